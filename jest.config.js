@@ -1,0 +1,19 @@
+const project = (name, testMatch) => ({
+  displayName: name,
+  testMatch,
+  extensionsToTreatAsEsm: ['.ts'],
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
+  transform: { '\\.ts$': ['ts-jest', { useESM: true, diagnostics: false, tsconfig: 'tests/tsconfig.json' }] },
+});
+
+// The contract suites run twice: on files with Node alone, and on the database servers.
+export default {
+  testTimeout: 120_000,
+  maxWorkers: 2,
+  workerIdleMemoryLimit: '1500MB',
+  projects: [
+    { ...project('core', ['<rootDir>/tests/{core,contract}/**/*.test.ts']), globals: { SUITE: 'core' } },
+    { ...project('servers', ['<rootDir>/tests/{servers,contract}/**/*.test.ts']), globals: { SUITE: 'servers' } },
+    project('browser', ['<rootDir>/tests/browser/**/*.test.ts']),
+  ],
+};

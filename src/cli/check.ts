@@ -1,0 +1,50 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Config, Task } from '../definitions/config.js';
+import { loadConfig, selectTasks } from '../definitions/load.js';
+import { evaluate, type Setting } from '../engine/evaluate.js';
+import { NO_MEMORY } from '../engine/memory.js';
+import { retryDelay } from '../engine/patience.js';
+import { reportOf, type Evaluation } from '../engine/result.js';
+import { withSources } from '../sources/open-sources.js';
+import { maskWith } from '../support/mask.js';
+import { stopSignal, type CommonOptions } from './common.js';
+import { withProgress } from './progress.js';
+import { printRuns } from './report.js';
+
+interface CheckOptions extends CommonOptions {
+  json?: boolean;
+}
+
+export async function run(names: string[], options: CheckOptions): Promise<number> {
+  const config = await loadConfig(options.config);
+  const tasks = selectTasks(config, names);
+  const [signal, mask] = [stopSignal(), maskWith()];
+  const evaluations: Evaluation[] = [];
+  await withProgress(async (show) => {
+    for (const [index, task] of tasks.entries()) {
+      const onProgress = (step: string): void => show(`${task.name} (${index + 1} of ${tasks.length}): ${step}`);
+      evaluations.push(await evaluateWhenReady(task, config, signal, { mask, memory: NO_MEMORY, onProgress }));
+    }
+  });
+  return printRuns(evaluations.map(reportOf), options.json);
+}
+
+async function evaluateWhenReady(
+  task: Task,
+  config: Config,
+  signal: AbortSignal,
+  setting: Omit<Setting, 'sources' | 'now'>,
+): Promise<Evaluation> {
+  const slot = new Date();
+  for (;;) {
+    const limits = { signal, timeout: task.options.timeout };
+    const evaluation = await withSources(config.sources, limits, (sources) =>
+      evaluate(task, { ...setting, sources, slot, now: new Date() }),
+    );
+    const delay =
+      evaluation.setback === 'file' ? retryDelay(evaluation, task.options, 0, Date.now() - slot.getTime()) : undefined;
+    if (delay === undefined) return evaluation;
+    setting.onProgress?.('waiting for the file');
+    await setTimeout(delay, undefined, { signal }).catch(() => signal.throwIfAborted());
+  }
+}

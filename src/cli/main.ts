@@ -1,0 +1,63 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { codeOf, UserError } from '../support/errors.js';
+import { redact } from '../support/secrets.js';
+import { VERSION } from '../support/version.js';
+
+/** Something could not be checked, or the config or command line is wrong. */
+const TROUBLE = 2;
+
+type Run = (args: string[], options: never) => Promise<number | void>;
+
+const program = new Command('assay')
+  .description('Checks data on a schedule, remembers what it found, and tells the right people once.')
+  .version(VERSION)
+  .exitOverride();
+
+/** Each command is loaded only when it is used, so that `check` need not wait for the daemon's libraries. */
+function command(usage: string, description: string, load: () => Promise<{ run: Run }>): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('-c, --config <file>', 'the config', 'assay.yaml')
+    .option('--data-dir <folder>', 'where the embedded store is (default: .assay beside the config)')
+    .action(async function (this: Command) {
+      process.exitCode = (await (await load()).run(this.args, this.opts() as never)) ?? 0;
+    });
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65535)
+    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+  return Number(text);
+}
+
+const listening = (served: Command): Command =>
+  served
+    .option('--port <number>', 'the port to listen on', port, 8420)
+    .option('--host <address>', 'the address to listen on', '127.0.0.1');
+
+listening(command('demo', 'run the daemon on a generated example with 90 days of history', () => import('./demo.js')));
+command('init [file-or-url]', 'write a starting config for a file, folder or database', () => import('./init.js'));
+command('validate', 'check the config, connections and bindings', () => import('./validate.js'));
+listening(command('serve', 'run the daemon: scheduler, events, dashboard and API', () => import('./serve.js')));
+command('check [task...]', 'run now, with no store and no events', () => import('./check.js')).option(
+  '--json',
+  'print JSON',
+);
+command('run [task...]', 'run now, record the results and fire events', () => import('./run.js')).option(
+  '--json',
+  'print JSON',
+);
+
+// As when the output is piped into `head`.
+process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' || process.exit(TROUBLE));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : TROUBLE;
+  const isExpected = error instanceof UserError || 'syscall' in (error as object);
+  if (!(error instanceof CommanderError))
+    console.error(redact(String(isExpected ? (error as Error).message : ((error as Error).stack ?? error))));
+}

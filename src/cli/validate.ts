@@ -1,0 +1,96 @@
+import type { Config, Task } from '../definitions/config.js';
+import { loadConfig } from '../definitions/load.js';
+import { planTask } from '../engine/plan-task.js';
+import { scanSql } from '../metrics/scan.js';
+import { NotArrived } from '../sources/faults.js';
+import { withSources, type OpenSources } from '../sources/open-sources.js';
+import { messageOf } from '../support/errors.js';
+import { plural } from '../support/wording.js';
+import { stopSignal, type CommonOptions } from './common.js';
+import { withProgress } from './progress.js';
+import { badge, printable } from './report.js';
+
+interface Finding {
+  status: 'pass' | 'warn' | 'error' | 'skip';
+  subject: string;
+  text: string;
+}
+
+const WORDS = { pass: 'ok', warn: 'note', error: 'error', skip: 'skip' };
+
+export async function run(_: string[], options: CommonOptions): Promise<number> {
+  const config = await loadConfig(options.config);
+  const signal = stopSignal();
+  const findings: Finding[] = [];
+  await withProgress(async (show) => {
+    const examine = async (
+      subject: string,
+      look: (sources: OpenSources) => Promise<Omit<Finding, 'subject'>[]>,
+    ): Promise<void> => {
+      show(subject);
+      const found = await withSources(config.sources, { signal }, look).catch((error: unknown) => [
+        { status: 'error' as const, text: messageOf(error) },
+      ]);
+      signal.throwIfAborted();
+      findings.push(...found.map((finding) => ({ subject, ...finding })));
+    };
+    for (const name of config.sources.keys())
+      await examine(`source ${name}`, (sources) => examineSource(name, sources));
+    const broken = new Set(findings.filter(({ status }) => status === 'error').map(({ subject }) => subject));
+    for (const task of config.tasks.values()) {
+      const isBlocked = broken.has(`source ${task.options.source}`);
+      await examine(`task ${task.name}`, async (sources) =>
+        isBlocked ? [{ status: 'skip', text: 'its source cannot be reached' }] : examineTask(task, sources),
+      );
+    }
+    for (const name of config.actions.keys()) await examine(`action ${name}`, () => examineAction(name, config));
+  });
+
+  for (const { status, subject, text } of findings)
+    console.log(`${badge(status, WORDS[status])} ${printable(`${subject}: ${text}`)}`);
+  const faults = findings.filter(({ status }) => status === 'error').length;
+  console.log(faults ? `\n${plural(faults, 'fault')} to mend.` : '\nThe config is valid.');
+  return faults ? 2 : 0;
+}
+
+async function examineSource(name: string, sources: OpenSources): Promise<Omit<Finding, 'subject'>[]> {
+  const rights = await (await sources.get(name)).excessRights?.();
+  return [
+    rights
+      ? { status: 'warn', text: `the account ${rights}. Checks need only SELECT, and are safest with no more.` }
+      : { status: 'pass', text: 'reachable' },
+  ];
+}
+
+/** Has the source parse each rule's SQL, without running it. */
+async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Finding, 'subject'>[]> {
+  const planned = await planTask(task, { sources, now: new Date() }).catch((error: unknown) => {
+    const isExpectedLater =
+      error instanceof NotArrived && (task.options.waitFor ?? task.options.table?.includes('{date'));
+    if (!isExpectedLater) throw error;
+    return error;
+  });
+  if (planned instanceof Error)
+    return [{ status: 'warn', text: `its bindings could not be tried. ${planned.message}` }];
+
+  const faults: Omit<Finding, 'subject'>[] = [];
+  for (const { check, plan } of planned.checks) {
+    const fault =
+      plan instanceof Error
+        ? plan
+        : await plan.need.source.columns(scanSql([plan.need])).then(
+            () => undefined,
+            (error: Error) => error,
+          );
+    if (fault) faults.push({ status: 'error', text: `rule ${check.name}: ${messageOf(fault)}` });
+  }
+  return faults.length
+    ? faults
+    : [{ status: task.checks.length ? 'pass' : 'warn', text: plural(task.checks.length, 'rule') }];
+}
+
+async function examineAction(name: string, config: Config): Promise<Omit<Finding, 'subject'>[]> {
+  const action = config.actions.get(name);
+  await action?.type.verify?.(action.options, { ...config, baseDir: action.baseDir });
+  return [{ status: 'pass', text: action?.type.name ?? '' }];
+}

@@ -1,0 +1,24 @@
+import { Controller, HttpCode, Param, Post } from '@nestjs/common';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import type { RunReport } from '../../engine/result.js';
+import { Needs } from '../access/roles.js';
+import { TaskQueries } from '../queries/tasks.js';
+import { RunRequests } from '../run-requests.js';
+
+@Controller('api/tasks')
+@ApiTags('Tasks')
+export class TasksApi {
+  constructor(
+    private readonly tasks: TaskQueries,
+    private readonly runs: RunRequests,
+  ) {}
+
+  @Post(':task/run')
+  @Needs('steward')
+  @HttpCode(200)
+  @ApiOperation({ summary: 'Runs a task, records it and fires its events. Answers when the run is over.' })
+  async run(@Param('task') name: string): Promise<{ runs: RunReport[] }> {
+    this.tasks.require(name);
+    return { runs: await this.runs.run(name) };
+  }
+}

@@ -1,0 +1,54 @@
+import { Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { In } from 'typeorm';
+import { Run } from '../../../monitor/entities.js';
+import { taskPath } from '../../../monitor/links.js';
+import { LiveConfig } from '../../../monitor/live-config.js';
+import { talliesByTask, trendOf } from '../../../monitor/trend.js';
+import { Store } from '../../../store/store.js';
+import { Clock, SECOND } from '../../../support/time.js';
+import { Needs } from '../../access/roles.js';
+import { periodOf } from '../../queries/period.js';
+import { scoreCard } from '../../queries/score-card.js';
+import { TaskQueries, type TaskSummary } from '../../queries/tasks.js';
+import { Page, Redirect } from '../../reply.js';
+import { RunRequests } from '../../run-requests.js';
+import { rulesByColumn } from './rule-rows.js';
+
+@Controller('tasks/:task')
+export class TaskController {
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly tasks: TaskQueries,
+    private readonly runs: RunRequests,
+    private readonly clock: Clock,
+  ) {}
+
+  @Get()
+  async show(@Param('task') name: string, @Query('days') days: unknown): Promise<Page> {
+    const { db } = this.store;
+    const registered = this.tasks.require(name);
+    const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
+    const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
+    const { options, timezone, subscriptions } = registered.task;
+    return new Page(new URL('task.hbs', import.meta.url), name, {
+      task: { ...summary, description: options.description, timezone: options.schedule && timezone },
+      actions: [...new Set(subscriptions.map(({ action }) => action.name))],
+      unfinished: await db.findOneBy(Run, { taskId: registered.id, state: In(['queued', 'running']) }),
+      columns: await rulesByColumn(db, registered, summary, to),
+      ...scoreCard(trendOf([...(await talliesByTask(db, [registered.id], from, to)).values()], from)),
+      periods,
+    });
+  }
+
+  @Post('run')
+  @Needs('steward')
+  async run(@Param('task') name: string): Promise<Redirect> {
+    this.tasks.require(name);
+    const isDone = await this.runs.runBriefly(name, 10 * SECOND);
+    return new Redirect(
+      taskPath(name),
+      isDone ? 'The run has finished.' : 'The run has started. Reload this page to see its results.',
+    );
+  }
+}

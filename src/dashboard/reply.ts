@@ -1,0 +1,34 @@
+/** What a controller returns. The interceptor turns it into a response. */
+export class Page {
+  status = 200;
+
+  constructor(
+    readonly template: URL,
+    readonly title: string,
+    readonly data: object = {},
+  ) {}
+
+  withStatus(status: number): this {
+    return Object.assign(this, { status });
+  }
+}
+
+export class Redirect {
+  constructor(
+    readonly path: string,
+    /** Shown once, on the next page. */
+    readonly notice?: string,
+  ) {}
+}
+
+/** A form field or query parameter as text. Anything else that was sent in its place reads as empty. */
+export function textOf(value: unknown): string {
+  return typeof value === 'string' ? value.replaceAll('\0', '') : typeof value === 'number' ? String(value) : '';
+}
+
+export type Fields = Record<string, unknown>;
+
+/** A path on this site to go back to. */
+export function localPath(value: unknown, fallback = '/'): string {
+  return /^\/(?![/\\])[!-~]*$/.test(textOf(value)) ? textOf(value) : fallback;
+}

@@ -1,0 +1,103 @@
+import type { ActionDefinition } from '../events/action.js';
+import type { Subscription } from '../events/route.js';
+import { oneOf } from '../options/decorators.js';
+import { readLeniently, type Path, type Problem } from '../options/read.js';
+import { groupBy, isRecord } from '../support/collections.js';
+import { bindRules, type BoundRules } from './bind-rules.js';
+import { BUILT_IN_CHECKS, type Check, type Task } from './config.js';
+import { nameFault, requireKnown, type Library } from './library.js';
+import { TaskOptions, type RootOptions, type Section } from './options.js';
+import { sensitiveColumns } from './sensitive.js';
+
+export interface TaskSurroundings {
+  root: RootOptions;
+  library: Library;
+  actions: ReadonlyMap<string, ActionDefinition>;
+}
+
+export function bindTask(name: string, raw: unknown, surroundings: TaskSurroundings, problems: Problem[]): Task {
+  const { root, library } = surroundings;
+  const path = ['tasks', name];
+  const found: Problem[] = [];
+  const options = readLeniently(TaskOptions, isRecord(raw) ? withDefaults(raw, root.defaults) : raw, path, found);
+  for (const message of [nameFault(name), ...oneOf(options, 'table', 'query')])
+    if (message) found.push({ path, message });
+  if (options.source) requireKnown(options.source, library.sourceNames, 'source', [...path, 'source'], found);
+
+  const rules = bindRules(
+    options.rules.map((entry, index): [unknown, Path] => [entry, [...path, 'rules', index]]),
+    library,
+    found,
+  );
+  const checks = withoutRepeats(rules.checks, [...path, 'rules'], found);
+  const subscriptions = subscriptionsOf(options, rules, surroundings, [...path, 'events'], found);
+
+  const isFromDefaults = ([section, , key = '']: Path): boolean =>
+    section === 'tasks' && isRecord(raw) && !Object.hasOwn(raw, key) && Object.hasOwn(root.defaults, key);
+  problems.push(
+    ...found.map((problem) =>
+      isFromDefaults(problem.path) ? { ...problem, path: ['defaults', ...problem.path.slice(2)] } : problem,
+    ),
+  );
+
+  const { fields, metrics } = library;
+  const naming = {
+    fields,
+    bind: options.bind,
+    sensitiveColumns: sensitiveColumns(fields, [options.bind, ...checks.map(({ bind }) => bind)]),
+  };
+  return {
+    name,
+    definition: name,
+    options,
+    timezone: options.timezone ?? root.timezone,
+    naming,
+    metrics,
+    checks,
+    subscriptions,
+  };
+}
+
+function withDefaults(raw: Section, defaults: Section): Section {
+  const bind = isRecord(raw.bind) && isRecord(defaults.bind) ? { bind: { ...defaults.bind, ...raw.bind } } : {};
+  return { ...defaults, ...raw, ...bind };
+}
+
+/** A rule that comes through two sets runs once. Two different rules of one name are a fault. */
+function withoutRepeats(checks: Check[], path: Path, problems: Problem[]): Check[] {
+  return [...groupBy(checks, ({ name }) => name)].map(([name, same]) => {
+    if (BUILT_IN_CHECKS.includes(name))
+      problems.push({
+        path,
+        message: `has a rule named "${name}", which is the name of a built-in result. Choose another.`,
+      });
+    if (new Set(same.map(({ kind, options, bind }) => JSON.stringify([kind.name, options, bind]))).size > 1) {
+      problems.push({ path, message: `has two different rules named "${name}". Give one of them another "name".` });
+    }
+    return { ...(same[0] as Check), aliases: same.flatMap(({ aliases }) => aliases) };
+  });
+}
+
+function subscriptionsOf(
+  { events }: TaskOptions,
+  { checks, idle }: BoundRules,
+  { root, actions }: TaskSurroundings,
+  path: Path,
+  problems: Problem[],
+): Subscription[] {
+  const known = new Set([...BUILT_IN_CHECKS, ...idle, ...checks.flatMap(({ aliases }) => aliases)]);
+  return events.flatMap(({ do: name, when, rules }, index) => {
+    if (name) requireKnown(name, Object.keys(root.actions), 'action', [...path, index, 'do'], problems);
+    for (const rule of rules ?? []) requireKnown(rule, known, 'rule', [...path, index, 'rules'], problems);
+    const action = actions.get(name);
+    if (!action) return [];
+    const named = checks
+      .filter(({ aliases }) => aliases.some((alias) => rules?.includes(alias)))
+      .map((check) => check.name);
+    return {
+      action,
+      when: when ?? action.type.defaultWhen,
+      checks: rules && [...named, ...rules.filter((rule) => BUILT_IN_CHECKS.includes(rule))],
+    };
+  });
+}

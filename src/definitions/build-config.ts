@@ -1,0 +1,82 @@
+import type { ActionDefinition } from '../events/action.js';
+import { ACTION_TYPES } from '../events/actions/index.js';
+import { readLeniently, type Path, type Problem } from '../options/read.js';
+import { SOURCE_TYPES } from '../sources/index.js';
+import type { SourceDefinition } from '../sources/source.js';
+import { distinct } from '../support/collections.js';
+import { redact } from '../support/secrets.js';
+import { bindRules } from './bind-rules.js';
+import { bindTask } from './bind-task.js';
+import { ConfigError, type ConfigFiles } from './config-files.js';
+import type { Config } from './config.js';
+import { readLibrary, readTyped } from './library.js';
+import { RootOptions } from './options.js';
+import { shareSensitiveColumns } from './sensitive.js';
+
+/** Validates and binds a whole document. Throws one error that lists every fault. */
+export function buildConfig(files: ConfigFiles): Config {
+  const problems = [...files.problems];
+  const root = readLeniently(RootOptions, files.document, [], problems);
+  const library = readLibrary(root, problems);
+  // Rules that no task uses yet are checked too.
+  for (const name of library.rules.keys()) bindRules([[name, ['rules', name]]], library, problems);
+  for (const name of library.ruleSets.keys()) bindRules([[name, ['ruleSets', name]]], library, problems);
+
+  const sources = new Map<string, SourceDefinition>();
+  for (const [name, raw] of Object.entries(root.sources)) {
+    const source = readTyped(SOURCE_TYPES, raw, ['sources', name], problems);
+    if (source)
+      sources.set(name, {
+        name,
+        ...source,
+        timezone: source.options.timezone ?? root.timezone,
+        baseDir: files.folderOf(['sources', name]),
+      });
+  }
+
+  const surroundings = { baseDir: files.baseDir, timezone: root.timezone, smtp: root.smtp, sources };
+  const actions = new Map<string, ActionDefinition>();
+  for (const [name, raw] of Object.entries(root.actions)) {
+    const action = readTyped(ACTION_TYPES, raw, ['actions', name], problems);
+    if (!action) continue;
+    actions.set(name, { name, ...action, baseDir: files.folderOf(['actions', name]) });
+    const known = {
+      ...surroundings,
+      sourceNames: library.sourceNames,
+      taskNames: Object.keys(root.tasks),
+      baseDir: files.folderOf(['actions', name]),
+    };
+    for (const { path, message } of action.type.problems?.(action.options, known) ?? [])
+      problems.push({ path: ['actions', name, ...path], message });
+  }
+
+  const tasks = Object.entries(root.tasks).map(([name, raw]) =>
+    bindTask(name, raw, { root, library, actions }, problems),
+  );
+  if (problems.length) throw new ConfigError(report(problems, files));
+  shareSensitiveColumns(tasks);
+  return {
+    ...surroundings,
+    settings: root,
+    actions,
+    tasks: new Map(tasks.filter(({ options }) => options.enabled).map((task) => [task.name, task])),
+  };
+}
+
+function report(problems: Problem[], files: ConfigFiles): string[] {
+  // A value with a variable missing is wrong for that reason alone.
+  const unset = new Set(files.problems.map(({ path }) => path.join()));
+  const lines = problems
+    .filter((problem) => files.problems.includes(problem) || !unset.has(problem.path.join()))
+    .map(({ path, message }) =>
+      redact([files.locate(path), `${pathInWords(path)} ${message}`].filter(Boolean).join(': ')),
+    );
+  return distinct(lines).sort(new Intl.Collator('en', { numeric: true }).compare);
+}
+
+function pathInWords(path: Path): string {
+  return (
+    path.map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${step}`)).join('') ||
+    'The config'
+  );
+}

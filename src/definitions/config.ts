@@ -1,0 +1,45 @@
+import type { ActionDefinition, Surroundings } from '../events/action.js';
+import type { Subscription } from '../events/route.js';
+import type { Binding, Naming } from '../metrics/bound-table.js';
+import type { RuleKind } from '../rules/kind.js';
+import type { Dimension, RuleOptions } from '../rules/options.js';
+import type { RootOptions, TaskOptions } from './options.js';
+
+/** The sections whose definitions are kept as versions. The others may hold secrets, and exist only in files. */
+export const VERSIONED_SECTIONS = ['fields', 'fieldSets', 'metrics', 'rules', 'ruleSets', 'tasks'] as const;
+export type VersionedSection = (typeof VERSIONED_SECTIONS)[number];
+
+/** Results that every task can have, whatever its rules. */
+export const HAS_ROWS = 'has_rows';
+export const WELL_FORMED = 'well_formed';
+export const BUILT_IN_CHECKS = [HAS_ROWS, WELL_FORMED];
+
+/** A rule bound to one task. */
+export interface Check {
+  name: string;
+  was?: string;
+  /** Every name by which an event may ask for it: its own, its rule's and its rule sets'. */
+  aliases: string[];
+  kind: RuleKind;
+  options: RuleOptions;
+  dimension: Dimension;
+  bind: Record<string, Binding>;
+}
+
+export interface Task {
+  name: string;
+  /** The entry under `tasks` that it comes from. */
+  definition: string;
+  options: TaskOptions;
+  timezone: string;
+  naming: Naming;
+  metrics: Record<string, string>;
+  checks: Check[];
+  subscriptions: Subscription[];
+}
+
+export interface Config extends Surroundings {
+  settings: RootOptions;
+  actions: ReadonlyMap<string, ActionDefinition>;
+  tasks: ReadonlyMap<string, Task>;
+}

@@ -1,0 +1,20 @@
+import { UserError } from '../support/errors.js';
+import { didYouMean } from '../support/wording.js';
+import { buildConfig } from './build-config.js';
+import { readConfigFiles } from './config-files.js';
+import type { Config, Task } from './config.js';
+
+export async function loadConfig(path: string): Promise<Config> {
+  return buildConfig(await readConfigFiles(path));
+}
+
+/** The named tasks, or all of them. */
+export function selectTasks({ tasks }: Config, names: string[]): Task[] {
+  const all = [...tasks.values()];
+  if (!names.length) return all;
+  return [...new Set(names)].flatMap((name) => {
+    const found = all.filter((task) => task.name === name || task.definition === name);
+    if (!found.length) throw new UserError(`There is no enabled task "${name}". ${didYouMean(name, tasks.keys())}`);
+    return found;
+  });
+}

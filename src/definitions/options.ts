@@ -1,0 +1,119 @@
+import { CronExpressionParser } from 'cron-parser';
+import { SmtpOptions } from '../events/action.js';
+import { EVENT_TYPES, type EventType } from '../events/notice.js';
+import { parseDateFormat } from '../metrics/spelling/date-format.js';
+import { Choice, Count, Duration, Field, Flag, Free, Nested, Sql, Text, TimeZone } from '../options/decorators.js';
+import { Bindings, type BindingOptions } from '../rules/options.js';
+import { TakesReadOptions } from '../sources/files/read-options.js';
+import { FIELD_TYPES, type FieldType } from '../sources/source.js';
+import { messageOf } from '../support/errors.js';
+
+export const webAddressFault = (url: string): string | undefined =>
+  /^https?:\/\//.test(url) && URL.canParse(url)
+    ? undefined
+    : 'must be an address that starts with http:// or https://.';
+
+export function cronFault(schedule: string): string | undefined {
+  const help = 'must have five fields, as "0 2 * * *" has, or six with seconds first';
+  if (![5, 6].includes(schedule.trim().split(/\s+/).length)) return `${help}.`;
+  // A hashed field would be drawn anew each time that it is parsed.
+  if (/(?<![a-z])h(?![a-z])/i.test(schedule)) return `${help}; H is not supported.`;
+  try {
+    CronExpressionParser.parse(schedule).next();
+    return undefined;
+  } catch (error) {
+    return `${help}: ${messageOf(error)}.`;
+  }
+}
+
+export type Section = Record<string, unknown>;
+
+export class RootOptions {
+  @TimeZone('The zone of schedules, and of timestamps that carry none.') timezone = 'UTC';
+  @Text('More files of the same shape. Globs are allowed.', { list: true }) include: string[] = [];
+  @Text('The address of the dashboard, for links in messages.', { check: webAddressFault }) dashboardUrl?: string;
+  @Nested('The mail server.', SmtpOptions) smtp?: SmtpOptions;
+  @Free('Where the data is.', { map: true }) sources: Section = {};
+  @Free('Types and traits of fields.', { map: true }) fields: Section = {};
+  @Free('Named lists of fields.', { map: true }) fieldSets: Section = {};
+  @Free('Custom metrics.', { map: true }) metrics: Section = {};
+  @Free('Rules on fields.', { map: true }) rules: Section = {};
+  @Free('Named lists of rules.', { map: true }) ruleSets: Section = {};
+  @Free('What events can fire.', { map: true }) actions: Section = {};
+  @Free('Keys that every task gets, unless it sets its own.', { map: true }) defaults: Section = {};
+  @Free('What to check, and when.', { map: true }) tasks: Section = {};
+}
+
+export class FieldDefinition {
+  @Choice('The type that its values convert to.', FIELD_TYPES) type?: FieldType;
+  @Text('How its dates are written, such as dd.MM.yyyy.', {
+    check: (format) =>
+      parseDateFormat(format)
+        ? undefined
+        : 'must be a date format such as dd.MM.yyyy or MM/dd/yyyy HH:mm. MM is the month, mm the minute.',
+  })
+  format?: string;
+  @Text('Spellings that count as NULL.', { list: true }) missing?: string[];
+  @Flag('Whether its values are masked wherever they would be stored, shown or sent.') sensitive = false;
+  @Text('What it holds, in words.') description?: string;
+
+  conflicts(): string[] {
+    return this.format && this.type !== 'date' && this.type !== 'timestamp'
+      ? ['has a "format", so its type must be date or timestamp.']
+      : [];
+  }
+}
+
+export class MetricDefinition {
+  @Sql('An aggregate that gives one number, such as sum({total}).', {
+    required: true,
+    check: (sql) => (sql.includes('(') ? undefined : 'must be an aggregate, such as sum({total}).'),
+  })
+  sql!: string;
+  @Text('What it measures, in words.') description?: string;
+}
+
+/** The keys of a rule that say how it is applied. The rest belong to its kind. */
+export class RuleUse {
+  @Text('The name of its results.') name?: string;
+  @Text('The rule or rule set that it applies.') use?: string;
+  @Field('A field set or a list: gives one result for each field.', { list: true }) each?: string[];
+  @Bindings() bind?: Record<string, BindingOptions>;
+  @Text('Its former name, whose history it keeps.') was?: string;
+  @Flag('Whether it runs.') enabled = true;
+}
+
+export class EventOptions {
+  @Text('The action to fire.', { required: true }) do!: string;
+  @Choice('The events that fire it. The default depends on the action.', EVENT_TYPES, { list: true })
+  when?: EventType[];
+  @Text('Fires only for these rules or rule sets.', { list: true }) rules?: string[];
+}
+
+@TakesReadOptions
+export class TaskOptions {
+  @Text('The source that holds the data.', { required: true }) source!: string;
+  @Text('A table, view, file or glob.') table?: string;
+  @Sql('A SELECT in place of a table.') query?: string;
+  @Sql('Checks only the rows that meet this condition.') where?: string;
+  @Field('The fields that identify a row.', { list: true }) key: string[] = [];
+  @Text('Who answers for this data.') owner?: string;
+  @Text('What the data is, in words.') description?: string;
+  @Text('When it runs, as cron. Without one it runs on demand.', { check: cronFault }) schedule?: string;
+  @TimeZone('The zone of its schedule and dates.') timezone?: string;
+  @Bindings() bind: Record<string, BindingOptions> = {};
+  @Free('Rules and rule sets by name, or rules written in place.', { list: true }) rules: unknown[] = [];
+  @Nested('The actions that its events fire.', EventOptions, { list: true, shorthand: 'do' }) events: EventOptions[] =
+    [];
+  @Flag('Whether a table with no rows is fine.') allowEmpty = false;
+  @Duration('How long to wait for a file that has not come.') waitFor?: string;
+  @Duration('The pauses before a scheduled run tries a lost connection again.', { list: true }) retryAfter = [
+    '2s',
+    '8s',
+  ];
+  @Count('How many runs in a row must go wrong before an incident opens.') openAfter = 1;
+  @Duration('How long an incident that nobody has acknowledged waits for a reminder.') remindAfter = '7d';
+  @Duration("The time limit of one statement. The default is the source's.") timeout?: string;
+  @Text('Its former name, whose history it keeps.') was?: string;
+  @Flag('Whether it runs.') enabled = true;
+}

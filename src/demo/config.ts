@@ -1,0 +1,79 @@
+export const demoConfig = (smtpUrl: string): string => `smtp: { url: '${smtpUrl}', from: Assay <assay@example.com> }
+
+sources:
+  shop: { type: files, path: ./data }
+
+fields:
+  email: { type: text, sensitive: true }
+  postcode: { type: text }
+  net: { type: number }
+  tax: { type: number }
+  total: { type: number }
+  quantity: { type: integer }
+
+fieldSets:
+  amounts: [net, tax, total]
+
+metrics:
+  revenue: { sql: 'sum({total})' }
+
+rules:
+  amounts_present: { kind: required, each: amounts }
+  total_adds_up:
+    kind: expression
+    expect: '{total} = {net} + {tax}'
+    description: The total of an order is its net amount plus tax.
+  postcode_known:
+    kind: reference
+    field: postcode
+    in: { table: postcodes.csv, column: code }
+    warnAbove: 0
+    failAbove: 5%
+
+ruleSets:
+  invoice: [amounts_present, total_adds_up]
+
+actions:
+  mail_team: { type: email, to: [data-team@example.com] }
+
+defaults:
+  source: shop
+  schedule: '0 2 * * *'
+  remindAfter: 30d
+  events: [{ do: mail_team }]
+
+tasks:
+  orders:
+    table: orders.csv
+    key: [id]
+    owner: finance
+    bind: { total: gross_amount }
+    rules:
+      - invoice
+      - { name: id_unique, kind: unique, field: id }
+      - { name: customer_known, kind: reference, field: customer_id, in: { table: customers.csv, column: id } }
+      - { name: status_known, kind: values, field: status, allowed: [paid, shipped, delivered], warnAbove: 0 }
+      - { name: revenue_plausible, kind: metric, metric: revenue, min: 80000, max: 200000 }
+      - { name: orders_fresh, kind: freshness, field: placed_at, maxAge: 2d }
+
+  customers:
+    table: customers.csv
+    key: [id]
+    owner: marketing
+    bind: { postcode: zip }
+    rules:
+      - postcode_known
+      - { name: email_present, kind: required, field: email, warnAbove: 1%, failAbove: 10% }
+      - { name: email_valid, kind: pattern, field: email, match: '^\\S+@\\S+$', warnAbove: 0, failAbove: 8% }
+      - { name: segment_known, kind: values, field: segment, allowed: [private, business] }
+
+  stock:
+    table: stock.csv
+    key: [sku]
+    owner: logistics
+    rules:
+      - { name: quantity_not_negative, kind: range, field: quantity, min: 0, dimension: accuracy }
+      - { name: sku_well_formed, kind: pattern, field: sku, match: '^SKU-\\d{4}$' }
+      - { name: regions_stocked, kind: metric, metric: sum, field: quantity, groupBy: region, min: 5000 }
+      - { name: count_fresh, kind: freshness, field: counted_on, maxAge: 2d }
+`;

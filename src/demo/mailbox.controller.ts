@@ -1,0 +1,31 @@
+import { Controller, Get, Header, Module, NotFoundException, Param, Query, type DynamicModule } from '@nestjs/common';
+import { Page } from '../dashboard/reply.js';
+import { Mailbox } from './mailbox.js';
+
+@Controller('mailbox')
+class MailboxController {
+  constructor(private readonly mailbox: Mailbox) {}
+
+  @Get()
+  list(@Query('mail') id: unknown): Page {
+    const mails = this.mailbox.mails.toReversed();
+    const shown = mails.find((mail) => String(mail.id) === id) ?? mails[0];
+    return new Page(new URL('mailbox.hbs', import.meta.url), 'Mailbox', { mails, shown });
+  }
+
+  /** Mail is styled inline, so it gets a policy of its own, in which no script runs. */
+  @Get(':id')
+  @Header('Content-Security-Policy', "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'")
+  body(@Param('id') id: string): string {
+    const mail = this.mailbox.mails[Number(id) - 1];
+    if (!mail) throw new NotFoundException('There is no such mail.');
+    return mail.html.replace('<head>', '<head><base target="_top">');
+  }
+}
+
+@Module({ controllers: [MailboxController] })
+export class MailboxModule {
+  static of(mailbox: Mailbox): DynamicModule {
+    return { module: MailboxModule, providers: [{ provide: Mailbox, useValue: mailbox }] };
+  }
+}

@@ -1,0 +1,95 @@
+import { DateTime } from 'luxon';
+import { seededRandom } from '../support/random.js';
+
+export const DEMO_DAYS = 90;
+
+const POSTCODES = Array.from({ length: 60 }, (_, index) => String(1010 + index * 130).padStart(5, '0'));
+const REGIONS = ['north', 'south', 'east', 'west'];
+const CUSTOMERS = 800;
+const ORDERS_A_DAY = 40;
+const DAYS_KEPT = 30;
+
+const between = (day: number, first: number, last: number): boolean => day >= first && day <= last;
+const money = (cents: number): string => (cents / 100).toFixed(2);
+const csv = (header: string, rows: (string | number)[][]): string =>
+  `${[header, ...rows.map((row) => row.join(','))].join('\n')}\n`;
+
+/** The files of an imaginary shop as they stand on one night. Day 0 is the first night, and faults come and go. */
+export function shopFiles(day: number, night: Date): Record<string, string> {
+  const date = DateTime.fromJSDate(night, { zone: 'utc' });
+  return {
+    'postcodes.csv': csv(
+      'code',
+      POSTCODES.map((code) => [code]),
+    ),
+    'customers.csv': customers(day),
+    'orders.csv': orders(day, date),
+    'stock.csv': stock(day, date),
+  };
+}
+
+/** A clean-up mends old records week by week, while a careless form adds a few bad ones. */
+function customers(day: number): string {
+  const rows = Array.from({ length: CUSTOMERS + day * 2 }, (_, index) => {
+    const random = seededRandom(index + 1);
+    const hasFault = (share: number, mendedBy: number): boolean =>
+      [random() < share, day < random() * mendedBy].every(Boolean);
+    const address = `customer${index + 1}@example.com`;
+    const [isMissing, isMistyped, isUnknown] = [hasFault(0.22, 80), hasFault(0.12, 105), hasFault(0.16, 62)];
+    const email = isMissing ? '' : isMistyped ? address.replace('@', ' at ') : address;
+    return [
+      index + 1,
+      email,
+      isUnknown ? '99999' : (POSTCODES[index % POSTCODES.length] ?? ''),
+      random() < 0.2 ? 'business' : 'private',
+    ];
+  });
+  return csv('id,email,zip,segment', rows);
+}
+
+function orders(day: number, date: DateTime): string {
+  const rows = Array.from({ length: DAYS_KEPT }, (_, age) => day - age).flatMap((placed) => {
+    const at = date.minus({ days: day - placed + 1 });
+    const count = Math.round(ORDERS_A_DAY * (at.weekday > 5 ? 0.55 : 1) * (0.94 + 0.12 * seededRandom(placed + 500)()));
+    return Array.from({ length: count }, (_, index) => {
+      const id = (placed + DAYS_KEPT) * 100 + index + 10_000;
+      const random = seededRandom(id);
+      const net = 500 + Math.floor(random() * 20_000);
+      const tax = Math.round(net * 0.2);
+      // A release gets the total wrong for a week, and does so again in the last days.
+      const isMiscounted = random() < 0.2 && ((placed >= 18 && between(day, 18, 25)) || placed >= DEMO_DAYS - 3);
+      const customer =
+        random() < 0.01 && between(day, 57, 60) ? 9000 + index : 1 + Math.floor(seededRandom(-id)() * CUSTOMERS);
+      const status = random() < 0.06 * (1 - day / 48) ? 'SHIPPED' : (['paid', 'shipped', 'delivered'][id % 3] ?? '');
+      return [
+        id,
+        customer,
+        `${at.toISODate()} ${String(8 + (index % 15)).padStart(2, '0')}:15:00`,
+        status,
+        money(net),
+        money(tax),
+        money(isMiscounted ? net : net + tax),
+      ];
+    });
+  });
+  // One night, part of the file is loaded twice.
+  return csv(
+    'id,customer_id,placed_at,status,net,tax,gross_amount',
+    day === 41 ? [...rows, ...rows.slice(0, 120)] : rows,
+  );
+}
+
+function stock(day: number, date: DateTime): string {
+  const countedOn = date.minus({ days: between(day, 69, 71) ? day - 67 : 1 }).toISODate() ?? '';
+  const rows = Array.from({ length: 240 }, (_, index) => {
+    const random = seededRandom(index * 1000 + day);
+    const quantity = Math.floor(random() * 400);
+    return [
+      `SKU-${1000 + index}`,
+      REGIONS[index % REGIONS.length] ?? '',
+      between(day, 8, 11) && random() < 0.08 ? -quantity - 1 : quantity,
+      countedOn,
+    ];
+  });
+  return csv('sku,region,quantity,counted_on', rows);
+}

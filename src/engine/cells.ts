@@ -1,0 +1,41 @@
+import type { Cell } from '../metrics/scope.js';
+import { canonical } from '../metrics/value.js';
+import type { Row } from '../sources/source.js';
+import type { Mask } from '../support/mask.js';
+import { shortened } from '../support/wording.js';
+
+const LONGEST_SHOWN = 200;
+
+/** Turns what a source returned into what may be stored, shown or sent. */
+export class CellReader {
+  constructor(
+    private readonly zone: string,
+    private readonly mask: Mask,
+  ) {}
+
+  shown(cells: Cell[], row: Row): Row {
+    return cells.map(({ type, sensitive }, index) => {
+      const value = canonical(row[index] ?? null, type, this.zone);
+      return value !== null && sensitive ? this.mask(value) : value;
+    });
+  }
+
+  /** For values that are only looked at. */
+  brief(cells: Cell[], row: Row): Row {
+    return this.shown(cells, row).map((value) => value && shortened(value.replaceAll('\0', '␀'), LONGEST_SHOWN));
+  }
+
+  /** Different groups get different labels: a value that could be mistaken for something else is quoted. */
+  label(cells: Cell[], row: Row): string | null {
+    if (!cells.length) return null;
+    const parts = this.shown(cells, row).map((value) => {
+      if (value === null) return '(missing)';
+      const text =
+        value === '(missing)' || /^"|\p{Cc}/u.test(value) || (cells.length > 1 && value.includes(', '))
+          ? JSON.stringify(value)
+          : value;
+      return text.length > LONGEST_SHOWN ? `${shortened(text, LONGEST_SHOWN)} ${this.mask(text)}` : text;
+    });
+    return parts.join(', ');
+  }
+}

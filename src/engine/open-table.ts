@@ -1,0 +1,48 @@
+import type { DateTime } from 'luxon';
+import type { Check, Task } from '../definitions/config.js';
+import { sensitiveColumns } from '../definitions/sensitive.js';
+import { BoundTable, type Naming } from '../metrics/bound-table.js';
+import { withDate, withDateInSql } from '../metrics/placeholders.js';
+import { rawCell, scopeOf, type Scope } from '../metrics/scope.js';
+import type { OtherTable } from '../rules/options.js';
+import { readOptionsOf } from '../sources/files/read-options.js';
+import type { OpenSources } from '../sources/open-sources.js';
+
+type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & { source: string };
+
+async function open(place: Place, naming: Naming, sources: OpenSources, date: DateTime): Promise<Scope> {
+  const source = await sources.get(place.source);
+  const found = await source.table({
+    table: place.table && withDate(place.table, date),
+    query: place.query && withDateInSql(place.query, date),
+    read: readOptionsOf(place),
+  });
+  const table = new BoundTable(source, found, naming, date);
+  return scopeOf(table, { where: await table.filter(place.where) });
+}
+
+/** The task's own table, with its filter and key. */
+export async function openTask({ options, naming }: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+  const scope = await open(options, naming, sources, date);
+  const key = await Promise.all(options.key.map((field) => scope.table.value(field, 'text')));
+  return { ...scope, key: key.map(rawCell) };
+}
+
+/** A table that one of the task's rules names. Fields keep their types there, but not their bindings. */
+export function openOther(
+  other: OtherTable,
+  { options, naming }: Task,
+  sources: OpenSources,
+  date: DateTime,
+): Promise<Scope> {
+  const { bind = {}, source = options.source } = other;
+  const sensitive = [...naming.sensitiveColumns, ...sensitiveColumns(naming.fields, [bind])];
+  return open({ ...other, source }, { fields: naming.fields, bind, sensitiveColumns: sensitive }, sources, date);
+}
+
+/** Narrows the task's scope to one check: its own bindings, filter and groups. */
+export async function scopeOfCheck(scope: Scope, { bind, options }: Check): Promise<Scope> {
+  const table = scope.table.rebound(bind);
+  const [filter, groups] = await Promise.all([table.filter(options.where), table.values(options.groupBy ?? [])]);
+  return { ...scope, table, filter, groups: [...scope.groups, ...groups] };
+}

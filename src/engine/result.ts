@@ -1,0 +1,114 @@
+import type { Bounds } from '../rules/kind.js';
+import type { Dimension } from '../rules/options.js';
+import { jsonNumber } from '../support/exact.js';
+import type { Status } from '../support/status.js';
+
+/** A few failing rows: their key, the rule's own fields and any proposal, with sensitive values masked. */
+export interface Sample {
+  keyNames: string[];
+  fieldNames: string[];
+  rows: { key: (string | null)[]; fields: (string | null)[]; proposed?: string | null }[];
+}
+
+export interface Result {
+  rule: string;
+  kind: string;
+  dimension: Dimension;
+  /** The label of the group, for a rule with `groupBy`. */
+  group: string | null;
+  status: Status;
+  message: string;
+  columns: string[];
+  checked: number | null;
+  failed: number | null;
+  accepted?: number;
+  value: string | null;
+  bounds?: Bounds;
+  state?: unknown;
+  counts?: Record<string, number>;
+  violations?: { new: number; open: number; fixed: number };
+  sample?: Sample;
+  sql?: string;
+  /** The source that could not be reached, if that is why it is an error. */
+  unreachable?: string;
+}
+
+export interface Evaluation {
+  task: string;
+  status: Status;
+  window: string | null;
+  /** The moment that it stands for: the start of its window, or the time of the run. */
+  at: Date;
+  results: Result[];
+  files?: string[];
+  /** Built-in checks that found nothing wrong. They give no result, but they resolve an incident. */
+  cleared: string[];
+  /** The sources that answered. */
+  reached: string[];
+  /** Why another try, a little later, might go better. */
+  setback?: 'connection' | 'file';
+}
+
+/** The share of checked rows that pass, or 100 or 0 for a set rule. Null where nothing was judged. */
+export function scoreOf({
+  status,
+  checked,
+  failed,
+  accepted = 0,
+}: Pick<Result, 'status' | 'checked' | 'failed' | 'accepted'>): number | null {
+  if (status === 'error' || status === 'skip') return null;
+  if (checked === null || failed === null) return status === 'pass' ? 100 : 0;
+  return checked ? Math.max(0, (100 * (checked - failed + accepted)) / checked) : 0;
+}
+
+export type RunReport = Pick<Evaluation, 'task' | 'status' | 'window' | 'files'> & {
+  id?: string;
+  results: (Omit<Result, 'value' | 'group'> & { group?: string; value: number | string | null })[];
+};
+
+/** The JSON of `check --json`, `run --json` and the API. */
+export function reportOf({
+  task,
+  status,
+  window,
+  files,
+  results,
+}: Omit<Evaluation, 'at' | 'cleared' | 'reached'>): RunReport {
+  return {
+    task,
+    status,
+    window,
+    files,
+    results: results.map(
+      ({
+        rule,
+        group,
+        kind,
+        dimension,
+        status,
+        columns,
+        checked,
+        failed,
+        accepted,
+        value,
+        message,
+        counts,
+        violations,
+      }) => ({
+        rule,
+        group: group ?? undefined,
+        kind,
+        dimension,
+        status,
+        columns,
+        checked,
+        failed,
+        accepted,
+        value: jsonNumber(value),
+        message,
+        counts,
+        violations,
+      }),
+    ),
+  };
+}

@@ -1,0 +1,89 @@
+import { Text } from '../options/decorators.js';
+import type { Problem } from '../options/read.js';
+import type { OptionsClass } from '../options/registry.js';
+import { urlFault } from '../sources/server.js';
+import type { SourceDefinition } from '../sources/source.js';
+import { UserError } from '../support/errors.js';
+import type { EventType, Notice } from './notice.js';
+
+export class SmtpOptions {
+  @Text('The mail server, as smtp://user:password@host:587 or smtps://...', {
+    required: true,
+    check: (url) => urlFault(url, ['smtp', 'smtps']),
+  })
+  url!: string;
+  @Text('The sender of every mail.', { required: true, check: addressFault }) from!: string;
+}
+
+export function addressFault(address: string): string | undefined {
+  return /^(?:[^<>\r\n,]*<[^\s@<>,]+@[^\s@<>,]+>|[^\s@<>,]+@[^\s@<>,]+)$/.test(address)
+    ? undefined
+    : 'must be a mail address, or a list of them such as [a@example.com, b@example.com].';
+}
+
+/** The parts of the config that actions work with. */
+export interface Surroundings {
+  baseDir: string;
+  timezone: string;
+  smtp?: SmtpOptions;
+  sources: ReadonlyMap<string, SourceDefinition>;
+}
+
+export interface DeliveryContext extends Surroundings {
+  /** The same on every attempt, so that a receiver can drop a repeat. */
+  id: string;
+  signal: AbortSignal;
+  /** Those of the action's recipients that this attempt is for. */
+  recipients?: string[];
+  /** Queues a run of a task. A cause that has been used before queues nothing. */
+  enqueue(task: string, cause: string): Promise<unknown>;
+}
+
+export interface Receipt {
+  /** What to keep for the record, such as a program's output. */
+  output?: string;
+  /** Recipients who did not get it, although others did. */
+  refused?: { recipient: string; error: Error }[];
+}
+
+/** An action type describes itself here. Retries are the outbox's job: `deliver` tries once, and throws if it fails. */
+export interface ActionType<O extends object = object> {
+  name: string;
+  summary: string;
+  Options: OptionsClass<O>;
+  defaultWhen: readonly EventType[];
+  /** Whether a person reads it. A recovery goes only to those who were told of the opening. */
+  isMessage?: boolean;
+  /** Whether an attempt that may have had an effect must never be repeated. */
+  atMostOnce?(options: O): boolean;
+  recipients?(options: O): string[];
+  /** Faults that show only beside the rest of the config. Paths are relative to the action. */
+  problems?(options: O, config: Surroundings & { sourceNames: string[]; taskNames: string[] }): Problem[];
+  /** For `assay validate`: throws if a delivery could not work now. It has no other effect. */
+  verify?(options: O, surroundings: Surroundings): Promise<void>;
+  deliver(notice: Notice, options: O, context: DeliveryContext): Promise<Receipt | void>;
+}
+
+export interface ActionDefinition {
+  name: string;
+  type: ActionType;
+  options: object;
+  /** The folder that its paths are relative to. */
+  baseDir: string;
+}
+
+/** A failure with something to keep for the record. */
+export class Failure extends UserError {
+  constructor(
+    message: string,
+    readonly output?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A failure that is known to have had no effect, so that even an at-most-once action may try again. */
+export class NotStarted extends UserError {}
+
+/** A failure that another attempt cannot mend. */
+export class Permanent extends UserError {}

@@ -1,0 +1,84 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { Duration, Flag, Text } from '../../options/decorators.js';
+import { codeOf, messageOf } from '../../support/errors.js';
+import { redact } from '../../support/secrets.js';
+import { milliseconds, SECOND } from '../../support/time.js';
+import { Failure, NotStarted, type ActionType } from '../action.js';
+
+class CommandOptions {
+  @Text('The program and its arguments. No shell is involved.', { required: true, list: true }) run!: string[];
+  @Duration('How long it may take.') timeout = '10m';
+  @Flag('Whether it is safe to start twice. If so, it is tried again after a failure or a crash.') idempotent = false;
+}
+
+const OUTPUT_KEPT = 8000;
+const OWN_SECRETS = ['ASSAY_ADMIN_PASSWORD', 'ASSAY_API_TOKEN', 'ASSAY_DATABASE_URL'];
+const START_MENDS: Record<string, string> = {
+  ENOENT: 'there is no such program. Paths are relative to the config, and each argument is its own item of "run".',
+  EACCES: 'it is not executable. Try chmod +x.',
+};
+
+export const command: ActionType<CommandOptions> = {
+  name: 'command',
+  summary: 'Starts a program, with the events as JSON on its standard input.',
+  Options: CommandOptions,
+  defaultWhen: ['failed'],
+  atMostOnce: ({ idempotent }) => !idempotent,
+  deliver(notice, { run: [program = '', ...args], timeout }, { id, baseDir, signal }) {
+    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SECRETS.includes(name)));
+    // In a process group of its own, so that the time limit also ends whatever it has started.
+    const child = spawn(program, args, { cwd: baseDir, env, detached: process.platform !== 'win32' });
+    let output = '';
+    let stoppedFor: string | undefined;
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-OUTPUT_KEPT)));
+    }
+    // A program need not read its input.
+    child.stdin.on('error', () => undefined).end(`${JSON.stringify({ id, ...notice })}\n`);
+
+    const stop = (reason: string): void => {
+      stoppedFor = reason;
+      kill(child);
+    };
+    const onAbort = (): void => stop('when Assay had to let go of it');
+    const timer = setTimeout(
+      () => stop(`after ${timeout}, its time limit`),
+      Math.min(milliseconds(timeout), 2 ** 31 - 1),
+    );
+    signal.addEventListener('abort', onAbort);
+    // Something that it left running in the background may keep the pipes open.
+    child.on('exit', () =>
+      setTimeout(() => [child.stdout, child.stderr].forEach((stream) => stream.destroy()), SECOND).unref(),
+    );
+
+    return new Promise<{ output: string }>((resolve, reject) => {
+      child.on('error', (error) =>
+        reject(new NotStarted(`Cannot start ${program}: ${START_MENDS[codeOf(error)] ?? messageOf(error)}`)),
+      );
+      child.on('close', (status, killedBy) => {
+        const kept = redact(output).replaceAll('\0', '').toWellFormed();
+        if (status === 0) resolve({ output: `Exit status 0\n${kept}`.trim() });
+        else
+          reject(
+            new Failure(
+              stoppedFor
+                ? `${program} was stopped ${stoppedFor}.`
+                : `${program} ended with ${killedBy ?? `exit status ${status}`}.`,
+              kept,
+            ),
+          );
+      });
+    }).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', onAbort);
+    });
+  },
+};
+
+function kill(child: ChildProcess): void {
+  try {
+    if (child.pid) process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
+  } catch {
+    // It has just ended by itself.
+  }
+}

@@ -1,0 +1,59 @@
+import type { Status } from '../support/status.js';
+
+export const EVENT_TYPES = [
+  'warned',
+  'failed',
+  'resolved',
+  'newViolations',
+  'reminder',
+  'error',
+  'passed',
+  'run',
+] as const;
+export type EventType = (typeof EVENT_TYPES)[number];
+
+/** The events that are about an incident, and not about a run. */
+export const INCIDENT_EVENTS = EVENT_TYPES.filter((type) => type !== 'passed' && type !== 'run');
+
+/** What an action may know of a result: counts, metrics, keys and labels, and no other cell. */
+export interface Outcome {
+  task: string;
+  rule: string;
+  group: string | null;
+  kind: string;
+  dimension: string;
+  version: number;
+  status: Status;
+  checked: number | null;
+  failed: number | null;
+  value: string | null;
+  message: string;
+  window: string | null;
+  ranAt: string;
+  link: string;
+}
+
+export interface IncidentEvent extends Outcome {
+  event: EventType;
+  incident: number;
+  since: string;
+  description?: string;
+  /** The first few failing rows, or for `newViolations` the first new ones. */
+  keys: string[];
+  note?: string;
+}
+
+/** All that one run has to tell one action. It is also the JSON that commands and webhooks get. */
+export interface Notice {
+  task: string;
+  owner: string | null;
+  run: string;
+  status: Status;
+  ranAt: string;
+  link: string;
+  /** The types of event that fired the action. */
+  fired: EventType[];
+  events: IncidentEvent[];
+  /** Every result, if `run` or `passed` fired; otherwise those of the events. */
+  results: Outcome[];
+}

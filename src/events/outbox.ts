@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { In, Not } from 'typeorm';
+import { Leases } from '../store/leases.js';
+import { insertAll, type Db } from '../store/sql.js';
+import { Store } from '../store/store.js';
+import { messageOf } from '../support/errors.js';
+import { Log } from '../support/log.js';
+import { Clock } from '../support/time.js';
+import {
+  Failure,
+  NotStarted,
+  Permanent,
+  type ActionDefinition,
+  type DeliveryContext,
+  type Receipt,
+  type Surroundings,
+} from './action.js';
+import { nextAttempt } from './backoff.js';
+import { Delivery } from './entities.js';
+
+export interface Dispatch extends Surroundings, Pick<DeliveryContext, 'enqueue'> {
+  actions: ReadonlyMap<string, ActionDefinition>;
+}
+
+// Only the oldest unfinished delivery of each action may go, so that they arrive in order.
+const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not exists (
+  select from deliveries other where other.action = q.action and other.recipient = q.recipient
+    and (other.state = 'running' or (other.state = 'queued' and other.seq < q.seq)))`;
+
+/** Sends what runs have posted: at least once, in order for each action, and each action apart from the others. */
+@Injectable()
+export class Outbox {
+  readonly leases: Leases<Delivery>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {
+    this.leases = new Leases(store, 'deliveries');
+  }
+
+  /** Starts every delivery that is due, and returns how many. `onDone` is called as each one ends. */
+  async startDue(dispatch: Dispatch, onDone: () => void): Promise<number> {
+    for (const { action, state } of await this.leases.reap("case when at_most_once then 'unknown' else 'queued' end")) {
+      if (state === 'unknown')
+        this.log.error('A delivery was cut off, and is not repeated: it may have had its effect', { action });
+    }
+    const claimed = await this.leases.claim(NEXT_IN_LINE, [this.clock.now()]);
+    for (const delivery of claimed) {
+      const logFault = (error: unknown): void =>
+        this.log.error('Could not record a delivery', { action: delivery.action, error: messageOf(error) });
+      void this.leases
+        .hold(delivery, (signal) => this.attempt(delivery, dispatch, signal).catch(logFault))
+        .then(onDone);
+    }
+    return claimed.length;
+  }
+
+  private async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
+    const action = dispatch.actions.get(delivery.action);
+    const everyone = delivery.recipient ? [delivery.recipient] : action?.type.recipients?.(action.options);
+    const behind = everyone && !delivery.recipient ? await this.recipientsBehind(delivery.action) : [];
+    const recipients = everyone?.filter((recipient) => !behind.includes(recipient));
+    let receipt: Receipt = {};
+    try {
+      if (!action) throw new NotStarted(`The action "${delivery.action}" is no longer in the config.`);
+      const context = { ...dispatch, baseDir: action.baseDir, id: delivery.messageId, signal, recipients };
+      if (recipients?.length !== 0)
+        receipt = (await action.type.deliver(delivery.notice, action.options, context)) ?? {};
+    } catch (error) {
+      return this.store.transaction((db) => this.recordFailure(db, delivery, error, signal.aborted));
+    }
+    const queuedBehind = (everyone ?? [])
+      .filter((recipient) => behind.includes(recipient))
+      .map((recipient) => ({ recipient }));
+    await this.store.transaction((db) => this.recordSuccess(db, delivery, receipt, queuedBehind));
+  }
+
+  /** Those who are still owed an earlier message. Theirs queue up behind it. */
+  private async recipientsBehind(action: string): Promise<string[]> {
+    const where = { action, recipient: Not(''), state: In(['queued', 'running']) };
+    return (await this.store.db.find(Delivery, { select: { recipient: true }, where })).map(
+      ({ recipient }) => recipient,
+    );
+  }
+
+  private async recordSuccess(
+    db: Db,
+    delivery: Delivery,
+    { output, refused = [] }: Receipt,
+    behind: { recipient: string }[],
+  ): Promise<void> {
+    const now = this.clock.now();
+    await this.leases.release(db, delivery, 'sent');
+    await db.update(Delivery, delivery.id, { finishedAt: now, error: null, output: output ?? null });
+    const { messageId, action, notice, atMostOnce, createdAt } = delivery;
+    const copy = { messageId, action, notice, atMostOnce, createdAt };
+    const copies = [
+      ...refused.map(({ recipient, error }) => ({
+        recipient,
+        attempts: 1,
+        ...afterFailure({ ...delivery, attempts: 1, failingSince: null }, error, now),
+      })),
+      ...behind.map(({ recipient }) => ({ recipient, attempts: 0, state: 'queued', dueAt: now })),
+    ];
+    for (const own of copies) await insertAll(db, 'deliveries', [{ id: randomUUID(), ...copy, ...own }]);
+    for (const { error } of refused) this.log.warn('A recipient was refused', { action, error: messageOf(error) });
+    this.log.info('Delivered', { action, task: notice.task, id: messageId });
+  }
+
+  private async recordFailure(db: Db, delivery: Delivery, error: unknown, wasAborted: boolean): Promise<void> {
+    const now = this.clock.now();
+    const outcome = afterFailure(delivery, error, now);
+    if (wasAborted)
+      Object.assign(outcome, delivery.atMostOnce ? { state: 'unknown' } : { state: 'queued', dueAt: now });
+    await this.leases.release(db, delivery, outcome.state);
+    await db.update(Delivery, delivery.id, outcome);
+    const retry = outcome.state === 'queued' ? outcome.dueAt.toISOString() : 'none';
+    this.log.warn('Could not deliver', {
+      action: delivery.action,
+      task: delivery.notice.task,
+      error: outcome.error,
+      retry,
+    });
+  }
+}
+
+type AfterFailure = Pick<Delivery, 'state' | 'dueAt' | 'failingSince' | 'finishedAt' | 'error' | 'output'>;
+
+function afterFailure({ attempts, atMostOnce, failingSince }: Delivery, error: unknown, now: Date): AfterFailure {
+  const mayRepeat = error instanceof NotStarted || !(atMostOnce || error instanceof Permanent);
+  const next = mayRepeat ? nextAttempt(attempts, failingSince ?? now, now) : undefined;
+  return {
+    state: next ? 'queued' : 'dead',
+    dueAt: next ?? now,
+    failingSince: failingSince ?? now,
+    finishedAt: next ? null : now,
+    error: messageOf(error).replaceAll('\0', ''),
+    output: error instanceof Failure ? (error.output ?? null) : null,
+  };
+}

@@ -1,0 +1,93 @@
+import { distinct, groupBy } from '../support/collections.js';
+import type { ActionDefinition } from './action.js';
+import type { EventType, IncidentEvent, Notice, Outcome } from './notice.js';
+
+export interface Subscription {
+  action: ActionDefinition;
+  when: readonly EventType[];
+  /** The names of the checks that it hears of; undefined for all. */
+  checks?: string[];
+}
+
+export interface Announcement {
+  event: IncidentEvent;
+  /** The checks that it concerns: one, or all that an unreachable source has stopped. */
+  checks: string[];
+  /** The actions that heard of this incident before this run. */
+  told: string[];
+  /** An unreachable source is one incident for all tasks, and each action hears of it once. */
+  isShared: boolean;
+}
+
+export interface RunNews {
+  heading: Omit<Notice, 'fired' | 'events' | 'results'>;
+  results: Outcome[];
+  announcements: Announcement[];
+}
+
+const OPENINGS: EventType[] = ['warned', 'failed', 'error', 'newViolations', 'reminder'];
+
+/**
+ * One notice for each action that this run fires. `others` are the subscriptions of all tasks: whichever task finds
+ * a source working again tells everyone who heard that it was not.
+ */
+export function route(
+  { heading, results, announcements }: RunNews,
+  own: Subscription[],
+  others: Subscription[],
+): [ActionDefinition, Notice][] {
+  const hasSharedNews = announcements.some(({ isShared }) => isShared);
+  return [...groupBy(hasSharedNews ? [...own, ...others] : own, ({ action }) => action.name).values()].flatMap(
+    (subscriptions) => {
+      const { action } = subscriptions[0] as Subscription;
+      const mine = subscriptions.filter((subscription) => own.includes(subscription));
+      const events: IncidentEvent[] = [];
+      for (const announcement of announcements) {
+        const { event, told, isShared } = announcement;
+        const wasTold = told.includes(action.name) || events.some(({ incident }) => incident === event.incident);
+        const wants =
+          isShared && event.event !== 'error'
+            ? wasTold && subscriptions.some(({ when }) => when.includes(event.event))
+            : wantsEvent(mine, announcement, wasTold);
+        if (wants) events.push(event);
+      }
+      const byRun = mine.flatMap((subscription) => runEvents(subscription, results));
+      if (!events.length && !byRun.length) return [];
+
+      const covered = new Set(byRun.flatMap((fired) => fired.results));
+      const ofEvents = new Set(events.map(({ rule, group }) => JSON.stringify([rule, group])));
+      const notice = {
+        ...heading,
+        fired: distinct([...events.map(({ event }) => event), ...byRun.map(({ type }) => type)]),
+        events,
+        results: results.filter(
+          (result) => covered.has(result) || ofEvents.has(JSON.stringify([result.rule, result.group])),
+        ),
+      };
+      return [[action, notice] as [ActionDefinition, Notice]];
+    },
+  );
+}
+
+function wantsEvent(
+  subscriptions: Subscription[],
+  { event: { event }, checks, isShared }: Announcement,
+  wasTold: boolean,
+): boolean {
+  const listening = subscriptions.filter(
+    (subscription) => !subscription.checks || checks.some((check) => subscription.checks?.includes(check)),
+  );
+  const asking = listening.find(({ when }) => when.includes(event));
+  if (!asking || (isShared && wasTold)) return false;
+  // Someone who asks for recoveries alone can never have been told of an opening.
+  const hearsOpenings = listening.some(({ when }) => when.some((type) => OPENINGS.includes(type)));
+  return event !== 'resolved' || wasTold || !asking.action.type.isMessage || !hearsOpenings;
+}
+
+function runEvents({ when, checks }: Subscription, all: Outcome[]): { type: EventType; results: Outcome[] }[] {
+  const results = all.filter(({ rule }) => !checks || checks.includes(rule));
+  const isBad = ({ status }: Outcome): boolean => status === 'fail' || status === 'error';
+  // A run that judged nothing has not shown that the data is clean.
+  const hasPassed = !results.some(isBad) && results.some(({ status }) => status !== 'skip');
+  return when.filter((type) => type === 'run' || (type === 'passed' && hasPassed)).map((type) => ({ type, results }));
+}

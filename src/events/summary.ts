@@ -1,0 +1,84 @@
+import { distinct, groupBy } from '../support/collections.js';
+import type { Status } from '../support/status.js';
+import { listed, shortened } from '../support/wording.js';
+import type { EventType, IncidentEvent, Notice, Outcome } from './notice.js';
+
+/** A notice as a person reads it, in a mail or a chat. */
+export interface Summary {
+  title: string;
+  items: SummaryItem[];
+  /** How many items were left out. */
+  more: number;
+  link: string;
+}
+
+export interface SummaryItem {
+  heading: string;
+  label: string;
+  tone: Status;
+  message: string;
+  lines: string[];
+  link: string;
+}
+
+const MOST_ITEMS = 100;
+const EVENT_WORDS: Partial<Record<EventType, string>> = {
+  error: 'could not be checked',
+  failed: 'failed',
+  newViolations: 'failed on new rows',
+  warned: 'warned',
+  reminder: 'still open',
+  resolved: 'resolved',
+};
+const STATUS_WORDS: Record<Status, string> = {
+  error: 'could not be checked',
+  fail: 'failed',
+  warn: 'warned',
+  pass: 'passed',
+  skip: 'skipped',
+};
+
+const nameOf = ({ rule, group }: Outcome): string => (group === null ? rule : `${rule} [${group}]`);
+
+export function summarize(notice: Notice): Summary {
+  const order = Object.keys(EVENT_WORDS);
+  const events = notice.events.toSorted((a, b) => order.indexOf(a.event) - order.indexOf(b.event));
+  const tasks = distinct([notice.task, ...events.map(({ task }) => task)]);
+  const headingOf = (outcome: Outcome): string => (tasks.length > 1 ? `${outcome.task}: ` : '') + nameOf(outcome);
+  const told = new Set(events.map(headingOf));
+  const items = [
+    ...events.map((event) => itemOf(event, headingOf(event), EVENT_WORDS[event.event] ?? '', linesOf(event))),
+    ...notice.results
+      .filter((result) => !told.has(headingOf(result)))
+      .map((result) => itemOf(result, headingOf(result), STATUS_WORDS[result.status], [])),
+  ];
+  const parts = [...groupBy(events, ({ event }) => event)].map(
+    ([type, same]) => `${listed(distinct(same.map((event) => shortened(nameOf(event), 50))), 2)} ${EVENT_WORDS[type]}`,
+  );
+  return {
+    title: `${listed(tasks, 3)}: ${parts.join('; ') || `run ${STATUS_WORDS[notice.status]}`}`.replace(/\s+/g, ' '),
+    items: items.slice(0, MOST_ITEMS),
+    more: Math.max(0, items.length - MOST_ITEMS),
+    link: notice.link,
+  };
+}
+
+function itemOf(
+  { status, message, link, window }: Outcome,
+  heading: string,
+  label: string,
+  lines: string[],
+): SummaryItem {
+  return { heading, label, tone: status, message, lines: window ? [`Window: ${window}`, ...lines] : lines, link };
+}
+
+function linesOf({ event, description, keys, note, since }: IncidentEvent): string[] {
+  return [
+    description,
+    keys.length ? `${event === 'newViolations' ? 'First new rows' : 'First rows'}: ${keys.join('; ')}` : undefined,
+    note,
+    ['reminder', 'resolved', 'newViolations'].includes(event)
+      ? `Open since ${since.slice(0, 16).replace('T', ' ')} UTC`
+      : undefined,
+  ].filter((line) => line !== undefined);
+}

@@ -1,0 +1,227 @@
+import DataLoader from 'dataloader';
+import type { DateTime } from 'luxon';
+import { bracketed } from '../sources/dialect.js';
+import type { Column, FieldType, Source, Table } from '../sources/source.js';
+import { cached, distinct } from '../support/collections.js';
+import { UserError } from '../support/errors.js';
+import { listed, nearest } from '../support/wording.js';
+import { Converter } from './convert.js';
+import { fillPlaceholders, placeholdersIn, withDateInSql, wordsIn } from './placeholders.js';
+import { measure, type Measured, type Need, type Values } from './scan.js';
+import type { Value } from './value.js';
+
+export interface FieldSpec {
+  type?: FieldType;
+  format?: string;
+  missing?: string[];
+  sensitive?: boolean;
+}
+
+export interface Binding {
+  column?: string;
+  sql?: string;
+}
+
+/** What gives names their meaning in one table. */
+export interface Naming {
+  fields: Record<string, FieldSpec>;
+  bind: Record<string, Binding>;
+  /** Columns that a sensitive field is bound to elsewhere, in lower case. */
+  sensitiveColumns: string[];
+}
+
+/** The alias of the table in every statement. Names are qualified, so that a user's subquery cannot capture them. */
+export const ROW = '_t';
+
+interface Resolved {
+  converter: Converter;
+  column: Column;
+  raw: string;
+  columns: string[];
+}
+
+/** A table as its rules see it: by fields, each converted to the type that is asked for. */
+export class BoundTable {
+  private readonly resolved = new Map<string, Promise<Resolved>>();
+
+  constructor(
+    readonly source: Source,
+    readonly table: Table,
+    readonly naming: Naming,
+    readonly date: DateTime,
+    private readonly qualifier = `${ROW}.`,
+    private readonly shared = {
+      converters: new Map<string, Converter>(),
+      surveys: new DataLoader<Need, Measured[]>(measure, { cache: false }),
+    },
+  ) {}
+
+  get from(): string {
+    return `${this.table.from} ${ROW}`;
+  }
+
+  rebound(bind: Record<string, Binding>): BoundTable {
+    if (!Object.keys(bind).length) return this;
+    const naming = { ...this.naming, bind: { ...this.naming.bind, ...bind } };
+    return new BoundTable(this.source, this.table, naming, this.date, this.qualifier, this.shared);
+  }
+
+  /** For a whole query, where the user chooses the alias. */
+  unqualified(): BoundTable {
+    return new BoundTable(this.source, this.table, this.naming, this.date, '', this.shared);
+  }
+
+  /** The field in the given type; by default its declared type, or else its column's. */
+  async value(name: string, type?: FieldType, exact = false): Promise<Value> {
+    const { converter, column, raw, columns } = await this.resolve(name);
+    const converted = await converter.to(type ?? this.declaredType(name) ?? column.type, exact);
+    return {
+      name,
+      raw,
+      rawType: column.type,
+      columns,
+      sensitive: !!this.field(name).sensitive || columns.some((one) => this.isSensitive(one)),
+      ...converted,
+    };
+  }
+
+  values(names: string[]): Promise<Value[]> {
+    return Promise.all(names.map((name) => this.value(name)));
+  }
+
+  declaredType(name: string): FieldType | undefined {
+    return this.field(name).type;
+  }
+
+  /** The declared type, or else what the values look like. */
+  async likelyType(name: string, among: 'any' | 'temporal' = 'any'): Promise<FieldType> {
+    const declared = this.declaredType(name);
+    return declared && declared !== 'text' ? declared : (await this.resolve(name)).converter.likelyType(among);
+  }
+
+  async columnOf(name: string): Promise<Column> {
+    return (await this.resolve(name)).column;
+  }
+
+  /** Expands each `{field}` in a user's SQL. */
+  async expand(sql: string, others: Record<string, string> = {}): Promise<{ sql: string; values: Value[] }> {
+    const values = await Promise.all(
+      placeholdersIn(sql).map(async ({ name, usedAsText }) => {
+        if (Object.hasOwn(others, name)) return undefined;
+        const isOpen = !this.declaredType(name) && !usedAsText && (await this.columnOf(name)).untyped;
+        return this.value(name, isOpen ? await this.likelyType(name) : undefined, true);
+      }),
+    );
+    const expanded = fillPlaceholders(sql, (name, position) => values[position]?.sql ?? others[name] ?? '');
+    return { sql: bracketed(expanded), values: values.filter((value) => value !== undefined) };
+  }
+
+  /** A `where` as a condition. */
+  async filter(where: string | undefined): Promise<string> {
+    if (!where) return 'true';
+    const hasDateField = Object.hasOwn(this.naming.bind, 'date') || this.matching('date').length > 0;
+    return (await this.expand(withDateInSql(where, this.date, hasDateField))).sql;
+  }
+
+  /** The columns that a user's SQL names directly. */
+  columnsIn(sql: string): string[] {
+    const words = wordsIn(fillPlaceholders(sql, () => ' '));
+    return this.table.columns.filter(({ name }) => words.has(name.toLowerCase())).map(({ name }) => name);
+  }
+
+  /** A column as the source holds it. */
+  columnSql(column: Column): string {
+    return this.qualifier + this.source.dialect.name(column.name);
+  }
+
+  isSensitive(column: string): boolean {
+    return this.naming.sensitiveColumns.includes(looseName(column));
+  }
+
+  private field(name: string): FieldSpec {
+    return (Object.hasOwn(this.naming.fields, name) && this.naming.fields[name]) || {};
+  }
+
+  private resolve(name: string): Promise<Resolved> {
+    return cached(this.resolved, name, async () => {
+      const { source, table } = this;
+      const binding = Object.hasOwn(this.naming.bind, name) ? this.naming.bind[name] : undefined;
+      const { raw, column, columns } = binding?.sql
+        ? await this.bindSql(name, binding.sql)
+        : this.bindColumn(binding?.column ?? name);
+      const { format, missing = [] } = this.field(name);
+      const converter = cached(this.shared.converters, JSON.stringify([raw, format, missing]), () => {
+        const { dialect, settings } = source;
+        const { decimal, dotMayGroup } = table;
+        const missingSpellings = [...settings.missing, ...missing];
+        const measure = (aggregates: Record<string, string>): Promise<Values> => this.survey(aggregates);
+        return new Converter({
+          name: column.name,
+          dialect,
+          sql: raw,
+          column,
+          format,
+          missingSpellings,
+          decimal,
+          dotMayGroup,
+          zone: settings.timezone,
+          measure,
+        });
+      });
+      return { converter, column, raw, columns };
+    });
+  }
+
+  private bindColumn(name: string): Omit<Resolved, 'converter'> {
+    const column = this.find(name);
+    return { raw: this.columnSql(column), column, columns: [column.name] };
+  }
+
+  /** In its own binding, a field's name is the column as it stands: the binding is what cleans it. */
+  private async bindSql(name: string, sql: string): Promise<Omit<Resolved, 'converter'>> {
+    const own = placeholdersIn(sql).some((placeholder) => placeholder.name === name) ? this.find(name) : undefined;
+    const { sql: raw, values } = await this.rebound({ [name]: { column: name } }).expand(
+      sql,
+      own && { [name]: this.columnSql(own) },
+    );
+    const named = [...(own ? [own.name] : []), ...values.flatMap((value) => value.columns)];
+    const [column] = await this.source.columns(`select ${raw} as bound from ${this.from}`);
+    const untyped = column?.type === 'text' && this.table.columns.some((other) => other.untyped);
+    return {
+      raw,
+      column: { ...(column as Column), name, untyped },
+      columns: distinct([...named, ...this.columnsIn(sql)]),
+    };
+  }
+
+  private matching(name: string): Column[] {
+    const exact = this.table.columns.filter((column) => column.name === name);
+    return exact.length ? exact : this.table.columns.filter((column) => looseName(column.name) === looseName(name));
+  }
+
+  private find(name: string): Column {
+    const [column, ...others] = this.matching(name);
+    if (others.length)
+      throw new UserError(`Several columns could be "${name}". Bind the field to one of them, by its exact name.`);
+    if (column?.fault) throw new UserError(column.fault);
+    if (column) return column;
+    const closest = nearest(
+      name,
+      this.table.columns.map((other) => other.name),
+    ).slice(0, 3);
+    const alternative = this.table.files ? ', or set "headerRow" if these are not the names' : '';
+    throw new UserError(
+      `There is no column "${name}". The nearest are: ${listed(closest)}. Correct the name or "bind" the field${alternative}.`,
+    );
+  }
+
+  private async survey(aggregates: Record<string, string>): Promise<Values> {
+    const [measured] = await this.shared.surveys.load({ source: this.source, from: this.from, groups: [], aggregates });
+    return measured?.values ?? {};
+  }
+}
+
+/** Headers differ in letter case, stray spaces and the way accents are stored. */
+export function looseName(name: string): string {
+  return name.trim().normalize().toLowerCase();
+}

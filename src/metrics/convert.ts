@@ -1,0 +1,106 @@
+import { and, not, or, when, type Dialect } from '../sources/dialect.js';
+import type { Column, FieldType } from '../sources/source.js';
+import { readDates, type DateReading } from './spelling/dates.js';
+import { readNumbers, type NumberHints } from './spelling/numbers.js';
+import type { Reading, Survey } from './spelling/survey.js';
+import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type Value } from './value.js';
+
+export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure'>, NumberHints {
+  /** The column, or the SQL that is bound in its place. */
+  sql: string;
+  column: Column;
+  missingSpellings: string[];
+  format?: string;
+  zone: string;
+}
+
+type Converted = Pick<Value, 'type' | 'sql' | 'missing' | 'invalid'>;
+
+/** Converts one column to whichever types the rules ask for, surveying its spelling at most once. */
+export class Converter {
+  private readonly dialect: Dialect;
+  private readonly native: string;
+  private readonly missing: string;
+  private readonly survey: Survey;
+  private numberReading?: Promise<Reading>;
+  private dateReading?: Promise<DateReading>;
+
+  constructor(private readonly origin: Origin) {
+    const { dialect, sql, column, missingSpellings, zone } = origin;
+    const text = dialect.asText(sql, column);
+    const isText = column.type === 'text';
+    const spellings = missingSpellings.flatMap((spelling) => literalOf(dialect, spelling, column.type, zone) ?? []);
+    this.dialect = dialect;
+    this.native = dialect.native?.(sql, column) ?? sql;
+    this.missing = or(
+      `${sql} is null`,
+      isText ? dialect.isBlank(text) : undefined,
+      spellings.length ? `${isText ? `trim(${text})` : this.native} in (${spellings.join(', ')})` : undefined,
+    );
+    this.survey = { ...origin, text: when(not(this.missing), text) };
+  }
+
+  /** `exact` asks for a number that is fit for arithmetic, and not only for comparing. */
+  async to(type: FieldType, exact = false): Promise<Converted> {
+    const { missing } = this;
+    if (type === 'text') return { type, sql: this.survey.text, missing, invalid: 'false' };
+    const { sql, mayFail } = await this.convert(type, exact);
+    return { type, sql, missing, invalid: mayFail ? `(${and(not(missing), `${sql} is null`)})` : 'false' };
+  }
+
+  /** The type that most values of a text column have. Numbers with leading zeros are codes, and stay text. */
+  async likelyType(among: 'any' | 'temporal' = 'any'): Promise<FieldType> {
+    const { column, dialect, format } = this.origin;
+    if (column.type !== 'text' && !(among === 'temporal' && isNumeric(column.type))) return column.type;
+    const mostlyFits = ({ fitting, present }: Reading): boolean => fitting > present / 2;
+    if (among === 'any' && !format) {
+      const [numbers, { codes }] = await Promise.all([
+        this.numbers(),
+        this.survey.measure({ codes: dialect.countIf(dialect.matches(this.survey.text, '^0\\d+$')) }),
+      ]);
+      if (mostlyFits(numbers) || !numbers.present) return codes === '0' ? 'number' : 'text';
+    }
+    const dates = await this.dates();
+    return among === 'any' && !mostlyFits(dates) ? 'text' : dates.hasTimes ? 'timestamp' : 'date';
+  }
+
+  private numbers(): Promise<Reading> {
+    const hints = this.origin.column.type === 'text' ? this.origin : { decimal: '.' as const };
+    return (this.numberReading ??= readNumbers(this.survey, hints));
+  }
+
+  private dates(): Promise<DateReading> {
+    return (this.dateReading ??= readDates(this.survey, this.origin.format));
+  }
+
+  private async convert(type: FieldType, exact: boolean): Promise<{ sql: string; mayFail: boolean }> {
+    const { column, sql: raw } = this.origin;
+    const ordinary = column.isOrdinary?.(raw);
+    const hasSpellings = this.missing !== `${raw} is null`;
+    const native = (sql: string): { sql: string; mayFail: boolean } => ({
+      sql: when(and(hasSpellings ? not(this.missing) : undefined, ordinary), sql),
+      mayFail: ordinary !== undefined,
+    });
+
+    if (isNumeric(type)) {
+      const isUsable = isNumeric(column.type) && column.float !== 'single' && !(exact && column.float);
+      const widened =
+        exact && type === 'number' && column.type === 'integer' ? this.dialect.toDecimal(this.native, 0) : this.native;
+      const number = isUsable ? native(widened) : { sql: (await this.numbers()).sql, mayFail: true };
+      if (type === 'number' || column.type === 'integer') return number;
+      return { sql: when(`${number.sql} = floor(${number.sql})`, number.sql), mayFail: true };
+    }
+    if (type === column.type) return native(this.native);
+    if (isTemporal(type) && isTemporal(column.type)) {
+      return native(type === 'date' ? `cast(${this.native} as date)` : this.dialect.toTimestamp(this.native, 'date'));
+    }
+    if (isTemporal(type)) return { sql: (await this.dates())[type === 'date' ? 'date' : 'sql'], mayFail: true };
+
+    const isAmong = (words: string[]): string =>
+      `lower(trim(${this.survey.text})) in (${words.map((word) => `'${word}'`).join(', ')})`;
+    return {
+      sql: `case when ${isAmong(TRUE_WORDS)} then true when ${isAmong(FALSE_WORDS)} then false end`,
+      mayFail: true,
+    };
+  }
+}

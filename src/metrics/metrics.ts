@@ -1,0 +1,162 @@
+import { when } from '../sources/dialect.js';
+import type { FieldType } from '../sources/source.js';
+import { UserError } from '../support/errors.js';
+import { Exact, NUMBER } from '../support/exact.js';
+import { ROW } from './bound-table.js';
+import type { Need, Values } from './scan.js';
+import { aggregateIn, countIn, ownNeed, rowsIn, sharedNeed, type Scope } from './scope.js';
+import { canonical, isNumeric, isTemporal, joinKeys, type Value } from './value.js';
+
+/** How to measure one metric, and read the number off the measurement. */
+export interface MetricPlan {
+  need: Need;
+  /** Null where the metric is undefined, as the mean of no rows is. `values.invalid` counts what was left out. */
+  read(values: Values): string | null;
+  type: FieldType;
+  columns: string[];
+  /** Whether the number gives a sensitive value away. */
+  sensitive: boolean;
+}
+
+type FieldMetric = (scope: Scope, field: string) => Promise<MetricPlan>;
+
+const SIGNIFICANT_DIGITS = 15;
+const ratio = (part?: string | null, whole?: string | null): string | null =>
+  part && Number(whole)
+    ? new Exact(part)
+        .div(whole ?? 1)
+        .toSignificantDigits(Math.max(SIGNIFICANT_DIGITS, part.length + 6))
+        .toFixed()
+    : null;
+
+function plan(
+  value: Value,
+  need: Need,
+  read: MetricPlan['read'],
+  reveals: boolean,
+  type: FieldType = 'number',
+): MetricPlan {
+  return { need, read, type, columns: value.columns, sensitive: reveals && value.sensitive };
+}
+
+function ofNumbers(
+  aggregates: (scope: Scope, sql: string) => Record<string, string>,
+  read: MetricPlan['read'],
+): FieldMetric {
+  return async (scope, field) => {
+    const value = await numberOf(scope, field);
+    return plan(
+      value,
+      sharedNeed(scope, { ...aggregates(scope, value.sql), invalid: countIn(scope, value.invalid) }),
+      read,
+      true,
+    );
+  };
+}
+
+function numberOf({ table }: Scope, field: string): Promise<Value> {
+  return table.value(field, table.declaredType(field) === 'integer' ? 'integer' : 'number', true);
+}
+
+function extreme(aggregate: 'min' | 'max'): FieldMetric {
+  return async (scope, field) => {
+    const likely = await scope.table.likelyType(field);
+    const value = await scope.table.value(field, isTemporal(likely) || isNumeric(likely) ? likely : 'number');
+    const need = sharedNeed(scope, {
+      value: aggregateIn(scope, aggregate, value.sql),
+      invalid: countIn(scope, value.invalid),
+    });
+    const zone = scope.table.source.settings.timezone;
+    return plan(value, need, (values) => canonical(values.value ?? null, value.type, zone), true, value.type);
+  };
+}
+
+function ofMissing(read: MetricPlan['read']): FieldMetric {
+  return async (scope, field) => {
+    const value = await scope.table.value(field, 'text');
+    return plan(value, sharedNeed(scope, { missing: countIn(scope, value.missing) }), read, false);
+  };
+}
+
+const exactValue: MetricPlan['read'] = ({ value = null }) => canonical(value, 'number', 'utc');
+
+const FIELD_METRICS: Record<string, FieldMetric> = {
+  null_count: ofMissing(({ missing = null }) => missing),
+  null_percent: ofMissing(({ missing, rows }) => ratio(`${Number(missing) * 100}`, rows)),
+  // Apart from the shared scan, which would lose its parallel plan.
+  async distinct_count(scope, field) {
+    const value = await scope.table.value(field);
+    const [key] = joinKeys(scope.table.source.dialect, value);
+    const aggregates = {
+      value: `count(distinct ${when(`${value.sql} is not null`, key ?? '')})`,
+      invalid: countIn(scope, value.invalid),
+    };
+    return plan(value, ownNeed(scope, `${rowsIn(scope)} /* distinct values */`, aggregates), exactValue, false);
+  },
+  min: extreme('min'),
+  max: extreme('max'),
+  sum: ofNumbers((scope, sql) => ({ value: aggregateIn(scope, 'sum', sql) }), exactValue),
+  mean: ofNumbers(
+    (scope, sql) => ({ sum: aggregateIn(scope, 'sum', sql), count: aggregateIn(scope, 'count', sql) }),
+    ({ sum, count }) => ratio(sum, count),
+  ),
+  // By rank, because the sources' own medians are floating point.
+  async median(scope, field) {
+    const value = await numberOf(scope, field);
+    const partition = `partition by ${[...scope.groups.map(({ sql }) => sql), `${value.sql} is null`].join(', ')}`;
+    const ranked = `(select ${ROW}.*, row_number() over (${partition} order by ${value.sql}) as assay_rank,
+      count(*) over (${partition}) as assay_count from ${rowsIn(scope)}) ${ROW}`;
+    const middle = when('2 * assay_rank between assay_count and assay_count + 2', value.sql);
+    const aggregates = { sum: `sum(${middle})`, count: `count(${middle})`, invalid: countIn(scope, value.invalid) };
+    return plan(value, ownNeed(scope, ranked, aggregates), ({ sum, count }) => ratio(sum, count), true);
+  },
+  stddev: ofNumbers(
+    (scope, sql) => ({ value: aggregateIn(scope, 'stddev_samp', scope.table.source.dialect.toDouble(sql)) }),
+    // The last digits of a floating-point sum depend on the order of the rows.
+    ({ value }) => (value && NUMBER.test(value) ? new Exact(value).toSignificantDigits(12).toFixed() : null),
+  ),
+};
+
+export const BUILT_IN_METRICS = ['row_count', ...Object.keys(FIELD_METRICS)];
+export const takesField = (metric: string): boolean => Object.hasOwn(FIELD_METRICS, metric);
+
+export interface MetricChoice {
+  metric: string;
+  field?: string;
+  /** The SQL of a custom metric. */
+  sql?: string;
+}
+
+export async function planMetric(scope: Scope, { metric, field = '', sql }: MetricChoice): Promise<MetricPlan> {
+  if (sql) return planCustom(scope, metric, sql);
+  const ofField = FIELD_METRICS[metric];
+  if (ofField) return ofField(scope, field);
+  return {
+    need: sharedNeed(scope, {}),
+    read: ({ rows = null }) => rows,
+    type: 'number',
+    columns: [],
+    sensitive: false,
+  };
+}
+
+async function planCustom(scope: Scope, name: string, userSql: string): Promise<MetricPlan> {
+  const { table } = scope;
+  const { sql, values } = await table.expand(userSql);
+  const columns = [...new Set([...values.flatMap((value) => value.columns), ...table.columnsIn(userSql)])];
+  const invalid = countIn(scope, values.length ? `(${values.map((value) => value.invalid).join(' or ')})` : 'false');
+  const isCount = /^\s*count\s*\([^()]*\)\s*$/i.test(userSql);
+  return {
+    // A filter cannot be put inside a user's aggregate, so it goes in WHERE. Without one, this is the shared scan.
+    need: ownNeed(scope, rowsIn(scope), { value: sql, invalid }),
+    read({ value = null }) {
+      if (value !== null && !NUMBER.test(value))
+        throw new UserError(`The metric "${name}" does not give a number. Check its "sql".`);
+      return canonical(value, 'number', 'utc');
+    },
+    type: 'number',
+    columns,
+    sensitive:
+      !isCount && (values.some((value) => value.sensitive) || columns.some((column) => table.isSensitive(column))),
+  };
+}

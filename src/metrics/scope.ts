@@ -1,0 +1,98 @@
+import { and, when, whereClause } from '../sources/dialect.js';
+import type { FieldType, Source } from '../sources/source.js';
+import type { BoundTable } from './bound-table.js';
+import type { Need } from './scan.js';
+import type { Value } from './value.js';
+
+/** Something to read from each row. */
+export interface Cell {
+  name: string;
+  sql: string;
+  type: FieldType;
+  sensitive: boolean;
+}
+
+/** The rows that one check looks at, and the groups that it judges apart. */
+export interface Rows {
+  source: Source;
+  from: string;
+  /** The task's filter and window. Every check of the task has it, so it goes in the scan's WHERE. */
+  where: string;
+  /** The rule's own filter. It goes inside the aggregates, so that the scan can be shared. */
+  filter: string;
+  groups: Cell[];
+  mostGroups?: number;
+  /** What identifies a row. */
+  key: Cell[];
+  /** The whole row. */
+  cells: Cell[];
+}
+
+/** Rows that are still in their own table, where fields can be looked up. */
+export interface Scope extends Rows {
+  table: BoundTable;
+}
+
+export function scopeOf(table: BoundTable, parts: Partial<Rows> = {}): Scope {
+  const cells = table.table.columns.map((column) => ({
+    name: column.name,
+    sql: table.columnSql(column),
+    type: column.type,
+    sensitive: table.isSensitive(column.name),
+  }));
+  return {
+    table,
+    source: table.source,
+    from: table.from,
+    where: 'true',
+    filter: 'true',
+    groups: [],
+    key: [],
+    cells,
+    ...parts,
+  };
+}
+
+/** A value as the source holds it, so that one which does not convert can still be seen. */
+export function rawCell({ name, raw, rawType, sensitive }: Value): Cell {
+  return { name, sql: raw, type: rawType, sensitive };
+}
+
+/** FROM and WHERE for the rows in scope that also meet a condition. */
+export function rowsIn({ from, where, filter }: Rows, condition = 'true', joins = ''): string {
+  return from + joins + whereClause(and(where, filter, condition));
+}
+
+/** A need on the task's shared scan. Its aggregates must apply `rows.filter`, as `countIn` and `aggregateIn` do. */
+export function sharedNeed(rows: Rows, aggregates: Record<string, string>, joins = ''): Need {
+  return ownNeed(rows, rows.from + joins + whereClause(rows.where), { rows: countIn(rows), ...aggregates });
+}
+
+/** A need on a relation that holds only rows in scope. */
+export function ownNeed({ source, groups, mostGroups }: Rows, from: string, aggregates: Record<string, string>): Need {
+  return {
+    source,
+    from,
+    groups: groups.map(({ sql }) => sql),
+    aggregates: { rows: 'count(*)', ...aggregates },
+    mostGroups,
+  };
+}
+
+export function countIn({ source, filter }: Rows, ...conditions: string[]): string {
+  const condition = and(filter, ...conditions);
+  return condition === 'true' ? 'count(*)' : source.dialect.countIf(condition);
+}
+
+export function aggregateIn({ filter }: Rows, aggregate: string, sql: string): string {
+  return `${aggregate}(${when(filter, sql)})`;
+}
+
+/** `sql as k0, sql as k1` and so on. */
+export function aliased(expressions: string[], prefix: string): string[] {
+  return expressions.map((sql, index) => `${sql} as ${prefix}${index}`);
+}
+
+export function ordinals(count: number): string {
+  return Array.from({ length: count }, (_, index) => index + 1).join(', ');
+}

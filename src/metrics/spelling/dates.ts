@@ -1,0 +1,96 @@
+import { when, type Dialect } from '../../sources/dialect.js';
+import { UserError } from '../../support/errors.js';
+import { MONTHS, monthShape, parseDateFormat, ZONE, type DateFormat } from './date-format.js';
+import { bestFitting, type Reading, type Survey } from './survey.js';
+
+const YEAR = '(?:[1-9]\\d{3}|000[1-9])';
+const LEAP_YEAR = '(?:[1-9]\\d(?:0[48]|[2468][048]|[13579][26])|(?:[2468][048]|[13579][26])00)';
+const DAY_OF_YEAR =
+  '(?:(?:0?[1-9]|1[0-2])-(?:0?[1-9]|1\\d|2[0-8])|(?:0?[13-9]|1[0-2])-(?:29|30)|(?:0?[13578]|1[02])-31)';
+const TIME = `(?:[01]?\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?(?: ?${ZONE})?`;
+/** The calendar as a regular expression: no source has a cast that both refuses 30 February and does not throw. */
+const VALID_ISO = `^ *(?:${YEAR}-${DAY_OF_YEAR}|${LEAP_YEAR}-0?2-29)(?:[ T]${TIME})? *$`;
+
+const USUAL_FORMATS = [
+  ...['yyyy-MM-dd', 'yyyy/MM/dd', 'yyyy.MM.dd', 'yyyyMMdd'],
+  ...['yyyy', 'yy'].flatMap((year) =>
+    ['dd.MM.', 'dd/MM/', 'MM/dd/', 'dd-MM-', 'MM-dd-', 'dd MMM ', 'dd-MMM-', 'MMM dd, ', 'MMM dd '].map(
+      (start) => start + year,
+    ),
+  ),
+].flatMap((format) => parseDateFormat(format) ?? []);
+
+export interface DateReading extends Reading {
+  /** The date as it is written, whatever time follows it. `sql` is the timestamp. */
+  date: string;
+  hasTimes: boolean;
+}
+
+/** Finds how a column spells its dates, unless `format` says. */
+export async function readDates(survey: Survey, format?: string): Promise<DateReading> {
+  const { dialect, text } = survey;
+  const counts = await survey.measure({
+    present: `count(${text})`,
+    iso: dialect.countIf(dialect.matches(text, VALID_ISO)),
+    times: dialect.countIf(`${text} like '%:%'`),
+    meridiems: dialect.countIf(`${text} like '%m' or ${text} like '%M' or ${text} like '%M %'`),
+  });
+  const present = Number(counts.present);
+  const hasMeridiems = counts.meridiems !== '0';
+  const isoIn = (spelling: DateFormat): string =>
+    isoText(dialect, text, spelling, hasMeridiems || /a/.test(spelling.format));
+  const reading = (iso: string, fitting: number): DateReading => ({
+    ...fromIso(dialect, iso),
+    fitting,
+    present,
+    hasTimes: counts.times !== '0' || /[Hh]/.test(format ?? ''),
+  });
+
+  const stated = format && parseDateFormat(format);
+  if (stated) return reading(isoIn(stated), present);
+  if (Number(counts.iso) === present || (Number(counts.iso) > present / 2 && !hasMeridiems))
+    return reading(text, Number(counts.iso));
+
+  const { best, fitting } = await bestFitting(survey, USUAL_FORMATS);
+  const [spelling, rival] = best;
+  if (!spelling || !fitting) return reading(text, 0);
+  if (rival) {
+    const [one, other] = [spelling, rival].map(
+      (candidate) => `coalesce(${fromIso(dialect, isoIn(candidate)).date}, date '1000-01-01')`,
+    );
+    const { disagreeing } = await survey.measure({ disagreeing: dialect.countIf(`${one} <> ${other}`) });
+    if (disagreeing !== '0') {
+      throw new UserError(
+        `The dates in "${survey.name}" fit both ${spelling.format} and ${rival.format}. Declare the field with one of them as its "format".`,
+      );
+    }
+  }
+  return reading(isoIn(spelling), fitting);
+}
+
+function fromIso(dialect: Dialect, iso: string): { sql: string; date: string } {
+  const isValid = dialect.matches(iso, VALID_ISO);
+  return {
+    sql: when(isValid, dialect.toTimestamp(`trim(${iso})`, 'text')),
+    date: when(isValid, `cast(${dialect.replace(iso, '^ +|[ T]\\d\\d?:.*| +$', '')} as date)`),
+  };
+}
+
+function isoText(dialect: Dialect, text: string, spelling: DateFormat, hasMeridiems: boolean): string {
+  let iso = dialect.replace(text, spelling.shape, spelling.rewrite);
+  if (spelling.hasMonthNames) {
+    for (const [index, month] of MONTHS.entries())
+      iso = dialect.replace(iso, `-${monthShape(month)}-`, `-${index + 1}-`);
+  }
+  // Two-digit years run from 1969 to 2068, as in POSIX.
+  if (spelling.hasShortYear)
+    iso = dialect.replace(dialect.replace(iso, '^(69|[7-9]\\d)-', '19$1-'), '^(\\d\\d)-', '20$1-');
+  if (hasMeridiems) {
+    const at = (hour: string, half: string): string => ` ${hour}(:[\\d:.]+) ?${half}[mM]`;
+    iso = dialect.replace(iso, at('12', '[aA]'), ' 0$1');
+    for (let hour = 1; hour < 12; hour++)
+      iso = dialect.replace(iso, at(hour < 10 ? `0?${hour}` : `${hour}`, '[pP]'), ` ${hour + 12}$1`);
+    iso = dialect.replace(iso, ' ?[aApP][mM]', '');
+  }
+  return when(dialect.matches(text, spelling.shape), iso);
+}

@@ -1,0 +1,34 @@
+import type { Dialect } from '../../sources/dialect.js';
+import type { Values } from '../scan.js';
+
+/** A column of text whose spelling of numbers or dates is to be found. */
+export interface Survey {
+  name: string;
+  dialect: Dialect;
+  /** The text, which is NULL where the value is missing. */
+  text: string;
+  /** Measures over the whole table. Calls that are made together share a scan. */
+  measure(aggregates: Record<string, string>): Promise<Values>;
+}
+
+/** How to read one column. */
+export interface Reading {
+  /** The converted value, NULL where it is missing or does not convert. */
+  sql: string;
+  /** How many values fit the spelling, and how many there are. */
+  fitting: number;
+  present: number;
+}
+
+/** The spellings that fit the most values, in their given order. */
+export async function bestFitting<T extends { shape: string }>(
+  survey: Survey,
+  spellings: T[],
+): Promise<{ best: T[]; fitting: number }> {
+  const { dialect, text } = survey;
+  const counts = await survey.measure(
+    Object.fromEntries(spellings.map(({ shape }, index) => [index, dialect.countIf(dialect.matches(text, shape))])),
+  );
+  const fitting = Math.max(...Object.values(counts).map(Number));
+  return { best: spellings.filter((_, index) => Number(counts[index]) === fitting), fitting };
+}

@@ -1,0 +1,77 @@
+import { DateTime } from 'luxon';
+import type { Dialect } from '../sources/dialect.js';
+import type { FieldType } from '../sources/source.js';
+import { Exact, NUMBER } from '../support/exact.js';
+
+/** A field of one table as SQL, in one type. */
+export interface Value {
+  name: string;
+  type: FieldType;
+  /** NULL where the value is missing or does not convert. */
+  sql: string;
+  /** The condition that it is NULL, blank or one of the `missing` spellings. Never NULL itself. */
+  missing: string;
+  /** The condition that it is present but does not convert. Never NULL itself. */
+  invalid: string;
+  /** The value as the source holds it. */
+  raw: string;
+  rawType: FieldType;
+  /** The columns that it comes from. */
+  columns: string[];
+  sensitive: boolean;
+}
+
+export const isNumeric = (type: FieldType | undefined): boolean => type === 'number' || type === 'integer';
+export const isTemporal = (type: FieldType | undefined): boolean => type === 'date' || type === 'timestamp';
+
+export const TRUE_WORDS = ['true', 't', 'yes', 'y', '1'];
+export const FALSE_WORDS = ['false', 'f', 'no', 'n', '0'];
+
+/** Reads a date or timestamp from a config or a source. One without an offset is in `zone`. */
+export function parseTime(text: string, zone: string): DateTime {
+  return DateTime.fromISO(text.replace(' ', 'T'), { zone });
+}
+
+export const isIsoTime = (text: string): boolean => /^\d{4}-\d\d-\d\d/.test(text) && parseTime(text, 'utc').isValid;
+
+/** A config's value as a literal of the type. Undefined if it is not of that type. */
+export function literalOf(dialect: Dialect, text: string, type: FieldType, zone: string): string | undefined {
+  if (type === 'text') return dialect.text(text);
+  if (isNumeric(type)) return NUMBER.test(text) ? new Exact(text).toFixed() : undefined;
+  if (type === 'boolean') {
+    const word = text.toLowerCase();
+    return TRUE_WORDS.includes(word) ? 'true' : FALSE_WORDS.includes(word) ? 'false' : undefined;
+  }
+  if (!isIsoTime(text)) return undefined;
+  return type === 'date' && text.length === 10 ? `date '${text}'` : dialect.instant(parseTime(text, zone));
+}
+
+/** One spelling for each value, whichever source printed it. */
+export function canonical(text: string | null, type: FieldType, zone: string): string | null {
+  if (text === null) return null;
+  if (isNumeric(type))
+    return /^(0|-?[1-9]\d*)$/.test(text) || !NUMBER.test(text) ? text : new Exact(text).plus(0).toFixed();
+  if (type === 'boolean') return String(TRUE_WORDS.includes(text));
+  if (type !== 'timestamp') return text;
+  // Luxon stops at milliseconds, so the fraction is carried over as it is.
+  const fraction = /\.\d*[1-9]/.exec(text)?.[0] ?? '';
+  const time = parseTime(text.replace(/\.\d+/, ''), zone).toUTC();
+  return time.isValid ? `${time.toISO({ includeOffset: false, suppressMilliseconds: true })}${fraction}Z` : text;
+}
+
+const STAND_INS: Record<FieldType, string> = {
+  text: "''",
+  integer: '0',
+  number: '0',
+  boolean: 'false',
+  date: "date '2000-01-01'",
+  timestamp: "timestamp '2000-01-01 00:00:00'",
+};
+
+/** Expressions that are never NULL, and all equal just when the values are equal or both NULL. Joins can hash them. */
+export function joinKeys(dialect: Dialect, { sql, type }: Pick<Value, 'sql' | 'type'>): string[] {
+  const filled = `coalesce(${sql}, ${STAND_INS[type]})`;
+  return type === 'text'
+    ? [dialect.textKey?.(filled) ?? filled]
+    : [filled, `case when ${sql} is null then 1 else 0 end`];
+}

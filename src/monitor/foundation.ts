@@ -1,0 +1,31 @@
+import { loadConfig } from '../definitions/load.js';
+import { EVENT_ENTITIES } from '../events/entities.js';
+import { Store } from '../store/store.js';
+import type { Log } from '../support/log.js';
+import type { Clock } from '../support/time.js';
+import { MONITOR_ENTITIES } from './entities.js';
+import type { Settings } from './settings.js';
+
+/** What a daemon is given from outside. */
+export interface Foundation {
+  settings: Settings;
+  store: Store;
+  clock: Clock;
+  log: Log;
+}
+
+/** Opens the store, and closes it again if `build` fails. A wrong config is reported before anything is created. */
+export async function onFoundation<T>(
+  given: Omit<Foundation, 'store'>,
+  build: (foundation: Foundation) => Promise<T>,
+  moreEntities: (new () => object)[] = [],
+): Promise<T> {
+  await loadConfig(given.settings.configPath);
+  const store = await Store.open(given.settings.store, [...MONITOR_ENTITIES, ...EVENT_ENTITIES, ...moreEntities]);
+  try {
+    return await build({ ...given, store });
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}

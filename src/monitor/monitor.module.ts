@@ -1,0 +1,42 @@
+import { Module, type DynamicModule, type INestApplicationContext } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { Outbox } from '../events/outbox.js';
+import { Store } from '../store/store.js';
+import { Log } from '../support/log.js';
+import { Clock } from '../support/time.js';
+import type { Foundation } from './foundation.js';
+import { Health } from './health.js';
+import { LiveConfig } from './live-config.js';
+import { Runner } from './runner.js';
+import { Scheduler } from './scheduler.js';
+import { Settings } from './settings.js';
+import { Worker } from './worker.js';
+
+@Module({})
+export class MonitorModule {
+  static on({ settings, store, clock, log }: Foundation): DynamicModule {
+    const providers = [
+      { provide: Settings, useValue: settings },
+      { provide: Store, useValue: store },
+      { provide: Clock, useValue: clock },
+      { provide: Log, useValue: log },
+      LiveConfig,
+      Scheduler,
+      Runner,
+      Outbox,
+      Worker,
+      Health,
+    ];
+    return { module: MonitorModule, global: true, providers, exports: providers };
+  }
+}
+
+/** The monitor without a dashboard or an alarm, for one command. */
+export async function openMonitor(foundation: Foundation): Promise<INestApplicationContext> {
+  const monitor = await NestFactory.createApplicationContext(MonitorModule.on(foundation), {
+    logger: false,
+    abortOnError: false,
+  });
+  await monitor.get(LiveConfig).load();
+  return monitor;
+}

@@ -1,0 +1,82 @@
+import type { Config } from '../definitions/config.js';
+import type { Evaluation } from '../engine/result.js';
+import { IncidentBook } from '../events/incident-book.js';
+import { post } from '../events/post.js';
+import { route } from '../events/route.js';
+import { select, type Db } from '../store/sql.js';
+import { distinct } from '../support/collections.js';
+import { worst } from '../support/status.js';
+import { Run, StoredTask } from './entities.js';
+import { taskPath } from './links.js';
+import { Observer, type Occasion } from './observer.js';
+import { saveEvidence, saveResults } from './save-results.js';
+
+export interface FinishedRun extends Occasion {
+  run: Run;
+  config: Config;
+  evaluations: Evaluation[];
+  now: Date;
+}
+
+/** Writes results, incident changes and outgoing events. They share the caller's transaction, so all or none are kept. */
+export async function record(db: Db, finished: FinishedRun): Promise<void> {
+  const { run, registered, config, startedAt, now } = finished;
+  const evaluations = await tell(db, finished);
+  const latest = evaluations.at(-1) as Evaluation;
+  await saveResults(db, run.id, registered, evaluations, config.timezone);
+  await saveEvidence(db, registered, latest);
+  const status = worst(evaluations.map((evaluation) => evaluation.status));
+  await db.update(Run, run.id, { status, startedAt, finishedAt: now, files: latest.files ?? null, note: null });
+  await db.update(StoredTask, registered.id, { lastRunId: run.id });
+}
+
+async function tell(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
+  const { run, registered, config, baseUrl, startedAt, now } = finished;
+  const { task, checks } = registered;
+  const unreachable = finished.evaluations.flatMap(({ results }) =>
+    results.flatMap((result) => result.unreachable ?? []),
+  );
+  const reached = finished.evaluations.flatMap((evaluation) => evaluation.reached);
+  const troubled = await select<{ source: string }>(
+    db,
+    'select source from incidents where closed_at is null and source = any($1)',
+    [reached],
+  );
+  // A rule may have been removed while the run was going.
+  const removed = await select<{ id: number }>(db, 'select id from checks where id = any($1) and retired', [
+    [...checks.values()].map(({ id }) => id),
+  ]);
+  const sources = distinct([...unreachable, ...troubled.map(({ source }) => source)]);
+  const book = await IncidentBook.load(
+    db,
+    [...checks.values()].map(({ id }) => id),
+    sources,
+    now,
+  );
+
+  const observer = new Observer(book, finished);
+  const evaluations: Evaluation[] = [];
+  for (const evaluation of finished.evaluations) evaluations.push(await observer.observe(evaluation));
+  for (const incident of book.all())
+    if (removed.some(({ id }) => id === incident.checkId))
+      await book.retire(incident, 'The rule was removed or disabled');
+
+  const status = worst(evaluations.map((evaluation) => evaluation.status));
+  const heading = {
+    task: task.name,
+    owner: task.options.owner ?? null,
+    run: run.id,
+    status,
+    ranAt: startedAt.toISOString(),
+    link: baseUrl + taskPath(task.name),
+  };
+  const { announcements, outcomes } = observer;
+  const others = sources.length ? [...config.tasks.values()].flatMap(({ subscriptions }) => subscriptions) : [];
+  for (const [action, notice] of route({ heading, results: outcomes, announcements }, task.subscriptions, others)) {
+    const messageId = await post(db, action, notice, now);
+    for (const { event, incident } of announcements)
+      if (notice.events.includes(event)) book.markTold(incident, action.name, event.event, messageId);
+  }
+  await book.save();
+  return evaluations;
+}

@@ -1,0 +1,104 @@
+import { setTimeout } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Mutex } from 'async-mutex';
+import cron, { type ScheduledTask } from 'node-cron';
+import { Outbox } from '../events/outbox.js';
+import { Store } from '../store/store.js';
+import { messageOf } from '../support/errors.js';
+import { Log } from '../support/log.js';
+import { Clock, MINUTE, SECOND } from '../support/time.js';
+import { LiveConfig } from './live-config.js';
+import { Runner } from './runner.js';
+import { Scheduler } from './scheduler.js';
+
+const DRAIN_LIMIT = 20 * SECOND;
+const TIDY_EVERY = 10 * MINUTE;
+const quiet = (): void => undefined;
+
+/** The daemon's loop. node-cron only wakes it: what is due is read from the store. */
+@Injectable()
+export class Worker {
+  /** When the scheduler last did its round. */
+  lastTick?: Date;
+  private alarm?: ScheduledTask;
+  private isTicking = false;
+  private isWakePending = false;
+  private tidiedAt = 0;
+  private readonly starting = new Mutex();
+
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly scheduler: Scheduler,
+    private readonly runner: Runner,
+    private readonly outbox: Outbox,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {}
+
+  async start(): Promise<void> {
+    // In a zone with clock changes, node-cron would sleep through the repeated hour.
+    const options = { timezone: 'UTC', logger: { info: quiet, warn: quiet, error: quiet, debug: quiet } };
+    this.alarm = cron.schedule('* * * * * *', () => void this.tick(), options);
+    await this.tick();
+  }
+
+  /** Starts whatever is due without waiting for the next tick. */
+  wake(): void {
+    if (!this.alarm || this.isWakePending) return;
+    this.isWakePending = true;
+    this.startDue().catch((error: unknown) => this.log.error('Could not start due work', { error: messageOf(error) }));
+  }
+
+  /** Works until nothing is due, without the alarm. With `only`, it leaves the schedule and its runs alone. */
+  async settle({ only, signal }: { only?: string[]; signal?: AbortSignal } = {}): Promise<void> {
+    if (!only) await this.scheduler.queueDue();
+    while (!signal?.aborted && (await this.startDue(only))) await this.idle();
+    signal?.throwIfAborted();
+  }
+
+  /** Lets work in progress finish, for a while. What is cut off goes back in its queue. */
+  async stop(limit = DRAIN_LIMIT): Promise<void> {
+    await this.alarm?.destroy();
+    this.alarm = undefined;
+    await this.starting.waitForUnlock();
+    const patience = new AbortController();
+    await Promise.race([this.idle(), setTimeout(limit, undefined, patience).catch(quiet)]);
+    patience.abort();
+    for (const { leases } of [this.runner, this.outbox]) leases.abortAll(new Error('Assay was stopped'));
+    await Promise.race([this.idle(), setTimeout(3 * SECOND, undefined, { ref: false })]);
+  }
+
+  private async idle(): Promise<void> {
+    await Promise.all([this.runner.leases.settled(), this.outbox.leases.settled()]);
+  }
+
+  private async tick(): Promise<void> {
+    if (this.isTicking) return;
+    this.isTicking = true;
+    try {
+      await this.scheduler.queueDue();
+      if (this.alarm) await this.startDue();
+      this.lastTick = this.clock.now();
+      if (this.lastTick.getTime() - this.tidiedAt >= TIDY_EVERY) {
+        this.tidiedAt = this.lastTick.getTime();
+        await this.store.tidy();
+      }
+    } catch (error) {
+      this.log.error('The scheduler could not do its round', { error: messageOf(error) });
+    } finally {
+      this.isTicking = false;
+    }
+  }
+
+  private startDue(only?: string[]): Promise<number> {
+    return this.starting.runExclusive(async () => {
+      this.isWakePending = false;
+      const wake = (): void => this.wake();
+      const enqueue = (task: string, cause: string): Promise<string> => this.runner.enqueue(task, 'task', cause);
+      return (
+        (await this.runner.startDue(wake, only)) + (await this.outbox.startDue({ ...this.live.config, enqueue }, wake))
+      );
+    });
+  }
+}

@@ -1,0 +1,99 @@
+import type { DateTime } from 'luxon';
+import type { Need, Values } from '../metrics/scan.js';
+import type { Cell, Rows, Scope } from '../metrics/scope.js';
+import type { OptionsClass } from '../options/registry.js';
+import type { Scratch } from '../sources/duckdb/scratch.js';
+import type { Status } from '../support/status.js';
+import type { Dimension, OtherTable, RuleOptions } from './options.js';
+
+/** A kind of rule describes itself here; nothing outside its file branches on its name. */
+export interface RuleKind<O extends RuleOptions = RuleOptions> {
+  name: string;
+  /** When it fails, in one sentence. */
+  summary: string;
+  family: 'row' | 'set';
+  dimension: Dimension;
+  Options: OptionsClass<O>;
+  /** Whether it looks at the whole table even if the task has a window. */
+  ignoresWindow?: boolean;
+  /** What its value measures, if that is not a metric. */
+  unit?: string;
+  /** How many past results its judge wants to see. */
+  remembers?: number;
+  /** Says what to measure, and how to judge the measurement. */
+  plan(options: O, scope: Scope, context: PlanContext): Promise<Plan>;
+}
+
+export interface PlanContext {
+  now: DateTime;
+  /** The SQL of each custom metric. */
+  metrics: Record<string, string>;
+  /** Whether failing rows will be wanted whole, and not only by key. */
+  wholeRows: boolean;
+  open(table: OtherTable): Promise<Scope>;
+  scratch(): Promise<Scratch>;
+}
+
+export interface Plan {
+  need: Need;
+  /** The columns at fault if it fails. */
+  columns: string[];
+  /** Whether the verdict's value gives a sensitive one away. */
+  sensitive?: boolean;
+  /** Present for row rules. */
+  failing?: FailingRows;
+  /** Pure. Called once for each group. */
+  judge(values: Values, context: JudgeContext): Verdict;
+}
+
+/** How to list the rows that fail. */
+export interface FailingRows {
+  rows: Rows;
+  /** Joins that `condition` refers to. */
+  joins: string;
+  /** True for the rows that the rule judges. */
+  checked: string;
+  condition: string;
+  /** The rule's own fields. */
+  own: Cell[];
+  proposed?: Cell;
+}
+
+export interface Past {
+  at: Date;
+  value: string | null;
+  state: unknown;
+  /** It passed, laid a baseline, or a steward marked it as expected. */
+  good: boolean;
+}
+
+export interface JudgeContext {
+  /** The moment that the measurement stands for: the start of its window, or the time of the run. */
+  at: DateTime;
+  /** Earlier results of this check and group, oldest first. */
+  history: Past[];
+  /** How many of the failing rows a steward has accepted. */
+  accepted: number;
+}
+
+export interface Bounds {
+  min?: number;
+  max?: number;
+  /** For a row rule: the count above which it warns. */
+  warn?: number;
+  /** Set where the bounds are a band learned from history. */
+  expected?: number;
+}
+
+export interface Verdict {
+  status: Status;
+  message: string;
+  checked?: number;
+  failed?: number;
+  value?: string | null;
+  bounds?: Bounds;
+  /** Kept with the result, for later runs to read. */
+  state?: unknown;
+  counts?: Record<string, number>;
+  columns?: string[];
+}

@@ -1,0 +1,34 @@
+import { Sql } from '../../options/decorators.js';
+import { not, or } from '../../sources/dialect.js';
+import { shortened } from '../../support/wording.js';
+import type { RuleKind } from '../kind.js';
+import { RowOptions } from '../options.js';
+import { rowPlan } from '../row-rule.js';
+
+class ExpressionOptions extends RowOptions {
+  @Sql('The condition that a good row meets.', { required: true }) expect!: string;
+}
+
+export const expression: RuleKind<ExpressionOptions> = {
+  name: 'expression',
+  summary: 'A row fails when the SQL condition is false.',
+  family: 'row',
+  dimension: 'consistency',
+  Options: ExpressionOptions,
+  async plan(options, scope) {
+    const { table } = scope;
+    const { sql, values: fields } = await table.expand(options.expect);
+    const columns = await Promise.all(
+      table.columnsIn(options.expect).map((column) => table.rebound({ [column]: { column } }).value(column, 'text')),
+    );
+    const values = [...fields, ...columns];
+    const isMissing = or(...values.map(({ missing }) => missing));
+    return rowPlan(options, scope, {
+      values,
+      // NULL that comes from a missing value is left to `required`. NULL from anything else is a failure.
+      checked: or(not(isMissing), `${sql} is not null`, ...values.map(({ invalid }) => invalid)),
+      fails: `not coalesce(${sql}, false)`,
+      wording: `break ${shortened(options.expect.replace(/\s+/g, ' ').trim())}`,
+    });
+  },
+};

@@ -1,0 +1,69 @@
+import { aggregateIn, countIn, sharedNeed } from '../../metrics/scope.js';
+import { isTemporal, parseTime } from '../../metrics/value.js';
+import { Duration, Field } from '../../options/decorators.js';
+import { when } from '../../sources/dialect.js';
+import { UserError } from '../../support/errors.js';
+import { DAY, HOUR, milliseconds, spanInWords } from '../../support/time.js';
+import { plural } from '../../support/wording.js';
+import type { RuleKind } from '../kind.js';
+import { GroupedOptions } from '../options.js';
+
+class FreshnessOptions extends GroupedOptions {
+  @Field('The date or timestamp of each row.', { required: true }) field!: string;
+  @Duration('How old the newest value may be.', { required: true }) maxAge!: string;
+}
+
+export const freshness: RuleKind<FreshnessOptions> = {
+  name: 'freshness',
+  summary: 'Fails when the newest value that is not in the future is too old. A date counts calendar days.',
+  family: 'set',
+  dimension: 'timeliness',
+  Options: FreshnessOptions,
+  unit: 'age in hours',
+  ignoresWindow: true,
+  async plan({ field, maxAge }, scope, context) {
+    const { dialect, settings } = scope.source;
+    const value = await scope.table.value(field, await scope.table.likelyType(field, 'temporal'));
+    if (!isTemporal(value.type))
+      throw new UserError(`Freshness needs a date or a timestamp, and "${field}" is of type ${value.type}.`);
+    const now = context.now.setZone(settings.timezone);
+    const isDate = value.type === 'date';
+    const present = isDate ? `date '${now.toISODate()}'` : dialect.instant(now);
+    const ageOf = (newest: string): number =>
+      isDate
+        ? Date.parse(now.toISODate() ?? '') - Date.parse(newest)
+        : now.toMillis() - parseTime(newest, settings.timezone).toMillis();
+
+    return {
+      need: sharedNeed(scope, {
+        newest: aggregateIn(scope, 'max', when(`${value.sql} <= ${present}`, value.sql)),
+        future: countIn(scope, `${value.sql} > ${present}`),
+        invalid: countIn(scope, value.invalid),
+      }),
+      columns: value.columns,
+      sensitive: value.sensitive,
+      judge({ newest, future, invalid }) {
+        const notes =
+          (Number(future) ? `; left out ${plural(Number(future), 'value')} in the future` : '') +
+          (Number(invalid)
+            ? `; left out ${plural(Number(invalid), 'value')} that did not convert to a ${value.type} (does the field need a "format"?)`
+            : '');
+        const bounds = { max: milliseconds(maxAge) / HOUR };
+        if (!newest) return { status: 'fail', value: null, bounds, message: `There is no ${field} to go by${notes}` };
+        const age = ageOf(newest);
+        const isStale = age > milliseconds(maxAge);
+        const words = value.sensitive
+          ? isStale
+            ? 'too old'
+            : 'recent'
+          : `${isDate ? plural(age / DAY, 'day') : spanInWords(age)} old`;
+        return {
+          status: isStale ? 'fail' : 'pass',
+          value: String(Number((age / HOUR).toFixed(3))),
+          bounds,
+          message: `The newest ${field} is ${words}${isStale ? `, and the limit is ${maxAge}` : ''}${notes}`,
+        };
+      },
+    };
+  },
+};

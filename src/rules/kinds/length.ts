@@ -1,0 +1,35 @@
+import { anyOf, Count } from '../../options/decorators.js';
+import { or } from '../../sources/dialect.js';
+import { breachInWords, limitConflicts, limitsOf, type Limits } from '../bounds.js';
+import type { RuleKind } from '../kind.js';
+import { FieldOptions } from '../options.js';
+import { rowPlan } from '../row-rule.js';
+
+class LengthOptions extends FieldOptions {
+  @Count('The fewest characters.', 0) min?: number;
+  @Count('The most characters.', 0) max?: number;
+
+  conflicts(): string[] {
+    return [...anyOf(this, 'min', 'max'), ...limitConflicts(asLimits(this))];
+  }
+}
+
+const asLimits = ({ min, max }: LengthOptions): Limits => ({ min: min?.toString(), max: max?.toString() });
+
+export const length: RuleKind<LengthOptions> = {
+  name: 'length',
+  summary: 'A row fails when its count of characters is out of bounds.',
+  family: 'row',
+  dimension: 'validity',
+  Options: LengthOptions,
+  async plan(options, scope) {
+    const value = await scope.table.value(options.field, 'text');
+    const limits = limitsOf(asLimits(options));
+    const characters = scope.source.dialect.length(value.sql);
+    return rowPlan(options, scope, {
+      values: [value],
+      fails: or(...limits.map(({ operator, bound }) => `${characters} ${operator} ${bound}`)),
+      wording: `have ${options.field} with a length ${breachInWords(limits)}`,
+    });
+  },
+};

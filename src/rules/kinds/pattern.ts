@@ -1,0 +1,40 @@
+import { anyOf, Text } from '../../options/decorators.js';
+import { not, or } from '../../sources/dialect.js';
+import { regexFault } from '../../sources/regex.js';
+import { shortened } from '../../support/wording.js';
+import type { RuleKind } from '../kind.js';
+import { FieldOptions } from '../options.js';
+import { rowPlan } from '../row-rule.js';
+
+class PatternOptions extends FieldOptions {
+  @Text('A regular expression that must be found in the value.', { check: regexFault }) match?: string;
+  @Text('A regular expression that must not be found in it.', { check: regexFault }) notMatch?: string;
+
+  conflicts(): string[] {
+    return anyOf(this, 'match', 'notMatch');
+  }
+}
+
+export const pattern: RuleKind<PatternOptions> = {
+  name: 'pattern',
+  summary: 'A row fails when the regular expression is not found in the value, or, with notMatch, when it is.',
+  family: 'row',
+  dimension: 'validity',
+  Options: PatternOptions,
+  async plan(options, scope) {
+    const { field, match, notMatch } = options;
+    const value = await scope.table.value(field, 'text');
+    const finds = (regex: string): string => scope.source.dialect.matches(value.sql, regex);
+    const faults = [match && `does not match ${shortened(match)}`, notMatch && `matches ${shortened(notMatch)}`].filter(
+      Boolean,
+    );
+    return rowPlan(options, scope, {
+      values: [value],
+      fails: or(
+        match === undefined ? undefined : not(finds(match)),
+        notMatch === undefined ? undefined : finds(notMatch),
+      ),
+      wording: `have a value in ${field} that ${faults.join(' or ')}`,
+    });
+  },
+};

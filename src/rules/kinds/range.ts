@@ -1,0 +1,46 @@
+import { literalOf } from '../../metrics/value.js';
+import { anyOf } from '../../options/decorators.js';
+import { or } from '../../sources/dialect.js';
+import { UserError } from '../../support/errors.js';
+import { NUMBER } from '../../support/exact.js';
+import { Bound, breachInWords, limitConflicts, limitsOf } from '../bounds.js';
+import type { RuleKind } from '../kind.js';
+import { FieldOptions } from '../options.js';
+import { rowPlan } from '../row-rule.js';
+
+class RangeOptions extends FieldOptions {
+  @Bound('The lowest good value.') min?: string;
+  @Bound('The highest good value.') max?: string;
+  @Bound('Values must be above this.') above?: string;
+  @Bound('Values must be below this.') below?: string;
+
+  conflicts(): string[] {
+    return [...anyOf(this, 'min', 'max', 'above', 'below'), ...limitConflicts(this)];
+  }
+}
+
+export const range: RuleKind<RangeOptions> = {
+  name: 'range',
+  summary: 'A row fails when the number or date is out of bounds.',
+  family: 'row',
+  dimension: 'validity',
+  Options: RangeOptions,
+  async plan(options, scope) {
+    const { table, source } = scope;
+    const { field } = options;
+    const limits = limitsOf(options);
+    const declared = table.declaredType(field);
+    const byBounds = NUMBER.test(limits[0]?.bound ?? '') ? 'number' : await table.likelyType(field, 'temporal');
+    const value = await table.value(field, declared && declared !== 'text' ? declared : byBounds);
+    const breaches = limits.map(({ operator, bound }) => {
+      const literal = literalOf(source.dialect, bound, value.type, source.settings.timezone);
+      if (!literal) throw new UserError(`The bound ${bound} does not fit "${field}", which is of type ${value.type}.`);
+      return `${value.sql} ${operator} ${literal}`;
+    });
+    return rowPlan(options, scope, {
+      values: [value],
+      fails: or(...breaches),
+      wording: `have ${field} ${breachInWords(limits)}`,
+    });
+  },
+};

@@ -1,0 +1,60 @@
+import { aliased, rowsIn } from '../../metrics/scope.js';
+import type { Value } from '../../metrics/value.js';
+import { Table, Text } from '../../options/decorators.js';
+import { not } from '../../sources/dialect.js';
+import type { RuleKind } from '../kind.js';
+import { fieldsOf, FieldsOptions, OtherTable } from '../options.js';
+import { commonType, together } from '../other-table.js';
+import { joinOn, rowPlan } from '../row-rule.js';
+
+class ListTable extends OtherTable {
+  @Text("The column to look in. The default is the field's name.") column?: string;
+  @Text('One column for each of the fields.', { list: true }) columns?: string[];
+}
+
+class ReferenceOptions extends FieldsOptions {
+  @Table('The table in which the values must exist.', ListTable, { required: true }) in!: ListTable;
+
+  override conflicts(): string[] {
+    const faults = super.conflicts();
+    return faults.length || columnsOf(this).length === fieldsOf(this).length
+      ? faults
+      : ['needs as many columns under "in" as it has fields.'];
+  }
+}
+
+const columnsOf = (options: ReferenceOptions): string[] =>
+  options.in.columns ?? (options.in.column ? [options.in.column] : fieldsOf(options));
+
+export const reference: RuleKind<ReferenceOptions> = {
+  name: 'reference',
+  summary: 'A row fails when no row of the other table has its values. That table may be in another source.',
+  family: 'row',
+  dimension: 'consistency',
+  Options: ReferenceOptions,
+  async plan(options, scope, context) {
+    const list = await context.open(options.in);
+    const pairs = await Promise.all(
+      fieldsOf(options).map(async (field, index) => {
+        const column = columnsOf(options)[index] ?? field;
+        const type = await commonType(field, scope, [[list, column]]);
+        return Promise.all([scope.table.value(field, type), list.table.value(column, type)]);
+      }),
+    );
+    const [own, other = own] = await together(
+      [scope, pairs.map(([value]) => value)],
+      [[list, pairs.map(([, value]) => value)]],
+      context,
+    );
+    const { dialect } = own.rows.source;
+    const keyOf = ({ sql, type }: Value): string => (type === 'text' ? (dialect.textKey?.(sql) ?? sql) : sql);
+    const known = `select distinct ${aliased(other.values.map(keyOf), 'assay_k').join(', ')} from ${rowsIn(other.rows)}`;
+    const { joins, isFound } = joinOn(known, own.values.map(keyOf));
+    return rowPlan(options, own.rows, {
+      values: own.values,
+      joins,
+      fails: not(isFound),
+      wording: `have a value in ${fieldsOf(options).join(' and ')} that is not in ${options.in.table ?? 'the list'}`,
+    });
+  },
+};

@@ -1,0 +1,20 @@
+import type { RuleKind } from '../kind.js';
+import { FieldOptions } from '../options.js';
+import { rowPlan } from '../row-rule.js';
+
+export const required: RuleKind<FieldOptions> = {
+  name: 'required',
+  summary: 'A row fails when the value is NULL, empty or only spaces.',
+  family: 'row',
+  dimension: 'completeness',
+  Options: FieldOptions,
+  async plan(options, scope) {
+    const value = await scope.table.value(options.field, 'text');
+    return rowPlan(options, scope, {
+      values: [value],
+      checked: 'true',
+      fails: value.missing,
+      wording: `have no ${options.field}`,
+    });
+  },
+};

@@ -1,0 +1,28 @@
+import { Choice } from '../../options/decorators.js';
+import { FIELD_TYPES, type FieldType } from '../../sources/source.js';
+import { UserError } from '../../support/errors.js';
+import type { RuleKind } from '../kind.js';
+import { FieldOptions } from '../options.js';
+import { rowPlan } from '../row-rule.js';
+
+class TypeOptions extends FieldOptions {
+  @Choice("The type that values must convert to. The default is the field's.", FIELD_TYPES) type?: FieldType;
+}
+
+export const type: RuleKind<TypeOptions> = {
+  name: 'type',
+  summary: 'A row fails when the value does not convert to the type.',
+  family: 'row',
+  dimension: 'validity',
+  Options: TypeOptions,
+  async plan(options, scope) {
+    const { field, type: wanted = scope.table.declaredType(field) } = options;
+    if (!wanted) throw new UserError(`Give the rule a "type", or declare the type of the field "${field}".`);
+    const value = await scope.table.value(field, wanted);
+    return rowPlan(options, scope, {
+      values: [{ ...value, invalid: 'false' }],
+      fails: value.invalid,
+      wording: `have a value in ${field} that is not a valid ${wanted}`,
+    });
+  },
+};

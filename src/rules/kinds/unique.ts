@@ -1,0 +1,55 @@
+import { aliased, ordinals, rowsIn, type Scope } from '../../metrics/scope.js';
+import type { Need } from '../../metrics/scan.js';
+import { joinKeys } from '../../metrics/value.js';
+import { and, not, or } from '../../sources/dialect.js';
+import type { RuleKind } from '../kind.js';
+import { fieldsOf, FieldsOptions } from '../options.js';
+import { joinOn, rowPlan } from '../row-rule.js';
+
+export const unique: RuleKind<FieldsOptions> = {
+  name: 'unique',
+  summary: 'A row fails when another row has the same values. Every row of such a group counts.',
+  family: 'row',
+  dimension: 'uniqueness',
+  Options: FieldsOptions,
+  ignoresWindow: true,
+  async plan(options, scope) {
+    const { dialect } = scope.source;
+    const values = await scope.table.values(fieldsOf(options));
+    const checked = not(and(...values.map(({ missing }) => missing)));
+    const invalid = or(...values.map((value) => value.invalid));
+    const keys = [...scope.groups, ...values].flatMap((value) => joinKeys(dialect, value));
+    const repeated = `select ${aliased(keys, 'assay_k').join(', ')} from ${rowsIn(scope, and(checked, not(invalid)))}
+      group by ${ordinals(keys.length)} having count(*) > 1`;
+    const { joins, isFound } = joinOn(repeated, keys);
+    const plan = rowPlan(options, scope, {
+      values,
+      checked,
+      joins,
+      fails: isFound,
+      wording: `share the same ${fieldsOf(options).join(' and ')} with another row`,
+    });
+    const parts = values.map(({ sql, type }) => (type === 'text' ? (dialect.textKey?.(sql) ?? sql) : sql));
+    return { ...plan, need: countedInOnePass(scope, parts, checked, invalid) };
+  },
+};
+
+/** Listing the rows takes a join, but counting them does not. */
+function countedInOnePass(scope: Scope, parts: string[], checked: string, invalid: string): Need {
+  const groups = scope.groups.map(({ sql }) => sql);
+  const flags = invalid === 'false' ? [] : [`case when ${invalid} then 1 else 0 end`];
+  const cells = [...aliased(groups, 'g'), ...aliased(flags, 'bad'), ...aliased(parts, 'k')];
+  const isInvalid = flags.length ? 'bad0 = 1' : 'false';
+  return {
+    source: scope.source,
+    from: `(select ${cells.join(', ')}, count(*) as n from ${rowsIn(scope, checked)} group by ${ordinals(cells.length)}) _u`,
+    groups: groups.map((_, index) => `g${index}`),
+    mostGroups: scope.mostGroups,
+    aggregates: {
+      rows: 'sum(n)',
+      checked: 'sum(n)',
+      failed: `sum(case when ${or('n > 1', isInvalid)} then n else 0 end)`,
+      invalid: `sum(case when ${isInvalid} then n else 0 end)`,
+    },
+  };
+}

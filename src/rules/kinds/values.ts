@@ -1,0 +1,56 @@
+import { literalOf, type Value } from '../../metrics/value.js';
+import { Flag, oneOf, Text } from '../../options/decorators.js';
+import { not } from '../../sources/dialect.js';
+import { escapeRegex } from '../../sources/regex.js';
+import type { Source } from '../../sources/source.js';
+import { UserError } from '../../support/errors.js';
+import type { RuleKind } from '../kind.js';
+import { FieldOptions } from '../options.js';
+import { rowPlan } from '../row-rule.js';
+
+class ValuesOptions extends FieldOptions {
+  @Text('The only good values.', { list: true }) allowed?: string[];
+  @Text('Values that must not occur.', { list: true }) forbidden?: string[];
+  @Flag('Whether letter case is ignored.') ignoreCase = false;
+
+  conflicts(): string[] {
+    return (this.allowed ?? this.forbidden)?.length === 0
+      ? ['has an empty list of values.']
+      : oneOf(this, 'allowed', 'forbidden');
+  }
+}
+
+export const values: RuleKind<ValuesOptions> = {
+  name: 'values',
+  summary: 'A row fails when the value is not allowed, or is forbidden.',
+  family: 'row',
+  dimension: 'validity',
+  Options: ValuesOptions,
+  async plan(options, scope) {
+    const { field, allowed, forbidden = [], ignoreCase } = options;
+    const value = await scope.table.value(field);
+    const isListed = isAmong(scope.source, value, allowed ?? forbidden, ignoreCase);
+    return rowPlan(options, scope, {
+      values: [value],
+      fails: allowed ? not(isListed) : isListed,
+      wording: `have a value in ${field} that is ${allowed ? 'not allowed' : 'forbidden'}`,
+    });
+  },
+};
+
+function isAmong(
+  { dialect, settings }: Source,
+  { sql, type, name }: Value,
+  list: string[],
+  ignoreCase: boolean,
+): string {
+  // What lower() does with accents depends on the database's locale; a regular expression is spelled out.
+  if (ignoreCase && type === 'text') return dialect.matches(sql, `(?i)^(?:${list.map(escapeRegex).join('|')})$`);
+  const literals = list.map((text, index) => {
+    const literal = literalOf(dialect, text, type, settings.timezone);
+    if (!literal)
+      throw new UserError(`Value ${index + 1} of the list does not fit "${name}", which is of type ${type}.`);
+    return literal;
+  });
+  return `${sql} in (${literals.join(', ')})`;
+}

@@ -1,0 +1,77 @@
+import { Choice, Field, Nested, oneOf, Sql, Text, Threshold } from '../options/decorators.js';
+import { TakesReadOptions } from '../sources/files/read-options.js';
+
+export const DIMENSIONS = [
+  'accuracy',
+  'completeness',
+  'consistency',
+  'validity',
+  'uniqueness',
+  'timeliness',
+  'stability',
+] as const;
+export type Dimension = (typeof DIMENSIONS)[number];
+
+export class RuleOptions {
+  @Text('What the rule is for, in words.') description?: string;
+  @Sql('Checks only the rows that meet this condition.') where?: string;
+  @Choice('The dimension of quality that it counts toward.', DIMENSIONS) dimension?: Dimension;
+  @Choice('The worst status that it can reach.', ['fail', 'warn']) severity: 'fail' | 'warn' = 'fail';
+  @Choice("Whether it sees the task's window or the whole table.", ['window', 'table']) scope?: 'window' | 'table';
+  declare groupBy?: string[];
+}
+
+export class GroupedOptions extends RuleOptions {
+  @Field('Judges each group of rows apart.', { list: true }) override groupBy?: string[];
+}
+
+export class RowOptions extends GroupedOptions {
+  @Threshold('Fails above this count or share of rows. The default is 0, unless warnAbove stands alone.')
+  failAbove?: string;
+  @Threshold('Warns above this count or share of rows.') warnAbove?: string;
+}
+
+export class FieldOptions extends RowOptions {
+  @Field('The field to check.', { required: true }) field!: string;
+}
+
+/** For kinds that take `field` or `fields`. */
+export class FieldsOptions extends RowOptions {
+  @Field('The field to check.') field?: string;
+  @Field('Several fields, checked together.', { list: true }) fields?: string[];
+
+  conflicts(): string[] {
+    return this.fields?.length === 0 ? ['has no "fields".'] : oneOf(this, 'field', 'fields');
+  }
+}
+
+export const fieldsOf = ({ field, fields }: FieldsOptions): string[] => fields ?? [field ?? ''];
+
+export class BindingOptions {
+  @Text('The column that holds the field.') column?: string;
+  @Sql('SQL that gives the field, to clean or split a value.') sql?: string;
+
+  conflicts(): string[] {
+    return oneOf(this, 'column', 'sql');
+  }
+}
+
+export const Bindings = (): PropertyDecorator =>
+  Nested('The column, or SQL, behind each field. An unbound field is the column of its name.', BindingOptions, {
+    map: true,
+    shorthand: 'column',
+  });
+
+/** A table that a rule compares with its task's own. */
+@TakesReadOptions
+export class OtherTable {
+  @Text("The source that holds it. The default is the task's.") source?: string;
+  @Text('A table, view, file or glob.') table?: string;
+  @Sql('A SELECT in place of a table.') query?: string;
+  @Sql('Uses only the rows that meet this condition.') where?: string;
+  @Bindings() bind?: Record<string, BindingOptions>;
+
+  conflicts(): string[] {
+    return oneOf(this, 'table', 'query');
+  }
+}

@@ -1,0 +1,113 @@
+import { createHash } from 'node:crypto';
+import type { Values } from '../metrics/scan.js';
+import { countIn, rawCell, sharedNeed, type Cell, type Rows } from '../metrics/scope.js';
+import type { Value } from '../metrics/value.js';
+import { and, not, or } from '../sources/dialect.js';
+import { distinct } from '../support/collections.js';
+import { Exact } from '../support/exact.js';
+import { grouped, plural } from '../support/wording.js';
+import type { JudgeContext, Plan, Verdict } from './kind.js';
+import type { RowOptions } from './options.js';
+
+export interface RowTest {
+  /** The fields that the rule reads. */
+  values: Value[];
+  /** The condition for a bad row, given that its values are present and convert. */
+  fails: string;
+  /** What the failing rows do, as in "2 of 5 rows" + "have no email". */
+  wording: string;
+  /** Which rows are judged. By default, those in which no value is missing. */
+  checked?: string;
+  joins?: string;
+  proposed?: Cell;
+}
+
+/** The plan of any rule that counts failing rows. */
+export function rowPlan(options: RowOptions, rows: Rows, test: RowTest): Plan {
+  const { values, joins = '', proposed } = test;
+  const checked = test.checked ?? and(...values.map(({ missing }) => not(missing)));
+  const invalid = or(...values.map((value) => value.invalid));
+  const condition = and(checked, or(invalid, `(${test.fails})`));
+  const aggregates = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
+  return {
+    need: sharedNeed(
+      rows,
+      invalid === 'false' ? aggregates : { ...aggregates, invalid: countIn(rows, checked, invalid) },
+      joins,
+    ),
+    columns: distinct(values.flatMap(({ columns }) => columns)),
+    failing: {
+      rows,
+      joins,
+      checked,
+      condition,
+      own: [...new Map(values.map((value) => [value.name, rawCell(value)])).values()],
+      proposed,
+    },
+    judge: (measured, context) => judgeRows(options, measured, context, test.wording + unconverted(measured, values)),
+  };
+}
+
+function unconverted({ invalid }: Values, values: Value[]): string {
+  const types = distinct(values.filter((value) => value.invalid !== 'false').map(({ type }) => type));
+  if (!Number(invalid)) return '';
+  const hint = types.includes('date') || types.includes('timestamp') ? ', or the field needs a "format"' : '';
+  return ` (in ${grouped(Number(invalid))} the value is not a valid ${types.join(' or ')}${hint})`;
+}
+
+/** The count of rows that a threshold allows. It is exact, so that nothing is rounded before it is compared. */
+function allowance(threshold: string, checked: number): Exact {
+  return threshold.endsWith('%')
+    ? new Exact(threshold.slice(0, -1).trim()).times(checked).div(100)
+    : new Exact(threshold);
+}
+
+export function judgeRows(
+  options: RowOptions,
+  measured: Values,
+  { accepted }: Pick<JudgeContext, 'accepted'>,
+  wording: string,
+): Verdict {
+  const checked = Number(measured.checked ?? 0);
+  const failed = Number(measured.failed ?? 0);
+  if (!checked && !failed) {
+    return {
+      status: 'skip',
+      checked,
+      failed,
+      message: Number(measured.rows) ? 'No row has a value to check' : 'No rows to check',
+    };
+  }
+  const { warnAbove, failAbove = warnAbove === undefined ? '0' : undefined } = options;
+  const [failLimit, warnLimit] = [failAbove, warnAbove].map((threshold) =>
+    threshold === undefined ? undefined : allowance(threshold, checked),
+  );
+  const counted = failed - accepted;
+  const status = failLimit?.lt(counted) ? 'fail' : warnLimit?.lt(counted) ? 'warn' : 'pass';
+  const message = failed
+    ? `${grouped(failed)} of ${plural(checked, 'row')} ${failed === 1 ? singular(wording) : wording}${accepted ? `; ${grouped(accepted)} accepted` : ''}`
+    : checked === 1
+      ? 'The one row passes'
+      : `All ${grouped(checked)} rows pass`;
+  return { status, checked, failed, message, bounds: { max: failLimit?.toNumber(), warn: warnLimit?.toNumber() } };
+}
+
+const IRREGULAR: Record<string, string> = { have: 'has', are: 'is', do: 'does' };
+
+function singular(wording: string): string {
+  return wording.replace(/^\w+/, (verb) => IRREGULAR[verb] ?? `${verb}s`);
+}
+
+/** Joins a query whose columns `assay_k0`, `assay_k1`... are unique together. The alias differs for each query. */
+export function joinOn(query: string, keys: string[]): { joins: string; alias: string; isFound: string } {
+  const alias = `_j${createHash('sha256')
+    .update(query + keys.join())
+    .digest('hex')
+    .slice(0, 8)}`;
+  const equal = keys.map((key, index) => `${alias}.assay_k${index} = ${key}`);
+  return {
+    alias,
+    joins: `\nleft join (${query}) ${alias} on ${and(...equal)}`,
+    isFound: `${alias}.assay_k0 is not null`,
+  };
+}

@@ -1,0 +1,75 @@
+import { BUILT_IN_METRICS, planMetric, takesField, type MetricPlan } from '../metrics/metrics.js';
+import type { Values } from '../metrics/scan.js';
+import type { Scope } from '../metrics/scope.js';
+import { Field, MetricName } from '../options/decorators.js';
+import { UserError } from '../support/errors.js';
+import { Exact, NUMBER } from '../support/exact.js';
+import { grouped, plural } from '../support/wording.js';
+import type { JudgeContext, Plan, PlanContext, Verdict } from './kind.js';
+import { GroupedOptions } from './options.js';
+
+export class MetricOptions extends GroupedOptions {
+  @MetricName(`A custom metric, or one of: ${BUILT_IN_METRICS.join(', ')}.`, { required: true }) metric!: string;
+  @Field('The field that a built-in metric measures.') field?: string;
+
+  conflicts(): string[] {
+    if (takesField(this.metric) === (this.field !== undefined)) return [];
+    return [
+      this.field
+        ? `cannot take "field" with the metric ${this.metric}.`
+        : `needs "field" for the metric ${this.metric}.`,
+    ];
+  }
+}
+
+export function measureMetric(
+  { metric, field }: MetricOptions,
+  scope: Scope,
+  { metrics }: PlanContext,
+): Promise<MetricPlan> {
+  return planMetric(scope, { metric, field, sql: Object.hasOwn(metrics, metric) ? metrics[metric] : undefined });
+}
+
+/** A verdict whose message follows "The sum of total is 12". */
+export type MetricJudge = (value: string, context: JudgeContext, measured: Values) => Verdict;
+
+/** The plan of any rule that judges one metric. */
+export function metricPlan(options: MetricOptions, metric: MetricPlan, judge: MetricJudge): Plan {
+  const subject = options.field ? `${options.metric} of ${options.field}` : options.metric;
+  return {
+    need: metric.need,
+    columns: metric.columns,
+    sensitive: metric.sensitive,
+    judge(measured, context) {
+      const value = metric.read(measured);
+      const invalid = Number(measured.invalid ?? 0);
+      const leftOut = invalid ? `; left out ${plural(invalid, 'value')} that did not convert` : '';
+      if (value === null)
+        return { status: 'skip', value, message: `${subject} is undefined: there are too few values${leftOut}` };
+      const verdict = judge(value, context, measured);
+      return {
+        ...verdict,
+        value,
+        message: `${subject} is ${metric.sensitive ? 'hidden' : readable(value)}${verdict.message}${leftOut}`,
+      };
+    },
+  };
+}
+
+/** For rules that compare a number with its own past. */
+export function requireRememberable({ sensitive, type }: MetricPlan): void {
+  if (sensitive)
+    throw new UserError('The metric would give away a sensitive value, so its history cannot be kept. Use a count.');
+  if (type === 'date' || type === 'timestamp')
+    throw new UserError('The metric is a date, and this rule needs a number. Use a freshness rule.');
+}
+
+/** Long fractions are cut for reading only; the verdict has used every digit. */
+export function readable(value: string | number): string {
+  if (!NUMBER.test(String(value))) return String(value);
+  const number = new Exact(value);
+  const short = number.abs().lt(1)
+    ? number.toSignificantDigits(6, Exact.ROUND_DOWN)
+    : number.toDecimalPlaces(6, Exact.ROUND_DOWN);
+  return grouped(short.toFixed()) + (short.eq(number) ? '' : '…');
+}

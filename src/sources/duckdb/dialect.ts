@@ -1,0 +1,28 @@
+import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../dialect.js';
+import { portableRegex } from '../regex.js';
+
+const FLAVOUR = { end: '$', wordBoundary: '\\b', notWordBoundary: '\\B' };
+const BLANK_SET = `E'${BLANKS.replace('\t\r\n', '\\t\\r\\n')}'`;
+
+const replace: Dialect['replace'] = (text, regex, replacement) =>
+  `regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`;
+
+export const duckdbDialect: Dialect = {
+  name: doubleQuoted,
+  text: singleQuoted,
+  instant: (time) => `timestamptz '${time.toISO()}'`,
+  asText: (sql, { nativeType }) => (nativeType === 'varchar' ? sql : `cast(${sql} as varchar)`),
+  matches: (text, regex) => `regexp_matches(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR))})`,
+  replace,
+  // Trimming copies the text, so it is tried only where the first character could be a blank.
+  isBlank: (text) => `(case when ${text} between '!' and '~' then false else ltrim(${text}, ${BLANK_SET}) = '' end)`,
+  length: (text) => `length(${text})`,
+  countIf: filteredCount,
+  decimals: { digits: 38, scale: 37 },
+  // The cast never meets a bad value, but DuckDB may lift it out of the CASE that guards it.
+  toDecimal: (sql, scale) => `try_cast(${sql} as decimal(38, ${scale}))`,
+  toInteger: (sql) => `try_cast(${sql} as integer)`,
+  toDouble: (sql) => `try_cast(${sql} as double)`,
+  toTimestamp: (sql, from) =>
+    `try_cast(${from === 'text' ? replace(sql, ' (?:([-+Z])|UTC)', '$1') : sql} as timestamptz)`,
+};

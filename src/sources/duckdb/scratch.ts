@@ -1,0 +1,185 @@
+import { join } from 'node:path';
+import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import { messageOf, UserError } from '../../support/errors.js';
+import { bracketed, singleQuoted } from '../dialect.js';
+import { TimedOut, valueFault } from '../faults.js';
+import type { Column, Row, Source, SourceSettings, Table, TableRequest } from '../source.js';
+import { columnOf } from './columns.js';
+import { duckdbDialect } from './dialect.js';
+import { createScratchFolder, type ScratchFolder } from './scratch-folder.js';
+
+const DEFAULT_MEMORY = '1GB';
+
+export interface Engine {
+  instance: DuckDBInstance;
+  folder: ScratchFolder;
+}
+
+/** Starts a DuckDB that can touch its own scratch folder and `readable`, and nothing else. */
+export async function startEngine({ timezone }: SourceSettings, readable?: string): Promise<Engine> {
+  const { DuckDBInstance } = await import('@duckdb/node-api');
+  const folder = createScratchFolder();
+  const instance = await DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    memory_limit: process.env.ASSAY_FILE_MEMORY ?? DEFAULT_MEMORY,
+    temp_directory: join(folder.path, 'spill'),
+  });
+  const allowed = [folder.path, ...(readable ? [readable] : [])].map(singleQuoted);
+  const connection = await instance.connect();
+  await connection.run(`
+    set global timezone = ${singleQuoted(timezone)};
+    set global file_search_path = ${allowed.at(-1)};
+    set global allowed_directories = [${allowed.join(', ')}];
+    set global enable_external_access = false;
+    set global lock_configuration = true`);
+  connection.closeSync();
+  return { instance, folder };
+}
+
+/** An embedded DuckDB that lives for one run. Files are read into it, and data from different sources meets in it. */
+export class Scratch implements Source {
+  readonly dialect = duckdbDialect;
+  private tableCount = 0;
+
+  constructor(
+    readonly settings: SourceSettings,
+    protected readonly engine: Engine,
+  ) {}
+
+  static async open(settings: SourceSettings): Promise<Scratch> {
+    return new Scratch(settings, await startEngine(settings));
+  }
+
+  async table({ table = '', query }: TableRequest): Promise<Table> {
+    const from = query ? bracketed(query) : table;
+    return { from, columns: await this.columns(`select * from ${from} _t`) };
+  }
+
+  async tableNames(): Promise<string[]> {
+    return [];
+  }
+
+  async columns(select: string): Promise<Column[]> {
+    await this.admit(select);
+    return this.connected(async (connection) => {
+      const described = (await connection.runAndReadAll(`describe select * from (${select}) _c`)).getRows();
+      return described.map(([name, type]) => columnOf(String(name), String(type)));
+    });
+  }
+
+  async *query(select: string): AsyncIterable<Row[]> {
+    await this.admit(select);
+    const { connection, explain, close } = await this.connect();
+    try {
+      const result = await connection.stream(`select cast(columns(*) as varchar) from (${select}) _q`);
+      for await (const rows of result.yieldRows()) yield rows as Row[];
+    } catch (error) {
+      throw explain(error);
+    } finally {
+      close();
+    }
+  }
+
+  /** Runs a statement that Assay wrote. Users' SQL never comes this way. */
+  async execute(sql: string): Promise<void> {
+    await this.connected((connection) => connection.run(sql));
+  }
+
+  newTableName(): string {
+    return `assay_table_${++this.tableCount}`;
+  }
+
+  /** Stores rows as a table of text columns `c0`, `c1` and so on. It widens if later rows are longer. */
+  async load(width: number, batches: AsyncIterable<Row[]>): Promise<string> {
+    const table = this.newTableName();
+    const connection = await this.engine.instance.connect();
+    try {
+      await connection.run(
+        `create table ${table} (${Array.from({ length: width }, (_, index) => `c${index} varchar`).join(', ')})`,
+      );
+      for await (const rows of batches) {
+        this.settings.signal.throwIfAborted();
+        const widest = Math.max(...rows.map((row) => row.length));
+        while (width < widest) await connection.run(`alter table ${table} add column c${width++} varchar`);
+        const appender = await connection.createAppender(table);
+        for (const row of rows) {
+          for (let index = 0; index < width; index++) {
+            const cell = row[index];
+            if (cell === null || cell === undefined) appender.appendNull();
+            else appender.appendVarchar(cell);
+          }
+          appender.endRow();
+        }
+        appender.closeSync();
+      }
+      return table;
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  async close(): Promise<void> {
+    this.engine.instance.closeSync();
+    this.engine.folder.remove();
+  }
+
+  /** The allowed folders stay writable, so only one SELECT is let through. Returns its syntax tree. */
+  protected async admit(select: string): Promise<unknown> {
+    const parsed = await this.connected((connection) =>
+      connection.runAndReadAll('select json_serialize_sql(?::varchar)', [select]),
+    );
+    const tree = JSON.parse(String(parsed.getRows()[0]?.[0])) as {
+      error_type?: string;
+      error_message?: string;
+      statements?: unknown[];
+    };
+    if (tree.error_type === 'parser')
+      throw new UserError(`The SQL is not valid: ${tree.error_message?.split('\n')[0]}.`);
+    if (tree.statements?.length !== 1) throw new UserError('Only a single SELECT statement is allowed.');
+    return tree;
+  }
+
+  private async connected<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+    const { connection, explain, close } = await this.connect();
+    try {
+      return await use(connection);
+    } catch (error) {
+      throw explain(error);
+    } finally {
+      close();
+    }
+  }
+
+  private async connect(): Promise<{ connection: DuckDBConnection; explain(error: unknown): unknown; close(): void }> {
+    const { signal, timeout } = this.settings;
+    signal.throwIfAborted();
+    const connection = await this.engine.instance.connect();
+    const interrupt = (): void => connection.interrupt();
+    let isOverdue = false;
+    const timer = setTimeout(() => ((isOverdue = true), interrupt()), timeout);
+    signal.addEventListener('abort', interrupt);
+    return {
+      connection,
+      explain: (error): unknown =>
+        signal.aborted ? signal.reason : isOverdue ? new TimedOut(this.settings) : statementFault(error),
+      close() {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', interrupt);
+        connection.closeSync();
+      },
+    };
+  }
+}
+
+function statementFault(error: unknown): UserError {
+  const [, kind = '', detail = ''] = /^(?:Failed to [\w ]+: )?(?:([\w ]+) Error: )?(.*)/.exec(messageOf(error)) ?? [];
+  if (kind === 'Permission') return new UserError("SQL may read only the files in its source's folder.");
+  if (kind === 'Out of Memory')
+    return new UserError('The query needs more memory than ASSAY_FILE_MEMORY allows. Raise it.');
+  if (!['Binder', 'Catalog', 'Parser', 'IO', 'Not implemented'].includes(kind)) return valueFault(detail);
+  const hint = detail.includes('VARCHAR')
+    ? ' Columns of a text file are text: write {name} to get a number or a date.'
+    : '';
+  return new UserError(`${detail.replace(/( You might need.*|[.!]?)$/, '.')}${hint}`);
+}

@@ -1,0 +1,72 @@
+import { groupBy, sum } from '../../support/collections.js';
+import { listed } from '../../support/wording.js';
+import { doubleQuoted } from '../dialect.js';
+import type { Column, Table } from '../source.js';
+import type { DataFile, FileTable } from './format.js';
+
+export type Part = FileTable & { file: DataFile };
+
+const keyOf = (name: string): string => name.toLowerCase();
+
+/** Stacks files by column name, and says which columns cannot be trusted across them. */
+export function combine(allParts: Part[]): Omit<Table, 'from'> & { select: string } {
+  const parts = allParts.map((part) => ({ ...part, columns: withUniqueNames(part.columns) }));
+  const columns = [
+    ...groupBy(
+      parts.flatMap((part) => part.columns),
+      ({ name }) => keyOf(name),
+    ),
+  ].map(([key, versions]): Column => {
+    const first = versions[0] as Column;
+    const lacking = parts.filter((part) => !part.columns.some(({ name }) => keyOf(name) === key));
+    const fault = lacking.length
+      ? `Column "${first.name}" is not in ${listed(lacking.map(({ file }) => file.name))}.`
+      : versions.find((version) => version.fault)?.fault;
+    const isUniform = versions.every(({ nativeType }) => nativeType === first.nativeType);
+    return isUniform
+      ? { ...first, fault }
+      : { name: first.name, type: 'text', nativeType: 'varchar', untyped: true, fault };
+  });
+
+  const selects = parts.map((part) => {
+    const byName = new Map(part.columns.map((column) => [keyOf(column.name), column]));
+    const cells = columns.map(({ name, untyped }) => {
+      const own = byName.get(keyOf(name));
+      const sql = !own ? 'null' : untyped && !own.untyped ? `cast(${own.sql} as varchar)` : own.sql;
+      // A text file cannot tell empty text from NULL.
+      return `${own?.untyped ? `nullif(${sql}, '')` : sql} as ${doubleQuoted(name)}`;
+    });
+    return `select ${cells.join(', ')} from ${part.from}`;
+  });
+
+  const placesOf = ({ file, malformed }: Part): string[] =>
+    malformed?.places.map((place) => (parts.length > 1 ? `${file.name}: ${place}` : place)) ?? [];
+  return {
+    select: unionOf(selects),
+    columns,
+    files: parts.map(({ file }) => file.name),
+    malformed: { count: sum(parts.map(({ malformed }) => malformed?.count ?? 0)), places: parts.flatMap(placesOf) },
+    dotMayGroup: parts.some(({ dotMayGroup }) => dotMayGroup),
+  };
+}
+
+/** Nested in halves: a flat chain of a thousand files is too deep for the parser. */
+function unionOf(selects: string[]): string {
+  if (selects.length === 1) return selects[0] ?? '';
+  const half = selects.length >> 1;
+  return `(${unionOf(selects.slice(0, half))}) union all (${unionOf(selects.slice(half))})`;
+}
+
+function withUniqueNames(columns: FileTable['columns']): FileTable['columns'] {
+  const namesakes = groupBy(columns, ({ name }) => keyOf(name));
+  return columns.map((column) => {
+    const same = namesakes.get(keyOf(column.name)) ?? [];
+    if (same.length === 1) return column;
+    const name = same[0] === column ? column.name : `${column.name} (${same.indexOf(column) + 1})`;
+    return {
+      ...column,
+      name,
+      fault: `${same.length} columns are named "${column.name}". Rename one, or check "headerRow".`,
+    };
+  });
+}

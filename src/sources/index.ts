@@ -1,0 +1,5 @@
+import { files } from './files/index.js';
+import { postgres } from './postgres/index.js';
+import type { SourceType } from './source.js';
+
+export const SOURCE_TYPES: SourceType[] = [postgres, files];

@@ -1,0 +1,84 @@
+import { cached } from '../support/collections.js';
+import { UserError } from '../support/errors.js';
+import { milliseconds } from '../support/time.js';
+import { Scratch } from './duckdb/scratch.js';
+import type { Source, SourceDefinition, SourceSettings, Writer } from './source.js';
+
+const LONGEST_TIMEOUT = 2 ** 31 - 5000;
+
+export interface Limits {
+  signal?: AbortSignal;
+  /** Overrides each source's own time limit. */
+  timeout?: string;
+}
+
+/** The sources of one run: opened when first used, and closed together. */
+export class OpenSources {
+  private readonly opened = new Map<string, Promise<Source>>();
+  private readonly scratches = new Map<string, Promise<Scratch>>();
+
+  constructor(
+    private readonly definitions: ReadonlyMap<string, SourceDefinition>,
+    private readonly limits: Limits = {},
+  ) {}
+
+  get(name: string): Promise<Source> {
+    const definition = this.definition(name);
+    return cached(this.opened, name, () => definition.type.open(definition.options, this.settings(definition)));
+  }
+
+  /** Where data from other sources can meet this one's: the source itself, if it is already embedded. */
+  async scratchFor(source: Source): Promise<Scratch> {
+    if (source instanceof Scratch) return source;
+    const { settings } = source;
+    return cached(this.scratches, settings.name, () => Scratch.open(settings));
+  }
+
+  /** The caller closes the writer. */
+  writer(name: string): Promise<Writer> {
+    const definition = this.definition(name);
+    if (!definition.type.openWriter) throw new UserError(`Source "${name}" cannot be written to.`);
+    return definition.type.openWriter(definition.options, this.settings(definition));
+  }
+
+  throwIfAborted(): void {
+    this.limits.signal?.throwIfAborted();
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(
+      [...this.opened.values(), ...this.scratches.values()].map(async (source) => (await source).close?.()),
+    );
+  }
+
+  private definition(name: string): SourceDefinition {
+    const definition = this.definitions.get(name);
+    if (!definition) throw new UserError(`There is no source "${name}".`);
+    return definition;
+  }
+
+  private settings({ name, options, timezone, baseDir }: SourceDefinition): SourceSettings {
+    const { signal = new AbortController().signal, timeout = options.timeout } = this.limits;
+    return {
+      name,
+      timezone,
+      baseDir,
+      signal,
+      missing: options.missing,
+      timeout: Math.min(milliseconds(timeout), LONGEST_TIMEOUT),
+    };
+  }
+}
+
+export async function withSources<T>(
+  definitions: ReadonlyMap<string, SourceDefinition>,
+  limits: Limits,
+  use: (sources: OpenSources) => Promise<T>,
+): Promise<T> {
+  const sources = new OpenSources(definitions, limits);
+  try {
+    return await use(sources);
+  } finally {
+    await sources.close();
+  }
+}

@@ -1,0 +1,65 @@
+import type { Client, CustomTypesConfig } from 'pg';
+import { codeOf, messageOf, UserError } from '../../support/errors.js';
+import { singleQuoted } from '../dialect.js';
+import { networkFault, refusedLogin, TimedOut, valueFault } from '../faults.js';
+import { CONNECT_TIMEOUT } from '../server.js';
+import type { SourceSettings } from '../source.js';
+
+const BOOLEAN_OID = 16;
+const asText = (value: string): string => value;
+const asBoolean = (value: string): string => String(value === 't');
+export const TEXT_VALUES = {
+  getTypeParser: (oid: number) => (oid === BOOLEAN_OID ? asBoolean : asText),
+} as CustomTypesConfig;
+
+export async function connect(url: string, settings: SourceSettings): Promise<Client> {
+  const { default: pg } = await import('pg');
+  try {
+    const client = new pg.Client({
+      connectionString: url,
+      application_name: 'assay',
+      connectionTimeoutMillis: CONNECT_TIMEOUT,
+      keepAlive: true,
+      types: TEXT_VALUES,
+    });
+    // A lost connection also fails the statement in progress, and is reported there.
+    client.on('error', () => undefined);
+    await client.connect();
+    return client;
+  } catch (error) {
+    const isRefusal = /^(28|3D|42501)/.test(codeOf(error)) || /password/i.test(messageOf(error));
+    throw isRefusal ? refusedLogin(settings, error) : networkFault(settings, error);
+  }
+}
+
+/** Local to the transaction, so that a pooler in between passes nothing on to its other clients. */
+export function localSettings({ timeout, timezone }: SourceSettings): string {
+  return [
+    `statement_timeout = ${timeout}`,
+    `timezone = ${singleQuoted(timezone)}`,
+    "datestyle = 'ISO'",
+    'standard_conforming_strings = on',
+    'extra_float_digits = 1',
+    'jit = off',
+  ]
+    .map((setting) => `set local ${setting}`)
+    .join('; ');
+}
+
+export function statementFault(error: unknown, settings: SourceSettings): Error {
+  const code = codeOf(error);
+  if (error instanceof UserError) return error;
+  if (code === '57014') return new TimedOut(settings);
+  if (!/^[0-9A-Z]{5}$/.test(code) || /^(08|57P|EPIPE)/.test(code)) return networkFault(settings, error);
+  // Only these classes speak of the statement alone. Any other may quote a cell.
+  if (/^(42|0A|25|2D|3F|40|53|54|55|21|22012)/.test(code) && !/^42(P01|704|883|602)$/.test(runtimeLookup(error))) {
+    const { hint } = error as { hint?: string };
+    return new UserError(`${messageOf(error)}.${hint ? ` ${hint}` : ''}`);
+  }
+  return valueFault(error);
+}
+
+/** The code of an error that has no place in the statement's text, as when a cell is cast to a table name. */
+function runtimeLookup(error: unknown): string {
+  return (error as { position?: string }).position ? '' : codeOf(error);
+}

@@ -1,0 +1,23 @@
+import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../dialect.js';
+import { portableRegex } from '../regex.js';
+
+const FLAVOUR = { end: '$', wordBoundary: '\\y', notWordBoundary: '\\Y' };
+const BLANK_SET = `E'${BLANKS.replace('\t\r\n', '\\t\\r\\n')}'`;
+
+export const postgresDialect: Dialect = {
+  name: doubleQuoted,
+  text: singleQuoted,
+  instant: (time) => `timestamptz '${time.toISO()}'`,
+  // A column may have a collation that ignores case; a database's default never does.
+  asText: (sql) => `(${sql}::text collate "default")`,
+  matches: (text, regex) => `${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
+  replace: (text, regex, replacement) =>
+    `regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
+  isBlank: (text) => `ltrim(${text}, ${BLANK_SET}) = ''`,
+  length: (text) => `length(${text})`,
+  countIf: filteredCount,
+  toDecimal: (sql) => `cast(${sql} as numeric)`,
+  toInteger: (sql) => `cast(${sql} as integer)`,
+  toDouble: (sql) => `cast(${sql} as double precision)`,
+  toTimestamp: (sql) => `cast(${sql} as timestamptz)`,
+};

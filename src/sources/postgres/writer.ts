@@ -1,0 +1,48 @@
+import { qualifiedName, singleQuoted } from '../dialect.js';
+import type { Row, SourceSettings, Writer } from '../source.js';
+import { connect, localSettings, statementFault } from './connection.js';
+import { postgresDialect as dialect } from './dialect.js';
+
+export async function openPostgresWriter(url: string, settings: SourceSettings): Promise<Writer> {
+  const client = await connect(url, settings);
+
+  const execute: Writer['execute'] = async (sql, values = []) => {
+    let position = 0;
+    const numbered = (): string => sql.replace(/"[^"]*"|\?/g, (token) => (token === '?' ? `$${++position}` : token));
+    const text = sql === 'begin' ? `begin; ${localSettings(settings)}` : values.length ? numbered() : sql;
+    try {
+      return (await client.query<Row>({ text, values, rowMode: 'array' })).rows;
+    } catch (error) {
+      throw statementFault(error, settings);
+    }
+  };
+
+  return {
+    dialect,
+    types: {
+      text: 'text',
+      integer: 'bigint',
+      number: 'numeric',
+      boolean: 'boolean',
+      date: 'date',
+      timestamp: 'timestamptz',
+    },
+    parameter: (value) => value && value.replaceAll('\0', '␀'),
+    execute,
+    async describe(table) {
+      const rows = await execute(
+        `select attname, obj_description(attrelid, 'pg_class') from pg_attribute
+         where attrelid = to_regclass(?) and attnum > 0 and not attisdropped order by attnum`,
+        [qualifiedName(dialect, table)],
+      );
+      return rows.length ? { columns: rows.map(([name]) => name ?? ''), comment: rows[0]?.[1] ?? '' } : undefined;
+    },
+    async create(table, columnDefinitions, comment) {
+      const name = qualifiedName(dialect, table);
+      await execute(
+        `create table ${name} (${columnDefinitions}); comment on table ${name} is ${singleQuoted(comment)}`,
+      );
+    },
+    close: () => client.end(),
+  };
+}

@@ -1,0 +1,116 @@
+import { Duration, Text, TimeZone } from '../options/decorators.js';
+import type { OptionsClass } from '../options/registry.js';
+import type { Dialect } from './dialect.js';
+import type { ReadOptions } from './files/read-options.js';
+
+export const FIELD_TYPES = ['text', 'integer', 'number', 'boolean', 'date', 'timestamp'] as const;
+export type FieldType = (typeof FIELD_TYPES)[number];
+
+/** Values leave a source as text, so that no digit is lost on the way. */
+export type Row = (string | null)[];
+
+export interface Column {
+  name: string;
+  /** Types without a counterpart, such as uuid or json, are text. */
+  type: FieldType;
+  nativeType: string;
+  /** Binary floating point, whose arithmetic is not exact. */
+  float?: 'single' | 'double';
+  /** Text from a file that carries no types. */
+  untyped?: boolean;
+  /** Why no rule can use this column. */
+  fault?: string;
+  /** The SQL condition for an ordinary value, where the type also holds such things as NaN. */
+  isOrdinary?: (sql: string) => string;
+}
+
+export interface TableRequest {
+  table?: string;
+  query?: string;
+  read?: ReadOptions;
+}
+
+export interface Malformed {
+  count: number;
+  /** Where the first few are, and what is wrong with each. */
+  places: string[];
+}
+
+export interface Table {
+  /** What follows FROM, without an alias. */
+  from: string;
+  columns: Column[];
+  files?: string[];
+  /** Rows of a file that could not be split into the header's cells. They are not in the table. */
+  malformed?: Malformed;
+  /** The decimal mark, if the user has stated it. */
+  decimal?: '.' | ',';
+  /** Whether `1.234` might be a thousand and more, as in a file with semicolons. */
+  dotMayGroup?: boolean;
+}
+
+/** One run's access to one source. */
+export interface Source {
+  readonly settings: SourceSettings;
+  readonly dialect: Dialect;
+  table(request: TableRequest): Promise<Table>;
+  columns(select: string): Promise<Column[]>;
+  /** Runs one read-only statement under the time limit, and yields its rows in batches. */
+  query(select: string): AsyncIterable<Row[]>;
+  /** The tables that this source offers. */
+  tableNames(): Promise<string[]>;
+  /** What the account may do beyond reading, in words. */
+  excessRights?(): Promise<string | undefined>;
+  close?(): Promise<void>;
+}
+
+export interface SourceSettings {
+  name: string;
+  timezone: string;
+  missing: string[];
+  /** The time limit of one statement, in milliseconds. */
+  timeout: number;
+  /** The folder that relative paths start from. */
+  baseDir: string;
+  signal: AbortSignal;
+}
+
+export class SourceOptions {
+  @TimeZone('The zone of timestamps that carry none.') timezone?: string;
+  @Text('Spellings that count as NULL.', { list: true }) missing: string[] = [];
+  @Duration('The time limit of one statement.') timeout = '10m';
+}
+
+export interface SourceType<O extends SourceOptions = SourceOptions> {
+  name: string;
+  summary: string;
+  /** The URL schemes that lead to a source of this type. */
+  schemes?: string[];
+  Options: OptionsClass<O>;
+  open(options: O, settings: SourceSettings): Promise<Source>;
+  /** Present where a `table` action can write. */
+  openWriter?(options: O, settings: SourceSettings): Promise<Writer>;
+}
+
+export interface SourceDefinition {
+  name: string;
+  type: SourceType;
+  options: SourceOptions;
+  timezone: string;
+  baseDir: string;
+}
+
+/** The one connection that may change a database. */
+export interface Writer {
+  readonly dialect: Pick<Dialect, 'name'>;
+  /** The column types of the tables that Assay creates. */
+  readonly types: Record<FieldType, string>;
+  /** Undefined if there is no such table. */
+  describe(table: string): Promise<{ columns: string[]; comment: string } | undefined>;
+  create(table: string, columnDefinitions: string, comment: string): Promise<void>;
+  /** A value in its canonical spelling, as this database takes it. */
+  parameter(value: string | null, type: FieldType): string | null;
+  /** Takes `?` for each parameter. */
+  execute(sql: string, parameters?: Row): Promise<Row[]>;
+  close(): Promise<void>;
+}

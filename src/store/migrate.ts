@@ -1,0 +1,25 @@
+import { readdir, readFile } from 'node:fs/promises';
+import type { EntityManager } from 'typeorm';
+import { UserError } from '../support/errors.js';
+
+const FOLDER = new URL('../../migrations/', import.meta.url);
+
+export async function migrationNames(): Promise<string[]> {
+  return (await readdir(FOLDER)).filter((name) => name.endsWith('.sql')).sort();
+}
+
+/** Applies the SQL files that the store has not seen, within the caller's transaction. */
+export async function migrate(db: EntityManager, upTo?: string[]): Promise<void> {
+  // Replicas that start together take turns.
+  await db.query("select pg_advisory_xact_lock(hashtext('assay migrations'))");
+  await db.query('create table if not exists migrations (name text primary key)');
+  const applied = (await db.query<{ name: string }[]>('select name from migrations')).map(({ name }) => name);
+  const known = await migrationNames();
+  if (applied.some((name) => !known.includes(name))) {
+    throw new UserError('The store was written by a newer version of Assay. Upgrade this one, or restore a backup.');
+  }
+  for (const name of (upTo ?? known).filter((candidate) => !applied.includes(candidate))) {
+    await db.query(await readFile(new URL(name, FOLDER), 'utf8'));
+    await db.query('insert into migrations values ($1)', [name]);
+  }
+}

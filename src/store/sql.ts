@@ -1,0 +1,52 @@
+import { DefaultNamingStrategy, type EntityManager } from 'typeorm';
+import { chunks } from '../support/collections.js';
+
+/** The store, or a transaction on it. */
+export type Db = EntityManager;
+
+const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+const camel = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+
+export class SnakeCase extends DefaultNamingStrategy {
+  override columnName(property: string): string {
+    return snake(property);
+  }
+}
+
+/** The rows of any statement, with their keys in camel case. */
+export async function select<T>(db: Db, sql: string, parameters: unknown[] = []): Promise<T[]> {
+  const result = await db.query<object[]>(sql, parameters);
+  // TypeORM wraps the rows of an UPDATE or DELETE together with their count.
+  const rows = Array.isArray(result[0]) ? (result[0] as object[]) : result;
+  const keys = Object.keys(rows[0] ?? {}).map((key) => [key, camel(key)] as const);
+  return rows.map(
+    (row) => Object.fromEntries(keys.map(([key, name]) => [name, (row as Record<string, unknown>)[key]])) as T,
+  );
+}
+
+export async function selectOne<T>(db: Db, sql: string, parameters: unknown[] = []): Promise<T | undefined> {
+  return (await select<T>(db, sql, parameters))[0];
+}
+
+/** Inserts many rows with few statements. Every row has the keys of the first. */
+export async function insertAll(db: Db, table: string, rows: object[], onConflict = ''): Promise<void> {
+  const columns = Object.keys(rows[0] ?? {})
+    .map(snake)
+    .join(', ');
+  for (const chunk of chunks(rows, 2000)) {
+    const records = chunk.map((row) =>
+      Object.fromEntries(Object.entries(row).map(([key, value]) => [snake(key), value as unknown])),
+    );
+    await db.query(
+      `insert into ${table} (${columns}) select ${columns} from json_populate_recordset(null::${table}, $1) ${onConflict}`,
+      [storable(records)],
+    );
+  }
+}
+
+/** JSON that PostgreSQL takes: it refuses NUL and half of a surrogate pair. */
+export function storable(value: unknown): string {
+  return JSON.stringify(value, (_, item: unknown) =>
+    typeof item === 'string' ? item.toWellFormed().replaceAll('\0', '␀') : item,
+  );
+}

@@ -1,0 +1,125 @@
+import { setImmediate } from 'node:timers/promises';
+import type { PGlite } from '@electric-sql/pglite';
+import { DataSource, type DataSourceOptions } from 'typeorm';
+import { urlFault } from '../sources/server.js';
+import { messageOf, UserError } from '../support/errors.js';
+import { rememberPasswordOf } from '../support/secrets.js';
+import { StoreLock } from './lock.js';
+import { migrate } from './migrate.js';
+import { selectOne, SnakeCase, type Db } from './sql.js';
+
+export interface StoreLocation {
+  dataDir: string;
+  /** A PostgreSQL server, in place of the embedded database. */
+  databaseUrl?: string;
+  /** How long, in milliseconds, a silent replica keeps its work. */
+  lease?: number;
+}
+
+type Entities = DataSourceOptions['entities'];
+
+export class Store {
+  private constructor(
+    readonly location: StoreLocation,
+    private readonly dataSource: DataSource,
+    /** Present for the embedded store. */
+    readonly embedded?: { database: PGlite; lock: StoreLock },
+  ) {}
+
+  static async open(location: StoreLocation, entities: Entities = []): Promise<Store> {
+    const store = await (location.databaseUrl
+      ? Store.onServer(location, entities)
+      : Store.inFolder(location, entities));
+    try {
+      await store.transaction((db) => migrate(db));
+      return store;
+    } catch (error) {
+      await store.close();
+      throw error;
+    }
+  }
+
+  private static async onServer(location: StoreLocation, entities: Entities): Promise<Store> {
+    const url = location.databaseUrl ?? '';
+    rememberPasswordOf(url);
+    const fault = urlFault(url, ['postgres', 'postgresql']);
+    if (fault) throw new UserError(`ASSAY_DATABASE_URL ${fault}`);
+    try {
+      // A frozen replica must not hold its row locks for good.
+      const extra = {
+        connectionString: url,
+        connectionTimeoutMillis: 10_000,
+        keepAlive: true,
+        idle_in_transaction_session_timeout: 60_000,
+      };
+      return new Store(location, await connected(extra, entities));
+    } catch (error) {
+      throw new UserError(
+        `Cannot open the store at ASSAY_DATABASE_URL: ${messageOf(error)}. Check that the server is up, and the URL.`,
+      );
+    }
+  }
+
+  private static async inFolder(location: StoreLocation, entities: Entities): Promise<Store> {
+    const { dataDir } = location;
+    const lock = new StoreLock(dataDir);
+    try {
+      const [{ openEmbedded }, { createPgConfig }] = await Promise.all([
+        import('./embedded.js'),
+        import('@electric-sql/pglite/node-postgres'),
+      ]);
+      const database = await openEmbedded(dataDir);
+      // One connection, so that transactions cannot interleave.
+      return new Store(
+        location,
+        await connected({ ...createPgConfig(database), max: 1, idleTimeoutMillis: 0 }, entities),
+        { database, lock },
+      );
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
+  }
+
+  /** Not for use inside a transaction: on the embedded store it would wait for that transaction forever. */
+  get db(): Db {
+    return this.dataSource.manager;
+  }
+
+  async transaction<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    const result = await this.dataSource.transaction(work);
+    // Embedded queries never yield to the event loop, so a loop of them would starve timers and requests.
+    await setImmediate();
+    return result;
+  }
+
+  /** The stored value, which `initial` supplies the first time. */
+  async setting<T>(key: string, initial: T): Promise<T> {
+    const sql =
+      'insert into settings values ($1, $2) on conflict (key) do update set key = excluded.key returning value';
+    return (await selectOne<{ value: T }>(this.db, sql, [key, JSON.stringify(initial)]))?.value ?? initial;
+  }
+
+  /** The embedded database has no background workers to do this. */
+  async tidy(): Promise<void> {
+    if (!this.embedded) return;
+    for (const { name } of await this.db.query<{ name: string }[]>(
+      "select tablename as name from pg_tables where schemaname = 'public'",
+    )) {
+      await this.db.query(`vacuum (analyze) ${name}`);
+      await setImmediate();
+    }
+    await this.db.query('checkpoint');
+  }
+
+  async close(): Promise<void> {
+    await this.dataSource.destroy();
+    await this.embedded?.database.close();
+    this.embedded?.lock.release();
+  }
+}
+
+function connected(extra: object, entities: Entities): Promise<DataSource> {
+  const options = { entities, extra, namingStrategy: new SnakeCase(), parseInt8: true, installExtensions: false };
+  return new DataSource({ type: 'postgres', ...options, poolErrorHandler: () => undefined }).initialize();
+}

@@ -1,0 +1,17 @@
+import { redact } from './secrets.js';
+
+/** A fault that the user can mend. Its message names the cause, and is shown without a stack. */
+export class UserError extends Error {}
+
+/** The text of any thrown value, safe to show, store and send. */
+export function messageOf(error: unknown): string {
+  const { message, errors } = (error ?? {}) as { message?: unknown; errors?: unknown[] };
+  // Node reports a failed connection to a host with several addresses as an AggregateError without a message.
+  if (!message && errors?.length) return messageOf(errors[0]);
+  return redact(String(message ?? error));
+}
+
+/** The system or driver code of an error, such as `ENOENT` or a SQLSTATE. */
+export function codeOf(error: unknown): string {
+  return String((error as { code?: unknown } | null)?.code ?? '');
+}
