@@ -103,7 +103,7 @@ async function readWithIncludes(mainPath: string, environment: Environment): Pro
 }
 
 function rememberPasswords({ sources, actions, smtp }: Section): void {
-  for (const holder of [smtp, ...Object.values(sources ?? {}), ...Object.values(actions ?? {})] as unknown[]) {
+  for (const holder of [smtp, ...Object.values<unknown>({ ...(sources as Section) }), ...Object.values<unknown>({ ...(actions as Section) })]) {
     if (isRecord(holder) && typeof holder.url === 'string') rememberPasswordOf(holder.url);
   }
 }

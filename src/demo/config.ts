@@ -2,6 +2,7 @@ export const demoConfig = (smtpUrl: string): string => `smtp: { url: '${smtpUrl}
 
 sources:
   shop: { type: files, path: ./data }
+  warehouse: { type: files, path: ./data }
 
 fields:
   email: { type: text, sensitive: true }
@@ -60,6 +61,7 @@ tasks:
     table: customers.csv
     key: [id]
     owner: marketing
+    schedule: '0 2 * * 1,4'
     bind: { postcode: zip }
     rules:
       - postcode_known
@@ -68,7 +70,9 @@ tasks:
       - { name: segment_known, kind: values, field: segment, allowed: [private, business] }
 
   stock:
+    source: warehouse
     table: stock.csv
+    schedule: '0 2 * * 1,3,5'
     key: [sku]
     owner: logistics
     rules:

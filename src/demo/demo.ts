@@ -4,6 +4,7 @@ import { Accounts, ADMIN } from '../dashboard/access/accounts.js';
 import { newSecret } from '../dashboard/access/passwords.js';
 import { openDaemon, type Daemon } from '../dashboard/daemon.js';
 import { Views } from '../dashboard/views/views.js';
+import { Runner } from '../monitor/runner.js';
 import { Settings } from '../monitor/settings.js';
 import { Worker } from '../monitor/worker.js';
 import { createScratchFolder } from '../sources/duckdb/scratch-folder.js';
@@ -77,6 +78,8 @@ export async function startDemo({ host, port, signal, onProgress }: DemoOptions)
       clock.past = nightOf(day);
       for (const [name, text] of Object.entries(shopFiles(day, clock.past)))
         await writeFile(join(folder.path, 'data', name), text);
+      // Not every task is scheduled for the first night, but the trend should start with all of them.
+      if (day === 0) for (const task of ['customers', 'stock']) await daemon.app.get(Runner).enqueue(task, 'manual');
       await daemon.app.get(Worker).settle({ signal });
     }
     clock.past = undefined;

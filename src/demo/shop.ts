@@ -80,7 +80,7 @@ function orders(day: number, date: DateTime): string {
 }
 
 function stock(day: number, date: DateTime): string {
-  const countedOn = date.minus({ days: between(day, 69, 71) ? day - 67 : 1 }).toISODate() ?? '';
+  const countedOn = date.minus({ days: between(day, 69, 73) ? day - 66 : 1 }).toISODate() ?? '';
   const rows = Array.from({ length: 240 }, (_, index) => {
     const random = seededRandom(index * 1000 + day);
     const quantity = Math.floor(random() * 400);

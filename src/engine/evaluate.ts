@@ -96,7 +96,7 @@ async function resultsOf(
   if (plan instanceof Error) throw plan;
   if (measured instanceof Error) throw measured;
   const at = DateTime.fromJSDate(setting.now, { zone: task.timezone });
-  const history = check.kind.remembers ? await setting.memory.history(check, setting.now) : new Map();
+  const history = check.kind.remembers ? await setting.memory.history(check, setting.now) : new Map<null, never>();
   const results = judgeCheck(planned, plan, measured, { at, history, reader, mask: setting.mask });
   if (setting.samples && plan.failing && results.some(({ failed }) => failed)) {
     const samples = await sampleOf(plan.failing, reader);

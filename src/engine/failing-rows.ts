@@ -4,7 +4,7 @@ import { collect } from '../support/collections.js';
 import type { CellReader } from './cells.js';
 import type { Sample } from './result.js';
 
-const SAMPLE_ROWS = 20;
+const SAMPLE_ROWS = 10;
 
 export function failingSql({ rows, joins, condition }: FailingRows, cells: Pick<Cell, 'sql'>[]): string {
   return `select ${aliased(

@@ -6,7 +6,7 @@ import { cached, distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
 import { Converter } from './convert.js';
-import { fillPlaceholders, placeholdersIn, withDateInSql, wordsIn } from './placeholders.js';
+import { fillPlaceholders, placeholdersIn, withDateInSql, wordsIn, type Placeholder } from './placeholders.js';
 import { measure, type Measured, type Need, type Values } from './scan.js';
 import type { Value } from './value.js';
 
@@ -106,10 +106,9 @@ export class BoundTable {
   /** Expands each `{field}` in a user's SQL. */
   async expand(sql: string, others: Record<string, string> = {}): Promise<{ sql: string; values: Value[] }> {
     const values = await Promise.all(
-      placeholdersIn(sql).map(async ({ name, usedAsText }) => {
+      placeholdersIn(sql).map(async ({ name, use }) => {
         if (Object.hasOwn(others, name)) return undefined;
-        const isOpen = !this.declaredType(name) && !usedAsText && (await this.columnOf(name)).untyped;
-        return this.value(name, isOpen ? await this.likelyType(name) : undefined, true);
+        return this.value(name, this.declaredType(name) ?? (await this.typeFor(name, use)), true);
       }),
     );
     const expanded = fillPlaceholders(sql, (name, position) => values[position]?.sql ?? others[name] ?? '');
@@ -136,6 +135,15 @@ export class BoundTable {
 
   isSensitive(column: string): boolean {
     return this.naming.sensitiveColumns.includes(looseName(column));
+  }
+
+  /** Text that SQL computes with is read as what it looks like; otherwise "10" would be less than "9". */
+  private async typeFor(name: string, use: Placeholder['use']): Promise<FieldType | undefined> {
+    const { type, untyped, nativeType } = await this.columnOf(name);
+    if (type !== 'text' || use === 'text' || !/char|text/.test(nativeType)) return undefined;
+    if (use === 'computing') return this.likelyType(name);
+    const likely = untyped ? await this.likelyType(name) : undefined;
+    return likely && (await this.value(name, likely)).invalid === 'false' ? likely : undefined;
   }
 
   private field(name: string): FieldSpec {
@@ -165,6 +173,7 @@ export class BoundTable {
           decimal,
           dotMayGroup,
           zone: settings.timezone,
+          isSnapshot: !!table.isSnapshot,
           measure,
         });
       });

@@ -5,7 +5,7 @@ import { readNumbers, type NumberHints } from './spelling/numbers.js';
 import type { Reading, Survey } from './spelling/survey.js';
 import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type Value } from './value.js';
 
-export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure'>, NumberHints {
+export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'isSnapshot'>, NumberHints {
   /** The column, or the SQL that is bound in its place. */
   sql: string;
   column: Column;
@@ -14,12 +14,19 @@ export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure'>, Nu
   zone: string;
 }
 
-type Converted = Pick<Value, 'type' | 'sql' | 'missing' | 'invalid'>;
+type Converted = Pick<Value, 'type' | 'sql' | 'present' | 'missing' | 'invalid'>;
+
+interface Conversion {
+  sql: string;
+  present?: string;
+  allFit: boolean;
+}
 
 /** Converts one column to whichever types the rules ask for, surveying its spelling at most once. */
 export class Converter {
   private readonly dialect: Dialect;
   private readonly native: string;
+  private readonly text: string;
   private readonly missing: string;
   private readonly survey: Survey;
   private numberReading?: Promise<Reading>;
@@ -34,18 +41,21 @@ export class Converter {
     this.native = dialect.native?.(sql, column) ?? sql;
     this.missing = or(
       `${sql} is null`,
-      isText ? dialect.isBlank(text) : undefined,
+      isText && !column.blankIsNull ? dialect.isBlank(text) : undefined,
       spellings.length ? `${isText ? `trim(${text})` : this.native} in (${spellings.join(', ')})` : undefined,
     );
-    this.survey = { ...origin, text: when(not(this.missing), text) };
+    this.text = text;
+    const present = dialect.countIf(not(this.missing));
+    this.survey = { ...origin, present, text: spellings.length || origin.isSnapshot ? this.unlessMissing(text) : text };
   }
 
   /** `exact` asks for a number that is fit for arithmetic, and not only for comparing. */
   async to(type: FieldType, exact = false): Promise<Converted> {
     const { missing } = this;
-    if (type === 'text') return { type, sql: this.survey.text, missing, invalid: 'false' };
-    const { sql, mayFail } = await this.convert(type, exact);
-    return { type, sql, missing, invalid: mayFail ? `(${and(not(missing), `${sql} is null`)})` : 'false' };
+    if (type === 'text')
+      return { type, sql: this.unlessMissing(this.text), present: this.text, missing, invalid: 'false' };
+    const { sql, present = sql, allFit } = await this.convert(type, exact);
+    return { type, sql, present, missing, invalid: allFit ? 'false' : `(${and(not(missing), `${sql} is null`)})` };
   }
 
   /** The type that most values of a text column have. Numbers with leading zeros are codes, and stay text. */
@@ -64,6 +74,10 @@ export class Converter {
     return among === 'any' && !mostlyFits(dates) ? 'text' : dates.hasTimes ? 'timestamp' : 'date';
   }
 
+  private unlessMissing(sql: string): string {
+    return this.missing === `${this.origin.sql} is null` ? sql : when(not(this.missing), sql);
+  }
+
   private numbers(): Promise<Reading> {
     const hints = this.origin.column.type === 'text' ? this.origin : { decimal: '.' as const };
     return (this.numberReading ??= readNumbers(this.survey, hints));
@@ -73,34 +87,37 @@ export class Converter {
     return (this.dateReading ??= readDates(this.survey, this.origin.format));
   }
 
-  private async convert(type: FieldType, exact: boolean): Promise<{ sql: string; mayFail: boolean }> {
+  private async convert(type: FieldType, exact: boolean): Promise<Conversion> {
     const { column, sql: raw } = this.origin;
     const ordinary = column.isOrdinary?.(raw);
-    const hasSpellings = this.missing !== `${raw} is null`;
-    const native = (sql: string): { sql: string; mayFail: boolean } => ({
-      sql: when(and(hasSpellings ? not(this.missing) : undefined, ordinary), sql),
-      mayFail: ordinary !== undefined,
+    const native = (sql: string): Conversion => ({
+      sql: this.unlessMissing(when(ordinary ?? 'true', sql)),
+      present: sql,
+      allFit: !ordinary,
     });
 
     if (isNumeric(type)) {
       const isUsable = isNumeric(column.type) && column.float !== 'single' && !(exact && column.float);
       const widened =
         exact && type === 'number' && column.type === 'integer' ? this.dialect.toDecimal(this.native, 0) : this.native;
-      const number = isUsable ? native(widened) : { sql: (await this.numbers()).sql, mayFail: true };
+      const number = isUsable ? native(widened) : await this.numbers().then(({ sql, allFit }) => ({ sql, allFit }));
       if (type === 'number' || column.type === 'integer') return number;
-      return { sql: when(`${number.sql} = floor(${number.sql})`, number.sql), mayFail: true };
+      return { sql: when(`${number.sql} = floor(${number.sql})`, number.sql), allFit: false };
     }
     if (type === column.type) return native(this.native);
     if (isTemporal(type) && isTemporal(column.type)) {
       return native(type === 'date' ? `cast(${this.native} as date)` : this.dialect.toTimestamp(this.native, 'date'));
     }
-    if (isTemporal(type)) return { sql: (await this.dates())[type === 'date' ? 'date' : 'sql'], mayFail: true };
+    if (isTemporal(type)) {
+      const { date, sql, allFit } = await this.dates();
+      return { sql: type === 'date' ? date : sql, allFit };
+    }
 
     const isAmong = (words: string[]): string =>
       `lower(trim(${this.survey.text})) in (${words.map((word) => `'${word}'`).join(', ')})`;
     return {
       sql: `case when ${isAmong(TRUE_WORDS)} then true when ${isAmong(FALSE_WORDS)} then false end`,
-      mayFail: true,
+      allFit: false,
     };
   }
 }

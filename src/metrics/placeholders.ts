@@ -6,8 +6,8 @@ const RUN_DATE = /\{date(?::([^{}]+))?\}/g;
 
 export interface Placeholder {
   name: string;
-  /** Whether the SQL around it treats it as text. */
-  usedAsText: boolean;
+  /** Whether the SQL around it treats it as text, only tests it for equality with another field, or computes with it. */
+  use: 'text' | 'equality' | 'computing';
 }
 
 const TEXT_FUNCTIONS =
@@ -16,12 +16,17 @@ const TEXT_BEFORE = new RegExp(`(\\|\\||\\blike|\\b(${TEXT_FUNCTIONS})\\s*\\(([^
 const TEXT_AFTER =
   /^\s*(\|\||::|~|!~|(not\s+)?(i?like|similar|regexp|rlike|glob)\b|is\s+(not\s+)?null|(=|<>|!=|,|(not\s+)?in\s*\()\s*'(?!\d{4}-\d\d-\d\d))/i;
 
+const EQUALITY = /^[\s(]*\{[^{}]+\}\s*(=|<>|!=|is\s+(not\s+)?distinct\s+from)\s*\{[^{}]+\}[\s)]*$/i;
+const CLAUSE_BREAK = /\b(?:and|or|when|then|where)\b/i;
+
 export function placeholdersIn(sql: string): Placeholder[] {
-  return [...sql.matchAll(TOKEN)].flatMap(({ 0: token, 1: name, index }) =>
-    name
-      ? { name, usedAsText: TEXT_BEFORE.test(sql.slice(0, index)) || TEXT_AFTER.test(sql.slice(index + token.length)) }
-      : [],
-  );
+  return [...sql.matchAll(TOKEN)].flatMap(({ 0: token, 1: name, index }): Placeholder[] => {
+    if (!name) return [];
+    const [before, after] = [sql.slice(Math.max(0, index - 200), index), sql.slice(index + token.length, index + 400)];
+    if (TEXT_BEFORE.test(before) || TEXT_AFTER.test(after)) return [{ name, use: 'text' }];
+    const clause = `${before.split(CLAUSE_BREAK).at(-1)}${token}${after.split(CLAUSE_BREAK)[0]}`;
+    return [{ name, use: EQUALITY.test(clause) ? 'equality' : 'computing' }];
+  });
 }
 
 /** Replaces each `{name}`. `position` counts the placeholders from 0. */

@@ -39,7 +39,7 @@ export async function stage({ rows, values }: Staged, scratch: Scratch, date: Da
   const columns = values.map((_, index) => ({ name: `c${index}`, type: 'text' as const, nativeType: 'varchar' }));
   const table = new BoundTable(
     scratch,
-    { from, columns, decimal: '.' },
+    { from, columns, decimal: '.', isSnapshot: true },
     { fields: {}, bind: {}, sensitiveColumns: [] },
     date,
   );
@@ -59,8 +59,8 @@ export async function stage({ rows, values }: Staged, scratch: Scratch, date: Da
     rows: staged,
     values: await Promise.all(
       values.map(async (value, index) => {
-        const { sql, missing, invalid } = await table.value(`c${index}`, value.type);
-        return { ...value, sql, missing, invalid, raw: `${ROW}.c${position + index}` };
+        const { sql, present, missing, invalid } = await table.value(`c${index}`, value.type);
+        return { ...value, sql, present, missing, invalid, raw: `${ROW}.c${position + index}` };
       }),
     ),
   };

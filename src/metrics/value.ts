@@ -9,6 +9,8 @@ export interface Value {
   type: FieldType;
   /** NULL where the value is missing or does not convert. */
   sql: string;
+  /** Cheaper than `sql`, but right only in rows where the value is neither missing nor invalid. */
+  present: string;
   /** The condition that it is NULL, blank or one of the `missing` spellings. Never NULL itself. */
   missing: string;
   /** The condition that it is present but does not convert. Never NULL itself. */

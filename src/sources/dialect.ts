@@ -63,7 +63,8 @@ export function or(...conditions: (string | undefined)[]): string {
 }
 
 export function not(condition: string): string {
-  return condition === 'false' ? 'true' : condition === 'true' ? 'false' : `not (${condition})`;
+  if (condition === 'true' || condition === 'false') return String(condition === 'false');
+  return /^\S+ is null$/.test(condition) ? condition.replace(/null$/, 'not null') : `not (${condition})`;
 }
 
 /** The value where the condition holds, and NULL elsewhere. */

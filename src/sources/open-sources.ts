@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { cached } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { milliseconds } from '../support/time.js';
@@ -15,12 +16,16 @@ export interface Limits {
 /** The sources of one run: opened when first used, and closed together. */
 export class OpenSources {
   private readonly opened = new Map<string, Promise<Source>>();
+  private readonly never = new AbortController().signal;
   private readonly scratches = new Map<string, Promise<Scratch>>();
 
   constructor(
     private readonly definitions: ReadonlyMap<string, SourceDefinition>,
     private readonly limits: Limits = {},
-  ) {}
+  ) {
+    // Every statement in progress listens for the abort.
+    setMaxListeners(0, limits.signal ?? this.never);
+  }
 
   get(name: string): Promise<Source> {
     const definition = this.definition(name);
@@ -58,7 +63,7 @@ export class OpenSources {
   }
 
   private settings({ name, options, timezone, baseDir }: SourceDefinition): SourceSettings {
-    const { signal = new AbortController().signal, timeout = options.timeout } = this.limits;
+    const { signal = this.never, timeout = options.timeout } = this.limits;
     return {
       name,
       timezone,

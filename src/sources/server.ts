@@ -30,10 +30,10 @@ export function serverOptions(schemes: string[]): new () => ServerOptions {
 export type ServerOptions = SourceOptions & { url: string };
 
 /** Opens a table, view or query on a database server. */
-export async function serverTable(source: Source, { table = '', query }: TableRequest): Promise<Table> {
+export async function serverTable(source: Source, { table = '', query, read }: TableRequest): Promise<Table> {
   const from = query ? bracketed(query) : qualifiedName(source.dialect, table);
   try {
-    return { from, columns: await source.columns(`select * from ${from} _t`) };
+    return { from, decimal: read?.decimal, columns: await source.columns(`select * from ${from} _t`) };
   } catch (error) {
     if (query || error instanceof Unreachable || !/not exist|n't exist/.test(messageOf(error))) throw error;
     const mend = didYouMean(table, await source.tableNames()).replace(

@@ -18,6 +18,10 @@ export interface Column {
   float?: 'single' | 'double';
   /** Text from a file that carries no types. */
   untyped?: boolean;
+  /** Whether blank text has already been made NULL. */
+  blankIsNull?: boolean;
+  /** Whether it is plain text that already compares exactly. */
+  comparesExactly?: boolean;
   /** Why no rule can use this column. */
   fault?: string;
   /** The SQL condition for an ordinary value, where the type also holds such things as NaN. */
@@ -41,6 +45,8 @@ export interface Table {
   from: string;
   columns: Column[];
   files?: string[];
+  /** Whether it is a copy that cannot change during the run. */
+  isSnapshot?: boolean;
   /** Rows of a file that could not be split into the header's cells. They are not in the table. */
   malformed?: Malformed;
   /** The decimal mark, if the user has stated it. */

@@ -30,7 +30,7 @@ export interface DateReading extends Reading {
 export async function readDates(survey: Survey, format?: string): Promise<DateReading> {
   const { dialect, text } = survey;
   const counts = await survey.measure({
-    present: `count(${text})`,
+    present: survey.present,
     iso: dialect.countIf(dialect.matches(text, VALID_ISO)),
     times: dialect.countIf(`${text} like '%:%'`),
     meridiems: dialect.countIf(`${text} like '%m' or ${text} like '%M' or ${text} like '%M %'`),
@@ -39,8 +39,9 @@ export async function readDates(survey: Survey, format?: string): Promise<DateRe
   const hasMeridiems = counts.meridiems !== '0';
   const isoIn = (spelling: DateFormat): string =>
     isoText(dialect, text, spelling, hasMeridiems || /a/.test(spelling.format));
-  const reading = (iso: string, fitting: number): DateReading => ({
-    ...fromIso(dialect, iso),
+  const reading = (iso: string, fitting: number, allFit = false): DateReading => ({
+    ...fromIso(dialect, iso, allFit),
+    allFit,
     fitting,
     present,
     hasTimes: counts.times !== '0' || /[Hh]/.test(format ?? ''),
@@ -48,8 +49,8 @@ export async function readDates(survey: Survey, format?: string): Promise<DateRe
 
   const stated = format && parseDateFormat(format);
   if (stated) return reading(isoIn(stated), present);
-  if (Number(counts.iso) === present || (Number(counts.iso) > present / 2 && !hasMeridiems))
-    return reading(text, Number(counts.iso));
+  if (Number(counts.iso) === present) return reading(text, present, survey.isSnapshot);
+  if (Number(counts.iso) > present / 2 && !hasMeridiems) return reading(text, Number(counts.iso));
 
   const { best, fitting } = await bestFitting(survey, USUAL_FORMATS);
   const [spelling, rival] = best;
@@ -68,8 +69,8 @@ export async function readDates(survey: Survey, format?: string): Promise<DateRe
   return reading(isoIn(spelling), fitting);
 }
 
-function fromIso(dialect: Dialect, iso: string): { sql: string; date: string } {
-  const isValid = dialect.matches(iso, VALID_ISO);
+function fromIso(dialect: Dialect, iso: string, allFit = false): { sql: string; date: string } {
+  const isValid = allFit ? 'true' : dialect.matches(iso, VALID_ISO);
   return {
     sql: when(isValid, dialect.toTimestamp(`trim(${iso})`, 'text')),
     date: when(isValid, `cast(${dialect.replace(iso, '^ +|[ T]\\d\\d?:.*| +$', '')} as date)`),

@@ -1,5 +1,6 @@
 import { when, type Dialect } from '../../sources/dialect.js';
 import { UserError } from '../../support/errors.js';
+import type { Values } from '../scan.js';
 import { bestFitting, type Reading, type Survey } from './survey.js';
 
 type Mark = '.' | ',';
@@ -14,11 +15,8 @@ interface Spelling {
 const PAD = '[ \\t\\u00a0]*';
 const EXPONENT = '(?:[eE][-+]?\\d{1,3})?';
 const CURRENCY = '[$€£¥₹]';
-const PLAIN: Spelling = {
-  mark: '.',
-  shape: `^ *[-+]?(?:\\d+\\.?\\d*|\\.\\d+)${EXPONENT} *$`,
-  plain: (_, text) => `trim(${text})`,
-};
+const PLAIN: Spelling = { mark: '.', shape: '^-?\\d+(?:\\.\\d+)?$', plain: (_, text) => text };
+const HAS_ONLY_NUMBER_SIGNS = '^[^A-Za-z]*\\d[^A-DF-Za-df-z]*$';
 
 function spellingsWith(mark: Mark): Spelling[] {
   const [point, separator] = mark === '.' ? ['\\.', ','] : [',', '\\.'];
@@ -48,16 +46,18 @@ export interface NumberHints {
 export async function readNumbers(survey: Survey, { decimal, dotMayGroup }: NumberHints): Promise<Reading> {
   const { dialect, text } = survey;
   const isPlain = dialect.matches(text, PLAIN.shape);
+  const point = `nullif(position('.' in ${text}), 0)`;
   const first = await survey.measure({
-    present: `count(${text})`,
+    present: survey.present,
     plain: dialect.countIf(isPlain),
-    spelledOtherwise: dialect.countIf(`not ${isPlain} and ${dialect.matches(text, '^[^A-Za-z]*\\d[^A-DF-Za-df-z]*$')}`),
-    ...digitsNeeded(dialect, isPlain, PLAIN.plain(dialect, text)),
+    others: `count(case when ${isPlain} then null when ${dialect.matches(text, HAS_ONLY_NUMBER_SIGNS)} then 1 end)`,
+    scale: `max(${when(isPlain, `${dialect.length(text)} - ${point}`)})`,
+    whole: `max(${when(isPlain, `coalesce(${point} - 1, ${dialect.length(text)})`)})`,
   });
   const present = Number(first.present);
-  const mayBeGrouped = dotMayGroup && !decimal && (!dialect.decimals || first.scale === '3');
-  if (decimal !== ',' && first.spelledOtherwise === '0' && !mayBeGrouped) {
-    return { sql: converted(survey, PLAIN, first), fitting: Number(first.plain), present };
+  const mayBeGrouped = dotMayGroup && !decimal && first.scale === '3';
+  if (decimal !== ',' && first.others === '0' && !mayBeGrouped) {
+    return reading(survey, PLAIN, { ...first, written: first.whole ?? null }, Number(first.plain), present);
   }
 
   const marks: Mark[] = decimal ? [decimal] : ['.', ','];
@@ -76,39 +76,36 @@ export async function readNumbers(survey: Survey, { decimal, dotMayGroup }: Numb
         'Set "decimal" to "." or "," on the source or task.',
     );
   }
-  return { sql: converted(survey, spelling, second), fitting, present };
+  return reading(survey, spelling, second, fitting, present);
 }
 
 /** A fixed-width decimal rounds in silence, so the widest value decides its scale. */
 function digitsNeeded(dialect: Dialect, fits: string, plain: string): Record<string, string> {
   if (!dialect.decimals) return {};
-  const point = `position('.' in ${plain})`;
-  const length = dialect.length(plain);
   const part = (regex: string): string => dialect.replace(plain, regex, '$1');
-  const whole = dialect.length(part('^[-+]?0*(\\d*).*$'));
-  const exponent = dialect.toInteger(part('^.*[eE]\\+?(-?\\d+)$'));
-  const byForm = (withExponent: string, withPoint: string, otherwise: string): string =>
-    `max(${when(fits, `case when ${plain} like '%e%' or ${plain} like '%E%' then ${withExponent} when ${point} > 0 then ${withPoint} else ${otherwise} end`)})`;
-  return {
-    scale: byForm(`${dialect.length(part('^[^.eE]*\\.?(\\d*)[eE].*$'))} - ${exponent}`, `${length} - ${point}`, '0'),
-    whole: byForm(`${whole} + ${exponent}`, `${point} - 1`, length),
-    written: byForm(whole, `${point} - 1`, length),
-  };
+  const whole = dialect.length(part('^-?0*(\\d*).*$'));
+  const fraction = dialect.length(part('^-?\\d*\\.?(\\d*).*$'));
+  const exponent = `coalesce(${dialect.toInteger(`nullif(${dialect.replace(plain, '^[^eE]+[eE]?', '')}, '')`)}, 0)`;
+  const most = (sql: string): string => `max(${when(fits, sql)})`;
+  return { scale: most(`${fraction} - ${exponent}`), whole: most(`${whole} + ${exponent}`), written: most(whole) };
 }
 
 // A double holds whole numbers of this many digits exactly.
 const DOUBLE_DIGITS = 15;
 
-function converted({ dialect, text, name }: Survey, spelling: Spelling, digits: Record<string, string | null>): string {
-  const fits = dialect.matches(text, spelling.shape);
+function reading(survey: Survey, spelling: Spelling, digits: Values, fitting: number, present: number): Reading {
+  const { dialect, text, name } = survey;
   const plain = spelling.plain(dialect, text);
-  const scale = Math.max(0, Number(digits.scale ?? 0));
+  const scale = Math.max(0, Number(digits.scale));
   const limit = dialect.decimals;
-  if (!limit || (scale <= limit.scale && Number(digits.whole) + scale <= limit.digits))
-    return when(fits, dialect.toDecimal(plain, scale));
+  const fitsDecimal = !limit || (scale <= limit.scale && Number(digits.whole) + scale <= limit.digits);
   // Values that span so many orders of magnitude were floating point to begin with.
-  if (Number(digits.written) <= DOUBLE_DIGITS) return when(fits, dialect.toDouble(plain));
-  throw new UserError(
-    `The numbers in "${name}" need more than ${limit.digits} digits, which is the limit on this source. Check them as text.`,
-  );
+  if (!fitsDecimal && Number(digits.written) > DOUBLE_DIGITS) {
+    throw new UserError(
+      `The numbers in "${name}" need more than ${limit.digits} digits, which is the limit on this source. Check them as text.`,
+    );
+  }
+  const allFit = survey.isSnapshot && fitting === present;
+  const number = fitsDecimal ? dialect.toDecimal(plain, scale) : dialect.toDouble(plain);
+  return { sql: allFit ? number : when(dialect.matches(text, spelling.shape), number), allFit, fitting, present };
 }

@@ -5,8 +5,12 @@ import type { Values } from '../scan.js';
 export interface Survey {
   name: string;
   dialect: Dialect;
-  /** The text, which is NULL where the value is missing. */
+  /** The text, which is NULL or blank where the value is missing. */
   text: string;
+  /** The aggregate that counts the values that are not missing. */
+  present: string;
+  /** Whether the data stays as it is for the whole run, so that what the survey finds needs no guard later. */
+  isSnapshot: boolean;
   /** Measures over the whole table. Calls that are made together share a scan. */
   measure(aggregates: Record<string, string>): Promise<Values>;
 }
@@ -15,6 +19,8 @@ export interface Survey {
 export interface Reading {
   /** The converted value, NULL where it is missing or does not convert. */
   sql: string;
+  /** Whether every value is known to convert. */
+  allFit: boolean;
   /** How many values fit the spelling, and how many there are. */
   fitting: number;
   present: number;

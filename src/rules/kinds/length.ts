@@ -25,7 +25,7 @@ export const length: RuleKind<LengthOptions> = {
   async plan(options, scope) {
     const value = await scope.table.value(options.field, 'text');
     const limits = limitsOf(asLimits(options));
-    const characters = scope.source.dialect.length(value.sql);
+    const characters = scope.source.dialect.length(value.present);
     return rowPlan(options, scope, {
       values: [value],
       fails: or(...limits.map(({ operator, bound }) => `${characters} ${operator} ${bound}`)),

@@ -24,7 +24,7 @@ export const pattern: RuleKind<PatternOptions> = {
   async plan(options, scope) {
     const { field, match, notMatch } = options;
     const value = await scope.table.value(field, 'text');
-    const finds = (regex: string): string => scope.source.dialect.matches(value.sql, regex);
+    const finds = (regex: string): string => scope.source.dialect.matches(value.present, regex);
     const faults = [match && `does not match ${shortened(match)}`, notMatch && `matches ${shortened(notMatch)}`].filter(
       Boolean,
     );

@@ -35,7 +35,7 @@ export const range: RuleKind<RangeOptions> = {
     const breaches = limits.map(({ operator, bound }) => {
       const literal = literalOf(source.dialect, bound, value.type, source.settings.timezone);
       if (!literal) throw new UserError(`The bound ${bound} does not fit "${field}", which is of type ${value.type}.`);
-      return `${value.sql} ${operator} ${literal}`;
+      return `${value.present} ${operator} ${literal}`;
     });
     return rowPlan(options, scope, {
       values: [value],

@@ -40,7 +40,7 @@ export const values: RuleKind<ValuesOptions> = {
 
 function isAmong(
   { dialect, settings }: Source,
-  { sql, type, name }: Value,
+  { present: sql, type, name }: Value,
   list: string[],
   ignoreCase: boolean,
 ): string {

@@ -24,5 +24,5 @@ export const duckdbDialect: Dialect = {
   toInteger: (sql) => `try_cast(${sql} as integer)`,
   toDouble: (sql) => `try_cast(${sql} as double)`,
   toTimestamp: (sql, from) =>
-    `try_cast(${from === 'text' ? replace(sql, ' (?:([-+Z])|UTC)', '$1') : sql} as timestamptz)`,
+    `try_cast(${from === 'text' ? replace(`replace(${sql}, 'UTC', 'Z')`, ' ([-+Z])', '$1') : sql} as timestamptz)`,
 };

@@ -1,6 +1,7 @@
 import { groupBy, sum } from '../../support/collections.js';
 import { listed } from '../../support/wording.js';
-import { doubleQuoted } from '../dialect.js';
+import { doubleQuoted, not, when } from '../dialect.js';
+import { duckdbDialect } from '../duckdb/dialect.js';
 import type { Column, Table } from '../source.js';
 import type { DataFile, FileTable } from './format.js';
 
@@ -33,8 +34,7 @@ export function combine(allParts: Part[]): Omit<Table, 'from'> & { select: strin
     const cells = columns.map(({ name, untyped }) => {
       const own = byName.get(keyOf(name));
       const sql = !own ? 'null' : untyped && !own.untyped ? `cast(${own.sql} as varchar)` : own.sql;
-      // A text file cannot tell empty text from NULL.
-      return `${own?.untyped ? `nullif(${sql}, '')` : sql} as ${doubleQuoted(name)}`;
+      return `${untyped && own ? when(not(duckdbDialect.isBlank(sql)), sql) : sql} as ${doubleQuoted(name)}`;
     });
     return `select ${cells.join(', ')} from ${part.from}`;
   });
@@ -43,7 +43,8 @@ export function combine(allParts: Part[]): Omit<Table, 'from'> & { select: strin
     malformed?.places.map((place) => (parts.length > 1 ? `${file.name}: ${place}` : place)) ?? [];
   return {
     select: unionOf(selects),
-    columns,
+    columns: columns.map((column) => ({ ...column, blankIsNull: column.untyped })),
+    isSnapshot: parts.every((part) => part.columns.every(({ untyped }) => untyped)),
     files: parts.map(({ file }) => file.name),
     malformed: { count: sum(parts.map(({ malformed }) => malformed?.count ?? 0)), places: parts.flatMap(placesOf) },
     dotMayGroup: parts.some(({ dotMayGroup }) => dotMayGroup),

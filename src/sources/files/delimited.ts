@@ -7,6 +7,7 @@ import { TimedOut } from '../faults.js';
 import { findDelimiter, LENIENT } from './delimiter.js';
 import { LONGEST_LINE, MOST_COLUMNS, pathLiteral, type DataFile, type FileFormat } from './format.js';
 import { headOf, layoutOf, loadGrid, tidied, type GridRow, type Layout, type Loaded } from './grid.js';
+import { HEAD_ROWS } from './header.js';
 import type { ReadOptions } from './read-options.js';
 import { lineTooLong, textOf, wrongEncoding } from './text.js';
 
@@ -25,14 +26,16 @@ export const delimited: FileFormat = {
     const delimiter =
       options.delimiter?.replace('\\t', '\t') ?? findDelimiter(await headText(file, options), options.headerRow);
     const syntax = { encoding: options.encoding, delimiter, padded: false };
-    let head = await headOf(rowsOf(file, syntax), options);
-    const header = head.find(({ line }) => line === layoutOf(file, head, options).headerLine)?.cells ?? [];
+    const readHead = (): Promise<GridRow[]> =>
+      headOf(rowsOf(file, syntax, HEAD_ROWS + (options.headerRow ?? 0)), options);
+    const head = await readHead();
+    let layout = layoutOf(file, head, options);
+    const header = head.find(({ line }) => line === layout.headerLine)?.cells ?? [];
     if (header.some((name) => name?.includes('\0'))) throw wrongEncoding(file, options.encoding);
     syntax.padded =
       header.length > 1 && header.slice(1).every((name) => /^ \S/.test(name ?? '')) && !header[0]?.startsWith(' ');
-    if (syntax.padded) head = await headOf(rowsOf(file, syntax), options);
+    if (syntax.padded) layout = layoutOf(file, await readHead(), options);
 
-    const layout = layoutOf(file, head, options);
     const loaded =
       (await loadClean(file, syntax, layout, scratch)) ?? (await loadGrid(rowsOf(file, syntax), layout, scratch));
     return { ...(await tidied(loaded, layout, options, scratch)), dotMayGroup: delimiter !== ',' };
@@ -72,12 +75,17 @@ async function loadClean(
   }
 }
 
-async function* rowsOf(file: DataFile, { encoding, delimiter, padded }: Syntax): AsyncGenerator<GridRow> {
+async function* rowsOf(
+  file: DataFile,
+  { encoding, delimiter, padded }: Syntax,
+  mostRows?: number,
+): AsyncGenerator<GridRow> {
   let nextLine = 1;
   const parser = parse({
     ...LENIENT,
     delimiter: padded ? [`${delimiter} `, delimiter] : delimiter,
     max_record_size: LONGEST_LINE,
+    to: mostRows,
     // A row of nothing but delimiters takes no room in the record, but would fill memory with cells.
     ignore_last_delimiters: MOST_COLUMNS + 2,
     on_record(cells: string[]) {

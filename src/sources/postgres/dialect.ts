@@ -9,7 +9,7 @@ export const postgresDialect: Dialect = {
   text: singleQuoted,
   instant: (time) => `timestamptz '${time.toISO()}'`,
   // A column may have a collation that ignores case; a database's default never does.
-  asText: (sql) => `(${sql}::text collate "default")`,
+  asText: (sql, { comparesExactly }) => (comparesExactly ? sql : `(${sql}::text collate "default")`),
   matches: (text, regex) => `${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
   replace: (text, regex, replacement) =>
     `regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,

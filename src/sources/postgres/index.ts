@@ -13,8 +13,13 @@ const SCHEMES = ['postgres', 'postgresql'];
 const USER_TABLES = `pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'v', 'm', 'p', 'f') and not c.relispartition and n.nspname !~ '^(pg_|information_schema$)'`;
 
+// Objects that came with the server have an OID below 16384, and none of its collations ignores case.
+const SESSION_FACTS =
+  'select pg_backend_pid() as backend, exists (select from pg_collation where oid >= 16384) as collations';
+
 class PostgresSource implements Source {
   readonly dialect = postgresDialect;
+  private hasOwnCollations = true;
 
   constructor(
     private readonly url: string,
@@ -28,7 +33,10 @@ class PostgresSource implements Source {
   async columns(select: string): Promise<Column[]> {
     let fields: FieldDef[] = [];
     await collect(this.query(`select * from (${select}) _c limit 0`, (described) => (fields = described)));
-    return fields.map(columnOf);
+    const isPlainText = ({ nativeType }: Column): boolean => nativeType === 'text' || nativeType === 'varchar';
+    return fields
+      .map(columnOf)
+      .map((column) => ({ ...column, comparesExactly: isPlainText(column) && !this.hasOwnCollations }));
   }
 
   /**
@@ -49,8 +57,10 @@ class PostgresSource implements Source {
       client = await connect(this.url, this.settings);
       stop.addEventListener('abort', hangUp);
       stop.throwIfAborted();
-      const setUp = `begin read only; ${localSettings(this.settings)}; select pg_backend_pid() as pid`;
-      backend = ((await client.query(setUp)) as unknown as { rows: { pid: string }[] }[]).at(-1)?.rows[0]?.pid;
+      const setUp = `begin read only; ${localSettings(this.settings)}; ${SESSION_FACTS}`;
+      const facts = ((await client.query(setUp)) as unknown as { rows: Record<string, string>[] }[]).at(-1)?.rows[0];
+      backend = facts?.backend;
+      this.hasOwnCollations = facts?.collations !== 'false';
       isRunning = true;
       yield* streamRows(client, select, onFields);
       isRunning = false;

@@ -1,0 +1,29 @@
+# Put assay.yaml in ./config, and the two passwords in .env beside this file.
+services:
+  assay:
+    build: .
+    init: true
+    restart: unless-stopped
+    stop_grace_period: 30s
+    ports: ['127.0.0.1:8420:8420']
+    volumes: ['./config:/config:ro']
+    environment:
+      ASSAY_DATABASE_URL: postgres://assay:${STORE_PASSWORD:?Set STORE_PASSWORD in .env, in letters and digits}@store/assay
+      ASSAY_ADMIN_PASSWORD: ${ASSAY_ADMIN_PASSWORD:?Set ASSAY_ADMIN_PASSWORD in .env}
+    depends_on:
+      store: { condition: service_healthy }
+
+  store:
+    image: postgres:15
+    restart: unless-stopped
+    volumes: ['store:/var/lib/postgresql/data']
+    environment:
+      POSTGRES_USER: assay
+      POSTGRES_PASSWORD: ${STORE_PASSWORD:?Set STORE_PASSWORD in .env, in letters and digits}
+    healthcheck:
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, assay]
+      interval: 5s
+      retries: 12
+
+volumes:
+  store:

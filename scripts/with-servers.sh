@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Starts throwaway database servers on loopback, runs a command with their addresses in the environment, and stops them.
+set -euo pipefail
+
+folder=$(mktemp -d)
+chmod 755 "$folder"
+postgres_bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
+
+free_port() {
+  node -e "const s = require('net').createServer().listen(0, '127.0.0.1', () => { console.log(String(s.address().port)); s.close(); })"
+}
+
+# PostgreSQL refuses to run as root.
+as_postgres() {
+  if [ "$(id -u)" = 0 ]; then (cd / && runuser -u postgres -- "$@"); else "$@"; fi
+}
+
+stop() {
+  as_postgres "$postgres_bin/pg_ctl" -D "$folder/pg/data" -m immediate stop >/dev/null 2>&1 || true
+  if [ -n "${mariadb_pid:-}" ]; then kill -9 "$mariadb_pid" && wait "$mariadb_pid" 2>/dev/null || true; fi
+  rm -rf "$folder"
+}
+trap stop EXIT
+
+postgres_port=$(free_port)
+mkdir "$folder/pg"
+echo test-admin-pw >"$folder/pg/password"
+if [ "$(id -u)" = 0 ]; then chown -R postgres "$folder/pg"; fi
+as_postgres "$postgres_bin/initdb" -D "$folder/pg/data" -U tester --pwfile "$folder/pg/password" -A scram-sha-256 -E UTF8 --locale C.UTF-8 >/dev/null
+as_postgres "$postgres_bin/pg_ctl" -D "$folder/pg/data" -l "$folder/pg/log" -w start \
+  -o "-p $postgres_port -k $folder/pg -c listen_addresses=127.0.0.1 -c max_connections=200 -c shared_buffers=512MB" >/dev/null
+export TEST_POSTGRES_URL="postgres://tester:test-admin-pw@127.0.0.1:$postgres_port/postgres"
+
+"$@"

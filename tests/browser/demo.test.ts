@@ -1,0 +1,40 @@
+import { drawnChart, openBrowser, signIn } from '../support/browser.js';
+import { Project, until } from '../support/project.js';
+
+let link;
+
+beforeAll(async () => {
+  const demo = new Project().start(['demo', '--port', '0'], { ASSAY_ADMIN_PASSWORD: 'correct horse' });
+  link = await until(() => /http:\S+/.exec(demo.stdout)?.[0], 110_000);
+});
+
+test('a user signs in and sees 90 days of trends, incidents and their mail', async () => {
+  const { page, faults } = await openBrowser();
+  await page.goto(new URL('/tasks/orders', link).href);
+  await signIn(page, 'admin', 'wrong');
+  await page.getByText('The name or the password is wrong.').waitFor();
+  await signIn(page, 'admin', 'correct horse');
+  await page.getByRole('link', { name: 'total_adds_up' }).click();
+  await page.getByRole('heading', { name: 'Failing rows' }).waitFor();
+  await page.waitForLoadState();
+  expect((await drawnChart(page)).points).toBeGreaterThanOrEqual(89);
+
+  await page.goto(new URL('/', link).href);
+  const chart = await drawnChart(page);
+  expect(chart.points).toBe(90);
+  expect(chart.painted).toBeGreaterThan(2000);
+  expect(await page.getByRole('region', { name: 'Open incidents' }).innerText()).toContain('total_adds_up');
+  expect(await page.getByRole('region', { name: 'Closed incidents' }).innerText()).toContain('Resolved');
+
+  await page.getByRole('link', { name: 'Mailbox' }).click();
+  await page.frameLocator('iframe').getByRole('link', { name: 'Open in Assay' }).waitFor();
+  expect(faults).toEqual([]);
+});
+
+test('the printed link signs in, and the pages read without JavaScript', async () => {
+  const { page } = await openBrowser({ javaScriptEnabled: false });
+  await page.goto(link);
+  await page.getByRole('link', { name: 'stock', exact: true }).click();
+  await page.getByRole('button', { name: 'Run now' }).click();
+  expect(await page.getByRole('status').innerText()).toBe('The run has finished.');
+});

@@ -1,0 +1,108 @@
+import { stringify } from 'csv-stringify/sync';
+import { named, Project } from './project.js';
+import { postgresDatabase } from './servers.js';
+
+/** Columns are `name` for text, or `name:type`. Every value is given as text, or null. */
+export interface TableData {
+  columns: string[];
+  rows: unknown[][];
+}
+
+const partsOf = (column) => ({ name: column.replace(/:\w+$/, ''), type: /:(\w+)$/.exec(column)?.[1] ?? 'text' });
+const quoted = (name, quote = '"') => quote + name + quote;
+let tableCount = 0;
+
+const csv = {
+  name: 'CSV',
+  open: async () => ({
+    source: { type: 'files', path: '.' },
+    async create({ columns, rows }: TableData, project: Project) {
+      const name = `t${++tableCount}.csv`;
+      // A row number keeps a row of NULLs from being an empty line.
+      const header = ['line', ...columns.map((column) => partsOf(column).name)];
+      project.write({
+        [name]: stringify([header, ...rows.map((row, index) => [index + 1, ...row.map((cell) => cell?.toString())])]),
+      });
+      return name;
+    },
+  }),
+};
+
+function server(name, connect, types, slot, quote = '"') {
+  return {
+    name,
+    async open() {
+      const { sql, ...source } = await connect();
+      return {
+        source,
+        async create({ columns, rows }: TableData) {
+          const table = `t${++tableCount}`;
+          const definitions = columns
+            .map(partsOf)
+            .map((column) => `${quoted(column.name, quote)} ${types[column.type]}`);
+          await sql(`create table ${table} (${definitions.join(', ')})`);
+          for (let start = 0; start < rows.length; start += 2000) {
+            const chunk = rows.slice(start, start + 2000);
+            const slots = chunk.map(
+              (row, line) => `(${row.map((_, index) => slot(line * row.length + index + 1)).join(', ')})`,
+            );
+            await sql(
+              `insert into ${table} values ${slots.join(', ')}`,
+              chunk.flat().map((cell) => cell?.toString() ?? null),
+            );
+          }
+          return table;
+        },
+      };
+    },
+  };
+}
+
+const COMMON_TYPES = {
+  text: 'text',
+  integer: 'bigint',
+  number: 'decimal(38, 9)',
+  double: 'double precision',
+  date: 'date',
+};
+const postgres = server(
+  'PostgreSQL',
+  postgresDatabase,
+  { ...COMMON_TYPES, timestamp: 'timestamp' },
+  (position) => `$${position}`,
+);
+
+/** With Node alone the contract runs on files; the server suite runs it on the databases. */
+export const BACKENDS = SUITE === 'servers' ? [postgres] : [csv];
+
+/** Declares the tests of `body` once for each backend. It gets a function that checks rules against a table. */
+export function onEveryBackend(body) {
+  describe.each(BACKENDS)('on $name', (backend) => {
+    let opened;
+    beforeAll(async () => void (opened = await backend.open()));
+
+    async function prepare(table: TableData, rules, { others = {}, task = {}, source = {}, ...rest } = {}) {
+      const project = new Project();
+      const names = {};
+      for (const [alias, other] of Object.entries(others)) names[alias] = await opened.create(other, project);
+      const own = await opened.create(table, project);
+      return project.write({
+        'assay.yaml': {
+          ...rest,
+          sources: { data: { ...opened.source, ...source }, ...(rest as { sources?: object }).sources },
+          tasks: {
+            t: {
+              source: 'data',
+              table: own,
+              rules: named(typeof rules === 'function' ? rules(names) : rules),
+              ...task,
+            },
+          },
+        },
+      });
+    }
+    body(async (table, rules, more?) => (await prepare(table, rules, more)).evaluate(), prepare);
+  });
+}
+
+export const column = (name, ...values): TableData => ({ columns: [name], rows: values.map((value) => [value]) });

@@ -1,0 +1,75 @@
+import { openDaemon } from '../../src/dashboard/daemon.js';
+import { LiveConfig } from '../../src/monitor/live-config.js';
+import { Settings } from '../../src/monitor/settings.js';
+import { Worker } from '../../src/monitor/worker.js';
+import { select } from '../../src/store/sql.js';
+import { Store } from '../../src/store/store.js';
+import { Log } from '../../src/support/log.js';
+import { ManualClock, milliseconds } from '../../src/support/time.js';
+import { Runner } from '../../src/monitor/runner.js';
+import { reportsOfRun } from '../../src/monitor/reports.js';
+import { Run } from '../../src/monitor/entities.js';
+import { cleanUp } from './cleanup.js';
+import { clientOf, NOW, TOKEN, type Project } from './project.js';
+
+export const PASSWORD = 'correct horse';
+
+/** The real daemon in this process, on a clock that the test moves. It does nothing until it is told to. */
+export async function daemonOn(
+  project: Project,
+  {
+    databaseUrl = undefined as string | undefined,
+    now = NOW,
+    lease = undefined as number | undefined,
+    adminPassword = undefined as string | undefined,
+  } = {},
+) {
+  if (!databaseUrl) project.withStore();
+  const clock = new ManualClock(now);
+  const logs: string[] = [];
+  const settings = Object.assign(new Settings(), {
+    configPath: project.configPath,
+    store: { dataDir: project.path('.assay'), databaseUrl, lease },
+  });
+  const log = new Log('info', { write: (line) => logs.push(line) });
+  const daemon = await openDaemon({ settings, clock, log, host: '127.0.0.1', port: 0, apiToken: TOKEN, adminPassword });
+  let stopping;
+  const stop = () => (stopping ??= daemon.stop());
+  cleanUp(stop);
+
+  const { app } = daemon;
+  const { db } = app.get(Store);
+  const settle = () => app.get(Worker).settle();
+  return {
+    ...daemon,
+    ...clientOf(daemon.url),
+    clock,
+    logs,
+    stop,
+    settle,
+    sql: (text, parameters: unknown[] = []) => select<Record<string, never>>(db, text, parameters),
+    reload: () => app.get(LiveConfig).load(),
+    /** Moves the clock, and does all that has become due. */
+    async pass(duration) {
+      clock.time = new Date(clock.time.getTime() + milliseconds(duration));
+      await settle();
+    },
+    /** Runs a task a second later, sends what it fires, and returns the report of its last window. */
+    async run(task) {
+      clock.time = new Date(clock.time.getTime() + 1000);
+      const id = await app.get(Runner).enqueue(task, 'manual');
+      await settle();
+      return (await reportsOfRun(db, await db.findOneByOrFail(Run, { id }), task)).at(-1)!;
+    },
+    /** Every row of the store, as text. */
+    async everything() {
+      const tables = await select<{ name: string }>(
+        db,
+        "select tablename as name from pg_tables where schemaname = 'public'",
+      );
+      let text = '';
+      for (const { name } of tables) text += JSON.stringify(await select(db, `select * from ${name}`));
+      return text;
+    },
+  };
+}

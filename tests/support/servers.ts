@@ -1,0 +1,25 @@
+import { randomUUID } from 'node:crypto';
+import pg from 'pg';
+import { cleanUp } from './cleanup.js';
+
+export function serverUrl(variable) {
+  const url = process.env[variable];
+  if (!url) throw new Error(`${variable} is not set. Run this suite through scripts/with-servers.sh.`);
+  return url;
+}
+
+const newName = () => `test_${randomUUID().replaceAll('-', '')}`;
+
+/** A new, empty PostgreSQL database. */
+export async function postgresDatabase() {
+  const url = new URL(serverUrl('TEST_POSTGRES_URL'));
+  const admin = new pg.Client(url.href);
+  await admin.connect();
+  url.pathname = newName();
+  await admin.query(`create database ${url.pathname.slice(1)}`);
+  await admin.end();
+  const client = new pg.Client(url.href);
+  await client.connect();
+  cleanUp(() => client.end());
+  return { type: 'postgres', url: url.href, sql: async (text, values?) => (await client.query(text, values)).rows };
+}
