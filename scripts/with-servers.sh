@@ -22,13 +22,33 @@ stop() {
 }
 trap stop EXIT
 
+openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=DNS:localhost,IP:127.0.0.1 \
+  -keyout "$folder/tls.key" -out "$folder/tls.crt" 2>/dev/null
+export TEST_CERTIFICATE="$folder/tls.crt"
+
 postgres_port=$(free_port)
 mkdir "$folder/pg"
+cp "$folder"/tls.* "$folder/pg"
 echo test-admin-pw >"$folder/pg/password"
 if [ "$(id -u)" = 0 ]; then chown -R postgres "$folder/pg"; fi
 as_postgres "$postgres_bin/initdb" -D "$folder/pg/data" -U tester --pwfile "$folder/pg/password" -A scram-sha-256 -E UTF8 --locale C.UTF-8 >/dev/null
 as_postgres "$postgres_bin/pg_ctl" -D "$folder/pg/data" -l "$folder/pg/log" -w start \
-  -o "-p $postgres_port -k $folder/pg -c listen_addresses=127.0.0.1 -c max_connections=200 -c shared_buffers=512MB" >/dev/null
+  -o "-p $postgres_port -k $folder/pg -c listen_addresses=127.0.0.1 -c max_connections=200 -c shared_buffers=512MB" \
+  -o "-c ssl=on -c ssl_cert_file=$folder/pg/tls.crt -c ssl_key_file=$folder/pg/tls.key" >/dev/null
 export TEST_POSTGRES_URL="postgres://tester:test-admin-pw@127.0.0.1:$postgres_port/postgres"
+
+mariadb_port=$(free_port)
+mariadb=(--no-defaults --user="$(id -un)" --datadir="$folder/mariadb")
+mariadb-install-db "${mariadb[@]}" --skip-test-db >/dev/null
+cat >"$folder/init.sql" <<SQL
+create user tester@'127.0.0.1' identified by 'test-admin-pw';
+grant all on *.* to tester@'127.0.0.1' with grant option;
+SQL
+PATH=$PATH:/usr/sbin mariadbd "${mariadb[@]}" --port="$mariadb_port" --bind-address=127.0.0.1 --socket="$folder/mariadb.sock" \
+  --skip-name-resolve --init-file="$folder/init.sql" --character-set-server=utf8mb4 --innodb-buffer-pool-size=512M \
+  --ssl-cert="$folder/tls.crt" --ssl-key="$folder/tls.key" >"$folder/mariadb.log" 2>&1 &
+mariadb_pid=$!
+for _ in $(seq 150); do grep -q 'ready for connections' "$folder/mariadb.log" && break || sleep 0.2; done
+export TEST_MYSQL_URL="mysql://tester:test-admin-pw@127.0.0.1:$mariadb_port/mysql"
 
 "$@"

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { codeOf, UserError } from '../support/errors.js';
 import { redact } from '../support/secrets.js';
 import { VERSION } from '../support/version.js';
@@ -41,10 +41,16 @@ listening(command('demo', 'run the daemon on a generated example with 90 days of
 command('init [file-or-url]', 'write a starting config for a file, folder or database', () => import('./init.js'));
 command('validate', 'check the config, connections and bindings', () => import('./validate.js'));
 listening(command('serve', 'run the daemon: scheduler, events, dashboard and API', () => import('./serve.js')));
-command('check [task...]', 'run now, with no store and no events', () => import('./check.js')).option(
-  '--json',
-  'print JSON',
-);
+command('check [task...]', 'run now, with no store and no events', () => import('./check.js'))
+  .option('--json', 'print JSON')
+  .option('--junit <file>', 'also write a JUnit report')
+  .option('--explain', 'print the SQL in place of running it')
+  .option('--failed-rows <folder>', 'write every failing row, as TASK.RULE.csv')
+  .addOption(
+    new Option('--sensitive <way>', 'what to do with sensitive columns in those files')
+      .choices(['mask', 'reveal'])
+      .default('mask'),
+  );
 command('run [task...]', 'run now, record the results and fire events', () => import('./run.js')).option(
   '--json',
   'print JSON',

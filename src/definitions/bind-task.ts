@@ -20,7 +20,7 @@ export function bindTask(name: string, raw: unknown, surroundings: TaskSurroundi
   const path = ['tasks', name];
   const found: Problem[] = [];
   const options = readLeniently(TaskOptions, isRecord(raw) ? withDefaults(raw, root.defaults) : raw, path, found);
-  for (const message of [nameFault(name), ...oneOf(options, 'table', 'query')])
+  for (const message of [nameFault(name), ...oneOf(options, 'table', 'query', 'tables')])
     if (message) found.push({ path, message });
   if (options.source) requireKnown(options.source, library.sourceNames, 'source', [...path, 'source'], found);
 

@@ -11,7 +11,6 @@ import { ConfigError, type ConfigFiles } from './config-files.js';
 import type { Config } from './config.js';
 import { readLibrary, readTyped } from './library.js';
 import { RootOptions } from './options.js';
-import { shareSensitiveColumns } from './sensitive.js';
 
 /** Validates and binds a whole document. Throws one error that lists every fault. */
 export function buildConfig(files: ConfigFiles): Config {
@@ -54,7 +53,7 @@ export function buildConfig(files: ConfigFiles): Config {
     bindTask(name, raw, { root, library, actions }, problems),
   );
   if (problems.length) throw new ConfigError(report(problems, files));
-  shareSensitiveColumns(tasks);
+
   return {
     ...surroundings,
     settings: root,

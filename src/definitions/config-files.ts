@@ -103,7 +103,11 @@ async function readWithIncludes(mainPath: string, environment: Environment): Pro
 }
 
 function rememberPasswords({ sources, actions, smtp }: Section): void {
-  for (const holder of [smtp, ...Object.values<unknown>({ ...(sources as Section) }), ...Object.values<unknown>({ ...(actions as Section) })]) {
+  for (const holder of [
+    smtp,
+    ...Object.values<unknown>({ ...(sources as Section) }),
+    ...Object.values<unknown>({ ...(actions as Section) }),
+  ]) {
     if (isRecord(holder) && typeof holder.url === 'string') rememberPasswordOf(holder.url);
   }
 }

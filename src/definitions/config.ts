@@ -12,7 +12,8 @@ export type VersionedSection = (typeof VERSIONED_SECTIONS)[number];
 /** Results that every task can have, whatever its rules. */
 export const HAS_ROWS = 'has_rows';
 export const WELL_FORMED = 'well_formed';
-export const BUILT_IN_CHECKS = [HAS_ROWS, WELL_FORMED];
+export const ROWS_WRITTEN = 'rows_written';
+export const BUILT_IN_CHECKS = [HAS_ROWS, WELL_FORMED, ROWS_WRITTEN];
 
 /** A rule bound to one task. */
 export interface Check {
@@ -36,6 +37,8 @@ export interface Task {
   metrics: Record<string, string>;
   checks: Check[];
   subscriptions: Subscription[];
+  /** Why its `tables` could not be listed. Running it reports this. */
+  fault?: Error;
 }
 
 export interface Config extends Surroundings {

@@ -3,9 +3,10 @@ import { didYouMean } from '../support/wording.js';
 import { buildConfig } from './build-config.js';
 import { readConfigFiles } from './config-files.js';
 import type { Config, Task } from './config.js';
+import { expandTables } from './tables.js';
 
 export async function loadConfig(path: string): Promise<Config> {
-  return buildConfig(await readConfigFiles(path));
+  return (await expandTables(buildConfig(await readConfigFiles(path)))).config;
 }
 
 /** The named tasks, or all of them. */

@@ -95,6 +95,7 @@ export class TaskOptions {
   @Text('The source that holds the data.', { required: true }) source!: string;
   @Text('A table, view, file or glob.') table?: string;
   @Sql('A SELECT in place of a table.') query?: string;
+  @Text('Tables or patterns. Each table becomes a task of its own.', { list: true }) tables?: string[];
   @Sql('Checks only the rows that meet this condition.') where?: string;
   @Field('The fields that identify a row.', { list: true }) key: string[] = [];
   @Text('Who answers for this data.') owner?: string;

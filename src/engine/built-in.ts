@@ -1,4 +1,4 @@
-import { HAS_ROWS, WELL_FORMED, type Check, type Task } from '../definitions/config.js';
+import { HAS_ROWS, ROWS_WRITTEN, WELL_FORMED, type Check, type Task } from '../definitions/config.js';
 import type { Table } from '../sources/source.js';
 import { messageOf } from '../support/errors.js';
 import { Unreachable } from '../sources/faults.js';
@@ -9,13 +9,17 @@ export const BLANK = { group: null, columns: [], checked: null, failed: null, va
 export const BUILT_INS = {
   [HAS_ROWS]: { rule: HAS_ROWS, kind: HAS_ROWS, dimension: 'completeness' },
   [WELL_FORMED]: { rule: WELL_FORMED, kind: WELL_FORMED, dimension: 'validity' },
+  [ROWS_WRITTEN]: { rule: ROWS_WRITTEN, kind: ROWS_WRITTEN, dimension: 'completeness' },
 } as const;
 
 export type Identity = Pick<Result, 'rule' | 'kind' | 'dimension'>;
 
 export const identityOf = ({ name, kind, dimension }: Check): Identity => ({ rule: name, kind: kind.name, dimension });
 
-export function errorResult(identity: Identity, error: unknown): Result {
+export const OUTPUT = BUILT_INS[ROWS_WRITTEN];
+
+export function errorResult(identity: Identity, error: unknown, doing?: string): Result {
+  if (doing) return { ...identity, ...BLANK, status: 'error', message: `${doing}: ${messageOf(error)}` };
   return {
     ...identity,
     ...BLANK,

@@ -20,6 +20,13 @@ export class CellReader {
     });
   }
 
+  /** For copies of data rows: as the source printed them. */
+  whole(cells: Cell[], row: Row, reveal: boolean): Row {
+    return reveal || !cells.some(({ sensitive }) => sensitive)
+      ? row
+      : row.map((value, index) => (cells[index]?.sensitive ? (this.shown([cells[index]], [value])[0] ?? null) : value));
+  }
+
   /** For values that are only looked at. */
   brief(cells: Cell[], row: Row): Row {
     return this.shown(cells, row).map((value) => value && shortened(value.replaceAll('\0', '␀'), LONGEST_SHOWN));

@@ -2,6 +2,7 @@ import { DateTime } from 'luxon';
 import { BUILT_IN_CHECKS, HAS_ROWS, type Task } from '../definitions/config.js';
 import { measure, type Measured } from '../metrics/scan.js';
 import { sharedNeed } from '../metrics/scope.js';
+import type { Plan } from '../rules/kind.js';
 import { NotArrived, Unreachable } from '../sources/faults.js';
 import { distinct } from '../support/collections.js';
 import type { Mask } from '../support/mask.js';
@@ -13,12 +14,14 @@ import { judgeCheck } from './judge-check.js';
 import type { Memory } from './memory.js';
 import { planTask, type PlannedCheck, type PlannedTask, type PlanSetting } from './plan-task.js';
 import type { Evaluation, Result } from './result.js';
+import type { JudgedCheck, RowSink } from './row-sink.js';
 
 export interface Setting extends PlanSetting {
   memory: Memory;
   mask: Mask;
   /** Whether to fetch a few failing rows for each result. */
   samples?: boolean;
+  rowSink?: RowSink;
   onProgress?(step: string): void;
 }
 
@@ -64,21 +67,26 @@ export async function evaluate(task: Task, setting: Setting): Promise<Evaluation
   const reader = new CellReader(scope.source.settings.timezone, setting.mask);
   const results =
     size instanceof Error ? [] : builtInResults(task, scope.table.table, Number(size[0]?.values.rows), null);
+  const judged = await Promise.all(
+    checks.map(async (one): Promise<JudgedCheck> => {
+      const { check, plan } = one;
+      try {
+        if (plan instanceof Error) throw plan;
+        return {
+          check,
+          failing: plan.failing,
+          results: await resultsOf(one, plan, measured.get(plan.need) ?? [], task, setting, reader),
+        };
+      } catch (error) {
+        return { check, results: [failed(identityOf(check), error)] };
+      }
+    }),
+  );
+  results.unshift(...judged.flatMap((one) => one.results));
+  if (size instanceof Error && !errors.length) results.push(failed(BUILT_INS[HAS_ROWS], size));
+  results.push(...((await setting.rowSink?.({ task, scope, checks: judged, results, reader })) ?? []));
   const cleared =
     size instanceof Error ? [] : BUILT_IN_CHECKS.filter((name) => !results.some(({ rule }) => rule === name));
-  const judged = await Promise.all(
-    checks.map((one) =>
-      resultsOf(
-        one,
-        one.plan instanceof Error ? one.plan : (measured.get(one.plan.need) ?? []),
-        task,
-        setting,
-        reader,
-      ).catch((error: unknown) => [failed(identityOf(one.check), error)]),
-    ),
-  );
-  results.unshift(...judged.flat());
-  if (size instanceof Error && !errors.length) results.push(failed(BUILT_INS[HAS_ROWS], size));
 
   const answered = distinct([task.options.source, ...checks.flatMap(({ reached }) => reached)]);
   const reached = answered.filter((source) => !results.some(({ unreachable }) => unreachable === source));
@@ -87,16 +95,18 @@ export async function evaluate(task: Task, setting: Setting): Promise<Evaluation
 
 async function resultsOf(
   planned: PlannedCheck,
+  plan: Plan,
   measured: Measured[] | Error,
   task: Task,
   setting: Setting,
   reader: CellReader,
 ): Promise<Result[]> {
-  const { check, plan } = planned;
-  if (plan instanceof Error) throw plan;
+  const { check } = planned;
   if (measured instanceof Error) throw measured;
   const at = DateTime.fromJSDate(setting.now, { zone: task.timezone });
-  const history = check.kind.remembers ? await setting.memory.history(check, setting.now) : new Map<null, never>();
+  const history = check.kind.remembers
+    ? await setting.memory.history(check, new Date(at.toMillis() - (check.kind.looksBack?.(check.options) ?? 0)))
+    : new Map<null, never>();
   const results = judgeCheck(planned, plan, measured, { at, history, reader, mask: setting.mask });
   if (setting.samples && plan.failing && results.some(({ failed }) => failed)) {
     const samples = await sampleOf(plan.failing, reader);

@@ -4,6 +4,7 @@ import { sensitiveColumns } from '../definitions/sensitive.js';
 import { BoundTable, type Naming } from '../metrics/bound-table.js';
 import { withDate, withDateInSql } from '../metrics/placeholders.js';
 import { rawCell, scopeOf, type Scope } from '../metrics/scope.js';
+import { taintedNames } from '../metrics/taint.js';
 import type { OtherTable } from '../rules/options.js';
 import { readOptionsOf } from '../sources/files/read-options.js';
 import type { OpenSources } from '../sources/open-sources.js';
@@ -17,12 +18,14 @@ async function open(place: Place, naming: Naming, sources: OpenSources, date: Da
     query: place.query && withDateInSql(place.query, date),
     read: readOptionsOf(place),
   });
-  const table = new BoundTable(source, found, naming, date);
+  const sensitive = place.query ? taintedNames(place.query, naming.sensitiveColumns) : naming.sensitiveColumns;
+  const table = new BoundTable(source, found, { ...naming, sensitiveColumns: sensitive }, date);
   return scopeOf(table, { where: await table.filter(place.where) });
 }
 
 /** The task's own table, with its filter and key. */
-export async function openTask({ options, naming }: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+export async function openTask({ options, naming, fault }: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+  if (fault) throw fault;
   const scope = await open(options, naming, sources, date);
   const key = await Promise.all(options.key.map((field) => scope.table.value(field, 'text')));
   return { ...scope, key: key.map(rawCell) };

@@ -4,7 +4,7 @@ import { bracketed } from '../sources/dialect.js';
 import type { Column, FieldType, Source, Table } from '../sources/source.js';
 import { cached, distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
-import { listed, nearest } from '../support/wording.js';
+import { listed, nearest, shortened } from '../support/wording.js';
 import { Converter } from './convert.js';
 import { fillPlaceholders, placeholdersIn, withDateInSql, wordsIn, type Placeholder } from './placeholders.js';
 import { measure, type Measured, type Need, type Values } from './scan.js';
@@ -118,8 +118,11 @@ export class BoundTable {
   /** A `where` as a condition. */
   async filter(where: string | undefined): Promise<string> {
     if (!where) return 'true';
-    const hasDateField = Object.hasOwn(this.naming.bind, 'date') || this.matching('date').length > 0;
-    return (await this.expand(withDateInSql(where, this.date, hasDateField))).sql;
+    return (await this.expand(withDateInSql(where, this.date, this.has('date')))).sql;
+  }
+
+  has(field: string): boolean {
+    return Object.hasOwn(this.naming.bind, field) || this.matching(field).length > 0;
   }
 
   /** The columns that a user's SQL names directly. */
@@ -130,11 +133,13 @@ export class BoundTable {
 
   /** A column as the source holds it. */
   columnSql(column: Column): string {
-    return this.qualifier + this.source.dialect.name(column.name);
+    return this.table.isShapeless ? 'cast(null as varchar)' : this.qualifier + this.source.dialect.name(column.name);
   }
 
   isSensitive(column: string): boolean {
-    return this.naming.sensitiveColumns.includes(looseName(column));
+    // A computed column without an alias is named after its SQL.
+    const names = column.includes('(') ? [looseName(column), ...wordsIn(column)] : [looseName(column)];
+    return names.some((name) => this.naming.sensitiveColumns.includes(name));
   }
 
   /** Text that SQL computes with is read as what it looks like; otherwise "10" would be less than "9". */
@@ -214,11 +219,13 @@ export class BoundTable {
       throw new UserError(`Several columns could be "${name}". Bind the field to one of them, by its exact name.`);
     if (column?.fault) throw new UserError(column.fault);
     if (column) return column;
+    if (this.table.isShapeless) return { name, type: 'text', nativeType: 'varchar', untyped: true };
     const closest = nearest(
       name,
-      this.table.columns.map((other) => other.name),
+      this.table.columns.map((other) => shownName(other.name)),
     ).slice(0, 3);
-    const alternative = this.table.files ? ', or set "headerRow" if these are not the names' : '';
+    const option = this.table.files?.some((file) => /\.xls/i.test(file)) ? '"sheet" or "headerRow"' : '"headerRow"';
+    const alternative = this.table.files ? `, or set ${option} if these are not the names` : '';
     throw new UserError(
       `There is no column "${name}". The nearest are: ${listed(closest)}. Correct the name or "bind" the field${alternative}.`,
     );
@@ -228,6 +235,11 @@ export class BoundTable {
     const [measured] = await this.shared.surveys.load({ source: this.source, from: this.from, groups: [], aggregates });
     return measured?.values ?? {};
   }
+}
+
+/** In a file that has lost its header, the names are the first row's cells. */
+export function shownName(name: string): string {
+  return /\S@\S|\d{5}|\d[\d -]{7}/.test(name) ? '(a value)' : shortened(name, 60);
 }
 
 /** Headers differ in letter case, stray spaces and the way accents are stored. */

@@ -5,7 +5,7 @@ import { Exact, NUMBER } from '../support/exact.js';
 import { ROW } from './bound-table.js';
 import type { Need, Values } from './scan.js';
 import { aggregateIn, countIn, ownNeed, rowsIn, sharedNeed, type Scope } from './scope.js';
-import { canonical, isNumeric, isTemporal, joinKeys, type Value } from './value.js';
+import { canonical, comparable, isNumeric, isTemporal, type Value } from './value.js';
 
 /** How to measure one metric, and read the number off the measurement. */
 export interface MetricPlan {
@@ -86,9 +86,9 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
   // Apart from the shared scan, which would lose its parallel plan.
   async distinct_count(scope, field) {
     const value = await scope.table.value(field);
-    const [key] = joinKeys(scope.table.source.dialect, value);
+
     const aggregates = {
-      value: `count(distinct ${when(`${value.sql} is not null`, key ?? '')})`,
+      value: `count(distinct ${comparable(scope.source.dialect, value)})`,
       invalid: countIn(scope, value.invalid),
     };
     return plan(value, ownNeed(scope, `${rowsIn(scope)} /* distinct values */`, aggregates), exactValue, false);

@@ -39,6 +39,8 @@ export const isIsoTime = (text: string): boolean => /^\d{4}-\d\d-\d\d/.test(text
 /** A config's value as a literal of the type. Undefined if it is not of that type. */
 export function literalOf(dialect: Dialect, text: string, type: FieldType, zone: string): string | undefined {
   if (type === 'text') return dialect.text(text);
+  // MySQL's booleans are integers.
+  if (type === 'integer' && (text === 'true' || text === 'false')) return text === 'true' ? '1' : '0';
   if (isNumeric(type)) return NUMBER.test(text) ? new Exact(text).toFixed() : undefined;
   if (type === 'boolean') {
     const word = text.toLowerCase();
@@ -70,10 +72,15 @@ const STAND_INS: Record<FieldType, string> = {
   timestamp: "timestamp '2000-01-01 00:00:00'",
 };
 
+/** What to join or group by, to find equal values. NULL stays NULL. */
+export function comparable(dialect: Dialect, { sql, type }: Pick<Value, 'sql' | 'type'>): string {
+  return type === 'text' ? (dialect.textKey?.(sql) ?? sql) : sql;
+}
+
 /** Expressions that are never NULL, and all equal just when the values are equal or both NULL. Joins can hash them. */
 export function joinKeys(dialect: Dialect, { sql, type }: Pick<Value, 'sql' | 'type'>): string[] {
   const filled = `coalesce(${sql}, ${STAND_INS[type]})`;
   return type === 'text'
-    ? [dialect.textKey?.(filled) ?? filled]
+    ? [comparable(dialect, { sql: filled, type })]
     : [filled, `case when ${sql} is null then 1 else 0 end`];
 }

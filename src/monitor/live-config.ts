@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { buildConfig } from '../definitions/build-config.js';
 import { readConfigFiles, type ConfigFiles } from '../definitions/config-files.js';
 import type { Config } from '../definitions/config.js';
+import { expandTables, type Listings } from '../definitions/tables.js';
 import { Store } from '../store/store.js';
 import { Clock } from '../support/time.js';
 import { register, type RegisteredTask } from './register.js';
@@ -31,7 +32,10 @@ export class LiveConfig {
 
   async load(): Promise<void> {
     const files = await readConfigFiles(this.settings.configPath);
-    const config = buildConfig(files);
+    const { config, listings } = await expandTables(
+      buildConfig(files),
+      await this.store.setting<Listings>('listings', {}),
+    );
     const tasks = await this.store.transaction(async (db) => {
       await db.query("select pg_advisory_xact_lock(hashtext('assay definitions'))");
       await recordFileVersions(
@@ -40,6 +44,7 @@ export class LiveConfig {
         (path) => files.locate(path)?.replace(/:\d+$/, '') ?? 'config files',
         this.clock.now(),
       );
+      await db.query("update settings set value = $1 where key = 'listings'", [JSON.stringify(listings)]);
       return register(db, config, this.clock.now());
     });
     Object.assign(this, { files, config, tasks });

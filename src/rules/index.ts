@@ -1,5 +1,8 @@
 import type { RuleKind } from './kind.js';
+import { change } from './kinds/change.js';
+import { dependency } from './kinds/dependency.js';
 import { expression } from './kinds/expression.js';
+import { format } from './kinds/format.js';
 import { freshness } from './kinds/freshness.js';
 import { length } from './kinds/length.js';
 import { metric } from './kinds/metric.js';
@@ -7,6 +10,8 @@ import { pattern } from './kinds/pattern.js';
 import { range } from './kinds/range.js';
 import { reference } from './kinds/reference.js';
 import { required } from './kinds/required.js';
+import { schema } from './kinds/schema.js';
+import { sql } from './kinds/sql.js';
 import { type } from './kinds/type.js';
 import { unique } from './kinds/unique.js';
 import { values } from './kinds/values.js';
@@ -18,9 +23,14 @@ export const RULE_KINDS: RuleKind[] = [
   length,
   values,
   pattern,
+  format,
   expression,
   unique,
   reference,
+  dependency,
+  sql,
   metric,
   freshness,
+  schema,
+  change,
 ];

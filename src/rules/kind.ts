@@ -16,10 +16,14 @@ export interface RuleKind<O extends RuleOptions = RuleOptions> {
   Options: OptionsClass<O>;
   /** Whether it looks at the whole table even if the task has a window. */
   ignoresWindow?: boolean;
+  /** Whether filling history takes a run for each window, because it cannot treat windows as groups. */
+  oneWindowAtATime?: boolean;
   /** What its value measures, if that is not a metric. */
   unit?: string;
   /** How many past results its judge wants to see. */
   remembers?: number;
+  /** How old, in milliseconds, the newest of them must be. */
+  looksBack?(options: O): number;
   /** Says what to measure, and how to judge the measurement. */
   plan(options: O, scope: Scope, context: PlanContext): Promise<Plan>;
 }
@@ -57,6 +61,10 @@ export interface FailingRows {
   /** The rule's own fields. */
   own: Cell[];
   proposed?: Cell;
+  /** What the rule has found out about the row, such as its cluster. */
+  extra?: Cell[];
+  /** Whether they come from a query of their own, and need not be rows of the task's table. */
+  isDetached?: boolean;
 }
 
 export interface Past {

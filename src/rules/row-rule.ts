@@ -55,11 +55,11 @@ function unconverted({ invalid }: Values, values: Value[]): string {
   return ` (in ${grouped(Number(invalid))} the value is not a valid ${types.join(' or ')}${hint})`;
 }
 
-/** The count of rows that a threshold allows. It is exact, so that nothing is rounded before it is compared. */
-function allowance(threshold: string, checked: number): Exact {
+/** The amount that a threshold allows, of a whole. It is exact, so that nothing is rounded before it is compared. */
+export function allowance(threshold: string, whole: number | Exact): Exact {
   return threshold.endsWith('%')
-    ? new Exact(threshold.slice(0, -1).trim()).times(checked).div(100)
-    : new Exact(threshold);
+    ? new Exact(threshold.slice(0, -1).trim()).times(whole).div(100)
+    : new Exact(threshold.trim());
 }
 
 export function judgeRows(

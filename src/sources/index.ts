@@ -1,5 +1,6 @@
 import { files } from './files/index.js';
+import { mysql } from './mysql/index.js';
 import { postgres } from './postgres/index.js';
 import type { SourceType } from './source.js';
 
-export const SOURCE_TYPES: SourceType[] = [postgres, files];
+export const SOURCE_TYPES: SourceType[] = [postgres, mysql, files];

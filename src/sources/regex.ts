@@ -9,6 +9,13 @@ export interface RegexFlavour {
   notWordBoundary: string;
 }
 
+const WORD = '[0-9A-Za-z_]';
+/** For engines whose own `\b` also knows letters outside ASCII. */
+export const LOOKAROUND_BOUNDARIES = {
+  wordBoundary: `(?:(?<=${WORD})(?!${WORD})|(?<!${WORD})(?=${WORD}))`,
+  notWordBoundary: `(?:(?<=${WORD})(?=${WORD})|(?<!${WORD})(?!${WORD}))`,
+};
+
 type Range = [from: number, to: number];
 type Single = AST.Character | AST.CharacterClass | AST.CharacterSet;
 
@@ -91,13 +98,15 @@ function single(node: Single, ignoreCase: boolean): string {
   const ranges = rangesOf(positive.replace(/^\[\^/, '[\\^'), ignoreCase);
   const body = ranges.map(([from, to]) => (from === to ? literal(from) : `${literal(from)}-${literal(to)}`)).join('');
   if (!body) throw new UserError(`${node.raw} is an empty class`);
-  return `[${negate ? '^' : ''}${body}]`;
+  // Some engines read [: and [= as the start of a named class.
+  return `[${negate ? '^' : ''}${body.replace(/^[:=]/, '\\$&')}]`;
 }
 
 /** Asks JavaScript's own engine which characters a class holds. */
 function rangesOf(characterClass: string, ignoreCase: boolean): Range[] {
   const isAscii = !ignoreCase && /^(?:[ -[\]-~]|\\[dwtrn]|\\u\{[2-7][\da-f]\})*$/.test(characterClass);
-  const runs = characters(isAscii ? 0x7f : LAST_CODE_POINT).matchAll(
+  const mayBeAstral = /\\[pPSDW]|[\ud800-\udbff]|\\u\{\w{5}|\\ud[89ab]/.test(characterClass);
+  const runs = characters(isAscii ? 0x7f : mayBeAstral ? LAST_CODE_POINT : 0xffff).matchAll(
     new RegExp(`${characterClass}+`, ignoreCase ? 'giu' : 'gu'),
   );
   return [...runs].map(([run]) => [run.codePointAt(0) ?? 0, [...run.slice(-2)].at(-1)?.codePointAt(0) ?? 0]);

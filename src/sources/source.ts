@@ -45,6 +45,8 @@ export interface Table {
   from: string;
   columns: Column[];
   files?: string[];
+  /** Whether it has no rows and not even a header, so that any column may be asked of it. */
+  isShapeless?: boolean;
   /** Whether it is a copy that cannot change during the run. */
   isSnapshot?: boolean;
   /** Rows of a file that could not be split into the header's cells. They are not in the table. */
@@ -63,8 +65,8 @@ export interface Source {
   columns(select: string): Promise<Column[]>;
   /** Runs one read-only statement under the time limit, and yields its rows in batches. */
   query(select: string): AsyncIterable<Row[]>;
-  /** The tables that this source offers. */
-  tableNames(): Promise<string[]>;
+  /** The tables that this source offers; with `qualified`, each with its schema. */
+  tableNames(qualified?: boolean): Promise<string[]>;
   /** What the account may do beyond reading, in words. */
   excessRights?(): Promise<string | undefined>;
   close?(): Promise<void>;

@@ -325,7 +325,6 @@ onEveryBackend((check) => {
           kind: 'expression',
           expect: `exists (select 1 from ${other.includes('.') ? `"${other}"` : other} o where cast(o.id as decimal) = {id})`,
         },
-        opens: { kind: 'reference', field: 'id', in: other },
       }),
       { others: { other: column('id:integer', 1) } },
     );

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { FILES, named, Project } from '../support/project.js';
 
 const projectWith = (rules, more = {}) =>
@@ -112,4 +112,22 @@ test('run records and fires events by itself, or through the daemon that holds t
   expect(status).toBe(1);
   expect(daemon.stderr).toContain(JSON.parse(stdout).runs[0].id);
   expect(project.lines('starts')).toHaveLength(1);
+});
+
+test('check writes JUnit and failing rows, and explains its SQL', async () => {
+  const project = projectWith({
+    'a/<b>': UNIQUE.id_unique,
+    present: { kind: 'required', field: 'id' },
+    gone: { kind: 'required', field: 'x' },
+  });
+  project.write({ 'a.csv': 'id,n\n1,=1+1\n1,-2.5\n2,\n', 'out/a.present.csv': 'from last night' });
+  await project.cli(['check', '--junit', 'reports/junit.xml', '--failed-rows', 'out']);
+  expect(project.read('reports/junit.xml')).toMatch(
+    /tests="3" failures="1" errors="1"[^]*name="a\/&lt;b&gt;"><failure message="2 of 3/,
+  );
+  expect(readdirSync(project.path('out'))).toEqual([expect.stringMatching(/^a\.a__b__\w{8}\.csv$/)]);
+  expect(project.read(`out/${readdirSync(project.path('out'))[0]}`)).toBe("id,n\n1,'=1+1\n1,-2.5\n");
+  expect((await project.cli(['check', '--explain'])).stdout).toMatch(
+    /-- a: present\nselect[^]*from "a.csv" _t;[^]*-- a: gone: There is no column/,
+  );
 });

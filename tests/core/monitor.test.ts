@@ -124,3 +124,18 @@ test('a pass that has gone stale is not shown as one', async () => {
   for (const path of ['/', '/tasks/a', '/tasks/a/rules/positive'])
     expect(await daemon.page(path)).toContain('Stale</span>');
 });
+
+test('a halved table and a lost column do not become the new normal', async () => {
+  const { project, daemon } = await setUp({
+    count: { kind: 'change', metric: 'row_count', maxDecrease: '20%' },
+    weekly: { kind: 'change', metric: 'row_count', maxDecrease: '20%', since: '3d' },
+    shape: { kind: 'schema' },
+  });
+  const seen = [];
+  for (const data of [GOOD, GOOD, 'id\n1\n', 'id\n1\n', GOOD]) {
+    project.write({ 'a.csv': data });
+    seen.push((await daemon.run('a')).results.map(({ status }) => status).join(' '));
+    await daemon.pass('1d');
+  }
+  expect(seen).toEqual(['skip skip skip', 'pass skip pass', 'fail skip fail', 'fail fail fail', 'pass pass pass']);
+});

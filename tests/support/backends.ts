@@ -1,6 +1,7 @@
+import { DuckDBInstance } from '@duckdb/node-api';
 import { stringify } from 'csv-stringify/sync';
 import { named, Project } from './project.js';
-import { postgresDatabase } from './servers.js';
+import { mysqlDatabase, postgresDatabase } from './servers.js';
 
 /** Columns are `name` for text, or `name:type`. Every value is given as text, or null. */
 export interface TableData {
@@ -72,8 +73,37 @@ const postgres = server(
   (position) => `$${position}`,
 );
 
+const mariadb = server('MariaDB', mysqlDatabase, { ...COMMON_TYPES, timestamp: 'datetime(6)' }, () => '?', '`');
+
+const DUCK_TYPES = { ...COMMON_TYPES, timestamp: 'timestamp' };
+
+export async function writeParquet(path, select) {
+  const instance = await DuckDBInstance.create();
+  await (await instance.connect()).run(`copy (${select}) to '${path}' (format parquet)`);
+  instance.closeSync();
+}
+
+const parquet = {
+  name: 'Parquet',
+  open: async () => ({
+    source: { type: 'files', path: '.' },
+    async create({ columns, rows }: TableData, project: Project) {
+      const name = `t${++tableCount}.parquet`;
+      project.write({ rows: JSON.stringify(rows.map((row) => row.map((cell) => cell?.toString() ?? null))) });
+      const cells = columns
+        .map(partsOf)
+        .map(({ name, type }, index) => `cast(cells[${index + 1}] as ${DUCK_TYPES[type]}) as "${name}"`);
+      await writeParquet(
+        project.path(name),
+        `select ${cells} from (select unnest(from_json(content, '[["varchar"]]')) as cells from read_text('${project.path('rows')}'))`,
+      );
+      return name;
+    },
+  }),
+};
+
 /** With Node alone the contract runs on files; the server suite runs it on the databases. */
-export const BACKENDS = SUITE === 'servers' ? [postgres] : [csv];
+export const BACKENDS = SUITE === 'servers' ? [postgres, mariadb] : [csv, parquet];
 
 /** Declares the tests of `body` once for each backend. It gets a function that checks rules against a table. */
 export function onEveryBackend(body) {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { cleanUp } from './cleanup.js';
 
@@ -23,3 +24,27 @@ export async function postgresDatabase() {
   cleanUp(() => client.end());
   return { type: 'postgres', url: url.href, sql: async (text, values?) => (await client.query(text, values)).rows };
 }
+
+/** A new, empty MariaDB or MySQL database. */
+export async function mysqlDatabase() {
+  const url = new URL(serverUrl('TEST_MYSQL_URL'));
+  const connection = await mysql.createConnection({
+    uri: url.href,
+    multipleStatements: true,
+    dateStrings: true,
+    charset: 'utf8mb4',
+  });
+  cleanUp(() => connection.end());
+  url.pathname = newName();
+  await connection.query(`create database ${url.pathname.slice(1)}; use ${url.pathname.slice(1)}`);
+  return {
+    type: 'mysql',
+    url: url.href,
+    sql: async (text, values?) => (await connection.query(text, values))[0] as never[],
+  };
+}
+
+export const DATABASES = [
+  { name: 'PostgreSQL', create: postgresDatabase },
+  { name: 'MariaDB', create: mysqlDatabase },
+];

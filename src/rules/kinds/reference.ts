@@ -1,5 +1,5 @@
 import { aliased, rowsIn } from '../../metrics/scope.js';
-import type { Value } from '../../metrics/value.js';
+import { comparable, type Value } from '../../metrics/value.js';
 import { Table, Text } from '../../options/decorators.js';
 import { not } from '../../sources/dialect.js';
 import type { RuleKind } from '../kind.js';
@@ -47,7 +47,7 @@ export const reference: RuleKind<ReferenceOptions> = {
       context,
     );
     const { dialect } = own.rows.source;
-    const keyOf = ({ sql, type }: Value): string => (type === 'text' ? (dialect.textKey?.(sql) ?? sql) : sql);
+    const keyOf = (value: Value): string => comparable(dialect, value);
     const known = `select distinct ${aliased(other.values.map(keyOf), 'assay_k').join(', ')} from ${rowsIn(other.rows)}`;
     const { joins, isFound } = joinOn(known, own.values.map(keyOf));
     return rowPlan(options, own.rows, {

@@ -1,6 +1,6 @@
 import { aliased, ordinals, rowsIn, type Scope } from '../../metrics/scope.js';
 import type { Need } from '../../metrics/scan.js';
-import { joinKeys } from '../../metrics/value.js';
+import { comparable, joinKeys } from '../../metrics/value.js';
 import { and, not, or } from '../../sources/dialect.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
@@ -29,7 +29,7 @@ export const unique: RuleKind<FieldsOptions> = {
       fails: isFound,
       wording: `share the same ${fieldsOf(options).join(' and ')} with another row`,
     });
-    const parts = values.map(({ sql, type }) => (type === 'text' ? (dialect.textKey?.(sql) ?? sql) : sql));
+    const parts = values.map((value) => comparable(dialect, value));
     return { ...plan, need: countedInOnePass(scope, parts, checked, invalid) };
   },
 };

@@ -7,6 +7,7 @@ import type { Column, Row, Source, SourceSettings, Table, TableRequest } from '.
 import { columnOf } from './columns.js';
 import { duckdbDialect } from './dialect.js';
 import { createScratchFolder, type ScratchFolder } from './scratch-folder.js';
+import { readsOf, type Reads } from './syntax.js';
 
 const DEFAULT_MEMORY = '1GB';
 
@@ -29,7 +30,7 @@ export async function startEngine({ timezone }: SourceSettings, readable?: strin
   const connection = await instance.connect();
   await connection.run(`
     set global timezone = ${singleQuoted(timezone)};
-    set global file_search_path = ${allowed.at(-1)};
+
     set global allowed_directories = [${allowed.join(', ')}];
     set global enable_external_access = false;
     set global lock_configuration = true`);
@@ -60,16 +61,16 @@ export class Scratch implements Source {
     return [];
   }
 
-  async columns(select: string): Promise<Column[]> {
-    await this.admit(select);
+  async columns(statement: string): Promise<Column[]> {
+    const select = await this.admit(statement);
     return this.connected(async (connection) => {
       const described = (await connection.runAndReadAll(`describe select * from (${select}) _c`)).getRows();
       return described.map(([name, type]) => columnOf(String(name), String(type)));
     });
   }
 
-  async *query(select: string): AsyncIterable<Row[]> {
-    await this.admit(select);
+  async *query(statement: string): AsyncIterable<Row[]> {
+    const select = await this.admit(statement);
     const { connection, explain, close } = await this.connect();
     try {
       const result = await connection.stream(`select cast(columns(*) as varchar) from (${select}) _q`);
@@ -84,6 +85,11 @@ export class Scratch implements Source {
   /** Runs a statement that Assay wrote. Users' SQL never comes this way. */
   async execute(sql: string): Promise<void> {
     await this.connected((connection) => connection.run(sql));
+  }
+
+  /** A place for a temporary file. */
+  pathFor(name: string): string {
+    return join(this.engine.folder.path, name);
   }
 
   newTableName(): string {
@@ -124,20 +130,24 @@ export class Scratch implements Source {
     this.engine.folder.remove();
   }
 
-  /** The allowed folders stay writable, so only one SELECT is let through. Returns its syntax tree. */
-  protected async admit(select: string): Promise<unknown> {
+  /** The allowed folders stay writable, so this throws unless the statement is one SELECT that only reads. */
+  protected async parse(select: string): Promise<Reads> {
     const parsed = await this.connected((connection) =>
       connection.runAndReadAll('select json_serialize_sql(?::varchar)', [select]),
     );
-    const tree = JSON.parse(String(parsed.getRows()[0]?.[0])) as {
-      error_type?: string;
-      error_message?: string;
-      statements?: unknown[];
-    };
-    if (tree.error_type === 'parser')
-      throw new UserError(`The SQL is not valid: ${tree.error_message?.split('\n')[0]}.`);
-    if (tree.statements?.length !== 1) throw new UserError('Only a single SELECT statement is allowed.');
-    return tree;
+    return readsOf(String(parsed.getRows()[0]?.[0]));
+  }
+
+  /** Makes ready what a statement is about to read, and returns the statement to run. */
+  protected async admit(select: string): Promise<string> {
+    const { tables, paths } = await this.parse(select);
+    const [other] = [...tables.filter((table) => !this.isOwnTable(table)), ...paths];
+    if (other !== undefined) throw new UserError(`"${other}" is in another source, and cannot be named here.`);
+    return select;
+  }
+
+  protected isOwnTable(name: string): boolean {
+    return /^assay_table_\d+$/.test(name);
   }
 
   private async connected<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T> {

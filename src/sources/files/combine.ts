@@ -11,7 +11,9 @@ const keyOf = (name: string): string => name.toLowerCase();
 
 /** Stacks files by column name, and says which columns cannot be trusted across them. */
 export function combine(allParts: Part[]): Omit<Table, 'from'> & { select: string } {
-  const parts = allParts.map((part) => ({ ...part, columns: withUniqueNames(part.columns) }));
+  const parts = allParts
+    .filter((part) => part.columns.length)
+    .map((part) => ({ ...part, columns: withUniqueNames(part.columns) }));
   const columns = [
     ...groupBy(
       parts.flatMap((part) => part.columns),
@@ -40,13 +42,17 @@ export function combine(allParts: Part[]): Omit<Table, 'from'> & { select: strin
   });
 
   const placesOf = ({ file, malformed }: Part): string[] =>
-    malformed?.places.map((place) => (parts.length > 1 ? `${file.name}: ${place}` : place)) ?? [];
+    malformed?.places.map((place) => (allParts.length > 1 ? `${file.name}: ${place}` : place)) ?? [];
   return {
-    select: unionOf(selects),
+    select: selects.length ? unionOf(selects) : 'select 1 as nothing where false',
+    isShapeless: !selects.length,
     columns: columns.map((column) => ({ ...column, blankIsNull: column.untyped })),
     isSnapshot: parts.every((part) => part.columns.every(({ untyped }) => untyped)),
-    files: parts.map(({ file }) => file.name),
-    malformed: { count: sum(parts.map(({ malformed }) => malformed?.count ?? 0)), places: parts.flatMap(placesOf) },
+    files: allParts.map(({ file }) => file.name),
+    malformed: {
+      count: sum(allParts.map(({ malformed }) => malformed?.count ?? 0)),
+      places: allParts.flatMap(placesOf),
+    },
     dotMayGroup: parts.some(({ dotMayGroup }) => dotMayGroup),
   };
 }

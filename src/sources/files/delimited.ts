@@ -6,7 +6,17 @@ import type { Scratch } from '../duckdb/scratch.js';
 import { TimedOut } from '../faults.js';
 import { findDelimiter, LENIENT } from './delimiter.js';
 import { LONGEST_LINE, MOST_COLUMNS, pathLiteral, type DataFile, type FileFormat } from './format.js';
-import { headOf, layoutOf, loadGrid, tidied, type GridRow, type Layout, type Loaded } from './grid.js';
+import {
+  headOf,
+  layoutOf,
+  loadGrid,
+  NOTHING,
+  readGrid,
+  tidied,
+  type GridRow,
+  type Layout,
+  type Loaded,
+} from './grid.js';
 import { HEAD_ROWS } from './header.js';
 import type { ReadOptions } from './read-options.js';
 import { lineTooLong, textOf, wrongEncoding } from './text.js';
@@ -21,24 +31,23 @@ interface Syntax {
 }
 
 export const delimited: FileFormat = {
-  extensions: ['csv', 'tsv', 'tab', 'psv', 'txt', 'dat'],
   async read(file, options, scratch) {
     const delimiter =
       options.delimiter?.replace('\\t', '\t') ?? findDelimiter(await headText(file, options), options.headerRow);
     const syntax = { encoding: options.encoding, delimiter, padded: false };
-    const readHead = (): Promise<GridRow[]> =>
-      headOf(rowsOf(file, syntax, HEAD_ROWS + (options.headerRow ?? 0)), options);
-    const head = await readHead();
-    let layout = layoutOf(file, head, options);
+    const head = await headOf(rowsOf(file, syntax, HEAD_ROWS + (options.headerRow ?? 0)), options);
+    const layout = layoutOf(file, head, options);
+    if (!layout) return NOTHING;
     const header = head.find(({ line }) => line === layout.headerLine)?.cells ?? [];
     if (header.some((name) => name?.includes('\0'))) throw wrongEncoding(file, options.encoding);
     syntax.padded =
       header.length > 1 && header.slice(1).every((name) => /^ \S/.test(name ?? '')) && !header[0]?.startsWith(' ');
-    if (syntax.padded) layout = layoutOf(file, await readHead(), options);
+    const dotMayGroup = delimiter !== ',';
+    if (syntax.padded) return { ...(await readGrid(file, () => rowsOf(file, syntax), options, scratch)), dotMayGroup };
 
     const loaded =
       (await loadClean(file, syntax, layout, scratch)) ?? (await loadGrid(rowsOf(file, syntax), layout, scratch));
-    return { ...(await tidied(loaded, layout, options, scratch)), dotMayGroup: delimiter !== ',' };
+    return { ...(await tidied(loaded, layout, options, scratch)), dotMayGroup };
   },
 };
 
@@ -59,7 +68,7 @@ async function loadClean(
   scratch: Scratch,
 ): Promise<Loaded | undefined> {
   const { names, headerLine, lengths } = layout;
-  const isPlain = /^utf-?8$/i.test(syntax.encoding ?? 'utf-8') && !syntax.padded && !/\.gz$/i.test(file.path);
+  const isPlain = /^utf-?8$/i.test(syntax.encoding ?? 'utf-8') && !/\.gz$/i.test(file.path);
   if (!isPlain || headerLine !== 1 || lengths[0] !== names.length || names.length === 1) return undefined;
   const table = scratch.newTableName();
   try {

@@ -9,23 +9,33 @@ export function findDelimiter(head: string, headerRow?: number): string {
   const declared = /^"?sep=(.)"?[\r\n]/i.exec(head)?.[1];
   if (declared) return declared;
 
-  const scored = CANDIDATES.filter((delimiter) => head.includes(delimiter)).map((delimiter) => {
-    const options = { ...LENIENT, delimiter, to: HEAD_ROWS, from_line: headerRow || 1, skip_records_with_error: true };
-    const rows = parse(head, options);
-    const [header = [], ...body] = rows
-      .slice(headerRow === undefined ? findHeader(rows) : 0)
-      .filter((row) => !isBlankRow(row));
-    const fitting = body.filter(
-      (row) => row.length === header.length || (row.length === header.length + 1 && !row.at(-1)),
-    );
-    return { delimiter, width: header.length, share: (fitting.length + 1) / (body.length + 1), rows: body.length };
-  });
-  // A delimiter that turns up in one cell would make that row the header, and everything above it a title.
-  const mostRows = Math.max(...scored.map(({ rows }) => rows));
-  const [best] = scored
-    .filter(({ width, rows }) => width > 1 && rows >= mostRows / 2)
+  const [best] = CANDIDATES.filter((delimiter) => head.includes(delimiter))
+    .flatMap((delimiter) => scored(head, delimiter, headerRow) ?? [])
     .sort((a, b) => Math.round(4 * b.share) - Math.round(4 * a.share) || b.width - a.width);
   return best?.delimiter ?? (hasOnlyDecimalCommas(head) ? ';' : ',');
+}
+
+function scored(
+  head: string,
+  delimiter: string,
+  headerRow?: number,
+): { delimiter: string; width: number; share: number } | undefined {
+  const rows = parse(head, {
+    ...LENIENT,
+    delimiter,
+    to: HEAD_ROWS,
+    from_line: headerRow || 1,
+    skip_records_with_error: true,
+  });
+  const above = headerRow === undefined ? findHeader(rows) : 0;
+  const [header = [], ...body] = rows.slice(above).filter((row) => !isBlankRow(row));
+  const fitting = body.filter(
+    (row) => row.length === header.length || (row.length === header.length + 1 && !row.at(-1)),
+  ).length;
+  const share = (fitting + 1) / (body.length + 1);
+  // A delimiter that turns up in one cell would make that row the header, and everything above it a title.
+  const isStray = above > 0 && (share <= 0.5 || above > 2 + 10 * fitting);
+  return header.length > 1 && !isStray ? { delimiter, width: header.length, share } : undefined;
 }
 
 function hasOnlyDecimalCommas(head: string): boolean {

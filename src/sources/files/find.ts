@@ -1,6 +1,7 @@
-import { stat } from 'node:fs/promises';
-import { basename, relative, resolve } from 'node:path';
+import { realpath, stat } from 'node:fs/promises';
+import { basename, isAbsolute, relative, resolve, sep } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
+import { UserError } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
 import { NotArrived } from '../faults.js';
 import type { DataFile } from './format.js';
@@ -8,7 +9,7 @@ import { EXTENSIONS } from './formats.js';
 import type { ReadOptions } from './read-options.js';
 
 // Office keeps a lock file beside each open workbook.
-const isData = (name: string): boolean => !basename(name).startsWith('~$');
+const isData = (name: string): boolean => !basename(name).startsWith('~$') && !/\.ya?ml$/i.test(name);
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 export async function dataFilesIn(folder: string, depth = 3): Promise<string[]> {
@@ -22,7 +23,18 @@ export async function dataFilesIn(folder: string, depth = 3): Promise<string[]> 
   return names.filter(isData).sort(naturally);
 }
 
+/** A source's folder often holds the config and `.env` too. */
+export function requireInside(folder: string, name: string): void {
+  const path = relative(folder, resolve(folder, name));
+  if (isAbsolute(path) || /(^|[/\\{,])\./.test(path) || /\.ya?ml$/i.test(path)) {
+    throw new UserError(
+      `Only data files in the source's own folder can be read, and "${name}" is not one. Check the source's "path".`,
+    );
+  }
+}
+
 export async function findFiles(folder: string, pattern: string, { pick }: ReadOptions): Promise<DataFile[]> {
+  requireInside(folder, pattern);
   const isFile = (await stat(resolve(folder, pattern)).catch(() => undefined))?.isFile();
   const isGlob = !isFile && isDynamicPattern(pattern);
   const names = isFile
@@ -36,6 +48,14 @@ export async function findFiles(folder: string, pattern: string, { pick }: ReadO
     throw new NotArrived(`No file ${isGlob ? 'matches' : 'is named'} "${pattern}" in ${folder}. ${mend}`);
   }
   const files = names.map((name) => ({ path: resolve(folder, name), name: relative(folder, resolve(folder, name)) }));
+  for (const file of files) {
+    requireInside(folder, file.name);
+    if (relative(folder, await realpath(file.path)).startsWith(`..${sep}`)) {
+      throw new UserError(
+        `${file.name} is a link that leads out of the source's folder. Give that place a source of its own.`,
+      );
+    }
+  }
   return pick === 'latest' ? [await newest(files)] : files;
 }
 

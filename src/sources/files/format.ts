@@ -18,7 +18,6 @@ export interface FileTable {
 }
 
 export interface FileFormat {
-  extensions: string[];
   read(file: DataFile, options: ReadOptions, scratch: Scratch): Promise<FileTable>;
 }
 

@@ -31,12 +31,49 @@ export async function headOf(rows: AsyncIterable<GridRow>, { headerRow = 0 }: Re
   return head;
 }
 
-export function layoutOf(file: DataFile, head: GridRow[], { headerRow }: ReadOptions): Layout {
-  const rows = head.map(({ cells }) => cells);
-  if (rows.every(isBlankRow))
-    throw new UserError(
-      `${file.name} ${headerRow ? 'ends before "headerRow"' : 'is empty: it has not even a header'}.`,
+export const NOTHING: FileTable = { from: '', columns: [] };
+
+/** Reads rows under a header. In a sheet, a row simply ends at its last filled cell. */
+export async function readGrid(
+  file: DataFile,
+  rows: () => AsyncIterable<GridRow>,
+  options: ReadOptions,
+  scratch: Scratch,
+  isSheet = false,
+): Promise<FileTable> {
+  let head = await headOf(rows(), options);
+  // A table in a sheet need not start in the first column.
+  const indent = isSheet
+    ? Math.min(...head.map(({ cells }) => cells.findIndex((cell) => cell?.trim())).filter((index) => index >= 0))
+    : 0;
+  const width = Math.max(0, ...head.map(({ cells }) => cells.length - indent));
+  const squared = (row: GridRow): GridRow => {
+    const cells = Array.from(
+      { length: Math.max(width, row.cells.length - indent) },
+      (_, index) => row.cells[indent + index] ?? null,
     );
+    return {
+      ...row,
+      cells,
+      fault: row.fault ?? (isBlankRow(row.cells.slice(0, indent)) ? undefined : 'has a cell to the left of the table'),
+    };
+  };
+  async function* all(): AsyncGenerator<GridRow> {
+    for await (const row of rows()) yield isSheet ? squared(row) : row;
+  }
+  if (isSheet) head = head.map(squared);
+  const layout = layoutOf(file, head, options);
+  return layout ? tidied(await loadGrid(all(), layout, scratch), layout, options, scratch) : NOTHING;
+}
+
+/** Undefined for a file with nothing in it. */
+export function layoutOf(file: DataFile, head: GridRow[], { headerRow }: ReadOptions): Layout | undefined {
+  const rows = head.map(({ cells }) => cells);
+  if (rows.every(isBlankRow)) {
+    if (headerRow || rows.length >= HEAD_ROWS)
+      throw new UserError(`No header was found in ${file.name}. Check "headerRow".`);
+    return undefined;
+  }
   const index = headerRow === 0 ? -1 : headerRow ? 0 : findHeader(rows);
   const body = rows.slice(index + 1).filter((row) => !isBlankRow(row));
   const usual = commonestLength(body);

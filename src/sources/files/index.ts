@@ -1,15 +1,17 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Text } from '../../options/decorators.js';
-import { cached } from '../../support/collections.js';
+import { cached, distinct, sum } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
-import { doubleQuoted } from '../dialect.js';
+import { listed } from '../../support/wording.js';
+import { bracketed, doubleQuoted, singleQuoted } from '../dialect.js';
 import { Scratch, startEngine, type Engine } from '../duckdb/scratch.js';
+
 import { Unreachable } from '../faults.js';
 import { SourceOptions, type SourceSettings, type SourceType, type Table, type TableRequest } from '../source.js';
 import { combine, type Part } from './combine.js';
-import { dataFilesIn, findFiles } from './find.js';
-import { formatOf } from './formats.js';
+import { dataFilesIn, findFiles, requireInside } from './find.js';
+import { extensionOf, EXTENSIONS, formatOf } from './formats.js';
 import { readOptionsOf, TakesReadOptions, type ReadOptions } from './read-options.js';
 
 @TakesReadOptions
@@ -19,6 +21,8 @@ class FilesOptions extends SourceOptions {
 
 class FilesSource extends Scratch {
   private readonly tables = new Map<string, Promise<Table>>();
+  /** The first reading of each name, which is what SQL gets by that name. */
+  private readonly views = new Map<string, Promise<Table>>();
 
   constructor(
     settings: SourceSettings,
@@ -30,20 +34,68 @@ class FilesSource extends Scratch {
   }
 
   override table({ table = '', query, read }: TableRequest): Promise<Table> {
-    if (query) return super.table({ query });
     const options = { ...this.defaults, ...read };
-    return cached(this.tables, JSON.stringify([table, options]), () => this.read(table, options));
+    return query ? this.queried(query, options) : this.named(table, options);
   }
 
   override tableNames(): Promise<string[]> {
     return dataFilesIn(this.folder);
   }
 
-  private async read(pattern: string, options: ReadOptions): Promise<Table> {
+  /** Files that SQL names go through Assay's reader too: DuckDB's own guesses would misread some in silence. */
+  protected override async admit(select: string): Promise<string> {
+    const { tables, paths } = await this.parse(select);
+    for (const path of paths) {
+      requireInside(this.folder, path);
+      if (!EXTENSIONS.includes(extensionOf(path)))
+        throw new UserError(`SQL may read only data files, and "${path}" is not one.`);
+    }
+    for (const name of tables.filter((table) => !this.isOwnTable(table))) {
+      const known = this.views.get(name.toLowerCase());
+      const { malformed } = await (known ?? this.named(name, this.defaults));
+      if (!known && malformed?.count)
+        throw new UserError(`${name} is not well formed: ${listed(malformed.places, 3, malformed.count)}.`);
+    }
+    // DuckDB would take a relative path from the working directory.
+    const absolute = (whole: string, call: string, path: string): string =>
+      paths.includes(path) ? call + singleQuoted(resolve(this.folder, path)) : whole;
+    return select.replace(/((?:read_\w+|parquet_scan)\s*\(\s*)'([^']*)'/gi, absolute);
+  }
+
+  private async queried(query: string, options: ReadOptions): Promise<Table> {
+    const { tables: names } = await this.parse(`select * from ${bracketed(query)} _t`);
+    const parts = await Promise.all(distinct(names).map((name) => this.named(name, options)));
+    const { from, columns } = await super.table({ query });
+    return {
+      from,
+      columns: columns.map((column) => ({ ...column, untyped: column.nativeType === 'varchar' })),
+      files: parts.flatMap(({ files = [] }) => files),
+      malformed: {
+        count: sum(parts.map(({ malformed }) => malformed?.count ?? 0)),
+        places: parts.flatMap(
+          ({ files = [], malformed }) =>
+            malformed?.places.map((place) => (files.length > 1 ? place : `${files[0]}: ${place}`)) ?? [],
+        ),
+      },
+      decimal: options.decimal,
+      dotMayGroup: parts.some(({ dotMayGroup }) => dotMayGroup),
+    };
+  }
+
+  private named(pattern: string, options: ReadOptions): Promise<Table> {
+    return cached(this.tables, JSON.stringify([pattern, options]), () => {
+      const name = pattern.toLowerCase();
+      return this.views.has(name)
+        ? this.read(pattern, options, this.newTableName())
+        : cached(this.views, name, () => this.read(pattern, options, doubleQuoted(pattern)));
+    });
+  }
+
+  private async read(pattern: string, options: ReadOptions, view: string): Promise<Table> {
     const parts: Part[] = [];
     for (const file of await findFiles(this.folder, pattern, options)) {
       try {
-        parts.push({ file, ...(await formatOf(file).read(file, options, this)) });
+        parts.push({ file, ...(await (await formatOf(file, options)).read(file, options, this)) });
       } catch (error) {
         if (codeOf(error) === 'EACCES')
           throw new UserError(`Assay's user may not read ${file.name}. Check its permissions.`);
@@ -51,10 +103,8 @@ class FilesSource extends Scratch {
       }
     }
     const { select, ...table } = combine(parts);
-    const isRead = [...this.tables.keys()].filter((key) => key.startsWith(`[${JSON.stringify(pattern)},`)).length > 1;
-    const from = isRead ? this.newTableName() : doubleQuoted(pattern);
-    await this.execute(`create view ${from} as ${select}`);
-    return { ...table, from, decimal: options.decimal };
+    await this.execute(`create view ${view} as ${select}`);
+    return { ...table, from: view, decimal: options.decimal };
   }
 }
 

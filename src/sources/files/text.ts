@@ -1,11 +1,23 @@
 import { createReadStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { codeOf, UserError } from '../../support/errors.js';
 import { LONGEST_LINE, type DataFile } from './format.js';
 
-export function bytesOf({ path }: DataFile): Readable {
+/** A path to the file's own bytes, for formats that cannot be read as a stream. */
+export async function unpacked(file: DataFile, copy: string): Promise<string> {
+  if (!/\.gz$/i.test(file.path)) return file.path;
+  await writeFile(copy, bytesOf(file)).catch((error: unknown) =>
+    Promise.reject(codeOf(error).startsWith('Z_') ? notGzip(file) : error),
+  );
+  return copy;
+}
+
+const notGzip = ({ name }: DataFile): UserError => new UserError(`${name} is cut short, or is not a gzip file.`);
+
+function bytesOf({ path }: DataFile): Readable {
   const bytes = createReadStream(path);
   return /\.gz$/i.test(path) ? pipeline(bytes, createGunzip({ chunkSize: 65536 }), () => undefined) : bytes;
 }
@@ -19,8 +31,8 @@ export async function* textOf(file: DataFile, encoding = 'utf-8'): AsyncGenerato
     }
     yield decoder?.decode() ?? '';
   } catch (error) {
-    if (error instanceof TypeError) throw wrongEncoding(file, decoder?.encoding ?? encoding);
-    if (codeOf(error).startsWith('Z_')) throw new UserError(`${file.name} is cut short, or is not a gzip file.`);
+    if ((error as Error).name === 'TypeError') throw wrongEncoding(file, decoder?.encoding ?? encoding);
+    if (codeOf(error).startsWith('Z_')) throw notGzip(file);
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../dialect.js';
-import { portableRegex } from '../regex.js';
+import { LOOKAROUND_BOUNDARIES, portableRegex } from '../regex.js';
 
-const FLAVOUR = { end: '$', wordBoundary: '\\y', notWordBoundary: '\\Y' };
+const FLAVOUR = { end: '$', ...LOOKAROUND_BOUNDARIES };
 const BLANK_SET = `E'${BLANKS.replace('\t\r\n', '\\t\\r\\n')}'`;
 
 export const postgresDialect: Dialect = {

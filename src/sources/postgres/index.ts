@@ -1,8 +1,6 @@
 import type { Client, FieldDef } from 'pg';
 import { collect } from '../../support/collections.js';
-import { TimedOut } from '../faults.js';
-import { BATCH_ROWS, serverOptions, serverTable, type ServerOptions } from '../server.js';
-import { takeSlot } from '../slots.js';
+import { BATCH_ROWS, limited, refuseFileAccess, serverOptions, serverTable, type ServerOptions } from '../server.js';
 import type { Column, Row, Source, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
 import { columnOf } from './columns.js';
 import { connect, localSettings, statementFault, TEXT_VALUES } from './connection.js';
@@ -16,6 +14,10 @@ const USER_TABLES = `pg_class c join pg_namespace n on n.oid = c.relnamespace
 // Objects that came with the server have an OID below 16384, and none of its collations ignores case.
 const SESSION_FACTS =
   'select pg_backend_pid() as backend, exists (select from pg_collation where oid >= 16384) as collations';
+
+/** Functions whose effects a rollback does not undo, and the ways to call one without naming it. */
+const OUTSIDE_TABLES =
+  /\b(?:pg_(?:read|ls|stat_file|stat_reset|file|terminate|cancel|reload|rotate|create|drop|promote|logical|replication|switch|backup)\w*|lo_(?:im|ex)port|dblink\w*|set_config|setval|nextval|query_to_xml\w*|ts_stat|ts_rewrite)(?="?\s*(?:\(|\/\*|--))|\bU&"/i;
 
 class PostgresSource implements Source {
   readonly dialect = postgresDialect;
@@ -43,42 +45,34 @@ class PostgresSource implements Source {
    * READ ONLY alone can be undone from inside. So the statement goes through the extended protocol, which takes one
    * statement only, and its connection closes without a commit.
    */
-  async *query(select: string, onFields?: (fields: FieldDef[]) => void): AsyncIterable<Row[]> {
-    const release = await takeSlot(this.settings);
-    let client: Client | undefined;
+  query(select: string, onFields?: (fields: FieldDef[]) => void): AsyncIterable<Row[]> {
+    const { url, settings } = this;
+    refuseFileAccess(select, OUTSIDE_TABLES);
     let backend: string | undefined;
-    let isRunning = false;
-    // The server enforces the limit too, unless the statement has found a way to lift it or the network hangs.
-    const overdue = AbortSignal.timeout(Math.min(this.settings.timeout + 2000, 2 ** 31 - 1));
-    const stop = AbortSignal.any([this.settings.signal, overdue]);
-    const hangUp = (): void => void client?.connection.stream.destroy();
-    try {
-      stop.throwIfAborted();
-      client = await connect(this.url, this.settings);
-      stop.addEventListener('abort', hangUp);
-      stop.throwIfAborted();
-      const setUp = `begin read only; ${localSettings(this.settings)}; ${SESSION_FACTS}`;
-      const facts = ((await client.query(setUp)) as unknown as { rows: Record<string, string>[] }[]).at(-1)?.rows[0];
+    const begin = async (client: Client): Promise<void> => {
+      const results = await client.query(`begin read only; ${localSettings(settings)}; ${SESSION_FACTS}`);
+      const facts = (results as unknown as { rows: Record<string, string>[] }[]).at(-1)?.rows[0];
       backend = facts?.backend;
       this.hasOwnCollations = facts?.collations !== 'false';
-      isRunning = true;
-      yield* streamRows(client, select, onFields);
-      isRunning = false;
-    } catch (error) {
-      isRunning &&= stop.aborted;
-      this.settings.signal.throwIfAborted();
-      throw overdue.aborted ? new TimedOut(this.settings) : statementFault(error, this.settings);
-    } finally {
-      stop.removeEventListener('abort', hangUp);
-      if (isRunning) hangUp();
-      await client?.end();
-      if (isRunning && backend) await this.cancel(backend);
-      release();
-    }
+    };
+    return limited<Client>(settings, {
+      connect: () => connect(url, settings),
+      async *run(client) {
+        await begin(client);
+        yield* streamRows(client, select, onFields);
+      },
+      explain: (error) => statementFault(error, settings),
+      close: (client) => client.end(),
+      async cancel(client) {
+        client.connection.stream.destroy();
+        const other = await connect(url, settings);
+        await other.query('select pg_cancel_backend($1)', [backend]).finally(() => other.end());
+      },
+    });
   }
 
-  async tableNames(): Promise<string[]> {
-    const name = "case when pg_table_is_visible(c.oid) then c.relname else n.nspname || '.' || c.relname end";
+  async tableNames(qualified = false): Promise<string[]> {
+    const name = `case when pg_table_is_visible(c.oid) and ${!qualified} then c.relname::text else n.nspname || '.' || c.relname end`;
     const rows = await collect(
       this.query(`select ${name} from ${USER_TABLES} and has_table_privilege(c.oid, 'select') order by 1`),
     );
@@ -91,13 +85,6 @@ class PostgresSource implements Source {
         exists (select from ${USER_TABLES} and has_table_privilege(c.oid, 'insert, update, delete, truncate'))`),
     );
     return isSuperuser === 'true' ? 'is a superuser' : canWrite === 'true' ? 'can change tables' : undefined;
-  }
-
-  /** A query outlives its client unless the server is told. If that fails, the time limit still ends it. */
-  private async cancel(backend: string): Promise<void> {
-    const client = await connect(this.url, this.settings).catch(() => undefined);
-    await client?.query('select pg_cancel_backend($1)', [backend]).catch(() => undefined);
-    await client?.end();
   }
 }
 

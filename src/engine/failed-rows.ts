@@ -1,0 +1,41 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { FailingRows } from '../rules/kind.js';
+import { csvLines, safeFileName } from '../support/csv.js';
+import { writeAtomically } from '../support/files.js';
+import { errorResult, OUTPUT } from './built-in.js';
+import type { CellReader } from './cells.js';
+import { failingSql } from './failing-rows.js';
+import type { Result } from './result.js';
+import { hasFailingRows, type RowSink } from './row-sink.js';
+
+export const failedRowsPath = (folder: string, task: string, rule: string): string =>
+  join(folder, `${safeFileName(task)}.${safeFileName(rule)}.csv`);
+
+/** Streams every failing row to `TASK.RULE.csv`. */
+export function failedRowsSink(folder: string, reveal: boolean): RowSink {
+  return async ({ task, checks, reader }) => {
+    const faults: Result[] = [];
+    for (const judged of checks) {
+      if (!judged.failing || !hasFailingRows(judged)) continue;
+      const path = failedRowsPath(folder, task.name, judged.check.name);
+      await writeAtomically(path, linesOf(judged.failing, reader, reveal)).catch((error: unknown) =>
+        faults.push(errorResult(OUTPUT, error, `Cannot write ${path}`)),
+      );
+    }
+    return faults.slice(0, 1);
+  };
+}
+
+/** A file from an earlier run would look like today's failures. */
+export async function removeFailedRows(folder: string, task: string, rules: string[]): Promise<void> {
+  await Promise.allSettled(rules.map((rule) => rm(failedRowsPath(folder, task, rule))));
+}
+
+async function* linesOf(failing: FailingRows, reader: CellReader, reveal: boolean): AsyncGenerator<string> {
+  const { rows, proposed, extra = [] } = failing;
+  const cells = [...rows.cells, ...extra, ...(proposed ? [{ ...proposed, name: '_proposed' }] : [])];
+  yield csvLines([cells.map(({ name }) => name)]);
+  for await (const batch of rows.source.query(failingSql(failing, cells)))
+    yield csvLines(batch.map((row) => reader.whole(cells, row, reveal)));
+}

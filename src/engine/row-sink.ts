@@ -1,0 +1,27 @@
+import type { Check, Task } from '../definitions/config.js';
+import type { Scope } from '../metrics/scope.js';
+import type { FailingRows } from '../rules/kind.js';
+import type { CellReader } from './cells.js';
+import type { Result } from './result.js';
+
+export interface JudgedCheck {
+  check: Check;
+  results: Result[];
+  /** Present for a row rule that could be checked. */
+  failing?: FailingRows;
+}
+
+export interface JudgedTask {
+  task: Task;
+  scope: Scope;
+  checks: JudgedCheck[];
+  /** Every result so far, built-in ones too. */
+  results: Result[];
+  reader: CellReader;
+}
+
+/** Reads data rows while the sources are still open. Returns an `error` result for whatever it could not write. */
+export type RowSink = (judged: JudgedTask) => Promise<Result[]>;
+
+export const hasFailingRows = ({ failing, results }: JudgedCheck): boolean =>
+  !!failing && results.some(({ failed }) => failed);

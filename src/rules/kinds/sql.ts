@@ -1,0 +1,64 @@
+import { BoundTable, ROW } from '../../metrics/bound-table.js';
+import { withDateInSql } from '../../metrics/placeholders.js';
+import { aliased, rowsIn, scopeOf, type Cell } from '../../metrics/scope.js';
+import { taintedNames } from '../../metrics/taint.js';
+import { Sql } from '../../options/decorators.js';
+import { distinct } from '../../support/collections.js';
+import type { RuleKind } from '../kind.js';
+import { RowOptions } from '../options.js';
+import { judgeRows } from '../row-rule.js';
+
+class SqlOptions extends RowOptions {
+  @Sql("A SELECT that returns the failing rows. {table} is the task's table.", { required: true }) query!: string;
+}
+
+export const sql: RuleKind<SqlOptions> = {
+  name: 'sql',
+  summary: 'A row fails when the query returns it.',
+  family: 'row',
+  dimension: 'consistency',
+  Options: SqlOptions,
+  oneWindowAtATime: true,
+  async plan(options, scope) {
+    const { table, source } = scope;
+    const own = await table
+      .unqualified()
+      .expand(withDateInSql(options.query, table.date, table.has('date')), { table: 'assay_rows' });
+    const from = withTable(own.sql, `assay_rows as (select * from ${rowsIn(scope)})`);
+    const columns = await source.columns(`select * from ${from} ${ROW}`);
+    const sensitiveColumns = taintedNames(options.query, table.naming.sensitiveColumns);
+    const returned = scopeOf(
+      new BoundTable(source, { from, columns }, { ...table.naming, sensitiveColumns }, table.date),
+    );
+    const isReturned = ({ sql: cell }: Cell): boolean => returned.cells.some((other) => other.sql === cell);
+    const rows = { ...returned, groups: scope.groups, key: scope.key.every(isReturned) ? scope.key : [] };
+
+    const side = (isFailing: number, relation: string): string =>
+      `select ${[
+        ...aliased(
+          scope.groups.map((group) => group.sql),
+          'g',
+        ),
+        `${isFailing} as bad`,
+      ].join(', ')} from ${relation}`;
+    return {
+      need: {
+        source,
+        from: `(${side(0, rowsIn(scope))}\nunion all ${side(1, rows.from)}) _s`,
+        groups: scope.groups.map((_, index) => `g${index}`),
+        aggregates: { rows: 'count(*)', checked: 'sum(1 - bad)', failed: 'sum(bad)' },
+      },
+      columns: distinct([...own.values.flatMap((value) => value.columns), ...table.columnsIn(options.query)]),
+      failing: { rows, joins: '', checked: 'true', condition: 'true', own: [], isDetached: true },
+      judge: (measured, context) => judgeRows(options, measured, context, 'are returned by the query'),
+    };
+  },
+};
+
+/** It joins the query's own WITH if there is one: MariaDB does not let an inner WITH see an outer. */
+function withTable(query: string, definition: string): string {
+  const start = /^\((?:\s|--.*\n)*with(?:\s+recursive)?\s/i.exec(query)?.[0];
+  return start
+    ? `${start}${definition}, ${query.slice(start.length)}`
+    : `(with ${definition} select * from ${query} _q)`;
+}

@@ -1,0 +1,60 @@
+import { isRecord } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+
+/** What a statement reads. */
+export interface Reads {
+  /** Table names as they are written, less those that the statement defines itself. */
+  tables: string[];
+  /** The paths that it gives to functions such as `read_csv`. */
+  paths: string[];
+}
+
+// Some other table functions write files, or run SQL that they are given as text.
+const HARMLESS = /^(range|generate_series|unnest|repeat|json_each|json_tree)$/;
+const READERS = /^(read_(csv|json|ndjson)(_auto)?|read_parquet|parquet_scan)$/;
+
+interface Node {
+  type?: unknown;
+  table_name?: string;
+  schema_name?: string;
+  function?: { function_name: string; arguments: unknown[] };
+  class?: string;
+  function_name?: string;
+  literal?: { text: string };
+  cte_map?: { map: { key: string }[] };
+}
+
+/** Takes the output of `json_serialize_sql`, and throws unless it is one SELECT that only reads. */
+export function readsOf(serialized: string): Reads {
+  const tree = JSON.parse(serialized) as { error_type?: string; error_message?: string; statements?: unknown[] };
+  if (tree.error_type === 'parser') throw new UserError(`The SQL is not valid: ${tree.error_message?.split('\n')[0]}.`);
+  const nodes = nodesOf(tree.statements);
+  const changesData = nodes.some(
+    ({ type }) => typeof type === 'string' && /^(INSERT|UPDATE|DELETE|MERGE|COPY|STATEMENT).*_NODE$/.test(type),
+  );
+  if (tree.statements?.length !== 1 || changesData) throw new UserError('Only a single SELECT statement is allowed.');
+
+  const own = nodes.flatMap((node) => node.cte_map?.map.map(({ key }) => key.toLowerCase()) ?? []);
+  const reads: Reads = { tables: [], paths: [] };
+  for (const { type, table_name: table = '', schema_name: schema, function: call } of nodes) {
+    if (type === 'BASE_TABLE' && schema) throw new UserError(`Put a file's name in quotes: "${schema}.${table}".`);
+    if (type === 'BASE_TABLE' && !own.includes(table.toLowerCase())) reads.tables.push(table);
+    if (type !== 'TABLE_FUNCTION' || !call || HARMLESS.test(call.function_name)) continue;
+    const argument = nodesOf(call.arguments[0]);
+    const isConstant = argument.every(
+      (node) => !node.class || node.class === 'CONSTANT' || node.function_name === 'list_value',
+    );
+    if (!READERS.test(call.function_name) || !isConstant)
+      throw new UserError(
+        `Checks may only read data files by name, so their SQL may not use ${call.function_name} this way.`,
+      );
+    reads.paths.push(...argument.flatMap(({ literal }) => literal?.text ?? []));
+  }
+  return reads;
+}
+
+function nodesOf(value: unknown, found: Node[] = []): Node[] {
+  if (isRecord(value)) found.push(value);
+  if (typeof value === 'object' && value) for (const inner of Object.values(value)) nodesOf(inner, found);
+  return found;
+}

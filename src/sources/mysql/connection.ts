@@ -1,0 +1,117 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { DateTime } from 'luxon';
+import type { Connection, ConnectionOptions, TypeCast } from 'mysql2';
+import { codeOf, messageOf, UserError } from '../../support/errors.js';
+import { networkFault, refusedLogin, TimedOut, Unreachable, valueFault } from '../faults.js';
+import { CONNECT_TIMEOUT } from '../server.js';
+import type { Row, SourceSettings } from '../source.js';
+import type { ServerTraits } from './dialect.js';
+
+const REFUSALS = /ACCESS_DENIED|BAD_DB|PASSWORD|ACCOUNT|NOT_PRIVILEGED|AUTH/;
+const TIMEOUTS = [1317, 1969, 3024];
+/** Errors that speak of the statement alone. Any other may quote a cell. */
+const STATEMENT_FAULTS = [
+  1021, 1038, 1050, 1052, 1054, 1055, 1060, 1064, 1111, 1114, 1140, 1142, 1143, 1146, 1205, 1213, 1241, 1242, 1248,
+  1267, 1290, 1305, 1356, 1364, 1370, 1406, 1582, 1630, 1792,
+];
+
+/** The driver would round big numbers, and read dates in the machine's zone. */
+const asText: TypeCast = (field, usual) => {
+  if (!/BLOB|STRING|BIT/.test(field.type)) return field.string('utf8');
+  const value = usual();
+  if (!Buffer.isBuffer(value)) return value;
+  return field.type === 'BIT' ? BigInt(`0x0${value.toString('hex')}`).toString() : value.toString('hex').toUpperCase();
+};
+
+/** Only what is listed here is taken from the URL: the driver's own parser would also accept `multipleStatements`. */
+function optionsOf(text: string, { name, baseDir }: SourceSettings): ConnectionOptions {
+  const url = new URL(text);
+  const parameters = new Map(
+    [...url.searchParams].map(([key, value]) => [key.toLowerCase().replace(/[-_]/g, ''), value]),
+  );
+  const unknown = [...parameters.keys()].find(
+    (key) => !/^(ssl(mode|ca|rootcert|cert|key)?|socket(path)?|charset)$/.test(key),
+  );
+  if (unknown)
+    throw new Unreachable(
+      name,
+      `"url" has the unknown parameter ${unknown}. It takes sslmode, sslca, sslcert, sslkey and socket.`,
+      false,
+    );
+  const file = (key: string): Buffer | undefined =>
+    parameters.has(key) ? readFileSync(resolve(baseDir, parameters.get(key) ?? '')) : undefined;
+  const ca = file('sslca') ?? file('sslrootcert');
+  const mode = (parameters.get('sslmode') ?? parameters.get('ssl') ?? (ca ? 'verify-full' : 'disable')).toLowerCase();
+  const isVerified = mode !== 'no-verify';
+  const ssl = {
+    ca,
+    cert: file('sslcert'),
+    key: file('sslkey'),
+    rejectUnauthorized: isVerified,
+    verifyIdentity: isVerified && !/^verify.ca$/.test(mode),
+  };
+  return {
+    host: url.hostname.replace(/^\[|\]$/g, ''),
+    port: Number(url.port || 3306),
+    socketPath: parameters.get('socket') ?? parameters.get('socketpath'),
+    user: decodeURIComponent(url.username),
+    password: decodeURIComponent(url.password),
+    database: decodeURIComponent(url.pathname.slice(1)) || undefined,
+    ssl: /^(disabled?|false|0)$/.test(mode) ? undefined : ssl,
+    charset: 'utf8mb4',
+    connectTimeout: CONNECT_TIMEOUT,
+    flags: ['-LOCAL_FILES'],
+    rowsAsArray: true,
+    jsonStrings: true,
+    typeCast: asText,
+  };
+}
+
+export async function connect(url: string, settings: SourceSettings): Promise<Connection> {
+  const { default: mysql } = await import('mysql2');
+  try {
+    const connection = mysql.createConnection(optionsOf(url, settings));
+    // A lost connection also fails the statement in progress, and is reported there.
+    connection.on('error', () => undefined);
+    await connection.promise().connect();
+    return connection;
+  } catch (error) {
+    if (error instanceof Unreachable) throw error;
+    throw REFUSALS.test(codeOf(error)) || error instanceof URIError
+      ? refusedLogin(settings, error)
+      : networkFault(settings, error);
+  }
+}
+
+export async function rowsOf(connection: Connection, sql: string): Promise<Row[]> {
+  const [rows] = await connection.promise().query(sql);
+  return Array.isArray(rows) ? (rows as unknown as Row[]) : [];
+}
+
+export async function traitsOf(connection: Connection, { timezone }: SourceSettings): Promise<ServerTraits> {
+  const [[version, mode, converted] = []] = await rowsOf(
+    connection,
+    `select version(), @@sql_mode, convert_tz(now(), '+00:00', '${timezone}')`,
+  );
+  return {
+    isMariaDb: /mariadb/i.test(version ?? ''),
+    backslashEscapes: !mode?.includes('NO_BACKSLASH_ESCAPES'),
+    knowsZone: converted !== null,
+  };
+}
+
+export function sessionSettings({ isMariaDb, knowsZone }: ServerTraits, { timeout, timezone }: SourceSettings): string {
+  const limit = isMariaDb ? `max_statement_time = ${timeout / 1000}` : `max_execution_time = ${timeout}`;
+  const zone = knowsZone ? timezone : DateTime.now().setZone(timezone).toFormat('ZZ');
+  // A server-wide cap on rows would cut results short in silence.
+  return `set session ${limit}, time_zone = '${zone}', div_precision_increment = 20, sql_select_limit = 18446744073709551615, net_write_timeout = 600`;
+}
+
+export function statementFault(error: unknown, settings: SourceSettings): Error {
+  const { errno = 0, sqlState } = error as { errno?: number; sqlState?: string };
+  if (error instanceof UserError) return error;
+  if (TIMEOUTS.includes(errno)) return new TimedOut(settings);
+  if (!sqlState || sqlState.startsWith('08') || errno === 1927) return networkFault(settings, error);
+  return STATEMENT_FAULTS.includes(errno) ? new UserError(`${messageOf(error)}.`) : valueFault(error);
+}

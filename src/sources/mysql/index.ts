@@ -1,0 +1,102 @@
+import type { Connection, FieldPacket } from 'mysql2';
+import { batched, collect } from '../../support/collections.js';
+import type { Dialect } from '../dialect.js';
+import { BATCH_ROWS, limited, refuseFileAccess, serverOptions, serverTable, type ServerOptions } from '../server.js';
+import type { Column, Row, Source, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import { columnOf } from './columns.js';
+import { connect, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
+import { mysqlDialect, type ServerTraits } from './dialect.js';
+import { openMysqlWriter } from './writer.js';
+
+const SCHEMES = ['mysql', 'mariadb'];
+/** A read-only transaction stops neither. */
+const FILE_ACCESS = /(?<![a-z_'])(?:(?:outfile|dumpfile)(?![\w`])|load_file(?=[`"]?\s*[(/#-]))/i;
+
+class MysqlSource implements Source {
+  readonly dialect: Dialect;
+
+  constructor(
+    private readonly url: string,
+    readonly settings: SourceSettings,
+    private readonly traits: ServerTraits,
+  ) {
+    this.dialect = mysqlDialect(traits, settings.timezone);
+  }
+
+  table(request: TableRequest): Promise<Table> {
+    return serverTable(this, request);
+  }
+
+  async columns(select: string): Promise<Column[]> {
+    let fields: FieldPacket[] = [];
+    await collect(this.query(`select * from (${select}) _c limit 0`, (described) => (fields = described)));
+    return fields.map(columnOf);
+  }
+
+  /** The connection takes one statement at a time, is read-only, and closes without a commit. */
+  query(select: string, onFields: (fields: FieldPacket[]) => void = () => undefined): AsyncIterable<Row[]> {
+    const { url, settings, traits } = this;
+    refuseFileAccess(select, FILE_ACCESS);
+    return limited<Connection>(settings, {
+      connect: () => connect(url, settings),
+      async *run(connection) {
+        for (const statement of [
+          sessionSettings(traits, settings),
+          'set session transaction read only',
+          'start transaction read only',
+        ]) {
+          await rowsOf(connection, statement);
+        }
+        const rows = connection.query(select).on('fields', onFields).stream({ highWaterMark: BATCH_ROWS });
+        // The driver does not tell a stream that its connection has gone.
+        connection.on('error', (error: Error) => rows.destroy(error));
+        yield* batched(rows as AsyncIterable<Row>, BATCH_ROWS);
+      },
+      explain: (error) => statementFault(error, settings),
+      close: (connection) => connection.promise().end(),
+      async cancel(connection) {
+        connection.destroy();
+        const other = await connect(url, settings);
+        await rowsOf(other, `kill ${connection.threadId}`).finally(() => other.end());
+      },
+    });
+  }
+
+  async tableNames(qualified?: boolean): Promise<string[]> {
+    const name = `case when table_schema = database() and ${!qualified} then table_name else concat(table_schema, '.', table_name) end`;
+    const isListed = qualified
+      ? "table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')"
+      : 'table_schema = database()';
+    const rows = await collect(
+      this.query(`select ${name} from information_schema.tables where ${isListed} order by 1`),
+    );
+    return rows.map(([table]) => table ?? '');
+  }
+
+  async excessRights(): Promise<string | undefined> {
+    const grants = (await collect(this.query('show grants'))).map(([grant]) => grant?.split(' ON ')[0]).join();
+    return /\b(ALL|SUPER|FILE)\b/.test(grants)
+      ? 'has administrative rights'
+      : /\b(INSERT|UPDATE|DELETE|DROP)\b/.test(grants)
+        ? 'can change tables'
+        : undefined;
+  }
+}
+
+export const mysql: SourceType<ServerOptions> = {
+  name: 'mysql',
+  summary: 'A MySQL or MariaDB database.',
+  schemes: SCHEMES,
+  Options: serverOptions(SCHEMES),
+  async open({ url }, settings) {
+    const connection = await connect(url, settings);
+    try {
+      return new MysqlSource(url, settings, await traitsOf(connection, settings));
+    } catch (error) {
+      throw statementFault(error, settings);
+    } finally {
+      connection.end();
+    }
+  },
+  openWriter: ({ url }, settings) => openMysqlWriter(url, settings),
+};

@@ -1,0 +1,61 @@
+import { DateTime } from 'luxon';
+import { qualifiedName, nameParts } from '../dialect.js';
+import type { SourceSettings, Writer } from '../source.js';
+import { connect, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
+import { mysqlDialect } from './dialect.js';
+
+export async function openMysqlWriter(url: string, settings: SourceSettings): Promise<Writer> {
+  const connection = await connect(url, settings);
+  const traits = await traitsOf(connection, settings);
+  const dialect = mysqlDialect(traits, settings.timezone);
+
+  // The driver's own quoting ignores NO_BACKSLASH_ESCAPES, and takes a ? in a column's name for a parameter.
+  const execute: Writer['execute'] = async (sql, values = []) => {
+    let position = 0;
+    const literal = (value: string | null = null): string => (value === null ? 'null' : dialect.text(value));
+    const text = values.length
+      ? sql.replace(/`[^`]*`|\?/g, (token) => (token === '?' ? literal(values[position++]) : token))
+      : sql;
+    return rowsOf(connection, text).catch((error: unknown) => Promise.reject(statementFault(error, settings)));
+  };
+  // Strict, so that a value which does not fit is refused and not cut.
+  await execute(`${sessionSettings(traits, settings)}, sql_mode = concat(@@sql_mode, ',STRICT_ALL_TABLES')`);
+
+  return {
+    dialect,
+    types: {
+      text: 'longtext',
+      integer: 'decimal(38, 0)',
+      number: 'decimal(65, 25)',
+      boolean: 'boolean',
+      date: 'date',
+      timestamp: 'datetime(6)',
+    },
+    parameter(value, type) {
+      if (value === null || (type !== 'boolean' && type !== 'timestamp')) return value;
+      if (type === 'boolean') return value === 'true' ? '1' : '0';
+      const time = DateTime.fromISO(value, { zone: settings.timezone });
+      return time.isValid ? time.toFormat('yyyy-MM-dd HH:mm:ss') + (/\.\d+/.exec(value)?.[0] ?? '') : value;
+    },
+    execute,
+    async describe(table) {
+      const [name = '', schema = null] = nameParts(table).reverse();
+      const isIt = 'table_schema = coalesce(?, database()) and table_name = ?';
+      const columns = await execute(
+        `select column_name from information_schema.columns where ${isIt} order by ordinal_position`,
+        [schema, name],
+      );
+      const [[comment] = []] = await execute(`select table_comment from information_schema.tables where ${isIt}`, [
+        schema,
+        name,
+      ]);
+      return columns.length ? { columns: columns.map(([column]) => column ?? ''), comment: comment ?? '' } : undefined;
+    },
+    async create(table, columnDefinitions, comment) {
+      await execute(
+        `create table ${qualifiedName(dialect, table)} (${columnDefinitions}) engine InnoDB character set utf8mb4 comment ${dialect.text(comment)}`,
+      );
+    },
+    close: async () => connection.destroy(),
+  };
+}
