@@ -82,7 +82,7 @@ async function evaluateWhenReady(
       evaluate(task, { ...setting, sources, slot, now: new Date() }),
     );
     const delay =
-      evaluation.setback === 'file' ? retryDelay(evaluation, task.options, 0, Date.now() - slot.getTime()) : undefined;
+      evaluation.setback === 'file' ? retryDelay('file', task.options, 0, Date.now() - slot.getTime()) : undefined;
     if (delay === undefined) return evaluation;
     setting.onProgress?.('waiting for the file');
     await setTimeout(delay, undefined, { signal }).catch(() => signal.throwIfAborted());

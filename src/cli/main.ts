@@ -56,6 +56,13 @@ command('run [task...]', 'run now, record the results and fire events', () => im
   'print JSON',
 );
 
+command('backup <file>', 'write the whole store to one file', () => import('./backup.js'));
+command(
+  'restore <file>',
+  'read a backup into an empty store, embedded or on a server',
+  () => import('./restore.js'),
+).option('--replace', 'discard what the store holds');
+
 // As when the output is piped into `head`.
 process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' || process.exit(TROUBLE));
 

@@ -1,6 +1,8 @@
 import type { Config, Task } from '../definitions/config.js';
 import { loadConfig } from '../definitions/load.js';
+import { checkedColumns } from '../engine/data-rows.js';
 import { planTask } from '../engine/plan-task.js';
+import { dataRowOptions } from '../events/records.js';
 import { scanSql } from '../metrics/scan.js';
 import { NotArrived } from '../sources/faults.js';
 import { withSources, type OpenSources } from '../sources/open-sources.js';
@@ -83,6 +85,13 @@ async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Findi
             (error: Error) => error,
           );
     if (fault) faults.push({ status: 'error', text: `rule ${check.name}: ${messageOf(fault)}` });
+  }
+  for (const { action } of task.subscriptions) {
+    const rows = dataRowOptions(action);
+    if (rows)
+      await checkedColumns(rows, planned.scope).catch((error: unknown) =>
+        faults.push({ status: 'error', text: `action ${action.name}: ${messageOf(error)}` }),
+      );
   }
   return faults.length
     ? faults

@@ -3,6 +3,13 @@ import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR } from '@nestjs/core';
 import { Accounts } from './access/accounts.js';
 import { AccessGuard } from './access/guard.js';
 import { Throttle } from './access/throttle.js';
+import { BackupApi } from './api/backup.controller.js';
+import { MetricsApi } from './api/metrics.controller.js';
+import { DeliveryRequests } from './delivery-requests.js';
+import { IncidentsController } from './pages/incidents/incidents.controller.js';
+import { SystemController } from './pages/system/system.controller.js';
+import { IncidentQueries } from './queries/incidents.js';
+import { SystemQueries } from './queries/system.js';
 import { ApiDescription, ServiceApi } from './api/service.controller.js';
 import { TasksApi } from './api/tasks.controller.js';
 import { OverviewController } from './pages/overview/overview.controller.js';
@@ -14,8 +21,15 @@ import { RunRequests } from './run-requests.js';
 import { FaultFilter, ReplyInterceptor } from './views/replies.js';
 import { Views } from './views/views.js';
 
-const PAGES = [SignInController, OverviewController, TaskController, RuleController];
-const API = [ServiceApi, TasksApi];
+const PAGES = [
+  SignInController,
+  OverviewController,
+  TaskController,
+  RuleController,
+  IncidentsController,
+  SystemController,
+];
+const API = [ServiceApi, MetricsApi, BackupApi, TasksApi];
 
 @Module({
   controllers: [...PAGES, ...API],
@@ -24,7 +38,10 @@ const API = [ServiceApi, TasksApi];
     Throttle,
     Views,
     TaskQueries,
+    IncidentQueries,
+    SystemQueries,
     RunRequests,
+    DeliveryRequests,
     ApiDescription,
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_INTERCEPTOR, useClass: ReplyInterceptor },

@@ -91,13 +91,17 @@ function subscriptionsOf(
     for (const rule of rules ?? []) requireKnown(rule, known, 'rule', [...path, index, 'rules'], problems);
     const action = actions.get(name);
     if (!action) return [];
+    // Data is not clean while rows went unread, whichever rules the event asks for.
     const named = checks
       .filter(({ aliases }) => aliases.some((alias) => rules?.includes(alias)))
       .map((check) => check.name);
     return {
       action,
       when: when ?? action.type.defaultWhen,
-      checks: rules && [...named, ...rules.filter((rule) => BUILT_IN_CHECKS.includes(rule))],
+      checks: rules && [
+        ...named,
+        ...BUILT_IN_CHECKS.filter((rule) => rules.includes(rule) || when?.includes('passed')),
+      ],
     };
   });
 }

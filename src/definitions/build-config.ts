@@ -9,6 +9,7 @@ import { bindRules } from './bind-rules.js';
 import { bindTask } from './bind-task.js';
 import { ConfigError, type ConfigFiles } from './config-files.js';
 import type { Config } from './config.js';
+import { eventProblems } from './event-problems.js';
 import { readLibrary, readTyped } from './library.js';
 import { RootOptions } from './options.js';
 
@@ -52,6 +53,10 @@ export function buildConfig(files: ConfigFiles): Config {
   const tasks = Object.entries(root.tasks).map(([name, raw]) =>
     bindTask(name, raw, { root, library, actions }, problems),
   );
+  problems.push(...eventProblems(tasks, sources));
+  if (root.digest?.do && !actions.get(root.digest.do)?.type.isMessage) {
+    problems.push({ path: ['digest', 'do'], message: 'must name an email or webhook action.' });
+  }
   if (problems.length) throw new ConfigError(report(problems, files));
 
   return {

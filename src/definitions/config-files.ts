@@ -1,9 +1,10 @@
+import { stat } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { Path, Problem } from '../options/read.js';
 import { isRecord } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
-import { rememberPasswordOf } from '../support/secrets.js';
+import { rememberPasswordOf, rememberSecret } from '../support/secrets.js';
 import { VERSIONED_SECTIONS } from './config.js';
 import { interpolate, readEnvironment, type Environment } from './environment.js';
 import type { Section } from './options.js';
@@ -26,6 +27,8 @@ export interface ConfigFiles {
   document: Section;
   environment: Environment;
   problems: Problem[];
+  /** Changes whenever one of the files does, or a new one matches an `include`. */
+  fingerprint(): Promise<string>;
   /** `file:line` of a place in the document. */
   locate(path: Path): string | undefined;
   /** The folder that a definition's paths are relative to. */
@@ -36,7 +39,8 @@ export interface ConfigFiles {
 export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
   const baseDir = dirname(resolve(mainPath));
   const environment = await readEnvironment(baseDir);
-  const files = await readWithIncludes(resolve(mainPath), environment);
+  const includes: Include[] = [];
+  const files = await readWithIncludes(resolve(mainPath), environment, includes);
   const placeIn = ({ path }: YamlFile, line: number): string =>
     `${relative('.', path).startsWith('..') ? path : relative('.', path)}:${line}`;
   const faults = files.flatMap((file) => file.faults.map(({ line, message }) => `${placeIn(file, line)}: ${message}`));
@@ -74,6 +78,20 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
     document,
     environment,
     problems,
+    async fingerprint() {
+      const paths = [
+        resolve(mainPath),
+        resolve(baseDir, '.env'),
+        ...(await Promise.all(includes.map(matchesOf))).flat(),
+      ];
+      const stamps = paths.map((path) =>
+        stat(path).then(
+          ({ mtimeMs, size, ino }) => [path, mtimeMs, size, ino],
+          () => path,
+        ),
+      );
+      return JSON.stringify(await Promise.all(stamps));
+    },
     locate(path) {
       const file = homeOf(path) ?? (path.length < 2 ? files[0] : undefined);
       return file && placeIn(file, file.lineOf(path));
@@ -82,7 +100,15 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
   };
 }
 
-async function readWithIncludes(mainPath: string, environment: Environment): Promise<YamlFile[]> {
+interface Include {
+  pattern: string;
+  cwd: string;
+}
+
+const matchesOf = async ({ pattern, cwd }: Include): Promise<string[]> =>
+  (await glob(pattern, { cwd, absolute: true })).sort();
+
+async function readWithIncludes(mainPath: string, environment: Environment, includes: Include[]): Promise<YamlFile[]> {
   const paths = new Set([mainPath]);
   const files: YamlFile[] = [];
   for (const path of paths) {
@@ -91,12 +117,14 @@ async function readWithIncludes(mainPath: string, environment: Environment): Pro
     const fault = (message: string): number => file.faults.push({ line: file.lineOf(['include']), message });
     const patterns = interpolate(isRecord(file.data) ? (file.data.include ?? []) : [], environment, [], []);
     for (const pattern of [patterns].flat().map(String)) {
-      const matches = await glob(pattern, { cwd: dirname(path), absolute: true });
+      const include = { pattern, cwd: dirname(path) };
+      const matches = await matchesOf(include);
+      includes.push(include);
       if (!matches.length && !isDynamicPattern(pattern))
         fault(`There is no file "${pattern}" to include. Paths are relative to this file.`);
       if (paths.size + matches.length > MOST_FILES)
         fault(`More than ${MOST_FILES} files are included, which is the limit.`);
-      else for (const match of matches.sort()) paths.add(resolve(match));
+      else for (const match of matches) paths.add(resolve(match));
     }
   }
   return files;
@@ -109,5 +137,6 @@ function rememberPasswords({ sources, actions, smtp }: Section): void {
     ...Object.values<unknown>({ ...(actions as Section) }),
   ]) {
     if (isRecord(holder) && typeof holder.url === 'string') rememberPasswordOf(holder.url);
+    if (isRecord(holder) && typeof holder.secret === 'string') rememberSecret(holder.secret);
   }
 }

@@ -7,11 +7,7 @@ import { Bindings, type BindingOptions } from '../rules/options.js';
 import { TakesReadOptions } from '../sources/files/read-options.js';
 import { FIELD_TYPES, type FieldType } from '../sources/source.js';
 import { messageOf } from '../support/errors.js';
-
-export const webAddressFault = (url: string): string | undefined =>
-  /^https?:\/\//.test(url) && URL.canParse(url)
-    ? undefined
-    : 'must be an address that starts with http:// or https://.';
+import { webAddressFault } from '../support/http.js';
 
 export function cronFault(schedule: string): string | undefined {
   const help = 'must have five fields, as "0 2 * * *" has, or six with seconds first';
@@ -28,11 +24,26 @@ export function cronFault(schedule: string): string | undefined {
 
 export type Section = Record<string, unknown>;
 
+export class DigestOptions {
+  @Text('The email or webhook action that sends it.', { required: true }) do!: string;
+  @Text('When it is sent, as cron.', { check: cronFault }) schedule = '0 8 * * 1';
+}
+
+export class HeartbeatOptions {
+  @Text('An address to call while the scheduler is working.', { required: true, check: webAddressFault }) url!: string;
+  @Duration('How often.') every = '1m';
+}
+
 export class RootOptions {
   @TimeZone('The zone of schedules, and of timestamps that carry none.') timezone = 'UTC';
   @Text('More files of the same shape. Globs are allowed.', { list: true }) include: string[] = [];
   @Text('The address of the dashboard, for links in messages.', { check: webAddressFault }) dashboardUrl?: string;
   @Nested('The mail server.', SmtpOptions) smtp?: SmtpOptions;
+  @Nested('A regular summary of the score, the movers and the open incidents.', DigestOptions, { shorthand: 'do' })
+  digest?: DigestOptions;
+  @Nested('Tells an outside monitor that Assay is alive.', HeartbeatOptions, { shorthand: 'url' })
+  heartbeat?: HeartbeatOptions;
+  @Duration('How long every result is kept. Older ones are thinned to one for each rule and day.') retention = '35d';
   @Free('Where the data is.', { map: true }) sources: Section = {};
   @Free('Types and traits of fields.', { map: true }) fields: Section = {};
   @Free('Named lists of fields.', { map: true }) fieldSets: Section = {};

@@ -84,7 +84,9 @@ export async function evaluate(task: Task, setting: Setting): Promise<Evaluation
   );
   results.unshift(...judged.flatMap((one) => one.results));
   if (size instanceof Error && !errors.length) results.push(failed(BUILT_INS[HAS_ROWS], size));
-  results.push(...((await setting.rowSink?.({ task, scope, checks: judged, results, reader })) ?? []));
+  results.push(
+    ...((await setting.rowSink?.({ task, scope, checks: judged, results, reader, setback: setbackOf(errors) })) ?? []),
+  );
   const cleared =
     size instanceof Error ? [] : BUILT_IN_CHECKS.filter((name) => !results.some(({ rule }) => rule === name));
 

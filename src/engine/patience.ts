@@ -4,7 +4,7 @@ import type { Evaluation } from './result.js';
 
 /** How long to wait before evaluating again, or undefined to take this evaluation as it is. */
 export function retryDelay(
-  { setback }: Evaluation,
+  setback: Evaluation['setback'],
   { waitFor, retryAfter }: TaskOptions,
   retries: number,
   waited: number,

@@ -2,7 +2,7 @@ import type { Check, Task } from '../definitions/config.js';
 import type { Scope } from '../metrics/scope.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { CellReader } from './cells.js';
-import type { Result } from './result.js';
+import type { Evaluation, Result } from './result.js';
 
 export interface JudgedCheck {
   check: Check;
@@ -18,6 +18,7 @@ export interface JudgedTask {
   /** Every result so far, built-in ones too. */
   results: Result[];
   reader: CellReader;
+  setback: Evaluation['setback'];
 }
 
 /** Reads data rows while the sources are still open. Returns an `error` result for whatever it could not write. */

@@ -5,6 +5,7 @@ import { urlFault } from '../sources/server.js';
 import type { SourceDefinition } from '../sources/source.js';
 import { UserError } from '../support/errors.js';
 import type { EventType, Notice } from './notice.js';
+import type { Records } from './records.js';
 
 export class SmtpOptions {
   @Text('The mail server, as smtp://user:password@host:587 or smtps://...', {
@@ -57,11 +58,26 @@ export interface ActionType<O extends object = object> {
   /** Whether an attempt that may have had an effect must never be repeated. */
   atMostOnce?(options: O): boolean;
   recipients?(options: O): string[];
+  /** How long, in milliseconds, a notice waits for others to join it. */
+  groupWait?(options: O): number;
+  /** The task that it runs. */
+  starts?(options: O): string;
+  /** Present for actions that write records. */
+  output?: Output<O>;
   /** Faults that show only beside the rest of the config. Paths are relative to the action. */
   problems?(options: O, config: Surroundings & { sourceNames: string[]; taskNames: string[] }): Problem[];
   /** For `assay validate`: throws if a delivery could not work now. It has no other effect. */
   verify?(options: O, surroundings: Surroundings): Promise<void>;
   deliver(notice: Notice, options: O, context: DeliveryContext): Promise<Receipt | void>;
+}
+
+export interface Output<O> {
+  /** Whether it would write to the very table or file that a task reads. */
+  hits(options: O, source: SourceDefinition, table: string, baseDir: string): boolean;
+  /** The name, which may hold `{task}` and the like. */
+  nameOf(options: O): string;
+  /** Writes all of the records or none. Returns how many. */
+  write(records: Records, options: O, context: Surroundings & { signal: AbortSignal }): Promise<number>;
 }
 
 export interface ActionDefinition {

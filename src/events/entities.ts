@@ -33,6 +33,17 @@ export class IncidentEntry {
   @Column('uuid') messageId!: string | null;
 }
 
+@Entity('silences')
+export class Silence {
+  @PrimaryGeneratedColumn('identity') id!: number;
+  @Column('integer') taskId!: number | null;
+  @Column('integer') checkId!: number | null;
+  @Column('text') source!: string | null;
+  @Column('timestamptz') until!: Date;
+  @Column('text') reason!: string;
+  @Column('text') author!: string;
+}
+
 /** `dead` was given up on. `unknown` was cut off, and may or may not have had its effect. */
 export type DeliveryState = 'queued' | 'running' | 'sent' | 'dead' | 'unknown' | 'dismissed';
 
@@ -56,4 +67,4 @@ export class Delivery {
   @Column('text') output!: string | null;
 }
 
-export const EVENT_ENTITIES = [Incident, IncidentEntry, Delivery];
+export const EVENT_ENTITIES = [Incident, IncidentEntry, Silence, Delivery];

@@ -50,10 +50,47 @@ export interface Notice {
   run: string;
   status: Status;
   ranAt: string;
+  /** The run's `{date}`. */
+  date?: string;
   link: string;
   /** The types of event that fired the action. */
   fired: EventType[];
   events: IncidentEvent[];
   /** Every result, if `run` or `passed` fired; otherwise those of the events. */
   results: Outcome[];
+  /** Set for a message that is not about one run: a digest, or a test. */
+  summary?: Summary;
+}
+
+/** A notice as a person reads it, in a mail or a chat. */
+export interface Summary {
+  title: string;
+  items: SummaryItem[];
+  /** How many items were left out. */
+  more: number;
+  link: string;
+}
+
+export interface SummaryItem {
+  heading: string;
+  label: string;
+  tone: Status;
+  message: string;
+  lines: string[];
+  link: string;
+}
+
+export function noticeOf(summary: Summary, now: Date): Notice {
+  return {
+    task: '',
+    owner: null,
+    run: '',
+    status: 'skip',
+    ranAt: now.toISOString(),
+    link: summary.link,
+    fired: [],
+    events: [],
+    results: [],
+    summary,
+  };
 }

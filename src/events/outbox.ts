@@ -58,6 +58,26 @@ export class Outbox {
     return claimed.length;
   }
 
+  /** Queues a delivery that was given up or cut off again, or brings a waiting one forward. It keeps its id. */
+  async replay(id: string): Promise<boolean> {
+    const values = {
+      state: 'queued' as const,
+      dueAt: this.clock.now(),
+      attempts: 0,
+      failingSince: this.clock.now(),
+      finishedAt: null,
+    };
+    return this.change(id, values);
+  }
+
+  dismiss(id: string): Promise<boolean> {
+    return this.change(id, { state: 'dismissed', finishedAt: this.clock.now() });
+  }
+
+  private async change(id: string, values: Partial<Omit<Delivery, 'notice'>>): Promise<boolean> {
+    return !!(await this.store.db.update(Delivery, { id, state: In(['queued', 'dead', 'unknown']) }, values)).affected;
+  }
+
   private async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
     const action = dispatch.actions.get(delivery.action);
     const everyone = delivery.recipient ? [delivery.recipient] : action?.type.recipients?.(action.options);
@@ -117,6 +137,13 @@ export class Outbox {
       Object.assign(outcome, delivery.atMostOnce ? { state: 'unknown' } : { state: 'queued', dueAt: now });
     await this.leases.release(db, delivery, outcome.state);
     await db.update(Delivery, delivery.id, outcome);
+    // Those behind it have waited through the same outage. With a day each, the queue would only grow.
+    if (outcome.state === 'dead' && delivery.failingSince) {
+      await db.query(
+        "update deliveries set failing_since = created_at where action = $1 and recipient = $2 and state = 'queued' and failing_since is null",
+        [delivery.action, delivery.recipient],
+      );
+    }
     const retry = outcome.state === 'queued' ? outcome.dueAt.toISOString() : 'none';
     this.log.warn('Could not deliver', {
       action: delivery.action,

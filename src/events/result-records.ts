@@ -1,11 +1,10 @@
-import type { FieldType, Row } from '../sources/source.js';
+import type { FieldType } from '../sources/source.js';
+import { groupBy } from '../support/collections.js';
 import { NUMBER } from '../support/exact.js';
+import { plural } from '../support/wording.js';
+import type { DeliveryContext, Output, Receipt } from './action.js';
 import type { Notice, Outcome } from './notice.js';
-
-export interface RecordColumn {
-  name: string;
-  type: FieldType;
-}
+import { dateOf } from './records.js';
 
 type Getter = (result: Outcome, notice: Notice) => string | number | null;
 
@@ -26,9 +25,25 @@ const COLUMNS: [name: string, type: FieldType, get: Getter][] = [
   ['ran_at', 'timestamp', ({ ranAt }) => ranAt],
 ];
 
-export const RESULT_COLUMNS: RecordColumn[] = COLUMNS.map(([name, type]) => ({ name, type }));
-
-/** One row for each result, as audit tables and files hold them. */
-export function resultRows(notice: Notice): Row[] {
-  return notice.results.map((result) => COLUMNS.map(([, , get]) => get(result, notice)?.toString() ?? null));
+/** Writes one row for each result, as audit tables and files hold them. */
+export async function deliverResults<O>(
+  output: Output<O>,
+  notice: Notice,
+  options: O,
+  context: DeliveryContext,
+): Promise<Receipt> {
+  const isPerRule = output.nameOf(options).includes('{rule}');
+  const columns = COLUMNS.map(([name, type]) => ({ name, type }));
+  let written = 0;
+  for (const [rule, results] of groupBy(notice.results, (result) => (isPerRule ? result.rule : undefined))) {
+    const rows = results.map((result) => COLUMNS.map(([, , get]) => get(result, notice)?.toString() ?? null));
+    const parts = {
+      task: notice.task,
+      rule,
+      run: notice.run,
+      date: dateOf(notice.date ?? notice.ranAt, context.timezone),
+    };
+    written += await output.write({ parts, columns, batches: [rows], areResults: true }, options, context);
+  }
+  return { output: `Wrote ${plural(written, 'row')}` };
 }

@@ -1,6 +1,8 @@
 import { distinct, groupBy } from '../support/collections.js';
+import { worst, type Status } from '../support/status.js';
 import type { ActionDefinition } from './action.js';
 import type { EventType, IncidentEvent, Notice, Outcome } from './notice.js';
+import { dataRowOptions } from './records.js';
 
 export interface Subscription {
   action: ActionDefinition;
@@ -40,6 +42,7 @@ export function route(
   return [...groupBy(hasSharedNews ? [...own, ...others] : own, ({ action }) => action.name).values()].flatMap(
     (subscriptions) => {
       const { action } = subscriptions[0] as Subscription;
+      if (dataRowOptions(action)) return [];
       const mine = subscriptions.filter((subscription) => own.includes(subscription));
       const events: IncidentEvent[] = [];
       for (const announcement of announcements) {
@@ -86,8 +89,12 @@ function wantsEvent(
 
 function runEvents({ when, checks }: Subscription, all: Outcome[]): { type: EventType; results: Outcome[] }[] {
   const results = all.filter(({ rule }) => !checks || checks.includes(rule));
-  const isBad = ({ status }: Outcome): boolean => status === 'fail' || status === 'error';
-  // A run that judged nothing has not shown that the data is clean.
-  const hasPassed = !results.some(isBad) && results.some(({ status }) => status !== 'skip');
-  return when.filter((type) => type === 'run' || (type === 'passed' && hasPassed)).map((type) => ({ type, results }));
+  return when
+    .filter((type) => type === 'run' || (type === 'passed' && isClean(results)))
+    .map((type) => ({ type, results }));
+}
+
+/** No fail and no error. A run that judged nothing has not shown that the data is clean. */
+export function isClean(results: { status: Status }[]): boolean {
+  return ['pass', 'warn'].includes(worst(results.map(({ status }) => status)));
 }

@@ -1,25 +1,7 @@
 import { distinct, groupBy } from '../support/collections.js';
 import type { Status } from '../support/status.js';
 import { listed, shortened } from '../support/wording.js';
-import type { EventType, IncidentEvent, Notice, Outcome } from './notice.js';
-
-/** A notice as a person reads it, in a mail or a chat. */
-export interface Summary {
-  title: string;
-  items: SummaryItem[];
-  /** How many items were left out. */
-  more: number;
-  link: string;
-}
-
-export interface SummaryItem {
-  heading: string;
-  label: string;
-  tone: Status;
-  message: string;
-  lines: string[];
-  link: string;
-}
+import type { EventType, IncidentEvent, Notice, Outcome, Summary, SummaryItem } from './notice.js';
 
 const MOST_ITEMS = 100;
 const EVENT_WORDS: Partial<Record<EventType, string>> = {
@@ -41,9 +23,13 @@ const STATUS_WORDS: Record<Status, string> = {
 const nameOf = ({ rule, group }: Outcome): string => (group === null ? rule : `${rule} [${group}]`);
 
 export function summarize(notice: Notice): Summary {
+  if (notice.summary) return notice.summary;
   const order = Object.keys(EVENT_WORDS);
-  const events = notice.events.toSorted((a, b) => order.indexOf(a.event) - order.indexOf(b.event));
-  const tasks = distinct([notice.task, ...events.map(({ task }) => task)]);
+  // The events of one incident stay in the order in which they happened.
+  const byIncident = groupBy(notice.events, ({ incident }) => incident);
+  const rankOf = ({ incident }: IncidentEvent): number => order.indexOf(byIncident.get(incident)?.at(-1)?.event ?? '');
+  const events = notice.events.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const tasks = distinct([notice.task, ...[...events, ...notice.results].map(({ task }) => task)]);
   const headingOf = (outcome: Outcome): string => (tasks.length > 1 ? `${outcome.task}: ` : '') + nameOf(outcome);
   const told = new Set(events.map(headingOf));
   const items = [

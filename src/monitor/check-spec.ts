@@ -1,19 +1,6 @@
 import type { Check, Task } from '../definitions/config.js';
-import { placeholdersIn } from '../metrics/placeholders.js';
 import { valuesOfType } from '../options/registry.js';
-import { distinct } from '../support/collections.js';
-
-/** The fields that a check reads, by name. */
-export function fieldsOfCheck({ options }: Check, { metrics }: Task): string[] {
-  const sql = [
-    ...valuesOfType(options, 'sql'),
-    ...valuesOfType(options, 'metric').map((name) => metrics[String(name)] ?? ''),
-  ];
-  const named = sql
-    .flatMap((text) => placeholdersIn(String(text)).map(({ name }) => name))
-    .filter((name) => name !== 'table');
-  return distinct([...valuesOfType(options, 'field').map(String), ...named]);
-}
+import { fieldsOfCheck } from '../definitions/check-fields.js';
 
 /** Everything that decides a check's results. A change to it is a new version. */
 export function specOf(check: Check, task: Task): object {

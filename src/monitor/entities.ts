@@ -68,6 +68,7 @@ export class Run {
   @Column('text') status!: Status | null;
   @Column('jsonb') files!: string[] | null;
   @Column('text') note!: string | null;
+  @Column('jsonb') written!: string[];
 }
 
 @Entity('results')

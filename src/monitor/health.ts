@@ -27,6 +27,11 @@ export class Health {
     return this.clock.now().getTime() - (this.worker.lastTick?.getTime() ?? 0) > STALL;
   }
 
+  /** What stopped the scheduler's last round, if anything did. */
+  get fault(): string | undefined {
+    return this.worker.fault;
+  }
+
   deliveryTroubles(): Promise<DeliveryTrouble[]> {
     return select(
       this.store.db,

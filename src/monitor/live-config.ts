@@ -1,13 +1,18 @@
 import { Injectable } from '@nestjs/common';
+import { Mutex } from 'async-mutex';
 import { buildConfig } from '../definitions/build-config.js';
 import { readConfigFiles, type ConfigFiles } from '../definitions/config-files.js';
 import type { Config } from '../definitions/config.js';
 import { expandTables, type Listings } from '../definitions/tables.js';
 import { Store } from '../store/store.js';
-import { Clock } from '../support/time.js';
+import { messageOf, UserError } from '../support/errors.js';
+import { Log } from '../support/log.js';
+import { Clock, MINUTE } from '../support/time.js';
 import { register, type RegisteredTask } from './register.js';
 import { Settings } from './settings.js';
 import { recordFileVersions } from './versions.js';
+
+const RELIST_EVERY = 5 * MINUTE;
 
 /** The config that the daemon is running on. */
 @Injectable()
@@ -15,11 +20,18 @@ export class LiveConfig {
   config!: Config;
   files!: ConfigFiles;
   tasks = new Map<string, RegisteredTask>();
+  /** Why the files on disk are not the config in use. */
+  rejection?: string;
+  private tasksById = new Map<number, RegisteredTask>();
+  private loaded = { fingerprint: '', at: 0 };
+  private lastSeen = '';
+  private readonly loading = new Mutex();
 
   constructor(
     private readonly settings: Settings,
     private readonly store: Store,
     private readonly clock: Clock,
+    private readonly log: Log,
   ) {}
 
   get baseUrl(): string {
@@ -27,11 +39,42 @@ export class LiveConfig {
   }
 
   byId(taskId: number): RegisteredTask | undefined {
-    return [...this.tasks.values()].find(({ id }) => id === taskId);
+    return this.tasksById.get(taskId);
   }
 
-  async load(): Promise<void> {
-    const files = await readConfigFiles(this.settings.configPath);
+  /** Throws, and changes nothing, if the config is wrong. */
+  load(): Promise<void> {
+    return this.loading.runExclusive(async () => {
+      const fingerprint = await this.files?.fingerprint();
+      const files = await readConfigFiles(this.settings.configPath);
+      // An editor or a deployment may empty the file for a moment, and that would retire every incident.
+      if (this.tasks.size && !Object.keys(files.written).length) throw new UserError('The config is empty.');
+      await this.adopt(files);
+      this.loaded = { fingerprint: fingerprint ?? (await files.fingerprint()), at: this.clock.now().getTime() };
+      this.rejection = undefined;
+    });
+  }
+
+  /** Loads the files again once they have changed and then stood still. A bad config leaves the old one running. */
+  async reloadIfChanged(): Promise<void> {
+    const fingerprint = await this.files.fingerprint();
+    const [hasSettled, hasChanged] = [fingerprint === this.lastSeen, fingerprint !== this.loaded.fingerprint];
+    this.lastSeen = fingerprint;
+    const hasPatterns = [...this.tasks.values()].some(({ task }) => task.name !== task.definition || task.fault);
+    const isDue =
+      hasChanged || this.rejection || (hasPatterns && this.clock.now().getTime() - this.loaded.at >= RELIST_EVERY);
+    if (!hasSettled || !isDue) return;
+    try {
+      await this.load();
+      if (hasChanged) this.log.info('Reloaded the config');
+    } catch (error) {
+      if (this.rejection !== messageOf(error))
+        this.log.error('The new config was rejected, and the old one is still running', { error: messageOf(error) });
+      this.rejection = messageOf(error);
+    }
+  }
+
+  private async adopt(files: ConfigFiles): Promise<void> {
     const { config, listings } = await expandTables(
       buildConfig(files),
       await this.store.setting<Listings>('listings', {}),
@@ -47,6 +90,11 @@ export class LiveConfig {
       await db.query("update settings set value = $1 where key = 'listings'", [JSON.stringify(listings)]);
       return register(db, config, this.clock.now());
     });
-    Object.assign(this, { files, config, tasks });
+    Object.assign(this, {
+      files,
+      config,
+      tasks,
+      tasksById: new Map([...tasks.values()].map((task) => [task.id, task])),
+    });
   }
 }

@@ -4,9 +4,14 @@ import { Outbox } from '../events/outbox.js';
 import { Store } from '../store/store.js';
 import { Log } from '../support/log.js';
 import { Clock } from '../support/time.js';
+import { Chores } from './chores.js';
+import { Digest } from './digest.js';
+import { Executor } from './executor.js';
 import type { Foundation } from './foundation.js';
 import { Health } from './health.js';
+import { IncidentDesk } from './incident-desk.js';
 import { LiveConfig } from './live-config.js';
+import { Retention } from './retention.js';
 import { Runner } from './runner.js';
 import { Scheduler } from './scheduler.js';
 import { Settings } from './settings.js';
@@ -26,6 +31,11 @@ export class MonitorModule {
       Outbox,
       Worker,
       Health,
+      Executor,
+      IncidentDesk,
+      Digest,
+      Retention,
+      Chores,
     ];
     return { module: MonitorModule, global: true, providers, exports: providers };
   }

@@ -1,7 +1,7 @@
 import { BLANK, BUILT_INS } from '../engine/built-in.js';
 import type { Evaluation, Result } from '../engine/result.js';
-import type { Incident } from '../events/entities.js';
-import type { IncidentBook } from '../events/incident-book.js';
+import type { Incident, Silence } from '../events/entities.js';
+import type { IncidentBook, Subject } from '../events/incident-book.js';
 import type { EventType, Outcome } from '../events/notice.js';
 import type { Announcement } from '../events/route.js';
 import type { Policy } from '../events/step.js';
@@ -27,6 +27,7 @@ export class Observer {
   constructor(
     private readonly book: IncidentBook,
     private readonly occasion: Occasion,
+    private readonly silences: Silence[],
   ) {
     const { openAfter, remindAfter } = occasion.registered.task.options;
     this.policy = { openAfter, remindAfter: milliseconds(remindAfter) };
@@ -59,7 +60,12 @@ export class Observer {
 
   private async see(result: Result, evaluation: Evaluation): Promise<void> {
     const { rule, group, status, message, violations } = result;
-    const sighting = { status, message, hasNewViolations: !!violations?.new };
+    const sighting = {
+      status,
+      message,
+      hasNewViolations: !!violations?.new,
+      silenced: this.isSilenced(this.subjectOf(rule)),
+    };
     const { incident, event } = await this.book.see(this.subjectOf(rule, group), sighting, this.policy);
     if (incident && event) this.announce(incident, event, this.outcomeOf(result, evaluation), [rule], result);
   }
@@ -99,13 +105,11 @@ export class Observer {
       ({ unreachable }) => unreachable,
     )) {
       const message = stopped[0]?.message ?? '';
-      const { incident, event } = await this.book.see(
-        { checkId: null, source, label: '' },
-        { status: 'error', message },
-        this.policy,
-      );
+      const subject = { checkId: null, source, label: '' };
+      const silenced = this.isSilenced(subject);
+      const { incident, event } = await this.book.see(subject, { status: 'error', message, silenced }, this.policy);
       // This task's actions may not have heard of it yet, even if others have.
-      if (incident?.toldAt)
+      if (incident?.toldAt && !silenced)
         this.announce(
           incident,
           event ?? 'error',
@@ -140,6 +144,14 @@ export class Observer {
       isShared: incident.source !== null,
       incident,
     });
+  }
+
+  private isSilenced({ checkId, source }: Subject): boolean {
+    return this.silences.some(
+      (silence) =>
+        silence.taskId === this.occasion.registered.id ||
+        (checkId ? silence.checkId === checkId : silence.source === source),
+    );
   }
 
   private subjectOf(rule: string, group: string | null = null): { checkId: number; source: null; label: string } {

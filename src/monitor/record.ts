@@ -1,5 +1,7 @@
+import { DateTime } from 'luxon';
 import type { Config } from '../definitions/config.js';
 import type { Evaluation } from '../engine/result.js';
+import type { Silence } from '../events/entities.js';
 import { IncidentBook } from '../events/incident-book.js';
 import { post } from '../events/post.js';
 import { route } from '../events/route.js';
@@ -54,7 +56,11 @@ async function tell(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
     now,
   );
 
-  const observer = new Observer(book, finished);
+  const observer = new Observer(
+    book,
+    finished,
+    await select<Silence>(db, 'select * from silences where until > $1', [now]),
+  );
   const evaluations: Evaluation[] = [];
   for (const evaluation of finished.evaluations) evaluations.push(await observer.observe(evaluation));
   for (const incident of book.all())
@@ -68,6 +74,7 @@ async function tell(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
     run: run.id,
     status,
     ranAt: startedAt.toISOString(),
+    date: DateTime.fromJSDate(run.slot, { zone: task.timezone }).toISODate() ?? undefined,
     link: baseUrl + taskPath(task.name),
   };
   const { announcements, outcomes } = observer;

@@ -1,21 +1,17 @@
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { evaluate } from '../engine/evaluate.js';
-import { retryDelay } from '../engine/patience.js';
-import { withSources } from '../sources/open-sources.js';
 import { Leases } from '../store/leases.js';
 import { insertAll } from '../store/sql.js';
 import { Store } from '../store/store.js';
 import { groupBy } from '../support/collections.js';
 import { codeOf, messageOf, UserError } from '../support/errors.js';
 import { Log } from '../support/log.js';
-import { maskWith, type Mask } from '../support/mask.js';
 import { Clock } from '../support/time.js';
 import { Run, type Trigger } from './entities.js';
 import { LiveConfig } from './live-config.js';
 import { record } from './record.js';
-import type { RegisteredTask } from './register.js';
-import { StoredMemory } from './stored-memory.js';
+import { Executor } from './executor.js';
+import { worst } from '../support/status.js';
 
 const RUNS_AT_ONCE = 8;
 // So that a slow source cannot take every place.
@@ -31,13 +27,11 @@ const NEXT_RUN = `join tasks t on t.id = q.task_id
 @Injectable()
 export class Runner {
   readonly leases: Leases<Run>;
-  /** What each run in this process is doing. */
-  readonly progress = new Map<string, string>();
-  private maskReady?: Promise<Mask>;
 
   constructor(
     private readonly store: Store,
     private readonly live: LiveConfig,
+    private readonly executor: Executor,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
@@ -49,8 +43,16 @@ export class Runner {
     if (!taskId) throw new UserError(`There is no enabled task "${task}".`);
     const [id, now] = [randomUUID(), this.clock.now()];
     const run = { id, taskId, trigger, cause: cause ?? id, state: 'queued', slot: now, dueAt: now };
-    await insertAll(this.store.db, 'runs', [run], 'on conflict (cause) do nothing');
+    await this.store.transaction((db) => insertAll(db, 'runs', [run], 'on conflict (cause) do nothing'));
     return id;
+  }
+
+  /** Queues every task that an entry under `tasks` has given. */
+  async enqueueAll(definition: string, cause: string): Promise<void> {
+    const names = [...this.live.config.tasks.values()]
+      .filter((task) => task.definition === definition)
+      .map(({ name }) => name);
+    for (const name of names.length ? names : [definition]) await this.enqueue(name, 'task', `${cause} ${name}`);
   }
 
   /** Starts as many due runs as there is room for, and returns how many. `only` limits it to those runs, and any that actions have queued. */
@@ -66,17 +68,6 @@ export class Runner {
         .then(onDone);
     }
     return started;
-  }
-
-  /** The key is kept in the store, so that a value has the same mask in every run. */
-  mask(): Promise<Mask> {
-    this.maskReady ??= this.store
-      .setting('maskKey', randomBytes(32).toString('hex'))
-      .then((key) => maskWith(Buffer.from(key, 'hex')));
-    return this.maskReady.catch((error: unknown) => {
-      this.maskReady = undefined;
-      throw error;
-    });
   }
 
   private async claim(only?: string[]): Promise<Run | undefined> {
@@ -97,57 +88,28 @@ export class Runner {
     const { config, baseUrl } = this.live;
     const { task } = registered;
     const startedAt = this.clock.now();
-    const evaluation = await this.evaluate(run, registered, startedAt, signal).finally(() =>
-      this.progress.delete(run.id),
-    );
-
-    const isPatient = run.trigger !== 'manual' || evaluation.setback === 'file';
-    const delay = isPatient
-      ? retryDelay(evaluation, task.options, run.retries, this.clock.now().getTime() - run.slot.getTime())
-      : undefined;
-    if (delay !== undefined) {
-      const note = evaluation.setback === 'file' ? 'Waiting for the file' : 'Trying the connection again';
+    const execution = await this.executor.execute(run, registered, startedAt, signal);
+    if ('delay' in execution) {
+      const retries = run.retries + 1;
       return this.finishAs(run, 'queued', {
-        note,
-        retries: run.retries + 1,
-        attempts: run.retries + 1,
-        dueAt: new Date(this.clock.now().getTime() + delay),
+        note: execution.note,
+        retries,
+        attempts: retries,
+        dueAt: new Date(this.clock.now().getTime() + execution.delay),
       });
     }
     await this.store.transaction(async (db) => {
       await this.leases.release(db, run, 'done');
-      await record(db, {
-        run,
-        registered,
-        config,
-        baseUrl,
-        startedAt,
-        evaluations: [evaluation],
-        now: this.clock.now(),
-      });
+      await record(db, { run, registered, config, baseUrl, startedAt, ...execution, now: this.clock.now() });
     });
-    const error = evaluation.results.find(({ status }) => status === 'error')?.message;
-    this.log[error ? 'warn' : 'info']('Ran', { task: task.name, status: evaluation.status, run: run.id, error });
-  }
-
-  private async evaluate(
-    run: Run,
-    registered: RegisteredTask,
-    now: Date,
-    signal: AbortSignal,
-  ): ReturnType<typeof evaluate> {
-    const { task } = registered;
-    const setting = {
-      now,
-      slot: run.slot,
-      mask: await this.mask(),
-      memory: new StoredMemory(this.store, registered),
-      samples: true,
-      onProgress: (step: string) => void this.progress.set(run.id, step),
-    };
-    return withSources(this.live.config.sources, { signal, timeout: task.options.timeout }, (sources) =>
-      evaluate(task, { ...setting, sources }),
-    );
+    const results = execution.evaluations.flatMap((evaluation) => evaluation.results);
+    const error = results.find(({ status }) => status === 'error')?.message;
+    this.log[error ? 'warn' : 'info']('Ran', {
+      task: task.name,
+      status: worst(results.map(({ status }) => status)),
+      run: run.id,
+      error,
+    });
   }
 
   private finishAs(run: Run, state: Run['state'], values: Partial<Run>): Promise<void> {

@@ -1,5 +1,7 @@
-import { CronExpressionParser } from 'cron-parser';
-import { SECOND } from '../support/time.js';
+import { CronExpressionParser, type CronExpression } from 'cron-parser';
+import { Info } from 'luxon';
+import { cached, distinct } from '../support/collections.js';
+import { DAY, MINUTE, SECOND } from '../support/time.js';
 
 export interface Timetable {
   schedule: string;
@@ -9,8 +11,35 @@ export interface Timetable {
 /** After an outage of a frequent schedule, slots past this many are recorded as one. */
 export const MOST_MISSED = 1000;
 
+const expressions = new Map<string, CronExpression>();
+
+/**
+ * cron-parser only matches the clock face here. Given a zone, it loses slots or loops where clocks move by half an hour.
+ * A schedule for every hour follows real time. Any other runs once for each time on the clock: the first time round in
+ * a repeated hour, and as much later as the clock jumped if its time was skipped.
+ */
 export function slotAfter({ schedule, timezone }: Timetable, time: Date): Date {
-  return CronExpressionParser.parse(schedule, { currentDate: time, tz: timezone }).next().toDate();
+  const expression = cached(expressions, schedule, () => CronExpressionParser.parse(schedule, { tz: 'UTC' }));
+  const zone = Info.normalizeZone(timezone);
+  const offsetAt = (instant: number): number => zone.offset(instant) * MINUTE;
+  const matchAfter = (instant: number, offset: number): number => {
+    expression.reset(new Date(instant + offset));
+    return expression.next().getTime() - offset;
+  };
+  const counts = (instant: number, offset: number): boolean => {
+    if (expression.fields.hour.values.length === 24) return offsetAt(instant) === offset;
+    const around = [offsetAt(instant - DAY), offsetAt(instant + DAY)];
+    return offset === (around.find((other) => offsetAt(instant + offset - other) === other) ?? around[0]);
+  };
+
+  for (let from = time.getTime(); ;) {
+    const guess = matchAfter(from, offsetAt(from));
+    const offsets = distinct([from - DAY, from + DAY, guess - DAY, guess + DAY].map(offsetAt));
+    if (offsets.length === 1) return new Date(guess);
+    const matches = offsets.map((offset) => ({ offset, instant: matchAfter(from, offset) }));
+    const first = (from = Math.min(...matches.map(({ instant }) => instant)));
+    if (matches.some(({ instant, offset }) => instant === first && counts(instant, offset))) return new Date(first);
+  }
 }
 
 export interface Due {
@@ -32,7 +61,7 @@ export function dueSlots(timetable: Timetable, first: Date, now: Date): Due {
     [slot, next] = [next, slotAfter(timetable, next)];
   }
   const missedMore = next <= now;
-  // cron-parser's prev() mishandles clock changes, so the latest slot is found by stepping back and then forward.
+  // The latest slot is found by stepping back until one lies ahead, and then forward.
   if (missedMore) {
     let back = SECOND;
     while ((next = slotAfter(timetable, new Date(now.getTime() - back))) > now) back *= 2;

@@ -3,16 +3,15 @@ import { Injectable } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
 import cron, { type ScheduledTask } from 'node-cron';
 import { Outbox } from '../events/outbox.js';
-import { Store } from '../store/store.js';
 import { messageOf } from '../support/errors.js';
 import { Log } from '../support/log.js';
-import { Clock, MINUTE, SECOND } from '../support/time.js';
+import { Clock, SECOND } from '../support/time.js';
 import { LiveConfig } from './live-config.js';
 import { Runner } from './runner.js';
 import { Scheduler } from './scheduler.js';
+import { Chores } from './chores.js';
 
 const DRAIN_LIMIT = 20 * SECOND;
-const TIDY_EVERY = 10 * MINUTE;
 const quiet = (): void => undefined;
 
 /** The daemon's loop. node-cron only wakes it: what is due is read from the store. */
@@ -20,14 +19,15 @@ const quiet = (): void => undefined;
 export class Worker {
   /** When the scheduler last did its round. */
   lastTick?: Date;
+  /** What stopped its last round, if anything did. */
+  fault?: string;
   private alarm?: ScheduledTask;
   private isTicking = false;
   private isWakePending = false;
-  private tidiedAt = 0;
   private readonly starting = new Mutex();
 
   constructor(
-    private readonly store: Store,
+    private readonly chores: Chores,
     private readonly live: LiveConfig,
     private readonly scheduler: Scheduler,
     private readonly runner: Runner,
@@ -70,7 +70,7 @@ export class Worker {
   }
 
   private async idle(): Promise<void> {
-    await Promise.all([this.runner.leases.settled(), this.outbox.leases.settled()]);
+    await Promise.all([this.runner.leases.settled(), this.outbox.leases.settled(), this.chores.settled()]);
   }
 
   private async tick(): Promise<void> {
@@ -80,12 +80,12 @@ export class Worker {
       await this.scheduler.queueDue();
       if (this.alarm) await this.startDue();
       this.lastTick = this.clock.now();
-      if (this.lastTick.getTime() - this.tidiedAt >= TIDY_EVERY) {
-        this.tidiedAt = this.lastTick.getTime();
-        await this.store.tidy();
-      }
+      this.fault = undefined;
+      if (this.alarm) this.chores.startDue();
     } catch (error) {
-      this.log.error('The scheduler could not do its round', { error: messageOf(error) });
+      if (this.fault !== messageOf(error))
+        this.log.error('The scheduler could not do its round', { error: messageOf(error) });
+      this.fault = messageOf(error);
     } finally {
       this.isTicking = false;
     }
@@ -95,7 +95,7 @@ export class Worker {
     return this.starting.runExclusive(async () => {
       this.isWakePending = false;
       const wake = (): void => this.wake();
-      const enqueue = (task: string, cause: string): Promise<string> => this.runner.enqueue(task, 'task', cause);
+      const enqueue = (task: string, cause: string): Promise<void> => this.runner.enqueueAll(task, cause);
       return (
         (await this.runner.startDue(wake, only)) + (await this.outbox.startDue({ ...this.live.config, enqueue }, wake))
       );

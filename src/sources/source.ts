@@ -116,6 +116,8 @@ export interface Writer {
   /** Undefined if there is no such table. */
   describe(table: string): Promise<{ columns: string[]; comment: string } | undefined>;
   create(table: string, columnDefinitions: string, comment: string): Promise<void>;
+  /** Adds an index on a text column. */
+  index(table: string, column: string): Promise<unknown>;
   /** A value in its canonical spelling, as this database takes it. */
   parameter(value: string | null, type: FieldType): string | null;
   /** Takes `?` for each parameter. */

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
+import { SCHEMA } from './sql.js';
 
 interface FileSystemInternals {
   NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
@@ -8,7 +9,9 @@ interface FileSystemInternals {
 
 // The defaults turn fsync off with -F, and would let the log grow to a gigabyte.
 const START_PARAMS = [
-  ...PGlite.defaultStartParams.filter((parameter) => parameter !== '-F'),
+  ...PGlite.defaultStartParams
+    .filter((parameter) => parameter !== '-F')
+    .map((parameter) => parameter.replace('search_path=public', `search_path=${SCHEMA}`)),
   ...['fsync=on', 'wal_sync_method=fsync', 'max_wal_size=64MB', 'min_wal_size=32MB', 'work_mem=32MB'].flatMap(
     (setting) => ['-c', setting],
   ),

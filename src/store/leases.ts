@@ -39,6 +39,7 @@ export class Leases<T extends Leased> {
 
   /** Takes the rows that `candidates` selects from the table, aliased `q`. Its parameters start at `$2`. */
   claim(candidates: string, parameters: unknown[]): Promise<T[]> {
+    this.store.requireRoom();
     return select<T>(
       this.store.db,
       `with chosen as materialized (select q.id from ${this.table} q ${candidates} for update of q skip locked)

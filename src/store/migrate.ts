@@ -1,6 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import type { EntityManager } from 'typeorm';
 import { UserError } from '../support/errors.js';
+import { SCHEMA, selectOne } from './sql.js';
 
 const FOLDER = new URL('../../migrations/', import.meta.url);
 
@@ -12,6 +13,9 @@ export async function migrationNames(): Promise<string[]> {
 export async function migrate(db: EntityManager, upTo?: string[]): Promise<void> {
   // Replicas that start together take turns.
   await db.query("select pg_advisory_xact_lock(hashtext('assay migrations'))");
+  // An account that has been given the schema may lack the right to create one.
+  if (!(await selectOne(db, 'select 1 from pg_namespace where nspname = $1', [SCHEMA])))
+    await db.query(`create schema ${SCHEMA}`);
   await db.query('create table if not exists migrations (name text primary key)');
   const applied = (await db.query<{ name: string }[]>('select name from migrations')).map(({ name }) => name);
   const known = await migrationNames();

@@ -4,6 +4,9 @@ import { chunks } from '../support/collections.js';
 /** The store, or a transaction on it. */
 export type Db = EntityManager;
 
+/** Assay's tables have a schema of their own, so that they can share a database with others. */
+export const SCHEMA = 'assay';
+
 const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const camel = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
@@ -26,6 +29,13 @@ export async function select<T>(db: Db, sql: string, parameters: unknown[] = [])
 
 export async function selectOne<T>(db: Db, sql: string, parameters: unknown[] = []): Promise<T | undefined> {
   return (await select<T>(db, sql, parameters))[0];
+}
+
+/** In the order of their creation, in which no table refers to a later one. */
+export async function tableNames(db: Db): Promise<string[]> {
+  const sql =
+    "select relname as name from pg_class where relkind = 'r' and relnamespace = $1::regnamespace order by oid";
+  return (await select<{ name: string }>(db, sql, [SCHEMA])).map(({ name }) => name);
 }
 
 /** Inserts many rows with few statements. Every row has the keys of the first. */

@@ -4,9 +4,10 @@ import { DataSource, type DataSourceOptions } from 'typeorm';
 import { urlFault } from '../sources/server.js';
 import { messageOf, UserError } from '../support/errors.js';
 import { rememberPasswordOf } from '../support/secrets.js';
+import { requireRoom } from './disk.js';
 import { StoreLock } from './lock.js';
 import { migrate } from './migrate.js';
-import { selectOne, SnakeCase, type Db } from './sql.js';
+import { SCHEMA, selectOne, SnakeCase, tableNames, type Db } from './sql.js';
 
 export interface StoreLocation {
   dataDir: string;
@@ -48,6 +49,7 @@ export class Store {
       // A frozen replica must not hold its row locks for good.
       const extra = {
         connectionString: url,
+        options: `-c search_path=${SCHEMA} -c jit=off`,
         connectionTimeoutMillis: 10_000,
         keepAlive: true,
         idle_in_transaction_session_timeout: 60_000,
@@ -68,6 +70,7 @@ export class Store {
         import('./embedded.js'),
         import('@electric-sql/pglite/node-postgres'),
       ]);
+      requireRoom(dataDir);
       const database = await openEmbedded(dataDir);
       // One connection, so that transactions cannot interleave.
       return new Store(
@@ -87,10 +90,20 @@ export class Store {
   }
 
   async transaction<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    this.requireRoom();
     const result = await this.dataSource.transaction(work);
     // Embedded queries never yield to the event loop, so a loop of them would starve timers and requests.
     await setImmediate();
     return result;
+  }
+
+  /** Reads the store as it is at one moment. */
+  snapshot<T>(work: (db: Db) => Promise<T>): Promise<T> {
+    return this.dataSource.transaction('REPEATABLE READ', work);
+  }
+
+  requireRoom(): void {
+    if (this.embedded) requireRoom(this.location.dataDir);
   }
 
   /** The stored value, which `initial` supplies the first time. */
@@ -103,9 +116,8 @@ export class Store {
   /** The embedded database has no background workers to do this. */
   async tidy(): Promise<void> {
     if (!this.embedded) return;
-    for (const { name } of await this.db.query<{ name: string }[]>(
-      "select tablename as name from pg_tables where schemaname = 'public'",
-    )) {
+    this.requireRoom();
+    for (const name of await tableNames(this.db)) {
       await this.db.query(`vacuum (analyze) ${name}`);
       await setImmediate();
     }

@@ -11,6 +11,7 @@ import { reportsOfRun } from '../../src/monitor/reports.js';
 import { Run } from '../../src/monitor/entities.js';
 import { cleanUp } from './cleanup.js';
 import { clientOf, NOW, TOKEN, type Project } from './project.js';
+import { Chores } from '../../src/monitor/chores.js';
 
 export const PASSWORD = 'correct horse';
 
@@ -48,6 +49,12 @@ export async function daemonOn(
     stop,
     settle,
     sql: (text, parameters: unknown[] = []) => select<Record<string, never>>(db, text, parameters),
+    /** Does the chores that are due, such as looking for a new config. */
+    async chores() {
+      app.get(Chores).startDue();
+      await app.get(Chores).settled();
+      await settle();
+    },
     reload: () => app.get(LiveConfig).load(),
     /** Moves the clock, and does all that has become due. */
     async pass(duration) {
@@ -65,7 +72,7 @@ export async function daemonOn(
     async everything() {
       const tables = await select<{ name: string }>(
         db,
-        "select tablename as name from pg_tables where schemaname = 'public'",
+        'select tablename as name from pg_tables where schemaname = current_schema()',
       );
       let text = '';
       for (const { name } of tables) text += JSON.stringify(await select(db, `select * from ${name}`));

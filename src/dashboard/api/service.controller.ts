@@ -23,8 +23,9 @@ export class ServiceApi {
     summary: 'Answers 200 while the scheduler is doing its rounds, and 503 otherwise. Needs no sign-in.',
   })
   healthz(): { status: 'ok' } {
-    if (this.health.isStalled)
-      throw new ServiceUnavailableException('The scheduler has not finished a round for over a minute.');
+    // The cause may name a path or a host, and this answer is public.
+    if (this.health.isStalled || this.health.fault)
+      throw new ServiceUnavailableException("The scheduler is not finishing its rounds. See the daemon's log.");
     return { status: 'ok' };
   }
 

@@ -1,39 +1,47 @@
-import type { Incident } from '../../events/entities.js';
-import { select, type Db } from '../../store/sql.js';
+import { Injectable, NotFoundException } from '@nestjs/common';
+import type { DeliveryState, IncidentEntry, Silence } from '../../events/entities.js';
+import { findIncidents, type IncidentRow } from '../../monitor/find-incidents.js';
+import { select } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { Clock } from '../../support/time.js';
+import type { Fields } from '../reply.js';
+import { filterOf, paged, type Paged } from './paging.js';
 
-export interface IncidentRow extends Incident {
-  task: string | null;
-  owner: string | null;
-  rule: string | null;
-  group: string | null;
-  /** In milliseconds, once it is closed. */
-  lasted: number | null;
-  /** How many incidents match, on all pages. */
-  total: number;
-}
+export type TimelineEntry = IncidentEntry & { deliveries: { recipient: string; state: DeliveryState }[] | null };
+export type NamedSilence = Silence & { task: string | null; rule: string | null };
 
-export interface IncidentFilter {
-  id?: number;
-  isOpen?: boolean;
-  task?: string;
-  checkId?: number;
-  limit?: number;
-  offset?: number;
-}
+@Injectable()
+export class IncidentQueries {
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+  ) {}
 
-/** Open ones first, the worst and then the newest on top. */
-export function findIncidents(
-  db: Db,
-  { id, isOpen, task, checkId, limit = 50, offset = 0 }: IncidentFilter,
-): Promise<IncidentRow[]> {
-  return select(
-    db,
-    `select i.*, t.name as task, t.owner, c.name as rule, nullif(i.label, '') as group,
-       (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted, count(*) over () as total
-     from incidents i left join checks c on c.id = i.check_id left join tasks t on t.id = c.task_id
-     where i.opened_at is not null and ($1::int is null or i.id = $1) and ($2::bool is null or (i.closed_at is null) = $2)
-       and ($3::text is null or t.name = $3) and ($4::int is null or i.check_id = $4)
-     order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit $5 offset $6`,
-    [id, isOpen, task, checkId, limit, offset],
-  );
+  list(query: Fields): Promise<Paged<IncidentRow>> {
+    const isOpen = query.state === 'all' ? undefined : query.state !== 'closed';
+    return paged(query, (limit, offset) =>
+      findIncidents(this.store.db, { isOpen, task: filterOf(query.task), limit, offset, now: this.clock.now() }),
+    );
+  }
+
+  async one(id: number): Promise<IncidentRow & { timeline: TimelineEntry[] }> {
+    const [incident] = await findIncidents(this.store.db, { id, now: this.clock.now() });
+    if (!incident) throw new NotFoundException('There is no such incident.');
+    const timeline = await select<TimelineEntry>(
+      this.store.db,
+      `select e.*, (select json_agg(json_build_object('recipient', recipient, 'state', state) order by seq) from deliveries d where d.message_id = e.message_id) as deliveries
+       from incident_entries e where incident_id = $1 order by id desc limit 200`,
+      [id],
+    );
+    return { ...incident, timeline };
+  }
+
+  silences(): Promise<NamedSilence[]> {
+    return select(
+      this.store.db,
+      `select s.*, t.name as task, c.name as rule from silences s left join checks c on c.id = s.check_id
+       left join tasks t on t.id = coalesce(s.task_id, c.task_id) where until > $1 order by until`,
+      [this.clock.now()],
+    );
+  }
 }

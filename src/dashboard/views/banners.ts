@@ -1,10 +1,12 @@
 import type { DeliveryTrouble, Health } from '../../monitor/health.js';
+import type { LiveConfig } from '../../monitor/live-config.js';
 import { plural } from '../../support/wording.js';
 
 export interface Banner {
   status: 'warn' | 'fail';
   heading: string;
   detail?: string | null;
+  link?: string;
 }
 
 const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
@@ -14,17 +16,28 @@ const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
 };
 
 /** What is wrong with Assay itself. */
-export async function bannersFor(health: Health): Promise<Banner[]> {
-  const banners: Banner[] = (await health.deliveryTroubles()).map(({ action, state, count, error }) => ({
-    status: state === 'queued' ? 'warn' : 'fail',
-    heading: `${action}: ${plural(count, 'delivery', 'deliveries')} ${DELIVERY_WORDS[state]}.`,
-    detail: error,
-  }));
-  if (health.isStalled)
-    banners.unshift({
+export async function bannersFor(health: Health, { rejection }: LiveConfig): Promise<Banner[]> {
+  const banners: Banner[] = [];
+  if (health.isStalled || health.fault)
+    banners.push({
       status: 'fail',
       heading: 'The scheduler has stalled.',
-      detail: "No checks are starting. See the daemon's log.",
+      detail: health.fault ?? "No checks are starting. See the daemon's log.",
     });
+  if (rejection)
+    banners.push({
+      status: 'fail',
+      heading: 'The new config was rejected, and the old one is still running.',
+      detail: `\n${rejection.split('\n', 10).join('\n')}`,
+    });
+  for (const { action, state, count, error } of await health.deliveryTroubles()) {
+    const heading = `${action}: ${plural(count, 'delivery', 'deliveries')} ${DELIVERY_WORDS[state]}.`;
+    banners.push({
+      status: state === 'queued' ? 'warn' : 'fail',
+      heading,
+      detail: error,
+      link: `/system/deliveries?state=${state}`,
+    });
+  }
   return banners;
 }

@@ -17,7 +17,11 @@ const LAYOUT = new URL('layout.hbs', import.meta.url);
 
 @Injectable()
 export class Views {
-  readonly menu = [{ label: 'Overview', path: '/' }];
+  readonly menu = [
+    { label: 'Overview', path: '/' },
+    { label: 'Incidents', path: '/incidents' },
+    { label: 'System', path: '/system' },
+  ];
   private readonly engine = Handlebars.create();
   private readonly templates = new Map<string, Handlebars.TemplateDelegate>();
 
@@ -40,6 +44,7 @@ export class Views {
     const context = {
       visitor,
       title,
+      path,
       here: originalUrl,
       query: { ...request.query },
       now: this.clock.now(),
@@ -49,7 +54,7 @@ export class Views {
     const frame = {
       body: this.template(template)(context),
       menu: this.menu.map((item) => ({ ...item, isCurrent: item.path === section })),
-      banners: visitor && status < 500 ? await bannersFor(this.health) : [],
+      banners: visitor && status < 500 ? await bannersFor(this.health, this.live) : [],
       notice: visitor && notice,
     };
     response.status(status);

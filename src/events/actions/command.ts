@@ -1,4 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { access, constants } from 'node:fs/promises';
+import { delimiter, resolve as resolvePath } from 'node:path';
 import { Duration, Flag, Text } from '../../options/decorators.js';
 import { codeOf, messageOf } from '../../support/errors.js';
 import { redact } from '../../support/secrets.js';
@@ -18,12 +21,22 @@ const START_MENDS: Record<string, string> = {
   EACCES: 'it is not executable. Try chmod +x.',
 };
 
+const notStarted = (program: string, error: unknown): NotStarted =>
+  new NotStarted(`Cannot start ${program}: ${START_MENDS[codeOf(error)] ?? messageOf(error)}`);
+
 export const command: ActionType<CommandOptions> = {
   name: 'command',
   summary: 'Starts a program, with the events as JSON on its standard input.',
   Options: CommandOptions,
   defaultWhen: ['failed'],
   atMostOnce: ({ idempotent }) => !idempotent,
+  async verify({ run: [program = ''] }, { baseDir }) {
+    const folders = /[/\\]/.test(program) ? [''] : (process.env.PATH ?? '').split(delimiter);
+    const found = folders
+      .flatMap((folder) => [program, `${program}.exe`].map((name) => resolvePath(baseDir, folder, name)))
+      .find((path) => existsSync(path));
+    await access(found ?? '', constants.X_OK).catch((error: unknown) => Promise.reject(notStarted(program, error)));
+  },
   deliver(notice, { run: [program = '', ...args], timeout }, { id, baseDir, signal }) {
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SECRETS.includes(name)));
     // In a process group of its own, so that the time limit also ends whatever it has started.
@@ -52,9 +65,7 @@ export const command: ActionType<CommandOptions> = {
     );
 
     return new Promise<{ output: string }>((resolve, reject) => {
-      child.on('error', (error) =>
-        reject(new NotStarted(`Cannot start ${program}: ${START_MENDS[codeOf(error)] ?? messageOf(error)}`)),
-      );
+      child.on('error', (error) => reject(notStarted(program, error)));
       child.on('close', (status, killedBy) => {
         const kept = redact(output).replaceAll('\0', '').toWellFormed();
         if (status === 0) resolve({ output: `Exit status 0\n${kept}`.trim() });

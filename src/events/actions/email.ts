@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Nested, Text } from '../../options/decorators.js';
+import { Duration, Nested, Text } from '../../options/decorators.js';
 import { codeOf, messageOf, UserError } from '../../support/errors.js';
-import { SECOND } from '../../support/time.js';
+import { milliseconds, SECOND } from '../../support/time.js';
 import { addressFault, NotStarted, Permanent, type ActionType } from '../action.js';
 import { INCIDENT_EVENTS } from '../notice.js';
 import { renderMail, TemplateOptions } from './email-template.js';
@@ -13,6 +13,7 @@ class EmailOptions {
     shorthand: 'html',
   })
   template: TemplateOptions = {};
+  @Duration('How long a mail waits, so that the events of other runs can join it.') groupWait?: string;
 }
 
 interface SmtpError {
@@ -30,6 +31,7 @@ export const email: ActionType<EmailOptions> = {
   Options: EmailOptions,
   defaultWhen: INCIDENT_EVENTS,
   isMessage: true,
+  groupWait: ({ groupWait }) => (groupWait ? milliseconds(groupWait) : 0),
   recipients: ({ to }) => to.map(bareAddress),
   problems: ({ template }, { smtp, baseDir }) => [
     ...(smtp

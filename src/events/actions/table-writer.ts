@@ -1,35 +1,87 @@
 import { qualifiedName } from '../../sources/dialect.js';
 import type { Row, Writer } from '../../sources/source.js';
 import { chunks } from '../../support/collections.js';
-import type { RecordColumn } from '../result-records.js';
+import { UserError } from '../../support/errors.js';
+import { listed } from '../../support/wording.js';
+import { peeked, type OutputOptions, type RecordColumn, type Records } from '../records.js';
 
 /** The comment by which Assay knows its own tables. */
-export const OWN_TABLE = 'Created by Assay';
+const OWN_TABLE = 'Created by Assay';
 const MOST_PARAMETERS = 30_000;
 
-/** Creates the table if need be. Returns the names of its columns, and whether Assay made it. */
-export async function ensureTable(
+/** One transaction, so that readers see the old rows or the new ones and never a mix. */
+export async function writeTable(
   writer: Writer,
   table: string,
-  columns: RecordColumn[],
-): Promise<{ names: string[]; isOwn: boolean }> {
-  let found = await writer.describe(table);
-  if (!found) {
-    const definitions = columns.map(({ name, type }) => `${writer.dialect.name(name)} ${writer.types[type]}`);
-    // Another run may have created it meanwhile.
-    const fault = await writer.create(table, definitions.join(', '), OWN_TABLE).then(
-      () => undefined,
-      (error: Error) => error,
-    );
-    found = await writer.describe(table);
-    if (!found) throw fault;
+  records: Records,
+  { mode, onlyIfAny }: OutputOptions,
+): Promise<number> {
+  const name = qualifiedName(writer.dialect, table);
+  const { isEmpty, all } = await peeked(records);
+  if (isEmpty && onlyIfAny && !(await writer.describe(table))) return 0;
+  const targets = await prepareTable(writer, table, records, mode);
+
+  await writer.execute('begin');
+  if (mode === 'overwrite') await writer.execute(`delete from ${name}`);
+  else if (
+    records.areResults &&
+    (await writer.execute(`select 1 from ${name} where run_id = ? limit 1`, [records.parts.run])).length
+  )
+    return 0;
+  const kept = <T>(cells: T[]): T[] => cells.filter((_, index) => targets[index]);
+  const columns = targets.filter((target) => target !== undefined);
+  let count = 0;
+  for await (const batch of all) {
+    await insertRows(writer, name, columns, batch.map(kept));
+    count += batch.length;
   }
-  return { names: found.columns, isOwn: found.comment === OWN_TABLE };
+  await writer.execute('commit');
+  return count;
 }
 
-export async function insertRows(writer: Writer, table: string, columns: RecordColumn[], rows: Row[]): Promise<void> {
-  const { dialect } = writer;
-  const into = `insert into ${qualifiedName(dialect, table)} (${columns.map(({ name }) => dialect.name(name)).join(', ')}) values `;
+/** Creates or widens the table. Returns where each column goes; undefined for one that a user's own table lacks. */
+async function prepareTable(
+  writer: Writer,
+  table: string,
+  { columns, areResults }: Records,
+  mode: OutputOptions['mode'],
+): Promise<(RecordColumn | undefined)[]> {
+  const definitionOf = ({ name, type }: RecordColumn): string => `${writer.dialect.name(name)} ${writer.types[type]}`;
+  let found = await writer.describe(table);
+  if (!found) {
+    // Another run may create it at the same moment.
+    const fault = await writer
+      .create(table, columns.map(definitionOf).join(', '), OWN_TABLE)
+      .catch((error: Error) => error);
+    found = await writer.describe(table);
+    if (!found) throw fault;
+    // Every delivery looks for its run first.
+    if (!fault && areResults) await writer.index(table, 'run_id');
+  }
+  const existing = found.columns;
+  const nameOf = ({ name }: RecordColumn): string | undefined =>
+    existing.find((other) => other === name) ?? existing.find((other) => other.toLowerCase() === name.toLowerCase());
+  const lacking = columns.filter((column) => !nameOf(column));
+
+  if (found.comment === OWN_TABLE) {
+    for (const column of lacking)
+      await writer.execute(`alter table ${qualifiedName(writer.dialect, table)} add column ${definitionOf(column)}`);
+    return columns.map((column) => ({ ...column, name: nameOf(column) ?? column.name }));
+  }
+  if (mode === 'overwrite')
+    throw new UserError(
+      `Assay did not create the table ${table}, and so will not overwrite it. Name a table that does not exist yet.`,
+    );
+  const needed = lacking.filter(({ name }) => !areResults || name === 'run_id').map(({ name }) => name);
+  if (needed.length)
+    throw new UserError(
+      `The table ${table} has no column ${listed(needed)}. Add it, or name a table that does not exist yet.`,
+    );
+  return columns.map((column) => (nameOf(column) ? { ...column, name: nameOf(column) ?? '' } : undefined));
+}
+
+async function insertRows(writer: Writer, table: string, columns: RecordColumn[], rows: Row[]): Promise<void> {
+  const into = `insert into ${table} (${columns.map(({ name }) => writer.dialect.name(name)).join(', ')}) values `;
   const slots = `(${columns.map(() => '?').join(', ')})`;
   for (const chunk of chunks(rows, Math.min(1000, Math.floor(MOST_PARAMETERS / columns.length)))) {
     const values = chunk.flatMap((row) => columns.map(({ type }, index) => writer.parameter(row[index] ?? null, type)));

@@ -1,22 +1,55 @@
 import { Text } from '../../options/decorators.js';
-import { qualifiedName } from '../../sources/dialect.js';
+import { nameParts } from '../../sources/dialect.js';
 import { withSources } from '../../sources/open-sources.js';
-import { UserError } from '../../support/errors.js';
-import { didYouMean, plural } from '../../support/wording.js';
-import type { ActionType } from '../action.js';
-import { RESULT_COLUMNS, resultRows } from '../result-records.js';
-import { ensureTable, insertRows } from './table-writer.js';
+import { safeName } from '../../support/csv.js';
+import { didYouMean } from '../../support/wording.js';
+import type { ActionType, Output } from '../action.js';
+import { filledName, nameFault, OutputOptions, type NameParts } from '../records.js';
+import { deliverResults } from '../result-records.js';
+import { writeTable } from './table-writer.js';
 
-class TableOptions {
+class TableOptions extends OutputOptions {
   @Text('The database to write to.', { required: true }) source!: string;
-  @Text('The table. It is created if it does not exist.', { required: true }) table!: string;
+  @Text('The table, which is created if need be. It may hold {task}, {rule}, {run} and {date}.', {
+    required: true,
+    check: nameFault,
+  })
+  table!: string;
 }
+
+// PostgreSQL cuts longer names short, which could make two of them one.
+const LONGEST_NAME = 63;
+
+function tableName(template: string, parts: NameParts): string {
+  const safe = (part: string): string =>
+    safeName(part === parts.run ? part.replaceAll('-', '') : part, /\W/g, Infinity);
+  return nameParts(template)
+    .map((part) => safeName(filledName(part, parts, safe, 'yyyyMMdd'), /["`]/g, LONGEST_NAME))
+    .map((part) => (part.includes('.') ? `"${part}"` : part))
+    .join('.');
+}
+
+const output: Output<TableOptions> = {
+  nameOf: ({ table }) => table,
+  hits(options, source, read) {
+    const [written, checked] = [nameParts(options.table).reverse(), nameParts(read).reverse()];
+    return (
+      options.source === source.name &&
+      written.every((part, index) => part === (checked[index] ?? (part === 'public' && part)))
+    );
+  },
+  async write(records, options, { sources, signal }) {
+    const writer = await withSources(sources, { signal }, (opened) => opened.writer(options.source));
+    return writeTable(writer, tableName(options.table, records.parts), records, options).finally(() => writer.close());
+  },
+};
 
 export const table: ActionType<TableOptions> = {
   name: 'table',
-  summary: 'Writes one row for each result to a database table.',
+  summary: 'Writes results or data rows to a database table.',
   Options: TableOptions,
   defaultWhen: ['run'],
+  output,
   problems({ source }, { sources, sourceNames }) {
     if (!sourceNames.includes(source))
       return [
@@ -25,32 +58,14 @@ export const table: ActionType<TableOptions> = {
     const type = sources.get(source)?.type;
     return !type || type.openWriter
       ? []
-      : [{ path: ['source'], message: `is of type ${type.name}, which Assay cannot write tables to.` }];
+      : [
+          {
+            path: ['source'],
+            message: `is of type ${type.name}, which Assay cannot write tables to. Use a file action.`,
+          },
+        ];
   },
-  async deliver(notice, options, { sources, signal }) {
-    const writer = await withSources(sources, { signal }, (opened) => opened.writer(options.source));
-    try {
-      const { names } = await ensureTable(writer, options.table, RESULT_COLUMNS);
-      if (!names.includes('run_id'))
-        throw new UserError(
-          `The table ${options.table} has no column run_id. Name another table, and Assay creates it.`,
-        );
-      // A table of the user's own making gets the columns that it has.
-      const isKept = RESULT_COLUMNS.map(({ name }) => names.includes(name));
-      const kept = <T>(cells: T[]): T[] => cells.filter((_, index) => isKept[index]);
-
-      await writer.execute('begin');
-      const earlier = await writer.execute(
-        `select 1 from ${qualifiedName(writer.dialect, options.table)} where run_id = ? limit 1`,
-        [notice.run],
-      );
-      if (!earlier.length) await insertRows(writer, options.table, kept(RESULT_COLUMNS), resultRows(notice).map(kept));
-      await writer.execute('commit');
-      return {
-        output: earlier.length ? 'The rows were already there' : `Wrote ${plural(notice.results.length, 'row')}`,
-      };
-    } finally {
-      await writer.close();
-    }
-  },
+  verify: async ({ source }, { sources }) =>
+    (await withSources(sources, {}, (opened) => opened.writer(source))).close(),
+  deliver: (notice, options, context) => deliverResults(output, notice, options, context),
 };

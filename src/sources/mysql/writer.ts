@@ -25,7 +25,7 @@ export async function openMysqlWriter(url: string, settings: SourceSettings): Pr
     dialect,
     types: {
       text: 'longtext',
-      integer: 'decimal(38, 0)',
+      integer: 'bigint',
       number: 'decimal(65, 25)',
       boolean: 'boolean',
       date: 'date',
@@ -56,6 +56,8 @@ export async function openMysqlWriter(url: string, settings: SourceSettings): Pr
         `create table ${qualifiedName(dialect, table)} (${columnDefinitions}) engine InnoDB character set utf8mb4 comment ${dialect.text(comment)}`,
       );
     },
+    index: (table, column) =>
+      execute(`alter table ${qualifiedName(dialect, table)} add index (${dialect.name(column)}(36))`),
     close: async () => connection.destroy(),
   };
 }

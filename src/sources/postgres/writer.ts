@@ -43,6 +43,7 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
         `create table ${name} (${columnDefinitions}); comment on table ${name} is ${singleQuoted(comment)}`,
       );
     },
+    index: (table, column) => execute(`create index on ${qualifiedName(dialect, table)} (${dialect.name(column)})`),
     close: () => client.end(),
   };
 }

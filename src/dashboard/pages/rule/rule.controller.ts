@@ -10,7 +10,7 @@ import { Store } from '../../../store/store.js';
 import { worstFirst } from '../../../support/status.js';
 import { Clock } from '../../../support/time.js';
 import { may, Who, type Visitor } from '../../access/roles.js';
-import { findIncidents } from '../../queries/incidents.js';
+import { findIncidents } from '../../../monitor/find-incidents.js';
 import { periodOf } from '../../queries/period.js';
 import { TaskQueries } from '../../queries/tasks.js';
 import { Page, textOf, type Fields } from '../../reply.js';

@@ -1,0 +1,27 @@
+import { createReadStream } from 'node:fs';
+import { join } from 'node:path';
+import { Controller, HttpCode, Post, StreamableFile } from '@nestjs/common';
+import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import { createScratchFolder } from '../../sources/duckdb/scratch-folder.js';
+import { writeBackup } from '../../store/backup.js';
+import { Store } from '../../store/store.js';
+
+@Controller('api/backup')
+@ApiTags('Service')
+export class BackupApi {
+  constructor(private readonly store: Store) {}
+
+  /** It goes to a file first, so that a slow download cannot hold the store. */
+  @Post()
+  @HttpCode(200)
+  @ApiOperation({ summary: 'The whole store, for "assay restore".' })
+  async backup(): Promise<StreamableFile> {
+    const folder = createScratchFolder();
+    const path = join(folder.path, 'backup');
+    await writeBackup(this.store, path).catch((error: unknown) => (folder.remove(), Promise.reject(error)));
+    return new StreamableFile(
+      createReadStream(path).on('close', () => folder.remove()),
+      { type: 'application/gzip' },
+    );
+  }
+}

@@ -1,0 +1,16 @@
+import { placeholdersIn } from '../metrics/placeholders.js';
+import { valuesOfType } from '../options/registry.js';
+import { distinct } from '../support/collections.js';
+import type { Check, Task } from './config.js';
+
+/** The fields that a check reads, by name. */
+export function fieldsOfCheck({ options }: Check, { metrics }: Pick<Task, 'metrics'>): string[] {
+  const sql = [
+    ...valuesOfType(options, 'sql'),
+    ...valuesOfType(options, 'metric').map((name) => metrics[String(name)] ?? ''),
+  ];
+  const named = sql
+    .flatMap((text) => placeholdersIn(String(text)).map(({ name }) => name))
+    .filter((name) => name !== 'table');
+  return distinct([...valuesOfType(options, 'field').map(String), ...named]);
+}

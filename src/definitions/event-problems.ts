@@ -1,0 +1,75 @@
+import { dataRowOptions } from '../events/records.js';
+import { looseName } from '../metrics/bound-table.js';
+import type { Problem } from '../options/read.js';
+import type { SourceDefinition } from '../sources/source.js';
+import { fieldsOfCheck } from './check-fields.js';
+import type { Task } from './config.js';
+
+/** Faults that show only when tasks and their actions are seen together. */
+export function eventProblems(tasks: Task[], sources: ReadonlyMap<string, SourceDefinition>): Problem[] {
+  const circle = circleAmong(tasks);
+  return [
+    ...tasks.flatMap((task) =>
+      outputFaults(task, sources).map((message) => ({ path: ['tasks', task.name, 'events'], message })),
+    ),
+    ...(circle
+      ? [
+          {
+            path: ['tasks', circle[0] ?? '', 'events'],
+            message: `would run tasks in a circle: ${circle.join(' → ')}. Remove one of these actions.`,
+          },
+        ]
+      : []),
+  ];
+}
+
+function outputFaults(task: Task, sources: ReadonlyMap<string, SourceDefinition>): string[] {
+  const source = sources.get(task.options.source);
+  const { table } = task.options;
+  // The table's own columns are known only once it is open, so a run checks this again.
+  const known = [
+    ...task.options.key,
+    ...Object.keys(task.options.bind),
+    ...task.checks.flatMap((check) => fieldsOfCheck(check, task)),
+  ];
+
+  return task.subscriptions.flatMap(({ action, when }) => {
+    const rows = dataRowOptions(action);
+    const written = rows?.columns ? Object.values(rows.columns).map(({ column = '' }) => column) : known;
+    const sensitive = written.find((name) => task.naming.sensitiveColumns.includes(looseName(name)));
+    return [
+      source &&
+        table &&
+        action.type.output?.hits(action.options, source, table, action.baseDir) &&
+        `fires "${action.name}", which would write to the very data that this task checks.`,
+      rows &&
+        when.some((type) => type === 'resolved' || type === 'reminder') &&
+        `fires "${action.name}" on resolved or reminder, but data rows are written during the run, before those are known.`,
+      rows &&
+        !rows.sensitive &&
+        sensitive &&
+        `fires "${action.name}", whose rows include the sensitive "${sensitive}". Give the action "sensitive: mask" or "sensitive: reveal".`,
+    ].filter((fault): fault is string => !!fault);
+  });
+}
+
+function circleAmong(tasks: Task[]): string[] | undefined {
+  const started = new Map(
+    tasks.map(({ name, subscriptions }) => [
+      name,
+      subscriptions.flatMap(({ action }) => action.type.starts?.(action.options) ?? []),
+    ]),
+  );
+  const cleared = new Set<string>();
+  function from(name: string, trail: string[]): string[] | undefined {
+    if (trail.includes(name)) return [...trail.slice(trail.indexOf(name)), name];
+    if (cleared.has(name)) return undefined;
+    const circle = started
+      .get(name)
+      ?.map((next) => from(next, [...trail, name]))
+      .find(Boolean);
+    cleared.add(name);
+    return circle;
+  }
+  return tasks.map(({ name }) => from(name, [])).find(Boolean);
+}

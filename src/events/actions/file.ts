@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { access, constants } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { Text } from '../../options/decorators.js';
+import type { Row } from '../../sources/source.js';
+import { csvLines, safeFileName } from '../../support/csv.js';
+import { UserError } from '../../support/errors.js';
+import { writeAtomically } from '../../support/files.js';
+import type { ActionType, Output } from '../action.js';
+import { filledName, nameFault, OutputOptions, peeked, type RecordColumn } from '../records.js';
+import { deliverResults } from '../result-records.js';
+import { appendWhole } from './file-writer.js';
+
+class FileOptions extends OutputOptions {
+  @Text('A .csv or .jsonl file. It may hold {task}, {rule}, {run} and {date}.', {
+    required: true,
+    check: (path) =>
+      nameFault(path) ?? (/\.(csv|jsonl|ndjson|json)$/i.test(path) ? undefined : 'must end in .csv or .jsonl.'),
+  })
+  path!: string;
+}
+
+const JSON_LITERALS = {
+  number: /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i,
+  integer: /^-?(0|[1-9]\d*)$/,
+  boolean: /^(true|false)$/,
+};
+
+/** Numbers are written as they are, so that they keep every digit. */
+function jsonLines(columns: RecordColumn[], rows: Row[]): string {
+  const literal = ({ type }: RecordColumn, value: string | null = null): string =>
+    value !== null && JSON_LITERALS[type as keyof typeof JSON_LITERALS]?.test(value) ? value : JSON.stringify(value);
+  return rows
+    .map(
+      (row) =>
+        `{${columns.map((column, index) => `${JSON.stringify(column.name)}:${literal(column, row[index])}`).join(',')}}\n`,
+    )
+    .join('');
+}
+
+const output: Output<FileOptions> = {
+  nameOf: ({ path }) => path,
+  hits({ path }, source, table, baseDir) {
+    const folder = (source.options as { path?: string }).path;
+    const [written, read] = [resolve(baseDir, path), resolve(source.baseDir, folder ?? '', table)];
+    return folder !== undefined && (written === read || picomatch.isMatch(written, read));
+  },
+  async write(records, options, { baseDir }) {
+    const { columns, parts, areResults } = records;
+    const path = resolve(
+      baseDir,
+      filledName(options.path, parts, (part) => safeFileName(part, 80)),
+    );
+    const { isEmpty, all } = await peeked(records);
+    if (isEmpty && options.onlyIfAny && !existsSync(path)) return 0;
+
+    const isCsv = /\.csv$/i.test(path);
+    const header = isCsv ? csvLines([columns.map(({ name }) => name)]) : '';
+    let count = 0;
+    async function* lines(first = ''): AsyncGenerator<string> {
+      yield first;
+      for await (const batch of all) {
+        count += batch.length;
+        yield isCsv ? csvLines(batch) : jsonLines(columns, batch);
+      }
+    }
+    if (options.mode === 'overwrite') await writeAtomically(path, lines(header));
+    else if (!(await appendWhole(path, { header, lines: lines(), marker: areResults ? parts.run : undefined })))
+      return 0;
+    return count;
+  },
+};
+
+export const file: ActionType<FileOptions> = {
+  name: 'file',
+  summary: 'Writes results or data rows to a CSV or JSON Lines file.',
+  Options: FileOptions,
+  defaultWhen: ['run'],
+  output,
+  async verify({ path }, { baseDir }) {
+    let folder = dirname(resolve(baseDir, path));
+    while (!existsSync(folder)) folder = dirname(folder);
+    await access(folder, constants.W_OK).catch(() =>
+      Promise.reject(new UserError(`Assay's user may not write to ${folder}.`)),
+    );
+  },
+  deliver: (notice, options, context) => deliverResults(output, notice, options, context),
+};

@@ -1,0 +1,54 @@
+import { createHmac } from 'node:crypto';
+import { Choice, Duration, Text } from '../../options/decorators.js';
+import { BadAnswer, call, webAddressFault } from '../../support/http.js';
+import { milliseconds } from '../../support/time.js';
+import { Permanent, type ActionType } from '../action.js';
+import { INCIDENT_EVENTS } from '../notice.js';
+import { summarize } from '../summary.js';
+import { slackBody, teamsBody } from './chat.js';
+
+class WebhookOptions {
+  @Text('Where to post.', { required: true, check: webAddressFault }) url!: string;
+  @Choice('The shape of the body.', ['json', 'slack', 'teams']) format: 'json' | 'slack' | 'teams' = 'json';
+  @Text('The key that signs each request.') secret?: string;
+  @Text('More headers, such as Authorization.', {
+    map: true,
+    check: (value) => (/^[ -~]*$/.test(value) ? undefined : 'must be ASCII, on one line.'),
+  })
+  headers: Record<string, string> = {};
+  @Duration('How long the receiver may take.') timeout = '15s';
+}
+
+/** Answers that are about this body, so that trying again would only hold up the next. */
+const FINAL_ANSWERS = [400, 413, 422];
+
+export const webhook: ActionType<WebhookOptions> = {
+  name: 'webhook',
+  summary: 'Posts the events as signed JSON, or as a Slack or Teams message.',
+  Options: WebhookOptions,
+  defaultWhen: INCIDENT_EVENTS,
+  isMessage: true,
+  async deliver(notice, { url, format, secret, headers: own, timeout }, { id, signal }) {
+    const body = JSON.stringify(
+      format === 'json' ? { id, ...notice } : (format === 'slack' ? slackBody : teamsBody)(summarize(notice)),
+    );
+    const timestamp = String(Math.floor(Date.now() / 1000));
+    const headers = {
+      ...own,
+      'content-type': 'application/json',
+      'idempotency-key': id,
+      'webhook-id': id,
+      'webhook-timestamp': timestamp,
+      ...(secret && { 'webhook-signature': signature(secret, `${id}.${timestamp}.${body}`) }),
+    };
+    await call(url, { method: 'POST', body, headers, signal }, milliseconds(timeout)).catch((error: unknown) => {
+      throw error instanceof BadAnswer && FINAL_ANSWERS.includes(error.status) ? new Permanent(error.message) : error;
+    });
+  },
+};
+
+/** As Standard Webhooks defines it, so that its libraries can verify it. */
+function signature(secret: string, content: string): string {
+  const key = secret.startsWith('whsec_') ? Buffer.from(secret.slice('whsec_'.length), 'base64') : secret;
+  return `v1,${createHmac('sha256', key).update(content).digest('base64')}`;
+}

@@ -1,0 +1,113 @@
+import { DateTime } from 'luxon';
+import { withDate } from '../metrics/placeholders.js';
+import { Choice, Count, Flag, Nested, oneOf, Sql, Text } from '../options/decorators.js';
+import type { FieldType, Row } from '../sources/source.js';
+import { didYouMean } from '../support/wording.js';
+import type { ActionDefinition } from './action.js';
+
+export const ATTRIBUTES = {
+  $run: 'text',
+  $rule: 'text',
+  $version: 'text',
+  $column: 'text',
+  $time: 'timestamp',
+  $passed: 'integer',
+  $failed: 'integer',
+  $passedPercent: 'number',
+  $failedPercent: 'number',
+  $failedRules: 'text',
+  $proposed: 'text',
+} as const;
+export type Attribute = keyof typeof ATTRIBUTES;
+
+export class OutputColumn {
+  @Text('A column or field, or an attribute such as $rule.', {
+    check: (name) =>
+      !name.startsWith('$') || name in ATTRIBUTES
+        ? undefined
+        : `is not an attribute. ${didYouMean(name, Object.keys(ATTRIBUTES))}`,
+  })
+  column?: string;
+  @Sql('SQL that gives the value.') sql?: string;
+
+  conflicts(): string[] {
+    return oneOf(this, 'column', 'sql');
+  }
+}
+
+/** What the `table` and `file` actions have in common. */
+export class OutputOptions {
+  @Choice('One row for each result, or data rows.', ['results', 'failing', 'passing', 'all']) records:
+    'results' | 'failing' | 'passing' | 'all' = 'results';
+  @Choice('Whether a run adds to what is there, or replaces it.', ['append', 'overwrite']) mode:
+    'append' | 'overwrite' = 'append';
+  @Nested('The columns to write. The default is all of them.', OutputColumn, { map: true, shorthand: 'column' })
+  columns?: Record<string, OutputColumn>;
+  @Choice('Whether a row that fails several rules is written once, or once for each.', ['row', 'violation']) per?:
+    'row' | 'violation';
+  @Count('The most rows to write in one run.') limit?: number;
+  @Flag('Whether to create nothing when there are no rows. An overwrite still empties.') onlyIfAny = false;
+  @Choice('What to do with sensitive columns.', ['mask', 'reveal']) sensitive?: 'mask' | 'reveal';
+
+  conflicts(): string[] {
+    const misplaced = (['columns', 'per', 'limit', 'sensitive'] as const).filter(
+      (key) => this[key] !== undefined && this.records === 'results',
+    );
+    if (this.columns && !Object.keys(this.columns).length) return ['has no "columns".'];
+    return misplaced.map((key) => `has "${key}", which is for data rows. Set "records" to failing, passing or all.`);
+  }
+}
+
+/** The options of an action that writes data rows. Those are written during the run, and never go through the outbox. */
+export function dataRowOptions({ type, options }: ActionDefinition): OutputOptions | undefined {
+  return type.output && (options as OutputOptions).records !== 'results' ? (options as OutputOptions) : undefined;
+}
+
+export interface RecordColumn {
+  name: string;
+  type: FieldType;
+}
+
+export interface NameParts {
+  task: string;
+  rule?: string;
+  run: string;
+  date: DateTime;
+}
+
+export interface Records {
+  parts: NameParts;
+  columns: RecordColumn[];
+  batches: AsyncIterable<Row[]> | Iterable<Row[]>;
+  /** Whether they are a run's results, which are not added twice and fit into whatever columns a table has. */
+  areResults?: boolean;
+}
+
+export const nameFault = (name: string): string | undefined =>
+  /\{(?!(task|rule|run|date(:[^{}]+)?)\})/.test(name) ? 'may hold only {task}, {rule}, {run} and {date}.' : undefined;
+
+export function filledName(
+  name: string,
+  { date, ...parts }: NameParts,
+  safe: (part: string) => string,
+  dateFormat = 'yyyy-MM-dd',
+): string {
+  return name.replace(/\{(task|rule|run)\}|\{date[^{}]*\}/g, (token, key?: keyof typeof parts) =>
+    key ? safe(parts[key] ?? '') : withDate(token === '{date}' ? `{date:${dateFormat}}` : token, date),
+  );
+}
+
+/** Looks ahead, so that nothing is created for records that fail at once or turn out to be none. */
+export async function peeked({ batches }: Records): Promise<{ isEmpty: boolean; all: AsyncGenerator<Row[]> }> {
+  const filled = (async function* (): AsyncGenerator<Row[]> {
+    for await (const batch of batches) if (batch.length) yield batch;
+  })();
+  const first = await filled.next();
+  async function* all(): AsyncGenerator<Row[]> {
+    if (!first.done) yield first.value;
+    yield* filled;
+  }
+  return { isEmpty: !!first.done, all: all() };
+}
+
+export const dateOf = (iso: string, zone: string): DateTime => DateTime.fromISO(iso, { zone });

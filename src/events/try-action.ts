@@ -1,0 +1,38 @@
+import { randomUUID } from 'node:crypto';
+import { MINUTE } from '../support/time.js';
+import type { ActionDefinition, Surroundings } from './action.js';
+import { noticeOf } from './notice.js';
+
+/** Sends a message for real. Any other action is only verified, since a test must not start a job or write rows. */
+export async function tryAction(
+  { name, type, options, baseDir }: ActionDefinition,
+  surroundings: Surroundings,
+  link: string,
+  now: Date,
+): Promise<string> {
+  await type.verify?.(options, { ...surroundings, baseDir });
+  if (!type.isMessage) return `${name} is ready. Nothing was started or written.`;
+  const item = {
+    heading: name,
+    label: 'test',
+    tone: 'pass' as const,
+    message: 'This is a test. Alerts will come the same way.',
+    lines: [],
+    link,
+  };
+  const context = {
+    ...surroundings,
+    baseDir,
+    id: randomUUID(),
+    signal: AbortSignal.timeout(MINUTE),
+    recipients: type.recipients?.(options),
+    enqueue: async () => undefined,
+  };
+  const receipt = await type.deliver(
+    noticeOf({ title: `Test of ${name}`, items: [item], more: 0, link }, now),
+    options,
+    context,
+  );
+  if (receipt?.refused?.[0]) throw receipt.refused[0].error;
+  return `${name} has sent a test message.`;
+}

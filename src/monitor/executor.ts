@@ -1,0 +1,88 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { dataRowSink, writesDataRows } from '../engine/data-rows.js';
+import { evaluate, type Setting } from '../engine/evaluate.js';
+import { retryDelay } from '../engine/patience.js';
+import type { Evaluation } from '../engine/result.js';
+import type { RowSink } from '../engine/row-sink.js';
+import { withSources } from '../sources/open-sources.js';
+import { Store } from '../store/store.js';
+import { UserError } from '../support/errors.js';
+import { maskWith, type Mask } from '../support/mask.js';
+import { Clock } from '../support/time.js';
+import { Run } from './entities.js';
+import { LiveConfig } from './live-config.js';
+import type { RegisteredTask } from './register.js';
+import { StoredMemory } from './stored-memory.js';
+
+const MOST_INTERRUPTIONS = 10;
+
+export type Execution = { evaluations: Evaluation[] } | { delay: number; note: string };
+
+/** Evaluates one run with the store as its memory. Recording it is the runner's job. */
+@Injectable()
+export class Executor {
+  private knownMask?: Mask;
+
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly clock: Clock,
+  ) {}
+
+  /** The key is kept in the store, so that a value has the same mask in every run. */
+  async mask(): Promise<Mask> {
+    return (this.knownMask ??= maskWith(
+      Buffer.from(await this.store.setting('maskKey', randomBytes(32).toString('hex')), 'hex'),
+    ));
+  }
+
+  async execute(run: Run, registered: RegisteredTask, now: Date, signal: AbortSignal): Promise<Execution> {
+    // A run that keeps taking the daemon down with it must end as an error, and not be tried for ever.
+    const isHopeless = run.attempts - run.retries > MOST_INTERRUPTIONS;
+    const fault = new UserError(
+      `The run was cut off ${MOST_INTERRUPTIONS} times. See the daemon's log, and whether it has enough memory and disk.`,
+    );
+    const task = isHopeless ? { ...registered.task, fault } : registered.task;
+    const setting: Omit<Setting, 'sources'> = {
+      now,
+      slot: run.slot,
+      mask: await this.mask(),
+      memory: new StoredMemory(this.store, registered),
+      samples: true,
+      wholeRows: writesDataRows(task),
+      rowSink: this.rowSink(run, registered, now, signal),
+    };
+    const evaluation = await withSources(
+      this.live.config.sources,
+      { signal, timeout: task.options.timeout },
+      (sources) => evaluate(task, { ...setting, sources }),
+    );
+    const delay = this.delayFor(evaluation.setback, run, registered);
+    return delay === undefined
+      ? { evaluations: [evaluation] }
+      : { delay, note: evaluation.setback === 'file' ? 'Waiting for the file' : 'Trying the connection again' };
+  }
+
+  /** Someone who has asked for a run wants to hear of a lost connection at once. */
+  private delayFor(setback: Evaluation['setback'], run: Run, { task }: RegisteredTask): number | undefined {
+    if (setback === 'connection' && run.trigger === 'manual') return undefined;
+    return retryDelay(setback, task.options, run.retries, this.clock.now().getTime() - run.slot.getTime());
+  }
+
+  private rowSink(run: Run, registered: RegisteredTask, time: Date, signal: AbortSignal): RowSink {
+    const sink = dataRowSink({
+      run: run.id,
+      time,
+      versionOf: (rule) => registered.checks.get(rule)?.version,
+      surroundings: { ...this.live.config, signal },
+      once: async (output, write) => {
+        if (run.written.includes(output)) return;
+        await write();
+        run.written.push(output);
+        await this.store.db.update(Run, run.id, { written: run.written });
+      },
+    });
+    return async (judged) => (this.delayFor(judged.setback, run, registered) === undefined ? sink(judged) : []);
+  }
+}

@@ -1,0 +1,86 @@
+import { verdicts } from '../support/project.js';
+import { POSITIVE, scenario } from '../support/scenario.js';
+import { DATABASES } from '../support/servers.js';
+
+describe.each(DATABASES)('$name', ({ create, name }) => {
+  async function setUp(actions, rules = POSITIVE) {
+    const { sql, ...db } = await create();
+    await sql(
+      `create table items (id int, n decimal(30, 2), note text, at ${name === 'PostgreSQL' ? 'timestamp' : 'datetime'})`,
+    );
+    await sql(
+      "insert into items values (1, 5, 'fine', null), (2, -12345678901234567890.25, '''; drop table items; -- ?', '2027-07-01 10:00:00')",
+    );
+    const tables = Object.fromEntries(
+      Object.entries(actions).map(([key, action]) => [key, { type: 'table', source: 'data', ...action }]),
+    );
+    return {
+      sql,
+      ...(await scenario(() => ({
+        timezone: 'Europe/Berlin',
+        sources: { data: db },
+        actions: tables,
+        task: { table: 'items', rules },
+      }))),
+    };
+  }
+
+  test('rows keep their types and their text, and an overwrite replaces them', async () => {
+    const { sql, daemon } = await setUp({
+      bad: { table: 'bad_{task}_{date}', records: 'failing', mode: 'overwrite' },
+      log: { table: 'log', records: 'all', columns: { 'id?': 'id', failed: '$failed' } },
+    });
+    await daemon.run('a');
+    await daemon.run('a');
+    const same =
+      'select b._failed_rules as rules from bad_a_20270310 b join items i on i.id = b.id and i.n = b.n and i.note = b.note';
+    expect(await sql(same)).toEqual([{ rules: 'positive' }]);
+    const at = (await sql('select at from bad_a_20270310'))[0].at;
+    expect(name === 'PostgreSQL' ? at.toISOString() : at).toMatch(
+      name === 'PostgreSQL' ? /^2027-07-01T08:00/ : /^2027-07-01 10:00/,
+    );
+    expect(await sql('select * from log')).toHaveLength(4);
+  });
+
+  test('an overwrite that fails half way leaves the old rows', async () => {
+    const { sql, daemon } = await setUp({
+      copy: { table: 'copy', records: 'all', mode: 'overwrite', columns: { id: 'id' } },
+    });
+    await daemon.run('a');
+    await sql('alter table copy add constraint small check (id < 1500)');
+    await sql(`insert into items (id, n) values ${Array.from({ length: 2000 }, (_, index) => `(${index + 3}, 1)`)}`);
+    expect(verdicts(await daemon.run('a')).rows_written).toMatch(/^error /);
+    expect(await sql('select id from copy order by id')).toEqual([
+      { id: expect.anything() },
+      { id: expect.anything() },
+    ]);
+  });
+
+  test('a table that Assay did not create is added to, and never overwritten', async () => {
+    const { sql, daemon } = await setUp({
+      wipe: { table: 'mine', records: 'failing', mode: 'overwrite' },
+      audit: { table: 'audit' },
+    });
+    await sql(
+      'create table mine (id int); insert into mine values (7); create table audit (run_id varchar(40), status varchar(9), extra int)',
+    );
+    expect(verdicts(await daemon.run('a')).rows_written).toMatch(/did not create the table mine/);
+    expect(await sql('select * from mine')).toEqual([{ id: 7 }]);
+    await daemon.sql("update deliveries set state = 'queued' where action = 'audit'");
+    await daemon.settle();
+    expect((await sql('select status from audit order by 1')).map(({ status }) => status)).toEqual(['error', 'fail']);
+  });
+
+  test('long and odd rule names give safe, different tables', async () => {
+    const long = `"; drop ${'x'.repeat(80)}`;
+    const { sql, daemon } = await setUp(
+      { each: { table: 'dq_{rule}', records: 'failing', onlyIfAny: true } },
+      { [`${long}1`]: POSITIVE.positive, [`${long}2`]: POSITIVE.positive, fine: { kind: 'required', field: 'id' } },
+    );
+    expect((await daemon.run('a')).status).toBe('fail');
+    const tables = await sql(
+      `select table_name as name from information_schema.tables where table_name like 'dq%' and table_schema = ${name === 'PostgreSQL' ? "'public'" : 'database()'}`,
+    );
+    expect(tables).toEqual(Array(2).fill({ name: expect.stringMatching(/^dq_\w{60}$/) }));
+  });
+});
