@@ -14,8 +14,10 @@ import { stopSignal, type CommonOptions } from './common.js';
 import { junitOf } from './junit.js';
 import { withProgress } from './progress.js';
 import { printRuns } from './report.js';
+import { windowsIn } from '../definitions/windows.js';
+import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
 
-interface CheckOptions extends CommonOptions {
+interface CheckOptions extends CommonOptions, RangeOptions {
   json?: boolean;
   junit?: string;
   explain?: boolean;
@@ -25,7 +27,7 @@ interface CheckOptions extends CommonOptions {
 
 export async function run(names: string[], options: CheckOptions): Promise<number> {
   const config = await loadConfig(options.config);
-  const tasks = selectTasks(config, names);
+  const tasks = tasksInRange(selectTasks(config, names), names, options);
   const [signal, mask] = [stopSignal(), maskWith()];
   if (options.explain) return printSql(tasks, config, signal);
   const { failedRows, junit } = options;
@@ -40,14 +42,17 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
           task.name,
           task.checks.map(({ name }) => name),
         );
+      const range = rangeOf(options);
+      const windows = range && windowsIn(task, range);
       evaluations.push(
-        await evaluateWhenReady(task, config, signal, {
+        ...(await evaluateWhenReady(task, config, signal, {
           mask,
           memory: NO_MEMORY,
+          windows,
           onProgress,
           rowSink,
           wholeRows: !!rowSink,
-        }),
+        })),
       );
     }
   });
@@ -61,7 +66,7 @@ async function printSql(tasks: Task[], config: Config, signal: AbortSignal): Pro
   let status = 0;
   for (const task of tasks) {
     const { sql, isComplete } = await withSources(config.sources, { signal }, (sources) =>
-      explain(task, { sources, now: new Date() }),
+      explain(task, { sources, isDryRun: true, now: new Date() }),
     );
     console.log(`${sql}\n`);
     if (!isComplete) status = 2;
@@ -74,16 +79,18 @@ async function evaluateWhenReady(
   config: Config,
   signal: AbortSignal,
   setting: Omit<Setting, 'sources' | 'now'>,
-): Promise<Evaluation> {
+): Promise<Evaluation[]> {
   const slot = new Date();
   for (;;) {
     const limits = { signal, timeout: task.options.timeout };
-    const evaluation = await withSources(config.sources, limits, (sources) =>
+    const evaluations = await withSources(config.sources, limits, (sources) =>
       evaluate(task, { ...setting, sources, slot, now: new Date() }),
     );
     const delay =
-      evaluation.setback === 'file' ? retryDelay('file', task.options, 0, Date.now() - slot.getTime()) : undefined;
-    if (delay === undefined) return evaluation;
+      !setting.windows && evaluations[0]?.setback === 'file'
+        ? retryDelay('file', task.options, 0, Date.now() - slot.getTime())
+        : undefined;
+    if (delay === undefined) return evaluations;
     setting.onProgress?.('waiting for the file');
     await setTimeout(delay, undefined, { signal }).catch(() => signal.throwIfAborted());
   }

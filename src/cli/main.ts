@@ -37,12 +37,17 @@ const listening = (served: Command): Command =>
     .option('--port <number>', 'the port to listen on', port, 8420)
     .option('--host <address>', 'the address to listen on', '127.0.0.1');
 
+const running = (runs: Command): Command =>
+  runs
+    .option('--json', 'print JSON')
+    .option('--from <date>', 'the first window to check')
+    .option('--to <date>', 'the last window to check');
+
 listening(command('demo', 'run the daemon on a generated example with 90 days of history', () => import('./demo.js')));
 command('init [file-or-url]', 'write a starting config for a file, folder or database', () => import('./init.js'));
 command('validate', 'check the config, connections and bindings', () => import('./validate.js'));
 listening(command('serve', 'run the daemon: scheduler, events, dashboard and API', () => import('./serve.js')));
-command('check [task...]', 'run now, with no store and no events', () => import('./check.js'))
-  .option('--json', 'print JSON')
+running(command('check [task...]', 'run now, with no store and no events', () => import('./check.js')))
   .option('--junit <file>', 'also write a JUnit report')
   .option('--explain', 'print the SQL in place of running it')
   .option('--failed-rows <folder>', 'write every failing row, as TASK.RULE.csv')
@@ -51,11 +56,9 @@ command('check [task...]', 'run now, with no store and no events', () => import(
       .choices(['mask', 'reveal'])
       .default('mask'),
   );
-command('run [task...]', 'run now, record the results and fire events', () => import('./run.js')).option(
-  '--json',
-  'print JSON',
-);
+running(command('run [task...]', 'run now, record the results and fire events', () => import('./run.js')));
 
+command('consolidate <task>', 'write one best record for each key or cluster', () => import('./consolidate.js'));
 command('backup <file>', 'write the whole store to one file', () => import('./backup.js'));
 command(
   'restore <file>',

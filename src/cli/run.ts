@@ -12,13 +12,18 @@ import { askDaemon } from './daemon-client.js';
 import { withProgress } from './progress.js';
 import { printRuns } from './report.js';
 import { withMonitor } from './with-monitor.js';
+import type { DateRange } from '../definitions/windows.js';
+import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
 
-interface RunOptions extends CommonOptions {
+interface RunOptions extends CommonOptions, RangeOptions {
   json?: boolean;
 }
 
 export async function run(names: string[], options: RunOptions): Promise<number> {
-  const tasks = selectTasks(await loadConfig(options.config), names).map(({ name }) => name);
+  const tasks = tasksInRange(selectTasks(await loadConfig(options.config), names), names, options).map(
+    ({ name }) => name,
+  );
+  const range = rangeOf(options);
   const runs = await withProgress((show) => {
     const inTurn = async (runOne: (task: string) => Promise<RunReport[]>): Promise<RunReport[]> => {
       const reports: RunReport[] = [];
@@ -30,11 +35,11 @@ export async function run(names: string[], options: RunOptions): Promise<number>
     };
     show('opening the store');
     return withMonitor(options, {
-      here: (monitor) => runHere(monitor, inTurn),
+      here: (monitor) => runHere(monitor, range, inTurn),
       there: (daemon) =>
         inTurn(
           async (task) =>
-            (await askDaemon<{ runs: RunReport[] }>(daemon, `/api/tasks/${encodeURIComponent(task)}/run`)).runs,
+            (await askDaemon<{ runs: RunReport[] }>(daemon, `/api/tasks/${encodeURIComponent(task)}/run`, range)).runs,
         ),
     });
   });
@@ -43,13 +48,14 @@ export async function run(names: string[], options: RunOptions): Promise<number>
 
 async function runHere(
   monitor: INestApplicationContext,
+  range: DateRange | undefined,
   inTurn: (runOne: (task: string) => Promise<RunReport[]>) => Promise<RunReport[]>,
 ): Promise<RunReport[]> {
   const [runner, worker, { db }] = [monitor.get(Runner), monitor.get(Worker), monitor.get(Store)];
   const signal = stopSignal();
   signal.addEventListener('abort', () => void worker.stop(0));
   const reports = await inTurn(async (task) => {
-    const id = await runner.enqueue(task, 'manual');
+    const id = await runner.enqueue(task, 'manual', { range });
     const finished = await finishedRun(db, id, () => worker.settle({ only: [id], signal }));
     return reportsOfRun(db, finished, task);
   });

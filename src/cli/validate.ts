@@ -66,7 +66,7 @@ async function examineSource(name: string, sources: OpenSources): Promise<Omit<F
 
 /** Has the source parse each rule's SQL, without running it. */
 async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Finding, 'subject'>[]> {
-  const planned = await planTask(task, { sources, now: new Date() }).catch((error: unknown) => {
+  const planned = await planTask(task, { sources, now: new Date(), isDryRun: true }).catch((error: unknown) => {
     const isExpectedLater =
       error instanceof NotArrived && (task.options.waitFor ?? task.options.table?.includes('{date'));
     if (!isExpectedLater) throw error;

@@ -8,6 +8,7 @@ import { MetricsApi } from './api/metrics.controller.js';
 import { DeliveryRequests } from './delivery-requests.js';
 import { IncidentsController } from './pages/incidents/incidents.controller.js';
 import { SystemController } from './pages/system/system.controller.js';
+import { ViolationsController } from './pages/violations/violations.controller.js';
 import { IncidentQueries } from './queries/incidents.js';
 import { SystemQueries } from './queries/system.js';
 import { ApiDescription, ServiceApi } from './api/service.controller.js';
@@ -27,6 +28,7 @@ const PAGES = [
   TaskController,
   RuleController,
   IncidentsController,
+  ViolationsController,
   SystemController,
 ];
 const API = [ServiceApi, MetricsApi, BackupApi, TasksApi];

@@ -4,6 +4,7 @@ import { finishedRun, reportsOfRun } from '../monitor/reports.js';
 import { Runner } from '../monitor/runner.js';
 import { Worker } from '../monitor/worker.js';
 import { Store } from '../store/store.js';
+import type { DateRange } from '../definitions/windows.js';
 
 /** Runs that a person or a program asks for, and waits on. */
 @Injectable()
@@ -14,8 +15,8 @@ export class RunRequests {
     private readonly worker: Worker,
   ) {}
 
-  async run(task: string): Promise<RunReport[]> {
-    const run = await finishedRun(this.store.db, await this.start(task));
+  async run(task: string, range?: DateRange): Promise<RunReport[]> {
+    const run = await finishedRun(this.store.db, await this.start(task, range));
     return reportsOfRun(this.store.db, run, task);
   }
 
@@ -31,8 +32,8 @@ export class RunRequests {
     }
   }
 
-  private async start(task: string): Promise<string> {
-    const id = await this.runner.enqueue(task, 'manual');
+  private async start(task: string, range?: DateRange): Promise<string> {
+    const id = await this.runner.enqueue(task, 'manual', { range });
     this.worker.wake();
     return id;
   }

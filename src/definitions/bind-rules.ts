@@ -142,7 +142,7 @@ function readRuleOptions(
     !requireKnown(keys.metric, metrics, 'metric', ['metric'], problems)
   )
     return undefined;
-  const options = readOptions(kind.Options, keys, [], problems);
+  const options = readOptions(kind.Options, kind.normalize?.(keys) ?? keys, [], problems);
   for (const { source } of options ? (valuesOfType(options, 'table') as OtherTable[]) : []) {
     if (source) requireKnown(source, library.sourceNames, 'source', [], problems);
   }

@@ -1,6 +1,7 @@
 import { CronExpressionParser } from 'cron-parser';
 import { SmtpOptions } from '../events/action.js';
 import { EVENT_TYPES, type EventType } from '../events/notice.js';
+import { outputPathFault } from '../events/records.js';
 import { parseDateFormat } from '../metrics/spelling/date-format.js';
 import { Choice, Count, Duration, Field, Flag, Free, Nested, Sql, Text, TimeZone } from '../options/decorators.js';
 import { Bindings, type BindingOptions } from '../rules/options.js';
@@ -101,6 +102,28 @@ export class EventOptions {
   @Text('Fires only for these rules or rule sets.', { list: true }) rules?: string[];
 }
 
+export class WindowOptions {
+  @Field('The date or timestamp that puts a row in a window.', { required: true }) field!: string;
+  @Choice('How long a window is. Weeks start on Monday.', ['hour', 'day', 'week', 'month']) size:
+    'hour' | 'day' | 'week' | 'month' = 'day';
+  @Count('How many windows back a run looks: 1 is the last complete one, 0 the current one.', -1000) offset = 1;
+}
+
+export const COMBINATIONS = ['sum', 'mean', 'min', 'max'] as const;
+
+export class ConsolidateOptions {
+  @Text('The reconcile or duplicates rule whose records to merge.', { required: true }) rule!: string;
+  @Text('The file to write, .csv or .jsonl.', { required: true, check: outputPathFault }) to!: string;
+  @Text('The tables that add records, the most trusted first.', { list: true }) trust?: string[];
+  @Choice('Whether to take whole records, or fill their gaps field by field.', ['record', 'field']) by:
+    'record' | 'field' = 'field';
+  @Text(`For a field: its own ranking of tables, or one of ${COMBINATIONS.join(', ')}.`, { map: true, list: true })
+  fields: Record<string, string[]> = {};
+  @Sql('Orderings that pick the survivor of a cluster, such as "updated_at desc".', { list: true }) prefer: string[] =
+    [];
+  @Choice('What to do with sensitive columns.', ['mask', 'reveal']) sensitive?: 'mask' | 'reveal';
+}
+
 @TakesReadOptions
 export class TaskOptions {
   @Text('The source that holds the data.', { required: true }) source!: string;
@@ -117,6 +140,9 @@ export class TaskOptions {
   @Free('Rules and rule sets by name, or rules written in place.', { list: true }) rules: unknown[] = [];
   @Nested('The actions that its events fire.', EventOptions, { list: true, shorthand: 'do' }) events: EventOptions[] =
     [];
+  @Nested('Makes each run cover one stretch of time.', WindowOptions, { shorthand: 'field' }) window?: WindowOptions;
+  @Nested('How "assay consolidate" builds the best records.', ConsolidateOptions) consolidate?: ConsolidateOptions;
+  @Count('The most failing rows of one rule that the ledger follows.') ledgerLimit = 100_000;
   @Flag('Whether a table with no rows is fine.') allowEmpty = false;
   @Duration('How long to wait for a file that has not come.') waitFor?: string;
   @Duration('The pauses before a scheduled run tries a lost connection again.', { list: true }) retryAfter = [

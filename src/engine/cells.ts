@@ -32,6 +32,12 @@ export class CellReader {
     return this.shown(cells, row).map((value) => value && shortened(value.replaceAll('\0', '␀'), LONGEST_SHOWN));
   }
 
+  /** What the ledger knows a row by: its key as JSON, or null if it has none. */
+  key(cells: Cell[], row: Row): string | null {
+    if (row.every((value) => !value?.trim())) return null;
+    return JSON.stringify(this.shown(cells, row).map((value) => value && this.bounded(value)));
+  }
+
   /** Different groups get different labels: a value that could be mistaken for something else is quoted. */
   label(cells: Cell[], row: Row): string | null {
     if (!cells.length) return null;
@@ -41,8 +47,15 @@ export class CellReader {
         value === '(missing)' || /^"|\p{Cc}/u.test(value) || (cells.length > 1 && value.includes(', '))
           ? JSON.stringify(value)
           : value;
-      return text.length > LONGEST_SHOWN ? `${shortened(text, LONGEST_SHOWN)} ${this.mask(text)}` : text;
+      return this.bounded(text);
     });
     return parts.join(', ');
+  }
+
+  /** Short enough for an index, and still different for different text. */
+  private bounded(text: string): string {
+    return text.length > LONGEST_SHOWN || text.includes('\0')
+      ? `${shortened(text, LONGEST_SHOWN).replaceAll('\0', '␀')} ${this.mask(text)}`
+      : text;
   }
 }

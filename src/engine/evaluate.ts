@@ -1,123 +1,220 @@
 import { DateTime } from 'luxon';
 import { BUILT_IN_CHECKS, HAS_ROWS, type Task } from '../definitions/config.js';
-import { measure, type Measured } from '../metrics/scan.js';
-import { sharedNeed } from '../metrics/scope.js';
-import type { Plan } from '../rules/kind.js';
+import { dueWindows, isDated, type Window } from '../definitions/windows.js';
 import { NotArrived, Unreachable } from '../sources/faults.js';
 import { distinct } from '../support/collections.js';
 import type { Mask } from '../support/mask.js';
 import { worst } from '../support/status.js';
 import { BUILT_INS, builtInResults, errorResult, identityOf, type Identity } from './built-in.js';
 import { CellReader } from './cells.js';
-import { sampleOf } from './failing-rows.js';
+import type { Evidence } from './evidence.js';
+import { gatherEvidence } from './gather-evidence.js';
 import { judgeCheck } from './judge-check.js';
-import type { Memory } from './memory.js';
-import { planTask, type PlannedCheck, type PlannedTask, type PlanSetting } from './plan-task.js';
+import { measureChecks, type MeasuredCheck } from './measure-checks.js';
+import { Recollection, type Memory } from './memory.js';
+import { planTask, usesWindow, type PlannedTask, type PlanSetting } from './plan-task.js';
 import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
 export interface Setting extends PlanSetting {
   memory: Memory;
   mask: Mask;
-  /** Whether to fetch a few failing rows for each result. */
+  /** Whether to read failing rows, for samples and the ledger. */
   samples?: boolean;
   rowSink?: RowSink;
+  /** For a sink that names what it writes by date. */
+  oneWindowAtATime?: boolean;
   onProgress?(step: string): void;
 }
 
-/** Runs one task: bind, plan, measure, judge. Every fault becomes a result; it throws only when it is aborted. */
-export async function evaluate(task: Task, setting: Setting): Promise<Evaluation> {
-  const errors: unknown[] = [];
-  const failed = (identity: Identity, error: unknown): Result => (errors.push(error), errorResult(identity, error));
-  const finish = (results: Result[], rest: Partial<Evaluation>): Evaluation => {
+/**
+ * Runs one task: bind, plan, measure, judge. It gives one evaluation for each window. Every fault becomes a result; it
+ * throws only when it is aborted.
+ */
+export async function evaluate(task: Task, setting: Setting): Promise<Evaluation[]> {
+  const { windows = dueWindows(task, setting.slot ?? setting.now) } = setting;
+  const recollection = new Recollection(setting.memory);
+  const isShared =
+    !setting.oneWindowAtATime &&
+    !isDated(task) &&
+    !task.checks.some((check) => check.kind.oneWindowAtATime && usesWindow(check));
+  if (!windows || isShared) return new Pass(task, { ...setting, windows }, recollection).run();
+
+  const evaluations: Evaluation[] = [];
+  // A rule on the whole table would find the same each time, so it runs with the last window alone.
+  const windowed = isDated(task) ? task : { ...task, checks: task.checks.filter(usesWindow) };
+  for (const window of windows) {
+    const [evaluation] = await new Pass(
+      window === windows.at(-1) ? task : windowed,
+      { ...setting, windows: [window] },
+      recollection,
+    ).run();
+    evaluations.push(evaluation as Evaluation);
+    if (windows.length > 1 && isDated(task)) await setting.sources.close();
+  }
+  return evaluations;
+}
+
+/** One pass over the data, for one window or several. */
+class Pass {
+  private readonly errors: unknown[] = [];
+  private readonly windows: (Window | undefined)[];
+
+  constructor(
+    private readonly task: Task,
+    private readonly setting: Setting,
+    private readonly recollection: Recollection,
+  ) {
+    this.windows = setting.windows ?? [undefined];
+  }
+
+  async run(): Promise<Evaluation[]> {
+    const { task, setting } = this;
+    setting.onProgress?.('reading');
+    const planned = await planTask(task, setting).catch((error: Error) => error);
+    const evaluations = 'checks' in planned ? await this.judge(planned) : [this.unopened(planned)];
     setting.sources.throwIfAborted();
-    const status = worst(results.map((result) => result.status));
+    return evaluations;
+  }
+
+  private unopened(error: Error): Evaluation {
+    const { checks, options } = this.task;
+    const results = (checks.length ? checks.map(identityOf) : [BUILT_INS[HAS_ROWS]]).map((identity) =>
+      this.failed(identity, error),
+    );
+    return this.evaluation(this.windows.at(-1), results, { reached: [options.source] });
+  }
+
+  private async judge(planned: PlannedTask): Promise<Evaluation[]> {
+    const { task, setting, windows } = this;
+    const { scope } = planned;
+    const { table } = scope.table;
+    setting.onProgress?.('measuring');
+    const { sizes, checks } = await measureChecks(planned, windows.length);
+
+    setting.onProgress?.('judging');
+    const reader = new CellReader(scope.source.settings.timezone, setting.mask);
+    const dated = isDated(task) ? scope.table.date.toISODate() : null;
+    const [labels, whole] = [windows.map((window) => window?.label ?? dated ?? ''), windows.map(() => dated ?? '')];
+    const scopesOf = ({ planned: { isWindowed } }: MeasuredCheck): string[] => (isWindowed ? labels : whole);
+    const measured = checks.filter((check) => 'windows' in check);
+    const gathering = { memory: setting.memory, reader, scopesOf, hasUnreadRows: !!table.malformed?.count };
+    const evidence = setting.samples
+      ? await gatherEvidence(measured, gathering)
+      : new Map<MeasuredCheck, Evidence | Error>();
+    const judged: JudgedCheck[] = planned.checks.map(({ check }) => ({ check, results: [] }));
+
+    const all: Result[][] = [];
+    for (const [position, window] of windows.entries()) {
+      const results: Result[] = [];
+      for (const [index, one] of judged.entries()) {
+        const check = checks[index] as MeasuredCheck | Error;
+        try {
+          if (!('windows' in check)) throw check;
+          const own = await this.resultsOf(
+            check,
+            position,
+            evidence.get(check),
+            reader,
+            scopesOf(check)[position] ?? '',
+          );
+          for (const list of [results, one.results]) list.push(...own);
+          one.failing = check.plan.failing;
+        } catch (error) {
+          results.push(this.failed(identityOf(one.check), error));
+        }
+      }
+      // Rows that could not be read belong to no window, so they are reported once.
+      const isLast = window === windows.at(-1);
+      if (Array.isArray(sizes))
+        results.push(
+          ...builtInResults(
+            task,
+            isLast ? table : { ...table, malformed: undefined },
+            sizes[position] ?? 0,
+            window?.label ?? null,
+          ),
+        );
+      else if (!this.errors.length) results.push(this.failed(BUILT_INS[HAS_ROWS], sizes));
+      all.push(results);
+    }
+    all.at(-1)?.push(
+      ...((await setting.rowSink?.({
+        task,
+        scope,
+        checks: judged,
+        results: all.flat(),
+        reader,
+        setback: this.setback,
+      })) ?? []),
+    );
+
+    return all.map((results, position) => {
+      const looked = !Array.isArray(sizes) ? [] : position === windows.length - 1 ? BUILT_IN_CHECKS : [HAS_ROWS];
+      const cleared = looked.filter((name) => !results.some(({ rule }) => rule === name));
+      return this.evaluation(windows[position], results, {
+        files: table.files,
+        cleared,
+        reached: distinct([task.options.source, ...planned.reached]),
+      });
+    });
+  }
+
+  private async resultsOf(
+    measured: MeasuredCheck,
+    position: number,
+    evidence: Evidence | Error | undefined,
+    reader: CellReader,
+    scope: string,
+  ): Promise<Result[]> {
+    const { check } = measured.planned;
+    const groups = measured.windows[position];
+    if (!groups) return [];
+    if (evidence && !('listener' in evidence)) throw evidence;
+    const at = this.timeOf(this.windows[position]);
+    const historyOf = await this.recollection.of(check, at.toJSDate());
+    const results = judgeCheck(measured, groups, {
+      at,
+      scope,
+      historyOf,
+      evidence,
+      reader,
+      mask: this.setting.mask,
+      isLast: position === this.windows.length - 1,
+    });
+    this.recollection.add(check, at.toJSDate(), results);
+    return results;
+  }
+
+  private evaluation(
+    window: Window | undefined,
+    results: Result[],
+    { reached = [], ...rest }: Partial<Evaluation>,
+  ): Evaluation {
     return {
-      task: task.name,
-      status,
-      window: null,
-      at: setting.now,
+      task: this.task.name,
+      status: worst(results.map(({ status }) => status)),
+      window: window?.label ?? null,
+      at: this.timeOf(window).toJSDate(),
       results,
       cleared: [],
-      reached: [],
-      setback: setbackOf(errors),
+      reached: reached.filter((source) => !results.some(({ unreachable }) => unreachable === source)),
+      setback: this.setback,
       ...rest,
     };
-  };
-
-  setting.onProgress?.('reading');
-  let planned: PlannedTask;
-  try {
-    planned = await planTask(task, setting);
-  } catch (error) {
-    const identities = task.checks.length ? task.checks.map(identityOf) : [BUILT_INS[HAS_ROWS]];
-    return finish(
-      identities.map((identity) => failed(identity, error)),
-      { reached: error instanceof Unreachable ? [] : [task.options.source] },
-    );
   }
 
-  setting.onProgress?.('measuring');
-  const { scope, checks } = planned;
-  const needs = checks.flatMap(({ plan }) => (plan instanceof Error ? [] : plan.need));
-  const [size = [], ...outcomes] = await measure([sharedNeed(scope, {}), ...needs]);
-  const measured = new Map(needs.map((need, index) => [need, outcomes[index] ?? []]));
-
-  setting.onProgress?.('judging');
-  const reader = new CellReader(scope.source.settings.timezone, setting.mask);
-  const results =
-    size instanceof Error ? [] : builtInResults(task, scope.table.table, Number(size[0]?.values.rows), null);
-  const judged = await Promise.all(
-    checks.map(async (one): Promise<JudgedCheck> => {
-      const { check, plan } = one;
-      try {
-        if (plan instanceof Error) throw plan;
-        return {
-          check,
-          failing: plan.failing,
-          results: await resultsOf(one, plan, measured.get(plan.need) ?? [], task, setting, reader),
-        };
-      } catch (error) {
-        return { check, results: [failed(identityOf(check), error)] };
-      }
-    }),
-  );
-  results.unshift(...judged.flatMap((one) => one.results));
-  if (size instanceof Error && !errors.length) results.push(failed(BUILT_INS[HAS_ROWS], size));
-  results.push(
-    ...((await setting.rowSink?.({ task, scope, checks: judged, results, reader, setback: setbackOf(errors) })) ?? []),
-  );
-  const cleared =
-    size instanceof Error ? [] : BUILT_IN_CHECKS.filter((name) => !results.some(({ rule }) => rule === name));
-
-  const answered = distinct([task.options.source, ...checks.flatMap(({ reached }) => reached)]);
-  const reached = answered.filter((source) => !results.some(({ unreachable }) => unreachable === source));
-  return finish(results, { files: scope.table.table.files, cleared, reached });
-}
-
-async function resultsOf(
-  planned: PlannedCheck,
-  plan: Plan,
-  measured: Measured[] | Error,
-  task: Task,
-  setting: Setting,
-  reader: CellReader,
-): Promise<Result[]> {
-  const { check } = planned;
-  if (measured instanceof Error) throw measured;
-  const at = DateTime.fromJSDate(setting.now, { zone: task.timezone });
-  const history = check.kind.remembers
-    ? await setting.memory.history(check, new Date(at.toMillis() - (check.kind.looksBack?.(check.options) ?? 0)))
-    : new Map<null, never>();
-  const results = judgeCheck(planned, plan, measured, { at, history, reader, mask: setting.mask });
-  if (setting.samples && plan.failing && results.some(({ failed }) => failed)) {
-    const samples = await sampleOf(plan.failing, reader);
-    for (const result of results) result.sample = samples.get(result.group);
+  private timeOf(window?: Window): DateTime {
+    return window?.start ?? DateTime.fromJSDate(this.setting.now, { zone: this.task.timezone });
   }
-  return results;
-}
 
-function setbackOf(errors: unknown[]): Evaluation['setback'] {
-  if (errors.some((error) => error instanceof NotArrived)) return 'file';
-  return errors.some((error) => error instanceof Unreachable && error.passing) ? 'connection' : undefined;
+  private failed(identity: Identity, error: unknown): Result {
+    this.errors.push(error);
+    return errorResult(identity, error);
+  }
+
+  private get setback(): Evaluation['setback'] {
+    if (this.errors.some((error) => error instanceof NotArrived)) return 'file';
+    return this.errors.some((error) => error instanceof Unreachable && error.passing) ? 'connection' : undefined;
+  }
 }

@@ -1,43 +1,70 @@
 import { aliased, rowsIn, type Cell } from '../metrics/scope.js';
 import type { FailingRows } from '../rules/kind.js';
-import { collect } from '../support/collections.js';
-import type { CellReader } from './cells.js';
-import type { Sample } from './result.js';
+import { and, or, when, whereClause } from '../sources/dialect.js';
+import type { Row } from '../sources/source.js';
+import { distinct, groupBy } from '../support/collections.js';
 
-const SAMPLE_ROWS = 10;
-
-export function failingSql({ rows, joins, condition }: FailingRows, cells: Pick<Cell, 'sql'>[]): string {
+export function failingSql({ rows, joins, condition, order }: FailingRows, cells: Pick<Cell, 'sql'>[]): string {
   return `select ${aliased(
     cells.map(({ sql }) => sql),
     'c',
-  ).join(', ')}\nfrom ${rowsIn(rows, condition, joins)}`;
+  ).join(', ')}\nfrom ${rowsIn(rows, condition, joins)}${order ? `\norder by ${order}` : ''}`;
 }
 
-/** The first failing rows of each group, by its label. */
-export async function sampleOf(failing: FailingRows, reader: CellReader): Promise<Map<string | null, Sample>> {
-  const { rows, own, proposed } = failing;
-  const { groups, key } = rows;
-  const fields = own.filter(({ sql }) => !key.some((cell) => cell.sql === sql));
-  const shown = [...key, ...fields, ...(proposed ? [proposed] : [])];
-  const samples = new Map<string | null, Sample>();
-  if (!shown.length) return samples;
+/** Someone who wants some cells of one rule's failing rows. */
+export interface Listener {
+  failing: FailingRows;
+  cells: Cell[];
+  /** How many rows fail, and how many of them are wanted. */
+  failed: number;
+  wanted: number;
+  take(cells: Row): void;
+}
 
-  const limit = SAMPLE_ROWS * (groups.length ? 50 : 1);
-  for (const row of await collect(rows.source.query(`${failingSql(failing, [...groups, ...shown])}\nlimit ${limit}`))) {
-    const label = reader.label(groups, row);
-    const sample = samples.get(label) ?? {
-      keyNames: key.map(({ name }) => name),
-      fieldNames: fields.map(({ name }) => name),
-      rows: [],
-    };
-    samples.set(label, sample);
-    const values = reader.brief(shown, row.slice(groups.length));
-    if (sample.rows.length === SAMPLE_ROWS) continue;
-    sample.rows.push({
-      key: values.splice(0, key.length),
-      fields: values.splice(0, fields.length),
-      proposed: values[0],
-    });
+/**
+ * Gives each listener its rows. Rules on the same table that want all of theirs share one scan; one that wants only a
+ * few gets its own, which can stop early. Returns the listeners whose scan failed.
+ */
+export async function readFailingRows(listeners: Listener[]): Promise<Map<Listener, unknown>> {
+  const faults = new Map<Listener, unknown>();
+  const sharesScan = ({ failing, wanted, failed }: Listener): boolean => wanted >= failed && !failing.order;
+  const bySource = groupBy(
+    listeners.filter(({ wanted }) => wanted),
+    ({ failing }) => failing.rows.source,
+  );
+  const scans = [...bySource.values()].flatMap((some) => [
+    ...groupBy(some, (one) => (sharesScan(one) ? `${one.failing.rows.from} ${one.failing.rows.where}` : one)).values(),
+  ]);
+  await Promise.all(
+    scans.map((scan) => read(scan).catch((error: unknown) => scan.forEach((listener) => faults.set(listener, error)))),
+  );
+  return faults;
+}
+
+async function read(scan: Listener[]): Promise<void> {
+  const [{ failing, cells, wanted, failed, take }] = scan as [Listener];
+  const { source, from, where } = failing.rows;
+  if (scan.length === 1) {
+    // Not limited to the count: rows may have come since, and one left out would look fixed.
+    for await (const batch of source.query(failingSql(failing, cells) + (wanted < failed ? `\nlimit ${wanted}` : '')))
+      batch.forEach((row) => take(row));
+    return;
   }
-  return samples;
+
+  const conditions = scan.map((one) => `(${and(one.failing.rows.filter, one.failing.condition)})`);
+  const selected = distinct(scan.flatMap((one) => one.cells.map(({ sql }) => sql)));
+  const positions = scan.map((one) => one.cells.map(({ sql }) => selected.indexOf(sql)));
+  const joins = distinct(scan.map((one) => one.failing.joins)).join('');
+  const list = aliased([...selected, ...conditions.map((condition) => when(condition, '1'))], 'c');
+  for await (const batch of source.query(
+    `select ${list.join(', ')}\nfrom ${from}${joins}${whereClause(and(where, or(...conditions)))}`,
+  )) {
+    for (const row of batch) {
+      scan.forEach(
+        (listener, index) =>
+          row[selected.length + index] &&
+          listener.take((positions[index] ?? []).map((position) => row[position] ?? null)),
+      );
+    }
+  }
 }

@@ -1,38 +1,64 @@
 import type { DateTime } from 'luxon';
 import { scanSql, type Measured } from '../metrics/scan.js';
-import type { Past, Plan } from '../rules/kind.js';
+import type { Past } from '../rules/kind.js';
 import type { Mask } from '../support/mask.js';
 import { BLANK, identityOf } from './built-in.js';
 import type { CellReader } from './cells.js';
-import type { PlannedCheck } from './plan-task.js';
+import type { Evidence } from './evidence.js';
+import type { MeasuredCheck } from './measure-checks.js';
 import type { Result } from './result.js';
 
 export interface Judging {
   at: DateTime;
-  history: Map<string | null, Past[]>;
+  /** The ledger's name for this window. */
+  scope: string;
+  historyOf(group: string | null): Past[];
+  evidence?: Evidence;
   reader: CellReader;
   mask: Mask;
+  isLast: boolean;
 }
 
-/** One result for each group of a measured check. */
+/** One result for each group of one window. */
 export function judgeCheck(
-  { check, groups }: PlannedCheck,
-  plan: Plan,
+  { planned: { check, groups }, plan }: MeasuredCheck,
   measured: Measured[],
-  { at, history, reader, mask }: Judging,
+  judging: Judging,
 ): Result[] {
-  const common = { ...identityOf(check), ...BLANK, columns: plan.columns, sql: scanSql([plan.need]) };
-  // A shared scan also returns the groups that the rule's own filter has emptied.
-  const filled = groups.length ? measured.filter(({ values }) => Number(values.rows)) : measured;
-  if (!filled.length) return [{ ...common, status: 'skip', message: 'No rows to check' }];
+  const { at, scope, historyOf, evidence, reader, mask, isLast } = judging;
+  const common = {
+    ...identityOf(check),
+    ...BLANK,
+    columns: plan.columns,
+    sql: isLast ? scanSql([plan.need]) : undefined,
+  };
+  if (!measured.length) return [{ ...common, status: 'skip', message: 'No rows to check' }];
 
-  return filled
+  return measured
     .map(({ labels, values }): Result => {
       const group = reader.label(groups, labels);
-      const verdict = plan.judge(values, { at, history: history.get(group) ?? [], accepted: 0 });
-      const status = verdict.status === 'fail' && check.options.severity === 'warn' ? 'warn' : verdict.status;
-      const value = verdict.value ?? null;
-      return { ...common, ...verdict, group, status, value: value !== null && plan.sensitive ? mask(value) : value };
+      const place = { scope, label: group ?? '' };
+      const tally = evidence?.tracker?.tallyOf(place);
+      // Rows may have changed between the count and the listing.
+      const accepted = Math.min(tally?.accepted ?? 0, Number(values.failed ?? Infinity));
+      const verdict = plan.judge(values, { at, history: historyOf(group), accepted });
+      const { value = null, failed } = verdict;
+      const note = failed ? evidence?.tracker?.note : undefined;
+      const sample = failed ? evidence?.sampleAt(place) : undefined;
+      return {
+        ...common,
+        ...verdict,
+        group,
+        status: verdict.status === 'fail' && check.options.severity === 'warn' ? 'warn' : verdict.status,
+        message: note ? `${verdict.message}; ${note}` : verdict.message,
+        value: value !== null && plan.sensitive ? mask(value) : value,
+        sample: sample?.rows.length ? sample : undefined,
+        ...(tally && {
+          accepted,
+          violations: { new: tally.new, open: tally.open, fixed: tally.fixed },
+          newKeys: tally.newKeys,
+        }),
+      };
     })
     .sort((a, b) => (a.group ?? '').localeCompare(b.group ?? '', 'en'));
 }

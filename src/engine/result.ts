@@ -1,4 +1,4 @@
-import type { Bounds } from '../rules/kind.js';
+import type { Bounds, Verdict } from '../rules/kind.js';
 import type { Dimension } from '../rules/options.js';
 import { jsonNumber } from '../support/exact.js';
 import type { Status } from '../support/status.js';
@@ -27,6 +27,9 @@ export interface Result {
   state?: unknown;
   counts?: Record<string, number>;
   violations?: { new: number; open: number; fixed: number };
+  /** The first few of the new violations, as the ledger knows them. */
+  newKeys?: string[];
+  agreement?: Verdict['agreement'];
   sample?: Sample;
   sql?: string;
   /** The source that could not be reached, if that is why it is an error. */
@@ -93,7 +96,9 @@ export function reportOf({
         value,
         message,
         counts,
+        agreement,
         violations,
+        bounds,
       }) => ({
         rule,
         group: group ?? undefined,
@@ -107,7 +112,9 @@ export function reportOf({
         value: jsonNumber(value),
         message,
         counts,
+        agreement,
         violations,
+        bounds: bounds?.expected === undefined ? undefined : bounds,
       }),
     ),
   };

@@ -86,6 +86,9 @@ export interface Records {
 export const nameFault = (name: string): string | undefined =>
   /\{(?!(task|rule|run|date(:[^{}]+)?)\})/.test(name) ? 'may hold only {task}, {rule}, {run} and {date}.' : undefined;
 
+export const outputPathFault = (path: string): string | undefined =>
+  nameFault(path) ?? (/\.(csv|jsonl|ndjson)$/i.test(path) ? undefined : 'must end in .csv or .jsonl.');
+
 export function filledName(
   name: string,
   { date, ...parts }: NameParts,

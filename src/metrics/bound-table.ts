@@ -166,7 +166,7 @@ export class BoundTable {
       const converter = cached(this.shared.converters, JSON.stringify([raw, format, missing]), () => {
         const { dialect, settings } = source;
         const { decimal, dotMayGroup } = table;
-        const missingSpellings = [...settings.missing, ...missing];
+        const missingSpellings = [...(table.missing ?? settings.missing), ...missing];
         const measure = (aggregates: Record<string, string>): Promise<Values> => this.survey(aggregates);
         return new Converter({
           name: column.name,

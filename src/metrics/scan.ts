@@ -24,6 +24,9 @@ export interface Measured {
 
 export const MOST_GROUPS = 1000;
 
+export const tooManyGroups = (): UserError =>
+  new UserError(`There are more than ${grouped(MOST_GROUPS)} groups, which is the limit. Group by something coarser.`);
+
 /** The needs that can share a statement. */
 export function planScans(needs: Need[]): Need[][] {
   return [...groupBy(needs, ({ source }) => source).values()]
@@ -59,9 +62,6 @@ export async function measure(needs: readonly Need[]): Promise<(Measured[] | Err
     try {
       const { source, groups, mostGroups = MOST_GROUPS } = scan[0] as Need;
       const rows = await collect(source.query(scanSql(scan)));
-      const tooMany = new UserError(
-        `There are more than ${grouped(mostGroups)} groups, which is the limit. Group by something coarser.`,
-      );
       const positions = new Map(aggregatesOf(scan).map((sql, index) => [sql, groups.length + index]));
       for (const need of scan) {
         const valuesOf = (row: Row): Values =>
@@ -71,7 +71,7 @@ export async function measure(needs: readonly Need[]): Promise<(Measured[] | Err
         outcomes.set(
           need,
           rows.length > mostGroups
-            ? tooMany
+            ? tooManyGroups()
             : rows.map((row) => ({ labels: row.slice(0, groups.length), values: valuesOf(row) })),
         );
       }

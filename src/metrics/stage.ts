@@ -1,8 +1,9 @@
 import type { DateTime } from 'luxon';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import type { Row } from '../sources/source.js';
+import { distinct } from '../support/collections.js';
 import { BoundTable, ROW } from './bound-table.js';
-import { aliased, rawCell, rowsIn, type Cell, type Rows } from './scope.js';
+import { aliased, rowsIn, type Cell, type Rows } from './scope.js';
 import { canonical, type Value } from './value.js';
 
 export interface Staged {
@@ -12,55 +13,77 @@ export interface Staged {
 
 // Stands in for a value that did not convert at the source, and will not here either.
 const UNCONVERTED = '?';
+const HAS_OFFSET = /:.*[-+Z]/;
 
 /** Streams rows into the scratch database, where they can be joined with those of another source. */
-export async function stage({ rows, values }: Staged, scratch: Scratch, date: DateTime): Promise<Staged> {
+export async function stage(
+  { rows, values }: Staged,
+  scratch: Scratch,
+  date: DateTime,
+  isDryRun = false,
+): Promise<Staged> {
   if (rows.source === scratch) return { rows, values };
-  const zone = rows.source.settings.timezone;
-  const carried = [...rows.groups, ...rows.key, ...rows.cells, ...values.map(rawCell)];
-  const flags = values.map(({ invalid }) => `case when ${invalid} then 1 else 0 end`);
-  const select = `select ${aliased([...[...values, ...carried].map(({ sql }) => sql), ...flags], 'c').join(', ')} from ${rowsIn(rows)}`;
-  const width = values.length + carried.length;
+  const { timezone } = rows.source.settings;
+  const typed = values.map(({ sql }) => sql);
+  // A value that needs no conversion travels once, however many parts it plays.
+  const shown = (value: Value): string =>
+    value.present === value.raw && value.invalid === 'false' && value.type !== 'timestamp' ? value.sql : value.raw;
+  const carried = distinct([
+    ...[...rows.groups, ...rows.key, ...rows.cells].map(({ sql }) => sql),
+    ...values.map(shown),
+  ]).filter((sql) => !values.some((value) => value.sql === sql && shown(value) === sql));
+  const kept = [...typed, ...carried];
+  const doubtful = values.flatMap(({ invalid }, index) =>
+    invalid === 'false' ? [] : { index, flag: `case when ${invalid} then 1 end` },
+  );
+  const zoned =
+    timezone === scratch.settings.timezone
+      ? []
+      : values.flatMap(({ type }, index) => (type === 'timestamp' ? index : []));
+  const select = `select ${aliased([...kept, ...doubtful.map(({ flag }) => flag)], 'c').join(', ')} from ${rowsIn(rows, isDryRun ? '1 = 0' : 'true')}`;
 
   async function* converted(): AsyncGenerator<Row[]> {
     for await (const batch of rows.source.query(select)) {
       for (const row of batch) {
-        values.forEach(
-          ({ type }, index) =>
-            (row[index] = row[width + index] === '1' ? UNCONVERTED : canonical(row[index] ?? null, type, zone)),
-        );
-        row.length = width;
+        for (const index of zoned)
+          if (!HAS_OFFSET.test(row[index] ?? '')) row[index] = canonical(row[index] ?? null, 'timestamp', timezone);
+        doubtful.forEach(({ index }, position) => row[kept.length + position] && (row[index] = UNCONVERTED));
+        row.length = kept.length;
       }
       yield batch;
     }
   }
-  const from = await scratch.load(width, converted());
+  const from = await scratch.load(kept.length, converted());
 
-  const columns = values.map((_, index) => ({ name: `c${index}`, type: 'text' as const, nativeType: 'varchar' }));
+  const columns = typed.map((_, index) => ({
+    name: `c${index}`,
+    type: 'text' as const,
+    nativeType: 'varchar',
+    blankIsNull: true,
+  }));
   const table = new BoundTable(
     scratch,
-    { from, columns, decimal: '.', isSnapshot: true },
+    { from, columns, decimal: '.', missing: [], isSnapshot: true },
     { fields: {}, bind: {}, sensitiveColumns: [] },
     date,
   );
-  let position = values.length;
-  const moved = (cells: Cell[]): Cell[] => cells.map((cell) => ({ ...cell, sql: `${ROW}.c${position++}` }));
-  const staged = {
-    ...rows,
-    source: scratch,
-    from: table.from,
-    where: 'true',
-    filter: 'true',
-    groups: moved(rows.groups),
-    key: moved(rows.key),
-    cells: moved(rows.cells),
-  };
+  const here = (sql: string): string => `${ROW}.c${kept.lastIndexOf(sql)}`;
+  const moved = (cells: Cell[]): Cell[] => cells.map((cell) => ({ ...cell, sql: here(cell.sql) }));
   return {
-    rows: staged,
+    rows: {
+      ...rows,
+      source: scratch,
+      from: table.from,
+      where: 'true',
+      filter: 'true',
+      groups: moved(rows.groups),
+      key: moved(rows.key),
+      cells: moved(rows.cells),
+    },
     values: await Promise.all(
       values.map(async (value, index) => {
         const { sql, present, missing, invalid } = await table.value(`c${index}`, value.type);
-        return { ...value, sql, present, missing, invalid, raw: `${ROW}.c${position + index}` };
+        return { ...value, sql, present, missing, invalid, raw: here(shown(value)) };
       }),
     ),
   };

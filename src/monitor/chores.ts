@@ -7,6 +7,7 @@ import { Clock, HOUR, milliseconds, MINUTE, SECOND } from '../support/time.js';
 import { Digest } from './digest.js';
 import { LiveConfig } from './live-config.js';
 import { Retention } from './retention.js';
+import { LedgerChanges } from './ledger-changes.js';
 
 interface Chore {
   name: string;
@@ -26,6 +27,7 @@ export class Chores {
     live: LiveConfig,
     digest: Digest,
     retention: Retention,
+    ledgers: LedgerChanges,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
@@ -38,6 +40,7 @@ export class Chores {
         every: () => milliseconds(heartbeat()?.every ?? '1s'),
         do: async () => heartbeat() && call(heartbeat()?.url ?? ''),
       },
+      { name: 'bring the ledger up to date', every: () => MINUTE, do: () => ledgers.catchUp() },
       { name: 'thin old results', every: () => HOUR, do: () => retention.thin() },
       { name: 'tidy the store', every: () => 10 * MINUTE, do: () => store.tidy() },
     ];

@@ -2,6 +2,7 @@ import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
 import type { Result } from '../engine/result.js';
 import type { Dimension } from '../rules/options.js';
 import type { Status } from '../support/status.js';
+import type { DateRange } from '../definitions/windows.js';
 
 @Entity('definition_versions')
 export class DefinitionVersion {
@@ -26,6 +27,7 @@ export class StoredTask {
   @Column('text') timezone!: string;
   @Column('timestamptz') nextSlot!: Date | null;
   @Column('uuid') lastRunId!: string | null;
+  @Column('timestamptz') checkedUntil!: Date | null;
   @Column('boolean') retired!: boolean;
 }
 
@@ -43,7 +45,7 @@ export class StoredCheck {
   @Column('boolean') retired!: boolean;
 }
 
-export type Trigger = 'schedule' | 'manual' | 'task';
+export type Trigger = 'schedule' | 'manual' | 'task' | 'backfill';
 /** `missed` slots passed while no daemon ran. `skipped` ones came while the last run was still going. */
 export type RunState = 'queued' | 'running' | 'done' | 'missed' | 'skipped';
 
@@ -58,6 +60,7 @@ export class Run {
   @Column('text') state!: RunState;
   /** The time that the run is for. */
   @Column('timestamptz') slot!: Date;
+  @Column('jsonb') range!: DateRange | null;
   @Column('timestamptz') dueAt!: Date;
   @Column('integer') attempts!: number;
   /** How often it was put off on purpose, for a file or a connection. */
@@ -88,7 +91,7 @@ export class StoredResult {
   @Column('double precision') score!: number | null;
   @Column('text') message!: string;
   @Column('jsonb') columns!: string[];
-  @Column('jsonb') detail!: Pick<Result, 'bounds' | 'state' | 'counts' | 'violations'>;
+  @Column('jsonb') detail!: Pick<Result, 'bounds' | 'state' | 'counts' | 'agreement' | 'violations'>;
   @Column('boolean') good!: boolean;
 }
 

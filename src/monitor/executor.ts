@@ -10,14 +10,19 @@ import { Store } from '../store/store.js';
 import { UserError } from '../support/errors.js';
 import { maskWith, type Mask } from '../support/mask.js';
 import { Clock } from '../support/time.js';
-import { Run } from './entities.js';
+import { Run, StoredTask } from './entities.js';
 import { LiveConfig } from './live-config.js';
 import type { RegisteredTask } from './register.js';
 import { StoredMemory } from './stored-memory.js';
+import { dueWindows, windowsIn, type Window } from '../definitions/windows.js';
+import type { Db } from '../store/sql.js';
+import { LedgerChanges } from './ledger-changes.js';
 
 const MOST_INTERRUPTIONS = 10;
 
-export type Execution = { evaluations: Evaluation[] } | { delay: number; note: string };
+export type Execution =
+  | { evaluations: Evaluation[]; checkedUntil?: Date; publishLedger(db: Db): Promise<void> }
+  | { delay: number; note: string };
 
 /** Evaluates one run with the store as its memory. Recording it is the runner's job. */
 @Injectable()
@@ -27,6 +32,7 @@ export class Executor {
   constructor(
     private readonly store: Store,
     private readonly live: LiveConfig,
+    private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
   ) {}
 
@@ -44,24 +50,38 @@ export class Executor {
       `The run was cut off ${MOST_INTERRUPTIONS} times. See the daemon's log, and whether it has enough memory and disk.`,
     );
     const task = isHopeless ? { ...registered.task, fault } : registered.task;
+    await this.ledgers.catchUp(run.taskId);
+    const memory = new StoredMemory(this.store, registered, now);
+    const { checkedUntil } = task.options.window
+      ? await this.store.db.findOneByOrFail(StoredTask, { id: run.taskId })
+      : {};
+    const windows = run.range ? windowsIn(task, run.range) : dueWindows(task, run.slot, checkedUntil);
+    const writesRows = !run.range && writesDataRows(task);
     const setting: Omit<Setting, 'sources'> = {
       now,
       slot: run.slot,
       mask: await this.mask(),
-      memory: new StoredMemory(this.store, registered),
+      memory,
+      windows,
       samples: true,
-      wholeRows: writesDataRows(task),
-      rowSink: this.rowSink(run, registered, now, signal),
+      wholeRows: writesRows,
+      oneWindowAtATime: writesRows,
+      rowSink: writesRows ? this.rowSink(run, registered, now, signal) : undefined,
     };
-    const evaluation = await withSources(
+    const evaluations = await withSources(
       this.live.config.sources,
       { signal, timeout: task.options.timeout },
       (sources) => evaluate(task, { ...setting, sources }),
     );
-    const delay = this.delayFor(evaluation.setback, run, registered);
-    return delay === undefined
-      ? { evaluations: [evaluation] }
-      : { delay, note: evaluation.setback === 'file' ? 'Waiting for the file' : 'Trying the connection again' };
+    const { setback } = evaluations.at(-1) ?? {};
+    const delay = run.range ? undefined : this.delayFor(setback, run, registered);
+    if (delay !== undefined)
+      return { delay, note: setback === 'file' ? 'Waiting for the file' : 'Trying the connection again' };
+    return {
+      evaluations,
+      checkedUntil: windows && nextUnchecked(windows, evaluations, now),
+      publishLedger: await this.ledgers.stage(run, memory.ledgers, now),
+    };
   }
 
   /** Someone who has asked for a run wants to hear of a lost connection at once. */
@@ -85,4 +105,16 @@ export class Executor {
     });
     return async (judged) => (this.delayFor(judged.setback, run, registered) === undefined ? sink(judged) : []);
   }
+}
+
+/** Where the next run takes up: after the last window that was over, and whose rows could be read. */
+function nextUnchecked(windows: Window[], evaluations: Evaluation[], now: Date): Date | undefined {
+  // A dated file that never came has been reported, and is not looked for again.
+  const wasRead = ({ cleared, results, setback }: Evaluation): boolean =>
+    setback === 'file' ||
+    (setback !== 'connection' && (cleared.length > 0 || results.some(({ status }) => status !== 'error')));
+  const read = new Set(evaluations.filter(wasRead).map(({ window }) => window));
+  return (
+    windows.findLast(({ label, end }) => read.has(label) && end.toJSDate() <= now)?.end ?? windows[0]?.start
+  )?.toJSDate();
 }

@@ -16,6 +16,8 @@ import { Runner } from './runner.js';
 import { Scheduler } from './scheduler.js';
 import { Settings } from './settings.js';
 import { Worker } from './worker.js';
+import { LedgerChanges } from './ledger-changes.js';
+import { Violations } from './violations.js';
 
 @Module({})
 export class MonitorModule {
@@ -33,6 +35,8 @@ export class MonitorModule {
       Health,
       Executor,
       IncidentDesk,
+      LedgerChanges,
+      Violations,
       Digest,
       Retention,
       Chores,

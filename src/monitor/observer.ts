@@ -9,6 +9,8 @@ import { groupBy } from '../support/collections.js';
 import { milliseconds } from '../support/time.js';
 import { rulePath } from './links.js';
 import type { RegisteredTask } from './register.js';
+import type { Row } from '../sources/source.js';
+import { grouped } from '../support/wording.js';
 
 export interface Occasion {
   registered: RegisteredTask;
@@ -129,16 +131,23 @@ export class Observer {
 
   private announce(incident: Incident, event: EventType, outcome: Outcome, checks: string[], result?: Result): void {
     const { keyNames = [], rows = [] } = result?.sample ?? {};
+    const shown =
+      event === 'newViolations'
+        ? (result?.newKeys ?? []).map((key) => JSON.parse(key) as Row)
+        : rows.map(({ key }) => key);
     const keys = keyNames.length
-      ? rows
+      ? shown
           .slice(0, KEYS_TOLD)
-          .map(({ key }) => keyNames.map((name, index) => `${name} ${key[index] ?? '(missing)'}`).join(', '))
+          .map((key) => keyNames.map((name, index) => `${name} ${key[index] ?? '(missing)'}`).join(', '))
       : [];
+    const { new: added = 0, fixed = 0 } = result?.violations ?? {};
+    const note =
+      event === 'newViolations' ? `${grouped(added)} new and ${grouped(fixed)} fixed since the run before.` : undefined;
     const { description } =
       this.occasion.registered.task.checks.find(({ name }) => name === outcome.rule)?.options ?? {};
     const since = (incident.openedAt ?? incident.seenAt).toISOString();
     this.announcements.push({
-      event: { event, ...outcome, incident: incident.id, since, description, keys },
+      event: { event, ...outcome, incident: incident.id, since, description, keys, note },
       checks,
       told: incident.told,
       isShared: incident.source !== null,

@@ -12,24 +12,34 @@ import { Run, StoredTask } from './entities.js';
 import { taskPath } from './links.js';
 import { Observer, type Occasion } from './observer.js';
 import { saveEvidence, saveResults } from './save-results.js';
+import { remainingNote } from './earlier-windows.js';
 
 export interface FinishedRun extends Occasion {
   run: Run;
   config: Config;
   evaluations: Evaluation[];
+  checkedUntil?: Date;
   now: Date;
 }
 
 /** Writes results, incident changes and outgoing events. They share the caller's transaction, so all or none are kept. */
 export async function record(db: Db, finished: FinishedRun): Promise<void> {
   const { run, registered, config, startedAt, now } = finished;
-  const evaluations = await tell(db, finished);
+  // A run that fills history tells nobody, and is not the task's present state.
+  const evaluations = run.range ? finished.evaluations : await tell(db, finished);
   const latest = evaluations.at(-1) as Evaluation;
   await saveResults(db, run.id, registered, evaluations, config.timezone);
-  await saveEvidence(db, registered, latest);
   const status = worst(evaluations.map((evaluation) => evaluation.status));
-  await db.update(Run, run.id, { status, startedAt, finishedAt: now, files: latest.files ?? null, note: null });
-  await db.update(StoredTask, registered.id, { lastRunId: run.id });
+  await db.update(Run, run.id, {
+    status,
+    startedAt,
+    finishedAt: now,
+    files: latest.files ? distinct(evaluations.flatMap(({ files = [] }) => files)) : null,
+    note: null,
+  });
+  if (run.range) return;
+  await saveEvidence(db, registered, latest);
+  await db.update(StoredTask, registered.id, { lastRunId: run.id, checkedUntil: finished.checkedUntil });
 }
 
 async function tell(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
@@ -74,10 +84,17 @@ async function tell(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
     run: run.id,
     status,
     ranAt: startedAt.toISOString(),
-    date: DateTime.fromJSDate(run.slot, { zone: task.timezone }).toISODate() ?? undefined,
+    date:
+      DateTime.fromJSDate(task.options.window ? (evaluations.at(-1)?.at ?? run.slot) : run.slot, {
+        zone: task.timezone,
+      }).toISODate() ?? undefined,
     link: baseUrl + taskPath(task.name),
   };
   const { announcements, outcomes } = observer;
+  for (const { event, incident } of announcements) {
+    if (event.event === 'resolved' && event.window && event.checked !== null)
+      event.note = await remainingNote(db, incident, event, outcomes);
+  }
   const others = sources.length ? [...config.tasks.values()].flatMap(({ subscriptions }) => subscriptions) : [];
   for (const [action, notice] of route({ heading, results: outcomes, announcements }, task.subscriptions, others)) {
     const messageId = await post(db, action, notice, now);

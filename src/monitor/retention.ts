@@ -53,6 +53,7 @@ export class Retention {
     }
     await this.store.transaction(async (db) => {
       await db.query("delete from deliveries where state in ('sent', 'dismissed') and finished_at < $1", [cutoff]);
+      await db.query("delete from violations where fixed_at < $1::timestamptz - interval '1 year'", [cutoff]);
       await db.query('delete from silences where until < $1', [cutoff]);
     });
   }

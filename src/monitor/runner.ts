@@ -12,6 +12,8 @@ import { LiveConfig } from './live-config.js';
 import { record } from './record.js';
 import { Executor } from './executor.js';
 import { worst } from '../support/status.js';
+import { LedgerChanges } from './ledger-changes.js';
+import { windowsIn, type DateRange } from '../definitions/windows.js';
 
 const RUNS_AT_ONCE = 8;
 // So that a slow source cannot take every place.
@@ -32,17 +34,33 @@ export class Runner {
     private readonly store: Store,
     private readonly live: LiveConfig,
     private readonly executor: Executor,
+    private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
     this.leases = new Leases(store, 'runs');
   }
 
-  async enqueue(task: string, trigger: Trigger, cause?: string): Promise<string> {
-    const taskId = this.live.tasks.get(task)?.id;
-    if (!taskId) throw new UserError(`There is no enabled task "${task}".`);
+  async enqueue(
+    task: string,
+    trigger: Trigger,
+    { cause, range }: { cause?: string; range?: DateRange } = {},
+  ): Promise<string> {
+    const registered = this.live.tasks.get(task);
+    if (!registered) throw new UserError(`There is no enabled task "${task}".`);
+    // A range that cannot be run is refused here, where someone is listening.
+    if (range) windowsIn(registered.task, range);
     const [id, now] = [randomUUID(), this.clock.now()];
-    const run = { id, taskId, trigger, cause: cause ?? id, state: 'queued', slot: now, dueAt: now };
+    const run = {
+      id,
+      taskId: registered.id,
+      trigger: range ? 'backfill' : trigger,
+      range,
+      cause: cause ?? id,
+      state: 'queued',
+      slot: now,
+      dueAt: now,
+    };
     await this.store.transaction((db) => insertAll(db, 'runs', [run], 'on conflict (cause) do nothing'));
     return id;
   }
@@ -52,7 +70,8 @@ export class Runner {
     const names = [...this.live.config.tasks.values()]
       .filter((task) => task.definition === definition)
       .map(({ name }) => name);
-    for (const name of names.length ? names : [definition]) await this.enqueue(name, 'task', `${cause} ${name}`);
+    for (const name of names.length ? names : [definition])
+      await this.enqueue(name, 'task', { cause: `${cause} ${name}` });
   }
 
   /** Starts as many due runs as there is room for, and returns how many. `only` limits it to those runs, and any that actions have queued. */
@@ -101,6 +120,7 @@ export class Runner {
     await this.store.transaction(async (db) => {
       await this.leases.release(db, run, 'done');
       await record(db, { run, registered, config, baseUrl, startedAt, ...execution, now: this.clock.now() });
+      await execution.publishLedger(db);
     });
     const results = execution.evaluations.flatMap((evaluation) => evaluation.results);
     const error = results.find(({ status }) => status === 'error')?.message;
@@ -110,6 +130,7 @@ export class Runner {
       run: run.id,
       error,
     });
+    await this.ledgers.catchUp(run.taskId);
   }
 
   private finishAs(run: Run, state: Run['state'], values: Partial<Run>): Promise<void> {

@@ -34,6 +34,7 @@ export async function saveResults(
         bounds,
         state,
         counts,
+        agreement,
         violations,
       } = result;
       const identity = {
@@ -44,7 +45,7 @@ export async function saveResults(
         at,
         windowStart: window,
       };
-      const detail = { bounds, state, counts, violations };
+      const detail = { bounds, state, counts, agreement, violations };
       return {
         ...identity,
         status,
@@ -62,11 +63,8 @@ export async function saveResults(
   );
   await insertAll(db, 'results', rows);
 
-  const lastOfDay = [
-    ...new Map(
-      evaluations.map(({ at, results }) => [DateTime.fromJSDate(at, { zone: timezone }).toISODate(), results]),
-    ),
-  ];
+  const ofDay = groupBy(evaluations, ({ at }) => DateTime.fromJSDate(at, { zone: timezone }).toISODate());
+  const lastOfDay = [...ofDay].map(([day, some]) => [day, some.at(-1)?.results ?? []] as const);
   const checkDays = lastOfDay.flatMap(([day, results]) =>
     [...groupBy(results, ({ rule }) => rule)].map(([rule, groups]) => ({
       checkId: idOf(rule),
@@ -82,12 +80,24 @@ export async function saveResults(
     checkDays,
     'on conflict (day, check_id) do update set (score, raw_score, failed) = (excluded.score, excluded.raw_score, excluded.failed)',
   );
-  const taskDays = lastOfDay.map(([day, results]) => ({ taskId, day, ...tally(results) }));
+  const taskDays = lastOfDay.map(([day, results]) => {
+    const moved = (ofDay.get(day) ?? []).flatMap((evaluation) =>
+      evaluation.results.flatMap(({ violations }) => violations ?? []),
+    );
+    return {
+      taskId,
+      day,
+      ...tally(results),
+      newRows: sum(moved.map((rows) => rows.new)),
+      fixedRows: sum(moved.map(({ fixed }) => fixed)),
+    };
+  });
   await insertAll(
     db,
     'task_days',
     taskDays,
-    'on conflict (day, task_id) do update set (total, scored, unchecked) = (excluded.total, excluded.scored, excluded.unchecked)',
+    `on conflict (day, task_id) do update set (total, scored, unchecked) = (excluded.total, excluded.scored, excluded.unchecked),
+    new_rows = task_days.new_rows + excluded.new_rows, fixed_rows = task_days.fixed_rows + excluded.fixed_rows`,
   );
 }
 

@@ -1,6 +1,7 @@
 import type { RuleKind } from './kind.js';
 import { change } from './kinds/change.js';
 import { dependency } from './kinds/dependency.js';
+import { duplicates } from './kinds/duplicates.js';
 import { expression } from './kinds/expression.js';
 import { format } from './kinds/format.js';
 import { freshness } from './kinds/freshness.js';
@@ -8,10 +9,12 @@ import { length } from './kinds/length.js';
 import { metric } from './kinds/metric.js';
 import { pattern } from './kinds/pattern.js';
 import { range } from './kinds/range.js';
+import { reconcile } from './kinds/reconcile.js';
 import { reference } from './kinds/reference.js';
 import { required } from './kinds/required.js';
 import { schema } from './kinds/schema.js';
 import { sql } from './kinds/sql.js';
+import { standard } from './kinds/standard.js';
 import { type } from './kinds/type.js';
 import { unique } from './kinds/unique.js';
 import { values } from './kinds/values.js';
@@ -28,7 +31,10 @@ export const RULE_KINDS: RuleKind[] = [
   unique,
   reference,
   dependency,
+  duplicates,
+  standard,
   sql,
+  reconcile,
   metric,
   freshness,
   schema,

@@ -1,8 +1,9 @@
 import type { DateTime } from 'luxon';
-import type { Need, Values } from '../metrics/scan.js';
+import type { Measured, Need, Values } from '../metrics/scan.js';
 import type { Cell, Rows, Scope } from '../metrics/scope.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
+import type { Row } from '../sources/source.js';
 import type { Status } from '../support/status.js';
 import type { Dimension, OtherTable, RuleOptions } from './options.js';
 
@@ -24,6 +25,10 @@ export interface RuleKind<O extends RuleOptions = RuleOptions> {
   remembers?: number;
   /** How old, in milliseconds, the newest of them must be. */
   looksBack?(options: O): number;
+  /** Rewrites keys that have a second spelling, before they are validated. */
+  normalize?(keys: Record<string, unknown>): Record<string, unknown>;
+  /** Present where `assay consolidate` can merge what the rule brings together. */
+  candidates?(options: O, scope: Scope, context: PlanContext, prefer: string[]): Promise<Candidates>;
   /** Says what to measure, and how to judge the measurement. */
   plan(options: O, scope: Scope, context: PlanContext): Promise<Plan>;
 }
@@ -34,8 +39,12 @@ export interface PlanContext {
   metrics: Record<string, string>;
   /** Whether failing rows will be wanted whole, and not only by key. */
   wholeRows: boolean;
-  open(table: OtherTable): Promise<Scope>;
-  scratch(): Promise<Scratch>;
+  /** Whether the plan is only to be looked at, so that nothing should be copied or measured for it. */
+  isDryRun: boolean;
+  task: { name: string; key: string[] };
+  open(table: OtherTable, inSameWindow?: boolean): Promise<Scope>;
+  /** Where the given tables can meet: in one that is embedded already, if there is one. */
+  scratch(among: Rows[]): Promise<Scratch>;
 }
 
 export interface Plan {
@@ -44,10 +53,32 @@ export interface Plan {
   columns: string[];
   /** Whether the verdict's value gives a sensitive one away. */
   sensitive?: boolean;
-  /** Present for row rules. */
+  /** Present for row rules, whose need then has the aggregates `checked` and `failed`. */
   failing?: FailingRows;
+  /** Which groups to judge. By default, those that have rows. */
+  groupsOf?(measured: Measured[]): Measured[];
   /** Pure. Called once for each group. */
   judge(values: Values, context: JudgeContext): Verdict;
+}
+
+/** Records that may describe the same thing. */
+export interface Candidates {
+  /** The tables that they come from, each with every name that it goes by. Empty if they are rows of one table. */
+  tables: string[][];
+  key: Cell[];
+  fields: Cell[];
+  /** The records of each thing in turn, the preferred first. */
+  things: AsyncIterable<Candidate[]>;
+}
+
+export interface Candidate {
+  /** A table's name, or a row's key. */
+  origin: string;
+  key: Row;
+  /** As the origin holds them; null where missing. */
+  fields: Row;
+  /** The same as plain numbers, where they are numbers. */
+  numbers: Row;
 }
 
 /** How to list the rows that fail. */
@@ -63,6 +94,8 @@ export interface FailingRows {
   proposed?: Cell;
   /** What the rule has found out about the row, such as its cluster. */
   extra?: Cell[];
+  /** What to sort by, so that rows which belong together are listed together. */
+  order?: string;
   /** Whether they come from a query of their own, and need not be rows of the task's table. */
   isDetached?: boolean;
 }
@@ -103,5 +136,7 @@ export interface Verdict {
   /** Kept with the result, for later runs to read. */
   state?: unknown;
   counts?: Record<string, number>;
+  /** By table and field: the percentage of values that agree with the majority. */
+  agreement?: Record<string, Record<string, number>>;
   columns?: string[];
 }

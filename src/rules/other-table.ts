@@ -3,6 +3,7 @@ import { stage, type Staged } from '../metrics/stage.js';
 import type { Value } from '../metrics/value.js';
 import type { FieldType } from '../sources/source.js';
 import type { PlanContext } from './kind.js';
+import type { Scratch } from '../sources/duckdb/scratch.js';
 
 /** The type in which a field compares across tables: the declared one, or else the first that is not plain text. */
 export async function commonType(field: string, scope: Scope, others: [Scope, string][]): Promise<FieldType> {
@@ -10,23 +11,39 @@ export async function commonType(field: string, scope: Scope, others: [Scope, st
     [[scope, field] as const, ...others].map(([{ table }, name]) => table.columnOf(name)),
   );
   const types = columns.map(({ type }) => type);
-  const found = types.includes('timestamp') ? 'timestamp' : (types.find((type) => type !== 'text') ?? 'text');
+  const found =
+    (['timestamp', 'boolean'] as const).find((type) => types.includes(type)) ??
+    types.find((type) => type !== 'text') ??
+    'text';
   return scope.table.declaredType(field) ?? (found === 'integer' ? 'number' : found);
 }
 
-/** Brings tables to one source, so that they can be joined. They stay where they are if they already share one. */
-export async function together(
-  own: [Scope, Value[]],
-  others: [Scope, Value[]][],
+/** Copies rows to the run's scratch database, unless they are there already. */
+export async function inScratch(
+  scope: Scope,
+  values: Value[],
+  scratch: Scratch,
   context: PlanContext,
-): Promise<[Staged, ...Staged[]]> {
-  const [scope] = own;
-  const isShared = others.every(([other]) => other.source === scope.source);
-  const moved = async (rows: Rows, values: Value[]): Promise<Staged> =>
-    isShared ? { rows, values } : stage({ rows, values }, await context.scratch(), scope.table.date);
-  const staged: [Staged, ...Staged[]] = [
-    await moved(isShared || context.wholeRows ? scope : { ...scope, cells: [] }, own[1]),
+  parts: Partial<Rows> = {},
+): Promise<Staged> {
+  const rows = { ...scope, ...(!context.wholeRows && { cells: [] }), ...parts };
+  return stage({ rows, values }, scratch, scope.table.date, context.isDryRun);
+}
+
+/** Brings a list to the same source as the task's rows, so that they can be joined. */
+export async function together(
+  [scope, values]: [Scope, Value[]],
+  [list, listed]: [Scope, Value[]],
+  context: PlanContext,
+): Promise<[Staged, Staged]> {
+  if (list.source === scope.source)
+    return [
+      { rows: scope, values },
+      { rows: list, values: listed },
+    ];
+  const scratch = await context.scratch([scope, list]);
+  return [
+    await inScratch(scope, values, scratch, context),
+    await inScratch(list, listed, scratch, context, { cells: [] }),
   ];
-  for (const [other, values] of others) staged.push(await moved({ ...other, cells: [] }, values));
-  return staged;
 }

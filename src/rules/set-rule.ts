@@ -30,12 +30,14 @@ export function measureMetric(
   return planMetric(scope, { metric, field, sql: Object.hasOwn(metrics, metric) ? metrics[metric] : undefined });
 }
 
+export const subjectOf = ({ metric, field }: MetricOptions): string => (field ? `${metric} of ${field}` : metric);
+
 /** A verdict whose message follows "The sum of total is 12". */
 export type MetricJudge = (value: string, context: JudgeContext, measured: Values) => Verdict;
 
 /** The plan of any rule that judges one metric. */
 export function metricPlan(options: MetricOptions, metric: MetricPlan, judge: MetricJudge): Plan {
-  const subject = options.field ? `${options.metric} of ${options.field}` : options.metric;
+  const subject = subjectOf(options);
   return {
     need: metric.need,
     columns: metric.columns,

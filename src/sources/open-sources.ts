@@ -32,10 +32,11 @@ export class OpenSources {
     return cached(this.opened, name, () => definition.type.open(definition.options, this.settings(definition)));
   }
 
-  /** Where data from other sources can meet this one's: the source itself, if it is already embedded. */
-  async scratchFor(source: Source): Promise<Scratch> {
-    if (source instanceof Scratch) return source;
-    const { settings } = source;
+  /** Where data from these sources can meet: in one of them, if it is embedded already. */
+  async scratchFor(sources: Source[]): Promise<Scratch> {
+    const embedded = sources.find((source) => source instanceof Scratch);
+    if (embedded) return embedded;
+    const { settings } = sources[0] as Source;
     return cached(this.scratches, settings.name, () => Scratch.open(settings));
   }
 
@@ -50,10 +51,11 @@ export class OpenSources {
     this.limits.signal?.throwIfAborted();
   }
 
+  /** Frees what has been read. A source that is asked for again is opened afresh. */
   async close(): Promise<void> {
-    await Promise.allSettled(
-      [...this.opened.values(), ...this.scratches.values()].map(async (source) => (await source).close?.()),
-    );
+    const all = [...this.opened.values(), ...this.scratches.values()];
+    for (const cache of [this.opened, this.scratches]) cache.clear();
+    await Promise.allSettled(all.map(async (source) => (await source).close?.()));
   }
 
   private definition(name: string): SourceDefinition {

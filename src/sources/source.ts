@@ -51,6 +51,8 @@ export interface Table {
   isSnapshot?: boolean;
   /** Rows of a file that could not be split into the header's cells. They are not in the table. */
   malformed?: Malformed;
+  /** Spellings that count as NULL, in place of the source's. */
+  missing?: string[];
   /** The decimal mark, if the user has stated it. */
   decimal?: '.' | ',';
   /** Whether `1.234` might be a thousand and more, as in a file with semicolons. */

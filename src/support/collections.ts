@@ -51,3 +51,21 @@ export async function collect<T>(batches: AsyncIterable<T[]>): Promise<T[]> {
   for await (const batch of batches) for (const item of batch) all.push(item);
   return all;
 }
+
+/** Gathers neighbours with the same key. */
+export async function* runsOf<T>(batches: AsyncIterable<T[]>, keyOf: (item: T) => unknown): AsyncGenerator<T[]> {
+  let run: T[] = [];
+  let key: unknown;
+  for await (const batch of batches) {
+    for (const item of batch) {
+      const next = keyOf(item);
+      if (run.length && next !== key) {
+        yield run;
+        run = [];
+      }
+      key = next;
+      run.push(item);
+    }
+  }
+  if (run.length) yield run;
+}

@@ -62,9 +62,9 @@ export async function daemonOn(
       await settle();
     },
     /** Runs a task a second later, sends what it fires, and returns the report of its last window. */
-    async run(task) {
+    async run(task, range?) {
       clock.time = new Date(clock.time.getTime() + 1000);
-      const id = await app.get(Runner).enqueue(task, 'manual');
+      const id = await app.get(Runner).enqueue(task, 'manual', { range });
       await settle();
       return (await reportsOfRun(db, await db.findOneByOrFail(Run, { id }), task)).at(-1)!;
     },

@@ -9,6 +9,7 @@ import { NO_MEMORY } from '../../src/engine/memory.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
 import { cleanUp } from './cleanup.js';
+import { windowsIn } from '../../src/definitions/windows.js';
 
 export const MAIN = resolve('dist/cli/main.js');
 export const NOW = new Date('2027-03-10T05:00:00Z');
@@ -53,10 +54,22 @@ export class Project {
 
   /** Evaluates the first task in this process. */
   async evaluate(setting = {}) {
+    return (await this.evaluateWindows(setting)).at(-1)!;
+  }
+
+  async evaluateWindows({ range = undefined, ...setting } = {}) {
     const config = await loadConfig(this.configPath);
     const [task] = config.tasks.values();
     return withSources(config.sources, { timeout: task!.options.timeout }, (sources) =>
-      evaluate(task!, { sources, now: NOW, memory: NO_MEMORY, mask: maskWith(), samples: true, ...setting }),
+      evaluate(task!, {
+        sources,
+        now: NOW,
+        memory: NO_MEMORY,
+        mask: maskWith(),
+        samples: true,
+        windows: range && windowsIn(task!, range),
+        ...setting,
+      }),
     );
   }
 

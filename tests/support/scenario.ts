@@ -8,7 +8,7 @@ export const BAD = 'id,n\n1,5\n2,-6\n';
 export const POSITIVE = { positive: { kind: 'range', field: 'n', min: 0 } };
 
 /** A daemon with one task, `a`, on a.csv, and a mail server and webhook receiver. `more` changes the config. */
-export async function scenario(more = (_servers) => ({}), options = {}) {
+export async function scenario(more: (servers) => object = () => ({}), options = {}) {
   const [mail, hook] = [await MailServer.start(), await startReceiver()];
   const configWith = ({ task = {}, tasks = {}, actions = {}, ...root }) => ({
     smtp: mail.smtp,

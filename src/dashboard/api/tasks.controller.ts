@@ -1,9 +1,10 @@
-import { Controller, HttpCode, Param, Post } from '@nestjs/common';
+import { Body, Controller, HttpCode, Param, Post } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { RunReport } from '../../engine/result.js';
 import { Needs } from '../access/roles.js';
 import { TaskQueries } from '../queries/tasks.js';
 import { RunRequests } from '../run-requests.js';
+import { textOf, type Fields } from '../reply.js';
 
 @Controller('api/tasks')
 @ApiTags('Tasks')
@@ -17,8 +18,8 @@ export class TasksApi {
   @Needs('steward')
   @HttpCode(200)
   @ApiOperation({ summary: 'Runs a task, records it and fires its events. Answers when the run is over.' })
-  async run(@Param('task') name: string): Promise<{ runs: RunReport[] }> {
+  async run(@Param('task') name: string, @Body() { from, to }: Fields = {}): Promise<{ runs: RunReport[] }> {
     this.tasks.require(name);
-    return { runs: await this.runs.run(name) };
+    return { runs: await this.runs.run(name, from || to ? { from: textOf(from), to: textOf(to) } : undefined) };
   }
 }

@@ -69,6 +69,8 @@ export const HELPERS = {
   list: (...values: unknown[]): unknown[] => values.slice(0, -1),
   not: (value: unknown): boolean => !value,
   present: (value: unknown): boolean => value !== null && value !== undefined,
+  /** Columns that Assay adds start with an underscore, to keep them apart from the table's own. */
+  plainName: (name: string): string => String(name).replace(/^_/, ''),
   url: encodeURIComponent,
   taskPath,
   rulePath: (task: string, rule: string, group: unknown): string =>

@@ -6,7 +6,7 @@ import { Health } from '../../monitor/health.js';
 import { LiveConfig } from '../../monitor/live-config.js';
 import { cached } from '../../support/collections.js';
 import { Clock } from '../../support/time.js';
-import type { VisitorRequest } from '../access/roles.js';
+import { may, type Role, type VisitorRequest } from '../access/roles.js';
 import type { Page } from '../reply.js';
 import { bannersFor } from './banners.js';
 import { HELPERS } from './helpers.js';
@@ -17,9 +17,10 @@ const LAYOUT = new URL('layout.hbs', import.meta.url);
 
 @Injectable()
 export class Views {
-  readonly menu = [
+  readonly menu: { label: string; path: string; role?: Role }[] = [
     { label: 'Overview', path: '/' },
     { label: 'Incidents', path: '/incidents' },
+    { label: 'Violations', path: '/violations', role: 'steward' },
     { label: 'System', path: '/system' },
   ];
   private readonly engine = Handlebars.create();
@@ -53,7 +54,9 @@ export class Views {
     };
     const frame = {
       body: this.template(template)(context),
-      menu: this.menu.map((item) => ({ ...item, isCurrent: item.path === section })),
+      menu: this.menu
+        .filter(({ role = 'viewer' }) => may(visitor, role))
+        .map((item) => ({ ...item, isCurrent: item.path === section })),
       banners: visitor && status < 500 ? await bannersFor(this.health, this.live) : [],
       notice: visitor && notice,
     };

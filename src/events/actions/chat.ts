@@ -7,12 +7,10 @@ const MOST_ITEMS = 20;
 function fitted({ items, more }: Summary): { texts: { heading: string; body: string }[]; rest: string[] } {
   const left = more + Math.max(0, items.length - MOST_ITEMS);
   return {
-    texts: items
-      .slice(0, MOST_ITEMS)
-      .map(({ heading, label, message, lines }) => ({
-        heading: shortened(`${heading}: ${label}`, 200),
-        body: shortened([message, ...lines].join('\n'), 700),
-      })),
+    texts: items.slice(0, MOST_ITEMS).map(({ heading, label, message, lines }) => ({
+      heading: shortened(`${heading}: ${label}`, 200),
+      body: shortened([message, ...lines].join('\n'), 700),
+    })),
     rest: left ? [`And ${left} more.`] : [],
   };
 }

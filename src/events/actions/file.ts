@@ -8,15 +8,14 @@ import { csvLines, safeFileName } from '../../support/csv.js';
 import { UserError } from '../../support/errors.js';
 import { writeAtomically } from '../../support/files.js';
 import type { ActionType, Output } from '../action.js';
-import { filledName, nameFault, OutputOptions, peeked, type RecordColumn } from '../records.js';
+import { filledName, OutputOptions, outputPathFault, peeked, type RecordColumn } from '../records.js';
 import { deliverResults } from '../result-records.js';
 import { appendWhole } from './file-writer.js';
 
-class FileOptions extends OutputOptions {
+export class FileOptions extends OutputOptions {
   @Text('A .csv or .jsonl file. It may hold {task}, {rule}, {run} and {date}.', {
     required: true,
-    check: (path) =>
-      nameFault(path) ?? (/\.(csv|jsonl|ndjson|json)$/i.test(path) ? undefined : 'must end in .csv or .jsonl.'),
+    check: outputPathFault,
   })
   path!: string;
 }
@@ -39,7 +38,7 @@ function jsonLines(columns: RecordColumn[], rows: Row[]): string {
     .join('');
 }
 
-const output: Output<FileOptions> = {
+export const fileOutput: Output<FileOptions> = {
   nameOf: ({ path }) => path,
   hits({ path }, source, table, baseDir) {
     const folder = (source.options as { path?: string }).path;
@@ -77,7 +76,7 @@ export const file: ActionType<FileOptions> = {
   summary: 'Writes results or data rows to a CSV or JSON Lines file.',
   Options: FileOptions,
   defaultWhen: ['run'],
-  output,
+  output: fileOutput,
   async verify({ path }, { baseDir }) {
     let folder = dirname(resolve(baseDir, path));
     while (!existsSync(folder)) folder = dirname(folder);
@@ -85,5 +84,5 @@ export const file: ActionType<FileOptions> = {
       Promise.reject(new UserError(`Assay's user may not write to ${folder}.`)),
     );
   },
-  deliver: (notice, options, context) => deliverResults(output, notice, options, context),
+  deliver: (notice, options, context) => deliverResults(fileOutput, notice, options, context),
 };

@@ -1,8 +1,10 @@
-import { anyOf } from '../../options/decorators.js';
+import { anyOf, Table, Threshold } from '../../options/decorators.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
 import { Bound, breachInWords, compare, limitConflicts, limitsOf } from '../bounds.js';
+import { planEqualMetric } from '../equal-metric.js';
 import type { RuleKind } from '../kind.js';
+import { OtherTable } from '../options.js';
 import { measureMetric, MetricOptions, metricPlan } from '../set-rule.js';
 
 class BoundedMetricOptions extends MetricOptions {
@@ -11,8 +13,13 @@ class BoundedMetricOptions extends MetricOptions {
   @Bound('The metric must be above this.') above?: string;
   @Bound('The metric must be below this.') below?: string;
 
+  @Table('Another table, in which the metric must be the same.', OtherTable) equals?: OtherTable;
+  @Threshold('How far the two may differ, as an amount or a share.') tolerance?: string;
+
   override conflicts(): string[] {
-    return [...super.conflicts(), ...anyOf(this, 'min', 'max', 'above', 'below'), ...limitConflicts(this)];
+    if (this.equals ? limitsOf(this).length : this.tolerance)
+      return ['takes either bounds, or "equals" with its "tolerance".'];
+    return [...super.conflicts(), ...anyOf(this, 'min', 'max', 'above', 'below', 'equals'), ...limitConflicts(this)];
   }
 }
 
@@ -20,11 +27,12 @@ const plotted = (bound?: string): number | undefined => (bound && NUMBER.test(bo
 
 export const metric: RuleKind<BoundedMetricOptions> = {
   name: 'metric',
-  summary: 'Fails when the metric is out of bounds.',
+  summary: 'Fails when the metric is out of bounds, or differs from the same metric in another table.',
   family: 'set',
   dimension: 'accuracy',
   Options: BoundedMetricOptions,
   async plan(options, scope, context) {
+    if (options.equals) return planEqualMetric(options, options.equals, options.tolerance ?? '0', scope, context);
     const limits = limitsOf(options);
     const bounds = { min: plotted(options.min ?? options.above), max: plotted(options.max ?? options.below) };
     return metricPlan(options, await measureMetric(options, scope, context), (value) => {

@@ -41,9 +41,9 @@ export const reference: RuleKind<ReferenceOptions> = {
         return Promise.all([scope.table.value(field, type), list.table.value(column, type)]);
       }),
     );
-    const [own, other = own] = await together(
+    const [own, other] = await together(
       [scope, pairs.map(([value]) => value)],
-      [[list, pairs.map(([, value]) => value)]],
+      [list, pairs.map(([, value]) => value)],
       context,
     );
     const { dialect } = own.rows.source;

@@ -7,6 +7,14 @@ const BLANK_SET = `E'${BLANKS.replace('\t\r\n', '\\t\\r\\n')}'`;
 const replace: Dialect['replace'] = (text, regex, replacement) =>
   `regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`;
 
+/** A binary search, written out. */
+function search(starts: string[], low = 0, high = starts.length): string {
+  const middle = (low + high) >> 1;
+  return low === high
+    ? String(low)
+    : `if(v < ${starts[middle]}, ${search(starts, low, middle)}, ${search(starts, middle + 1, high)})`;
+}
+
 export const duckdbDialect: Dialect = {
   name: doubleQuoted,
   text: singleQuoted,
@@ -18,6 +26,8 @@ export const duckdbDialect: Dialect = {
   isBlank: (text) => `(case when ${text} between '!' and '~' then false else ltrim(${text}, ${BLANK_SET}) = '' end)`,
   length: (text) => `length(${text})`,
   countIf: filteredCount,
+  bucket: (sql, starts) =>
+    `list_transform([${starts[0]?.startsWith('date') ? sql : `cast(${sql} as timestamptz)`}], lambda v: ${search(starts)})[1]`,
   decimals: { digits: 38, scale: 37 },
   // The cast never meets a bad value, but DuckDB may lift it out of the CASE that guards it.
   toDecimal: (sql, scale) => `try_cast(${sql} as decimal(38, ${scale}))`,

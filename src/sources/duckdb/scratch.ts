@@ -8,8 +8,12 @@ import { columnOf } from './columns.js';
 import { duckdbDialect } from './dialect.js';
 import { createScratchFolder, type ScratchFolder } from './scratch-folder.js';
 import { readsOf, type Reads } from './syntax.js';
+import { rm, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 
-const DEFAULT_MEMORY = '1GB';
+const THREADS = Math.min(8, availableParallelism());
+// What does not fit goes to disk, but each thread needs some room to work in.
+const DEFAULT_MEMORY = `${Math.max(2, THREADS) * 128}MiB`;
 
 export interface Engine {
   instance: DuckDBInstance;
@@ -23,6 +27,7 @@ export async function startEngine({ timezone }: SourceSettings, readable?: strin
   const instance = await DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
+    threads: String(THREADS),
     memory_limit: process.env.ASSAY_FILE_MEMORY ?? DEFAULT_MEMORY,
     temp_directory: join(folder.path, 'spill'),
   });
@@ -87,6 +92,13 @@ export class Scratch implements Source {
     await this.connected((connection) => connection.run(sql));
   }
 
+  /** Keeps the rows of a query, which may hold users' SQL, as a table. */
+  async keep(select: string): Promise<string> {
+    const table = this.newTableName();
+    await this.execute(`create table ${table} as select * from (${await this.admit(select)}) _k`);
+    return table;
+  }
+
   /** A place for a temporary file. */
   pathFor(name: string): string {
     return join(this.engine.folder.path, name);
@@ -96,33 +108,29 @@ export class Scratch implements Source {
     return `assay_table_${++this.tableCount}`;
   }
 
-  /** Stores rows as a table of text columns `c0`, `c1` and so on. It widens if later rows are longer. */
+  /** Stores rows as a table of text columns `c0`, `c1` and so on, at least `width` of them. */
   async load(width: number, batches: AsyncIterable<Row[]>): Promise<string> {
     const table = this.newTableName();
-    const connection = await this.engine.instance.connect();
-    try {
-      await connection.run(
-        `create table ${table} (${Array.from({ length: width }, (_, index) => `c${index} varchar`).join(', ')})`,
-      );
+    const path = this.pathFor(`${table}.json`);
+    const { signal } = this.settings;
+    let longest = 0;
+    // Through a file, because handing cells over one by one takes several times as long.
+    async function* lines(): AsyncGenerator<string> {
       for await (const rows of batches) {
-        this.settings.signal.throwIfAborted();
-        const widest = Math.max(...rows.map((row) => row.length));
-        while (width < widest) await connection.run(`alter table ${table} add column c${width++} varchar`);
-        const appender = await connection.createAppender(table);
-        for (const row of rows) {
-          for (let index = 0; index < width; index++) {
-            const cell = row[index];
-            if (cell === null || cell === undefined) appender.appendNull();
-            else appender.appendVarchar(cell);
-          }
-          appender.endRow();
-        }
-        appender.closeSync();
+        signal.throwIfAborted();
+        const texts = rows.map((row) => `${JSON.stringify(row)}\n`);
+        for (const row of rows) width = Math.max(width, row.length);
+        for (const text of texts) longest = Math.max(longest, text.length);
+        yield texts.join('');
       }
-      return table;
-    } finally {
-      connection.closeSync();
     }
+    await writeFile(path, lines());
+    const cells = Array.from({ length: width }, (_, index) => `cells[${index + 1}] as c${index}`);
+    await this
+      .execute(`create table ${table} as select ${cells.join(', ')} from read_json(${singleQuoted(path)}, format = 'newline_delimited',
+      records = false, columns = {cells: 'varchar[]'}, maximum_object_size = ${Math.max(2 ** 21, 4 * longest)})`);
+    await rm(path);
+    return table;
   }
 
   async close(): Promise<void> {

@@ -33,7 +33,8 @@ export const json: FileFormat = {
       if (!positions.has(name)) positions.set(name, positions.size);
       if (positions.size > MOST_COLUMNS)
         throw new UserError(`${file.name} has more than ${grouped(MOST_COLUMNS)} different keys, which is the limit.`);
-      row[positions.get(name) ?? 0] = value === null || typeof value === 'string' ? value : (stringify(value) ?? null);
+      row[positions.get(name) ?? 0] =
+        value === null ? null : typeof value === 'string' ? value.toWellFormed() : (stringify(value) ?? null);
     }
 
     async function* rows(): AsyncGenerator<Row> {

@@ -45,7 +45,7 @@ export function numberAsText(stored: string, meaning: Meaning | undefined, epoch
 
 /** XML cannot hold control characters, so they are written as `_x000D_`. */
 export function unescaped(text: string): string {
-  return text.replace(/_x([\dA-F]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+  return text.replace(/_x([\dA-F]{4})_/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16))).toWellFormed();
 }
 
 /** `C7` is in column 2. */

@@ -78,6 +78,7 @@ export class RuleController {
       periods,
       recent: history.slice(-RESULTS_LISTED).reverse(),
       incidents: incidents.slice(0, RESULTS_LISTED),
+      agreement: latest?.detail.agreement && agreementTable(latest.detail.agreement),
       sample: sample?.sample,
       hasProposals: sample?.sample.rows.some(({ proposed }) => proposed !== undefined),
     });
@@ -101,4 +102,13 @@ export class RuleController {
       (await this.tasks.summaries([registered]))[0]?.status !== 'stale';
     return isCurrent ? 'pass' : 'stale';
   }
+}
+
+function agreementTable(agreement: Record<string, Record<string, number>>): object {
+  const byTable = Object.values(agreement);
+  const fields = [...new Set(byTable.flatMap((shares) => Object.keys(shares)))];
+  return {
+    tables: Object.keys(agreement),
+    fields: fields.map((name) => ({ name, shares: byTable.map((shares) => shares[name] ?? null) })),
+  };
 }

@@ -1,0 +1,17 @@
+import type { Task } from '../definitions/config.js';
+import { isDated, type DateRange } from '../definitions/windows.js';
+import { UserError } from '../support/errors.js';
+
+export type RangeOptions = Partial<DateRange>;
+
+export function rangeOf({ from, to }: RangeOptions): DateRange | undefined {
+  if (from && to) return { from, to };
+  if (from || to) throw new UserError('--from and --to go together.');
+  return undefined;
+}
+
+/** With a range and no task named, only the tasks that have windows are meant. */
+export function tasksInRange(tasks: Task[], names: string[], options: RangeOptions): Task[] {
+  const windowed = tasks.filter((task) => task.options.window ?? isDated(task));
+  return rangeOf(options) && !names.length && windowed.length ? windowed : tasks;
+}

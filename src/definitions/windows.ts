@@ -1,0 +1,83 @@
+import { DateTime } from 'luxon';
+import { UserError } from '../support/errors.js';
+import { grouped } from '../support/wording.js';
+import type { Task } from './config.js';
+import type { WindowOptions } from './options.js';
+
+export interface Window {
+  start: DateTime;
+  end: DateTime;
+  /** Its start, as results name it. */
+  label: string;
+}
+
+export interface DateRange {
+  from: string;
+  to: string;
+}
+
+type Size = WindowOptions['size'];
+
+const MOST_WINDOWS = 20_000;
+
+function windowFrom(start: DateTime, size: Size): Window {
+  const label = size === 'hour' ? start.toISO({ suppressMilliseconds: true }) : start.toISODate();
+  return { start, end: next(start, size, 1), label: label ?? '' };
+}
+
+// A day may start at one in the morning, where clocks skip midnight. Hours are counted in real time.
+const next = (start: DateTime, size: Size, count: number): DateTime =>
+  size === 'hour' ? start.plus({ hours: count }) : start.plus({ [size]: count }).startOf(size);
+
+function windowsBetween(first: DateTime, last: DateTime, size: Size): Window[] {
+  if (last.diff(first).as(size) >= MOST_WINDOWS)
+    throw new UserError(`That is more than ${grouped(MOST_WINDOWS)} windows, which is the limit for one run.`);
+  const windows: Window[] = [];
+  for (let start = first.startOf(size); start <= last; start = next(start, size, 1))
+    windows.push(windowFrom(start, size));
+  return windows;
+}
+
+/** The window that a run at `time` covers, and before it any that have gone unchecked since `checkedUntil`. */
+export function dueWindows(
+  { options: { window }, timezone }: Task,
+  time: Date,
+  checkedUntil?: Date | null,
+): Window[] | undefined {
+  if (!window) return undefined;
+  const { size, offset } = window;
+  const current = next(DateTime.fromJSDate(time, { zone: timezone }).startOf(size), size, -Math.abs(offset));
+  const missedFrom = checkedUntil ? DateTime.fromJSDate(checkedUntil, { zone: timezone }) : current;
+  return windowsBetween(
+    DateTime.max(DateTime.min(missedFrom, current), next(current, size, 1 - MOST_WINDOWS)),
+    current,
+    size,
+  );
+}
+
+/** Whether each run reads other data, by a `{date}` in its table or filters. */
+export function isDated({ options, checks }: Task): boolean {
+  return /\{date(:[^{}]+)?\}(?!\s*[<>=!])/.test(
+    JSON.stringify([
+      options.table,
+      options.query,
+      options.where,
+      checks.map((check) => ({ ...check.options, expect: undefined })),
+    ]),
+  );
+}
+
+/** Both ends are included. A dated task without a window gets one for each day. */
+export function windowsIn(task: Task, { from, to }: DateRange): Window[] {
+  const [first, last] = [from, to].map((text) => DateTime.fromISO(text.replace(' ', 'T'), { zone: task.timezone })) as [
+    DateTime,
+    DateTime,
+  ];
+  if (!first.isValid || !last.isValid || first > last)
+    throw new UserError('--from and --to must be dates such as 2027-03-01, the first not after the second.');
+  if (!task.options.window && !isDated(task))
+    throw new UserError(
+      `The task "${task.name}" has no "window" and no {date}, so --from and --to mean nothing to it.`,
+    );
+  return windowsBetween(first, to.length <= 10 ? last.endOf('day') : last, task.options.window?.size ?? 'day');
+}

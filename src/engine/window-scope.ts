@@ -1,0 +1,41 @@
+import type { DateTime } from 'luxon';
+import type { WindowOptions } from '../definitions/options.js';
+import type { Window } from '../definitions/windows.js';
+import type { Scope } from '../metrics/scope.js';
+import { MOST_GROUPS } from '../metrics/scan.js';
+import { isTemporal } from '../metrics/value.js';
+import { and } from '../sources/dialect.js';
+import { UserError } from '../support/errors.js';
+
+/**
+ * Narrows a scope to consecutive windows, with a plain range that an index or partition can serve. Several windows
+ * become one more grouping, whose label is the window's number, from 1.
+ */
+export async function withinWindows(scope: Scope, { field, size }: WindowOptions, windows: Window[]): Promise<Scope> {
+  const { table, source } = scope;
+  const value = await table.value(field, await table.likelyType(field, 'temporal'));
+  if (!isTemporal(value.type) || (value.type === 'date' && size === 'hour')) {
+    throw new UserError(
+      `A window of one ${size} needs a ${size === 'hour' ? '' : 'date or '}timestamp, and "${field}" is of type ${value.type}.`,
+    );
+  }
+  const literal = (time: DateTime): string =>
+    value.type === 'date' ? `date '${time.toISODate()}'` : source.dialect.instant(time);
+  const between = (sql: string, margin = 0): string =>
+    `${sql} >= ${literal((windows[0] as Window).start.minus({ days: margin }))} and ${sql} < ${literal((windows.at(-1) as Window).end.plus({ days: margin }))}`;
+  // Where the column has to be converted first, a wider range on the column itself still lets the index work.
+  const isConverted = isTemporal(value.rawType) && value.present !== value.raw;
+  const where = and(scope.where, isConverted ? between(value.raw, 1) : undefined, between(value.present));
+  if (windows.length === 1) return { ...scope, where };
+
+  const sql = source.dialect.bucket(
+    value.present,
+    windows.map(({ start }) => literal(start)),
+  );
+  return {
+    ...scope,
+    where,
+    groups: [{ name: field, sql, type: 'integer', sensitive: false }],
+    mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000),
+  };
+}

@@ -1,0 +1,126 @@
+import { ROW } from '../../metrics/bound-table.js';
+import { aliased, rowsIn, type Cell, type Rows, type Scope } from '../../metrics/scope.js';
+import type { Value } from '../../metrics/value.js';
+import { Choice, Field, Nested, oneOf } from '../../options/decorators.js';
+import type { Scratch } from '../../sources/duckdb/scratch.js';
+import type { Row } from '../../sources/source.js';
+import { chunks, distinct } from '../../support/collections.js';
+import type { PlanContext } from '../kind.js';
+import { RowOptions } from '../options.js';
+import { inScratch } from '../other-table.js';
+import { MATCH_TYPES, matchCodes, SENSITIVITIES, type MatchType, type Sensitivity } from './match-code.js';
+
+class Match {
+  @Field('The field to compare.', { required: true }) field!: string;
+  @Choice('What it holds.', MATCH_TYPES) as: MatchType = 'text';
+}
+
+class MatchList {
+  @Nested('Fields that must all match.', Match, { required: true, list: true, shorthand: 'field' }) match!: Match[];
+}
+
+export class DuplicatesOptions extends RowOptions {
+  @Nested('Fields that must all match.', Match, { list: true, shorthand: 'field' }) match?: Match[];
+  @Nested('Several such lists, of which one must match.', MatchList, { list: true, shorthand: 'match' })
+  any?: MatchList[];
+  @Choice('How unlike two values may be. Higher finds more.', SENSITIVITIES) sensitivity: Sensitivity = 'medium';
+
+  conflicts(): string[] {
+    return (this.match ?? this.any)?.length === 0 ? ['has nothing to match.'] : oneOf(this, 'match', 'any');
+  }
+}
+
+export interface Clustered {
+  /** A copy of the rows, in which `assay_cluster` is set for those that have a duplicate. */
+  rows: Rows;
+  values: Value[];
+  /** The fields of each list. */
+  lists: Value[][];
+}
+
+export const CLUSTER = `${ROW}.assay_cluster`;
+
+export async function clustered(options: DuplicatesOptions, scope: Scope, context: PlanContext): Promise<Clustered> {
+  const lists = options.any?.map(({ match }) => match) ?? [options.match ?? []];
+  const fields = distinct(lists.flat().map(({ field }) => field));
+  const scratch = await context.scratch([scope]);
+  const staged = await inScratch(
+    scope,
+    await Promise.all(fields.map((field) => scope.table.value(field, 'text'))),
+    scratch,
+    context,
+  );
+
+  // A table of their own gives the rows numbers that hold still.
+  const { groups, key, cells } = staged.rows;
+  const kept = distinct([
+    ...[...groups, ...key, ...cells, ...staged.values].map(({ sql }) => sql),
+    ...staged.values.map(({ raw }) => raw),
+  ]);
+  const copy = await scratch.keep(
+    `select ${aliased(kept, 'c').join(', ')} from ${rowsIn(staged.rows, context.isDryRun ? 'false' : 'true')}`,
+  );
+  const here = (sql: string): string => `${ROW}.c${kept.indexOf(sql)}`;
+  const moved = (all: Cell[]): Cell[] => all.map((cell) => ({ ...cell, sql: here(cell.sql) }));
+  const values = staged.values.map((value) => ({
+    ...value,
+    sql: here(value.sql),
+    present: here(value.sql),
+    raw: here(value.raw),
+    missing: `${here(value.sql)} is null`,
+  }));
+
+  async function* codes(): AsyncGenerator<Row[]> {
+    const read = [...values, ...moved(groups)].map(({ sql }) => sql);
+    for await (const batch of scratch.query(`select rowid, ${aliased(read, 'v').join(', ')} from ${copy} ${ROW}`)) {
+      yield batch.flatMap(([id = null, ...row]) =>
+        lists.flatMap((list, position) => {
+          const parts = list.map(({ field, as }) => ({ as, value: row[fields.indexOf(field)] ?? null }));
+          if (parts.some(({ value }) => value === null)) return [];
+          const pairs = parts.map(({ value, as }) => matchCodes(value ?? '', as, options.sensitivity));
+          return [0, 1].map((form) => [
+            id,
+            JSON.stringify([position, form, row.slice(fields.length), pairs.map((pair) => pair[form])]),
+          ]);
+        }),
+      );
+    }
+  }
+  const clusters = await joinLinked(await scratch.load(2, codes()), scratch);
+  const from = `(select r.*, r.rowid as assay_row, cast(c.c1 as bigint) as assay_cluster from ${copy} r left join ${clusters} c on cast(c.c0 as bigint) = r.rowid) ${ROW}`;
+  return {
+    rows: {
+      ...staged.rows,
+      from,
+      where: 'true',
+      filter: 'true',
+      groups: moved(groups),
+      key: moved(key),
+      cells: moved(cells),
+    },
+    values,
+    lists: lists.map((list) => values.filter(({ name }) => list.some(({ field }) => field === name))),
+  };
+}
+
+/** Rows that share any code are one cluster, named by its first row. Only rows that have a match are held in memory. */
+async function joinLinked(codes: string, scratch: Scratch): Promise<string> {
+  const parents = new Map<number, number>();
+  function rootOf(id: number): number {
+    let root = id;
+    while ((parents.get(root) ?? root) !== root) root = parents.get(root) ?? root;
+    parents.set(id, root);
+    return root;
+  }
+  const links = `select distinct c0, first from ${codes} join (select c1, min(cast(c0 as bigint)) as first from ${codes} group by 1 having count(*) > 1) using (c1)`;
+  for await (const batch of scratch.query(links)) {
+    for (const pair of batch) {
+      const roots = pair.map((id) => rootOf(Number(id)));
+      parents.set(Math.max(...roots), Math.min(...roots));
+    }
+  }
+  async function* members(): AsyncGenerator<Row[]> {
+    for (const ids of chunks([...parents.keys()], 2048)) yield ids.map((id) => [String(id), String(rootOf(id))]);
+  }
+  return scratch.load(2, members());
+}

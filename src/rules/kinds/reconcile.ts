@@ -1,0 +1,134 @@
+import { ROW } from '../../metrics/bound-table.js';
+import type { Values } from '../../metrics/scan.js';
+import { aliased, rowsIn, type Cell } from '../../metrics/scope.js';
+import { grouped, listed, percent } from '../../support/wording.js';
+import type { RuleKind, Verdict } from '../kind.js';
+import { candidatesByKey } from '../reconcile/candidates.js';
+import { keepDifferences } from '../reconcile/differences.js';
+import { ReconcileOptions, sidesOf, type Side } from '../reconcile/sides.js';
+import { judgeRows } from '../row-rule.js';
+
+const DIFFERENCES = ['changed', 'new', 'deleted'] as const;
+
+export const reconcile: RuleKind<ReconcileOptions> = {
+  name: 'reconcile',
+  summary:
+    'Compares rows by key with other tables. A row fails when it is changed, new (only here) or deleted (only there).',
+  family: 'row',
+  dimension: 'consistency',
+  Options: ReconcileOptions,
+  oneWindowAtATime: true,
+  candidates: candidatesByKey,
+  async plan(options, scope, context) {
+    const { sides, fields, scratch } = await sidesOf(options, scope, context);
+    const [own] = sides;
+    const table = await keepDifferences(sides, fields, options.tolerance, scratch);
+    const pairs = sides.length > 2 ? sides.flatMap((_, side) => fields.map((__, field) => `${side}_${field}`)) : [];
+    const cell = (name: string, column: string, sensitive = false): Cell => ({
+      name,
+      sql: `${ROW}.${column}`,
+      type: 'text',
+      sensitive,
+    });
+    const isSensitive = (part: 'key' | 'fields', index: number): boolean =>
+      sides.some((side) => side[part][index]?.sensitive);
+
+    const key = own.key.map(({ name, rawType }, index) => ({
+      ...cell(name, `key${index}`, isSensitive('key', index)),
+      type: rawType,
+    }));
+    const groups = own.groups.map((group, index) => ({ ...group, sql: `${ROW}.g${index}` }));
+    const shown = [
+      cell('_difference', 'difference'),
+      cell('_changed', 'changed'),
+      ...fields.flatMap((name, field) =>
+        sides.map(({ names }, side) =>
+          cell(side ? `${name} (${names[0]})` : name, `shown${side}_${field}`, isSensitive('fields', field)),
+        ),
+      ),
+    ];
+    const ownRows = `select ${[
+      ...aliased(
+        own.groups.map(({ sql }) => sql),
+        'g',
+      ),
+      "'own' as difference",
+    ].join(', ')} from ${rowsIn(own.rows)}`;
+    const count = (difference: string): string => scratch.dialect.countIf(`difference = '${difference}'`);
+    return {
+      need: {
+        source: scratch,
+        from: `(select * from ${table} union all by name ${ownRows}) ${ROW}`,
+        groups: groups.map(({ sql }) => sql),
+        aggregates: {
+          rows: 'count(*)',
+          checked: scratch.dialect.countIf("difference in ('own', 'deleted')"),
+          failed: scratch.dialect.countIf("difference <> 'own'"),
+          ...Object.fromEntries(['own', ...DIFFERENCES].map((difference) => [difference, count(difference)])),
+          ...Object.fromEntries(fields.map((_, field) => [`bad${field}`, `sum(bad${field})`])),
+          ...Object.fromEntries(
+            pairs.flatMap(
+              (pair) =>
+                [
+                  [`agrees${pair}`, `sum(agrees${pair})`],
+                  [`voted${pair}`, `count(agrees${pair})`],
+                ] as const,
+            ),
+          ),
+        },
+      },
+      columns: own.values.flatMap(({ columns }) => columns),
+      failing: {
+        rows: {
+          source: scratch,
+          from: `${table} ${ROW}`,
+          where: 'true',
+          filter: 'true',
+          groups,
+          key,
+          cells: [...key, ...shown],
+        },
+        joins: '',
+        checked: 'true',
+        condition: 'true',
+        own: shown,
+        isDetached: true,
+      },
+      judge(measured, judging): Verdict {
+        const [changed = 0, added = 0, deleted = 0] = DIFFERENCES.map((difference) => Number(measured[difference]));
+        const counts = { identical: Number(measured.own) - changed - added, changed, new: added, deleted };
+        const atFault = own.fields.filter((_, field) => Number(measured[`bad${field}`]));
+        const parts = DIFFERENCES.filter((difference) => counts[difference]).map(
+          (difference) => `${grouped(counts[difference])} ${difference}`,
+        );
+        const agreement = pairs.length ? agreementOf(sides, fields, measured, counts.identical) : undefined;
+        const wording = `differ: ${parts.join(', ')}${atFault.length ? ` (in ${listed(atFault.map((value) => value?.name ?? ''))})` : ''}${leastAgreeing(agreement)}`;
+
+        const columns = [...(added + deleted ? own.key : []), ...atFault].flatMap((value) => value?.columns ?? []);
+        return { ...judgeRows(options, measured, judging, wording), counts, agreement, columns };
+      },
+    };
+  },
+};
+
+/** Identical rows agree everywhere, so only the others had to be counted. */
+function agreementOf(sides: Side[], fields: string[], measured: Values, identical: number): Verdict['agreement'] {
+  const ofSide = (side: number): Record<string, number> =>
+    Object.fromEntries(
+      fields.flatMap((name, field) => {
+        const [agreeing = 0, voted = 0] = ['agrees', 'voted'].map(
+          (what) => identical + Number(measured[`${what}${side}_${field}`]),
+        );
+        return voted ? [[name, (100 * agreeing) / voted]] : [];
+      }),
+    );
+  return Object.fromEntries(sides.map(({ names }, side) => [names[0] ?? '', ofSide(side)]));
+}
+
+function leastAgreeing(agreement: Verdict['agreement'] = {}): string {
+  const all = Object.entries(agreement).flatMap(([table, shares]) =>
+    Object.entries(shares).map(([field, share]) => ({ table, field, share })),
+  );
+  const [least] = all.filter(({ share }) => share < 100).sort((a, b) => a.share - b.share);
+  return least ? `; ${least.table} agrees least with the majority, on ${least.field} (${percent(least.share)}%)` : '';
+}

@@ -1,0 +1,73 @@
+import { rowsIn, type Rows, type Scope } from '../../metrics/scope.js';
+import { comparable, type Value } from '../../metrics/value.js';
+import { oneOf, Table, Text } from '../../options/decorators.js';
+import { isRecord } from '../../support/collections.js';
+import type { Plan, PlanContext, RuleKind } from '../kind.js';
+import { FieldOptions, OtherTable } from '../options.js';
+import { together } from '../other-table.js';
+import { joinOn, rowPlan } from '../row-rule.js';
+
+class SchemeTable extends OtherTable {
+  @Text('The column of variants.') variant = 'variant';
+  @Text('The column of their standard forms.') standard = 'standard';
+}
+
+class StandardOptions extends FieldOptions {
+  @Text('Each standard form, with its variants.', { map: true, list: true }) scheme?: Record<string, string[]>;
+  @Table('A table of variants and their standard forms.', SchemeTable) in?: SchemeTable;
+
+  conflicts(): string[] {
+    const variants = Object.values(this.scheme ?? {}).flatMap((list) => [...new Set(list)]);
+    if (this.scheme && (!variants.length || new Set(variants).size < variants.length))
+      return ['needs variants in its scheme, each under one standard.'];
+    return oneOf(this, 'scheme', 'in');
+  }
+}
+
+export const standard: RuleKind<StandardOptions> = {
+  name: 'standard',
+  summary: 'A row fails when the value is a known variant. The standard form is proposed in its place.',
+  family: 'row',
+  dimension: 'consistency',
+  Options: StandardOptions,
+  normalize: ({ scheme, ...keys }) => ({
+    ...keys,
+    [isRecord(scheme) && typeof (scheme.table ?? scheme.query) === 'string' ? 'in' : 'scheme']: scheme,
+  }),
+  async plan(options, scope, context) {
+    const value = await scope.table.value(options.field, 'text');
+    if (options.in) return planOnTable(options, options.in, scope, value, context);
+    const { text } = scope.source.dialect;
+    const cases = Object.entries(options.scheme ?? {})
+      .filter(([, variants]) => variants.length)
+      .map(([form, variants]) => `when ${value.present} in (${variants.map(text).join(', ')}) then ${text(form)}`);
+    return planWith(options, scope, value, `case ${cases.join(' ')} end`);
+  },
+};
+
+async function planOnTable(
+  options: StandardOptions,
+  scheme: SchemeTable,
+  scope: Scope,
+  value: Value,
+  context: PlanContext,
+): Promise<Plan> {
+  const list = await context.open(scheme);
+  const pair = await Promise.all([scheme.variant, scheme.standard].map((column) => list.table.value(column, 'text')));
+  const [own, other] = await together([scope, [value]], [list, pair], context);
+  const [[checked], [variant, form]] = [own.values as [Value], other.values as [Value, Value]];
+  const { dialect } = own.rows.source;
+  const forms = `select ${comparable(dialect, variant)} as assay_k0, min(${form.sql}) as assay_form from ${rowsIn(other.rows)} group by 1`;
+  const { joins, alias } = joinOn(forms, [comparable(dialect, checked)]);
+  return planWith(options, own.rows, checked, `${alias}.assay_form`, joins);
+}
+
+function planWith(options: StandardOptions, rows: Rows, value: Value, form: string, joins?: string): Plan {
+  return rowPlan(options, rows, {
+    values: [value],
+    joins,
+    fails: `coalesce(${form} <> ${value.present}, false)`,
+    proposed: { name: value.name, sql: form, type: 'text', sensitive: value.sensitive },
+    wording: `have a variant in ${options.field} in place of its standard form`,
+  });
+}

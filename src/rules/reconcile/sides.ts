@@ -1,0 +1,119 @@
+import { rawCell, type Scope } from '../../metrics/scope.js';
+import type { Staged } from '../../metrics/stage.js';
+import type { Value } from '../../metrics/value.js';
+import { Field, Table, Text, Threshold } from '../../options/decorators.js';
+import { distinct } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import { looseName } from '../../metrics/bound-table.js';
+import type { PlanContext } from '../kind.js';
+import { OtherTable, RowOptions } from '../options.js';
+import { commonType, inScratch } from '../other-table.js';
+import type { Scratch } from '../../sources/duckdb/scratch.js';
+
+class NamedTable extends OtherTable {
+  @Text('What results and "consolidate" call it. The default is its source, or else its table.') name?: string;
+}
+
+export class ReconcileOptions extends RowOptions {
+  @Table('The tables to compare with.', NamedTable, { required: true, list: true }) with!: NamedTable[];
+  @Field('The fields to compare. The default is all that the tables share.', { list: true }) fields?: string[];
+  @Field("The fields that match rows up. The default is the task's key.", { list: true }) key?: string[];
+  @Threshold('How far two numbers may differ, as an amount or a share.') tolerance?: string;
+}
+
+/** One of the compared tables, in the scratch database. The first is the task's own. */
+export interface Side extends Staged {
+  names: string[];
+  key: Value[];
+  groups: Value[];
+  /** Undefined where this table has no such field. */
+  fields: (Value | undefined)[];
+}
+
+/** With `isLenient`, a table may lack fields, and the default is every field that any table has. */
+export async function sidesOf(
+  options: ReconcileOptions,
+  scope: Scope,
+  context: PlanContext,
+  isLenient = false,
+): Promise<{ sides: [Side, ...Side[]]; fields: string[]; scratch: Scratch }> {
+  const { key = context.task.key, groupBy = [] } = options;
+  if (!key.length) throw new UserError('Rows are matched up by key. Give the task a "key".');
+  const scopes = [scope, ...(await Promise.all(options.with.map((other) => context.open(other, true))))];
+  const fields = options.fields ?? usualFields(scopes, key, isLenient);
+  const all = [...key, ...groupBy, ...fields];
+  const holders = (field: string): Scope[] =>
+    scopes.filter(({ table }) => !isLenient || key.includes(field) || table.has(field));
+  const types = await Promise.all(
+    all.map((field) =>
+      commonType(
+        field,
+        holders(field)[0] ?? scope,
+        holders(field).map((holder) => [holder, field]),
+      ),
+    ),
+  );
+
+  const names = namesOf(options, scope, context);
+  const scratch = await context.scratch(scopes);
+  const sides: Side[] = [];
+  for (const [position, one] of scopes.entries()) {
+    const wanted = await Promise.all(
+      all.map(async (field, index) =>
+        holders(field).includes(one) ? one.table.value(field, types[index], true) : undefined,
+      ),
+    );
+    const ownKey = position ? [] : wanted.slice(0, key.length).map((value) => rawCell(value as Value));
+    const staged = await inScratch(
+      one,
+      wanted.filter((value) => value !== undefined),
+      scratch,
+      context,
+      { cells: [], groups: [], key: ownKey },
+    );
+    const queue = [...staged.values];
+    const values = wanted.map((value) => value && queue.shift());
+    sides.push({
+      ...staged,
+      names: names[position] ?? [],
+      key: values.splice(0, key.length) as Value[],
+      groups: values.splice(0, groupBy.length) as Value[],
+      fields: values,
+    });
+  }
+  return { sides: sides as [Side, ...Side[]], fields, scratch };
+}
+
+function usualFields(scopes: Scope[], key: string[], isLenient: boolean): string[] {
+  const offered = (isLenient ? scopes : scopes.slice(0, 1)).flatMap(({ table }) => {
+    const bound = Object.values(table.naming.bind).map(({ column = '' }) => looseName(column));
+    return [
+      ...table.table.columns.map(({ name }) => name).filter((name) => !bound.includes(looseName(name))),
+      ...Object.keys(table.naming.bind),
+    ];
+  });
+  const seen = new Set(key.map(looseName));
+  const fields = offered.filter((name) => !seen.has(looseName(name)) && seen.add(looseName(name)));
+  const shared = isLenient ? fields : fields.filter((name) => scopes.every(({ table }) => table.has(name)));
+  if (fields.length && !shared.length)
+    throw new UserError(
+      'The tables share no field beside the key. Bind them, or set "fields: []" to compare keys alone.',
+    );
+  return shared;
+}
+
+function namesOf({ with: others }: ReconcileOptions, { source }: Scope, { task }: PlanContext): string[][] {
+  const wishes = [
+    [task.name, source.settings.name],
+    ...others.map(({ name, source: from, table }) => (name ? [name] : [from, table])),
+  ];
+  const isFree = (name: string | undefined, position: number): name is string =>
+    !!name && !wishes.some((names, other) => other !== position && names.includes(name));
+  return wishes.map((names, position) =>
+    distinct([
+      ...(position ? [] : [task.name]),
+      ...names.filter((name) => isFree(name, position)),
+      `table ${position + 1}`,
+    ]),
+  );
+}
