@@ -37,6 +37,14 @@ const listening = (served: Command): Command =>
     .option('--port <number>', 'the port to listen on', port, 8420)
     .option('--host <address>', 'the address to listen on', '127.0.0.1');
 
+function count(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a number of rows, such as 100000.');
+  return Number(text);
+}
+
+const sampling = (reads: Command): Command =>
+  reads.option('--json', 'print JSON').option('--sample <rows>', "read only the table's first rows", count);
+
 const running = (runs: Command): Command =>
   runs
     .option('--json', 'print JSON')
@@ -58,6 +66,12 @@ running(command('check [task...]', 'run now, with no store and no events', () =>
   );
 running(command('run [task...]', 'run now, record the results and fire events', () => import('./run.js')));
 
+sampling(
+  command('profile <task>', 'print column statistics, patterns, keys and overlaps', () => import('./profile.js')),
+);
+sampling(
+  command('suggest <task>', 'print rules that fit the data, as a file to include', () => import('./suggest.js')),
+);
 command('consolidate <task>', 'write one best record for each key or cluster', () => import('./consolidate.js'));
 command('backup <file>', 'write the whole store to one file', () => import('./backup.js'));
 command(

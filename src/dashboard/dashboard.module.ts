@@ -21,12 +21,14 @@ import { TaskQueries } from './queries/tasks.js';
 import { RunRequests } from './run-requests.js';
 import { FaultFilter, ReplyInterceptor } from './views/replies.js';
 import { Views } from './views/views.js';
+import { ProfileController } from './pages/profile/profile.controller.js';
 
 const PAGES = [
   SignInController,
   OverviewController,
   TaskController,
   RuleController,
+  ProfileController,
   IncidentsController,
   ViolationsController,
   SystemController,

@@ -13,8 +13,10 @@ import { eventProblems } from './event-problems.js';
 import { readLibrary, readTyped } from './library.js';
 import { RootOptions } from './options.js';
 
+export type ConfigDocument = Pick<ConfigFiles, 'baseDir' | 'document' | 'problems' | 'locate' | 'folderOf'>;
+
 /** Validates and binds a whole document. Throws one error that lists every fault. */
-export function buildConfig(files: ConfigFiles): Config {
+export function buildConfig(files: ConfigDocument): Config {
   const problems = [...files.problems];
   const root = readLeniently(RootOptions, files.document, [], problems);
   const library = readLibrary(root, problems);
@@ -67,7 +69,7 @@ export function buildConfig(files: ConfigFiles): Config {
   };
 }
 
-function report(problems: Problem[], files: ConfigFiles): string[] {
+function report(problems: Problem[], files: ConfigDocument): string[] {
   // A value with a variable missing is wrong for that reason alone.
   const unset = new Set(files.problems.map(({ path }) => path.join()));
   const lines = problems

@@ -9,6 +9,7 @@ import { VERSIONED_SECTIONS } from './config.js';
 import { interpolate, readEnvironment, type Environment } from './environment.js';
 import type { Section } from './options.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
+import { isDeepStrictEqual } from 'node:util';
 
 const SECTIONS: string[] = [...VERSIONED_SECTIONS, 'sources', 'actions', 'defaults'];
 const MOST_FILES = 2000;
@@ -49,6 +50,18 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
   const homes = new Map<string, YamlFile>();
   const claim = (file: YamlFile, path: string[]): void => {
     const first = homes.get(path.join('\0'));
+    // Suggestions for two tasks may each declare the same field.
+    if (
+      first &&
+      path[0] === 'fields' &&
+      isDeepStrictEqual(
+        ...([first, file].map(({ data }) => ((data as Section).fields as Section)[path[1] ?? '']) as [
+          unknown,
+          unknown,
+        ]),
+      )
+    )
+      return;
     if (first)
       faults.push(
         `${placeIn(file, file.lineOf(path))}: ${path.join('.')} is already defined at ${placeIn(first, first.lineOf(path))}. Rename or remove one.`,

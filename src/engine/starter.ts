@@ -1,16 +1,13 @@
-import { DateTime } from 'luxon';
-import { Document, visit } from 'yaml';
-import { readTyped } from '../definitions/library.js';
+import { buildConfig } from '../definitions/build-config.js';
+import type { Config, Task } from '../definitions/config.js';
 import type { Section } from '../definitions/options.js';
-import { BoundTable } from '../metrics/bound-table.js';
-import { measureOne } from '../metrics/scan.js';
-import { ownNeed, scopeOf } from '../metrics/scope.js';
-import type { Problem } from '../options/read.js';
+import { toYaml, withoutVariables } from '../definitions/to-yaml.js';
 import { Unreachable } from '../sources/faults.js';
-import { SOURCE_TYPES } from '../sources/index.js';
 import { withSources } from '../sources/open-sources.js';
-import type { Source } from '../sources/source.js';
-import { messageOf, UserError } from '../support/errors.js';
+import { messageOf } from '../support/errors.js';
+import { maskWith } from '../support/mask.js';
+import { profileTask } from './profile-task.js';
+import { suggestRules } from './suggest.js';
 
 export interface Starter {
   name: string;
@@ -36,88 +33,66 @@ const ALERTS = `
 #   mail: { type: email, to: [you@example.com] }
 `;
 
-/** A config for a source, with rules drawn from a sample of each table. */
+/** A config for a source, with rules suggested from the first rows of each table. */
 export async function starterConfig(
   starter: Starter,
   { baseDir, signal, onProgress }: Circumstances,
 ): Promise<{ text: string; notes: string[] }> {
-  const { name } = starter;
-  const problems: Problem[] = [];
-  const typed = readTyped(SOURCE_TYPES, starter.source, [], problems);
-  if (!typed) throw new UserError(problems.map(({ path, message }) => `The ${path.join('.')} ${message}`).join('\n'));
-  const notes: string[] = [];
-  const tasks: Section = {};
+  const { name: source } = starter;
+  const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const configOf = (tasks: Section): Config =>
+    buildConfig({
+      baseDir,
+      document: { timezone, sources: { [source]: starter.source }, tasks },
+      problems: [],
+      locate: () => undefined,
+      folderOf: () => baseDir,
+    });
+  const { sources } = configOf({});
+  const tables =
+    starter.tables ??
+    (await withSources(sources, { signal }, async (opened) => (await opened.get(source)).tableNames()));
+  const notes =
+    tables.length > MOST_TABLES
+      ? [`It covers the first ${MOST_TABLES} of ${tables.length} tables.`]
+      : tables.length
+        ? []
+        : ['No data was found, so it has no tasks yet.'];
+  const [tasks, fields]: [Section, Section] = [{}, {}];
 
-  await withSources(new Map([[name, { name, ...typed, baseDir, timezone: 'UTC' }]]), { signal }, async (sources) => {
-    const source = await sources.get(name);
-    const tables = starter.tables ?? (await source.tableNames());
-    if (tables.length > MOST_TABLES) notes.push(`It covers the first ${MOST_TABLES} of ${tables.length} tables.`);
-    if (!tables.length) notes.push('No data was found, so it has no tasks yet.');
-    for (const table of tables.slice(0, MOST_TABLES)) {
-      onProgress(table);
-      const stem = table
-        .replace(/\.(?:[a-z]{3,7})(\.gz)?$/i, (extension) => (starter.source.path ? '' : extension))
-        .replace(/[^\p{L}\p{N}]+/gu, '_');
-      try {
-        tasks[stem in tasks ? table : stem] = {
-          source: name,
-          table,
-          schedule: '0 2 * * *',
-          ...(await firstRules(source, table)),
-        };
-      } catch (error) {
-        if (starter.tables || error instanceof Unreachable || signal.aborted) throw error;
-        notes.push(`${table} was left out: ${messageOf(error)}`);
-      }
+  for (const table of tables.slice(0, MOST_TABLES)) {
+    onProgress(table);
+    const stem = (starter.source.path ? table.replace(/\.\w+(\.gz)?$/i, '') : table).replace(/[^\p{L}\p{N}]+/gu, '_');
+    const name = Object.hasOwn(tasks, stem) ? table : stem;
+    const config = configOf({ [name]: { source, table } });
+    try {
+      const { personal, ...drafted } = await draftTask(config.tasks.get(name) as Task, config, signal);
+      tasks[name] = { source, table, schedule: '0 2 * * *', ...drafted };
+      for (const column of personal) fields[column] = { sensitive: true };
+    } catch (error) {
+      if (starter.tables || error instanceof Unreachable || signal.aborted) throw error;
+      notes.push(`${table} was left out: ${messageOf(error)}`);
     }
-  });
-
-  const document = new Document({
-    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    sources: { [name]: starter.written },
-    tasks,
-  });
-  visit(document, {
-    Collection: (_, node, path) =>
-      void (node.flow = path.length > 7 || (path.length === 7 && !JSON.stringify(node).includes('{'))),
-  });
-  return { text: document.toString({ lineWidth: 0, singleQuote: true }) + ALERTS, notes };
+  }
+  const definitions = withoutVariables({ ...(Object.keys(fields).length && { fields }), tasks });
+  return { text: toYaml({ timezone, sources: { [source]: starter.written }, ...definitions }) + ALERTS, notes };
 }
 
-async function firstRules(source: Source, name: string): Promise<Section> {
-  const whole = await source.table({ table: name });
-  const sample = { ...whole, from: `(select * from ${whole.from} _s limit ${SAMPLE_ROWS})` };
-  const table = new BoundTable(source, sample, { fields: {}, bind: {}, sensitiveColumns: [] }, DateTime.now());
-  const columns = await Promise.all(
-    whole.columns
-      .filter(({ fault }) => !fault)
-      .map(async ({ name: field, type }) => {
-        const { sql } = await table.value(field, 'text');
-        const [measured] = await measureOne(
-          ownNeed(scopeOf(table), table.from, { present: `count(${sql})`, different: `count(distinct ${sql})` }),
-        );
-        const { rows, present, different } = measured?.values ?? {};
-        const likely = type === 'text' && Number(present) ? await table.likelyType(field).catch(() => type) : type;
-        return {
-          field,
-          isFilled: Number(present) >= 0.95 * Number(rows),
-          isKey: Number(different) >= 0.95 * Number(rows),
-          type: likely === type ? undefined : likely,
-        };
-      }),
-  );
-  const key = columns
-    .slice(0, 1)
-    .filter(({ isKey }) => isKey)
-    .map(({ field }) => field);
-  const filled = columns.filter(({ isFilled }) => isFilled).map(({ field }) => field);
-  const rules = [
-    { name: 'not_empty', kind: 'metric', metric: 'row_count', min: 1 },
-    ...key.map((field) => ({ name: `${field}_unique`, kind: 'unique', field })),
-    ...(filled.length ? [{ name: 'present', kind: 'required', each: filled }] : []),
-    ...columns
-      .filter(({ type }) => type)
-      .map(({ field, type }) => ({ name: `${field}_is_${type}`, kind: 'type', field, type })),
-  ];
-  return { rules };
+function draftTask(
+  task: Task,
+  config: Config,
+  signal: AbortSignal,
+): Promise<{ key?: string[]; rules: Section[]; personal: string[] }> {
+  return withSources(config.sources, { signal }, async (sources) => {
+    const profiling = { sources, now: new Date(), mask: maskWith(), sample: SAMPLE_ROWS };
+    const { profile, findings } = await profileTask(task, config, profiling);
+    const { rules, personal } = await suggestRules(task, config, profile, findings, profiling);
+    const key = rules.find(({ rule }) => rule.kind === 'unique' && rule.field)?.rule.field;
+    const inPlace = rules.map(({ name, rule }) => ({ name: name.replace(`${task.name}_`, ''), ...rule }));
+    return {
+      personal,
+      key: key ? [String(key)] : undefined,
+      rules: [{ name: 'not_empty', kind: 'metric', metric: 'row_count', min: 1 }, ...inPlace],
+    };
+  });
 }

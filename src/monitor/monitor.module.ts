@@ -18,6 +18,8 @@ import { Settings } from './settings.js';
 import { Worker } from './worker.js';
 import { LedgerChanges } from './ledger-changes.js';
 import { Violations } from './violations.js';
+import { Profiles } from './profiles.js';
+import { Expectations } from './expected.js';
 
 @Module({})
 export class MonitorModule {
@@ -37,6 +39,8 @@ export class MonitorModule {
       IncidentDesk,
       LedgerChanges,
       Violations,
+      Profiles,
+      Expectations,
       Digest,
       Retention,
       Chores,

@@ -1,6 +1,8 @@
 import type { RuleKind } from './kind.js';
+import { anomaly } from './kinds/anomaly.js';
 import { change } from './kinds/change.js';
 import { dependency } from './kinds/dependency.js';
+import { drift } from './kinds/drift.js';
 import { duplicates } from './kinds/duplicates.js';
 import { expression } from './kinds/expression.js';
 import { format } from './kinds/format.js';
@@ -39,4 +41,6 @@ export const RULE_KINDS: RuleKind[] = [
   freshness,
   schema,
   change,
+  anomaly,
+  drift,
 ];

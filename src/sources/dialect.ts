@@ -24,6 +24,8 @@ export interface Dialect {
   toDouble(sql: string): string;
   /** Takes valid ISO 8601 text, or a date. Without an offset, the time is in the source's zone. */
   toTimestamp(sql: string, from: 'text' | 'date'): string;
+  /** A new number from 0 up to 1 for each row. */
+  random: string;
   /** How many of the ascending `starts`, which are literals, a date or timestamp has reached. */
   bucket(sql: string, starts: string[]): string;
   /** What to join or partition by in place of text, where the source cannot do so on text of any length. */

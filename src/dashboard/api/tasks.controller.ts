@@ -1,6 +1,8 @@
 import { Body, Controller, HttpCode, Param, Post } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import type { RunReport } from '../../engine/result.js';
+import { Profiles, type StoredProfile } from '../../monitor/profiles.js';
+import { idOf } from '../queries/paging.js';
 import { Needs } from '../access/roles.js';
 import { TaskQueries } from '../queries/tasks.js';
 import { RunRequests } from '../run-requests.js';
@@ -12,7 +14,16 @@ export class TasksApi {
   constructor(
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
+    private readonly profiles: Profiles,
   ) {}
+
+  @Post(':task/profiles')
+  @Needs('steward')
+  @ApiOperation({ summary: 'Profiles the task, and stores the profile with the rules that it suggests.' })
+  profile(@Param('task') name: string, @Body() { sample }: Fields = {}): Promise<StoredProfile> {
+    this.tasks.require(name);
+    return this.profiles.take(name, sample ? idOf(sample) : undefined);
+  }
 
   @Post(':task/run')
   @Needs('steward')

@@ -31,7 +31,8 @@ export async function paged<T>(
 }
 
 export function idOf(value: unknown): number {
-  if (!/^\d{1,9}$/.test(textOf(value))) throw new NotFoundException('There is nothing with that id.');
+  if (!/^\d{1,10}$/.test(textOf(value)) || Number(value) >= 2 ** 31)
+    throw new NotFoundException('There is nothing with that id.');
   return Number(value);
 }
 

@@ -26,6 +26,7 @@ export const duckdbDialect: Dialect = {
   isBlank: (text) => `(case when ${text} between '!' and '~' then false else ltrim(${text}, ${BLANK_SET}) = '' end)`,
   length: (text) => `length(${text})`,
   countIf: filteredCount,
+  random: 'random()',
   bucket: (sql, starts) =>
     `list_transform([${starts[0]?.startsWith('date') ? sql : `cast(${sql} as timestamptz)`}], lambda v: ${search(starts)})[1]`,
   decimals: { digits: 38, scale: 37 },

@@ -55,6 +55,7 @@ export function mysqlDialect({ isMariaDb, backslashEscapes, knowsZone }: ServerT
       `(case when ascii(${sql}) between 33 and 126 then false else ${matches(sql, `^[${BLANKS}]*$`)} end)`,
     length: (sql) => `char_length(${sql})`,
     countIf: (condition) => `count(case when ${condition} then 1 end)`,
+    random: 'rand()',
     bucket: (sql, starts) => `interval(${[sql, ...starts].map((time) => `to_seconds(${time})`).join(', ')})`,
     decimals: { digits: 65, scale: 30 },
     toDecimal: (sql, scale) => `cast(${sql} as decimal(65, ${scale}))`,

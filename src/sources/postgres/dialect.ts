@@ -16,6 +16,7 @@ export const postgresDialect: Dialect = {
   isBlank: (text) => `ltrim(${text}, ${BLANK_SET}) = ''`,
   length: (text) => `length(${text})`,
   countIf: filteredCount,
+  random: 'random()',
   bucket: (sql, starts) => `width_bucket(${sql}, array[${starts.join(', ')}])`,
   toDecimal: (sql) => `cast(${sql} as numeric)`,
   toInteger: (sql) => `cast(${sql} as integer)`,

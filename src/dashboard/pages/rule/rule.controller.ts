@@ -1,4 +1,4 @@
-import { Controller, Get, NotFoundException, Param, Query } from '@nestjs/common';
+import { Body, Controller, Get, NotFoundException, Param, Post, Query } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { stringify } from 'yaml';
 import type { Sample } from '../../../engine/result.js';
@@ -9,11 +9,14 @@ import { select, selectOne } from '../../../store/sql.js';
 import { Store } from '../../../store/store.js';
 import { worstFirst } from '../../../support/status.js';
 import { Clock } from '../../../support/time.js';
-import { may, Who, type Visitor } from '../../access/roles.js';
+import { Expectations } from '../../../monitor/expected.js';
+import { rulePath } from '../../../monitor/links.js';
+import { idOf } from '../../queries/paging.js';
+import { may, Needs, Who, type Visitor } from '../../access/roles.js';
 import { findIncidents } from '../../../monitor/find-incidents.js';
 import { periodOf } from '../../queries/period.js';
 import { TaskQueries } from '../../queries/tasks.js';
-import { Page, textOf, type Fields } from '../../reply.js';
+import { localPath, Page, Redirect, textOf, type Fields } from '../../reply.js';
 import { historyChart, historyOf, MOST_POINTS, type Marks } from './history.js';
 
 const RESULTS_LISTED = 10;
@@ -24,6 +27,7 @@ export class RuleController {
     private readonly store: Store,
     private readonly live: LiveConfig,
     private readonly tasks: TaskQueries,
+    private readonly expectations: Expectations,
     private readonly clock: Clock,
   ) {}
 
@@ -76,12 +80,34 @@ export class RuleController {
       chart: chart.series[0]?.points.some(({ y }) => y !== null) && chart,
       isCut: history.length === MOST_POINTS && MOST_POINTS,
       periods,
-      recent: history.slice(-RESULTS_LISTED).reverse(),
+      // Older failures stay within reach where they can be marked as expected.
+      recent: history
+        .filter(
+          ({ status }, index) =>
+            index >= history.length - RESULTS_LISTED || (kind?.remembers && (status === 'fail' || status === 'warn')),
+        )
+        .slice(-5 * RESULTS_LISTED)
+        .reverse(),
+      learns: !!kind?.remembers,
       incidents: incidents.slice(0, RESULTS_LISTED),
       agreement: latest?.detail.agreement && agreementTable(latest.detail.agreement),
       sample: sample?.sample,
       hasProposals: sample?.sample.rows.some(({ proposed }) => proposed !== undefined),
     });
+  }
+
+  @Post('expected')
+  @Needs('steward')
+  async markExpected(
+    @Param('task') task: string,
+    @Param('rule') rule: string,
+    @Body() body: Fields = {},
+  ): Promise<Redirect> {
+    await this.expectations.mark(idOf(body.result), !body.undo);
+    return new Redirect(
+      localPath(body.back, rulePath(task, rule)),
+      body.undo ? 'It is no longer marked as expected.' : 'Marked as expected. Later runs will count it as normal.',
+    );
   }
 
   /** Retired rules are found too: their history stays. */

@@ -6,7 +6,9 @@ import { LiveConfig } from '../../../monitor/live-config.js';
 import { talliesByTask, trendOf } from '../../../monitor/trend.js';
 import { Store } from '../../../store/store.js';
 import { Clock, SECOND } from '../../../support/time.js';
-import { Needs } from '../../access/roles.js';
+import { Profiles } from '../../../monitor/profiles.js';
+import { may, Needs, Who, type Visitor } from '../../access/roles.js';
+import { openSuggestions } from './suggestions.js';
 import { periodOf } from '../../queries/period.js';
 import { scoreCard } from '../../queries/score-card.js';
 import { TaskQueries, type TaskSummary } from '../../queries/tasks.js';
@@ -21,16 +23,19 @@ export class TaskController {
     private readonly live: LiveConfig,
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
+    private readonly profiles: Profiles,
     private readonly clock: Clock,
   ) {}
 
   @Get()
-  async show(@Param('task') name: string, @Query('days') days: unknown): Promise<Page> {
+  async show(@Param('task') name: string, @Query('days') days: unknown, @Who() visitor: Visitor): Promise<Page> {
     const { db } = this.store;
     const registered = this.tasks.require(name);
     const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
     const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
     const { options, timezone, subscriptions } = registered.task;
+    // Suggestions quote values.
+    const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
     return new Page(new URL('task.hbs', import.meta.url), name, {
       task: { ...summary, description: options.description, timezone: options.schedule && timezone },
       actions: [...new Set(subscriptions.map(({ action }) => action.name))],
@@ -38,6 +43,7 @@ export class TaskController {
       columns: await rulesByColumn(db, registered, summary, to),
       ...scoreCard(trendOf([...(await talliesByTask(db, [registered.id], from, to)).values()], from)),
       periods,
+      suggestions: profile && openSuggestions(profile, this.live.config),
     });
   }
 

@@ -1,0 +1,107 @@
+// Plants anomalies in real daily series, and scores `anomaly` beside a 14-day mean with three deviations.
+// Usage: anomalies.js FOLDER [SEEDS]. Each CSV file in the folder has the columns date and value.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { seededRandom } from '../dist/support/random.js';
+import { ASSAY, round, timed, workFolder, writeConfig } from './support.js';
+
+const [data, seeds = 3] = process.argv.slice(2);
+const FACTORS = [0, 0.5, 0.7, 1.4, 2];
+const WARM_UP = 56;
+const folder = workFolder();
+const config = writeConfig(folder, {
+  sources: { data: { type: 'files', path: '.' } },
+  tasks: {
+    t: {
+      source: 'data',
+      table: 'series.csv',
+      window: { field: 'date', size: 'day' },
+      allowEmpty: true,
+      rules: [{ kind: 'anomaly', metric: 'sum', field: 'value' }],
+    },
+  },
+});
+const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
+
+/** The last four years before 2020, with a seeded 4% of the days after the warm-up multiplied. */
+function planted(rows, seed) {
+  const last = rows.findLast(({ date }) => date < '2020').date;
+  const days = rows.filter(({ date }) => date <= last && date > `${last.slice(0, 4) - 4}${last.slice(4)}`);
+  const random = seededRandom(seed);
+  const drawn = days
+    .slice(WARM_UP)
+    .map((day) => ({ day, lot: random() }))
+    .sort((a, b) => a.lot - b.lot);
+  const chosen = drawn
+    .slice(0, Math.round(drawn.length * 0.04))
+    .map(({ day }) => day.date)
+    .sort();
+  return days.map(({ date, value }) => ({
+    date,
+    isPlanted: chosen.includes(date),
+    value: Math.round(value * (FACTORS[chosen.indexOf(date) % FACTORS.length] ?? 1)),
+  }));
+}
+
+async function assayAlarms(days) {
+  writeFileSync(
+    join(folder, 'series.csv'),
+    `date,value\n${days.map(({ date, value }) => `${date},${value}\n`).join('')}`,
+  );
+  const { stdout } = await timed([
+    ...ASSAY,
+    'check',
+    '--json',
+    '--config',
+    config,
+    '--from',
+    days[0].date,
+    '--to',
+    days.at(-1).date,
+  ]);
+  const failed = new Set(
+    JSON.parse(stdout)
+      .runs.filter(({ status }) => status === 'fail')
+      .map(({ window }) => window),
+  );
+  return days.map(({ date }) => failed.has(date));
+}
+
+const simpleAlarms = (days) =>
+  days.map(({ value }, index) => {
+    const past = days.slice(Math.max(0, index - 14), index).map((day) => day.value);
+    return (
+      Math.abs(value - mean(past)) >
+      3 * Math.sqrt(past.reduce((sum, other) => sum + (other - mean(past)) ** 2, 0) / (past.length - 1))
+    );
+  });
+
+function scoreOf(days, alarms) {
+  const count = (isPlanted, isAlarm) =>
+    days.filter((day, index) => index >= WARM_UP && day.isPlanted === isPlanted && alarms[index] === isAlarm).length;
+  const [found, missed, wrong] = [count(true, true), count(true, false), count(false, true)];
+  return { f1: (2 * found) / (2 * found + missed + wrong), falseAlarms: wrong / ((days.length - WARM_UP) / 365.25) };
+}
+
+const results = {};
+for (const name of readdirSync(data).filter((file) => file.endsWith('.csv'))) {
+  const scores = [];
+  for (let seed = 1; seed <= seeds; seed++) {
+    const days = planted(parse(readFileSync(join(data, name)), { columns: true }), seed);
+    scores.push([scoreOf(days, await assayAlarms(days)), scoreOf(days, simpleAlarms(days))]);
+  }
+  const of = (method, key) => mean(scores.map((pair) => pair[method][key]));
+  results[name] = {
+    F1: of(0, 'f1'),
+    'false a year': of(0, 'falseAlarms'),
+    'simple F1': of(1, 'f1'),
+    'simple false a year': of(1, 'falseAlarms'),
+  };
+}
+const each = (compute) => Object.fromEntries(Object.keys(Object.values(results)[0]).map((key) => [key, compute(key)]));
+results.mean = each((key) => mean(Object.values(results).map((row) => row[key])));
+console.table(
+  Object.fromEntries(Object.entries(results).map(([name, row]) => [name, each((key) => round(row[key], 3))])),
+);
+console.log(`Mean F1 is ${round(results.mean.F1 / results.mean['simple F1'])} times that of the simple method.`);

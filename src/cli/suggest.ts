@@ -1,0 +1,58 @@
+import { buildConfig } from '../definitions/build-config.js';
+import { readConfigFiles } from '../definitions/config-files.js';
+import type { Config } from '../definitions/config.js';
+import { selectTasks } from '../definitions/load.js';
+import type { Section } from '../definitions/options.js';
+import { expandTables } from '../definitions/tables.js';
+import { toYaml, withoutVariables } from '../definitions/to-yaml.js';
+import { profileTask } from '../engine/profile-task.js';
+import { suggestRules, type Suggestion, type Suggestions } from '../engine/suggest.js';
+import { withSources } from '../sources/open-sources.js';
+import { maskWith } from '../support/mask.js';
+import { listed, plural } from '../support/wording.js';
+import { stopSignal } from './common.js';
+import type { ProfileOptions } from './profile.js';
+import { withProgress } from './progress.js';
+
+const setOf = (task: string): string => `${task}_suggested`;
+
+export async function run([name = '']: string[], options: ProfileOptions): Promise<void> {
+  const config = await loadWithoutSuggestions(options.config, name);
+  const signal = stopSignal();
+  const found = new Map<string, Suggestions>();
+  for (const task of selectTasks(config, [name])) {
+    await withProgress((onProgress) =>
+      withSources(config.sources, { signal, timeout: task.options.timeout }, async (sources) => {
+        const profiling = { sources, now: new Date(), mask: maskWith(), sample: options.sample, onProgress };
+        const { profile, findings } = await profileTask(task, config, profiling);
+        found.set(task.name, await suggestRules(task, config, profile, findings, profiling));
+      }),
+    );
+  }
+
+  const all = [...found.values()].flatMap(({ rules }) => rules);
+  const personal = [...found.values()].flatMap((suggestions) => suggestions.personal);
+  const declared = personal.filter((column) => Object.hasOwn(config.settings.fields, column));
+  const fields = personal
+    .filter((column) => !declared.includes(column))
+    .map((column) => [column, { sensitive: true }] as const);
+  const fragment = withoutVariables({
+    ...(fields.length && { fields: Object.fromEntries(fields) }),
+    rules: Object.fromEntries(all.map((one) => [one.name, { ...one.rule, description: describe(one) }])),
+    ruleSets: Object.fromEntries([...found].map(([task, { rules }]) => [setOf(task), rules.map((one) => one.name)])),
+  });
+  const heading = `# Save this to a file, add the file to "include", and add ${listed([...found.keys()].map(setOf))} to the task's rules.\n`;
+  console.log(options.json ? JSON.stringify(fragment, null, 2) : heading + toYaml(fragment).trimEnd());
+  if (declared.length)
+    console.error(`These fields look personal; consider "sensitive: true": ${listed(declared, 20)}.`);
+}
+
+export const describe = ({ reason, flagged }: Suggestion): string =>
+  flagged === null ? reason : `${reason} It flagged ${plural(flagged, 'row')} when it was suggested.`;
+
+/** The task may already name the set that is about to be written, to a file that the shell has just emptied. */
+async function loadWithoutSuggestions(path: string, task: string): Promise<Config> {
+  const files = await readConfigFiles(path);
+  const ruleSets = { [setOf(task)]: [], ...(files.document.ruleSets as Section) };
+  return (await expandTables(buildConfig({ ...files, document: { ...files.document, ruleSets } }))).config;
+}

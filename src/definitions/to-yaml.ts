@@ -1,0 +1,28 @@
+import { Document, visit } from 'yaml';
+import { NUMBER } from '../support/exact.js';
+
+const LONGEST_FLOW = 100;
+
+/** Definitions as people write them: short maps and lists on one line. */
+export function toYaml(data: unknown): string {
+  const document = new Document(data, { aliasDuplicateObjects: false });
+  visit(document, {
+    Collection(_, node, ancestors) {
+      node.flow = ancestors.length > 3 && JSON.stringify(node).length < LONGEST_FLOW;
+    },
+    Scalar(key, node) {
+      if (typeof node.value !== 'string' || key === 'key') return;
+      // Options keep numbers as text, and reading gives their spelling back.
+      if (NUMBER.test(node.value) && String(Number(node.value)) === node.value) node.value = Number(node.value);
+    },
+  });
+
+  return document.toString({ lineWidth: 0, singleQuote: true });
+}
+
+/** For text that did not come from a config file: reading it back must not take `${` for a variable. */
+export function withoutVariables<T>(data: T): T {
+  return JSON.parse(JSON.stringify(data), (_, value: unknown) =>
+    typeof value === 'string' ? value.replaceAll('${', () => '$${') : value,
+  ) as T;
+}
