@@ -14,7 +14,7 @@ import { stopSignal, type CommonOptions } from './common.js';
 import { junitOf } from './junit.js';
 import { withProgress } from './progress.js';
 import { printRuns } from './report.js';
-import { windowsIn } from '../definitions/windows.js';
+import { hasWindows, windowsIn } from '../definitions/windows.js';
 import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
 
 interface CheckOptions extends CommonOptions, RangeOptions {
@@ -27,7 +27,7 @@ interface CheckOptions extends CommonOptions, RangeOptions {
 
 export async function run(names: string[], options: CheckOptions): Promise<number> {
   const config = await loadConfig(options.config);
-  const tasks = tasksInRange(selectTasks(config, names), names, options);
+  const tasks = tasksInRange(selectTasks(config.tasks.values(), names), hasWindows, names, options);
   const [signal, mask] = [stopSignal(), maskWith()];
   if (options.explain) return printSql(tasks, config, signal);
   const { failedRows, junit } = options;

@@ -3,6 +3,7 @@ import { readEnvironment, type Environment } from '../definitions/environment.js
 import { Settings } from '../monitor/settings.js';
 import { UserError } from '../support/errors.js';
 import { DURATION, milliseconds } from '../support/time.js';
+import { existsSync } from 'node:fs';
 
 export interface CommonOptions {
   config: string;
@@ -41,4 +42,10 @@ export function stopSignal(): AbortSignal {
 
 export function whenStopped(signal: AbortSignal): Promise<unknown> {
   return new Promise((resolve) => (signal.aborted ? resolve(undefined) : signal.addEventListener('abort', resolve)));
+}
+
+/** Whether there is a store already. Commands that do not need one must not create it. */
+export async function hasStore(options: CommonOptions): Promise<boolean> {
+  const { databaseUrl, dataDir } = (await settingsOf(options)).settings.store;
+  return !!databaseUrl || existsSync(join(dataDir, 'pg'));
 }

@@ -8,7 +8,7 @@ import { withProgress } from './progress.js';
 export async function run(names: string[], options: CommonOptions): Promise<void> {
   const config = await loadConfig(options.config);
   const signal = stopSignal();
-  for (const task of selectTasks(config, names)) {
+  for (const task of selectTasks(config.tasks.values(), names)) {
     const { count, path } = await withProgress((show) => {
       show(task.name);
       return withSources(config.sources, { signal, timeout: task.options.timeout }, (sources) =>

@@ -2,6 +2,8 @@ import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { DaemonAddress } from '../store/lock.js';
 import { messageOf, UserError } from '../support/errors.js';
+import { selectTasks } from '../definitions/load.js';
+import type { TaskSummary } from '../dashboard/queries/tasks.js';
 
 /** Calls the daemon that holds the store. Unlike `fetch`, this waits for as long as a run takes. */
 export async function callDaemon(
@@ -22,4 +24,21 @@ export async function callDaemon(
 
 export async function askDaemon<T>(address: DaemonAddress, path: string, body: object = {}): Promise<T> {
   return (await json(await callDaemon(address, 'POST', path, body))) as T;
+}
+
+export async function readDaemon<T>(address: DaemonAddress, path: string): Promise<T> {
+  return (await json(await callDaemon(address, 'GET', path))) as T;
+}
+
+/** The daemon also knows the tasks that were made in the dashboard. */
+export async function tasksOfDaemon(address: DaemonAddress, names: string[]): Promise<TaskSummary[]> {
+  const tasks: TaskSummary[] = [];
+  for (let page = 1; ; page++) {
+    const { items, next } = await readDaemon<{ items: TaskSummary[]; next: unknown }>(
+      address,
+      `/api/tasks?limit=500&page=${page}`,
+    );
+    tasks.push(...items);
+    if (!next) return selectTasks(tasks, names);
+  }
 }

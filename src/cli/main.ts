@@ -73,6 +73,12 @@ sampling(
   command('suggest <task>', 'print rules that fit the data, as a file to include', () => import('./suggest.js')),
 );
 command('consolidate <task>', 'write one best record for each key or cluster', () => import('./consolidate.js'));
+command('export', 'print every definition, from files and the dashboard, as YAML', () => import('./export.js'));
+command(
+  'reset-password [user]',
+  'print a link with which a user sets a new password',
+  () => import('./reset-password.js'),
+);
 command('backup <file>', 'write the whole store to one file', () => import('./backup.js'));
 command(
   'restore <file>',

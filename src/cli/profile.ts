@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Config, Task } from '../definitions/config.js';
 import { loadConfig, selectTasks } from '../definitions/load.js';
 import { profileTask } from '../engine/profile-task.js';
@@ -8,11 +6,14 @@ import { readable } from '../rules/set-rule.js';
 import { withSources } from '../sources/open-sources.js';
 import { maskWith } from '../support/mask.js';
 import { grouped, listed, percent, plural } from '../support/wording.js';
-import { settingsOf, stopSignal, type CommonOptions } from './common.js';
-import { askDaemon } from './daemon-client.js';
+import { hasStore, stopSignal, type CommonOptions } from './common.js';
+import { askDaemon, tasksOfDaemon } from './daemon-client.js';
 import { withProgress } from './progress.js';
 import { printable } from './report.js';
 import { withMonitor } from './with-monitor.js';
+import { LiveConfig } from '../monitor/live-config.js';
+import { Profiles } from '../monitor/profiles.js';
+import { inTurn } from '../support/collections.js';
 
 export interface ProfileOptions extends CommonOptions {
   json?: boolean;
@@ -21,19 +22,12 @@ export interface ProfileOptions extends CommonOptions {
 
 export async function run(names: string[], options: ProfileOptions): Promise<void> {
   const config = await loadConfig(options.config);
-  const { databaseUrl, dataDir } = (await settingsOf(options)).settings.store;
-  const hasStore = databaseUrl ?? existsSync(join(dataDir, 'pg'));
-  const profiles: Profile[] = [];
-  for (const task of selectTasks(config, names)) {
-    profiles.push(
-      await withProgress(
-        (show) => (
-          show(task.name),
-          hasStore ? profileAndStore(task, options) : profileOnly(task, config, options, show)
-        ),
-      ),
-    );
-  }
+  const isStored = await hasStore(options);
+  const profiles = await withProgress((show) =>
+    isStored
+      ? profileAndStore(names, options, show)
+      : inTurn(selectTasks(config.tasks.values(), names), (task) => profileOnly(task, config, options, show)),
+  );
   console.log(
     options.json
       ? JSON.stringify(profiles.length > 1 ? profiles : profiles[0], null, 2)
@@ -55,14 +49,22 @@ async function profileOnly(
   ).profile;
 }
 
-function profileAndStore({ name }: Task, options: ProfileOptions): Promise<Profile> {
+function profileAndStore(names: string[], options: ProfileOptions, show: (step: string) => void): Promise<Profile[]> {
   const { sample } = options;
+  const each = (tasks: { name: string }[], take: (task: string) => Promise<{ profile: Profile }>): Promise<Profile[]> =>
+    inTurn(tasks, async ({ name }) => {
+      show(name);
+      return (await take(name)).profile;
+    });
   return withMonitor(options, {
-    here: async (monitor) =>
-      (await monitor.get((await import('../monitor/profiles.js')).Profiles).take(name, sample, stopSignal())).profile,
+    here: (monitor) =>
+      each(selectTasks(monitor.get(LiveConfig).config.tasks.values(), names), (task) =>
+        monitor.get(Profiles).take(task, sample, stopSignal()),
+      ),
     there: async (daemon) =>
-      (await askDaemon<{ profile: Profile }>(daemon, `/api/tasks/${encodeURIComponent(name)}/profiles`, { sample }))
-        .profile,
+      each(await tasksOfDaemon(daemon, names), (task) =>
+        askDaemon(daemon, `/api/tasks/${encodeURIComponent(task)}/profiles`, { sample }),
+      ),
   });
 }
 

@@ -1,5 +1,4 @@
-import type { Task } from '../definitions/config.js';
-import { isDated, type DateRange } from '../definitions/windows.js';
+import type { DateRange } from '../definitions/windows.js';
 import { UserError } from '../support/errors.js';
 
 export type RangeOptions = Partial<DateRange>;
@@ -11,7 +10,12 @@ export function rangeOf({ from, to }: RangeOptions): DateRange | undefined {
 }
 
 /** With a range and no task named, only the tasks that have windows are meant. */
-export function tasksInRange(tasks: Task[], names: string[], options: RangeOptions): Task[] {
-  const windowed = tasks.filter((task) => task.options.window ?? isDated(task));
+export function tasksInRange<T>(
+  tasks: T[],
+  hasWindows: (task: T) => boolean,
+  names: string[],
+  options: RangeOptions,
+): T[] {
+  const windowed = tasks.filter(hasWindows);
   return rangeOf(options) && !names.length && windowed.length ? windowed : tasks;
 }

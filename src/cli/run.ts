@@ -1,5 +1,5 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { loadConfig, selectTasks } from '../definitions/load.js';
+import { selectTasks } from '../definitions/load.js';
 import type { RunReport } from '../engine/result.js';
 import { Health } from '../monitor/health.js';
 import { finishedRun, reportsOfRun } from '../monitor/reports.js';
@@ -8,36 +8,38 @@ import { Worker } from '../monitor/worker.js';
 import { Store } from '../store/store.js';
 import { plural } from '../support/wording.js';
 import { stopSignal, type CommonOptions } from './common.js';
-import { askDaemon } from './daemon-client.js';
+import { askDaemon, tasksOfDaemon } from './daemon-client.js';
 import { withProgress } from './progress.js';
 import { printRuns } from './report.js';
 import { withMonitor } from './with-monitor.js';
-import type { DateRange } from '../definitions/windows.js';
+import { hasWindows, type DateRange } from '../definitions/windows.js';
 import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
+import { buildConfig } from '../definitions/build-config.js';
+import { readConfigFiles } from '../definitions/config-files.js';
+import { LiveConfig } from '../monitor/live-config.js';
+import { inTurn } from '../support/collections.js';
 
 interface RunOptions extends CommonOptions, RangeOptions {
   json?: boolean;
 }
 
+type Show = (step: string) => void;
+
 export async function run(names: string[], options: RunOptions): Promise<number> {
-  const tasks = tasksInRange(selectTasks(await loadConfig(options.config), names), names, options).map(
-    ({ name }) => name,
-  );
+  // A wrong config or range must be reported before a store is created.
+  buildConfig(await readConfigFiles(options.config));
   const range = rangeOf(options);
   const runs = await withProgress((show) => {
-    const inTurn = async (runOne: (task: string) => Promise<RunReport[]>): Promise<RunReport[]> => {
-      const reports: RunReport[] = [];
-      for (const [index, task] of tasks.entries()) {
-        show(`${task} (${index + 1} of ${tasks.length})`);
-        reports.push(...(await runOne(task)));
-      }
-      return reports;
-    };
     show('opening the store');
     return withMonitor(options, {
-      here: (monitor) => runHere(monitor, range, inTurn),
-      there: (daemon) =>
-        inTurn(
+      here: (monitor) => {
+        const tasks = selectTasks(monitor.get(LiveConfig).config.tasks.values(), names);
+        return runHere(monitor, tasksInRange(tasks, hasWindows, names, options), range, show);
+      },
+      there: async (daemon) =>
+        runEach(
+          tasksInRange(await tasksOfDaemon(daemon, names), (task) => task.hasWindows, names, options),
+          show,
           async (task) =>
             (await askDaemon<{ runs: RunReport[] }>(daemon, `/api/tasks/${encodeURIComponent(task)}/run`, range)).runs,
         ),
@@ -46,15 +48,28 @@ export async function run(names: string[], options: RunOptions): Promise<number>
   return printRuns(runs, options.json);
 }
 
+async function runEach(
+  tasks: { name: string }[],
+  show: Show,
+  runOne: (task: string) => Promise<RunReport[]>,
+): Promise<RunReport[]> {
+  const reports = await inTurn(tasks, ({ name }, index) => {
+    show(`${name} (${index + 1} of ${tasks.length})`);
+    return runOne(name);
+  });
+  return reports.flat();
+}
+
 async function runHere(
   monitor: INestApplicationContext,
+  tasks: { name: string }[],
   range: DateRange | undefined,
-  inTurn: (runOne: (task: string) => Promise<RunReport[]>) => Promise<RunReport[]>,
+  show: Show,
 ): Promise<RunReport[]> {
   const [runner, worker, { db }] = [monitor.get(Runner), monitor.get(Worker), monitor.get(Store)];
   const signal = stopSignal();
   signal.addEventListener('abort', () => void worker.stop(0));
-  const reports = await inTurn(async (task) => {
+  const reports = await runEach(tasks, show, async (task) => {
     const id = await runner.enqueue(task, 'manual', { range });
     const finished = await finishedRun(db, id, () => worker.settle({ only: [id], signal }));
     return reportsOfRun(db, finished, task);

@@ -20,7 +20,7 @@ export async function run([name = '']: string[], options: ProfileOptions): Promi
   const config = await loadWithoutSuggestions(options.config, name);
   const signal = stopSignal();
   const found = new Map<string, Suggestions>();
-  for (const task of selectTasks(config, [name])) {
+  for (const task of selectTasks(config.tasks.values(), [name])) {
     await withProgress((onProgress) =>
       withSources(config.sources, { signal, timeout: task.options.timeout }, async (sources) => {
         const profiling = { sources, now: new Date(), mask: maskWith(), sample: options.sample, onProgress };

@@ -22,6 +22,18 @@ import { RunRequests } from './run-requests.js';
 import { FaultFilter, ReplyInterceptor } from './views/replies.js';
 import { Views } from './views/views.js';
 import { ProfileController } from './pages/profile/profile.controller.js';
+import { ImprovementController } from './pages/improvement/improvement.controller.js';
+import { ManagerController } from './pages/manager/manager.controller.js';
+import { EditorController } from './pages/manager/editor.controller.js';
+import { PeopleController } from './pages/system/people.controller.js';
+import { IncidentsApi } from './api/incidents.controller.js';
+import { ViolationsApi } from './api/violations.controller.js';
+import { DefinitionsApi } from './api/definitions.controller.js';
+import { PeopleApi } from './api/people.controller.js';
+import { People } from './access/people.js';
+import { AuditLog } from './access/audit.js';
+import { ImprovementQueries } from './queries/improvement.js';
+import { DefinitionQueries } from './queries/definitions.js';
 
 const PAGES = [
   SignInController,
@@ -31,16 +43,24 @@ const PAGES = [
   ProfileController,
   IncidentsController,
   ViolationsController,
+  ImprovementController,
+  ManagerController,
+  EditorController,
   SystemController,
+  PeopleController,
 ];
-const API = [ServiceApi, MetricsApi, BackupApi, TasksApi];
+const API = [ServiceApi, MetricsApi, BackupApi, TasksApi, IncidentsApi, ViolationsApi, DefinitionsApi, PeopleApi];
 
 @Module({
   controllers: [...PAGES, ...API],
   providers: [
     Accounts,
+    People,
+    AuditLog,
     Throttle,
     Views,
+    ImprovementQueries,
+    DefinitionQueries,
     TaskQueries,
     IncidentQueries,
     SystemQueries,

@@ -8,6 +8,7 @@ import express, { type NextFunction, type Request, type Response } from 'express
 import helmet from 'helmet';
 import { VERSION } from '../support/version.js';
 import { ApiDescription } from './api/service.controller.js';
+import { AuditLog } from './access/audit.js';
 
 const LARGEST_BODY = '1mb';
 const OWN = ["'self'"];
@@ -49,6 +50,7 @@ export function configureHttp(app: NestExpressApplication, trustProxy?: string):
     express.json({ limit: LARGEST_BODY }),
     express.urlencoded({ extended: false, limit: LARGEST_BODY, parameterLimit: 5000 }),
   );
+  app.use(app.get(AuditLog).watch);
   app.get(ApiDescription).describe = () => describeApi(app);
 }
 

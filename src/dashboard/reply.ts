@@ -1,3 +1,6 @@
+import { Readable } from 'node:stream';
+import { StreamableFile } from '@nestjs/common';
+
 /** What a controller returns. The interceptor turns it into a response. */
 export class Page {
   status = 200;
@@ -21,10 +24,23 @@ export class Redirect {
   ) {}
 }
 
+export function download(
+  name: string,
+  type: string,
+  content: AsyncIterable<string> | Iterable<string>,
+): StreamableFile {
+  return new StreamableFile(Readable.from(content), {
+    type: `${type}; charset=utf-8`,
+    disposition: `attachment; filename="${name}"`,
+  });
+}
+
 /** A form field or query parameter as text. Anything else that was sent in its place reads as empty. */
 export function textOf(value: unknown): string {
   return typeof value === 'string' ? value.replaceAll('\0', '') : typeof value === 'number' ? String(value) : '';
 }
+
+export const textsOf = (value: unknown): string[] => [value].flat().map(textOf).filter(Boolean);
 
 export type Fields = Record<string, unknown>;
 

@@ -86,6 +86,13 @@ function checksOf(layers: Layer[], trail: string[], library: Library, problems: 
   const fields = outermost('each')?.flatMap((name) => library.fieldSets.get(name) ?? name);
   if (fields && keys.field !== undefined)
     found.push({ path: ['field'], message: 'cannot stand beside "each". Remove one.' });
+  // The name goes into SQL as a placeholder, and must not be able to end it.
+  if (JSON.stringify(keys).includes('{field}') && fields?.some((field) => /[{}'":,]/.test(field))) {
+    found.push({
+      path: ['each'],
+      message: 'has a field with a brace, quote, colon or comma in its name. Bind that column to a plainer name.',
+    });
+  }
   if (fields?.length === 0) found.push({ path: ['each'], message: 'has no fields.' });
 
   const ruleName =
@@ -102,6 +109,7 @@ function checksOf(layers: Layer[], trail: string[], library: Library, problems: 
       {
         name: ruleName + suffix,
         was: former && prefix + former + suffix,
+        definitions: [...trail, ...(outermost('each') ?? [])],
         aliases: [ruleName + suffix, ruleName, ...trail.filter((name) => library.ruleSets.has(name))],
         kind,
         options,

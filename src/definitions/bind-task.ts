@@ -74,7 +74,11 @@ function withoutRepeats(checks: Check[], path: Path, problems: Problem[]): Check
     if (new Set(same.map(({ kind, options, bind }) => JSON.stringify([kind.name, options, bind]))).size > 1) {
       problems.push({ path, message: `has two different rules named "${name}". Give one of them another "name".` });
     }
-    return { ...(same[0] as Check), aliases: same.flatMap(({ aliases }) => aliases) };
+    return {
+      ...(same[0] as Check),
+      aliases: same.flatMap(({ aliases }) => aliases),
+      definitions: same.flatMap(({ definitions }) => definitions),
+    };
   });
 }
 

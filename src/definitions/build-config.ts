@@ -59,7 +59,11 @@ export function buildConfig(files: ConfigDocument): Config {
   if (root.digest?.do && !actions.get(root.digest.do)?.type.isMessage) {
     problems.push({ path: ['digest', 'do'], message: 'must name an email or webhook action.' });
   }
-  if (problems.length) throw new ConfigError(report(problems, files));
+  if (problems.length)
+    throw new ConfigError(
+      report(problems, files),
+      problems.map(({ path }) => path),
+    );
 
   return {
     ...surroundings,

@@ -15,7 +15,10 @@ const SECTIONS: string[] = [...VERSIONED_SECTIONS, 'sources', 'actions', 'defaul
 const MOST_FILES = 2000;
 
 export class ConfigError extends UserError {
-  constructor(readonly lines: string[]) {
+  constructor(
+    readonly lines: string[],
+    readonly paths: Path[] = [],
+  ) {
     super(lines.join('\n'));
   }
 }
@@ -50,18 +53,10 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
   const homes = new Map<string, YamlFile>();
   const claim = (file: YamlFile, path: string[]): void => {
     const first = homes.get(path.join('\0'));
-    // Suggestions for two tasks may each declare the same field.
-    if (
-      first &&
-      path[0] === 'fields' &&
-      isDeepStrictEqual(
-        ...([first, file].map(({ data }) => ((data as Section).fields as Section)[path[1] ?? '']) as [
-          unknown,
-          unknown,
-        ]),
-      )
-    )
-      return;
+    // An export, or suggestions for two tasks, may repeat a definition word for word.
+    const valueIn = ({ data }: YamlFile): unknown =>
+      path.reduce<unknown>((value, key) => (value as Section)[key], data);
+    if (first && isDeepStrictEqual(valueIn(first), valueIn(file))) return;
     if (first)
       faults.push(
         `${placeIn(file, file.lineOf(path))}: ${path.join('.')} is already defined at ${placeIn(first, first.lineOf(path))}. Rename or remove one.`,

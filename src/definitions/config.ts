@@ -21,6 +21,8 @@ export interface Check {
   was?: string;
   /** Every name by which an event may ask for it: its own, its rule's and its rule sets'. */
   aliases: string[];
+  /** The rules, rule sets and field sets that it is drawn from. */
+  definitions: string[];
   kind: RuleKind;
   options: RuleOptions;
   dimension: Dimension;

@@ -10,12 +10,18 @@ export async function loadConfig(path: string): Promise<Config> {
 }
 
 /** The named tasks, or all of them. */
-export function selectTasks({ tasks }: Config, names: string[]): Task[] {
-  const all = [...tasks.values()];
+export function selectTasks<T extends Pick<Task, 'name' | 'definition'>>(tasks: Iterable<T>, names: string[]): T[] {
+  const all = [...tasks];
   if (!names.length) return all;
   return [...new Set(names)].flatMap((name) => {
     const found = all.filter((task) => task.name === name || task.definition === name);
-    if (!found.length) throw new UserError(`There is no enabled task "${name}". ${didYouMean(name, tasks.keys())}`);
+    if (!found.length)
+      throw new UserError(
+        `There is no enabled task "${name}". ${didYouMean(
+          name,
+          all.map((task) => task.name),
+        )}`,
+      );
     return found;
   });
 }

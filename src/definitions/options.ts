@@ -3,7 +3,19 @@ import { SmtpOptions } from '../events/action.js';
 import { EVENT_TYPES, type EventType } from '../events/notice.js';
 import { outputPathFault } from '../events/records.js';
 import { parseDateFormat } from '../metrics/spelling/date-format.js';
-import { Choice, Count, Duration, Field, Flag, Free, Nested, Sql, Text, TimeZone } from '../options/decorators.js';
+import {
+  Choice,
+  Count,
+  Duration,
+  Field,
+  Flag,
+  Free,
+  Nested,
+  Numeric,
+  Sql,
+  Text,
+  TimeZone,
+} from '../options/decorators.js';
 import { Bindings, type BindingOptions } from '../rules/options.js';
 import { TakesReadOptions } from '../sources/files/read-options.js';
 import { FIELD_TYPES, type FieldType } from '../sources/source.js';
@@ -44,6 +56,10 @@ export class RootOptions {
   digest?: DigestOptions;
   @Nested('Tells an outside monitor that Assay is alive.', HeartbeatOptions, { shorthand: 'url' })
   heartbeat?: HeartbeatOptions;
+  @Numeric('The score to aim for, which charts draw as a line.', {
+    check: (text) => (Number(text) > 0 && Number(text) <= 100 ? undefined : 'must be a score up to 100.'),
+  })
+  target?: string;
   @Duration('How long every result is kept. Older ones are thinned to one for each rule and day.') retention = '35d';
   @Free('Where the data is.', { map: true }) sources: Section = {};
   @Free('Types and traits of fields.', { map: true }) fields: Section = {};

@@ -2,6 +2,7 @@ import { looseName, type Binding, type FieldSpec } from '../metrics/bound-table.
 import { placeholdersIn, wordsIn } from '../metrics/placeholders.js';
 import { distinct, groupBy } from '../support/collections.js';
 import type { Task } from './config.js';
+import { extensionOf, EXTENSIONS } from '../sources/files/formats.js';
 
 /** The columns that sensitive fields are read from, under any of the given bindings. */
 export function sensitiveColumns(fields: Record<string, FieldSpec>, binds: Record<string, Binding>[]): string[] {
@@ -20,12 +21,17 @@ export function sensitiveColumns(fields: Record<string, FieldSpec>, binds: Recor
   return distinct([...names].map(looseName));
 }
 
-/** A column that is sensitive in one task is sensitive in every task on that table. */
+/** A column that is sensitive in one task is sensitive in every task on that table, however its name is qualified. */
 export function shareSensitiveColumns(tasks: Task[]): void {
   for (const onTable of groupBy(tasks, ({ options }) =>
-    JSON.stringify([options.source, options.table ?? options.query]),
+    JSON.stringify([options.source, bareName(options.table) ?? options.query]),
   ).values()) {
     const columns = distinct(onTable.flatMap(({ naming }) => naming.sensitiveColumns));
     for (const task of onTable) task.naming.sensitiveColumns = columns;
   }
+}
+
+function bareName(table?: string): string | undefined {
+  const name = table?.toLowerCase().replace(/["`]|^.*\//g, '');
+  return name && EXTENSIONS.includes(extensionOf(name)) ? name : name?.split('.').at(-1);
 }

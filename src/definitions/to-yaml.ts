@@ -1,5 +1,7 @@
 import { Document, visit } from 'yaml';
 import { NUMBER } from '../support/exact.js';
+import type { Section } from './options.js';
+import { withDefinitions, type Definition } from './with-dashboard.js';
 
 const LONGEST_FLOW = 100;
 
@@ -25,4 +27,13 @@ export function withoutVariables<T>(data: T): T {
   return JSON.parse(JSON.stringify(data), (_, value: unknown) =>
     typeof value === 'string' ? value.replaceAll('${', () => '$${') : value,
   ) as T;
+}
+
+/** The definitions of the files and the dashboard together. Sources, SMTP and actions stay out: they may hold secrets. */
+export function exportedYaml(written: Section, fromDashboard: Definition[]): string {
+  const { fields, fieldSets, metrics, rules, ruleSets, defaults, tasks } = withDefinitions(
+    written,
+    withoutVariables(fromDashboard),
+  );
+  return toYaml({ fields, fieldSets, metrics, rules, ruleSets, defaults, tasks });
 }

@@ -75,9 +75,11 @@ export function windowsIn(task: Task, { from, to }: DateRange): Window[] {
   ];
   if (!first.isValid || !last.isValid || first > last)
     throw new UserError('--from and --to must be dates such as 2027-03-01, the first not after the second.');
-  if (!task.options.window && !isDated(task))
+  if (!hasWindows(task))
     throw new UserError(
       `The task "${task.name}" has no "window" and no {date}, so --from and --to mean nothing to it.`,
     );
   return windowsBetween(first, to.length <= 10 ? last.endOf('day') : last, task.options.window?.size ?? 'day');
 }
+
+export const hasWindows = (task: Task): boolean => !!task.options.window || isDated(task);

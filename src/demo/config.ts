@@ -1,5 +1,6 @@
 export const demoConfig = (smtpUrl: string): string => `smtp: { url: '${smtpUrl}', from: Assay <assay@example.com> }
 
+target: 99.5
 sources:
   shop: { type: files, path: ./data }
   warehouse: { type: files, path: ./data }

@@ -154,6 +154,7 @@ class Pass {
       const cleared = looked.filter((name) => !results.some(({ rule }) => rule === name));
       return this.evaluation(windows[position], results, {
         files: table.files,
+        columns: table.columns.map(({ name }) => name),
         cleared,
         reached: distinct([task.options.source, ...planned.reached]),
       });

@@ -44,6 +44,7 @@ export interface Evaluation {
   at: Date;
   results: Result[];
   files?: string[];
+  columns?: string[];
   /** Built-in checks that found nothing wrong. They give no result, but they resolve an incident. */
   cleared: string[];
   /** The sources that answered. */

@@ -8,6 +8,7 @@ import { Digest } from './digest.js';
 import { LiveConfig } from './live-config.js';
 import { Retention } from './retention.js';
 import { LedgerChanges } from './ledger-changes.js';
+import { Catalogue } from './catalogue.js';
 
 interface Chore {
   name: string;
@@ -28,6 +29,7 @@ export class Chores {
     digest: Digest,
     retention: Retention,
     ledgers: LedgerChanges,
+    catalogue: Catalogue,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
@@ -42,6 +44,7 @@ export class Chores {
       },
       { name: 'bring the ledger up to date', every: () => MINUTE, do: () => ledgers.catchUp() },
       { name: 'thin old results', every: () => HOUR, do: () => retention.thin() },
+      { name: 'list the tables', every: () => 6 * HOUR, do: () => catalogue.askForTables() },
       { name: 'tidy the store', every: () => 10 * MINUTE, do: () => store.tidy() },
     ];
   }

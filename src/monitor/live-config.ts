@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
-import { buildConfig } from '../definitions/build-config.js';
+import type { Named } from '../definitions/references.js';
+import { buildWithWhatFits, isInFiles, type Definition } from '../definitions/with-dashboard.js';
+
 import { readConfigFiles, type ConfigFiles } from '../definitions/config-files.js';
 import type { Config } from '../definitions/config.js';
 import { expandTables, type Listings } from '../definitions/tables.js';
@@ -10,7 +12,7 @@ import { Log } from '../support/log.js';
 import { Clock, MINUTE } from '../support/time.js';
 import { register, type RegisteredTask } from './register.js';
 import { Settings } from './settings.js';
-import { recordFileVersions } from './versions.js';
+import { dashboardDefinitions, lastDashboardEdit, latestVersions, recordFileVersions } from './versions.js';
 
 const RELIST_EVERY = 5 * MINUTE;
 
@@ -22,6 +24,12 @@ export class LiveConfig {
   tasks = new Map<string, RegisteredTask>();
   /** Why the files on disk are not the config in use. */
   rejection?: string;
+  /** The definitions made in the dashboard that are in use. */
+  fromDashboard: Definition[] = [];
+  /** Why others are not. */
+  setAside: string[] = [];
+  private unused: Named[] = [];
+  private lastEdit = 0;
   private tasksById = new Map<number, RegisteredTask>();
   private loaded = { fingerprint: '', at: 0 };
   private lastSeen = '';
@@ -42,6 +50,14 @@ export class LiveConfig {
     return this.tasksById.get(taskId);
   }
 
+  isSetAside({ section, name }: Named): boolean {
+    return this.unused.some((one) => one.section === section && one.name === name);
+  }
+
+  adoptDashboard(): Promise<void> {
+    return this.loading.runExclusive(() => this.adopt(this.files));
+  }
+
   /** Throws, and changes nothing, if the config is wrong. */
   load(): Promise<void> {
     return this.loading.runExclusive(async () => {
@@ -57,6 +73,8 @@ export class LiveConfig {
 
   /** Loads the files again once they have changed and then stood still. A bad config leaves the old one running. */
   async reloadIfChanged(): Promise<void> {
+    // Another replica may have saved an edit.
+    if ((await lastDashboardEdit(this.store.db)) !== this.lastEdit) await this.adoptDashboard();
     const fingerprint = await this.files.fingerprint();
     const [hasSettled, hasChanged] = [fingerprint === this.lastSeen, fingerprint !== this.loaded.fingerprint];
     this.lastSeen = fingerprint;
@@ -75,10 +93,10 @@ export class LiveConfig {
   }
 
   private async adopt(files: ConfigFiles): Promise<void> {
-    const { config, listings } = await expandTables(
-      buildConfig(files),
-      await this.store.setting<Listings>('listings', {}),
-    );
+    const lastEdit = await lastDashboardEdit(this.store.db);
+    const stored = dashboardDefinitions(await latestVersions(this.store.db)).filter((one) => !isInFiles(files, one));
+    const { config: built, used, setAside } = buildWithWhatFits(files, stored);
+    const { config, listings } = await expandTables(built, await this.store.setting<Listings>('listings', {}));
     const tasks = await this.store.transaction(async (db) => {
       await db.query("select pg_advisory_xact_lock(hashtext('assay definitions'))");
       await recordFileVersions(
@@ -94,6 +112,10 @@ export class LiveConfig {
       files,
       config,
       tasks,
+      lastEdit,
+      setAside,
+      fromDashboard: used,
+      unused: stored.filter((one) => !used.includes(one)),
       tasksById: new Map([...tasks.values()].map((task) => [task.id, task])),
     });
   }

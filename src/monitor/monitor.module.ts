@@ -20,6 +20,10 @@ import { LedgerChanges } from './ledger-changes.js';
 import { Violations } from './violations.js';
 import { Profiles } from './profiles.js';
 import { Expectations } from './expected.js';
+import { Catalogue } from './catalogue.js';
+import { DefinitionEdits } from './definition-edits.js';
+import { DefinitionStore } from './definition-store.js';
+import { Trials } from './trials.js';
 
 @Module({})
 export class MonitorModule {
@@ -41,6 +45,10 @@ export class MonitorModule {
       Violations,
       Profiles,
       Expectations,
+      Catalogue,
+      DefinitionStore,
+      DefinitionEdits,
+      Trials,
       Digest,
       Retention,
       Chores,

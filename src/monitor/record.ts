@@ -13,6 +13,7 @@ import { taskPath } from './links.js';
 import { Observer, type Occasion } from './observer.js';
 import { saveEvidence, saveResults } from './save-results.js';
 import { remainingNote } from './earlier-windows.js';
+import { rememberColumns } from './catalogue.js';
 
 export interface FinishedRun extends Occasion {
   run: Run;
@@ -39,6 +40,8 @@ export async function record(db: Db, finished: FinishedRun): Promise<void> {
   });
   if (run.range) return;
   await saveEvidence(db, registered, latest);
+  const { source, table } = registered.task.options;
+  if (table && latest.columns?.length) await rememberColumns(db, source, table, latest.columns);
   await db.update(StoredTask, registered.id, { lastRunId: run.id, checkedUntil: finished.checkedUntil });
 }
 

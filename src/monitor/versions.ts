@@ -2,11 +2,29 @@ import { VERSIONED_SECTIONS } from '../definitions/config.js';
 import type { Section } from '../definitions/options.js';
 import { insertAll, select, type Db } from '../store/sql.js';
 import type { DefinitionVersion } from './entities.js';
+import type { Definition } from '../definitions/with-dashboard.js';
 
 export function latestVersions(db: Db): Promise<DefinitionVersion[]> {
   return select(
     db,
     'select distinct on (section, name) * from definition_versions order by section, name, version desc',
+  );
+}
+
+export function dashboardDefinitions(latest: DefinitionVersion[]): Definition[] {
+  return latest
+    .filter(({ origin, body }) => origin === 'dashboard' && body)
+    .map(({ section, name, body }) => ({ section, name, body }) as Definition);
+}
+
+export async function lastDashboardEdit(db: Db): Promise<number> {
+  return (
+    (
+      await select<{ id: number | null }>(
+        db,
+        "select max(id) as id from definition_versions where origin = 'dashboard'",
+      )
+    )[0]?.id ?? 0
   );
 }
 

@@ -59,6 +59,8 @@ export interface Plan {
   groupsOf?(measured: Measured[]): Measured[];
   /** Pure. Called once for each group. */
   judge(values: Values, context: JudgeContext): Verdict;
+  /** Judges a value that was recorded earlier, for a preview of new limits. */
+  judgeValue?(value: string, context: JudgeContext): Pick<Verdict, 'status' | 'state'>;
 }
 
 /** Records that may describe the same thing. */

@@ -42,6 +42,7 @@ export function metricPlan(options: MetricOptions, metric: MetricPlan, judge: Me
     need: metric.need,
     columns: metric.columns,
     sensitive: metric.sensitive,
+    judgeValue: (value, context) => judge(value, context, { rows: '1' }),
     judge(measured, context) {
       const value = metric.read(measured);
       const invalid = Number(measured.invalid ?? 0);

@@ -69,3 +69,9 @@ export async function* runsOf<T>(batches: AsyncIterable<T[]>, keyOf: (item: T) =
   }
   if (run.length) yield run;
 }
+
+export async function inTurn<T, R>(items: readonly T[], work: (item: T, index: number) => Promise<R>): Promise<R[]> {
+  const done: R[] = [];
+  for (const [index, item] of items.entries()) done.push(await work(item, index));
+  return done;
+}

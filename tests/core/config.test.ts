@@ -72,7 +72,7 @@ test.each([
 
 test('a name may be defined in one file only', async () => {
   const rule = 'rules:\n  r: { kind: required, field: a }\n';
-  expect(await faultsOf({ 'assay.yaml': `include: b.yaml\n${rule}`, 'b.yaml': rule })).toEqual([
+  expect(await faultsOf({ 'assay.yaml': `include: b.yaml\n${rule}`, 'b.yaml': rule.replace('a }', 'b }') })).toEqual([
     'b.yaml:2: rules.r is already defined at assay.yaml:3. Rename or remove one.',
   ]);
 });

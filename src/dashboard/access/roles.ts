@@ -1,5 +1,6 @@
 import { createParamDecorator, SetMetadata, type CustomDecorator } from '@nestjs/common';
 import type { Request } from 'express';
+import type { Author } from '../../monitor/definition-store.js';
 
 /** Each role may do all that those before it may. */
 export const ROLES = ['viewer', 'steward', 'admin'] as const;
@@ -24,3 +25,5 @@ export const Who = createParamDecorator((_, context) => context.switchToHttp().g
 export function may(visitor: Visitor | undefined, role: Role): boolean {
   return visitor !== undefined && ROLES.indexOf(visitor.role) >= ROLES.indexOf(role);
 }
+
+export const authorOf = (visitor: Visitor): Author => ({ name: visitor.name, isAdmin: may(visitor, 'admin') });

@@ -4,11 +4,14 @@ import { findIncidents, type IncidentRow } from '../../monitor/find-incidents.js
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
-import type { Fields } from '../reply.js';
+import { textOf, type Fields } from '../reply.js';
 import { filterOf, paged, type Paged } from './paging.js';
+import type { SilenceRequest } from '../../monitor/incident-desk.js';
 
 export type TimelineEntry = IncidentEntry & { deliveries: { recipient: string; state: DeliveryState }[] | null };
 export type NamedSilence = Silence & { task: string | null; rule: string | null };
+
+export const silenceOf = (body: Fields): SilenceRequest => ({ for: textOf(body.for), reason: textOf(body.reason) });
 
 @Injectable()
 export class IncidentQueries {

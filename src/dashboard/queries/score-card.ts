@@ -41,7 +41,7 @@ export function scoreChart(trend: DayScore[], target?: number): ChartSpec {
   };
 }
 
-export function scoreCard(trend: DayScore[], target?: number): ScoreCard {
+export function scoreCard(trend: DayScore[], target?: string): ScoreCard {
   const first = trend.find(({ score }) => score !== null);
   const current = trend.at(-1);
   const hasChange = first && first !== current && typeof current?.score === 'number';
@@ -50,6 +50,6 @@ export function scoreCard(trend: DayScore[], target?: number): ScoreCard {
     change: hasChange ? (current.score ?? 0) - (first.score ?? 0) : null,
     since: first && DateTime.fromISO(first.day, { locale: 'en-GB' }).toFormat('d LLL'),
     hasTrend: first !== undefined,
-    chart: scoreChart(trend, target),
+    chart: scoreChart(trend, target === undefined ? undefined : Number(target)),
   };
 }

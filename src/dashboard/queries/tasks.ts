@@ -10,10 +10,14 @@ import { groupBy } from '../../support/collections.js';
 import type { Status } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { didYouMean } from '../../support/wording.js';
+import { hasWindows } from '../../definitions/windows.js';
 
 export interface TaskSummary {
   id: number;
   name: string;
+  /** Its entry in the config, which may stand for many tables. */
+  definition: string;
+  hasWindows: boolean;
   owner?: string;
   source: string;
   table?: string;
@@ -68,7 +72,8 @@ export class TaskQueries {
     );
     const stored = new Map(rows.map((row) => [row.taskId, row]));
     const standingOf = standingAt(this.clock.now());
-    return tasks.map(({ id, task: { name, options, timezone } }) => {
+    return tasks.map(({ id, task }) => {
+      const { name, definition, options, timezone } = task;
       const { nextSlot, recent, taskId: _, ...run } = stored.get(id) as Stored;
       const lastRun = run.id ? run : undefined;
       const counts = [...groupBy(recent ?? [], ({ status }) => status)].map(
@@ -79,6 +84,8 @@ export class TaskQueries {
       return {
         id,
         name,
+        definition,
+        hasWindows: hasWindows(task),
         owner,
         source,
         table,

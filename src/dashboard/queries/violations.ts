@@ -1,5 +1,3 @@
-import { Readable } from 'node:stream';
-import { StreamableFile } from '@nestjs/common';
 import type { ViolationFilter, Violations } from '../../monitor/violations.js';
 import { csvLines } from '../../support/csv.js';
 import { UserError } from '../../support/errors.js';
@@ -26,13 +24,6 @@ export function chosenViolations(fields: Fields): ViolationFilter {
     .map(Number);
   if (!ids.length) throw new UserError('Choose some rows, or all that match the filter.');
   return { ids };
-}
-
-export function csvDownload(name: string, lines: AsyncIterable<string> | Iterable<string>): StreamableFile {
-  return new StreamableFile(Readable.from(lines), {
-    type: 'text/csv; charset=utf-8',
-    disposition: `attachment; filename="${name}"`,
-  });
 }
 
 const inWords = (cells: Record<string, string | null>): string =>

@@ -16,7 +16,7 @@ const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
 };
 
 /** What is wrong with Assay itself. */
-export async function bannersFor(health: Health, { rejection }: LiveConfig): Promise<Banner[]> {
+export async function bannersFor(health: Health, { rejection, setAside }: LiveConfig): Promise<Banner[]> {
   const banners: Banner[] = [];
   if (health.isStalled || health.fault)
     banners.push({
@@ -29,6 +29,13 @@ export async function bannersFor(health: Health, { rejection }: LiveConfig): Pro
       status: 'fail',
       heading: 'The new config was rejected, and the old one is still running.',
       detail: `\n${rejection.split('\n', 10).join('\n')}`,
+    });
+  if (setAside.length)
+    banners.push({
+      status: 'fail',
+      heading: 'Some definitions from the dashboard no longer fit the config files, and are not running.',
+      detail: `\n${setAside.slice(0, 10).join('\n')}`,
+      link: '/definitions',
     });
   for (const { action, state, count, error } of await health.deliveryTroubles()) {
     const heading = `${action}: ${plural(count, 'delivery', 'deliveries')} ${DELIVERY_WORDS[state]}.`;

@@ -38,7 +38,7 @@ function sparkline(values: (number | null)[]): string {
   const points = values.map((value, index) =>
     value === null
       ? ''
-      : `${((100 * index) / (values.length - 1)).toFixed(1)},${(3 + (18 * (top - value)) / height).toFixed(1)}`,
+      : `${((100 * index) / Math.max(1, values.length - 1)).toFixed(1)},${(3 + (18 * (top - value)) / height).toFixed(1)}`,
   );
   return points.filter(Boolean).join(' ');
 }
@@ -54,6 +54,11 @@ export const HELPERS = {
   plural: (count: number, noun: string): string => plural(count, noun),
   time: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy, HH:mm:ss'),
   date: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy'),
+  day: (day: string): string => DateTime.fromISO(day, { locale: 'en-GB' }).toFormat('d LLL yyyy'),
+  /** `ruleSets` as "Rule sets". */
+  sentence: (name: string): string =>
+    name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase()),
+  proposes: (rows: { proposed?: string }[]): boolean => rows.some(({ proposed }) => proposed !== undefined),
   iso: (time: Date | string): string => new Date(time).toISOString(),
   span: (span: number | null): string =>
     span === null ? '–' : span < 2000 ? `${(span / 1000).toFixed(1)} s` : spanInWords(span),

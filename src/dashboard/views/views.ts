@@ -21,6 +21,8 @@ export class Views {
     { label: 'Overview', path: '/' },
     { label: 'Incidents', path: '/incidents' },
     { label: 'Violations', path: '/violations', role: 'steward' },
+    { label: 'Improvement', path: '/improvement' },
+    { label: 'Rule manager', path: '/definitions' },
     { label: 'System', path: '/system' },
   ];
   private readonly engine = Handlebars.create();

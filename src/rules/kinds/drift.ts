@@ -33,6 +33,9 @@ export const drift: RuleKind<DriftOptions> = {
     return {
       need,
       columns: value.columns,
+      judgeValue: maxDistance
+        ? (distance) => ({ status: Number(distance) > Number(maxDistance) ? 'fail' : 'pass' })
+        : undefined,
       judge(measured, { history }) {
         const state = read(measured);
         if (!state) return { status: 'skip', message: `There is no ${field} to compare` };

@@ -42,6 +42,7 @@ export const freshness: RuleKind<FreshnessOptions> = {
       }),
       columns: value.columns,
       sensitive: value.sensitive,
+      judgeValue: (hours) => ({ status: Number(hours) * HOUR > milliseconds(maxAge) ? 'fail' : 'pass' }),
       judge({ newest, future, invalid }) {
         const notes =
           (Number(future) ? `; left out ${plural(Number(future), 'value')} in the future` : '') +

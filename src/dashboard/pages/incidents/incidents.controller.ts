@@ -1,13 +1,11 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { IncidentDesk, type SilenceRequest } from '../../../monitor/incident-desk.js';
+import { IncidentDesk } from '../../../monitor/incident-desk.js';
 import { LiveConfig } from '../../../monitor/live-config.js';
 import { Needs, Who, type Visitor } from '../../access/roles.js';
-import { IncidentQueries } from '../../queries/incidents.js';
+import { silenceOf, IncidentQueries } from '../../queries/incidents.js';
 import { idOf } from '../../queries/paging.js';
 import { TaskQueries } from '../../queries/tasks.js';
 import { localPath, Page, Redirect, textOf, type Fields } from '../../reply.js';
-
-const silenceOf = (body: Fields): SilenceRequest => ({ for: textOf(body.for), reason: textOf(body.reason) });
 
 @Controller('incidents')
 export class IncidentsController {

@@ -18,6 +18,7 @@ import { periodOf } from '../../queries/period.js';
 import { TaskQueries } from '../../queries/tasks.js';
 import { localPath, Page, Redirect, textOf, type Fields } from '../../reply.js';
 import { historyChart, historyOf, MOST_POINTS, type Marks } from './history.js';
+import type { Named } from '../../../definitions/references.js';
 
 const RESULTS_LISTED = 10;
 
@@ -92,7 +93,7 @@ export class RuleController {
       incidents: incidents.slice(0, RESULTS_LISTED),
       agreement: latest?.detail.agreement && agreementTable(latest.detail.agreement),
       sample: sample?.sample,
-      hasProposals: sample?.sample.rows.some(({ proposed }) => proposed !== undefined),
+      definedAt: this.definedAt(task, rule),
     });
   }
 
@@ -108,6 +109,13 @@ export class RuleController {
       localPath(body.back, rulePath(task, rule)),
       body.undo ? 'It is no longer marked as expected.' : 'Marked as expected. Later runs will count it as normal.',
     );
+  }
+
+  private definedAt(task: string, rule: string): Named | undefined {
+    const { config } = this.live;
+    const names = config.tasks.get(task)?.checks.find((check) => check.name === rule)?.definitions ?? [];
+    const name = names.findLast((one) => Object.hasOwn(config.settings.rules, one));
+    return name ? { section: 'rules', name } : undefined;
   }
 
   /** Retired rules are found too: their history stays. */

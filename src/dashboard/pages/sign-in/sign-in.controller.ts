@@ -4,13 +4,15 @@ import { LiveConfig } from '../../../monitor/live-config.js';
 import { Accounts, SESSION_LIFE } from '../../access/accounts.js';
 import { SESSION_COOKIE } from '../../access/guard.js';
 import { SHORTEST_PASSWORD } from '../../access/passwords.js';
-import { Needs } from '../../access/roles.js';
+import { Needs, Who, type Visitor, type VisitorRequest } from '../../access/roles.js';
 import { Throttle } from '../../access/throttle.js';
 import { localPath, Page, Redirect, textOf, type Fields } from '../../reply.js';
 
 const signInPage = (data: object): Page => new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', data);
 const setupPage = (data: object): Page =>
   new Page(new URL('setup.hbs', import.meta.url), 'Set a password', { shortest: SHORTEST_PASSWORD, ...data });
+const accountPage = (data: object = {}): Page =>
+  new Page(new URL('account.hbs', import.meta.url), 'Account', { shortest: SHORTEST_PASSWORD, ...data });
 const usedLink = (): Error =>
   new NotFoundException('This link has been used, or has expired. Sign in, or ask for a new one.');
 
@@ -77,6 +79,33 @@ export class SignInController {
     return this.startSession(link.name, request, response);
   }
 
+  @Get('account')
+  @Needs('viewer')
+  account(): Page {
+    return accountPage();
+  }
+
+  @Post('account')
+  @Needs('viewer')
+  async changePassword(
+    @Body() body: Fields = {},
+    @Who() { name }: Visitor,
+    @Req() request: Request,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<Page | Redirect> {
+    const [password, address] = [textOf(body.password), request.ip ?? ''];
+    if (password.length < SHORTEST_PASSWORD)
+      return accountPage({ fault: `Use at least ${SHORTEST_PASSWORD} characters.` }).withStatus(400);
+    if (!this.throttle.admit(name, address))
+      return accountPage({ fault: 'Too many attempts. Wait ten minutes.' }).withStatus(429);
+    if (!(await this.accounts.authenticate(name, textOf(body.current))))
+      return accountPage({ fault: 'The current password is wrong.' }).withStatus(400);
+    this.throttle.forgive(name, address);
+    await this.accounts.setPassword(name, password);
+    await this.startSession(name, request, response);
+    return new Redirect('/', 'Your password has been changed.');
+  }
+
   @Post('sign-out')
   @Needs('viewer')
   async signOut(@Req() request: Request, @Res({ passthrough: true }) response: Response): Promise<Redirect> {
@@ -85,7 +114,9 @@ export class SignInController {
     return new Redirect('/sign-in');
   }
 
-  private async startSession(name: string, request: Request, response: Response, next = '/'): Promise<Redirect> {
+  private async startSession(name: string, request: VisitorRequest, response: Response, next = '/'): Promise<Redirect> {
+    // For the audit log.
+    request.visitor ??= { name, role: 'viewer' };
     const own = new URL(this.live.baseUrl);
     const secure =
       request.secure ||

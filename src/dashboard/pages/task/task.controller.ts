@@ -1,4 +1,4 @@
-import { Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { In } from 'typeorm';
 import { Run } from '../../../monitor/entities.js';
 import { taskPath } from '../../../monitor/links.js';
@@ -7,14 +7,18 @@ import { talliesByTask, trendOf } from '../../../monitor/trend.js';
 import { Store } from '../../../store/store.js';
 import { Clock, SECOND } from '../../../support/time.js';
 import { Profiles } from '../../../monitor/profiles.js';
-import { may, Needs, Who, type Visitor } from '../../access/roles.js';
+import { authorOf, may, Needs, Who, type Visitor } from '../../access/roles.js';
 import { openSuggestions } from './suggestions.js';
 import { periodOf } from '../../queries/period.js';
 import { scoreCard } from '../../queries/score-card.js';
 import { TaskQueries, type TaskSummary } from '../../queries/tasks.js';
-import { Page, Redirect } from '../../reply.js';
+import { Page, Redirect, textsOf, type Fields } from '../../reply.js';
 import { RunRequests } from '../../run-requests.js';
 import { rulesByColumn } from './rule-rows.js';
+import { isInFiles } from '../../../definitions/with-dashboard.js';
+import { DefinitionEdits } from '../../../monitor/definition-edits.js';
+import { plural } from '../../../support/wording.js';
+import { idOf } from '../../queries/paging.js';
 
 @Controller('tasks/:task')
 export class TaskController {
@@ -24,6 +28,7 @@ export class TaskController {
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
     private readonly profiles: Profiles,
+    private readonly edits: DefinitionEdits,
     private readonly clock: Clock,
   ) {}
 
@@ -43,8 +48,17 @@ export class TaskController {
       columns: await rulesByColumn(db, registered, summary, to),
       ...scoreCard(trendOf([...(await talliesByTask(db, [registered.id], from, to)).values()], from)),
       periods,
+      definition: summary.definition,
+      isEditable: summary.definition === name && !isInFiles(this.live.files, { section: 'tasks', name }),
       suggestions: profile && openSuggestions(profile, this.live.config),
     });
+  }
+
+  @Post('suggestions')
+  @Needs('steward')
+  async accept(@Param('task') name: string, @Body() body: Fields = {}, @Who() visitor: Visitor): Promise<Redirect> {
+    const count = await this.edits.acceptSuggestions(name, idOf(body.profile), textsOf(body.names), authorOf(visitor));
+    return new Redirect(taskPath(name), `Added ${plural(count, 'rule')}. They are checked from the next run.`);
   }
 
   @Post('run')

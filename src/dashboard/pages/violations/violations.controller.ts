@@ -7,8 +7,8 @@ import { plural } from '../../../support/wording.js';
 import { Needs, Who, type Visitor } from '../../access/roles.js';
 import { paged } from '../../queries/paging.js';
 import { periodOf } from '../../queries/period.js';
-import { chosenViolations, csvDownload, violationFilter, violationsCsv } from '../../queries/violations.js';
-import { localPath, Page, Redirect, textOf, type Fields } from '../../reply.js';
+import { chosenViolations, violationFilter, violationsCsv } from '../../queries/violations.js';
+import { download, localPath, Page, Redirect, textOf, type Fields } from '../../reply.js';
 
 const done = (body: Fields, notice: string): Redirect => new Redirect(localPath(body.back, '/violations'), notice);
 
@@ -51,7 +51,7 @@ export class ViolationsController {
 
   @Get('export.csv')
   csv(@Query() query: Fields): StreamableFile {
-    return csvDownload('violations.csv', violationsCsv(this.violations, violationFilter(query)));
+    return download('violations.csv', 'text/csv', violationsCsv(this.violations, violationFilter(query)));
   }
 
   @Post('accept')

@@ -1,0 +1,64 @@
+// How quickly each page answers with a year of nightly results.
+// Usage: pages.js server (200 tasks, PostgreSQL store) | embedded (20 tasks, while a run is going)
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Store } from '../dist/store/store.js';
+import { duck, newDatabase, percentile, serve, workFolder, writeConfig } from './support.js';
+
+const isEmbedded = process.argv[2] === 'embedded';
+const TASKS = isEmbedded ? 20 : 200;
+const folder = workFolder();
+const many = (count, make) => Object.fromEntries(Array.from({ length: count }, (_, index) => make(index)));
+const rulesOf = (task) => many(20, (index) => [`r${task}_${index}`, { kind: 'range', field: 'n', max: 81 + index }]);
+
+writeFileSync(join(folder, 'small.csv'), `id,n\n${Array.from({ length: 83 }, (_, n) => `${n},${n}`).join('\n')}`);
+await duck(`copy (select range as id, range % 80 as n from range(3000000)) to '${join(folder, 'large.csv')}'`);
+const config = writeConfig(folder, {
+  sources: { data: { type: 'files', path: '.' } },
+  rules: Object.assign({}, ...Array.from({ length: TASKS }, (_, task) => rulesOf(task))),
+  tasks: many(TASKS, (task) => [
+    `t${task}`,
+    { source: 'data', table: task === 1 ? 'large.csv' : 'small.csv', key: ['id'], owner: `team${task % 8}`, rules: Object.keys(rulesOf(task)) },
+  ]),
+});
+const databaseUrl = isEmbedded ? undefined : await newDatabase('bench_pages');
+const env = databaseUrl ? { ASSAY_DATABASE_URL: databaseUrl } : {};
+
+let daemon = await serve(config, env);
+for (let task = 0; task < TASKS; task++) await daemon.run(`t${task}`);
+await daemon.stop();
+
+// One real night is copied over the 364 before it.
+const store = await Store.open({ dataDir: join(folder, '.assay'), databaseUrl });
+const nights = 'generate_series(1, 364) n';
+const ago = (time) => `${time} - n * interval '1 day'`;
+for (const sql of [
+  `insert into runs (id, seq, task_id, cause, trigger, state, slot, due_at, started_at, finished_at, status)
+   select md5(id::text || n)::uuid, seq - n * 1000, task_id, cause || n, trigger, state, ${['slot', 'due_at', 'started_at', 'finished_at'].map(ago)}, status from ${nights}, runs`,
+  `insert into results (run_id, check_id, label, version, at, status, checked, failed, score, message, columns, detail, good)
+   select md5(run_id::text || n)::uuid, check_id, label, version, ${ago('at')}, status, checked, failed, score, message, columns, detail, good from ${nights}, results order by n desc`,
+  `insert into check_days select check_id, day - n, score - n % 7, raw_score - n % 7, failed from ${nights}, check_days order by n desc`,
+  `insert into task_days select task_id, day - n, total - n % 7, scored, unchecked, n % 5, n % 3 from ${nights}, task_days order by n desc`,
+  'vacuum analyze',
+])
+  await store.db.query(sql);
+await store.close();
+
+daemon = await serve(config, env);
+let isMeasuring = true;
+const running = (async () => {
+  while (isEmbedded && isMeasuring) await daemon.run('t1');
+})();
+const times = {};
+for (const path of [
+  '/', '/?days=365', '/tasks/t0', '/tasks/t0/rules/r0_0?days=365', '/incidents', '/violations', '/improvement', '/improvement?days=365',
+  '/definitions', '/definitions/changes', '/definitions/rules/item/r0_0', '/definitions/tasks/new', '/system', '/system/audit',
+]) {
+  const all = [];
+  for (let round = 0; round < 21; round++) all.push((await daemon.call(path)).ms);
+  times[path] = { 'p95 ms': Math.round(percentile(all, 0.95)) };
+}
+isMeasuring = false;
+await running;
+await daemon.stop();
+console.table(times);

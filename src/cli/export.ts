@@ -1,0 +1,19 @@
+import { buildConfig } from '../definitions/build-config.js';
+import { readConfigFiles } from '../definitions/config-files.js';
+import { exportedYaml } from '../definitions/to-yaml.js';
+import { LiveConfig } from '../monitor/live-config.js';
+import { hasStore, type CommonOptions } from './common.js';
+import { readDaemon } from './daemon-client.js';
+import { withMonitor } from './with-monitor.js';
+
+export async function run(_: string[], options: CommonOptions): Promise<void> {
+  const files = await readConfigFiles(options.config);
+  buildConfig(files);
+  const yaml = (await hasStore(options))
+    ? await withMonitor(options, {
+        here: async (monitor) => exportedYaml(files.written, monitor.get(LiveConfig).fromDashboard),
+        there: async (daemon) => (await readDaemon<{ yaml: string }>(daemon, '/api/export')).yaml,
+      })
+    : exportedYaml(files.written, []);
+  process.stdout.write(yaml);
+}

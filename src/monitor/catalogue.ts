@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { shownName } from '../metrics/bound-table.js';
+import { withSources } from '../sources/open-sources.js';
+import { insertAll, select, selectOne, type Db } from '../store/sql.js';
+import { Store } from '../store/store.js';
+import { messageOf } from '../support/errors.js';
+import { LiveConfig } from './live-config.js';
+
+export interface CatalogueEntry {
+  source: string;
+  name: string;
+  /** Known once the table has been opened. */
+  columns: string[] | null;
+}
+
+const MOST_TABLES = 5000;
+
+export async function rememberColumns(db: Db, source: string, name: string, columns: string[]): Promise<void> {
+  const onConflict =
+    'on conflict (source, name) do update set columns = excluded.columns where catalogue.columns is distinct from excluded.columns';
+  await insertAll(
+    db,
+    'catalogue',
+    [{ source, name, columns: columns.filter((column) => shownName(column) !== '(a value)') }],
+    onConflict,
+  );
+}
+
+/** The tables and columns that forms offer. Only the methods that say so ask a source. */
+@Injectable()
+export class Catalogue {
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+  ) {}
+
+  entries(): Promise<CatalogueEntry[]> {
+    return select(this.store.db, 'select * from catalogue where source = any($1) order by source, name', [
+      [...this.live.config.sources.keys()],
+    ]);
+  }
+
+  async columnsOf(source: unknown, table: unknown): Promise<string[]> {
+    return (
+      (
+        await selectOne<CatalogueEntry>(this.store.db, 'select * from catalogue where source = $1 and name = $2', [
+          String(source),
+          String(table),
+        ])
+      )?.columns ?? []
+    );
+  }
+
+  /** Asks every source for its tables. Returns what went wrong with those that did not answer. */
+  async askForTables(): Promise<string[]> {
+    const { sources, tasks } = this.live.config;
+    const inUse = [...tasks.values()].map(({ options }) => options.table ?? '');
+    const faults: string[] = [];
+    for (const source of sources.keys()) {
+      try {
+        const names = (
+          await withSources(sources, { timeout: '1m' }, async (opened) => (await opened.get(source)).tableNames())
+        ).slice(0, MOST_TABLES);
+        await this.store.transaction(async (db) => {
+          await db.query('delete from catalogue where source = $1 and name <> all($2)', [source, [...names, ...inUse]]);
+          await insertAll(
+            db,
+            'catalogue',
+            names.map((name) => ({ source, name })),
+            'on conflict do nothing',
+          );
+        });
+      } catch (error) {
+        faults.push(messageOf(error));
+      }
+    }
+    return faults;
+  }
+
+  async askForColumns(source: string, table: string): Promise<void> {
+    const { columns } = await withSources(this.live.config.sources, { timeout: '1m' }, async (opened) =>
+      (await opened.get(source)).table({ table }),
+    );
+    await rememberColumns(
+      this.store.db,
+      source,
+      table,
+      columns.map(({ name }) => name),
+    );
+  }
+}

@@ -1,0 +1,95 @@
+import { Injectable } from '@nestjs/common';
+import type { Task } from '../definitions/config.js';
+import type { Section } from '../definitions/options.js';
+import { expandTables } from '../definitions/tables.js';
+import { bindTask } from '../definitions/bind-task.js';
+import { readLibrary } from '../definitions/library.js';
+import { evaluate } from '../engine/evaluate.js';
+import { planTask } from '../engine/plan-task.js';
+import { replay, type Recorded } from '../engine/replay.js';
+import type { Result } from '../engine/result.js';
+import { withSources, type OpenSources } from '../sources/open-sources.js';
+import { select } from '../store/sql.js';
+import { Store } from '../store/store.js';
+import { UserError } from '../support/errors.js';
+import type { Status } from '../support/status.js';
+import { Clock } from '../support/time.js';
+import { DefinitionEdits, type Draft } from './definition-edits.js';
+import { DefinitionStore, type Author } from './definition-store.js';
+import { Executor } from './executor.js';
+import { LiveConfig } from './live-config.js';
+import { StoredMemory } from './stored-memory.js';
+
+const TIME_LIMIT = '1m';
+const RESULTS_REPLAYED = 90;
+
+export interface Trial {
+  task: string;
+  results: Result[];
+  /** For each rule with a history: what its past results were, and what they would have been. */
+  replays: { rule: string; results: (Recorded & { would: Status })[] }[];
+}
+
+/** Runs a definition before it is saved. Nothing is recorded, and nobody is told. */
+@Injectable()
+export class Trials {
+  constructor(
+    private readonly definitions: DefinitionStore,
+    private readonly edits: DefinitionEdits,
+    private readonly executor: Executor,
+    private readonly live: LiveConfig,
+    private readonly store: Store,
+    private readonly clock: Clock,
+  ) {}
+
+  /** A rule or rule set is tried on the task `on`. */
+  async try(draft: Draft, on: string, author: Author): Promise<Trial> {
+    const previewed = await this.definitions.preview(await this.edits.changesFor(draft), author);
+    const { config } = await expandTables(previewed);
+    const isTask = draft.section === 'tasks';
+    const host = [...config.tasks.values()].find((task) =>
+      isTask ? task.definition === draft.name : task.name === on,
+    );
+    if (!host)
+      throw new UserError(isTask ? 'A task that is not enabled cannot be tried.' : 'Choose a task to try it on.');
+
+    const { settings: root, actions } = config;
+    const alone = bindTask(
+      host.definition,
+      { ...(root.tasks[host.definition] as Section), rules: [draft.name], events: [] },
+      { root, actions, library: readLibrary(root, []) },
+      [],
+    );
+    const used = host.checks.filter(({ aliases }) => aliases.includes(draft.name));
+    const sensitiveColumns = [...host.naming.sensitiveColumns, ...alone.naming.sensitiveColumns];
+    const task = isTask
+      ? host
+      : { ...host, checks: used.length ? used : alone.checks, naming: { ...host.naming, sensitiveColumns } };
+
+    const [now, mask, registered] = [this.clock.now(), await this.executor.mask(), this.live.tasks.get(host.name)];
+    const stored = registered && new StoredMemory(this.store, registered, now);
+    const memory = { history: stored?.history.bind(stored) ?? (async () => new Map<null, never>()) };
+    return withSources(config.sources, { timeout: TIME_LIMIT }, async (sources) => {
+      const [evaluation] = await evaluate(task, { sources, now, mask, memory, samples: true });
+      const replays = isTask || evaluation?.status === 'error' ? [] : await this.replays(task, sources, now);
+      return { task: task.name, results: evaluation?.results ?? [], replays };
+    });
+  }
+
+  private async replays(task: Task, sources: OpenSources, now: Date): Promise<Trial['replays']> {
+    const ids = this.live.tasks.get(task.name)?.checks;
+    const replays: Trial['replays'] = [];
+    for (const { check, plan } of (await planTask(task, { sources, now, isDryRun: true })).checks) {
+      const recorded = await select<Recorded>(
+        this.store.db,
+        "select at, label, status, checked, failed, accepted, value from results where check_id = $1 and status <> 'error' order by at desc, id desc limit 400",
+        [(ids?.get(check.name) ?? ids?.get(check.was ?? ''))?.id],
+      );
+      const results =
+        'need' in plan && recorded.length ? replay(check, plan, recorded.reverse(), task.timezone) : undefined;
+      if (results)
+        replays.push({ rule: check.name, results: results.sort((a, b) => +a.at - +b.at).slice(-RESULTS_REPLAYED) });
+    }
+    return replays;
+  }
+}
