@@ -25,5 +25,27 @@ services:
       interval: 5s
       retries: 12
 
+  # A cluster to try. It has no sign-in, so it publishes no port.
+  trino:
+    image: trinodb/trino:434
+    profiles: [trino]
+    configs: [{ source: coordinator, target: /etc/trino/config.properties }]
+
+  trino-worker:
+    image: trinodb/trino:434
+    profiles: [trino]
+    configs: [{ source: worker, target: /etc/trino/config.properties }]
+
+configs:
+  coordinator:
+    content: |
+      coordinator=true
+      node-scheduler.include-coordinator=false
+      discovery.uri=http://trino:8080
+  worker:
+    content: |
+      coordinator=false
+      discovery.uri=http://trino:8080
+
 volumes:
   store:

@@ -16,6 +16,7 @@ export default {
   projects: [
     { ...project('core', ['<rootDir>/tests/{core,contract}/**/*.test.ts']), globals: { SUITE: 'core' } },
     { ...project('servers', ['<rootDir>/tests/{servers,contract}/**/*.test.ts']), globals: { SUITE: 'servers' } },
+    { ...project('trino', ['<rootDir>/tests/{trino,contract}/**/*.test.ts']), globals: { SUITE: 'trino' } },
     project('browser', ['<rootDir>/tests/browser/**/*.test.ts']),
   ],
 };

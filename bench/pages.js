@@ -18,7 +18,13 @@ const config = writeConfig(folder, {
   rules: Object.assign({}, ...Array.from({ length: TASKS }, (_, task) => rulesOf(task))),
   tasks: many(TASKS, (task) => [
     `t${task}`,
-    { source: 'data', table: task === 1 ? 'large.csv' : 'small.csv', key: ['id'], owner: `team${task % 8}`, rules: Object.keys(rulesOf(task)) },
+    {
+      source: 'data',
+      table: task === 1 ? 'large.csv' : 'small.csv',
+      key: ['id'],
+      owner: `team${task % 8}`,
+      rules: Object.keys(rulesOf(task)),
+    },
   ]),
 });
 const databaseUrl = isEmbedded ? undefined : await newDatabase('bench_pages');
@@ -51,8 +57,20 @@ const running = (async () => {
 })();
 const times = {};
 for (const path of [
-  '/', '/?days=365', '/tasks/t0', '/tasks/t0/rules/r0_0?days=365', '/incidents', '/violations', '/improvement', '/improvement?days=365',
-  '/definitions', '/definitions/changes', '/definitions/rules/item/r0_0', '/definitions/tasks/new', '/system', '/system/audit',
+  '/',
+  '/?days=365',
+  '/tasks/t0',
+  '/tasks/t0/rules/r0_0?days=365',
+  '/incidents',
+  '/violations',
+  '/improvement',
+  '/improvement?days=365',
+  '/definitions',
+  '/definitions/changes',
+  '/definitions/rules/item/r0_0',
+  '/definitions/tasks/new',
+  '/system',
+  '/system/audit',
 ]) {
   const all = [];
   for (let round = 0; round < 21; round++) all.push((await daemon.call(path)).ms);

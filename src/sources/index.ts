@@ -2,5 +2,6 @@ import { files } from './files/index.js';
 import { mysql } from './mysql/index.js';
 import { postgres } from './postgres/index.js';
 import type { SourceType } from './source.js';
+import { trino } from './trino/index.js';
 
-export const SOURCE_TYPES: SourceType[] = [postgres, mysql, files];
+export const SOURCE_TYPES: SourceType[] = [postgres, mysql, trino, files];

@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../support/errors.js';
 
 /** The little that differs between engines once classes and flags are spelled out. */
 export interface RegexFlavour {
+  start?: string;
   end: string;
   wordBoundary: string;
   notWordBoundary: string;
@@ -52,7 +53,7 @@ export function portableRegex(regex: string, flavour: RegexFlavour, keepGroups =
       case 'Quantifier':
         return element(node.element) + node.raw.slice(node.element.raw.length, node.greedy ? undefined : -1);
       case 'Assertion':
-        if (node.kind === 'start') return '^';
+        if (node.kind === 'start') return flavour.start ?? '^';
         if (node.kind === 'end') return flavour.end;
         if (node.kind === 'word') return node.negate ? flavour.notWordBoundary : flavour.wordBoundary;
         throw new UserError('lookahead and lookbehind are not supported; use a second rule, with notMatch if need be');

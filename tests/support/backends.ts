@@ -1,7 +1,9 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import { stringify } from 'csv-stringify/sync';
 import { named, Project } from './project.js';
-import { mysqlDatabase, postgresDatabase } from './servers.js';
+import { mysqlDatabase, postgresDatabase, trinoSchema } from './servers.js';
+import { singleQuoted } from '../../src/sources/dialect.js';
+import { chunks } from '../../src/support/collections.js';
 
 /** Columns are `name` for text, or `name:type`. Every value is given as text, or null. */
 export interface TableData {
@@ -11,6 +13,7 @@ export interface TableData {
 
 const partsOf = (column) => ({ name: column.replace(/:\w+$/, ''), type: /:(\w+)$/.exec(column)?.[1] ?? 'text' });
 const quoted = (name, quote = '"') => quote + name + quote;
+const asJson = (rows) => JSON.stringify(rows.map((row) => row.map((cell) => cell?.toString() ?? null)));
 let tableCount = 0;
 
 const csv = {
@@ -75,6 +78,27 @@ const postgres = server(
 
 const mariadb = server('MariaDB', mysqlDatabase, { ...COMMON_TYPES, timestamp: 'datetime(6)' }, () => '?', '`');
 
+const TRINO_TYPES = { ...COMMON_TYPES, text: 'varchar', timestamp: 'timestamp(6)' };
+const trino = {
+  name: 'Trino',
+  async open() {
+    const { sql, ...source } = await trinoSchema();
+    // Trino takes seconds to plan a long VALUES list, so the rows go as JSON.
+    async function create({ columns, rows }: TableData) {
+      const table = `t${++tableCount}`;
+      const cells = columns
+        .map(partsOf)
+        .map(({ name, type }, index) => `cast(cells[${index + 1}] as ${TRINO_TYPES[type]}) as ${quoted(name)}`);
+      const select = (some) =>
+        `select ${cells} from unnest(cast(json_parse(${singleQuoted(asJson(some))}) as array(array(varchar)))) t(cells)`;
+      await sql(`create table ${table} as ${select(rows.slice(0, 5000))}`);
+      for (const some of chunks(rows.slice(5000), 5000)) await sql(`insert into ${table} ${select(some)}`);
+      return table;
+    }
+    return { source, create };
+  },
+};
+
 const DUCK_TYPES = { ...COMMON_TYPES, timestamp: 'timestamp' };
 
 export async function writeParquet(path, select) {
@@ -89,7 +113,7 @@ const parquet = {
     source: { type: 'files', path: '.' },
     async create({ columns, rows }: TableData, project: Project) {
       const name = `t${++tableCount}.parquet`;
-      project.write({ rows: JSON.stringify(rows.map((row) => row.map((cell) => cell?.toString() ?? null))) });
+      project.write({ rows: asJson(rows) });
       const cells = columns
         .map(partsOf)
         .map(({ name, type }, index) => `cast(cells[${index + 1}] as ${DUCK_TYPES[type]}) as "${name}"`);
@@ -103,7 +127,7 @@ const parquet = {
 };
 
 /** With Node alone the contract runs on files; the server suite runs it on the databases. */
-export const BACKENDS = SUITE === 'servers' ? [postgres, mariadb] : [csv, parquet];
+export const BACKENDS = { core: [csv, parquet], servers: [postgres, mariadb], trino: [trino] }[SUITE];
 
 /** Declares the tests of `body` once for each backend. It gets a function that checks rules against a table. */
 export function onEveryBackend(body) {

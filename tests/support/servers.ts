@@ -3,6 +3,8 @@ import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { cleanUp } from './cleanup.js';
 
+import { TrinoStatement } from '../../src/sources/trino/client.js';
+
 export function serverUrl(variable) {
   const url = process.env[variable];
   if (!url) throw new Error(`${variable} is not set. Run this suite through scripts/with-servers.sh.`);
@@ -48,3 +50,17 @@ export const DATABASES = [
   { name: 'PostgreSQL', create: postgresDatabase },
   { name: 'MariaDB', create: mysqlDatabase },
 ];
+
+/** A new, empty schema in Trino's memory catalog. */
+export async function trinoSchema() {
+  const name = newName();
+  const url = serverUrl('TEST_TRINO_URL').replace('/default', `/${name}`);
+  async function sql(text) {
+    const rows: unknown[][] = [];
+    const settings = { name: 'trino', timezone: 'UTC', timeout: 100_000, baseDir: '.' };
+    for await (const { data = [] } of new TrinoStatement(url, settings).answers(text)) rows.push(...data);
+    return rows;
+  }
+  await sql(`create schema ${name}`);
+  return { type: 'trino', url, sql };
+}

@@ -9,7 +9,7 @@ import { EXTENSIONS } from './formats.js';
 import type { ReadOptions } from './read-options.js';
 
 // Office keeps a lock file beside each open workbook.
-const isData = (name: string): boolean => !basename(name).startsWith('~$') && !/\.ya?ml$/i.test(name);
+const isData = (name: string): boolean => !basename(name).startsWith('~$') && !/\.(ya?ml|schema\.json)$/i.test(name);
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 export async function dataFilesIn(folder: string, depth = 3): Promise<string[]> {

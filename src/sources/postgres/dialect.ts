@@ -1,6 +1,8 @@
 import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../regex.js';
+import { asStringTests } from './simple-pattern.js';
 
+const BARE_COLUMN = /^(\w+\.)?"[^"]+"$/;
 const FLAVOUR = { end: '$', ...LOOKAROUND_BOUNDARIES };
 const BLANK_SET = `E'${BLANKS.replace('\t\r\n', '\\t\\r\\n')}'`;
 
@@ -10,7 +12,10 @@ export const postgresDialect: Dialect = {
   instant: (time) => `timestamptz '${time.toISO()}'`,
   // A column may have a collation that ignores case; a database's default never does.
   asText: (sql, { comparesExactly }) => (comparesExactly ? sql : `(${sql}::text collate "default")`),
-  matches: (text, regex) => `${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
+  // String tests repeat their operand, which pays only for a bare column.
+  matches: (text, regex) =>
+    (BARE_COLUMN.test(text) && asStringTests(text, regex)) ||
+    `${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
   replace: (text, regex, replacement) =>
     `regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
   isBlank: (text) => `ltrim(${text}, ${BLANK_SET}) = ''`,
