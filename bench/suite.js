@@ -100,6 +100,7 @@ async function onPostgres() {
   );
   const windowed = configFor('window', { type: 'postgres', url }, 'orders', 'customers', {
     window: { field: 'placed_at', size: 'day' },
+    rules: rulesFor('customers').map((rule) => ({ ...rule, scope: 'window' })),
   });
   const daemons = [];
   const inDaemon = async (config, rows) => {

@@ -23,7 +23,8 @@ export interface Listener {
 
 /**
  * Gives each listener its rows. Rules on the same table that want all of theirs share one scan; one that wants only a
- * few gets its own, which can stop early. Returns the listeners whose scan failed.
+ * few gets its own, which can stop early, and so does one with a join, which could cost the others their parallel plan.
+ * Returns the listeners whose scan failed.
  */
 export async function readFailingRows(listeners: Listener[]): Promise<Map<Listener, unknown>> {
   const faults = new Map<Listener, unknown>();
@@ -33,7 +34,9 @@ export async function readFailingRows(listeners: Listener[]): Promise<Map<Listen
     ({ failing }) => failing.rows.source,
   );
   const scans = [...bySource.values()].flatMap((some) => [
-    ...groupBy(some, (one) => (sharesScan(one) ? `${one.failing.rows.from} ${one.failing.rows.where}` : one)).values(),
+    ...groupBy(some, (one) =>
+      sharesScan(one) ? `${one.failing.rows.from}${one.failing.joins} ${one.failing.rows.where}` : one,
+    ).values(),
   ]);
   await Promise.all(
     scans.map((scan) => read(scan).catch((error: unknown) => scan.forEach((listener) => faults.set(listener, error)))),
@@ -54,10 +57,10 @@ async function read(scan: Listener[]): Promise<void> {
   const conditions = scan.map((one) => `(${and(one.failing.rows.filter, one.failing.condition)})`);
   const selected = distinct(scan.flatMap((one) => one.cells.map(({ sql }) => sql)));
   const positions = scan.map((one) => one.cells.map(({ sql }) => selected.indexOf(sql)));
-  const joins = distinct(scan.map((one) => one.failing.joins)).join('');
+
   const list = aliased([...selected, ...conditions.map((condition) => when(condition, '1'))], 'c');
   for await (const batch of source.query(
-    `select ${list.join(', ')}\nfrom ${from}${joins}${whereClause(and(where, or(...conditions)))}`,
+    `select ${list.join(', ')}\nfrom ${from}${failing.joins}${whereClause(and(where, or(...conditions)))}`,
   )) {
     for (const row of batch) {
       scan.forEach(

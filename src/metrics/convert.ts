@@ -19,6 +19,8 @@ type Converted = Pick<Value, 'type' | 'sql' | 'present' | 'missing' | 'invalid'>
 interface Conversion {
   sql: string;
   present?: string;
+  /** A cheaper test than `sql is null`, for a value that is not missing. */
+  unfit?: string;
   allFit: boolean;
 }
 
@@ -54,8 +56,8 @@ export class Converter {
     const { missing } = this;
     if (type === 'text')
       return { type, sql: this.unlessMissing(this.text), present: this.text, missing, invalid: 'false' };
-    const { sql, present = sql, allFit } = await this.convert(type, exact);
-    return { type, sql, present, missing, invalid: allFit ? 'false' : `(${and(not(missing), `${sql} is null`)})` };
+    const { sql, present = sql, unfit = `${sql} is null`, allFit } = await this.convert(type, exact);
+    return { type, sql, present, missing, invalid: allFit ? 'false' : `(${and(not(missing), unfit)})` };
   }
 
   /** The type that most values of a text column have. Numbers with leading zeros are codes, and stay text. */
@@ -93,6 +95,7 @@ export class Converter {
     const native = (sql: string): Conversion => ({
       sql: this.unlessMissing(when(ordinary ?? 'true', sql)),
       present: sql,
+      unfit: ordinary && not(ordinary),
       allFit: !ordinary,
     });
 

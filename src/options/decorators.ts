@@ -1,4 +1,4 @@
-import { ValidateBy } from 'class-validator';
+import { ValidateBy } from './validator.js';
 import { IANAZone } from 'luxon';
 import { NUMBER } from '../support/exact.js';
 import { DURATION, milliseconds } from '../support/time.js';

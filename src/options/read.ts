@@ -1,4 +1,4 @@
-import { validateSync } from 'class-validator';
+import { validator } from './validator.js';
 import { isRecord } from '../support/collections.js';
 import { didYouMean } from '../support/wording.js';
 import { optionsOf, type HasConflicts, type OptionInfo, type OptionsClass } from './registry.js';
@@ -49,7 +49,7 @@ export function readLeniently<T extends object>(
     const isEmpty = raw[key] === undefined || raw[key] === null || (Array.isArray(raw[key]) && !raw[key].length);
     if (required && isEmpty) problems.push({ path, message: `needs "${key}". ${help}` });
   }
-  for (const { property, constraints } of validateSync(options, { forbidUnknownValues: false })) {
+  for (const { property, constraints } of validator.validateSync(options, { forbidUnknownValues: false })) {
     problems.push({ path: [...path, property], message: Object.values(constraints ?? {})[0] ?? 'is not valid.' });
     values[property] = (new shape() as Record<string, unknown>)[property];
   }

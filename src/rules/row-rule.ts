@@ -27,7 +27,8 @@ export function rowPlan(options: RowOptions, rows: Rows, test: RowTest): Plan {
   const { values, joins = '', proposed } = test;
   const checked = test.checked ?? and(...values.map(({ missing }) => not(missing)));
   const invalid = or(...values.map((value) => value.invalid));
-  const condition = and(checked, or(invalid, `(${test.fails})`));
+  // Few rows fail, so with that test first the other is seldom evaluated.
+  const condition = and(or(invalid, `(${test.fails})`), checked);
   const aggregates = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   return {
     need: sharedNeed(

@@ -28,6 +28,8 @@ export interface Dialect {
   random: string;
   /** How many of the ascending `starts`, which are literals, a date or timestamp has reached. */
   bucket(sql: string, starts: string[]): string;
+  /** What should follow a GROUP BY that leaves about one group for each row. */
+  afterManyGroups?(ordinals: string): string;
   /** What to join or partition by in place of text, where the source cannot do so on text of any length. */
   textKey?(text: string): string;
 }

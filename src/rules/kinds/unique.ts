@@ -1,6 +1,6 @@
 import { aliased, ordinals, rowsIn, type Scope } from '../../metrics/scope.js';
 import type { Need } from '../../metrics/scan.js';
-import { comparable, joinKeys } from '../../metrics/value.js';
+import { comparable, joinKeys, type Value } from '../../metrics/value.js';
 import { and, not, or } from '../../sources/dialect.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
@@ -18,9 +18,12 @@ export const unique: RuleKind<FieldsOptions> = {
     const values = await scope.table.values(fieldsOf(options));
     const checked = not(and(...values.map(({ missing }) => missing)));
     const invalid = or(...values.map((value) => value.invalid));
-    const keys = [...scope.groups, ...values].flatMap((value) => joinKeys(dialect, value));
-    const repeated = `select ${aliased(keys, 'assay_k').join(', ')} from ${rowsIn(scope, and(checked, not(invalid)))}
-      group by ${ordinals(keys.length)} having count(*) > 1`;
+    // A lone field is never NULL in a checked row.
+    const keysOf = (value: Value): string[] =>
+      values.length === 1 ? [comparable(dialect, value)] : joinKeys(dialect, value);
+    const keys = [...scope.groups.flatMap((group) => joinKeys(dialect, group)), ...values.flatMap(keysOf)];
+    const repeated = `select * from (select ${aliased(keys, 'assay_k').join(', ')}, count(*) as assay_n
+      from ${rowsIn(scope, and(checked, not(invalid)))} ${groupedBy(scope, keys.length)}) _r where assay_n > 1`;
     const { joins, isFound } = joinOn(repeated, keys);
     const plan = rowPlan(options, scope, {
       values,
@@ -34,6 +37,9 @@ export const unique: RuleKind<FieldsOptions> = {
   },
 };
 
+const groupedBy = ({ source }: Scope, count: number): string =>
+  `group by ${ordinals(count)}${source.dialect.afterManyGroups?.(ordinals(count)) ?? ''}`;
+
 /** Listing the rows takes a join, but counting them does not. */
 function countedInOnePass(scope: Scope, parts: string[], checked: string, invalid: string): Need {
   const groups = scope.groups.map(({ sql }) => sql);
@@ -42,7 +48,7 @@ function countedInOnePass(scope: Scope, parts: string[], checked: string, invali
   const isInvalid = flags.length ? 'bad0 = 1' : 'false';
   return {
     source: scope.source,
-    from: `(select ${cells.join(', ')}, count(*) as n from ${rowsIn(scope, checked)} group by ${ordinals(cells.length)}) _u`,
+    from: `(select ${cells.join(', ')}, count(*) as n from ${rowsIn(scope, checked)} ${groupedBy(scope, cells.length)}) _u`,
     groups: groups.map((_, index) => `g${index}`),
     mostGroups: scope.mostGroups,
     aggregates: {

@@ -18,7 +18,10 @@ export const postgresDialect: Dialect = {
     `${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
   replace: (text, regex, replacement) =>
     `regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
-  isBlank: (text) => `ltrim(${text}, ${BLANK_SET}) = ''`,
+  // Trimming copies the text, so it is tried only where the first character could be a blank. 160 & 127 is 32.
+  isBlank: (text) => `((ascii(${text}) & 127) <= 32 and ltrim(${text}, ${BLANK_SET}) = '')`,
+  // Sorting millions of groups is twice as quick as hashing them to disk. OFFSET keeps the planner from undoing it.
+  afterManyGroups: (ordinals) => ` order by ${ordinals} offset 0`,
   length: (text) => `length(${text})`,
   countIf: filteredCount,
   random: 'random()',
