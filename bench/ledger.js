@@ -29,7 +29,10 @@ async function watched(work) {
   const times = [];
   let isOver = false;
   const done = work().finally(() => (isOver = true));
-  while (!isOver) (times.push((await daemon.call(PAGES[times.length % PAGES.length])).ms), await setTimeout(50));
+  while (!isOver) {
+    times.push((await daemon.call(PAGES[times.length % PAGES.length])).ms);
+    await setTimeout(50);
+  }
   await done;
   return { pages: times.length, 'median ms': Math.round(median(times)), 'slowest ms': Math.round(Math.max(...times)) };
 }

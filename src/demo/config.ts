@@ -62,7 +62,7 @@ tasks:
     table: customers.csv
     key: [id]
     owner: marketing
-    schedule: '0 2 * * 1,4'
+    schedule: '0 2 * * 1'
     bind: { postcode: zip }
     rules:
       - postcode_known
@@ -73,7 +73,7 @@ tasks:
   stock:
     source: warehouse
     table: stock.csv
-    schedule: '0 2 * * 1,3,5'
+    schedule: '0 2 * * 1,4'
     key: [sku]
     owner: logistics
     rules:

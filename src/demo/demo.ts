@@ -14,6 +14,7 @@ import { demoConfig } from './config.js';
 import { MailboxModule } from './mailbox.controller.js';
 import { Mailbox } from './mailbox.js';
 import { DEMO_DAYS, shopFiles } from './shop.js';
+import { Store } from '../store/store.js';
 
 export interface DemoOptions {
   host: string;
@@ -71,6 +72,8 @@ export async function startDemo({ host, port, signal, onProgress }: DemoOptions)
       log: new Log('warn'),
       modules: [MailboxModule.of(mailbox)],
     });
+    // The store is thrown away afterwards, so commits need not wait for the disk.
+    await daemon.app.get(Store).db.query('set synchronous_commit = off');
     daemon.app.get(Views).menu.push({ label: 'Mailbox', path: '/mailbox' });
 
     for (let day = 0; day < DEMO_DAYS; day++) {
