@@ -8,6 +8,9 @@ import { UserError } from '../support/errors.js';
 import { rememberPasswordOf } from '../support/secrets.js';
 import { stopSignal, type CommonOptions } from './common.js';
 import { withProgress } from './progress.js';
+import { configSchema } from '../definitions/json-schema.js';
+
+const SCHEMA_FILE = 'assay.schema.json';
 
 export async function run([target = '.']: string[], { config }: CommonOptions): Promise<void> {
   if (existsSync(config))
@@ -19,7 +22,8 @@ export async function run([target = '.']: string[], { config }: CommonOptions): 
   const signal = stopSignal();
   const { text, notes } = await withProgress((onProgress) => starterConfig(starter, { baseDir, signal, onProgress }));
 
-  await writeFile(config, text, { flag: 'wx' });
+  await writeFile(config, `# yaml-language-server: $schema=${SCHEMA_FILE}\n${text}`, { flag: 'wx' });
+  await writeFile(join(baseDir, SCHEMA_FILE), JSON.stringify(configSchema()));
   if (variable) notes.push(await keepInDotEnv(variable, target, baseDir));
   const flag = config === 'assay.yaml' ? '' : ` --config ${config}`;
   console.log(

@@ -73,6 +73,12 @@ sampling(
   command('suggest <task>', 'print rules that fit the data, as a file to include', () => import('./suggest.js')),
 );
 command('consolidate <task>', 'write one best record for each key or cluster', () => import('./consolidate.js'));
+command('import <format> <path>', 'print dbt tests or an odcs contract as tasks', () => import('./import.js')).option(
+  '--source <name>',
+  'the source that holds the tables',
+  'data',
+);
+command('schema', "print the config's JSON Schema", () => import('./schema.js'));
 command('export', 'print every definition, from files and the dashboard, as YAML', () => import('./export.js'));
 command(
   'reset-password [user]',

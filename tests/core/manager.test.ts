@@ -12,7 +12,8 @@ const small = (max) => ({ kind: 'range', field: 'total', max });
 async function withTask() {
   const project = new Project(FILES);
   const daemon = await daemonOn(project);
-  const save = (path, body, more = {}, token?) => clientOf(daemon.url, token).send('PUT', `/api/definitions/${path}`, { body, ...more });
+  const save = (path, body, more = {}, token?) =>
+    clientOf(daemon.url, token).send('PUT', `/api/definitions/${path}`, { body, ...more });
   expect((await save('rules/small', small(100))).status).toBe(200);
   expect(
     (await save('tasks/orders', { source: 'shop', table: 'orders.csv', key: ['id'], rules: ['small', 'from_file'] }))
@@ -73,10 +74,7 @@ test('only an admin writes SQL, and nobody reads the environment through a defin
     ['rules/a', { kind: 'expression', expect: 'total > 0' }],
     ['rules/b', { ...small(1), where: 'total > 0' }],
     ['tasks/c', { source: 'shop', query: 'select 1' }],
-    [
-      'tasks/d',
-      { source: 'shop', table: 'orders.csv', rules: [{ kind: 'expression', name: 'e', expect: '1 = 1' }] },
-    ],
+    ['tasks/d', { source: 'shop', table: 'orders.csv', rules: [{ kind: 'expression', name: 'e', expect: '1 = 1' }] }],
     ['metrics/f', { sql: 'sum(total)' }],
   ])
     expect([path, (await save(path, body, {}, token)).status]).toEqual([path, 403]);

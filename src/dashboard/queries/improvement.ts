@@ -88,14 +88,12 @@ export class ImprovementQueries {
         task: slicedBy(rules, (rule) => [rule.task]),
         field: slicedBy(rules, (rule) => this.fieldsOf(this.live.tasks.get(rule.task))?.byRule.get(rule.rule) ?? []),
       },
-      concentration: failing
-        .slice(0, LISTED)
-        .map(({ task: name, rule, failed }) => ({
-          task: name,
-          rule,
-          failed: failed ?? 0,
-          share: (100 * (failed ?? 0)) / total,
-        })),
+      concentration: failing.slice(0, LISTED).map(({ task: name, rule, failed }) => ({
+        task: name,
+        rule,
+        failed: failed ?? 0,
+        share: (100 * (failed ?? 0)) / total,
+      })),
     };
   }
 

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Installs Assay outside the checkout, from a tarball and from git, and runs `check` and `demo` from each.
+set -euo pipefail
+export SCARF_ANALYTICS=false
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+folder=$(mktemp -d)
+trap '[ -z "${demo:-}" ] || kill "$demo" 2>/dev/null; rm -rf "$folder"' EXIT
+
+(cd "$checkout" && npm pack --silent --pack-destination "$folder" >/dev/null)
+for package in "$folder"/*.tgz "git+file://$checkout"; do
+  cd "$(mktemp -d -p "$folder")"
+  echo '{}' >package.json
+  npm install --silent --prefer-offline --no-audit "$package"
+  assay=node_modules/.bin/assay
+
+  printf 'id,total\n1,10\n2,20\n' >orders.csv
+  $assay init orders.csv
+  $assay check
+
+  $assay demo --port 0 >demo.log &
+  demo=$!
+  until link=$(grep -o 'http://[^ ]*' demo.log); do kill -0 $demo && sleep 1; done
+  curl -fsSL -c cookies "$link" | grep 'Quality score' >/dev/null
+  kill $demo && wait $demo
+  demo=
+  echo "Works from $package"
+done

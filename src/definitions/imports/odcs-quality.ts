@@ -1,0 +1,114 @@
+import { singleQuoted } from '../../sources/dialect.js';
+import { NUMBER } from '../../support/exact.js';
+import type { Section } from '../options.js';
+import { amended, listOf, mapOf, skipped, textOf, type Finding, type Translation } from './finding.js';
+
+export interface Place {
+  /** What the contract calls the table. */
+  names: string[];
+  field?: string;
+  columnNamed(property: unknown): string;
+}
+
+const DIMENSIONS: Record<string, string> = { conformity: 'validity', coverage: 'completeness' };
+// 3.0 had other names.
+const METRICS: Record<string, string> = { duplicateCount: 'duplicateValues', validValues: 'invalidValues' };
+const OPERATORS = { min: '>=', max: '<=', above: '>', below: '<' };
+type Limits = Partial<Record<keyof typeof OPERATORS, unknown>>;
+
+function limitsOf(quality: Section): Limits {
+  const [from, to] = listOf(quality.mustBeBetween);
+  const limits = {
+    min: quality.mustBe ?? quality.mustBeGreaterOrEqualTo ?? from,
+    max: quality.mustBe ?? quality.mustBeLessOrEqualTo ?? to,
+    above: quality.mustBeGreaterThan,
+    below: quality.mustBeLessThan,
+  };
+  return Object.fromEntries(Object.entries(limits).filter(([, value]) => value !== undefined));
+}
+
+export function qualityOf(quality: Section, place: Place): Finding {
+  const metric = textOf(quality.metric ?? quality.rule) ?? '';
+  const type = textOf(quality.type) ?? (metric ? 'library' : 'text');
+  const test = textOf(quality.name) ?? [place.field, metric || type].filter(Boolean).join(' ');
+  if (type !== 'library' && type !== 'sql')
+    return {
+      test,
+      ...skipped(type === 'text' ? 'It is only words.' : `It is written for ${quality.engine ?? 'another engine'}.`),
+    };
+  if ('mustNotBe' in quality || 'mustNotBeBetween' in quality)
+    return { test, ...skipped('No rule forbids a figure or a range of figures.') };
+  const translation = type === 'sql' ? ofSql(quality, place) : ofLibrary(METRICS[metric] ?? metric, quality, place);
+  const dimension = textOf(quality.dimension);
+  const keys = {
+    description: quality.description,
+    dimension: dimension && (DIMENSIONS[dimension] ?? dimension),
+    severity: /^(warn|info)/i.test(String(quality.severity)) ? 'warn' : undefined,
+  };
+  return {
+    test,
+    ...amended(translation, keys, quality.mustBeBetween ? 'Both ends of the range count as good.' : undefined),
+  };
+}
+
+function ofSql(quality: Section, { names, field }: Place): Translation {
+  const limits = Object.entries(limitsOf(quality));
+  if (!limits.length || !limits.every(([, value]) => NUMBER.test(String(value))))
+    return skipped('It sets no numeric limit.');
+  const query = String(quality.query)
+    .trim()
+    .replace(/;$/, '')
+    .replace(/\$?\{(object|table|model)\}/g, '{table}')
+    .replace(/\$?\{(property|column|field)\}/g, () => field ?? '')
+    .replace(/\b(from|join)\s+(\w+)(?![\w.])/gi, (whole, word: string, name: string) =>
+      names.includes(name) ? `${word} {table}` : whole,
+    )
+    // As a field, the column is quoted, and converted if it is a number in a text file.
+    .replace(/'[^']*'|"[^"]*"|(?<![\w.{]|\bas )\w+(?![\w(.])/gi, (word) => (word === field ? `{${word}}` : word));
+  const holds = limits.map(([key, value]) => `figure ${OPERATORS[key as keyof Limits]} ${value}`).join(' and ');
+  return {
+    rule: {
+      kind: 'sql',
+      query: `select figure from (select (${query}\n) as figure) q where figure is null or not (${holds})`,
+    },
+  };
+}
+
+function ofLibrary(metric: string, quality: Section, { field, columnNamed }: Place): Translation {
+  const limits = limitsOf(quality);
+  if (metric === 'rowCount') return { rule: { kind: 'metric', metric: 'row_count', ...limits } };
+  const isPercent = quality.unit === 'percent';
+  if (metric === 'nullValues' && limits.max !== 0)
+    return { rule: { kind: 'metric', metric: isPercent ? 'null_percent' : 'null_count', field, ...limits } };
+  if (Number(limits.min ?? 0) > 0 || limits.above !== undefined) return skipped('It demands a least number of faults.');
+
+  const { validValues = quality.validValues, pattern, missingValues, properties } = mapOf(quality.arguments);
+  const texts = (values: unknown): string[] => listOf(values).flatMap((value) => textOf(value) || []);
+  const spellings = texts(missingValues).map(singleQuoted);
+  const rule = {
+    nullValues: { kind: 'required', field },
+    missingValues: spellings.length
+      ? {
+          kind: 'expression',
+          expect: `${field} is not null and trim(${field}) <> '' and ${field} not in (${spellings.join(', ')})`,
+        }
+      : { kind: 'required', field },
+    invalidValues: validValues
+      ? { kind: 'values', field, allowed: texts(validValues) }
+      : { kind: 'pattern', field, match: pattern },
+    duplicateValues: { kind: 'unique', fields: field ? [field] : listOf(properties).map(columnNamed) },
+  }[metric];
+  if (!rule) return skipped(`No rule stands for ${metric}.`);
+  const most = Number(limits.max ?? (limits.below === undefined ? 0 : Number(limits.below) - (isPercent ? 0 : 1)));
+  const notes = [
+    most > 0 && metric === 'duplicateValues' && 'Every row that shares a value counts.',
+    most > 0 && isPercent && metric === 'invalidValues' && 'The share is of the rows that have a value.',
+    most > 0 && isPercent && limits.max === undefined && 'A share exactly at the limit passes.',
+    !!validValues && !!pattern && 'Its pattern is left out.',
+  ];
+  return amended(
+    { rule },
+    { failAbove: most > 0 ? `${most}${isPercent ? '%' : ''}` : undefined },
+    notes.filter(Boolean).join(' '),
+  );
+}
