@@ -90,3 +90,29 @@ test('every API route is described, and changes are in the audit log', async () 
   expect(log).toContain('/api/tokens');
   expect(log).not.toContain(tokens.viewer);
 });
+
+test('an invited user sets a password once, changes it, and is signed out when removed', async () => {
+  const submit = (url, fields, cookie = '') =>
+    fetch(url, { method: 'POST', body: new URLSearchParams(fields), redirect: 'manual', headers: { cookie } });
+  const cookieOf = (response) => response.headers.getSetCookie()[0].split(';')[0];
+  const account = (cookie) => fetch(`${daemon.url}/account`, { redirect: 'manual', headers: { cookie } });
+  const { link } = await daemon.post('/api/users', { name: 'reader', role: 'viewer' });
+  const first = cookieOf(await submit(link, { password: 'the first one' }));
+  expect((await submit(link, { password: 'another try' })).status).toBe(404);
+
+  const [, field, secret] = /type="hidden" name="(\w+)" value="([^"]+)"/.exec(await (await account(first)).text());
+  const change = (current) =>
+    submit(`${daemon.url}/account`, { [field]: secret, current, password: 'the second one' }, first);
+  expect((await change('a wrong guess')).status).toBe(400);
+  const second = cookieOf(await change('the first one'));
+  expect([(await account(first)).ok, (await account(second)).ok]).toEqual([false, true]);
+  await daemon.send('DELETE', '/api/users/reader');
+  expect((await account(second)).ok).toBe(false);
+});
+
+test('`reset-password` gives a link that works, with the daemon stopped', async () => {
+  const project = new Project({ 'assay.yaml': 'timezone: UTC' });
+  await (await daemonOn(project, { adminPassword: 'long forgotten' })).stop();
+  const link = new URL(/http\S+/.exec((await project.cli(['reset-password'])).stdout)[0]);
+  expect(await (await daemonOn(project, { now: new Date() })).page(link.pathname)).toContain('Set a password');
+});
