@@ -39,7 +39,10 @@ test('a full disk gives a clear error, and the daemon carries on when there is r
   execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=120m', 'tmpfs', disk]);
   cleanUp(() => execFileSync('umount', ['-l', disk]));
   cpSync(`${process.env.TEST_ROOT}/template`, disk, { recursive: true });
-  const fill = () => writeFileSync(`${disk}/filler`, Buffer.alloc(statfsSync(disk).bavail * statfsSync(disk).bsize));
+  const fill = () =>
+    expect(() =>
+      writeFileSync(`${disk}/filler`, Buffer.alloc(statfsSync(disk).blocks * statfsSync(disk).bsize)),
+    ).toThrow('ENOSPC');
 
   const daemon = await project.serve();
   const [{ id }] = (await daemon.post('/api/tasks/a/run')).runs;
