@@ -7,7 +7,12 @@ folder=$(mktemp -d)
 trap '[ -z "${demo:-}" ] || kill "$demo" 2>/dev/null; rm -rf "$folder"' EXIT
 
 (cd "$checkout" && npm pack --silent --pack-destination "$folder" >/dev/null)
-for package in "$folder"/*.tgz "git+file://$checkout"; do
+# A repository of its own, so that what is tested is the files as they stand, committed or not.
+git init -q --bare "$folder/assay.git"
+snapshot=(git -C "$checkout" --git-dir "$folder/assay.git" --work-tree . -c user.name=test -c user.email=test@example.com)
+"${snapshot[@]}" add -A
+"${snapshot[@]}" commit -qm snapshot
+for package in "$folder"/*.tgz "git+file://$folder/assay.git"; do
   cd "$(mktemp -d -p "$folder")"
   echo '{}' >package.json
   npm install --silent --prefer-offline --no-audit "$package"
