@@ -33,6 +33,12 @@ describe('formulas', () => {
     expect(textOf(await read(totals(0, 24), { calculation }))).toBe('n,total 12,0 12,24');
   });
 
+  test("XlsxWriter's 0 is never taken for a result, though it was given others", async () => {
+    const traits = { calculation: `calcId="124519" ${calculation}` };
+    expect(textOf(await read(totals(12, 24), traits))).toBe('n,total 12,12 12,24');
+    await expect(read(totals(12, 0), traits)).rejects.toThrow(/column B of a.xlsx were never computed, or not all/);
+  });
+
   test.each([0, ''])('those of a title or a footer do not matter (%j)', async (stored) => {
     const one = sheet([formula(stored)], ['k', 'n'], ['a', 1], ['b', 2], ['Total', formula(stored)]);
     expect(await read({ one }, { calculation }, { footerRows: 1 })).toMatchObject({

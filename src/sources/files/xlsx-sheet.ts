@@ -39,7 +39,7 @@ export async function readSheet(
   if (!layout) return { ...NOTHING, ...otherSheets };
 
   const { bodyLine, names } = layout;
-  const formulas = new FormulaSurvey();
+  const formulas = new FormulaSurvey(workbook);
   async function* body(): AsyncGenerator<GridRow> {
     for await (const row of rows()) {
       if (row.line < bodyLine) continue;

@@ -15,15 +15,27 @@ export interface Workbook {
   sheets: Sheet[];
   /** Whether its writer left the formulas for a spreadsheet to compute. */
   awaitsCalculation: boolean;
+  /** Whether that writer stores 0 for a result that it was not given. */
+  storesZeroForUnknown: boolean;
   epoch: 1900 | 1904;
   strings: string[];
   meanings: Meaning[];
 }
 
+/** XlsxWriter and its ports all name this calculation engine. */
+const XLSXWRITER_ENGINE = '124519';
+
 const isTrue = (attribute?: string): boolean => attribute === '1' || attribute === 'true';
 
 export async function readWorkbook(zip: XlsxPackage): Promise<Workbook> {
-  const workbook: Workbook = { sheets: [], awaitsCalculation: false, epoch: 1900, strings: [], meanings: [] };
+  const workbook: Workbook = {
+    sheets: [],
+    awaitsCalculation: false,
+    storesZeroForUnknown: false,
+    epoch: 1900,
+    strings: [],
+    meanings: [],
+  };
   const parts = new Map<string, string>();
   await zip.read('xl/_rels/workbook.xml.rels', {
     open(_, { Id = '', Type = '', Target = '' }) {
@@ -34,9 +46,10 @@ export async function readWorkbook(zip: XlsxPackage): Promise<Workbook> {
   const { sheets } = workbook;
   await zip.read('xl/workbook.xml', {
     open(tag, attributes) {
-      const { name = '', state = 'visible', date1904, fullCalcOnLoad, calcOnSave = '1' } = attributes;
+      const { name = '', state = 'visible', date1904, fullCalcOnLoad, calcOnSave = '1', calcId } = attributes;
       if (isTrue(date1904)) workbook.epoch = 1904;
       if (isTrue(fullCalcOnLoad) || !isTrue(calcOnSave)) workbook.awaitsCalculation = true;
+      if (calcId === XLSXWRITER_ENGINE) workbook.storesZeroForUnknown = true;
       const part = parts.get(Object.entries(attributes).find(([key]) => key.endsWith(':id'))?.[1] ?? '') ?? '';
       if (tag === 'sheet' && !part.includes('chartsheet')) sheets.push({ name, part, isHidden: state !== 'visible' });
     },
