@@ -1,20 +1,10 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { Text } from '../options/decorators.js';
 import { collect } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { didYouMean } from '../support/wording.js';
 import { bracketed, qualifiedName } from './dialect.js';
-import { Denied, NoSuchTable, TimedOut } from './faults.js';
-import { takeSlot } from './slots.js';
-import {
-  SourceOptions,
-  type ListedTable,
-  type Row,
-  type Source,
-  type SourceSettings,
-  type Table,
-  type TableRequest,
-} from './source.js';
+import { Denied, NoSuchTable } from './faults.js';
+import { SourceOptions, type ListedTable, type Source, type Table, type TableRequest } from './source.js';
 
 export const CONNECT_TIMEOUT = 10_000;
 export const BATCH_ROWS = 5000;
@@ -79,74 +69,8 @@ async function noSuchTable(source: Source, table: string): Promise<NoSuchTable> 
   return new NoSuchTable(`Source "${source.settings.name}" has no table "${table}". ${mend}`);
 }
 
-/** The fault of a statement that began at `start`, by `performance.now()`. */
-export const faultSince = (start: number, fault: Error): Error =>
-  fault instanceof TimedOut ? fault.orStoppedAfter(performance.now() - start) : fault;
-
 /** Catches mistakes and the plain attempts. What really confines an account is the rights that it was given. */
 export function refuseFileAccess(sql: string, pattern: RegExp): void {
   const found = pattern.exec(sql)?.[0];
   if (found) throw new UserError(`Checks may only read tables, so their SQL may not use ${found}.`);
-}
-
-/** How to run one statement on a connection of its own. */
-export interface Statement<C> {
-  connect(): Promise<C>;
-  run(connection: C): AsyncIterable<Row[]>;
-  explain(error: unknown): Error;
-  close(connection: C): Promise<void>;
-  /** Ends the statement on the server, where it would otherwise outlive its client. */
-  cancel(connection: C): Promise<void>;
-}
-
-/** Sends a cancellation over a connection of its own, which is dropped even if the server says nothing. */
-export async function sendBriefly(sending: Promise<unknown>, drop: () => void): Promise<void> {
-  await Promise.race([sending, pause(GRACE, undefined, { ref: false })]).finally(drop);
-}
-
-// The server enforces the time limit. This is for a statement that has lifted it, or a network that hangs.
-const GRACE = 2000;
-
-/** Runs a statement in one of the source's slots, and cancels it if it is overdue, aborted or abandoned. */
-export async function* limited<C>(settings: SourceSettings, statement: Statement<C>): AsyncGenerator<Row[]> {
-  const { signal, timeout } = settings;
-  const release = await takeSlot(settings);
-
-  const start = performance.now();
-  let isStopped = false;
-  let interrupt: ((error: unknown) => void) | undefined;
-  const reason = (): unknown => (signal.aborted ? signal.reason : new TimedOut(settings));
-  const stop = (): void => {
-    isStopped = true;
-    interrupt?.(reason());
-  };
-  const timer = setTimeout(stop, timeout + GRACE);
-  signal.addEventListener('abort', stop);
-  let connection: C | undefined;
-  let isOver = false;
-  try {
-    signal.throwIfAborted();
-    connection = await statement.connect();
-    const batches = statement.run(connection)[Symbol.asyncIterator]();
-    while (!isOver) {
-      if (isStopped) throw reason();
-      const next = await new Promise<IteratorResult<Row[]>>((resolve, reject) => {
-        interrupt = reject;
-        batches.next().then(resolve, reject);
-      });
-      if (next.done) isOver = true;
-      else yield next.value;
-    }
-  } catch (error) {
-    isOver = !isStopped;
-    throw isStopped || signal.aborted ? reason() : faultSince(start, statement.explain(error));
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', stop);
-    if (connection) {
-      const ending = (isOver ? statement.close(connection) : statement.cancel(connection)).catch(() => undefined);
-      await Promise.race([ending, pause(GRACE, undefined, { ref: false })]);
-    }
-    release();
-  }
 }

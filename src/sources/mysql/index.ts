@@ -3,17 +3,16 @@ import { batched, collect } from '../../support/collections.js';
 import { qualifiedName, type Dialect } from '../dialect.js';
 import {
   BATCH_ROWS,
-  limited,
   listedBy,
   plainNames,
   refuseFileAccess,
-  sendBriefly,
   serverOptions,
   serverTable,
   type ServerOptions,
   type ServerSource,
 } from '../server.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import { limited, sendBriefly } from '../statement.js';
 import { columnOf } from './columns.js';
 import { connect, drop, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect, type ServerTraits } from './dialect.js';

@@ -5,16 +5,15 @@ import { singleQuoted } from '../dialect.js';
 import { tooOld } from '../faults.js';
 import {
   BATCH_ROWS,
-  limited,
   listedBy,
   plainNames,
   refuseFileAccess,
-  sendBriefly,
   serverOptions,
   serverTable,
   type ServerSource,
 } from '../server.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import { limited, sendBriefly } from '../statement.js';
 import { columnsOf } from './columns.js';
 import { connect, localSettings, statementFault, TEXT_VALUES } from './connection.js';
 import { postgresDialect } from './dialect.js';

@@ -3,7 +3,6 @@ import { attempt, UserError } from '../../support/errors.js';
 import { doubleQuoted, nameParts, singleQuoted, type Dialect } from '../dialect.js';
 import { Denied, networkFault } from '../faults.js';
 import {
-  limited,
   listedBy,
   plainNames,
   refuseFileAccess,
@@ -13,6 +12,7 @@ import {
   type ServerSource,
 } from '../server.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import { limited } from '../statement.js';
 import type { TrinoStatement } from './client.js';
 import { cellOf, columnOf } from './columns.js';
 import { trinoDialect } from './dialect.js';
