@@ -21,7 +21,7 @@ const CELLS = {
 
 const shapes = fc.record({
   names: fc
-    .subarray(['id', 'code', 'day'], { minLength: 1 })
+    .subarray(['id', 'code', 'day'])
     .map((others) => [...others, 'item', 'amount'])
     .chain((names) => fc.shuffledSubarray(names, { minLength: names.length })),
   count: fc.oneof(fc.integer({ min: 3, max: 12 }), fc.integer({ min: 90, max: 140 })),
@@ -37,7 +37,17 @@ const linesIn = (text) => text.replace(/(\r\n|\n|\r)$/, '').split(/\r\n|\n|\r/).
 const place = fc.nat(1000);
 const perhaps = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 const damages = fc.record({
-  bad: fc.record({ row: place, value: fc.constantFrom('-5', 'oops', '') }),
+  isSpaced: fc.boolean(),
+  bad: fc.record({
+    row: fc.oneof(fc.nat(2), place),
+    count: fc.integer({ min: 1, max: 3 }),
+    value: fc.constantFrom('-5', 'oops', '', '200 in cash', 'see note'),
+  }),
+  // Rows come above the header when a file is sorted whole, or when the first of two exports has other names or none.
+  above: fc.option(fc.record({ count: fc.integer({ min: 1, max: 3 }), isHeaded: fc.boolean(), gap: fc.boolean() }), {
+    nil: undefined,
+    freq: 2,
+  }),
   quotes: perhaps(fc.record({ row: place, reach: fc.oneof(fc.nat(2), place), closesIn: perhaps(place) })),
   short: perhaps(place),
   gap: perhaps(place),
@@ -47,11 +57,12 @@ const damages = fc.record({
 });
 
 /** Undefined if the cut takes the bad value with it. */
-function damaged(shape, { bad, quotes, short, gap, joined, title, cut }) {
-  const { names, count, delimiter, end } = shape;
+function damaged(shape, { isSpaced, bad, above, quotes, short, gap, joined, title, cut }) {
+  const { names, count, end } = shape;
+  const delimiter = isSpaced && shape.delimiter === ',' ? ', ' : shape.delimiter;
   const rows = rowsOf(shape);
   const badRow = rows[bad.row % count];
-  badRow[names.indexOf('amount')] = bad.value;
+  for (const row of rows.slice(bad.row % count).slice(0, bad.count)) row[names.indexOf('amount')] = bad.value;
   if (quotes) {
     const [opening, column] = [quotes.row % count, names.indexOf('item')];
     rows[opening][column] = `"${rows[opening][column]}`;
@@ -63,7 +74,9 @@ function damaged(shape, { bad, quotes, short, gap, joined, title, cut }) {
   if (shortRow && !String(shortRow).includes('"')) shortRow.pop();
   if (gap !== undefined) rows.splice(gap % count, 0, []);
   if (joined) rows.splice(1 + (joined.row % count), 0, ...(joined.isTitled && title ? [[title]] : []), names);
-  rows.unshift(...(title ? [[title]] : []), names);
+  rows.splice(above?.count ?? 0, 0, ...(above?.gap ? [[]] : []), names);
+  if (above?.isHeaded) rows.unshift(names.map((name) => `old_${name}`));
+  if (title) rows.unshift([title]);
 
   const textOf = (some) => some.map((cells) => cells.join(delimiter) + end).join('');
   const text = cut ? textOf(rows).slice(0, -cut) : textOf(rows);
@@ -102,6 +115,10 @@ const noteLines = fc.constantFrom(
   '',
 );
 const note = fc.array(noteLines, { minLength: 2, maxLength: 5 }).filter((lines) => lines.some(Boolean));
+const couldBeRows = (row, delimiter) => {
+  const lines = row.join(delimiter).split(/\r?\n/);
+  return lines.length > 1 && lines.every((line) => !line || line.split(delimiter).length === row.length);
+};
 const notes = fc.array(fc.tuple(place, note), { maxLength: 6 });
 
 test(
@@ -111,6 +128,8 @@ test(
       const { names, count, delimiter, end } = shape;
       const rows = [names, ...rowsOf(shape)];
       for (const [row, lines] of written) rows[1 + (row % count)][names.indexOf('item')] = lines.join(end);
+      // A note whose lines would be whole rows is reported, since it may be just that.
+      fc.pre(!rows.some((row) => couldBeRows(row, delimiter)));
       const table = stringify(rows, { delimiter, record_delimiter: end, quoted_match: /[\r\n]/ });
       const text = (isTitled ? `Sales, north, 2027${end}` : '') + table;
       for (const files of bothWays(text)) {

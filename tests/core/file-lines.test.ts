@@ -41,6 +41,9 @@ describe('stray quotes', () => {
     ['one column', 'item\na\n"Big box\nb\nPipe 12"\n', 3],
     ['a file that has spaces after its commas', 'id, item, v\n1, "Big box, 5\n2, Pipe 12", 6\n', 2],
     ['a file with a comma after each row', 'id,item,\n1,"Big box,\n2,a,\n3,Pipe 12",\n', 2],
+    ['two columns, around a missing value', 'item,v\n"Big box,\nPipe 12",6\na,7\n', 2],
+    ['two columns, around several bad values', 'item,v\n"Big box,oops\nNail,oops\nPipe 12",6\na,7\nb,8\n', 2],
+    ['two columns, around what may be one number', 'item,v\n"Pipe 12,200 in cash\nNail",6\na,7\n', 2],
     ['the header', 'v,"item\n-1,a\n2,Pipe 12"\n3,b\n', 1],
     ['a file with notes and empty lines above', 'id,item,v\n1,"a\n\nb",1\n\n\n2,"Big box,5\n3,Pipe 12",6\n', 7],
   ])('are found in %s', async (_, text, line) => {
@@ -119,6 +122,11 @@ describe('above the header', () => {
     });
   });
 
+  test.each(['K-1,Nail,-5', 'K-1,Nail,oops', 'K-1,,-5'])('the row %s is not taken for a title', async (row) => {
+    const run = projectOn({ 'a.csv': `Sales\n\n${row}\n\ncode,item,v\nK-2,Pipe,6\nK-3,Box,7\n` }, { rules: POSITIVE });
+    expect((await run.evaluate()).status).toMatch(/fail|error/);
+  });
+
   const wide = `id,v,w,x\n${lines(50, (row) => `${row},1,2,3`)}`;
   test.each([
     ['the same first heading', `id,v\n${lines(37, (row) => `${row},-1`)}\n`, 38],
@@ -138,6 +146,7 @@ describe('above the header', () => {
     ['another delimiter', 'id;v;w;x\n1;-1;2;3\n2;-1;2;3\n', 3],
     ['another delimiter and quotes', '"name"\t"v"\n"Ann"\t"-1"\n', 2],
     ['one column of words', 'id\noops\nnone\n', 3],
+    ['one value under a later heading', 'v\n-1\n', 2],
     ['one column under a later heading', 'v\n-1\n-2\n', 3],
     ['empty cells to its right', 'id,v,,\n1,-1,,\n2,-1,,\n,,,\n', 3],
   ])('a small table with %s fails, unless headerRow is set', async (_, small, last) => {

@@ -8,12 +8,10 @@ import {
   isSpaced,
   isValue,
   isWord,
-  kindOf,
   looseText,
-  type CellKind,
   type Cells,
 } from './cells.js';
-import { isUnit, wordsOverValues } from './not-data.js';
+import { isLikeData, isUnit, wordsOverValues } from './not-data.js';
 
 /** How many rows at the top of a file are searched for the header. */
 export const HEAD_ROWS = 100;
@@ -91,7 +89,7 @@ function namesUnderTitle(rows: Cells[], start: number): number | undefined {
       const row = rows[above] ?? [];
       const hasOtherLength = row.length !== names.length;
       if (isPlainlyTitle(row, names)) return areWords || (hasOtherLength && filledCount(row) > 1);
-      if (!standsOverValues || (!hasOtherLength && isLikeData(row, kinds))) return false;
+      if (!standsOverValues || (!hasOtherLength && !isSpaced(row) && isLikeData(row, kinds))) return false;
       return differsInForm(row, names) || isSetApart(rows, above, index);
     }
     return filled.filter((other) => other < index).every(isTitle);
@@ -107,10 +105,6 @@ function couldBeHeader(row: Cells, body: Cells[]): boolean {
 function areDistinctWords(row: Cells): boolean {
   const names = row.filter(isFilled);
   return names.every(isWord) && !names.every(isUnit) && new Set(names.map(looseText)).size === names.length;
-}
-
-function isLikeData(row: Cells, kinds: CellKind[]): boolean {
-  return !isSpaced(row) && row.some((cell, index) => isValue(cell) && kindOf(cell) === kinds[index]);
 }
 
 /** Some programs comment out the header itself, but they do not space it like a sentence. */

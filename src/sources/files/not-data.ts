@@ -1,4 +1,14 @@
-import { filledCount, isFilled, isValue, isValueKind, isWord, looseText, type CellKind, type Cells } from './cells.js';
+import {
+  filledCount,
+  isFilled,
+  isValue,
+  isValueKind,
+  isWord,
+  kindOf,
+  looseText,
+  type CellKind,
+  type Cells,
+} from './cells.js';
 
 const TOTAL = /^\s*(grand |sub ?)?(totals?|totale|totaal|sum|summe|summa|suma|gesamt|celkem|razem)\s*:?\s*$/i;
 
@@ -23,6 +33,11 @@ const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 export function isUnit(cell: string | null | undefined): boolean {
   const text = cell?.trim() ?? '';
   return isWord(text) && (CURRENCIES.has(text) || UNIT_FORMS.some((form) => form.test(text)));
+}
+
+/** Whether a row has a number or date where the table has them. */
+export function isLikeData(row: Cells, kinds: CellKind[]): boolean {
+  return row.some((cell, index) => isValue(cell) && kindOf(cell) === kinds[index]);
 }
 
 /** The words of a row that stand over columns of numbers or dates. */

@@ -11,6 +11,10 @@ import {
   type Cells,
 } from './cells.js';
 import { DELIMITERS } from './delimiter.js';
+import type { Layout } from './layout.js';
+import { isLikeData } from './not-data.js';
+
+type Table = Pick<Layout, 'header' | 'kinds' | 'delimiter'>;
 
 /** More rows of one width than this are a list, whatever they hold. */
 const MOST_DETAILS = 12;
@@ -44,24 +48,29 @@ function markOf(row: Cells): string | undefined {
  * Whether the filled rows above a guessed header hold data, rather than titles and export details. In a file with a
  * `delimiter`, they may be an export that was saved with another.
  */
-export function holdsData(above: Cells[], header: Cells, delimiter?: string): boolean {
+export function holdsData(above: Cells[], { header, kinds, delimiter }: Table): boolean {
   const others = DELIMITERS.filter((other) => delimiter && other !== delimiter);
   const splitAt = (other: string): Cells[] =>
     above
       .map((row) => row.join(delimiter).split(other))
       .filter((row) => row.length > 1 && !isSpaced(row))
       .map((row) => row.map((cell) => cell.replaceAll('"', '')));
-  return [above, ...others.map(splitAt)].some((rows) => holdsRows(rows, header));
+  return [above, ...others.map(splitAt)].some((rows) => holdsRows(rows, header, kinds));
 }
 
-function holdsRows(above: Cells[], header: Cells): boolean {
+function holdsRows(above: Cells[], header: Cells, kinds: CellKind[]): boolean {
   // "Account:" labels a detail.
   const rows = above.filter((row) => !row[0]?.trim().endsWith(':'));
-  const isWholeRow = (row: Cells): boolean =>
-    filledCount(row) > 1 && row.length === header.length && isValue(row[0]) && !isSpaced(row);
   const names = header.map(looseText);
   const isDetail = (row: Cells): boolean =>
     filledCount(row) === 2 && isFilled(row[0]) && (LABEL.test(row[0] ?? '') || names.includes(looseText(row[0])));
+  const isInStyle = (row: Cells): boolean => !isSpaced(row) || isSpaced(header);
+  const fillsTable = (row: Cells): boolean => isLikeData(row, kinds) || filledCount(row) >= Math.max(3, header.length);
+  const isWholeRow = (row: Cells): boolean =>
+    filledCount(row) > 1 &&
+    row.length === header.length &&
+    isInStyle(row) &&
+    (isValue(row[0]) || (fillsTable(row) && !isDetail(row)));
   const mayBeData = rows.map((row) => !isDetail(row));
   const under = (index: number): Cells[] => rows.filter((_, other) => other > index && mayBeData[other]);
   return rows.some(isWholeRow) || rows.some((row, index) => startsTable(row, under(index), names));
@@ -101,5 +110,6 @@ function startsList(rows: Cells[], column: number): boolean {
   const entries = cells.filter((cell) => cell.split(/\s+/, 4).length < 4);
   const values = cells.filter(isValue).length;
   if (new Set(entries).size >= MOST_DETAILS) return true;
-  return column === 0 ? values > 0 || entries.length > 1 : values > (column > 0 ? 1 : 2);
+  if (column === 0) return values > 0 || entries.length > 1;
+  return column > 0 ? values > 1 || (values === 1 && cells.length === 1) : values > 2;
 }

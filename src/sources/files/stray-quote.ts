@@ -16,6 +16,8 @@ interface Reading {
   couldBeRow: boolean;
   /** Whether it is enough by itself, as when its numbers and dates fall where the other rows have theirs. */
   isPlainlyRow: boolean;
+  /** Whether it has just the right number of cells, set off as those of the rows are. */
+  isWhole: boolean;
   /** Its cells that are not the number or date that their column holds. */
   misfits: number;
 }
@@ -49,6 +51,8 @@ function endsInNextQuote(lines: string[], { delimiter }: RowShape): boolean {
 
 function areRows(readings: Reading[]): boolean {
   if (readings.some(({ isPlainlyRow }) => isPlainlyRow)) return true;
+  // Without its quotes, the file would be a whole table. Whatever the cells say, that is too close to call.
+  if (readings.length > 0 && readings.every(({ isWhole }) => isWhole)) return true;
   const possible = readings.filter(({ couldBeRow }) => couldBeRow);
   if (possible.filter(({ misfits }) => !misfits).length > 1) return true;
   // The rows may hold a bad value, which is the very thing that must not be lost.
@@ -74,8 +78,8 @@ function readingOf(line: string, kinds: CellKind[], shape: RowShape): Reading {
   const hasFit = misfits.length < overValues.length;
 
   const isWordy = misfits.some(({ cell }) => cell.includes(' '));
-  const isProse =
-    (isSpaced(cells) && !shape.isSpaced) || (!hasFit && (endsClause(cells) || (splitsOnlyNumbers(cells) && isWordy)));
+  const isSentence = isSpaced(cells) && !shape.isSpaced;
+  const isProse = isSentence || (!hasFit && (endsClause(cells) || (splitsOnlyNumbers(cells) && isWordy)));
   const lacking = kinds.length - cells.length;
   const isOneShort = lacking === 1 && cells.length > 1 && !shape.isSpaced;
   const couldBeRow = (lacking === 0 || isOneShort) && !isProse;
@@ -86,6 +90,7 @@ function readingOf(line: string, kinds: CellKind[], shape: RowShape): Reading {
   return {
     couldBeRow: couldBeRow && (lacking === 0 || !splitsOnlyNumbers(cells)),
     isPlainlyRow: couldBeRow && hasRowSigns && !splitsOnlyNumbers(cells),
+    isWhole: lacking === 0 && !isSentence,
     misfits: misfits.length,
   };
 }

@@ -11,7 +11,7 @@ const UNITS_FAULT =
 
 /** Starts a file's tally with the lines before its data. */
 export function tallyTop(layout: Layout): LineTally {
-  const { top, header, headerLine, bodyLine, delimiter, shape, isGuessed } = layout;
+  const { top, headerLine, bodyLine, shape, isGuessed } = layout;
   const tally = new LineTally();
   const filled = top.filter(({ cells, line }) => !isBlankRow(cells) || line === headerLine);
   tally.census.blank = bodyLine - 1 - sum(filled.map(lengthOf));
@@ -20,7 +20,7 @@ export function tallyTop(layout: Layout): LineTally {
   const marks = marksOf(above.map(({ cells }) => cells));
   const unexplained = above.filter((_, index) => !marks[index]);
   const cellsAbove = unexplained.map(({ cells }) => cells);
-  const lost = holdsData(cellsAbove, header, delimiter) ? unexplained : [];
+  const lost = holdsData(cellsAbove, layout) ? unexplained : [];
   reportAbove(lost, headerLine, tally);
 
   for (const row of filled.filter((one) => !lost.includes(one))) {
