@@ -110,7 +110,7 @@ async function evaluateWhenReady(
   const start = Date.now();
   for (let retries = 0; ; retries++) {
     const setting = await settingOfTry();
-    const limits = { signal, timeout: task.options.timeout };
+    const limits = { signal, timeout: task.options.timeout, snapshot: true };
     const evaluations = await withSources(config.sources, limits, (sources) =>
       evaluate(task, { ...setting, sources, now: new Date() }),
     );

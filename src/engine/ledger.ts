@@ -1,5 +1,5 @@
 import type { FailingRows } from '../rules/kind.js';
-import { DataChanged } from '../sources/faults.js';
+import { TableChanged } from '../sources/faults.js';
 import { cached } from '../support/collections.js';
 import { grouped } from '../support/wording.js';
 
@@ -112,8 +112,7 @@ export class Tracker {
   close(covered: ReadonlySet<string>): void {
     const gone = [...this.entries].filter(([key, { scope }]) => !this.seen.has(key) && covered.has(scope));
     // The rows that were counted and not listed may be the accepted ones, so neither verdict can be trusted.
-    if (this.hasChanged && this.unlisted > 0 && gone.some(([, { isAccepted }]) => isAccepted))
-      throw new DataChanged('The table changed while it was being checked. Run the task after its load has ended.');
+    if (this.hasChanged && this.unlisted > 0 && gone.some(([, { isAccepted }]) => isAccepted)) throw new TableChanged();
     this.isClosed = true;
     if (this.faults.isCapped || this.hasChanged) return;
     for (const [key, entry] of gone) {
@@ -122,7 +121,7 @@ export class Tracker {
     }
   }
 
-  /** The count and the keys come from two statements, and a load can fall between them. */
+  /** Where a source has no snapshots, the count and the keys come from two states, and a load can fall between them. */
   private get hasChanged(): boolean {
     return !this.faults.isCapped && this.unlisted !== 0;
   }

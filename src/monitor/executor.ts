@@ -67,7 +67,7 @@ export class Executor {
     };
     const evaluations = await withSources(
       this.live.config.sources,
-      { signal, timeout: task.options.timeout },
+      { signal, timeout: task.options.timeout, snapshot: true },
       (sources) => evaluate(task, { ...setting, sources }),
     );
     const setback = setbackOf(evaluations);

@@ -56,6 +56,22 @@ export class NotArrived extends UserError {}
 /** What a run has measured so far may be of two versions of the data, so it should start again. */
 export class DataChanged extends NotArrived {}
 
+export class TableChanged extends DataChanged {
+  constructor() {
+    super('The table changed while it was being checked. Run the task after its load has ended.');
+  }
+}
+
+/** Someone else holds a lock that the statement needs, as a load does. */
+export class Locked extends NoAnswer {
+  constructor({ timeout }: SourceSettings) {
+    super(
+      `A table was still locked after ${spanInWords(timeout)}. Run the task after its load, or raise "timeout".`,
+      true,
+    );
+  }
+}
+
 export const TLS_MEND =
   'Check the TLS settings in the URL: name your own authority with sslrootcert=FILE, or encrypt without checking the certificate with sslmode=no-verify.';
 

@@ -11,6 +11,8 @@ export interface Limits {
   signal?: AbortSignal;
   /** Overrides each source's own time limit. */
   timeout?: string;
+  /** Whether to read each database in one transaction, which holds its locks until the sources are closed. */
+  snapshot?: boolean;
 }
 
 /** The sources of one run: opened when first used, and closed together. */
@@ -65,12 +67,13 @@ export class OpenSources {
   }
 
   private settings({ name, options, timezone, baseDir }: SourceDefinition): SourceSettings {
-    const { signal = this.never, timeout = options.timeout } = this.limits;
+    const { signal = this.never, timeout = options.timeout, snapshot = false } = this.limits;
     return {
       name,
       timezone,
       baseDir,
       signal,
+      snapshot,
       missing: options.missing,
       timeout: Math.min(milliseconds(timeout), LONGEST_TIMEOUT),
     };

@@ -116,6 +116,8 @@ export interface SourceSettings {
   /** The folder that relative paths start from. */
   baseDir: string;
   signal: AbortSignal;
+  /** Whether all statements should see one state of the data, where the source can offer that. */
+  snapshot: boolean;
 }
 
 export class SourceOptions {

@@ -7,7 +7,7 @@ import type { Row, SourceSettings } from './source.js';
 export const faultSince = (start: number, fault: Error): Error =>
   fault instanceof TimedOut ? fault.orStoppedAfter(performance.now() - start) : fault;
 
-/** How to run one statement on a connection of its own. */
+/** How to run one statement on a connection. */
 export interface Statement<C> {
   connect(): Promise<C>;
   run(connection: C): AsyncIterable<Row[]>;
@@ -17,9 +17,9 @@ export interface Statement<C> {
   cancel(connection: C): Promise<void>;
 }
 
-/** Sends a cancellation over a connection of its own, which is dropped even if the server says nothing. */
-export async function sendBriefly(sending: Promise<unknown>, drop: () => void): Promise<void> {
-  await Promise.race([sending, pause(GRACE, undefined, { ref: false })]).finally(drop);
+/** Gives a last word to the server a moment, and no more. Nothing hangs on its answer. */
+export async function briefly(sending: Promise<unknown>): Promise<void> {
+  await Promise.race([sending.catch(() => undefined), pause(GRACE, undefined, { ref: false })]);
 }
 
 // The server enforces the time limit. This is for a statement that has lifted it, or a network that hangs.
@@ -61,10 +61,7 @@ export async function* limited<C>(settings: SourceSettings, statement: Statement
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', stop);
-    if (connection) {
-      const ending = (isOver ? statement.close(connection) : statement.cancel(connection)).catch(() => undefined);
-      await Promise.race([ending, pause(GRACE, undefined, { ref: false })]);
-    }
+    if (connection) await briefly(isOver ? statement.close(connection) : statement.cancel(connection));
     release();
   }
 }

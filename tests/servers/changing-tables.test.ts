@@ -1,5 +1,8 @@
+import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
 import { StoredMemory } from '../../src/monitor/stored-memory.js';
+import { OpenSources } from '../../src/sources/open-sources.js';
+import { collect } from '../../src/support/collections.js';
 import { daemonOn } from '../support/daemon.js';
 import { byRule, Project } from '../support/project.js';
 import { mysqlDatabase, postgresDatabase } from '../support/servers.js';
@@ -19,35 +22,102 @@ function betweenCountAndKeys(step) {
   });
 }
 
+async function afterFirstRun(database, tableOptions = '', rules = [{ name: 'r', kind: 'range', field: 'n', min: 0 }]) {
+  const { sql, ...source } = await database();
+  await sql(`create table items (id int, n int) ${tableOptions}`);
+  await sql('create table known (id int)');
+  await sql('insert into known values (1), (2), (3)');
+  await sql(ROWS);
+  const tasks = { t: { source: 'db', table: 'items', key: 'id', rules } };
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db: source }, tasks } }));
+  const run = async () => byRule(await daemon.run('t'));
+  await run();
+  const acceptAll = () =>
+    daemon.send('POST', '/violations/accept', { all: true, task: 't', reason: 'Known', until: '2027-04-01' });
+  return { sql, run, acceptAll };
+}
+
 describe.each([
-  ['PostgreSQL', postgresDatabase],
-  ['MariaDB', mysqlDatabase],
-])('a table of %s that changes in mid-run', (_, database) => {
-  async function afterFirstRun() {
-    const { sql, ...source } = await database();
-    await sql('create table items (id int, n int)');
-    await sql(ROWS);
-    const rules = [{ name: 'r', kind: 'range', field: 'n', min: 0 }];
-    const tasks = { t: { source: 'db', table: 'items', key: 'id', rules } };
-    const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db: source }, tasks } }));
-    const run = async () => byRule(await daemon.run('t')).r;
-    await run();
-    return { sql, daemon, run };
+  ['PostgreSQL', postgresDatabase, ['begin', 'lock table known'], 'commit'],
+  ['MariaDB', mysqlDatabase, ['lock tables known write'], 'unlock tables'],
+])('a run on %s sees one state', (_, database, lockKnown, unlock) => {
+  test('though rows are mended and broken between its count and its keys', async () => {
+    const { sql, run } = await afterFirstRun(database);
+    betweenCountAndKeys(() => sql('update items set id = id + 10 where id > 1'));
+    expect((await run()).r).toMatchObject({ failed: 3, violations: { new: 0, open: 3, fixed: 0 } });
+    expect((await run()).r).toMatchObject({ failed: 3, violations: { new: 2, open: 1, fixed: 2 } });
+  });
+
+  test('though the table is reloaded, which waits for it', async () => {
+    const { sql, run, acceptAll } = await afterFirstRun(database);
+    await acceptAll();
+    let emptied;
+    betweenCountAndKeys(() => Promise.race([(emptied = sql('truncate items')), setTimeout(300)]));
+    expect((await run()).r).toMatchObject({ status: 'pass', accepted: 3, violations: { new: 0, fixed: 0 } });
+    await emptied;
+  });
+
+  test('though one of its statements fails', async () => {
+    const rules = [
+      { name: 'broken', kind: 'expression', expect: 'no_such_function(n) > 0' },
+      { name: 'r', kind: 'range', field: 'n', min: 0 },
+    ];
+    const { sql, run } = await afterFirstRun(database, '', rules);
+    betweenCountAndKeys(() => sql('delete from items where id > 1'));
+    const { broken, r } = await run();
+    expect([broken.status, r.failed, r.message]).toEqual(['error', 3, expect.not.stringContaining('changed')]);
+  });
+
+  const referring = [{ name: 'r', kind: 'reference', field: 'id', in: { table: 'known', column: 'id' } }];
+  /** Runs the step once the run has read from its own table, and before it turns to another. */
+  function beforeOtherTable(step) {
+    const { get } = OpenSources.prototype;
+    let calls = 0;
+    jest.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (this: OpenSources, name) {
+      const source = await get.call(this, name);
+      if (++calls === 1) await collect(source.query('select count(*) from items')).then(step);
+      return source;
+    });
   }
 
+  test('and starts again if another table was reloaded since it began, which would look empty', async () => {
+    const { sql, run } = await afterFirstRun(database, '', referring);
+    beforeOtherTable(async () => {
+      await sql('truncate known');
+      await sql('insert into known values (1), (2), (3)');
+    });
+    expect((await run()).r).toMatchObject({ status: 'pass', checked: 3 });
+  });
+
+  test('and makes way for a load that holds one of its tables and wants the other', async () => {
+    const { sql, run } = await afterFirstRun(database, '', referring);
+    let load;
+    beforeOtherTable(async () => {
+      for (const statement of lockKnown) await sql(statement);
+      const loading = unlock === 'commit' ? sql('truncate items').then(() => sql(`${ROWS}, (4, 1)`)) : setTimeout(1500);
+      load = loading.then(() => sql(unlock));
+    });
+    const { r } = await run();
+    await load;
+    expect(r).toMatchObject(unlock === 'commit' ? { failed: 1, checked: 4 } : { failed: 0, checked: 3 });
+  });
+});
+
+describe('a table with no snapshots, as in MyISAM, that changes in mid-run', () => {
   test('has no row marked as fixed until a run sees it whole', async () => {
-    const { sql, run } = await afterFirstRun();
+    const { sql, run } = await afterFirstRun(mysqlDatabase, 'engine = MyISAM');
     betweenCountAndKeys(() => sql('delete from items where id > 1'));
-    expect(await run()).toMatchObject({ violations: { fixed: 0 }, message: expect.stringContaining('changed during') });
-    expect(await run()).toMatchObject({ failed: 1, violations: { fixed: 2 } });
+    const changed = { violations: { fixed: 0 }, message: expect.stringContaining('changed during') };
+    expect((await run()).r).toMatchObject(changed);
+    expect((await run()).r).toMatchObject({ failed: 1, violations: { fixed: 2 } });
   });
 
   test('keeps its acceptances through a reload, and gives no false failure', async () => {
-    const { sql, daemon, run } = await afterFirstRun();
-    await daemon.send('POST', '/violations/accept', { all: true, task: 't', reason: 'Known', until: '2027-04-01' });
-    betweenCountAndKeys(() => sql('truncate items'));
-    expect((await run()).status).not.toBe('fail');
+    const { sql, run, acceptAll } = await afterFirstRun(mysqlDatabase, 'engine = MyISAM');
+    await acceptAll();
+    betweenCountAndKeys(() => sql('delete from items'));
+    expect((await run()).r?.status).not.toBe('fail');
     await sql(ROWS);
-    expect(await run()).toMatchObject({ status: 'pass', accepted: 3, violations: { new: 0, fixed: 0 } });
+    expect((await run()).r).toMatchObject({ status: 'pass', accepted: 3, violations: { new: 0, fixed: 0 } });
   });
 });

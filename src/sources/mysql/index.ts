@@ -11,11 +11,13 @@ import {
   type ServerOptions,
   type ServerSource,
 } from '../server.js';
+import { Session } from '../session.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
-import { limited, sendBriefly } from '../statement.js';
+import { limited } from '../statement.js';
 import { columnOf } from './columns.js';
-import { connect, drop, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
+import { connect, drop, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect, type ServerTraits } from './dialect.js';
+import { mysqlDriver } from './driver.js';
 import { refuseIfWarned } from './warnings.js';
 import { openMysqlWriter } from './writer.js';
 
@@ -29,13 +31,15 @@ const PRIVILEGES = 7;
 class MysqlSource implements ServerSource {
   readonly systemTables = /^(mysql|sys|information_schema|performance_schema)\./;
   readonly dialect: Dialect;
+  private readonly session: Session<Connection>;
 
   constructor(
-    private readonly url: string,
+    url: string,
     readonly settings: SourceSettings,
-    private readonly traits: ServerTraits,
+    traits: ServerTraits,
   ) {
     this.dialect = mysqlDialect(traits, settings.timezone);
+    this.session = new Session(mysqlDriver(url, settings, traits), settings);
   }
 
   async table(request: TableRequest): Promise<Table> {
@@ -60,32 +64,20 @@ class MysqlSource implements ServerSource {
 
   /** The connection takes one statement at a time, is read-only, and closes without a commit. */
   query(select: string, onFields: (fields: FieldPacket[]) => void = () => undefined): AsyncIterable<Row[]> {
-    const { url, settings, traits } = this;
     refuseFileAccess(select, FILE_ACCESS);
-    return limited<Connection>(settings, {
-      connect: () => connect(url, settings),
-      async *run(connection) {
-        for (const statement of [
-          sessionSettings(traits, settings),
-          'set session transaction read only',
-          'start transaction read only',
-        ]) {
-          await rowsOf(connection, statement);
-        }
-        const rows = connection.query(select).on('fields', onFields).stream({ highWaterMark: BATCH_ROWS });
-        // The driver does not tell a stream that its connection has gone.
-        connection.on('error', (error: Error) => rows.destroy(error));
-        yield* batched(rows as AsyncIterable<Row>, BATCH_ROWS);
-        await refuseIfWarned(connection);
-      },
-      explain: (error) => statementFault(error, settings),
-      close: (connection) => connection.promise().end(),
-      async cancel(connection) {
-        drop(connection);
-        const other = await connect(url, settings);
-        await sendBriefly(rowsOf(other, `kill ${connection.threadId}`), () => drop(other));
-      },
+    return this.session.run(async function* (connection) {
+      const rows = connection.query(select).on('fields', onFields).stream({ highWaterMark: BATCH_ROWS });
+      // The driver does not tell a stream that its connection has gone.
+      const fail = (error: Error): unknown => rows.destroy(error);
+      connection.on('error', fail);
+      rows.once('close', () => connection.off('error', fail));
+      yield* batched(rows as AsyncIterable<Row>, BATCH_ROWS);
+      await refuseIfWarned(connection);
     });
+  }
+
+  close(): Promise<void> {
+    return this.session.close();
   }
 
   async tableNames(): Promise<string[]> {

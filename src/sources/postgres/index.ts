@@ -2,7 +2,6 @@ import type { Client } from 'pg';
 import { Flag } from '../../options/decorators.js';
 import { collect } from '../../support/collections.js';
 import { singleQuoted } from '../dialect.js';
-import { tooOld } from '../faults.js';
 import {
   BATCH_ROWS,
   listedBy,
@@ -12,22 +11,17 @@ import {
   serverTable,
   type ServerSource,
 } from '../server.js';
+import { Session, type Work } from '../session.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
-import { limited, sendBriefly } from '../statement.js';
 import { columnsOf } from './columns.js';
-import { connect, localSettings, statementFault, TEXT_VALUES } from './connection.js';
+import { TEXT_VALUES } from './connection.js';
 import { postgresDialect } from './dialect.js';
+import { postgresDriver } from './driver.js';
 import { openPostgresWriter } from './writer.js';
 
 const SCHEMES = ['postgres', 'postgresql'];
 const USER_TABLES = `pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'v', 'm', 'p', 'f') and not c.relispartition and n.nspname !~ '^(pg_|information_schema$)'`;
-
-// Objects that came with the server have an OID below 16384, and none of its collations ignores case.
-const SESSION_FACTS = `select pg_backend_pid() as backend, current_setting('server_version') as version,
-  exists (select from pg_collation where oid >= 16384) as collations`;
-// Earlier versions print floating-point numbers with too few digits, or too many.
-const OLDEST = 12;
 
 /** Functions whose effects a rollback does not undo, and the ways to call one without naming it. */
 const OUTSIDE_TABLES =
@@ -41,11 +35,15 @@ class PostgresSource implements ServerSource {
   readonly dialect = postgresDialect;
   readonly systemTables = /^pg_|(^|\.)(pg_\w+|information_schema)\./;
   private hasOwnCollations = true;
+  private readonly session: Session<Client>;
 
   constructor(
-    private readonly options: PostgresOptions,
+    options: PostgresOptions,
     readonly settings: SourceSettings,
-  ) {}
+  ) {
+    const driver = postgresDriver(options, settings, (hasOwn) => (this.hasOwnCollations = hasOwn));
+    this.session = new Session(driver, settings);
+  }
 
   table(request: TableRequest): Promise<Table> {
     return serverTable(this, request);
@@ -69,37 +67,13 @@ class PostgresSource implements ServerSource {
   }
 
   /** READ ONLY alone can be undone from inside. So `run` sends a single statement, and nothing is ever committed. */
-  private readOnly(select: string, run: (client: Client) => AsyncIterable<Row[]>): AsyncIterable<Row[]> {
-    const { settings } = this;
-    const { url, rowSecurity } = this.options;
+  private readOnly(select: string, run: Work<Client>): AsyncIterable<Row[]> {
     refuseFileAccess(select, OUTSIDE_TABLES);
-    let backend: string | undefined;
-    const begin = async (client: Client): Promise<void> => {
-      // Turned off, row-level security refuses a query that it would otherwise have filtered.
-      const rows = `set local row_security = ${rowSecurity}`;
-      const results = await client.query(`begin read only; ${localSettings(settings)}; ${rows}; ${SESSION_FACTS}`);
-      const facts = (results as unknown as { rows: Record<string, string>[] }[]).at(-1)?.rows[0];
-      if (parseInt(facts?.version ?? '') < OLDEST) throw tooOld(settings, facts?.version ?? '', String(OLDEST));
-      backend = facts?.backend;
-      this.hasOwnCollations = facts?.collations !== 'false';
-    };
-    return limited<Client>(settings, {
-      connect: () => connect(url, settings),
-      async *run(client) {
-        await begin(client);
-        yield* run(client);
-      },
-      explain: (error) => statementFault(error, settings),
-      close: (client) => client.end(),
-      async cancel(client) {
-        client.connection.stream.destroy();
-        if (!backend) return;
-        const other = await connect(url, settings);
-        await sendBriefly(other.query('select pg_cancel_backend($1)', [backend]), () =>
-          other.connection.stream.destroy(),
-        );
-      },
-    });
+    return this.session.run(run);
+  }
+
+  close(): Promise<void> {
+    return this.session.close();
   }
 
   async tableNames(): Promise<string[]> {

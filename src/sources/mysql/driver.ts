@@ -1,0 +1,43 @@
+import type { Connection } from 'mysql2';
+import { Locked, TableChanged } from '../faults.js';
+import type { Driver } from '../session.js';
+import type { SourceSettings } from '../source.js';
+import { briefly } from '../statement.js';
+import { connect, drop, rowsOf, sessionSettings, statementFault } from './connection.js';
+import type { ServerTraits } from './dialect.js';
+
+const LOCK_WAIT_TIMEOUT = 1205;
+const TABLE_DEFINITION_CHANGED = 1412;
+
+export function mysqlDriver(url: string, settings: SourceSettings, traits: ServerTraits): Driver<Connection> {
+  return {
+    connect: () => connect(url, settings),
+
+    async begin(connection) {
+      for (const statement of [
+        `${sessionSettings(traits, settings)}, lock_wait_timeout = 1`,
+        'set session transaction isolation level repeatable read, read only',
+        'start transaction read only',
+      ]) {
+        await rowsOf(connection, statement);
+      }
+    },
+
+    recover: (connection) => connection.promise().ping(),
+
+    explain(error) {
+      const { errno } = error as { errno?: number };
+      if (errno === LOCK_WAIT_TIMEOUT) return new Locked(settings);
+      return errno === TABLE_DEFINITION_CHANGED ? new TableChanged() : statementFault(error, settings);
+    },
+
+    close: (connection) => connection.promise().end(),
+
+    async cancel(connection) {
+      drop(connection);
+      const other = await connect(url, settings);
+      await briefly(rowsOf(other, `kill ${connection.threadId}`));
+      drop(other);
+    },
+  };
+}

@@ -1,0 +1,85 @@
+import type { Client } from 'pg';
+import { codeOf } from '../../support/errors.js';
+import { MINUTE } from '../../support/time.js';
+import { Locked, TableChanged, tooOld } from '../faults.js';
+import type { Driver } from '../session.js';
+import type { SourceSettings } from '../source.js';
+import { briefly } from '../statement.js';
+import { connect, localSettings, statementFault } from './connection.js';
+
+// Objects that came with the server have an OID below 16384, and none of its collations ignores case.
+const SESSION_FACTS = `select pg_backend_pid() as backend, current_setting('server_version') as version,
+  exists (select from pg_collation where oid >= 16384) as collations`;
+// Earlier versions print floating-point numbers with too few digits, or too many.
+const OLDEST = 12;
+// Below the second after which a server looks for deadlocks.
+const LOCK_TIMEOUT = 400;
+// While a run reads its other sources. It frees the locks of a daemon that hangs.
+const LONGEST_IDLE = 60 * MINUTE;
+const LOCK_NOT_AVAILABLE = '55P03';
+
+// A table that was truncated or made anew looks empty to an older snapshot. The catalogue is read through the snapshot
+// and the function is not, so they disagree on just those tables.
+const READ_NEWER_TABLE = `select exists (
+  select from pg_locks l left join pg_class c on c.oid = l.relation
+  where l.pid = pg_backend_pid() and l.locktype = 'relation' and l.relation >= 16384
+    and c.relfilenode is distinct from coalesce(pg_relation_filenode(l.relation), 0)
+    and pg_get_indexdef(l.relation) is null
+) as found`;
+
+type Facts = Record<string, string | undefined>;
+
+async function lastAnswer(client: Client, statements: string[]): Promise<Facts> {
+  const answers = (await client.query(statements.join('; '))) as unknown as { rows: Facts[] }[];
+  return answers.flatMap(({ rows }) => rows).at(-1) ?? {};
+}
+
+export function postgresDriver(
+  { url, rowSecurity }: { url: string; rowSecurity: boolean },
+  settings: SourceSettings,
+  onCollations: (hasOwn: boolean) => void,
+): Driver<Client> {
+  const backends = new WeakMap<Client, string | undefined>();
+  return {
+    connect: () => connect(url, settings),
+
+    async begin(client, isSnapshot) {
+      const {
+        backend,
+        version = '',
+        collations,
+      } = await lastAnswer(client, [
+        `begin isolation level ${isSnapshot ? 'repeatable read' : 'read committed'} read only`,
+        localSettings(settings),
+        // Turned off, row-level security refuses a query that it would otherwise have filtered.
+        `set local row_security = ${rowSecurity}`,
+        `set local lock_timeout = ${LOCK_TIMEOUT}`,
+        `set local idle_in_transaction_session_timeout = ${LONGEST_IDLE}`,
+        SESSION_FACTS,
+        'savepoint statement',
+      ]);
+      if (parseInt(version) < OLDEST) throw tooOld(settings, version, String(OLDEST));
+      backends.set(client, backend);
+      onCollations(collations !== 'false');
+    },
+
+    async confirm(client) {
+      // Releasing the savepoint keeps the statement's locks, so that its tables stay as they are.
+      const { found } = await lastAnswer(client, ['release statement', 'savepoint statement', READ_NEWER_TABLE]);
+      if (found === 'true') throw new TableChanged();
+    },
+
+    recover: (client) => client.query('rollback to statement'),
+    explain: (error) => (codeOf(error) === LOCK_NOT_AVAILABLE ? new Locked(settings) : statementFault(error, settings)),
+    close: (client) => client.end(),
+
+    async cancel(client) {
+      client.connection.stream.destroy();
+      const backend = backends.get(client);
+      if (!backend) return;
+      const other = await connect(url, settings);
+      await briefly(other.query('select pg_cancel_backend($1)', [backend]));
+      other.connection.stream.destroy();
+    },
+  };
+}
