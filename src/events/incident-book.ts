@@ -1,5 +1,5 @@
 import { In, IsNull } from 'typeorm';
-import { insertAll, type Db } from '../store/sql.js';
+import { insertAll, select, updateAll, type Db } from '../store/sql.js';
 import { Incident, type IncidentEntry } from './entities.js';
 import type { EventType } from './notice.js';
 import { step, type Policy, type Sighting } from './step.js';
@@ -7,12 +7,15 @@ import { step, type Policy, type Sighting } from './step.js';
 /** What an incident is about: one group of one check, or a source. */
 export type Subject = Pick<Incident, 'checkId' | 'source' | 'label'>;
 
+const NEXT_IDS = "select nextval(pg_get_serial_sequence('incidents', 'id'))::int as id from generate_series(1, $1)";
+
 const keyOf = ({ checkId, source, label }: Subject): string => JSON.stringify([checkId, source, label]);
 
-/** The open incidents that one transaction works on. */
+/** The open incidents that one transaction works on. Changes wait in memory for `save`, which gives new ones their ids. */
 export class IncidentBook {
-  private readonly entries: Omit<IncidentEntry, 'id'>[] = [];
+  private readonly entries: (Omit<IncidentEntry, 'id' | 'incidentId'> & { incident: Incident })[] = [];
   private readonly changed = new Set<Incident>();
+  private readonly dropped: Incident[] = [];
 
   private constructor(
     private readonly db: Db,
@@ -40,63 +43,72 @@ export class IncidentBook {
     return [...this.open.values()];
   }
 
-  async see(
+  see(
     subject: Subject,
     sighting: Sighting & { message: string },
     policy: Policy,
-  ): Promise<{ incident?: Incident; event?: EventType }> {
+  ): { incident?: Incident; event?: EventType } {
     const known = this.find(subject);
     if (sighting.status === 'skip') return {};
     const { incident: state, event } = step(known, sighting, this.now, policy);
     if (!state) {
-      if (known) await this.drop(known);
+      if (known) this.drop(known);
       return {};
     }
     const isTurn = !known?.openedAt || known.status !== state.status;
-    const incident = Object.assign(known ?? this.db.create(Incident, { ...subject, told: [] }), state);
+    const incident = Object.assign(known ?? this.db.create(Incident, { ...subject, told: [], closure: null }), state);
     if (state.closedAt) this.close(incident, 'resolved', sighting.message);
     else Object.assign(incident, { message: sighting.message, seenAt: this.now });
-    if (known) this.changed.add(incident);
-    else {
-      // An earlier incident of the same subject may have closed in this very run.
-      await this.save();
-      this.open.set(keyOf(subject), await this.db.save(incident, { transaction: false }));
-    }
-    if (state.openedAt && !state.closedAt && isTurn) this.note(incident.id, state.status, sighting.message);
+    this.changed.add(incident);
+    if (!known) this.open.set(keyOf(subject), incident);
+    if (state.openedAt && !state.closedAt && isTurn) this.note(incident, state.status, sighting.message);
     return { incident, event };
   }
 
   /** Ends an incident without telling anyone: what it was about is gone, and was not mended. */
-  async retire(incident: Incident, reason: string): Promise<void> {
+  retire(incident: Incident, reason: string): void {
     if (incident.openedAt) this.close(incident, 'retired', reason);
-    else await this.drop(incident);
+    else this.drop(incident);
   }
 
   markTold(incident: Incident, action: string, event: EventType, messageId: string): void {
     if (!incident.told.includes(action)) incident.told = [...incident.told, action];
     this.changed.add(incident);
-    this.note(incident.id, 'told', `${action}: ${event}`, messageId);
+    this.note(incident, 'told', `${action}: ${event}`, messageId);
   }
 
   async save(): Promise<void> {
-    for (const { id, ...values } of this.changed) await this.db.update(Incident, id, values);
+    const { db } = this;
+    const isStored = ({ id }: Incident): boolean => id !== undefined;
+    const dropped = this.dropped.splice(0).filter(isStored);
+    if (dropped.length) await db.delete(Incident, { id: In(dropped.map(({ id }) => id)) });
+    // An earlier incident of a subject must close before the next one opens.
+    await updateAll(db, 'incidents', [...this.changed].filter(isStored));
+    const added = [...this.changed].filter((incident) => !isStored(incident));
+    const ids = added.length ? await select<{ id: number }>(db, NEXT_IDS, [added.length]) : [];
+    await insertAll(
+      db,
+      'incidents',
+      added.map((incident, index) => Object.assign(incident, ids[index])),
+    );
     this.changed.clear();
-    await insertAll(this.db, 'incident_entries', this.entries.splice(0));
+    const entries = this.entries.splice(0).map(({ incident, ...entry }) => ({ ...entry, incidentId: incident.id }));
+    await insertAll(db, 'incident_entries', entries);
   }
 
   private close(incident: Incident, closure: 'resolved' | 'retired', text: string): void {
     this.changed.add(Object.assign(incident, { closedAt: this.now, closure }));
     this.open.delete(keyOf(incident));
-    this.note(incident.id, closure, text);
+    this.note(incident, closure, text);
   }
 
-  private async drop(incident: Incident): Promise<void> {
+  private drop(incident: Incident): void {
     this.open.delete(keyOf(incident));
     this.changed.delete(incident);
-    await this.db.delete(Incident, incident.id);
+    this.dropped.push(incident);
   }
 
-  private note(incidentId: number, kind: string, text: string, messageId: string | null = null): void {
-    this.entries.push({ incidentId, at: this.now, kind, author: null, text, messageId });
+  private note(incident: Incident, kind: string, text: string, messageId: string | null = null): void {
+    this.entries.push({ incident, at: this.now, kind, author: null, text, messageId });
   }
 }

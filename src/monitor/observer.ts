@@ -5,12 +5,12 @@ import type { IncidentBook, Subject } from '../events/incident-book.js';
 import type { EventType, Outcome } from '../events/notice.js';
 import type { Announcement } from '../events/route.js';
 import type { Policy } from '../events/step.js';
+import type { Row } from '../sources/source.js';
 import { groupBy } from '../support/collections.js';
 import { milliseconds } from '../support/time.js';
+import { grouped } from '../support/wording.js';
 import { rulePath } from './links.js';
 import type { RegisteredTask } from './register.js';
-import type { Row } from '../sources/source.js';
-import { grouped } from '../support/wording.js';
 
 export interface Occasion {
   registered: RegisteredTask;
@@ -36,7 +36,7 @@ export class Observer {
   }
 
   /** Returns the evaluation, with a passing result for each built-in check that has recovered. */
-  async observe(evaluation: Evaluation): Promise<Evaluation> {
+  observe(evaluation: Evaluation): Evaluation {
     const recovered = Object.values(BUILT_INS)
       .filter(({ rule }) => evaluation.cleared.includes(rule) && this.book.find(this.subjectOf(rule)))
       .map((identity): Result => ({
@@ -52,15 +52,15 @@ export class Observer {
       results.filter(({ unreachable }) => !unreachable),
       (result) => result.rule,
     )) {
-      for (const result of groups) await this.see(result, evaluation);
+      for (const result of groups) this.see(result, evaluation);
       if (groups.some(({ status, group }) => group !== null || (status !== 'error' && status !== 'skip')))
-        await this.closeVanished(rule, groups, evaluation);
+        this.closeVanished(rule, groups, evaluation);
     }
-    await this.observeSources(evaluation);
+    this.observeSources(evaluation);
     return { ...evaluation, results };
   }
 
-  private async see(result: Result, evaluation: Evaluation): Promise<void> {
+  private see(result: Result, evaluation: Evaluation): void {
     const { rule, group, status, message, violations } = result;
     const sighting = {
       status,
@@ -68,20 +68,19 @@ export class Observer {
       hasNewViolations: !!violations?.new,
       silenced: this.isSilenced(this.subjectOf(rule)),
     };
-    const { incident, event } = await this.book.see(this.subjectOf(rule, group), sighting, this.policy);
+    const { incident, event } = this.book.see(this.subjectOf(rule, group), sighting, this.policy);
     if (incident && event) this.announce(incident, event, this.outcomeOf(result, evaluation), [rule], result);
   }
 
   /** A rule with groups reports an error without one. That incident ends when groups come back. */
-  private async closeVanished(rule: string, groups: Result[], evaluation: Evaluation): Promise<void> {
+  private closeVanished(rule: string, groups: Result[], evaluation: Evaluation): void {
     const labels = new Set(groups.map(({ group }) => group ?? ''));
     for (const incident of this.book
       .all()
       .filter(({ checkId, label }) => checkId === this.subjectOf(rule).checkId && !labels.has(label))) {
-      if (incident.label || incident.status !== 'error')
-        await this.book.retire(incident, 'The group no longer has any rows');
+      if (incident.label || incident.status !== 'error') this.book.retire(incident, 'The group no longer has any rows');
       else
-        await this.see(
+        this.see(
           {
             ...(groups[0] as Result),
             ...BLANK,
@@ -94,7 +93,7 @@ export class Observer {
     }
   }
 
-  private async observeSources(evaluation: Evaluation): Promise<void> {
+  private observeSources(evaluation: Evaluation): void {
     const outcomeFor = (source: string, status: 'error' | 'pass', message: string): Outcome => ({
       ...this.outcomeOf(
         { ...BLANK, rule: `source ${source}`, kind: 'source', dimension: 'timeliness', status, message },
@@ -109,7 +108,7 @@ export class Observer {
       const message = stopped[0]?.message ?? '';
       const subject = { checkId: null, source, label: '' };
       const silenced = this.isSilenced(subject);
-      const { incident, event } = await this.book.see(subject, { status: 'error', message, silenced }, this.policy);
+      const { incident, event } = this.book.see(subject, { status: 'error', message, silenced }, this.policy);
       // This task's actions may not have heard of it yet, even if others have.
       if (incident?.toldAt && !silenced)
         this.announce(
@@ -124,7 +123,7 @@ export class Observer {
       // A long run may have reached the source before it went away.
       if ((this.book.find(subject)?.seenAt ?? 0) > this.occasion.startedAt) continue;
       const message = `Source "${source}" can be reached again`;
-      const { incident, event } = await this.book.see(subject, { status: 'pass', message }, this.policy);
+      const { incident, event } = this.book.see(subject, { status: 'pass', message }, this.policy);
       if (incident && event) this.announce(incident, event, outcomeFor(source, 'pass', message), []);
     }
   }

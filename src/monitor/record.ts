@@ -8,12 +8,12 @@ import { route } from '../events/route.js';
 import { select, type Db } from '../store/sql.js';
 import { distinct } from '../support/collections.js';
 import { worst } from '../support/status.js';
+import { rememberColumns } from './catalogue.js';
+import { remainingNote } from './earlier-windows.js';
 import { Run, StoredTask } from './entities.js';
 import { taskPath } from './links.js';
 import { Observer, type Occasion } from './observer.js';
 import { saveEvidence, saveResults } from './save-results.js';
-import { remainingNote } from './earlier-windows.js';
-import { rememberColumns } from './catalogue.js';
 
 export interface FinishedRun extends Occasion {
   run: Run;
@@ -74,11 +74,10 @@ async function tell(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
     finished,
     await select<Silence>(db, 'select * from silences where until > $1', [now]),
   );
-  const evaluations: Evaluation[] = [];
-  for (const evaluation of finished.evaluations) evaluations.push(await observer.observe(evaluation));
+  const evaluations = finished.evaluations.map((evaluation) => observer.observe(evaluation));
   for (const incident of book.all())
-    if (removed.some(({ id }) => id === incident.checkId))
-      await book.retire(incident, 'The rule was removed or disabled');
+    if (removed.some(({ id }) => id === incident.checkId)) book.retire(incident, 'The rule was removed or disabled');
+  await book.save();
 
   const status = worst(evaluations.map((evaluation) => evaluation.status));
   const heading = {
@@ -95,6 +94,7 @@ async function tell(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
   };
   const { announcements, outcomes } = observer;
   for (const { event, incident } of announcements) {
+    event.incident = incident.id;
     if (event.event === 'resolved' && event.window && event.checked !== null)
       event.note = await remainingNote(db, incident, event, outcomes);
   }

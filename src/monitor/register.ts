@@ -65,7 +65,7 @@ export async function register(db: Db, config: Config, now: Date, held: Held): P
     now,
   );
   for (const incident of book.all())
-    await book.retire(incident, `The ${incident.source ? 'source' : 'rule'} was removed or disabled`);
+    book.retire(incident, `The ${incident.source ? 'source' : 'rule'} was removed or disabled`);
   await book.save();
   return registered;
 }

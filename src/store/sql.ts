@@ -30,20 +30,30 @@ export async function selectOne<T>(db: Db, sql: string, parameters: unknown[] = 
   return (await select<T>(db, sql, parameters))[0];
 }
 
-/** Inserts many rows with few statements. Every row has the keys of the first. */
-export async function insertAll(db: Db, table: string, rows: object[], onConflict = ''): Promise<void> {
-  const columns = Object.keys(rows[0] ?? {})
-    .map(snake)
-    .join(', ');
+const columnsOf = (rows: object[]): string[] => Object.keys(rows[0] ?? {}).map(snake);
+
+/** Sends the rows in a few batches, each as the JSON in `$1`. */
+async function sendAll(db: Db, sql: string, rows: object[]): Promise<void> {
   for (const chunk of chunks(rows, 2000)) {
     const records = chunk.map((row) =>
       Object.fromEntries(Object.entries(row).map(([key, value]) => [snake(key), value as unknown])),
     );
-    await db.query(
-      `insert into ${table} (${columns}) select ${columns} from json_populate_recordset(null::${table}, $1) ${onConflict}`,
-      [storable(records)],
-    );
+    await db.query(sql, [storable(records)]);
   }
+}
+
+/** Inserts many rows with few statements. Every row has the keys of the first. */
+export function insertAll(db: Db, table: string, rows: object[], onConflict = ''): Promise<void> {
+  const columns = columnsOf(rows).join(', ');
+  const given = `json_populate_recordset(null::${table}, $1)`;
+  return sendAll(db, `insert into ${table} (${columns}) select ${columns} from ${given} ${onConflict}`, rows);
+}
+
+/** Updates many rows by their ids. Every row has the keys of the first. */
+export function updateAll(db: Db, table: string, rows: { id: number }[]): Promise<void> {
+  const changes = columnsOf(rows).flatMap((column) => (column === 'id' ? [] : `${column} = given.${column}`));
+  const given = `json_populate_recordset(null::${table}, $1) given`;
+  return sendAll(db, `update ${table} t set ${changes.join(', ')} from ${given} where t.id = given.id`, rows);
 }
 
 /** JSON that PostgreSQL takes: it refuses NUL and half of a surrogate pair. */
