@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { codeOf, messageOf, UserError } from '../support/errors.js';
+import { isLoopback } from '../support/loopback.js';
 
 /** How to encrypt a connection to a database. */
 export interface TlsPlan {
@@ -11,16 +11,8 @@ export interface TlsPlan {
   isOptional: boolean;
 }
 
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
-
 /** No host at all, or a path, is a socket. */
-export function isOnThisMachine(host: string): boolean {
-  const address = host.replace(/^\[|\]$/g, '');
-  if (isIP(address)) return LOOPBACK.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4');
-  return !host || host.startsWith('/') || host.toLowerCase() === 'localhost';
-}
+export const isOnThisMachine = (host: string): boolean => !host || host.startsWith('/') || isLoopback(host);
 
 export interface TlsRequest {
   mode?: string;

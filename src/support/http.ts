@@ -1,15 +1,11 @@
 import { unescape } from 'node:querystring';
 import { messageOf, UserError } from './errors.js';
+import { isLoopback } from './loopback.js';
 import { SECOND } from './time.js';
 import { shortened } from './wording.js';
 
 const BODY_READ = 4096;
 const SHORTEST_TOKEN = 8;
-
-/** Goes by the name alone: what another name resolves to can change. */
-export function isLoopback(hostname: string): boolean {
-  return /^(localhost\.?|127(\.(25[0-5]|2[0-4]\d|1?\d?\d)){3}|\[::1\])$/i.test(hostname);
-}
 
 /** Why `secret` may not be sent to this address. A fragment is never sent, so it can carry the user's consent. */
 export function plaintextFault(address: string, secret: string): string | undefined {

@@ -1,7 +1,7 @@
 import { connect, type Socket } from 'node:net';
 import type { Transporter } from 'nodemailer';
 import { codeOf, messageOf, UserError } from '../../support/errors.js';
-import { isLoopback } from '../../support/http.js';
+import { isLoopback } from '../../support/loopback.js';
 import { SECOND } from '../../support/time.js';
 import { Permanent } from '../action.js';
 
