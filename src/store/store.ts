@@ -1,6 +1,7 @@
 import { Mutex } from 'async-mutex';
 import type { PoolConfig } from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
+import { TLS_MEND } from '../sources/faults.js';
 import { connectByUrl } from '../sources/postgres/url.js';
 import { urlFault } from '../sources/server.js';
 import { messageOf, UserError } from '../support/errors.js';
@@ -60,10 +61,8 @@ export class Store {
     try {
       return new Store(location, await connected(await connectByUrl(url, '.', serverPool), entities));
     } catch (error) {
-      const advice = messageOf(error).includes('unsupported startup parameter')
-        ? 'The pooler refuses it: take it out of the URL, and set it with ALTER ROLE'
-        : 'Check that the server is up, and the URL';
-      throw new UserError(`Cannot open the store at ASSAY_DATABASE_URL: ${messageOf(error)}. ${advice}.`);
+      const reason = messageOf(error);
+      throw new UserError(`Cannot open the store at ASSAY_DATABASE_URL: ${reason}. ${mendOf(reason)}`);
     }
   }
 
@@ -162,4 +161,10 @@ export class Store {
 function connected(extra: PoolConfig, entities: Entities): Promise<DataSource> {
   const options = { entities, extra, namingStrategy: new SnakeCase(), parseInt8: true, installExtensions: false };
   return new DataSource({ type: 'postgres', ...options, poolErrorHandler: () => undefined }).initialize();
+}
+
+function mendOf(reason: string): string {
+  if (reason.includes('unsupported startup parameter'))
+    return 'The pooler refuses it: take it out of the URL, and set it with ALTER ROLE.';
+  return reason.includes('certificate') ? TLS_MEND : 'Check that the server is up, and the URL.';
 }

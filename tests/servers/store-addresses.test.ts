@@ -151,3 +151,14 @@ test('a database without a store gives no backup, and is left as it is', async (
   expect(project.read('b.gz')).toBe('');
   expect(await sql("select from pg_namespace where nspname = 'assay'")).toEqual([]);
 });
+
+test('the store is encrypted if its server offers TLS, and its certificate is checked on request', async () => {
+  const { url } = await postgresDatabase();
+  const isEncrypted = async (parameters) =>
+    (await (await open(`${url}?${parameters}`)).db.query('select ssl from pg_stat_ssl where pid = pg_backend_pid()'))[0]
+      .ssl;
+  expect(await isEncrypted('')).toBe(true);
+  expect(await isEncrypted('sslmode=disable')).toBe(false);
+  expect(await isEncrypted(`sslmode=verify-full&sslrootcert=${serverUrl('TEST_CERTIFICATE')}`)).toBe(true);
+  await expect(isEncrypted('sslmode=verify-full')).rejects.toThrow(/certificate.*no-verify/);
+});
