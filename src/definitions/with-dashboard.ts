@@ -37,8 +37,20 @@ export function buildWith(files: ConfigDocument, definitions: Definition[]): Con
   });
   return buildConfig({ ...files, document: withDefinitions(files.document, definitions) }, (task) => {
     const own = ofFiles.get(task.name);
-    return own ? withMasksOf(task, own) : { ...task, origin: 'dashboard' };
+    if (own) return withMasksOf(task, own);
+    refuseTakeover(task, [...ofFiles.keys()]);
+    return { ...task, origin: 'dashboard' };
   });
+}
+
+/** A task of the files that is paused still owns its history, and so do the tables of its patterns. */
+function refuseTakeover({ name, options: { was } }: Task, fileTasks: string[]): void {
+  const owner = fileTasks.find((other) => was === other || was?.startsWith(`${other}.`));
+  if (owner)
+    throw new ConfigError(
+      [`tasks.${name}.was names "${owner}", a task of the config files, whose history stays its own.`],
+      [['tasks', name, 'was']],
+    );
 }
 
 function withMasksOf({ naming: merged }: Task, own: Task): Task {

@@ -100,3 +100,14 @@ test('a dashboard task whose source leaves the files is set aside, loudly', asyn
   await daemon.reload();
   expect(await daemon.page('/')).toContain('no longer fit the config files');
 });
+
+test('a task of the dashboard cannot take the history of a paused task of the files', async () => {
+  const task = { source: 'data', table: 'a.csv' };
+  const config = { sources: { data: { type: 'files', path: '.' } }, tasks: { paused: { ...task, enabled: false } } };
+  const daemon = await daemonOn(new Project({ 'a.csv': 'id\n1\n', 'assay.yaml': config }));
+  const answer = await daemon.send('PUT', '/api/definitions/tasks/mine', {
+    body: { ...task, was: 'paused' },
+    basedOn: 0,
+  });
+  expect([answer.status, await answer.text()]).toEqual([400, expect.stringContaining('whose history stays its own')]);
+});
