@@ -84,7 +84,10 @@ export class FieldDefinition {
   })
   format?: string;
   @Text('Spellings that count as NULL.', { list: true }) missing?: string[];
-  @Flag('Whether its values are masked wherever they would be stored, shown or sent.') sensitive = false;
+  @Flag(
+    'Whether its values are masked wherever they would be stored, shown or sent. Turning it on also masks or drops what is stored of them, such as past minimums and maximums, for good.',
+  )
+  sensitive = false;
   @Text('What it holds, in words.') description?: string;
 
   conflicts(): string[] {
