@@ -95,17 +95,19 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
     expect(await sleepers()).toBe(0);
   });
 
-  test('at most two statements run at once, and Ctrl-C cancels them on the server', async () => {
-    const rules = Object.fromEntries(
-      [1, 2, 3, 4].map((n) => [
-        `r${n}`,
-        { ...sleeping.r, groupBy: `g${n}`, bind: { [`g${n}`]: { sql: `id + ${n}` } } },
-      ]),
-    );
-    const run = projectOn(source, { table: 'items', rules }).start(['check']);
-    await until(async () => (await sleepers()) >= 2);
-    await new Promise((resolve) => setTimeout(resolve, 300));
-    expect(await sleepers()).toBe(2);
+  test('at most two statements run at once', async () => {
+    const project = projectOn({ ...source, timeout: '2s' }, { table: 'items', rules: sleeping });
+    let isOver = false;
+    const runs = Promise.all([1, 2, 3].map(() => project.evaluate())).finally(() => (isOver = true));
+    let most = 0;
+    await until(async () => ((most = Math.max(most, await sleepers())), isOver));
+    await runs;
+    expect(most).toBe(2);
+  });
+
+  test('Ctrl-C cancels a statement on the server', async () => {
+    const run = projectOn(source, { table: 'items', rules: sleeping }).start(['check']);
+    await until(sleepers);
     run.child.kill('SIGINT');
     expect(await run.ended).toBe(2);
     await until(async () => !(await sleepers()), 5000);

@@ -66,7 +66,7 @@ export class Project {
   async evaluateWindows({ range = undefined, ...setting } = {}) {
     const config = await loadConfig(this.configPath);
     const [task] = config.tasks.values();
-    return withSources(config.sources, { timeout: task!.options.timeout }, (sources) =>
+    return withSources(config.sources, { timeout: task!.options.timeout, snapshot: true }, (sources) =>
       evaluate(task!, {
         sources,
         now: NOW,
