@@ -154,7 +154,7 @@ function expectEachOnce(found, expected, what) {
 async function trial(kind) {
   const folder = mkdtempSync(join(workFolder(), `${kind}-`));
   const receivers = await startReceivers();
-  const targetUrl = await newDatabase('bench_kills_target');
+  const targetUrl = await newDatabase(`bench_kills_target_${kind}`);
   const databaseUrl = kind === 'server' ? await newDatabase('bench_kills_store') : undefined;
   writeConfig(folder, configOf(receivers, targetUrl));
   const answered = await killRepeatedly(folder, databaseUrl);
