@@ -1,11 +1,13 @@
 import type { Task } from '../definitions/config.js';
 import { cutOf, type KnownTable } from '../definitions/known-tables.js';
 import { looseName, overlap, withMembers } from '../metrics/columns.js';
+import { taintOfViews } from '../metrics/view-taint.js';
 import { nameParts } from '../sources/dialect.js';
 import { familyOf } from '../sources/files/formats.js';
 import { readOptionsOf, type ReadOptions } from '../sources/files/read-options.js';
 import type { OpenSources } from '../sources/open-sources.js';
-import type { Table } from '../sources/source.js';
+import type { Source, Table } from '../sources/source.js';
+import { wordsIn } from '../sql/placeholders.js';
 import { distinct, distinctBy } from '../support/collections.js';
 import { attempt, UserError } from '../support/errors.js';
 import { hasSameName, knownAs, liesWithin, type Opened } from './same-table.js';
@@ -13,43 +15,79 @@ import { hasSameName, knownAs, liesWithin, type Opened } from './same-table.js';
 const WAY_OUT = 'Only a task in the config files can do that.';
 
 /**
- * Every table that a task opens passes here, and gets its sensitive columns: those in `byName`, and those that any task
- * binds to a sensitive field. Throws where a task of the dashboard would read values that cannot be traced to a column.
+ * Every table that a task opens passes here, and gets its sensitive columns: those in `byName`, those that any task
+ * binds to a sensitive field, and what a view makes of either. Throws where a task of the dashboard would read values
+ * that cannot be traced to a column.
  */
-export async function sensitiveIn(
+export function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<string[]> {
+  return (opened.source.realPaths ? sensitiveInFiles : sensitiveInDatabase)(opened, byName, task, sources);
+}
+
+const withBound = (names: string[], tables: KnownTable[]): string[] =>
+  distinct([...names, ...tables.flatMap(({ bound }) => bound)]);
+const binding = (tables: KnownTable[]): KnownTable[] => tables.filter(({ bound }) => bound.length);
+const ofConfigFiles = (tables: KnownTable[]): KnownTable[] => tables.filter(({ origin }) => origin === 'file');
+
+async function sensitiveInFiles(
   opened: Opened,
   byName: string[],
   { origin, knownTables }: Task,
   sources: OpenSources,
 ): Promise<string[]> {
-  const binding = knownTables.filter(({ bound }) => bound.length);
-  const bound = (same: KnownTable[]): string[] => distinct([...byName, ...same.flatMap((known) => known.bound)]);
-  if (origin === 'file') return bound(await knownAs(opened, binding, sources));
+  const sensitive = withBound(byName, await knownAs(opened, binding(knownTables), sources));
+  if (origin === 'file') return sensitive;
 
-  const { source, request } = opened;
-  const ofFiles = knownTables.filter((known) => known.origin === 'file');
-  if (source.realPaths) {
-    const sensitive = bound(await knownAs(opened, binding, sources));
-    const isCutAlike = ({ read }: KnownTable): boolean => cutOf(read) === cutOf(request.read ?? {});
-    const isDeclared = (): Promise<boolean> => liesWithin(opened, ofFiles.filter(isCutAlike), sources);
-    const cutting = knownTables.filter(({ read, bound: columns }) => columns.length || cutOf(read) !== cutOf({}));
-    const fault =
-      foreignFile(opened.table) ??
-      (sensitive.length ? await otherCut(opened, sensitive, await knownAs(opened, cutting, sources)) : undefined);
-    if (fault && !(await isDeclared())) throw new UserError(`${fault} ${WAY_OUT}`);
-    return sensitive;
-  }
+  const cutting = knownTables.filter(({ read, bound }) => bound.length || cutOf(read) !== cutOf({}));
+  const fault =
+    foreignFile(opened.table) ??
+    (sensitive.length ? await otherCut(opened, sensitive, await knownAs(opened, cutting, sources)) : undefined);
+  const cutAlike = ofConfigFiles(knownTables).filter(({ read }) => cutOf(read) === cutOf(opened.request.read ?? {}));
+  if (fault && !(await liesWithin(opened, cutAlike, sources))) throw new UserError(`${fault} ${WAY_OUT}`);
+  return sensitive;
+}
 
+async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, knownTables }: Task): Promise<string[]> {
+  const { source, request, table } = opened;
   const { name } = source.settings;
-  const isSystemTable = source.systemTables?.test(
-    nameParts(request.table ?? '')
-      .join('.')
-      .toLowerCase(),
-  );
-  if (isSystemTable && !ofFiles.some((known) => known.source === name && known.table === request.table))
+  const isTrusted =
+    origin === 'file' ||
+    ofConfigFiles(knownTables).some((known) => known.source === name && known.table === request.table);
+  if (
+    !isTrusted &&
+    source.systemTables?.test(
+      nameParts(request.table ?? '')
+        .join('.')
+        .toLowerCase(),
+    )
+  )
     throw new UserError(`This would read one of the server's own tables, which may quote any other. ${WAY_OUT}`);
+
+  const bindings = binding(knownTables).filter(({ isFiles }) => !isFiles);
   // A view or a partition holds another table's columns, and a second source may be the same database.
-  return bound(binding.filter((known) => !known.isFiles && (known.source === name || hasSameName(opened, known))));
+  const inSource = withBound(
+    byName,
+    bindings.filter((known) => known.source === name || hasSameName(opened, known)),
+  );
+  const views = inSource.length && request.table ? await viewsBehind(source, request.table) : [];
+  const ownTable = bindings.filter((known) => known.source === name && hasSameName(opened, known));
+  const roots = origin === 'file' && !views.length ? withBound(byName, ownTable) : inSource;
+  const { names, isTraced } = taintOfViews(views, roots, source.dialect.syntax);
+  return isTraced || isTrusted ? names : distinct([...names, ...table.columns.map((column) => looseName(column.name))]);
+}
+
+/** The definitions of a view and of those that it reads. Names go without their schemas, which errs toward too many. */
+async function viewsBehind(source: Source, table: string): Promise<(string | null)[]> {
+  const definitions: (string | null)[] = [];
+  const asked = new Set<string>();
+  for (let names = nameParts(table.toLowerCase()).slice(-1); names.length;) {
+    for (const name of names) asked.add(name);
+    const found = (await source.viewDefinitions?.(names, table)) ?? [];
+    definitions.push(...found);
+    names = distinct(found.flatMap((sql) => [...wordsIn(sql ?? '', source.dialect.syntax)])).filter(
+      (word) => !asked.has(word),
+    );
+  }
+  return definitions;
 }
 
 function foreignFile({ files = [], columns }: Table): string | undefined {

@@ -91,3 +91,6 @@ export function when(condition: string, value: string): string {
 export function whereClause(condition: string): string {
   return condition === 'true' ? '' : `\nwhere ${condition}`;
 }
+
+export const textList = (dialect: Dialect, texts: string[]): string =>
+  texts.map((text) => dialect.text(text)).join(', ');

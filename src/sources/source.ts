@@ -100,6 +100,8 @@ export interface Source {
   listTables?(): Promise<ListedTable[]>;
   /** Present where tables are files: where those of a name or pattern really lie. */
   realPaths?(table: string): Promise<string[]>;
+  /** Present where there are views: the SQL of all that have one of these lower-case names, or null where it is hidden. */
+  viewDefinitions?(names: string[], table: string): Promise<(string | null)[]>;
   /** Matches the server's own tables, by their lower-case names. Their statistics and logs quote any table's values. */
   readonly systemTables?: RegExp;
   /** What the account may do beyond reading, in words. */

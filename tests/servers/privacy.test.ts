@@ -12,12 +12,22 @@ describe.each([
     await sql('create table customers (id int, contact text)');
     await sql("insert into customers values (1, 'secret')");
     await sql('create view recent as select * from customers');
-    const tasks = { customers: { source: 'db', table: 'customers', bind: { email: 'contact' } } };
+    await sql('create view renamed as select id, upper(contact) as shown from customers');
+    await sql('create view nested (id, shown) as select id, r.shown from renamed r');
+    await sql('create view deeper as select id, again as shown from (select id, shown as again from nested) n');
+    await sql("create view stacked as select 0 as id, 'a' as shown union all select id, contact from customers");
+    await sql(
+      'create view harmless as select id, cast(id + 10 as char(2)) as shown, contact, lower(contact) as low from customers',
+    );
+    const tasks = {
+      customers: { source: 'db', table: 'customers', bind: { email: 'contact' } },
+      declared: { source: 'db', table: 'renamed', rules: [{ name: 'r', kind: 'length', field: 'shown', max: 1 }] },
+    };
     const config = { sources: { db: source, again: source }, fields: { email: { sensitive: true } }, tasks };
     daemon = await daemonOn(new Project({ 'assay.yaml': config }));
   });
-  const tried = (task) => {
-    const rules = [{ name: 'r', kind: 'length', field: 'contact', max: 1 }];
+  const tried = (task, field = 'contact') => {
+    const rules = [{ name: 'r', kind: 'length', field, max: 1 }];
     return daemon.post('/api/definitions/tasks/mine/try', { body: { source: 'db', rules, ...task } });
   };
 
@@ -28,6 +38,22 @@ describe.each([
       expect(results[0].sample.rows[0].fields).toEqual([expect.stringMatching(/^•••/)]);
     },
   );
+
+  test.each([
+    ['renamed', /^•••/],
+    ['nested', /^•••/],
+    ['deeper', /^•••/],
+    ['stacked', /^•••/],
+    ['harmless', /^11$/],
+  ])('sees what the view %s makes of it as %s', async (table, shown) => {
+    const { results } = await tried({ table }, 'shown');
+    expect(results[0].sample.rows[0].fields).toEqual([expect.stringMatching(shown)]);
+  });
+
+  test('finds it masked in the results of a task of the files, too', async () => {
+    expect((await daemon.run('declared')).status).toBe('fail');
+    expect(await daemon.everything()).not.toContain('SECRET');
+  });
 
   test.each(systemTables)('is refused %s', async (table) => {
     expect(Object.values(verdicts(await tried({ table }))).join()).toContain("the server's own tables");

@@ -1,6 +1,6 @@
 import type { Connection, FieldPacket } from 'mysql2';
 import { batched, collect } from '../../support/collections.js';
-import { qualifiedName, type Dialect } from '../dialect.js';
+import { qualifiedName, textList, type Dialect } from '../dialect.js';
 import {
   BATCH_ROWS,
   listedBy,
@@ -91,6 +91,12 @@ class MysqlSource implements ServerSource {
       from information_schema.tables
       where table_schema = database() or table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')`,
     );
+  }
+
+  async viewDefinitions(names: string[]): Promise<(string | null)[]> {
+    const found = this.query(`select nullif(view_definition, '') from information_schema.views
+      where table_schema not in ('mysql', 'sys') and lower(table_name) in (${textList(this.dialect, names)})`);
+    return (await collect(found)).flat();
   }
 
   async readableColumns(table: string): Promise<string[]> {

@@ -1,7 +1,7 @@
 import type { Client } from 'pg';
 import { Flag } from '../../options/decorators.js';
 import { collect } from '../../support/collections.js';
-import { singleQuoted } from '../dialect.js';
+import { singleQuoted, textList } from '../dialect.js';
 import {
   BATCH_ROWS,
   listedBy,
@@ -87,6 +87,12 @@ class PostgresSource implements ServerSource {
       `select ${qualified}, case when pg_table_is_visible(c.oid) then c.relname::text else ${qualified} end
       from ${USER_TABLES} and has_any_column_privilege(c.oid, 'select')`,
     );
+  }
+
+  async viewDefinitions(names: string[]): Promise<(string | null)[]> {
+    const found = this.query(`select pg_get_viewdef(oid) from pg_class
+      where relkind in ('v', 'm') and oid >= 16384 and lower(relname) in (${textList(this.dialect, names)})`);
+    return (await collect(found)).flat();
   }
 
   async readableColumns(table: string): Promise<string[]> {

@@ -1,6 +1,6 @@
 import { chunks, collect, inTurn } from '../../support/collections.js';
 import { attempt, UserError } from '../../support/errors.js';
-import { doubleQuoted, nameParts, singleQuoted, type Dialect } from '../dialect.js';
+import { doubleQuoted, nameParts, singleQuoted, textList, type Dialect } from '../dialect.js';
 import { Denied, networkFault } from '../faults.js';
 import {
   listedBy,
@@ -20,6 +20,11 @@ import { trinoDialect } from './dialect.js';
 const SCHEMES = ['trino'];
 /** Such a function hands its text to the database behind the catalog, which might write. */
 const PASS_THROUGH = /system"?\s*\.\s*"?(?:query|raw_query|procedure|execute)\b/i;
+
+function informationSchemaOf(table: string): string {
+  const catalog = nameParts(table.toLowerCase()).at(-3);
+  return `${catalog ? `${doubleQuoted(catalog)}.` : ''}information_schema`;
+}
 
 class TrinoSource implements ServerSource {
   readonly systemTables = /^system\.|(^|\.)(information_schema|pg_catalog)\.|\$[a-z_]+$/;
@@ -43,11 +48,16 @@ class TrinoSource implements ServerSource {
 
   /** An answer's own description of its columns does not say. */
   private async notNullColumns(table: string): Promise<(string | null)[]> {
-    const [name = '', schema, catalog] = nameParts(table.toLowerCase()).reverse();
-    const names = this
-      .query(`select column_name from ${catalog ? `${doubleQuoted(catalog)}.` : ''}information_schema.columns
+    const [name = '', schema] = nameParts(table.toLowerCase()).reverse();
+    const names = this.query(`select column_name from ${informationSchemaOf(table)}.columns
       where table_schema = ${schema ? singleQuoted(schema) : 'current_schema'} and table_name = ${singleQuoted(name)} and is_nullable = 'NO'`);
     return (await collect(names)).flat();
+  }
+
+  async viewDefinitions(names: string[], table: string): Promise<(string | null)[]> {
+    const found = this.query(`select view_definition from ${informationSchemaOf(table)}.views
+      where table_name in (${textList(this.dialect, names)})`);
+    return (await collect(found)).flat();
   }
 
   /** Trino may list a column that it would refuse, so the columns are tried, by halves. */

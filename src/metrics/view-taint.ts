@@ -1,0 +1,31 @@
+import type { Syntax } from '../sql/lexer.js';
+import { wordsIn } from '../sql/placeholders.js';
+import { taintedNames } from './taint.js';
+
+/** Set operations, and lists of names after a subquery or before a common table. */
+const PASSES_BY_POSITION = /\b(union|intersect|except)\b|\)\s+(as\s+)?["`\w]+\(|["`\w]\s*\([^()]*\)\s+as\s+\(/i;
+/** As PostgreSQL prints `to_json(customers)`, which names none of the columns that it holds. */
+const WHOLE_ROW = /\.\*(\)|::)/;
+
+/**
+ * The names under which a view and the views below it pass on sensitive columns. `isTraced` is false if they may also
+ * do so in a way that cannot be followed, or if a definition is hidden, which is given as null.
+ */
+export function taintOfViews(
+  definitions: (string | null)[],
+  sensitive: string[],
+  syntax?: Syntax,
+): { names: string[]; isTraced: boolean } {
+  const texts = definitions.map((sql) => sql ?? '');
+  // One view's alias may be another's column, in any order.
+  let names = sensitive;
+  for (let known = 0; known < names.length;) {
+    known = names.length;
+    for (const sql of texts) names = taintedNames(sql, names, syntax);
+  }
+  const losesTrack = (sql: string): boolean => {
+    const words = wordsIn(sql, syntax);
+    return !sql || WHOLE_ROW.test(sql) || (PASSES_BY_POSITION.test(sql) && names.some((name) => words.has(name)));
+  };
+  return { names, isTraced: !texts.some(losesTrack) };
+}
