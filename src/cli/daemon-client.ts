@@ -1,9 +1,9 @@
 import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
+import type { TaskSummary } from '../dashboard/queries/tasks.js';
+import { selectTasks } from '../definitions/load.js';
 import type { DaemonAddress } from '../store/lock.js';
 import { messageOf, UserError } from '../support/errors.js';
-import { selectTasks } from '../definitions/load.js';
-import type { TaskSummary } from '../dashboard/queries/tasks.js';
 
 /** Calls the daemon that holds the store. Unlike `fetch`, this waits for as long as a run takes. */
 export async function callDaemon(

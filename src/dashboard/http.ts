@@ -7,8 +7,8 @@ import cookieParser from 'cookie-parser';
 import express, { type NextFunction, type Request, type Response } from 'express';
 import helmet from 'helmet';
 import { VERSION } from '../support/version.js';
-import { ApiDescription } from './api/service.controller.js';
 import { AuditLog } from './access/audit.js';
+import { ApiDescription } from './api/service.controller.js';
 
 const LARGEST_BODY = '1mb';
 const OWN = ["'self'"];

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
+import type { DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
 import { finishedRun, reportsOfRun } from '../monitor/reports.js';
 import { Runner } from '../monitor/runner.js';
 import { Worker } from '../monitor/worker.js';
 import { Store } from '../store/store.js';
-import type { DateRange } from '../definitions/windows.js';
 
 /** Runs that a person or a program asks for, and waits on. */
 @Injectable()

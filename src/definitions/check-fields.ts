@@ -1,5 +1,5 @@
-import { placeholdersIn } from '../sql/placeholders.js';
 import { valuesOfType } from '../options/registry.js';
+import { placeholdersIn } from '../sql/placeholders.js';
 import { distinct } from '../support/collections.js';
 import type { Check, Task } from './config.js';
 

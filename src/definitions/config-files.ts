@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { Path, Problem } from '../options/read.js';
 import { isRecord } from '../support/collections.js';
@@ -9,7 +10,6 @@ import { VERSIONED_SECTIONS } from './config.js';
 import { interpolate, readEnvironment, type Environment } from './environment.js';
 import type { Section } from './options.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
-import { isDeepStrictEqual } from 'node:util';
 
 const SECTIONS: string[] = [...VERSIONED_SECTIONS, 'sources', 'actions', 'defaults'];
 const MOST_FILES = 2000;

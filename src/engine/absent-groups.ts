@@ -1,5 +1,5 @@
 import type { Task } from '../definitions/config.js';
-import { measureOne, type Values } from '../metrics/scan.js';
+import { measureOne, type Values } from '../sources/scan.js';
 import { MASK_MARK } from '../support/mask.js';
 import { DAY } from '../support/time.js';
 import { BLANK, identityOf } from './built-in.js';

@@ -1,6 +1,6 @@
 import { type Check, type Task } from '../definitions/config.js';
 import { Unreachable } from '../sources/faults.js';
-import type { Findings } from '../sources/files/lines.js';
+import type { Findings } from '../sources/files/formats/lines.js';
 import type { Table } from '../sources/source.js';
 import { messageOf } from '../support/errors.js';
 import { HAS_ROWS, WELL_FORMED, ROWS_WRITTEN } from '../support/status.js';

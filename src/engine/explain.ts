@@ -1,5 +1,5 @@
 import type { Task } from '../definitions/config.js';
-import { planScans, scanSql, type Need } from '../metrics/scan.js';
+import { planScans, scanSql, type Need } from '../sources/scan.js';
 import { messageOf } from '../support/errors.js';
 import { planTask, type PlanSetting } from './plan-task.js';
 

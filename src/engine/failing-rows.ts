@@ -1,7 +1,7 @@
 import { aliased, rowsIn, type Cell } from '../metrics/scope.js';
 import type { FailingRows } from '../rules/kind.js';
-import { and, or, when, whereClause } from '../sources/dialect.js';
 import type { Row } from '../sources/source.js';
+import { and, or, when, whereClause } from '../sql/dialect.js';
 import { distinct, groupBy } from '../support/collections.js';
 
 export function failingSql({ rows, joins, condition, order }: FailingRows, cells: Pick<Cell, 'sql'>[]): string {

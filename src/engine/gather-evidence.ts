@@ -1,4 +1,4 @@
-import type { Measured } from '../metrics/scan.js';
+import type { Measured } from '../sources/scan.js';
 import { sum } from '../support/collections.js';
 import type { CellReader } from './cells.js';
 import { Evidence } from './evidence.js';

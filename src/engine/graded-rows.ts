@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { aliased, rowsIn, type Cell, type Scope } from '../metrics/scope.js';
 import type { FailingRows } from '../rules/kind.js';
-import { and, or } from '../sources/dialect.js';
 import type { Row } from '../sources/source.js';
+import { and, or } from '../sql/dialect.js';
 import { distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { failingSql } from './failing-rows.js';

@@ -1,6 +1,6 @@
 import type { DateTime } from 'luxon';
-import { scanSql, type Measured } from '../metrics/scan.js';
 import type { Past } from '../rules/kind.js';
+import { scanSql, type Measured } from '../sources/scan.js';
 import type { Mask } from '../support/mask.js';
 import { BLANK, identityOf } from './built-in.js';
 import type { CellReader } from './cells.js';

@@ -1,6 +1,6 @@
-import { measure, measureOne, MOST_GROUPS, tooManyGroups, type Measured } from '../metrics/scan.js';
 import { sharedNeed } from '../metrics/scope.js';
 import type { Plan } from '../rules/kind.js';
+import { measure, measureOne, MOST_GROUPS, tooManyGroups, type Measured } from '../sources/scan.js';
 import { groupBy } from '../support/collections.js';
 import type { PlannedCheck, PlannedTask } from './plan-task.js';
 

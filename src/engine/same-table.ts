@@ -1,10 +1,10 @@
 import type { KnownTable } from '../definitions/known-tables.js';
 import { excluderOf } from '../definitions/table-patterns.js';
-import { nameParts } from '../sources/dialect.js';
-import { familyOf } from '../sources/files/formats.js';
-import { fileMatcher } from '../sources/files/matches.js';
+import { familyOf } from '../sources/files/formats/formats.js';
+import { fileMatcher } from '../sources/files/storage/matches.js';
 import type { OpenSources } from '../sources/open-sources.js';
 import type { Source, Table, TableRequest } from '../sources/source.js';
+import { nameParts } from '../sql/dialect.js';
 import { RUN_DATE } from '../sql/lexer.js';
 import { wordsIn } from '../sql/placeholders.js';
 import { UserError } from '../support/errors.js';

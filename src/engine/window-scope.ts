@@ -1,10 +1,10 @@
 import type { DateTime } from 'luxon';
 import type { WindowOptions } from '../definitions/options.js';
 import type { Window } from '../definitions/windows.js';
-import { measureOne, MOST_GROUPS } from '../metrics/scan.js';
 import { countIn, sharedNeed, type Scope } from '../metrics/scope.js';
 import { adviceOn, isTemporal, type Value } from '../metrics/value.js';
-import { and } from '../sources/dialect.js';
+import { measureOne, MOST_GROUPS } from '../sources/scan.js';
+import { and } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
 import { plural } from '../support/wording.js';
 

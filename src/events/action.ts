@@ -1,7 +1,7 @@
 import { Text } from '../options/decorators.js';
 import type { Problem } from '../options/read.js';
 import type { OptionsClass } from '../options/registry.js';
-import { urlFault } from '../sources/server.js';
+import { urlFault } from '../sources/server/server.js';
 import type { SourceDefinition } from '../sources/source.js';
 import { UserError } from '../support/errors.js';
 import type { EventType, Notice } from './notice.js';

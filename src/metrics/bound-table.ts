@@ -1,7 +1,8 @@
 import DataLoader from 'dataloader';
 import type { DateTime } from 'luxon';
-import { bracketed } from '../sources/dialect.js';
+import { measure, type Measured, type Need, type Values } from '../sources/scan.js';
 import type { Column, FieldType, Source, Table } from '../sources/source.js';
+import { bracketed } from '../sql/dialect.js';
 import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
 import { fillPlaceholders, placeholdersIn, wordsIn } from '../sql/placeholders.js';
 import { withDateInSql, readsRunDate } from '../sql/run-date.js';
@@ -11,7 +12,6 @@ import { listed, nearest } from '../support/wording.js';
 import { NestedColumn, withMembers, looseName, overlap, shownName } from './columns.js';
 import { Converter, type Converted } from './convert.js';
 import { judgedByNames } from './lost-header.js';
-import { measure, type Measured, type Need, type Values } from './scan.js';
 import type { Value } from './value.js';
 import { valueInSql } from './value-in-sql.js';
 

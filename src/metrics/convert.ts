@@ -1,7 +1,7 @@
-import { and, not, or, when, type Dialect } from '../sources/dialect.js';
+import type { Values } from '../sources/scan.js';
 import type { Column, FieldType } from '../sources/source.js';
+import { and, not, or, when, type Dialect } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
-import type { Values } from './scan.js';
 import { countedFormat, timeOfCount, plausibleCounts } from './spelling/counted-times.js';
 import { readDates, type DateReading } from './spelling/dates.js';
 import { readNumbers, type NumberHints, type NumberReading } from './spelling/numbers.js';

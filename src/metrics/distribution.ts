@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { when } from '../sources/dialect.js';
+import type { Need, Values } from '../sources/scan.js';
 import type { Column } from '../sources/source.js';
+import { when } from '../sql/dialect.js';
 import { distinct, sum } from '../support/collections.js';
-import type { Need, Values } from './scan.js';
 import { aliased, ordinals, rowsIn, type Scope } from './scope.js';
 import { comparable, type Value } from './value.js';
 

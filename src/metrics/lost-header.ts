@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { familyOf } from '../sources/files/formats.js';
+import { familyOf } from '../sources/files/formats/formats.js';
 import type { Column, Table } from '../sources/source.js';
 import { looseName } from './columns.js';
 

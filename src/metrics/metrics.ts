@@ -1,9 +1,9 @@
-import { when } from '../sources/dialect.js';
+import type { Need, Values } from '../sources/scan.js';
 import type { FieldType } from '../sources/source.js';
+import { when } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { ROW } from './bound-table.js';
-import type { Need, Values } from './scan.js';
 import { aggregateIn, countIn, ownNeed, rowsIn, sharedNeed, type Scope } from './scope.js';
 import { canonical, comparable, isNumeric, isTemporal, type Value } from './value.js';
 

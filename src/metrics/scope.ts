@@ -1,7 +1,7 @@
-import { and, when, whereClause } from '../sources/dialect.js';
+import type { Need } from '../sources/scan.js';
 import type { FieldType, Source } from '../sources/source.js';
+import { and, when, whereClause } from '../sql/dialect.js';
 import type { BoundTable } from './bound-table.js';
-import type { Need } from './scan.js';
 import type { Value } from './value.js';
 
 /** Something to read from each row. */

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
-import type { Dialect } from '../sources/dialect.js';
 import type { FieldType, OwnType } from '../sources/source.js';
+import type { Dialect } from '../sql/dialect.js';
 import { Exact, NUMBER } from '../support/exact.js';
 
 /** A field of one table as SQL, in one type. */

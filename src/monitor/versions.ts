@@ -1,8 +1,8 @@
 import { VERSIONED_SECTIONS } from '../definitions/config.js';
 import type { Section } from '../definitions/options.js';
+import type { Definition } from '../definitions/with-dashboard.js';
 import { insertAll, select, type Db } from '../store/sql.js';
 import type { DefinitionVersion } from './entities.js';
-import type { Definition } from '../definitions/with-dashboard.js';
 
 export function latestVersions(db: Db): Promise<DefinitionVersion[]> {
   return select(

@@ -1,9 +1,9 @@
-import { ValidateBy } from './validator.js';
 import { IANAZone } from 'luxon';
 import { NUMBER } from '../support/exact.js';
 import { DURATION, milliseconds } from '../support/time.js';
 import { didYouMean } from '../support/wording.js';
 import { declareOption, itemsOf, type OptionInfo, type OptionsClass, type Traits } from './registry.js';
+import { ValidateBy } from './validator.js';
 
 type Test = (value: unknown) => string | undefined;
 

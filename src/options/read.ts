@@ -1,7 +1,7 @@
-import { validator } from './validator.js';
 import { isRecord } from '../support/collections.js';
 import { didYouMean } from '../support/wording.js';
 import { optionsOf, type HasConflicts, type OptionInfo, type OptionsClass } from './registry.js';
+import { validator } from './validator.js';
 
 export type Path = (string | number)[];
 

@@ -1,7 +1,7 @@
 import type { MetricPlan } from '../metrics/metrics.js';
-import { measureOne, type Measured } from '../metrics/scan.js';
 import type { Scope } from '../metrics/scope.js';
 import { canonical } from '../metrics/value.js';
+import { measureOne, type Measured } from '../sources/scan.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { plural } from '../support/wording.js';
 import { compare } from './bounds.js';

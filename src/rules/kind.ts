@@ -1,8 +1,8 @@
 import type { DateTime } from 'luxon';
-import type { Measured, Need, Values } from '../metrics/scan.js';
 import type { Cell, Rows, Scope } from '../metrics/scope.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
+import type { Measured, Need, Values } from '../sources/scan.js';
 import type { Row } from '../sources/source.js';
 import type { Mask } from '../support/mask.js';
 import type { Status } from '../support/status.js';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import type { Values } from '../metrics/scan.js';
 import { countIn, rawCell, sharedNeed, type Cell, type Rows } from '../metrics/scope.js';
 import { adviceOn, type Value } from '../metrics/value.js';
-import { and, not, or } from '../sources/dialect.js';
+import type { Values } from '../sources/scan.js';
+import { and, not, or } from '../sql/dialect.js';
 import { distinct } from '../support/collections.js';
 import { Exact } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';

@@ -1,8 +1,8 @@
 import { BUILT_IN_METRICS, planMetric, takesField, type MetricPlan } from '../metrics/metrics.js';
-import type { Values } from '../metrics/scan.js';
 import type { Scope } from '../metrics/scope.js';
 import { adviceOn } from '../metrics/value.js';
 import { Field, MetricName } from '../options/decorators.js';
+import type { Values } from '../sources/scan.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';

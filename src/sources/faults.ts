@@ -1,7 +1,7 @@
 import { codeOf, messageOf, UserError } from '../support/errors.js';
 import { spanInWords } from '../support/time.js';
+import { TlsFault } from './server/tls.js';
 import type { SourceSettings } from './source.js';
-import { TlsFault } from './tls.js';
 
 /** The source gave no answer, for a reason that is not in the statement. A part of it would fare no better. */
 export class NoAnswer extends UserError {

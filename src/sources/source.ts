@@ -1,7 +1,7 @@
 import { Duration, Text, TimeZone } from '../options/decorators.js';
 import type { OptionsClass } from '../options/registry.js';
-import type { Dialect } from './dialect.js';
-import type { Malformed, PassedOver } from './files/lines.js';
+import type { Dialect } from '../sql/dialect.js';
+import type { Malformed, PassedOver } from './files/formats/lines.js';
 import type { ReadOptions } from './files/read-options.js';
 
 export const FIELD_TYPES = ['text', 'integer', 'number', 'boolean', 'date', 'timestamp'] as const;

@@ -3,7 +3,7 @@ import type { PoolConfig } from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
 import { TLS_MEND } from '../sources/faults.js';
 import { connectByUrl } from '../sources/postgres/url.js';
-import { urlFault } from '../sources/server.js';
+import { urlFault } from '../sources/server/server.js';
 import { messageOf, UserError } from '../support/errors.js';
 import { rememberPasswordOf } from '../support/secrets.js';
 import { requireRoom } from './disk.js';

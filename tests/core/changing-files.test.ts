@@ -1,7 +1,7 @@
-import { jest } from '@jest/globals';
 import { appendFileSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { FileChanged, readWhenStill, Sighting } from '../../src/sources/files/stillness.js';
+import { jest } from '@jest/globals';
+import { FileChanged, readWhenStill, Sighting } from '../../src/sources/files/storage/stillness.js';
 import { collect } from '../../src/support/collections.js';
 import { writeParquet } from '../support/backends.js';
 import { cleanUp } from '../support/cleanup.js';

@@ -1,5 +1,5 @@
 import { symlinkSync } from 'node:fs';
-import { commonType } from '../../src/sources/files/common-type.js';
+import { commonType } from '../../src/sources/files/formats/common-type.js';
 import { writeParquet } from '../support/backends.js';
 import { projectOn, readTable } from '../support/files.js';
 import { backdate, verdicts } from '../support/project.js';

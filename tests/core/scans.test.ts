@@ -1,7 +1,7 @@
 import { loadConfig } from '../../src/definitions/load.js';
 import { planTask } from '../../src/engine/plan-task.js';
-import { planScans, scanSql } from '../../src/metrics/scan.js';
 import { withSources } from '../../src/sources/open-sources.js';
+import { planScans, scanSql } from '../../src/sources/scan.js';
 import { FILES, named, NOW, Project } from '../support/project.js';
 
 test('row rules and metrics share one scan, and equal measures are computed once', async () => {

@@ -1,5 +1,5 @@
 import { createServer } from 'node:net';
-import { isOnThisMachine, tlsPlanOf } from '../../src/sources/tls.js';
+import { isOnThisMachine, tlsPlanOf } from '../../src/sources/server/tls.js';
 import { cleanUp } from '../support/cleanup.js';
 import { daemonOn } from '../support/daemon.js';
 import { FILES, named, Project, verdicts } from '../support/project.js';

@@ -1,4 +1,3 @@
-import { FILES, Project } from '../support/project.js';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -6,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { tableNames } from '../../src/store/migrate.js';
 import { Store } from '../../src/store/store.js';
 import { cleanUp } from '../support/cleanup.js';
+import { FILES, Project } from '../support/project.js';
 
 async function open(project = new Project().withStore()) {
   const store = await Store.open({ dataDir: project.path('.assay') });

@@ -1,7 +1,7 @@
+import { daemonOn } from '../support/daemon.js';
 import { MailServer } from '../support/mail-server.js';
 import { chartOf, named, Project, until } from '../support/project.js';
 import { postgresDatabase } from '../support/servers.js';
-import { daemonOn } from '../support/daemon.js';
 
 const RULES = named({
   positive: { kind: 'range', field: 'total', min: 0 },

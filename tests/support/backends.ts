@@ -1,9 +1,9 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import { stringify } from 'csv-stringify/sync';
+import { singleQuoted } from '../../src/sql/dialect.js';
+import { chunks } from '../../src/support/collections.js';
 import { named, Project } from './project.js';
 import { mysqlDatabase, postgresDatabase, trinoSchema } from './servers.js';
-import { singleQuoted } from '../../src/sources/dialect.js';
-import { chunks } from '../../src/support/collections.js';
 
 /** Columns are `name` for text, or `name:type`. Every value is given as text, or null. */
 export interface TableData {

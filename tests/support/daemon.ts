@@ -1,17 +1,17 @@
 import { openDaemon } from '../../src/dashboard/daemon.js';
+import { Chores } from '../../src/monitor/chores.js';
+import { Run } from '../../src/monitor/entities.js';
 import { LiveConfig } from '../../src/monitor/live-config.js';
+import { reportsOfRun } from '../../src/monitor/reports.js';
+import { Runner } from '../../src/monitor/runner.js';
 import { Settings } from '../../src/monitor/settings.js';
 import { Worker } from '../../src/monitor/worker.js';
 import { select } from '../../src/store/sql.js';
 import { Store } from '../../src/store/store.js';
 import { Log } from '../../src/support/log.js';
 import { ManualClock, milliseconds } from '../../src/support/time.js';
-import { Runner } from '../../src/monitor/runner.js';
-import { reportsOfRun } from '../../src/monitor/reports.js';
-import { Run } from '../../src/monitor/entities.js';
 import { cleanUp } from './cleanup.js';
 import { clientOf, NOW, TOKEN, type Project } from './project.js';
-import { Chores } from '../../src/monitor/chores.js';
 
 export const PASSWORD = 'correct horse';
 

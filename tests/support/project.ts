@@ -4,12 +4,12 @@ import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import { loadConfig } from '../../src/definitions/load.js';
+import { windowsIn } from '../../src/definitions/windows.js';
 import { evaluate } from '../../src/engine/evaluate.js';
 import { NO_MEMORY } from '../../src/engine/memory.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
 import { cleanUp } from './cleanup.js';
-import { windowsIn } from '../../src/definitions/windows.js';
 
 export const MAIN = resolve('dist/cli/main.js');
 export const NOW = new Date('2027-03-10T05:00:00Z');

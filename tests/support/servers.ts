@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
-import { cleanUp } from './cleanup.js';
-
 import { TrinoStatement } from '../../src/sources/trino/client.js';
+import { cleanUp } from './cleanup.js';
 
 export function serverUrl(variable) {
   const url = process.env[variable];

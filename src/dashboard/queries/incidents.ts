@@ -1,12 +1,12 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import type { DeliveryState, IncidentEntry, Silence } from '../../events/entities.js';
 import { findIncidents, type IncidentRow } from '../../monitor/find-incidents.js';
+import type { SilenceRequest } from '../../monitor/incident-desk.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
 import { textOf, type Fields } from '../reply.js';
 import { filterOf, paged, type Paged } from './paging.js';
-import type { SilenceRequest } from '../../monitor/incident-desk.js';
 
 export type TimelineEntry = IncidentEntry & { deliveries: { recipient: string; state: DeliveryState }[] | null };
 export type NamedSilence = Silence & { task: string | null; rule: string | null };

@@ -1,5 +1,6 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import cronstrue from 'cronstrue';
+import { hasWindows } from '../../definitions/windows.js';
 import type { Run } from '../../monitor/entities.js';
 import { LiveConfig } from '../../monitor/live-config.js';
 import type { RegisteredTask } from '../../monitor/register.js';
@@ -10,7 +11,6 @@ import { groupBy } from '../../support/collections.js';
 import type { Status } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { didYouMean } from '../../support/wording.js';
-import { hasWindows } from '../../definitions/windows.js';
 
 export interface TaskSummary {
   id: number;

@@ -1,6 +1,6 @@
-import { nameParts, qualifiedName } from '../../sources/dialect.js';
 import { Denied } from '../../sources/faults.js';
 import type { Writer } from '../../sources/source.js';
+import { nameParts, qualifiedName } from '../../sql/dialect.js';
 import { DAY } from '../../support/time.js';
 
 const RECEIPTS = 'assay_writes';

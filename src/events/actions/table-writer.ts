@@ -1,5 +1,5 @@
-import { qualifiedName } from '../../sources/dialect.js';
 import type { Row, Writer } from '../../sources/source.js';
+import { qualifiedName } from '../../sql/dialect.js';
 import { chunks } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';

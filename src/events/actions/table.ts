@@ -1,6 +1,6 @@
 import { Text } from '../../options/decorators.js';
-import { nameParts } from '../../sources/dialect.js';
 import { withSources } from '../../sources/open-sources.js';
+import { nameParts } from '../../sql/dialect.js';
 import { safeName } from '../../support/csv.js';
 import { didYouMean } from '../../support/wording.js';
 import type { ActionType, Output } from '../action.js';

@@ -1,9 +1,9 @@
-import { not, when } from '../../sources/dialect.js';
+import type { Values } from '../../sources/scan.js';
 import type { FieldType, Row } from '../../sources/source.js';
+import { not, when } from '../../sql/dialect.js';
 import { collect, sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { shortened } from '../../support/wording.js';
-import type { Values } from '../scan.js';
 import { countIn, rowsIn, type Scope } from '../scope.js';
 import { canonical, comparable, isNumeric, isTemporal, type Value } from '../value.js';
 import { characterPattern, isPlaceholder, meaningOf, wordPattern } from './meaning.js';

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import { or } from '../../sources/dialect.js';
+import { measure, measureOne, type Values } from '../../sources/scan.js';
+import { or } from '../../sql/dialect.js';
 import { collect } from '../../support/collections.js';
 import { leavesOf } from '../columns.js';
-import { measure, measureOne, type Values } from '../scan.js';
 import { aliased, countIn, ordinals, rowsIn, sharedNeed, type Scope } from '../scope.js';
 import { comparable, isNumeric, type Value } from '../value.js';
 import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings, type Subject } from './column.js';

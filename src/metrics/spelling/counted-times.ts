@@ -1,4 +1,4 @@
-import { when, type Dialect } from '../../sources/dialect.js';
+import { when, type Dialect } from '../../sql/dialect.js';
 import { DAY, SECOND } from '../../support/time.js';
 
 /** A time that is written as a count of units. */

@@ -1,4 +1,4 @@
-import { escapeRegex } from '../../sources/regex.js';
+import { escapeRegex } from '../../sql/regex.js';
 
 /** What countries write in place of a sign. */
 const WORDS = 'Kč zł kr Kr Ft lei Lei лв руб грн ден Fr Rs Rp RM TL'.split(' ');

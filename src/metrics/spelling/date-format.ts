@@ -1,4 +1,4 @@
-import { escapeRegex } from '../../sources/regex.js';
+import { escapeRegex } from '../../sql/regex.js';
 
 /** A format such as `dd.MM.yyyy`, as a regular expression and the way to rewrite its match in ISO order. */
 export interface DateFormat {

@@ -1,4 +1,4 @@
-import { when, type Dialect } from '../../sources/dialect.js';
+import { when, type Dialect } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';
 import { MONTHS, monthShape, parseDateFormat, ZONE, type DateFormat } from './date-format.js';
 import { countDecorated, undecorated } from './decoration.js';

@@ -1,4 +1,4 @@
-import type { Dialect } from '../../sources/dialect.js';
+import type { Dialect } from '../../sql/dialect.js';
 import type { Survey } from './survey.js';
 
 /** Finds full-width digits, and the `="00120"` by which a spreadsheet is told to keep zeros. */

@@ -1,6 +1,6 @@
-import { and, not, when, type Dialect } from '../../sources/dialect.js';
+import type { Values } from '../../sources/scan.js';
+import { and, not, when, type Dialect } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';
-import type { Values } from '../scan.js';
 import { CURRENCY, CURRENCY_NAME, CURRENCY_SIGN, TAKES_DECIMAL_POINT } from './currency.js';
 import { countDecorated, undecorated } from './decoration.js';
 import { bestFitting, type Reading, type Survey } from './survey.js';

@@ -1,5 +1,5 @@
-import type { Dialect } from '../../sources/dialect.js';
-import type { Values } from '../scan.js';
+import type { Values } from '../../sources/scan.js';
+import type { Dialect } from '../../sql/dialect.js';
 
 /** A column of text whose spelling of numbers or dates is to be found. */
 export interface Survey {

@@ -1,7 +1,7 @@
 import { aliased, ordinals, rowsIn } from '../../metrics/scope.js';
 import { comparable, joinKeys } from '../../metrics/value.js';
 import { Field } from '../../options/decorators.js';
-import { and } from '../../sources/dialect.js';
+import { and } from '../../sql/dialect.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';

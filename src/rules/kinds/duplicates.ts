@@ -1,7 +1,7 @@
 import { ROW } from '../../metrics/bound-table.js';
 import { rowsIn } from '../../metrics/scope.js';
 import type { Value } from '../../metrics/value.js';
-import { and, not, or } from '../../sources/dialect.js';
+import { and, not, or } from '../../sql/dialect.js';
 import { plural } from '../../support/wording.js';
 import { candidatesByCluster } from '../duplicates/candidates.js';
 import { CLUSTER, clustered, DuplicatesOptions } from '../duplicates/clusters.js';

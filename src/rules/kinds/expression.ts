@@ -1,6 +1,6 @@
 import type { BoundTable } from '../../metrics/bound-table.js';
 import { Sql } from '../../options/decorators.js';
-import { not, or } from '../../sources/dialect.js';
+import { not, or } from '../../sql/dialect.js';
 import { withZeroDivisorsAsNull } from '../../sql/divisors.js';
 import type { Token } from '../../sql/lexer.js';
 import { shortened } from '../../support/wording.js';

@@ -1,6 +1,6 @@
 import { FORMATS } from '../../metrics/formats.js';
 import { Choice } from '../../options/decorators.js';
-import { not } from '../../sources/dialect.js';
+import { not } from '../../sql/dialect.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { rowPlan } from '../row-rule.js';

@@ -1,7 +1,7 @@
 import { aggregateIn, countIn, sharedNeed } from '../../metrics/scope.js';
 import { adviceOn, isTemporal, parseTime } from '../../metrics/value.js';
 import { Duration, Field } from '../../options/decorators.js';
-import { when } from '../../sources/dialect.js';
+import { when } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';
 import { DAY, HOUR, milliseconds, spanInWords } from '../../support/time.js';
 import { plural } from '../../support/wording.js';

@@ -1,5 +1,5 @@
 import { anyOf, Count } from '../../options/decorators.js';
-import { or } from '../../sources/dialect.js';
+import { or } from '../../sql/dialect.js';
 import { breachInWords, limitConflicts, limitsOf, type Limits } from '../bounds.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';

@@ -1,6 +1,6 @@
 import { anyOf, Text } from '../../options/decorators.js';
-import { not, or } from '../../sources/dialect.js';
-import { regexFault } from '../../sources/regex.js';
+import { not, or } from '../../sql/dialect.js';
+import { regexFault } from '../../sql/regex.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';

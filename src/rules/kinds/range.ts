@@ -1,6 +1,6 @@
 import { literalOf } from '../../metrics/value.js';
 import { anyOf } from '../../options/decorators.js';
-import { or } from '../../sources/dialect.js';
+import { or } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
 import { Bound, breachInWords, limitConflicts, limitsOf } from '../bounds.js';

@@ -1,6 +1,6 @@
 import { ROW } from '../../metrics/bound-table.js';
-import type { Values } from '../../metrics/scan.js';
 import { aliased, rowsIn, type Cell } from '../../metrics/scope.js';
+import type { Values } from '../../sources/scan.js';
 import { grouped, listed, percent } from '../../support/wording.js';
 import type { RuleKind, Verdict } from '../kind.js';
 import { requireMaskedLabels } from '../other-table.js';

@@ -1,7 +1,7 @@
 import { aliased, rowsIn } from '../../metrics/scope.js';
 import { comparable, type Value } from '../../metrics/value.js';
 import { Table, Text } from '../../options/decorators.js';
-import { not } from '../../sources/dialect.js';
+import { not } from '../../sql/dialect.js';
 import { forJoin } from '../common-type.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions, OtherTable } from '../options.js';

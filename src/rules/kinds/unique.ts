@@ -1,7 +1,7 @@
 import { aliased, ordinals, rowsIn, type Scope } from '../../metrics/scope.js';
-import type { Need } from '../../metrics/scan.js';
 import { comparable, joinKeys, type Value } from '../../metrics/value.js';
-import { and, not, or } from '../../sources/dialect.js';
+import type { Need } from '../../sources/scan.js';
+import { and, not, or } from '../../sql/dialect.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';

@@ -1,9 +1,9 @@
 import { normalForm } from '../../metrics/own-types.js';
 import { literalOf, type Value } from '../../metrics/value.js';
 import { Flag, oneOf, Text } from '../../options/decorators.js';
-import { not, or } from '../../sources/dialect.js';
-import { escapeRegex } from '../../sources/regex.js';
 import type { Column, Source } from '../../sources/source.js';
+import { not, or } from '../../sql/dialect.js';
+import { escapeRegex } from '../../sql/regex.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
 import type { RuleKind } from '../kind.js';

@@ -1,6 +1,6 @@
 import { aliased, rawCell, rowsIn, type Scope } from '../../metrics/scope.js';
 import { isNumeric, joinKeys, type Value } from '../../metrics/value.js';
-import { not, when } from '../../sources/dialect.js';
+import { not, when } from '../../sql/dialect.js';
 import { runsOf } from '../../support/collections.js';
 import type { Candidate, Candidates, PlanContext } from '../kind.js';
 import { sidesOf, type ReconcileOptions } from './sides.js';

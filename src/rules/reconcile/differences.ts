@@ -1,7 +1,7 @@
 import { aliased, ordinals, rowsIn } from '../../metrics/scope.js';
 import { isNumeric, joinKeys, type Value } from '../../metrics/value.js';
-import { and, not, or, singleQuoted, when } from '../../sources/dialect.js';
 import type { Scratch } from '../../sources/duckdb/scratch.js';
+import { and, not, or, singleQuoted, when } from '../../sql/dialect.js';
 import { collect } from '../../support/collections.js';
 import type { Side } from './sides.js';
 

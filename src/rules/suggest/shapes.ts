@@ -1,6 +1,6 @@
 import { isPlaceholder } from '../../metrics/profile/meaning.js';
 import { commonest, tallied, totalOf, type Frequencies } from '../../metrics/profile/profile.js';
-import { escapeRegex } from '../../sources/regex.js';
+import { escapeRegex } from '../../sql/regex.js';
 import { groupBy, sum } from '../../support/collections.js';
 import { percent } from '../../support/wording.js';
 import type { Column, Draft } from './suggestion.js';

@@ -1,5 +1,5 @@
-import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../dialect.js';
-import { portableRegex } from '../regex.js';
+import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { portableRegex } from '../../sql/regex.js';
 import type { Column } from '../source.js';
 
 const FLAVOUR = { end: '$', wordBoundary: '\\b', notWordBoundary: '\\B' };

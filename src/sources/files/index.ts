@@ -1,10 +1,10 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Text } from '../../options/decorators.js';
+import { bracketed, doubleQuoted, singleQuoted } from '../../sql/dialect.js';
 import { cached, distinct, inTurn } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
-import { bracketed, doubleQuoted, singleQuoted } from '../dialect.js';
 import { Scratch, startEngine, type Engine } from '../duckdb/scratch.js';
 import { Unreachable } from '../faults.js';
 import {
@@ -16,13 +16,13 @@ import {
   type Table,
   type TableRequest,
 } from '../source.js';
-import { combine, type Part } from './combine.js';
-import { dataFilesIn, findFiles, isFolder, requireInside } from './find.js';
-import type { DataFile } from './format.js';
-import { extensionOf, EXTENSIONS, formatOf } from './formats.js';
-import { totalOf } from './lines.js';
+import { combine, type Part } from './formats/combine.js';
+import type { DataFile } from './formats/format.js';
+import { extensionOf, EXTENSIONS, formatOf } from './formats/formats.js';
+import { totalOf } from './formats/lines.js';
 import { readOptionsOf, TakesReadOptions, type ReadOptions } from './read-options.js';
-import { FileChanged, readWhenStill, type Sighting } from './stillness.js';
+import { dataFilesIn, findFiles, isFolder, requireInside } from './storage/find.js';
+import { FileChanged, readWhenStill, type Sighting } from './storage/stillness.js';
 
 @TakesReadOptions
 class FilesOptions extends SourceOptions {

@@ -13,9 +13,9 @@ import {
   Unreachable,
   valueFault,
 } from '../faults.js';
-import { CONNECT_TIMEOUT } from '../server.js';
+import { CONNECT_TIMEOUT } from '../server/server.js';
+import { TlsPlan, tlsPlanOf, isOnThisMachine, connectByPlan } from '../server/tls.js';
 import type { Row, SourceSettings } from '../source.js';
-import { TlsPlan, tlsPlanOf, isOnThisMachine, connectByPlan } from '../tls.js';
 import type { ServerTraits } from './dialect.js';
 
 const REFUSALS = /ACCESS_DENIED|BAD_DB|PASSWORD|ACCOUNT|NOT_PRIVILEGED|AUTH/;

@@ -1,8 +1,8 @@
 import { IANAZone } from 'luxon';
+import { backslashGroups, BLANKS, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import { cached } from '../../support/collections.js';
 import { DAY, MINUTE } from '../../support/time.js';
-import { backslashGroups, BLANKS, singleQuoted, type Dialect } from '../dialect.js';
-import { LOOKAROUND_BOUNDARIES, portableRegex } from '../regex.js';
 
 /** What has to be asked of the server before SQL can be written for it. */
 export interface ServerTraits {

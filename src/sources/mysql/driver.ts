@@ -1,8 +1,8 @@
 import type { Connection } from 'mysql2';
 import { Locked, TableChanged } from '../faults.js';
-import type { Driver } from '../session.js';
+import type { Driver } from '../server/session.js';
+import { briefly } from '../server/statement.js';
 import type { SourceSettings } from '../source.js';
-import { briefly } from '../statement.js';
 import { connect, drop, rowsOf, sessionSettings, statementFault } from './connection.js';
 import type { ServerTraits } from './dialect.js';
 

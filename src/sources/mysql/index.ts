@@ -1,6 +1,6 @@
 import type { Connection, FieldPacket } from 'mysql2';
+import { qualifiedName, textList, type Dialect } from '../../sql/dialect.js';
 import { batched, collect } from '../../support/collections.js';
-import { qualifiedName, textList, type Dialect } from '../dialect.js';
 import {
   BATCH_ROWS,
   listedBy,
@@ -10,10 +10,10 @@ import {
   serverTable,
   type ServerOptions,
   type ServerSource,
-} from '../server.js';
-import { Session } from '../session.js';
+} from '../server/server.js';
+import { Session } from '../server/session.js';
+import { limited } from '../server/statement.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
-import { limited } from '../statement.js';
 import { columnOf } from './columns.js';
 import { connect, drop, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect, type ServerTraits } from './dialect.js';

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import { DateTime } from 'luxon';
 import type { Connection } from 'mysql2';
-import { qualifiedName, nameParts } from '../dialect.js';
+import { qualifiedName, nameParts } from '../../sql/dialect.js';
+import { faultSince } from '../server/statement.js';
 import type { SourceSettings, Writer } from '../source.js';
-import { faultSince } from '../statement.js';
 import { connect, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect } from './dialect.js';
 

@@ -1,10 +1,10 @@
 import type { Client, CustomTypesConfig } from 'pg';
+import { singleQuoted } from '../../sql/dialect.js';
 import { codeOf, messageOf, UserError } from '../../support/errors.js';
-import { singleQuoted } from '../dialect.js';
 import { Denied, networkFault, NoAnswer, NoSuchTable, refusedLogin, TimedOut, valueFault } from '../faults.js';
-import { CONNECT_TIMEOUT } from '../server.js';
+import { CONNECT_TIMEOUT } from '../server/server.js';
+import { TlsFault } from '../server/tls.js';
 import type { SourceSettings } from '../source.js';
-import { TlsFault } from '../tls.js';
 import { connectByUrl } from './url.js';
 
 const BOOLEAN_OID = 16;

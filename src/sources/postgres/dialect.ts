@@ -1,5 +1,5 @@
-import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../dialect.js';
-import { LOOKAROUND_BOUNDARIES, portableRegex } from '../regex.js';
+import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import type { Column } from '../source.js';
 import { asStringTests } from './simple-pattern.js';
 

@@ -2,9 +2,9 @@ import type { Client } from 'pg';
 import { codeOf } from '../../support/errors.js';
 import { MINUTE } from '../../support/time.js';
 import { Locked, TableChanged, tooOld } from '../faults.js';
-import type { Driver } from '../session.js';
+import type { Driver } from '../server/session.js';
+import { briefly } from '../server/statement.js';
 import type { SourceSettings } from '../source.js';
-import { briefly } from '../statement.js';
 import { connect, localSettings, statementFault } from './connection.js';
 
 // Objects that came with the server have an OID below 16384, and none of its collations ignores case.

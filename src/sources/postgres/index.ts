@@ -1,7 +1,7 @@
 import type { Client } from 'pg';
 import { Flag } from '../../options/decorators.js';
+import { singleQuoted, textList } from '../../sql/dialect.js';
 import { collect } from '../../support/collections.js';
-import { singleQuoted, textList } from '../dialect.js';
 import {
   BATCH_ROWS,
   listedBy,
@@ -10,8 +10,8 @@ import {
   serverOptions,
   serverTable,
   type ServerSource,
-} from '../server.js';
-import { Session, type Work } from '../session.js';
+} from '../server/server.js';
+import { Session, type Work } from '../server/session.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
 import { columnsOf } from './columns.js';
 import { TEXT_VALUES } from './connection.js';

@@ -1,4 +1,4 @@
-import { singleQuoted } from '../dialect.js';
+import { singleQuoted } from '../../sql/dialect.js';
 
 /** One plain character, or a run of a few ASCII characters with a fixed length. */
 const STEP =

@@ -1,6 +1,6 @@
 import type { ClientConfig } from 'pg';
 import { messageOf } from '../../support/errors.js';
-import { connectByPlan, isOnThisMachine, tlsPlanOf } from '../tls.js';
+import { connectByPlan, isOnThisMachine, tlsPlanOf } from '../server/tls.js';
 
 const TLS_PARAMETERS = ['sslmode', 'ssl', 'sslrootcert', 'sslcert', 'sslkey', 'uselibpqcompat'];
 

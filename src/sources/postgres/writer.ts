@@ -1,6 +1,6 @@
-import { qualifiedName, singleQuoted } from '../dialect.js';
+import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
+import { faultSince } from '../server/statement.js';
 import type { Row, SourceSettings, Writer } from '../source.js';
-import { faultSince } from '../statement.js';
 import { connect, localSettings, statementFault } from './connection.js';
 import { postgresDialect as dialect } from './dialect.js';
 

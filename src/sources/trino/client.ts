@@ -6,8 +6,8 @@ import { setTimeout } from 'node:timers/promises';
 import { parse } from 'lossless-json';
 import { SECOND, spanInWords } from '../../support/time.js';
 import { networkFault, refusedLogin, Unreachable } from '../faults.js';
+import { readTlsFile } from '../server/tls.js';
 import type { SourceSettings } from '../source.js';
-import { readTlsFile } from '../tls.js';
 import { type TrinoError, faultOf } from './faults.js';
 
 /** One answer of Trino's protocol. Numbers are kept as their text. */

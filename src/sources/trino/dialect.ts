@@ -1,5 +1,5 @@
-import { BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../dialect.js';
-import { LOOKAROUND_BOUNDARIES, portableRegex } from '../regex.js';
+import { BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 
 const FLAVOUR = { end: '\\z', ...LOOKAROUND_BOUNDARIES };
 const INSTANT = 'timestamp(6) with time zone';

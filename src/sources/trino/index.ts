@@ -1,6 +1,6 @@
+import { doubleQuoted, nameParts, singleQuoted, textList, type Dialect } from '../../sql/dialect.js';
 import { chunks, collect, inTurn } from '../../support/collections.js';
 import { attempt, UserError } from '../../support/errors.js';
-import { doubleQuoted, nameParts, singleQuoted, textList, type Dialect } from '../dialect.js';
 import { Denied, networkFault } from '../faults.js';
 import {
   listedBy,
@@ -10,9 +10,9 @@ import {
   serverTable,
   type ServerOptions,
   type ServerSource,
-} from '../server.js';
+} from '../server/server.js';
+import { limited } from '../server/statement.js';
 import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
-import { limited } from '../statement.js';
 import type { TrinoStatement } from './client.js';
 import { cellOf, columnOf } from './columns.js';
 import { trinoDialect } from './dialect.js';

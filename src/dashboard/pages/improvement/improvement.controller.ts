@@ -7,7 +7,6 @@ import { percent } from '../../../support/wording.js';
 import type { ChartSpec } from '../../chart-spec.js';
 import { ImprovementQueries, type Improvement } from '../../queries/improvement.js';
 import { scoreChart } from '../../queries/score-card.js';
-
 import { download, Page, type Fields } from '../../reply.js';
 
 const SLICES_SHOWN = 12;

@@ -1,10 +1,10 @@
 import { Controller, Get, Query } from '@nestjs/common';
+import { findIncidents } from '../../../monitor/find-incidents.js';
 import { Health } from '../../../monitor/health.js';
 import { LiveConfig } from '../../../monitor/live-config.js';
 import { talliesByTask, trendOf } from '../../../monitor/trend.js';
 import { Store } from '../../../store/store.js';
 import { Clock } from '../../../support/time.js';
-import { findIncidents } from '../../../monitor/find-incidents.js';
 import { periodOf } from '../../queries/period.js';
 import { scoreCard } from '../../queries/score-card.js';
 import { TaskQueries } from '../../queries/tasks.js';

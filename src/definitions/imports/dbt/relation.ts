@@ -1,4 +1,4 @@
-import { EXTENSIONS, extensionOf } from '../../../sources/files/formats.js';
+import { EXTENSIONS, extensionOf } from '../../../sources/files/formats/formats.js';
 import type { Section } from '../../options.js';
 import { joined, mapOf, textOf } from '../finding.js';
 import { isTemplate } from './jinja.js';

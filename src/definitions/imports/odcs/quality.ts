@@ -1,4 +1,4 @@
-import { singleQuoted } from '../../../sources/dialect.js';
+import { singleQuoted } from '../../../sql/dialect.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Section } from '../../options.js';
 import {

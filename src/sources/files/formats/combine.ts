@@ -1,0 +1,99 @@
+import { doubleQuoted, not, when } from '../../../sql/dialect.js';
+import { groupBy } from '../../../support/collections.js';
+import { listed } from '../../../support/wording.js';
+import { columnOf } from '../../duckdb/columns.js';
+import { duckdbDialect } from '../../duckdb/dialect.js';
+import type { Column, Table } from '../../source.js';
+import { withPartitionColumns } from '../storage/partitions.js';
+import { commonType } from './common-type.js';
+import type { DataFile, FileTable } from './format.js';
+import { totalOf } from './lines.js';
+
+export type Part = FileTable & { file: DataFile };
+type PartColumn = FileTable['columns'][number];
+
+const keyOf = (name: string): string => name.toLowerCase();
+
+/** Stacks files by column name, and says which columns cannot be trusted across them. */
+export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'> & { select: string } {
+  const parts = withPartitionColumns(allParts)
+    .filter((part) => part.columns.length)
+    .map((part) => ({ ...part, columns: withUniqueNames(part.columns) }));
+  // The parts of a folder were cut from one table, so a key that one of them lacks was null throughout.
+  const wholeParts = parts.filter(({ omitsNulls }) => !(isFolder && omitsNulls));
+  const columns = [
+    ...groupBy(
+      parts.flatMap((part) => part.columns),
+      ({ name }) => keyOf(name),
+    ),
+  ].map(([key, versions]): Column => {
+    const column = commonColumn(versions);
+    const lacking = wholeParts.filter((part) => !part.columns.some(({ name }) => keyOf(name) === key));
+    const fault = lacking.length
+      ? `Column "${column.name}" is not in ${listed(lacking.map(({ file }) => file.name))}.`
+      : versions.find((version) => version.fault)?.fault;
+    return { ...column, fault, blankIsNull: column.untyped };
+  });
+
+  const selects = parts.map((part) => {
+    const byName = new Map(part.columns.map((column) => [keyOf(column.name), column]));
+    const cells = columns.map((column) => {
+      const own = byName.get(keyOf(column.name));
+      return `${own ? converted(part.omitsNulls ? own : unguarded(own), column) : 'null'} as ${doubleQuoted(column.name)}`;
+    });
+    return `select ${cells.join(', ')} from ${part.from}`;
+  });
+
+  return {
+    select: selects.length ? unionOf(selects) : 'select 1 as nothing where false',
+    isShapeless: !selects.length,
+    columns,
+    isSnapshot: parts.every((part) => part.columns.every(({ untyped }) => untyped)),
+    files: allParts.map(({ file }) => file.name),
+    ...totalOf(allParts.map((part) => ({ ...part, label: allParts.length > 1 ? part.file.name : undefined }))),
+    dotMayGroup: parts.some(({ dotMayGroup }) => dotMayGroup),
+  };
+}
+
+/** Where no type holds them all, each value is read as text, and converted when a rule asks. */
+function commonColumn(versions: Column[]): Column {
+  const { name } = versions[0] as Column;
+  const type = commonType(versions.map(({ nativeType }) => nativeType));
+  if (!type) return { name, type: 'text', nativeType: 'varchar', untyped: true };
+  return { ...(versions.find(({ nativeType }) => nativeType === type) ?? columnOf(name, type)), name };
+}
+
+/** `="00120"` is how a text file tells a spreadsheet to keep the zeros. */
+function unguarded(column: PartColumn): PartColumn {
+  const { sql, untyped } = column;
+  const inner = duckdbDialect.replace(sql, '^="([^"]*)"$', '$1');
+  return untyped ? { ...column, sql: `(case when starts_with(${sql}, '="') then ${inner} else ${sql} end)` } : column;
+}
+
+function converted(own: PartColumn, { nativeType, untyped }: Column): string {
+  // Widened directly, a single-precision 0.1 would become 0.10000000149.
+  const exact = own.float === 'single' ? `cast(${own.sql} as varchar)` : own.sql;
+  const sql = own.nativeType === nativeType ? own.sql : `cast(${exact} as ${nativeType})`;
+  return untyped ? when(not(duckdbDialect.isBlank(sql)), sql) : sql;
+}
+
+/** Nested in halves: a flat chain of a thousand files is too deep for the parser. */
+function unionOf(selects: string[]): string {
+  if (selects.length === 1) return selects[0] ?? '';
+  const half = selects.length >> 1;
+  return `(${unionOf(selects.slice(0, half))}) union all (${unionOf(selects.slice(half))})`;
+}
+
+function withUniqueNames(columns: FileTable['columns']): FileTable['columns'] {
+  const namesakes = groupBy(columns, ({ name }) => keyOf(name));
+  return columns.map((column) => {
+    const same = namesakes.get(keyOf(column.name)) ?? [];
+    if (same.length === 1) return column;
+    const name = same[0] === column ? column.name : `${column.name} (${same.indexOf(column) + 1})`;
+    return {
+      ...column,
+      name,
+      fault: `${same.length} columns are named "${column.name}". Rename one, or check "headerRow".`,
+    };
+  });
+}

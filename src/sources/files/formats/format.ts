@@ -1,0 +1,41 @@
+import { singleQuoted } from '../../../sql/dialect.js';
+import type { Scratch } from '../../duckdb/scratch.js';
+import type { Column } from '../../source.js';
+import type { ReadOptions } from '../read-options.js';
+import type { Partition } from '../storage/partitions.js';
+import type { Account } from './lines.js';
+
+export interface DataFile {
+  path: string;
+  /** Relative to the source's folder. */
+  name: string;
+  /** What the `key=value` folders above it say. */
+  partitions?: Partition[];
+}
+
+export interface FileTable extends Account {
+  from: string;
+  /** Each column with the SQL that reads it from `from`. */
+  columns: (Column & { sql: string })[];
+  dotMayGroup?: boolean;
+  /** Whether a column that holds nothing may be left out of the file. */
+  omitsNulls?: boolean;
+}
+
+export interface FileFormat {
+  read(file: DataFile, options: ReadOptions, scratch: Scratch): Promise<FileTable>;
+}
+
+export const NOTHING: FileTable = { from: '', columns: [] };
+
+export const LONGEST_LINE = 16 * 1024 * 1024;
+export const MOST_COLUMNS = 5000;
+
+export function textColumns(names: string[]): FileTable['columns'] {
+  return names.map((name, index) => ({ name, sql: `c${index}`, type: 'text', nativeType: 'varchar', untyped: true }));
+}
+
+/** DuckDB reads every path as a glob. */
+export function pathLiteral(path: string): string {
+  return singleQuoted(path.replace(/[[*?]/g, '[$&]'));
+}

@@ -1,0 +1,70 @@
+import type { Scratch } from '../../../duckdb/scratch.js';
+import type { ReadOptions } from '../../read-options.js';
+import { NOTHING, type DataFile, type FileTable } from '../format.js';
+import { isBlankRow, isFilled } from '../grid/cells.js';
+import { loadGrid } from '../grid/grid.js';
+import { headOf, layoutOf, type GridRow } from '../grid/layout.js';
+import { sifted } from '../grid/sift.js';
+import { totalOf } from '../lines.js';
+import { FormulaSurvey } from './formulas.js';
+import { filledAcross, filledDown, mergesIn, type MergedRow } from './merges.js';
+import { accountForSheets } from './other-sheets.js';
+import type { XlsxPackage } from './package.js';
+import { rowsOf } from './rows.js';
+import { chooseSheet, readWorkbook } from './workbook.js';
+
+/** The columns of a sheet that its table takes up. */
+interface Extent {
+  indent: number;
+  width: number;
+}
+
+export async function readSheet(
+  zip: XlsxPackage,
+  file: DataFile,
+  options: ReadOptions,
+  scratch: Scratch,
+): Promise<FileTable> {
+  const workbook = await readWorkbook(zip);
+  const sheet = chooseSheet(workbook, file, options.sheet);
+  const merges = await mergesIn(zip.text(sheet.part), file);
+  const rows = (): AsyncIterable<MergedRow> => filledDown(rowsOf(zip, workbook, sheet), merges);
+
+  const head = await headOf(rows(), options);
+  const extent = extentOf(head.filter(({ line }) => line >= (options.headerRow ?? 0)));
+  const squaredHead = head.map((row) => (row.line < (options.headerRow ?? 0) ? row : squared(row, extent)));
+  const layout = layoutOf(file, squaredHead, options);
+  const others = options.sheet === undefined ? workbook.sheets.filter((other) => other !== sheet) : [];
+  const otherSheets = await accountForSheets(zip, workbook, others, layout?.header ?? []);
+  if (!layout) return { ...NOTHING, ...otherSheets };
+
+  const { bodyLine, names } = layout;
+  const formulas = new FormulaSurvey(workbook);
+  async function* body(): AsyncGenerator<GridRow> {
+    for await (const row of rows()) {
+      if (row.line < bodyLine) continue;
+      formulas.add(row);
+      yield squared({ ...row, cells: filledAcross(row, extent.indent + names.length) }, extent);
+    }
+  }
+  const table = await sifted(await loadGrid(body(), layout, options, scratch), layout, options, scratch);
+  if (workbook.awaitsCalculation) formulas.requireComputed(file, table.footerLine);
+  return { ...table, ...totalOf([table, otherSheets]) };
+}
+
+/** A table need not start in the first column. */
+function extentOf(head: GridRow[]): Extent {
+  const starts = head.map(({ cells }) => cells.findIndex(isFilled)).filter((index) => index >= 0);
+  const indent = starts.length ? Math.min(...starts) : 0;
+  return { indent, width: Math.max(0, ...head.map(({ cells }) => cells.length - indent)) };
+}
+
+/** In a sheet, a row simply ends at its last filled cell. */
+function squared({ line, lastLine, cells, fault }: GridRow, { indent, width }: Extent): GridRow {
+  return {
+    line,
+    lastLine,
+    cells: Array.from({ length: Math.max(width, cells.length - indent) }, (_, index) => cells[indent + index] ?? null),
+    fault: fault ?? (isBlankRow(cells.slice(0, indent)) ? undefined : 'has a cell to the left of the table'),
+  };
+}

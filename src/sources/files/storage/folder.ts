@@ -1,0 +1,43 @@
+import { readdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { glob } from 'tinyglobby';
+import { groupBy } from '../../../support/collections.js';
+import { UserError } from '../../../support/errors.js';
+import { listed } from '../../../support/wording.js';
+import { extensionOf, EXTENSIONS, familyOf } from '../formats/formats.js';
+
+/** These keep old versions of their rows beside the current ones, and only their log says which are which. */
+const TABLE_LOGS: Record<string, string> = { _delta_log: 'Delta Lake', '.hoodie': 'Hudi' };
+
+/** What Spark and Hive leave beside the parts, such as `_SUCCESS` and `_temporary`. A column may start with `_`. */
+const isBookkeeping = (step: string): boolean =>
+  step.startsWith('.') ||
+  (step.startsWith('_') && !step.includes('=')) ||
+  /(\._COPYING_|_\$folder\$|\.crc)$/.test(step);
+const isDocument = (name: string): boolean =>
+  /^(readme|licen[cs]e)(\.txt)?$|\.(md|rst|html?|log)$/i.test(basename(name));
+
+/** The files under a folder that could be parts of its table. */
+export async function filesUnder(path: string, name: string): Promise<string[]> {
+  const log = (await readdir(path)).find((entry) => Object.hasOwn(TABLE_LOGS, entry));
+  if (log) {
+    throw new UserError(
+      `${name} is a ${TABLE_LOGS[log]} table, whose files also hold rows that were deleted. Check it through Trino, or check an export.`,
+    );
+  }
+  const found = await glob('**', { cwd: path });
+  return found
+    .filter((file) => !file.split('/').some(isBookkeeping) && !isDocument(file))
+    .map((file) => join(name, file));
+}
+
+/** Leaving out a file of another kind would leave its rows unchecked, in silence. */
+export function requireOneFormat(names: string[], folder: string): void {
+  const mend = 'Name the files to read with a glob in "table".';
+  const unknown = names.filter((name) => extensionOf(name) && !EXTENSIONS.includes(extensionOf(name)));
+  if (unknown.length)
+    throw new UserError(`${folder} holds files of a kind that is not read: ${listed(unknown)}. ${mend}`);
+  const examples = [...groupBy(names.filter(extensionOf), familyOf).values()].flatMap(([first]) => first ?? []);
+  if (examples.length > 1)
+    throw new UserError(`${folder} holds files of several formats, such as ${listed(examples)}. ${mend}`);
+}

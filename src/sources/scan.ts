@@ -1,0 +1,93 @@
+import { collect, distinct, groupBy } from '../support/collections.js';
+import { UserError } from '../support/errors.js';
+import { grouped } from '../support/wording.js';
+import { NoAnswer } from './faults.js';
+import type { Row, Source } from './source.js';
+
+/** Aggregates that someone wants from a relation. Needs with the same relation and groups share one scan. */
+export interface Need {
+  source: Source;
+  /** What follows FROM, with any joins and WHERE. */
+  from: string;
+  groups: string[];
+  aggregates: Record<string, string>;
+  /** The most groups that may come back. */
+  mostGroups?: number;
+}
+
+export type Values = Record<string, string | null>;
+
+export interface Measured {
+  labels: Row;
+  values: Values;
+}
+
+export const MOST_GROUPS = 1000;
+
+export const tooManyGroups = (): UserError =>
+  new UserError(`There are more than ${grouped(MOST_GROUPS)} groups, which is the limit. Group by something coarser.`);
+
+/** The needs that can share a statement. */
+export function planScans(needs: Need[]): Need[][] {
+  return [...groupBy(needs, ({ source }) => source).values()]
+    .flatMap((ofSource) => [...groupBy(ofSource, ({ from, groups }) => JSON.stringify([from, groups])).values()])
+    .flatMap(withinColumnLimit);
+}
+
+// PostgreSQL takes 1,664 expressions in a select list.
+const MOST_AGGREGATES = 1000;
+
+function withinColumnLimit(scan: Need[]): Need[][] {
+  if (scan.length === 1 || aggregatesOf(scan).length <= MOST_AGGREGATES) return [scan];
+  return halves(scan).flatMap(withinColumnLimit);
+}
+
+const halves = (scan: Need[]): Need[][] => [scan.slice(0, scan.length >> 1), scan.slice(scan.length >> 1)];
+const aggregatesOf = (scan: Need[]): string[] => distinct(scan.flatMap(({ aggregates }) => Object.values(aggregates)));
+
+export function scanSql(scan: Need[]): string {
+  const { from, groups, mostGroups = MOST_GROUPS } = scan[0] as Need;
+  const cells = [...groups, ...aggregatesOf(scan)].map((sql, index) => `${sql} as m${index}`);
+  const grouping = groups.length
+    ? `\ngroup by ${groups.map((_, index) => index + 1).join(', ')}\nlimit ${mostGroups + 1}`
+    : '';
+  return `select\n  ${cells.join(',\n  ')}\nfrom ${from}${grouping}`;
+}
+
+/** Measures every need. A need that cannot be measured gets its own error and spoils no other. */
+export async function measure(needs: readonly Need[]): Promise<(Measured[] | Error)[]> {
+  const outcomes = new Map<Need, Measured[] | Error>();
+
+  async function run(scan: Need[]): Promise<void> {
+    try {
+      const { source, groups, mostGroups = MOST_GROUPS } = scan[0] as Need;
+      const rows = await collect(source.query(scanSql(scan)));
+      const positions = new Map(aggregatesOf(scan).map((sql, index) => [sql, groups.length + index]));
+      for (const need of scan) {
+        const valuesOf = (row: Row): Values =>
+          Object.fromEntries(
+            Object.entries(need.aggregates).map(([name, sql]) => [name, row[positions.get(sql) ?? -1] ?? null]),
+          );
+        outcomes.set(
+          need,
+          rows.length > mostGroups
+            ? tooManyGroups()
+            : rows.map((row) => ({ labels: row.slice(0, groups.length), values: valuesOf(row) })),
+        );
+      }
+    } catch (error) {
+      const isOneNeedsFault = error instanceof UserError && !(error instanceof NoAnswer);
+      if (isOneNeedsFault && scan.length > 1) for (const half of halves(scan)) await run(half);
+      else for (const need of scan) outcomes.set(need, error as Error);
+    }
+  }
+
+  await Promise.all(planScans([...needs]).map(run));
+  return needs.map((need) => outcomes.get(need) ?? []);
+}
+
+export async function measureOne(need: Need): Promise<Measured[]> {
+  const [outcome = []] = await measure([need]);
+  if (outcome instanceof Error) throw outcome;
+  return outcome;
+}

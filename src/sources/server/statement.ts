@@ -1,0 +1,67 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { TimedOut } from '../faults.js';
+import type { Row, SourceSettings } from '../source.js';
+import { takeSlot } from './slots.js';
+
+/** The fault of a statement that began at `start`, by `performance.now()`. */
+export const faultSince = (start: number, fault: Error): Error =>
+  fault instanceof TimedOut ? fault.orStoppedAfter(performance.now() - start) : fault;
+
+/** How to run one statement on a connection. */
+export interface Statement<C> {
+  connect(): Promise<C>;
+  run(connection: C): AsyncIterable<Row[]>;
+  explain(error: unknown): Error;
+  close(connection: C): Promise<void>;
+  /** Ends the statement on the server, where it would otherwise outlive its client. */
+  cancel(connection: C): Promise<void>;
+}
+
+/** Gives a last word to the server a moment, and no more. Nothing hangs on its answer. */
+export async function briefly(sending: Promise<unknown>): Promise<void> {
+  await Promise.race([sending.catch(() => undefined), pause(GRACE, undefined, { ref: false })]);
+}
+
+// The server enforces the time limit. This is for a statement that has lifted it, or a network that hangs.
+const GRACE = 2000;
+
+/** Runs a statement in one of the source's slots, and cancels it if it is overdue, aborted or abandoned. */
+export async function* limited<C>(settings: SourceSettings, statement: Statement<C>): AsyncGenerator<Row[]> {
+  const { signal, timeout } = settings;
+  const release = await takeSlot(settings);
+
+  const start = performance.now();
+  let isStopped = false;
+  let interrupt: ((error: unknown) => void) | undefined;
+  const reason = (): unknown => (signal.aborted ? signal.reason : new TimedOut(settings));
+  const stop = (): void => {
+    isStopped = true;
+    interrupt?.(reason());
+  };
+  const timer = setTimeout(stop, timeout + GRACE);
+  signal.addEventListener('abort', stop);
+  let connection: C | undefined;
+  let isOver = false;
+  try {
+    signal.throwIfAborted();
+    connection = await statement.connect();
+    const batches = statement.run(connection)[Symbol.asyncIterator]();
+    while (!isOver) {
+      if (isStopped) throw reason();
+      const next = await new Promise<IteratorResult<Row[]>>((resolve, reject) => {
+        interrupt = reject;
+        batches.next().then(resolve, reject);
+      });
+      if (next.done) isOver = true;
+      else yield next.value;
+    }
+  } catch (error) {
+    isOver = !isStopped;
+    throw isStopped || signal.aborted ? reason() : faultSince(start, statement.explain(error));
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', stop);
+    if (connection) await briefly(isOver ? statement.close(connection) : statement.cancel(connection));
+    release();
+  }
+}
