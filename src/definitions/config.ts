@@ -1,6 +1,6 @@
 import type { ActionDefinition, Surroundings } from '../events/action.js';
 import type { Subscription } from '../events/route.js';
-import type { Binding, Naming } from '../metrics/bound-table.js';
+import type { Binding, Naming } from '../fields/bound-table.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';
 import type { KnownTable } from './known-tables.js';

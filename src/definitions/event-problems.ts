@@ -1,5 +1,5 @@
 import { dataRowOptions } from '../events/records.js';
-import { looseName } from '../metrics/columns.js';
+import { looseName } from '../fields/columns.js';
 import type { Problem } from '../options/read.js';
 import type { SourceDefinition } from '../sources/source.js';
 import { fieldsOfCheck } from './check-fields.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { FieldSpec } from '../metrics/bound-table.js';
+import type { FieldSpec } from '../fields/bound-table.js';
 import { optionsOf, valuesOfType, type OptionType } from '../options/registry.js';
 import { RULE_KINDS } from '../rules/index.js';
 import { readOptionsOf } from '../sources/files/read-options.js';

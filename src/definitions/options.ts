@@ -2,8 +2,8 @@ import { CronExpressionParser } from 'cron-parser';
 import { SmtpOptions } from '../events/action.js';
 import { EVENT_TYPES, type EventType } from '../events/notice.js';
 import { outputPathFault } from '../events/records.js';
-import { countedFormat, COUNTED_FORMATS } from '../metrics/spelling/counted-times.js';
-import { parseDateFormat } from '../metrics/spelling/date-format.js';
+import { countedFormat, COUNTED_FORMATS } from '../fields/spelling/counted-times.js';
+import { parseDateFormat } from '../fields/spelling/date-format.js';
 import {
   Choice,
   Count,

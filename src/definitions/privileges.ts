@@ -1,4 +1,4 @@
-import { looseName } from '../metrics/columns.js';
+import { looseName } from '../fields/columns.js';
 import { optionsOf, type OptionsClass } from '../options/registry.js';
 import { RULE_KINDS } from '../rules/index.js';
 import { isRecord } from '../support/collections.js';

@@ -1,5 +1,5 @@
-import { type Binding, type FieldSpec } from '../metrics/bound-table.js';
-import { looseName } from '../metrics/columns.js';
+import { type Binding, type FieldSpec } from '../fields/bound-table.js';
+import { looseName } from '../fields/columns.js';
 import { placeholdersIn, wordsIn } from '../sql/placeholders.js';
 import { distinct, isRecord } from '../support/collections.js';
 import type { Section } from './options.js';

@@ -1,5 +1,5 @@
-import type { Cell } from '../metrics/scope.js';
-import { canonical } from '../metrics/value.js';
+import { canonical } from '../fields/field-sql.js';
+import type { Cell } from '../metrics/row-set.js';
 import type { Row } from '../sources/source.js';
 import type { Mask } from '../support/mask.js';
 import { shortened } from '../support/wording.js';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { usesWindow, type Config, type Task } from '../definitions/config.js';
 import type { ConsolidateOptions } from '../definitions/options.js';
 import { FileOptions, fileOutput } from '../events/actions/file.js';
-import { looseName } from '../metrics/columns.js';
+import { looseName } from '../fields/columns.js';
 import { valuesOfType } from '../options/registry.js';
 import type { Candidates } from '../rules/kind.js';
 import type { OtherTable } from '../rules/options.js';

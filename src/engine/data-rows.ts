@@ -2,7 +2,7 @@ import type { Task } from '../definitions/config.js';
 import type { Surroundings } from '../events/action.js';
 import { dataRowOptions, type OutputOptions } from '../events/records.js';
 import { isClean, type Subscription } from '../events/route.js';
-import type { Scope } from '../metrics/scope.js';
+import type { Scope } from '../metrics/row-set.js';
 import type { Row } from '../sources/source.js';
 import { UserError } from '../support/errors.js';
 import { errorResult, OUTPUT } from './built-in.js';

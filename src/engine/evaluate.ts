@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { usesWindow, type Task } from '../definitions/config.js';
 import { dueWindows, hasNoWindows, type Window } from '../definitions/windows.js';
-import { judgedByNames } from '../metrics/lost-header.js';
+import { judgedByNames } from '../fields/lost-header.js';
 import { DataChanged, NoAnswer, NotArrived } from '../sources/faults.js';
 import { distinct } from '../support/collections.js';
 import { attempt } from '../support/errors.js';

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { aliased, rowsIn, type Cell } from '../metrics/scope.js';
+import { aliased, rowsIn, type Cell } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import { cached } from '../support/collections.js';
 import type { CellReader } from './cells.js';

@@ -1,4 +1,4 @@
-import { aliased, rowsIn, type Cell } from '../metrics/scope.js';
+import { aliased, rowsIn, type Cell } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
 import { and, or, when, whereClause } from '../sql/dialect.js';

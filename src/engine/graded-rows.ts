@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { aliased, rowsIn, type Cell, type Scope } from '../metrics/scope.js';
+import { aliased, rowsIn, type Cell, type Scope } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
 import { and, or } from '../sql/dialect.js';

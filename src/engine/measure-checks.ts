@@ -1,4 +1,4 @@
-import { sharedNeed } from '../metrics/scope.js';
+import { sharedNeed } from '../metrics/row-set.js';
 import type { Plan } from '../rules/kind.js';
 import { measure, measureOne, MOST_GROUPS, tooManyGroups, type Measured } from '../sources/scan.js';
 import { groupBy } from '../support/collections.js';

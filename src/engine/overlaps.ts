@@ -1,9 +1,9 @@
 import type { DateTime } from 'luxon';
 import type { Config, Task } from '../definitions/config.js';
+import { canonical, isNumeric, literalOf } from '../fields/field-sql.js';
 import type { Overlap } from '../metrics/profile/profile.js';
 import type { Findings } from '../metrics/profile/table.js';
-import { rowsIn } from '../metrics/scope.js';
-import { canonical, isNumeric, literalOf } from '../metrics/value.js';
+import { rowsIn } from '../metrics/row-set.js';
 import type { OpenSources } from '../sources/open-sources.js';
 import { collect, distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';

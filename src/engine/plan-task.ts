@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { usesWindow, type Check, type Task } from '../definitions/config.js';
 import { dueWindows, type Window } from '../definitions/windows.js';
-import type { Cell, Scope } from '../metrics/scope.js';
+import type { Cell, Scope } from '../metrics/row-set.js';
 import type { Plan, PlanContext } from '../rules/kind.js';
 import type { OpenSources } from '../sources/open-sources.js';
 import { UserError } from '../support/errors.js';

@@ -1,7 +1,7 @@
 import type { Task } from '../definitions/config.js';
 import { cutOf, type KnownTable } from '../definitions/known-tables.js';
-import { looseName, overlap, withMembers } from '../metrics/columns.js';
-import { taintOfViews } from '../metrics/view-taint.js';
+import { looseName, overlap, withMembers } from '../fields/columns.js';
+import { taintOfViews } from '../fields/view-taint.js';
 import { familyOf } from '../sources/files/formats/formats.js';
 import { readOptionsOf, type ReadOptions } from '../sources/files/read-options.js';
 import type { OpenSources } from '../sources/open-sources.js';

@@ -1,10 +1,10 @@
 import { DateTime } from 'luxon';
 import type { Config, Task } from '../definitions/config.js';
 import { dueWindows } from '../definitions/windows.js';
-import { BoundTable } from '../metrics/bound-table.js';
+import { BoundTable } from '../fields/bound-table.js';
 import type { ColumnProfile, Profile } from '../metrics/profile/profile.js';
 import { examine, type Findings } from '../metrics/profile/table.js';
-import { rowsIn, scopeOf, type Scope } from '../metrics/scope.js';
+import { rowsIn, scopeOf, type Scope } from '../metrics/row-set.js';
 import type { OpenSources } from '../sources/open-sources.js';
 import type { Mask } from '../support/mask.js';
 import { openTask } from './open-table.js';

@@ -1,5 +1,5 @@
 import type { Check, Task } from '../definitions/config.js';
-import type { Scope } from '../metrics/scope.js';
+import type { Scope } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { CellReader } from './cells.js';
 import type { Evaluation, Result } from './result.js';

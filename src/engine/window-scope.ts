@@ -1,8 +1,8 @@
 import type { DateTime } from 'luxon';
 import type { WindowOptions } from '../definitions/options.js';
 import type { Window } from '../definitions/windows.js';
-import { countIn, sharedNeed, type Scope } from '../metrics/scope.js';
-import { adviceOn, isTemporal, type Value } from '../metrics/value.js';
+import { adviceOn, isTemporal, type Value } from '../fields/field-sql.js';
+import { countIn, sharedNeed, type Scope } from '../metrics/row-set.js';
 import { measureOne, MOST_GROUPS } from '../sources/scan.js';
 import { and } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';

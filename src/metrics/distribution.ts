@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
+import { comparable, type Value } from '../fields/field-sql.js';
 import type { Need, Values } from '../sources/scan.js';
 import type { Column } from '../sources/source.js';
 import { when } from '../sql/dialect.js';
 import { distinct, sum } from '../support/collections.js';
-import { aliased, ordinals, rowsIn, type Scope } from './scope.js';
-import { comparable, type Value } from './value.js';
+import { aliased, ordinals, rowsIn, type Scope } from './row-set.js';
 
 /** Numbers as evenly spaced quantiles, or categories as shares by a hash of their value. */
 export type Distribution = { count: number } & ({ quantiles: number[] } | { shares: Record<string, number> });

@@ -1,11 +1,11 @@
+import { ROW } from '../fields/bound-table.js';
+import { canonical, comparable, isNumeric, isTemporal, type Value } from '../fields/field-sql.js';
 import type { Need, Values } from '../sources/scan.js';
 import type { FieldType } from '../sources/source.js';
 import { when } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
-import { ROW } from './bound-table.js';
-import { aggregateIn, countIn, ownNeed, rowsIn, sharedNeed, type Scope } from './scope.js';
-import { canonical, comparable, isNumeric, isTemporal, type Value } from './value.js';
+import { aggregateIn, countIn, ownNeed, rowsIn, sharedNeed, type Scope } from './row-set.js';
 
 /** How to measure one metric, and read the number off the measurement. */
 export interface MetricPlan {

@@ -1,11 +1,11 @@
 import type { DateTime } from 'luxon';
+import { BoundTable, ROW } from '../fields/bound-table.js';
+import { canonical, type Value } from '../fields/field-sql.js';
+import { normalForm } from '../fields/own-types.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import type { Row } from '../sources/source.js';
 import { distinct } from '../support/collections.js';
-import { BoundTable, ROW } from './bound-table.js';
-import { normalForm } from './own-types.js';
-import { aliased, rowsIn, type Cell, type Rows } from './scope.js';
-import { canonical, type Value } from './value.js';
+import { aliased, rowsIn, type Cell, type Rows } from './row-set.js';
 
 export interface Staged {
   rows: Rows;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { knownAs } from '../engine/same-table.js';
-import { mayBeCell } from '../metrics/columns.js';
+import { mayBeCell } from '../fields/columns.js';
 import { withSources } from '../sources/open-sources.js';
 import { insertAll, select, selectOne, type Db } from '../store/sql.js';
 import { Store } from '../store/store.js';

@@ -1,4 +1,4 @@
-import { isIsoTime, parseTime } from '../metrics/value.js';
+import { isIsoTime, parseTime } from '../fields/field-sql.js';
 import { Text } from '../options/decorators.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { grouped } from '../support/wording.js';

@@ -1,6 +1,6 @@
-import { UUID } from '../metrics/own-types.js';
-import type { Scope } from '../metrics/scope.js';
-import type { Value } from '../metrics/value.js';
+import type { Value } from '../fields/field-sql.js';
+import { UUID } from '../fields/own-types.js';
+import type { Scope } from '../metrics/row-set.js';
 import type { Column, FieldType, OwnType } from '../sources/source.js';
 
 /** A field of one table. */

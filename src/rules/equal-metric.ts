@@ -1,6 +1,6 @@
+import { canonical } from '../fields/field-sql.js';
 import type { MetricPlan } from '../metrics/metrics.js';
-import type { Scope } from '../metrics/scope.js';
-import { canonical } from '../metrics/value.js';
+import type { Scope } from '../metrics/row-set.js';
 import { measureOne, type Measured } from '../sources/scan.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { plural } from '../support/wording.js';

@@ -1,5 +1,5 @@
 import type { DateTime } from 'luxon';
-import type { Cell, Rows, Scope } from '../metrics/scope.js';
+import type { Cell, Rows, Scope } from '../metrics/row-set.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import type { Measured, Need, Values } from '../sources/scan.js';

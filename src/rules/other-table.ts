@@ -1,6 +1,6 @@
-import type { Rows, Scope } from '../metrics/scope.js';
+import type { Value } from '../fields/field-sql.js';
+import type { Rows, Scope } from '../metrics/row-set.js';
 import { needsNormalForm, stage, type Staged } from '../metrics/stage.js';
-import type { Value } from '../metrics/value.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import { UserError } from '../support/errors.js';
 import type { PlanContext } from './kind.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { countIn, rawCell, sharedNeed, type Cell, type Rows } from '../metrics/scope.js';
-import { adviceOn, type Value } from '../metrics/value.js';
+import { adviceOn, type Value } from '../fields/field-sql.js';
+import { countIn, rawCell, sharedNeed, type Cell, type Rows } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
 import { and, not, or } from '../sql/dialect.js';
 import { distinct } from '../support/collections.js';

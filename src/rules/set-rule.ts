@@ -1,6 +1,6 @@
+import { adviceOn } from '../fields/field-sql.js';
 import { BUILT_IN_METRICS, planMetric, takesField, type MetricPlan } from '../metrics/metrics.js';
-import type { Scope } from '../metrics/scope.js';
-import { adviceOn } from '../metrics/value.js';
+import type { Scope } from '../metrics/row-set.js';
 import { Field, MetricName } from '../options/decorators.js';
 import type { Values } from '../sources/scan.js';
 import { UserError } from '../support/errors.js';

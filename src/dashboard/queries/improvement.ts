@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { fieldsOfCheck } from '../../definitions/check-fields.js';
 import type { Task } from '../../definitions/config.js';
-import { looseName } from '../../metrics/columns.js';
+import { looseName } from '../../fields/columns.js';
 import { Catalogue } from '../../monitor/catalogue.js';
 import { compareRules, movers, type Mover, type Span } from '../../monitor/comparison.js';
 import { explained, slicedBy, type Explained } from '../../monitor/improvement.js';

@@ -1,11 +1,11 @@
+import { canonical, comparable, isNumeric, isTemporal, type Value } from '../../fields/field-sql.js';
 import type { Values } from '../../sources/scan.js';
 import type { FieldType, Row } from '../../sources/source.js';
 import { not, when } from '../../sql/dialect.js';
 import { collect, sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { shortened } from '../../support/wording.js';
-import { countIn, rowsIn, type Scope } from '../scope.js';
-import { canonical, comparable, isNumeric, isTemporal, type Value } from '../value.js';
+import { countIn, rowsIn, type Scope } from '../row-set.js';
 import { characterPattern, isPlaceholder, meaningOf, wordPattern } from './meaning.js';
 import { commonest, tallied, totalOf, type ColumnProfile, type Frequencies } from './profile.js';
 

@@ -1,4 +1,4 @@
-import { FORMATS } from '../formats.js';
+import { FORMATS } from '../../fields/formats.js';
 import { totalOf, type Frequencies } from './profile.js';
 
 export const isPlaceholder = (value: string): boolean =>

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
+import { leavesOf } from '../../fields/columns.js';
+import { comparable, isNumeric, type Value } from '../../fields/field-sql.js';
 import { measure, measureOne, type Values } from '../../sources/scan.js';
 import { or } from '../../sql/dialect.js';
 import { collect } from '../../support/collections.js';
-import { leavesOf } from '../columns.js';
-import { aliased, countIn, ordinals, rowsIn, sharedNeed, type Scope } from '../scope.js';
-import { comparable, isNumeric, type Value } from '../value.js';
+import { aliased, countIn, ordinals, rowsIn, sharedNeed, type Scope } from '../row-set.js';
 import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings, type Subject } from './column.js';
 import type { Dependency, Profile } from './profile.js';
 import { agreementsAmong, coded, dissent, type Agreement, type Coded } from './relations.js';

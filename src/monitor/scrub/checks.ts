@@ -1,5 +1,5 @@
 import type { Spec } from '../../definitions/measure.js';
-import type { Binding } from '../../metrics/bound-table.js';
+import type { Binding } from '../../fields/bound-table.js';
 import { isPlainCount } from '../../metrics/metrics.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import type { Row } from '../../sources/source.js';

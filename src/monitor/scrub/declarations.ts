@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { Config } from '../../definitions/config.js';
 import { fieldsSaying, sensitiveColumns } from '../../definitions/sensitive.js';
-import type { Binding } from '../../metrics/bound-table.js';
-import { looseName, overlap } from '../../metrics/columns.js';
+import type { Binding } from '../../fields/bound-table.js';
+import { looseName, overlap } from '../../fields/columns.js';
 import { distinct } from '../../support/collections.js';
 import { globMatcher } from '../../support/glob.js';
 

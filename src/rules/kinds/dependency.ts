@@ -1,5 +1,5 @@
-import { aliased, ordinals, rowsIn } from '../../metrics/scope.js';
-import { comparable, joinKeys } from '../../metrics/value.js';
+import { comparable, joinKeys } from '../../fields/field-sql.js';
+import { aliased, ordinals, rowsIn } from '../../metrics/row-set.js';
 import { Field } from '../../options/decorators.js';
 import { and } from '../../sql/dialect.js';
 import type { RuleKind } from '../kind.js';

@@ -1,5 +1,5 @@
+import { isNumeric } from '../../fields/field-sql.js';
 import { distanceFrom, planDistribution, type Distribution } from '../../metrics/distribution.js';
-import { isNumeric } from '../../metrics/value.js';
 import { Field, Numeric } from '../../options/decorators.js';
 import { UserError } from '../../support/errors.js';
 import type { RuleKind } from '../kind.js';

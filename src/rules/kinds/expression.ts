@@ -1,4 +1,4 @@
-import type { BoundTable } from '../../metrics/bound-table.js';
+import type { BoundTable } from '../../fields/bound-table.js';
 import { Sql } from '../../options/decorators.js';
 import { not, or } from '../../sql/dialect.js';
 import { withZeroDivisorsAsNull } from '../../sql/divisors.js';

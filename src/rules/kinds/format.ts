@@ -1,4 +1,4 @@
-import { FORMATS } from '../../metrics/formats.js';
+import { FORMATS } from '../../fields/formats.js';
 import { Choice } from '../../options/decorators.js';
 import { not } from '../../sql/dialect.js';
 import type { RuleKind } from '../kind.js';

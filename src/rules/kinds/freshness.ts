@@ -1,5 +1,5 @@
-import { aggregateIn, countIn, sharedNeed } from '../../metrics/scope.js';
-import { adviceOn, isTemporal, parseTime } from '../../metrics/value.js';
+import { adviceOn, isTemporal, parseTime } from '../../fields/field-sql.js';
+import { aggregateIn, countIn, sharedNeed } from '../../metrics/row-set.js';
 import { Duration, Field } from '../../options/decorators.js';
 import { when } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';

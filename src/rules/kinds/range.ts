@@ -1,4 +1,4 @@
-import { literalOf } from '../../metrics/value.js';
+import { literalOf } from '../../fields/field-sql.js';
 import { anyOf } from '../../options/decorators.js';
 import { or } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';

@@ -1,5 +1,5 @@
-import { aliased, rowsIn } from '../../metrics/scope.js';
-import { comparable, type Value } from '../../metrics/value.js';
+import { comparable, type Value } from '../../fields/field-sql.js';
+import { aliased, rowsIn } from '../../metrics/row-set.js';
 import { Table, Text } from '../../options/decorators.js';
 import { not } from '../../sql/dialect.js';
 import { forJoin } from '../common-type.js';

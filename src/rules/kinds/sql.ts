@@ -1,6 +1,6 @@
-import { BoundTable, ROW } from '../../metrics/bound-table.js';
-import { aliased, rowsIn, scopeOf, type Cell } from '../../metrics/scope.js';
-import { taintedNames } from '../../metrics/taint.js';
+import { BoundTable, ROW } from '../../fields/bound-table.js';
+import { taintedNames } from '../../fields/taint.js';
+import { aliased, rowsIn, scopeOf, type Cell } from '../../metrics/row-set.js';
 import { Sql } from '../../options/decorators.js';
 import { distinct } from '../../support/collections.js';
 import type { RuleKind } from '../kind.js';

@@ -1,5 +1,5 @@
-import { rowsIn, type Rows, type Scope } from '../../metrics/scope.js';
-import { comparable, type Value } from '../../metrics/value.js';
+import { comparable, type Value } from '../../fields/field-sql.js';
+import { rowsIn, type Rows, type Scope } from '../../metrics/row-set.js';
 import { oneOf, Table, Text } from '../../options/decorators.js';
 import { isRecord } from '../../support/collections.js';
 import type { Plan, PlanContext, RuleKind } from '../kind.js';

@@ -1,4 +1,4 @@
-import { adviceOn, isTemporal } from '../../metrics/value.js';
+import { adviceOn, isTemporal } from '../../fields/field-sql.js';
 import { Choice } from '../../options/decorators.js';
 import { FIELD_TYPES, type FieldType } from '../../sources/source.js';
 import { UserError } from '../../support/errors.js';

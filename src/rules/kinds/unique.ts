@@ -1,5 +1,5 @@
-import { aliased, ordinals, rowsIn, type Scope } from '../../metrics/scope.js';
-import { comparable, joinKeys, type Value } from '../../metrics/value.js';
+import { comparable, joinKeys, type Value } from '../../fields/field-sql.js';
+import { aliased, ordinals, rowsIn, type Scope } from '../../metrics/row-set.js';
 import type { Need } from '../../sources/scan.js';
 import { and, not, or } from '../../sql/dialect.js';
 import type { RuleKind } from '../kind.js';

@@ -1,5 +1,5 @@
-import { normalForm } from '../../metrics/own-types.js';
-import { literalOf, type Value } from '../../metrics/value.js';
+import { literalOf, type Value } from '../../fields/field-sql.js';
+import { normalForm } from '../../fields/own-types.js';
 import { Flag, oneOf, Text } from '../../options/decorators.js';
 import type { Column, Source } from '../../sources/source.js';
 import { not, or } from '../../sql/dialect.js';

@@ -1,9 +1,9 @@
-import { FORMATS } from '../../metrics/formats.js';
+import { isNumeric, isTemporal } from '../../fields/field-sql.js';
+import { FORMATS } from '../../fields/formats.js';
 import { spaced } from '../../metrics/profile/meaning.js';
 import { totalOf } from '../../metrics/profile/profile.js';
 import type { Agreement } from '../../metrics/profile/relations.js';
 import type { Findings } from '../../metrics/profile/table.js';
-import { isNumeric, isTemporal } from '../../metrics/value.js';
 import { DAY } from '../../support/time.js';
 import { percent } from '../../support/wording.js';
 import { bestDeterminant, dependencyDraft, gapsAreFillable } from './dependencies.js';

@@ -1,4 +1,4 @@
-import { FORMATS } from '../../../metrics/formats.js';
+import { FORMATS } from '../../../fields/formats.js';
 import { FIELD_TYPES } from '../../../sources/source.js';
 import type { Section } from '../../options.js';
 import { mapOf, mapsOf, skipped, type Finding, type Translation } from '../finding.js';

@@ -1,15 +1,15 @@
-import { expectedColumns } from '../../metrics/bound-table.js';
-import { shownName } from '../../metrics/columns.js';
-import { judgedByNames } from '../../metrics/lost-header.js';
-import { countIn, sharedNeed, type Scope } from '../../metrics/scope.js';
-import { Flag, Text } from '../../options/decorators.js';
-import { FIELD_TYPES } from '../../sources/source.js';
-import { not } from '../../sql/dialect.js';
-import { listed, plural } from '../../support/wording.js';
-import type { RuleKind, Verdict } from '../kind.js';
-import { RuleOptions } from '../options.js';
-import { differencesFromBaseline, remembered, type Differences, type KnownColumn } from '../schema/baseline.js';
-import { columnNamed, differencesFromStated, familyOf } from '../schema/stated.js';
+import { expectedColumns } from '../../../fields/bound-table.js';
+import { shownName } from '../../../fields/columns.js';
+import { judgedByNames } from '../../../fields/lost-header.js';
+import { countIn, sharedNeed, type Scope } from '../../../metrics/row-set.js';
+import { Flag, Text } from '../../../options/decorators.js';
+import { FIELD_TYPES } from '../../../sources/source.js';
+import { not } from '../../../sql/dialect.js';
+import { listed, plural } from '../../../support/wording.js';
+import type { RuleKind, Verdict } from '../../kind.js';
+import { RuleOptions } from '../../options.js';
+import { differencesFromBaseline, remembered, type Differences, type KnownColumn } from './baseline.js';
+import { columnNamed, differencesFromStated, familyOf } from './stated.js';
 
 class SchemaOptions extends RuleOptions {
   @Text('Each column with its type, or "any". Without this, the columns of the last good run.', {

@@ -11,9 +11,9 @@ import { UserError } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
 import { NestedColumn, withMembers, looseName, overlap, shownName } from './columns.js';
 import { Converter, type Converted } from './convert.js';
+import type { Value } from './field-sql.js';
 import { judgedByNames } from './lost-header.js';
-import type { Value } from './value.js';
-import { valueInSql } from './value-in-sql.js';
+import { valueInSql } from './placeholder-sql.js';
 
 export interface FieldSpec {
   type?: FieldType;

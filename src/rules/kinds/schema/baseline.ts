@@ -1,6 +1,6 @@
-import { hasHiddenName, HIDDEN_NAME, looseName, mayBeCell } from '../../metrics/columns.js';
-import type { Column } from '../../sources/source.js';
-import type { Mask } from '../../support/mask.js';
+import { hasHiddenName, HIDDEN_NAME, looseName, mayBeCell } from '../../../fields/columns.js';
+import type { Column } from '../../../sources/source.js';
+import type { Mask } from '../../../support/mask.js';
 
 /** A column as a run remembers it. What a baseline does not record is not compared. */
 export interface KnownColumn {

@@ -1,8 +1,8 @@
-import { aliased, rawCell, rowsIn, type Scope } from '../../metrics/scope.js';
-import { isNumeric, joinKeys, type Value } from '../../metrics/value.js';
-import { not, when } from '../../sql/dialect.js';
-import { runsOf } from '../../support/collections.js';
-import type { Candidate, Candidates, PlanContext } from '../kind.js';
+import { isNumeric, joinKeys, type Value } from '../../../fields/field-sql.js';
+import { aliased, rawCell, rowsIn, type Scope } from '../../../metrics/row-set.js';
+import { not, when } from '../../../sql/dialect.js';
+import { runsOf } from '../../../support/collections.js';
+import type { Candidate, Candidates, PlanContext } from '../../kind.js';
 import { sidesOf, type ReconcileOptions } from './sides.js';
 
 /** The records of every table, key by key. */

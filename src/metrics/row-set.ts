@@ -1,8 +1,8 @@
+import type { BoundTable } from '../fields/bound-table.js';
+import type { Value } from '../fields/field-sql.js';
 import type { Need } from '../sources/scan.js';
 import type { FieldType, Source } from '../sources/source.js';
 import { and, when, whereClause } from '../sql/dialect.js';
-import type { BoundTable } from './bound-table.js';
-import type { Value } from './value.js';
 
 /** Something to read from each row. */
 export interface Cell {

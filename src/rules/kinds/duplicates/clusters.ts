@@ -1,13 +1,13 @@
-import { ROW } from '../../metrics/bound-table.js';
-import { aliased, rowsIn, type Cell, type Rows, type Scope } from '../../metrics/scope.js';
-import type { Value } from '../../metrics/value.js';
-import { Choice, Field, Nested, oneOf } from '../../options/decorators.js';
-import type { Scratch } from '../../sources/duckdb/scratch.js';
-import type { Row } from '../../sources/source.js';
-import { chunks, distinct } from '../../support/collections.js';
-import type { PlanContext } from '../kind.js';
-import { RowOptions } from '../options.js';
-import { inScratch } from '../other-table.js';
+import { ROW } from '../../../fields/bound-table.js';
+import type { Value } from '../../../fields/field-sql.js';
+import { aliased, rowsIn, type Cell, type Rows, type Scope } from '../../../metrics/row-set.js';
+import { Choice, Field, Nested, oneOf } from '../../../options/decorators.js';
+import type { Scratch } from '../../../sources/duckdb/scratch.js';
+import type { Row } from '../../../sources/source.js';
+import { chunks, distinct } from '../../../support/collections.js';
+import type { PlanContext } from '../../kind.js';
+import { RowOptions } from '../../options.js';
+import { inScratch } from '../../other-table.js';
 import { MATCH_TYPES, matchCodes, SENSITIVITIES, type MatchType, type Sensitivity } from './match-code.js';
 
 class Match {

@@ -1,15 +1,15 @@
-import { looseName, leavesOf } from '../../metrics/columns.js';
-import { rawCell, type Scope } from '../../metrics/scope.js';
-import type { Staged } from '../../metrics/stage.js';
-import type { Value } from '../../metrics/value.js';
-import { Field, Table, Text, Threshold } from '../../options/decorators.js';
-import type { Scratch } from '../../sources/duckdb/scratch.js';
-import { distinct } from '../../support/collections.js';
-import { UserError } from '../../support/errors.js';
-import { inCommonType } from '../common-type.js';
-import type { PlanContext } from '../kind.js';
-import { OtherTable, RowOptions } from '../options.js';
-import { inScratch } from '../other-table.js';
+import { looseName, leavesOf } from '../../../fields/columns.js';
+import type { Value } from '../../../fields/field-sql.js';
+import { rawCell, type Scope } from '../../../metrics/row-set.js';
+import type { Staged } from '../../../metrics/stage.js';
+import { Field, Table, Text, Threshold } from '../../../options/decorators.js';
+import type { Scratch } from '../../../sources/duckdb/scratch.js';
+import { distinct } from '../../../support/collections.js';
+import { UserError } from '../../../support/errors.js';
+import { inCommonType } from '../../common-type.js';
+import type { PlanContext } from '../../kind.js';
+import { OtherTable, RowOptions } from '../../options.js';
+import { inScratch } from '../../other-table.js';
 
 class NamedTable extends OtherTable {
   @Text('What results and "consolidate" call it. The default is its source, or else its table.') name?: string;

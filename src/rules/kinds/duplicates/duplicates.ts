@@ -1,12 +1,12 @@
-import { ROW } from '../../metrics/bound-table.js';
-import { rowsIn } from '../../metrics/scope.js';
-import type { Value } from '../../metrics/value.js';
-import { and, not, or } from '../../sql/dialect.js';
-import { plural } from '../../support/wording.js';
-import { candidatesByCluster } from '../duplicates/candidates.js';
-import { CLUSTER, clustered, DuplicatesOptions } from '../duplicates/clusters.js';
-import type { RuleKind } from '../kind.js';
-import { joinOn, rowPlan } from '../row-rule.js';
+import { ROW } from '../../../fields/bound-table.js';
+import type { Value } from '../../../fields/field-sql.js';
+import { rowsIn } from '../../../metrics/row-set.js';
+import { and, not, or } from '../../../sql/dialect.js';
+import { plural } from '../../../support/wording.js';
+import type { RuleKind } from '../../kind.js';
+import { joinOn, rowPlan } from '../../row-rule.js';
+import { candidatesByCluster } from './candidates.js';
+import { CLUSTER, clustered, DuplicatesOptions } from './clusters.js';
 
 export const duplicates: RuleKind<DuplicatesOptions> = {
   name: 'duplicates',

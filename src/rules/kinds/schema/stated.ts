@@ -1,5 +1,5 @@
-import { leavesOf, looseName, overlap, withMembers } from '../../metrics/columns.js';
-import type { Column, FieldType, OwnType } from '../../sources/source.js';
+import { leavesOf, looseName, overlap, withMembers } from '../../../fields/columns.js';
+import type { Column, FieldType, OwnType } from '../../../sources/source.js';
 import { typeOf, type Differences } from './baseline.js';
 
 const SPELLINGS: [RegExp, FieldType, OwnType?][] = [

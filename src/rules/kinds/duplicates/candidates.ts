@@ -1,8 +1,8 @@
-import { ROW } from '../../metrics/bound-table.js';
-import { aliased, rowsIn, type Cell, type Scope } from '../../metrics/scope.js';
-import { runsOf } from '../../support/collections.js';
-import { NUMBER } from '../../support/exact.js';
-import type { Candidate, Candidates, PlanContext } from '../kind.js';
+import { ROW } from '../../../fields/bound-table.js';
+import { aliased, rowsIn, type Cell, type Scope } from '../../../metrics/row-set.js';
+import { runsOf } from '../../../support/collections.js';
+import { NUMBER } from '../../../support/exact.js';
+import type { Candidate, Candidates, PlanContext } from '../../kind.js';
 import { CLUSTER, clustered, type DuplicatesOptions } from './clusters.js';
 
 const ORDERING = /^(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?\s*$/is;

@@ -2,11 +2,11 @@ import type { Values } from '../sources/scan.js';
 import type { Column, FieldType } from '../sources/source.js';
 import { and, not, or, when, type Dialect } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
+import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type Value } from './field-sql.js';
 import { countedFormat, timeOfCount, plausibleCounts } from './spelling/counted-times.js';
 import { readDates, type DateReading } from './spelling/dates.js';
 import { readNumbers, type NumberHints, type NumberReading } from './spelling/numbers.js';
 import type { Reading, Survey } from './spelling/survey.js';
-import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type Value } from './value.js';
 
 export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'isSnapshot'>, NumberHints {
   /** The column, or the SQL that is bound in its place. */

@@ -1,13 +1,13 @@
-import { ROW } from '../../metrics/bound-table.js';
-import { aliased, rowsIn, type Cell } from '../../metrics/scope.js';
-import type { Values } from '../../sources/scan.js';
-import { grouped, listed, percent } from '../../support/wording.js';
-import type { RuleKind, Verdict } from '../kind.js';
-import { requireMaskedLabels } from '../other-table.js';
-import { candidatesByKey } from '../reconcile/candidates.js';
-import { keepDifferences } from '../reconcile/differences.js';
-import { ReconcileOptions, sidesOf, type Side } from '../reconcile/sides.js';
-import { judgeRows } from '../row-rule.js';
+import { ROW } from '../../../fields/bound-table.js';
+import { aliased, rowsIn, type Cell } from '../../../metrics/row-set.js';
+import type { Values } from '../../../sources/scan.js';
+import { grouped, listed, percent } from '../../../support/wording.js';
+import type { RuleKind, Verdict } from '../../kind.js';
+import { requireMaskedLabels } from '../../other-table.js';
+import { judgeRows } from '../../row-rule.js';
+import { candidatesByKey } from './candidates.js';
+import { keepDifferences } from './differences.js';
+import { ReconcileOptions, sidesOf, type Side } from './sides.js';
 
 const DIFFERENCES = ['changed', 'new', 'deleted'] as const;
 

@@ -1,8 +1,8 @@
-import { aliased, ordinals, rowsIn } from '../../metrics/scope.js';
-import { isNumeric, joinKeys, type Value } from '../../metrics/value.js';
-import type { Scratch } from '../../sources/duckdb/scratch.js';
-import { and, not, or, singleQuoted, when } from '../../sql/dialect.js';
-import { collect } from '../../support/collections.js';
+import { isNumeric, joinKeys, type Value } from '../../../fields/field-sql.js';
+import { aliased, ordinals, rowsIn } from '../../../metrics/row-set.js';
+import type { Scratch } from '../../../sources/duckdb/scratch.js';
+import { and, not, or, singleQuoted, when } from '../../../sql/dialect.js';
+import { collect } from '../../../support/collections.js';
 import type { Side } from './sides.js';
 
 const numbered = (prefix: string, count: number): string[] =>
