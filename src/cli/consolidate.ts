@@ -1,5 +1,5 @@
 import { selectTasks } from '../definitions/load.js';
-import { consolidate } from '../engine/consolidate.js';
+import { consolidate } from '../mending/consolidate.js';
 import { withSources } from '../sources/open-sources.js';
 import { plural } from '../support/wording.js';
 import { stopSignal } from './common.js';

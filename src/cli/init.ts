@@ -3,7 +3,7 @@ import { appendFile, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { readEnvironment } from '../definitions/environment.js';
 import { configSchema } from '../definitions/json-schema.js';
-import { starterConfig, type Starter } from '../engine/starter.js';
+import { starterConfig, type Starter } from '../profiling/starter.js';
 import { SOURCE_TYPES } from '../sources/index.js';
 import { UserError } from '../support/errors.js';
 import { rememberPasswordOf } from '../support/secrets.js';

@@ -1,9 +1,9 @@
 import type { Config, Task } from '../definitions/config.js';
 import { loadConfig, selectTasks } from '../definitions/load.js';
-import { profileTask } from '../engine/profile-task.js';
-import type { ColumnProfile, Counted, Profile } from '../metrics/profile/profile.js';
 import { LiveConfig } from '../monitor/live-config.js';
 import { Profiles } from '../monitor/profiles.js';
+import { profileTask } from '../profiling/profile-task.js';
+import type { ColumnProfile, Counted, Profile } from '../profiling/profile/profile.js';
 import { readable } from '../rules/set-rule.js';
 import { withSources } from '../sources/open-sources.js';
 import { inTurn } from '../support/collections.js';

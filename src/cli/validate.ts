@@ -1,7 +1,7 @@
 import type { Config, Task } from '../definitions/config.js';
-import { checkedColumns } from '../engine/data-rows.js';
-import { planTask } from '../engine/plan-task.js';
+import { planTask } from '../engine/plan/plan-task.js';
 import { dataRowOptions } from '../events/records.js';
+import { checkedColumns } from '../outputs/data-rows.js';
 import { NotArrived } from '../sources/faults.js';
 import { withSources, type OpenSources } from '../sources/open-sources.js';
 import { scanSql } from '../sources/scan.js';

@@ -1,7 +1,7 @@
 import type { Check, Task } from '../definitions/config.js';
 import type { Scope } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
-import type { CellReader } from './cells.js';
+import type { CellReader } from './judge/cells.js';
 import type { Evaluation, Result } from './result.js';
 
 export interface JudgedCheck {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { knownAs } from '../engine/same-table.js';
+import { knownAs } from '../engine/prepare/same-table.js';
 import { mayBeCell } from '../fields/columns.js';
 import { withSources } from '../sources/open-sources.js';
 import { insertAll, select, selectOne, type Db } from '../store/sql.js';

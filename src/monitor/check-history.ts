@@ -1,5 +1,5 @@
 import { measureOf, type Extent, type Spec } from '../definitions/measure.js';
-import { RECENT, type Attendance } from '../engine/absent-groups.js';
+import { RECENT, type Attendance } from '../engine/judge/absent-groups.js';
 import type { Past } from '../rules/kind.js';
 import { select, type Db } from '../store/sql.js';
 

@@ -1,8 +1,8 @@
 import type { Check, Task } from '../definitions/config.js';
 import { extentOf, measureOfCheck } from '../definitions/measure.js';
 import type { Window } from '../definitions/windows.js';
-import { keyShapeOf, Tracker } from '../engine/ledger.js';
-import { byGroup, type Memory } from '../engine/memory.js';
+import { keyShapeOf, Tracker } from '../engine/evidence/violation-diff.js';
+import { byGroup, type Memory } from '../engine/history.js';
 import type { CheckPast, LedgerWithExceptions, Names, StoreView } from './store-reader.js';
 
 /** A former name counts unless something else now goes by it. */

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { dueWindows, windowsIn, type Window } from '../definitions/windows.js';
-import { dataRowSink, writesDataRows } from '../engine/data-rows.js';
 import { evaluate, type Setting } from '../engine/evaluate.js';
-import { retryDelay, setbackOf } from '../engine/patience.js';
 import type { Evaluation } from '../engine/result.js';
+import { retryDelay, setbackOf } from '../engine/retry-delay.js';
 import type { RowSink } from '../engine/row-sink.js';
+import { dataRowSink, writesDataRows } from '../outputs/data-rows.js';
 import { withSources } from '../sources/open-sources.js';
 import type { Db } from '../store/sql.js';
 import { Store } from '../store/store.js';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Tracker } from '../engine/ledger.js';
+import type { Tracker } from '../engine/evidence/violation-diff.js';
 import { insertAll, selectOne, storable, type Db } from '../store/sql.js';
 import { Store } from '../store/store.js';
 import { chunks, sum } from '../support/collections.js';

@@ -1,4 +1,4 @@
-import { BLANK, BUILT_INS } from '../engine/built-in.js';
+import { BLANK, BUILT_INS } from '../engine/judge/built-in.js';
 import type { Evaluation, Result } from '../engine/result.js';
 import type { Incident, Silence } from '../events/entities.js';
 import type { IncidentBook, Subject } from '../events/incident-book.js';

@@ -1,4 +1,4 @@
-import type { Entry } from '../engine/ledger.js';
+import type { Entry } from '../engine/evidence/violation-diff.js';
 import { selectOne, type Db } from '../store/sql.js';
 
 // One string crosses from the database many times faster than rows do. No key, label or scope holds a control character.

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { profileTask } from '../engine/profile-task.js';
-import { suggestRules, type Suggestions } from '../engine/suggest.js';
-import type { Profile } from '../metrics/profile/profile.js';
+import { profileTask } from '../profiling/profile-task.js';
+import type { Profile } from '../profiling/profile/profile.js';
+import { suggestRules, type Suggestions } from '../profiling/suggest-rules.js';
 import { withSources } from '../sources/open-sources.js';
 import { select, selectOne, storable } from '../store/sql.js';
 import { Store } from '../store/store.js';

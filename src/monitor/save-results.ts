@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { isGood } from '../engine/memory.js';
+import { isGood } from '../engine/history.js';
 import { scoreOf, type Evaluation } from '../engine/result.js';
 import { insertAll, storable, type Db } from '../store/sql.js';
 import { groupBy, sum } from '../support/collections.js';

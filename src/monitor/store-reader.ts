@@ -1,8 +1,8 @@
 import type { Extent } from '../definitions/measure.js';
 import type { Listings } from '../definitions/tables.js';
 import type { Definition } from '../definitions/with-dashboard.js';
-import type { Attendance } from '../engine/absent-groups.js';
-import type { Entry } from '../engine/ledger.js';
+import type { Entry } from '../engine/evidence/violation-diff.js';
+import type { Attendance } from '../engine/judge/absent-groups.js';
 import { select, selectOne, type Db } from '../store/sql.js';
 import { inTurn } from '../support/collections.js';
 import { attendanceOf, historyOf, lineageOf, type LabelledPast } from './check-history.js';

@@ -1,9 +1,9 @@
 import type { Check } from '../definitions/config.js';
 import { measureOfCheck, extentOf } from '../definitions/measure.js';
-import type { Attendance } from '../engine/absent-groups.js';
-import { ownFields } from '../engine/evidence.js';
-import { keyShapeOf, Tracker, type Entry } from '../engine/ledger.js';
-import { byGroup, type History, type Memory } from '../engine/memory.js';
+import { ownFields } from '../engine/evidence/evidence.js';
+import { keyShapeOf, Tracker, type Entry } from '../engine/evidence/violation-diff.js';
+import { byGroup, type History, type Memory } from '../engine/history.js';
+import type { Attendance } from '../engine/judge/absent-groups.js';
 import type { FailingRows } from '../rules/kind.js';
 import { select } from '../store/sql.js';
 import type { Store } from '../store/store.js';

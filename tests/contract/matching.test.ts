@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { failedRowsSink } from '../../src/engine/failed-rows.js';
+import { failedRowsSink } from '../../src/outputs/failed-rows.js';
 import { column, onEveryBackend } from '../support/backends.js';
 import { byRule, verdicts } from '../support/project.js';
 

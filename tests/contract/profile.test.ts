@@ -1,6 +1,6 @@
 import { loadConfig } from '../../src/definitions/load.js';
-import { profileTask } from '../../src/engine/profile-task.js';
-import { suggestRules } from '../../src/engine/suggest.js';
+import { profileTask } from '../../src/profiling/profile-task.js';
+import { suggestRules } from '../../src/profiling/suggest-rules.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
 import { onEveryBackend } from '../support/backends.js';

@@ -1,5 +1,5 @@
 import { loadConfig } from '../../src/definitions/load.js';
-import { profileTask } from '../../src/engine/profile-task.js';
+import { profileTask } from '../../src/profiling/profile-task.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
 import { INTERNAL_TO_POSTGRES, TYPED } from '../support/all-types.js';

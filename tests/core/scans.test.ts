@@ -1,5 +1,5 @@
 import { loadConfig } from '../../src/definitions/load.js';
-import { planTask } from '../../src/engine/plan-task.js';
+import { planTask } from '../../src/engine/plan/plan-task.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { planScans, scanSql } from '../../src/sources/scan.js';
 import { FILES, named, NOW, Project } from '../support/project.js';

@@ -6,7 +6,7 @@ import { stringify } from 'yaml';
 import { loadConfig } from '../../src/definitions/load.js';
 import { windowsIn } from '../../src/definitions/windows.js';
 import { evaluate } from '../../src/engine/evaluate.js';
-import { NO_MEMORY } from '../../src/engine/memory.js';
+import { NO_MEMORY } from '../../src/engine/history.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
 import { cleanUp } from './cleanup.js';

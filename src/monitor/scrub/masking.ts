@@ -1,4 +1,4 @@
-import { NO_LABEL } from '../../engine/cells.js';
+import { NO_LABEL } from '../../engine/judge/cells.js';
 import type { Notice, Outcome } from '../../events/notice.js';
 import { MASK_MARK, type Mask } from '../../support/mask.js';
 

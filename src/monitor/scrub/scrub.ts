@@ -1,6 +1,6 @@
 import type { Config } from '../../definitions/config.js';
-import { maskedProfile } from '../../engine/profile-task.js';
 import type { Notice } from '../../events/notice.js';
+import { maskedProfile } from '../../profiling/profile-task.js';
 import { select, selectOne, storable, type Db } from '../../store/sql.js';
 import { inTurn } from '../../support/collections.js';
 import type { Mask } from '../../support/mask.js';

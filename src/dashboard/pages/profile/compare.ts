@@ -1,4 +1,4 @@
-import type { ColumnProfile, Profile } from '../../../metrics/profile/profile.js';
+import type { ColumnProfile, Profile } from '../../../profiling/profile/profile.js';
 import { readable } from '../../../rules/set-rule.js';
 import { distinct } from '../../../support/collections.js';
 import { percent } from '../../../support/wording.js';

@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import type { ColumnProfile, Counted } from '../../../metrics/profile/profile.js';
 import { taskPath } from '../../../monitor/links.js';
 import { Profiles } from '../../../monitor/profiles.js';
+import type { ColumnProfile, Counted } from '../../../profiling/profile/profile.js';
 import { messageOf } from '../../../support/errors.js';
 import { Log } from '../../../support/log.js';
 import { SECOND } from '../../../support/time.js';

@@ -1,0 +1,73 @@
+import { aliased, rowsIn, type Cell } from '../../metrics/row-set.js';
+import type { FailingRows } from '../../rules/kind.js';
+import type { Row } from '../../sources/source.js';
+import { and, or, when, whereClause } from '../../sql/dialect.js';
+import { distinct, groupBy } from '../../support/collections.js';
+
+export function failingSql({ rows, joins, condition, order }: FailingRows, cells: Pick<Cell, 'sql'>[]): string {
+  return `select ${aliased(
+    cells.map(({ sql }) => sql),
+    'c',
+  ).join(', ')}\nfrom ${rowsIn(rows, condition, joins)}${order ? `\norder by ${order}` : ''}`;
+}
+
+/** Someone who wants some cells of one rule's failing rows. */
+export interface Listener {
+  failing: FailingRows;
+  cells: Cell[];
+  /** How many rows fail, and how many of them are wanted. */
+  failed: number;
+  wanted: number;
+  take(cells: Row): void;
+}
+
+/**
+ * Gives each listener its rows. Rules on the same table that want all of theirs share one scan; one that wants only a
+ * few gets its own, which can stop early, and so does one with a join, which could cost the others their parallel plan.
+ * Returns the listeners whose scan failed.
+ */
+export async function readFailingRows(listeners: Listener[]): Promise<Map<Listener, unknown>> {
+  const faults = new Map<Listener, unknown>();
+  const sharesScan = ({ failing, wanted, failed }: Listener): boolean => wanted >= failed && !failing.order;
+  const bySource = groupBy(
+    listeners.filter(({ wanted }) => wanted),
+    ({ failing }) => failing.rows.source,
+  );
+  const scans = [...bySource.values()].flatMap((some) => [
+    ...groupBy(some, (one) =>
+      sharesScan(one) ? `${one.failing.rows.from}${one.failing.joins} ${one.failing.rows.where}` : one,
+    ).values(),
+  ]);
+  await Promise.all(
+    scans.map((scan) => read(scan).catch((error: unknown) => scan.forEach((listener) => faults.set(listener, error)))),
+  );
+  return faults;
+}
+
+async function read(scan: Listener[]): Promise<void> {
+  const [{ failing, cells, wanted, failed, take }] = scan as [Listener];
+  const { source, from, where } = failing.rows;
+  if (scan.length === 1) {
+    // Not limited to the count: rows may have come since, and one left out would look fixed.
+    for await (const batch of source.query(failingSql(failing, cells) + (wanted < failed ? `\nlimit ${wanted}` : '')))
+      batch.forEach((row) => take(row));
+    return;
+  }
+
+  const conditions = scan.map((one) => `(${and(one.failing.rows.filter, one.failing.condition)})`);
+  const selected = distinct(scan.flatMap((one) => one.cells.map(({ sql }) => sql)));
+  const positions = scan.map((one) => one.cells.map(({ sql }) => selected.indexOf(sql)));
+
+  const list = aliased([...selected, ...conditions.map((condition) => when(condition, '1'))], 'c');
+  for await (const batch of source.query(
+    `select ${list.join(', ')}\nfrom ${from}${failing.joins}${whereClause(and(where, or(...conditions)))}`,
+  )) {
+    for (const row of batch) {
+      scan.forEach(
+        (listener, index) =>
+          row[selected.length + index] &&
+          listener.take((positions[index] ?? []).map((position) => row[position] ?? null)),
+      );
+    }
+  }
+}

@@ -1,0 +1,158 @@
+import type { FailingRows } from '../../rules/kind.js';
+import { TableChanged } from '../../sources/faults.js';
+import { cached } from '../../support/collections.js';
+import { grouped } from '../../support/wording.js';
+
+/** Where a row was seen: the window or date of the data, and the rule's group. */
+export interface Place {
+  scope: string;
+  label: string;
+}
+
+/** A key that the ledger has as failing. */
+export interface Entry extends Place {
+  digest: number;
+  isAccepted: boolean;
+}
+
+export interface Violation extends Place {
+  key: string;
+  /** The rule's own fields and any proposal, as JSON. */
+  fields: string;
+  digest: number;
+}
+
+export interface Tally {
+  /** Keys that did not fail last time, those that have returned included. */
+  new: number;
+  /** Keys that were failing already. */
+  open: number;
+  fixed: number;
+  /** Failing rows whose key a steward has accepted. */
+  accepted: number;
+  newKeys: string[];
+}
+
+const NEW_KEYS_KEPT = 10;
+
+/** FNV-1a. It only has to notice that a row's values have changed. */
+function digestOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash;
+}
+
+/** Compares one run's failing rows with the ledger of one rule, and gathers the changes. It does no I/O. */
+export class Tracker {
+  /** Rows to add or update. One that is unchanged is not among them. */
+  readonly written: Violation[] = [];
+  readonly fixed: string[] = [];
+  /** The scopes in which rows were looked at. */
+  seenScopes: string[] = [];
+  /** False if the failing rows could not all be read. Its changes then count for nothing. */
+  isClosed = false;
+  private readonly seen = new Set<string>();
+  private readonly tallies = new Map<string, Map<string, Tally>>();
+  private readonly faults = { keyless: 0, repeated: 0, isCapped: false };
+  private size: number;
+  /** How many failing rows were counted, less how many have been listed. */
+  private unlisted = 0;
+
+  constructor(
+    private readonly entries: Map<string, Entry>,
+    private readonly limit: number,
+  ) {
+    this.size = entries.size;
+  }
+
+  /** How many failing rows are worth reading. Past the limit, only accepted ones still have to be found. */
+  expect(failed: number): number {
+    this.faults.isCapped = failed > this.limit;
+    this.unlisted = failed;
+    return this.faults.isCapped && ![...this.entries.values()].some(({ isAccepted }) => isAccepted)
+      ? this.limit
+      : failed;
+  }
+
+  /** `key` is null for a row that has none. */
+  see(key: string | null, place: Place, fields: string): void {
+    this.unlisted--;
+    if (key === null) return void this.faults.keyless++;
+    const tally = this.tallyOf(place);
+    const entry = this.entries.get(key);
+    if (entry?.isAccepted) tally.accepted++;
+    if (this.seen.has(key)) return void this.faults.repeated++;
+    if (!entry && this.faults.isCapped && this.size >= this.limit) return;
+
+    this.seen.add(key);
+    const digest = digestOf(fields);
+    if (entry) tally.open++;
+    else {
+      this.size++;
+      if (tally.new++ < NEW_KEYS_KEPT) tally.newKeys.push(key);
+    }
+    if (entry?.digest !== digest || entry.scope !== place.scope || entry.label !== place.label)
+      this.written.push({ key, ...place, fields, digest });
+  }
+
+  /** Whether the ledger has open rows from data that this run did not read. */
+  hasEntriesOutside(scopes: ReadonlySet<string>): boolean {
+    return (
+      !this.faults.isCapped && [...this.entries].some(([key, { scope }]) => !scopes.has(scope) && !this.seen.has(key))
+    );
+  }
+
+  /** For a row from other data that has turned up in this run's, and passed. */
+  seePassing(key: string, scope: string): void {
+    const entry = this.entries.get(key);
+    if (entry && !this.seen.has(key)) entry.scope = scope;
+  }
+
+  /** Marks as fixed what no longer fails, but only within the scopes that the run has covered in full. */
+  close(covered: ReadonlySet<string>): void {
+    const gone = [...this.entries].filter(([key, { scope }]) => !this.seen.has(key) && covered.has(scope));
+    // The rows that were counted and not listed may be the accepted ones, so neither verdict can be trusted.
+    if (this.hasChanged && this.unlisted > 0 && gone.some(([, { isAccepted }]) => isAccepted)) throw new TableChanged();
+    this.isClosed = true;
+    if (this.faults.isCapped || this.hasChanged) return;
+    for (const [key, entry] of gone) {
+      this.fixed.push(key);
+      this.tallyOf(entry).fixed++;
+    }
+  }
+
+  /** Where a source has no snapshots, the count and the keys come from two states, and a load can fall between them. */
+  private get hasChanged(): boolean {
+    return !this.faults.isCapped && this.unlisted !== 0;
+  }
+
+  /** The open entries once these changes are made. */
+  remaining(): Map<string, Entry> {
+    const entries = new Map(this.entries);
+    for (const key of this.fixed) entries.delete(key);
+    for (const { key, scope, label, digest } of this.written)
+      entries.set(key, { scope, label, digest, isAccepted: !!entries.get(key)?.isAccepted });
+    return entries;
+  }
+
+  tallyOf({ scope, label }: Place): Tally {
+    const ofScope = cached(this.tallies, scope, () => new Map<string, Tally>());
+    return cached(ofScope, label, () => ({ new: 0, open: 0, fixed: 0, accepted: 0, newKeys: [] }));
+  }
+
+  /** What keeps the ledger from being complete, in words. */
+  get note(): string | undefined {
+    const { keyless, repeated, isCapped } = this.faults;
+    const notes = [
+      keyless && `the key is NULL in ${grouped(keyless)} of them`,
+      repeated && `the key is not unique: ${grouped(repeated)} of them ${repeated === 1 ? 'repeats' : 'repeat'} one`,
+      isCapped && `the ledger follows only ${grouped(this.limit)} keys, and marks none as fixed until fewer fail`,
+      this.hasChanged && 'the table changed during the run, so no row was marked as fixed',
+    ];
+    return notes.filter(Boolean).join('; ') || undefined;
+  }
+}
+
+/** When this changes, the keys that a ledger has stored mean something else. */
+export const keyShapeOf = ({ rows }: FailingRows): string =>
+  JSON.stringify(rows.key.map((cell) => [cell.name, cell.sensitive]));

@@ -1,0 +1,83 @@
+import type { Check } from '../definitions/config.js';
+import type { FailingRows, Past } from '../rules/kind.js';
+import { groupBy } from '../support/collections.js';
+import type { Tracker } from './evidence/violation-diff.js';
+import type { Attendance } from './judge/absent-groups.js';
+import type { Result } from './result.js';
+
+export type History = Map<string | null, Past[]>;
+
+export const byGroup = (pasts: (Past & { label: string })[]): History => groupBy(pasts, ({ label }) => label || null);
+
+/** What one task remembers between runs. */
+export interface Memory {
+  /** The last results before a moment, oldest first, by group. The last good one is always among them. */
+  history(check: Check, before: Date): Promise<History>;
+  /** The groups of the recent runs before a moment, oldest first. */
+  attendance?(check: Check, before: Date): Promise<Attendance[]>;
+  /** Whether some of the rule's failing rows are accepted, so that it cannot be judged without reading them. */
+  hasExceptions?(check: Check): boolean;
+  /** Opens the rule's ledger for this run. */
+  ledger?(check: Check, failing: FailingRows): Promise<Tracker>;
+}
+
+export const NO_MEMORY: Memory = { history: async () => new Map() };
+
+/** A result that laid a first baseline counts as good: there was nothing to hold it against. */
+export function isGood({ status, state }: Pick<Result, 'status' | 'state'>): boolean {
+  return status === 'pass' || (status === 'skip' && state !== undefined && state !== null);
+}
+
+/** An absence that passes, or leaves nothing to judge, ends the wait for its group. */
+const isAwaited = ({ isAbsent, status }: Result): boolean => !isAbsent || (status !== 'skip' && status !== 'pass');
+
+/** A rule's history within one run: what the memory has, and then the run's own earlier windows. */
+export class Recollection {
+  private readonly histories = new Map<Check, History>();
+  private readonly attendances = new Map<Check, Attendance[]>();
+
+  constructor(private readonly memory: Memory) {}
+
+  /** Returns a way to get one group's past as it stood at `at`. */
+  async of(check: Check, at: Date): Promise<(group: string | null) => Past[]> {
+    const { remembers, looksBack } = check.kind;
+    if (!remembers) return () => [];
+    const before = new Date(at.getTime() - (looksBack?.(check.options) ?? 0));
+    const own = this.histories.get(check) ?? new Map<string | null, Past[]>();
+    // Looking back from a later window may reach stored results that the first window could not see.
+    const stored =
+      !this.histories.has(check) || before < at ? await this.memory.history(check, before) : new Map<null, Past[]>();
+    for (const [group, pasts] of stored) {
+      const known = own.get(group) ?? [];
+      own.set(
+        group,
+        [...pasts.filter((past) => !known.some((other) => +other.at === +past.at)), ...known].sort(
+          (a, b) => +a.at - +b.at,
+        ),
+      );
+    }
+    this.histories.set(check, own);
+    return (group) => {
+      const earlier = (own.get(group) ?? []).filter((past) => past.at < before);
+      const lastGood = earlier.findLastIndex(({ good }) => good);
+      return earlier.filter((_, index) => index >= earlier.length - remembers || index === lastGood);
+    };
+  }
+
+  async attendance(check: Check, at: Date): Promise<Attendance[]> {
+    const known = this.attendances.get(check) ?? [...((await this.memory.attendance?.(check, at)) ?? [])];
+    this.attendances.set(check, known);
+    return known;
+  }
+
+  add(check: Check, at: Date, results: Result[]): void {
+    if (results.some(({ group }) => group !== null))
+      this.attendances.get(check)?.push({ at, groups: results.filter(isAwaited).flatMap(({ group }) => group ?? []) });
+    const history = this.histories.get(check);
+    for (const result of history ? results.filter(({ isAbsent }) => !isAbsent) : []) {
+      const pasts = history?.get(result.group) ?? [];
+      history?.set(result.group, pasts);
+      pasts.push({ at, value: result.value, state: result.state, good: isGood(result) });
+    }
+  }
+}

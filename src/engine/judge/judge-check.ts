@@ -1,0 +1,66 @@
+import type { DateTime } from 'luxon';
+import type { Past } from '../../rules/kind.js';
+import { scanSql, type Measured } from '../../sources/scan.js';
+import type { Mask } from '../../support/mask.js';
+import type { Evidence } from '../evidence/evidence.js';
+import type { MeasuredCheck } from '../measure/measure-checks.js';
+import type { Result } from '../result.js';
+import { BLANK, identityOf } from './built-in.js';
+import type { CellReader } from './cells.js';
+
+export interface Judging {
+  at: DateTime;
+  /** The ledger's name for this window. */
+  scope: string;
+  historyOf(group: string | null): Past[];
+  evidence?: Evidence;
+  reader: CellReader;
+  mask: Mask;
+  isLast: boolean;
+  /** The label, for a group that has no row to take it from. */
+  group?: string;
+}
+
+/** One result for each group of one window. */
+export function judgeCheck(
+  { planned: { check, groups }, plan }: MeasuredCheck,
+  measured: Measured[],
+  judging: Judging,
+): Result[] {
+  const { at, scope, historyOf, evidence, reader, mask, isLast } = judging;
+  const common = {
+    ...identityOf(check),
+    ...BLANK,
+    columns: plan.columns,
+    sql: isLast ? scanSql([plan.need]) : undefined,
+  };
+  if (!measured.length) return [{ ...common, status: 'skip', message: 'No rows to check' }];
+
+  return measured
+    .map(({ labels, values }): Result => {
+      const group = judging.group ?? reader.label(groups, labels);
+      const place = { scope, label: group ?? '' };
+      const tally = evidence?.tracker?.tallyOf(place);
+      // Rows may have changed between the count and the listing.
+      const accepted = Math.min(tally?.accepted ?? 0, Number(values.failed ?? Infinity));
+      const verdict = plan.judge(values, { at, history: historyOf(group), accepted, mask });
+      const { value = null, failed } = verdict;
+      const note = failed ? evidence?.tracker?.note : undefined;
+      const sample = failed ? evidence?.sampleAt(place) : undefined;
+      return {
+        ...common,
+        ...verdict,
+        group,
+        status: verdict.status === 'fail' && check.options.severity === 'warn' ? 'warn' : verdict.status,
+        message: note ? `${verdict.message}; ${note}` : verdict.message,
+        value: value !== null && plan.sensitive ? mask(value) : value,
+        sample: sample?.rows.length ? sample : undefined,
+        ...(tally && {
+          accepted,
+          violations: { new: tally.new, open: tally.open, fixed: tally.fixed },
+          newKeys: tally.newKeys,
+        }),
+      };
+    })
+    .sort((a, b) => (a.group ?? '').localeCompare(b.group ?? '', 'en'));
+}

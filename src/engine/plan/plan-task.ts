@@ -1,0 +1,120 @@
+import { DateTime } from 'luxon';
+import { usesWindow, type Check, type Task } from '../../definitions/config.js';
+import { dueWindows, type Window } from '../../definitions/windows.js';
+import type { Cell, Scope } from '../../metrics/row-set.js';
+import type { Plan, PlanContext } from '../../rules/kind.js';
+import type { OpenSources } from '../../sources/open-sources.js';
+import { UserError } from '../../support/errors.js';
+import { listed } from '../../support/wording.js';
+import { openOther, openTask, scopeOfCheck } from '../prepare/open-table.js';
+import { withinWindows } from '../prepare/window-scope.js';
+
+export interface PlanSetting {
+  sources: OpenSources;
+  now: Date;
+  /** The time that the run is for, if it starts late. */
+  slot?: Date;
+  /** Consecutive windows. The default is the one that is due. */
+  windows?: Window[];
+  wholeRows?: boolean;
+  /** Plans without copying or measuring anything. */
+  isDryRun?: boolean;
+}
+
+export interface PlannedCheck {
+  check: Check;
+  /** An error here spoils this check alone. */
+  plan: Plan | Error;
+  /** The rule's own groups. */
+  groups: Cell[];
+  isWindowed: boolean;
+  /** Whether the window's number comes before those groups. */
+  isBucketed: boolean;
+  /** The same rule on no rows at all, for windows and groups that a grouped scan finds nothing in. */
+  planEmpty(): Promise<Plan>;
+}
+
+export interface PlannedTask {
+  scope: Scope;
+  /** The same rows, in any window or none. */
+  whole: Scope;
+  checks: PlannedCheck[];
+  /** The other sources that rules got to read. */
+  reached: string[];
+}
+
+export interface OpenedTask {
+  /** Within the windows. */
+  scope: Scope;
+  whole: Scope;
+  reached: string[];
+  contextFor(isWindowed: boolean): PlanContext;
+}
+
+/** What `{date}` stands for. */
+export const runDateOf = ({ timezone }: Task, { windows, now, slot = now }: PlanSetting): DateTime =>
+  windows?.at(-1)?.start ?? DateTime.fromJSDate(slot, { zone: timezone });
+
+/** Throws if the task's table cannot be opened. */
+export async function openForPlanning(task: Task, setting: PlanSetting): Promise<OpenedTask> {
+  const {
+    sources,
+    slot = setting.now,
+    wholeRows = false,
+    isDryRun = false,
+    windows = dueWindows(task, slot),
+  } = setting;
+  const date = runDateOf(task, { ...setting, windows });
+  const narrowed = async (scope: Scope): Promise<Scope> =>
+    task.options.window && windows ? withinWindows(scope, task.options.window, windows) : scope;
+  const whole = await openTask(task, sources, date);
+  const reached: string[] = [];
+
+  const contextFor = (isWindowed: boolean): PlanContext => ({
+    now: DateTime.fromJSDate(setting.now, { zone: task.timezone }),
+    task: { name: task.name, key: task.options.key },
+    wholeRows,
+    isDryRun,
+    metrics: task.metrics,
+    scratch: (among) => sources.scratchFor(among.map(({ source }) => source)),
+    async open(other, inSameWindow) {
+      const opened = await openOther(other, task, sources, date);
+      const { malformed } = opened.table.table;
+      if (malformed?.count)
+        throw new UserError(
+          `${other.table ?? 'Its query reads a file that'} is not well formed: ${listed(malformed.places, 3, malformed.count)}.`,
+        );
+      reached.push(opened.source.settings.name);
+      return inSameWindow && isWindowed ? narrowed(opened) : opened;
+    },
+  });
+  return { scope: await narrowed(whole), whole, reached, contextFor };
+}
+
+/** Asks each rule what it needs. */
+export async function planTask(task: Task, setting: PlanSetting): Promise<PlannedTask> {
+  const { scope, whole, reached, contextFor } = await openForPlanning(task, setting);
+
+  async function planCheck(check: Check): Promise<PlannedCheck> {
+    const isWindowed = usesWindow(check);
+    const base = isWindowed ? scope : whole;
+    const planOn = async (rows: Scope, options = check.options): Promise<Plan> =>
+      check.kind.plan(options, await scopeOfCheck(rows, { ...check, options }), contextFor(isWindowed));
+    const planned = {
+      check,
+      isWindowed,
+      isBucketed: base.groups.length > 0,
+      planEmpty: () => planOn({ ...whole, where: '1 = 0' }, { ...check.options, groupBy: undefined }),
+    };
+    try {
+      const [plan, groups] = await Promise.all([
+        planOn(base),
+        base.table.rebound(check.bind).values(check.options.groupBy ?? []),
+      ]);
+      return { ...planned, plan, groups };
+    } catch (error) {
+      return { ...planned, plan: error as Error, groups: [] };
+    }
+  }
+  return { scope, whole, reached, checks: await Promise.all(task.checks.map(planCheck)) };
+}

@@ -1,0 +1,89 @@
+import type { DateTime } from 'luxon';
+import type { Check, Task } from '../../definitions/config.js';
+import { conditionsOf, hasDatedTable, seemsDated } from '../../definitions/dated.js';
+import { sensitiveColumns } from '../../definitions/sensitive.js';
+import { BoundTable, type Naming } from '../../fields/bound-table.js';
+import { taintedNames } from '../../fields/taint.js';
+import { cellOf, rawCell, scopeOf, type Scope } from '../../metrics/row-set.js';
+import type { OtherTable } from '../../rules/options.js';
+import { NoSuchTable, NotArrived } from '../../sources/faults.js';
+import { readOptionsOf } from '../../sources/files/read-options.js';
+import type { OpenSources } from '../../sources/open-sources.js';
+import { withDate, withDateInSql, readsRunDate, seemsToReadDateField } from '../../sql/run-date.js';
+import { UserError } from '../../support/errors.js';
+import { sensitiveIn } from './privacy.js';
+
+type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & { source: string };
+
+async function open(place: Place, naming: Naming, task: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+  const source = await sources.get(place.source);
+  if (seemsToReadDateField(place.query ?? '', source.dialect.syntax))
+    throw new UserError(
+      'A "query" has no fields. Write date for its column, or {date:yyyy-MM-dd} for the date of the run.',
+    );
+  const request = {
+    table: place.table && withDate(place.table, date),
+    query: place.query && withDateInSql(place.query, date, false, source.dialect.syntax),
+    read: readOptionsOf(place),
+  };
+  const found = await source.table(request);
+  const columns = await sensitiveIn(
+    { source, request, table: found, query: place.query },
+    naming.sensitiveColumns,
+    task,
+    sources,
+  );
+  const sensitive = place.query ? taintedNames(place.query, columns, source.dialect.syntax) : columns;
+  const table = new BoundTable(source, found, { ...naming, sensitiveColumns: sensitive }, date);
+  return scopeOf(table, { where: await table.filter(place.where) });
+}
+
+/** The task's own table, with its filter and key. */
+export async function openTask(task: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+  const { options, naming, fault } = task;
+  if (fault) throw fault;
+  const scope = await open(options, naming, task, sources, date).catch((error: unknown) => {
+    throw task.match ? withWayOut(error, task) : error;
+  });
+  const key = await Promise.all(options.key.map((field) => scope.table.value(field, 'text')));
+  return { ...scope, key: key.map(rawCell) };
+}
+
+function withWayOut(error: unknown, { options: { table } }: Task): unknown {
+  if (!(error instanceof NoSuchTable || error instanceof NotArrived)) return error;
+  const Fault = error instanceof NotArrived ? NotArrived : NoSuchTable;
+  return new Fault(
+    `${table} matched "tables" before, and has gone. If that is meant, dismiss it on the task's page, or add "!${table}" to "tables".`,
+  );
+}
+
+/** A table that one of the task's rules names. Fields keep their types there, but not their bindings. */
+export function openOther(other: OtherTable, task: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+  const { options, naming } = task;
+  const { bind = {}, source = options.source } = other;
+  const sensitive = [...naming.sensitiveColumns, ...sensitiveColumns(naming.fields, [bind])];
+  return open({ ...other, source }, { ...naming, bind, sensitiveColumns: sensitive }, task, sources, date);
+}
+
+/** Narrows the task's scope to one check: its own bindings, filter and groups. */
+export async function scopeOfCheck(scope: Scope, { bind, options }: Check): Promise<Scope> {
+  const table = scope.table.rebound(bind);
+  const [filter, groups] = await Promise.all([table.filter(options.where), table.values(options.groupBy ?? [])]);
+  return { ...scope, table, filter, groups: [...scope.groups, ...groups.map(cellOf)] };
+}
+
+/** Whether each run reads other data, by a `{date}` in its tables or filters. A table is opened if only that can tell. */
+export async function isDated(task: Task, sources: OpenSources, date: DateTime): Promise<boolean> {
+  const conditions = conditionsOf(task);
+  if (hasDatedTable(task) || conditions.some(({ sql }) => readsRunDate(sql, true))) return true;
+  try {
+    for (const { sql, check, other } of conditions) {
+      const { table } = await (other ? openOther(other, task, sources, date) : openTask(task, sources, date));
+      if (table.rebound(check?.bind ?? {}).readsRunDate(sql)) return true;
+    }
+    return false;
+  } catch {
+    // The run itself meets the same fault, and reports it.
+    return seemsDated(task);
+  }
+}

@@ -1,0 +1,98 @@
+import type { KnownTable } from '../../definitions/known-tables.js';
+import { excluderOf } from '../../definitions/table-patterns.js';
+import { familyOf } from '../../sources/files/formats/formats.js';
+import { fileMatcher } from '../../sources/files/storage/matches.js';
+import type { OpenSources } from '../../sources/open-sources.js';
+import type { Source, Table, TableRequest } from '../../sources/source.js';
+import { nameParts } from '../../sql/dialect.js';
+import { RUN_DATE } from '../../sql/lexer.js';
+import { wordsIn } from '../../sql/placeholders.js';
+import { UserError } from '../../support/errors.js';
+import { globMatcher } from '../../support/glob.js';
+
+/** A table, and how it was asked for. */
+export interface Opened {
+  source: Source;
+  request: TableRequest;
+  table: Table;
+  /** As it was written, before the run's date went in. */
+  query?: string;
+}
+
+/** A date in figures starts with one, so that `{date}.csv` does not stand for every file in its folder. */
+function anyDate(placeholder: string): string {
+  const steps = (placeholder.slice('{date:'.length, -1) || 'y').split('/');
+  // A glob that ends in a bare `*` would miss the folder that a date names.
+  return steps.map((step) => (/^(y|d|H|MM?(?!M))/.test(step) ? '[0-9]{*}' : '?{*}')).join('/');
+}
+
+const onAnyDate = (table: string): string => table.replace(new RegExp(RUN_DATE, 'g'), anyDate);
+
+/** The known tables that share data with this one, however either is spelled. */
+export async function knownAs(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<KnownTable[]> {
+  const alike = known.filter(({ isFiles }) => isFiles === !!opened.source.realPaths);
+  return opened.source.realPaths && alike.length
+    ? withSameFiles(opened, alike, sources)
+    : alike.filter((one) => one.source === opened.source.settings.name && hasSameName(opened, one));
+}
+
+/** Schemas are left out: which one a bare name means is up to the server. */
+export function hasSameName({ request, query }: Opened, known: KnownTable): boolean {
+  const namesIn = ({ table, query: sql = '' }: TableRequest): string[] =>
+    table === undefined ? [...wordsIn(sql)] : nameParts(table.toLowerCase()).slice(-1);
+  if (query && known.query) return query === known.query;
+  const patterns = namesIn({ ...known, table: known.table && onAnyDate(known.table) });
+  return patterns.some((pattern) => namesIn(request).some((name) => name === pattern || globMatcher(pattern)(name)));
+}
+
+/** Whether one of the known tables reads all of this one's files. */
+export async function liesWithin(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<boolean> {
+  const own = await ownPaths(opened);
+  for (const { source, table, among, query, isFiles } of known) {
+    if (query && query === opened.query) return true;
+    if (among && !isListed(opened, source, among)) continue;
+    const paths = new Set(isFiles && table ? await pathsOf(source, onAnyDate(table), sources) : []);
+    if (own.length && own.every((path) => paths.has(path))) return true;
+  }
+  return false;
+}
+
+/** The patterns of `tables` stand only for data files, and not for those that it leaves out. */
+function isListed({ source, table: { files = [] } }: Opened, sourceName: string, entries: string[]): boolean {
+  const isExcluded = excluderOf(entries, [], false);
+  return source.settings.name === sourceName && files.every((file) => familyOf(file) && !isExcluded(file));
+}
+
+async function ownPaths({ source, request, table }: Opened): Promise<string[]> {
+  const names = request.table ? [request.table] : (table.files ?? []);
+  return (await Promise.all(names.map(async (name) => (await source.realPaths?.(name)) ?? []))).flat();
+}
+
+async function withSameFiles(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<KnownTable[]> {
+  const { source, table } = opened;
+  const own = new Set(await ownPaths(opened));
+  const same: KnownTable[] = [];
+  for (const one of known) {
+    const isInSource = one.source === source.settings.name;
+    // Names come first: one bad file among a pattern's matches leaves it with no paths at all.
+    const isSame = one.table
+      ? (isInSource && table.files?.some(fileMatcher(onAnyDate(one.table)))) ||
+        (await pathsOf(one.source, onAnyDate(one.table), sources)).some((path) => own.has(path))
+      : isInSource && (one.query === opened.query || namesAny(one.query ?? '', table.files ?? []));
+    if (isSame) same.push(one);
+  }
+  return same;
+}
+
+const namesAny = (query: string, files: string[]): boolean =>
+  files.some((file) => query.toLowerCase().includes(file.toLowerCase()));
+
+async function pathsOf(source: string, table: string, sources: OpenSources): Promise<string[]> {
+  try {
+    return (await (await sources.get(source)).realPaths?.(table)) ?? [];
+  } catch (error) {
+    // What the other task cannot read is for its own runs to report.
+    if (error instanceof UserError) return [];
+    throw error;
+  }
+}

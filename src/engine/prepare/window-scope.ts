@@ -1,0 +1,56 @@
+import type { DateTime } from 'luxon';
+import type { WindowOptions } from '../../definitions/options.js';
+import type { Window } from '../../definitions/windows.js';
+import { adviceOn, isTemporal, type Value } from '../../fields/field-sql.js';
+import { countIn, sharedNeed, type Scope } from '../../metrics/row-set.js';
+import { measureOne, MOST_GROUPS } from '../../sources/scan.js';
+import { and } from '../../sql/dialect.js';
+import { UserError } from '../../support/errors.js';
+import { plural } from '../../support/wording.js';
+
+const timeOf = async ({ table }: Scope, field: string): Promise<Value> =>
+  table.value(field, await table.likelyType(field, 'temporal'));
+
+/**
+ * Narrows a scope to consecutive windows, with a plain range that an index or partition can serve. Several windows
+ * become one more grouping, whose label is the window's number, from 1.
+ */
+export async function withinWindows(scope: Scope, { field, size }: WindowOptions, windows: Window[]): Promise<Scope> {
+  const { table, source } = scope;
+  const value = await timeOf(scope, field);
+  if (!isTemporal(value.type) || (value.type === 'date' && size === 'hour')) {
+    throw new UserError(
+      `A window of one ${size} needs a ${size === 'hour' ? '' : 'date or '}timestamp, and "${field}" is of type ${value.type}.`,
+    );
+  }
+  const literal = (time: DateTime): string =>
+    value.type === 'date' ? `date '${time.toISODate()}'` : source.dialect.instant(time);
+  const between = (sql: string, margin = 0): string =>
+    `${sql} >= ${literal((windows[0] as Window).start.minus({ days: margin }))} and ${sql} < ${literal((windows.at(-1) as Window).end.plus({ days: margin }))}`;
+  // Where the column has to be converted first, a wider range on the column itself still lets the index work.
+  const isConverted =
+    isTemporal(value.rawType) && value.present !== value.raw && !(await table.columnOf(field)).needsCast;
+  const where = and(scope.where, isConverted ? between(value.raw, 1) : undefined, between(value.present));
+  if (windows.length === 1) return { ...scope, where };
+
+  const sql = source.dialect.bucket(
+    value.present,
+    windows.map(({ start }) => literal(start)),
+  );
+  return {
+    ...scope,
+    where,
+    groups: [{ name: field, sql, type: 'integer', sensitive: false }],
+    mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000),
+  };
+}
+
+/** Says how many rows no window will ever hold, because their time is text that does not convert. */
+export async function rowsInNoWindow(whole: Scope, { field }: WindowOptions): Promise<string | undefined> {
+  const value = await timeOf(whole, field);
+  if (isTemporal(value.rawType) || value.invalid === 'false') return undefined;
+  const [measured] = await measureOne(sharedNeed(whole, { invalid: countIn(whole, value.invalid) }));
+  const count = Number(measured?.values.invalid);
+  if (!count) return undefined;
+  return `no window holds the ${plural(count, 'row')} whose ${field} is not a valid ${value.type}${adviceOn([value])}`;
+}

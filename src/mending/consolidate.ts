@@ -1,0 +1,124 @@
+import { resolve } from 'node:path';
+import { usesWindow, type Config, type Task } from '../definitions/config.js';
+import type { ConsolidateOptions } from '../definitions/options.js';
+import { CellReader } from '../engine/judge/cells.js';
+import { openForPlanning, type PlanSetting } from '../engine/plan/plan-task.js';
+import { scopeOfCheck } from '../engine/prepare/open-table.js';
+import { FileOptions, fileOutput } from '../events/actions/file.js';
+import { looseName } from '../fields/columns.js';
+import { valuesOfType } from '../options/registry.js';
+import type { Candidates } from '../rules/kind.js';
+import type { OtherTable } from '../rules/options.js';
+import type { Row } from '../sources/source.js';
+import { batched } from '../support/collections.js';
+import { UserError } from '../support/errors.js';
+import { maskWith } from '../support/mask.js';
+import { didYouMean, listed } from '../support/wording.js';
+import { bestRecord, combinationOf, type Recipe } from './best-record.js';
+
+/** Writes one best record for each key or cluster, with the origin of each value. No source is changed. */
+export async function consolidate(
+  task: Task,
+  config: Config,
+  setting: PlanSetting & { signal: AbortSignal },
+): Promise<{ count: number; path: string }> {
+  const options = task.options.consolidate;
+  if (!options)
+    throw new UserError(`The task "${task.name}" needs a "consolidate" key, such as { rule: NAME, to: best.csv }.`);
+  const able = task.checks.filter(({ kind }) => kind.candidates);
+  const check = able.find(({ name }) => name === options.rule);
+  if (!check?.kind.candidates)
+    throw new UserError(
+      `"${options.rule}" is not a reconcile or duplicates rule of this task. ${didYouMean(
+        options.rule,
+        able.map(({ name }) => name),
+      )}`,
+    );
+
+  const file = Object.assign(new FileOptions(), { path: options.to, mode: 'overwrite' });
+  for (const { source = task.options.source, table } of [
+    task.options,
+    ...(valuesOfType(check.options, 'table') as OtherTable[]),
+  ]) {
+    const definition = config.sources.get(source);
+    if (definition && table && fileOutput.hits(file, definition, table, config.baseDir))
+      throw new UserError(`"to" names ${table}, which is source data. Choose another file.`);
+  }
+
+  // The sum of a column that was never declared is a sum of numbers.
+  const summed = Object.entries(options.fields)
+    .filter(([, own]) => combinationOf(own))
+    .map(([name]) => [name, { type: 'number' as const, ...task.naming.fields[name] }] as const);
+  const opened = await openForPlanning(
+    { ...task, naming: { ...task.naming, fields: { ...task.naming.fields, ...Object.fromEntries(summed) } } },
+    setting,
+  );
+  const scope = await scopeOfCheck(usesWindow(check) ? opened.scope : opened.whole, check);
+  const { malformed } = scope.table.table;
+  if (malformed?.count)
+    throw new UserError(
+      `The task's file is not well formed, so records would be lost: ${listed(malformed.places, 3, malformed.count)}.`,
+    );
+  const candidates = await check.kind.candidates(
+    check.options,
+    scope,
+    opened.contextFor(usesWindow(check)),
+    options.prefer,
+  );
+  const recipe = recipeOf(options, candidates);
+
+  const cells = [...candidates.key, ...candidates.fields];
+  const exposed = cells.find(({ sensitive }) => sensitive);
+  if (exposed && !options.sensitive)
+    throw new UserError(
+      `"${exposed.name}" is sensitive. Give "consolidate" either "sensitive: mask" or "sensitive: reveal".`,
+    );
+  const reader = new CellReader(scope.source.settings.timezone, maskWith());
+  async function* rows(): AsyncGenerator<Row> {
+    for await (const records of candidates.things) {
+      const best = bestRecord(records, recipe);
+      if (best)
+        yield [...reader.whole(cells, [...best.key, ...best.values], options?.sensitive === 'reveal'), ...best.origins];
+    }
+  }
+  const columns = [
+    ...cells,
+    ...candidates.fields.map(({ name }) => ({ name: `_origin_${name}`, type: 'text' as const })),
+  ];
+  const parts = { task: task.name, rule: check.name, run: 'consolidate', date: scope.table.date };
+  const count = await fileOutput.write({ parts, columns, batches: batched(rows()) }, file, {
+    ...config,
+    signal: setting.signal,
+  });
+  return { count, path: resolve(config.baseDir, options.to) };
+}
+
+function recipeOf({ trust, by, fields: own }: ConsolidateOptions, { tables, fields }: Candidates): Recipe {
+  const tableNamed = (name: string): string => {
+    const found = tables.find((names) => names.includes(name))?.[0];
+    if (!found)
+      throw new UserError(
+        `"consolidate" ranks "${name}", which is not one of the rule's tables. ${didYouMean(
+          name,
+          tables.map(([first = '']) => first),
+        )}`,
+      );
+    return found;
+  };
+  const unknown = Object.keys(own).find((name) => !fields.some((field) => looseName(field.name) === looseName(name)));
+  if (unknown)
+    throw new UserError(
+      `"consolidate" has the field "${unknown}", which the records do not. ${didYouMean(
+        unknown,
+        fields.map(({ name }) => name),
+      )}`,
+    );
+  return {
+    trust: trust?.map(tableNamed) ?? (tables.length ? tables.map(([first = '']) => first) : undefined),
+    by,
+    fields: fields.map(({ name }) => {
+      const ranking = Object.entries(own).find(([field]) => looseName(field) === looseName(name))?.[1];
+      return combinationOf(ranking) ? ranking : ranking?.map(tableNamed);
+    }),
+  };
+}

@@ -1,0 +1,144 @@
+import type { Task } from '../definitions/config.js';
+import { errorResult, OUTPUT } from '../engine/judge/built-in.js';
+import type { Result } from '../engine/result.js';
+import type { JudgedTask, RowSink } from '../engine/row-sink.js';
+import type { Surroundings } from '../events/action.js';
+import { dataRowOptions, type OutputOptions } from '../events/records.js';
+import { isClean, type Subscription } from '../events/route.js';
+import type { Scope } from '../metrics/row-set.js';
+import type { Row } from '../sources/source.js';
+import { UserError } from '../support/errors.js';
+import { gradedRows, type RowCheck } from './graded-rows.js';
+import { attributeOf, outputColumns, type OutputColumn, type RunFacts } from './output-columns.js';
+
+export interface Writing extends RunFacts {
+  surroundings: Surroundings & { signal: AbortSignal };
+  /** Runs `write` unless an earlier attempt at this run is known to have finished the output of that name. */
+  once(output: string, write: () => Promise<unknown>): Promise<void>;
+}
+
+export const writesDataRows = ({ subscriptions }: Task): boolean =>
+  subscriptions.some(({ action }) => dataRowOptions(action));
+
+/** Writes the data rows that the task's `table` and `file` actions ask for. */
+export function dataRowSink(writing: Writing): RowSink {
+  return async (judged) => {
+    const faults: string[] = [];
+    const outputs = judged.task.subscriptions.flatMap((subscription) => {
+      const options = dataRowOptions(subscription.action);
+      return options && fires(subscription, judged.results) ? { subscription, options } : [];
+    });
+    // Failing rows go first, since a failure to write them is an error too.
+    for (const { subscription, options } of outputs.sort(
+      (a, b) => Number(b.options.records === 'failing') - Number(a.options.records === 'failing'),
+    )) {
+      const hasError = faults.length > 0 || judged.results.some(({ status }) => status === 'error');
+      // With a rule unchecked, no row is known to pass.
+      if (hasError && options.records !== 'failing') continue;
+      await writeOutput(subscription, options, judged, writing).catch((error: unknown) => {
+        // A run that is stopped is done again, and nobody needs to hear of it.
+        writing.surroundings.signal.throwIfAborted();
+        faults.push(errorResult(OUTPUT, error, subscription.action.name).message);
+      });
+    }
+    return faults.length ? [errorResult(OUTPUT, faults.join(' '), 'Data rows were not written')] : [];
+  };
+}
+
+/** Incidents have not moved yet, so `failed` and the like go by this run's own results. */
+function fires({ when, checks }: Subscription, all: Result[]): boolean {
+  const results = all.filter(({ rule }) => !checks || checks.includes(rule));
+  const has = (wanted: Result['status']): boolean => results.some(({ status }) => status === wanted);
+  const fired = {
+    run: true,
+    passed: isClean(results),
+    failed: has('fail'),
+    warned: has('warn'),
+    error: has('error'),
+    newViolations: results.some(({ violations }) => violations?.new),
+  };
+  return when.some((type) => fired[type as keyof typeof fired]);
+}
+
+/** Throws if they would give a sensitive value away without the action saying what to do about it. */
+export async function checkedColumns(
+  options: OutputOptions,
+  scope: Scope,
+  proposalsAreSensitive = false,
+): Promise<OutputColumn[]> {
+  const columns = (await outputColumns(options, scope)).map((column) =>
+    column.attribute === '$proposed' ? { ...column, sensitive: proposalsAreSensitive } : column,
+  );
+  const exposed = columns.find(({ sensitive }) => sensitive);
+  if (exposed && !options.sensitive)
+    throw new UserError(
+      `its column "${exposed.name}" is sensitive. Give the action "sensitive: mask" or "sensitive: reveal".`,
+    );
+  return columns.map((column) => (options.sensitive === 'reveal' ? { ...column, sensitive: false } : column));
+}
+
+async function writeOutput(
+  { action, checks: names }: Subscription,
+  options: OutputOptions,
+  judged: JudgedTask,
+  writing: Writing,
+): Promise<void> {
+  const { task, scope } = judged;
+  const { output } = action.type;
+  const checks = judged.checks.filter(
+    (one): one is RowCheck => !!one.failing && (!names || names.includes(one.check.name)),
+  );
+  const columns = await checkedColumns(
+    options,
+    scope,
+    checks.some(({ failing }) => failing.proposed?.sensitive),
+  );
+  const isPerRule = output?.nameOf(action.options).includes('{rule}');
+  const written = columns.map(({ name, type, sensitive }) => ({ name, type: sensitive ? ('text' as const) : type }));
+
+  for (const own of isPerRule ? checks.map((one) => [one]) : [checks]) {
+    const parts = {
+      task: task.name,
+      rule: isPerRule ? own[0]?.check.name : undefined,
+      run: writing.run,
+      date: scope.table.date,
+    };
+    const batches = rowsOf(own, columns, options, judged, writing);
+    const key = JSON.stringify([action.name, parts.rule, names, parts.date]);
+    const write = async (): Promise<unknown> =>
+      output?.write({ parts, columns: written, batches, key }, action.options, {
+        ...writing.surroundings,
+        baseDir: action.baseDir,
+      });
+    await writing.once(key, write).finally(() => batches.return(undefined));
+  }
+}
+
+async function* rowsOf(
+  checks: RowCheck[],
+  columns: OutputColumn[],
+  { records, per, limit = Infinity }: OutputOptions,
+  { scope, reader }: JudgedTask,
+  facts: RunFacts,
+): AsyncGenerator<Row[]> {
+  let left = limit;
+  for await (const batch of gradedRows(scope, checks, columns, records === 'failing')) {
+    const rows = batch
+      .filter(({ violations }) => records === 'all' || (records === 'failing') === violations.length > 0)
+      .flatMap((graded) =>
+        (per === 'violation' && graded.violations.length
+          ? graded.violations.map((one) => [one])
+          : [graded.violations]
+        ).map((shown) =>
+          reader.shown(
+            columns,
+            columns.map(({ attribute }, index) =>
+              attribute ? attributeOf(attribute, graded, shown, facts) : (graded.cells[index] ?? null),
+            ),
+          ),
+        ),
+      );
+    yield rows.slice(0, left);
+    if ((left -= rows.length) <= 0) return;
+  }
+}

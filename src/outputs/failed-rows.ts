@@ -1,0 +1,49 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { failingSql } from '../engine/evidence/failing-rows.js';
+import { errorResult, OUTPUT } from '../engine/judge/built-in.js';
+import type { CellReader } from '../engine/judge/cells.js';
+import type { Result } from '../engine/result.js';
+import { hasFailingRows, type RowSink } from '../engine/row-sink.js';
+import type { FailingRows } from '../rules/kind.js';
+import { csvLines, safeFileName } from '../support/csv.js';
+import { writeAtomically } from '../support/files.js';
+
+export const failedRowsPath = (folder: string, task: string, rule: string): string =>
+  join(folder, `${safeFileName(task)}.${safeFileName(rule)}.csv`);
+
+/** Streams every failing row to `TASK.RULE.csv`. */
+export function failedRowsSink(folder: string, reveal: boolean): RowSink {
+  const begun = new Set<string>();
+  return async ({ task, checks, reader }) => {
+    const faults: Result[] = [];
+    for (const judged of checks) {
+      if (!judged.failing || !hasFailingRows(judged)) continue;
+      const path = failedRowsPath(folder, task.name, judged.check.name);
+      // Windows that are evaluated one at a time add to the same file.
+      const lines = linesOf(judged.failing, reader, reveal, !begun.has(path));
+      const writing = begun.has(path) ? writeFile(path, lines, { flag: 'a' }) : writeAtomically(path, lines);
+      begun.add(path);
+      await writing.catch((error: unknown) => faults.push(errorResult(OUTPUT, error, `Cannot write ${path}`)));
+    }
+    return faults.slice(0, 1);
+  };
+}
+
+/** A file from an earlier run would look like today's failures. */
+export async function removeFailedRows(folder: string, task: string, rules: string[]): Promise<void> {
+  await Promise.allSettled(rules.map((rule) => rm(failedRowsPath(folder, task, rule))));
+}
+
+async function* linesOf(
+  failing: FailingRows,
+  reader: CellReader,
+  reveal: boolean,
+  withHeader: boolean,
+): AsyncGenerator<string> {
+  const { rows, proposed, extra = [] } = failing;
+  const cells = [...rows.cells, ...extra, ...(proposed ? [{ ...proposed, name: '_proposed' }] : [])];
+  if (withHeader) yield csvLines([cells.map(({ name }) => name)]);
+  for await (const batch of rows.source.query(failingSql(failing, cells)))
+    yield csvLines(batch.map((row) => reader.whole(cells, row, reveal)));
+}

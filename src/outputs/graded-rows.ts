@@ -1,0 +1,98 @@
+import { createHash } from 'node:crypto';
+import { failingSql } from '../engine/evidence/failing-rows.js';
+import type { JudgedCheck } from '../engine/row-sink.js';
+import { aliased, rowsIn, type Cell, type Scope } from '../metrics/row-set.js';
+import type { FailingRows } from '../rules/kind.js';
+import type { Row } from '../sources/source.js';
+import { and, or } from '../sql/dialect.js';
+import { distinct } from '../support/collections.js';
+import { UserError } from '../support/errors.js';
+
+export type RowCheck = JudgedCheck & { failing: FailingRows };
+
+/** A row of the task's table, with what the row rules make of it. */
+export interface GradedRow {
+  cells: Row;
+  passed: number;
+  violations: { judged: RowCheck; proposed: string | null }[];
+}
+
+/** How one check's verdict on a row is read from that row's own cells. */
+interface Grader {
+  judged: RowCheck;
+  cells: string[];
+  grade(cells: Row): { proposed: string | null } | 'passed' | 'unchecked';
+}
+
+/** Streams the table once, with every rule's verdict on each row. */
+export async function* gradedRows(
+  scope: Scope,
+  checks: RowCheck[],
+  cells: Cell[],
+  onlyFailing: boolean,
+): AsyncGenerator<GradedRow[]> {
+  const inPlace = checks.filter(
+    ({ failing }) => failing.rows.source === scope.source && failing.rows.from === scope.from && !failing.isDetached,
+  );
+  const graders: Grader[] = [];
+  for (const judged of checks) graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, scope));
+
+  const isWanted =
+    onlyFailing && inPlace.length === checks.length
+      ? or(...inPlace.map(({ failing }) => `(${and(failing.rows.filter, failing.condition)})`))
+      : 'true';
+  const joins = distinct(inPlace.map(({ failing }) => failing.joins)).join('');
+  const selected = [...cells.map(({ sql }) => sql), ...graders.flatMap((grader) => grader.cells), '1'];
+  for await (const batch of scope.source.query(
+    `select ${aliased(selected, 'c').join(', ')}\nfrom ${rowsIn(scope, isWanted, joins)}`,
+  )) {
+    yield batch.map((row) => {
+      const graded: GradedRow = { cells: row.splice(0, cells.length), passed: 0, violations: [] };
+      for (const { judged, cells: own, grade } of graders) {
+        const verdict = grade(row.splice(0, own.length));
+        if (verdict === 'passed') graded.passed++;
+        else if (verdict !== 'unchecked') graded.violations.push({ judged, ...verdict });
+      }
+      return graded;
+    });
+  }
+}
+
+function bySql(judged: RowCheck): Grader {
+  const { rows, checked, condition, proposed } = judged.failing;
+  return {
+    judged,
+    cells: [
+      `case when ${and(rows.filter, condition)} then 2 when ${and(rows.filter, checked)} then 1 else 0 end`,
+      ...(proposed ? [proposed.sql] : []),
+    ],
+    grade: ([verdict, value = null]) =>
+      verdict === '2' ? { proposed: value } : verdict === '1' ? 'passed' : 'unchecked',
+  };
+}
+
+/** A rule that ran elsewhere lists its failing rows first. They are known again by their key, or else by their cells. */
+async function byLookup(judged: RowCheck, scope: Scope): Promise<Grader> {
+  const { failing, check } = judged;
+  const [theirs, ours] = failing.rows.key.length ? [failing.rows.key, scope.key] : [failing.rows.cells, scope.cells];
+  const shared = theirs.filter(({ name }) => ours.some((cell) => cell.name === name));
+  if (!shared.length)
+    throw new UserError(
+      `The rule ${check.name} returns none of the table's columns, so its failing rows cannot be told from the rest.`,
+    );
+  const identityOf = (row: Row): string => createHash('sha256').update(JSON.stringify(row)).digest('base64');
+  const proposals = new Map<string, string | null>();
+  for await (const batch of failing.rows.source.query(
+    failingSql(failing, [...shared, ...(failing.proposed ? [failing.proposed] : [])]),
+  )) {
+    for (const row of batch) proposals.set(identityOf(row.slice(0, shared.length)), row[shared.length] ?? null);
+  }
+  return {
+    judged,
+    cells: shared.map(({ name }) => ours.find((cell) => cell.name === name)?.sql ?? 'null'),
+    grade(cells) {
+      const proposed = proposals.get(identityOf(cells));
+      return proposed === undefined ? 'passed' : { proposed };
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { DateTime } from 'luxon';
+import type { Config, Task } from '../definitions/config.js';
+import { dueWindows } from '../definitions/windows.js';
+import { openTask } from '../engine/prepare/open-table.js';
+import { BoundTable } from '../fields/bound-table.js';
+import { rowsIn, scopeOf, type Scope } from '../metrics/row-set.js';
+import type { OpenSources } from '../sources/open-sources.js';
+import type { Mask } from '../support/mask.js';
+import { findOverlaps } from './profile/overlaps.js';
+import type { ColumnProfile, Profile } from './profile/profile.js';
+import { examine, type Findings } from './profile/table.js';
+
+export interface Profiling {
+  sources: OpenSources;
+  now: Date;
+  mask: Mask;
+  /** Reads only this many rows, from the start of the table. */
+  sample?: number;
+  onProgress?(step: string): void;
+}
+
+/** Profiles the task's table within its `where`, whatever its window. */
+export async function profileTask(
+  task: Task,
+  config: Config,
+  { sources, now, mask, sample, onProgress }: Profiling,
+): Promise<{ profile: Profile; findings: Findings }> {
+  const date = dueWindows(task, now)?.[0]?.start ?? DateTime.fromJSDate(now, { zone: task.timezone });
+  const whole = await openTask(task, sources, date);
+  const findings = await examine(sample ? firstRows(whole, sample) : whole, onProgress);
+  onProgress?.('other tables');
+  const overlaps = await findOverlaps(task, config, findings, sources, date);
+  const { rows, columns, ...relations } = findings.profile;
+  const profile = {
+    task: task.name,
+    at: now.toISOString(),
+    rows,
+    isSample: rows === sample,
+    columns: columns.map((column) => maskedProfile(column, mask)),
+    ...relations,
+    overlaps,
+  };
+  return { profile, findings };
+}
+
+function firstRows(scope: Scope, count: number): Scope {
+  const { source, table, naming, date } = scope.table;
+  return scopeOf(
+    new BoundTable(
+      source,
+      { ...table, from: `(select * from ${rowsIn(scope)} limit ${count})`, isSnapshot: false },
+      naming,
+      date,
+    ),
+  );
+}
+
+/** Counts and patterns stay. A stored profile is no place for a personal value, declared or not. */
+export function maskedProfile(column: ColumnProfile, mask: Mask): ColumnProfile {
+  if (!column.isPersonal) return column;
+  const { min, max, commonest } = column;
+  const hidden = { mean: undefined, deviation: undefined, percentiles: undefined, histogram: undefined };
+  return {
+    ...column,
+    ...hidden,
+    // Their counts would tell which hash stands for which of them.
+    disguised: [],
+    min: min && mask(min),
+    max: max && mask(max),
+    commonest: commonest.map(({ value, count }) => ({ value: mask(value), count })),
+  };
+}

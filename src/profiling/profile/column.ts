@@ -1,0 +1,189 @@
+import { canonical, comparable, isNumeric, isTemporal, type Value } from '../../fields/field-sql.js';
+import { countIn, rowsIn, type Scope } from '../../metrics/row-set.js';
+import type { Values } from '../../sources/scan.js';
+import type { FieldType, Row } from '../../sources/source.js';
+import { not, when } from '../../sql/dialect.js';
+import { collect, sum } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import { shortened } from '../../support/wording.js';
+import { characterPattern, isPlaceholder, meaningOf, wordPattern } from './meaning.js';
+import { commonest, tallied, totalOf, type ColumnProfile, type Frequencies } from './profile.js';
+
+/** Up to this many different values, the source counts each of them. */
+const MOST_VALUES = 20_000;
+const LISTED = 10;
+const BINS = 20;
+const PERCENTILES = [1, 5, 25, 50, 75, 95, 99];
+
+/** A column as it stands, and as the type that it looks like. */
+export interface Subject {
+  own: Value;
+  typed: Value;
+  nativeType: string;
+}
+
+export async function subjectOf({ table }: Scope, name: string): Promise<Subject> {
+  const unbound = table.rebound({ [name]: { column: name } });
+  const { type, fullType, needsCast, nativeType: sentAs } = await unbound.columnOf(name);
+  const nativeType = fullType ?? sentAs;
+  const own = await (needsCast && isTemporal(type)
+    ? unbound.unconverted(name, false)
+    : unbound.value(name, type === 'boolean' ? 'text' : type));
+  try {
+    return {
+      own,
+      nativeType,
+      typed: await unbound.value(name, unbound.declaredType(name) ?? (await unbound.likelyType(name))),
+    };
+  } catch (error) {
+    // Its numbers or dates are ambiguous.
+    if (error?.constructor !== UserError) throw error;
+    return { own, nativeType, typed: own };
+  }
+}
+
+/** For the scan that all columns share. */
+export function aggregatesOf(scope: Scope, { own, typed }: Subject): Record<string, string> {
+  const number = scope.source.dialect.toDouble(typed.sql);
+  return {
+    missing: countIn(scope, own.missing),
+    invalid: countIn(scope, typed.invalid),
+    ...(typed.type !== 'boolean' && { min: `min(${typed.sql})`, max: `max(${typed.sql})` }),
+    ...(isNumeric(typed.type) && {
+      mean: `avg(${number})`,
+      deviation: `stddev_samp(${number})`,
+      fractions: countIn(scope, `${typed.sql} <> floor(${typed.sql})`),
+    }),
+  };
+}
+
+export interface ColumnFindings {
+  profile: ColumnProfile;
+  frequencies: Frequencies;
+  /** The limits beyond which a number is an outlier, if they still have to be counted. */
+  fences?: [number, number];
+}
+
+/** `sample` has the column's own and typed value in some rows; `isWhole` says that those are all of them. */
+export async function profileColumn(
+  scope: Scope,
+  subject: Subject,
+  measured: Values,
+  sample: Row[],
+  isWhole: boolean,
+): Promise<ColumnFindings> {
+  const { own, typed, nativeType } = subject;
+  const [count = 0, missing = 0, invalid = 0] = ['rows', 'missing', 'invalid'].map((name) => Number(measured[name]));
+  const counted = isWhole ? undefined : await countValues(scope, subject, count - missing);
+  const weight = isWhole ? 1 : (count - missing) / (sample.filter(([value]) => value !== null).length || 1);
+  const rows = counted?.all ?? sample.map(([value = null, converted = null]) => ({ value, converted, count: weight }));
+  const zone = scope.source.settings.timezone;
+  const shown = (value: string | null): string | null =>
+    isNumeric(own.type) ? canonical(value, own.type, zone) : value;
+  const frequencies = tallied(rows.map((row) => [shown(row.value), row.count]));
+  const patterns = (patternOf: (value: string) => string): ColumnProfile['commonest'] =>
+    commonest(
+      tallied([...frequencies].map(([value, times]) => [shortened(patternOf(value.slice(0, 200))), times])),
+      LISTED,
+    );
+
+  const isEstimated = !isWhole && !counted?.all;
+  const type: FieldType = !isNumeric(typed.type)
+    ? typed.type
+    : measured.fractions === '0' && own.type !== 'number'
+      ? 'integer'
+      : 'number';
+  const { fences, ...spread } = isNumeric(type)
+    ? spreadOf(
+        rows.flatMap(({ converted, count: times }) =>
+          converted === null ? [] : [[Number(converted), times] as const],
+        ),
+      )
+    : {};
+  const { meaning, isPersonal } = meaningOf(own.name, frequencies);
+  const extreme = (value?: string | null): string | null | undefined =>
+    isNumeric(type) || isTemporal(type) ? canonical(value ?? null, type, zone) : value && shortened(value);
+  const figure = (value?: string | null): number | undefined =>
+    value ? Number(Number(value).toPrecision(12)) : undefined;
+  const profile: ColumnProfile = {
+    ...{ name: own.name, nativeType, type, meaning, isPersonal: isPersonal || own.sensitive, count, missing, invalid },
+    disguised: commonest(new Map([...frequencies].filter(([value]) => isPlaceholder(value)))),
+    distinct: counted?.distinct ?? frequencies.size,
+    ...{
+      min: extreme(measured.min),
+      max: extreme(measured.max),
+      mean: figure(measured.mean),
+      deviation: figure(measured.deviation),
+    },
+    ...spread,
+    commonest: (isEstimated ? (counted?.top ?? []) : commonest(frequencies, LISTED)).map(({ value, count: times }) => ({
+      value: shortened(shown(value) ?? ''),
+      count: times,
+    })),
+    patterns: { byCharacter: patterns(characterPattern), byWord: patterns(wordPattern) },
+    isEstimated,
+  };
+  return { profile, frequencies, fences: isEstimated && totalOf(frequencies) ? fences : undefined };
+}
+
+interface ValueCount {
+  value: string;
+  converted: string | null;
+  count: number;
+}
+
+async function countValues(
+  scope: Scope,
+  { own, typed }: Subject,
+  present: number,
+): Promise<{ distinct: number; all?: ValueCount[]; top?: ValueCount[] }> {
+  const { source } = scope;
+  const [key, from] = [comparable(source.dialect, { ...own, sql: own.present }), rowsIn(scope, not(own.missing))];
+  const [[different] = []] = await collect(source.query(`select count(distinct ${key}) as n from ${from}`));
+  const distinct = Number(different);
+  const isFew = distinct <= MOST_VALUES;
+  if (!isFew && distinct === present) return { distinct };
+  const [value, converted] = [
+    own.present === key ? key : `min(${own.present})`,
+    isFew && isNumeric(typed.type) ? `min(${typed.sql})` : when('1 = 0', '1'),
+  ];
+  const rows = await collect(
+    source.query(
+      `select ${value} as v, ${converted} as c, count(*) as n from ${from} group by ${key} order by 3 desc limit ${isFew ? MOST_VALUES : LISTED}`,
+    ),
+  );
+  return {
+    distinct,
+    [isFew ? 'all' : 'top']: rows.map(([text, number = null, count]) => ({
+      value: text ?? '',
+      converted: number,
+      count: Number(count),
+    })),
+  };
+}
+
+function spreadOf(
+  weighted: (readonly [number, number])[],
+): Pick<ColumnProfile, 'percentiles' | 'outliers' | 'histogram'> & Pick<ColumnFindings, 'fences'> {
+  if (!weighted.length) return {};
+  weighted.sort(([a], [b]) => a - b);
+  const total = sum(weighted.map(([, count]) => count));
+  const at = (percentile: number): number => {
+    let reached = 0;
+    return weighted.find(([, count]) => (reached += count) >= (total * percentile) / 100)?.[0] ?? NaN;
+  };
+  const [low, high, range] = [at(1), at(99), at(75) - at(25)];
+  // Where the middle half is one value, everything else would be an outlier.
+  const fences: [number, number] = range ? [at(25) - 3 * range, at(75) + 3 * range] : [low, high];
+  const histogram = Array<number>(BINS).fill(0);
+  for (const [number, count] of weighted) {
+    const bin = Math.min(BINS - 1, Math.floor((BINS * (number - low)) / (high - low || 1)));
+    if (number >= low && number <= high) histogram[bin] = (histogram[bin] ?? 0) + count;
+  }
+  return {
+    percentiles: Object.fromEntries(PERCENTILES.map((percentile) => [`p${percentile}`, at(percentile)])),
+    outliers: sum(weighted.map(([number, count]) => (number < fences[0] || number > fences[1] ? count : 0))),
+    histogram: histogram.map(Math.round),
+    fences,
+  };
+}

@@ -1,0 +1,83 @@
+import type { DateTime } from 'luxon';
+import type { Config, Task } from '../../definitions/config.js';
+import { openTask } from '../../engine/prepare/open-table.js';
+import { canonical, isNumeric, literalOf } from '../../fields/field-sql.js';
+import { rowsIn } from '../../metrics/row-set.js';
+import type { OpenSources } from '../../sources/open-sources.js';
+import { collect, distinct } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import type { Overlap } from './profile.js';
+import type { Findings } from './table.js';
+
+const MOST_TASKS = 25;
+const VALUES_TRIED = 300;
+
+/** Looks a few hundred values of each column up among the keys of other tasks, with one query for each. */
+export async function findOverlaps(
+  task: Task,
+  config: Config,
+  { columns }: Findings,
+  sources: OpenSources,
+  date: DateTime,
+): Promise<Overlap[]> {
+  const isOwnSource = ({ options }: Task): boolean => options.source === task.options.source;
+  const others = [...config.tasks.values()]
+    .filter(
+      (other) => other.options.key.length === 1 && !(isOwnSource(other) && other.options.table === task.options.table),
+    )
+    .sort((a, b) => Number(isOwnSource(b)) - Number(isOwnSource(a)));
+  const overlaps: Overlap[] = [];
+  for (const other of others.slice(0, MOST_TASKS)) {
+    // Personal values are not sent to another server, where they would end up in its log.
+    const tried = columns.filter(
+      ({ profile }) =>
+        profile.distinct > 2 &&
+        ['text', 'integer'].includes(profile.type) &&
+        (!profile.isPersonal || isOwnSource(other)),
+    );
+    try {
+      overlaps.push(...(await overlapsWith(other, tried, sources, date)));
+    } catch (error) {
+      // That task's own runs report what is wrong with it.
+      if (!(error instanceof UserError)) throw error;
+    }
+  }
+  return overlaps.filter(({ share }) => share >= 0.5).sort((a, b) => b.share - a.share);
+}
+
+async function overlapsWith(
+  other: Task,
+  columns: Findings['columns'],
+  sources: OpenSources,
+  date: DateTime,
+): Promise<Overlap[]> {
+  const scope = await openTask(other, sources, date);
+  const { dialect, settings } = scope.source;
+  const key = await scope.table.value(other.options.key[0] ?? '');
+  const samples = columns.map(({ coded: { values } }) =>
+    values.filter(
+      (value, index) => index % Math.ceil(values.length / VALUES_TRIED) === 0 && /^[^\0]{1,100}$/.test(value),
+    ),
+  );
+  const literals = distinct(
+    samples.flat().flatMap((value) => literalOf(dialect, value, key.type, settings.timezone) ?? []),
+  );
+  if (!literals.length) return [];
+  const spelled = (value: string | null): string | null =>
+    isNumeric(key.type) ? canonical(value, key.type, settings.timezone) : value;
+  const found = await collect(
+    scope.source.query(
+      `select distinct ${key.sql} as k from ${rowsIn(scope, `${key.present} in (${literals.join(', ')})`)}`,
+    ),
+  );
+  const keys = new Set(found.map(([value = null]) => spelled(value)));
+  return columns.map(({ profile }, index) => {
+    const values = samples[index] ?? [];
+    return {
+      column: profile.name,
+      task: other.name,
+      key: key.columns[0] ?? key.name,
+      share: values.filter((value) => keys.has(spelled(value))).length / values.length,
+    };
+  });
+}

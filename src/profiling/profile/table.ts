@@ -1,0 +1,129 @@
+import { setImmediate } from 'node:timers/promises';
+import { leavesOf } from '../../fields/columns.js';
+import { comparable, isNumeric, type Value } from '../../fields/field-sql.js';
+import { aliased, countIn, ordinals, rowsIn, sharedNeed, type Scope } from '../../metrics/row-set.js';
+import { measure, measureOne, type Values } from '../../sources/scan.js';
+import { or } from '../../sql/dialect.js';
+import { collect } from '../../support/collections.js';
+import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings, type Subject } from './column.js';
+import type { Dependency, Profile } from './profile.js';
+import { agreementsAmong, coded, dissent, type Agreement, type Coded } from './relations.js';
+
+// The rows that are fetched to find dependencies, and the patterns of columns with very many values.
+const SAMPLE_ROWS = 20_000;
+const SAMPLE_CELLS = 600_000;
+const KEY_PAIRS_TRIED = 3;
+
+/** The profile, and beside it the data that suggestions are drawn from. */
+export interface Findings {
+  profile: Pick<Profile, 'rows' | 'columns' | 'keys' | 'dependencies'>;
+  columns: (ColumnFindings & { coded: Coded; own: Value })[];
+  agreements: Agreement[];
+}
+
+export async function examine(scope: Scope, onProgress?: (step: string) => void): Promise<Findings> {
+  const subjects = await Promise.all(
+    leavesOf(scope.table.table.columns)
+      .filter(({ fault }) => !fault)
+      .map(({ name }) => subjectOf(scope, name)),
+  );
+  const measured = (
+    await measure([
+      sharedNeed(scope, {}),
+      ...subjects.map((subject) => sharedNeed(scope, aggregatesOf(scope, subject))),
+    ])
+  ).map((outcome): Values => {
+    if (!Array.isArray(outcome)) throw outcome;
+    return outcome[0]?.values ?? {};
+  });
+  const rows = Number(measured.shift()?.rows);
+  const share = Math.min(SAMPLE_ROWS, SAMPLE_CELLS / subjects.length) / rows;
+  const cells = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : 'null']);
+  const isDrawn = share < 1 ? `${scope.source.dialect.random} < ${share}` : 'true';
+  const sample = cells.length
+    ? await collect(scope.source.query(`select ${aliased(cells, 'c').join(', ')} from ${rowsIn(scope, isDrawn)}`))
+    : [];
+
+  const columns: Findings['columns'] = [];
+  for (const [index, subject] of subjects.entries()) {
+    onProgress?.(subject.own.name);
+    const pairs = sample.map((row) => row.slice(2 * index, 2 * index + 2));
+    const findings = await profileColumn(scope, subject, measured[index] ?? {}, pairs, share >= 1);
+    columns.push({
+      ...findings,
+      own: subject.own,
+      coded: coded(
+        subject.own.name,
+        pairs.map(([value = null]) => value),
+      ),
+    });
+    await setImmediate();
+  }
+  await countOutliers(scope, subjects, columns);
+
+  onProgress?.('keys and dependencies');
+  const agreements = agreementsAmong(columns.map((column) => column.coded));
+  const profile = {
+    rows,
+    columns: columns.map((column) => column.profile),
+    keys: await keysOf(scope, columns, agreements, rows),
+    dependencies: dependenciesOf(agreements),
+  };
+  return { profile, columns, agreements };
+}
+
+async function countOutliers(scope: Scope, subjects: Subject[], columns: ColumnFindings[]): Promise<void> {
+  const isOutside = (sql: string, [low, high]: [number, number]): string =>
+    or(...[`< ${low}`, `> ${high}`].map((test) => `${scope.source.dialect.toDouble(sql)} ${test}`));
+  const aggregates = columns.flatMap(({ fences }, index) =>
+    fences ? [[index, countIn(scope, isOutside(subjects[index]?.typed.sql ?? '', fences))] as const] : [],
+  );
+  if (!aggregates.length) return;
+  const [measured] = await measureOne(sharedNeed(scope, Object.fromEntries(aggregates)));
+  for (const [index] of aggregates)
+    Object.assign(columns[index]?.profile ?? {}, { outliers: Number(measured?.values[index]) });
+}
+
+/** Single columns, or failing that, pairs that the sample suggests and the source confirms. */
+async function keysOf(
+  scope: Scope,
+  columns: Findings['columns'],
+  agreements: Agreement[],
+  rows: number,
+): Promise<string[][]> {
+  if (rows < 2) return [];
+  const keys = columns.filter(({ profile }) => profile.distinct === rows).map(({ own }) => [own.name]);
+  const isFilled = ({ name }: Coded): boolean =>
+    columns.some(
+      ({ profile }) =>
+        profile.name === name && !profile.missing && profile.distinct < rows && profile.type !== 'number',
+    );
+  const pairs = agreements
+    .filter(({ from, to, pairs: count }) => count === from.codes.length && isFilled(from) && isFilled(to))
+    .sort((a, b) => a.from.values.length * a.to.values.length - b.from.values.length * b.to.values.length)
+    .map(({ from, to }) => columns.filter(({ coded: one }) => one === from || one === to));
+  const isWhole = columns[0]?.coded.codes.length === rows;
+  for (const pair of [
+    ...new Map(pairs.map((both) => [both.map(({ own }) => own.name).join('\0'), both])).values(),
+  ].slice(0, keys.length && !isWhole ? 0 : KEY_PAIRS_TRIED)) {
+    const parts = aliased(
+      pair.map(({ own }) => comparable(scope.source.dialect, own)),
+      'k',
+    );
+    const repeats = await collect(
+      scope.source.query(
+        `select ${parts.join(', ')} from ${rowsIn(scope)} group by ${ordinals(2)} having count(*) > 1 limit 1`,
+      ),
+    );
+    if (!repeats.length) keys.push(pair.map(({ own }) => own.name));
+  }
+  return keys;
+}
+
+function dependenciesOf(agreements: Agreement[]): Dependency[] {
+  return agreements
+    .filter((one) => dissent(one) <= 0.1 && one.dissenting <= one.dissentingAnyway / 2)
+    .map(({ from, to, dissenting, rows }) => ({ from: from.name, to: to.name, holds: 1 - dissenting / rows }))
+    .sort((a, b) => b.holds - a.holds)
+    .slice(0, 200);
+}
