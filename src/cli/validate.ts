@@ -1,6 +1,6 @@
+import { dataRowOptions } from '../actions/records.js';
 import type { Config, Task } from '../definitions/config.js';
 import { planTask } from '../engine/plan/plan-task.js';
-import { dataRowOptions } from '../events/records.js';
 import { checkedColumns } from '../outputs/data-rows.js';
 import { NotArrived } from '../sources/faults.js';
 import { withSources, type OpenSources } from '../sources/open-sources.js';

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { Injectable, NotFoundException, type OnModuleDestroy } from '@nestjs/common';
-import type { ActionDefinition } from '../events/action.js';
-import { Outbox } from '../events/outbox.js';
-import { tryAction } from '../events/try-action.js';
+import type { ActionDefinition } from '../actions/action.js';
+import { tryAction } from '../actions/try-action.js';
+import { Outbox } from '../events/deliveries/outbox.js';
 import { LiveConfig } from '../monitor/live-config.js';
 import { Worker } from '../monitor/worker.js';
 import { messageOf, UserError } from '../support/errors.js';

@@ -1,5 +1,5 @@
-import { ActionOptions, type ActionDefinition } from '../events/action.js';
-import { ACTION_TYPES } from '../events/actions/index.js';
+import { ActionOptions, type ActionDefinition } from '../actions/action.js';
+import { ACTION_TYPES } from '../actions/index.js';
 import { readLeniently, type Path, type Problem } from '../options/read.js';
 import { SOURCE_TYPES } from '../sources/index.js';
 import type { SourceDefinition } from '../sources/source.js';

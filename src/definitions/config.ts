@@ -1,5 +1,5 @@
-import type { ActionDefinition, Surroundings } from '../events/action.js';
-import type { Subscription } from '../events/route.js';
+import type { ActionDefinition, Surroundings } from '../actions/action.js';
+import type { Subscription } from '../events/incidents/route.js';
 import type { Binding, Naming } from '../fields/bound-table.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';

@@ -1,5 +1,5 @@
-import { ActionOptions } from '../events/action.js';
-import { ACTION_TYPES } from '../events/actions/index.js';
+import { ActionOptions } from '../actions/action.js';
+import { ACTION_TYPES } from '../actions/index.js';
 import { optionsOf, type OptionInfo, type OptionsClass } from '../options/registry.js';
 import { RULE_KINDS } from '../rules/index.js';
 import { SOURCE_TYPES } from '../sources/index.js';

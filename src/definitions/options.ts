@@ -1,7 +1,7 @@
 import { CronExpressionParser } from 'cron-parser';
-import { SmtpOptions } from '../events/action.js';
-import { EVENT_TYPES, type EventType } from '../events/notice.js';
-import { outputPathFault } from '../events/records.js';
+import { SmtpOptions } from '../actions/action.js';
+import { EVENT_TYPES, type EventType } from '../actions/notice.js';
+import { outputPathFault } from '../actions/records.js';
 import { countedFormat, COUNTED_FORMATS } from '../fields/spelling/counted-times.js';
 import { parseDateFormat } from '../fields/spelling/date-format.js';
 import {

@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
-import type { Notice } from './notice.js';
-import type { IncidentState, Trouble } from './step.js';
+import type { Notice } from '../actions/notice.js';
+import type { IncidentState, Trouble } from './incidents/step.js';
 
 @Entity('incidents')
 export class Incident implements IncidentState {

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
+import { FileOptions, fileOutput } from '../actions/file/file.js';
 import { usesWindow, type Config, type Task } from '../definitions/config.js';
 import type { ConsolidateOptions } from '../definitions/options.js';
 import { CellReader } from '../engine/judge/cells.js';
 import { openForPlanning, type PlanSetting } from '../engine/plan/plan-task.js';
 import { scopeOfCheck } from '../engine/prepare/open-table.js';
-import { FileOptions, fileOutput } from '../events/actions/file.js';
 import { looseName } from '../fields/columns.js';
 import { valuesOfType } from '../options/registry.js';
 import type { Candidates } from '../rules/kind.js';

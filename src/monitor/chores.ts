@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { withDeadline } from '../events/deadline.js';
+import { withDeadline } from '../actions/deadline.js';
 import { Store } from '../store/store.js';
 import { messageOf } from '../support/errors.js';
 import { call } from '../support/http.js';

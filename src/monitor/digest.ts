@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
-import { noticeOf, type Summary, type SummaryItem } from '../events/notice.js';
-import { post } from '../events/post.js';
+import { noticeOf, type Summary, type SummaryItem } from '../actions/notice.js';
+import { post } from '../events/deliveries/post.js';
+import { findIncidents } from '../events/incidents/find-incidents.js';
 import { selectOne, type Db } from '../store/sql.js';
 import { Store } from '../store/store.js';
+import { rulePath } from '../support/links.js';
 import { Clock, DAY, spanInWords } from '../support/time.js';
 import { percent, plural } from '../support/wording.js';
 import { compareRules, movers, type Mover } from './comparison.js';
-import { findIncidents } from './find-incidents.js';
-import { rulePath } from './links.js';
 import { LiveConfig } from './live-config.js';
 import { slotAfter, type Timetable } from './slots.js';
 import { dayNumber, dayOf, talliesByTask, trendOf } from './trend.js';

@@ -1,5 +1,5 @@
+import type { Outcome } from '../actions/notice.js';
 import type { Incident } from '../events/entities.js';
-import type { Outcome } from '../events/notice.js';
 import { select, type Db } from '../store/sql.js';
 import { sum } from '../support/collections.js';
 import { plural } from '../support/wording.js';

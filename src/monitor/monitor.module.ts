@@ -1,6 +1,7 @@
 import { Module, type DynamicModule, type INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { Outbox } from '../events/outbox.js';
+import { Outbox } from '../events/deliveries/outbox.js';
+import { IncidentDesk } from '../events/incidents/incidents.service.js';
 import { Store } from '../store/store.js';
 import { Log } from '../support/log.js';
 import { Clock } from '../support/time.js';
@@ -13,7 +14,6 @@ import { Executor } from './executor.js';
 import { Expectations } from './expected.js';
 import type { Foundation } from './foundation.js';
 import { Health } from './health.js';
-import { IncidentDesk } from './incident-desk.js';
 import { LedgerChanges } from './ledger-changes.js';
 import { LiveConfig } from './live-config.js';
 import { Profiles } from './profiles.js';

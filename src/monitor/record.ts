@@ -1,18 +1,18 @@
 import { DateTime } from 'luxon';
 import type { Config } from '../definitions/config.js';
 import type { Evaluation } from '../engine/result.js';
+import { post } from '../events/deliveries/post.js';
 import type { Silence } from '../events/entities.js';
-import { IncidentBook } from '../events/incident-book.js';
-import { post } from '../events/post.js';
-import { route } from '../events/route.js';
+import { IncidentBook } from '../events/incidents/incident-book.js';
+import { Observer, type Occasion } from '../events/incidents/observer.js';
+import { route } from '../events/incidents/route.js';
 import { select, type Db } from '../store/sql.js';
 import { distinct } from '../support/collections.js';
+import { taskPath } from '../support/links.js';
 import { worst } from '../support/status.js';
 import { rememberColumns } from './catalogue.js';
 import { remainingNote } from './earlier-windows.js';
 import { Run, StoredTask } from './entities.js';
-import { taskPath } from './links.js';
-import { Observer, type Occasion } from './observer.js';
 import { saveEvidence, saveResults } from './save-results.js';
 
 export interface FinishedRun extends Occasion {

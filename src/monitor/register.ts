@@ -1,7 +1,7 @@
 import type { Config, Task } from '../definitions/config.js';
 import { specOf, extentOf } from '../definitions/measure.js';
 import { BUILT_INS } from '../engine/judge/built-in.js';
-import { IncidentBook } from '../events/incident-book.js';
+import { IncidentBook } from '../events/incidents/incident-book.js';
 import { insertAll, select, type Db } from '../store/sql.js';
 import { groupBy } from '../support/collections.js';
 import { StoredCheck, StoredTask } from './entities.js';

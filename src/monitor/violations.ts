@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
+import { requiredText } from '../events/incidents/incidents.service.js';
 import { select, selectOne } from '../store/sql.js';
 import { Store } from '../store/store.js';
 import { UserError } from '../support/errors.js';
 import { Clock } from '../support/time.js';
-import { requiredText } from './incident-desk.js';
 import { LiveConfig } from './live-config.js';
 
 export const VIOLATION_STATES = ['new', 'open', 'returned', 'accepted', 'fixed'] as const;

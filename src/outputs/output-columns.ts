@@ -1,4 +1,4 @@
-import { ATTRIBUTES, type Attribute, type OutputOptions } from '../events/records.js';
+import { ATTRIBUTES, type Attribute, type OutputOptions } from '../actions/records.js';
 import { rawCell, type Cell, type Scope } from '../metrics/row-set.js';
 import { distinct } from '../support/collections.js';
 import type { GradedRow } from './graded-rows.js';

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { tryLock } from 'fs-native-extensions';
-import { withDeadline } from '../../src/events/deadline.js';
+import { withDeadline } from '../../src/actions/deadline.js';
 import { Worker } from '../../src/monitor/worker.js';
 import { until, verdicts } from '../support/project.js';
 import { BAD, scenario } from '../support/scenario.js';

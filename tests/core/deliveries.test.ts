@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import { chmodSync } from 'node:fs';
-import { nextAttempt } from '../../src/events/backoff.js';
+import { nextAttempt } from '../../src/events/deliveries/backoff.js';
 import { named } from '../support/project.js';
 import { recorder } from '../support/receiver.js';
 import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';

@@ -1,4 +1,4 @@
-import { step } from '../../src/events/step.js';
+import { step } from '../../src/events/incidents/step.js';
 
 const DAY = 86_400_000;
 

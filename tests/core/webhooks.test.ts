@@ -1,4 +1,4 @@
-import { signature } from '../../src/events/actions/webhook.js';
+import { signature } from '../../src/actions/webhook/webhook.js';
 import { BAD, GOOD, scenario } from '../support/scenario.js';
 
 const hooked = (options, task = {}) =>

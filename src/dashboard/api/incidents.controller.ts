@@ -1,7 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import type { IncidentRow } from '../../monitor/find-incidents.js';
-import { IncidentDesk } from '../../monitor/incident-desk.js';
+import type { IncidentRow } from '../../events/incidents/find-incidents.js';
+import { IncidentDesk } from '../../events/incidents/incidents.service.js';
 import { Needs, Who, type Visitor } from '../access/roles.js';
 import { DeliveryRequests } from '../delivery-requests.js';
 import { IncidentQueries, silenceOf, type NamedSilence } from '../queries/incidents.js';

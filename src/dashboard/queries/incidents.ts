@@ -1,7 +1,7 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import type { DeliveryState, IncidentEntry, Silence } from '../../events/entities.js';
-import { findIncidents, type IncidentRow } from '../../monitor/find-incidents.js';
-import type { SilenceRequest } from '../../monitor/incident-desk.js';
+import { findIncidents, type IncidentRow } from '../../events/incidents/find-incidents.js';
+import type { SilenceRequest } from '../../events/incidents/incidents.service.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';

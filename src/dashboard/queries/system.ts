@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { summarize } from '../../actions/summary.js';
+import { takeOverFault } from '../../events/deliveries/reroute.js';
 import { UNDELIVERED, type Delivery } from '../../events/entities.js';
-import { takeOverFault } from '../../events/reroute.js';
-import { summarize } from '../../events/summary.js';
+import { findIncidents } from '../../events/incidents/find-incidents.js';
 import type { Run } from '../../monitor/entities.js';
-import { findIncidents } from '../../monitor/find-incidents.js';
 import { LiveConfig } from '../../monitor/live-config.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
-import { rulePath, taskPath } from '../../monitor/links.js';
 import { readable } from '../../rules/set-rule.js';
+import { rulePath, taskPath } from '../../support/links.js';
 import { DAY, MINUTE, spanInWords } from '../../support/time.js';
 import { percent, plural } from '../../support/wording.js';
 import { may, type Role, type Visitor } from '../access/roles.js';

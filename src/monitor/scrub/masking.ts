@@ -1,5 +1,5 @@
+import type { Notice, Outcome } from '../../actions/notice.js';
 import { NO_LABEL } from '../../engine/judge/cells.js';
-import type { Notice, Outcome } from '../../events/notice.js';
 import { MASK_MARK, type Mask } from '../../support/mask.js';
 
 export const HIDDEN = 'Hidden, since its field has become sensitive';

@@ -1,5 +1,5 @@
+import type { Notice } from '../../actions/notice.js';
 import type { Config } from '../../definitions/config.js';
-import type { Notice } from '../../events/notice.js';
 import { maskedProfile } from '../../profiling/profile-task.js';
 import { select, selectOne, storable, type Db } from '../../store/sql.js';
 import { inTurn } from '../../support/collections.js';

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { IncidentDesk } from '../../../monitor/incident-desk.js';
+import { IncidentDesk } from '../../../events/incidents/incidents.service.js';
 import { LiveConfig } from '../../../monitor/live-config.js';
 import { Needs, Who, type Visitor } from '../../access/roles.js';
 import { silenceOf, IncidentQueries } from '../../queries/incidents.js';

@@ -1,5 +1,5 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import { findIncidents } from '../../../monitor/find-incidents.js';
+import { findIncidents } from '../../../events/incidents/find-incidents.js';
 import { Health } from '../../../monitor/health.js';
 import { LiveConfig } from '../../../monitor/live-config.js';
 import { talliesByTask, trendOf } from '../../../monitor/trend.js';

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { taskPath } from '../../../monitor/links.js';
 import { Profiles } from '../../../monitor/profiles.js';
 import type { ColumnProfile, Counted } from '../../../profiling/profile/profile.js';
 import { messageOf } from '../../../support/errors.js';
+import { taskPath } from '../../../support/links.js';
 import { Log } from '../../../support/log.js';
 import { SECOND } from '../../../support/time.js';
 import { Needs } from '../../access/roles.js';

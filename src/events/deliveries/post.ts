@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { insertAll, selectOne, storable, type Db } from '../store/sql.js';
-import { distinct } from '../support/collections.js';
-import { worst } from '../support/status.js';
-import type { ActionDefinition } from './action.js';
-import type { Delivery } from './entities.js';
-import type { Notice } from './notice.js';
+import type { ActionDefinition } from '../../actions/action.js';
+import type { Notice } from '../../actions/notice.js';
+import { insertAll, selectOne, storable, type Db } from '../../store/sql.js';
+import { distinct } from '../../support/collections.js';
+import { worst } from '../../support/status.js';
+import type { Delivery } from '../entities.js';
 
 // One that has ever been tried keeps its content, since a receiver may already know its id.
 const STILL_WAITING = `select id, notice from deliveries

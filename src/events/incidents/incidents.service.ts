@@ -1,10 +1,10 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
-import { Incident, IncidentEntry, Silence } from '../events/entities.js';
-import type { Db } from '../store/sql.js';
-import { Store } from '../store/store.js';
-import { UserError } from '../support/errors.js';
-import { Clock, DAY, DURATION, milliseconds } from '../support/time.js';
-import { StoredCheck } from './entities.js';
+import { StoredCheck } from '../../monitor/entities.js';
+import type { Db } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { UserError } from '../../support/errors.js';
+import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
+import { Incident, IncidentEntry, Silence } from '../entities.js';
 
 const LONGEST_SILENCE = 366 * DAY;
 const LONGEST_TEXT = 2000;

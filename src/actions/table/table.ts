@@ -6,7 +6,7 @@ import { didYouMean } from '../../support/wording.js';
 import type { ActionType, Output } from '../action.js';
 import { filledName, nameFault, OutputOptions, writeTimeout, type NameParts } from '../records.js';
 import { deliverResults } from '../result-records.js';
-import { writeTable } from './table-writer.js';
+import { writeTable } from './writer.js';
 
 class TableOptions extends OutputOptions {
   @Text('The database to write to.', { required: true }) source!: string;

@@ -1,7 +1,7 @@
 import { In, IsNull } from 'typeorm';
-import { insertAll, select, updateAll, type Db } from '../store/sql.js';
-import { Incident, type IncidentEntry } from './entities.js';
-import type { EventType } from './notice.js';
+import type { EventType } from '../../actions/notice.js';
+import { insertAll, select, updateAll, type Db } from '../../store/sql.js';
+import { Incident, type IncidentEntry } from '../entities.js';
 import { step, type Policy, type Sighting } from './step.js';
 
 /** What an incident is about: one group of one check, or a source. */

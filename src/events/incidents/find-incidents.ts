@@ -1,5 +1,5 @@
-import type { Incident } from '../events/entities.js';
-import { select, type Db } from '../store/sql.js';
+import { select, type Db } from '../../store/sql.js';
+import type { Incident } from '../entities.js';
 
 export interface IncidentRow extends Incident {
   task: string | null;

@@ -1,5 +1,5 @@
-import type { Db } from '../store/sql.js';
-import type { ActionDefinition } from './action.js';
+import type { ActionDefinition } from '../../actions/action.js';
+import type { Db } from '../../store/sql.js';
 
 /** Passes to a renamed action what its former name is still owed, and what it was told of open incidents. */
 export async function adoptFormerName(db: Db, { name, was, type, options }: ActionDefinition): Promise<void> {

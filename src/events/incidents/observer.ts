@@ -1,16 +1,16 @@
-import { BLANK, BUILT_INS } from '../engine/judge/built-in.js';
-import type { Evaluation, Result } from '../engine/result.js';
-import type { Incident, Silence } from '../events/entities.js';
-import type { IncidentBook, Subject } from '../events/incident-book.js';
-import type { EventType, Outcome } from '../events/notice.js';
-import type { Announcement } from '../events/route.js';
-import type { Policy } from '../events/step.js';
-import type { Row } from '../sources/source.js';
-import { groupBy } from '../support/collections.js';
-import { milliseconds } from '../support/time.js';
-import { grouped } from '../support/wording.js';
-import { rulePath } from './links.js';
-import type { RegisteredTask } from './register.js';
+import type { EventType, Outcome } from '../../actions/notice.js';
+import { BLANK, BUILT_INS } from '../../engine/judge/built-in.js';
+import type { Evaluation, Result } from '../../engine/result.js';
+import type { RegisteredTask } from '../../monitor/register.js';
+import type { Row } from '../../sources/source.js';
+import { groupBy } from '../../support/collections.js';
+import { rulePath } from '../../support/links.js';
+import { milliseconds } from '../../support/time.js';
+import { grouped } from '../../support/wording.js';
+import type { Incident, Silence } from '../entities.js';
+import type { IncidentBook, Subject } from './incident-book.js';
+import type { Announcement } from './route.js';
+import type { Policy } from './step.js';
 
 export interface Occasion {
   registered: RegisteredTask;

@@ -1,6 +1,6 @@
-import { Text } from '../../options/decorators.js';
-import { didYouMean } from '../../support/wording.js';
-import type { ActionType } from '../action.js';
+import { Text } from '../options/decorators.js';
+import { didYouMean } from '../support/wording.js';
+import type { ActionType } from './action.js';
 
 class RunTaskOptions {
   @Text('The task to run.', { required: true }) task!: string;

@@ -1,10 +1,10 @@
 import { In } from 'typeorm';
-import { insertAll, storable, type Db } from '../store/sql.js';
-import { UserError } from '../support/errors.js';
-import type { ActionDefinition } from './action.js';
-import { Delivery, Incident, UNDELIVERED } from './entities.js';
-import type { Notice } from './notice.js';
-import { dataRowOptions } from './records.js';
+import type { ActionDefinition } from '../../actions/action.js';
+import type { Notice } from '../../actions/notice.js';
+import { dataRowOptions } from '../../actions/records.js';
+import { insertAll, storable, type Db } from '../../store/sql.js';
+import { UserError } from '../../support/errors.js';
+import { Delivery, Incident, UNDELIVERED } from '../entities.js';
 
 /** Why an action cannot take this notice, if it cannot. */
 export function takeOverFault(action: ActionDefinition, notice: Notice): string | undefined {

@@ -4,8 +4,8 @@ import { Duration, Nested, Text } from '../../options/decorators.js';
 import { milliseconds } from '../../support/time.js';
 import { addressFault, NotStarted, type ActionType } from '../action.js';
 import { INCIDENT_EVENTS } from '../notice.js';
-import { renderMail, TemplateOptions } from './email-template.js';
 import { explained, withSmtp, type SmtpError } from './smtp.js';
+import { renderMail, TemplateOptions } from './template.js';
 
 class EmailOptions {
   @Text('Who gets the mail.', { required: true, list: true, check: addressFault }) to!: string[];

@@ -18,7 +18,7 @@ import {
   type RecordColumn,
 } from '../records.js';
 import { deliverResults } from '../result-records.js';
-import { appendWhole } from './file-writer.js';
+import { appendWhole } from './writer.js';
 
 export class FileOptions extends OutputOptions {
   @Text('A .csv or .jsonl file. It may hold {task}, {rule}, {run} and {date}.', {

@@ -1,5 +1,5 @@
-import type { Status } from '../support/status.js';
-import type { EventType } from './notice.js';
+import type { EventType } from '../../actions/notice.js';
+import type { Status } from '../../support/status.js';
 
 export type Trouble = 'warn' | 'fail' | 'error';
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { createScratchFolder } from '../../sources/duckdb/scratch-folder.js';
 import { UserError } from '../../support/errors.js';
 import { writeAtomically } from '../../support/files.js';
-import { Journal } from './file-journal.js';
+import { Journal } from './journal.js';
 
 const TAIL_SEARCHED = 4 * 1024 * 1024;
 

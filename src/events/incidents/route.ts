@@ -1,8 +1,8 @@
-import { distinct, groupBy } from '../support/collections.js';
-import { statusOf, type Judged } from '../support/status.js';
-import type { ActionDefinition } from './action.js';
-import type { EventType, IncidentEvent, Notice, Outcome } from './notice.js';
-import { dataRowOptions } from './records.js';
+import type { ActionDefinition } from '../../actions/action.js';
+import type { EventType, IncidentEvent, Notice, Outcome } from '../../actions/notice.js';
+import { dataRowOptions } from '../../actions/records.js';
+import { distinct, groupBy } from '../../support/collections.js';
+import { statusOf, type Judged } from '../../support/status.js';
 
 export interface Subscription {
   action: ActionDefinition;

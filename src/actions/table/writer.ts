@@ -4,7 +4,7 @@ import { chunks } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { peeked, receiptOf, type OutputOptions, type RecordColumn, type Records } from '../records.js';
-import { beginOnce } from './table-receipts.js';
+import { beginOnce } from './receipts.js';
 
 /** The comment by which Assay knows its own tables. */
 const OWN_TABLE = 'Created by Assay';

@@ -2,12 +2,12 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { delimiter, resolve as resolvePath } from 'node:path';
-import { Duration, Flag, Text } from '../../options/decorators.js';
-import { codeOf, messageOf } from '../../support/errors.js';
-import { redact } from '../../support/secrets.js';
-import { SECOND } from '../../support/time.js';
-import { Failure, NotStarted, type ActionType } from '../action.js';
-import { Overdue } from '../deadline.js';
+import { Duration, Flag, Text } from '../options/decorators.js';
+import { codeOf, messageOf } from '../support/errors.js';
+import { redact } from '../support/secrets.js';
+import { SECOND } from '../support/time.js';
+import { Failure, NotStarted, type ActionType } from './action.js';
+import { Overdue } from './deadline.js';
 
 class CommandOptions {
   @Text('The program and its arguments. No shell is involved.', { required: true, list: true }) run!: string[];

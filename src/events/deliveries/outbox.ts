@@ -1,13 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { In, Not } from 'typeorm';
-import { Leases } from '../store/leases.js';
-import { insertAll, type Db } from '../store/sql.js';
-import { Store } from '../store/store.js';
-import { messageOf } from '../support/errors.js';
-import { BadAnswer } from '../support/http.js';
-import { Log } from '../support/log.js';
-import { Clock } from '../support/time.js';
 import {
   Failure,
   NotStarted,
@@ -16,10 +9,17 @@ import {
   type DeliveryContext,
   type Receipt,
   type Surroundings,
-} from './action.js';
-import { withoutAddresses, type AddressPolicy } from './addresses.js';
+} from '../../actions/action.js';
+import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
+import { Leases } from '../../store/leases.js';
+import { insertAll, type Db } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { messageOf } from '../../support/errors.js';
+import { BadAnswer } from '../../support/http.js';
+import { Log } from '../../support/log.js';
+import { Clock } from '../../support/time.js';
+import { Delivery, UNDELIVERED } from '../entities.js';
 import { nextAttempt } from './backoff.js';
-import { Delivery, UNDELIVERED } from './entities.js';
 import { adoptFormerName } from './renames.js';
 import { reroute, takeOverFault } from './reroute.js';
 

@@ -1,4 +1,4 @@
-import { DAY, HOUR, SECOND } from '../support/time.js';
+import { DAY, HOUR, SECOND } from '../../support/time.js';
 
 const FIRST_WAIT = 10 * SECOND;
 const LONGEST_WAIT = HOUR;
