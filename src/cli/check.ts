@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
+import { selectTasks } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
-import { selectTasks } from '../definitions/load.js';
 import { dueWindows, hasWindows, windowsIn } from '../definitions/windows.js';
 import { evaluate, type Setting } from '../engine/evaluate.js';
 import { isGood, NO_MEMORY } from '../engine/history.js';

@@ -1,7 +1,7 @@
 import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { TaskSummary } from '../dashboard/queries/tasks.js';
-import { selectTasks } from '../definitions/load.js';
+import { selectTasks } from '../definitions/bind/load-config.js';
 import type { DaemonAddress } from '../store/lock.js';
 import { messageOf, UserError } from '../support/errors.js';
 

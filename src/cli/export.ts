@@ -1,6 +1,6 @@
-import { buildConfig } from '../definitions/build-config.js';
-import { readConfigFiles } from '../definitions/config-files.js';
-import { exportedYaml } from '../definitions/to-yaml.js';
+import { buildConfig } from '../definitions/bind/build-config.js';
+import { exportedYaml } from '../definitions/export/to-yaml.js';
+import { readConfigFiles } from '../definitions/load/config-files.js';
 import { LiveConfig } from '../monitor/live-config.js';
 import { hasStore, type CommonOptions } from './common.js';
 import { readDaemon } from './daemon-client.js';

@@ -1,10 +1,10 @@
+import { toYaml, withoutVariables } from '../definitions/export/to-yaml.js';
 import { assemble, FATES, type Outcome } from '../definitions/imports/assemble.js';
 import { fromDbt } from '../definitions/imports/dbt/index.js';
 import { PROJECT_FILE } from '../definitions/imports/dbt/project.js';
 import type { PassedOver } from '../definitions/imports/finding.js';
 import { openFolder } from '../definitions/imports/folder.js';
 import { fromOdcs } from '../definitions/imports/odcs/index.js';
-import { toYaml, withoutVariables } from '../definitions/to-yaml.js';
 import { UserError } from '../support/errors.js';
 import { printable } from './report.js';
 

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { appendFile, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { readEnvironment } from '../definitions/environment.js';
-import { configSchema } from '../definitions/json-schema.js';
+import { configSchema } from '../definitions/export/json-schema.js';
+import { readEnvironment } from '../definitions/load/environment.js';
 import { starterConfig, type Starter } from '../profiling/starter.js';
 import { SOURCE_TYPES } from '../sources/index.js';
 import { UserError } from '../support/errors.js';

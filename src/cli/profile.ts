@@ -1,5 +1,5 @@
+import { loadConfig, selectTasks } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
-import { loadConfig, selectTasks } from '../definitions/load.js';
 import { LiveConfig } from '../monitor/live-config.js';
 import { Profiles } from '../monitor/profiles.js';
 import { profileTask } from '../profiling/profile-task.js';

@@ -1,7 +1,7 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { buildConfig } from '../definitions/build-config.js';
-import { readConfigFiles } from '../definitions/config-files.js';
-import { selectTasks } from '../definitions/load.js';
+import { buildConfig } from '../definitions/bind/build-config.js';
+import { selectTasks } from '../definitions/bind/load-config.js';
+import { readConfigFiles } from '../definitions/load/config-files.js';
 import { hasWindows, type DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
 import { Health } from '../monitor/health.js';

@@ -1,4 +1,4 @@
-import { configSchema } from '../definitions/json-schema.js';
+import { configSchema } from '../definitions/export/json-schema.js';
 
 export async function run(): Promise<void> {
   console.log(JSON.stringify(configSchema()));

@@ -1,7 +1,7 @@
+import { expandTables, narrowedTo } from '../definitions/bind/tables.js';
 import type { Config } from '../definitions/config.js';
-import { readConfigFiles, type ConfigFiles } from '../definitions/config-files.js';
-import { expandTables, narrowedTo } from '../definitions/tables.js';
-import { buildWithWhatFits } from '../definitions/with-dashboard.js';
+import { buildWithWhatFits } from '../definitions/edit/with-dashboard.js';
+import { readConfigFiles, type ConfigFiles } from '../definitions/load/config-files.js';
 import type { CheckPast, StoreView } from '../monitor/store-reader.js';
 import { StoreBusy, type DaemonAddress } from '../store/lock.js';
 import { attempt, messageOf, UserError } from '../support/errors.js';

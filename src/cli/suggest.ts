@@ -1,7 +1,7 @@
-import { type ConfigFiles } from '../definitions/config-files.js';
-import { selectTasks } from '../definitions/load.js';
+import { selectTasks } from '../definitions/bind/load-config.js';
+import { toYaml, withoutVariables } from '../definitions/export/to-yaml.js';
+import { type ConfigFiles } from '../definitions/load/config-files.js';
 import type { Section } from '../definitions/options.js';
-import { toYaml, withoutVariables } from '../definitions/to-yaml.js';
 import { profileTask } from '../profiling/profile-task.js';
 import { suggestRules, type Suggestion, type Suggestions } from '../profiling/suggest-rules.js';
 import { withSources } from '../sources/open-sources.js';

@@ -3,7 +3,7 @@ import type { Subscription } from '../events/incidents/route.js';
 import type { Binding, Naming } from '../fields/bound-table.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';
-import type { KnownTable } from './known-tables.js';
+import type { KnownTable } from './bind/known-tables.js';
 import type { RootOptions, TaskOptions } from './options.js';
 
 /** The sections whose definitions are kept as versions. The others may hold secrets, and exist only in files. */

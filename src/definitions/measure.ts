@@ -5,7 +5,7 @@ import { RULE_KINDS } from '../rules/index.js';
 import { readOptionsOf } from '../sources/files/read-options.js';
 import { isCode, tokensOf } from '../sql/lexer.js';
 import { placeholdersIn } from '../sql/placeholders.js';
-import { fieldsOfCheck } from './check-fields.js';
+import { fieldsOfCheck } from './bind/check-fields.js';
 import { usesWindow, type Check, type Task } from './config.js';
 import type { Section } from './options.js';
 

@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
 import { UserError } from '../support/errors.js';
 import { grouped } from '../support/wording.js';
+import { seemsDated } from './bind/dated.js';
 import type { Task } from './config.js';
-import { seemsDated } from './dated.js';
 import type { WindowOptions } from './options.js';
 
 export interface Window {

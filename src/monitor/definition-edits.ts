@@ -1,7 +1,7 @@
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
+import { usersOf, withReferencesRenamed, type Named } from '../definitions/edit/references.js';
+import type { Definition } from '../definitions/edit/with-dashboard.js';
 import type { Section } from '../definitions/options.js';
-import { usersOf, withReferencesRenamed, type Named } from '../definitions/references.js';
-import type { Definition } from '../definitions/with-dashboard.js';
 import { distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { listed } from '../support/wording.js';

@@ -1,9 +1,9 @@
 import { ConflictException, ForbiddenException, Injectable, NotFoundException } from '@nestjs/common';
+import { nameFault } from '../definitions/bind/library.js';
 import type { Config } from '../definitions/config.js';
-import { nameFault } from '../definitions/library.js';
-import { adminOnlyReason, uncoveringReason } from '../definitions/privileges.js';
-import type { Named } from '../definitions/references.js';
-import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../definitions/with-dashboard.js';
+import { adminOnlyReason, uncoveringReason } from '../definitions/edit/privileges.js';
+import type { Named } from '../definitions/edit/references.js';
+import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../definitions/edit/with-dashboard.js';
 import { insertAll, select } from '../store/sql.js';
 import { Store } from '../store/store.js';
 import { UserError } from '../support/errors.js';

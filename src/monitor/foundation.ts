@@ -1,5 +1,5 @@
-import { buildConfig } from '../definitions/build-config.js';
-import { readConfigFiles } from '../definitions/config-files.js';
+import { buildConfig } from '../definitions/bind/build-config.js';
+import { readConfigFiles } from '../definitions/load/config-files.js';
 import { EVENT_ENTITIES } from '../events/entities.js';
 import { Store } from '../store/store.js';
 import type { Log } from '../support/log.js';

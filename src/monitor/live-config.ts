@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
+import { expandTables, type Listings } from '../definitions/bind/tables.js';
 import type { Config, Task } from '../definitions/config.js';
-import { readConfigFiles, type ConfigFiles } from '../definitions/config-files.js';
-import type { Named } from '../definitions/references.js';
-import { expandTables, type Listings } from '../definitions/tables.js';
-import { buildWithWhatFits, isInFiles, type Definition } from '../definitions/with-dashboard.js';
+import type { Named } from '../definitions/edit/references.js';
+import { buildWithWhatFits, isInFiles, type Definition } from '../definitions/edit/with-dashboard.js';
+import { readConfigFiles, type ConfigFiles } from '../definitions/load/config-files.js';
 import { Store } from '../store/store.js';
 import { messageOf, UserError } from '../support/errors.js';
 import { Log } from '../support/log.js';

@@ -1,6 +1,6 @@
+import type { Listings } from '../definitions/bind/tables.js';
+import type { Definition } from '../definitions/edit/with-dashboard.js';
 import type { Extent } from '../definitions/measure.js';
-import type { Listings } from '../definitions/tables.js';
-import type { Definition } from '../definitions/with-dashboard.js';
 import type { Entry } from '../engine/evidence/violation-diff.js';
 import type { Attendance } from '../engine/judge/absent-groups.js';
 import { select, selectOne, type Db } from '../store/sql.js';

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
+import { listTables, type Lister } from '../definitions/bind/tables.js';
 import type { Config } from '../definitions/config.js';
-import { listTables, type Lister } from '../definitions/tables.js';
 import { Unreachable } from '../sources/faults.js';
 import type { ListedTable } from '../sources/source.js';
 import { cached } from '../support/collections.js';

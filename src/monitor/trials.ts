@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { bindTask } from '../definitions/bind-task.js';
+import { bindTask } from '../definitions/bind/bind-task.js';
+import { readLibrary } from '../definitions/bind/library.js';
+import { expandTables, listTables, narrowedTo } from '../definitions/bind/tables.js';
 import type { Task } from '../definitions/config.js';
-import { readLibrary } from '../definitions/library.js';
 import { measureOfCheck, extentOf } from '../definitions/measure.js';
 import type { Section } from '../definitions/options.js';
-import { expandTables, listTables, narrowedTo } from '../definitions/tables.js';
 import { evaluate } from '../engine/evaluate.js';
 import { NO_MEMORY } from '../engine/history.js';
 import { replay, type Recorded } from '../engine/judge/replay.js';

@@ -1,6 +1,6 @@
 import { VERSIONED_SECTIONS } from '../definitions/config.js';
+import type { Definition } from '../definitions/edit/with-dashboard.js';
 import type { Section } from '../definitions/options.js';
-import type { Definition } from '../definitions/with-dashboard.js';
 import { insertAll, select, type Db } from '../store/sql.js';
 import type { DefinitionVersion } from './entities.js';
 

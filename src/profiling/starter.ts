@@ -1,7 +1,7 @@
-import { buildConfig } from '../definitions/build-config.js';
+import { buildConfig } from '../definitions/bind/build-config.js';
 import type { Config, Task } from '../definitions/config.js';
+import { toYaml, withoutVariables } from '../definitions/export/to-yaml.js';
 import type { Section } from '../definitions/options.js';
-import { toYaml, withoutVariables } from '../definitions/to-yaml.js';
 import { Unreachable } from '../sources/faults.js';
 import { withSources } from '../sources/open-sources.js';
 import { messageOf } from '../support/errors.js';

@@ -1,6 +1,6 @@
-import { bindRules } from '../definitions/bind-rules.js';
+import { bindRules } from '../definitions/bind/bind-rules.js';
+import { readLibrary } from '../definitions/bind/library.js';
 import type { Check, Config, Task } from '../definitions/config.js';
-import { readLibrary } from '../definitions/library.js';
 import type { Section } from '../definitions/options.js';
 import { dueWindows } from '../definitions/windows.js';
 import { evaluate } from '../engine/evaluate.js';

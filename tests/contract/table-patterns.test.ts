@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { daemonOn } from '../support/daemon.js';
 import { MailServer } from '../support/mail-server.js';
 import { named, Project } from '../support/project.js';

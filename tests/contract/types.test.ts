@@ -1,4 +1,4 @@
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { profileTask } from '../../src/profiling/profile-task.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';

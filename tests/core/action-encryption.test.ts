@@ -1,5 +1,5 @@
 import { requiresTls } from '../../src/actions/email/smtp.js';
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { MailServer } from '../support/mail-server.js';
 import { FILES, named, Project } from '../support/project.js';
 import { BAD, POSITIVE } from '../support/scenario.js';

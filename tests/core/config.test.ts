@@ -1,4 +1,4 @@
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { FILES, Project, verdicts } from '../support/project.js';
 
 const faultsOf = (files) =>

@@ -1,7 +1,7 @@
 import { readFileSync, utimesSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import writeXlsxFile from 'write-excel-file/node';
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { writeParquet } from '../support/backends.js';
 import { daemonOn } from '../support/daemon.js';
 import { projectOn, readBack, workbook } from '../support/files.js';

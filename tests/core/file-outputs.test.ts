@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readdirSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { appendWhole } from '../../src/actions/file/writer.js';
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { runWithLostRecord } from '../support/lost-record.js';
 import { FILES, named, Project, verdicts } from '../support/project.js';
 import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';

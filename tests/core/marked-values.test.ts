@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { bindRules } from '../../src/definitions/bind-rules.js';
-import { readLibrary } from '../../src/definitions/library.js';
+import { bindRules } from '../../src/definitions/bind/bind-rules.js';
+import { readLibrary } from '../../src/definitions/bind/library.js';
 import { RootOptions, TaskOptions } from '../../src/definitions/options.js';
 import { optionsOf } from '../../src/options/registry.js';
 import { RULE_KINDS } from '../../src/rules/index.js';

@@ -1,4 +1,4 @@
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { Project } from '../support/project.js';
 import { BAD, GOOD, scenario } from '../support/scenario.js';
 

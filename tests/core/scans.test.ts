@@ -1,4 +1,4 @@
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { planTask } from '../../src/engine/plan/plan-task.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { planScans, scanSql } from '../../src/sources/scan.js';

@@ -1,5 +1,5 @@
 import { strToU8, zipSync } from 'fflate';
-import { loadConfig } from '../../src/definitions/load.js';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
 import { FILES, named, Project } from './project.js';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { diffLines } from 'diff';
-import { fieldsOfCheck } from '../../definitions/check-fields.js';
+import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Task, VersionedSection } from '../../definitions/config.js';
+import { exportedYaml, toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import { exportedYaml, toYaml } from '../../definitions/to-yaml.js';
 import { DefinitionStore, type VersionPair } from '../../monitor/definition-store.js';
 import { LiveConfig } from '../../monitor/live-config.js';
 import { cached, distinct, isRecord } from '../../support/collections.js';

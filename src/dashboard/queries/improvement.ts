@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
-import { fieldsOfCheck } from '../../definitions/check-fields.js';
+import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Task } from '../../definitions/config.js';
 import { looseName } from '../../fields/columns.js';
 import { Catalogue } from '../../monitor/catalogue.js';

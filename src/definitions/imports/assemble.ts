@@ -1,5 +1,5 @@
-import { buildConfig } from '../build-config.js';
-import { ConfigError } from '../config-files.js';
+import { buildConfig } from '../bind/build-config.js';
+import { ConfigError } from '../load/config-files.js';
 import type { Section } from '../options.js';
 import { amended, type Finding, type ImportedTable } from './finding.js';
 

@@ -1,7 +1,7 @@
 import type { DateTime } from 'luxon';
+import { conditionsOf, hasDatedTable, seemsDated } from '../../definitions/bind/dated.js';
+import { sensitiveColumns } from '../../definitions/bind/sensitive.js';
 import type { Check, Task } from '../../definitions/config.js';
-import { conditionsOf, hasDatedTable, seemsDated } from '../../definitions/dated.js';
-import { sensitiveColumns } from '../../definitions/sensitive.js';
 import { BoundTable, type Naming } from '../../fields/bound-table.js';
 import { taintedNames } from '../../fields/taint.js';
 import { cellOf, rawCell, scopeOf, type Scope } from '../../metrics/row-set.js';

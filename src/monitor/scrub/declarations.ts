@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { fieldsSaying, sensitiveColumns } from '../../definitions/bind/sensitive.js';
 import type { Config } from '../../definitions/config.js';
-import { fieldsSaying, sensitiveColumns } from '../../definitions/sensitive.js';
 import type { Binding } from '../../fields/bound-table.js';
 import { looseName, overlap } from '../../fields/columns.js';
 import { distinct } from '../../support/collections.js';

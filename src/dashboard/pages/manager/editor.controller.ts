@@ -1,9 +1,9 @@
 import { Body, Controller, Get, HttpException, Param, Post, Query } from '@nestjs/common';
 import type { VersionedSection } from '../../../definitions/config.js';
+import { usersOf } from '../../../definitions/edit/references.js';
+import { isInFiles } from '../../../definitions/edit/with-dashboard.js';
+import { toYaml } from '../../../definitions/export/to-yaml.js';
 import type { Section } from '../../../definitions/options.js';
-import { usersOf } from '../../../definitions/references.js';
-import { toYaml } from '../../../definitions/to-yaml.js';
-import { isInFiles } from '../../../definitions/with-dashboard.js';
 import { Catalogue } from '../../../monitor/catalogue.js';
 import { DefinitionEdits, type Draft } from '../../../monitor/definition-edits.js';
 import { DefinitionStore } from '../../../monitor/definition-store.js';

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, NotFoundException, Param, Post, Query } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { stringify } from 'yaml';
-import type { Named } from '../../../definitions/references.js';
+import type { Named } from '../../../definitions/edit/references.js';
 import type { Sample } from '../../../engine/result.js';
 import { findIncidents } from '../../../events/incidents/find-incidents.js';
 import { StoredCheck, StoredTask, type StoredResult } from '../../../monitor/entities.js';

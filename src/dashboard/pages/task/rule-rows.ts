@@ -1,4 +1,4 @@
-import { fieldsOfCheck } from '../../../definitions/check-fields.js';
+import { fieldsOfCheck } from '../../../definitions/bind/check-fields.js';
 import type { RegisteredTask } from '../../../monitor/register.js';
 import { resultsOfRun, type NamedResult } from '../../../monitor/reports.js';
 import { ruleScore } from '../../../monitor/scores.js';

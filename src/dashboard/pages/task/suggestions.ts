@@ -1,5 +1,5 @@
 import type { Config } from '../../../definitions/config.js';
-import { toYaml, withoutVariables } from '../../../definitions/to-yaml.js';
+import { toYaml, withoutVariables } from '../../../definitions/export/to-yaml.js';
 import type { StoredProfile } from '../../../monitor/profiles.js';
 
 /** The suggestions of a profile that have not been taken up yet, those that flag rows first. */

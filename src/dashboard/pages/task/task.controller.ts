@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { In } from 'typeorm';
-import { isInFiles } from '../../../definitions/with-dashboard.js';
+import { isInFiles } from '../../../definitions/edit/with-dashboard.js';
 import { DefinitionEdits } from '../../../monitor/definition-edits.js';
 import { Run } from '../../../monitor/entities.js';
 import { LiveConfig } from '../../../monitor/live-config.js';

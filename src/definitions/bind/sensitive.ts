@@ -1,8 +1,8 @@
-import { type Binding, type FieldSpec } from '../fields/bound-table.js';
-import { looseName } from '../fields/columns.js';
-import { placeholdersIn, wordsIn } from '../sql/placeholders.js';
-import { distinct, isRecord } from '../support/collections.js';
-import type { Section } from './options.js';
+import { type Binding, type FieldSpec } from '../../fields/bound-table.js';
+import { looseName } from '../../fields/columns.js';
+import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
+import { distinct, isRecord } from '../../support/collections.js';
+import type { Section } from '../options.js';
 
 /** The columns that sensitive fields are read from, under any of the given bindings. */
 export function sensitiveColumns(fields: Record<string, FieldSpec>, binds: Record<string, Binding>[]): string[] {

@@ -1,14 +1,14 @@
-import { BUILT_IN_METRICS } from '../metrics/metrics.js';
-import { readLeniently, readOptions, type Path, type Problem } from '../options/read.js';
-import { optionsOf, valuesOfType } from '../options/registry.js';
-import { RULE_KINDS } from '../rules/index.js';
-import type { RuleKind } from '../rules/kind.js';
-import type { OtherTable, RuleOptions } from '../rules/options.js';
-import { fillPlaceholders } from '../sql/placeholders.js';
-import { isRecord } from '../support/collections.js';
-import type { Check } from './config.js';
+import { BUILT_IN_METRICS } from '../../metrics/metrics.js';
+import { readLeniently, readOptions, type Path, type Problem } from '../../options/read.js';
+import { optionsOf, valuesOfType } from '../../options/registry.js';
+import { RULE_KINDS } from '../../rules/index.js';
+import type { RuleKind } from '../../rules/kind.js';
+import type { OtherTable, RuleOptions } from '../../rules/options.js';
+import { fillPlaceholders } from '../../sql/placeholders.js';
+import { isRecord } from '../../support/collections.js';
+import type { Check } from '../config.js';
+import { RuleUse, type Section } from '../options.js';
 import { nameFault, pluginFor, requireKnown, type Library } from './library.js';
-import { RuleUse, type Section } from './options.js';
 
 const USE_KEYS = optionsOf(RuleUse).map(({ key }) => key);
 const MOST_CHECKS = 10_000;

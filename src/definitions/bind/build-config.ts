@@ -1,18 +1,18 @@
-import { ActionOptions, type ActionDefinition } from '../actions/action.js';
-import { ACTION_TYPES } from '../actions/index.js';
-import { readLeniently, type Path, type Problem } from '../options/read.js';
-import { SOURCE_TYPES } from '../sources/index.js';
-import type { SourceDefinition } from '../sources/source.js';
-import { distinct, isRecord } from '../support/collections.js';
-import { redact } from '../support/secrets.js';
+import { ActionOptions, type ActionDefinition } from '../../actions/action.js';
+import { ACTION_TYPES } from '../../actions/index.js';
+import { readLeniently, type Path, type Problem } from '../../options/read.js';
+import { SOURCE_TYPES } from '../../sources/index.js';
+import type { SourceDefinition } from '../../sources/source.js';
+import { distinct, isRecord } from '../../support/collections.js';
+import { redact } from '../../support/secrets.js';
+import type { Config, Task } from '../config.js';
+import { ConfigError, type ConfigFiles } from '../load/config-files.js';
+import { RootOptions } from '../options.js';
 import { bindRules } from './bind-rules.js';
 import { bindTask } from './bind-task.js';
-import type { Config, Task } from './config.js';
-import { ConfigError, type ConfigFiles } from './config-files.js';
 import { eventProblems } from './event-problems.js';
 import { knownTablesOf } from './known-tables.js';
 import { readLibrary, readTyped } from './library.js';
-import { RootOptions } from './options.js';
 
 export type ConfigDocument = Pick<ConfigFiles, 'baseDir' | 'document' | 'problems' | 'locate' | 'folderOf'>;
 

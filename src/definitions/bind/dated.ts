@@ -1,7 +1,7 @@
-import { valuesOfType } from '../options/registry.js';
-import type { OtherTable } from '../rules/options.js';
-import { hasRunDate, readsRunDate, seemsToReadRunDate } from '../sql/run-date.js';
-import type { Check, Task } from './config.js';
+import { valuesOfType } from '../../options/registry.js';
+import type { OtherTable } from '../../rules/options.js';
+import { hasRunDate, readsRunDate, seemsToReadRunDate } from '../../sql/run-date.js';
+import type { Check, Task } from '../config.js';
 
 /** SQL in which `{date}` may be the run's date or a field, with the table that decides which. */
 export interface Condition {

@@ -1,7 +1,7 @@
-import { isRecord } from '../support/collections.js';
-import { fieldsOfCheck } from './check-fields.js';
-import { VERSIONED_SECTIONS, type Config, type VersionedSection } from './config.js';
-import type { Section } from './options.js';
+import { isRecord } from '../../support/collections.js';
+import { fieldsOfCheck } from '../bind/check-fields.js';
+import { VERSIONED_SECTIONS, type Config, type VersionedSection } from '../config.js';
+import type { Section } from '../options.js';
 import type { Definition } from './with-dashboard.js';
 
 export type Named = Omit<Definition, 'body'>;

@@ -1,9 +1,9 @@
-import { ActionOptions } from '../actions/action.js';
-import { ACTION_TYPES } from '../actions/index.js';
-import { optionsOf, type OptionInfo, type OptionsClass } from '../options/registry.js';
-import { RULE_KINDS } from '../rules/index.js';
-import { SOURCE_TYPES } from '../sources/index.js';
-import { FieldDefinition, MetricDefinition, RootOptions, RuleUse, TaskOptions } from './options.js';
+import { ActionOptions } from '../../actions/action.js';
+import { ACTION_TYPES } from '../../actions/index.js';
+import { optionsOf, type OptionInfo, type OptionsClass } from '../../options/registry.js';
+import { RULE_KINDS } from '../../rules/index.js';
+import { SOURCE_TYPES } from '../../sources/index.js';
+import { FieldDefinition, MetricDefinition, RootOptions, RuleUse, TaskOptions } from '../options.js';
 
 type Schema = Record<string, unknown>;
 type Plugin = { name: string; summary: string; Options: OptionsClass };

@@ -1,7 +1,7 @@
-import { readOptionsOf, type ReadOptions } from '../sources/files/read-options.js';
-import type { SourceDefinition } from '../sources/source.js';
-import { distinctBy } from '../support/collections.js';
-import type { Task } from './config.js';
+import { readOptionsOf, type ReadOptions } from '../../sources/files/read-options.js';
+import type { SourceDefinition } from '../../sources/source.js';
+import { distinctBy } from '../../support/collections.js';
+import type { Task } from '../config.js';
 import { otherTablesOf } from './dated.js';
 import { sensitiveColumns } from './sensitive.js';
 import { inclusionsOf, isPattern } from './table-patterns.js';

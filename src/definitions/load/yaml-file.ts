@@ -11,8 +11,8 @@ import {
   type Node,
   type YAMLError,
 } from 'yaml';
-import type { Path } from '../options/read.js';
-import { codeOf, messageOf } from '../support/errors.js';
+import type { Path } from '../../options/read.js';
+import { codeOf, messageOf } from '../../support/errors.js';
 
 const LARGEST_FILE = 4 * 1024 * 1024;
 const MOST_VALUES = 1_000_000;

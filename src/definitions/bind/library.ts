@@ -1,9 +1,9 @@
-import { BUILT_IN_METRICS } from '../metrics/metrics.js';
-import { readLeniently, readOptions, type Path, type Problem } from '../options/read.js';
-import type { OptionsClass } from '../options/registry.js';
-import { isRecord } from '../support/collections.js';
-import { didYouMean } from '../support/wording.js';
-import { FieldDefinition, MetricDefinition, type RootOptions, type Section } from './options.js';
+import { BUILT_IN_METRICS } from '../../metrics/metrics.js';
+import { readLeniently, readOptions, type Path, type Problem } from '../../options/read.js';
+import type { OptionsClass } from '../../options/registry.js';
+import { isRecord } from '../../support/collections.js';
+import { didYouMean } from '../../support/wording.js';
+import { FieldDefinition, MetricDefinition, type RootOptions, type Section } from '../options.js';
 
 /** The definitions that tasks draw on. */
 export interface Library {

@@ -1,7 +1,7 @@
-import { valuesOfType } from '../options/registry.js';
-import { placeholdersIn } from '../sql/placeholders.js';
-import { distinct } from '../support/collections.js';
-import type { Check, Task } from './config.js';
+import { valuesOfType } from '../../options/registry.js';
+import { placeholdersIn } from '../../sql/placeholders.js';
+import { distinct } from '../../support/collections.js';
+import type { Check, Task } from '../config.js';
 
 /** The fields that a check reads, by name. */
 export function fieldsOfCheck({ options }: Check, { metrics }: Pick<Task, 'metrics'>): string[] {

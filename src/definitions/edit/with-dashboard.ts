@@ -1,8 +1,8 @@
-import { buildConfig, type ConfigDocument } from './build-config.js';
-import type { Config, Task, VersionedSection } from './config.js';
-import { ConfigError } from './config-files.js';
-import type { Section } from './options.js';
-import { sensitiveColumns } from './sensitive.js';
+import { buildConfig, type ConfigDocument } from '../bind/build-config.js';
+import { sensitiveColumns } from '../bind/sensitive.js';
+import type { Config, Task, VersionedSection } from '../config.js';
+import { ConfigError } from '../load/config-files.js';
+import type { Section } from '../options.js';
 
 /** One named entry of a section, as a config would hold it. */
 export interface Definition {

@@ -1,9 +1,9 @@
-import { Unreachable } from '../sources/faults.js';
-import { withSources } from '../sources/open-sources.js';
-import type { ListedTable } from '../sources/source.js';
-import { distinct } from '../support/collections.js';
-import { attempt, UserError, type Attempt } from '../support/errors.js';
-import type { Config, Task } from './config.js';
+import { Unreachable } from '../../sources/faults.js';
+import { withSources } from '../../sources/open-sources.js';
+import type { ListedTable } from '../../sources/source.js';
+import { distinct } from '../../support/collections.js';
+import { attempt, UserError, type Attempt } from '../../support/errors.js';
+import type { Config, Task } from '../config.js';
 import { excluderOf, inclusionsOf, isPattern, matcherOf, namesMatching } from './table-patterns.js';
 
 /** For each entry under `tasks` that has `tables`: every table that it has stood for, until a person dismisses one. */

@@ -1,5 +1,5 @@
-import type { ListedTable } from '../sources/source.js';
-import { globMatcher } from '../support/glob.js';
+import type { ListedTable } from '../../sources/source.js';
+import { globMatcher } from '../../support/glob.js';
 
 const isExclusion = (entry: string): boolean => entry.startsWith('!');
 export const isPattern = (entry: string): boolean => /[*?]/.test(entry);

@@ -1,7 +1,7 @@
 import { Document, visit } from 'yaml';
-import { NUMBER } from '../support/exact.js';
-import type { Section } from './options.js';
-import { withDefinitions, type Definition } from './with-dashboard.js';
+import { NUMBER } from '../../support/exact.js';
+import { withDefinitions, type Definition } from '../edit/with-dashboard.js';
+import type { Section } from '../options.js';
 
 const LONGEST_FLOW = 100;
 

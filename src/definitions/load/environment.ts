@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import type { Path, Problem } from '../options/read.js';
-import { isRecord } from '../support/collections.js';
-import { codeOf } from '../support/errors.js';
+import type { Path, Problem } from '../../options/read.js';
+import { isRecord } from '../../support/collections.js';
+import { codeOf } from '../../support/errors.js';
 
 export type Environment = Record<string, string | undefined>;
 

@@ -1,14 +1,14 @@
-import type { ActionDefinition } from '../actions/action.js';
-import type { Subscription } from '../events/incidents/route.js';
-import { oneOf } from '../options/decorators.js';
-import { readLeniently, type Path, type Problem } from '../options/read.js';
-import { groupBy, isRecord } from '../support/collections.js';
-import { BUILT_IN_CHECKS } from '../support/status.js';
+import type { ActionDefinition } from '../../actions/action.js';
+import type { Subscription } from '../../events/incidents/route.js';
+import { oneOf } from '../../options/decorators.js';
+import { readLeniently, type Path, type Problem } from '../../options/read.js';
+import { groupBy, isRecord } from '../../support/collections.js';
+import { BUILT_IN_CHECKS } from '../../support/status.js';
+import { type Check, type Task } from '../config.js';
+import { TaskOptions, type RootOptions, type Section } from '../options.js';
 import { bindRules, type BoundRules } from './bind-rules.js';
 import { fieldsOfCheck } from './check-fields.js';
-import { type Check, type Task } from './config.js';
 import { nameFault, requireKnown, type Library } from './library.js';
-import { TaskOptions, type RootOptions, type Section } from './options.js';
 import { sensitiveColumns } from './sensitive.js';
 
 export interface TaskSurroundings {

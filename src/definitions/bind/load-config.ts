@@ -1,8 +1,8 @@
-import { UserError } from '../support/errors.js';
-import { didYouMean } from '../support/wording.js';
+import { UserError } from '../../support/errors.js';
+import { didYouMean } from '../../support/wording.js';
+import type { Config, Task } from '../config.js';
+import { readConfigFiles } from '../load/config-files.js';
 import { buildConfig } from './build-config.js';
-import type { Config, Task } from './config.js';
-import { readConfigFiles } from './config-files.js';
 import { expandTables, narrowedTo } from './tables.js';
 
 export async function loadConfig(path: string, wanted: string[] = []): Promise<Config> {

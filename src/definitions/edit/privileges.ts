@@ -1,11 +1,11 @@
-import { looseName } from '../fields/columns.js';
-import { optionsOf, type OptionsClass } from '../options/registry.js';
-import { RULE_KINDS } from '../rules/index.js';
-import { isRecord } from '../support/collections.js';
-import type { Config } from './config.js';
-import { cutOf } from './known-tables.js';
-import { MetricDefinition, TaskOptions } from './options.js';
-import { fieldsSaying } from './sensitive.js';
+import { looseName } from '../../fields/columns.js';
+import { optionsOf, type OptionsClass } from '../../options/registry.js';
+import { RULE_KINDS } from '../../rules/index.js';
+import { isRecord } from '../../support/collections.js';
+import { cutOf } from '../bind/known-tables.js';
+import { fieldsSaying } from '../bind/sensitive.js';
+import type { Config } from '../config.js';
+import { MetricDefinition, TaskOptions } from '../options.js';
 
 function sqlKeysOf(shape: OptionsClass): string[] {
   return optionsOf(shape).flatMap(({ key, type, shape: inner }) =>

@@ -1,9 +1,9 @@
-import { dataRowOptions } from '../actions/records.js';
-import { looseName } from '../fields/columns.js';
-import type { Problem } from '../options/read.js';
-import type { SourceDefinition } from '../sources/source.js';
+import { dataRowOptions } from '../../actions/records.js';
+import { looseName } from '../../fields/columns.js';
+import type { Problem } from '../../options/read.js';
+import type { SourceDefinition } from '../../sources/source.js';
+import type { Task } from '../config.js';
 import { fieldsOfCheck } from './check-fields.js';
-import type { Task } from './config.js';
 
 /** Faults that show only when tasks and their actions are seen together. */
 export function eventProblems(tasks: Task[], sources: ReadonlyMap<string, SourceDefinition>): Problem[] {
