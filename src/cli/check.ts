@@ -7,7 +7,7 @@ import { isGood, NO_MEMORY } from '../engine/history.js';
 import { explain } from '../engine/plan/explain.js';
 import { reportOf, type Evaluation, type Result } from '../engine/result.js';
 import { retryDelay, setbackOf } from '../engine/retry-delay.js';
-import { copiedMemory } from '../monitor/copied-memory.js';
+import { copiedMemory } from '../monitor/runs/copied-history.js';
 import { failedRowsSink, removeFailedRows } from '../outputs/failed-rows.js';
 import { withSources } from '../sources/open-sources.js';
 import { inTurn } from '../support/collections.js';

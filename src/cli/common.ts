@@ -1,7 +1,7 @@
 import { access } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { readEnvironment, type Environment } from '../definitions/load/environment.js';
-import { Settings } from '../monitor/settings.js';
+import { Settings } from '../monitor/config/daemon-config.js';
 import { codeOf, UserError } from '../support/errors.js';
 import { DURATION, milliseconds } from '../support/time.js';
 

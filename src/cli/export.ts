@@ -1,7 +1,7 @@
 import { buildConfig } from '../definitions/bind/build-config.js';
 import { exportedYaml } from '../definitions/export/to-yaml.js';
 import { readConfigFiles } from '../definitions/load/config-files.js';
-import { LiveConfig } from '../monitor/live-config.js';
+import { LiveConfig } from '../monitor/config/config.service.js';
 import { hasStore, type CommonOptions } from './common.js';
 import { readDaemon } from './daemon-client.js';
 import { withMonitor } from './with-monitor.js';

@@ -1,7 +1,7 @@
 import { loadConfig, selectTasks } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
-import { LiveConfig } from '../monitor/live-config.js';
-import { Profiles } from '../monitor/profiles.js';
+import { Profiles } from '../monitor/authoring/profiles.service.js';
+import { LiveConfig } from '../monitor/config/config.service.js';
 import { profileTask } from '../profiling/profile-task.js';
 import type { ColumnProfile, Counted, Profile } from '../profiling/profile/profile.js';
 import { readable } from '../rules/set-rule.js';

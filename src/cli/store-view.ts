@@ -2,7 +2,7 @@ import { expandTables, narrowedTo } from '../definitions/bind/tables.js';
 import type { Config } from '../definitions/config.js';
 import { buildWithWhatFits } from '../definitions/edit/with-dashboard.js';
 import { readConfigFiles, type ConfigFiles } from '../definitions/load/config-files.js';
-import type { CheckPast, StoreView } from '../monitor/store-reader.js';
+import type { CheckPast, StoreView } from '../monitor/runs/store-reader.js';
 import { StoreBusy, type DaemonAddress } from '../store/lock.js';
 import { attempt, messageOf, UserError } from '../support/errors.js';
 import { maskWith, type Mask } from '../support/mask.js';
@@ -45,7 +45,7 @@ export async function withStoreView<T>(
 
   const [{ Store }, { StoreReader }] = await Promise.all([
     import('../store/store.js'),
-    import('../monitor/store-reader.js'),
+    import('../monitor/runs/store-reader.js'),
   ]);
   const { store: location } = (await settingsOf(options)).settings;
   const opened = await attempt(() => Store.connect({ ...location, patience: PATIENCE }));

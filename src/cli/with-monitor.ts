@@ -22,7 +22,7 @@ export async function withMonitor<T>(options: CommonOptions, { here, there, task
       { settings, clock: new Clock(), log: new Log('error') },
       async (foundation) => {
         const { openMonitor } = await import('../monitor/monitor.module.js');
-        const { LiveConfig } = await import('../monitor/live-config.js');
+        const { LiveConfig } = await import('../monitor/config/config.service.js');
         const monitor = await openMonitor(foundation);
         try {
           if (tasks) await monitor.get(LiveConfig).awaitTables(tasks);

@@ -3,8 +3,8 @@ import { Injectable, NotFoundException, type OnModuleDestroy } from '@nestjs/com
 import type { ActionDefinition } from '../actions/action.js';
 import { tryAction } from '../actions/try-action.js';
 import { Outbox } from '../events/deliveries/outbox.js';
-import { LiveConfig } from '../monitor/live-config.js';
-import { Worker } from '../monitor/worker.js';
+import { LiveConfig } from '../monitor/config/config.service.js';
+import { Worker } from '../monitor/worker/worker.js';
 import { messageOf, UserError } from '../support/errors.js';
 import { Clock } from '../support/time.js';
 import { uuidOf } from './queries/paging.js';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
-import { finishedRun, reportsOfRun } from '../monitor/reports.js';
-import { Runner } from '../monitor/runner.js';
-import { Worker } from '../monitor/worker.js';
+import { finishedRun, reportsOfRun } from '../monitor/runs/reports.js';
+import { Runner } from '../monitor/runs/run-queue.js';
+import { Worker } from '../monitor/worker/worker.js';
 import { Store } from '../store/store.js';
 
 /** Runs that a person or a program asks for, and waits on. */

@@ -1,7 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { tryLock } from 'fs-native-extensions';
 import { withDeadline } from '../../src/actions/deadline.js';
-import { Worker } from '../../src/monitor/worker.js';
+import { Worker } from '../../src/monitor/worker/worker.js';
 import { until, verdicts } from '../support/project.js';
 import { BAD, scenario } from '../support/scenario.js';
 import { startStallingServer } from '../support/stalling-server.js';

@@ -1,4 +1,4 @@
-import { explained } from '../../src/monitor/improvement.js';
+import { explained } from '../../src/monitor/results/improvement.js';
 
 const rule = (before, after, more = {}) => ({
   before,

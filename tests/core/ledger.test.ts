@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
-import { LedgerChanges } from '../../src/monitor/ledger-changes.js';
-import { Violations } from '../../src/monitor/violations.js';
+import { LedgerChanges } from '../../src/monitor/violations/ledger-changes.js';
+import { Violations } from '../../src/monitor/violations/violations.service.js';
 import { seededRandom } from '../../src/support/random.js';
 import { byRule } from '../support/project.js';
 import { scenario } from '../support/scenario.js';

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
-import { maskedLabel } from '../../src/monitor/scrub/masking.js';
-import { StoredMemory } from '../../src/monitor/stored-memory.js';
+import { maskedLabel } from '../../src/monitor/config/scrub/masking.js';
+import { StoredMemory } from '../../src/monitor/runs/stored-history.js';
 import { daemonOn } from '../support/daemon.js';
 import { projectOn } from '../support/files.js';
 import { byRule } from '../support/project.js';

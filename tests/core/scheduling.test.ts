@@ -1,5 +1,5 @@
-import { Scheduler } from '../../src/monitor/scheduler.js';
-import { Worker } from '../../src/monitor/worker.js';
+import { Scheduler } from '../../src/monitor/runs/scheduler.js';
+import { Worker } from '../../src/monitor/worker/worker.js';
 import { daemonOn } from '../support/daemon.js';
 import { until } from '../support/project.js';
 import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';

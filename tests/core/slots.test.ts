@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { dueSlots, MOST_MISSED, slotAfter } from '../../src/monitor/slots.js';
+import { dueSlots, MOST_MISSED, slotAfter } from '../../src/monitor/tasks/slots.js';
 
 function slotsFrom(schedule, timezone, start, count) {
   const slots = [new Date(start)];

@@ -1,4 +1,4 @@
-import { Retention } from '../../src/monitor/retention.js';
+import { Retention } from '../../src/monitor/worker/retention.js';
 import { STATUSES } from '../../src/support/status.js';
 import { GOOD, POSITIVE, scenario } from '../support/scenario.js';
 

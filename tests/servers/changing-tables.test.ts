@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
-import { StoredMemory } from '../../src/monitor/stored-memory.js';
+import { StoredMemory } from '../../src/monitor/runs/stored-history.js';
 import { OpenSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
 import { daemonOn } from '../support/daemon.js';

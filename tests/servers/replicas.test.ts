@@ -1,4 +1,4 @@
-import { Runner } from '../../src/monitor/runner.js';
+import { Runner } from '../../src/monitor/runs/run-queue.js';
 import { daemonOn } from '../support/daemon.js';
 import { FILES, Project } from '../support/project.js';
 import { postgresDatabase } from '../support/servers.js';

@@ -1,11 +1,11 @@
 import { openDaemon } from '../../src/dashboard/daemon.js';
-import { Chores } from '../../src/monitor/chores.js';
+import { LiveConfig } from '../../src/monitor/config/config.service.js';
+import { Settings } from '../../src/monitor/config/daemon-config.js';
 import { Run } from '../../src/monitor/entities.js';
-import { LiveConfig } from '../../src/monitor/live-config.js';
-import { reportsOfRun } from '../../src/monitor/reports.js';
-import { Runner } from '../../src/monitor/runner.js';
-import { Settings } from '../../src/monitor/settings.js';
-import { Worker } from '../../src/monitor/worker.js';
+import { reportsOfRun } from '../../src/monitor/runs/reports.js';
+import { Runner } from '../../src/monitor/runs/run-queue.js';
+import { Chores } from '../../src/monitor/worker/maintenance.js';
+import { Worker } from '../../src/monitor/worker/worker.js';
 import { select } from '../../src/store/sql.js';
 import { Store } from '../../src/store/store.js';
 import { Log } from '../../src/support/log.js';

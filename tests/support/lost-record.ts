@@ -1,4 +1,4 @@
-import { Runner } from '../../src/monitor/runner.js';
+import { Runner } from '../../src/monitor/runs/run-queue.js';
 
 /** Runs a task while the store refuses to note what it has written, as after a crash, and then lets it finish. */
 export async function runWithLostRecord(daemon, task) {

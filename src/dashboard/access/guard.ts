@@ -9,7 +9,7 @@ import {
   type ExecutionContext,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { LiveConfig } from '../../monitor/live-config.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
 import { Accounts } from './accounts.js';
 import { isSame } from './passwords.js';
 import { may, NEEDED_ROLE, type Role, type Visitor, type VisitorRequest } from './roles.js';

@@ -1,5 +1,5 @@
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
-import { LiveConfig } from '../../monitor/live-config.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';

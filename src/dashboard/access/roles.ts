@@ -1,6 +1,6 @@
 import { createParamDecorator, SetMetadata, type CustomDecorator } from '@nestjs/common';
 import type { Request } from 'express';
-import type { Author } from '../../monitor/definition-store.js';
+import type { Author } from '../../monitor/authoring/definitions.service.js';
 
 /** Each role may do all that those before it may. */
 export const ROLES = ['viewer', 'steward', 'admin'] as const;

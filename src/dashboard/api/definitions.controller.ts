@@ -1,10 +1,10 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { Catalogue, type CatalogueEntry } from '../../monitor/catalogue.js';
-import { DefinitionEdits, type Draft } from '../../monitor/definition-edits.js';
-import { DefinitionStore, type VersionPair } from '../../monitor/definition-store.js';
+import { Catalogue, type CatalogueEntry } from '../../monitor/authoring/catalogue.service.js';
+import { DefinitionEdits, type Draft } from '../../monitor/authoring/definition-edits.service.js';
+import { DefinitionStore, type VersionPair } from '../../monitor/authoring/definitions.service.js';
+import { Trials, type Trial } from '../../monitor/authoring/trials.service.js';
 import type { DefinitionVersion } from '../../monitor/entities.js';
-import { Trials, type Trial } from '../../monitor/trials.js';
 import { UserError } from '../../support/errors.js';
 import { authorOf, Needs, Who, type Visitor } from '../access/roles.js';
 import { sectionOf } from '../forms/definition-form.js';

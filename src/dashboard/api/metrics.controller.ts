@@ -1,8 +1,8 @@
 import { Controller, Get, Header } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { LiveConfig } from '../../monitor/live-config.js';
-import { Worker } from '../../monitor/worker.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { Worker } from '../../monitor/worker/worker.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 

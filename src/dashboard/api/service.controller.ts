@@ -1,6 +1,6 @@
 import { Controller, Get, Injectable, ServiceUnavailableException } from '@nestjs/common';
 import { ApiOperation, ApiTags, type OpenAPIObject } from '@nestjs/swagger';
-import { Health } from '../../monitor/health.js';
+import { Health } from '../../monitor/worker/health.js';
 import { Needs } from '../access/roles.js';
 
 /** Filled in once the routes are known. */

@@ -7,7 +7,7 @@ import {
   type Names,
   type PastRequest,
   type StoreBasics,
-} from '../../monitor/store-reader.js';
+} from '../../monitor/runs/store-reader.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';

@@ -1,12 +1,12 @@
 import { Body, Controller, Get, NotFoundException, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { RunReport } from '../../engine/result.js';
-import { DefinitionEdits } from '../../monitor/definition-edits.js';
+import { DefinitionEdits } from '../../monitor/authoring/definition-edits.service.js';
+import { Profiles, type StoredProfile } from '../../monitor/authoring/profiles.service.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
 import { Run, StoredResult, StoredTask } from '../../monitor/entities.js';
-import { Expectations } from '../../monitor/expected.js';
-import { LiveConfig } from '../../monitor/live-config.js';
-import { Profiles, type StoredProfile } from '../../monitor/profiles.js';
-import { reportsOfRun } from '../../monitor/reports.js';
+import { Expectations } from '../../monitor/results/expected.js';
+import { reportsOfRun } from '../../monitor/runs/reports.js';
 import { Store } from '../../store/store.js';
 import { authorOf, Needs, Who, type Visitor } from '../access/roles.js';
 import { ImprovementQueries, type Improvement } from '../queries/improvement.js';

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { Violations, type ViolationRow } from '../../monitor/violations.js';
+import { Violations, type ViolationRow } from '../../monitor/violations/violations.service.js';
 import { Needs, Who, type Visitor } from '../access/roles.js';
 import { paged, type Paged } from '../queries/paging.js';
 import { chosenViolations, violationFilter } from '../queries/violations.js';

@@ -4,8 +4,8 @@ import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Task, VersionedSection } from '../../definitions/config.js';
 import { exportedYaml, toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import { DefinitionStore, type VersionPair } from '../../monitor/definition-store.js';
-import { LiveConfig } from '../../monitor/live-config.js';
+import { DefinitionStore, type VersionPair } from '../../monitor/authoring/definitions.service.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
 import { cached, distinct, isRecord } from '../../support/collections.js';
 import { textOf, type Fields } from '../reply.js';
 

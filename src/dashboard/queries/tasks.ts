@@ -1,10 +1,10 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import cronstrue from 'cronstrue';
 import { hasWindows } from '../../definitions/windows.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import type { RegisteredTask } from '../../monitor/config/register.js';
 import type { Run } from '../../monitor/entities.js';
-import { LiveConfig } from '../../monitor/live-config.js';
-import type { RegisteredTask } from '../../monitor/register.js';
-import { standingAt, type Standing } from '../../monitor/standing.js';
+import { standingAt, type Standing } from '../../monitor/tasks/task-status.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { groupBy } from '../../support/collections.js';

@@ -1,4 +1,4 @@
-import type { ViolationFilter, Violations } from '../../monitor/violations.js';
+import type { ViolationFilter, Violations } from '../../monitor/violations/violations.service.js';
 import { csvLines } from '../../support/csv.js';
 import { UserError } from '../../support/errors.js';
 import { textOf, type Fields } from '../reply.js';

@@ -1,5 +1,5 @@
-import type { DeliveryTrouble, Health } from '../../monitor/health.js';
-import type { LiveConfig } from '../../monitor/live-config.js';
+import type { LiveConfig } from '../../monitor/config/config.service.js';
+import type { DeliveryTrouble, Health } from '../../monitor/worker/health.js';
 import { listed, plural } from '../../support/wording.js';
 
 export interface Banner {

@@ -1,7 +1,7 @@
 import type { EventType, Outcome } from '../../actions/notice.js';
 import { BLANK, BUILT_INS } from '../../engine/judge/built-in.js';
 import type { Evaluation, Result } from '../../engine/result.js';
-import type { RegisteredTask } from '../../monitor/register.js';
+import type { RegisteredTask } from '../../monitor/config/register.js';
 import type { Row } from '../../sources/source.js';
 import { groupBy } from '../../support/collections.js';
 import { rulePath } from '../../support/links.js';

@@ -1,6 +1,6 @@
 import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
-import type { Explained } from '../../../monitor/improvement.js';
-import { LiveConfig } from '../../../monitor/live-config.js';
+import { LiveConfig } from '../../../monitor/config/config.service.js';
+import type { Explained } from '../../../monitor/results/improvement.js';
 import { distinct, sum } from '../../../support/collections.js';
 import { csvLines } from '../../../support/csv.js';
 import { percent } from '../../../support/wording.js';

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { IncidentDesk } from '../../../events/incidents/incidents.service.js';
-import { LiveConfig } from '../../../monitor/live-config.js';
+import { LiveConfig } from '../../../monitor/config/config.service.js';
 import { Needs, Who, type Visitor } from '../../access/roles.js';
 import { silenceOf, IncidentQueries } from '../../queries/incidents.js';
 import { idOf } from '../../queries/paging.js';

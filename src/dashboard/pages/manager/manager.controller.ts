@@ -1,8 +1,8 @@
 import { Body, Controller, Get, Param, Post, Query, type StreamableFile } from '@nestjs/common';
 import type { Section } from '../../../definitions/options.js';
-import { Catalogue } from '../../../monitor/catalogue.js';
-import { DefinitionEdits, taskNameFor } from '../../../monitor/definition-edits.js';
-import { DefinitionStore } from '../../../monitor/definition-store.js';
+import { Catalogue } from '../../../monitor/authoring/catalogue.service.js';
+import { DefinitionEdits, taskNameFor } from '../../../monitor/authoring/definition-edits.service.js';
+import { DefinitionStore } from '../../../monitor/authoring/definitions.service.js';
 import { RULE_KINDS } from '../../../rules/index.js';
 import { groupBy } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';

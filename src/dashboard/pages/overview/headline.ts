@@ -1,4 +1,4 @@
-import type { Standing } from '../../../monitor/standing.js';
+import type { Standing } from '../../../monitor/tasks/task-status.js';
 
 export interface Headline {
   status: Standing;

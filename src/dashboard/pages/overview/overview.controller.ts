@@ -1,8 +1,8 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { findIncidents } from '../../../events/incidents/find-incidents.js';
-import { Health } from '../../../monitor/health.js';
-import { LiveConfig } from '../../../monitor/live-config.js';
-import { talliesByTask, trendOf } from '../../../monitor/trend.js';
+import { LiveConfig } from '../../../monitor/config/config.service.js';
+import { talliesByTask, trendOf } from '../../../monitor/results/trend.js';
+import { Health } from '../../../monitor/worker/health.js';
 import { Store } from '../../../store/store.js';
 import { Clock } from '../../../support/time.js';
 import { periodOf } from '../../queries/period.js';

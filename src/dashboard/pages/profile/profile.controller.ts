@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { Profiles } from '../../../monitor/profiles.js';
+import { Profiles } from '../../../monitor/authoring/profiles.service.js';
 import type { ColumnProfile, Counted } from '../../../profiling/profile/profile.js';
 import { messageOf } from '../../../support/errors.js';
 import { taskPath } from '../../../support/links.js';

@@ -1,6 +1,6 @@
 import { Body, Controller, Get, NotFoundException, Param, Post, Query, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { LiveConfig } from '../../../monitor/live-config.js';
+import { LiveConfig } from '../../../monitor/config/config.service.js';
 import { Accounts, SESSION_LIFE } from '../../access/accounts.js';
 import { SESSION_COOKIE } from '../../access/guard.js';
 import { SHORTEST_PASSWORD } from '../../access/passwords.js';

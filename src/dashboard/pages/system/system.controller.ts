@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { LiveConfig } from '../../../monitor/live-config.js';
-import { Worker } from '../../../monitor/worker.js';
+import { LiveConfig } from '../../../monitor/config/config.service.js';
+import { Worker } from '../../../monitor/worker/worker.js';
 import { Store } from '../../../store/store.js';
 import { VERSION } from '../../../support/version.js';
 import { Needs, Who, type Visitor } from '../../access/roles.js';

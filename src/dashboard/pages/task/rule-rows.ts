@@ -1,8 +1,8 @@
 import { fieldsOfCheck } from '../../../definitions/bind/check-fields.js';
-import type { RegisteredTask } from '../../../monitor/register.js';
-import { resultsOfRun, type NamedResult } from '../../../monitor/reports.js';
-import { ruleScore } from '../../../monitor/scores.js';
-import type { Standing } from '../../../monitor/standing.js';
+import type { RegisteredTask } from '../../../monitor/config/register.js';
+import { ruleScore } from '../../../monitor/results/scores.js';
+import { resultsOfRun, type NamedResult } from '../../../monitor/runs/reports.js';
+import type { Standing } from '../../../monitor/tasks/task-status.js';
 import { select, type Db } from '../../../store/sql.js';
 import { groupBy } from '../../../support/collections.js';
 import { worstFirst } from '../../../support/status.js';

@@ -1,6 +1,6 @@
 import type { Config } from '../../../definitions/config.js';
 import { toYaml, withoutVariables } from '../../../definitions/export/to-yaml.js';
-import type { StoredProfile } from '../../../monitor/profiles.js';
+import type { StoredProfile } from '../../../monitor/authoring/profiles.service.js';
 
 /** The suggestions of a profile that have not been taken up yet, those that flag rows first. */
 export function openSuggestions({ id, profile, suggestions }: StoredProfile, { settings }: Config): object {

@@ -1,11 +1,11 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { In } from 'typeorm';
 import { isInFiles } from '../../../definitions/edit/with-dashboard.js';
-import { DefinitionEdits } from '../../../monitor/definition-edits.js';
+import { DefinitionEdits } from '../../../monitor/authoring/definition-edits.service.js';
+import { Profiles } from '../../../monitor/authoring/profiles.service.js';
+import { LiveConfig } from '../../../monitor/config/config.service.js';
 import { Run } from '../../../monitor/entities.js';
-import { LiveConfig } from '../../../monitor/live-config.js';
-import { Profiles } from '../../../monitor/profiles.js';
-import { talliesByTask, trendOf } from '../../../monitor/trend.js';
+import { talliesByTask, trendOf } from '../../../monitor/results/trend.js';
 import { Store } from '../../../store/store.js';
 import { taskPath } from '../../../support/links.js';
 import { Clock, SECOND } from '../../../support/time.js';

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Post, Query, type StreamableFile } from '@nestjs/common';
-import { LiveConfig } from '../../../monitor/live-config.js';
-import { dayNumber, dayOf } from '../../../monitor/trend.js';
-import { Violations } from '../../../monitor/violations.js';
+import { LiveConfig } from '../../../monitor/config/config.service.js';
+import { dayNumber, dayOf } from '../../../monitor/results/trend.js';
+import { Violations } from '../../../monitor/violations/violations.service.js';
 import { Clock } from '../../../support/time.js';
 import { plural } from '../../../support/wording.js';
 import { Needs, Who, type Visitor } from '../../access/roles.js';

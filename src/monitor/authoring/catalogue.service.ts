@@ -1,0 +1,108 @@
+import { Injectable } from '@nestjs/common';
+import { knownAs } from '../../engine/prepare/same-table.js';
+import { mayBeCell } from '../../fields/columns.js';
+import { withSources } from '../../sources/open-sources.js';
+import { insertAll, select, selectOne, type Db } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { messageOf } from '../../support/errors.js';
+import { LiveConfig } from '../config/config.service.js';
+
+export interface CatalogueEntry {
+  source: string;
+  name: string;
+  /** Known once the table has been opened. */
+  columns: string[] | null;
+}
+
+const MOST_TABLES = 5000;
+
+export async function rememberColumns(db: Db, source: string, name: string, columns: string[]): Promise<void> {
+  const onConflict =
+    'on conflict (source, name) do update set columns = excluded.columns where catalogue.columns is distinct from excluded.columns';
+  await insertAll(
+    db,
+    'catalogue',
+    [{ source, name, columns: columns.filter((column) => !mayBeCell(column)) }],
+    onConflict,
+  );
+}
+
+/** The tables and columns that forms offer. Only the methods that say so ask a source. */
+@Injectable()
+export class Catalogue {
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+  ) {}
+
+  onModuleDestroy(): void {
+    this.stopping.abort(new Error('Assay was stopped'));
+  }
+
+  entries(): Promise<CatalogueEntry[]> {
+    return select(this.store.db, 'select * from catalogue where source = any($1) order by source, name', [
+      [...this.live.config.sources.keys()],
+    ]);
+  }
+
+  async columnsOf(source: unknown, table: unknown): Promise<string[]> {
+    return (
+      (
+        await selectOne<CatalogueEntry>(this.store.db, 'select * from catalogue where source = $1 and name = $2', [
+          String(source),
+          String(table),
+        ])
+      )?.columns ?? []
+    );
+  }
+
+  /** Asks every source for its tables. Returns what went wrong with those that did not answer. */
+  async askForTables(): Promise<string[]> {
+    const { sources, tasks } = this.live.config;
+    const inUse = [...tasks.values()].map(({ options }) => options.table ?? '');
+    const faults: string[] = [];
+    const ask = async (source: string): Promise<void> => {
+      try {
+        const names = (
+          await withSources(sources, { timeout: '1m', signal: this.stopping.signal }, async (opened) =>
+            (await opened.get(source)).tableNames(),
+          )
+        ).slice(0, MOST_TABLES);
+        await this.store.transaction(async (db) => {
+          await db.query('delete from catalogue where source = $1 and name <> all($2)', [source, [...names, ...inUse]]);
+          await insertAll(
+            db,
+            'catalogue',
+            names.map((name) => ({ source, name })),
+            'on conflict do nothing',
+          );
+        });
+      } catch (error) {
+        faults.push(messageOf(error));
+      }
+    };
+    await Promise.all([...sources.keys()].map(ask));
+    return faults;
+  }
+
+  async askForColumns(source: string, table: string): Promise<void> {
+    const { columns } = await withSources(this.live.config.sources, { timeout: '1m' }, async (sources) => {
+      const opened = await sources.get(source);
+      // The first line of any other file would pass for its column names.
+      if (opened.realPaths && !(await opened.tableNames()).includes(table)) return { columns: [] };
+      const found = await opened.table({ table });
+      // So would the first row of a file that a task knows to have no header.
+      const headless = this.live.config.knownTables.filter(({ read }) => read.headerRow === 0);
+      const [known] = await knownAs({ source: opened, request: { table }, table: found }, headless, sources);
+      return known ? opened.table({ table, read: known.read }) : found;
+    });
+    await rememberColumns(
+      this.store.db,
+      source,
+      table,
+      columns.map(({ name }) => name),
+    );
+  }
+}

@@ -1,0 +1,182 @@
+import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
+import { usersOf, withReferencesRenamed, type Named } from '../../definitions/edit/references.js';
+import type { Definition } from '../../definitions/edit/with-dashboard.js';
+import type { Section } from '../../definitions/options.js';
+import { distinct } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import { listed } from '../../support/wording.js';
+import { LiveConfig } from '../config/config.service.js';
+import { DefinitionStore, type Author, type Change } from './definitions.service.js';
+import { Profiles } from './profiles.service.js';
+
+export interface Draft extends Definition {
+  basedOn: number;
+  /** Its name so far, if it is being renamed. */
+  was?: string;
+  /** A task that is to get this rule or rule set. */
+  addTo?: string;
+}
+
+export const BULK_EDITS = {
+  enable: { enabled: undefined },
+  disable: { enabled: false },
+  warn: { severity: 'warn' },
+  fail: { severity: undefined },
+};
+
+/** What people want of definitions, as changes to them. */
+@Injectable()
+export class DefinitionEdits {
+  constructor(
+    private readonly definitions: DefinitionStore,
+    private readonly profiles: Profiles,
+    private readonly live: LiveConfig,
+  ) {}
+
+  async save(draft: Draft, author: Author): Promise<void> {
+    const own = await this.changesFor(draft);
+    const isWanted = draft.addTo && !own.some(({ section, name }) => section === 'tasks' && name === draft.addTo);
+    await this.definitions.apply(
+      [...own, ...(isWanted ? [await this.withRules(draft.addTo ?? '', [draft.name])] : [])],
+      author,
+    );
+  }
+
+  /** A rename carries the history along, and every reference. */
+  async changesFor({ section, name, body, basedOn, was = name }: Draft): Promise<Change[]> {
+    if (was === name) return [{ section, name, body, basedOn }];
+    const old = await this.definitions.require({ section, name: was });
+    const users = usersOf(old as Named, this.live.config);
+    if (section === 'fields' && users.length)
+      throw new ConflictException(
+        `A field's name is also its column's, so it cannot change while ${inWords(users)} use it.`,
+      );
+    const hasHistory = section === 'rules' || section === 'tasks';
+    return [
+      { section, name: was, body: null, basedOn, startedFrom: {} },
+      { section, name, body: hasHistory ? { ...(body as Section), was } : body, basedOn: 0, startedFrom: old.body },
+      ...(await Promise.all(
+        users.map((user) =>
+          this.edited(user, (current) => withReferencesRenamed({ ...user, body: current }, old as Named, name)),
+        ),
+      )),
+    ];
+  }
+
+  /** A field that is in use may go, once that is confirmed: it then means the column of its name. */
+  async remove(named: Named, basedOn: number, isConfirmed: boolean, author: Author): Promise<void> {
+    const users = usersOf(named, this.live.config);
+    if (users.length && !(named.section === 'fields' && isConfirmed))
+      throw new ConflictException(`"${named.name}" is in use by ${inWords(users)}, and was not deleted.`);
+    await this.definitions.require(named);
+    await this.definitions.apply([{ ...named, body: null, basedOn }], author);
+  }
+
+  async editMany(section: Named['section'], names: string[], edit: string, author: Author): Promise<void> {
+    if (!Object.hasOwn(BULK_EDITS, edit) || !names.length || (section !== 'rules' && section !== 'tasks'))
+      throw new UserError('Tick some rules or tasks, and choose what to do with them.');
+    const patched = (body: unknown): unknown =>
+      JSON.parse(JSON.stringify({ ...(body as Section), ...BULK_EDITS[edit as keyof typeof BULK_EDITS] }));
+    await this.definitions.apply(
+      await Promise.all(distinct(names).map((name) => this.edited({ section, name }, patched))),
+      author,
+    );
+  }
+
+  /** Makes an earlier version the current one again, as a new version. */
+  async revert(id: number, author: Author): Promise<Named> {
+    const [{ section, name, body } = {}] = await this.definitions.log({ id }, 1);
+    if (!body || !name) throw new NotFoundException('There is no such version.');
+    const named = { section, name } as Named;
+    await this.definitions.apply(
+      [{ ...named, body, basedOn: (await this.definitions.find(named))?.version ?? 0 }],
+      author,
+    );
+    return named;
+  }
+
+  /** A table that has a task from the dashboard gets the set added to it. Any other gets a new task. */
+  async applyToTables(
+    ruleSet: string,
+    tables: { source: string; table: string }[],
+    schedule: string | undefined,
+    author: Author,
+  ): Promise<void> {
+    if (!tables.length) throw new UserError('Tick some tables.');
+    const all = (await this.definitions.all()).filter(({ section }) => section === 'tasks');
+    const taken = new Set(all.map(({ name }) => name));
+    const changes = tables.map(async ({ source, table }): Promise<Change> => {
+      const existing = all.find(
+        ({ origin, body }) =>
+          origin === 'dashboard' && (body as Section).source === source && (body as Section).table === table,
+      );
+      if (existing) return this.withRules(existing.name, [ruleSet]);
+      let name = taskNameFor(table);
+      while (taken.has(name)) name = `${source}_${name}`;
+      taken.add(name);
+      return {
+        section: 'tasks',
+        name,
+        body: { source, table, ...(schedule && { schedule }), rules: [ruleSet] },
+        basedOn: 0,
+      };
+    });
+    await this.definitions.apply(await Promise.all(changes), author);
+  }
+
+  /** Columns that look personal become sensitive along with the rules, or their values would be stored with the failing rows. */
+  async acceptSuggestions(
+    task: string,
+    profileId: number | undefined,
+    names: string[],
+    author: Author,
+  ): Promise<number> {
+    const { suggestions } = (await this.profiles.one(this.live.tasks.get(task)?.id ?? 0, profileId)) ?? {};
+    const chosen = suggestions?.rules.filter(({ name }) => names.includes(name)) ?? [];
+    if (!chosen.length) throw new UserError('Tick some of the suggestions.');
+    const rules = chosen.map(({ name, rule, reason }): Change => ({
+      section: 'rules',
+      name,
+      body: { ...rule, description: reason },
+      basedOn: 0,
+    }));
+    const undeclared =
+      suggestions?.personal.filter((column) => !Object.hasOwn(this.live.config.settings.fields, column)) ?? [];
+    const fields = undeclared.map((name): Change => ({
+      section: 'fields',
+      name,
+      body: { sensitive: true },
+      basedOn: 0,
+    }));
+    await this.definitions.apply(
+      [
+        ...rules,
+        ...fields,
+        await this.withRules(
+          task,
+          chosen.map(({ name }) => name),
+        ),
+      ],
+      author,
+    );
+    return chosen.length;
+  }
+
+  private withRules(task: string, rules: string[]): Promise<Change> {
+    const inherited = this.live.config.settings.defaults.rules ?? [];
+    return this.edited({ section: 'tasks', name: task }, (body) => ({
+      ...(body as Section),
+      rules: distinct([(body as Section).rules ?? inherited, rules].flat()),
+    }));
+  }
+
+  private async edited(named: Named, edit: (body: unknown) => unknown): Promise<Change> {
+    const { body, version } = await this.definitions.require(named);
+    return { ...named, body: edit(body), basedOn: version };
+  }
+}
+
+const inWords = (users: Named[]): string => listed(users.map(({ section, name }) => `${section}.${name}`));
+
+export const taskNameFor = (table: string): string =>
+  table.replace(/\.(csv|tsv|txt|parquet|jsonl?|xlsx)(\.gz)?$/i, '').replace(/[^\p{L}\p{N}]+/gu, '_');

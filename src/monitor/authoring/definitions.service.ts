@@ -1,0 +1,127 @@
+import { ConflictException, ForbiddenException, Injectable, NotFoundException } from '@nestjs/common';
+import { nameFault } from '../../definitions/bind/library.js';
+import type { Config } from '../../definitions/config.js';
+import { adminOnlyReason, uncoveringReason } from '../../definitions/edit/privileges.js';
+import type { Named } from '../../definitions/edit/references.js';
+import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
+import { insertAll, select } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { UserError } from '../../support/errors.js';
+import { Clock } from '../../support/time.js';
+import { LiveConfig } from '../config/config.service.js';
+import { dashboardDefinitions, latestVersions } from '../config/versions.js';
+import { DefinitionVersion } from '../entities.js';
+
+export interface Author {
+  name: string;
+  isAdmin: boolean;
+}
+
+/** `body` is null to delete. */
+export interface Change extends Definition {
+  /** The version that the author saw; 0 if they believe that it is new. */
+  basedOn: number;
+  /** What the author is taken to have started from, if not that version: the definition that is being renamed. */
+  startedFrom?: unknown;
+}
+
+export type VersionPair = DefinitionVersion & { before: object | null };
+
+/** The versions of definitions, and the one way in which the dashboard changes them. */
+@Injectable()
+export class DefinitionStore {
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly clock: Clock,
+  ) {}
+
+  async all(): Promise<DefinitionVersion[]> {
+    return (await latestVersions(this.store.db)).filter(({ body }) => body);
+  }
+
+  async find({ section, name }: Named): Promise<DefinitionVersion | undefined> {
+    const latest = await this.store.db.findOne(DefinitionVersion, {
+      where: { section, name },
+      order: { version: 'desc' },
+    });
+    return latest?.body ? latest : undefined;
+  }
+
+  async require(named: Named): Promise<DefinitionVersion> {
+    const found = await this.find(named);
+    if (!found) throw new NotFoundException(`There is nothing named "${named.name}" under ${named.section}.`);
+    return found;
+  }
+
+  /** Each version with the body before it, the newest first. */
+  log({ section, name, id }: Partial<Named> & { id?: number }, limit: number, offset = 0): Promise<VersionPair[]> {
+    return select(
+      this.store.db,
+      `select v.*, (select body from definition_versions where (section, name, version) = (v.section, v.name, v.version - 1)) as before from definition_versions v
+       where ($1::text is null or section = $1) and ($2::text is null or name = $2) and ($3::int is null or id = $3) order by id desc limit $4 offset $5`,
+      [section, name, id, limit, offset],
+    );
+  }
+
+  /** The config as it would be with these changes. Throws if they are not valid, or not the author's to make. */
+  async preview(changes: Change[], author: Author): Promise<Config> {
+    return this.checked(changes, await latestVersions(this.store.db), author, false);
+  }
+
+  /** All or nothing. The daemon runs on the result before this returns. */
+  async apply(changes: Change[], author: Author): Promise<void> {
+    await this.store.transaction(async (db) => {
+      await db.query("select pg_advisory_xact_lock(hashtext('assay definitions'))");
+      const latest = await latestVersions(db);
+      this.checked(changes, latest, author, true);
+      const rows = changes.flatMap(({ section, name, body }) => {
+        const before = latest.find((version) => version.section === section && version.name === name);
+        const row = {
+          section,
+          name,
+          body,
+          version: (before?.version ?? 0) + 1,
+          origin: 'dashboard',
+          author: author.name,
+          createdAt: this.clock.now(),
+        };
+        return JSON.stringify(before?.body) === JSON.stringify(body) ? [] : row;
+      });
+      await insertAll(db, 'definition_versions', rows);
+    });
+    await this.live.adoptDashboard();
+  }
+
+  private checked(changes: Change[], latest: DefinitionVersion[], author: Author, isFinal: boolean): Config {
+    const { files } = this.live;
+    for (const change of changes) {
+      const { section, name, body, basedOn } = change;
+      const current = latest.find((version) => version.section === section && version.name === name && version.body);
+      if (nameFault(name)) throw new UserError(`It ${nameFault(name)}`);
+      if (isInFiles(files, change))
+        throw new ConflictException(
+          `"${name}" is defined in ${files.locate([section, name])}, and can be changed only there. You can copy it under another name.`,
+        );
+      if (isFinal && (current?.version ?? 0) !== basedOn) throw new ConflictException(conflictInWords(change, current));
+      const reason = author.isAdmin ? undefined : adminOnlyReason(change.startedFrom ?? current?.body, body);
+      if (reason) throw new ForbiddenException(reason);
+    }
+    const isChanged = (definition: Named): boolean =>
+      changes.some(({ section, name }) => section === definition.section && name === definition.name);
+    // What the files have already broken must not stand in the way of other work.
+    const current = dashboardDefinitions(latest).filter((definition) => !this.live.isSetAside(definition));
+    const others = current.filter((definition) => !isChanged(definition));
+    const config = buildWith(files, [...others, ...changes.filter(({ body }) => body !== null)]);
+    const reason = !author.isAdmin && uncoveringReason(buildWithWhatFits(files, current).config, config);
+    if (reason) throw new ForbiddenException(reason);
+    return config;
+  }
+}
+
+function conflictInWords({ name, basedOn }: Change, current?: DefinitionVersion): string {
+  if (!current) return `Someone has deleted or renamed "${name}" since you opened it. Nothing was saved.`;
+  return basedOn
+    ? `${current.author} has changed "${name}" since you opened it; it is now at version ${current.version}. Nothing was saved.`
+    : `"${name}" already exists. Choose another name.`;
+}

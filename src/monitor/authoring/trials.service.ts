@@ -1,0 +1,105 @@
+import { Injectable } from '@nestjs/common';
+import { bindTask } from '../../definitions/bind/bind-task.js';
+import { readLibrary } from '../../definitions/bind/library.js';
+import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
+import type { Task } from '../../definitions/config.js';
+import { measureOfCheck, extentOf } from '../../definitions/measure.js';
+import type { Section } from '../../definitions/options.js';
+import { evaluate } from '../../engine/evaluate.js';
+import { NO_MEMORY } from '../../engine/history.js';
+import { replay, type Recorded } from '../../engine/judge/replay.js';
+import { planTask } from '../../engine/plan/plan-task.js';
+import type { Result } from '../../engine/result.js';
+import { withSources, type OpenSources } from '../../sources/open-sources.js';
+import { select } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { UserError } from '../../support/errors.js';
+import type { Status } from '../../support/status.js';
+import { Clock, MINUTE } from '../../support/time.js';
+import { LiveConfig } from '../config/config.service.js';
+import { lineageOf } from '../results/check-history.js';
+import { Executor } from '../runs/executor.js';
+import { StoredMemory } from '../runs/stored-history.js';
+import { DefinitionEdits, type Draft } from './definition-edits.service.js';
+import { DefinitionStore, type Author } from './definitions.service.js';
+
+const TIME_LIMIT = '1m';
+const RESULTS_REPLAYED = 90;
+
+export interface Trial {
+  task: string;
+  results: Result[];
+  /** For each rule with a history: what its past results were, and what they would have been. */
+  replays: { rule: string; results: (Recorded & { would: Status })[] }[];
+}
+
+/** Runs a definition before it is saved. Nothing is recorded, and nobody is told. */
+@Injectable()
+export class Trials {
+  constructor(
+    private readonly definitions: DefinitionStore,
+    private readonly edits: DefinitionEdits,
+    private readonly executor: Executor,
+    private readonly live: LiveConfig,
+    private readonly store: Store,
+    private readonly clock: Clock,
+  ) {}
+
+  /** A rule or rule set is tried on the task `on`. */
+  async try(draft: Draft, on: string, author: Author): Promise<Trial> {
+    const previewed = await this.definitions.preview(await this.edits.changesFor(draft), author);
+    const isTask = draft.section === 'tasks';
+    const { config } = await expandTables(narrowedTo(previewed, [isTask ? draft.name : on]), {}, (source) =>
+      listTables(source, previewed, AbortSignal.timeout(MINUTE)),
+    );
+    const host = [...config.tasks.values()].find((task) =>
+      isTask ? task.definition === draft.name : task.name === on,
+    );
+    if (!host)
+      throw new UserError(isTask ? 'A task that is not enabled cannot be tried.' : 'Choose a task to try it on.');
+
+    const { settings: root, actions } = config;
+    const alone = bindTask(
+      host.definition,
+      { ...(root.tasks[host.definition] as Section), rules: [draft.name], events: [] },
+      { root, actions, library: readLibrary(root, []) },
+      [],
+    );
+    const used = host.checks.filter(({ aliases }) => aliases.includes(draft.name));
+    const sensitiveColumns = [...host.naming.sensitiveColumns, ...alone.naming.sensitiveColumns];
+    const tried = used.length ? { ...host, checks: used } : { ...host, checks: alone.checks, metrics: alone.metrics };
+    const naming = { ...(used.length ? host : alone).naming, sensitiveColumns };
+    const task: Task = { ...(isTask ? host : { ...tried, naming }), origin: 'dashboard' };
+
+    const [now, mask, registered] = [this.clock.now(), await this.executor.mask(), this.live.tasks.get(host.name)];
+    const stored = registered && new StoredMemory(this.store, { ...registered, task }, now);
+    const memory = stored
+      ? { history: stored.history.bind(stored), attendance: stored.attendance.bind(stored) }
+      : NO_MEMORY;
+    return withSources(config.sources, { timeout: TIME_LIMIT }, async (sources) => {
+      const [evaluation] = await evaluate(task, { sources, now, mask, memory, samples: true });
+      const replays = isTask || evaluation?.status === 'error' ? [] : await this.replays(task, sources, now);
+      return { task: task.name, results: evaluation?.results ?? [], replays };
+    });
+  }
+
+  private async replays(task: Task, sources: OpenSources, now: Date): Promise<Trial['replays']> {
+    const ids = this.live.tasks.get(task.name)?.checks;
+    const replays: Trial['replays'] = [];
+    for (const { check, plan } of (await planTask(task, { sources, now, isDryRun: true })).checks) {
+      const checkId = (ids?.get(check.name) ?? ids?.get(check.was ?? ''))?.id ?? 0;
+      const { versions } = await lineageOf(this.store.db, checkId, measureOfCheck(check, task), extentOf(check, task));
+      const recorded = await select<Recorded>(
+        this.store.db,
+        `select at, label, status, checked, failed, accepted, value from results
+         where check_id = $1 and version = any($2) and status <> 'error' order by at desc, id desc limit 400`,
+        [checkId, versions],
+      );
+      const results =
+        'need' in plan && recorded.length ? replay(check, plan, recorded.reverse(), task.timezone) : undefined;
+      if (results)
+        replays.push({ rule: check.name, results: results.sort((a, b) => +a.at - +b.at).slice(-RESULTS_REPLAYED) });
+    }
+    return replays;
+  }
+}

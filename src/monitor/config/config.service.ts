@@ -1,0 +1,184 @@
+import { Injectable } from '@nestjs/common';
+import { Mutex } from 'async-mutex';
+import { expandTables, type Listings } from '../../definitions/bind/tables.js';
+import type { Config, Task } from '../../definitions/config.js';
+import type { Named } from '../../definitions/edit/references.js';
+import { buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
+import { readConfigFiles, type ConfigFiles } from '../../definitions/load/config-files.js';
+import { Store } from '../../store/store.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import { Log } from '../../support/log.js';
+import { Clock, MINUTE } from '../../support/time.js';
+import { LedgerChanges } from '../violations/ledger-changes.js';
+import { Settings } from './daemon-config.js';
+import { register, type RegisteredTask } from './register.js';
+import { Replicas } from './replicas.js';
+import { scrubNewlySensitive } from './scrub/scrub.js';
+import { storedMask } from './stored-mask.js';
+import { TableLister } from './table-lister.js';
+import { dashboardDefinitions, lastDashboardEdit, latestVersions, recordFileVersions } from './versions.js';
+
+const RELIST_EVERY = 5 * MINUTE;
+
+/** The config that the daemon is running on. */
+@Injectable()
+export class LiveConfig {
+  config!: Config;
+  files!: ConfigFiles;
+  tasks = new Map<string, RegisteredTask>();
+  /** Why the files on disk are not the config in use. */
+  rejection?: string;
+  /** The definitions made in the dashboard that are in use. */
+  fromDashboard: Definition[] = [];
+  /** Why others are not. */
+  setAside: string[] = [];
+  private unused: Named[] = [];
+  private lastEdit = 0;
+  private tasksById = new Map<number, RegisteredTask>();
+  private loaded = { fingerprint: '', at: 0 };
+  private lastSeen = '';
+  private isListingStale = false;
+  private readonly lister = new TableLister();
+  private readonly loading = new Mutex();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly store: Store,
+    readonly replicas: Replicas,
+    private readonly ledgers: LedgerChanges,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {}
+
+  get baseUrl(): string {
+    return (this.config.settings.dashboardUrl ?? this.settings.url).replace(/\/$/, '');
+  }
+
+  byId(taskId: number): RegisteredTask | undefined {
+    return this.tasksById.get(taskId);
+  }
+
+  isSetAside({ section, name }: Named): boolean {
+    return this.unused.some((one) => one.section === section && one.name === name);
+  }
+
+  adoptDashboard(): Promise<void> {
+    return this.loading.runExclusive(() => this.adopt(this.files));
+  }
+
+  onModuleDestroy(): void {
+    this.lister.stop();
+  }
+
+  /** For a command, which does not stay to hear a late answer: waits until the tables of these tasks have been listed. */
+  async awaitTables(names: string[]): Promise<void> {
+    const isNamed = ({ definition }: Task): boolean =>
+      !names.length || names.some((name) => `${name}.`.startsWith(`${definition}.`));
+    const expanded = [...this.config.tasks.values()].filter((task) => task.name !== task.definition && isNamed(task));
+    await Promise.all(expanded.map(({ options }) => this.lister.answerOf(options.source)));
+    if (this.lister.hasNews) await this.adoptDashboard();
+  }
+
+  /** Another replica may have saved an edit. */
+  async catchUpOnEdits(): Promise<void> {
+    if ((await lastDashboardEdit(this.store.db)) !== this.lastEdit) await this.adoptDashboard();
+  }
+
+  /** What only a process that has gone still ran is retired, and what it changed is put back. */
+  async clearUpAfterOthers(): Promise<void> {
+    if (await this.replicas.reap()) await this.adoptDashboard();
+  }
+
+  /** A run may be the first to find that a table has gone, or come back. */
+  noteRun({ match }: Task, isReadable: boolean): void {
+    this.isListingStale ||= match === (isReadable ? 'gone' : 'listed');
+  }
+
+  /** Stops waiting for a table that matched `tables` and has gone. Its task and incidents are retired. */
+  dismiss(name: string): Promise<void> {
+    return this.loading.runExclusive(async () => {
+      await this.adopt(this.files);
+      const { task } = this.tasks.get(name) ?? {};
+      if (task?.match !== 'gone')
+        throw new UserError(
+          `"${name}" is not a table that matched a pattern and has gone, or its source cannot be asked.`,
+        );
+      await this.adopt(this.files, task);
+    });
+  }
+
+  /** Throws, and changes nothing, if the config is wrong. */
+  load(): Promise<void> {
+    return this.loading.runExclusive(async () => {
+      this.isListingStale = false;
+      const fingerprint = await this.files?.fingerprint();
+      const files = await readConfigFiles(this.settings.configPath);
+      // An editor or a deployment may empty the file for a moment, and that would retire every incident.
+      if (this.tasks.size && !Object.keys(files.written).length) throw new UserError('The config is empty.');
+      await this.adopt(files);
+      this.loaded = { fingerprint: fingerprint ?? (await files.fingerprint()), at: this.clock.now().getTime() };
+      this.rejection = undefined;
+    });
+  }
+
+  /** Loads the files again once they have changed and then stood still. A bad config leaves the old one running. */
+  async reloadIfChanged(): Promise<void> {
+    await this.catchUpOnEdits();
+    const fingerprint = await this.files.fingerprint();
+    const [hasSettled, hasChanged] = [fingerprint === this.lastSeen, fingerprint !== this.loaded.fingerprint];
+    this.lastSeen = fingerprint;
+    const hasPatterns = [...this.tasks.values()].some(({ task }) => task.name !== task.definition || task.fault);
+    const isDue =
+      hasChanged ||
+      this.rejection ||
+      this.isListingStale ||
+      this.lister.hasNews ||
+      (hasPatterns && this.clock.now().getTime() - this.loaded.at >= RELIST_EVERY);
+    if (!hasSettled || !isDue) return;
+    try {
+      await this.load();
+      if (hasChanged) this.log.info('Reloaded the config');
+    } catch (error) {
+      if (this.rejection !== messageOf(error))
+        this.log.error('The new config was rejected, and the old one is still running', { error: messageOf(error) });
+      this.rejection = messageOf(error);
+    }
+  }
+
+  private async adopt(files: ConfigFiles, dismissed?: Task): Promise<void> {
+    const lastEdit = await lastDashboardEdit(this.store.db);
+    const stored = dashboardDefinitions(await latestVersions(this.store.db)).filter((one) => !isInFiles(files, one));
+    const { config: built, used, setAside } = buildWithWhatFits(files, stored);
+    const known = await this.store.setting<Listings>('listings', {});
+    const listing = dismissed && known[dismissed.definition];
+    if (listing) listing.tables = listing.tables.filter((table) => table !== dismissed.options.table);
+    const { config, listings } = await expandTables(built, known, this.lister.listerFor(built));
+    const mask = await storedMask(this.store);
+    // Changes that a run has staged hold keys too.
+    await this.ledgers.catchUp();
+    const tasks = await this.store.transaction(async (db) => {
+      await db.query("select pg_advisory_xact_lock(hashtext('assay definitions'))");
+      await recordFileVersions(
+        db,
+        files.written,
+        (path) => files.locate(path)?.replace(/:\d+$/, '') ?? 'config files',
+        this.clock.now(),
+      );
+      await db.query("update settings set value = $1 where key = 'listings'", [JSON.stringify(listings)]);
+      await scrubNewlySensitive(db, config, mask);
+      const registered = await register(db, config, this.clock.now(), await this.replicas.heldByOthers(db));
+      await this.replicas.hold(db, config, [...registered.values()]);
+      return registered;
+    });
+    Object.assign(this, {
+      files,
+      config,
+      tasks,
+      lastEdit,
+      setAside,
+      fromDashboard: used,
+      unused: stored.filter((one) => !used.includes(one)),
+      tasksById: new Map([...tasks.values()].map((task) => [task.id, task])),
+    });
+  }
+}

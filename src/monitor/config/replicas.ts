@@ -1,0 +1,129 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { Injectable } from '@nestjs/common';
+import type { Config, Task } from '../../definitions/config.js';
+import { specOf } from '../../definitions/measure.js';
+import { select, storable, type Db } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { distinct } from '../../support/collections.js';
+import { SECOND } from '../../support/time.js';
+import { Settings } from './daemon-config.js';
+import type { Held, RegisteredTask } from './register.js';
+
+/** What one process runs. */
+interface Holding extends Omit<Held, 'scheduledIds'> {
+  host: string;
+  isCommand: boolean;
+  /** A hash of each task's definition, by its name. */
+  tasks: Record<string, string>;
+}
+
+export interface Difference {
+  host: string;
+  tasks: string[];
+}
+
+const RENEW_EVERY = 15 * SECOND;
+const UNTIL = "jsonb_build_object('until', now() + interval '1 minute')";
+const OTHERS = "key like 'replica %' and key <> $1";
+const IS_LIVE = "(value ->> 'until')::timestamptz > now()";
+
+/** The processes on one server store tell each other what they run, so that none retires the work of another. */
+@Injectable()
+export class Replicas {
+  /** The live daemons whose tasks are not this one's. */
+  differences: Difference[] = [];
+  private readonly key = `replica ${randomUUID()}`;
+  private own: Holding['tasks'] = {};
+  private renewal?: NodeJS.Timeout;
+  private holding?: Holding;
+
+  constructor(
+    private readonly store: Store,
+    private readonly settings: Settings,
+  ) {}
+
+  async heldByOthers(db: Db): Promise<Held> {
+    const others = await this.others(db);
+    const daemons = others.filter(({ isCommand }) => !isCommand);
+    return {
+      taskIds: others.flatMap(({ taskIds }) => taskIds),
+      checkIds: others.flatMap(({ checkIds }) => checkIds),
+      sources: others.flatMap(({ sources }) => sources),
+      scheduledIds: this.settings.isCommand ? daemons.flatMap(({ taskIds }) => taskIds) : [],
+    };
+  }
+
+  /** Called in the transaction that registered the tasks. */
+  async hold(db: Db, { sources }: Config, registered: RegisteredTask[]): Promise<void> {
+    if (this.store.embedded) return;
+    this.own = Object.fromEntries(registered.map(({ task }) => [task.name, hashOf(task)]));
+    this.holding = {
+      host: hostname(),
+      isCommand: this.settings.isCommand,
+      tasks: this.own,
+      taskIds: registered.map(({ id }) => id),
+      checkIds: registered.flatMap(({ checks }) => [...checks.values()].map(({ id }) => id)),
+      sources: [...sources.keys()],
+    };
+    await this.renew(db);
+    await this.compare(db);
+    // A renewal that fails is made up for by the next.
+    this.renewal ??= setInterval(() => void this.renew(this.store.db).catch(() => undefined), RENEW_EVERY).unref();
+  }
+
+  /** Forgets the processes that have gone. Returns whether any had another config, whose traces are then to be cleared. */
+  async reap(): Promise<boolean> {
+    if (this.store.embedded) return false;
+    const { db } = this.store;
+    const gone = await select<{ tasks: Holding['tasks'] }>(
+      db,
+      `delete from settings where ${OTHERS} and not ${IS_LIVE} returning value -> 'tasks' as tasks`,
+      [this.key],
+    );
+    await this.compare(db);
+    return gone.some(({ tasks }) => differingTasks(this.own, tasks).length);
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    clearInterval(this.renewal);
+    if (!this.holding) return;
+    // If the store is away, the holding runs out by itself.
+    await this.store.db
+      .query(`update settings set value = value || '{"until": "-infinity"}' where key = $1`, [this.key])
+      .catch(() => undefined);
+  }
+
+  private async renew(db: Db): Promise<void> {
+    await db.query(
+      `insert into settings values ($1, $2::jsonb || ${UNTIL}) on conflict (key) do update set value = excluded.value`,
+      [this.key, storable(this.holding)],
+    );
+  }
+
+  private async compare(db: Db): Promise<void> {
+    this.differences = (await this.others(db))
+      .filter(({ isCommand }) => !isCommand)
+      .map(({ host, tasks }) => ({ host, tasks: differingTasks(this.own, tasks) }))
+      .filter(({ tasks }) => tasks.length);
+  }
+
+  private async others(db: Db): Promise<Holding[]> {
+    if (this.store.embedded) return [];
+    const rows = await select<{ value: Holding }>(db, `select value from settings where ${OTHERS} and ${IS_LIVE}`, [
+      this.key,
+    ]);
+    return rows.map(({ value }) => value);
+  }
+}
+
+function hashOf(task: Task): string {
+  const { source, table, schedule } = task.options;
+  const parts = [source, table, schedule, task.timezone, task.checks.map((check) => [check.name, specOf(check, task)])];
+  return createHash('sha256').update(JSON.stringify(parts)).digest('base64').slice(0, 12);
+}
+
+const differingTasks = (own: Holding['tasks'], other: Holding['tasks']): string[] =>
+  distinct([...Object.keys(own), ...Object.keys(other)])
+    .filter((name) => own[name] !== other[name])
+    .sort();

@@ -1,0 +1,57 @@
+import type { Notice, Outcome } from '../../../actions/notice.js';
+import { NO_LABEL } from '../../../engine/judge/cells.js';
+import { MASK_MARK, type Mask } from '../../../support/mask.js';
+
+export const HIDDEN = 'Hidden, since its field has become sensitive';
+
+/** What one rule has stored in clear, and must not keep. */
+export interface Exposure {
+  task: string;
+  rule: string;
+  hasLabels: boolean;
+  relabel(label: string): string;
+  /** Whether its value, and so its message, gives a sensitive value away. */
+  hasValue: boolean;
+  hasKeys: boolean;
+}
+
+export const maskedOnce = (value: string, mask: Mask): string => (value.startsWith(MASK_MARK) ? value : mask(value));
+
+const LABEL_PART = /(?:^|, )("(?:[^"\\]|\\.)*"(?=, |$)|.*?(?=, |$))/gs;
+
+/** The label that the group has from now on. `isSensitive` has an entry for each of the fields that it groups by. */
+export function maskedLabel(label: string, isSensitive: boolean[], mask: Mask): string {
+  if (!label || !isSensitive.includes(true)) return label;
+  const parts = isSensitive.length === 1 ? [label] : [...label.matchAll(LABEL_PART)].map(([, part = '']) => part);
+  // Such a label is from a version of the rule that grouped by other fields.
+  if (parts.length !== isSensitive.length) return maskedOnce(label, mask);
+  const unquoted = (part: string): string => (/^"([^"\\]|\\.)*"$/.test(part) ? (JSON.parse(part) as string) : part);
+  return parts
+    .map((part, index) => (isSensitive[index] && part !== NO_LABEL ? maskedOnce(unquoted(part), mask) : part))
+    .join(', ');
+}
+
+export function maskedNotice(notice: Notice, exposures: Exposure[]): Notice {
+  const exposureOf = (outcome: Outcome): Exposure | undefined =>
+    exposures.find(({ task, rule }) => task === outcome.task && rule === outcome.rule);
+  function masked<T extends Outcome>(outcome: T): T {
+    const exposure = exposureOf(outcome);
+    if (!exposure) return outcome;
+    const group = outcome.group && exposure.relabel(outcome.group);
+    const link = group === outcome.group ? outcome.link : outcome.link.replace(/\?group=.*/, '');
+    return { ...outcome, group, link, ...(exposure.hasValue && { value: null, message: HIDDEN }) };
+  }
+  const { events, results, summary } = notice;
+  const items = summary?.items.map((item) => {
+    const exposure = exposures.find(({ task, rule }) => `${item.heading} [`.startsWith(`${task}: ${rule} [`));
+    if (!exposure) return item;
+    const heading = item.heading.replace(/(?<= \[).*(?=\]$)/s, (label) => exposure.relabel(label));
+    return { ...item, heading, message: exposure.hasValue ? HIDDEN : item.message };
+  });
+  return {
+    ...notice,
+    events: events.map((event) => ({ ...masked(event), keys: exposureOf(event)?.hasKeys ? [] : event.keys })),
+    results: results.map(masked),
+    summary: summary && items && { ...summary, items },
+  };
+}

@@ -1,0 +1,62 @@
+import { setTimeout } from 'node:timers/promises';
+import { listTables, type Lister } from '../../definitions/bind/tables.js';
+import type { Config } from '../../definitions/config.js';
+import { Unreachable } from '../../sources/faults.js';
+import type { ListedTable } from '../../sources/source.js';
+import { cached } from '../../support/collections.js';
+import { SECOND } from '../../support/time.js';
+
+const PATIENCE = 2 * SECOND;
+
+interface Asking {
+  answer: Promise<ListedTable[]>;
+  /** Ends with the answer, or when those who need the config have waited long enough. */
+  waited?: Promise<void>;
+  hasAnswered: boolean;
+  isLate: boolean;
+}
+
+/** Lists sources' tables without letting a slow one hold up a start or a save. A late answer is kept for the next load. */
+export class TableLister {
+  /** Whether an answer has come that the config in use does not have. */
+  hasNews = false;
+  private readonly asking = new Map<string, Asking>();
+  private readonly stopping = new AbortController();
+
+  /** For one load of a config. */
+  listerFor(config: Config): Lister {
+    this.hasNews = false;
+    return async (source) => {
+      const key = JSON.stringify([source, config.sources.get(source)?.options]);
+      const asking = cached(this.asking, key, () => this.ask(source, config));
+      await asking.waited;
+      if (asking.hasAnswered) {
+        this.asking.delete(key);
+        return asking.answer;
+      }
+      asking.isLate = true;
+      throw new Unreachable(source, 'it has not listed its tables yet.', true);
+    };
+  }
+
+  /** Waits for the answer of one source, if that is outstanding. */
+  async answerOf(source: string): Promise<void> {
+    const outstanding = [...this.asking].filter(([key]) => (JSON.parse(key) as string[])[0] === source);
+    await Promise.allSettled(outstanding.map(([, { answer }]) => answer));
+  }
+
+  stop(): void {
+    this.stopping.abort(new Error('Assay was stopped'));
+  }
+
+  private ask(source: string, config: Config): Asking {
+    const answer = listTables(source, config, this.stopping.signal);
+    const asking: Asking = { answer, hasAnswered: false, isLate: false };
+    const note = (): void => {
+      asking.hasAnswered = true;
+      this.hasNews ||= asking.isLate;
+    };
+    asking.waited = Promise.race([answer.then(note, note), setTimeout(PATIENCE, undefined, { ref: false })]);
+    return asking;
+  }
+}

@@ -1,0 +1,60 @@
+import { groupBy, mean } from '../../support/collections.js';
+import type { RuleChange } from './comparison.js';
+
+export interface Slice {
+  name: string;
+  before: number | null;
+  after: number | null;
+  change: number | null;
+  /** The part of the change that came from the data alone. */
+  fromData: number | null;
+  /** The rules that the later score rests on. */
+  rules: number;
+}
+
+export interface Explained extends Slice {
+  fromAccepting: number | null;
+  /** From rules that were added, removed or edited. */
+  fromRules: number | null;
+  added: number;
+  removed: number;
+  edited: number;
+}
+
+const meanOf = (rules: RuleChange[], pick: (rule: RuleChange) => number | null): number | null =>
+  mean(rules.flatMap((rule) => pick(rule) ?? []));
+
+/** Splits a change of score three ways. Only rules that were judged, unedited, in both periods can speak for the data. */
+export function explained(name: string, rules: RuleChange[]): Explained {
+  const [before, after] = [meanOf(rules, (rule) => rule.before), meanOf(rules, (rule) => rule.after)];
+  const change = before === null || after === null ? null : after - before;
+  const inBoth = rules.filter((rule) => rule.before !== null && rule.after !== null);
+  const steady = inBoth.filter(({ isEdited }) => !isEdited);
+  const fromData = meanOf(steady, (rule) => (rule.rawAfter ?? 0) - (rule.rawBefore ?? 0));
+  const fromSteady = meanOf(steady, (rule) => (rule.after ?? 0) - (rule.before ?? 0));
+  const judged = (period: 'before' | 'after'): number => rules.filter((rule) => rule[period] !== null).length;
+  return {
+    ...{ name, before, after, change, fromData, rules: judged('after') },
+    fromAccepting: fromSteady === null ? null : fromSteady - (fromData ?? 0),
+    fromRules: change === null ? null : change - (fromSteady ?? 0),
+    ...{
+      added: judged('after') - inBoth.length,
+      removed: judged('before') - inBoth.length,
+      edited: inBoth.length - steady.length,
+    },
+  };
+}
+
+/** One slice for each name that the rules have, the lowest score first. A rule may have several. */
+export function slicedBy(rules: RuleChange[], namesOf: (rule: RuleChange) => string[]): Explained[] {
+  const named = rules.flatMap((rule) => namesOf(rule).map((name) => ({ name, rule })));
+  return [...groupBy(named, ({ name }) => name)]
+    .map(([name, members]) =>
+      explained(
+        name,
+        members.map(({ rule }) => rule),
+      ),
+    )
+    .filter(({ before, after }) => before !== null || after !== null)
+    .sort((a, b) => (a.after ?? Infinity) - (b.after ?? Infinity) || a.name.localeCompare(b.name));
+}

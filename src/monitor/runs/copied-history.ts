@@ -1,0 +1,53 @@
+import type { Check, Task } from '../../definitions/config.js';
+import { extentOf, measureOfCheck } from '../../definitions/measure.js';
+import type { Window } from '../../definitions/windows.js';
+import { keyShapeOf, Tracker } from '../../engine/evidence/violation-diff.js';
+import { byGroup, type Memory } from '../../engine/history.js';
+import type { CheckPast, LedgerWithExceptions, Names, StoreView } from './store-reader.js';
+
+/** A former name counts unless something else now goes by it. */
+const namesOf = (name: string, was: string | undefined, isTaken: (name: string) => boolean): Names =>
+  was && !isTaken(was) ? [name, was] : [name];
+
+/** All that one run of a task will ask of the store, read beforehand, so that the store is free while the run goes on. */
+export async function copiedMemory(
+  view: StoreView,
+  task: Task,
+  tasks: ReadonlyMap<string, Task>,
+  windows: Window[] | undefined,
+  now: Date,
+): Promise<Memory> {
+  const taskNames = namesOf(task.name, task.options.was, (name) => tasks.has(name));
+  const ruleNames = ({ name, was }: Check): Names =>
+    namesOf(name, was, (former) => task.checks.some((other) => other.name === former));
+  const [first = now, until = now] = [windows?.[0], windows?.at(-1)].map((window) => window?.start.toJSDate());
+
+  const pasts = new Map<Check, CheckPast>();
+  for (const check of task.checks.filter(({ kind, options }) => kind.remembers || options.groupBy?.length)) {
+    const { kind, options } = check;
+    const past = await view.past({
+      task: taskNames,
+      rule: ruleNames(check),
+      measure: measureOfCheck(check, task),
+      extent: extentOf(check, task),
+      count: kind.remembers ?? 0,
+      before: new Date(first.getTime() - (kind.looksBack?.(options) ?? 0)),
+      until,
+      groupsBefore: options.groupBy?.length ? first : undefined,
+    });
+    pasts.set(check, past);
+  }
+  const ledgers = task.options.key.length ? await view.exceptions(taskNames) : [];
+  const ledgerOf = (check: Check): LedgerWithExceptions | undefined =>
+    ruleNames(check).flatMap((name) => ledgers.filter(({ rule }) => rule === name))[0];
+
+  return {
+    history: async (check, before) => byGroup(pasts.get(check)?.history.filter(({ at }) => at < before) ?? []),
+    attendance: async (check) => pasts.get(check)?.attendance ?? [],
+    hasExceptions: (check) => !!ledgerOf(check),
+    async ledger(check, failing) {
+      const { keyShape, entries } = ledgerOf(check) ?? {};
+      return new Tracker(new Map(keyShape === keyShapeOf(failing) ? entries : []), task.options.ledgerLimit);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import { Injectable } from '@nestjs/common';
+import { dueWindows, windowsIn, type Window } from '../../definitions/windows.js';
+import { evaluate, type Setting } from '../../engine/evaluate.js';
+import type { Evaluation } from '../../engine/result.js';
+import { retryDelay, setbackOf } from '../../engine/retry-delay.js';
+import type { RowSink } from '../../engine/row-sink.js';
+import { dataRowSink, writesDataRows } from '../../outputs/data-rows.js';
+import { withSources } from '../../sources/open-sources.js';
+import type { Db } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { UserError } from '../../support/errors.js';
+import type { Mask } from '../../support/mask.js';
+import { Clock } from '../../support/time.js';
+import { LiveConfig } from '../config/config.service.js';
+import type { RegisteredTask } from '../config/register.js';
+import { storedMask } from '../config/stored-mask.js';
+import { Run, StoredTask } from '../entities.js';
+import { LedgerChanges } from '../violations/ledger-changes.js';
+import { StoredMemory } from './stored-history.js';
+
+const MOST_INTERRUPTIONS = 10;
+
+export type Execution =
+  | { evaluations: Evaluation[]; checkedUntil?: Date; publishLedger(db: Db): Promise<void> }
+  | { delay: number; note: string };
+
+/** Evaluates one run with the store as its memory. Recording it is the runner's job. */
+@Injectable()
+export class Executor {
+  private knownMask?: Mask;
+
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly ledgers: LedgerChanges,
+    private readonly clock: Clock,
+  ) {}
+
+  async mask(): Promise<Mask> {
+    return (this.knownMask ??= await storedMask(this.store));
+  }
+
+  async execute(run: Run, registered: RegisteredTask, now: Date, signal: AbortSignal): Promise<Execution> {
+    // A run that keeps taking the daemon down with it must end as an error, and not be tried for ever.
+    const isHopeless = run.attempts - run.retries > MOST_INTERRUPTIONS;
+    const fault = new UserError(
+      `The run was cut off ${MOST_INTERRUPTIONS} times. See the daemon's log, and whether it has enough memory and disk.`,
+    );
+    const task = isHopeless ? { ...registered.task, fault } : registered.task;
+    await this.ledgers.catchUp(run.taskId);
+    const memory = new StoredMemory(this.store, registered, now);
+    const { checkedUntil } = task.options.window
+      ? await this.store.db.findOneByOrFail(StoredTask, { id: run.taskId })
+      : {};
+    const windows = run.range ? windowsIn(task, run.range) : dueWindows(task, run.slot, checkedUntil);
+    const writesRows = !run.range && writesDataRows(task);
+    const setting: Omit<Setting, 'sources'> = {
+      now,
+      slot: run.slot,
+      mask: await this.mask(),
+      memory,
+      windows,
+      samples: true,
+      wholeRows: writesRows,
+      oneWindowAtATime: writesRows,
+      rowSink: writesRows ? this.rowSink(run, registered, now, signal) : undefined,
+    };
+    const evaluations = await withSources(
+      this.live.config.sources,
+      { signal, timeout: task.options.timeout, snapshot: true },
+      (sources) => evaluate(task, { ...setting, sources }),
+    );
+    const setback = setbackOf(evaluations);
+    const delay = run.range && setback !== 'change' ? undefined : this.delayFor(setback, run, registered);
+    if (delay !== undefined)
+      return { delay, note: setback === 'connection' ? 'Trying the connection again' : 'Waiting for the file' };
+    return {
+      evaluations,
+      checkedUntil: windows && nextUnchecked(windows, evaluations, now),
+      publishLedger: await this.ledgers.stage(run, memory.ledgers, now),
+    };
+  }
+
+  /** Someone who has asked for a run wants to hear of a lost connection at once. */
+  private delayFor(setback: Evaluation['setback'], run: Run, { task }: RegisteredTask): number | undefined {
+    if (setback === 'connection' && run.trigger === 'manual') return undefined;
+    return retryDelay(setback, task.options, run.retries, this.clock.now().getTime() - run.slot.getTime());
+  }
+
+  private rowSink(run: Run, registered: RegisteredTask, time: Date, signal: AbortSignal): RowSink {
+    const sink = dataRowSink({
+      run: run.id,
+      time,
+      versionOf: (rule) => registered.checks.get(rule)?.version,
+      surroundings: { ...this.live.config, signal },
+      once: async (output, write) => {
+        if (run.written.includes(output)) return;
+        await write();
+        run.written.push(output);
+        await this.store.db.update(Run, run.id, { written: run.written });
+      },
+    });
+    return async (judged) => (this.delayFor(judged.setback, run, registered) === undefined ? sink(judged) : []);
+  }
+}
+
+/** Where the next run takes up: after the last window that was over, and whose rows could be read. */
+function nextUnchecked(windows: Window[], evaluations: Evaluation[], now: Date): Date | undefined {
+  // A dated file that never came has been reported, and is not looked for again.
+  const wasRead = ({ cleared, results, setback }: Evaluation): boolean =>
+    setback === 'file' || (!setback && (cleared.length > 0 || results.some(({ status }) => status !== 'error')));
+  const read = new Set(evaluations.filter(wasRead).map(({ window }) => window));
+  return (
+    windows.findLast(({ label, end }) => read.has(label) && end.toJSDate() <= now)?.end ?? windows[0]?.start
+  )?.toJSDate();
+}

@@ -1,0 +1,50 @@
+import { setTimeout } from 'node:timers/promises';
+import { reportOf, type Result, type RunReport } from '../../engine/result.js';
+import { select, type Db } from '../../store/sql.js';
+import { groupBy } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import { statusOf } from '../../support/status.js';
+import { Run, type StoredCheck, type StoredResult } from '../entities.js';
+
+export type NamedResult = StoredResult & Pick<StoredCheck, 'kind' | 'dimension'> & { rule: string };
+
+export function resultsOfRun(db: Db, runId: string): Promise<NamedResult[]> {
+  return select(
+    db,
+    'select r.*, c.name as rule, c.kind, c.dimension from results r join checks c on c.id = r.check_id where run_id = $1 order by r.id',
+    [runId],
+  );
+}
+
+export function asResult({ label, accepted, detail, ...stored }: NamedResult): Result {
+  return { ...stored, ...detail, group: label || null, accepted: accepted ?? undefined };
+}
+
+/** One report for each window of a recorded run. */
+export async function reportsOfRun(db: Db, run: Run, task: string): Promise<RunReport[]> {
+  const windows = groupBy(await resultsOfRun(db, run.id), ({ windowStart }) => windowStart);
+  return [...(windows.size ? windows : [[null, []] as const])].map(([window, results]) => ({
+    id: run.id,
+    ...reportOf({
+      task,
+      window,
+      status: statusOf(results),
+      files: run.files ?? undefined,
+      results: results.map(asResult),
+    }),
+  }));
+}
+
+/** Waits for a run, whichever process has taken it. `meanwhile` is called between looks. */
+export async function finishedRun(db: Db, id: string, meanwhile?: () => Promise<void>): Promise<Run> {
+  for (let pause = 10; ; pause = Math.min(pause * 1.5, 500)) {
+    await meanwhile?.();
+    const run = await db.findOneByOrFail(Run, { id });
+    if (run.state === 'done') return run;
+    if (run.state !== 'queued' && run.state !== 'running')
+      throw new UserError(`The run did not take place. ${run.note}.`);
+    if (run.state === 'queued' && run.attempts - run.retries > 2)
+      throw new UserError(`The run could not be recorded. ${run.note}.`);
+    await setTimeout(pause);
+  }
+}

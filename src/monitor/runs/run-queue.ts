@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { windowsIn, type DateRange } from '../../definitions/windows.js';
+import { Leases } from '../../store/leases.js';
+import { insertAll } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { groupBy } from '../../support/collections.js';
+import { codeOf, messageOf, UserError } from '../../support/errors.js';
+import { Log } from '../../support/log.js';
+import { statusOf } from '../../support/status.js';
+import { Clock } from '../../support/time.js';
+import { LiveConfig } from '../config/config.service.js';
+import { addedTo, declarationsOf } from '../config/scrub/declarations.js';
+import { Run, type Trigger } from '../entities.js';
+import { LedgerChanges } from '../violations/ledger-changes.js';
+import { Executor } from './executor.js';
+import { record } from './record.js';
+
+const RUNS_AT_ONCE = 8;
+// So that a slow source cannot take every place.
+const RUNS_PER_SOURCE = 2;
+const UNIQUE_VIOLATION = '23505';
+
+const NEXT_RUN = `join tasks t on t.id = q.task_id
+  where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ($4::uuid[] is null or q.id = any($4) or q.trigger = 'task')
+    and not exists (select from runs other where other.task_id = q.task_id and other.state = 'running')
+  order by q.seq limit 1`;
+
+/** The queue of runs: whatever wants a task run adds a row, and any replica may take it. */
+@Injectable()
+export class Runner {
+  readonly leases: Leases<Run>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly executor: Executor,
+    private readonly ledgers: LedgerChanges,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {
+    this.leases = new Leases(store, 'runs');
+  }
+
+  async enqueue(
+    task: string,
+    trigger: Trigger,
+    { cause, range }: { cause?: string; range?: DateRange } = {},
+  ): Promise<string> {
+    const registered = this.live.tasks.get(task);
+    if (!registered) throw new UserError(`There is no enabled task "${task}".`);
+    // A range that cannot be run is refused here, where someone is listening.
+    if (range) windowsIn(registered.task, range);
+    const [id, now] = [randomUUID(), this.clock.now()];
+    const run = {
+      id,
+      taskId: registered.id,
+      trigger: range ? 'backfill' : trigger,
+      range,
+      cause: cause ?? id,
+      state: 'queued',
+      slot: now,
+      dueAt: now,
+    };
+    await this.store.transaction((db) => insertAll(db, 'runs', [run], 'on conflict (cause) do nothing'));
+    return id;
+  }
+
+  /** Queues every task that an entry under `tasks` has given. */
+  async enqueueAll(definition: string, cause: string): Promise<void> {
+    const names = [...this.live.config.tasks.values()]
+      .filter((task) => task.definition === definition)
+      .map(({ name }) => name);
+    for (const name of names.length ? names : [definition])
+      await this.enqueue(name, 'task', { cause: `${cause} ${name}` });
+  }
+
+  /** Starts as many due runs as there is room for, and returns how many. `only` limits it to those runs, and any that actions have queued. */
+  async startDue(onDone: () => void, only?: string[]): Promise<number> {
+    await this.leases.reap();
+    let started = 0;
+    for (let run; this.leases.rows.length < RUNS_AT_ONCE && (run = await this.claim(only)); started++) {
+      const claimed = run;
+      void this.leases
+        .hold(claimed, (signal) =>
+          this.execute(claimed, signal).catch((error: unknown) => this.giveBack(claimed, error)),
+        )
+        .then(onDone);
+    }
+    return started;
+  }
+
+  private async claim(only?: string[]): Promise<Run | undefined> {
+    const bySource = groupBy(this.leases.rows, ({ taskId }) => this.live.byId(taskId)?.task.options.source ?? '');
+    const busy = [...bySource].filter(([, runs]) => runs.length >= RUNS_PER_SOURCE).map(([source]) => source);
+    try {
+      return (
+        await this.leases.claim(NEXT_RUN, [
+          this.clock.now(),
+          busy,
+          only ?? null,
+          [...this.live.tasks.values()].map(({ id }) => id),
+        ])
+      )[0];
+    } catch (error) {
+      // Another replica has just started a run of the same task.
+      if (codeOf(error) === UNIQUE_VIOLATION) return undefined;
+      throw error;
+    }
+  }
+
+  private async execute(run: Run, signal: AbortSignal): Promise<void> {
+    await this.live.catchUpOnEdits();
+    const registered = this.live.byId(run.taskId);
+    if (!registered) return this.finishAs(run, 'skipped', { note: 'The task is no longer in the config' });
+    const { config, baseUrl } = this.live;
+    const { task } = registered;
+    const startedAt = this.clock.now();
+    const execution = await this.executor.execute(run, registered, startedAt, signal);
+    if ('delay' in execution) {
+      const retries = run.retries + 1;
+      return this.finishAs(run, 'queued', {
+        note: execution.note,
+        retries,
+        attempts: retries,
+        dueAt: new Date(this.clock.now().getTime() + execution.delay),
+      });
+    }
+    await this.live.catchUpOnEdits();
+    if (config !== this.live.config && addedTo(declarationsOf(config), declarationsOf(this.live.config)).length)
+      return this.finishAs(run, 'queued', { note: 'A field has become sensitive', attempts: run.retries });
+    await this.store.transaction(async (db) => {
+      await this.leases.release(db, run, 'done');
+      await record(db, { run, registered, config, baseUrl, startedAt, ...execution, now: this.clock.now() });
+      await execution.publishLedger(db);
+    });
+    this.live.noteRun(task, !!execution.evaluations.at(-1)?.columns);
+    const results = execution.evaluations.flatMap((evaluation) => evaluation.results);
+    const error = results.find(({ status }) => status === 'error')?.message;
+    this.log[error ? 'warn' : 'info']('Ran', {
+      task: task.name,
+      status: statusOf(results),
+      run: run.id,
+      error,
+    });
+    await this.ledgers.catchUp(run.taskId);
+  }
+
+  private finishAs(run: Run, state: Run['state'], values: Partial<Run>): Promise<void> {
+    return this.store.transaction(async (db) => {
+      await this.leases.release(db, run, state);
+      await db.update(Run, run.id, values);
+    });
+  }
+
+  /** A run that could not be recorded goes back in the queue, at once if it can and otherwise when its lease ends. */
+  private async giveBack(run: Run, error: unknown): Promise<void> {
+    this.log.error('A run was not recorded, and will be tried again', { run: run.id, error: messageOf(error) });
+    const dueAt = new Date(this.clock.now().getTime() + Math.min(run.attempts - run.retries - 1, 60) * 1000);
+    await this.finishAs(run, 'queued', { note: `Interrupted: ${messageOf(error)}`, dueAt }).catch(() => undefined);
+  }
+}

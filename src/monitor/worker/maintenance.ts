@@ -1,0 +1,78 @@
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { withDeadline } from '../../actions/deadline.js';
+import { Store } from '../../store/store.js';
+import { messageOf } from '../../support/errors.js';
+import { call } from '../../support/http.js';
+import { Log } from '../../support/log.js';
+import { Clock, HOUR, milliseconds, MINUTE, SECOND } from '../../support/time.js';
+import { Catalogue } from '../authoring/catalogue.service.js';
+import { LiveConfig } from '../config/config.service.js';
+import { LedgerChanges } from '../violations/ledger-changes.js';
+import { Digest } from './digest.js';
+import { Retention } from './retention.js';
+
+interface Chore {
+  name: string;
+  every(): number;
+  do(): Promise<unknown>;
+  startedAt?: number;
+  running?: Promise<unknown>;
+}
+
+/** The regular work beside the schedule. Each chore goes on by itself, so that a slow one holds up no run. */
+@Injectable()
+export class Chores implements OnModuleDestroy {
+  private readonly stopping = new AbortController();
+  private readonly chores: Chore[];
+
+  constructor(
+    store: Store,
+    live: LiveConfig,
+    digest: Digest,
+    retention: Retention,
+    ledgers: LedgerChanges,
+    catalogue: Catalogue,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {
+    const heartbeat = (): typeof live.config.settings.heartbeat => live.config.settings.heartbeat;
+    this.chores = [
+      { name: 'look for a new config', every: () => 0, do: () => live.reloadIfChanged() },
+      { name: 'compare with other replicas', every: () => 5 * SECOND, do: () => live.clearUpAfterOthers() },
+      { name: 'post the digest', every: () => SECOND, do: () => digest.postIfDue() },
+      {
+        name: 'call the heartbeat',
+        every: () => milliseconds(heartbeat()?.every ?? '1s'),
+        do: async () =>
+          heartbeat() &&
+          withDeadline('15s', this.stopping.signal, (signal) => call(heartbeat()?.url ?? '', { signal })),
+      },
+      { name: 'bring the ledger up to date', every: () => MINUTE, do: () => ledgers.catchUp() },
+      { name: 'thin old results', every: () => HOUR, do: () => retention.thin() },
+      { name: 'list the tables', every: () => 6 * HOUR, do: () => catalogue.askForTables() },
+      { name: 'tidy the store', every: () => 10 * MINUTE, do: () => store.tidy() },
+    ];
+  }
+
+  /** Called after each good round of the scheduler, which is what makes the heartbeat mean something. */
+  startDue(): void {
+    const now = this.clock.now().getTime();
+    for (const chore of this.chores) {
+      // Ticks do not come exactly a second apart.
+      if (chore.running || Math.abs(now - (chore.startedAt ?? -Infinity)) < chore.every() - SECOND / 2) continue;
+      chore.startedAt = now;
+      chore.running = chore
+        .do()
+        .catch((error: unknown) => this.log.warn(`Could not ${chore.name}`, { error: messageOf(error) }))
+        .finally(() => (chore.running = undefined));
+    }
+  }
+
+  onModuleDestroy(): void {
+    this.stopping.abort(new Error('Assay was stopped'));
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.chores.map(({ running }) => running));
+  }
+}

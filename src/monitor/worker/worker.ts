@@ -1,0 +1,117 @@
+import { setTimeout } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Mutex } from 'async-mutex';
+import cron, { type ScheduledTask } from 'node-cron';
+import type { AddressPolicy } from '../../actions/addresses.js';
+import { fieldsSaying } from '../../definitions/bind/sensitive.js';
+import type { Section } from '../../definitions/options.js';
+import { Outbox } from '../../events/deliveries/outbox.js';
+import { messageOf } from '../../support/errors.js';
+import { Log } from '../../support/log.js';
+import { Clock, SECOND } from '../../support/time.js';
+import { LiveConfig } from '../config/config.service.js';
+import { Executor } from '../runs/executor.js';
+import { Runner } from '../runs/run-queue.js';
+import { Scheduler } from '../runs/scheduler.js';
+import { Chores } from './maintenance.js';
+
+const DRAIN_LIMIT = 20 * SECOND;
+const quiet = (): void => undefined;
+
+/** The daemon's loop. node-cron only wakes it: what is due is read from the store. */
+@Injectable()
+export class Worker {
+  /** When the scheduler last did its round. */
+  lastTick?: Date;
+  /** What stopped its last round, if anything did. */
+  fault?: string;
+  private alarm?: ScheduledTask;
+  private isTicking = false;
+  private isWakePending = false;
+  private readonly starting = new Mutex();
+
+  constructor(
+    private readonly chores: Chores,
+    private readonly live: LiveConfig,
+    private readonly scheduler: Scheduler,
+    private readonly runner: Runner,
+    private readonly outbox: Outbox,
+    private readonly executor: Executor,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {}
+
+  async start(): Promise<void> {
+    // In a zone with clock changes, node-cron would sleep through the repeated hour.
+    const options = { timezone: 'UTC', logger: { info: quiet, warn: quiet, error: quiet, debug: quiet } };
+    this.alarm = cron.schedule('* * * * * *', () => void this.tick(), options);
+    await this.tick();
+  }
+
+  /** Starts whatever is due without waiting for the next tick. */
+  wake(): void {
+    if (!this.alarm || this.isWakePending) return;
+    this.isWakePending = true;
+    this.startDue().catch((error: unknown) => this.log.error('Could not start due work', { error: messageOf(error) }));
+  }
+
+  /** Works until nothing is due, without the alarm. With `only`, it leaves the schedule and its runs alone. */
+  async settle({ only, signal }: { only?: string[]; signal?: AbortSignal } = {}): Promise<void> {
+    if (!only) await this.scheduler.queueDue();
+    while (!signal?.aborted && (await this.startDue(only))) await this.idle();
+    signal?.throwIfAborted();
+  }
+
+  /** Lets work in progress finish, for a while. What is cut off goes back in its queue. */
+  async stop(limit = DRAIN_LIMIT): Promise<void> {
+    await this.alarm?.destroy();
+    this.alarm = undefined;
+    await this.starting.waitForUnlock();
+    const patience = new AbortController();
+    await Promise.race([this.idle(), setTimeout(limit, undefined, patience).catch(quiet)]);
+    patience.abort();
+    for (const { leases } of [this.runner, this.outbox]) leases.abortAll(new Error('Assay was stopped'));
+    await Promise.race([this.idle(), setTimeout(3 * SECOND, undefined, { ref: false })]);
+  }
+
+  private async idle(): Promise<void> {
+    await Promise.all([this.runner.leases.settled(), this.outbox.leases.settled(), this.chores.settled()]);
+  }
+
+  private async tick(): Promise<void> {
+    if (this.isTicking) return;
+    this.isTicking = true;
+    try {
+      await this.scheduler.queueDue();
+      if (this.alarm) await this.startDue();
+      this.lastTick = this.clock.now();
+      this.fault = undefined;
+      if (this.alarm) this.chores.startDue();
+    } catch (error) {
+      if (this.fault !== messageOf(error))
+        this.log.error('The scheduler could not do its round', { error: messageOf(error) });
+      this.fault = messageOf(error);
+    } finally {
+      this.isTicking = false;
+    }
+  }
+
+  private startDue(only?: string[]): Promise<number> {
+    return this.starting.runExclusive(async () => {
+      this.isWakePending = false;
+      const wake = (): void => this.wake();
+      const enqueue = (task: string, cause: string): Promise<void> => this.runner.enqueueAll(task, cause);
+      const dispatch = { ...this.live.config, enqueue, addressPolicy: () => this.addressPolicy() };
+      return (await this.runner.startDue(wake, only)) + (await this.outbox.startDue(dispatch, wake));
+    });
+  }
+
+  private async addressPolicy(): Promise<AddressPolicy> {
+    const { config, files } = this.live;
+    return {
+      mask: await this.executor.mask(),
+      harmless: fieldsSaying(false, (files.document.fields ?? {}) as Section),
+      groupFieldsOf: (task, rule) => config.tasks.get(task)?.checks.find(({ name }) => name === rule)?.options.groupBy,
+    };
+  }
+}
