@@ -1,5 +1,5 @@
-import { Accounts, ADMIN } from '../dashboard/access/accounts.js';
-import { ACCESS_ENTITIES, User } from '../dashboard/access/entities.js';
+import { Accounts, ADMIN } from '../auth/accounts.service.js';
+import { ACCESS_ENTITIES, User } from '../auth/entities.js';
 import { StoreBusy } from '../store/lock.js';
 import { Store } from '../store/store.js';
 import { UserError } from '../support/errors.js';

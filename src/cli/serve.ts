@@ -1,4 +1,4 @@
-import { openDaemon } from '../dashboard/daemon.js';
+import { openDaemon } from '../daemon.js';
 import { Log } from '../support/log.js';
 import { Clock } from '../support/time.js';
 import { settingsOf, stopSignal, whenStopped, type ListenOptions } from './common.js';

@@ -1,9 +1,9 @@
 import { mkdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Accounts, ADMIN } from '../dashboard/access/accounts.js';
-import { newSecret } from '../dashboard/access/passwords.js';
-import { openDaemon, type Daemon } from '../dashboard/daemon.js';
-import { Views } from '../dashboard/views/views.js';
+import { Accounts, ADMIN } from '../auth/accounts.service.js';
+import { newSecret } from '../auth/passwords.js';
+import { openDaemon, type Daemon } from '../daemon.js';
+import { Views } from '../dashboard/shell/views.js';
 import { Settings } from '../monitor/config/daemon-config.js';
 import { Runner } from '../monitor/runs/run-queue.js';
 import { Worker } from '../monitor/worker/worker.js';

@@ -1,5 +1,5 @@
 import { Controller, Get, Header, Module, NotFoundException, Param, Query, type DynamicModule } from '@nestjs/common';
-import { Page } from '../dashboard/reply.js';
+import { Page } from '../dashboard/shell/reply.js';
 import { Mailbox } from './mailbox.js';
 
 @Controller('mailbox')

@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { jest } from '@jest/globals';
-import { Accounts } from '../../src/dashboard/access/accounts.js';
+import { Accounts } from '../../src/auth/accounts.service.js';
 import { daemonOn, PASSWORD } from '../support/daemon.js';
 import { Project, until } from '../support/project.js';
 

@@ -1,4 +1,4 @@
-import { openDaemon } from '../../src/dashboard/daemon.js';
+import { openDaemon } from '../../src/daemon.js';
 import { LiveConfig } from '../../src/monitor/config/config.service.js';
 import { Settings } from '../../src/monitor/config/daemon-config.js';
 import { Run } from '../../src/monitor/entities.js';

@@ -1,5 +1,5 @@
 import type { Chart as ChartClass, ChartDataset, Plugin } from 'chart.js';
-import type { ChartSpec, Series } from '../chart-spec.js';
+import type { ChartSpec, Series } from '../shell/chart-spec.js';
 
 // The browser runs this file. Chart.js is loaded before it, as a global.
 declare const Chart: typeof ChartClass;

@@ -1,0 +1,85 @@
+import { Injectable } from '@nestjs/common';
+import type { NextFunction, Response } from 'express';
+import { textsOf, type Fields } from '../dashboard/shell/reply.js';
+import { insertAll, select } from '../store/sql.js';
+import { Store } from '../store/store.js';
+import { messageOf } from '../support/errors.js';
+import { Log } from '../support/log.js';
+import { Clock } from '../support/time.js';
+import { listed, shortened } from '../support/wording.js';
+import type { VisitorRequest } from './roles.js';
+
+export interface AuditEntry {
+  at: Date;
+  actor: string;
+  address: string;
+  action: string;
+  detail: Record<string, string>;
+  status: number;
+}
+
+// Only what says which thing was acted on. A password, a link's secret or a search for a value is never among it.
+const KEPT = [
+  'id',
+  'section',
+  'name',
+  'names',
+  'task',
+  'rule',
+  'role',
+  'edit',
+  'intent',
+  'set',
+  'ids',
+  'all',
+  'until',
+  'for',
+  'to',
+  'reason',
+];
+
+/** Records every request that could change something, with who made it and how it ended. */
+@Injectable()
+export class AuditLog {
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly log: Log,
+  ) {}
+
+  readonly watch = (request: VisitorRequest, response: Response, next: NextFunction): void => {
+    if (request.method !== 'GET' && request.method !== 'HEAD')
+      response.on('close', () => this.record(request, response.statusCode));
+    next();
+  };
+
+  entries(limit: number, offset: number): Promise<AuditEntry[]> {
+    return select(this.store.db, 'select * from audit_log order by id desc limit $1 offset $2', [limit, offset]);
+  }
+
+  private record(request: VisitorRequest, status: number): void {
+    const { visitor, account, method, params, ip = '' } = request;
+    const path = (request.route as { path?: string } | undefined)?.path;
+    // Strangers must not be able to fill the log; the throttle bounds their failed sign-ins.
+    const actor = account ?? visitor?.name;
+    if (!path || !actor) return;
+    const given: Fields = { ...(request.body as Fields), ...params };
+    const detail = Object.fromEntries(
+      KEPT.filter((key) => textsOf(given[key]).join('')).map((key) => [
+        key,
+        shortened(listed(textsOf(given[key]), 10), 300),
+      ]),
+    );
+    const entry = {
+      at: this.clock.now(),
+      actor,
+      address: ip,
+      action: `${method} ${path}`,
+      detail: account ? {} : detail,
+      status,
+    };
+    insertAll(this.store.db, 'audit_log', [entry]).catch((error: unknown) =>
+      this.log.error('Could not write the audit log', { error: messageOf(error) }),
+    );
+  }
+}

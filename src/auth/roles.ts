@@ -1,0 +1,33 @@
+import { createParamDecorator, SetMetadata, type CustomDecorator } from '@nestjs/common';
+import type { Request } from 'express';
+import type { Author } from '../monitor/authoring/definitions.service.js';
+
+/** Each role may do all that those before it may. */
+export const ROLES = ['viewer', 'steward', 'admin'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Visitor {
+  name: string;
+  role: Role;
+  /** What forms must carry. Absent for a bearer token, which no browser sends by itself. */
+  csrf?: string;
+}
+
+export type VisitorRequest = Request & {
+  visitor?: Visitor;
+  /** The account that a sign-in is for, whoever the browser was signed in as. */
+  account?: string;
+};
+
+export const NEEDED_ROLE = 'neededRole';
+
+/** Without this, a route needs a viewer to read and an admin for anything else. */
+export const Needs = (role: Role | 'nobody'): CustomDecorator => SetMetadata(NEEDED_ROLE, role);
+
+export const Who = createParamDecorator((_, context) => context.switchToHttp().getRequest<VisitorRequest>().visitor);
+
+export function may(visitor: Visitor | undefined, role: Role): boolean {
+  return visitor !== undefined && ROLES.indexOf(visitor.role) >= ROLES.indexOf(role);
+}
+
+export const authorOf = (visitor: Visitor): Author => ({ name: visitor.name, isAdmin: may(visitor, 'admin') });

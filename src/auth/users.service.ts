@@ -1,0 +1,101 @@
+import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
+import { LiveConfig } from '../monitor/config/config.service.js';
+import type { Db } from '../store/sql.js';
+import { Store } from '../store/store.js';
+import { UserError } from '../support/errors.js';
+import { DAY } from '../support/time.js';
+import { Accounts, endAccess, hasWorkingAdmin } from './accounts.service.js';
+import { Credential, User } from './entities.js';
+import { ROLES, type Role } from './roles.js';
+
+const LINK_LIFE = 3 * DAY;
+
+function roleOf(text: string): Role {
+  const role = ROLES.find((one) => one === text);
+  if (!role) throw new UserError(`The role must be one of: ${ROLES.join(', ')}.`);
+  return role;
+}
+
+function nameOf(text: string): string {
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}@._-]{0,99}$/u.test(text))
+    throw new UserError('A name has up to 100 letters, digits and @ . _ -, and starts with a letter or digit.');
+  return text;
+}
+
+/** What admins do with users and tokens. Nobody ever sets or sees another's password: users get a link. */
+@Injectable()
+export class People {
+  constructor(
+    private readonly store: Store,
+    private readonly accounts: Accounts,
+    private readonly live: LiveConfig,
+  ) {}
+
+  async users(): Promise<{ name: string; role: Role; hasPassword: boolean }[]> {
+    return (await this.store.db.find(User, { order: { name: 'asc' } })).map(({ name, role, passwordHash }) => ({
+      name,
+      role,
+      hasPassword: !!passwordHash,
+    }));
+  }
+
+  tokens(): Promise<Pick<Credential, 'name' | 'role' | 'createdAt'>[]> {
+    return this.store.db.find(Credential, {
+      select: { name: true, role: true, createdAt: true },
+      where: { kind: 'token' },
+      order: { name: 'asc' },
+    });
+  }
+
+  /** Returns the link with which they set their password. */
+  async invite(name: string, role: string): Promise<string> {
+    if (await this.store.db.existsBy(User, { name: nameOf(name) }))
+      throw new ConflictException(`There is already a user "${name}".`);
+    await this.store.transaction(async (db) => {
+      await db.insert(User, { name, role: roleOf(role), passwordHash: '' });
+      // An earlier user of that name may have been signing in just as they were removed.
+      await endAccess(db, name);
+    });
+    return this.passwordLink(name);
+  }
+
+  async passwordLink(name: string): Promise<string> {
+    if (!(await this.store.db.existsBy(User, { name }))) throw new NotFoundException(`There is no user "${name}".`);
+    return `${this.live.baseUrl}/setup/${await this.accounts.issue('setup', name, LINK_LIFE)}`;
+  }
+
+  setRole(name: string, role: string): Promise<void> {
+    return this.changeUser(name, (db) => db.update(User, { name }, { role: roleOf(role) }));
+  }
+
+  remove(name: string): Promise<void> {
+    return this.changeUser(name, async (db) => {
+      await endAccess(db, name);
+      await db.delete(User, { name });
+    });
+  }
+
+  async createToken(name: string, role: string): Promise<string> {
+    if (await this.store.db.existsBy(Credential, { kind: 'token', name: nameOf(name) }))
+      throw new ConflictException(`There is already a token "${name}".`);
+    return this.accounts.issue('token', name, undefined, roleOf(role));
+  }
+
+  async revokeToken(name: string): Promise<void> {
+    if (!(await this.store.db.delete(Credential, { kind: 'token', name })).affected)
+      throw new NotFoundException(`There is no token "${name}".`);
+  }
+
+  private changeUser(name: string, change: (db: Db) => Promise<unknown>): Promise<void> {
+    return this.store.transaction(async (db) => {
+      await db.query('lock table users in exclusive mode');
+      const user = await db.findOneBy(User, { name });
+      if (!user) throw new NotFoundException(`There is no user "${name}".`);
+      await change(db);
+      if (user.role === 'admin' && user.passwordHash && !(await hasWorkingAdmin(db)))
+        throw new ConflictException(
+          'There must always be an admin who can sign in. One who is invited must set a password first.',
+        );
+    });
+  }
+}

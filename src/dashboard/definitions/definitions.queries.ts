@@ -1,0 +1,141 @@
+import { Injectable } from '@nestjs/common';
+import { diffLines } from 'diff';
+import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
+import type { Check, Task, VersionedSection } from '../../definitions/config.js';
+import { exportedYaml, toYaml } from '../../definitions/export/to-yaml.js';
+import type { Section } from '../../definitions/options.js';
+import { DefinitionStore, type VersionPair } from '../../monitor/authoring/definitions.service.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { cached, distinct, isRecord } from '../../support/collections.js';
+import { textOf, type Fields } from '../shell/reply.js';
+
+export interface DefinitionRow {
+  name: string;
+  origin: 'file' | 'dashboard';
+  version: number;
+  body: unknown;
+  /** For a rule that is written in place: the task whose definition holds it. */
+  inTask?: string;
+  tasks: string[];
+}
+
+type Use = { task: Task; check?: Check };
+
+@Injectable()
+export class DefinitionQueries {
+  constructor(
+    private readonly definitions: DefinitionStore,
+    private readonly live: LiveConfig,
+  ) {}
+
+  /** Searches by name, and by the table, field, kind and owner of wherever a definition is used. */
+  async search(section: VersionedSection, query: Fields): Promise<DefinitionRow[]> {
+    const uses = this.usesIn(section);
+    const stored = (await this.definitions.all()).filter((version) => version.section === section);
+    const rows: Omit<DefinitionRow, 'tasks'>[] = stored.map(({ name, origin, version, body }) => ({
+      name,
+      origin,
+      version,
+      body,
+    }));
+    const [q, table, field, kind, owner] = ['q', 'table', 'field', 'kind', 'owner'].map((key) =>
+      textOf(query[key]).trim().toLowerCase(),
+    );
+    const has = (text: unknown, part?: string): boolean =>
+      !part ||
+      String(text ?? '')
+        .toLowerCase()
+        .includes(part);
+    const matches = ({ task, check }: Use): boolean =>
+      has(task.options.table, table) &&
+      has(task.options.owner, owner) &&
+      (!kind || check?.kind.name === kind) &&
+      (!field ||
+        (!!check &&
+          fieldsOfCheck(check, task).some((name) => has(name, field) || has(task.options.bind[name]?.column, field))));
+    const matchesUnused = (body: unknown): boolean =>
+      !table && !owner && (!kind || (body as Section).kind === kind) && has(JSON.stringify(body), field);
+
+    const library = rows.map((row) => ({ row, own: uses.get(row.name) ?? [] }));
+    return [...library, ...(section === 'rules' ? this.rulesInPlace() : [])]
+      .filter(({ row, own }) => has(row.name, q) && (own.length ? own.some(matches) : matchesUnused(row.body)))
+      .map(({ row, own }) => ({ ...row, tasks: distinct(own.map(({ task }) => task.name)) }));
+  }
+
+  /** The definitions of the files and the dashboard together, as one file that can be included. */
+  exported(): string {
+    return exportedYaml(this.live.files.written, this.live.fromDashboard);
+  }
+
+  private usesIn(section: VersionedSection): Map<string, Use[]> {
+    const uses = new Map<string, Use[]>();
+    const { fieldSets } = this.live.config.settings;
+    for (const task of this.live.config.tasks.values()) {
+      if (section === 'tasks' && !task.checks.length) uses.set(task.definition, [{ task }]);
+      for (const check of task.checks) {
+        const names = {
+          tasks: () => [task.definition],
+          rules: () => check.definitions,
+          ruleSets: () => check.definitions,
+          fields: () => fieldsOfCheck(check, task),
+          fieldSets: () => Object.keys(fieldSets).filter((set) => check.definitions.includes(set)),
+          metrics: () => [String((check.options as { metric?: string }).metric)],
+        }[section]();
+        for (const name of names) cached(uses, name, () => []).push({ task, check });
+      }
+    }
+    return uses;
+  }
+
+  private rulesInPlace(): { row: Omit<DefinitionRow, 'tasks'>; own: Use[] }[] {
+    const { tasks, settings } = this.live.config;
+    return [...tasks.values()].flatMap((task) =>
+      task.checks
+        .filter((check) => !check.definitions.some((name) => Object.hasOwn(settings.rules, name)))
+        .map((check) => ({
+          row: {
+            name: check.name,
+            origin: 'file' as const,
+            version: 0,
+            body: { kind: check.kind.name, ...check.options },
+            inTask: task.definition,
+          },
+          own: [{ task, check }],
+        })),
+    );
+  }
+}
+
+export function differenceOf({ before, body }: VersionPair): { sign: string; tone: string; text: string }[] {
+  const [old, now] = [before, body].map((one) => (one ? toYaml(one) : '')) as [string, string];
+  return diffLines(old, now).flatMap(({ added, removed, value }) =>
+    value
+      .trimEnd()
+      .split('\n')
+      .map((text) => ({
+        text,
+        sign: added ? '+' : removed ? '−' : ' ',
+        tone: added ? 'added' : removed ? 'removed' : 'same',
+      })),
+  );
+}
+
+/** A definition in a few words. */
+export function gistOf(body: unknown): string {
+  if (Array.isArray(body))
+    return body.map((item: unknown) => (isRecord(item) ? (item.name ?? item.use ?? item.kind) : item)).join(', ');
+  const { kind, use, metric, field, fields, each, expect, type, sql, source, table, tables, sensitive } =
+    body as Section;
+  return [
+    kind ?? use ?? type,
+    metric,
+    field ?? fields ?? each,
+    expect ?? sql,
+    source,
+    table ?? tables,
+    sensitive && 'sensitive',
+  ]
+    .filter(Boolean)
+    .map((part) => [part].flat().join(', '))
+    .join(' · ');
+}

@@ -1,0 +1,199 @@
+import { Body, Controller, Get, HttpException, Param, Post, Query } from '@nestjs/common';
+import { authorOf, may, Needs, Who, type Visitor } from '../../auth/roles.js';
+import type { VersionedSection } from '../../definitions/config.js';
+import { usersOf } from '../../definitions/edit/references.js';
+import { isInFiles } from '../../definitions/edit/with-dashboard.js';
+import { toYaml } from '../../definitions/export/to-yaml.js';
+import type { Section } from '../../definitions/options.js';
+import { Catalogue } from '../../monitor/authoring/catalogue.service.js';
+import { DefinitionEdits, type Draft } from '../../monitor/authoring/definition-edits.service.js';
+import { DefinitionStore } from '../../monitor/authoring/definitions.service.js';
+import { Trials, type Trial } from '../../monitor/authoring/trials.service.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { distinct } from '../../support/collections.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import { taskPath } from '../../support/links.js';
+import type { Status } from '../../support/status.js';
+import { filterOf } from '../shell/paging.js';
+import { Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { bodyFrom, formFor, kindOf, SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
+
+/** A form's state. `was` is set for a definition that exists, and `copyOf` for one that starts from another. */
+interface Editing extends Draft {
+  copyOf?: string;
+  on?: string;
+}
+
+@Controller('definitions/:section')
+export class EditorController {
+  constructor(
+    private readonly definitions: DefinitionStore,
+    private readonly edits: DefinitionEdits,
+    private readonly trials: Trials,
+    private readonly catalogue: Catalogue,
+    private readonly live: LiveConfig,
+  ) {}
+
+  @Get('new')
+  @Needs('steward')
+  async blank(@Param('section') text: string, @Query() query: Fields): Promise<Page | Redirect> {
+    const section = sectionOf(text);
+    const [copyOf, on] = [filterOf(query.copy), filterOf(query.task)];
+    const given =
+      {
+        rules: { kind: query.kind },
+        tasks: { source: textOf(query.source), table: textOf(query.table), schedule: '0 2 * * *' },
+      }[section as string] ?? {};
+    const body = copyOf
+      ? (await this.definitions.require({ section, name: copyOf })).body
+      : section.endsWith('Sets')
+        ? []
+        : given;
+    if (section === 'rules' && !copyOf && !kindOf(body))
+      return new Redirect(`/definitions/kinds${on ? `?task=${encodeURIComponent(on)}` : ''}`);
+    return this.form({
+      section,
+      name: copyOf ? `${copyOf}_copy` : textOf(query.name),
+      body,
+      basedOn: 0,
+      copyOf,
+      on,
+      addTo: on,
+    });
+  }
+
+  @Get('item/:name')
+  async show(
+    @Param('section') text: string,
+    @Param('name') name: string,
+    @Query('task') on: unknown,
+    @Who() visitor: Visitor,
+  ): Promise<Page> {
+    const named = { section: sectionOf(text), name: textOf(name) };
+    const { body, version, origin } = await this.definitions.require(named);
+    if (origin === 'dashboard' && may(visitor, 'steward'))
+      return this.form({ ...named, body, basedOn: version, was: name, on: filterOf(on) });
+    const data = {
+      ...named,
+      noun: SECTION_NOUNS[named.section],
+      yaml: toYaml(body),
+      place: this.live.files.locate([named.section, name]),
+      users: usersOf(named, this.live.config),
+    };
+    return new Page(new URL('read-only.hbs', import.meta.url), name, data);
+  }
+
+  /** Saves the form, tries it, or draws it again with room for more rows. What was typed is never lost to an error. */
+  @Post('save')
+  @Needs('steward')
+  async submit(
+    @Param('section') text: string,
+    @Body() fields: Fields = {},
+    @Who() visitor: Visitor,
+  ): Promise<Page | Redirect> {
+    const editing = await this.editingOf(sectionOf(text), fields);
+    const { section, name, addTo, on = '' } = editing;
+    try {
+      if (fields.intent === 'try')
+        return await this.form(editing, { trial: shown(await this.trials.try(editing, on, authorOf(visitor))) });
+      if (fields.intent === 'more') return await this.form(editing);
+      await this.edits.save(editing, authorOf(visitor));
+      const task = section === 'tasks' ? name : addTo;
+      return new Redirect(
+        task && this.live.tasks.has(task) ? taskPath(task) : `/definitions?section=${section}`,
+        `Saved "${name}".`,
+      );
+    } catch (error) {
+      if (!(error instanceof UserError || error instanceof HttpException)) throw error;
+      const status = error instanceof HttpException ? error.getStatus() : 400;
+      // After a conflict the author sees the other version, and may then save over it knowingly.
+      const theirs =
+        status === 409 && editing.was ? await this.definitions.find({ section, name: editing.was }) : undefined;
+      const isNewer = theirs && theirs.version !== editing.basedOn;
+      return (
+        await this.form(isNewer ? { ...editing, basedOn: theirs.version } : editing, {
+          fault: messageOf(error),
+          theirs: isNewer && toYaml(theirs.body),
+        })
+      ).withStatus(status);
+    }
+  }
+
+  @Post('delete')
+  @Needs('steward')
+  async remove(
+    @Param('section') text: string,
+    @Body() fields: Fields = {},
+    @Who() visitor: Visitor,
+  ): Promise<Redirect> {
+    const named = { section: sectionOf(text), name: textOf(fields.name) };
+    await this.edits.remove(named, Number(fields.basedOn), !!fields.confirmed, authorOf(visitor));
+    return new Redirect(
+      `/definitions?section=${named.section}`,
+      `Deleted "${named.name}". The change log can bring it back.`,
+    );
+  }
+
+  private async editingOf(section: VersionedSection, fields: Fields): Promise<Editing> {
+    const [was, copyOf, on] = [filterOf(fields.was), filterOf(fields.copyOf), filterOf(fields.on)];
+    const start = await this.definitions.find({ section, name: was ?? copyOf ?? '' });
+    const body = bodyFrom(section, fields, start?.body, !was);
+    return {
+      section,
+      name: textOf(fields.name).trim(),
+      body,
+      basedOn: Number(fields.basedOn) || 0,
+      was,
+      copyOf,
+      on,
+      addTo: fields.add ? on : undefined,
+    };
+  }
+
+  private async form(editing: Editing, more: object = {}): Promise<Page> {
+    const { section, name, body, was } = editing;
+    const { config, files } = this.live;
+    const tasks = [...config.tasks.values()];
+    const on =
+      editing.on ?? tasks.find(({ checks }) => checks.some((check) => check.definitions.includes(was ?? '')))?.name;
+    const {
+      source,
+      table,
+      bind = {},
+    } = (section === 'tasks' ? body : (config.tasks.get(on ?? '')?.options ?? {})) as Section;
+    const columns = await this.catalogue.columnsOf(source, table);
+    const fields = distinct([...columns, ...Object.keys(bind ?? {})]);
+    const isRule = section === 'rules' || section === 'ruleSets';
+    return new Page(new URL('editor.hbs', import.meta.url), was ?? `New ${SECTION_NOUNS[section]}`, {
+      ...editing,
+      ...formFor(section, body, name, config, fields),
+      noun: SECTION_NOUNS[section],
+      kind: kindOf(body),
+      lists: {
+        columns,
+        fields: distinct([...fields, ...Object.keys(config.settings.fields)]),
+        tables: (await this.catalogue.entries()).map((entry) => entry.name),
+      },
+      hosts: isRule && tasks.map((task) => ({ name: task.name, isChosen: task.name === on })),
+      canTry: section === 'tasks' || (isRule && tasks.length > 0),
+      isAdded: !!editing.addTo && !isInFiles(files, { section: 'tasks', name: editing.addTo }),
+      users: was ? usersOf({ section, name: was }, config) : [],
+      ...more,
+    });
+  }
+}
+
+function shown({ replays, ...trial }: Trial): object {
+  const stripOf = (runs: { at: Date; status: Status }[]): object => ({
+    runs,
+    summary: `${runs.filter(({ status }) => status === 'fail').length} fail, ${runs.filter(({ status }) => status === 'warn').length} warn, of ${runs.length}`,
+  });
+  return {
+    ...trial,
+    replays: replays.map(({ rule, results }) => ({
+      rule,
+      was: stripOf(results),
+      would: stripOf(results.map(({ at, would }) => ({ at, status: would }))),
+    })),
+  };
+}

@@ -1,0 +1,150 @@
+import { defaultsOf, optionsOf, type OptionInfo, type OptionsClass } from '../../../options/registry.js';
+import { isRecord } from '../../../support/collections.js';
+import { textOf, type Fields } from '../../shell/reply.js';
+
+/** One part of a form. Its `name` is the path of its value, with dots between the steps. */
+export interface Control {
+  as: 'input' | 'select' | 'flag' | 'lines' | 'checks' | 'sql' | 'group' | 'row';
+  name: string;
+  label: string;
+  help?: string;
+  value?: unknown;
+  placeholder?: string;
+  required?: boolean;
+  /** The id of a list of suggestions. */
+  list?: string;
+  choices?: { value: string; isChosen: boolean }[];
+  children?: Control[];
+  isOpen?: boolean;
+}
+
+/** What the forms can offer, beyond what the options themselves say. */
+export type Offers = (info: OptionInfo) => { choices?: readonly string[]; list?: string };
+
+const BLANK_ROWS = 2;
+const labelOf = (key: string): string =>
+  key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase());
+const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
+
+/** A form for an options class, drawn from its own description. */
+export function controlsFor(shape: OptionsClass, raw: unknown, prefix: string, offers: Offers): Control[] {
+  const defaults = defaultsOf(shape);
+  return optionsOf(shape)
+    .filter(({ type }) => type !== 'free')
+    .map((info) =>
+      controlFor(info, isRecord(raw) ? raw[info.key] : undefined, defaults[info.key], `${prefix}${info.key}`, offers),
+    );
+}
+
+function controlFor(info: OptionInfo, value: unknown, usual: unknown, name: string, offers: Offers): Control {
+  const { type, key, help, required, shape, shorthand } = info;
+  const base = { name, label: labelOf(key), help, required };
+  if (info.map) {
+    const entries = [
+      ...Object.entries(isRecord(value) ? value : {}),
+      ...Array.from({ length: BLANK_ROWS }, () => ['', undefined] as const),
+    ];
+    const children = entries.map(([entry, item], index): Control => {
+      const own = controlFor(
+        { ...info, map: false, key: 'value', help: '' },
+        item,
+        undefined,
+        `${name}.${index}.value`,
+        offers,
+      );
+      const keyControl: Control = {
+        as: 'input',
+        name: `${name}.${index}.key`,
+        label: key === 'bind' ? 'Field' : 'Name',
+        value: entry,
+        list: key === 'bind' ? 'fields' : undefined,
+      };
+      return {
+        as: 'row',
+        name,
+        label: '',
+        children: [keyControl, ...(own.children ?? [own])].map((control) => ({ ...control, help: undefined })),
+      };
+    });
+    return { ...base, as: 'group', children, isOpen: entries.length > BLANK_ROWS };
+  }
+  if (shape) {
+    const partsOf = (item: unknown, at: string): Control[] =>
+      controlsFor(
+        shape,
+        shorthand && item !== undefined && !isRecord(item) ? { [shorthand]: item } : item,
+        `${at}.`,
+        offers,
+      );
+    const rows =
+      info.list &&
+      [...listOf(value), undefined].map((item, index): Control => ({
+        as: 'row',
+        name,
+        label: '',
+        children: partsOf(item, `${name}.${index}`),
+      }));
+    return {
+      ...base,
+      as: 'group',
+      children: rows || partsOf(value, name),
+      isOpen: required || listOf(value).length > 0,
+    };
+  }
+
+  const { choices: offered = info.choices, list } = offers(info);
+  const chosen = listOf(value).map(String);
+  const choices =
+    offered &&
+    [...new Set([...offered, ...chosen])].map((choice) => ({ value: choice, isChosen: chosen.includes(choice) }));
+  const placeholder = listOf(usual).join(', ');
+  if (type === 'flag') return { ...base, as: 'flag', value: String(value ?? usual) === 'true' };
+  if (choices) return { ...base, as: info.list ? 'checks' : 'select', choices, placeholder };
+  if (info.list)
+    return { ...base, as: 'lines', value: chosen.join('\n'), placeholder, help: help && `${help} One to a line.` };
+  return { ...base, as: type === 'sql' ? 'sql' : 'input', value: chosen[0], placeholder, list };
+}
+
+/** The reverse: a posted form as a config would hold it, without what was left empty or at its default. */
+export function readControls(shape: OptionsClass, fields: Fields, prefix: string): Record<string, unknown> {
+  const defaults = defaultsOf(shape);
+  const entries = optionsOf(shape)
+    .filter(({ type }) => type !== 'free')
+    .map((info) => [info.key, readControl(info, fields, `${prefix}${info.key}`)] as const);
+  return Object.fromEntries(entries.filter(([key, value]) => value !== undefined && value !== defaults[key]));
+}
+
+function readControl(info: OptionInfo, fields: Fields, name: string): unknown {
+  const filled = <T extends object>(value: T): T | undefined => (Object.keys(value).length ? value : undefined);
+  const indexes = (): string[] => [
+    ...new Set(
+      Object.keys(fields).flatMap((key) =>
+        key.startsWith(`${name}.`) ? (/^\d+/.exec(key.slice(name.length + 1)) ?? []) : [],
+      ),
+    ),
+  ];
+  if (info.map) {
+    const entries = indexes().map(
+      (index) =>
+        [
+          textOf(fields[`${name}.${index}.key`]),
+          readControl({ ...info, map: false }, fields, `${name}.${index}.value`),
+        ] as const,
+    );
+    return filled(Object.fromEntries(entries.filter(([key, value]) => key && value !== undefined)));
+  }
+  if (info.shape && info.list)
+    return filled(
+      indexes().flatMap((index) => readControl({ ...info, list: false }, fields, `${name}.${index}`) ?? []),
+    );
+  if (info.shape) {
+    const nested = filled(readControls(info.shape, fields, `${name}.`));
+    return nested && info.shorthand === 'column' && Object.keys(nested).join() === 'column' ? nested.column : nested;
+  }
+  if (info.type === 'flag') return !!fields[name];
+  const texts = listOf(fields[name]).map((text) => textOf(text).replace(/\r\n/g, '\n'));
+  if (info.list) return filled(texts.flatMap((text) => text.split('\n')).filter((line) => line.trim()));
+  // Space may matter in a pattern or a delimiter, so free text is left as it was typed.
+  const text = info.type === 'text' || info.type === 'sql' ? texts[0] : texts[0]?.trim();
+  return text ? (info.type === 'count' && /^-?\d+$/.test(text) ? Number(text) : text) : undefined;
+}

@@ -1,0 +1,101 @@
+import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import type { Explained } from '../../monitor/results/improvement.js';
+import { distinct, sum } from '../../support/collections.js';
+import { csvLines } from '../../support/csv.js';
+import { percent } from '../../support/wording.js';
+import type { ChartSpec } from '../shell/chart-spec.js';
+import { download, Page, type Fields } from '../shell/reply.js';
+import { scoreChart } from '../shell/score-card.js';
+import { ImprovementQueries, type Improvement } from './improvement.queries.js';
+
+const SLICES_SHOWN = 12;
+
+function headlineOf({ after, fromData }: Explained): { status: string; sentence: string } {
+  if (after === null) return { status: 'new', sentence: 'No rule was judged in this period.' };
+  if (fromData === null)
+    return { status: 'new', sentence: `The score is ${percent(after)}, with nothing yet to compare it with.` };
+  const points = `${Math.abs(fromData).toFixed(2)} points`;
+  if (Math.abs(fromData) < 0.005)
+    return { status: 'skip', sentence: `The data is as good as it was, at ${percent(after)}.` };
+  return fromData > 0
+    ? { status: 'pass', sentence: `The data has improved by ${points}.` }
+    : { status: 'fail', sentence: `The data has got worse by ${points}.` };
+}
+
+function flowChart(flow: Improvement['flow']): ChartSpec {
+  const bars = (label: string, key: 'new' | 'fixed', tone: 'fail' | 'pass'): ChartSpec['series'][number] => ({
+    label,
+    tone,
+    style: 'bar',
+    points: flow.map((day) => ({ x: Date.parse(day.day), y: day[key] })),
+  });
+  return {
+    zone: 'UTC',
+    daily: true,
+    unit: 'rows',
+    floor: 0,
+    series: [bars('New', 'new', 'fail'), bars('Fixed', 'fixed', 'pass')],
+  };
+}
+
+@Controller('improvement')
+export class ImprovementController {
+  constructor(
+    private readonly improvement: ImprovementQueries,
+    private readonly live: LiveConfig,
+  ) {}
+
+  @Get()
+  async show(@Query() query: Fields): Promise<Page> {
+    const report = await this.improvement.report(query);
+    const { overall, trend, target, by, flow, after, uncovered } = report;
+    const tasks = [...this.live.config.tasks.values()];
+    const moved = { new: sum(flow.map((day) => day.new)), fixed: sum(flow.map(({ fixed }) => fixed)) };
+    return new Page(new URL('improvement.hbs', import.meta.url), 'Improvement', {
+      ...report,
+      headline: headlineOf(overall),
+      unchecked: trend.find(({ day }) => day === after.to)?.unchecked,
+      chart: trend.some(({ score }) => score !== null) && {
+        ...scoreChart(trend, target),
+        marks: [{ x: Date.parse(after.from), label: 'this period', tone: 'muted' }],
+      },
+      slices: Object.entries(by).map(([what, all]) => ({
+        what,
+        rows: all.slice(0, SLICES_SHOWN),
+        more: Math.max(0, all.length - SLICES_SHOWN),
+      })),
+      moved,
+      flowChart: moved.new + moved.fixed > 0 && flowChart(flow),
+      uncovered: uncovered.slice(0, SLICES_SHOWN),
+      moreUncovered: Math.max(0, uncovered.length - SLICES_SHOWN),
+      taskNames: tasks.map(({ name }) => name),
+      owners: distinct(tasks.flatMap(({ options }) => options.owner ?? [])).sort(),
+    });
+  }
+
+  @Get('export.csv')
+  async csv(@Query() query: Fields): Promise<StreamableFile> {
+    const { overall, by, before, after } = await this.improvement.report(query);
+    const figure = (value: number | null): string => (value === null ? '' : String(Math.trunc(value * 1e4) / 1e4));
+    const rows = Object.entries({ all: [overall], ...by }).flatMap(([what, slices]) =>
+      slices.map((one) => [
+        what,
+        one.name,
+        ...[one.before, one.after, one.change, one.fromData, one.fromAccepting, one.fromRules].map(figure),
+        one.rules,
+      ]),
+    );
+    const header = [
+      'by',
+      'name',
+      ...[before, after].map(({ from, to }) => `score ${from} to ${to}`),
+      'change',
+      'from_data',
+      'from_accepting',
+      'from_rules',
+      'rules',
+    ];
+    return download('improvement.csv', 'text/csv', [csvLines([header, ...rows])]);
+  }
+}

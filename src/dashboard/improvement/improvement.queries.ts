@@ -1,0 +1,176 @@
+import { Injectable } from '@nestjs/common';
+import { DateTime } from 'luxon';
+import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
+import type { Task } from '../../definitions/config.js';
+import { looseName } from '../../fields/columns.js';
+import { Catalogue } from '../../monitor/authoring/catalogue.service.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import type { RegisteredTask } from '../../monitor/config/register.js';
+import { compareRules, movers, type Mover, type Span } from '../../monitor/results/comparison.js';
+import { explained, slicedBy, type Explained } from '../../monitor/results/improvement.js';
+import { dayNumber, dayOf, talliesByTask, trendOf, type DayScore } from '../../monitor/results/trend.js';
+import { valuesOfType } from '../../options/registry.js';
+import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
+import { select, selectOne } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { sum } from '../../support/collections.js';
+import { UserError } from '../../support/errors.js';
+import { Clock } from '../../support/time.js';
+import { filterOf } from '../shell/paging.js';
+import { periodOf } from '../shell/period.js';
+import { textOf, type Fields } from '../shell/reply.js';
+
+const USUAL_DAYS = 30;
+const LONGEST_SPAN = 3660;
+const LISTED = 6;
+
+export interface Improvement {
+  before: Span;
+  after: Span;
+  target?: number;
+  overall: Explained;
+  trend: DayScore[];
+  by: Record<'dimension' | 'owner' | 'task' | 'field', Explained[]>;
+  better: Mover[];
+  worse: Mover[];
+  /** The rules with the most failing rows, and their share of all. */
+  concentration: { task: string; rule: string; failed: number; share: number }[];
+  flow: { day: string; new: number; fixed: number }[];
+  /** Medians, in milliseconds. */
+  timeToFix: { incidents: number | null; incidentCount: number; rows: number | null };
+  uncovered: { task: string; columns: string[] }[];
+}
+
+@Injectable()
+export class ImprovementQueries {
+  private readonly knownFields = new WeakMap<RegisteredTask, { byRule: Map<string, string[]>; columns: Set<string> }>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly catalogue: Catalogue,
+    private readonly clock: Clock,
+  ) {}
+
+  async report(query: Fields): Promise<Improvement> {
+    const { db } = this.store;
+    const { before, after } = this.spansOf(query);
+    const [owner, task] = [filterOf(query.owner), filterOf(query.task)];
+    const isChosen = (name: string, taskOwner?: string | null): boolean =>
+      (!task || name === task) && (!owner || taskOwner === owner);
+    const tasks = [...this.live.tasks.values()].filter((one) => isChosen(one.task.name, one.task.options.owner));
+    const ids = tasks.map(({ id }) => id);
+    const whole = { from: [before.from, after.from].sort()[0] ?? '', to: [before.to, after.to].sort()[1] ?? '' };
+    const [compared, tallies, flow, timeToFix, uncovered] = await Promise.all([
+      compareRules(db, before, after),
+      talliesByTask(db, ids, whole.from, whole.to),
+      select<Improvement['flow'][number]>(
+        db,
+        'select day::text, sum(new_rows)::bigint as new, sum(fixed_rows)::bigint as fixed from task_days where day between $1 and $2 and task_id = any($3) group by task_days.day order by task_days.day',
+        [after.from, after.to, ids],
+      ),
+      this.timeToFix(after, ids),
+      this.uncovered(tasks),
+    ]);
+
+    const rules = compared.filter((rule) => isChosen(rule.task, rule.owner));
+    const failing = rules.filter(({ failed }) => failed).sort((a, b) => (b.failed ?? 0) - (a.failed ?? 0));
+    const total = sum(failing.map(({ failed }) => failed ?? 0));
+    const { target } = this.live.config.settings;
+    return {
+      ...{ before, after, flow, timeToFix, uncovered, ...movers(rules, LISTED) },
+      target: target === undefined ? undefined : Number(target),
+      overall: explained('all', rules),
+      trend: trendOf([...tallies.values()], whole.from),
+      by: {
+        dimension: slicedBy(rules, ({ dimension }) => [dimension]),
+        owner: slicedBy(rules, (rule) => [rule.owner ?? 'no owner']),
+        task: slicedBy(rules, (rule) => [rule.task]),
+        field: slicedBy(rules, (rule) => this.fieldsOf(this.live.tasks.get(rule.task))?.byRule.get(rule.rule) ?? []),
+      },
+      concentration: failing.slice(0, LISTED).map(({ task: name, rule, failed }) => ({
+        task: name,
+        rule,
+        failed: failed ?? 0,
+        share: (100 * (failed ?? 0)) / total,
+      })),
+    };
+  }
+
+  /** By default, the last thirty days against the thirty before. */
+  private spansOf(query: Fields): { before: Span; after: Span } {
+    const day = (key: string, fallback: number): number => {
+      const text = textOf(query[key]);
+      if (text && !(/^(19|2\d)\d\d-\d\d-\d\d$/.test(text) && DateTime.fromISO(text).isValid))
+        throw new UserError(`"${key}" must be a date such as 2027-03-01.`);
+      return text ? dayNumber(text) : fallback;
+    };
+    const to = day('to', dayNumber(periodOf(undefined, this.clock.now(), this.live.config.timezone).to));
+    const from = day('from', to - USUAL_DAYS + 1);
+    const beforeTo = day('beforeTo', from - 1);
+    const beforeFrom = day('beforeFrom', beforeTo - (to - from));
+    if (from > to || beforeFrom > beforeTo || Math.max(to, beforeTo) - Math.min(from, beforeFrom) > LONGEST_SPAN) {
+      throw new UserError('Each period must end after it starts, and both must lie within ten years.');
+    }
+    return { before: { from: dayOf(beforeFrom), to: dayOf(beforeTo) }, after: { from: dayOf(from), to: dayOf(to) } };
+  }
+
+  private async timeToFix({ from, to }: Span, taskIds: number[]): Promise<Improvement['timeToFix']> {
+    const zone = this.live.config.timezone;
+    const [start, end] = [DateTime.fromISO(from, { zone }), DateTime.fromISO(to, { zone }).endOf('day')].map((time) =>
+      time.toJSDate(),
+    );
+    const median = (span: string): string =>
+      `percentile_cont(0.5) within group (order by extract(epoch from ${span}) * 1000)`;
+    const isOfTasks = 'check_id = any(array(select id from checks where task_id = any($3)))';
+    const found = await selectOne<Improvement['timeToFix']>(
+      this.store.db,
+      `select ${median('closed_at - opened_at')} as incidents, count(*) as incident_count,
+         (select ${median('fixed_at - opened_at')} from violations where fixed_at between $1 and $2 and ${isOfTasks}) as rows
+       from incidents where closure = 'resolved' and closed_at between $1 and $2 and ${isOfTasks}`,
+      [start, end, taskIds],
+    );
+    return found as Improvement['timeToFix'];
+  }
+
+  private async uncovered(tasks: RegisteredTask[]): Promise<Improvement['uncovered']> {
+    const tables = new Map(
+      (await this.catalogue.entries()).map(({ source, name, columns }) => [`${source}\0${name}`, columns ?? []]),
+    );
+    return tasks
+      .map((one) => {
+        const { name, options } = one.task;
+        return {
+          task: name,
+          columns: (tables.get(`${options.source}\0${options.table}`) ?? []).filter(
+            (column) => !this.fieldsOf(one)?.columns.has(looseName(column)),
+          ),
+        };
+      })
+      .filter(({ columns }) => columns.length);
+  }
+
+  private fieldsOf(registered?: RegisteredTask): { byRule: Map<string, string[]>; columns: Set<string> } | undefined {
+    if (registered && !this.knownFields.has(registered))
+      this.knownFields.set(registered, fieldsAndColumns(registered.task));
+    return registered && this.knownFields.get(registered);
+  }
+}
+
+function fieldsAndColumns(task: Task): { byRule: Map<string, string[]>; columns: Set<string> } {
+  const byRule = new Map(
+    task.checks.map((check) => [
+      check.name,
+      fieldsOfCheck(check, task).filter((field) => !check.options.groupBy?.includes(field)),
+    ]),
+  );
+  const columns = task.checks.flatMap((check) => {
+    const bindings = (byRule.get(check.name) ?? []).map(
+      (field) => ({ ...task.options.bind, ...check.bind })[field] ?? { column: field },
+    );
+    const sql = [...bindings.map((binding) => binding.sql), ...valuesOfType(check.options, 'sql')].join(' ');
+    const fields = placeholdersIn(sql).map(({ name }) => looseName(name));
+    return [...bindings.map(({ column = '' }) => looseName(column)), ...wordsIn(sql), ...fields];
+  });
+  return { byRule, columns: new Set(columns) };
+}

@@ -1,0 +1,58 @@
+import { Controller, Get, Query } from '@nestjs/common';
+import { findIncidents } from '../../events/incidents/find-incidents.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { talliesByTask, trendOf } from '../../monitor/results/trend.js';
+import { Health } from '../../monitor/worker/health.js';
+import { Store } from '../../store/store.js';
+import { Clock } from '../../support/time.js';
+import { periodOf } from '../shell/period.js';
+import { Page } from '../shell/reply.js';
+import { scoreCard } from '../shell/score-card.js';
+import { TaskQueries } from '../tasks/tasks.queries.js';
+import { headlineOf, WORST_FIRST } from './headline.js';
+
+const INCIDENTS_SHOWN = 8;
+const SPARK_DAYS = 30;
+
+@Controller()
+export class OverviewController {
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly tasks: TaskQueries,
+    private readonly health: Health,
+    private readonly clock: Clock,
+  ) {}
+
+  @Get()
+  async show(@Query('days') days: unknown): Promise<Page> {
+    const { db } = this.store;
+    const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
+    const summaries = await this.tasks.summaries();
+    const tallies = await talliesByTask(
+      db,
+      summaries.map(({ id }) => id),
+      from,
+      to,
+    );
+    const open = await findIncidents(db, { isOpen: true, limit: INCIDENTS_SHOWN });
+    const tasks = summaries
+      .map((task) => {
+        const scores = (tallies.get(task.id) ?? [])
+          .slice(-SPARK_DAYS)
+          .map((tally) => (tally?.scored ? tally.total / tally.scored : null));
+        return { ...task, scores, score: scores.at(-1) };
+      })
+      .sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
+
+    return new Page(new URL('overview.hbs', import.meta.url), 'Overview', {
+      headline: headlineOf(tasks, this.health.isStalled),
+      ...scoreCard(trendOf([...tallies.values()], from), this.live.config.settings.target),
+      periods,
+      tasks,
+      open,
+      openCount: open[0]?.total ?? 0,
+      closed: await findIncidents(db, { isOpen: false, limit: 4 }),
+    });
+  }
+}

@@ -1,0 +1,79 @@
+import { setTimeout } from 'node:timers/promises';
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { Needs } from '../../auth/roles.js';
+import { Profiles } from '../../monitor/authoring/profiles.service.js';
+import type { ColumnProfile, Counted } from '../../profiling/profile/profile.js';
+import { messageOf } from '../../support/errors.js';
+import { taskPath } from '../../support/links.js';
+import { Log } from '../../support/log.js';
+import { SECOND } from '../../support/time.js';
+import { idOf } from '../shell/paging.js';
+import { Page, Redirect, type Fields } from '../shell/reply.js';
+import { TaskQueries } from '../tasks/tasks.queries.js';
+import { compareProfiles } from './compare.js';
+
+const SHOWN = 5;
+
+/** Adds what the page draws: shares of the column, and the heights of its histogram. */
+function drawn(column: ColumnProfile): object {
+  const { count, missing, commonest, patterns, histogram } = column;
+  const withShares = (all: Counted[]): object[] =>
+    all.slice(0, SHOWN).map((one) => ({ ...one, share: (100 * one.count) / count }));
+  const tallest = Math.max(...(histogram ?? []));
+  const bars = histogram?.map((height, index) => ({
+    x: index * 5,
+    y: 40 - (40 * height) / tallest,
+    height: (40 * height) / tallest,
+  }));
+  const lists = {
+    'Commonest values': withShares(commonest),
+    Patterns: withShares(patterns.byCharacter),
+    'Patterns by word': withShares(patterns.byWord),
+  };
+  return { ...column, missingShare: (100 * missing) / (count || 1), bars, lists };
+}
+
+@Controller('tasks/:task/profile')
+@Needs('steward')
+export class ProfileController {
+  constructor(
+    private readonly profiles: Profiles,
+    private readonly tasks: TaskQueries,
+    private readonly log: Log,
+  ) {}
+
+  @Get()
+  async show(@Param('task') task: string, @Query() query: Fields): Promise<Page> {
+    const { id: taskId } = this.tasks.require(task);
+    const shown = await this.profiles.one(taskId, query.id ? idOf(query.id) : undefined);
+    const other = query.against ? await this.profiles.one(taskId, idOf(query.against)) : undefined;
+    return new Page(new URL('profile.hbs', import.meta.url), `Profile of ${task}`, {
+      task,
+      profile: shown?.profile,
+      columns: shown?.profile.columns.map(drawn),
+      dependencies: shown?.profile.dependencies.slice(0, 12).map((one) => ({ ...one, holds: 100 * one.holds })),
+      overlaps: shown?.profile.overlaps.map((one) => ({ ...one, share: 100 * one.share })),
+      all: (await this.profiles.list(taskId)).map((one) => ({
+        ...one,
+        isShown: one.id === shown?.id,
+        isOther: one.id === other?.id,
+      })),
+      other: other?.profile,
+      differences: shown && other && compareProfiles(other.profile, shown.profile),
+    });
+  }
+
+  /** A large table takes longer than a browser should wait, so the work goes on after the answer. */
+  @Post()
+  async take(@Param('task') task: string, @Body() body: Fields = {}): Promise<Redirect> {
+    this.tasks.require(task);
+    const taking = this.profiles.take(task, body.sample ? idOf(body.sample) : undefined);
+    taking.catch((error: unknown) => this.log.warn('Could not profile', { task, error: messageOf(error) }));
+    const stored = await Promise.race([taking, setTimeout(20 * SECOND, undefined, { ref: false })]);
+    const page = taskPath(task) + (body.then === 'suggestions' ? '#suggestions' : '/profile');
+    return new Redirect(
+      page,
+      stored ? 'The profile is ready.' : 'The profile is being taken. Reload this page in a while.',
+    );
+  }
+}

@@ -1,0 +1,75 @@
+import type { Incident } from '../../events/entities.js';
+import type { StoredResult } from '../../monitor/entities.js';
+import type { Bounds } from '../../rules/kind.js';
+import { select, type Db } from '../../store/sql.js';
+import { NUMBER } from '../../support/exact.js';
+import type { ChartSpec, Series } from '../shell/chart-spec.js';
+
+export const MOST_POINTS = 1500;
+
+/** Oldest first. A window that was run again counts once. */
+export async function historyOf(db: Db, checkId: number, label: string, since: Date): Promise<StoredResult[]> {
+  const newest = await select<StoredResult>(
+    db,
+    `select * from (
+       select distinct on (at, case when window_start is null then id end) * from results
+       where check_id = $1 and label in ($2, '') and at >= $3 order by at desc, case when window_start is null then id end desc, id desc limit ${MOST_POINTS}
+     ) newest`,
+    [checkId, label, since],
+  );
+  return newest.reverse();
+}
+
+export interface Marks {
+  versions: { version: number; createdAt: Date }[];
+  incidents: Pick<Incident, 'openedAt' | 'status'>[];
+}
+
+/** Each result with the limits that held at its time. */
+export function historyChart(
+  results: StoredResult[],
+  { versions, incidents }: Marks,
+  unit: string,
+  zone: string,
+): ChartSpec {
+  const isRowRule = results.some(({ failed }) => failed !== null);
+  const numberOf = ({ failed, value }: StoredResult): number | null =>
+    isRowRule ? failed : value !== null && NUMBER.test(value) ? Number(value) : null;
+  const limit = (
+    key: keyof Bounds,
+    label: string,
+    tone: Series['tone'],
+    style: Series['style'] = 'limit',
+  ): Series[] => {
+    const points = results.map(({ at, detail }) => ({ x: at.getTime(), y: detail.bounds?.[key] ?? null }));
+    return points.some(({ y }) => y !== null) ? [{ label, tone, style, points }] : [];
+  };
+  const isBand = results.some(({ detail }) => detail.bounds?.expected !== undefined);
+  const limits = isBand
+    ? [...limit('min', '', 'accent', 'edge'), ...limit('max', 'Expected', 'accent', 'band')]
+    : [
+        ...limit('min', 'Lowest allowed', 'fail'),
+        ...limit('max', isRowRule ? 'Fails above' : 'Highest allowed', 'fail'),
+        ...limit('warn', 'Warns above', 'warn'),
+      ];
+  const first = results[0]?.at.getTime() ?? 0;
+  const marks: ChartSpec['marks'] = [
+    ...versions
+      .filter(({ version }) => version > 1)
+      .map(({ version, createdAt }) => ({
+        x: createdAt.getTime(),
+        label: `edited (v${version})`,
+        tone: 'muted' as const,
+      })),
+    ...incidents.map(({ openedAt, status }) => ({ x: openedAt?.getTime() ?? 0, label: 'incident', tone: status })),
+  ];
+  const points = results.map((result) => ({ x: result.at.getTime(), y: numberOf(result), status: result.status }));
+  return {
+    zone,
+    daily: false,
+    unit: isRowRule ? 'failing rows' : unit,
+    floor: isRowRule ? 0 : undefined,
+    series: [{ label: isRowRule ? 'Failing rows' : 'Value', tone: 'accent', style: 'line', points }, ...limits],
+    marks: marks.filter(({ x }) => x >= first).sort((a, b) => a.x - b.x),
+  };
+}

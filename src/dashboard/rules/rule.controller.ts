@@ -1,0 +1,148 @@
+import { Body, Controller, Get, NotFoundException, Param, Post, Query } from '@nestjs/common';
+import { DateTime } from 'luxon';
+import { stringify } from 'yaml';
+import { may, Needs, Who, type Visitor } from '../../auth/roles.js';
+import type { Named } from '../../definitions/edit/references.js';
+import type { Sample } from '../../engine/result.js';
+import { findIncidents } from '../../events/incidents/find-incidents.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { StoredCheck, StoredTask, type StoredResult } from '../../monitor/entities.js';
+import { Expectations } from '../../monitor/results/expected.js';
+import { RULE_KINDS } from '../../rules/index.js';
+import { select, selectOne } from '../../store/sql.js';
+import { Store } from '../../store/store.js';
+import { rulePath } from '../../support/links.js';
+import { worstFirst } from '../../support/status.js';
+import { Clock } from '../../support/time.js';
+import { idOf } from '../shell/paging.js';
+import { periodOf } from '../shell/period.js';
+import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { TaskQueries } from '../tasks/tasks.queries.js';
+import { historyChart, historyOf, MOST_POINTS, type Marks } from './history.js';
+
+const RESULTS_LISTED = 10;
+
+@Controller('tasks/:task/rules/:rule')
+export class RuleController {
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly tasks: TaskQueries,
+    private readonly expectations: Expectations,
+    private readonly clock: Clock,
+  ) {}
+
+  @Get()
+  async show(
+    @Param('task') task: string,
+    @Param('rule') rule: string,
+    @Query() query: Fields,
+    @Who() visitor: Visitor,
+  ): Promise<Page> {
+    const { db } = this.store;
+    const { timezone } = this.live.config;
+    const check = await this.find(task, rule);
+    const groups = await select<StoredResult>(
+      db,
+      'select * from results where check_id = $1 and (run_id, at) = (select run_id, at from results where check_id = $1 order by at desc, id desc limit 1) order by id',
+      [check.id],
+    );
+    const label = textOf(query.group) || (groups.toSorted(worstFirst)[0]?.label ?? '');
+    const latest = groups.find((result) => result.label === label) ?? groups.find((result) => !result.label);
+    const { from, periods } = periodOf(query.days, this.clock.now(), timezone);
+    const history = await historyOf(db, check.id, label, DateTime.fromISO(from, { zone: timezone }).toJSDate());
+    const incidents = (await findIncidents(db, { checkId: check.id })).filter(
+      (incident) => !incident.label || incident.label === label,
+    );
+    const versions = await select<Marks['versions'][number]>(
+      db,
+      'select version, created_at from check_versions where check_id = $1',
+      [check.id],
+    );
+    const sample = may(visitor, 'steward')
+      ? await selectOne<{ sample: Sample }>(db, 'select sample from samples where check_id = $1 and label = $2', [
+          check.id,
+          label,
+        ])
+      : undefined;
+    const kind = RULE_KINDS.find(({ name }) => name === check.kind);
+    const chart = historyChart(history, { versions, incidents }, kind?.unit ?? '', timezone);
+
+    return new Page(new URL('rule.hbs', import.meta.url), `${rule} · ${task}`, {
+      task,
+      check,
+      summary: (check.spec as { rule?: { description?: string } }).rule?.description ?? kind?.summary,
+      definition: kind && stringify(check.spec),
+      label,
+      groups: groups.filter((result) => result.label).sort(worstFirst),
+      latest,
+      status: await this.standing(task, check, latest),
+      openIncident: incidents.find(({ closedAt }) => !closedAt),
+      chart: chart.series[0]?.points.some(({ y }) => y !== null) && chart,
+      isCut: history.length === MOST_POINTS && MOST_POINTS,
+      periods,
+      // Older failures stay within reach where they can be marked as expected.
+      recent: history
+        .map((result) => ({ ...result, canBeExpected: !!(kind?.remembers || result.detail.isAbsent) }))
+        .filter(
+          ({ status, canBeExpected }, index) =>
+            index >= history.length - RESULTS_LISTED || (canBeExpected && (status === 'fail' || status === 'warn')),
+        )
+        .slice(-5 * RESULTS_LISTED)
+        .reverse(),
+      incidents: incidents.slice(0, RESULTS_LISTED),
+      agreement: latest?.detail.agreement && agreementTable(latest.detail.agreement),
+      sample: sample?.sample,
+      definedAt: this.definedAt(task, rule),
+    });
+  }
+
+  @Post('expected')
+  @Needs('steward')
+  async markExpected(
+    @Param('task') task: string,
+    @Param('rule') rule: string,
+    @Body() body: Fields = {},
+  ): Promise<Redirect> {
+    await this.expectations.mark(idOf(body.result), !body.undo);
+    return new Redirect(
+      localPath(body.back, rulePath(task, rule)),
+      body.undo ? 'It is no longer marked as expected.' : 'Marked as expected. Later runs will count it as normal.',
+    );
+  }
+
+  private definedAt(task: string, rule: string): Named | undefined {
+    const { config } = this.live;
+    const names = config.tasks.get(task)?.checks.find((check) => check.name === rule)?.definitions ?? [];
+    const name = names.findLast((one) => Object.hasOwn(config.settings.rules, one));
+    return name ? { section: 'rules', name } : undefined;
+  }
+
+  /** Retired rules are found too: their history stays. */
+  private async find(taskName: string, name: string): Promise<StoredCheck> {
+    const task = await this.store.db.findOneBy(StoredTask, { name: textOf(taskName) });
+    const check = task && (await this.store.db.findOneBy(StoredCheck, { taskId: task.id, name: textOf(name) }));
+    if (!check) throw new NotFoundException(`The task "${taskName}" has no rule "${name}".`);
+    return check;
+  }
+
+  private async standing(task: string, check: StoredCheck, latest?: StoredResult): Promise<string> {
+    const registered = this.live.tasks.get(task);
+    if (latest?.status !== 'pass') return latest?.status ?? 'new';
+    const isCurrent =
+      registered &&
+      !check.retired &&
+      latest.version === check.version &&
+      (await this.tasks.summaries([registered]))[0]?.status !== 'stale';
+    return isCurrent ? 'pass' : 'stale';
+  }
+}
+
+function agreementTable(agreement: Record<string, Record<string, number>>): object {
+  const byTable = Object.values(agreement);
+  const fields = [...new Set(byTable.flatMap((shares) => Object.keys(shares)))];
+  return {
+    tables: Object.keys(agreement),
+    fields: fields.map((name) => ({ name, shares: byTable.map((shares) => shares[name] ?? null) })),
+  };
+}

@@ -1,0 +1,37 @@
+import { Controller, Get, Injectable, ServiceUnavailableException } from '@nestjs/common';
+import { ApiOperation, ApiTags, type OpenAPIObject } from '@nestjs/swagger';
+import { Needs } from '../../auth/roles.js';
+import { Health } from '../../monitor/worker/health.js';
+
+/** Filled in once the routes are known. */
+@Injectable()
+export class ApiDescription {
+  describe!: () => OpenAPIObject;
+}
+
+@Controller()
+@ApiTags('Service')
+export class ServiceApi {
+  constructor(
+    private readonly health: Health,
+    private readonly description: ApiDescription,
+  ) {}
+
+  @Get('healthz')
+  @Needs('nobody')
+  @ApiOperation({
+    summary: 'Answers 200 while the scheduler is doing its rounds, and 503 otherwise. Needs no sign-in.',
+  })
+  healthz(): { status: 'ok' } {
+    // The cause may name a path or a host, and this answer is public.
+    if (this.health.isStalled || this.health.fault)
+      throw new ServiceUnavailableException("The scheduler is not finishing its rounds. See the daemon's log.");
+    return { status: 'ok' };
+  }
+
+  @Get('api/openapi.json')
+  @ApiOperation({ summary: 'This description.' })
+  openApi(): OpenAPIObject {
+    return this.description.describe();
+  }
+}

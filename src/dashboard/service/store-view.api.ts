@@ -1,0 +1,63 @@
+import { Controller, Get, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { Needs } from '../../auth/roles.js';
+import {
+  StoreReader,
+  type CheckPast,
+  type LedgerWithExceptions,
+  type Names,
+  type PastRequest,
+  type StoreBasics,
+} from '../../monitor/runs/store-reader.js';
+import { Store } from '../../store/store.js';
+import { UserError } from '../../support/errors.js';
+import { Clock } from '../../support/time.js';
+import { Operation } from '../shell/operation.js';
+
+function parsed<T>(text: unknown): T {
+  try {
+    return JSON.parse(String(text)) as T;
+  } catch {
+    throw new UserError('This is for the command line, which sends "request" as JSON.');
+  }
+}
+
+/** How commands read an embedded store that this daemon holds. The answers change with the version. */
+@Controller('api/store')
+@ApiTags('For the command line')
+@Needs('admin')
+export class StoreViewController {
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+  ) {}
+
+  @Get('basics')
+  @Operation("The dashboard's definitions, the tables that patterns have matched, and the key of masks.")
+  basics(): Promise<StoreBasics> {
+    return this.reader.basics();
+  }
+
+  @Get('past')
+  @Operation('What a rule remembers.', { query: ['request'] })
+  past(@Query('request') text: unknown): Promise<CheckPast> {
+    const request = parsed<PastRequest>(text);
+    const { before, until, groupsBefore } = request;
+    const times = {
+      before: new Date(before),
+      until: new Date(until),
+      groupsBefore: groupsBefore && new Date(groupsBefore),
+    };
+    return this.reader.past({ ...request, ...times });
+  }
+
+  @Get('exceptions')
+  @Operation("The ledgers of a task's rules that have accepted rows.", { query: ['request'] })
+  exceptions(@Query('request') text: unknown): Promise<LedgerWithExceptions[]> {
+    return this.reader.exceptions(parsed<Names>(text));
+  }
+
+  private get reader(): StoreReader {
+    return new StoreReader(this.store.db, this.clock.now());
+  }
+}

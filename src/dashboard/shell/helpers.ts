@@ -1,0 +1,91 @@
+import { DateTime } from 'luxon';
+import { may, type Role, type Visitor } from '../../auth/roles.js';
+import { readable } from '../../rules/set-rule.js';
+import { rulePath, taskPath } from '../../support/links.js';
+import { DAY, MINUTE, spanInWords } from '../../support/time.js';
+import { percent, plural } from '../../support/wording.js';
+
+interface Call {
+  data: { root: { now: Date; zone: string; visitor?: Visitor; query: Record<string, string> } };
+  hash: Record<string, unknown>;
+}
+
+const WORDS: Record<string, string> = {
+  pass: 'Pass',
+  warn: 'Warning',
+  fail: 'Fail',
+  error: 'Error',
+  skip: 'Skipped',
+  stale: 'Stale',
+  new: 'Not run yet',
+};
+
+const inZone = (time: Date | string, { data }: Call): DateTime =>
+  DateTime.fromJSDate(new Date(time), { zone: data.root.zone }).setLocale('en-GB');
+
+function relative(time: Date | string, call: Call): string {
+  const span = call.data.root.now.getTime() - new Date(time).getTime();
+  if (Math.abs(span) > 60 * DAY) return inZone(time, call).toFormat('d LLL yyyy');
+  if (span >= 0 && span < MINUTE) return 'just now';
+  return span < 0 ? `in ${spanInWords(-span)}` : `${spanInWords(span)} ago`;
+}
+
+/** Points for an SVG polyline of 100 by 24. The scale is at least one point high, so that noise stays flat. */
+function sparkline(values: (number | null)[]): string {
+  const known = values.filter((value) => value !== null);
+  const top = Math.max(...known);
+  const height = Math.max(1, top - Math.min(...known));
+  const points = values.map((value, index) =>
+    value === null
+      ? ''
+      : `${((100 * index) / Math.max(1, values.length - 1)).toFixed(1)},${(3 + (18 * (top - value)) / height).toFixed(1)}`,
+  );
+  return points.filter(Boolean).join(' ');
+}
+
+export const HELPERS = {
+  statusWord: (status: string): string => WORDS[status] ?? status,
+  number: (value: number | string | null | undefined): string =>
+    value === null || value === undefined ? '–' : readable(value),
+  score: (value: number | null | undefined): string => (value === null || value === undefined ? '–' : percent(value)),
+  signed: (value: number | null): string =>
+    value === null ? '–' : Math.abs(value) < 0.005 ? '0.00' : `${value > 0 ? '+' : '−'}${Math.abs(value).toFixed(2)}`,
+  direction: (value: number | null): string => (!value || Math.abs(value) < 0.005 ? 'flat' : value > 0 ? 'up' : 'down'),
+  plural: (count: number, noun: string): string => plural(count, noun),
+  time: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy, HH:mm:ss'),
+  date: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy'),
+  day: (day: string): string => DateTime.fromISO(day, { locale: 'en-GB' }).toFormat('d LLL yyyy'),
+  /** `ruleSets` as "Rule sets". */
+  sentence: (name: string): string =>
+    name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase()),
+  proposes: (rows: { proposed?: string }[]): boolean => rows.some(({ proposed }) => proposed !== undefined),
+  iso: (time: Date | string): string => new Date(time).toISOString(),
+  span: (span: number | null): string =>
+    span === null ? '–' : span < 2000 ? `${(span / 1000).toFixed(1)} s` : spanInWords(span),
+  relative,
+  sparkline,
+  json: (value: unknown): string => JSON.stringify(value),
+  join: (items: unknown[] | null): string => items?.join(', ') ?? '',
+  eq: (a: unknown, b: unknown): boolean => a === b,
+  // Handlebars passes its own options as the last argument.
+  and: (...values: unknown[]): boolean => values.slice(0, -1).every(Boolean),
+  or: (...values: unknown[]): boolean => values.slice(0, -1).some(Boolean),
+  oneOf: (value: unknown, ...others: unknown[]): boolean => others.includes(value),
+  list: (...values: unknown[]): unknown[] => values.slice(0, -1),
+  not: (value: unknown): boolean => !value,
+  present: (value: unknown): boolean => value !== null && value !== undefined,
+  /** Columns that Assay adds start with an underscore, to keep them apart from the table's own. */
+  plainName: (name: string): string => String(name).replace(/^_/, ''),
+  url: encodeURIComponent,
+  taskPath,
+  rulePath: (task: string, rule: string, group: unknown): string =>
+    rulePath(task, rule, typeof group === 'string' ? group : null),
+  may: (role: Role, { data }: Call): boolean => may(data.root.visitor, role),
+  /** The current filters, with some of them changed. */
+  withQuery({ data, hash }: Call): string {
+    const entries = Object.entries({ ...data.root.query, page: undefined, ...hash }).filter(
+      ([, value]) => value !== undefined && value !== '',
+    );
+    return `?${new URLSearchParams(entries.map(([key, value]) => [key, String(value)])).toString()}`;
+  },
+};

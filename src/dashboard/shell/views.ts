@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { Injectable } from '@nestjs/common';
+import type { Response } from 'express';
+import Handlebars from 'handlebars';
+import { may, type Role, type VisitorRequest } from '../../auth/roles.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { Health } from '../../monitor/worker/health.js';
+import { cached } from '../../support/collections.js';
+import { Clock } from '../../support/time.js';
+import { bannersFor } from './banners.js';
+import { HELPERS } from './helpers.js';
+import type { Page } from './reply.js';
+
+export const NOTICE_COOKIE = 'assay_notice';
+const PARTIALS = new URL('partials/', import.meta.url);
+const LAYOUT = new URL('layout.hbs', import.meta.url);
+
+@Injectable()
+export class Views {
+  readonly menu: { label: string; path: string; role?: Role }[] = [
+    { label: 'Overview', path: '/' },
+    { label: 'Incidents', path: '/incidents' },
+    { label: 'Violations', path: '/violations', role: 'steward' },
+    { label: 'Improvement', path: '/improvement' },
+    { label: 'Rule manager', path: '/definitions' },
+    { label: 'System', path: '/system' },
+  ];
+  private readonly engine = Handlebars.create();
+  private readonly templates = new Map<string, Handlebars.TemplateDelegate>();
+
+  constructor(
+    private readonly live: LiveConfig,
+    private readonly health: Health,
+    private readonly clock: Clock,
+  ) {
+    this.engine.registerHelper(HELPERS);
+    for (const file of readdirSync(PARTIALS)) {
+      this.engine.registerPartial(file.replace('.hbs', ''), readFileSync(new URL(file, PARTIALS), 'utf8').trimEnd());
+    }
+  }
+
+  async render({ template, title, data, status }: Page, request: VisitorRequest, response: Response): Promise<string> {
+    const { visitor, path, originalUrl } = request;
+    const notice: unknown = request.cookies[NOTICE_COOKIE];
+    if (notice) response.clearCookie(NOTICE_COOKIE);
+    const section = path.startsWith('/tasks/') ? '/' : `/${path.split('/')[1]}`;
+    const context = {
+      visitor,
+      title,
+      path,
+      here: originalUrl,
+      query: { ...request.query },
+      now: this.clock.now(),
+      zone: this.live.config.timezone,
+      ...data,
+    };
+    const frame = {
+      body: this.template(template)(context),
+      menu: this.menu
+        .filter(({ role = 'viewer' }) => may(visitor, role))
+        .map((item) => ({ ...item, isCurrent: item.path === section })),
+      banners: visitor && status < 500 ? await bannersFor(this.health, this.live) : [],
+      notice: visitor && notice,
+    };
+    response.status(status);
+    return this.template(LAYOUT)({ ...context, ...frame });
+  }
+
+  private template(url: URL): Handlebars.TemplateDelegate {
+    return cached(this.templates, url.href, () =>
+      this.engine.compile(readFileSync(url, 'utf8'), { preventIndent: true }),
+    );
+  }
+}

@@ -1,0 +1,132 @@
+import { Body, Controller, Get, NotFoundException, Param, Post, Query, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { SESSION_COOKIE } from '../../auth/access.guard.js';
+import { Accounts, SESSION_LIFE } from '../../auth/accounts.service.js';
+import { SHORTEST_PASSWORD } from '../../auth/passwords.js';
+import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
+import { Throttle } from '../../auth/throttle.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+
+const signInPage = (data: object): Page => new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', data);
+const setupPage = (data: object): Page =>
+  new Page(new URL('setup.hbs', import.meta.url), 'Set a password', { shortest: SHORTEST_PASSWORD, ...data });
+const accountPage = (data: object = {}): Page =>
+  new Page(new URL('account.hbs', import.meta.url), 'Account', { shortest: SHORTEST_PASSWORD, ...data });
+const usedLink = (): Error =>
+  new NotFoundException('This link has been used, or has expired. Sign in, or ask for a new one.');
+
+@Controller()
+@Needs('nobody')
+export class SignInController {
+  constructor(
+    private readonly accounts: Accounts,
+    private readonly throttle: Throttle,
+    private readonly live: LiveConfig,
+  ) {}
+
+  @Get('sign-in')
+  form(@Query('next') next: unknown): Page {
+    return signInPage({ next: localPath(next) });
+  }
+
+  @Post('sign-in')
+  async signIn(
+    @Body() body: Fields = {},
+    @Req() request: VisitorRequest,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<Page | Redirect> {
+    const [name, next, address] = [textOf(body.username).trim().slice(0, 200), localPath(body.next), request.ip ?? ''];
+    if (!this.throttle.admit(name, address))
+      return signInPage({ name, next, fault: 'Too many attempts. Wait ten minutes.' }).withStatus(429);
+    // What is no user's name may be a password that was typed into the wrong box.
+    request.account = (await this.accounts.exists(name)) ? name : 'an unknown name';
+    if (!(await this.accounts.authenticate(name, textOf(body.password))))
+      return signInPage({ name, next, fault: 'The name or the password is wrong.' }).withStatus(401);
+    this.throttle.forgive(name, address);
+    return this.startSession(name, request, response, next);
+  }
+
+  @Get('sign-in/:secret')
+  async byLink(
+    @Param('secret') secret: string,
+    @Req() request: Request,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<Redirect> {
+    const link = await this.accounts.find('link', secret);
+    if (!link) throw usedLink();
+    return this.startSession(link.name, request, response);
+  }
+
+  @Get('setup/:secret')
+  async setupForm(@Param('secret') secret: string): Promise<Page> {
+    const link = await this.accounts.find('setup', secret);
+    if (!link) throw usedLink();
+    return setupPage({ name: link.name });
+  }
+
+  @Post('setup/:secret')
+  async setUp(
+    @Param('secret') secret: string,
+    @Body() body: Fields = {},
+    @Req() request: Request,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<Page | Redirect> {
+    const link = await this.accounts.find('setup', secret);
+    const password = textOf(body.password);
+    if (link && password.length < SHORTEST_PASSWORD)
+      return setupPage({ name: link.name, fault: `Use at least ${SHORTEST_PASSWORD} characters.` }).withStatus(400);
+    if (!link || !(await this.accounts.useSetupLink(link, password))) throw usedLink();
+    return this.startSession(link.name, request, response);
+  }
+
+  @Get('account')
+  @Needs('viewer')
+  account(): Page {
+    return accountPage();
+  }
+
+  @Post('account')
+  @Needs('viewer')
+  async changePassword(
+    @Body() body: Fields = {},
+    @Who() { name }: Visitor,
+    @Req() request: Request,
+    @Res({ passthrough: true }) response: Response,
+  ): Promise<Page | Redirect> {
+    const [password, address] = [textOf(body.password), request.ip ?? ''];
+    if (password.length < SHORTEST_PASSWORD)
+      return accountPage({ fault: `Use at least ${SHORTEST_PASSWORD} characters.` }).withStatus(400);
+    if (!this.throttle.admit(name, address))
+      return accountPage({ fault: 'Too many attempts. Wait ten minutes.' }).withStatus(429);
+    const user = await this.accounts.authenticate(name, textOf(body.current));
+    if (!user || !(await this.accounts.changePassword(user, password)))
+      return accountPage({ fault: 'The current password is wrong.' }).withStatus(400);
+    this.throttle.forgive(name, address);
+    await this.startSession(name, request, response);
+    return new Redirect('/', 'Your password has been changed.');
+  }
+
+  @Post('sign-out')
+  @Needs('viewer')
+  async signOut(@Req() request: Request, @Res({ passthrough: true }) response: Response): Promise<Redirect> {
+    await this.accounts.revoke(textOf(request.cookies[SESSION_COOKIE]));
+    response.clearCookie(SESSION_COOKIE);
+    return new Redirect('/sign-in');
+  }
+
+  private async startSession(name: string, request: VisitorRequest, response: Response, next = '/'): Promise<Redirect> {
+    request.account = name;
+    const own = new URL(this.live.baseUrl);
+    const secure =
+      request.secure ||
+      (own.protocol === 'https:' && (request.hostname === own.hostname || request.headers.origin === own.origin));
+    response.cookie(SESSION_COOKIE, await this.accounts.issue('session', name, SESSION_LIFE), {
+      httpOnly: true,
+      sameSite: 'lax',
+      secure,
+      maxAge: SESSION_LIFE,
+    });
+    return new Redirect(next);
+  }
+}

@@ -1,0 +1,57 @@
+import { setMaxListeners } from 'node:events';
+import { Injectable, NotFoundException, type OnModuleDestroy } from '@nestjs/common';
+import type { ActionDefinition } from '../../actions/action.js';
+import { tryAction } from '../../actions/try-action.js';
+import { Outbox } from '../../events/deliveries/outbox.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { Worker } from '../../monitor/worker/worker.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import { Clock } from '../../support/time.js';
+import { uuidOf } from '../shell/paging.js';
+
+const gone = (): Error => new NotFoundException('There is no such delivery, or it has gone through meanwhile.');
+
+/** What people do about deliveries and actions. */
+@Injectable()
+export class DeliveryRequests implements OnModuleDestroy {
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly worker: Worker,
+    private readonly live: LiveConfig,
+    private readonly clock: Clock,
+  ) {
+    // Every test in progress listens for the abort.
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  onModuleDestroy(): void {
+    this.stopping.abort(new Error('Assay was stopped'));
+  }
+
+  /** `through` names another action to send it through. */
+  async replay(id: string, through?: string): Promise<void> {
+    if (!(await this.outbox.replay(uuidOf(id), through ? this.action(through) : undefined))) throw gone();
+    this.worker.wake();
+  }
+
+  async dismiss(id: string): Promise<void> {
+    if (!(await this.outbox.dismiss(uuidOf(id)))) throw gone();
+  }
+
+  test(name: string): Promise<string> {
+    const { config, baseUrl } = this.live;
+    const action = this.action(name);
+    const { signal } = this.stopping;
+    return tryAction(action, { ...config, signal }, `${baseUrl}/system/actions`, this.clock.now()).catch(
+      (error: unknown) => Promise.reject(new UserError(`${name} does not work. ${messageOf(error)}`)),
+    );
+  }
+
+  private action(name: string): ActionDefinition {
+    const action = this.live.config.actions.get(name);
+    if (!action) throw new NotFoundException(`There is no action "${name}".`);
+    return action;
+  }
+}

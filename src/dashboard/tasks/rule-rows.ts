@@ -1,0 +1,81 @@
+import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
+import type { RegisteredTask } from '../../monitor/config/register.js';
+import { ruleScore } from '../../monitor/results/scores.js';
+import { resultsOfRun, type NamedResult } from '../../monitor/runs/reports.js';
+import type { Standing } from '../../monitor/tasks/task-status.js';
+import { select, type Db } from '../../store/sql.js';
+import { groupBy } from '../../support/collections.js';
+import { worstFirst } from '../../support/status.js';
+import { WORST_FIRST } from '../overview/headline.js';
+import type { TaskSummary } from './tasks.queries.js';
+
+export interface RuleRow {
+  rule: string;
+  kind: string;
+  description?: string;
+  group?: string;
+  column: string;
+  status: Standing;
+  message: string;
+  score: number | null;
+  scores: (number | null)[];
+}
+
+const byStanding = (a: { status: Standing }, b: { status: Standing }): number =>
+  WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status);
+
+/** The latest result of each rule, gathered by column, with the worst columns first. */
+export async function rulesByColumn(
+  db: Db,
+  { task, checks }: RegisteredTask,
+  summary: TaskSummary,
+  today: string,
+): Promise<{ column: string; rules: RuleRow[] }[]> {
+  const all = summary.lastRun ? await resultsOfRun(db, summary.lastRun.id) : [];
+  const latest = groupBy(
+    all.filter(({ windowStart, rule }) => windowStart === all.at(-1)?.windowStart && checks.has(rule)),
+    ({ rule }) => rule,
+  );
+  const days = await select<{ checkId: number; scores: (number | null)[] }>(
+    db,
+    'select check_id, json_agg(score order by day) as scores from check_days where check_id = any($1) and day > $2::date - 30 group by 1',
+    [[...checks.values()].map(({ id }) => id), today],
+  );
+  const scores = new Map(days.map((row) => [row.checkId, row.scores]));
+
+  const rows = [...checks].flatMap(([rule, { id, version }]): RuleRow[] => {
+    const check = task.checks.find(({ name }) => name === rule);
+    const results = latest.get(rule)?.toSorted(worstFirst) ?? [];
+    const [worst] = results;
+    if (!check && !worst) return [];
+    const columns = worst?.columns.length
+      ? worst.columns
+      : check
+        ? fieldsOfCheck(check, task).filter((field) => !check.options.groupBy?.includes(field))
+        : [];
+    const isEdited = worst !== undefined && worst.version !== version;
+    const isStale = worst?.status === 'pass' && (isEdited || summary.status === 'stale');
+    return [
+      {
+        rule,
+        kind: check?.kind.name ?? 'built in',
+        description: check?.options.description,
+        group: worst?.label,
+        column: columns.join(', ') || 'The whole table',
+        status: isStale ? 'stale' : (worst?.status ?? 'new'),
+        message: worst ? messageOf(worst, results) + (isEdited ? '. The rule has changed since' : '') : '',
+        score: ruleScore(results.map((result) => ({ ...result, accepted: result.accepted ?? 0 }))),
+        scores: scores.get(id) ?? [],
+      },
+    ];
+  });
+  return [...groupBy(rows.sort(byStanding), ({ column }) => column)].map(([column, rules]) => ({ column, rules }));
+}
+
+function messageOf(worst: NamedResult, results: NamedResult[]): string {
+  if (!worst.label) return worst.message;
+  const alike = results.filter(({ status }) => status === worst.status).length;
+  return worst.status === 'pass'
+    ? `${alike} of ${results.length} groups pass`
+    : `${alike} of ${results.length} groups. ${worst.label}: ${worst.message}`;
+}

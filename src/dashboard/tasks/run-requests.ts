@@ -1,0 +1,40 @@
+import { Injectable } from '@nestjs/common';
+import type { DateRange } from '../../definitions/windows.js';
+import type { RunReport } from '../../engine/result.js';
+import { finishedRun, reportsOfRun } from '../../monitor/runs/reports.js';
+import { Runner } from '../../monitor/runs/run-queue.js';
+import { Worker } from '../../monitor/worker/worker.js';
+import { Store } from '../../store/store.js';
+
+/** Runs that a person or a program asks for, and waits on. */
+@Injectable()
+export class RunRequests {
+  constructor(
+    private readonly store: Store,
+    private readonly runner: Runner,
+    private readonly worker: Worker,
+  ) {}
+
+  async run(task: string, range?: DateRange): Promise<RunReport[]> {
+    const run = await finishedRun(this.store.db, await this.start(task, range));
+    return reportsOfRun(this.store.db, run, task);
+  }
+
+  /** Returns whether the run finished within the time. It goes on either way. */
+  async runBriefly(task: string, patience: number): Promise<boolean> {
+    const signal = AbortSignal.timeout(patience);
+    try {
+      await finishedRun(this.store.db, await this.start(task), async () => signal.throwIfAborted());
+      return true;
+    } catch (error) {
+      if (error === signal.reason) return false;
+      throw error;
+    }
+  }
+
+  private async start(task: string, range?: DateRange): Promise<string> {
+    const id = await this.runner.enqueue(task, 'manual', { range });
+    this.worker.wake();
+    return id;
+  }
+}

@@ -1,0 +1,18 @@
+import type { Config } from '../../definitions/config.js';
+import { toYaml, withoutVariables } from '../../definitions/export/to-yaml.js';
+import type { StoredProfile } from '../../monitor/authoring/profiles.service.js';
+
+/** The suggestions of a profile that have not been taken up yet, those that flag rows first. */
+export function openSuggestions({ id, profile, suggestions }: StoredProfile, { settings }: Config): object {
+  const rules = suggestions.rules
+    .filter(({ name }) => !Object.hasOwn(settings.rules, name))
+    .sort((a, b) => Number(!!b.flagged) - Number(!!a.flagged));
+  return {
+    id,
+    at: profile.at,
+    personal: suggestions.personal.filter(
+      (column) => !(settings.fields[column] as { sensitive?: boolean } | undefined)?.sensitive,
+    ),
+    rules: rules.map((one) => ({ ...one, yaml: toYaml(withoutVariables({ [one.name]: one.rule })) })),
+  };
+}

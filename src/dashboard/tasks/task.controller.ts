@@ -1,0 +1,83 @@
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { In } from 'typeorm';
+import { authorOf, may, Needs, Who, type Visitor } from '../../auth/roles.js';
+import { isInFiles } from '../../definitions/edit/with-dashboard.js';
+import { DefinitionEdits } from '../../monitor/authoring/definition-edits.service.js';
+import { Profiles } from '../../monitor/authoring/profiles.service.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { Run } from '../../monitor/entities.js';
+import { talliesByTask, trendOf } from '../../monitor/results/trend.js';
+import { Store } from '../../store/store.js';
+import { taskPath } from '../../support/links.js';
+import { Clock, SECOND } from '../../support/time.js';
+import { plural } from '../../support/wording.js';
+import { idOf } from '../shell/paging.js';
+import { periodOf } from '../shell/period.js';
+import { Page, Redirect, textsOf, type Fields } from '../shell/reply.js';
+import { scoreCard } from '../shell/score-card.js';
+import { rulesByColumn } from './rule-rows.js';
+import { RunRequests } from './run-requests.js';
+import { openSuggestions } from './suggestions.js';
+import { TaskQueries, type TaskSummary } from './tasks.queries.js';
+
+@Controller('tasks/:task')
+export class TaskController {
+  constructor(
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+    private readonly tasks: TaskQueries,
+    private readonly runs: RunRequests,
+    private readonly profiles: Profiles,
+    private readonly edits: DefinitionEdits,
+    private readonly clock: Clock,
+  ) {}
+
+  @Get()
+  async show(@Param('task') name: string, @Query('days') days: unknown, @Who() visitor: Visitor): Promise<Page> {
+    const { db } = this.store;
+    const registered = this.tasks.require(name);
+    const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
+    const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
+    const { options, timezone, subscriptions } = registered.task;
+    // Suggestions quote values.
+    const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
+    return new Page(new URL('task.hbs', import.meta.url), name, {
+      task: { ...summary, description: options.description, timezone: options.schedule && timezone },
+      actions: [...new Set(subscriptions.map(({ action }) => action.name))],
+      unfinished: await db.findOneBy(Run, { taskId: registered.id, state: In(['queued', 'running']) }),
+      columns: await rulesByColumn(db, registered, summary, to),
+      ...scoreCard(trendOf([...(await talliesByTask(db, [registered.id], from, to)).values()], from)),
+      periods,
+      definition: summary.definition,
+      isGone: registered.task.match === 'gone',
+      isEditable: summary.definition === name && !isInFiles(this.live.files, { section: 'tasks', name }),
+      suggestions: profile && openSuggestions(profile, this.live.config),
+    });
+  }
+
+  @Post('suggestions')
+  @Needs('steward')
+  async accept(@Param('task') name: string, @Body() body: Fields = {}, @Who() visitor: Visitor): Promise<Redirect> {
+    const count = await this.edits.acceptSuggestions(name, idOf(body.profile), textsOf(body.names), authorOf(visitor));
+    return new Redirect(taskPath(name), `Added ${plural(count, 'rule')}. They are checked from the next run.`);
+  }
+
+  @Post('dismiss')
+  @Needs('steward')
+  async dismiss(@Param('task') name: string): Promise<Redirect> {
+    this.tasks.require(name);
+    await this.live.dismiss(name);
+    return new Redirect('/', `${name} is dismissed. If its table returns, it will be checked again.`);
+  }
+
+  @Post('run')
+  @Needs('steward')
+  async run(@Param('task') name: string): Promise<Redirect> {
+    this.tasks.require(name);
+    const isDone = await this.runs.runBriefly(name, 10 * SECOND);
+    return new Redirect(
+      taskPath(name),
+      isDone ? 'The run has finished.' : 'The run has started. Reload this page to see its results.',
+    );
+  }
+}

@@ -1,0 +1,142 @@
+import { Body, Controller, Get, NotFoundException, Param, Post, Put, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
+import type { RunReport } from '../../engine/result.js';
+import { DefinitionEdits } from '../../monitor/authoring/definition-edits.service.js';
+import { Profiles, type StoredProfile } from '../../monitor/authoring/profiles.service.js';
+import { LiveConfig } from '../../monitor/config/config.service.js';
+import { Run, StoredResult, StoredTask } from '../../monitor/entities.js';
+import { Expectations } from '../../monitor/results/expected.js';
+import { reportsOfRun } from '../../monitor/runs/reports.js';
+import { Store } from '../../store/store.js';
+import { ImprovementQueries, type Improvement } from '../improvement/improvement.queries.js';
+import { DONE, Operation, type Done } from '../shell/operation.js';
+import { idOf, paged, uuidOf, type Paged } from '../shell/paging.js';
+import { textOf, textsOf, type Fields } from '../shell/reply.js';
+import { SystemQueries, type RunRow } from '../system/system.queries.js';
+import { RunRequests } from './run-requests.js';
+import { TaskQueries, type TaskSummary } from './tasks.queries.js';
+
+@Controller('api')
+@ApiTags('Tasks')
+export class TasksApi {
+  constructor(
+    private readonly tasks: TaskQueries,
+    private readonly system: SystemQueries,
+    private readonly improvement: ImprovementQueries,
+    private readonly runs: RunRequests,
+    private readonly profiles: Profiles,
+    private readonly edits: DefinitionEdits,
+    private readonly expectations: Expectations,
+    private readonly store: Store,
+    private readonly live: LiveConfig,
+  ) {}
+
+  @Get('tasks')
+  @Operation('The enabled tasks, each with its status and last run.', { isPaged: true })
+  async list(@Query() query: Fields): Promise<Paged<TaskSummary>> {
+    const all = await this.tasks.summaries();
+    return paged(query, (limit, offset) => all.slice(offset, offset + limit));
+  }
+
+  @Post('tasks/:task/run')
+  @Needs('steward')
+  @Operation('Runs a task, records it and fires its events. With from and to, it fills history and fires none.', {
+    body: { from: '2027-03-01', to: '2027-03-31' },
+  })
+  async run(@Param('task') name: string, @Body() { from, to }: Fields = {}): Promise<{ runs: RunReport[] }> {
+    this.tasks.require(name);
+    return { runs: await this.runs.run(name, from || to ? { from: textOf(from), to: textOf(to) } : undefined) };
+  }
+
+  @Post('tasks/:task/dismiss')
+  @Needs('steward')
+  @Operation('Stops waiting for a table that matched "tables" and has gone.')
+  async dismiss(@Param('task') name: string): Promise<Done> {
+    this.tasks.require(name);
+    await this.live.dismiss(name);
+    return DONE;
+  }
+
+  @Get('tasks/:task/rules/:rule/results')
+  @Operation("A rule's results, the newest first.", { isPaged: true })
+  results(
+    @Param('task') task: string,
+    @Param('rule') rule: string,
+    @Query() query: Fields,
+  ): Promise<Paged<StoredResult>> {
+    const checkId = this.tasks.require(task).checks.get(rule)?.id;
+    if (!checkId) throw new NotFoundException(`The task "${task}" has no rule "${rule}".`);
+    return paged(query, async (take, skip) => {
+      const results = await this.store.db.find(StoredResult, {
+        where: { checkId },
+        order: { at: 'desc', id: 'desc' },
+        take,
+        skip,
+      });
+      // What a rule remembers may hold quantiles, which are profile values.
+      return results.map((result) => Object.assign(result, { detail: { ...result.detail, state: undefined } }));
+    });
+  }
+
+  @Put('results/:id/expected')
+  @Needs('steward')
+  @Operation('Marks a failed result as expected, or undoes that.', { body: { expected: true } })
+  async expect(@Param('id') id: string, @Body() { expected }: Fields = {}): Promise<Done> {
+    await this.expectations.mark(idOf(id), expected !== false);
+    return DONE;
+  }
+
+  @Get('runs')
+  @Operation('Runs, and slots that were missed or skipped.', { query: ['task', 'state'], isPaged: true })
+  listRuns(@Query() query: Fields): Promise<Paged<RunRow>> {
+    return this.system.runs(query);
+  }
+
+  @Get('runs/:id')
+  @Operation('The results of one run, as "assay run --json" prints them.')
+  async oneRun(@Param('id') id: string): Promise<{ runs: RunReport[] }> {
+    const { db } = this.store;
+    const run = await db.findOneBy(Run, { id: uuidOf(id) });
+    if (!run) throw new NotFoundException('There is no such run.');
+    return { runs: await reportsOfRun(db, run, (await db.findOneByOrFail(StoredTask, { id: run.taskId })).name) };
+  }
+
+  @Get('improvement')
+  @Operation('Scores in two periods, and what has moved.', {
+    query: ['from', 'to', 'beforeFrom', 'beforeTo', 'owner', 'task'],
+  })
+  report(@Query() query: Fields): Promise<Improvement> {
+    return this.improvement.report(query);
+  }
+
+  @Post('tasks/:task/profiles')
+  @Needs('steward')
+  @Operation('Profiles the task, and stores the profile with the rules that it suggests.', {
+    body: { sample: 100_000 },
+  })
+  takeProfile(@Param('task') name: string, @Body() { sample }: Fields = {}): Promise<StoredProfile> {
+    this.tasks.require(name);
+    return this.profiles.take(name, sample ? idOf(sample) : undefined);
+  }
+
+  @Get('tasks/:task/profile')
+  @Needs('steward')
+  @Operation('A stored profile and its suggestions; by default the latest.', { query: ['id'] })
+  async profile(@Param('task') name: string, @Query() { id }: Fields): Promise<StoredProfile> {
+    const found = await this.profiles.one(this.tasks.require(name).id, id ? idOf(id) : undefined);
+    if (!found) throw new NotFoundException('There is no such profile.');
+    return found;
+  }
+
+  @Post('tasks/:task/suggestions')
+  @Needs('steward')
+  @Operation('Accepts suggestions of the latest profile.', { body: { names: ['orders_id_unique'] } })
+  async accept(
+    @Param('task') name: string,
+    @Body() { names }: Fields = {},
+    @Who() visitor: Visitor,
+  ): Promise<{ accepted: number }> {
+    return { accepted: await this.edits.acceptSuggestions(name, undefined, textsOf(names), authorOf(visitor)) };
+  }
+}
