@@ -1,7 +1,7 @@
 const project = (name, testMatch) => ({
   displayName: name,
   testMatch,
-  setupFilesAfterEnv: ['<rootDir>/tests/support/cleanup.ts'],
+  setupFilesAfterEnv: ['<rootDir>/tests/helpers/cleanup.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': ['ts-jest', { useESM: true, diagnostics: false, tsconfig: 'tests/tsconfig.json' }] },
@@ -11,7 +11,7 @@ const project = (name, testMatch) => ({
 export default {
   testTimeout: 120_000,
   maxWorkers: 2,
-  globalSetup: '<rootDir>/tests/support/template-store.js',
+  globalSetup: '<rootDir>/tests/helpers/template-store.js',
   workerIdleMemoryLimit: '1500MB',
   projects: [
     { ...project('core', ['<rootDir>/tests/{core,contract}/**/*.test.ts']), globals: { SUITE: 'core' } },

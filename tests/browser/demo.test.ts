@@ -1,5 +1,5 @@
-import { drawnChart, openBrowser, signIn } from '../support/browser.js';
-import { Project, until } from '../support/project.js';
+import { drawnChart, openBrowser, signIn } from '../helpers/browser.js';
+import { Project, until } from '../helpers/project.js';
 
 let link;
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { parse } from 'yaml';
-import { openBrowser, signIn } from '../support/browser.js';
-import { daemonOn, PASSWORD } from '../support/daemon.js';
-import { Project } from '../support/project.js';
+import { openBrowser, signIn } from '../helpers/browser.js';
+import { daemonOn, PASSWORD } from '../helpers/daemon.js';
+import { Project } from '../helpers/project.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const rows = Array.from(

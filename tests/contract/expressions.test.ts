@@ -1,5 +1,5 @@
-import { onEveryBackend } from '../support/backends.js';
-import { verdicts } from '../support/project.js';
+import { onEveryBackend } from '../helpers/backends.js';
+import { verdicts } from '../helpers/project.js';
 
 onEveryBackend((check) => {
   test.each(['', ':integer', ':number', ':double'])('a division by zero fails its row alone, on a%s', async (type) => {

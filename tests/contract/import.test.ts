@@ -1,6 +1,6 @@
-import { onEveryBackend } from '../support/backends.js';
-import { byName, importOf } from '../support/import.js';
-import { verdicts } from '../support/project.js';
+import { onEveryBackend } from '../helpers/backends.js';
+import { byName, importOf } from '../helpers/import.js';
+import { verdicts } from '../helpers/project.js';
 
 const TABLE = {
   columns: ['Full Name', 'answer', 'size:integer'],

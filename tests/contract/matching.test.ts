@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { failedRowsSink } from '../../src/outputs/failed-rows.js';
-import { column, onEveryBackend } from '../support/backends.js';
-import { byRule, verdicts } from '../support/project.js';
+import { column, onEveryBackend } from '../helpers/backends.js';
+import { byRule, verdicts } from '../helpers/project.js';
 
 const FILES = { sources: { files: { type: 'files', path: 'other' } } };
 

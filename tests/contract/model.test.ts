@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { onEveryBackend } from '../support/backends.js';
-import { verdicts } from '../support/project.js';
+import { onEveryBackend } from '../helpers/backends.js';
+import { verdicts } from '../helpers/project.js';
 
 const SCALE = 10n ** 9n;
 const text = fc.constantFrom(

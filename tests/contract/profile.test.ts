@@ -3,8 +3,8 @@ import { profileTask } from '../../src/profiling/profile-task.js';
 import { suggestRules } from '../../src/profiling/suggest-rules.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
-import { onEveryBackend } from '../support/backends.js';
-import { NOW } from '../support/project.js';
+import { onEveryBackend } from '../helpers/backends.js';
+import { NOW } from '../helpers/project.js';
 
 async function examined(project, sample?) {
   const config = await loadConfig(project.configPath);

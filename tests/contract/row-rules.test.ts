@@ -1,5 +1,5 @@
-import { column, onEveryBackend } from '../support/backends.js';
-import { byRule, verdicts } from '../support/project.js';
+import { column, onEveryBackend } from '../helpers/backends.js';
+import { byRule, verdicts } from '../helpers/project.js';
 
 onEveryBackend((check) => {
   test('required fails on NULL, empty and blank; other rules leave those rows out', async () => {

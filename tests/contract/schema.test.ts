@@ -1,7 +1,7 @@
-import { writeParquet } from '../support/backends.js';
-import { projectOn } from '../support/files.js';
-import { named, Project } from '../support/project.js';
-import { mysqlDatabase, postgresDatabase, trinoSchema } from '../support/servers.js';
+import { writeParquet } from '../helpers/backends.js';
+import { projectOn } from '../helpers/files.js';
+import { named, Project } from '../helpers/project.js';
+import { mysqlDatabase, postgresDatabase, trinoSchema } from '../helpers/servers.js';
 
 const COLUMNS_STAY = { s: { kind: 'schema' } };
 

@@ -1,5 +1,5 @@
-import { column, onEveryBackend } from '../support/backends.js';
-import { byRule, verdicts } from '../support/project.js';
+import { column, onEveryBackend } from '../helpers/backends.js';
+import { byRule, verdicts } from '../helpers/project.js';
 
 const measuring = (...metrics) =>
   Object.fromEntries(metrics.map((metric) => [metric, { kind: 'metric', metric, field: 'v', min: -1e30 }]));

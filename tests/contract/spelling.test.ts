@@ -1,5 +1,5 @@
-import { column, onEveryBackend } from '../support/backends.js';
-import { verdicts } from '../support/project.js';
+import { column, onEveryBackend } from '../helpers/backends.js';
+import { verdicts } from '../helpers/project.js';
 
 const sum = { r: { kind: 'metric', metric: 'sum', field: 'v', min: -1e9 } };
 const newest = { r: { kind: 'metric', metric: 'max', field: 'v', min: '2000-01-01' } };

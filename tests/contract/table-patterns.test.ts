@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { daemonOn } from '../support/daemon.js';
-import { MailServer } from '../support/mail-server.js';
-import { named, Project } from '../support/project.js';
-import { mysqlDatabase, postgresDatabase, trinoSchema } from '../support/servers.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { MailServer } from '../helpers/mail-server.js';
+import { named, Project } from '../helpers/project.js';
+import { mysqlDatabase, postgresDatabase, trinoSchema } from '../helpers/servers.js';
 
 const onServer = (connect) => async () => {
   const { sql, ...source } = await connect();

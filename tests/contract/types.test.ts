@@ -2,8 +2,8 @@ import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { profileTask } from '../../src/profiling/profile-task.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
-import { INTERNAL_TO_POSTGRES, TYPED } from '../support/all-types.js';
-import { byRule, FILES, named, NOW, Project, verdicts } from '../support/project.js';
+import { INTERNAL_TO_POSTGRES, TYPED } from '../helpers/all-types.js';
+import { byRule, FILES, named, NOW, Project, verdicts } from '../helpers/project.js';
 
 const { parquet, postgres, mariadb, trino } = TYPED;
 

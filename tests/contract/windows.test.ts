@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import { OpenSources } from '../../src/sources/open-sources.js';
-import { column, onEveryBackend } from '../support/backends.js';
-import { byRule, verdicts } from '../support/project.js';
+import { column, onEveryBackend } from '../helpers/backends.js';
+import { byRule, verdicts } from '../helpers/project.js';
 
 const COUNT = { count: { kind: 'metric', metric: 'row_count', min: 0 } };
 const counts = (runs) => runs.map((run) => `${run.window} ${byRule(run).count.value}`);

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
-import { byRule, verdicts } from '../support/project.js';
-import { scenario } from '../support/scenario.js';
+import { byRule, verdicts } from '../helpers/project.js';
+import { scenario } from '../helpers/scenario.js';
 
 const PER_REGION = { kind: 'metric', metric: 'row_count', min: 1, groupBy: 'region' };
 const day = (number) => DateTime.utc(2027, 2, 1).plus({ days: number });

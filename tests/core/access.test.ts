@@ -1,8 +1,8 @@
 import { request } from 'node:http';
 import { jest } from '@jest/globals';
 import { Accounts } from '../../src/auth/accounts.service.js';
-import { daemonOn, PASSWORD } from '../support/daemon.js';
-import { Project, until } from '../support/project.js';
+import { daemonOn, PASSWORD } from '../helpers/daemon.js';
+import { Project, until } from '../helpers/project.js';
 
 let daemon;
 beforeAll(async () => {

@@ -2,9 +2,9 @@ import { closeSync, openSync } from 'node:fs';
 import { tryLock } from 'fs-native-extensions';
 import { withDeadline } from '../../src/actions/deadline.js';
 import { Worker } from '../../src/monitor/worker/worker.js';
-import { until, verdicts } from '../support/project.js';
-import { BAD, scenario } from '../support/scenario.js';
-import { startStallingServer } from '../support/stalling-server.js';
+import { until, verdicts } from '../helpers/project.js';
+import { BAD, scenario } from '../helpers/scenario.js';
+import { startStallingServer } from '../helpers/stalling-server.js';
 
 describe.each(['smtp', 'http'] as const)('an %s server that never finishes its answer', (protocol) => {
   async function setUp(timeout) {

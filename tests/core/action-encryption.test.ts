@@ -1,9 +1,9 @@
 import { requiresTls } from '../../src/actions/email/smtp.js';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { MailServer } from '../support/mail-server.js';
-import { FILES, named, Project } from '../support/project.js';
-import { BAD, POSITIVE } from '../support/scenario.js';
-import { selfSigned } from '../support/self-signed.js';
+import { MailServer } from '../helpers/mail-server.js';
+import { FILES, named, Project } from '../helpers/project.js';
+import { BAD, POSITIVE } from '../helpers/scenario.js';
+import { selfSigned } from '../helpers/self-signed.js';
 
 const certificate = selfSigned();
 const WITH_TLS = { ...certificate, disabledCommands: [] };

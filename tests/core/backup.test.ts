@@ -9,9 +9,9 @@ import { restoreBackup } from '../../src/store/backup/restore.js';
 import { saveBackup, writeBackup } from '../../src/store/backup/write.js';
 import { Store } from '../../src/store/store.js';
 import { writeAtomically } from '../../src/support/files.js';
-import { cleanUp } from '../support/cleanup.js';
-import { Project } from '../support/project.js';
-import { BAD, scenario } from '../support/scenario.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { Project } from '../helpers/project.js';
+import { BAD, scenario } from '../helpers/scenario.js';
 
 describe('a backup', () => {
   let store: Store;

@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from 'node:fs';
-import { FILES, named, Project } from '../support/project.js';
+import { FILES, named, Project } from '../helpers/project.js';
 
 const projectWith = (rules, more = {}) =>
   new Project({

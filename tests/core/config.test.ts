@@ -1,5 +1,5 @@
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { FILES, Project, verdicts } from '../support/project.js';
+import { FILES, Project, verdicts } from '../helpers/project.js';
 
 const faultsOf = (files) =>
   loadConfig(new Project(files).configPath).then(

@@ -1,6 +1,6 @@
 import { readdirSync, symlinkSync } from 'node:fs';
-import { projectOn } from '../support/files.js';
-import { byRule, verdicts } from '../support/project.js';
+import { projectOn } from '../helpers/files.js';
+import { byRule, verdicts } from '../helpers/project.js';
 
 const setUp = (task) =>
   projectOn(

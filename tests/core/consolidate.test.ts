@@ -1,4 +1,4 @@
-import { projectOn } from '../support/files.js';
+import { projectOn } from '../helpers/files.js';
 
 const TABLES = {
   'a.csv': 'id,name,price,stock\n1,Bolt,,5\n2,,9.00,1\n',

@@ -1,9 +1,9 @@
 import { createHmac } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { nextAttempt } from '../../src/events/deliveries/backoff.js';
-import { named } from '../support/project.js';
-import { recorder } from '../support/receiver.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';
+import { named } from '../helpers/project.js';
+import { recorder } from '../helpers/receiver.js';
+import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
 
 const states = async (daemon) =>
   (await daemon.sql('select action, state from deliveries order by seq')).map(

@@ -2,9 +2,9 @@ import { appendFileSync, existsSync, readdirSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { appendWhole } from '../../src/actions/file/writer.js';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { runWithLostRecord } from '../support/lost-record.js';
-import { FILES, named, Project, verdicts } from '../support/project.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';
+import { runWithLostRecord } from '../helpers/lost-record.js';
+import { FILES, named, Project, verdicts } from '../helpers/project.js';
+import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
 
 const RULES = {
   ...POSITIVE,

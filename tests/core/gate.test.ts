@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { Store } from '../../src/store/store.js';
-import { daemonOn } from '../support/daemon.js';
-import { byRule, FILES, named, Project, verdicts } from '../support/project.js';
-import { Release, RELEASES } from '../support/released.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { byRule, FILES, named, Project, verdicts } from '../helpers/project.js';
+import { Release, RELEASES } from '../helpers/released.js';
 
 const rows = (count) =>
   `email,n\n${Array.from({ length: count }, (_, id) => `${id}@example.com,${id - 1}\n`).join('')}`;

@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
-import { projectOn } from '../support/files.js';
-import { byRule, chartOf } from '../support/project.js';
-import { GOOD, scenario } from '../support/scenario.js';
+import { projectOn } from '../helpers/files.js';
+import { byRule, chartOf } from '../helpers/project.js';
+import { GOOD, scenario } from '../helpers/scenario.js';
 
 const dayOf = (number) => new Date(Date.parse('2027-02-01') + number * 86_400_000).toISOString().slice(0, 10);
 const daily = (valueAt, days = 45) =>

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
 import { demoConfig } from '../../src/demo/config.js';
-import { Project } from '../support/project.js';
+import { Project } from '../helpers/project.js';
 
 test('`init` points to a schema that takes real configs and spots a wrong key', async () => {
   const project = new Project({ 'orders.csv': 'id,total\n1,10\n2,20\n' });

@@ -2,8 +2,8 @@ import { parse } from 'csv-parse/sync';
 import { LedgerChanges } from '../../src/monitor/violations/ledger-changes.js';
 import { Violations } from '../../src/monitor/violations/violations.service.js';
 import { seededRandom } from '../../src/support/random.js';
-import { byRule } from '../support/project.js';
-import { scenario } from '../support/scenario.js';
+import { byRule } from '../helpers/project.js';
+import { scenario } from '../helpers/scenario.js';
 
 const KEYED = (task = {}, more = {}) => scenario(() => ({ task: { key: 'id', ...task }, ...more }));
 const failing = (...ids) => `id,n\n0,1\n${ids.map((id) => `${id},-1\n`).join('')}`;

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { daemonOn } from '../support/daemon.js';
-import { FILES, named, Project, until } from '../support/project.js';
-import { recorder } from '../support/receiver.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { FILES, named, Project, until } from '../helpers/project.js';
+import { recorder } from '../helpers/receiver.js';
+import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
 
 const projectWithJob = (more) =>
   new Project({

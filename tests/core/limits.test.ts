@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import { projectOn, workbook } from '../support/files.js';
-import { Project } from '../support/project.js';
+import { projectOn, workbook } from '../helpers/files.js';
+import { Project } from '../helpers/project.js';
 
 const SMALL_HEAP = ['--max-old-space-size=200'];
 const MB = 1024 * 1024;

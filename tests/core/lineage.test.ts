@@ -1,5 +1,5 @@
-import { byRule } from '../support/project.js';
-import { scenario } from '../support/scenario.js';
+import { byRule } from '../helpers/project.js';
+import { scenario } from '../helpers/scenario.js';
 
 const DATA =
   'id,day,shipped,n,m\n3,2027-03-11,2027-03-11,5,500\n1,2027-03-09,2027-03-09,5,500\n2,2027-03-10,2027-03-10,5,500\n';

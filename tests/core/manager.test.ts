@@ -1,6 +1,6 @@
 import { parse } from 'yaml';
-import { daemonOn } from '../support/daemon.js';
-import { byRule, clientOf, Project, verdicts } from '../support/project.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { byRule, clientOf, Project, verdicts } from '../helpers/project.js';
 
 const SOURCES = 'sources: { shop: { type: files, path: . } }\n';
 const FILES = {

@@ -5,10 +5,10 @@ import { RootOptions, TaskOptions } from '../../src/definitions/options.js';
 import { optionsOf } from '../../src/options/registry.js';
 import { RULE_KINDS } from '../../src/rules/index.js';
 import { readOptionsOf } from '../../src/sources/files/read-options.js';
-import { daemonOn } from '../support/daemon.js';
-import { optionsFor } from '../support/generated.js';
-import { clientOf, FILES, Project } from '../support/project.js';
-import { startReceiver } from '../support/receiver.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { optionsFor } from '../helpers/generated.js';
+import { clientOf, FILES, Project } from '../helpers/project.js';
+import { startReceiver } from '../helpers/receiver.js';
 
 // For a longer search: FUZZ_RUNS=300 FUZZ_SEED=1
 const [SEED, TASKS] = [Number(process.env.FUZZ_SEED ?? 7), Number(process.env.FUZZ_RUNS ?? 12)];

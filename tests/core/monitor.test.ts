@@ -1,6 +1,6 @@
-import { daemonOn } from '../support/daemon.js';
-import { MailServer } from '../support/mail-server.js';
-import { chartOf, FILES, named, Project, verdicts } from '../support/project.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { MailServer } from '../helpers/mail-server.js';
+import { chartOf, FILES, named, Project, verdicts } from '../helpers/project.js';
 
 const GOOD = 'id,n,note\n1,5,hush-hush\n2,6,x\n';
 const BAD = 'id,n,note\n1,5,hush-hush\n2,-6,x\n';

@@ -1,10 +1,10 @@
 import { jest } from '@jest/globals';
 import { maskedLabel } from '../../src/monitor/config/scrub/masking.js';
 import { StoredMemory } from '../../src/monitor/runs/stored-history.js';
-import { daemonOn } from '../support/daemon.js';
-import { projectOn } from '../support/files.js';
-import { byRule } from '../support/project.js';
-import { startReceiver } from '../support/receiver.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { projectOn } from '../helpers/files.js';
+import { byRule } from '../helpers/project.js';
+import { startReceiver } from '../helpers/receiver.js';
 
 const MARK = /qz|(?<![\da-f.])98,?76\d(?![\da-f])/i;
 const rows = Array.from(

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { writeParquet } from '../support/backends.js';
-import { projectOn } from '../support/files.js';
-import { byRule, FILES, verdicts } from '../support/project.js';
+import { writeParquet } from '../helpers/backends.js';
+import { projectOn } from '../helpers/files.js';
+import { byRule, FILES, verdicts } from '../helpers/project.js';
 
-const written = (name) => ({ [name]: readFileSync(`tests/support/data/${name}`) });
+const written = (name) => ({ [name]: readFileSync(`tests/helpers/data/${name}`) });
 const inNewYork = { timezone: 'America/New_York' };
 const newest = (field) => ({ kind: 'metric', metric: 'max', field, min: '2000-01-01' });
 

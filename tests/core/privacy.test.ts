@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
-import { daemonOn } from '../support/daemon.js';
-import { projectOn } from '../support/files.js';
-import { byRule, clientOf, FILES, Project, verdicts } from '../support/project.js';
-import { recorder, startReceiver } from '../support/receiver.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { projectOn } from '../helpers/files.js';
+import { byRule, clientOf, FILES, Project, verdicts } from '../helpers/project.js';
+import { recorder, startReceiver } from '../helpers/receiver.js';
 
 const DATA = {
   'customers.csv': 'id,email,contact,amount\n1,secret-a,secret-b,-5\n2,secret-c,secret-d,7\n',

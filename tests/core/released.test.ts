@@ -1,4 +1,4 @@
-import { Release, RELEASES } from '../support/released.js';
+import { Release, RELEASES } from '../helpers/released.js';
 
 describe.each(RELEASES)('%s', (folder) => {
   test('its embedded store opens, whole', async () => {

@@ -1,6 +1,6 @@
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { Project } from '../support/project.js';
-import { BAD, GOOD, scenario } from '../support/scenario.js';
+import { Project } from '../helpers/project.js';
+import { BAD, GOOD, scenario } from '../helpers/scenario.js';
 
 /** A failure whose delivery to the action `old` is waiting. */
 async function stranded() {

@@ -1,5 +1,5 @@
-import { daemonOn } from '../support/daemon.js';
-import { Project } from '../support/project.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { Project } from '../helpers/project.js';
 
 const MARKUP = '<img src=x onerror=1>';
 const CONFIG = `

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { RULE_KINDS } from '../../src/rules/index.js';
-import { projectOn } from '../support/files.js';
+import { projectOn } from '../helpers/files.js';
 
 const page = readFileSync('docs/rules.md', 'utf8');
 const files = Object.fromEntries([...page.matchAll(/```csv (\S+)\n([^]*?)```/g)].map(([, name, text]) => [name, text]));

@@ -1,6 +1,6 @@
-import { daemonOn } from '../support/daemon.js';
-import { projectOn } from '../support/files.js';
-import { byRule, verdicts } from '../support/project.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { projectOn } from '../helpers/files.js';
+import { byRule, verdicts } from '../helpers/project.js';
 
 const COUNT = { count: { kind: 'metric', metric: 'row_count', min: 0 } };
 const POSITIVE = { positive: { kind: 'range', field: 'n', min: 0 } };

@@ -2,7 +2,7 @@ import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { planTask } from '../../src/engine/plan/plan-task.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { planScans, scanSql } from '../../src/sources/scan.js';
-import { FILES, named, NOW, Project } from '../support/project.js';
+import { FILES, named, NOW, Project } from '../helpers/project.js';
 
 test('row rules and metrics share one scan, and equal measures are computed once', async () => {
   const rules = named({

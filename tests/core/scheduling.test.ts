@@ -1,8 +1,8 @@
 import { Scheduler } from '../../src/monitor/runs/scheduler.js';
 import { Worker } from '../../src/monitor/worker/worker.js';
-import { daemonOn } from '../support/daemon.js';
-import { until } from '../support/project.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { until } from '../helpers/project.js';
+import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
 
 const HOURLY = () => ({ task: { schedule: '0 * * * *' } });
 const runsOf = async (daemon) =>

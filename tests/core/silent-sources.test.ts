@@ -1,8 +1,8 @@
 import { createServer } from 'node:net';
 import { isOnThisMachine, tlsPlanOf } from '../../src/sources/server/tls.js';
-import { cleanUp } from '../support/cleanup.js';
-import { daemonOn } from '../support/daemon.js';
-import { FILES, named, Project, verdicts } from '../support/project.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { FILES, named, Project, verdicts } from '../helpers/project.js';
 
 const rules = named({ r: { kind: 'required', field: 'id' } });
 

@@ -4,8 +4,8 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { tableNames } from '../../src/store/migrate.js';
 import { Store } from '../../src/store/store.js';
-import { cleanUp } from '../support/cleanup.js';
-import { FILES, Project } from '../support/project.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { FILES, Project } from '../helpers/project.js';
 
 async function open(project = new Project().withStore()) {
   const store = await Store.open({ dataDir: project.path('.assay') });

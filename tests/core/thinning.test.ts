@@ -1,6 +1,6 @@
 import { Retention } from '../../src/monitor/worker/retention.js';
 import { STATUSES } from '../../src/support/status.js';
-import { GOOD, POSITIVE, scenario } from '../support/scenario.js';
+import { GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
 
 test("thinning keeps each group's worst result of a day, its last good one, and the last of each window", async () => {
   const { daemon, runOn } = await scenario(() => ({ retention: '2d', task: { rules: POSITIVE } }));

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { cleanUp } from '../support/cleanup.js';
-import { named, Project, verdicts } from '../support/project.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { named, Project, verdicts } from '../helpers/project.js';
 
 const RULES = { a: { kind: 'required', field: 'n' }, b: { kind: 'range', field: 'n', min: 0 } };
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Project } from '../support/project.js';
+import { Project } from '../helpers/project.js';
 
 const tutorial = readFileSync('docs/tutorial.md', 'utf8');
 

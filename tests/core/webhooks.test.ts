@@ -1,5 +1,5 @@
 import { signature } from '../../src/actions/webhook/webhook.js';
-import { BAD, GOOD, scenario } from '../support/scenario.js';
+import { BAD, GOOD, scenario } from '../helpers/scenario.js';
 
 const hooked = (options, task = {}) =>
   scenario(({ hook }) => ({

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { daemonOn } from '../support/daemon.js';
-import { byRule, FILES, named, Project, until, verdicts } from '../support/project.js';
-import { DATABASES, mysqlDatabase, postgresDatabase } from '../support/servers.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { byRule, FILES, named, Project, until, verdicts } from '../helpers/project.js';
+import { DATABASES, mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const POSITIVE = { positive: { kind: 'range', field: 'n', min: 0 } };
 const projectOn = (source, rules, task = {}) =>

@@ -3,9 +3,9 @@ import { jest } from '@jest/globals';
 import { StoredMemory } from '../../src/monitor/runs/stored-history.js';
 import { OpenSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
-import { daemonOn } from '../support/daemon.js';
-import { byRule, Project } from '../support/project.js';
-import { mysqlDatabase, postgresDatabase } from '../support/servers.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { byRule, Project } from '../helpers/project.js';
+import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const ROWS = 'insert into items values (1, -1), (2, -1), (3, -1)';
 const { ledger } = StoredMemory.prototype;

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { byRule, named, Project, until, verdicts } from '../support/project.js';
-import { DATABASES, mysqlDatabase, postgresDatabase, serverUrl } from '../support/servers.js';
+import { byRule, named, Project, until, verdicts } from '../helpers/project.js';
+import { DATABASES, mysqlDatabase, postgresDatabase, serverUrl } from '../helpers/servers.js';
 
 const COUNT = { count: { kind: 'metric', metric: 'row_count', min: 1 } };
 const projectOn = (source, task, more = {}) =>

@@ -3,12 +3,12 @@ import { setTimeout } from 'node:timers/promises';
 import { select } from '../../src/store/sql.js';
 import { Store } from '../../src/store/store.js';
 import { seededRandom } from '../../src/support/random.js';
-import { cleanUp } from '../support/cleanup.js';
-import { MailServer } from '../support/mail-server.js';
-import { FILES, named, Project, until } from '../support/project.js';
-import { recorder, startReceiver } from '../support/receiver.js';
-import { BAD, GOOD, POSITIVE } from '../support/scenario.js';
-import { postgresDatabase } from '../support/servers.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { MailServer } from '../helpers/mail-server.js';
+import { FILES, named, Project, until } from '../helpers/project.js';
+import { recorder, startReceiver } from '../helpers/receiver.js';
+import { BAD, GOOD, POSITIVE } from '../helpers/scenario.js';
+import { postgresDatabase } from '../helpers/servers.js';
 
 // bench/kills.js does 200 on each store.
 const KILLS = Number(process.env.FAULT_KILLS ?? 6);

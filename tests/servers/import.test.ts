@@ -1,7 +1,7 @@
-import { onEveryBackend } from '../support/backends.js';
-import { byName, importAndCheck, importOf } from '../support/import.js';
-import { verdicts } from '../support/project.js';
-import { postgresDatabase } from '../support/servers.js';
+import { onEveryBackend } from '../helpers/backends.js';
+import { byName, importAndCheck, importOf } from '../helpers/import.js';
+import { verdicts } from '../helpers/project.js';
+import { postgresDatabase } from '../helpers/servers.js';
 
 test('imported tasks check the tables and columns that dbt would, beside others of nearly the same name', async () => {
   const { sql, ...source } = await postgresDatabase();

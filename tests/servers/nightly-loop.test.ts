@@ -1,7 +1,7 @@
-import { daemonOn } from '../support/daemon.js';
-import { MailServer } from '../support/mail-server.js';
-import { chartOf, named, Project, until } from '../support/project.js';
-import { postgresDatabase } from '../support/servers.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { MailServer } from '../helpers/mail-server.js';
+import { chartOf, named, Project, until } from '../helpers/project.js';
+import { postgresDatabase } from '../helpers/servers.js';
 
 const RULES = named({
   positive: { kind: 'range', field: 'total', min: 0 },

@@ -1,6 +1,6 @@
-import { daemonOn } from '../support/daemon.js';
-import { Project, verdicts } from '../support/project.js';
-import { mysqlDatabase, postgresDatabase } from '../support/servers.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { Project, verdicts } from '../helpers/project.js';
+import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 describe.each([
   ['PostgreSQL', postgresDatabase, ['pg_stats', 'pg_catalog.pg_stats', '"pg_catalog"..pg_stat_activity']],

@@ -1,6 +1,6 @@
-import { writeParquet } from '../support/backends.js';
-import { byRule, FILES, named, Project, verdicts } from '../support/project.js';
-import { mysqlDatabase, postgresDatabase } from '../support/servers.js';
+import { writeParquet } from '../helpers/backends.js';
+import { byRule, FILES, named, Project, verdicts } from '../helpers/project.js';
+import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 test('planted differences between PostgreSQL, MariaDB and a CSV file are counted exactly', async () => {
   const [{ sql: pg, ...shop }, { sql: my, ...erp }] = [await postgresDatabase(), await mysqlDatabase()];

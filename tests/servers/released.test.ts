@@ -1,5 +1,5 @@
-import { Release, RELEASES } from '../support/released.js';
-import { mysqlDatabase, postgresDatabase } from '../support/servers.js';
+import { Release, RELEASES } from '../helpers/released.js';
+import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 /** The release's tasks on databases, with the tables that they last saw. */
 async function withDatabases(release: Release) {

@@ -1,7 +1,7 @@
 import { Runner } from '../../src/monitor/runs/run-queue.js';
-import { daemonOn } from '../support/daemon.js';
-import { FILES, Project } from '../support/project.js';
-import { postgresDatabase } from '../support/servers.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { FILES, Project } from '../helpers/project.js';
+import { postgresDatabase } from '../helpers/servers.js';
 
 const rule = (name) => ({ name, kind: 'range', field: 'n', min: 0 });
 const task = (more = {}) => ({ source: 'data', table: 'a.csv', schedule: '0 * * * *', rules: [rule('r')], ...more });

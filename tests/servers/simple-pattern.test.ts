@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { asStringTests } from '../../src/sources/postgres/simple-pattern.js';
-import { postgresDatabase } from '../support/servers.js';
+import { postgresDatabase } from '../helpers/servers.js';
 
 const STEPS = [
   ['A', 'A'],

@@ -1,11 +1,11 @@
 import pg from 'pg';
 import { Store } from '../../src/store/store.js';
-import { cleanUp } from '../support/cleanup.js';
-import { daemonOn } from '../support/daemon.js';
-import { FILES, named, Project } from '../support/project.js';
-import { Release, RELEASES } from '../support/released.js';
-import { BAD, GOOD, POSITIVE } from '../support/scenario.js';
-import { mysqlDatabase, postgresDatabase, serverUrl } from '../support/servers.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { FILES, named, Project } from '../helpers/project.js';
+import { Release, RELEASES } from '../helpers/released.js';
+import { BAD, GOOD, POSITIVE } from '../helpers/scenario.js';
+import { mysqlDatabase, postgresDatabase, serverUrl } from '../helpers/servers.js';
 
 const pooled = (url) => new URL(new URL(url).pathname, serverUrl('TEST_PGBOUNCER_URL')).href;
 const withOptions = (url, options = '-c statement_timeout=90s') => `${url}?options=${encodeURIComponent(options)}`;

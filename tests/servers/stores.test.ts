@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
-import { cleanUp } from '../support/cleanup.js';
-import { daemonOn } from '../support/daemon.js';
-import { FILES, named, Project, until } from '../support/project.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../support/scenario.js';
-import { postgresDatabase } from '../support/servers.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { daemonOn } from '../helpers/daemon.js';
+import { FILES, named, Project, until } from '../helpers/project.js';
+import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
+import { postgresDatabase } from '../helpers/servers.js';
 
 test("a backup moves an embedded store to a server, beside that database's own tables", async () => {
   const { project, daemon, runOn, told } = await scenario(() => ({ task: { key: 'id' } }));

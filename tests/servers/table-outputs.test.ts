@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { cleanUp } from '../support/cleanup.js';
-import { runWithLostRecord } from '../support/lost-record.js';
-import { verdicts } from '../support/project.js';
-import { POSITIVE, scenario } from '../support/scenario.js';
-import { DATABASES } from '../support/servers.js';
+import { cleanUp } from '../helpers/cleanup.js';
+import { runWithLostRecord } from '../helpers/lost-record.js';
+import { verdicts } from '../helpers/project.js';
+import { POSITIVE, scenario } from '../helpers/scenario.js';
+import { DATABASES } from '../helpers/servers.js';
 
 describe.each(DATABASES)('$name', ({ create, name }) => {
   async function setUp(actions, rules = POSITIVE) {

@@ -1,5 +1,5 @@
-import { Project, until } from '../support/project.js';
-import { serverUrl, trinoSchema } from '../support/servers.js';
+import { Project, until } from '../helpers/project.js';
+import { serverUrl, trinoSchema } from '../helpers/servers.js';
 
 const url = serverUrl('TEST_TRINO_URL');
 const ENDLESS = 'select l.orderkey from tpch.sf1000.lineitem l';
