@@ -1,5 +1,5 @@
-import { accountOf, projectOn } from '../helpers/files.js';
-import { verdicts } from '../helpers/project.js';
+import { accountOf, projectOn } from '../../helpers/files.js';
+import { verdicts } from '../../helpers/project.js';
 
 const DATA = [{ id: 1 }, { id: 2 }];
 const ROWS = [['id'], ['1'], ['2']];

@@ -1,11 +1,11 @@
 import { readFileSync, utimesSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import writeXlsxFile from 'write-excel-file/node';
-import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { writeParquet } from '../helpers/backends.js';
-import { daemonOn } from '../helpers/daemon.js';
-import { projectOn, readBack, workbook } from '../helpers/files.js';
-import { FILES, named, Project, verdicts } from '../helpers/project.js';
+import { loadConfig } from '../../../src/definitions/bind/load-config.js';
+import { writeParquet } from '../../helpers/backends.js';
+import { daemonOn } from '../../helpers/daemon.js';
+import { projectOn, readBack, workbook } from '../../helpers/files.js';
+import { FILES, named, Project, verdicts } from '../../helpers/project.js';
 
 const COUNT = { count: { kind: 'metric', metric: 'row_count', min: 1 } };
 const inline = (text, at = '') => `<c ${at && `r="${at}"`} t="inlineStr"><is><t>${text}</t></is></c>`;

@@ -1,8 +1,8 @@
 import { symlinkSync } from 'node:fs';
-import { commonType } from '../../src/sources/files/formats/common-type.js';
-import { writeParquet } from '../helpers/backends.js';
-import { projectOn, readTable } from '../helpers/files.js';
-import { backdate, verdicts } from '../helpers/project.js';
+import { commonType } from '../../../src/sources/files/formats/common-type.js';
+import { writeParquet } from '../../helpers/backends.js';
+import { projectOn, readTable } from '../../helpers/files.js';
+import { backdate, verdicts } from '../../helpers/project.js';
 
 async function withParquet(selects, others = {}, task = {}) {
   const project = projectOn(others, { table: 'events', ...task });

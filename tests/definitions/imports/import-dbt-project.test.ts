@@ -1,4 +1,4 @@
-import { importAndCheck, importOf } from '../helpers/import.js';
+import { importAndCheck, importOf } from '../../helpers/import.js';
 
 const ID = 'columns: [{ name: id, tests: [unique] }]';
 const described = (...names) => `[${names.map((name) => `{ name: ${name}, ${ID} }`)}]`;

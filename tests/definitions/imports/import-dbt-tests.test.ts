@@ -1,4 +1,4 @@
-import { importOf } from '../helpers/import.js';
+import { importOf } from '../../helpers/import.js';
 
 function ofColumn(test, column = 'name: c', files = {}) {
   const { rules, report } = importOf('dbt', {

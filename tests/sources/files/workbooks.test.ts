@@ -1,5 +1,5 @@
-import { accountOf, projectOn, workbook } from '../helpers/files.js';
-import { verdicts } from '../helpers/project.js';
+import { accountOf, projectOn, workbook } from '../../helpers/files.js';
+import { verdicts } from '../../helpers/project.js';
 
 /** A cell is text, a number, null, or its own XML. */
 function sheet(...rows) {

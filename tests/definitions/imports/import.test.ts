@@ -1,5 +1,5 @@
-import { importAndCheck } from '../helpers/import.js';
-import { Project } from '../helpers/project.js';
+import { importAndCheck } from '../../helpers/import.js';
+import { Project } from '../../helpers/project.js';
 
 const imported = (format, text, files) => importAndCheck(format, { 'theirs/schema.yml': text, ...files });
 

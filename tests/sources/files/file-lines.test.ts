@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import { accountOf, projectOn, readTable } from '../helpers/files.js';
-import { byRule, verdicts } from '../helpers/project.js';
+import { accountOf, projectOn, readTable } from '../../helpers/files.js';
+import { byRule, verdicts } from '../../helpers/project.js';
 
 const POSITIVE = { r: { kind: 'range', field: 'v', min: 0 } };
 const lines = (count, lineOf) => Array.from({ length: count }, (_, index) => `${lineOf(index + 1)}\n`).join('');

@@ -1,13 +1,13 @@
 import { appendFileSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
-import { FileChanged, readWhenStill, Sighting } from '../../src/sources/files/storage/stillness.js';
-import { collect } from '../../src/support/collections.js';
-import { writeParquet } from '../helpers/backends.js';
-import { cleanUp } from '../helpers/cleanup.js';
-import { daemonOn } from '../helpers/daemon.js';
-import { projectOn, withFiles } from '../helpers/files.js';
-import { backdate, verdicts } from '../helpers/project.js';
+import { FileChanged, readWhenStill, Sighting } from '../../../src/sources/files/storage/stillness.js';
+import { collect } from '../../../src/support/collections.js';
+import { writeParquet } from '../../helpers/backends.js';
+import { cleanUp } from '../../helpers/cleanup.js';
+import { daemonOn } from '../../helpers/daemon.js';
+import { projectOn, withFiles } from '../../helpers/files.js';
+import { backdate, verdicts } from '../../helpers/project.js';
 
 const POSITIVE = { r: { kind: 'range', field: 'v', min: 0 } };
 

@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
-import { projectOn, readBack } from '../helpers/files.js';
-import { byRule, verdicts } from '../helpers/project.js';
+import { projectOn, readBack } from '../../helpers/files.js';
+import { byRule, verdicts } from '../../helpers/project.js';
 
 const CLEAN = [
   ['id', 'name', 'zip'],

@@ -1,4 +1,4 @@
-import { importOf } from '../helpers/import.js';
+import { importOf } from '../../helpers/import.js';
 
 const contract = (objects, version = 'v3.1.0') => `apiVersion: ${version}\nkind: DataContract\nschema: [${objects}]\n`;
 const keyed = (name) => `{ name: ${name}, properties: [{ name: id, unique: true }] }`;

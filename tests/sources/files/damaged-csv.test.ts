@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
-import { projectOn, readTable } from '../helpers/files.js';
-import { byRule } from '../helpers/project.js';
+import { projectOn, readTable } from '../../helpers/files.js';
+import { byRule } from '../../helpers/project.js';
 
 // For a longer search: FUZZ_RUNS=3000 FUZZ_SEED=1
 const SEARCH = { seed: Number(process.env.FUZZ_SEED ?? 7), numRuns: Number(process.env.FUZZ_RUNS ?? 40) };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { writeParquet } from '../helpers/backends.js';
-import { projectOn } from '../helpers/files.js';
-import { byRule, FILES, verdicts } from '../helpers/project.js';
+import { writeParquet } from '../../helpers/backends.js';
+import { projectOn } from '../../helpers/files.js';
+import { byRule, FILES, verdicts } from '../../helpers/project.js';
 
 const written = (name) => ({ [name]: readFileSync(`tests/helpers/data/${name}`) });
 const inNewYork = { timezone: 'America/New_York' };
