@@ -23,14 +23,14 @@ export function addressFault(address: string): string | undefined {
 }
 
 /** The parts of the config that actions work with. */
-export interface Surroundings {
+export interface ActionContext {
   baseDir: string;
   timezone: string;
   smtp?: SmtpOptions;
   sources: ReadonlyMap<string, SourceDefinition>;
 }
 
-export interface DeliveryContext extends Surroundings {
+export interface DeliveryContext extends ActionContext {
   /** The same on every attempt, so that a receiver can drop a repeat. */
   id: string;
   signal: AbortSignal;
@@ -67,9 +67,9 @@ export interface ActionType<O extends object = object> {
   /** Present for actions that write records. */
   output?: Output<O>;
   /** Faults that show only beside the rest of the config. Paths are relative to the action. */
-  problems?(options: O, config: Surroundings & { sourceNames: string[]; taskNames: string[] }): Problem[];
+  problems?(options: O, config: ActionContext & { sourceNames: string[]; taskNames: string[] }): Problem[];
   /** For `assay validate`: throws if a delivery could not work now. It has no other effect. */
-  verify?(options: O, context: Surroundings & { signal?: AbortSignal }): Promise<void>;
+  verify?(options: O, context: ActionContext & { signal?: AbortSignal }): Promise<void>;
   deliver(notice: Notice, options: O, context: DeliveryContext): Promise<Receipt | void>;
 }
 
@@ -79,7 +79,7 @@ export interface Output<O> {
   /** The name, which may hold `{task}` and the like. */
   nameOf(options: O): string;
   /** Writes all of the records or none. Returns how many. */
-  write(records: Records, options: O, context: Surroundings & { signal: AbortSignal }): Promise<number>;
+  write(records: Records, options: O, context: ActionContext & { signal: AbortSignal }): Promise<number>;
 }
 
 /** What an action of any type takes. */

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import type { ActionDefinition, Surroundings } from './action.js';
+import type { ActionDefinition, ActionContext } from './action.js';
 import { noticeOf } from './notice.js';
 
 /** Sends a message for real. Any other action is only verified, since a test must not start a job or write rows. */
 export async function tryAction(
   { name, type, options, baseDir }: ActionDefinition,
-  surroundings: Surroundings & { signal: AbortSignal },
+  context: ActionContext & { signal: AbortSignal },
   link: string,
   now: Date,
 ): Promise<string> {
-  await type.verify?.(options, { ...surroundings, baseDir });
+  await type.verify?.(options, { ...context, baseDir });
   if (!type.isMessage) return `${name} is ready. Nothing was started or written.`;
   const item = {
     heading: name,
@@ -19,8 +19,8 @@ export async function tryAction(
     lines: [],
     link,
   };
-  const context = {
-    ...surroundings,
+  const delivery = {
+    ...context,
     baseDir,
     id: randomUUID(),
     recipients: type.recipients?.(options),
@@ -29,7 +29,7 @@ export async function tryAction(
   const receipt = await type.deliver(
     noticeOf({ title: `Test of ${name}`, items: [item], more: 0, link }, now),
     options,
-    context,
+    delivery,
   );
   if (receipt?.refused?.[0]) throw receipt.refused[0].error;
   return `${name} has sent a test message.`;

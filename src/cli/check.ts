@@ -2,11 +2,11 @@ import { setTimeout } from 'node:timers/promises';
 import { selectTasks } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
 import { dueWindows, hasWindows, windowsIn } from '../definitions/windows.js';
-import { evaluate, type Setting } from '../engine/evaluate.js';
-import { isGood, NO_MEMORY } from '../engine/history.js';
+import { evaluate, type EvaluateOptions } from '../engine/evaluate.js';
+import { isGood, NO_HISTORY } from '../engine/history.js';
 import { explain } from '../engine/plan/explain.js';
 import { reportOf, type Evaluation, type Result } from '../engine/result.js';
-import { retryDelay, setbackOf } from '../engine/retry-delay.js';
+import { retryDelay, retryReasonOf } from '../engine/retry-delay.js';
 import { copiedMemory } from '../monitor/runs/copied-history.js';
 import { failedRowsSink, removeFailedRows } from '../outputs/failed-rows.js';
 import { withSources } from '../sources/open-sources.js';
@@ -39,7 +39,7 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
       async (task) => {
         const windows = range && windowsIn(task, range);
         const memory = view && (await copiedMemory(view, task, all, windows ?? dueWindows(task, slot), slot));
-        return { task, windows, memory: memory ?? NO_MEMORY };
+        return { task, windows, memory: memory ?? NO_HISTORY };
       },
     );
     return { ...loaded, jobs, hasStore: !!view };
@@ -54,7 +54,7 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
     for (const [index, { task, windows, memory }] of jobs.entries()) {
       const onProgress = (step: string): void => show(`${task.name} (${index + 1} of ${tasks.length}): ${step}`);
       // Each try starts its files afresh.
-      const settingOfTry = async (): Promise<Omit<Setting, 'sources' | 'now'>> => {
+      const settingOfTry = async (): Promise<Omit<EvaluateOptions, 'sources' | 'now'>> => {
         const setting = { mask, memory, slot, windows, onProgress };
         if (failedRows === undefined) return setting;
         await removeFailedRows(
@@ -105,7 +105,7 @@ async function evaluateWhenReady(
   task: Task,
   config: Config,
   signal: AbortSignal,
-  settingOfTry: () => Promise<Omit<Setting, 'sources' | 'now'>>,
+  settingOfTry: () => Promise<Omit<EvaluateOptions, 'sources' | 'now'>>,
 ): Promise<Evaluation[]> {
   const start = Date.now();
   for (let retries = 0; ; retries++) {
@@ -114,9 +114,9 @@ async function evaluateWhenReady(
     const evaluations = await withSources(config.sources, limits, (sources) =>
       evaluate(task, { ...setting, sources, now: new Date() }),
     );
-    const setback = setbackOf(evaluations);
-    const isWorthWaiting = setback === 'change' || (setback === 'file' && !setting.windows);
-    const delay = isWorthWaiting ? retryDelay(setback, task.options, retries, Date.now() - start) : undefined;
+    const retryReason = retryReasonOf(evaluations);
+    const isWorthWaiting = retryReason === 'change' || (retryReason === 'file' && !setting.windows);
+    const delay = isWorthWaiting ? retryDelay(retryReason, task.options, retries, Date.now() - start) : undefined;
     if (delay === undefined) return evaluations;
     setting.onProgress?.('waiting for the file');
     await setTimeout(delay, undefined, { signal }).catch(() => signal.throwIfAborted());

@@ -25,7 +25,7 @@ export interface Loaded {
 }
 
 // A run that holds the embedded store may take long, and a gate should sooner wait than fail.
-const PATIENCE = 10 * MINUTE;
+const LOCK_TIMEOUT = 10 * MINUTE;
 
 /** `use` gets the store, if there is one, and should be quick: an embedded one is held meanwhile. */
 export async function withStoreView<T>(
@@ -48,7 +48,7 @@ export async function withStoreView<T>(
     import('../monitor/runs/store-reader.js'),
   ]);
   const { store: location } = (await settingsOf(options)).settings;
-  const opened = await attempt(() => Store.connect({ ...location, patience: PATIENCE }));
+  const opened = await attempt(() => Store.connect({ ...location, lockTimeout: LOCK_TIMEOUT }));
   if (opened.ok)
     return opened.value.peek((db) => work(db && new StoreReader(db, new Date()))).finally(() => opened.value.close());
   const { error } = opened;

@@ -30,7 +30,7 @@ export async function run([name = '']: string[], options: ProfileOptions): Promi
 
   const all = [...found.values()].flatMap(({ rules }) => rules);
   const personal = [...found.values()].flatMap((suggestions) => suggestions.personal);
-  const declared = personal.filter((column) => Object.hasOwn(config.settings.fields, column));
+  const declared = personal.filter((column) => Object.hasOwn(config.root.fields, column));
   const fields = personal
     .filter((column) => !declared.includes(column))
     .map((column) => [column, { sensitive: true }] as const);

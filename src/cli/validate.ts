@@ -80,7 +80,7 @@ async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Findi
     const fault =
       plan instanceof Error
         ? plan
-        : await plan.need.source.columns(scanSql([plan.need])).then(
+        : await plan.query.source.columns(scanSql([plan.query])).then(
             () => undefined,
             (error: Error) => error,
           );

@@ -1,4 +1,4 @@
-import type { ActionDefinition, Surroundings } from '../actions/action.js';
+import type { ActionDefinition, ActionContext } from '../actions/action.js';
 import type { Subscription } from '../events/incidents/route.js';
 import type { Binding, Naming } from '../fields/bound-table.js';
 import type { RuleKind } from '../rules/kind.js';
@@ -46,8 +46,8 @@ export interface Task {
   match?: 'listed' | 'gone';
 }
 
-export interface Config extends Surroundings {
-  settings: RootOptions;
+export interface Config extends ActionContext {
+  root: RootOptions;
   actions: ReadonlyMap<string, ActionDefinition>;
   tasks: ReadonlyMap<string, Task>;
   /** Those of every task, enabled or not. */

@@ -9,20 +9,20 @@ import type { Mask } from '../support/mask.js';
 import { BUILT_IN_CHECKS, HAS_ROWS, statusOf, WELL_FORMED } from '../support/status.js';
 import type { Evidence } from './evidence/evidence.js';
 import { gatherEvidence } from './evidence/gather-evidence.js';
-import { Recollection, type Memory } from './history.js';
+import { HistoryCache, type CheckHistory } from './history.js';
 import { regularGroups, judgeAbsent } from './judge/absent-groups.js';
 import { BUILT_INS, builtInResults, errorResult, identityOf, withUnchecked, type Identity } from './judge/built-in.js';
 import { CellReader } from './judge/cells.js';
 import { judgeCheck, type Judging } from './judge/judge-check.js';
 import { measureChecks, type MeasuredCheck } from './measure/measure-checks.js';
-import { planTask, runDateOf, type PlannedTask, type PlanSetting } from './plan/plan-task.js';
+import { planTask, runDateOf, type PlannedTask, type PlanOptions } from './plan/plan-task.js';
 import { isDated } from './prepare/open-table.js';
 import { rowsInNoWindow } from './prepare/window-scope.js';
 import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
-export interface Setting extends PlanSetting {
-  memory: Memory;
+export interface EvaluateOptions extends PlanOptions {
+  memory: CheckHistory;
   mask: Mask;
   /** Whether to read failing rows, for samples and the ledger. */
   samples?: boolean;
@@ -36,12 +36,12 @@ export interface Setting extends PlanSetting {
  * Runs one task: bind, plan, measure, judge. It gives one evaluation for each window. Every fault becomes a result; it
  * throws only when it is aborted.
  */
-export async function evaluate(task: Task, setting: Setting): Promise<Evaluation[]> {
+export async function evaluate(task: Task, setting: EvaluateOptions): Promise<Evaluation[]> {
   const { windows = dueWindows(task, setting.slot ?? setting.now) } = setting;
-  const recollection = new Recollection(setting.memory);
+  const historyCache = new HistoryCache(setting.memory);
   const dated = await isDated(task, setting.sources, runDateOf(task, { ...setting, windows }));
   const passOver = (part: Task, some?: Window[]): Promise<Evaluation[]> =>
-    new Pass(part, { ...setting, windows: some }, recollection, dated).run();
+    new Pass(part, { ...setting, windows: some }, historyCache, dated).run();
   const isShared =
     !setting.oneWindowAtATime &&
     !dated &&
@@ -65,8 +65,8 @@ class Pass {
 
   constructor(
     private readonly task: Task,
-    private readonly setting: Setting,
-    private readonly recollection: Recollection,
+    private readonly setting: EvaluateOptions,
+    private readonly historyCache: HistoryCache,
     private readonly isDated: boolean,
   ) {
     this.windows = setting.windows ?? [undefined];
@@ -155,7 +155,7 @@ class Pass {
         checks: judged,
         results: all.flat(),
         reader,
-        setback: this.setback,
+        retryReason: this.retryReason,
       })) ?? []),
     );
 
@@ -182,16 +182,16 @@ class Pass {
     if (!groups) return [];
     if (evidence && !('listener' in evidence)) throw evidence;
     const at = this.timeOf(this.windows[position]);
-    const historyOf = await this.recollection.of(check, at.toJSDate());
+    const historyOf = await this.historyCache.of(check, at.toJSDate());
     const isLast = position === this.windows.length - 1;
     const judging = { at, scope, historyOf, evidence, reader, mask: this.setting.mask, isLast };
     const present = judgeCheck(measured, groups, judging);
-    const past = measured.planned.groups.length ? await this.recollection.attendance(check, at.toJSDate()) : [];
+    const past = measured.planned.groups.length ? await this.historyCache.attendance(check, at.toJSDate()) : [];
     // A table or window with no rows at all is one finding, and not one for each group.
     const regular = hasRows ? regularGroups(past, at.toJSDate(), this.task) : [];
     const absent = await judgeAbsent(measured, regular, present, judging);
     const results = absent.length && !groups.length ? absent : [...present, ...absent];
-    this.recollection.add(check, at.toJSDate(), results);
+    this.historyCache.add(check, at.toJSDate(), results);
     return results;
   }
 
@@ -208,7 +208,7 @@ class Pass {
       results,
       cleared: [],
       reached: reached.filter((source) => !results.some(({ unreachable }) => unreachable === source)),
-      setback: this.setback,
+      retryReason: this.retryReason,
       ...rest,
     };
   }
@@ -222,7 +222,7 @@ class Pass {
     return errorResult(identity, error);
   }
 
-  private get setback(): Evaluation['setback'] {
+  private get retryReason(): Evaluation['retryReason'] {
     if (this.errors.some((error) => error instanceof DataChanged)) return 'change';
     if (this.errors.some((error) => error instanceof NotArrived)) return 'file';
     return this.errors.some((error) => error instanceof NoAnswer && error.isTransient) ? 'connection' : undefined;

@@ -1,27 +1,28 @@
 import type { Check } from '../definitions/config.js';
 import type { FailingRows, Past } from '../rules/kind.js';
 import { groupBy } from '../support/collections.js';
-import type { Tracker } from './evidence/violation-diff.js';
+import type { ViolationDiff } from './evidence/violation-diff.js';
 import type { Attendance } from './judge/absent-groups.js';
 import type { Result } from './result.js';
 
-export type History = Map<string | null, Past[]>;
+export type PastByGroup = Map<string | null, Past[]>;
 
-export const byGroup = (pasts: (Past & { label: string })[]): History => groupBy(pasts, ({ label }) => label || null);
+export const byGroup = (pasts: (Past & { label: string })[]): PastByGroup =>
+  groupBy(pasts, ({ label }) => label || null);
 
 /** What one task remembers between runs. */
-export interface Memory {
+export interface CheckHistory {
   /** The last results before a moment, oldest first, by group. The last good one is always among them. */
-  history(check: Check, before: Date): Promise<History>;
+  history(check: Check, before: Date): Promise<PastByGroup>;
   /** The groups of the recent runs before a moment, oldest first. */
   attendance?(check: Check, before: Date): Promise<Attendance[]>;
   /** Whether some of the rule's failing rows are accepted, so that it cannot be judged without reading them. */
   hasExceptions?(check: Check): boolean;
   /** Opens the rule's ledger for this run. */
-  ledger?(check: Check, failing: FailingRows): Promise<Tracker>;
+  ledger?(check: Check, failing: FailingRows): Promise<ViolationDiff>;
 }
 
-export const NO_MEMORY: Memory = { history: async () => new Map() };
+export const NO_HISTORY: CheckHistory = { history: async () => new Map() };
 
 /** A result that laid a first baseline counts as good: there was nothing to hold it against. */
 export function isGood({ status, state }: Pick<Result, 'status' | 'state'>): boolean {
@@ -32,11 +33,11 @@ export function isGood({ status, state }: Pick<Result, 'status' | 'state'>): boo
 const isAwaited = ({ isAbsent, status }: Result): boolean => !isAbsent || (status !== 'skip' && status !== 'pass');
 
 /** A rule's history within one run: what the memory has, and then the run's own earlier windows. */
-export class Recollection {
-  private readonly histories = new Map<Check, History>();
+export class HistoryCache {
+  private readonly histories = new Map<Check, PastByGroup>();
   private readonly attendances = new Map<Check, Attendance[]>();
 
-  constructor(private readonly memory: Memory) {}
+  constructor(private readonly memory: CheckHistory) {}
 
   /** Returns a way to get one group's past as it stood at `at`. */
   async of(check: Check, at: Date): Promise<(group: string | null) => Past[]> {

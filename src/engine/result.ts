@@ -52,7 +52,7 @@ export interface Evaluation {
   /** The sources that answered. */
   reached: string[];
   /** Why another try, a little later, might go better. */
-  setback?: 'connection' | 'file' | 'change';
+  retryReason?: 'connection' | 'file' | 'change';
 }
 
 /** The share of checked rows that pass, or 100 or 0 for a set rule. Null where nothing was judged. */

@@ -7,19 +7,19 @@ const MOST_REREADS = 3;
 
 /** How long to wait before evaluating again, or undefined to take this evaluation as it is. */
 export function retryDelay(
-  setback: Evaluation['setback'],
+  retryReason: Evaluation['retryReason'],
   { waitFor, retryAfter }: TaskOptions,
   retries: number,
   waited: number,
 ): number | undefined {
-  if (setback === 'connection')
+  if (retryReason === 'connection')
     return retryAfter[retries] === undefined ? undefined : milliseconds(retryAfter[retries]);
-  if (setback === 'change' && retries < MOST_REREADS) return 0;
-  const left = setback && waitFor ? milliseconds(waitFor) - waited : 0;
+  if (retryReason === 'change' && retries < MOST_REREADS) return 0;
+  const left = retryReason && waitFor ? milliseconds(waitFor) - waited : 0;
   // It looks often at first, and then once a minute.
   return left > 0 ? Math.min(left, MINUTE, Math.max(SECOND, waited / 10)) : undefined;
 }
 
 /** Data that changed in any window spoils the run. Otherwise, the last window says whether to try again. */
-export const setbackOf = (evaluations: Evaluation[]): Evaluation['setback'] =>
-  evaluations.some(({ setback }) => setback === 'change') ? 'change' : evaluations.at(-1)?.setback;
+export const retryReasonOf = (evaluations: Evaluation[]): Evaluation['retryReason'] =>
+  evaluations.some(({ retryReason }) => retryReason === 'change') ? 'change' : evaluations.at(-1)?.retryReason;

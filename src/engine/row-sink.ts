@@ -1,5 +1,5 @@
 import type { Check, Task } from '../definitions/config.js';
-import type { Scope } from '../metrics/row-set.js';
+import type { TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { CellReader } from './judge/cells.js';
 import type { Evaluation, Result } from './result.js';
@@ -13,12 +13,12 @@ export interface JudgedCheck {
 
 export interface JudgedTask {
   task: Task;
-  scope: Scope;
+  scope: TableRowSet;
   checks: JudgedCheck[];
   /** Every result so far, built-in ones too. */
   results: Result[];
   reader: CellReader;
-  setback: Evaluation['setback'];
+  retryReason: Evaluation['retryReason'];
 }
 
 /** Reads data rows while the sources are still open. Returns an `error` result for whatever it could not write. */

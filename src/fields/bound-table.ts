@@ -1,6 +1,6 @@
 import DataLoader from 'dataloader';
 import type { DateTime } from 'luxon';
-import { measure, type Measured, type Need, type Values } from '../sources/scan.js';
+import { measure, type Measured, type AggregateQuery, type Values } from '../sources/scan.js';
 import type { Column, FieldType, Source, Table } from '../sources/source.js';
 import { bracketed } from '../sql/dialect.js';
 import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
@@ -11,7 +11,7 @@ import { UserError } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
 import { NestedColumn, withMembers, looseName, overlap, shownName } from './columns.js';
 import { Converter, type Converted } from './convert.js';
-import type { Value } from './field-sql.js';
+import type { FieldSql } from './field-sql.js';
 import { judgedByNames } from './lost-header.js';
 import { valueInSql } from './placeholder-sql.js';
 
@@ -66,7 +66,7 @@ export class BoundTable {
     private readonly shared = {
       columns: withMembers(table.columns),
       converters: new Map<string, Converter>(),
-      surveys: new DataLoader<Need, Measured[]>(measure, { cache: false }),
+      surveys: new DataLoader<AggregateQuery, Measured[]>(measure, { cache: false }),
     },
   ) {}
 
@@ -90,7 +90,7 @@ export class BoundTable {
   }
 
   /** The field in the given type; by default its declared type, or else its column's. */
-  async value(name: string, type?: FieldType, exact = false): Promise<Value> {
+  async value(name: string, type?: FieldType, exact = false): Promise<FieldSql> {
     const { converter, column } = await this.resolve(name);
     const wanted = type ?? this.declaredType(name);
     const value = await this.described(name, await converter.to(wanted ?? column.type, exact));
@@ -103,11 +103,11 @@ export class BoundTable {
   }
 
   /** The field in its column's own type. */
-  async unconverted(name: string, isComputed: boolean): Promise<Value> {
+  async unconverted(name: string, isComputed: boolean): Promise<FieldSql> {
     return this.described(name, (await this.resolve(name)).converter.unconverted(isComputed));
   }
 
-  values(names: string[]): Promise<Value[]> {
+  values(names: string[]): Promise<FieldSql[]> {
     return Promise.all(names.map((name) => this.value(name)));
   }
 
@@ -126,7 +126,7 @@ export class BoundTable {
   }
 
   /** Expands each `{field}` in a user's SQL. */
-  async expand(sql: string, others: Record<string, string> = {}): Promise<{ sql: string; values: Value[] }> {
+  async expand(sql: string, others: Record<string, string> = {}): Promise<{ sql: string; values: FieldSql[] }> {
     const values = await Promise.all(
       placeholdersIn(sql, this.syntax).map(async (placeholder) =>
         Object.hasOwn(others, placeholder.name) ? undefined : valueInSql(this, placeholder),
@@ -183,7 +183,7 @@ export class BoundTable {
     return names.some((name) => this.naming.sensitiveColumns.some((sensitive) => overlap(name, sensitive)));
   }
 
-  private async described(name: string, converted: Converted): Promise<Value> {
+  private async described(name: string, converted: Converted): Promise<FieldSql> {
     const { column, raw, columns } = await this.resolve(name);
     const sensitive = !!this.field(name).sensitive || columns.some((one) => this.isSensitive(one));
     return { name, raw, rawType: column.type, columns, sensitive, ...converted };

@@ -2,7 +2,7 @@ import type { Values } from '../sources/scan.js';
 import type { Column, FieldType } from '../sources/source.js';
 import { and, not, or, when, type Dialect } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
-import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type Value } from './field-sql.js';
+import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type FieldSql } from './field-sql.js';
 import { countedFormat, timeOfCount, plausibleCounts } from './spelling/counted-times.js';
 import { readDates, type DateReading } from './spelling/dates.js';
 import { readNumbers, type NumberHints, type NumberReading } from './spelling/numbers.js';
@@ -17,7 +17,7 @@ export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'i
   zone: string;
 }
 
-export type Converted = Pick<Value, 'type' | 'sql' | 'present' | 'missing' | 'invalid' | 'advice'>;
+export type Converted = Pick<FieldSql, 'type' | 'sql' | 'present' | 'missing' | 'invalid' | 'advice'>;
 
 interface Conversion {
   sql: string;

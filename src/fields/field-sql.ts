@@ -4,7 +4,7 @@ import type { Dialect } from '../sql/dialect.js';
 import { Exact, NUMBER } from '../support/exact.js';
 
 /** A field of one table as SQL, in one type. */
-export interface Value {
+export interface FieldSql {
   name: string;
   type: FieldType;
   /** NULL where the value is missing or does not convert. */
@@ -78,7 +78,7 @@ const STAND_INS: Record<FieldType, string> = {
   timestamp: "timestamp '2000-01-01 00:00:00'",
 };
 
-type Comparable = Pick<Value, 'sql' | 'type' | 'identity'>;
+type Comparable = Pick<FieldSql, 'sql' | 'type' | 'identity'>;
 
 /** What to join or group by, to find equal values. NULL stays NULL. */
 export function comparable(dialect: Dialect, { sql, type, identity }: Comparable): string {
@@ -94,7 +94,7 @@ export function joinKeys(dialect: Dialect, { sql, type, identity }: Comparable):
 }
 
 /** To follow a message about values that do not convert. */
-export function adviceOn(values: Pick<Value, 'advice'>[]): string {
+export function adviceOn(values: Pick<FieldSql, 'advice'>[]): string {
   const advice = values.find((value) => value.advice)?.advice;
   return advice ? ` (${advice})` : '';
 }

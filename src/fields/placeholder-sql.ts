@@ -2,10 +2,10 @@ import type { Column, FieldType } from '../sources/source.js';
 import { isAmong, type Token } from '../sql/lexer.js';
 import type { Placeholder } from '../sql/placeholders.js';
 import type { BoundTable } from './bound-table.js';
-import type { Value } from './field-sql.js';
+import type { FieldSql } from './field-sql.js';
 
 /** What `{name}` stands for: the field in its declared type, or else in its column's own. */
-export async function valueInSql(table: BoundTable, placeholder: Placeholder): Promise<Value> {
+export async function valueInSql(table: BoundTable, placeholder: Placeholder): Promise<FieldSql> {
   const { name, use } = placeholder;
   const declared = table.declaredType(name);
   if (declared) return table.value(name, declared, true);

@@ -3,8 +3,8 @@ import { FileOptions, fileOutput } from '../actions/file/file.js';
 import { usesWindow, type Config, type Task } from '../definitions/config.js';
 import type { ConsolidateOptions } from '../definitions/options.js';
 import { CellReader } from '../engine/judge/cells.js';
-import { openForPlanning, type PlanSetting } from '../engine/plan/plan-task.js';
-import { scopeOfCheck } from '../engine/prepare/open-table.js';
+import { openForPlanning, type PlanOptions } from '../engine/plan/plan-task.js';
+import { rowSetOfCheck } from '../engine/prepare/open-table.js';
 import { looseName } from '../fields/columns.js';
 import { valuesOfType } from '../options/registry.js';
 import type { Candidates } from '../rules/kind.js';
@@ -20,7 +20,7 @@ import { bestRecord, combinationOf, type Recipe } from './best-record.js';
 export async function consolidate(
   task: Task,
   config: Config,
-  setting: PlanSetting & { signal: AbortSignal },
+  setting: PlanOptions & { signal: AbortSignal },
 ): Promise<{ count: number; path: string }> {
   const options = task.options.consolidate;
   if (!options)
@@ -53,7 +53,7 @@ export async function consolidate(
     { ...task, naming: { ...task.naming, fields: { ...task.naming.fields, ...Object.fromEntries(summed) } } },
     setting,
   );
-  const scope = await scopeOfCheck(usesWindow(check) ? opened.scope : opened.whole, check);
+  const scope = await rowSetOfCheck(usesWindow(check) ? opened.scope : opened.whole, check);
   const { malformed } = scope.table.table;
   if (malformed?.count)
     throw new UserError(

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { comparable, type Value } from '../fields/field-sql.js';
-import type { Need, Values } from '../sources/scan.js';
+import { comparable, type FieldSql } from '../fields/field-sql.js';
+import type { AggregateQuery, Values } from '../sources/scan.js';
 import type { Column } from '../sources/source.js';
 import { when } from '../sql/dialect.js';
 import { distinct, sum } from '../support/collections.js';
-import { aliased, ordinals, rowsIn, type Scope } from './row-set.js';
+import { aliased, ordinals, rowsIn, type TableRowSet } from './row-set.js';
 
 /** Numbers as evenly spaced quantiles, or categories as shares by a hash of their value. */
 export type Distribution = { count: number } & ({ quantiles: number[] } | { shares: Record<string, number> });
@@ -13,11 +13,16 @@ const STEPS = 50;
 const steps = Array.from({ length: STEPS }, (_, index) => index + 1);
 
 export interface DistributionPlan {
-  need: Need;
+  need: AggregateQuery;
   read(values: Values): Distribution | undefined;
 }
 
-export function planDistribution(scope: Scope, value: Value, asNumbers: boolean, column: Column): DistributionPlan {
+export function planDistribution(
+  scope: TableRowSet,
+  value: FieldSql,
+  asNumbers: boolean,
+  column: Column,
+): DistributionPlan {
   const { source, groups, mostGroups } = scope;
   const labels = groups.map((_, index) => `g${index}`);
   const partition = labels.length ? `partition by ${labels.join(', ')}` : '';
@@ -29,7 +34,7 @@ export function planDistribution(scope: Scope, value: Value, asNumbers: boolean,
     `${comparable(source.dialect, value)} as k`,
   ];
   const counted = `(select ${cells.join(', ')}, min(${value.sql}) as v, count(*) as n from ${rowsIn(scope, `${value.sql} is not null`)} group by ${ordinals(cells.length)}) _c`;
-  const needOf = (ranks: string, aggregates: [string, string][]): Need => ({
+  const needOf = (ranks: string, aggregates: [string, string][]): AggregateQuery => ({
     source,
     from: `(select _c.*, ${ranks} from ${counted}) _d`,
     groups: labels,

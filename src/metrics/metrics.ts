@@ -1,15 +1,15 @@
 import { ROW } from '../fields/bound-table.js';
-import { canonical, comparable, isNumeric, isTemporal, type Value } from '../fields/field-sql.js';
-import type { Need, Values } from '../sources/scan.js';
+import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../fields/field-sql.js';
+import type { AggregateQuery, Values } from '../sources/scan.js';
 import type { FieldType } from '../sources/source.js';
 import { when } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
-import { aggregateIn, countIn, ownNeed, rowsIn, sharedNeed, type Scope } from './row-set.js';
+import { aggregateIn, countIn, ownQuery, rowsIn, sharedQuery, type TableRowSet } from './row-set.js';
 
 /** How to measure one metric, and read the number off the measurement. */
 export interface MetricPlan {
-  need: Need;
+  need: AggregateQuery;
   /** Null where the metric is undefined, as the mean of no rows is. `values.invalid` counts what was left out. */
   read(values: Values): string | null;
   type: FieldType;
@@ -19,7 +19,7 @@ export interface MetricPlan {
   advice?: string;
 }
 
-type FieldMetric = (scope: Scope, field: string) => Promise<MetricPlan>;
+type FieldMetric = (scope: TableRowSet, field: string) => Promise<MetricPlan>;
 
 const SIGNIFICANT_DIGITS = 15;
 const ratio = (part?: string | null, whole?: string | null): string | null =>
@@ -31,8 +31,8 @@ const ratio = (part?: string | null, whole?: string | null): string | null =>
     : null;
 
 function plan(
-  value: Value,
-  need: Need,
+  value: FieldSql,
+  need: AggregateQuery,
   read: MetricPlan['read'],
   reveals: boolean,
   type: FieldType = 'number',
@@ -41,21 +41,21 @@ function plan(
 }
 
 function ofNumbers(
-  aggregates: (scope: Scope, sql: string) => Record<string, string>,
+  aggregates: (scope: TableRowSet, sql: string) => Record<string, string>,
   read: MetricPlan['read'],
 ): FieldMetric {
   return async (scope, field) => {
     const value = await numberOf(scope, field);
     return plan(
       value,
-      sharedNeed(scope, { ...aggregates(scope, value.sql), invalid: countIn(scope, value.invalid) }),
+      sharedQuery(scope, { ...aggregates(scope, value.sql), invalid: countIn(scope, value.invalid) }),
       read,
       true,
     );
   };
 }
 
-function numberOf({ table }: Scope, field: string): Promise<Value> {
+function numberOf({ table }: TableRowSet, field: string): Promise<FieldSql> {
   return table.value(field, table.declaredType(field) === 'integer' ? 'integer' : 'number', true);
 }
 
@@ -67,7 +67,7 @@ function extreme(aggregate: 'min' | 'max'): FieldMetric {
       isTemporal(likely) || isNumeric(likely) ? likely : 'number',
       isTemporal(likely),
     );
-    const need = sharedNeed(scope, {
+    const need = sharedQuery(scope, {
       value: aggregateIn(scope, aggregate, value.sql),
       invalid: countIn(scope, value.invalid),
     });
@@ -79,7 +79,7 @@ function extreme(aggregate: 'min' | 'max'): FieldMetric {
 function ofMissing(read: MetricPlan['read']): FieldMetric {
   return async (scope, field) => {
     const value = await scope.table.value(field, 'text');
-    return plan(value, sharedNeed(scope, { missing: countIn(scope, value.missing) }), read, false);
+    return plan(value, sharedQuery(scope, { missing: countIn(scope, value.missing) }), read, false);
   };
 }
 
@@ -96,7 +96,7 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
       value: `count(distinct ${comparable(scope.source.dialect, value)})`,
       invalid: countIn(scope, value.invalid),
     };
-    return plan(value, ownNeed(scope, `${rowsIn(scope)} /* distinct values */`, aggregates), exactValue, false);
+    return plan(value, ownQuery(scope, `${rowsIn(scope)} /* distinct values */`, aggregates), exactValue, false);
   },
   min: extreme('min'),
   max: extreme('max'),
@@ -113,7 +113,7 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
       count(*) over (${partition}) as assay_count from ${rowsIn(scope)}) ${ROW}`;
     const middle = when('2 * assay_rank between assay_count and assay_count + 2', value.sql);
     const aggregates = { sum: `sum(${middle})`, count: `count(${middle})`, invalid: countIn(scope, value.invalid) };
-    return plan(value, ownNeed(scope, ranked, aggregates), ({ sum, count }) => ratio(sum, count), true);
+    return plan(value, ownQuery(scope, ranked, aggregates), ({ sum, count }) => ratio(sum, count), true);
   },
   stddev: ofNumbers(
     (scope, sql) => ({ value: aggregateIn(scope, 'stddev_samp', scope.table.source.dialect.toDouble(sql)) }),
@@ -132,12 +132,12 @@ export interface MetricChoice {
   sql?: string;
 }
 
-export async function planMetric(scope: Scope, { metric, field = '', sql }: MetricChoice): Promise<MetricPlan> {
+export async function planMetric(scope: TableRowSet, { metric, field = '', sql }: MetricChoice): Promise<MetricPlan> {
   if (sql) return planCustom(scope, metric, sql);
   const ofField = FIELD_METRICS[metric];
   if (ofField) return ofField(scope, field);
   return {
-    need: sharedNeed(scope, {}),
+    need: sharedQuery(scope, {}),
     read: ({ rows = null }) => rows,
     type: 'number',
     columns: [],
@@ -148,14 +148,14 @@ export async function planMetric(scope: Scope, { metric, field = '', sql }: Metr
 /** A count gives no value of its column away. */
 export const isPlainCount = (sql: string): boolean => /^\s*count\s*\([^()]*\)\s*$/i.test(sql);
 
-async function planCustom(scope: Scope, name: string, userSql: string): Promise<MetricPlan> {
+async function planCustom(scope: TableRowSet, name: string, userSql: string): Promise<MetricPlan> {
   const { table } = scope;
   const { sql, values } = await table.expand(userSql);
   const columns = [...new Set([...values.flatMap((value) => value.columns), ...table.columnsIn(userSql)])];
   const invalid = countIn(scope, values.length ? `(${values.map((value) => value.invalid).join(' or ')})` : 'false');
   return {
     // A filter cannot be put inside a user's aggregate, so it goes in WHERE. Without one, this is the shared scan.
-    need: ownNeed(scope, rowsIn(scope), { value: sql, invalid }),
+    need: ownQuery(scope, rowsIn(scope), { value: sql, invalid }),
     read({ value = null }) {
       if (value !== null && !NUMBER.test(value))
         throw new UserError(`The metric "${name}" does not give a number. Check its "sql".`);

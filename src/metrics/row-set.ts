@@ -1,11 +1,11 @@
 import type { BoundTable } from '../fields/bound-table.js';
-import type { Value } from '../fields/field-sql.js';
-import type { Need } from '../sources/scan.js';
+import type { FieldSql } from '../fields/field-sql.js';
+import type { AggregateQuery } from '../sources/scan.js';
 import type { FieldType, Source } from '../sources/source.js';
 import { and, when, whereClause } from '../sql/dialect.js';
 
 /** Something to read from each row. */
-export interface Cell {
+export interface SelectedColumn {
   name: string;
   sql: string;
   type: FieldType;
@@ -13,27 +13,27 @@ export interface Cell {
 }
 
 /** The rows that one check looks at, and the groups that it judges apart. */
-export interface Rows {
+export interface RowSet {
   source: Source;
   from: string;
   /** The task's filter and window. Every check of the task has it, so it goes in the scan's WHERE. */
   where: string;
   /** The rule's own filter. It goes inside the aggregates, so that the scan can be shared. */
   filter: string;
-  groups: Cell[];
+  groups: SelectedColumn[];
   mostGroups?: number;
   /** What identifies a row. */
-  key: Cell[];
+  key: SelectedColumn[];
   /** The whole row. */
-  cells: Cell[];
+  cells: SelectedColumn[];
 }
 
 /** Rows that are still in their own table, where fields can be looked up. */
-export interface Scope extends Rows {
+export interface TableRowSet extends RowSet {
   table: BoundTable;
 }
 
-export function scopeOf(table: BoundTable, parts: Partial<Rows> = {}): Scope {
+export function rowSetOf(table: BoundTable, parts: Partial<RowSet> = {}): TableRowSet {
   const cells = table.table.columns.map((column) => ({
     name: column.name,
     sql: table.columnSql(column),
@@ -53,25 +53,29 @@ export function scopeOf(table: BoundTable, parts: Partial<Rows> = {}): Scope {
   };
 }
 
-export const cellOf = ({ name, sql, type, sensitive }: Value): Cell => ({ name, sql, type, sensitive });
+export const cellOf = ({ name, sql, type, sensitive }: FieldSql): SelectedColumn => ({ name, sql, type, sensitive });
 
 /** A value as the source holds it, so that one which does not convert can still be seen. */
-export function rawCell({ name, raw, rawType, sensitive }: Value): Cell {
+export function rawCell({ name, raw, rawType, sensitive }: FieldSql): SelectedColumn {
   return { name, sql: raw, type: rawType, sensitive };
 }
 
 /** FROM and WHERE for the rows in scope that also meet a condition. */
-export function rowsIn({ from, where, filter }: Rows, condition = 'true', joins = ''): string {
+export function rowsIn({ from, where, filter }: RowSet, condition = 'true', joins = ''): string {
   return from + joins + whereClause(and(where, filter, condition));
 }
 
 /** A need on the task's shared scan. Its aggregates must apply `rows.filter`, as `countIn` and `aggregateIn` do. */
-export function sharedNeed(rows: Rows, aggregates: Record<string, string>, joins = ''): Need {
-  return ownNeed(rows, rows.from + joins + whereClause(rows.where), { rows: countIn(rows), ...aggregates });
+export function sharedQuery(rows: RowSet, aggregates: Record<string, string>, joins = ''): AggregateQuery {
+  return ownQuery(rows, rows.from + joins + whereClause(rows.where), { rows: countIn(rows), ...aggregates });
 }
 
 /** A need on a relation that holds only rows in scope. */
-export function ownNeed({ source, groups, mostGroups }: Rows, from: string, aggregates: Record<string, string>): Need {
+export function ownQuery(
+  { source, groups, mostGroups }: RowSet,
+  from: string,
+  aggregates: Record<string, string>,
+): AggregateQuery {
   return {
     source,
     from,
@@ -81,12 +85,12 @@ export function ownNeed({ source, groups, mostGroups }: Rows, from: string, aggr
   };
 }
 
-export function countIn({ source, filter }: Rows, ...conditions: string[]): string {
+export function countIn({ source, filter }: RowSet, ...conditions: string[]): string {
   const condition = and(filter, ...conditions);
   return condition === 'true' ? 'count(*)' : source.dialect.countIf(condition);
 }
 
-export function aggregateIn({ filter }: Rows, aggregate: string, sql: string): string {
+export function aggregateIn({ filter }: RowSet, aggregate: string, sql: string): string {
   return `${aggregate}(${when(filter, sql)})`;
 }
 

@@ -1,15 +1,15 @@
 import type { DateTime } from 'luxon';
 import { BoundTable, ROW } from '../fields/bound-table.js';
-import { canonical, type Value } from '../fields/field-sql.js';
+import { canonical, type FieldSql } from '../fields/field-sql.js';
 import { normalForm } from '../fields/own-types.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import type { Row } from '../sources/source.js';
 import { distinct } from '../support/collections.js';
-import { aliased, rowsIn, type Cell, type Rows } from './row-set.js';
+import { aliased, rowsIn, type SelectedColumn, type RowSet } from './row-set.js';
 
 export interface Staged {
-  rows: Rows;
-  values: Value[];
+  rows: RowSet;
+  values: FieldSql[];
 }
 
 // Stands in for a value that did not convert at the source, and will not here either.
@@ -17,10 +17,10 @@ const UNCONVERTED = '?';
 const HAS_OFFSET = /:.*[-+Z]/;
 
 /** Whether it equals a value from elsewhere only once both have been rewritten, which no source's SQL can do. */
-export const needsNormalForm = ({ ownType }: Value): boolean => !!ownType;
+export const needsNormalForm = ({ ownType }: FieldSql): boolean => !!ownType;
 
 /** A value that needs no conversion travels once, however many parts it plays. */
-const travelsOnce = (value: Value): boolean =>
+const travelsOnce = (value: FieldSql): boolean =>
   value.present === value.raw && value.invalid === 'false' && value.type !== 'timestamp' && !needsNormalForm(value);
 
 /** Streams rows into the scratch database, where they can be joined with those of another source. */
@@ -34,7 +34,7 @@ export async function stage(
     return { rows, values: values.map((value) => ({ ...value, identity: undefined })) };
   const { timezone } = rows.source.settings;
   const typed = values.map(({ sql }) => sql);
-  const shown = (value: Value): string => (travelsOnce(value) ? value.sql : value.raw);
+  const shown = (value: FieldSql): string => (travelsOnce(value) ? value.sql : value.raw);
   const carried = distinct([
     ...[...rows.groups, ...rows.key, ...rows.cells].map(({ sql }) => sql),
     ...values.map(shown),
@@ -78,7 +78,7 @@ export async function stage(
     date,
   );
   const here = (sql: string): string => `${ROW}.c${kept.lastIndexOf(sql)}`;
-  const moved = (cells: Cell[]): Cell[] => cells.map((cell) => ({ ...cell, sql: here(cell.sql) }));
+  const moved = (cells: SelectedColumn[]): SelectedColumn[] => cells.map((cell) => ({ ...cell, sql: here(cell.sql) }));
   return {
     rows: {
       ...rows,

@@ -1,18 +1,18 @@
-import type { Surroundings } from '../actions/action.js';
+import type { ActionContext } from '../actions/action.js';
 import { dataRowOptions, type OutputOptions } from '../actions/records.js';
 import type { Task } from '../definitions/config.js';
 import { errorResult, OUTPUT } from '../engine/judge/built-in.js';
 import type { Result } from '../engine/result.js';
 import type { JudgedTask, RowSink } from '../engine/row-sink.js';
 import { isClean, type Subscription } from '../events/incidents/route.js';
-import type { Scope } from '../metrics/row-set.js';
+import type { TableRowSet } from '../metrics/row-set.js';
 import type { Row } from '../sources/source.js';
 import { UserError } from '../support/errors.js';
 import { gradedRows, type RowCheck } from './graded-rows.js';
 import { attributeOf, outputColumns, type OutputColumn, type RunFacts } from './output-columns.js';
 
 export interface Writing extends RunFacts {
-  surroundings: Surroundings & { signal: AbortSignal };
+  context: ActionContext & { signal: AbortSignal };
   /** Runs `write` unless an earlier attempt at this run is known to have finished the output of that name. */
   once(output: string, write: () => Promise<unknown>): Promise<void>;
 }
@@ -37,7 +37,7 @@ export function dataRowSink(writing: Writing): RowSink {
       if (hasError && options.records !== 'failing') continue;
       await writeOutput(subscription, options, judged, writing).catch((error: unknown) => {
         // A run that is stopped is done again, and nobody needs to hear of it.
-        writing.surroundings.signal.throwIfAborted();
+        writing.context.signal.throwIfAborted();
         faults.push(errorResult(OUTPUT, error, subscription.action.name).message);
       });
     }
@@ -63,7 +63,7 @@ function fires({ when, checks }: Subscription, all: Result[]): boolean {
 /** Throws if they would give a sensitive value away without the action saying what to do about it. */
 export async function checkedColumns(
   options: OutputOptions,
-  scope: Scope,
+  scope: TableRowSet,
   proposalsAreSensitive = false,
 ): Promise<OutputColumn[]> {
   const columns = (await outputColumns(options, scope)).map((column) =>
@@ -107,7 +107,7 @@ async function writeOutput(
     const key = JSON.stringify([action.name, parts.rule, names, parts.date]);
     const write = async (): Promise<unknown> =>
       output?.write({ parts, columns: written, batches, key }, action.options, {
-        ...writing.surroundings,
+        ...writing.context,
         baseDir: action.baseDir,
       });
     await writing.once(key, write).finally(() => batches.return(undefined));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { failingSql } from '../engine/evidence/failing-rows.js';
 import type { JudgedCheck } from '../engine/row-sink.js';
-import { aliased, rowsIn, type Cell, type Scope } from '../metrics/row-set.js';
+import { aliased, rowsIn, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
 import { and, or } from '../sql/dialect.js';
@@ -26,9 +26,9 @@ interface Grader {
 
 /** Streams the table once, with every rule's verdict on each row. */
 export async function* gradedRows(
-  scope: Scope,
+  scope: TableRowSet,
   checks: RowCheck[],
-  cells: Cell[],
+  cells: SelectedColumn[],
   onlyFailing: boolean,
 ): AsyncGenerator<GradedRow[]> {
   const inPlace = checks.filter(
@@ -72,7 +72,7 @@ function bySql(judged: RowCheck): Grader {
 }
 
 /** A rule that ran elsewhere lists its failing rows first. They are known again by their key, or else by their cells. */
-async function byLookup(judged: RowCheck, scope: Scope): Promise<Grader> {
+async function byLookup(judged: RowCheck, scope: TableRowSet): Promise<Grader> {
   const { failing, check } = judged;
   const [theirs, ours] = failing.rows.key.length ? [failing.rows.key, scope.key] : [failing.rows.cells, scope.cells];
   const shared = theirs.filter(({ name }) => ours.some((cell) => cell.name === name));

@@ -1,9 +1,9 @@
 import { ATTRIBUTES, type Attribute, type OutputOptions } from '../actions/records.js';
-import { rawCell, type Cell, type Scope } from '../metrics/row-set.js';
+import { rawCell, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import { distinct } from '../support/collections.js';
 import type { GradedRow } from './graded-rows.js';
 
-export type OutputColumn = Cell & { attribute?: Attribute };
+export type OutputColumn = SelectedColumn & { attribute?: Attribute };
 
 /** What the attributes of a run's rows share. */
 export interface RunFacts {
@@ -21,7 +21,7 @@ const attributeColumn = (name: string, attribute: Attribute): OutputColumn => ({
 });
 
 /** By default, the table's own columns. Rows that may have failed also say in which run, and why. */
-export function outputColumns({ columns, records, per }: OutputOptions, scope: Scope): Promise<OutputColumn[]> {
+export function outputColumns({ columns, records, per }: OutputOptions, scope: TableRowSet): Promise<OutputColumn[]> {
   const { table, source } = scope;
   const why =
     per === 'violation' ? attributeColumn('_rule', '$rule') : attributeColumn('_failed_rules', '$failedRules');

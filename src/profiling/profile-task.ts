@@ -3,7 +3,7 @@ import type { Config, Task } from '../definitions/config.js';
 import { dueWindows } from '../definitions/windows.js';
 import { openTask } from '../engine/prepare/open-table.js';
 import { BoundTable } from '../fields/bound-table.js';
-import { rowsIn, scopeOf, type Scope } from '../metrics/row-set.js';
+import { rowsIn, rowSetOf, type TableRowSet } from '../metrics/row-set.js';
 import type { OpenSources } from '../sources/open-sources.js';
 import type { Mask } from '../support/mask.js';
 import { findOverlaps } from './profile/overlaps.js';
@@ -43,9 +43,9 @@ export async function profileTask(
   return { profile, findings };
 }
 
-function firstRows(scope: Scope, count: number): Scope {
+function firstRows(scope: TableRowSet, count: number): TableRowSet {
   const { source, table, naming, date } = scope.table;
-  return scopeOf(
+  return rowSetOf(
     new BoundTable(
       source,
       { ...table, from: `(select * from ${rowsIn(scope)} limit ${count})`, isSnapshot: false },

@@ -18,7 +18,7 @@ export interface Starter {
   tables?: string[];
 }
 
-interface Circumstances {
+interface InitOptions {
   baseDir: string;
   signal: AbortSignal;
   onProgress(text: string): void;
@@ -36,7 +36,7 @@ const ALERTS = `
 /** A config for a source, with rules suggested from the first rows of each table. */
 export async function starterConfig(
   starter: Starter,
-  { baseDir, signal, onProgress }: Circumstances,
+  { baseDir, signal, onProgress }: InitOptions,
 ): Promise<{ text: string; notes: string[] }> {
   const { name: source } = starter;
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;

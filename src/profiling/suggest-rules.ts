@@ -4,7 +4,7 @@ import type { Check, Config, Task } from '../definitions/config.js';
 import type { Section } from '../definitions/options.js';
 import { dueWindows } from '../definitions/windows.js';
 import { evaluate } from '../engine/evaluate.js';
-import { NO_MEMORY } from '../engine/history.js';
+import { NO_HISTORY } from '../engine/history.js';
 import { percent } from '../support/wording.js';
 import type { Profiling } from './profile-task.js';
 import { spaced } from './profile/meaning.js';
@@ -35,7 +35,7 @@ export async function suggestRules(
   findings: Findings,
   profiling: Profiling,
 ): Promise<Suggestions> {
-  const library = readLibrary(config.settings, []);
+  const library = readLibrary(config.root, []);
   const taken = new Set([...library.rules.keys(), ...library.ruleSets.keys(), ...task.checks.map(({ name }) => name)]);
   const drafts = [
     ...draftRules(findings, !!task.options.window, profiling.now),
@@ -62,7 +62,7 @@ export async function suggestRules(
   };
   const [evaluation] = await evaluate(trial, {
     ...profiling,
-    memory: NO_MEMORY,
+    memory: NO_HISTORY,
     slot: dueWindows(task, profiling.now)?.[0]?.start.toJSDate(),
   });
   const rules = candidates.flatMap(({ name, rule, reason }) => {

@@ -1,10 +1,10 @@
-import type { Value } from '../fields/field-sql.js';
+import type { FieldSql } from '../fields/field-sql.js';
 import { UUID } from '../fields/own-types.js';
-import type { Scope } from '../metrics/row-set.js';
+import type { TableRowSet } from '../metrics/row-set.js';
 import type { Column, FieldType, OwnType } from '../sources/source.js';
 
 /** A field of one table. */
-export type Place = [Scope, string];
+export type Place = [TableRowSet, string];
 
 /** Where the tables differ, the first of these that any of them has. */
 const PRECEDENCE: OwnType[] = ['uuid', 'ip', 'time', 'list', 'json', 'binary'];
@@ -20,7 +20,7 @@ function commonType(columns: Column[]): FieldType {
  * The same field of several tables, in forms that are equal just when the values are. The first place's declared type
  * holds for all. Values that come back with an `ownType` must still be staged, which gives them their normal form.
  */
-export async function inCommonType(places: Place[], exact = false): Promise<Value[]> {
+export async function inCommonType(places: Place[], exact = false): Promise<FieldSql[]> {
   const [[{ table: first }, field]] = places as [Place];
   const declared = first.declaredType(field);
   const columns = await Promise.all(places.map(([{ table }, name]) => table.columnOf(name)));
@@ -43,7 +43,7 @@ export async function inCommonType(places: Place[], exact = false): Promise<Valu
 }
 
 /** As `inCommonType`, for a join that one source can do by its own equality. */
-export async function forJoin(places: Place[]): Promise<Value[]> {
+export async function forJoin(places: Place[]): Promise<FieldSql[]> {
   const columns = await Promise.all(places.map(([{ table }, name]) => table.columnOf(name)));
   const isAlike = ([{ source, table }, name]: Place, index: number): boolean =>
     source === places[0]?.[0].source &&

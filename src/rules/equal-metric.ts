@@ -1,6 +1,6 @@
 import { canonical } from '../fields/field-sql.js';
 import type { MetricPlan } from '../metrics/metrics.js';
-import type { Scope } from '../metrics/row-set.js';
+import type { TableRowSet } from '../metrics/row-set.js';
 import { measureOne, type Measured } from '../sources/scan.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { plural } from '../support/wording.js';
@@ -16,7 +16,7 @@ export async function planEqualMetric(
   options: MetricOptions,
   equals: OtherTable,
   tolerance: string,
-  scope: Scope,
+  scope: TableRowSet,
   context: PlanContext,
 ): Promise<Plan> {
   const opened = await context.open(equals, true);
@@ -28,7 +28,7 @@ export async function planEqualMetric(
     measureMetric(options, scope, context),
     measureMetric(options, other, context),
   ]);
-  const keyIn = ({ groups, source }: Scope, { labels }: Measured): string =>
+  const keyIn = ({ groups, source }: TableRowSet, { labels }: Measured): string =>
     JSON.stringify(groups.map(({ type }, index) => canonical(labels[index] ?? null, type, source.settings.timezone)));
   const theirs = new Map(
     (context.isDryRun ? [] : await measureOne(there.need)).map((group) => [keyIn(other, group), group]),
@@ -39,7 +39,7 @@ export async function planEqualMetric(
   const shown = (value?: string | null): string => (!value ? 'undefined' : sensitive ? 'hidden' : readable(value));
 
   return {
-    need: here.need,
+    query: here.need,
     columns: here.columns,
     sensitive,
     groupsOf(measured) {

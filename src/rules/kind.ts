@@ -1,8 +1,8 @@
 import type { DateTime } from 'luxon';
-import type { Cell, Rows, Scope } from '../metrics/row-set.js';
+import type { SelectedColumn, RowSet, TableRowSet } from '../metrics/row-set.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
-import type { Measured, Need, Values } from '../sources/scan.js';
+import type { Measured, AggregateQuery, Values } from '../sources/scan.js';
 import type { Row } from '../sources/source.js';
 import type { Mask } from '../support/mask.js';
 import type { Status } from '../support/status.js';
@@ -31,9 +31,9 @@ export interface RuleKind<O extends RuleOptions = RuleOptions> {
   /** Rewrites keys that have a second spelling, before they are validated. */
   normalize?(keys: Record<string, unknown>): Record<string, unknown>;
   /** Present where `assay consolidate` can merge what the rule brings together. */
-  candidates?(options: O, scope: Scope, context: PlanContext, prefer: string[]): Promise<Candidates>;
+  candidates?(options: O, scope: TableRowSet, context: PlanContext, prefer: string[]): Promise<Candidates>;
   /** Says what to measure, and how to judge the measurement. */
-  plan(options: O, scope: Scope, context: PlanContext): Promise<Plan>;
+  plan(options: O, scope: TableRowSet, context: PlanContext): Promise<Plan>;
 }
 
 export interface PlanContext {
@@ -45,13 +45,13 @@ export interface PlanContext {
   /** Whether the plan is only to be looked at, so that nothing should be copied or measured for it. */
   isDryRun: boolean;
   task: { name: string; key: string[] };
-  open(table: OtherTable, inSameWindow?: boolean): Promise<Scope>;
+  open(table: OtherTable, inSameWindow?: boolean): Promise<TableRowSet>;
   /** Where the given tables can meet: in one that is embedded already, if there is one. */
-  scratch(among: Rows[]): Promise<Scratch>;
+  scratch(among: RowSet[]): Promise<Scratch>;
 }
 
 export interface Plan {
-  need: Need;
+  query: AggregateQuery;
   /** The columns at fault if it fails. */
   columns: string[];
   /** Whether the verdict's value gives a sensitive one away. */
@@ -72,8 +72,8 @@ export interface Plan {
 export interface Candidates {
   /** The tables that they come from, each with every name that it goes by. Empty if they are rows of one table. */
   tables: string[][];
-  key: Cell[];
-  fields: Cell[];
+  key: SelectedColumn[];
+  fields: SelectedColumn[];
   /** The records of each thing in turn, the preferred first. */
   things: AsyncIterable<Candidate[]>;
 }
@@ -90,17 +90,17 @@ export interface Candidate {
 
 /** How to list the rows that fail. */
 export interface FailingRows {
-  rows: Rows;
+  rows: RowSet;
   /** Joins that `condition` refers to. */
   joins: string;
   /** True for the rows that the rule judges. */
   checked: string;
   condition: string;
   /** The rule's own fields. */
-  own: Cell[];
-  proposed?: Cell;
+  own: SelectedColumn[];
+  proposed?: SelectedColumn;
   /** What the rule has found out about the row, such as its cluster. */
-  extra?: Cell[];
+  extra?: SelectedColumn[];
   /** What to sort by, so that rows which belong together are listed together. */
   order?: string;
   /** Whether they come from a query of their own, and need not be rows of the task's table. */

@@ -1,5 +1,5 @@
-import type { Value } from '../fields/field-sql.js';
-import type { Rows, Scope } from '../metrics/row-set.js';
+import type { FieldSql } from '../fields/field-sql.js';
+import type { RowSet, TableRowSet } from '../metrics/row-set.js';
 import { needsNormalForm, stage, type Staged } from '../metrics/stage.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import { UserError } from '../support/errors.js';
@@ -7,11 +7,11 @@ import type { PlanContext } from './kind.js';
 
 /** Copies rows to the run's scratch database, unless they are there already. */
 export async function inScratch(
-  scope: Scope,
-  values: Value[],
+  scope: TableRowSet,
+  values: FieldSql[],
   scratch: Scratch,
   context: PlanContext,
-  parts: Partial<Rows> = {},
+  parts: Partial<RowSet> = {},
 ): Promise<Staged> {
   const rows = { ...scope, ...(!context.wholeRows && { cells: [] }), ...parts };
   return stage({ rows, values }, scratch, scope.table.date, context.isDryRun);
@@ -19,8 +19,8 @@ export async function inScratch(
 
 /** Brings a list to the same source as the task's rows, so that they can be joined. */
 export async function together(
-  [scope, values]: [Scope, Value[]],
-  [list, listed]: [Scope, Value[]],
+  [scope, values]: [TableRowSet, FieldSql[]],
+  [list, listed]: [TableRowSet, FieldSql[]],
   context: PlanContext,
 ): Promise<[Staged, Staged]> {
   if (list.source === scope.source && !values.some(needsNormalForm))
@@ -36,7 +36,7 @@ export async function together(
 }
 
 /** A group that only another table has takes its label from there, but is masked as the task's own field is. */
-export function requireMaskedLabels(own: Value[], others: Value[][]): void {
+export function requireMaskedLabels(own: FieldSql[], others: FieldSql[][]): void {
   const bare = own.find(({ sensitive }, index) => !sensitive && others.some((groups) => groups[index]?.sensitive));
   if (bare)
     throw new UserError(

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { adviceOn, type Value } from '../fields/field-sql.js';
-import { countIn, rawCell, sharedNeed, type Cell, type Rows } from '../metrics/row-set.js';
+import { adviceOn, type FieldSql } from '../fields/field-sql.js';
+import { countIn, rawCell, sharedQuery, type SelectedColumn, type RowSet } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
 import { and, not, or } from '../sql/dialect.js';
 import { distinct } from '../support/collections.js';
@@ -11,7 +11,7 @@ import type { RowOptions } from './options.js';
 
 export interface RowTest {
   /** The fields that the rule reads. */
-  values: Value[];
+  values: FieldSql[];
   /** The condition for a bad row, given that its values are present and convert. */
   fails: string;
   /** What the failing rows do, as in "2 of 5 rows" + "have no email". */
@@ -19,11 +19,11 @@ export interface RowTest {
   /** Which rows are judged. By default, those in which no value is missing. */
   checked?: string;
   joins?: string;
-  proposed?: Cell;
+  proposed?: SelectedColumn;
 }
 
 /** The plan of any rule that counts failing rows. */
-export function rowPlan(options: RowOptions, rows: Rows, test: RowTest): Plan {
+export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan {
   const { values, joins = '', proposed } = test;
   const checked = test.checked ?? and(...values.map(({ missing }) => not(missing)));
   const invalid = or(...values.map((value) => value.invalid));
@@ -31,7 +31,7 @@ export function rowPlan(options: RowOptions, rows: Rows, test: RowTest): Plan {
   const condition = and(or(invalid, `(${test.fails})`), checked);
   const aggregates = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   return {
-    need: sharedNeed(
+    query: sharedQuery(
       rows,
       invalid === 'false' ? aggregates : { ...aggregates, invalid: countIn(rows, checked, invalid) },
       joins,

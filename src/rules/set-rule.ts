@@ -1,6 +1,6 @@
 import { adviceOn } from '../fields/field-sql.js';
 import { BUILT_IN_METRICS, planMetric, takesField, type MetricPlan } from '../metrics/metrics.js';
-import type { Scope } from '../metrics/row-set.js';
+import type { TableRowSet } from '../metrics/row-set.js';
 import { Field, MetricName } from '../options/decorators.js';
 import type { Values } from '../sources/scan.js';
 import { UserError } from '../support/errors.js';
@@ -25,7 +25,7 @@ export class MetricOptions extends GroupedOptions {
 
 export function measureMetric(
   { metric, field }: MetricOptions,
-  scope: Scope,
+  scope: TableRowSet,
   { metrics }: PlanContext,
 ): Promise<MetricPlan> {
   return planMetric(scope, { metric, field, sql: Object.hasOwn(metrics, metric) ? metrics[metric] : undefined });
@@ -40,7 +40,7 @@ export type MetricJudge = (value: string, context: JudgeContext, measured: Value
 export function metricPlan(options: MetricOptions, metric: MetricPlan, judge: MetricJudge): Plan {
   const subject = subjectOf(options);
   return {
-    need: metric.need,
+    query: metric.need,
     columns: metric.columns,
     sensitive: metric.sensitive,
     ofNoRows: /^[(\s]*sum\s*\(/i.test(metric.need.aggregates.value ?? '') ? { value: '0' } : undefined,

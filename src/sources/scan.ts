@@ -5,7 +5,7 @@ import { NoAnswer } from './faults.js';
 import type { Row, Source } from './source.js';
 
 /** Aggregates that someone wants from a relation. Needs with the same relation and groups share one scan. */
-export interface Need {
+export interface AggregateQuery {
   source: Source;
   /** What follows FROM, with any joins and WHERE. */
   from: string;
@@ -28,7 +28,7 @@ export const tooManyGroups = (): UserError =>
   new UserError(`There are more than ${grouped(MOST_GROUPS)} groups, which is the limit. Group by something coarser.`);
 
 /** The needs that can share a statement. */
-export function planScans(needs: Need[]): Need[][] {
+export function planScans(needs: AggregateQuery[]): AggregateQuery[][] {
   return [...groupBy(needs, ({ source }) => source).values()]
     .flatMap((ofSource) => [...groupBy(ofSource, ({ from, groups }) => JSON.stringify([from, groups])).values()])
     .flatMap(withinColumnLimit);
@@ -37,16 +37,20 @@ export function planScans(needs: Need[]): Need[][] {
 // PostgreSQL takes 1,664 expressions in a select list.
 const MOST_AGGREGATES = 1000;
 
-function withinColumnLimit(scan: Need[]): Need[][] {
+function withinColumnLimit(scan: AggregateQuery[]): AggregateQuery[][] {
   if (scan.length === 1 || aggregatesOf(scan).length <= MOST_AGGREGATES) return [scan];
   return halves(scan).flatMap(withinColumnLimit);
 }
 
-const halves = (scan: Need[]): Need[][] => [scan.slice(0, scan.length >> 1), scan.slice(scan.length >> 1)];
-const aggregatesOf = (scan: Need[]): string[] => distinct(scan.flatMap(({ aggregates }) => Object.values(aggregates)));
+const halves = (scan: AggregateQuery[]): AggregateQuery[][] => [
+  scan.slice(0, scan.length >> 1),
+  scan.slice(scan.length >> 1),
+];
+const aggregatesOf = (scan: AggregateQuery[]): string[] =>
+  distinct(scan.flatMap(({ aggregates }) => Object.values(aggregates)));
 
-export function scanSql(scan: Need[]): string {
-  const { from, groups, mostGroups = MOST_GROUPS } = scan[0] as Need;
+export function scanSql(scan: AggregateQuery[]): string {
+  const { from, groups, mostGroups = MOST_GROUPS } = scan[0] as AggregateQuery;
   const cells = [...groups, ...aggregatesOf(scan)].map((sql, index) => `${sql} as m${index}`);
   const grouping = groups.length
     ? `\ngroup by ${groups.map((_, index) => index + 1).join(', ')}\nlimit ${mostGroups + 1}`
@@ -55,12 +59,12 @@ export function scanSql(scan: Need[]): string {
 }
 
 /** Measures every need. A need that cannot be measured gets its own error and spoils no other. */
-export async function measure(needs: readonly Need[]): Promise<(Measured[] | Error)[]> {
-  const outcomes = new Map<Need, Measured[] | Error>();
+export async function measure(needs: readonly AggregateQuery[]): Promise<(Measured[] | Error)[]> {
+  const outcomes = new Map<AggregateQuery, Measured[] | Error>();
 
-  async function run(scan: Need[]): Promise<void> {
+  async function run(scan: AggregateQuery[]): Promise<void> {
     try {
-      const { source, groups, mostGroups = MOST_GROUPS } = scan[0] as Need;
+      const { source, groups, mostGroups = MOST_GROUPS } = scan[0] as AggregateQuery;
       const rows = await collect(source.query(scanSql(scan)));
       const positions = new Map(aggregatesOf(scan).map((sql, index) => [sql, groups.length + index]));
       for (const need of scan) {
@@ -86,7 +90,7 @@ export async function measure(needs: readonly Need[]): Promise<(Measured[] | Err
   return needs.map((need) => outcomes.get(need) ?? []);
 }
 
-export async function measureOne(need: Need): Promise<Measured[]> {
+export async function measureOne(need: AggregateQuery): Promise<Measured[]> {
   const [outcome = []] = await measure([need]);
   if (outcome instanceof Error) throw outcome;
   return outcome;

@@ -29,8 +29,8 @@ export class StoreLock {
   private readonly addressFile: string;
 
   /** Waits for a command that holds the store. A daemon would never let go, so it is not waited for. */
-  static async take(dataDir: string, patience = 30 * SECOND): Promise<StoreLock> {
-    for (const deadline = performance.now() + patience; ; await setTimeout(100)) {
+  static async take(dataDir: string, lockTimeout = 30 * SECOND): Promise<StoreLock> {
+    for (const deadline = performance.now() + lockTimeout; ; await setTimeout(100)) {
       try {
         return new StoreLock(dataDir);
       } catch (error) {

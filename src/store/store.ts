@@ -21,7 +21,7 @@ export interface StoreLocation {
   /** How long, in milliseconds, a silent replica keeps its work. */
   lease?: number;
   /** How long, in milliseconds, to wait for a command that holds the embedded store. */
-  patience?: number;
+  lockTimeout?: number;
 }
 
 type Entities = DataSourceOptions['entities'];
@@ -68,7 +68,7 @@ export class Store {
 
   private static async inFolder(location: StoreLocation, entities: Entities): Promise<Store> {
     const { dataDir } = location;
-    const lock = await StoreLock.take(dataDir, location.patience);
+    const lock = await StoreLock.take(dataDir, location.lockTimeout);
     let thread: DatabaseThread | undefined;
     try {
       await removeCopy(dataDir);

@@ -6,7 +6,7 @@ import { stringify } from 'yaml';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { windowsIn } from '../../src/definitions/windows.js';
 import { evaluate } from '../../src/engine/evaluate.js';
-import { NO_MEMORY } from '../../src/engine/history.js';
+import { NO_HISTORY } from '../../src/engine/history.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
 import { cleanUp } from './cleanup.js';
@@ -70,7 +70,7 @@ export class Project {
       evaluate(task!, {
         sources,
         now: NOW,
-        memory: NO_MEMORY,
+        memory: NO_HISTORY,
         mask: maskWith(),
         samples: true,
         windows: range && windowsIn(task!, range),
@@ -130,8 +130,8 @@ export function clientOf(url, token = TOKEN) {
 }
 
 /** Waits for something that another process does. */
-export async function until(condition, patience = 60_000) {
-  for (const deadline = Date.now() + patience; ; await setTimeout(25)) {
+export async function until(condition, lockTimeout = 60_000) {
+  for (const deadline = Date.now() + lockTimeout; ; await setTimeout(25)) {
     const value = await condition();
     if (value) return value;
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${condition}`);

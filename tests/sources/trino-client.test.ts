@@ -36,10 +36,10 @@ test.each([
   ['HIVE_FILE_NOT_FOUND', 'EXTERNAL', 'connection'],
   ['REMOTE_TASK_ERROR', 'INTERNAL_ERROR', 'connection'],
   ['ADMINISTRATIVELY_KILLED', 'USER_ERROR', undefined],
-])('%s is named as the cause, and the scan is not sent again in parts', async (errorName, errorType, setback) => {
+])('%s is named as the cause, and the scan is not sent again in parts', async (errorName, errorType, retryReason) => {
   const message = errorType === 'EXTERNAL' ? "Cannot read 'ann@example.com'" : 'It ended';
   const { run, scans } = await runWith(({ answer }) => answer({ error: { errorName, errorType, message } }));
-  expect({ scans, setback: run.setback }).toEqual({ scans: 1, setback });
+  expect({ scans, retryReason: run.retryReason }).toEqual({ scans: 1, retryReason });
   expect(verdicts(run).a).toMatch(new RegExp(`^error .*${errorName}`));
   expect(verdicts(run).a).not.toContain('ann@');
 });

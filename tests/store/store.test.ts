@@ -56,7 +56,7 @@ test('after kill -9 in the middle of a statement, the folder is free and every c
     void store.db.query("insert into settings select 'lost' || n, '1' from generate_series(1, 100000000) n");
     setTimeout(() => process.kill(process.pid, 'SIGKILL'), 200);`;
   expect(() => withBuiltStore(project, code)).toThrow(expect.objectContaining({ signal: 'SIGKILL' }));
-  const store = await Store.open({ dataDir: project.path('.assay'), patience: 0 });
+  const store = await Store.open({ dataDir: project.path('.assay'), lockTimeout: 0 });
   cleanUp(() => store.close());
   expect(await store.db.query('select key from settings')).toEqual([{ key: 'kept' }]);
 });

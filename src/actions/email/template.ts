@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { DateTime } from 'luxon';
 import { Text } from '../../options/decorators.js';
 import { messageOf } from '../../support/errors.js';
-import type { Surroundings } from '../action.js';
+import type { ActionContext } from '../action.js';
 import type { Notice } from '../notice.js';
 import { summarize } from '../summary.js';
 
@@ -22,11 +22,11 @@ export interface Mail {
 }
 
 /** A user's template that breaks must not cost the alert, so the built-in one steps in and says why. */
-export async function renderMail(notice: Notice, template: TemplateOptions, surroundings: Surroundings): Promise<Mail> {
+export async function renderMail(notice: Notice, template: TemplateOptions, context: ActionContext): Promise<Mail> {
   try {
-    return await render(notice, template, surroundings);
+    return await render(notice, template, context);
   } catch (error) {
-    const mail = await render(notice, {}, surroundings);
+    const mail = await render(notice, {}, context);
     return {
       ...mail,
       subject: `${mail.subject} (template failed)`,
@@ -38,7 +38,7 @@ export async function renderMail(notice: Notice, template: TemplateOptions, surr
 async function render(
   notice: Notice,
   { html, text, subject = '[Assay] {{title}}' }: TemplateOptions,
-  { baseDir, timezone }: Surroundings,
+  { baseDir, timezone }: ActionContext,
 ): Promise<Mail> {
   const { default: Handlebars } = await import('handlebars');
   const time = DateTime.fromISO(notice.ranAt, { zone: timezone, locale: 'en-GB' }).toFormat('d LLL yyyy, HH:mm ZZZZ');

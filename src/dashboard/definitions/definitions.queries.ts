@@ -69,7 +69,7 @@ export class DefinitionQueries {
 
   private usesIn(section: VersionedSection): Map<string, Use[]> {
     const uses = new Map<string, Use[]>();
-    const { fieldSets } = this.live.config.settings;
+    const { fieldSets } = this.live.config.root;
     for (const task of this.live.config.tasks.values()) {
       if (section === 'tasks' && !task.checks.length) uses.set(task.definition, [{ task }]);
       for (const check of task.checks) {
@@ -88,10 +88,10 @@ export class DefinitionQueries {
   }
 
   private rulesInPlace(): { row: Omit<DefinitionRow, 'tasks'>; own: Use[] }[] {
-    const { tasks, settings } = this.live.config;
+    const { tasks, root } = this.live.config;
     return [...tasks.values()].flatMap((task) =>
       task.checks
-        .filter((check) => !check.definitions.some((name) => Object.hasOwn(settings.rules, name)))
+        .filter((check) => !check.definitions.some((name) => Object.hasOwn(root.rules, name)))
         .map((check) => ({
           row: {
             name: check.name,

@@ -171,7 +171,7 @@ export class EditorController {
       kind: kindOf(body),
       lists: {
         columns,
-        fields: distinct([...fields, ...Object.keys(config.settings.fields)]),
+        fields: distinct([...fields, ...Object.keys(config.root.fields)]),
         tables: (await this.catalogue.entries()).map((entry) => entry.name),
       },
       hosts: isRule && tasks.map((task) => ({ name: task.name, isChosen: task.name === on })),

@@ -76,7 +76,7 @@ export class ImprovementQueries {
     const rules = compared.filter((rule) => isChosen(rule.task, rule.owner));
     const failing = rules.filter(({ failed }) => failed).sort((a, b) => (b.failed ?? 0) - (a.failed ?? 0));
     const total = sum(failing.map(({ failed }) => failed ?? 0));
-    const { target } = this.live.config.settings;
+    const { target } = this.live.config.root;
     return {
       ...{ before, after, flow, timeToFix, uncovered, ...movers(rules, LISTED) },
       target: target === undefined ? undefined : Number(target),

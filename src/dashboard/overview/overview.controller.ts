@@ -47,7 +47,7 @@ export class OverviewController {
 
     return new Page(new URL('overview.hbs', import.meta.url), 'Overview', {
       headline: headlineOf(tasks, this.health.isStalled),
-      ...scoreCard(trendOf([...tallies.values()], from), this.live.config.settings.target),
+      ...scoreCard(trendOf([...tallies.values()], from), this.live.config.root.target),
       periods,
       tasks,
       open,

@@ -114,7 +114,7 @@ export class RuleController {
   private definedAt(task: string, rule: string): Named | undefined {
     const { config } = this.live;
     const names = config.tasks.get(task)?.checks.find((check) => check.name === rule)?.definitions ?? [];
-    const name = names.findLast((one) => Object.hasOwn(config.settings.rules, one));
+    const name = names.findLast((one) => Object.hasOwn(config.root.rules, one));
     return name ? { section: 'rules', name } : undefined;
   }
 

@@ -21,8 +21,8 @@ export class RunRequests {
   }
 
   /** Returns whether the run finished within the time. It goes on either way. */
-  async runBriefly(task: string, patience: number): Promise<boolean> {
-    const signal = AbortSignal.timeout(patience);
+  async runBriefly(task: string, timeout: number): Promise<boolean> {
+    const signal = AbortSignal.timeout(timeout);
     try {
       await finishedRun(this.store.db, await this.start(task), async () => signal.throwIfAborted());
       return true;

@@ -3,15 +3,15 @@ import { toYaml, withoutVariables } from '../../definitions/export/to-yaml.js';
 import type { StoredProfile } from '../../monitor/authoring/profiles.service.js';
 
 /** The suggestions of a profile that have not been taken up yet, those that flag rows first. */
-export function openSuggestions({ id, profile, suggestions }: StoredProfile, { settings }: Config): object {
+export function openSuggestions({ id, profile, suggestions }: StoredProfile, { root }: Config): object {
   const rules = suggestions.rules
-    .filter(({ name }) => !Object.hasOwn(settings.rules, name))
+    .filter(({ name }) => !Object.hasOwn(root.rules, name))
     .sort((a, b) => Number(!!b.flagged) - Number(!!a.flagged));
   return {
     id,
     at: profile.at,
     personal: suggestions.personal.filter(
-      (column) => !(settings.fields[column] as { sensitive?: boolean } | undefined)?.sensitive,
+      (column) => !(root.fields[column] as { sensitive?: boolean } | undefined)?.sensitive,
     ),
     rules: rules.map((one) => ({ ...one, yaml: toYaml(withoutVariables({ [one.name]: one.rule })) })),
   };

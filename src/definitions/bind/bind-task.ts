@@ -17,8 +17,8 @@ export interface TaskSurroundings {
   actions: ReadonlyMap<string, ActionDefinition>;
 }
 
-export function bindTask(name: string, raw: unknown, surroundings: TaskSurroundings, problems: Problem[]): Task {
-  const { root, library } = surroundings;
+export function bindTask(name: string, raw: unknown, context: TaskSurroundings, problems: Problem[]): Task {
+  const { root, library } = context;
   const path = ['tasks', name];
   const found: Problem[] = [];
   const options = readLeniently(TaskOptions, isRecord(raw) ? withDefaults(raw, root.defaults) : raw, path, found);
@@ -32,7 +32,7 @@ export function bindTask(name: string, raw: unknown, surroundings: TaskSurroundi
     found,
   );
   const checks = withoutRepeats(rules.checks, [...path, 'rules'], found);
-  const subscriptions = subscriptionsOf(options, rules, surroundings, [...path, 'events'], found);
+  const subscriptions = subscriptionsOf(options, rules, context, [...path, 'events'], found);
 
   const isFromDefaults = ([section, , key = '']: Path): boolean =>
     section === 'tasks' && isRecord(raw) && !Object.hasOwn(raw, key) && Object.hasOwn(root.defaults, key);

@@ -37,7 +37,7 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
       });
   }
 
-  const surroundings = { baseDir: files.baseDir, timezone: root.timezone, smtp: root.smtp, sources };
+  const context = { baseDir: files.baseDir, timezone: root.timezone, smtp: root.smtp, sources };
   const actions = new Map<string, ActionDefinition>();
   for (const [name, raw] of Object.entries(root.actions)) {
     const { was: former, ...own } = isRecord(raw) ? raw : {};
@@ -58,7 +58,7 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
       baseDir: files.folderOf(['actions', name]),
     });
     const known = {
-      ...surroundings,
+      ...context,
       sourceNames: library.sourceNames,
       taskNames: Object.keys(root.tasks),
       baseDir: files.folderOf(['actions', name]),
@@ -83,8 +83,8 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
   const knownTables = knownTablesOf(tasks, sources);
   const enabled = tasks.filter(({ options }) => options.enabled);
   return {
-    ...surroundings,
-    settings: root,
+    ...context,
+    root: root,
     actions,
     tasks: new Map(enabled.map((task) => [task.name, { ...task, knownTables }])),
     knownTables,

@@ -42,7 +42,7 @@ export function adminOnlyReason(before: unknown, after: unknown): string | undef
 export function uncoveringReason(before: Config, after: Config): string | undefined {
   const kept = new Set(coveredIn(after, []));
   // A column that is now sensitive by its own name needs no binding.
-  const lost = coveredIn(before, fieldsSaying(true, after.settings.fields).map(looseName)).find(
+  const lost = coveredIn(before, fieldsSaying(true, after.root.fields).map(looseName)).find(
     (covered) => !kept.has(covered),
   );
   return lost && `Only an admin can do this, since ${lost} would stop being sensitive.`;
@@ -55,5 +55,5 @@ function coveredIn(config: Config, except: string[]): string[] {
       .filter((column) => !except.includes(column))
       .map((column) => `the column "${column}" of ${source}.${table ?? `(${query})`}${cut}`);
   });
-  return [...fieldsSaying(true, config.settings.fields).map((name) => `the field "${name}"`), ...columns];
+  return [...fieldsSaying(true, config.root.fields).map((name) => `the field "${name}"`), ...columns];
 }

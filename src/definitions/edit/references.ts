@@ -32,9 +32,9 @@ export function withReferencesRenamed({ section, body }: Definition, target: Nam
   return renamed(body, section === 'ruleSets' ? '' : undefined);
 }
 
-export function allDefinitions({ settings }: Config): Definition[] {
+export function allDefinitions({ root }: Config): Definition[] {
   return VERSIONED_SECTIONS.flatMap((section) =>
-    Object.entries(settings[section] as Section).map(([name, body]) => ({ section, name, body })),
+    Object.entries(root[section] as Section).map(([name, body]) => ({ section, name, body })),
   );
 }
 
@@ -46,7 +46,7 @@ export function usersOf(target: Named, config: Config): Named[] {
       (task) =>
         task.options.key.includes(name) || task.checks.some((check) => fieldsOfCheck(check, task).includes(name)),
     );
-    const sets = Object.entries(config.settings.fieldSets).filter(([, fields]) => (fields as string[]).includes(name));
+    const sets = Object.entries(config.root.fieldSets).filter(([, fields]) => (fields as string[]).includes(name));
     return [...new Set(tasks.map((task) => task.definition))]
       .map((task): Named => ({ section: 'tasks', name: task }))
       .concat(sets.map(([set]) => ({ section: 'fieldSets', name: set })));

@@ -1,18 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
-import { aliased, rowsIn, type Cell } from '../../metrics/row-set.js';
+import { aliased, rowsIn, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import { cached } from '../../support/collections.js';
 import type { CellReader } from '../judge/cells.js';
 import type { PlannedCheck } from '../plan/plan-task.js';
 import type { Sample } from '../result.js';
-import type { Listener } from './failing-rows.js';
-import type { Place, Tracker } from './violation-diff.js';
+import type { FailingRowConsumer } from './failing-rows.js';
+import type { Place, ViolationDiff } from './violation-diff.js';
 
 const SAMPLE_ROWS = 10;
 const SAMPLED_WITH_GROUPS = 500;
 
 /** The rule's own fields that are not already part of the key. */
-export const ownFields = ({ own, rows }: FailingRows): Cell[] =>
+export const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
   own.filter(({ sql }) => !rows.key.some((cell) => cell.sql === sql));
 
 /** What one run learns of one rule's failing rows: a sample for each result, and the changes to its ledger. */
@@ -25,11 +25,11 @@ export class Evidence {
     private readonly failing: FailingRows,
     private readonly reader: CellReader,
     private readonly scopes: string[],
-    readonly tracker?: Tracker,
+    readonly diff?: ViolationDiff,
   ) {}
 
-  listener(failed: number): Listener {
-    const { failing, reader, tracker } = this;
+  listener(failed: number): FailingRowConsumer {
+    const { failing, reader, diff } = this;
     const { groups, key } = failing.rows;
     const fields = [...ownFields(failing), ...(failing.proposed ? [failing.proposed] : [])];
     const sampled = key.length + fields.length ? (groups.length ? SAMPLED_WITH_GROUPS : SAMPLE_ROWS) : 0;
@@ -37,12 +37,12 @@ export class Evidence {
       failing,
       cells: [...groups, ...key, ...fields],
       failed,
-      wanted: Math.min(failed, tracker?.expect(failed) ?? sampled),
+      wanted: Math.min(failed, diff?.expect(failed) ?? sampled),
       take: (row) => {
         const place = this.placeOf(row.splice(0, groups.length));
         const keyCells = row.splice(0, key.length);
         const values = reader.brief(fields, row);
-        tracker?.see(reader.key(key, keyCells), place, JSON.stringify(values));
+        diff?.see(reader.key(key, keyCells), place, JSON.stringify(values));
         const { rows } = this.sampleAt(place);
         if (rows.length < SAMPLE_ROWS)
           rows.push({ key: reader.brief(key, keyCells), proposed: failing.proposed && values.pop(), fields: values });
@@ -52,28 +52,28 @@ export class Evidence {
 
   /** `covered` are the scopes in which every row has been judged. */
   async closeLedger(covered: Set<string>, seen: string[]): Promise<void> {
-    const { tracker, reader, failing } = this;
-    if (!tracker) return;
-    tracker.seenScopes = seen;
+    const { diff, reader, failing } = this;
+    if (!diff) return;
+    diff.seenScopes = seen;
     // A row from an earlier drop or window may have been sent again, mended.
     const { rows, isDetached } = failing;
     const [anyCovered] = covered;
-    if (anyCovered !== undefined && !isDetached && tracker.hasEntriesOutside(new Set(this.scopes))) {
+    if (anyCovered !== undefined && !isDetached && diff.hasEntriesOutside(new Set(this.scopes))) {
       for await (const batch of rows.source.query(
         `select ${aliased(
           rows.key.map(({ sql }) => sql),
           'k',
         ).join(', ')} from ${rowsIn(rows)}`,
       )) {
-        for (const row of batch) tracker.seePassing(reader.key(rows.key, row) ?? '', anyCovered);
+        for (const row of batch) diff.seePassing(reader.key(rows.key, row) ?? '', anyCovered);
       }
     }
     await setImmediate();
-    tracker.close(covered);
+    diff.close(covered);
   }
 
   sampleAt(place: Place): Sample {
-    const names = (cells: Cell[]): string[] => cells.map(({ name }) => name);
+    const names = (cells: SelectedColumn[]): string[] => cells.map(({ name }) => name);
     return cached(this.samples, `${place.scope}\0${place.label}`, () => ({
       keyNames: names(this.failing.rows.key),
       fieldNames: names(ownFields(this.failing)),

@@ -1,10 +1,13 @@
-import { aliased, rowsIn, type Cell } from '../../metrics/row-set.js';
+import { aliased, rowsIn, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
 import { and, or, when, whereClause } from '../../sql/dialect.js';
 import { distinct, groupBy } from '../../support/collections.js';
 
-export function failingSql({ rows, joins, condition, order }: FailingRows, cells: Pick<Cell, 'sql'>[]): string {
+export function failingSql(
+  { rows, joins, condition, order }: FailingRows,
+  cells: Pick<SelectedColumn, 'sql'>[],
+): string {
   return `select ${aliased(
     cells.map(({ sql }) => sql),
     'c',
@@ -12,9 +15,9 @@ export function failingSql({ rows, joins, condition, order }: FailingRows, cells
 }
 
 /** Someone who wants some cells of one rule's failing rows. */
-export interface Listener {
+export interface FailingRowConsumer {
   failing: FailingRows;
-  cells: Cell[];
+  cells: SelectedColumn[];
   /** How many rows fail, and how many of them are wanted. */
   failed: number;
   wanted: number;
@@ -26,9 +29,9 @@ export interface Listener {
  * few gets its own, which can stop early, and so does one with a join, which could cost the others their parallel plan.
  * Returns the listeners whose scan failed.
  */
-export async function readFailingRows(listeners: Listener[]): Promise<Map<Listener, unknown>> {
-  const faults = new Map<Listener, unknown>();
-  const sharesScan = ({ failing, wanted, failed }: Listener): boolean => wanted >= failed && !failing.order;
+export async function readFailingRows(listeners: FailingRowConsumer[]): Promise<Map<FailingRowConsumer, unknown>> {
+  const faults = new Map<FailingRowConsumer, unknown>();
+  const sharesScan = ({ failing, wanted, failed }: FailingRowConsumer): boolean => wanted >= failed && !failing.order;
   const bySource = groupBy(
     listeners.filter(({ wanted }) => wanted),
     ({ failing }) => failing.rows.source,
@@ -44,8 +47,8 @@ export async function readFailingRows(listeners: Listener[]): Promise<Map<Listen
   return faults;
 }
 
-async function read(scan: Listener[]): Promise<void> {
-  const [{ failing, cells, wanted, failed, take }] = scan as [Listener];
+async function read(scan: FailingRowConsumer[]): Promise<void> {
+  const [{ failing, cells, wanted, failed, take }] = scan as [FailingRowConsumer];
   const { source, from, where } = failing.rows;
   if (scan.length === 1) {
     // Not limited to the count: rows may have come since, and one left out would look fixed.

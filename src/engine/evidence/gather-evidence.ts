@@ -1,13 +1,13 @@
 import type { Measured } from '../../sources/scan.js';
 import { sum } from '../../support/collections.js';
-import type { Memory } from '../history.js';
+import type { CheckHistory } from '../history.js';
 import type { CellReader } from '../judge/cells.js';
 import type { MeasuredCheck } from '../measure/measure-checks.js';
 import { Evidence } from './evidence.js';
 import { readFailingRows } from './failing-rows.js';
 
 export interface Gathering {
-  memory: Memory;
+  memory: CheckHistory;
   reader: CellReader;
   /** The ledger's name for each window of a rule. */
   scopesOf(check: MeasuredCheck): string[];
@@ -25,8 +25,8 @@ export async function gatherEvidence(
   for (const check of checks) {
     const { planned, plan, windows } = check;
     if (!plan.failing) continue;
-    const tracker = plan.failing.rows.key.length ? await memory.ledger?.(planned.check, plan.failing) : undefined;
-    const evidence = new Evidence(planned, plan.failing, reader, scopesOf(check), tracker);
+    const diff = plan.failing.rows.key.length ? await memory.ledger?.(planned.check, plan.failing) : undefined;
+    const evidence = new Evidence(planned, plan.failing, reader, scopesOf(check), diff);
     const counts = windows.map((groups = []) => ({
       checked: total(groups, 'checked'),
       failed: total(groups, 'failed'),

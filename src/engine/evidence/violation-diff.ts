@@ -43,7 +43,7 @@ function digestOf(text: string): number {
 }
 
 /** Compares one run's failing rows with the ledger of one rule, and gathers the changes. It does no I/O. */
-export class Tracker {
+export class ViolationDiff {
   /** Rows to add or update. One that is unchanged is not among them. */
   readonly written: Violation[] = [];
   readonly fixed: string[] = [];

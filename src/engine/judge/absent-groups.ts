@@ -47,7 +47,7 @@ export async function judgeAbsent(
 
   const isMeasurable = check.kind.family === 'set' && !plan.groupsOf;
   const nothing: Values | undefined = isMeasurable
-    ? { ...(await measureOne((await planned.planEmpty()).need))[0]?.values, ...plan.ofNoRows }
+    ? { ...(await measureOne((await planned.planEmpty()).query))[0]?.values, ...plan.ofNoRows }
     : undefined;
   return absent.map((group) => {
     const [judged] = nothing ? judgeCheck(measured, [{ labels: [], values: nothing }], { ...judging, group }) : [];

@@ -1,5 +1,5 @@
 import { canonical } from '../../fields/field-sql.js';
-import type { Cell } from '../../metrics/row-set.js';
+import type { SelectedColumn } from '../../metrics/row-set.js';
 import type { Row } from '../../sources/source.js';
 import type { Mask } from '../../support/mask.js';
 import { shortened } from '../../support/wording.js';
@@ -15,7 +15,7 @@ export class CellReader {
     private readonly mask: Mask,
   ) {}
 
-  shown(cells: Cell[], row: Row): Row {
+  shown(cells: SelectedColumn[], row: Row): Row {
     return cells.map(({ type, sensitive }, index) => {
       const value = canonical(row[index] ?? null, type, this.zone);
       return value !== null && sensitive ? this.mask(value) : value;
@@ -23,25 +23,25 @@ export class CellReader {
   }
 
   /** For copies of data rows: as the source printed them. */
-  whole(cells: Cell[], row: Row, reveal: boolean): Row {
+  whole(cells: SelectedColumn[], row: Row, reveal: boolean): Row {
     return reveal || !cells.some(({ sensitive }) => sensitive)
       ? row
       : row.map((value, index) => (cells[index]?.sensitive ? (this.shown([cells[index]], [value])[0] ?? null) : value));
   }
 
   /** For values that are only looked at. */
-  brief(cells: Cell[], row: Row): Row {
+  brief(cells: SelectedColumn[], row: Row): Row {
     return this.shown(cells, row).map((value) => value && shortened(value.replaceAll('\0', '␀'), LONGEST_SHOWN));
   }
 
   /** What the ledger knows a row by: its key as JSON, or null if it has none. */
-  key(cells: Cell[], row: Row): string | null {
+  key(cells: SelectedColumn[], row: Row): string | null {
     if (row.every((value) => !value?.trim())) return null;
     return JSON.stringify(this.shown(cells, row).map((value) => value && this.bounded(value)));
   }
 
   /** Different groups get different labels: a value that could be mistaken for something else is quoted. */
-  label(cells: Cell[], row: Row): string | null {
+  label(cells: SelectedColumn[], row: Row): string | null {
     if (!cells.length) return null;
     const parts = this.shown(cells, row).map((value) => {
       if (value === null) return NO_LABEL;

@@ -32,7 +32,7 @@ export function judgeCheck(
     ...identityOf(check),
     ...BLANK,
     columns: plan.columns,
-    sql: isLast ? scanSql([plan.need]) : undefined,
+    sql: isLast ? scanSql([plan.query]) : undefined,
   };
   if (!measured.length) return [{ ...common, status: 'skip', message: 'No rows to check' }];
 
@@ -40,12 +40,12 @@ export function judgeCheck(
     .map(({ labels, values }): Result => {
       const group = judging.group ?? reader.label(groups, labels);
       const place = { scope, label: group ?? '' };
-      const tally = evidence?.tracker?.tallyOf(place);
+      const tally = evidence?.diff?.tallyOf(place);
       // Rows may have changed between the count and the listing.
       const accepted = Math.min(tally?.accepted ?? 0, Number(values.failed ?? Infinity));
       const verdict = plan.judge(values, { at, history: historyOf(group), accepted, mask });
       const { value = null, failed } = verdict;
-      const note = failed ? evidence?.tracker?.note : undefined;
+      const note = failed ? evidence?.diff?.note : undefined;
       const sample = failed ? evidence?.sampleAt(place) : undefined;
       return {
         ...common,

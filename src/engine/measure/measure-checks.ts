@@ -1,4 +1,4 @@
-import { sharedNeed } from '../../metrics/row-set.js';
+import { sharedQuery } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
 import { measure, measureOne, MOST_GROUPS, tooManyGroups, type Measured } from '../../sources/scan.js';
 import { groupBy } from '../../support/collections.js';
@@ -19,14 +19,14 @@ export interface MeasuredTask {
 
 /** Measures all rules and windows in as few scans as they allow. */
 export async function measureChecks({ scope, checks }: PlannedTask, windowCount: number): Promise<MeasuredTask> {
-  const needs = checks.flatMap(({ plan }) => (plan instanceof Error ? [] : plan.need));
-  const [size = [], ...outcomes] = await measure([sharedNeed(scope, {}), ...needs]);
+  const needs = checks.flatMap(({ plan }) => (plan instanceof Error ? [] : plan.query));
+  const [size = [], ...outcomes] = await measure([sharedQuery(scope, {}), ...needs]);
   const measured = new Map(needs.map((need, index) => [need, outcomes[index] ?? []]));
 
   async function split(planned: PlannedCheck): Promise<MeasuredCheck> {
     const { plan, groups, isBucketed } = planned;
     if (plan instanceof Error) throw plan;
-    const outcome = measured.get(plan.need) ?? [];
+    const outcome = measured.get(plan.query) ?? [];
     if (outcome instanceof Error) throw outcome;
     // A shared scan also returns the groups that the rule's own filter has emptied.
     const judged = (one: Plan, all: Measured[]): Measured[] =>
@@ -43,7 +43,7 @@ export async function measureChecks({ scope, checks }: PlannedTask, windowCount:
     if (windows.some(({ length }) => length > MOST_GROUPS)) throw tooManyGroups();
     if (groups.length || windows.every(({ length }) => length)) return { planned, plan, windows };
     const empty = await planned.planEmpty();
-    const [nothing] = await measureOne(empty.need);
+    const [nothing] = await measureOne(empty.query);
     const blank = plan.groupsOf ? [{ labels: [], values: {} }] : nothing ? [nothing] : [];
     return { planned, plan, windows: windows.map((window) => (window.length ? window : blank)) };
   }

@@ -1,19 +1,19 @@
 import type { Task } from '../../definitions/config.js';
-import { planScans, scanSql, type Need } from '../../sources/scan.js';
+import { planScans, scanSql, type AggregateQuery } from '../../sources/scan.js';
 import { messageOf } from '../../support/errors.js';
-import { planTask, type PlanSetting } from './plan-task.js';
+import { planTask, type PlanOptions } from './plan-task.js';
 
 const comment = (text: string): string => `-- ${text.replace(/\s+/g, ' ')}`;
 
 /** The statements that a run would measure with, each under the names of its rules. */
-export async function explain(task: Task, setting: PlanSetting): Promise<{ sql: string; isComplete: boolean }> {
+export async function explain(task: Task, setting: PlanOptions): Promise<{ sql: string; isComplete: boolean }> {
   const planned = await planTask(task, setting).catch((error: Error) => error);
   if (planned instanceof Error) return { sql: comment(`${task.name}: ${messageOf(planned)}`), isComplete: false };
-  const names = new Map<Need, string>();
+  const names = new Map<AggregateQuery, string>();
   const faults: string[] = [];
   for (const { check, plan } of planned.checks) {
     if (plan instanceof Error) faults.push(comment(`${task.name}: ${check.name}: ${messageOf(plan)}`));
-    else names.set(plan.need, check.name);
+    else names.set(plan.query, check.name);
   }
   const scans = planScans([...names.keys()]).map(
     (scan) => `${comment(`${task.name}: ${scan.map((need) => names.get(need)).join(', ')}`)}\n${scanSql(scan)};`,

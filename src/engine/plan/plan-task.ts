@@ -1,15 +1,15 @@
 import { DateTime } from 'luxon';
 import { usesWindow, type Check, type Task } from '../../definitions/config.js';
 import { dueWindows, type Window } from '../../definitions/windows.js';
-import type { Cell, Scope } from '../../metrics/row-set.js';
+import type { SelectedColumn, TableRowSet } from '../../metrics/row-set.js';
 import type { Plan, PlanContext } from '../../rules/kind.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import { UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
-import { openOther, openTask, scopeOfCheck } from '../prepare/open-table.js';
+import { openOther, openTask, rowSetOfCheck } from '../prepare/open-table.js';
 import { withinWindows } from '../prepare/window-scope.js';
 
-export interface PlanSetting {
+export interface PlanOptions {
   sources: OpenSources;
   now: Date;
   /** The time that the run is for, if it starts late. */
@@ -26,7 +26,7 @@ export interface PlannedCheck {
   /** An error here spoils this check alone. */
   plan: Plan | Error;
   /** The rule's own groups. */
-  groups: Cell[];
+  groups: SelectedColumn[];
   isWindowed: boolean;
   /** Whether the window's number comes before those groups. */
   isBucketed: boolean;
@@ -35,9 +35,9 @@ export interface PlannedCheck {
 }
 
 export interface PlannedTask {
-  scope: Scope;
+  scope: TableRowSet;
   /** The same rows, in any window or none. */
-  whole: Scope;
+  whole: TableRowSet;
   checks: PlannedCheck[];
   /** The other sources that rules got to read. */
   reached: string[];
@@ -45,18 +45,18 @@ export interface PlannedTask {
 
 export interface OpenedTask {
   /** Within the windows. */
-  scope: Scope;
-  whole: Scope;
+  scope: TableRowSet;
+  whole: TableRowSet;
   reached: string[];
   contextFor(isWindowed: boolean): PlanContext;
 }
 
 /** What `{date}` stands for. */
-export const runDateOf = ({ timezone }: Task, { windows, now, slot = now }: PlanSetting): DateTime =>
+export const runDateOf = ({ timezone }: Task, { windows, now, slot = now }: PlanOptions): DateTime =>
   windows?.at(-1)?.start ?? DateTime.fromJSDate(slot, { zone: timezone });
 
 /** Throws if the task's table cannot be opened. */
-export async function openForPlanning(task: Task, setting: PlanSetting): Promise<OpenedTask> {
+export async function openForPlanning(task: Task, setting: PlanOptions): Promise<OpenedTask> {
   const {
     sources,
     slot = setting.now,
@@ -65,7 +65,7 @@ export async function openForPlanning(task: Task, setting: PlanSetting): Promise
     windows = dueWindows(task, slot),
   } = setting;
   const date = runDateOf(task, { ...setting, windows });
-  const narrowed = async (scope: Scope): Promise<Scope> =>
+  const narrowed = async (scope: TableRowSet): Promise<TableRowSet> =>
     task.options.window && windows ? withinWindows(scope, task.options.window, windows) : scope;
   const whole = await openTask(task, sources, date);
   const reached: string[] = [];
@@ -92,14 +92,14 @@ export async function openForPlanning(task: Task, setting: PlanSetting): Promise
 }
 
 /** Asks each rule what it needs. */
-export async function planTask(task: Task, setting: PlanSetting): Promise<PlannedTask> {
+export async function planTask(task: Task, setting: PlanOptions): Promise<PlannedTask> {
   const { scope, whole, reached, contextFor } = await openForPlanning(task, setting);
 
   async function planCheck(check: Check): Promise<PlannedCheck> {
     const isWindowed = usesWindow(check);
     const base = isWindowed ? scope : whole;
-    const planOn = async (rows: Scope, options = check.options): Promise<Plan> =>
-      check.kind.plan(options, await scopeOfCheck(rows, { ...check, options }), contextFor(isWindowed));
+    const planOn = async (rows: TableRowSet, options = check.options): Promise<Plan> =>
+      check.kind.plan(options, await rowSetOfCheck(rows, { ...check, options }), contextFor(isWindowed));
     const planned = {
       check,
       isWindowed,

@@ -4,7 +4,7 @@ import { sensitiveColumns } from '../../definitions/bind/sensitive.js';
 import type { Check, Task } from '../../definitions/config.js';
 import { BoundTable, type Naming } from '../../fields/bound-table.js';
 import { taintedNames } from '../../fields/taint.js';
-import { cellOf, rawCell, scopeOf, type Scope } from '../../metrics/row-set.js';
+import { cellOf, rawCell, rowSetOf, type TableRowSet } from '../../metrics/row-set.js';
 import type { OtherTable } from '../../rules/options.js';
 import { NoSuchTable, NotArrived } from '../../sources/faults.js';
 import { readOptionsOf } from '../../sources/files/read-options.js';
@@ -15,7 +15,13 @@ import { sensitiveIn } from './privacy.js';
 
 type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & { source: string };
 
-async function open(place: Place, naming: Naming, task: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+async function open(
+  place: Place,
+  naming: Naming,
+  task: Task,
+  sources: OpenSources,
+  date: DateTime,
+): Promise<TableRowSet> {
   const source = await sources.get(place.source);
   if (seemsToReadDateField(place.query ?? '', source.dialect.syntax))
     throw new UserError(
@@ -35,11 +41,11 @@ async function open(place: Place, naming: Naming, task: Task, sources: OpenSourc
   );
   const sensitive = place.query ? taintedNames(place.query, columns, source.dialect.syntax) : columns;
   const table = new BoundTable(source, found, { ...naming, sensitiveColumns: sensitive }, date);
-  return scopeOf(table, { where: await table.filter(place.where) });
+  return rowSetOf(table, { where: await table.filter(place.where) });
 }
 
 /** The task's own table, with its filter and key. */
-export async function openTask(task: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+export async function openTask(task: Task, sources: OpenSources, date: DateTime): Promise<TableRowSet> {
   const { options, naming, fault } = task;
   if (fault) throw fault;
   const scope = await open(options, naming, task, sources, date).catch((error: unknown) => {
@@ -58,7 +64,7 @@ function withWayOut(error: unknown, { options: { table } }: Task): unknown {
 }
 
 /** A table that one of the task's rules names. Fields keep their types there, but not their bindings. */
-export function openOther(other: OtherTable, task: Task, sources: OpenSources, date: DateTime): Promise<Scope> {
+export function openOther(other: OtherTable, task: Task, sources: OpenSources, date: DateTime): Promise<TableRowSet> {
   const { options, naming } = task;
   const { bind = {}, source = options.source } = other;
   const sensitive = [...naming.sensitiveColumns, ...sensitiveColumns(naming.fields, [bind])];
@@ -66,7 +72,7 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
 }
 
 /** Narrows the task's scope to one check: its own bindings, filter and groups. */
-export async function scopeOfCheck(scope: Scope, { bind, options }: Check): Promise<Scope> {
+export async function rowSetOfCheck(scope: TableRowSet, { bind, options }: Check): Promise<TableRowSet> {
   const table = scope.table.rebound(bind);
   const [filter, groups] = await Promise.all([table.filter(options.where), table.values(options.groupBy ?? [])]);
   return { ...scope, table, filter, groups: [...scope.groups, ...groups.map(cellOf)] };

@@ -1,21 +1,25 @@
 import type { DateTime } from 'luxon';
 import type { WindowOptions } from '../../definitions/options.js';
 import type { Window } from '../../definitions/windows.js';
-import { adviceOn, isTemporal, type Value } from '../../fields/field-sql.js';
-import { countIn, sharedNeed, type Scope } from '../../metrics/row-set.js';
+import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
+import { countIn, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measureOne, MOST_GROUPS } from '../../sources/scan.js';
 import { and } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
 
-const timeOf = async ({ table }: Scope, field: string): Promise<Value> =>
+const timeOf = async ({ table }: TableRowSet, field: string): Promise<FieldSql> =>
   table.value(field, await table.likelyType(field, 'temporal'));
 
 /**
  * Narrows a scope to consecutive windows, with a plain range that an index or partition can serve. Several windows
  * become one more grouping, whose label is the window's number, from 1.
  */
-export async function withinWindows(scope: Scope, { field, size }: WindowOptions, windows: Window[]): Promise<Scope> {
+export async function withinWindows(
+  scope: TableRowSet,
+  { field, size }: WindowOptions,
+  windows: Window[],
+): Promise<TableRowSet> {
   const { table, source } = scope;
   const value = await timeOf(scope, field);
   if (!isTemporal(value.type) || (value.type === 'date' && size === 'hour')) {
@@ -46,10 +50,10 @@ export async function withinWindows(scope: Scope, { field, size }: WindowOptions
 }
 
 /** Says how many rows no window will ever hold, because their time is text that does not convert. */
-export async function rowsInNoWindow(whole: Scope, { field }: WindowOptions): Promise<string | undefined> {
+export async function rowsInNoWindow(whole: TableRowSet, { field }: WindowOptions): Promise<string | undefined> {
   const value = await timeOf(whole, field);
   if (isTemporal(value.rawType) || value.invalid === 'false') return undefined;
-  const [measured] = await measureOne(sharedNeed(whole, { invalid: countIn(whole, value.invalid) }));
+  const [measured] = await measureOne(sharedQuery(whole, { invalid: countIn(whole, value.invalid) }));
   const count = Number(measured?.values.invalid);
   if (!count) return undefined;
   return `no window holds the ${plural(count, 'row')} whose ${field} is not a valid ${value.type}${adviceOn([value])}`;

@@ -8,7 +8,7 @@ import {
   type ActionDefinition,
   type DeliveryContext,
   type Receipt,
-  type Surroundings,
+  type ActionContext,
 } from '../../actions/action.js';
 import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
 import { Leases } from '../../store/leases.js';
@@ -23,7 +23,7 @@ import { nextAttempt } from './backoff.js';
 import { adoptFormerName } from './renames.js';
 import { reroute, takeOverFault } from './reroute.js';
 
-export interface Dispatch extends Surroundings, Pick<DeliveryContext, 'enqueue'> {
+export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;
   addressPolicy(): Promise<AddressPolicy>;
 }

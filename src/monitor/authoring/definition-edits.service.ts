@@ -141,7 +141,7 @@ export class DefinitionEdits {
       basedOn: 0,
     }));
     const undeclared =
-      suggestions?.personal.filter((column) => !Object.hasOwn(this.live.config.settings.fields, column)) ?? [];
+      suggestions?.personal.filter((column) => !Object.hasOwn(this.live.config.root.fields, column)) ?? [];
     const fields = undeclared.map((name): Change => ({
       section: 'fields',
       name,
@@ -163,7 +163,7 @@ export class DefinitionEdits {
   }
 
   private withRules(task: string, rules: string[]): Promise<Change> {
-    const inherited = this.live.config.settings.defaults.rules ?? [];
+    const inherited = this.live.config.root.defaults.rules ?? [];
     return this.edited({ section: 'tasks', name: task }, (body) => ({
       ...(body as Section),
       rules: distinct([(body as Section).rules ?? inherited, rules].flat()),

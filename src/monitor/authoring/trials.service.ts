@@ -6,7 +6,7 @@ import type { Task } from '../../definitions/config.js';
 import { measureOfCheck, extentOf } from '../../definitions/measure.js';
 import type { Section } from '../../definitions/options.js';
 import { evaluate } from '../../engine/evaluate.js';
-import { NO_MEMORY } from '../../engine/history.js';
+import { NO_HISTORY } from '../../engine/history.js';
 import { replay, type Recorded } from '../../engine/judge/replay.js';
 import { planTask } from '../../engine/plan/plan-task.js';
 import type { Result } from '../../engine/result.js';
@@ -58,7 +58,7 @@ export class Trials {
     if (!host)
       throw new UserError(isTask ? 'A task that is not enabled cannot be tried.' : 'Choose a task to try it on.');
 
-    const { settings: root, actions } = config;
+    const { root: root, actions } = config;
     const alone = bindTask(
       host.definition,
       { ...(root.tasks[host.definition] as Section), rules: [draft.name], events: [] },
@@ -75,7 +75,7 @@ export class Trials {
     const stored = registered && new StoredMemory(this.store, { ...registered, task }, now);
     const memory = stored
       ? { history: stored.history.bind(stored), attendance: stored.attendance.bind(stored) }
-      : NO_MEMORY;
+      : NO_HISTORY;
     return withSources(config.sources, { timeout: TIME_LIMIT }, async (sources) => {
       const [evaluation] = await evaluate(task, { sources, now, mask, memory, samples: true });
       const replays = isTask || evaluation?.status === 'error' ? [] : await this.replays(task, sources, now);
@@ -96,7 +96,7 @@ export class Trials {
         [checkId, versions],
       );
       const results =
-        'need' in plan && recorded.length ? replay(check, plan, recorded.reverse(), task.timezone) : undefined;
+        'query' in plan && recorded.length ? replay(check, plan, recorded.reverse(), task.timezone) : undefined;
       if (results)
         replays.push({ rule: check.name, results: results.sort((a, b) => +a.at - +b.at).slice(-RESULTS_REPLAYED) });
     }

@@ -51,7 +51,7 @@ export class LiveConfig {
   ) {}
 
   get baseUrl(): string {
-    return (this.config.settings.dashboardUrl ?? this.settings.url).replace(/\/$/, '');
+    return (this.config.root.dashboardUrl ?? this.settings.url).replace(/\/$/, '');
   }
 
   byId(taskId: number): RegisteredTask | undefined {

@@ -6,7 +6,7 @@ import type { ListedTable } from '../../sources/source.js';
 import { cached } from '../../support/collections.js';
 import { SECOND } from '../../support/time.js';
 
-const PATIENCE = 2 * SECOND;
+const LONGEST_WAIT = 2 * SECOND;
 
 interface Asking {
   answer: Promise<ListedTable[]>;
@@ -56,7 +56,7 @@ export class TableLister {
       asking.hasAnswered = true;
       this.hasNews ||= asking.isLate;
     };
-    asking.waited = Promise.race([answer.then(note, note), setTimeout(PATIENCE, undefined, { ref: false })]);
+    asking.waited = Promise.race([answer.then(note, note), setTimeout(LONGEST_WAIT, undefined, { ref: false })]);
     return asking;
   }
 }

@@ -1,8 +1,8 @@
 import type { Check, Task } from '../../definitions/config.js';
 import { extentOf, measureOfCheck } from '../../definitions/measure.js';
 import type { Window } from '../../definitions/windows.js';
-import { keyShapeOf, Tracker } from '../../engine/evidence/violation-diff.js';
-import { byGroup, type Memory } from '../../engine/history.js';
+import { keyShapeOf, ViolationDiff } from '../../engine/evidence/violation-diff.js';
+import { byGroup, type CheckHistory } from '../../engine/history.js';
 import type { CheckPast, LedgerWithExceptions, Names, StoreView } from './store-reader.js';
 
 /** A former name counts unless something else now goes by it. */
@@ -16,7 +16,7 @@ export async function copiedMemory(
   tasks: ReadonlyMap<string, Task>,
   windows: Window[] | undefined,
   now: Date,
-): Promise<Memory> {
+): Promise<CheckHistory> {
   const taskNames = namesOf(task.name, task.options.was, (name) => tasks.has(name));
   const ruleNames = ({ name, was }: Check): Names =>
     namesOf(name, was, (former) => task.checks.some((other) => other.name === former));
@@ -47,7 +47,7 @@ export async function copiedMemory(
     hasExceptions: (check) => !!ledgerOf(check),
     async ledger(check, failing) {
       const { keyShape, entries } = ledgerOf(check) ?? {};
-      return new Tracker(new Map(keyShape === keyShapeOf(failing) ? entries : []), task.options.ledgerLimit);
+      return new ViolationDiff(new Map(keyShape === keyShapeOf(failing) ? entries : []), task.options.ledgerLimit);
     },
   };
 }

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { dueWindows, windowsIn, type Window } from '../../definitions/windows.js';
-import { evaluate, type Setting } from '../../engine/evaluate.js';
+import { evaluate, type EvaluateOptions } from '../../engine/evaluate.js';
 import type { Evaluation } from '../../engine/result.js';
-import { retryDelay, setbackOf } from '../../engine/retry-delay.js';
+import { retryDelay, retryReasonOf } from '../../engine/retry-delay.js';
 import type { RowSink } from '../../engine/row-sink.js';
 import { dataRowSink, writesDataRows } from '../../outputs/data-rows.js';
 import { withSources } from '../../sources/open-sources.js';
@@ -54,7 +54,7 @@ export class Executor {
       : {};
     const windows = run.range ? windowsIn(task, run.range) : dueWindows(task, run.slot, checkedUntil);
     const writesRows = !run.range && writesDataRows(task);
-    const setting: Omit<Setting, 'sources'> = {
+    const setting: Omit<EvaluateOptions, 'sources'> = {
       now,
       slot: run.slot,
       mask: await this.mask(),
@@ -70,10 +70,10 @@ export class Executor {
       { signal, timeout: task.options.timeout, snapshot: true },
       (sources) => evaluate(task, { ...setting, sources }),
     );
-    const setback = setbackOf(evaluations);
-    const delay = run.range && setback !== 'change' ? undefined : this.delayFor(setback, run, registered);
+    const retryReason = retryReasonOf(evaluations);
+    const delay = run.range && retryReason !== 'change' ? undefined : this.delayFor(retryReason, run, registered);
     if (delay !== undefined)
-      return { delay, note: setback === 'connection' ? 'Trying the connection again' : 'Waiting for the file' };
+      return { delay, note: retryReason === 'connection' ? 'Trying the connection again' : 'Waiting for the file' };
     return {
       evaluations,
       checkedUntil: windows && nextUnchecked(windows, evaluations, now),
@@ -82,9 +82,9 @@ export class Executor {
   }
 
   /** Someone who has asked for a run wants to hear of a lost connection at once. */
-  private delayFor(setback: Evaluation['setback'], run: Run, { task }: RegisteredTask): number | undefined {
-    if (setback === 'connection' && run.trigger === 'manual') return undefined;
-    return retryDelay(setback, task.options, run.retries, this.clock.now().getTime() - run.slot.getTime());
+  private delayFor(retryReason: Evaluation['retryReason'], run: Run, { task }: RegisteredTask): number | undefined {
+    if (retryReason === 'connection' && run.trigger === 'manual') return undefined;
+    return retryDelay(retryReason, task.options, run.retries, this.clock.now().getTime() - run.slot.getTime());
   }
 
   private rowSink(run: Run, registered: RegisteredTask, time: Date, signal: AbortSignal): RowSink {
@@ -92,7 +92,7 @@ export class Executor {
       run: run.id,
       time,
       versionOf: (rule) => registered.checks.get(rule)?.version,
-      surroundings: { ...this.live.config, signal },
+      context: { ...this.live.config, signal },
       once: async (output, write) => {
         if (run.written.includes(output)) return;
         await write();
@@ -100,15 +100,16 @@ export class Executor {
         await this.store.db.update(Run, run.id, { written: run.written });
       },
     });
-    return async (judged) => (this.delayFor(judged.setback, run, registered) === undefined ? sink(judged) : []);
+    return async (judged) => (this.delayFor(judged.retryReason, run, registered) === undefined ? sink(judged) : []);
   }
 }
 
 /** Where the next run takes up: after the last window that was over, and whose rows could be read. */
 function nextUnchecked(windows: Window[], evaluations: Evaluation[], now: Date): Date | undefined {
   // A dated file that never came has been reported, and is not looked for again.
-  const wasRead = ({ cleared, results, setback }: Evaluation): boolean =>
-    setback === 'file' || (!setback && (cleared.length > 0 || results.some(({ status }) => status !== 'error')));
+  const wasRead = ({ cleared, results, retryReason }: Evaluation): boolean =>
+    retryReason === 'file' ||
+    (!retryReason && (cleared.length > 0 || results.some(({ status }) => status !== 'error')));
   const read = new Set(evaluations.filter(wasRead).map(({ window }) => window));
   return (
     windows.findLast(({ label, end }) => read.has(label) && end.toJSDate() <= now)?.end ?? windows[0]?.start

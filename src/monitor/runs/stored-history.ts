@@ -1,8 +1,8 @@
 import type { Check } from '../../definitions/config.js';
 import { measureOfCheck, extentOf } from '../../definitions/measure.js';
 import { ownFields } from '../../engine/evidence/evidence.js';
-import { keyShapeOf, Tracker, type Entry } from '../../engine/evidence/violation-diff.js';
-import { byGroup, type History, type Memory } from '../../engine/history.js';
+import { keyShapeOf, ViolationDiff, type Entry } from '../../engine/evidence/violation-diff.js';
+import { byGroup, type PastByGroup, type CheckHistory } from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { FailingRows } from '../../rules/kind.js';
 import { select } from '../../store/sql.js';
@@ -14,7 +14,7 @@ import type { OpenLedger } from '../violations/ledger-changes.js';
 import { openEntries } from '../violations/open-entries.js';
 
 /** The store, as one run of one task remembers it. */
-export class StoredMemory implements Memory {
+export class StoredMemory implements CheckHistory {
   readonly ledgers: OpenLedger[] = [];
   private readonly lineages = new Map<Check, Promise<Lineage>>();
   private keyShapes?: Map<number, string>;
@@ -25,7 +25,7 @@ export class StoredMemory implements Memory {
     private readonly now: Date,
   ) {}
 
-  async history(check: Check, before: Date): Promise<History> {
+  async history(check: Check, before: Date): Promise<PastByGroup> {
     return byGroup(await historyOf(this.store.db, await this.lineageOf(check), check.kind.remembers ?? 0, before));
   }
 
@@ -33,26 +33,26 @@ export class StoredMemory implements Memory {
     return attendanceOf(this.store.db, await this.lineageOf(check), before);
   }
 
-  async ledger({ name }: Check, failing: FailingRows): Promise<Tracker> {
+  async ledger({ name }: Check, failing: FailingRows): Promise<ViolationDiff> {
     const checkId = this.registered.checks.get(name)?.id ?? 0;
     const keyShape = keyShapeOf(failing);
     // Windows that are evaluated one after another each start from where the last one ended.
-    const earlier = this.ledgers.findLast((ledger) => ledger.checkId === checkId && ledger.tracker.isClosed);
+    const earlier = this.ledgers.findLast((ledger) => ledger.checkId === checkId && ledger.diff.isClosed);
     const stored = earlier ? undefined : (this.keyShapes ??= await this.readKeyShapes()).get(checkId);
     const entries =
-      earlier?.tracker.remaining() ??
+      earlier?.diff.remaining() ??
       (stored === keyShape ? await openEntries(this.store.db, checkId, this.now) : new Map<string, Entry>());
-    const tracker = new Tracker(entries, this.registered.task.options.ledgerLimit);
+    const diff = new ViolationDiff(entries, this.registered.task.options.ledgerLimit);
     const fieldNames = [...ownFields(failing).map((cell) => cell.name), ...(failing.proposed ? ['_proposed'] : [])];
     this.ledgers.push({
       checkId,
-      tracker,
+      diff,
       keyShape,
       isVoid: !!stored && stored !== keyShape,
       keyNames: failing.rows.key.map((cell) => cell.name),
       fieldNames,
     });
-    return tracker;
+    return diff;
   }
 
   private async readKeyShapes(): Promise<Map<number, string>> {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Tracker } from '../../engine/evidence/violation-diff.js';
+import type { ViolationDiff } from '../../engine/evidence/violation-diff.js';
 import { insertAll, selectOne, storable, type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { chunks, sum } from '../../support/collections.js';
@@ -8,7 +8,7 @@ import type { Run } from '../entities.js';
 /** One rule's ledger, as a run has worked on it. */
 export interface OpenLedger {
   checkId: number;
-  tracker: Tracker;
+  diff: ViolationDiff;
   keyShape: string;
   /** Whether the stored rows were known by another key, and must go. */
   isVoid: boolean;
@@ -51,8 +51,8 @@ export class LedgerChanges {
 
   /** Returns the step that the run's transaction must take. */
   async stage(run: Run, all: OpenLedger[], at: Date): Promise<(db: Db) => Promise<void>> {
-    const ledgers = all.filter(({ tracker }) => tracker.isClosed);
-    const isLarge = sum(ledgers.map(({ tracker }) => tracker.written.length + tracker.fixed.length)) > BATCH_SIZE;
+    const ledgers = all.filter(({ diff }) => diff.isClosed);
+    const isLarge = sum(ledgers.map(({ diff }) => diff.written.length + diff.fixed.length)) > BATCH_SIZE;
     for (const batch of isLarge ? batchesOf(ledgers, run, at) : []) {
       const values = [run.taskId, batch.checkId, run.id, run.lease, at, batch.kind, batch.changes];
       await this.store.transaction((db) =>
@@ -99,10 +99,10 @@ export class LedgerChanges {
 }
 
 function* batchesOf(ledgers: OpenLedger[], { id: runId }: Run, at: Date): Generator<Batch> {
-  for (const { checkId, tracker, isVoid } of ledgers) {
+  for (const { checkId, diff, isVoid } of ledgers) {
     if (isVoid) yield { checkId, runId, at, kind: 'void', changes: '' };
     for (const kind of ['written', 'fixed'] as const) {
-      for (const changes of chunks<unknown>(tracker[kind], BATCH_SIZE))
+      for (const changes of chunks<unknown>(diff[kind], BATCH_SIZE))
         yield { checkId, runId, at, kind, changes: storable(changes) };
     }
   }
@@ -116,9 +116,9 @@ const apply = (db: Db, { kind, checkId, changes, at, runId }: Batch): Promise<un
 
 async function describe(db: Db, ledgers: OpenLedger[], run: Run, at: Date): Promise<void> {
   const latest = new Map(
-    ledgers.map(({ checkId, keyNames, fieldNames, keyShape, tracker }) => [
+    ledgers.map(({ checkId, keyNames, fieldNames, keyShape, diff }) => [
       checkId,
-      { checkId, keyNames, fieldNames, keyShape, lastRunId: run.id, note: tracker.note ?? null },
+      { checkId, keyNames, fieldNames, keyShape, lastRunId: run.id, note: diff.note ?? null },
     ]),
   );
   await insertAll(
@@ -129,8 +129,8 @@ async function describe(db: Db, ledgers: OpenLedger[], run: Run, at: Date): Prom
     (excluded.key_names, excluded.field_names, excluded.key_shape, excluded.last_run_id, excluded.note)`,
   );
   const scopes = new Map(
-    ledgers.flatMap(({ checkId, tracker }) =>
-      tracker.seenScopes.map((scope) => [`${checkId} ${scope}`, { checkId, scope, seenAt: at }] as const),
+    ledgers.flatMap(({ checkId, diff }) =>
+      diff.seenScopes.map((scope) => [`${checkId} ${scope}`, { checkId, scope, seenAt: at }] as const),
     ),
   );
   await insertAll(

@@ -25,10 +25,10 @@ export class Digest {
   ) {}
 
   async postIfDue(): Promise<void> {
-    const { settings, actions, timezone } = this.live.config;
-    const action = actions.get(settings.digest?.do ?? '');
-    if (!settings.digest || !action) return;
-    const timetable: Timetable = { schedule: settings.digest.schedule, timezone };
+    const { root, actions, timezone } = this.live.config;
+    const action = actions.get(root.digest?.do ?? '');
+    if (!root.digest || !action) return;
+    const timetable: Timetable = { schedule: root.digest.schedule, timezone };
     const key = `digest ${timetable.schedule} ${timezone}`;
     const now = this.clock.now();
     const next = slotAfter(timetable, now);

@@ -35,7 +35,7 @@ export class Chores implements OnModuleDestroy {
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
-    const heartbeat = (): typeof live.config.settings.heartbeat => live.config.settings.heartbeat;
+    const heartbeat = (): typeof live.config.root.heartbeat => live.config.root.heartbeat;
     this.chores = [
       { name: 'look for a new config', every: () => 0, do: () => live.reloadIfChanged() },
       { name: 'compare with other replicas', every: () => 5 * SECOND, do: () => live.clearUpAfterOthers() },

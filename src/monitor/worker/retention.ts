@@ -36,8 +36,8 @@ export class Retention {
 
   /** In short transactions, so that pages are not held up. */
   async thin(): Promise<void> {
-    const { settings, timezone: zone } = this.live.config;
-    const cutoff = DateTime.fromMillis(this.clock.now().getTime() - milliseconds(settings.retention), { zone })
+    const { root, timezone: zone } = this.live.config;
+    const cutoff = DateTime.fromMillis(this.clock.now().getTime() - milliseconds(root.retention), { zone })
       .startOf('day')
       .toJSDate();
     let done = new Date(await this.store.setting('thinnedUpTo', 0));

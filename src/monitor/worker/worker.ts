@@ -67,9 +67,9 @@ export class Worker {
     await this.alarm?.destroy();
     this.alarm = undefined;
     await this.starting.waitForUnlock();
-    const patience = new AbortController();
-    await Promise.race([this.idle(), setTimeout(limit, undefined, patience).catch(quiet)]);
-    patience.abort();
+    const timer = new AbortController();
+    await Promise.race([this.idle(), setTimeout(limit, undefined, timer).catch(quiet)]);
+    timer.abort();
     for (const { leases } of [this.runner, this.outbox]) leases.abortAll(new Error('Assay was stopped'));
     await Promise.race([this.idle(), setTimeout(3 * SECOND, undefined, { ref: false })]);
   }

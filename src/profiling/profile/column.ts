@@ -1,5 +1,5 @@
-import { canonical, comparable, isNumeric, isTemporal, type Value } from '../../fields/field-sql.js';
-import { countIn, rowsIn, type Scope } from '../../metrics/row-set.js';
+import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../../fields/field-sql.js';
+import { countIn, rowsIn, type TableRowSet } from '../../metrics/row-set.js';
 import type { Values } from '../../sources/scan.js';
 import type { FieldType, Row } from '../../sources/source.js';
 import { not, when } from '../../sql/dialect.js';
@@ -17,12 +17,12 @@ const PERCENTILES = [1, 5, 25, 50, 75, 95, 99];
 
 /** A column as it stands, and as the type that it looks like. */
 export interface Subject {
-  own: Value;
-  typed: Value;
+  own: FieldSql;
+  typed: FieldSql;
   nativeType: string;
 }
 
-export async function subjectOf({ table }: Scope, name: string): Promise<Subject> {
+export async function subjectOf({ table }: TableRowSet, name: string): Promise<Subject> {
   const unbound = table.rebound({ [name]: { column: name } });
   const { type, fullType, needsCast, nativeType: sentAs } = await unbound.columnOf(name);
   const nativeType = fullType ?? sentAs;
@@ -43,7 +43,7 @@ export async function subjectOf({ table }: Scope, name: string): Promise<Subject
 }
 
 /** For the scan that all columns share. */
-export function aggregatesOf(scope: Scope, { own, typed }: Subject): Record<string, string> {
+export function aggregatesOf(scope: TableRowSet, { own, typed }: Subject): Record<string, string> {
   const number = scope.source.dialect.toDouble(typed.sql);
   return {
     missing: countIn(scope, own.missing),
@@ -66,7 +66,7 @@ export interface ColumnFindings {
 
 /** `sample` has the column's own and typed value in some rows; `isWhole` says that those are all of them. */
 export async function profileColumn(
-  scope: Scope,
+  scope: TableRowSet,
   subject: Subject,
   measured: Values,
   sample: Row[],
@@ -133,7 +133,7 @@ interface ValueCount {
 }
 
 async function countValues(
-  scope: Scope,
+  scope: TableRowSet,
   { own, typed }: Subject,
   present: number,
 ): Promise<{ distinct: number; all?: ValueCount[]; top?: ValueCount[] }> {

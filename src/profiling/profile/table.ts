@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { leavesOf } from '../../fields/columns.js';
-import { comparable, isNumeric, type Value } from '../../fields/field-sql.js';
-import { aliased, countIn, ordinals, rowsIn, sharedNeed, type Scope } from '../../metrics/row-set.js';
+import { comparable, isNumeric, type FieldSql } from '../../fields/field-sql.js';
+import { aliased, countIn, ordinals, rowsIn, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measure, measureOne, type Values } from '../../sources/scan.js';
 import { or } from '../../sql/dialect.js';
 import { collect } from '../../support/collections.js';
@@ -17,11 +17,11 @@ const KEY_PAIRS_TRIED = 3;
 /** The profile, and beside it the data that suggestions are drawn from. */
 export interface Findings {
   profile: Pick<Profile, 'rows' | 'columns' | 'keys' | 'dependencies'>;
-  columns: (ColumnFindings & { coded: Coded; own: Value })[];
+  columns: (ColumnFindings & { coded: Coded; own: FieldSql })[];
   agreements: Agreement[];
 }
 
-export async function examine(scope: Scope, onProgress?: (step: string) => void): Promise<Findings> {
+export async function examine(scope: TableRowSet, onProgress?: (step: string) => void): Promise<Findings> {
   const subjects = await Promise.all(
     leavesOf(scope.table.table.columns)
       .filter(({ fault }) => !fault)
@@ -29,8 +29,8 @@ export async function examine(scope: Scope, onProgress?: (step: string) => void)
   );
   const measured = (
     await measure([
-      sharedNeed(scope, {}),
-      ...subjects.map((subject) => sharedNeed(scope, aggregatesOf(scope, subject))),
+      sharedQuery(scope, {}),
+      ...subjects.map((subject) => sharedQuery(scope, aggregatesOf(scope, subject))),
     ])
   ).map((outcome): Values => {
     if (!Array.isArray(outcome)) throw outcome;
@@ -72,21 +72,21 @@ export async function examine(scope: Scope, onProgress?: (step: string) => void)
   return { profile, columns, agreements };
 }
 
-async function countOutliers(scope: Scope, subjects: Subject[], columns: ColumnFindings[]): Promise<void> {
+async function countOutliers(scope: TableRowSet, subjects: Subject[], columns: ColumnFindings[]): Promise<void> {
   const isOutside = (sql: string, [low, high]: [number, number]): string =>
     or(...[`< ${low}`, `> ${high}`].map((test) => `${scope.source.dialect.toDouble(sql)} ${test}`));
   const aggregates = columns.flatMap(({ fences }, index) =>
     fences ? [[index, countIn(scope, isOutside(subjects[index]?.typed.sql ?? '', fences))] as const] : [],
   );
   if (!aggregates.length) return;
-  const [measured] = await measureOne(sharedNeed(scope, Object.fromEntries(aggregates)));
+  const [measured] = await measureOne(sharedQuery(scope, Object.fromEntries(aggregates)));
   for (const [index] of aggregates)
     Object.assign(columns[index]?.profile ?? {}, { outliers: Number(measured?.values[index]) });
 }
 
 /** Single columns, or failing that, pairs that the sample suggests and the source confirms. */
 async function keysOf(
-  scope: Scope,
+  scope: TableRowSet,
   columns: Findings['columns'],
   agreements: Agreement[],
   rows: number,

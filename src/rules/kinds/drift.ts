@@ -31,7 +31,7 @@ export const drift: RuleKind<DriftOptions> = {
     if (value.sensitive) throw new UserError(`"${field}" is sensitive, so its distribution cannot be kept.`);
     const { need, read } = planDistribution(scope, value, asNumbers, await table.columnOf(field));
     return {
-      need,
+      query: need,
       columns: value.columns,
       judgeValue: maxDistance
         ? (distance) => ({ status: Number(distance) > Number(maxDistance) ? 'fail' : 'pass' })

@@ -1,5 +1,5 @@
 import { adviceOn, isTemporal, parseTime } from '../../fields/field-sql.js';
-import { aggregateIn, countIn, sharedNeed } from '../../metrics/row-set.js';
+import { aggregateIn, countIn, sharedQuery } from '../../metrics/row-set.js';
 import { Duration, Field } from '../../options/decorators.js';
 import { when } from '../../sql/dialect.js';
 import { UserError } from '../../support/errors.js';
@@ -35,7 +35,7 @@ export const freshness: RuleKind<FreshnessOptions> = {
         : now.toMillis() - parseTime(newest, settings.timezone).toMillis();
 
     return {
-      need: sharedNeed(scope, {
+      query: sharedQuery(scope, {
         newest: aggregateIn(scope, 'max', when(`${value.sql} <= ${present}`, value.sql)),
         future: countIn(scope, `${value.sql} > ${present}`),
         invalid: countIn(scope, value.invalid),

@@ -1,4 +1,4 @@
-import { comparable, type Value } from '../../fields/field-sql.js';
+import { comparable, type FieldSql } from '../../fields/field-sql.js';
 import { aliased, rowsIn } from '../../metrics/row-set.js';
 import { Table, Text } from '../../options/decorators.js';
 import { not } from '../../sql/dialect.js';
@@ -41,7 +41,7 @@ export const reference: RuleKind<ReferenceOptions> = {
           forJoin([
             [scope, field],
             [list, columnsOf(options)[index] ?? field],
-          ]) as Promise<[Value, Value]>,
+          ]) as Promise<[FieldSql, FieldSql]>,
       ),
     );
     const [own, other] = await together(
@@ -50,7 +50,7 @@ export const reference: RuleKind<ReferenceOptions> = {
       context,
     );
     const { dialect } = own.rows.source;
-    const keyOf = (value: Value): string => comparable(dialect, value);
+    const keyOf = (value: FieldSql): string => comparable(dialect, value);
     const known = `select distinct ${aliased(other.values.map(keyOf), 'assay_k').join(', ')} from ${rowsIn(other.rows)}`;
     const { joins, isFound } = joinOn(known, own.values.map(keyOf));
     return rowPlan(options, own.rows, {

@@ -1,6 +1,6 @@
 import { BoundTable, ROW } from '../../fields/bound-table.js';
 import { taintedNames } from '../../fields/taint.js';
-import { aliased, rowsIn, scopeOf, type Cell } from '../../metrics/row-set.js';
+import { aliased, rowsIn, rowSetOf, type SelectedColumn } from '../../metrics/row-set.js';
 import { Sql } from '../../options/decorators.js';
 import { distinct } from '../../support/collections.js';
 import type { RuleKind } from '../kind.js';
@@ -25,10 +25,10 @@ export const sql: RuleKind<SqlOptions> = {
     const columns = await source.columns(`select * from ${from} ${ROW}`);
     const fields = own.values.filter(({ sensitive }) => sensitive).map(({ name }) => name.toLowerCase());
     const sensitiveColumns = taintedNames(options.query, [...table.naming.sensitiveColumns, ...fields], table.syntax);
-    const returned = scopeOf(
+    const returned = rowSetOf(
       new BoundTable(source, { from, columns }, { ...table.naming, sensitiveColumns }, table.date),
     );
-    const isReturned = ({ sql: cell }: Cell): boolean => returned.cells.some((other) => other.sql === cell);
+    const isReturned = ({ sql: cell }: SelectedColumn): boolean => returned.cells.some((other) => other.sql === cell);
     const rows = { ...returned, groups: scope.groups, key: scope.key.every(isReturned) ? scope.key : [] };
 
     const side = (isFailing: number, relation: string): string =>
@@ -40,7 +40,7 @@ export const sql: RuleKind<SqlOptions> = {
         `${isFailing} as bad`,
       ].join(', ')} from ${relation}`;
     return {
-      need: {
+      query: {
         source,
         from: `(${side(0, rowsIn(scope))}\nunion all ${side(1, rows.from)}) _s`,
         groups: scope.groups.map((_, index) => `g${index}`),

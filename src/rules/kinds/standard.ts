@@ -1,5 +1,5 @@
-import { comparable, type Value } from '../../fields/field-sql.js';
-import { rowsIn, type Rows, type Scope } from '../../metrics/row-set.js';
+import { comparable, type FieldSql } from '../../fields/field-sql.js';
+import { rowsIn, type RowSet, type TableRowSet } from '../../metrics/row-set.js';
 import { oneOf, Table, Text } from '../../options/decorators.js';
 import { isRecord } from '../../support/collections.js';
 import type { Plan, PlanContext, RuleKind } from '../kind.js';
@@ -48,14 +48,14 @@ export const standard: RuleKind<StandardOptions> = {
 async function planOnTable(
   options: StandardOptions,
   scheme: SchemeTable,
-  scope: Scope,
-  value: Value,
+  scope: TableRowSet,
+  value: FieldSql,
   context: PlanContext,
 ): Promise<Plan> {
   const list = await context.open(scheme);
   const pair = await Promise.all([scheme.variant, scheme.standard].map((column) => list.table.value(column, 'text')));
   const [own, other] = await together([scope, [value]], [list, pair], context);
-  const [[checked], [variant, form]] = [own.values as [Value], other.values as [Value, Value]];
+  const [[checked], [variant, form]] = [own.values as [FieldSql], other.values as [FieldSql, FieldSql]];
   const { dialect } = own.rows.source;
   const forms = `select ${comparable(dialect, variant)} as assay_k0, min(${form.sql}) as assay_form from ${rowsIn(other.rows)} group by 1`;
   const { joins, alias } = joinOn(forms, [comparable(dialect, checked)]);
@@ -64,7 +64,7 @@ async function planOnTable(
   return planWith(options, own.rows, { ...checked, sensitive }, `${alias}.assay_form`, joins);
 }
 
-function planWith(options: StandardOptions, rows: Rows, value: Value, form: string, joins?: string): Plan {
+function planWith(options: StandardOptions, rows: RowSet, value: FieldSql, form: string, joins?: string): Plan {
   return rowPlan(options, rows, {
     values: [value],
     joins,

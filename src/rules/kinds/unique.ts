@@ -1,6 +1,6 @@
-import { comparable, joinKeys, type Value } from '../../fields/field-sql.js';
-import { aliased, ordinals, rowsIn, type Scope } from '../../metrics/row-set.js';
-import type { Need } from '../../sources/scan.js';
+import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
+import { aliased, ordinals, rowsIn, type TableRowSet } from '../../metrics/row-set.js';
+import type { AggregateQuery } from '../../sources/scan.js';
 import { and, not, or } from '../../sql/dialect.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
@@ -19,7 +19,7 @@ export const unique: RuleKind<FieldsOptions> = {
     const checked = not(and(...values.map(({ missing }) => missing)));
     const invalid = or(...values.map((value) => value.invalid));
     // A lone field is never NULL in a checked row.
-    const keysOf = (value: Value): string[] =>
+    const keysOf = (value: FieldSql): string[] =>
       values.length === 1 ? [comparable(dialect, value)] : joinKeys(dialect, value);
     const keys = [...scope.groups.flatMap((group) => joinKeys(dialect, group)), ...values.flatMap(keysOf)];
     const repeated = `select * from (select ${aliased(keys, 'assay_k').join(', ')}, count(*) as assay_n
@@ -33,15 +33,15 @@ export const unique: RuleKind<FieldsOptions> = {
       wording: `share the same ${fieldsOf(options).join(' and ')} with another row`,
     });
     const parts = values.map((value) => comparable(dialect, value));
-    return { ...plan, need: countedInOnePass(scope, parts, checked, invalid) };
+    return { ...plan, query: countedInOnePass(scope, parts, checked, invalid) };
   },
 };
 
-const groupedBy = ({ source }: Scope, count: number): string =>
+const groupedBy = ({ source }: TableRowSet, count: number): string =>
   `group by ${ordinals(count)}${source.dialect.afterManyGroups?.(ordinals(count)) ?? ''}`;
 
 /** Listing the rows takes a join, but counting them does not. */
-function countedInOnePass(scope: Scope, parts: string[], checked: string, invalid: string): Need {
+function countedInOnePass(scope: TableRowSet, parts: string[], checked: string, invalid: string): AggregateQuery {
   const groups = scope.groups.map(({ sql }) => sql);
   const flags = invalid === 'false' ? [] : [`case when ${invalid} then 1 else 0 end`];
   const cells = [...aliased(groups, 'g'), ...aliased(flags, 'bad'), ...aliased(parts, 'k')];

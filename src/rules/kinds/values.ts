@@ -1,4 +1,4 @@
-import { literalOf, type Value } from '../../fields/field-sql.js';
+import { literalOf, type FieldSql } from '../../fields/field-sql.js';
 import { normalForm } from '../../fields/own-types.js';
 import { Flag, oneOf, Text } from '../../options/decorators.js';
 import type { Column, Source } from '../../sources/source.js';
@@ -48,7 +48,7 @@ export const values: RuleKind<ValuesOptions> = {
 
 function isAmong(
   { dialect, settings }: Source,
-  { present: sql, type, name }: Value,
+  { present: sql, type, name }: FieldSql,
   list: string[],
   ignoreCase: boolean,
 ): string {
@@ -64,7 +64,7 @@ function isAmong(
 }
 
 /** `A0EE…` is the uuid `a0ee…`, and `8:00` the time `08:00:00`. */
-function equalsInOwnType({ dialect }: Source, { ownType, identity }: Value, column: Column, list: string[]): string {
+function equalsInOwnType({ dialect }: Source, { ownType, identity }: FieldSql, column: Column, list: string[]): string {
   const literals = list.flatMap((text) => {
     const normal = ownType && normalForm(ownType, text);
     if (normal === undefined || ownType === 'binary' || ownType === 'list') return [];

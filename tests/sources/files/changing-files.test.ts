@@ -54,7 +54,7 @@ test('a writer that never stops is an error, which waitFor may outlast', async (
   keepWriting(project.path('a.csv'));
   const run = await project.evaluate();
   expect(verdicts(run).r).toMatch(/^error a.csv is still being written after 1 second/);
-  expect(run.setback).toBe('file');
+  expect(run.retryReason).toBe('file');
 });
 
 test('the wait can be aborted', async () => {

@@ -63,23 +63,23 @@ export function formFor(
   section: VersionedSection,
   body: unknown,
   own: string,
-  { settings }: Config,
+  { root }: Config,
   columns: string[],
 ): { main: Control[]; more: Control[] } {
   const normal = isRecord(body) ? (kindOf(body)?.normalize?.(body) ?? body) : {};
   const raw = { ...normal, members: body, rules: rulesOf(section, body).filter((rule) => typeof rule === 'string') };
   const offers: Offers = ({ key, type, list, help }) => {
-    if (type === 'metric') return { choices: [...BUILT_IN_METRICS, ...Object.keys(settings.metrics)] };
-    if (key === 'source') return { choices: Object.keys(settings.sources) };
-    if (key === 'do') return { choices: Object.keys(settings.actions) };
+    if (type === 'metric') return { choices: [...BUILT_IN_METRICS, ...Object.keys(root.metrics)] };
+    if (key === 'source') return { choices: Object.keys(root.sources) };
+    if (key === 'do') return { choices: Object.keys(root.actions) };
     if (help.startsWith('The rules and rule sets'))
       return {
-        choices: [...Object.keys(settings.ruleSets), ...Object.keys(settings.rules)].filter(
+        choices: [...Object.keys(root.ruleSets), ...Object.keys(root.rules)].filter(
           (name) => name !== own || section === 'tasks',
         ),
       };
     if (type === 'field' && list && columns.length)
-      return { choices: [...(key === 'each' ? Object.keys(settings.fieldSets) : []), ...columns] };
+      return { choices: [...(key === 'each' ? Object.keys(root.fieldSets) : []), ...columns] };
     return {
       list: type === 'field' ? 'fields' : ({ column: 'columns', table: 'tables' } as Record<string, string>)[key],
     };

@@ -13,9 +13,9 @@ export interface Declaration {
   table?: string;
 }
 
-export function declarationsOf({ settings, knownTables }: Config): Declaration[] {
+export function declarationsOf({ root, knownTables }: Config): Declaration[] {
   return [
-    ...distinct(fieldsSaying(true, settings.fields).map(looseName)).map((column) => ({ column })),
+    ...distinct(fieldsSaying(true, root.fields).map(looseName)).map((column) => ({ column })),
     ...knownTables.flatMap(({ source, table, query, bound }) =>
       bound.map((column) => ({ column, source, table: table ?? query })),
     ),

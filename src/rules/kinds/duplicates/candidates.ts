@@ -1,5 +1,5 @@
 import { ROW } from '../../../fields/bound-table.js';
-import { aliased, rowsIn, type Cell, type Scope } from '../../../metrics/row-set.js';
+import { aliased, rowsIn, type SelectedColumn, type TableRowSet } from '../../../metrics/row-set.js';
 import { runsOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Candidate, Candidates, PlanContext } from '../../kind.js';
@@ -10,7 +10,7 @@ const ORDERING = /^(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?\s*$/is;
 /** The rows of each cluster, the preferred first. A row without a duplicate is a cluster of one. */
 export async function candidatesByCluster(
   options: DuplicatesOptions,
-  scope: Scope,
+  scope: TableRowSet,
   context: PlanContext,
   prefer: string[],
 ): Promise<Candidates> {
@@ -27,7 +27,7 @@ export async function candidatesByCluster(
       return `case when ${sql} is null then 1 else 0 end ${nulls.toLowerCase() === 'last' ? 'asc' : 'desc'}, ${sql} ${direction}`;
     }),
   );
-  const rank: Cell = {
+  const rank: SelectedColumn = {
     name: 'rank',
     type: 'integer',
     sensitive: false,

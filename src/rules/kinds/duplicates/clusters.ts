@@ -1,6 +1,6 @@
 import { ROW } from '../../../fields/bound-table.js';
-import type { Value } from '../../../fields/field-sql.js';
-import { aliased, rowsIn, type Cell, type Rows, type Scope } from '../../../metrics/row-set.js';
+import type { FieldSql } from '../../../fields/field-sql.js';
+import { aliased, rowsIn, type SelectedColumn, type RowSet, type TableRowSet } from '../../../metrics/row-set.js';
 import { Choice, Field, Nested, oneOf } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import type { Row } from '../../../sources/source.js';
@@ -32,15 +32,19 @@ export class DuplicatesOptions extends RowOptions {
 
 export interface Clustered {
   /** A copy of the rows, in which `assay_cluster` is set for those that have a duplicate. */
-  rows: Rows;
-  values: Value[];
+  rows: RowSet;
+  values: FieldSql[];
   /** The fields of each list. */
-  lists: Value[][];
+  lists: FieldSql[][];
 }
 
 export const CLUSTER = `${ROW}.assay_cluster`;
 
-export async function clustered(options: DuplicatesOptions, scope: Scope, context: PlanContext): Promise<Clustered> {
+export async function clustered(
+  options: DuplicatesOptions,
+  scope: TableRowSet,
+  context: PlanContext,
+): Promise<Clustered> {
   const lists = options.any?.map(({ match }) => match) ?? [options.match ?? []];
   const fields = distinct(lists.flat().map(({ field }) => field));
   const scratch = await context.scratch([scope]);
@@ -61,7 +65,7 @@ export async function clustered(options: DuplicatesOptions, scope: Scope, contex
     `select ${aliased(kept, 'c').join(', ')} from ${rowsIn(staged.rows, context.isDryRun ? 'false' : 'true')}`,
   );
   const here = (sql: string): string => `${ROW}.c${kept.indexOf(sql)}`;
-  const moved = (all: Cell[]): Cell[] => all.map((cell) => ({ ...cell, sql: here(cell.sql) }));
+  const moved = (all: SelectedColumn[]): SelectedColumn[] => all.map((cell) => ({ ...cell, sql: here(cell.sql) }));
   const values = staged.values.map((value) => ({
     ...value,
     sql: here(value.sql),

@@ -1,5 +1,5 @@
 import { ROW } from '../../../fields/bound-table.js';
-import type { Value } from '../../../fields/field-sql.js';
+import type { FieldSql } from '../../../fields/field-sql.js';
 import { rowsIn } from '../../../metrics/row-set.js';
 import { and, not, or } from '../../../sql/dialect.js';
 import { plural } from '../../../support/wording.js';
@@ -23,7 +23,7 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
       : { ...keys, any },
   async plan(options, scope, context) {
     const { rows, values, lists } = await clustered(options, scope, context);
-    const first = values[0] as Value;
+    const first = values[0] as FieldSql;
     const name = rows.key.length
       ? `concat_ws(' ', ${rows.key.map(({ sql }) => sql).join(', ')})`
       : `cast(${ROW}.assay_row + 1 as varchar)`;
@@ -47,10 +47,10 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
       type: 'text' as const,
       sensitive: rows.key.some(({ sensitive }) => sensitive),
     };
-    const aggregates = { ...plan.need.aggregates, clusters: `count(distinct ${CLUSTER})` };
+    const aggregates = { ...plan.query.aggregates, clusters: `count(distinct ${CLUSTER})` };
     return {
       ...plan,
-      need: { ...plan.need, aggregates },
+      query: { ...plan.query, aggregates },
       failing: plan.failing && {
         ...plan.failing,
         own: [cluster, ...plan.failing.own],

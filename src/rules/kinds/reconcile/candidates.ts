@@ -1,5 +1,5 @@
-import { isNumeric, joinKeys, type Value } from '../../../fields/field-sql.js';
-import { aliased, rawCell, rowsIn, type Scope } from '../../../metrics/row-set.js';
+import { isNumeric, joinKeys, type FieldSql } from '../../../fields/field-sql.js';
+import { aliased, rawCell, rowsIn, type TableRowSet } from '../../../metrics/row-set.js';
 import { not, when } from '../../../sql/dialect.js';
 import { runsOf } from '../../../support/collections.js';
 import type { Candidate, Candidates, PlanContext } from '../../kind.js';
@@ -8,12 +8,14 @@ import { sidesOf, type ReconcileOptions } from './sides.js';
 /** The records of every table, key by key. */
 export async function candidatesByKey(
   options: ReconcileOptions,
-  scope: Scope,
+  scope: TableRowSet,
   context: PlanContext,
 ): Promise<Candidates> {
   const { sides, fields, scratch } = await sidesOf(options, scope, context, true);
-  const shown = (value?: Value): string => (value ? `cast(${when(not(value.missing), value.raw)} as varchar)` : 'null');
-  const number = (value?: Value): string => (value && isNumeric(value.type) ? `cast(${value.sql} as varchar)` : 'null');
+  const shown = (value?: FieldSql): string =>
+    value ? `cast(${when(not(value.missing), value.raw)} as varchar)` : 'null';
+  const number = (value?: FieldSql): string =>
+    value && isNumeric(value.type) ? `cast(${value.sql} as varchar)` : 'null';
   const selects = sides.map(({ rows, key, fields: values }, position) => {
     // A record whose key is missing or unreadable matches no other.
     const loner = `case when ${key.map(({ sql }) => `${sql} is null`).join(' and ')} then row_number() over () * ${sides.length} + ${position} else 0 end`;
@@ -39,9 +41,9 @@ export async function candidatesByKey(
       });
     }
   }
-  const cellOf = (values: (Value | undefined)[]): ReturnType<typeof rawCell> => {
+  const cellOf = (values: (FieldSql | undefined)[]): ReturnType<typeof rawCell> => {
     const known = values.filter((value) => value !== undefined);
-    return { ...rawCell(known[0] as Value), sensitive: known.some(({ sensitive }) => sensitive) };
+    return { ...rawCell(known[0] as FieldSql), sensitive: known.some(({ sensitive }) => sensitive) };
   };
   return {
     tables: sides.map(({ names }) => names),

@@ -1,4 +1,4 @@
-import { isNumeric, joinKeys, type Value } from '../../../fields/field-sql.js';
+import { isNumeric, joinKeys, type FieldSql } from '../../../fields/field-sql.js';
 import { aliased, ordinals, rowsIn } from '../../../metrics/row-set.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import { and, not, or, singleQuoted, when } from '../../../sql/dialect.js';
@@ -32,7 +32,7 @@ export async function keepDifferences(
   const has = (side: number): string => `s${side}.nth is not null`;
   const holdersOf = (field: number): number[] => positions.filter((side) => sides[side]?.fields[field]);
   const same = (a: number, b: number, field: number): string =>
-    equal(`s${a}`, `s${b}`, field, sides[a]?.fields[field] as Value, tolerance);
+    equal(`s${a}`, `s${b}`, field, sides[a]?.fields[field] as FieldSql, tolerance);
   /** Each table is held against the task's own or, for a field that this lacks, against every other. */
   const pairsOf = (field: number): [number, number][] =>
     (own.fields[field] ? [0] : holdersOf(field)).flatMap((a) =>
@@ -89,7 +89,7 @@ async function relationOf({ rows, key, groups, fields }: Side, scratch: Scratch)
   const nth = repeats.length
     ? `row_number() over (partition by ${keys.join(', ')} order by ${[...values.map(({ sql }) => sql), 'null'].join(', ')})`
     : '1';
-  const text = ({ raw }: Value): string => `cast(${raw} as varchar)`;
+  const text = ({ raw }: FieldSql): string => `cast(${raw} as varchar)`;
   const cells = [
     ...aliased(keys, 'k'),
     `${nth} as nth`,
@@ -108,7 +108,7 @@ async function relationOf({ rows, key, groups, fields }: Side, scratch: Scratch)
 }
 
 /** Never NULL. A value that does not convert equals nothing. */
-function equal(a: string, b: string, field: number, { type }: Value, tolerance?: string): string {
+function equal(a: string, b: string, field: number, { type }: FieldSql, tolerance?: string): string {
   const [x, y] = [`${a}.v${field}`, `${b}.v${field}`];
   const slack = tolerance?.endsWith('%')
     ? `${tolerance.slice(0, -1)} * 0.01 * greatest(abs(${x}), abs(${y}))`

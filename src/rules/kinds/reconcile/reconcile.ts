@@ -1,5 +1,5 @@
 import { ROW } from '../../../fields/bound-table.js';
-import { aliased, rowsIn, type Cell } from '../../../metrics/row-set.js';
+import { aliased, rowsIn, type SelectedColumn } from '../../../metrics/row-set.js';
 import type { Values } from '../../../sources/scan.js';
 import { grouped, listed, percent } from '../../../support/wording.js';
 import type { RuleKind, Verdict } from '../../kind.js';
@@ -31,7 +31,7 @@ export const reconcile: RuleKind<ReconcileOptions> = {
     const pairs = sides.flatMap((_, side) =>
       fields.flatMap((__, field) => (hasVote(sides, side, field) ? `${side}_${field}` : [])),
     );
-    const cell = (name: string, column: string, sensitive = false): Cell => ({
+    const cell = (name: string, column: string, sensitive = false): SelectedColumn => ({
       name,
       sql: `${ROW}.${column}`,
       type: 'text',
@@ -65,7 +65,7 @@ export const reconcile: RuleKind<ReconcileOptions> = {
     ].join(', ')} from ${rowsIn(own.rows)}`;
     const count = (difference: string): string => scratch.dialect.countIf(`difference = '${difference}'`);
     return {
-      need: {
+      query: {
         source: scratch,
         from: `(select * from ${table} union all by name ${ownRows}) ${ROW}`,
         groups: groups.map(({ sql }) => sql),

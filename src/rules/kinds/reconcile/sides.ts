@@ -1,6 +1,6 @@
 import { looseName, leavesOf } from '../../../fields/columns.js';
-import type { Value } from '../../../fields/field-sql.js';
-import { rawCell, type Scope } from '../../../metrics/row-set.js';
+import type { FieldSql } from '../../../fields/field-sql.js';
+import { rawCell, type TableRowSet } from '../../../metrics/row-set.js';
 import type { Staged } from '../../../metrics/stage.js';
 import { Field, Table, Text, Threshold } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
@@ -26,16 +26,16 @@ export class ReconcileOptions extends RowOptions {
 /** One of the compared tables, in the scratch database. The first is the task's own. */
 export interface Side extends Staged {
   names: string[];
-  key: Value[];
-  groups: Value[];
+  key: FieldSql[];
+  groups: FieldSql[];
   /** Undefined where this table has no such field. */
-  fields: (Value | undefined)[];
+  fields: (FieldSql | undefined)[];
 }
 
 /** With `isLenient`, a table may lack any field, and the default is every field that any table has. */
 export async function sidesOf(
   options: ReconcileOptions,
-  scope: Scope,
+  scope: TableRowSet,
   context: PlanContext,
   isLenient = false,
 ): Promise<{ sides: [Side, ...Side[]]; fields: string[]; scratch: Scratch }> {
@@ -62,7 +62,7 @@ export async function sidesOf(
   const sides: Side[] = [];
   for (const [position, one] of scopes.entries()) {
     const wanted = valuesByTable.map((values) => values.get(one));
-    const ownKey = position ? [] : wanted.slice(0, key.length).map((value) => rawCell(value as Value));
+    const ownKey = position ? [] : wanted.slice(0, key.length).map((value) => rawCell(value as FieldSql));
     const staged = await inScratch(
       one,
       wanted.filter((value) => value !== undefined),
@@ -75,15 +75,15 @@ export async function sidesOf(
     sides.push({
       ...staged,
       names: names[position] ?? [],
-      key: values.splice(0, key.length) as Value[],
-      groups: values.splice(0, groupBy.length) as Value[],
+      key: values.splice(0, key.length) as FieldSql[],
+      groups: values.splice(0, groupBy.length) as FieldSql[],
       fields: values,
     });
   }
   return { sides: sides as [Side, ...Side[]], fields, scratch };
 }
 
-function usualFields(scopes: Scope[], key: string[], isLenient: boolean): string[] {
+function usualFields(scopes: TableRowSet[], key: string[], isLenient: boolean): string[] {
   const offered = scopes.flatMap(({ table }) => {
     const bound = Object.values(table.naming.bind).map(({ column = '' }) => looseName(column));
     return [
@@ -103,7 +103,7 @@ function usualFields(scopes: Scope[], key: string[], isLenient: boolean): string
   return shared;
 }
 
-function namesOf({ with: others }: ReconcileOptions, { source }: Scope, { task }: PlanContext): string[][] {
+function namesOf({ with: others }: ReconcileOptions, { source }: TableRowSet, { task }: PlanContext): string[][] {
   const wishes = [
     [task.name, source.settings.name],
     ...others.map(({ name, source: from, table }) => (name ? [name] : [from, table])),

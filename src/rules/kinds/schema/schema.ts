@@ -1,7 +1,7 @@
 import { expectedColumns } from '../../../fields/bound-table.js';
 import { shownName } from '../../../fields/columns.js';
 import { judgedByNames } from '../../../fields/lost-header.js';
-import { countIn, sharedNeed, type Scope } from '../../../metrics/row-set.js';
+import { countIn, sharedQuery, type TableRowSet } from '../../../metrics/row-set.js';
 import { Flag, Text } from '../../../options/decorators.js';
 import { FIELD_TYPES } from '../../../sources/source.js';
 import { not } from '../../../sql/dialect.js';
@@ -34,7 +34,7 @@ export const schema: RuleKind<SchemaOptions> = {
   async plan({ columns: stated, allowExtra }, scope) {
     const { table, naming } = scope.table;
     return {
-      need: sharedNeed(scope, await conversionCounts(stated ?? {}, scope)),
+      query: sharedQuery(scope, await conversionCounts(stated ?? {}, scope)),
       columns: [],
       judge(measured, { history, mask }): Verdict {
         if (table.isShapeless) return { status: 'skip', message: 'The file is empty, and names no columns' };
@@ -61,7 +61,7 @@ export const schema: RuleKind<SchemaOptions> = {
 };
 
 /** For each column of a text file that has a stated type: how many values it has, and how many are not of that type. */
-async function conversionCounts(stated: Record<string, string>, scope: Scope): Promise<Record<string, string>> {
+async function conversionCounts(stated: Record<string, string>, scope: TableRowSet): Promise<Record<string, string>> {
   const counts = Object.entries(stated).map(async ([name, type]) => {
     const [column, family] = [columnNamed(name, scope.table.table.columns), familyOf(type)];
     if (!column?.untyped || column.fault || !family) return [];

@@ -70,17 +70,17 @@ export async function readWhenStill<T>(
   reading: Reading<T>,
   { signal, timeout }: SourceSettings,
 ): Promise<{ value: T; sighting: Sighting }> {
-  const patience = Math.min(LONGEST_WAIT, timeout);
+  const longestWait = Math.min(LONGEST_WAIT, timeout);
   let deadline: number | undefined;
   do {
     const sighting = await Sighting.of(reading.find);
     const outcome = await readOnce(reading, sighting, signal);
     if (outcome?.status === 'rejected') throw outcome.reason;
     if (outcome) return { value: outcome.value, sighting };
-    deadline ??= Date.now() + patience;
+    deadline ??= Date.now() + longestWait;
   } while (Date.now() < deadline);
   throw new NotArrived(
-    `${reading.name} is still being written after ${spanInWords(patience)}. ` +
+    `${reading.name} is still being written after ${spanInWords(longestWait)}. ` +
       'Write it under another name and rename it when it is whole, or set "waitFor".',
   );
 }
