@@ -5,12 +5,12 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { onFoundation, type Foundation } from './monitor/foundation.js';
-import { LiveConfig } from './monitor/config/config.service.js';
+import { ConfigService } from './monitor/config/config.service.js';
 import { MonitorModule } from './monitor/monitor.module.js';
 import { Worker } from './monitor/worker/worker.js';
 import { codeOf, messageOf, UserError } from './support/errors.js';
 import { rememberSecret } from './support/secrets.js';
-import { Accounts } from './auth/accounts.service.js';
+import { AccountsService } from './auth/accounts.service.js';
 import { ACCESS_ENTITIES } from './auth/entities.js';
 import { newSecret } from './auth/passwords.js';
 import { DashboardModule } from './dashboard/dashboard.module.js';
@@ -51,7 +51,7 @@ export function openDaemon(options: DaemonOptions): Promise<Daemon> {
       abortOnError: false,
       forceCloseConnections: true,
     });
-    const [live, accounts, worker] = [app.get(LiveConfig), app.get(Accounts), app.get(Worker)];
+    const [live, accounts, worker] = [app.get(ConfigService), app.get(AccountsService), app.get(Worker)];
     configureHttp(app, trustProxy);
     await live.load();
     const setupSecret = await accounts.prepare(adminPassword);

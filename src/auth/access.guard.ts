@@ -9,8 +9,8 @@ import {
   type ExecutionContext,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { LiveConfig } from '../monitor/config/config.service.js';
-import { Accounts } from './accounts.service.js';
+import { ConfigService } from '../monitor/config/config.service.js';
+import { AccountsService } from './accounts.service.js';
 import { isSame } from './passwords.js';
 import { may, NEEDED_ROLE, type Role, type Visitor, type VisitorRequest } from './roles.js';
 
@@ -22,8 +22,8 @@ const MISDIRECTED = 421;
 export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
-    private readonly accounts: Accounts,
-    private readonly live: LiveConfig,
+    private readonly accounts: AccountsService,
+    private readonly live: ConfigService,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {

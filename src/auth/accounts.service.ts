@@ -19,7 +19,7 @@ export const endAccess = (db: Db, name: string): Promise<unknown> =>
 
 /** Users, and the secrets that stand for them. */
 @Injectable()
-export class Accounts {
+export class AccountsService {
   /** Admin tokens that live only in this process: ASSAY_API_TOKEN, and the command line's. */
   readonly processTokens = new Map<string, string>();
 

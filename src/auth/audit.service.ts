@@ -40,7 +40,7 @@ const KEPT = [
 
 /** Records every request that could change something, with who made it and how it ended. */
 @Injectable()
-export class AuditLog {
+export class AuditService {
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,

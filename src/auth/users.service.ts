@@ -1,10 +1,10 @@
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
-import { LiveConfig } from '../monitor/config/config.service.js';
+import { ConfigService } from '../monitor/config/config.service.js';
 import type { Db } from '../store/sql.js';
 import { Store } from '../store/store.js';
 import { UserError } from '../support/errors.js';
 import { DAY } from '../support/time.js';
-import { Accounts, endAccess, hasWorkingAdmin } from './accounts.service.js';
+import { AccountsService, endAccess, hasWorkingAdmin } from './accounts.service.js';
 import { Credential, User } from './entities.js';
 import { ROLES, type Role } from './roles.js';
 
@@ -24,11 +24,11 @@ function nameOf(text: string): string {
 
 /** What admins do with users and tokens. Nobody ever sets or sees another's password: users get a link. */
 @Injectable()
-export class People {
+export class UsersService {
   constructor(
     private readonly store: Store,
-    private readonly accounts: Accounts,
-    private readonly live: LiveConfig,
+    private readonly accounts: AccountsService,
+    private readonly live: ConfigService,
   ) {}
 
   async users(): Promise<{ name: string; role: Role; hasPassword: boolean }[]> {

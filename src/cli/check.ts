@@ -7,7 +7,7 @@ import { isGood, NO_HISTORY } from '../engine/history.js';
 import { explain } from '../engine/plan/explain.js';
 import { reportOf, type Evaluation, type Result } from '../engine/result.js';
 import { retryDelay, retryReasonOf } from '../engine/retry-delay.js';
-import { copiedMemory } from '../monitor/runs/copied-history.js';
+import { copiedHistory } from '../monitor/runs/copied-history.js';
 import { failedRowsSink, removeFailedRows } from '../outputs/failed-rows.js';
 import { withSources } from '../sources/open-sources.js';
 import { inTurn } from '../support/collections.js';
@@ -38,7 +38,7 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
       tasksInRange(selectTasks(all.values(), names), hasWindows, names, options),
       async (task) => {
         const windows = range && windowsIn(task, range);
-        const memory = view && (await copiedMemory(view, task, all, windows ?? dueWindows(task, slot), slot));
+        const memory = view && (await copiedHistory(view, task, all, windows ?? dueWindows(task, slot), slot));
         return { task, windows, memory: memory ?? NO_HISTORY };
       },
     );

@@ -1,7 +1,7 @@
 import { access } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { readEnvironment, type Environment } from '../definitions/load/environment.js';
-import { Settings } from '../monitor/config/daemon-config.js';
+import { DaemonConfig } from '../monitor/config/daemon-config.js';
 import { codeOf, UserError } from '../support/errors.js';
 import { DURATION, milliseconds } from '../support/time.js';
 
@@ -18,7 +18,7 @@ export interface ListenOptions extends CommonOptions {
 export async function settingsOf({
   config,
   dataDir,
-}: CommonOptions): Promise<{ settings: Settings; environment: Environment }> {
+}: CommonOptions): Promise<{ settings: DaemonConfig; environment: Environment }> {
   const configPath = resolve(config);
   const environment = await readEnvironment(dirname(configPath));
   const { ASSAY_DATABASE_URL: databaseUrl, ASSAY_LEASE: lease } = environment;
@@ -28,7 +28,7 @@ export async function settingsOf({
     databaseUrl,
     lease: lease ? milliseconds(lease) : undefined,
   };
-  return { settings: Object.assign(new Settings(), { configPath, store }), environment };
+  return { settings: Object.assign(new DaemonConfig(), { configPath, store }), environment };
 }
 
 /** Aborts on the first Ctrl-C or SIGTERM, so that work can be wound up. A second one ends the process at once. */

@@ -1,7 +1,7 @@
 import { buildConfig } from '../definitions/bind/build-config.js';
 import { exportedYaml } from '../definitions/export/to-yaml.js';
 import { readConfigFiles } from '../definitions/load/config-files.js';
-import { LiveConfig } from '../monitor/config/config.service.js';
+import { ConfigService } from '../monitor/config/config.service.js';
 import { hasStore, type CommonOptions } from './common.js';
 import { readDaemon } from './daemon-client.js';
 import { withMonitor } from './with-monitor.js';
@@ -11,7 +11,7 @@ export async function run(_: string[], options: CommonOptions): Promise<void> {
   buildConfig(files);
   const yaml = (await hasStore(options))
     ? await withMonitor(options, {
-        here: async (monitor) => exportedYaml(files.written, monitor.get(LiveConfig).fromDashboard),
+        here: async (monitor) => exportedYaml(files.written, monitor.get(ConfigService).fromDashboard),
         there: async (daemon) => (await readDaemon<{ yaml: string }>(daemon, '/api/export')).yaml,
       })
     : exportedYaml(files.written, []);

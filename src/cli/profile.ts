@@ -1,7 +1,7 @@
 import { loadConfig, selectTasks } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
-import { Profiles } from '../monitor/authoring/profiles.service.js';
-import { LiveConfig } from '../monitor/config/config.service.js';
+import { ProfilesService } from '../monitor/authoring/profiles.service.js';
+import { ConfigService } from '../monitor/config/config.service.js';
 import { profileTask } from '../profiling/profile-task.js';
 import type { ColumnProfile, Counted, Profile } from '../profiling/profile/profile.js';
 import { readable } from '../rules/set-rule.js';
@@ -59,8 +59,8 @@ function profileAndStore(names: string[], options: ProfileOptions, show: (step: 
   return withMonitor(options, {
     tasks: names,
     here: (monitor) =>
-      each(selectTasks(monitor.get(LiveConfig).config.tasks.values(), names), (task) =>
-        monitor.get(Profiles).take(task, sample, stopSignal()),
+      each(selectTasks(monitor.get(ConfigService).config.tasks.values(), names), (task) =>
+        monitor.get(ProfilesService).take(task, sample, stopSignal()),
       ),
     there: async (daemon) =>
       each(await tasksOfDaemon(daemon, names), (task) =>

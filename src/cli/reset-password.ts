@@ -1,4 +1,4 @@
-import { Accounts, ADMIN } from '../auth/accounts.service.js';
+import { AccountsService, ADMIN } from '../auth/accounts.service.js';
 import { ACCESS_ENTITIES, User } from '../auth/entities.js';
 import { StoreBusy } from '../store/lock.js';
 import { Store } from '../store/store.js';
@@ -13,7 +13,7 @@ export async function run([name = ADMIN]: string[], options: CommonOptions): Pro
     async (store) => {
       try {
         if (!(await store.db.existsBy(User, { name }))) throw new UserError(`There is no user "${name}".`);
-        return `${settings.url}/setup/${await new Accounts(store, new Clock()).issue('setup', name, DAY)}`;
+        return `${settings.url}/setup/${await new AccountsService(store, new Clock()).issue('setup', name, DAY)}`;
       } finally {
         await store.close();
       }

@@ -4,10 +4,10 @@ import { selectTasks } from '../definitions/bind/load-config.js';
 import { readConfigFiles } from '../definitions/load/config-files.js';
 import { hasWindows, type DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
-import { LiveConfig } from '../monitor/config/config.service.js';
+import { ConfigService } from '../monitor/config/config.service.js';
 import { Replicas } from '../monitor/config/replicas.js';
 import { finishedRun, reportsOfRun } from '../monitor/runs/reports.js';
-import { Runner } from '../monitor/runs/run-queue.js';
+import { RunQueue } from '../monitor/runs/run-queue.js';
 import { Health } from '../monitor/worker/health.js';
 import { Worker } from '../monitor/worker/worker.js';
 import { Store } from '../store/store.js';
@@ -35,7 +35,7 @@ export async function run(names: string[], options: RunOptions): Promise<number>
     return withMonitor(options, {
       tasks: names,
       here: (monitor) => {
-        const tasks = selectTasks(monitor.get(LiveConfig).config.tasks.values(), names);
+        const tasks = selectTasks(monitor.get(ConfigService).config.tasks.values(), names);
         return runHere(monitor, tasksInRange(tasks, hasWindows, names, options), range, show);
       },
       there: async (daemon) =>
@@ -68,7 +68,7 @@ async function runHere(
   range: DateRange | undefined,
   show: Show,
 ): Promise<RunReport[]> {
-  const [runner, worker, { db }] = [monitor.get(Runner), monitor.get(Worker), monitor.get(Store)];
+  const [runQueue, worker, { db }] = [monitor.get(RunQueue), monitor.get(Worker), monitor.get(Store)];
   for (const { host, tasks: differing } of monitor.get(Replicas).differences)
     console.error(
       `A daemon on this store, on ${host}, has another config for: ${listed(differing, 10)}. It keeps its own.`,
@@ -76,7 +76,7 @@ async function runHere(
   const signal = stopSignal();
   signal.addEventListener('abort', () => void worker.stop(0));
   const reports = await runEach(tasks, show, async (task) => {
-    const id = await runner.enqueue(task, 'manual', { range });
+    const id = await runQueue.enqueue(task, 'manual', { range });
     const finished = await finishedRun(db, id, () => worker.settle({ only: [id], signal }));
     return reportsOfRun(db, finished, task);
   });

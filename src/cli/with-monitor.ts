@@ -22,10 +22,10 @@ export async function withMonitor<T>(options: CommonOptions, { here, there, task
       { settings, clock: new Clock(), log: new Log('error') },
       async (foundation) => {
         const { openMonitor } = await import('../monitor/monitor.module.js');
-        const { LiveConfig } = await import('../monitor/config/config.service.js');
+        const { ConfigService } = await import('../monitor/config/config.service.js');
         const monitor = await openMonitor(foundation);
         try {
-          if (tasks) await monitor.get(LiveConfig).awaitTables(tasks);
+          if (tasks) await monitor.get(ConfigService).awaitTables(tasks);
           return { store: foundation.store, result: await here(monitor) };
         } finally {
           await monitor.close();

@@ -1,10 +1,10 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR } from '@nestjs/core';
 import { AccessGuard } from '../auth/access.guard.js';
-import { Accounts } from '../auth/accounts.service.js';
-import { AuditLog } from '../auth/audit.service.js';
+import { AccountsService } from '../auth/accounts.service.js';
+import { AuditService } from '../auth/audit.service.js';
 import { Throttle } from '../auth/throttle.js';
-import { People } from '../auth/users.service.js';
+import { UsersService } from '../auth/users.service.js';
 import { DefinitionsApi } from './definitions/definitions.api.js';
 import { DefinitionQueries } from './definitions/definitions.queries.js';
 import { EditorController } from './definitions/editor.controller.js';
@@ -31,8 +31,8 @@ import { RunRequests } from './tasks/run-requests.js';
 import { TaskController } from './tasks/task.controller.js';
 import { TasksApi } from './tasks/tasks.api.js';
 import { TaskQueries } from './tasks/tasks.queries.js';
-import { PeopleApi } from './users/users.api.js';
-import { PeopleController } from './users/users.controller.js';
+import { UsersApi } from './users/users.api.js';
+import { UsersController } from './users/users.controller.js';
 import { ViolationsApi } from './violations/violations.api.js';
 import { ViolationsController } from './violations/violations.controller.js';
 
@@ -48,7 +48,7 @@ const PAGES = [
   ManagerController,
   EditorController,
   SystemController,
-  PeopleController,
+  UsersController,
 ];
 const API = [
   ServiceApi,
@@ -59,15 +59,15 @@ const API = [
   IncidentsApi,
   ViolationsApi,
   DefinitionsApi,
-  PeopleApi,
+  UsersApi,
 ];
 
 @Module({
   controllers: [...PAGES, ...API],
   providers: [
-    Accounts,
-    People,
-    AuditLog,
+    AccountsService,
+    UsersService,
+    AuditService,
     Throttle,
     Views,
     ImprovementQueries,

@@ -1,11 +1,11 @@
 import { mkdir, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Accounts, ADMIN } from '../auth/accounts.service.js';
+import { AccountsService, ADMIN } from '../auth/accounts.service.js';
 import { newSecret } from '../auth/passwords.js';
 import { openDaemon, type Daemon } from '../daemon.js';
 import { Views } from '../dashboard/shell/views.js';
-import { Settings } from '../monitor/config/daemon-config.js';
-import { Runner } from '../monitor/runs/run-queue.js';
+import { DaemonConfig } from '../monitor/config/daemon-config.js';
+import { RunQueue } from '../monitor/runs/run-queue.js';
 import { Worker } from '../monitor/worker/worker.js';
 import { createScratchFolder } from '../sources/duckdb/scratch-folder.js';
 import { Store } from '../store/store.js';
@@ -54,7 +54,7 @@ export async function startDemo({ host, port, signal, onProgress }: DemoOptions)
   try {
     const lastNight = Math.floor((Date.now() - RUN_HOUR) / DAY) * DAY + RUN_HOUR;
     const nightOf = (day: number): Date => new Date(lastNight - (DEMO_DAYS - 1 - day) * DAY);
-    const settings = Object.assign(new Settings(), {
+    const settings = Object.assign(new DaemonConfig(), {
       configPath: join(folder.path, 'assay.yaml'),
       store: { dataDir: join(folder.path, '.assay') },
     });
@@ -86,13 +86,13 @@ export async function startDemo({ host, port, signal, onProgress }: DemoOptions)
         await utimes(path, clock.past, clock.past);
       }
       // Not every task is scheduled for the first night, but the trend should start with all of them.
-      if (day === 0) for (const task of ['customers', 'stock']) await daemon.app.get(Runner).enqueue(task, 'manual');
+      if (day === 0) for (const task of ['customers', 'stock']) await daemon.app.get(RunQueue).enqueue(task, 'manual');
       await daemon.app.get(Worker).settle({ signal });
     }
     clock.past = undefined;
     await daemon.start();
     return {
-      link: `${daemon.url}/sign-in/${await daemon.app.get(Accounts).issue('link', ADMIN)}`,
+      link: `${daemon.url}/sign-in/${await daemon.app.get(AccountsService).issue('link', ADMIN)}`,
       folder: folder.path,
       stop,
     };

@@ -4,12 +4,12 @@ import { EVENT_ENTITIES } from '../events/entities.js';
 import { Store } from '../store/store.js';
 import type { Log } from '../support/log.js';
 import type { Clock } from '../support/time.js';
-import type { Settings } from './config/daemon-config.js';
+import type { DaemonConfig } from './config/daemon-config.js';
 import { MONITOR_ENTITIES } from './entities.js';
 
 /** What a daemon is given from outside. */
 export interface Foundation {
-  settings: Settings;
+  settings: DaemonConfig;
   store: Store;
   clock: Clock;
   log: Log;

@@ -1,28 +1,28 @@
 import { Module, type DynamicModule, type INestApplicationContext } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { Outbox } from '../events/deliveries/outbox.js';
-import { IncidentDesk } from '../events/incidents/incidents.service.js';
+import { IncidentsService } from '../events/incidents/incidents.service.js';
 import { Store } from '../store/store.js';
 import { Log } from '../support/log.js';
 import { Clock } from '../support/time.js';
-import { Catalogue } from './authoring/catalogue.service.js';
-import { DefinitionEdits } from './authoring/definition-edits.service.js';
-import { DefinitionStore } from './authoring/definitions.service.js';
-import { Profiles } from './authoring/profiles.service.js';
-import { Trials } from './authoring/trials.service.js';
-import { LiveConfig } from './config/config.service.js';
-import { Settings } from './config/daemon-config.js';
+import { CatalogueService } from './authoring/catalogue.service.js';
+import { DefinitionEditsService } from './authoring/definition-edits.service.js';
+import { DefinitionsService } from './authoring/definitions.service.js';
+import { ProfilesService } from './authoring/profiles.service.js';
+import { TrialsService } from './authoring/trials.service.js';
+import { ConfigService } from './config/config.service.js';
+import { DaemonConfig } from './config/daemon-config.js';
 import { Replicas } from './config/replicas.js';
 import type { Foundation } from './foundation.js';
 import { Expectations } from './results/expected.js';
 import { Executor } from './runs/executor.js';
-import { Runner } from './runs/run-queue.js';
+import { RunQueue } from './runs/run-queue.js';
 import { Scheduler } from './runs/scheduler.js';
 import { LedgerChanges } from './violations/ledger-changes.js';
-import { Violations } from './violations/violations.service.js';
+import { ViolationsService } from './violations/violations.service.js';
 import { Digest } from './worker/digest.js';
 import { Health } from './worker/health.js';
-import { Chores } from './worker/maintenance.js';
+import { Maintenance } from './worker/maintenance.js';
 import { Retention } from './worker/retention.js';
 import { Worker } from './worker/worker.js';
 
@@ -30,30 +30,30 @@ import { Worker } from './worker/worker.js';
 export class MonitorModule {
   static on({ settings, store, clock, log }: Foundation): DynamicModule {
     const providers = [
-      { provide: Settings, useValue: settings },
+      { provide: DaemonConfig, useValue: settings },
       { provide: Store, useValue: store },
       { provide: Clock, useValue: clock },
       { provide: Log, useValue: log },
-      LiveConfig,
+      ConfigService,
       Replicas,
       Scheduler,
-      Runner,
+      RunQueue,
       Outbox,
       Worker,
       Health,
       Executor,
-      IncidentDesk,
+      IncidentsService,
       LedgerChanges,
-      Violations,
-      Profiles,
+      ViolationsService,
+      ProfilesService,
       Expectations,
-      Catalogue,
-      DefinitionStore,
-      DefinitionEdits,
-      Trials,
+      CatalogueService,
+      DefinitionsService,
+      DefinitionEditsService,
+      TrialsService,
       Digest,
       Retention,
-      Chores,
+      Maintenance,
     ];
     return { module: MonitorModule, global: true, providers, exports: providers };
   }
@@ -66,6 +66,6 @@ export async function openMonitor(foundation: Foundation): Promise<INestApplicat
     logger: false,
     abortOnError: false,
   });
-  await monitor.get(LiveConfig).load();
+  await monitor.get(ConfigService).load();
   return monitor;
 }

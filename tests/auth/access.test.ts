@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { jest } from '@jest/globals';
-import { Accounts } from '../../src/auth/accounts.service.js';
+import { AccountsService } from '../../src/auth/accounts.service.js';
 import { daemonOn, PASSWORD } from '../helpers/daemon.js';
 import { Project, until } from '../helpers/project.js';
 
@@ -69,7 +69,7 @@ test.each([
 ])('a user who is removed while one %s stays removed', async (_, step) => {
   const { cookie, _csrf } = await sessionOf(step);
   const { link } = await daemon.post(`/api/users/${step}/link`);
-  const accounts = daemon.app.get(Accounts);
+  const accounts = daemon.app.get(AccountsService);
   jest.spyOn(accounts, step).mockImplementationOnce(async (...given) => {
     await daemon.send('DELETE', `/api/users/${step}`);
     return accounts[step](...given);

@@ -77,7 +77,7 @@ describe.each(BACKENDS)('on %s', (_, open) => {
     expect((await daemon.run(taskOf('a_2'))).results).toMatchObject([
       { status: 'error', message: expect.stringContaining('has gone') },
     ]);
-    for (let look = 0; look < 2; look++) await daemon.chores();
+    for (let look = 0; look < 2; look++) await daemon.maintain();
     expect(await daemon.page(`/tasks/${taskOf('a_2')}`)).toContain('Dismiss');
     await expect(daemon.post(`/api/tasks/${taskOf('a_1')}/dismiss`)).rejects.toThrow('is not a table that');
     await daemon.stop();

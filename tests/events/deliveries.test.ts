@@ -175,7 +175,7 @@ test('a digest comes once for each slot, with the score, the movers and the open
     { now: new Date('2027-03-10T09:00Z') },
   );
   await runOn(GOOD);
-  await daemon.chores();
+  await daemon.maintain();
   await daemon.pass('1d');
   await runOn(BAD);
   for (let round = 0; round < 2; round++) await daemon.pass('5s').then(daemon.chores);

@@ -1,10 +1,10 @@
 import { openDaemon } from '../../src/daemon.js';
-import { LiveConfig } from '../../src/monitor/config/config.service.js';
-import { Settings } from '../../src/monitor/config/daemon-config.js';
+import { ConfigService } from '../../src/monitor/config/config.service.js';
+import { DaemonConfig } from '../../src/monitor/config/daemon-config.js';
 import { Run } from '../../src/monitor/entities.js';
 import { reportsOfRun } from '../../src/monitor/runs/reports.js';
-import { Runner } from '../../src/monitor/runs/run-queue.js';
-import { Chores } from '../../src/monitor/worker/maintenance.js';
+import { RunQueue } from '../../src/monitor/runs/run-queue.js';
+import { Maintenance } from '../../src/monitor/worker/maintenance.js';
 import { Worker } from '../../src/monitor/worker/worker.js';
 import { select } from '../../src/store/sql.js';
 import { Store } from '../../src/store/store.js';
@@ -28,7 +28,7 @@ export async function daemonOn(
   if (!databaseUrl) project.withStore();
   const clock = new ManualClock(now);
   const logs: string[] = [];
-  const settings = Object.assign(new Settings(), {
+  const settings = Object.assign(new DaemonConfig(), {
     configPath: project.configPath,
     store: { dataDir: project.path('.assay'), databaseUrl, lease },
   });
@@ -49,13 +49,13 @@ export async function daemonOn(
     stop,
     settle,
     sql: (text, parameters: unknown[] = []) => select<Record<string, never>>(db, text, parameters),
-    /** Does the chores that are due, such as looking for a new config. */
-    async chores() {
-      app.get(Chores).startDue();
-      await app.get(Chores).settled();
+    /** Does the maintenance that is due, such as looking for a new config. */
+    async maintain() {
+      app.get(Maintenance).startDue();
+      await app.get(Maintenance).settled();
       await settle();
     },
-    reload: () => app.get(LiveConfig).load(),
+    reload: () => app.get(ConfigService).load(),
     /** Moves the clock, and does all that has become due. */
     async pass(duration) {
       clock.time = new Date(clock.time.getTime() + milliseconds(duration));
@@ -64,7 +64,7 @@ export async function daemonOn(
     /** Runs a task a second later, sends what it fires, and returns the report of its last window. */
     async run(task, range?) {
       clock.time = new Date(clock.time.getTime() + 1000);
-      const id = await app.get(Runner).enqueue(task, 'manual', { range });
+      const id = await app.get(RunQueue).enqueue(task, 'manual', { range });
       await settle();
       return (await reportsOfRun(db, await db.findOneByOrFail(Run, { id }), task)).at(-1)!;
     },

@@ -1,9 +1,9 @@
-import { Runner } from '../../src/monitor/runs/run-queue.js';
+import { RunQueue } from '../../src/monitor/runs/run-queue.js';
 
 /** Runs a task while the store refuses to note what it has written, as after a crash, and then lets it finish. */
 export async function runWithLostRecord(daemon, task) {
   await daemon.sql("alter table runs add constraint lost check (written = '[]' and state <> 'done') not valid");
-  const id = await daemon.app.get(Runner).enqueue(task, 'manual');
+  const id = await daemon.app.get(RunQueue).enqueue(task, 'manual');
   await daemon.settle();
   await daemon.sql('alter table runs drop constraint lost');
   await daemon.pass('1m');

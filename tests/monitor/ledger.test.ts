@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { LedgerChanges } from '../../src/monitor/violations/ledger-changes.js';
-import { Violations } from '../../src/monitor/violations/violations.service.js';
+import { ViolationsService } from '../../src/monitor/violations/violations.service.js';
 import { seededRandom } from '../../src/support/random.js';
 import { byRule } from '../helpers/project.js';
 import { scenario } from '../helpers/scenario.js';
@@ -9,7 +9,7 @@ const KEYED = (task = {}, more = {}) => scenario(() => ({ task: { key: 'id', ...
 const failing = (...ids) => `id,n\n0,1\n${ids.map((id) => `${id},-1\n`).join('')}`;
 const statesOf = async (daemon) =>
   Object.fromEntries(
-    (await daemon.app.get(Violations).find({ state: 'all' }, 10_000)).map(({ key, state }) => [key.id, state]),
+    (await daemon.app.get(ViolationsService).find({ state: 'all' }, 10_000)).map(({ key, state }) => [key.id, state]),
   );
 
 test.each([1, 2])('the ledger always equals a plain model of it (seed %i)', async (seed) => {
@@ -57,7 +57,7 @@ test.each([1, 2])('the ledger always equals a plain model of it (seed %i)', asyn
       for (const entry of model.values()) if (entry.state !== 'fixed') entry.lastSeen = now;
       expect(results[0].violations).toEqual(expected);
     }
-    const stored = await daemon.app.get(Violations).find({ state: 'all' }, 100);
+    const stored = await daemon.app.get(ViolationsService).find({ state: 'all' }, 100);
     expect(
       new Map(
         stored.map(({ key, state, firstSeen, lastSeen, fields }) => [
@@ -179,6 +179,6 @@ test('many changes go in batches, and those of a run that died count for nothing
     open: 2000,
     fixed: 2500,
   });
-  expect(await daemon.app.get(Violations).counts({})).toMatchObject({ open: 2000, fixed: 2500 });
+  expect(await daemon.app.get(ViolationsService).counts({})).toMatchObject({ open: 2000, fixed: 2500 });
   expect(await daemon.sql('select 1 from ledger_changes')).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
 import { maskedLabel } from '../../src/monitor/config/scrub/masking.js';
-import { StoredMemory } from '../../src/monitor/runs/stored-history.js';
+import { StoredHistory } from '../../src/monitor/runs/stored-history.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { projectOn } from '../helpers/files.js';
 import { byRule } from '../helpers/project.js';
@@ -84,9 +84,9 @@ test.each([
 
 test('a run that was going when a field became sensitive starts again', async () => {
   const { daemon } = await inClear();
-  const { ledger } = StoredMemory.prototype;
-  jest.spyOn(StoredMemory.prototype, 'ledger').mockImplementationOnce(async function (
-    this: StoredMemory,
+  const { ledger } = StoredHistory.prototype;
+  jest.spyOn(StoredHistory.prototype, 'ledger').mockImplementationOnce(async function (
+    this: StoredHistory,
     ...parameters
   ) {
     await declare(daemon, 'code', 'ward', 'pay');

@@ -55,8 +55,8 @@ test('a changed config is loaded; a bad or emptied one is not, and a removed rul
   const { project, daemon, configWith, runOn, told } = await scenario();
   const save = async (config) => {
     project.write({ 'assay.yaml': config });
-    await daemon.chores();
-    await daemon.chores();
+    await daemon.maintain();
+    await daemon.maintain();
     return daemon.page('/');
   };
   await runOn(BAD);
@@ -117,7 +117,7 @@ test('old results are thinned to the worst of each day, and the trend and the la
     await daemon.pass('1d');
     for (const data of day) await runOn(data);
   }
-  await daemon.chores();
+  await daemon.maintain();
   expect(
     (await daemon.sql('select at, status from results order by id')).map(
       ({ at, status }) => `${at.getUTCDate()} ${status}`,

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
-import { StoredMemory } from '../../src/monitor/runs/stored-history.js';
+import { StoredHistory } from '../../src/monitor/runs/stored-history.js';
 import { OpenSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
 import { daemonOn } from '../helpers/daemon.js';
@@ -8,13 +8,13 @@ import { byRule, Project } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const ROWS = 'insert into items values (1, -1), (2, -1), (3, -1)';
-const { ledger } = StoredMemory.prototype;
+const { ledger } = StoredHistory.prototype;
 afterEach(() => jest.restoreAllMocks());
 
 /** A run opens its ledger after it has counted, and before it lists the keys. */
 function betweenCountAndKeys(step) {
-  jest.spyOn(StoredMemory.prototype, 'ledger').mockImplementationOnce(async function (
-    this: StoredMemory,
+  jest.spyOn(StoredHistory.prototype, 'ledger').mockImplementationOnce(async function (
+    this: StoredHistory,
     ...parameters
   ) {
     await step();

@@ -1,4 +1,4 @@
-import { Runner } from '../../src/monitor/runs/run-queue.js';
+import { RunQueue } from '../../src/monitor/runs/run-queue.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { FILES, Project } from '../helpers/project.js';
 import { postgresDatabase } from '../helpers/servers.js';
@@ -19,7 +19,7 @@ const stateOf = async ({ sql }) => ({
   scheduled: (await sql('select name from tasks where next_slot is not null order by 1')).map(({ name }) => name),
   open: (await sql('select id from incidents where closed_at is null')).length,
 });
-const watch = async (daemon) => (await daemon.pass('10s'), daemon.chores());
+const watch = async (daemon) => (await daemon.pass('10s'), daemon.maintain());
 
 test("a run with an old config leaves a live daemon's tasks, schedule and incidents alone, and says so", async () => {
   const { daemon, databaseUrl } = await failingDaemon();
@@ -66,7 +66,7 @@ test('a run of a task that one replica has not loaded yet waits for one that has
   const { daemon: behind, project, databaseUrl } = await failingDaemon();
   project.write(configOf({ kept: task(), other: task(), added: task() }));
   const ahead = await daemonOn(project, { databaseUrl, now: behind.clock.now() });
-  const id = await ahead.app.get(Runner).enqueue('added', 'manual');
+  const id = await ahead.app.get(RunQueue).enqueue('added', 'manual');
   const state = async () => (await ahead.sql('select state from runs where id = $1', [id]))[0].state;
   await behind.settle();
   expect(await state()).toBe('queued');

@@ -54,7 +54,7 @@ describe.each(ADDRESSES)('a store %s', (_, addressOf) => {
     project.write({ 'a.csv': GOOD });
     await daemons[1].pass('1m');
     await daemons[1].run('a');
-    for (const daemon of daemons) await daemon.chores();
+    for (const daemon of daemons) await daemon.maintain();
     expect(daemons.flatMap(({ logs }) => logs).join()).not.toContain('Could not');
     const results = await sql('select * from assay.results order by id');
     expect(results.map(({ status }) => status)).toEqual(['fail', 'pass']);

@@ -1,10 +1,10 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
-import { Catalogue, type CatalogueEntry } from '../../monitor/authoring/catalogue.service.js';
-import { DefinitionEdits, type Draft } from '../../monitor/authoring/definition-edits.service.js';
-import { DefinitionStore, type VersionPair } from '../../monitor/authoring/definitions.service.js';
-import { Trials, type Trial } from '../../monitor/authoring/trials.service.js';
+import { CatalogueService, type CatalogueEntry } from '../../monitor/authoring/catalogue.service.js';
+import { DefinitionEditsService, type Draft } from '../../monitor/authoring/definition-edits.service.js';
+import { DefinitionsService, type VersionPair } from '../../monitor/authoring/definitions.service.js';
+import { TrialsService, type Trial } from '../../monitor/authoring/trials.service.js';
 import type { DefinitionVersion } from '../../monitor/entities.js';
 import { UserError } from '../../support/errors.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
@@ -38,10 +38,10 @@ function draftOf(section: string, name: string, { body, basedOn, was, addTo }: F
 export class DefinitionsApi {
   constructor(
     private readonly queries: DefinitionQueries,
-    private readonly definitions: DefinitionStore,
-    private readonly edits: DefinitionEdits,
-    private readonly trials: Trials,
-    private readonly catalogue: Catalogue,
+    private readonly definitions: DefinitionsService,
+    private readonly edits: DefinitionEditsService,
+    private readonly trials: TrialsService,
+    private readonly catalogue: CatalogueService,
   ) {}
 
   @Get('definitions/:section')

@@ -4,8 +4,8 @@ import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Task, VersionedSection } from '../../definitions/config.js';
 import { exportedYaml, toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import { DefinitionStore, type VersionPair } from '../../monitor/authoring/definitions.service.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { DefinitionsService, type VersionPair } from '../../monitor/authoring/definitions.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { cached, distinct, isRecord } from '../../support/collections.js';
 import { textOf, type Fields } from '../shell/reply.js';
 
@@ -24,8 +24,8 @@ type Use = { task: Task; check?: Check };
 @Injectable()
 export class DefinitionQueries {
   constructor(
-    private readonly definitions: DefinitionStore,
-    private readonly live: LiveConfig,
+    private readonly definitions: DefinitionsService,
+    private readonly live: ConfigService,
   ) {}
 
   /** Searches by name, and by the table, field, kind and owner of wherever a definition is used. */

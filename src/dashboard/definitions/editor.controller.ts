@@ -5,11 +5,11 @@ import { usersOf } from '../../definitions/edit/references.js';
 import { isInFiles } from '../../definitions/edit/with-dashboard.js';
 import { toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import { Catalogue } from '../../monitor/authoring/catalogue.service.js';
-import { DefinitionEdits, type Draft } from '../../monitor/authoring/definition-edits.service.js';
-import { DefinitionStore } from '../../monitor/authoring/definitions.service.js';
-import { Trials, type Trial } from '../../monitor/authoring/trials.service.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
+import { DefinitionEditsService, type Draft } from '../../monitor/authoring/definition-edits.service.js';
+import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
+import { TrialsService, type Trial } from '../../monitor/authoring/trials.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { distinct } from '../../support/collections.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { taskPath } from '../../support/links.js';
@@ -27,11 +27,11 @@ interface Editing extends Draft {
 @Controller('definitions/:section')
 export class EditorController {
   constructor(
-    private readonly definitions: DefinitionStore,
-    private readonly edits: DefinitionEdits,
-    private readonly trials: Trials,
-    private readonly catalogue: Catalogue,
-    private readonly live: LiveConfig,
+    private readonly definitions: DefinitionsService,
+    private readonly edits: DefinitionEditsService,
+    private readonly trials: TrialsService,
+    private readonly catalogue: CatalogueService,
+    private readonly live: ConfigService,
   ) {}
 
   @Get('new')

@@ -1,9 +1,9 @@
 import { Body, Controller, Get, Param, Post, Query, type StreamableFile } from '@nestjs/common';
 import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { Section } from '../../definitions/options.js';
-import { Catalogue } from '../../monitor/authoring/catalogue.service.js';
-import { DefinitionEdits, taskNameFor } from '../../monitor/authoring/definition-edits.service.js';
-import { DefinitionStore } from '../../monitor/authoring/definitions.service.js';
+import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
+import { DefinitionEditsService, taskNameFor } from '../../monitor/authoring/definition-edits.service.js';
+import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
@@ -27,9 +27,9 @@ function tableOf(choice: string): { source: string; table: string } {
 export class ManagerController {
   constructor(
     private readonly queries: DefinitionQueries,
-    private readonly definitions: DefinitionStore,
-    private readonly edits: DefinitionEdits,
-    private readonly catalogue: Catalogue,
+    private readonly definitions: DefinitionsService,
+    private readonly edits: DefinitionEditsService,
+    private readonly catalogue: CatalogueService,
   ) {}
 
   @Get()

@@ -1,5 +1,5 @@
 import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import type { Explained } from '../../monitor/results/improvement.js';
 import { distinct, sum } from '../../support/collections.js';
 import { csvLines } from '../../support/csv.js';
@@ -43,7 +43,7 @@ function flowChart(flow: Improvement['flow']): ChartSpec {
 export class ImprovementController {
   constructor(
     private readonly improvement: ImprovementQueries,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
   ) {}
 
   @Get()

@@ -3,8 +3,8 @@ import { DateTime } from 'luxon';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Task } from '../../definitions/config.js';
 import { looseName } from '../../fields/columns.js';
-import { Catalogue } from '../../monitor/authoring/catalogue.service.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import type { RegisteredTask } from '../../monitor/config/register.js';
 import { compareRules, movers, type Mover, type Span } from '../../monitor/results/comparison.js';
 import { explained, slicedBy, type Explained } from '../../monitor/results/improvement.js';
@@ -47,8 +47,8 @@ export class ImprovementQueries {
 
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
-    private readonly catalogue: Catalogue,
+    private readonly live: ConfigService,
+    private readonly catalogue: CatalogueService,
     private readonly clock: Clock,
   ) {}
 

@@ -2,7 +2,7 @@ import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/commo
 import { ApiTags } from '@nestjs/swagger';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { IncidentRow } from '../../events/incidents/find-incidents.js';
-import { IncidentDesk } from '../../events/incidents/incidents.service.js';
+import { IncidentsService } from '../../events/incidents/incidents.service.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
 import { idOf, type Paged } from '../shell/paging.js';
 import { textOf, type Fields } from '../shell/reply.js';
@@ -20,7 +20,7 @@ export class IncidentsApi {
     private readonly incidents: IncidentQueries,
     private readonly tasks: TaskQueries,
     private readonly system: SystemQueries,
-    private readonly desk: IncidentDesk,
+    private readonly service: IncidentsService,
     private readonly requests: DeliveryRequests,
   ) {}
 
@@ -40,21 +40,21 @@ export class IncidentsApi {
   @Needs('steward')
   @Operation('Stops its reminders.')
   acknowledge(@Param('id') id: string, @Who() { name }: Visitor): Promise<Done> {
-    return this.desk.acknowledge(idOf(id), name).then(() => DONE);
+    return this.service.acknowledge(idOf(id), name).then(() => DONE);
   }
 
   @Post('incidents/:id/notes')
   @Needs('steward')
   @Operation('Adds a note to its timeline.', { body: { text: 'Asked the vendor' } })
   note(@Param('id') id: string, @Body() { text }: Fields = {}, @Who() { name }: Visitor): Promise<Done> {
-    return this.desk.note(idOf(id), textOf(text), name).then(() => DONE);
+    return this.service.note(idOf(id), textOf(text), name).then(() => DONE);
   }
 
   @Post('incidents/:id/silence')
   @Needs('steward')
   @Operation('Silences its rule or source.', { body: SILENCE })
   silence(@Param('id') id: string, @Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Done> {
-    return this.desk.silence(idOf(id), silenceOf(body), name).then(() => DONE);
+    return this.service.silence(idOf(id), silenceOf(body), name).then(() => DONE);
   }
 
   @Get('silences')
@@ -67,14 +67,14 @@ export class IncidentsApi {
   @Needs('steward')
   @Operation('Silences a whole task.', { body: { task: 'orders', ...SILENCE } })
   silenceTask(@Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Done> {
-    return this.desk.silenceTask(this.tasks.require(textOf(body.task)).id, silenceOf(body), name).then(() => DONE);
+    return this.service.silenceTask(this.tasks.require(textOf(body.task)).id, silenceOf(body), name).then(() => DONE);
   }
 
   @Delete('silences/:id')
   @Needs('steward')
   @Operation('Ends a silence.')
   endSilence(@Param('id') id: string): Promise<Done> {
-    return this.desk.endSilence(idOf(id)).then(() => DONE);
+    return this.service.endSilence(idOf(id)).then(() => DONE);
   }
 
   @Get('deliveries')

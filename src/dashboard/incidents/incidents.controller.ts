@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
-import { IncidentDesk } from '../../events/incidents/incidents.service.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { IncidentsService } from '../../events/incidents/incidents.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { idOf } from '../shell/paging.js';
 import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
@@ -12,8 +12,8 @@ export class IncidentsController {
   constructor(
     private readonly incidents: IncidentQueries,
     private readonly tasks: TaskQueries,
-    private readonly desk: IncidentDesk,
-    private readonly live: LiveConfig,
+    private readonly service: IncidentsService,
+    private readonly live: ConfigService,
   ) {}
 
   @Get()
@@ -36,35 +36,35 @@ export class IncidentsController {
   @Post('silences')
   @Needs('steward')
   async silenceTask(@Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.desk.silenceTask(this.tasks.require(textOf(body.task)).id, silenceOf(body), name);
+    await this.service.silenceTask(this.tasks.require(textOf(body.task)).id, silenceOf(body), name);
     return new Redirect('/incidents', 'The task is silenced.');
   }
 
   @Post('silences/:id/end')
   @Needs('steward')
   async endSilence(@Param('id') id: string): Promise<Redirect> {
-    await this.desk.endSilence(idOf(id));
+    await this.service.endSilence(idOf(id));
     return new Redirect('/incidents', 'The silence has ended. The next run tells of anything that it held back.');
   }
 
   @Post(':id/acknowledge')
   @Needs('steward')
   async acknowledge(@Param('id') id: string, @Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.desk.acknowledge(idOf(id), name);
+    await this.service.acknowledge(idOf(id), name);
     return new Redirect(localPath(body.back, `/incidents/${id}`), 'Acknowledged. No more reminders will be sent.');
   }
 
   @Post(':id/silence')
   @Needs('steward')
   async silence(@Param('id') id: string, @Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.desk.silence(idOf(id), { ...silenceOf(body), wholeTask: !!body.wholeTask }, name);
+    await this.service.silence(idOf(id), { ...silenceOf(body), wholeTask: !!body.wholeTask }, name);
     return new Redirect(`/incidents/${id}`, 'Silenced.');
   }
 
   @Post(':id/notes')
   @Needs('steward')
   async note(@Param('id') id: string, @Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.desk.note(idOf(id), textOf(body.text), name);
+    await this.service.note(idOf(id), textOf(body.text), name);
     return new Redirect(`/incidents/${id}`);
   }
 }

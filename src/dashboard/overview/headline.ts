@@ -1,13 +1,13 @@
-import type { Standing } from '../../monitor/tasks/task-status.js';
+import type { TaskStatus } from '../../monitor/tasks/task-status.js';
 
 export interface Headline {
-  status: Standing;
+  status: TaskStatus;
   sentence: string;
 }
 
-export const WORST_FIRST: Standing[] = ['error', 'fail', 'stale', 'warn', 'new', 'skip', 'pass'];
+export const WORST_FIRST: TaskStatus[] = ['error', 'fail', 'stale', 'warn', 'new', 'skip', 'pass'];
 
-const PHRASES: Record<Exclude<Standing, 'pass'>, [one: string, several: string]> = {
+const PHRASES: Record<Exclude<TaskStatus, 'pass'>, [one: string, several: string]> = {
   error: ['could not be fully checked', 'could not be fully checked'],
   fail: ['is failing', 'are failing'],
   stale: ['is overdue', 'are overdue'],
@@ -17,7 +17,7 @@ const PHRASES: Record<Exclude<Standing, 'pass'>, [one: string, several: string]>
 };
 
 /** The answer to "is anything wrong now?". It is green only if every task has a current pass. */
-export function headlineOf(tasks: { name: string; status: Standing }[], isStalled: boolean): Headline {
+export function headlineOf(tasks: { name: string; status: TaskStatus }[], isStalled: boolean): Headline {
   if (isStalled)
     return { status: 'stale', sentence: 'The scheduler has stalled, so these results may be out of date.' };
   if (!tasks.length) return { status: 'new', sentence: 'There are no tasks yet.' };

@@ -1,6 +1,6 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { findIncidents } from '../../events/incidents/find-incidents.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { talliesByTask, trendOf } from '../../monitor/results/trend.js';
 import { Health } from '../../monitor/worker/health.js';
 import { Store } from '../../store/store.js';
@@ -18,7 +18,7 @@ const SPARK_DAYS = 30;
 export class OverviewController {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly health: Health,
     private readonly clock: Clock,

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Needs } from '../../auth/roles.js';
-import { Profiles } from '../../monitor/authoring/profiles.service.js';
+import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
 import type { ColumnProfile, Counted } from '../../profiling/profile/profile.js';
 import { messageOf } from '../../support/errors.js';
 import { taskPath } from '../../support/links.js';
@@ -37,7 +37,7 @@ function drawn(column: ColumnProfile): object {
 @Needs('steward')
 export class ProfileController {
   constructor(
-    private readonly profiles: Profiles,
+    private readonly profiles: ProfilesService,
     private readonly tasks: TaskQueries,
     private readonly log: Log,
   ) {}

@@ -5,7 +5,7 @@ import { may, Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { Named } from '../../definitions/edit/references.js';
 import type { Sample } from '../../engine/result.js';
 import { findIncidents } from '../../events/incidents/find-incidents.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { StoredCheck, StoredTask, type StoredResult } from '../../monitor/entities.js';
 import { Expectations } from '../../monitor/results/expected.js';
 import { RULE_KINDS } from '../../rules/index.js';
@@ -26,7 +26,7 @@ const RESULTS_LISTED = 10;
 export class RuleController {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly expectations: Expectations,
     private readonly clock: Clock,
@@ -76,7 +76,7 @@ export class RuleController {
       label,
       groups: groups.filter((result) => result.label).sort(worstFirst),
       latest,
-      status: await this.standing(task, check, latest),
+      status: await this.statusOf(task, check, latest),
       openIncident: incidents.find(({ closedAt }) => !closedAt),
       chart: chart.series[0]?.points.some(({ y }) => y !== null) && chart,
       isCut: history.length === MOST_POINTS && MOST_POINTS,
@@ -126,7 +126,7 @@ export class RuleController {
     return check;
   }
 
-  private async standing(task: string, check: StoredCheck, latest?: StoredResult): Promise<string> {
+  private async statusOf(task: string, check: StoredCheck, latest?: StoredResult): Promise<string> {
     const registered = this.live.tasks.get(task);
     if (latest?.status !== 'pass') return latest?.status ?? 'new';
     const isCurrent =

@@ -1,7 +1,7 @@
 import { Controller, Get, Header } from '@nestjs/common';
 import { ApiOperation, ApiTags } from '@nestjs/swagger';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
@@ -66,7 +66,7 @@ const FROM_STORE: [name: string, help: string, labels: string[], sql: string][] 
 export class MetricsApi {
   private readonly registry = new Registry();
 
-  constructor({ db }: Store, worker: Worker, live: LiveConfig) {
+  constructor({ db }: Store, worker: Worker, live: ConfigService) {
     collectDefaultMetrics({ register: this.registry });
     const gauge = (
       name: string,

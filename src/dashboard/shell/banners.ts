@@ -1,4 +1,4 @@
-import type { LiveConfig } from '../../monitor/config/config.service.js';
+import type { ConfigService } from '../../monitor/config/config.service.js';
 import type { DeliveryTrouble, Health } from '../../monitor/worker/health.js';
 import { listed, plural } from '../../support/wording.js';
 
@@ -16,7 +16,7 @@ const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
 };
 
 /** What is wrong with Assay itself. */
-export async function bannersFor(health: Health, { rejection, setAside, replicas }: LiveConfig): Promise<Banner[]> {
+export async function bannersFor(health: Health, { rejection, setAside, replicas }: ConfigService): Promise<Banner[]> {
   const banners: Banner[] = [];
   if (health.isStalled || health.fault)
     banners.push({

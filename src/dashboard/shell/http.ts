@@ -6,7 +6,7 @@ import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swag
 import cookieParser from 'cookie-parser';
 import express, { type NextFunction, type Request, type Response } from 'express';
 import helmet from 'helmet';
-import { AuditLog } from '../../auth/audit.service.js';
+import { AuditService } from '../../auth/audit.service.js';
 import { VERSION } from '../../support/version.js';
 import { ApiDescription } from '../service/service.api.js';
 
@@ -50,7 +50,7 @@ export function configureHttp(app: NestExpressApplication, trustProxy?: string):
     express.json({ limit: LARGEST_BODY }),
     express.urlencoded({ extended: false, limit: LARGEST_BODY, parameterLimit: 5000 }),
   );
-  app.use(app.get(AuditLog).watch);
+  app.use(app.get(AuditService).watch);
   app.get(ApiDescription).describe = () => describeApi(app);
 }
 

@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import Handlebars from 'handlebars';
 import { may, type Role, type VisitorRequest } from '../../auth/roles.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { Health } from '../../monitor/worker/health.js';
 import { cached } from '../../support/collections.js';
 import { Clock } from '../../support/time.js';
@@ -29,7 +29,7 @@ export class Views {
   private readonly templates = new Map<string, Handlebars.TemplateDelegate>();
 
   constructor(
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly health: Health,
     private readonly clock: Clock,
   ) {

@@ -1,11 +1,11 @@
 import { Body, Controller, Get, NotFoundException, Param, Post, Query, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { SESSION_COOKIE } from '../../auth/access.guard.js';
-import { Accounts, SESSION_LIFE } from '../../auth/accounts.service.js';
+import { AccountsService, SESSION_LIFE } from '../../auth/accounts.service.js';
 import { SHORTEST_PASSWORD } from '../../auth/passwords.js';
 import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
 import { Throttle } from '../../auth/throttle.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
 
 const signInPage = (data: object): Page => new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', data);
@@ -20,9 +20,9 @@ const usedLink = (): Error =>
 @Needs('nobody')
 export class SignInController {
   constructor(
-    private readonly accounts: Accounts,
+    private readonly accounts: AccountsService,
     private readonly throttle: Throttle,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
   ) {}
 
   @Get('sign-in')

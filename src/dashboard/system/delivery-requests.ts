@@ -3,7 +3,7 @@ import { Injectable, NotFoundException, type OnModuleDestroy } from '@nestjs/com
 import type { ActionDefinition } from '../../actions/action.js';
 import { tryAction } from '../../actions/try-action.js';
 import { Outbox } from '../../events/deliveries/outbox.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
@@ -19,7 +19,7 @@ export class DeliveryRequests implements OnModuleDestroy {
   constructor(
     private readonly outbox: Outbox,
     private readonly worker: Worker,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {
     // Every test in progress listens for the abort.

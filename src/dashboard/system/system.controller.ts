@@ -1,6 +1,6 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
 import { VERSION } from '../../support/version.js';
@@ -16,7 +16,7 @@ export class SystemController {
   constructor(
     private readonly system: SystemQueries,
     private readonly requests: DeliveryRequests,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly worker: Worker,
     private readonly store: Store,
   ) {}

@@ -4,7 +4,7 @@ import { may, type Visitor } from '../../auth/roles.js';
 import { takeOverFault } from '../../events/deliveries/reroute.js';
 import { UNDELIVERED, type Delivery } from '../../events/entities.js';
 import { findIncidents } from '../../events/incidents/find-incidents.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import type { Run } from '../../monitor/entities.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
@@ -33,7 +33,7 @@ export interface SourceRow {
 export class SystemQueries {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
   ) {}
 
   runs(query: Fields): Promise<Paged<RunRow>> {

@@ -2,7 +2,7 @@ import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { RegisteredTask } from '../../monitor/config/register.js';
 import { ruleScore } from '../../monitor/results/scores.js';
 import { resultsOfRun, type NamedResult } from '../../monitor/runs/reports.js';
-import type { Standing } from '../../monitor/tasks/task-status.js';
+import type { TaskStatus } from '../../monitor/tasks/task-status.js';
 import { select, type Db } from '../../store/sql.js';
 import { groupBy } from '../../support/collections.js';
 import { worstFirst } from '../../support/status.js';
@@ -15,13 +15,13 @@ export interface RuleRow {
   description?: string;
   group?: string;
   column: string;
-  status: Standing;
+  status: TaskStatus;
   message: string;
   score: number | null;
   scores: (number | null)[];
 }
 
-const byStanding = (a: { status: Standing }, b: { status: Standing }): number =>
+const byStatus = (a: { status: TaskStatus }, b: { status: TaskStatus }): number =>
   WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status);
 
 /** The latest result of each rule, gathered by column, with the worst columns first. */
@@ -69,7 +69,7 @@ export async function rulesByColumn(
       },
     ];
   });
-  return [...groupBy(rows.sort(byStanding), ({ column }) => column)].map(([column, rules]) => ({ column, rules }));
+  return [...groupBy(rows.sort(byStatus), ({ column }) => column)].map(([column, rules]) => ({ column, rules }));
 }
 
 function messageOf(worst: NamedResult, results: NamedResult[]): string {

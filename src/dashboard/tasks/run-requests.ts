@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { DateRange } from '../../definitions/windows.js';
 import type { RunReport } from '../../engine/result.js';
 import { finishedRun, reportsOfRun } from '../../monitor/runs/reports.js';
-import { Runner } from '../../monitor/runs/run-queue.js';
+import { RunQueue } from '../../monitor/runs/run-queue.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
 
@@ -11,7 +11,7 @@ import { Store } from '../../store/store.js';
 export class RunRequests {
   constructor(
     private readonly store: Store,
-    private readonly runner: Runner,
+    private readonly runQueue: RunQueue,
     private readonly worker: Worker,
   ) {}
 
@@ -33,7 +33,7 @@ export class RunRequests {
   }
 
   private async start(task: string, range?: DateRange): Promise<string> {
-    const id = await this.runner.enqueue(task, 'manual', { range });
+    const id = await this.runQueue.enqueue(task, 'manual', { range });
     this.worker.wake();
     return id;
   }

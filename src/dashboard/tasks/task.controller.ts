@@ -2,9 +2,9 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { In } from 'typeorm';
 import { authorOf, may, Needs, Who, type Visitor } from '../../auth/roles.js';
 import { isInFiles } from '../../definitions/edit/with-dashboard.js';
-import { DefinitionEdits } from '../../monitor/authoring/definition-edits.service.js';
-import { Profiles } from '../../monitor/authoring/profiles.service.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
+import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { Run } from '../../monitor/entities.js';
 import { talliesByTask, trendOf } from '../../monitor/results/trend.js';
 import { Store } from '../../store/store.js';
@@ -24,11 +24,11 @@ import { TaskQueries, type TaskSummary } from './tasks.queries.js';
 export class TaskController {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
-    private readonly profiles: Profiles,
-    private readonly edits: DefinitionEdits,
+    private readonly profiles: ProfilesService,
+    private readonly edits: DefinitionEditsService,
     private readonly clock: Clock,
   ) {}
 

@@ -2,9 +2,9 @@ import { Body, Controller, Get, NotFoundException, Param, Post, Put, Query } fro
 import { ApiTags } from '@nestjs/swagger';
 import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { RunReport } from '../../engine/result.js';
-import { DefinitionEdits } from '../../monitor/authoring/definition-edits.service.js';
-import { Profiles, type StoredProfile } from '../../monitor/authoring/profiles.service.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
+import { ProfilesService, type StoredProfile } from '../../monitor/authoring/profiles.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { Run, StoredResult, StoredTask } from '../../monitor/entities.js';
 import { Expectations } from '../../monitor/results/expected.js';
 import { reportsOfRun } from '../../monitor/runs/reports.js';
@@ -25,11 +25,11 @@ export class TasksApi {
     private readonly system: SystemQueries,
     private readonly improvement: ImprovementQueries,
     private readonly runs: RunRequests,
-    private readonly profiles: Profiles,
-    private readonly edits: DefinitionEdits,
+    private readonly profiles: ProfilesService,
+    private readonly edits: DefinitionEditsService,
     private readonly expectations: Expectations,
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
   ) {}
 
   @Get('tasks')

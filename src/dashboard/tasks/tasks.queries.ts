@@ -1,10 +1,10 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import cronstrue from 'cronstrue';
 import { hasWindows } from '../../definitions/windows.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import type { RegisteredTask } from '../../monitor/config/register.js';
 import type { Run } from '../../monitor/entities.js';
-import { standingAt, type Standing } from '../../monitor/tasks/task-status.js';
+import { taskStatusAt, type TaskStatus } from '../../monitor/tasks/task-status.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { groupBy } from '../../support/collections.js';
@@ -22,7 +22,7 @@ export interface TaskSummary {
   source: string;
   table?: string;
   schedule: string;
-  status: Standing;
+  status: TaskStatus;
   nextSlot: Date | null;
   lastRun?: Pick<Run, 'id' | 'status' | 'startedAt' | 'finishedAt' | 'files'>;
   strip: { summary: string; runs: { status: Status; at: string }[] };
@@ -49,7 +49,7 @@ export function scheduleInWords(schedule: string | undefined): string {
 export class TaskQueries {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 
@@ -71,7 +71,7 @@ export class TaskQueries {
       [tasks.map(({ id }) => id)],
     );
     const stored = new Map(rows.map((row) => [row.taskId, row]));
-    const standingOf = standingAt(this.clock.now());
+    const statusOf = taskStatusAt(this.clock.now());
     return tasks.map(({ id, task }) => {
       const { name, definition, options, timezone } = task;
       const { nextSlot, recent, taskId: _, ...run } = stored.get(id) as Stored;
@@ -90,7 +90,7 @@ export class TaskQueries {
         source,
         table,
         schedule: scheduleInWords(options.schedule),
-        status: standingOf(options, timezone, lastRun),
+        status: statusOf(options, timezone, lastRun),
         nextSlot,
         lastRun,
         strip,

@@ -1,8 +1,8 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { AuditLog, type AuditEntry } from '../../auth/audit.service.js';
+import { AuditService, type AuditEntry } from '../../auth/audit.service.js';
 import { Needs } from '../../auth/roles.js';
-import { People } from '../../auth/users.service.js';
+import { UsersService } from '../../auth/users.service.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
 import { paged, type Paged } from '../shell/paging.js';
 import { textOf, type Fields } from '../shell/reply.js';
@@ -10,16 +10,16 @@ import { textOf, type Fields } from '../shell/reply.js';
 @Controller('api')
 @ApiTags('Users and tokens')
 @Needs('admin')
-export class PeopleApi {
+export class UsersApi {
   constructor(
-    private readonly people: People,
-    private readonly audit: AuditLog,
+    private readonly service: UsersService,
+    private readonly audit: AuditService,
   ) {}
 
   @Get('users')
   @Operation('The users.')
-  users(): ReturnType<People['users']> {
-    return this.people.users();
+  users(): ReturnType<UsersService['users']> {
+    return this.service.users();
   }
 
   @Post('users')
@@ -27,31 +27,31 @@ export class PeopleApi {
     body: { name: 'analyst', role: 'viewer' },
   })
   async invite(@Body() { name, role }: Fields = {}): Promise<{ link: string }> {
-    return { link: await this.people.invite(textOf(name), textOf(role)) };
+    return { link: await this.service.invite(textOf(name), textOf(role)) };
   }
 
   @Post('users/:name/link')
   @Operation('A new link that sets their password.')
   async link(@Param('name') name: string): Promise<{ link: string }> {
-    return { link: await this.people.passwordLink(textOf(name)) };
+    return { link: await this.service.passwordLink(textOf(name)) };
   }
 
   @Put('users/:name')
   @Operation('Changes their role.', { body: { role: 'steward' } })
   setRole(@Param('name') name: string, @Body() { role }: Fields = {}): Promise<Done> {
-    return this.people.setRole(textOf(name), textOf(role)).then(() => DONE);
+    return this.service.setRole(textOf(name), textOf(role)).then(() => DONE);
   }
 
   @Delete('users/:name')
   @Operation('Removes a user, and ends their sessions.')
   remove(@Param('name') name: string): Promise<Done> {
-    return this.people.remove(textOf(name)).then(() => DONE);
+    return this.service.remove(textOf(name)).then(() => DONE);
   }
 
   @Get('tokens')
   @Operation('The API tokens, without their secrets.')
-  tokens(): ReturnType<People['tokens']> {
-    return this.people.tokens();
+  tokens(): ReturnType<UsersService['tokens']> {
+    return this.service.tokens();
   }
 
   @Post('tokens')
@@ -59,13 +59,13 @@ export class PeopleApi {
     body: { name: 'prometheus', role: 'viewer' },
   })
   async createToken(@Body() { name, role }: Fields = {}): Promise<{ token: string }> {
-    return { token: await this.people.createToken(textOf(name), textOf(role)) };
+    return { token: await this.service.createToken(textOf(name), textOf(role)) };
   }
 
   @Delete('tokens/:name')
   @Operation('Revokes a token.')
   revoke(@Param('name') name: string): Promise<Done> {
-    return this.people.revokeToken(textOf(name)).then(() => DONE);
+    return this.service.revokeToken(textOf(name)).then(() => DONE);
   }
 
   @Get('audit')

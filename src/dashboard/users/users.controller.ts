@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { AuditLog } from '../../auth/audit.service.js';
+import { AuditService } from '../../auth/audit.service.js';
 import { Needs, ROLES } from '../../auth/roles.js';
-import { People } from '../../auth/users.service.js';
+import { UsersService } from '../../auth/users.service.js';
 import { paged } from '../shell/paging.js';
 import { Page, Redirect, textOf, type Fields } from '../shell/reply.js';
 
@@ -10,18 +10,18 @@ const back = (notice: string): Redirect => new Redirect('/system/users', notice)
 
 @Controller('system')
 @Needs('admin')
-export class PeopleController {
+export class UsersController {
   constructor(
-    private readonly people: People,
-    private readonly audit: AuditLog,
+    private readonly service: UsersService,
+    private readonly audit: AuditService,
   ) {}
 
   /** A secret is shown in the answer itself, once, and never travels in a cookie or an address. */
   @Get('users')
   async users(secret?: { help: string; text: string }): Promise<Page> {
     const data = {
-      users: await this.people.users(),
-      tokens: await this.people.tokens(),
+      users: await this.service.users(),
+      tokens: await this.service.tokens(),
       roles: ROLES,
       secret,
       path: '/system/users',
@@ -39,23 +39,23 @@ export class PeopleController {
 
   @Post('users')
   async invite(@Body() { name, role }: Fields = {}): Promise<Page> {
-    return this.users({ help: LINK_HELP, text: await this.people.invite(textOf(name).trim(), textOf(role)) });
+    return this.users({ help: LINK_HELP, text: await this.service.invite(textOf(name).trim(), textOf(role)) });
   }
 
   @Post('users/:name/link')
   async link(@Param('name') name: string): Promise<Page> {
-    return this.users({ help: LINK_HELP, text: await this.people.passwordLink(textOf(name)) });
+    return this.users({ help: LINK_HELP, text: await this.service.passwordLink(textOf(name)) });
   }
 
   @Post('users/:name/role')
   async setRole(@Param('name') name: string, @Body() { role }: Fields = {}): Promise<Redirect> {
-    await this.people.setRole(textOf(name), textOf(role));
+    await this.service.setRole(textOf(name), textOf(role));
     return back(`${name} is now ${textOf(role)}.`);
   }
 
   @Post('users/:name/delete')
   async remove(@Param('name') name: string): Promise<Redirect> {
-    await this.people.remove(textOf(name));
+    await this.service.remove(textOf(name));
     return back(`Removed ${name}.`);
   }
 
@@ -63,13 +63,13 @@ export class PeopleController {
   async createToken(@Body() { name, role }: Fields = {}): Promise<Page> {
     return this.users({
       help: 'Copy the token now. It is not shown again.',
-      text: await this.people.createToken(textOf(name).trim(), textOf(role)),
+      text: await this.service.createToken(textOf(name).trim(), textOf(role)),
     });
   }
 
   @Post('tokens/:name/revoke')
   async revoke(@Param('name') name: string): Promise<Redirect> {
-    await this.people.revokeToken(textOf(name));
+    await this.service.revokeToken(textOf(name));
     return back(`Revoked ${name}.`);
   }
 }

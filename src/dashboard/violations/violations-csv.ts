@@ -1,4 +1,4 @@
-import type { ViolationFilter, Violations } from '../../monitor/violations/violations.service.js';
+import type { ViolationFilter, ViolationsService } from '../../monitor/violations/violations.service.js';
 import { csvLines } from '../../support/csv.js';
 import { UserError } from '../../support/errors.js';
 import { filterOf } from '../shell/paging.js';
@@ -31,7 +31,7 @@ const inWords = (cells: Record<string, string | null>): string =>
     .map(([name, value]) => `${name}: ${value ?? ''}`)
     .join('; ');
 
-export async function* violationsCsv(violations: Violations, filter: ViolationFilter): AsyncGenerator<string> {
+export async function* violationsCsv(violations: ViolationsService, filter: ViolationFilter): AsyncGenerator<string> {
   yield csvLines([
     [
       'task',

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
-import { Violations, type ViolationRow } from '../../monitor/violations/violations.service.js';
+import { ViolationsService, type ViolationRow } from '../../monitor/violations/violations.service.js';
 import { Operation } from '../shell/operation.js';
 import { paged, type Paged } from '../shell/paging.js';
 import { textOf, type Fields } from '../shell/reply.js';
@@ -14,7 +14,7 @@ const HOW = 'Give their ids, or "all" with a filter.';
 @ApiTags('Violations')
 @Needs('steward')
 export class ViolationsApi {
-  constructor(private readonly violations: Violations) {}
+  constructor(private readonly violations: ViolationsService) {}
 
   @Get()
   @Operation(

@@ -1,8 +1,8 @@
 import { Body, Controller, Get, Post, Query, type StreamableFile } from '@nestjs/common';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
-import { LiveConfig } from '../../monitor/config/config.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { dayNumber, dayOf } from '../../monitor/results/trend.js';
-import { Violations } from '../../monitor/violations/violations.service.js';
+import { ViolationsService } from '../../monitor/violations/violations.service.js';
 import { Clock } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
 import { paged } from '../shell/paging.js';
@@ -16,8 +16,8 @@ const done = (body: Fields, notice: string): Redirect => new Redirect(localPath(
 @Needs('steward')
 export class ViolationsController {
   constructor(
-    private readonly violations: Violations,
-    private readonly live: LiveConfig,
+    private readonly violations: ViolationsService,
+    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 

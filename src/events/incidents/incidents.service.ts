@@ -23,7 +23,7 @@ export function requiredText(text: string, what: string): string {
 
 /** What people do about incidents. */
 @Injectable()
-export class IncidentDesk {
+export class IncidentsService {
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,

@@ -12,7 +12,7 @@ import type { IncidentBook, Subject } from './incident-book.js';
 import type { Announcement } from './route.js';
 import type { Policy } from './step.js';
 
-export interface Occasion {
+export interface RunContext {
   registered: RegisteredTask;
   baseUrl: string;
   startedAt: Date;
@@ -28,7 +28,7 @@ export class Observer {
 
   constructor(
     private readonly book: IncidentBook,
-    private readonly occasion: Occasion,
+    private readonly occasion: RunContext,
     private readonly silences: Silence[],
   ) {
     const { openAfter, remindAfter } = occasion.registered.task.options;

@@ -5,7 +5,7 @@ import { withSources } from '../../sources/open-sources.js';
 import { insertAll, select, selectOne, type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 
 export interface CatalogueEntry {
   source: string;
@@ -29,12 +29,12 @@ export async function rememberColumns(db: Db, source: string, name: string, colu
 
 /** The tables and columns that forms offer. Only the methods that say so ask a source. */
 @Injectable()
-export class Catalogue {
+export class CatalogueService {
   private readonly stopping = new AbortController();
 
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
   ) {}
 
   onModuleDestroy(): void {

@@ -5,9 +5,9 @@ import type { Section } from '../../definitions/options.js';
 import { distinct } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
-import { LiveConfig } from '../config/config.service.js';
-import { DefinitionStore, type Author, type Change } from './definitions.service.js';
-import { Profiles } from './profiles.service.js';
+import { ConfigService } from '../config/config.service.js';
+import { DefinitionsService, type Author, type Change } from './definitions.service.js';
+import { ProfilesService } from './profiles.service.js';
 
 export interface Draft extends Definition {
   basedOn: number;
@@ -26,11 +26,11 @@ export const BULK_EDITS = {
 
 /** What people want of definitions, as changes to them. */
 @Injectable()
-export class DefinitionEdits {
+export class DefinitionEditsService {
   constructor(
-    private readonly definitions: DefinitionStore,
-    private readonly profiles: Profiles,
-    private readonly live: LiveConfig,
+    private readonly definitions: DefinitionsService,
+    private readonly profiles: ProfilesService,
+    private readonly live: ConfigService,
   ) {}
 
   async save(draft: Draft, author: Author): Promise<void> {

@@ -8,7 +8,7 @@ import { insertAll, select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 import { dashboardDefinitions, latestVersions } from '../config/versions.js';
 import { DefinitionVersion } from '../entities.js';
 
@@ -29,10 +29,10 @@ export type VersionPair = DefinitionVersion & { before: object | null };
 
 /** The versions of definitions, and the one way in which the dashboard changes them. */
 @Injectable()
-export class DefinitionStore {
+export class DefinitionsService {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 

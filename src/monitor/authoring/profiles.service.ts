@@ -7,7 +7,7 @@ import { select, selectOne, storable } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 import { Executor } from '../runs/executor.js';
 
 const PROFILES_KEPT = 30;
@@ -19,10 +19,10 @@ export interface StoredProfile {
 }
 
 @Injectable()
-export class Profiles {
+export class ProfilesService {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly executor: Executor,
     private readonly clock: Clock,
   ) {}

@@ -16,12 +16,12 @@ import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock, MINUTE } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 import { lineageOf } from '../results/check-history.js';
 import { Executor } from '../runs/executor.js';
-import { StoredMemory } from '../runs/stored-history.js';
-import { DefinitionEdits, type Draft } from './definition-edits.service.js';
-import { DefinitionStore, type Author } from './definitions.service.js';
+import { StoredHistory } from '../runs/stored-history.js';
+import { DefinitionEditsService, type Draft } from './definition-edits.service.js';
+import { DefinitionsService, type Author } from './definitions.service.js';
 
 const TIME_LIMIT = '1m';
 const RESULTS_REPLAYED = 90;
@@ -35,12 +35,12 @@ export interface Trial {
 
 /** Runs a definition before it is saved. Nothing is recorded, and nobody is told. */
 @Injectable()
-export class Trials {
+export class TrialsService {
   constructor(
-    private readonly definitions: DefinitionStore,
-    private readonly edits: DefinitionEdits,
+    private readonly definitions: DefinitionsService,
+    private readonly edits: DefinitionEditsService,
     private readonly executor: Executor,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly store: Store,
     private readonly clock: Clock,
   ) {}
@@ -72,7 +72,7 @@ export class Trials {
     const task: Task = { ...(isTask ? host : { ...tried, naming }), origin: 'dashboard' };
 
     const [now, mask, registered] = [this.clock.now(), await this.executor.mask(), this.live.tasks.get(host.name)];
-    const stored = registered && new StoredMemory(this.store, { ...registered, task }, now);
+    const stored = registered && new StoredHistory(this.store, { ...registered, task }, now);
     const memory = stored
       ? { history: stored.history.bind(stored), attendance: stored.attendance.bind(stored) }
       : NO_HISTORY;

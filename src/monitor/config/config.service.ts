@@ -10,7 +10,7 @@ import { messageOf, UserError } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock, MINUTE } from '../../support/time.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
-import { Settings } from './daemon-config.js';
+import { DaemonConfig } from './daemon-config.js';
 import { register, type RegisteredTask } from './register.js';
 import { Replicas } from './replicas.js';
 import { scrubNewlySensitive } from './scrub/scrub.js';
@@ -22,7 +22,7 @@ const RELIST_EVERY = 5 * MINUTE;
 
 /** The config that the daemon is running on. */
 @Injectable()
-export class LiveConfig {
+export class ConfigService {
   config!: Config;
   files!: ConfigFiles;
   tasks = new Map<string, RegisteredTask>();
@@ -42,7 +42,7 @@ export class LiveConfig {
   private readonly loading = new Mutex();
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: DaemonConfig,
     private readonly store: Store,
     readonly replicas: Replicas,
     private readonly ledgers: LedgerChanges,

@@ -1,7 +1,7 @@
 import type { StoreLocation } from '../../store/store.js';
 
 /** How one daemon was started. A class, so that it can be injected. */
-export class Settings {
+export class DaemonConfig {
   configPath!: string;
   store!: StoreLocation;
   /** The address that links use when the config has no `dashboardUrl`. */

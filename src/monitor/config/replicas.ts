@@ -7,7 +7,7 @@ import { select, storable, type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { distinct } from '../../support/collections.js';
 import { SECOND } from '../../support/time.js';
-import { Settings } from './daemon-config.js';
+import { DaemonConfig } from './daemon-config.js';
 import type { Held, RegisteredTask } from './register.js';
 
 /** What one process runs. */
@@ -40,7 +40,7 @@ export class Replicas {
 
   constructor(
     private readonly store: Store,
-    private readonly settings: Settings,
+    private readonly settings: DaemonConfig,
   ) {}
 
   async heldByOthers(db: Db): Promise<Held> {

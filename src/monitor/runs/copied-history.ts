@@ -10,7 +10,7 @@ const namesOf = (name: string, was: string | undefined, isTaken: (name: string) 
   was && !isTaken(was) ? [name, was] : [name];
 
 /** All that one run of a task will ask of the store, read beforehand, so that the store is free while the run goes on. */
-export async function copiedMemory(
+export async function copiedHistory(
   view: StoreView,
   task: Task,
   tasks: ReadonlyMap<string, Task>,

@@ -11,12 +11,12 @@ import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import type { Mask } from '../../support/mask.js';
 import { Clock } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 import type { RegisteredTask } from '../config/register.js';
 import { storedMask } from '../config/stored-mask.js';
 import { Run, StoredTask } from '../entities.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
-import { StoredMemory } from './stored-history.js';
+import { StoredHistory } from './stored-history.js';
 
 const MOST_INTERRUPTIONS = 10;
 
@@ -31,7 +31,7 @@ export class Executor {
 
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
   ) {}
@@ -48,7 +48,7 @@ export class Executor {
     );
     const task = isHopeless ? { ...registered.task, fault } : registered.task;
     await this.ledgers.catchUp(run.taskId);
-    const memory = new StoredMemory(this.store, registered, now);
+    const memory = new StoredHistory(this.store, registered, now);
     const { checkedUntil } = task.options.window
       ? await this.store.db.findOneByOrFail(StoredTask, { id: run.taskId })
       : {};

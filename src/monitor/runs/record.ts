@@ -4,7 +4,7 @@ import type { Evaluation } from '../../engine/result.js';
 import { post } from '../../events/deliveries/post.js';
 import type { Silence } from '../../events/entities.js';
 import { IncidentBook } from '../../events/incidents/incident-book.js';
-import { Observer, type Occasion } from '../../events/incidents/observer.js';
+import { Observer, type RunContext } from '../../events/incidents/observer.js';
 import { route } from '../../events/incidents/route.js';
 import { select, type Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
@@ -15,7 +15,7 @@ import { Run, StoredTask } from '../entities.js';
 import { remainingNote } from '../results/earlier-windows.js';
 import { saveEvidence, saveResults } from '../results/save-results.js';
 
-export interface FinishedRun extends Occasion {
+export interface FinishedRun extends RunContext {
   run: Run;
   config: Config;
   evaluations: Evaluation[];

@@ -9,7 +9,7 @@ import { codeOf, messageOf, UserError } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { statusOf } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 import { addedTo, declarationsOf } from '../config/scrub/declarations.js';
 import { Run, type Trigger } from '../entities.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
@@ -28,12 +28,12 @@ const NEXT_RUN = `join tasks t on t.id = q.task_id
 
 /** The queue of runs: whatever wants a task run adds a row, and any replica may take it. */
 @Injectable()
-export class Runner {
+export class RunQueue {
   readonly leases: Leases<Run>;
 
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly executor: Executor,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,

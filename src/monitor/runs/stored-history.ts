@@ -14,7 +14,7 @@ import type { OpenLedger } from '../violations/ledger-changes.js';
 import { openEntries } from '../violations/open-entries.js';
 
 /** The store, as one run of one task remembers it. */
-export class StoredMemory implements CheckHistory {
+export class StoredHistory implements CheckHistory {
   readonly ledgers: OpenLedger[] = [];
   private readonly lineages = new Map<Check, Promise<Lineage>>();
   private keyShapes?: Map<number, string>;

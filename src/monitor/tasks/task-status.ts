@@ -6,7 +6,7 @@ import type { Run } from '../entities.js';
 import { slotAfter } from './slots.js';
 
 /** A status, or the reason why there is no current one. */
-export type Standing = Status | 'stale' | 'new';
+export type TaskStatus = Status | 'stale' | 'new';
 
 const GRACE = 15 * MINUTE;
 const ON_DEMAND_LIFE = 7 * DAY;
@@ -14,7 +14,7 @@ const ON_DEMAND_LIFE = 7 * DAY;
 type LastRun = Pick<Run, 'status' | 'startedAt' | 'finishedAt'>;
 
 /** Judges many tasks at one moment. A good result goes stale once the next one is overdue. */
-export function standingAt(now: Date): (options: TaskOptions, timezone: string, last?: LastRun) => Standing {
+export function taskStatusAt(now: Date): (options: TaskOptions, timezone: string, last?: LastRun) => TaskStatus {
   const nextSlots = new Map<string, Date>();
   return ({ schedule, waitFor }, timezone, last) => {
     if (!last?.status || !last.startedAt || !last.finishedAt) return 'new';

@@ -5,7 +5,7 @@ import { select, selectOne } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 
 export const VIOLATION_STATES = ['new', 'open', 'returned', 'accepted', 'fixed'] as const;
 export type ViolationState = (typeof VIOLATION_STATES)[number];
@@ -68,10 +68,10 @@ const byName = (names: string[], json: string | null): Record<string, string | n
 
 /** Reads the ledger, and takes stewards' decisions on it. */
 @Injectable()
-export class Violations {
+export class ViolationsService {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 

@@ -8,7 +8,7 @@ import { Store } from '../../store/store.js';
 import { rulePath } from '../../support/links.js';
 import { Clock, DAY, spanInWords } from '../../support/time.js';
 import { percent, plural } from '../../support/wording.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 import { compareRules, movers, type Mover } from '../results/comparison.js';
 import { dayNumber, dayOf, talliesByTask, trendOf } from '../results/trend.js';
 import { slotAfter, type Timetable } from '../tasks/slots.js';
@@ -20,7 +20,7 @@ const INCIDENTS_LISTED = 15;
 export class Digest {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 

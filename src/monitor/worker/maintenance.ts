@@ -5,13 +5,13 @@ import { messageOf } from '../../support/errors.js';
 import { call } from '../../support/http.js';
 import { Log } from '../../support/log.js';
 import { Clock, HOUR, milliseconds, MINUTE, SECOND } from '../../support/time.js';
-import { Catalogue } from '../authoring/catalogue.service.js';
-import { LiveConfig } from '../config/config.service.js';
+import { CatalogueService } from '../authoring/catalogue.service.js';
+import { ConfigService } from '../config/config.service.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { Digest } from './digest.js';
 import { Retention } from './retention.js';
 
-interface Chore {
+interface Job {
   name: string;
   every(): number;
   do(): Promise<unknown>;
@@ -19,24 +19,24 @@ interface Chore {
   running?: Promise<unknown>;
 }
 
-/** The regular work beside the schedule. Each chore goes on by itself, so that a slow one holds up no run. */
+/** The regular work beside the schedule. Each job goes on by itself, so that a slow one holds up no run. */
 @Injectable()
-export class Chores implements OnModuleDestroy {
+export class Maintenance implements OnModuleDestroy {
   private readonly stopping = new AbortController();
-  private readonly chores: Chore[];
+  private readonly jobs: Job[];
 
   constructor(
     store: Store,
-    live: LiveConfig,
+    live: ConfigService,
     digest: Digest,
     retention: Retention,
     ledgers: LedgerChanges,
-    catalogue: Catalogue,
+    catalogue: CatalogueService,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
     const heartbeat = (): typeof live.config.root.heartbeat => live.config.root.heartbeat;
-    this.chores = [
+    this.jobs = [
       { name: 'look for a new config', every: () => 0, do: () => live.reloadIfChanged() },
       { name: 'compare with other replicas', every: () => 5 * SECOND, do: () => live.clearUpAfterOthers() },
       { name: 'post the digest', every: () => SECOND, do: () => digest.postIfDue() },
@@ -57,14 +57,14 @@ export class Chores implements OnModuleDestroy {
   /** Called after each good round of the scheduler, which is what makes the heartbeat mean something. */
   startDue(): void {
     const now = this.clock.now().getTime();
-    for (const chore of this.chores) {
+    for (const job of this.jobs) {
       // Ticks do not come exactly a second apart.
-      if (chore.running || Math.abs(now - (chore.startedAt ?? -Infinity)) < chore.every() - SECOND / 2) continue;
-      chore.startedAt = now;
-      chore.running = chore
+      if (job.running || Math.abs(now - (job.startedAt ?? -Infinity)) < job.every() - SECOND / 2) continue;
+      job.startedAt = now;
+      job.running = job
         .do()
-        .catch((error: unknown) => this.log.warn(`Could not ${chore.name}`, { error: messageOf(error) }))
-        .finally(() => (chore.running = undefined));
+        .catch((error: unknown) => this.log.warn(`Could not ${job.name}`, { error: messageOf(error) }))
+        .finally(() => (job.running = undefined));
     }
   }
 
@@ -73,6 +73,6 @@ export class Chores implements OnModuleDestroy {
   }
 
   async settled(): Promise<void> {
-    await Promise.all(this.chores.map(({ running }) => running));
+    await Promise.all(this.jobs.map(({ running }) => running));
   }
 }

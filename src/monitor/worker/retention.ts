@@ -4,7 +4,7 @@ import { selectOne } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { STATUSES } from '../../support/status.js';
 import { Clock, HOUR, milliseconds } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 
 // The day's worst result stays, so that an old chart still shows what went wrong. So does each rule's last good one,
 // which later runs compare with, and one result for each window.
@@ -30,7 +30,7 @@ const DROP_EMPTY_RUNS = `delete from runs where slot >= $1 and slot < $2 and sta
 export class Retention {
   constructor(
     private readonly store: Store,
-    private readonly live: LiveConfig,
+    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 

@@ -9,11 +9,11 @@ import { Outbox } from '../../events/deliveries/outbox.js';
 import { messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock, SECOND } from '../../support/time.js';
-import { LiveConfig } from '../config/config.service.js';
+import { ConfigService } from '../config/config.service.js';
 import { Executor } from '../runs/executor.js';
-import { Runner } from '../runs/run-queue.js';
+import { RunQueue } from '../runs/run-queue.js';
 import { Scheduler } from '../runs/scheduler.js';
-import { Chores } from './maintenance.js';
+import { Maintenance } from './maintenance.js';
 
 const DRAIN_LIMIT = 20 * SECOND;
 const quiet = (): void => undefined;
@@ -31,10 +31,10 @@ export class Worker {
   private readonly starting = new Mutex();
 
   constructor(
-    private readonly chores: Chores,
-    private readonly live: LiveConfig,
+    private readonly maintenance: Maintenance,
+    private readonly live: ConfigService,
     private readonly scheduler: Scheduler,
-    private readonly runner: Runner,
+    private readonly runQueue: RunQueue,
     private readonly outbox: Outbox,
     private readonly executor: Executor,
     private readonly clock: Clock,
@@ -70,12 +70,12 @@ export class Worker {
     const timer = new AbortController();
     await Promise.race([this.idle(), setTimeout(limit, undefined, timer).catch(quiet)]);
     timer.abort();
-    for (const { leases } of [this.runner, this.outbox]) leases.abortAll(new Error('Assay was stopped'));
+    for (const { leases } of [this.runQueue, this.outbox]) leases.abortAll(new Error('Assay was stopped'));
     await Promise.race([this.idle(), setTimeout(3 * SECOND, undefined, { ref: false })]);
   }
 
   private async idle(): Promise<void> {
-    await Promise.all([this.runner.leases.settled(), this.outbox.leases.settled(), this.chores.settled()]);
+    await Promise.all([this.runQueue.leases.settled(), this.outbox.leases.settled(), this.maintenance.settled()]);
   }
 
   private async tick(): Promise<void> {
@@ -86,7 +86,7 @@ export class Worker {
       if (this.alarm) await this.startDue();
       this.lastTick = this.clock.now();
       this.fault = undefined;
-      if (this.alarm) this.chores.startDue();
+      if (this.alarm) this.maintenance.startDue();
     } catch (error) {
       if (this.fault !== messageOf(error))
         this.log.error('The scheduler could not do its round', { error: messageOf(error) });
@@ -100,9 +100,9 @@ export class Worker {
     return this.starting.runExclusive(async () => {
       this.isWakePending = false;
       const wake = (): void => this.wake();
-      const enqueue = (task: string, cause: string): Promise<void> => this.runner.enqueueAll(task, cause);
+      const enqueue = (task: string, cause: string): Promise<void> => this.runQueue.enqueueAll(task, cause);
       const dispatch = { ...this.live.config, enqueue, addressPolicy: () => this.addressPolicy() };
-      return (await this.runner.startDue(wake, only)) + (await this.outbox.startDue(dispatch, wake));
+      return (await this.runQueue.startDue(wake, only)) + (await this.outbox.startDue(dispatch, wake));
     });
   }
 
