@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { DateTime } from 'luxon';
 import { Choice, Count, Duration, Flag, Nested, oneOf, Sql, Text } from '../options/decorators.js';
-import type { FieldType, Row } from '../sources/source.js';
+import type { Row } from '../sources/source.js';
+import type { FieldType } from '../sql/column.js';
 import { withDate } from '../sql/run-date.js';
 import { didYouMean } from '../support/wording.js';
 import type { ActionDefinition } from './action.js';

@@ -1,4 +1,4 @@
-import type { FieldType } from '../sources/source.js';
+import type { FieldType } from '../sql/column.js';
 import { groupBy } from '../support/collections.js';
 import { NUMBER } from '../support/exact.js';
 import { plural } from '../support/wording.js';

@@ -1,5 +1,5 @@
 import type { ActionDefinition, ActionContext } from '../actions/action.js';
-import type { Subscription } from '../events/incidents/route.js';
+import type { Subscription } from '../actions/subscription.js';
 import type { Binding, Naming } from '../fields/bound-table.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';

@@ -19,7 +19,7 @@ import {
 } from '../options/decorators.js';
 import { Bindings, type BindingOptions } from '../rules/options.js';
 import { TakesReadOptions } from '../sources/files/read-options.js';
-import { FIELD_TYPES, type FieldType } from '../sources/source.js';
+import { FIELD_TYPES, type FieldType } from '../sql/column.js';
 import { messageOf } from '../support/errors.js';
 import { globFault } from '../support/glob.js';
 import { webAddressFault } from '../support/http.js';

@@ -1,7 +1,8 @@
 import DataLoader from 'dataloader';
 import type { DateTime } from 'luxon';
 import { measure, type Measured, type AggregateQuery, type Values } from '../sources/scan.js';
-import type { Column, FieldType, Source, Table } from '../sources/source.js';
+import type { Source, Table } from '../sources/source.js';
+import type { FieldType, Column } from '../sql/column.js';
 import { bracketed } from '../sql/dialect.js';
 import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
 import { fillPlaceholders, placeholdersIn, wordsIn } from '../sql/placeholders.js';

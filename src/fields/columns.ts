@@ -1,4 +1,4 @@
-import type { Column } from '../sources/source.js';
+import type { Column } from '../sql/column.js';
 import { shortened } from '../support/wording.js';
 
 /** A column, or a member of a struct column under a name such as `address.city`. */

@@ -1,5 +1,5 @@
 import type { Values } from '../sources/scan.js';
-import type { Column, FieldType } from '../sources/source.js';
+import type { Column, FieldType } from '../sql/column.js';
 import { and, not, or, when, type Dialect } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
 import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type FieldSql } from './field-sql.js';

@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import type { FieldType, OwnType } from '../sources/source.js';
+import type { FieldType, OwnType } from '../sql/column.js';
 import type { Dialect } from '../sql/dialect.js';
 import { Exact, NUMBER } from '../support/exact.js';
 

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { familyOf } from '../sources/files/formats/formats.js';
-import type { Column, Table } from '../sources/source.js';
+import type { Table } from '../sources/source.js';
+import type { Column } from '../sql/column.js';
 import { looseName } from './columns.js';
 
 const lettersOf = (name: string): string => looseName(name).replace(/[^\p{L}\p{N}]/gu, '');

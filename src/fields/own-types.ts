@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { isLosslessNumber, parse } from 'lossless-json';
 import { Duration } from 'luxon';
-import type { OwnType } from '../sources/source.js';
+import type { OwnType } from '../sql/column.js';
 import { isRecord } from '../support/collections.js';
 import { Exact, NUMBER } from '../support/exact.js';
 

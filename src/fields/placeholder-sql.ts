@@ -1,4 +1,4 @@
-import type { Column, FieldType } from '../sources/source.js';
+import type { Column, FieldType } from '../sql/column.js';
 import { isAmong, type Token } from '../sql/lexer.js';
 import type { Placeholder } from '../sql/placeholders.js';
 import type { BoundTable } from './bound-table.js';

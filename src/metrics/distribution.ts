@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { comparable, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
-import type { Column } from '../sources/source.js';
+import type { Column } from '../sql/column.js';
 import { when } from '../sql/dialect.js';
 import { distinct, sum } from '../support/collections.js';
 import { aliased, ordinals, rowsIn, type TableRowSet } from './row-set.js';

@@ -1,7 +1,7 @@
 import { ROW } from '../fields/bound-table.js';
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
-import type { FieldType } from '../sources/source.js';
+import type { FieldType } from '../sql/column.js';
 import { when } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';

@@ -1,7 +1,8 @@
 import type { BoundTable } from '../fields/bound-table.js';
 import type { FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery } from '../sources/scan.js';
-import type { FieldType, Source } from '../sources/source.js';
+import type { Source } from '../sources/source.js';
+import type { FieldType } from '../sql/column.js';
 import { and, when, whereClause } from '../sql/dialect.js';
 
 /** Something to read from each row. */

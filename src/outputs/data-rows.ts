@@ -1,10 +1,10 @@
 import type { ActionContext } from '../actions/action.js';
 import { dataRowOptions, type OutputOptions } from '../actions/records.js';
+import { Subscription, isClean } from '../actions/subscription.js';
 import type { Task } from '../definitions/config.js';
 import { errorResult, OUTPUT } from '../engine/judge/built-in.js';
 import type { Result } from '../engine/result.js';
 import type { JudgedTask, RowSink } from '../engine/row-sink.js';
-import { isClean, type Subscription } from '../events/incidents/route.js';
 import type { TableRowSet } from '../metrics/row-set.js';
 import type { Row } from '../sources/source.js';
 import { UserError } from '../support/errors.js';

@@ -1,7 +1,7 @@
 import type { FieldSql } from '../fields/field-sql.js';
 import { UUID } from '../fields/own-types.js';
 import type { TableRowSet } from '../metrics/row-set.js';
-import type { Column, FieldType, OwnType } from '../sources/source.js';
+import type { OwnType, Column, FieldType } from '../sql/column.js';
 
 /** A field of one table. */
 export type Place = [TableRowSet, string];

@@ -1,5 +1,5 @@
+import type { Column } from '../sql/column.js';
 import { isAmong, isCode, nameOf, sqlOf, tokensOf, type Token } from '../sql/lexer.js';
-import type { Column } from './source.js';
 
 /** The members of a type such as `struct(city varchar)` or `row(city varchar)`. Undefined for any other type. */
 export function membersOf(type: string, columnOf: (name: string, type: string) => Column): Column[] | undefined {

@@ -1,5 +1,5 @@
 import type { DateTime } from 'luxon';
-import type { Column } from '../sources/source.js';
+import type { Column } from './column.js';
 import type { Syntax } from './lexer.js';
 
 /** All the SQL that differs between sources. Regular expressions are given in JavaScript's syntax. */

@@ -1,5 +1,5 @@
 import type { ActionDefinition } from '../../actions/action.js';
-import type { Subscription } from '../../events/incidents/route.js';
+import type { Subscription } from '../../actions/subscription.js';
 import { oneOf } from '../../options/decorators.js';
 import { readLeniently, type Path, type Problem } from '../../options/read.js';
 import { groupBy, isRecord } from '../../support/collections.js';

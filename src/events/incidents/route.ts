@@ -1,15 +1,8 @@
 import type { ActionDefinition } from '../../actions/action.js';
 import type { EventType, IncidentEvent, Notice, Outcome } from '../../actions/notice.js';
 import { dataRowOptions } from '../../actions/records.js';
+import { Subscription, isClean } from '../../actions/subscription.js';
 import { distinct, groupBy } from '../../support/collections.js';
-import { statusOf, type Judged } from '../../support/status.js';
-
-export interface Subscription {
-  action: ActionDefinition;
-  when: readonly EventType[];
-  /** The names of the checks that it hears of; undefined for all. */
-  checks?: string[];
-}
 
 export interface Announcement {
   event: IncidentEvent;
@@ -94,9 +87,4 @@ function runEvents({ when, checks }: Subscription, all: Outcome[]): { type: Even
   return when
     .filter((type) => type === 'run' || (type === 'passed' && isClean(results)))
     .map((type) => ({ type, results }));
-}
-
-/** No fail and no error. A run that judged nothing has not shown that the data is clean. */
-export function isClean(results: Judged[]): boolean {
-  return ['pass', 'warn'].includes(statusOf(results));
 }

@@ -1,7 +1,8 @@
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../../fields/field-sql.js';
 import { countIn, rowsIn, type TableRowSet } from '../../metrics/row-set.js';
 import type { Values } from '../../sources/scan.js';
-import type { FieldType, Row } from '../../sources/source.js';
+import type { Row } from '../../sources/source.js';
+import type { FieldType } from '../../sql/column.js';
 import { not, when } from '../../sql/dialect.js';
 import { collect, sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';

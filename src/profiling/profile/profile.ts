@@ -1,4 +1,4 @@
-import type { FieldType } from '../../sources/source.js';
+import type { FieldType } from '../../sql/column.js';
 
 export interface Counted {
   value: string;

@@ -1,6 +1,6 @@
 import { adviceOn, isTemporal } from '../../fields/field-sql.js';
 import { Choice } from '../../options/decorators.js';
-import { FIELD_TYPES, type FieldType } from '../../sources/source.js';
+import { FIELD_TYPES, type FieldType } from '../../sql/column.js';
 import { UserError } from '../../support/errors.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';

@@ -1,7 +1,8 @@
 import { literalOf, type FieldSql } from '../../fields/field-sql.js';
 import { normalForm } from '../../fields/own-types.js';
 import { Flag, oneOf, Text } from '../../options/decorators.js';
-import type { Column, Source } from '../../sources/source.js';
+import type { Source } from '../../sources/source.js';
+import type { Column } from '../../sql/column.js';
 import { not, or } from '../../sql/dialect.js';
 import { escapeRegex } from '../../sql/regex.js';
 import { UserError } from '../../support/errors.js';

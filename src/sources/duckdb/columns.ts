@@ -1,4 +1,4 @@
-import type { Column } from '../source.js';
+import type { Column } from '../../sql/column.js';
 import { membersOf } from '../struct-members.js';
 
 const isOrdinary = (sql: string): string => `isfinite(${sql})`;

@@ -1,6 +1,6 @@
+import type { Column } from '../../sql/column.js';
 import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../../sql/dialect.js';
 import { portableRegex } from '../../sql/regex.js';
-import type { Column } from '../source.js';
 
 const FLAVOUR = { end: '$', wordBoundary: '\\b', notWordBoundary: '\\B' };
 const BLANK_SET = `E'${BLANKS.replace('\t\r\n', '\\t\\r\\n')}'`;

@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Text } from '../../options/decorators.js';
+import type { Column } from '../../sql/column.js';
 import { bracketed, doubleQuoted, singleQuoted } from '../../sql/dialect.js';
 import { cached, distinct, inTurn } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
@@ -9,7 +10,6 @@ import { Scratch, startEngine, type Engine } from '../duckdb/scratch.js';
 import { Unreachable } from '../faults.js';
 import {
   SourceOptions,
-  type Column,
   type Row,
   type SourceSettings,
   type SourceType,

@@ -1,5 +1,5 @@
 import type { FieldPacket } from 'mysql2';
-import type { Column } from '../source.js';
+import type { Column } from '../../sql/column.js';
 
 type Traits = Omit<Column, 'name'>;
 

@@ -1,4 +1,5 @@
 import type { Connection, FieldPacket } from 'mysql2';
+import type { Column } from '../../sql/column.js';
 import { qualifiedName, textList, type Dialect } from '../../sql/dialect.js';
 import { batched, collect } from '../../support/collections.js';
 import {
@@ -13,7 +14,7 @@ import {
 } from '../server/server.js';
 import { Session } from '../server/session.js';
 import { limited } from '../server/statement.js';
-import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import type { ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
 import { columnOf } from './columns.js';
 import { connect, drop, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect, type ServerTraits } from './dialect.js';

@@ -1,5 +1,5 @@
 import type { Client, FieldDef } from 'pg';
-import type { Column, OwnType } from '../source.js';
+import type { Column, OwnType } from '../../sql/column.js';
 
 type Traits = Omit<Column, 'name'>;
 

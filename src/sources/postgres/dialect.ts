@@ -1,6 +1,6 @@
+import type { Column } from '../../sql/column.js';
 import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
-import type { Column } from '../source.js';
 import { asStringTests } from './simple-pattern.js';
 
 const BARE_COLUMN = /^(\w+\.)?"[^"]+"$/;

@@ -1,5 +1,6 @@
 import type { Client } from 'pg';
 import { Flag } from '../../options/decorators.js';
+import type { Column } from '../../sql/column.js';
 import { singleQuoted, textList } from '../../sql/dialect.js';
 import { collect } from '../../support/collections.js';
 import {
@@ -12,7 +13,7 @@ import {
   type ServerSource,
 } from '../server/server.js';
 import { Session, type Work } from '../server/session.js';
-import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import type { ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
 import { columnsOf } from './columns.js';
 import { TEXT_VALUES } from './connection.js';
 import { postgresDialect } from './dialect.js';

@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import type { Column } from '../source.js';
+import type { Column } from '../../sql/column.js';
 import { membersOf } from '../struct-members.js';
 
 const isFinite = (sql: string): string => `is_finite(${sql})`;

@@ -1,3 +1,4 @@
+import type { Column } from '../../sql/column.js';
 import { doubleQuoted, nameParts, singleQuoted, textList, type Dialect } from '../../sql/dialect.js';
 import { chunks, collect, inTurn } from '../../support/collections.js';
 import { attempt, UserError } from '../../support/errors.js';
@@ -12,7 +13,7 @@ import {
   type ServerSource,
 } from '../server/server.js';
 import { limited } from '../server/statement.js';
-import type { Column, ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import type { ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
 import type { TrinoStatement } from './client.js';
 import { cellOf, columnOf } from './columns.js';
 import { trinoDialect } from './dialect.js';

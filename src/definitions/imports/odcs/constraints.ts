@@ -1,5 +1,5 @@
 import { FORMATS } from '../../../fields/formats.js';
-import { FIELD_TYPES } from '../../../sources/source.js';
+import { FIELD_TYPES } from '../../../sql/column.js';
 import type { Section } from '../../options.js';
 import { mapOf, mapsOf, skipped, type Finding, type Translation } from '../finding.js';
 

@@ -1,5 +1,5 @@
 import { hasHiddenName, HIDDEN_NAME, looseName, mayBeCell } from '../../../fields/columns.js';
-import type { Column } from '../../../sources/source.js';
+import type { Column } from '../../../sql/column.js';
 import type { Mask } from '../../../support/mask.js';
 
 /** A column as a run remembers it. What a baseline does not record is not compared. */

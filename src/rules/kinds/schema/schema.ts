@@ -3,7 +3,7 @@ import { shownName } from '../../../fields/columns.js';
 import { judgedByNames } from '../../../fields/lost-header.js';
 import { countIn, sharedQuery, type TableRowSet } from '../../../metrics/row-set.js';
 import { Flag, Text } from '../../../options/decorators.js';
-import { FIELD_TYPES } from '../../../sources/source.js';
+import { FIELD_TYPES } from '../../../sql/column.js';
 import { not } from '../../../sql/dialect.js';
 import { listed, plural } from '../../../support/wording.js';
 import type { RuleKind, Verdict } from '../../kind.js';

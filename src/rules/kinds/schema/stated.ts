@@ -1,5 +1,5 @@
 import { leavesOf, looseName, overlap, withMembers } from '../../../fields/columns.js';
-import type { Column, FieldType, OwnType } from '../../../sources/source.js';
+import type { FieldType, OwnType, Column } from '../../../sql/column.js';
 import { typeOf, type Differences } from './baseline.js';
 
 const SPELLINGS: [RegExp, FieldType, OwnType?][] = [

@@ -1,9 +1,10 @@
+import type { Column } from '../../../sql/column.js';
 import { doubleQuoted, not, when } from '../../../sql/dialect.js';
 import { groupBy } from '../../../support/collections.js';
 import { listed } from '../../../support/wording.js';
 import { columnOf } from '../../duckdb/columns.js';
 import { duckdbDialect } from '../../duckdb/dialect.js';
-import type { Column, Table } from '../../source.js';
+import type { Table } from '../../source.js';
 import { withPartitionColumns } from '../storage/partitions.js';
 import { commonType } from './common-type.js';
 import type { DataFile, FileTable } from './format.js';

@@ -1,7 +1,7 @@
+import type { Column } from '../../../sql/column.js';
 import { doubleQuoted } from '../../../sql/dialect.js';
 import { distinct, groupBy } from '../../../support/collections.js';
 import { columnOf } from '../../duckdb/columns.js';
-import type { Column } from '../../source.js';
 import { membersOf } from '../../struct-members.js';
 
 const WIDEST_DECIMAL = 38;

@@ -1,6 +1,6 @@
+import type { Column } from '../../../sql/column.js';
 import { singleQuoted } from '../../../sql/dialect.js';
 import type { Scratch } from '../../duckdb/scratch.js';
-import type { Column } from '../../source.js';
 import type { ReadOptions } from '../read-options.js';
 import type { Partition } from '../storage/partitions.js';
 import type { Account } from './lines.js';

@@ -1,0 +1,41 @@
+export const FIELD_TYPES = ['text', 'integer', 'number', 'boolean', 'date', 'timestamp'] as const;
+export type FieldType = (typeof FIELD_TYPES)[number];
+
+/** Types that no field can be declared as. Rules that need text see their text, and all else keeps the type. */
+export type OwnType = 'uuid' | 'time' | 'ip' | 'json' | 'list' | 'binary' | 'money' | 'other';
+
+export interface Column {
+  name: string;
+  /** Text, for a column of an own type. */
+  type: FieldType;
+  ownType?: OwnType;
+  /** The type that the source sends it as. */
+  nativeType: string;
+  /** The type as it is declared, with its size, where that says more. */
+  fullType?: string;
+  notNull?: boolean;
+  /** The members of a struct. */
+  members?: Column[];
+  /** Whether the source can tell equal values better than their text, or their converted form, would. */
+  hasEquality?: boolean;
+  /** Whether it mixes with other types only in the form that `Dialect.native` gives it. */
+  needsCast?: boolean;
+  /** Binary floating point, whose arithmetic is not exact. */
+  float?: 'single' | 'double';
+  /** Text from a file that carries no types. */
+  untyped?: boolean;
+  /** Whether its name is taken for a cell, since the file seems to have lost its header. */
+  isNamedByCell?: boolean;
+  /** Whether blank text has already been made NULL. */
+  blankIsNull?: boolean;
+  /** Whether it is plain text that already compares exactly. */
+  comparesExactly?: boolean;
+  /** Why no rule can use this column. */
+  fault?: string;
+  /** The SQL condition for an ordinary value, where the type also holds such things as NaN. */
+  isOrdinary?: (sql: string) => string;
+  /** Whether those are only infinities, which are fit for comparing. */
+  hasInfinity?: boolean;
+  /** The SQL condition for a value that the source stores in place of NULL. */
+  isStandIn?: (sql: string) => string;
+}
