@@ -54,6 +54,10 @@ describe('stray quotes', () => {
     expect((await read('id,note\n1,"""Soon""\n""Never"""\n')).malformed).toEqual([]);
   });
 
+  test('a letter may end in a comma', async () => {
+    expect((await read('id,body\n1,"Hi team\nBest regards,"\n2,a\n')).malformed).toEqual([]);
+  });
+
   test('a footer cannot hide them', async () => {
     const { malformed, passedOver } = await read('v,item\n1,a\n-2,"Big box\n3,Pipe 12"\n', { footerRows: 1 });
     expect({ malformed, passedOver }).toEqual({ malformed: starting('line 3 opens'), passedOver: [] });
@@ -125,6 +129,20 @@ describe('above the header', () => {
   test.each(['K-1,Nail,-5', 'K-1,Nail,oops', 'K-1,,-5'])('the row %s is not taken for a title', async (row) => {
     const run = projectOn({ 'a.csv': `Sales\n\n${row}\n\ncode,item,v\nK-2,Pipe,6\nK-3,Box,7\n` }, { rules: POSITIVE });
     expect((await run.evaluate()).status).toMatch(/fail|error/);
+  });
+
+  const sales = 'id,name,v\n1,Ann,5\n2,Cy,6\n';
+  test.each(['9,Bob,-5,', '9,Smith, Bob,-5', '9,-5', '9, Bob, -5'])('nor is the damaged row %s', async (row) => {
+    const run = projectOn({ 'a.csv': `${row}\n${sales}` }, { rules: POSITIVE });
+    expect((await run.evaluate()).status).toMatch(/fail|error/);
+  });
+
+  test.each([
+    'Name,Monthly sales\nOwner,Ann',
+    'Sales report,Generated 2027-01-01,Page 1',
+    'Sales report,,\n2027-01-01,2027-01-31,',
+  ])('%j is a title', async (title) => {
+    expect(await read(`${title}\n\n${sales}`)).toMatchObject({ malformed: [], rows: { length: 3 } });
   });
 
   const wide = `id,v,w,x\n${lines(50, (row) => `${row},1,2,3`)}`;

@@ -6,6 +6,7 @@ import {
   isFilled,
   isSpaced,
   isValue,
+  isValueKind,
   kindOf,
   looseText,
   type CellKind,
@@ -64,16 +65,24 @@ function holdsRows(above: Cells[], header: Cells, kinds: CellKind[]): boolean {
   const names = header.map(looseText);
   const isDetail = (row: Cells): boolean =>
     filledCount(row) === 2 && isFilled(row[0]) && (LABEL.test(row[0] ?? '') || names.includes(looseText(row[0])));
-  const isInStyle = (row: Cells): boolean => !isSpaced(row) || isSpaced(header);
-  const fillsTable = (row: Cells): boolean => isLikeData(row, kinds) || filledCount(row) >= Math.max(3, header.length);
-  const isWholeRow = (row: Cells): boolean =>
-    filledCount(row) > 1 &&
-    row.length === header.length &&
-    isInStyle(row) &&
-    (isValue(row[0]) || (fillsTable(row) && !isDetail(row)));
+  const isWholeRow = (row: Cells): boolean => isRowOf(row, header, kinds) && (isValue(row[0]) || !isDetail(row));
   const mayBeData = rows.map((row) => !isDetail(row));
   const under = (index: number): Cells[] => rows.filter((_, other) => other > index && mayBeData[other]);
   return rows.some(isWholeRow) || rows.some((row, index) => startsTable(row, under(index), names));
+}
+
+/** Whether a single row could be one of the table's own, sound or damaged. */
+function isRowOf(row: Cells, header: Cells, kinds: CellKind[]): boolean {
+  const surplus = row.length - header.length;
+  if (filledCount(row) < 2 || Math.abs(surplus) > 1) return false;
+  const fits = (cell: Cells[number] | undefined, kind?: CellKind): boolean =>
+    isValueKind(kind) && kindOf(cell) === kind;
+  const misfits = kinds.filter((kind, index) => isValueKind(kind) && !fits(row[index], kind)).length;
+  const hasFit = isLikeData(row, kinds);
+  if (isSpaced(row) && !isSpaced(header)) return !surplus && fits(row[0], kinds[0]) && !misfits;
+  // A cell more or fewer shifts the rest, so only the ends can be compared.
+  if (surplus) return fits(row[0], kinds[0]) || (surplus > 0 && (hasFit || fits(row.at(-1), kinds.at(-1))));
+  return hasFit || (misfits <= 1 && (isValue(row[0]) || filledCount(row) >= Math.max(3, header.length)));
 }
 
 function startsTable(first: Cells, rest: Cells[], names: string[]): boolean {
@@ -85,7 +94,9 @@ function startsTable(first: Cells, rest: Cells[], names: string[]): boolean {
     .filter((cell) => names.includes(cell));
   const hasCells = (row: Cells): boolean => filledCount(row) > 1 || row.length === width || shared.length > 1;
   // Rows under one of the table's own names are what a rule would have checked, however few or damaged they are.
-  if (width > 1 && shared.length > (isHeading ? 0 : 1) && rest.some(hasCells)) return true;
+  const isLabel = width === 2 && shared.join() === looseText(first[0]) && shared[0] !== names[0];
+  const isUnderName = shared.length > (isHeading ? 0 : 1) && !(isLabel && !rest.flat().some(isValue));
+  if (width > 1 && isUnderName && rest.some(hasCells)) return true;
 
   const end = rest.findIndex((row) => row.length !== first.length || filledCount(row) > width);
   const body = end < 0 ? rest : rest.slice(0, end);

@@ -90,7 +90,7 @@ function readingOf(line: string, kinds: CellKind[], shape: RowShape): Reading {
   return {
     couldBeRow: couldBeRow && (lacking === 0 || !splitsOnlyNumbers(cells)),
     isPlainlyRow: couldBeRow && hasRowSigns && !splitsOnlyNumbers(cells),
-    isWhole: lacking === 0 && !isSentence,
+    isWhole: lacking === 0 && !isSentence && !(endsClause(cells) && misfits.length),
     misfits: misfits.length,
   };
 }
