@@ -1,7 +1,10 @@
-import { type Syntax, tokensOf, nameOf } from '../sql/lexer.js';
+import { type Syntax, tokensOf, nameOf, isCode } from '../sql/lexer.js';
 
+/** One pair of brackets, or the whole query. */
 interface Level {
   isQuery: boolean;
+  isInList: boolean;
+  /** The names in the entry of the select list that is being read. */
   words: string[];
   hasAlias?: boolean;
   hasBrackets?: boolean;
@@ -13,43 +16,50 @@ interface Item {
   names: string[];
 }
 
-// It is named by its last word or, without an alias, by its function.
-const itemOf = ({ words, hasAlias, hasBrackets }: Level): Item => ({
-  words,
-  names: [...words.slice(-1), ...(hasBrackets && !hasAlias ? words.slice(0, 1) : [])],
-});
+/** Stands for `table.*` among the names that an entry reads. */
+export const WHOLE_ROW = '.*';
+
+function itemsOf(query: string, syntax?: Syntax): Item[] {
+  const items: Item[] = [];
+  const levels: Level[] = [{ isQuery: true, isInList: false, words: [] }];
+  function endItem(level: Level, isInList: boolean): void {
+    const { words, hasAlias, hasBrackets } = level;
+    // It is named by its last word or, without an alias, by its function.
+    if (level.isInList)
+      items.push({ words, names: [...words.slice(-1), ...words.slice(0, hasBrackets && !hasAlias ? 1 : 0)] });
+    Object.assign(level, { isQuery: true, isInList, words: [], hasAlias: false, hasBrackets: false });
+  }
+
+  const tokens = tokensOf(query, syntax).filter(isCode);
+  for (const [index, token] of tokens.entries()) {
+    const level = levels.at(-1) as Level;
+    const [{ text }, word] = [token, nameOf(token)?.toLowerCase()];
+    const keyword = token.kind === 'word' ? word : undefined;
+    if (text === '(') levels.push({ isQuery: false, isInList: false, words: [] });
+    else if (text === ')' && levels.length > 1) {
+      const parent = levels.at(-2) as Level;
+      const { words, isQuery } = levels.pop() as Level;
+      if (isQuery) endItem(level, false);
+      // A subquery in a select list hands its value to the item around it. A count gives no value away.
+      if (parent.words.at(-1) !== 'count') parent.words.push(...words, ...(isQuery ? (items.at(-1)?.words ?? []) : []));
+      parent.hasBrackets = true;
+    } else if (keyword === 'select') endItem(level, true);
+    else if (keyword === 'from' && tokens[index - 1]?.text.toLowerCase() === 'distinct') continue;
+    else if (level.isQuery && (text === ',' || keyword === 'from')) endItem(level, level.isInList && text === ',');
+    else if (keyword === 'as') level.hasAlias = true;
+    else if (word) level.words.push(word);
+    else if (text.endsWith('*') && `${tokens[index - 1]?.text}${text}`.endsWith(WHOLE_ROW)) level.words.push(WHOLE_ROW);
+  }
+  endItem(levels[0] as Level, false);
+  return items;
+}
 
 /**
  * The sensitive names, and the names under which a query passes them on, as `e` in `lower(email) as e`.
  * It errs toward too many: masking a harmless column costs less than showing a personal one.
  */
 export function taintedNames(query: string, sensitive: string[], syntax?: Syntax): string[] {
-  const items: Item[] = [];
-  const levels: Level[] = [{ isQuery: true, words: [] }];
-  let isInList = false;
-  for (const found of tokensOf(query, syntax)) {
-    const level = levels.at(-1) as Level;
-    const [token, word] = [found.text, nameOf(found)?.toLowerCase()];
-    const keyword = found.kind === 'word' ? word : undefined;
-    if (token === '(') levels.push({ isQuery: false, words: [] });
-    else if (token === ')' && levels.length > 1) {
-      const { isQuery, words } = levels.pop() as Level;
-      const parent = levels.at(-1) as Level;
-      parent.hasBrackets = true;
-      // A subquery in a select list hands its value to the item around it.
-      parent.words.push(...words, ...(isQuery ? (items.at(-1)?.words ?? []) : []));
-      isInList = true;
-    } else if (keyword === 'select') {
-      levels[levels.length - 1] = { isQuery: true, words: [] };
-      isInList = true;
-    } else if (level.isQuery && (token === ',' || keyword === 'from')) {
-      if (isInList) items.push(itemOf(level));
-      isInList &&= token === ',';
-      levels[levels.length - 1] = { isQuery: true, words: [] };
-    } else if (keyword === 'as') level.hasAlias = true;
-    else if (word) level.words.push(word);
-  }
-
+  const items = itemsOf(query, syntax);
   const tainted = new Set(sensitive);
   for (const name of tainted)
     for (const item of items) if (item.words.includes(name)) item.names.forEach((one) => tainted.add(one));

@@ -1,11 +1,10 @@
 import type { Syntax } from '../sql/lexer.js';
 import { wordsIn } from '../sql/placeholders.js';
-import { taintedNames } from './taint.js';
+import { taintedNames, WHOLE_ROW } from './taint.js';
 
-/** Set operations, and lists of names after a subquery or before a common table. */
-const PASSES_BY_POSITION = /\b(union|intersect|except)\b|\)\s+(as\s+)?["`\w]+\(|["`\w]\s*\([^()]*\)\s+as\s+\(/i;
-/** As PostgreSQL prints `to_json(customers)`, which names none of the columns that it holds. */
-const WHOLE_ROW = /\.\*(\)|::)/;
+/** Set operations, table functions, and lists of names after a subquery or before a common table. */
+const PASSES_BY_POSITION =
+  /\b(union|intersect|except|json_table|xmltable)\b|\)\s+(as\s+)?["`\w]+\(|["`\w]\s*\([^()]*\)\s+as\s+\(/i;
 
 /**
  * The names under which a view and the views below it pass on sensitive columns. `isTraced` is false if they may also
@@ -18,14 +17,15 @@ export function taintOfViews(
 ): { names: string[]; isTraced: boolean } {
   const texts = definitions.map((sql) => sql ?? '');
   // One view's alias may be another's column, in any order.
-  let names = sensitive;
+  // A whole row, as in `to_json(customers)`, names none of the columns that it holds.
+  let names = [...sensitive, WHOLE_ROW];
   for (let known = 0; known < names.length;) {
     known = names.length;
     for (const sql of texts) names = taintedNames(sql, names, syntax);
   }
   const losesTrack = (sql: string): boolean => {
     const words = wordsIn(sql, syntax);
-    return !sql || WHOLE_ROW.test(sql) || (PASSES_BY_POSITION.test(sql) && names.some((name) => words.has(name)));
+    return !sql || (PASSES_BY_POSITION.test(sql) && names.some((name) => words.has(name)));
   };
-  return { names, isTraced: !texts.some(losesTrack) };
+  return { names: names.filter((name) => name !== WHOLE_ROW), isTraced: !texts.some(losesTrack) };
 }

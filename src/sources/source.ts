@@ -53,14 +53,16 @@ export interface Source {
   columns(select: string): Promise<Column[]>;
   /** Runs one read-only statement under the time limit, and yields its rows in batches. */
   query(select: string): AsyncIterable<Row[]>;
+  /** Whether its statements share one transaction, which keeps the tables that any has named from being replaced. */
+  readonly holdsTables?: boolean;
   /** The tables that this source offers, by their shortest names. */
   tableNames(): Promise<string[]>;
   /** Present where tables have schemas: those of every schema. */
   listTables?(): Promise<ListedTable[]>;
   /** Present where tables are files: where those of a name or pattern really lie. */
   realPaths?(table: string): Promise<string[]>;
-  /** Present where there are views: the SQL of all that have one of these lower-case names, or null where it is hidden. */
-  viewDefinitions?(names: string[], table: string): Promise<(string | null)[]>;
+  /** The SQL behind the views and generated columns of these lower-case table names, or null where it is hidden. */
+  derivations?(names: string[], table: string): Promise<(string | null)[]>;
   /** Matches the server's own tables, by their lower-case names. Their statistics and logs quote any table's values. */
   readonly systemTables?: RegExp;
   /** What the account may do beyond reading, in words. */

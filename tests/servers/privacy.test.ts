@@ -5,12 +5,13 @@ import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 describe.each([
   ['PostgreSQL', postgresDatabase, ['pg_stats', 'pg_catalog.pg_stats', '"pg_catalog"..pg_stat_activity']],
   ['MariaDB', mysqlDatabase, ['mysql.column_stats', 'INFORMATION_SCHEMA.processlist', '`mysql`.user']],
-])('on %s, a task of the dashboard', (_, database, systemTables) => {
+])('on %s, a task of the dashboard', (name, database, systemTables) => {
+  const isPostgres = name === 'PostgreSQL';
   let daemon;
   beforeAll(async () => {
     const { sql, ...source } = await database();
-    await sql('create table customers (id int, contact text)');
-    await sql("insert into customers values (1, 'secret')");
+    await sql('create table customers (id int, contact text, made text generated always as (upper(contact)) stored)');
+    await sql("insert into customers (id, contact) values (1, 'secret')");
     await sql('create view recent as select * from customers');
     await sql('create view renamed as select id, upper(contact) as shown from customers');
     await sql('create view nested (id, shown) as select id, r.shown from renamed r');
@@ -19,7 +20,25 @@ describe.each([
     await sql(
       'create view harmless as select id, cast(id + 10 as char(2)) as shown, contact, lower(contact) as low from customers',
     );
+    await sql('create view counted as select count(contact) + 10 as shown from customers');
+    await sql(
+      "create view filtered as select id + 10 as shown, 1 as n from customers where (contact <> '') group by id + 10, 2",
+    );
+    await sql(
+      `create view packed as ${isPostgres ? 'select json_agg(c order by id) as shown from customers c' : "select shown from customers c, json_table(json_array(c.contact), '$[*]' columns (shown text path '$')) j"}`,
+    );
+    await sql(
+      `create view beside as select ${isPostgres ? 'shown from customers c, lateral (select c.contact as shown) x' : '(select c.contact) as shown from customers c'}`,
+    );
+    await sql("create table shops as select 'public' as contact");
+    await sql('create view listed as select contact from shops');
     const tasks = {
+      queried: {
+        source: 'db',
+        query: 'select * from renamed',
+        rules: [{ name: 'r', kind: 'length', field: 'shown', max: 1 }],
+      },
+      shops: { source: 'db', table: 'listed', rules: [{ name: 'r', kind: 'length', field: 'contact', max: 1 }] },
       customers: { source: 'db', table: 'customers', bind: { email: 'contact' } },
       declared: { source: 'db', table: 'renamed', rules: [{ name: 'r', kind: 'length', field: 'shown', max: 1 }] },
     };
@@ -44,15 +63,27 @@ describe.each([
     ['nested', /^•••/],
     ['deeper', /^•••/],
     ['stacked', /^•••/],
+    ['packed', /^•••/],
+    ['beside', /^•••/],
     ['harmless', /^11$/],
+    ['counted', /^11$/],
+    ['filtered', /^11$/],
   ])('sees what the view %s makes of it as %s', async (table, shown) => {
     const { results } = await tried({ table }, 'shown');
     expect(results[0].sample.rows[0].fields).toEqual([expect.stringMatching(shown)]);
   });
 
+  test('sees a column that is generated from it masked', async () => {
+    const { results } = await tried({ table: 'customers' }, 'made');
+    expect(results[0].sample.rows[0].fields).toEqual([expect.stringMatching(/^•••/)]);
+  });
+
   test('finds it masked in the results of a task of the files, too', async () => {
     expect((await daemon.run('declared')).status).toBe('fail');
+    expect((await daemon.run('queried')).status).toBe('fail');
+    expect((await daemon.run('shops')).status).toBe('fail');
     expect(await daemon.everything()).not.toContain('SECRET');
+    expect(await daemon.everything()).toContain('"public"');
   });
 
   test.each(systemTables)('is refused %s', async (table) => {

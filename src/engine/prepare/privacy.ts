@@ -5,7 +5,7 @@ import { taintOfViews } from '../../fields/view-taint.js';
 import { familyOf } from '../../sources/files/formats/formats.js';
 import { readOptionsOf, type ReadOptions } from '../../sources/files/read-options.js';
 import type { OpenSources } from '../../sources/open-sources.js';
-import type { Source, Table } from '../../sources/source.js';
+import type { Table } from '../../sources/source.js';
 import { nameParts } from '../../sql/dialect.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { distinct, distinctBy } from '../../support/collections.js';
@@ -63,31 +63,42 @@ async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, k
     throw new UserError(`This would read one of the server's own tables, which may quote any other. ${WAY_OUT}`);
 
   const bindings = binding(knownTables).filter(({ isFiles }) => !isFiles);
-  // A view or a partition holds another table's columns, and a second source may be the same database.
+  // A partition holds another table's columns, and a second source may be the same database.
   const inSource = withBound(
     byName,
     bindings.filter((known) => known.source === name || hasSameName(opened, known)),
   );
-  const views = inSource.length && request.table ? await viewsBehind(source, request.table) : [];
-  const ownTable = bindings.filter((known) => known.source === name && hasSameName(opened, known));
-  const roots = origin === 'file' && !views.length ? withBound(byName, ownTable) : inSource;
-  const { names, isTraced } = taintOfViews(views, roots, source.dialect.syntax);
-  return isTraced || isTrusted ? names : distinct([...names, ...table.columns.map((column) => looseName(column.name))]);
+  if (!inSource.length) return [];
+  const { definitions, tables } = await lineageOf(opened);
+  const isRead = (known: KnownTable): boolean =>
+    known.source === name &&
+    (hasSameName(opened, known) || tables.some((one) => hasSameName({ ...opened, request: { table: one } }, known)));
+  const { names, isTraced } = taintOfViews(
+    definitions,
+    withBound(byName, bindings.filter(isRead)),
+    source.dialect.syntax,
+  );
+  if (origin === 'file') return names;
+  const untraced = isTraced || isTrusted ? [] : table.columns.map((column) => looseName(column.name));
+  return distinct([...inSource, ...names, ...untraced]);
 }
 
-/** The definitions of a view and of those that it reads. Names go without their schemas, which errs toward too many. */
-async function viewsBehind(source: Source, table: string): Promise<(string | null)[]> {
+/**
+ * The SQL behind a table's views and generated columns, and every name that may be a table below it. Names go without
+ * their schemas, which errs toward too many.
+ */
+async function lineageOf({ source, request }: Opened): Promise<{ definitions: (string | null)[]; tables: string[] }> {
+  const { table = '', query } = request;
+  const wordsOf = (sql: string | null): string[] => [...wordsIn(sql ?? '', source.dialect.syntax)];
   const definitions: (string | null)[] = [];
-  const asked = new Set<string>();
-  for (let names = nameParts(table.toLowerCase()).slice(-1); names.length;) {
-    for (const name of names) asked.add(name);
-    const found = (await source.viewDefinitions?.(names, table)) ?? [];
+  const tables: string[] = [];
+  for (let names = query ? wordsOf(query) : nameParts(table.toLowerCase()).slice(-1); names.length;) {
+    tables.push(...names);
+    const found = (await source.derivations?.(names, table)) ?? [];
     definitions.push(...found);
-    names = distinct(found.flatMap((sql) => [...wordsIn(sql ?? '', source.dialect.syntax)])).filter(
-      (word) => !asked.has(word),
-    );
+    names = distinct(found.flatMap(wordsOf)).filter((word) => !tables.includes(word));
   }
-  return definitions;
+  return { definitions, tables };
 }
 
 function foreignFile({ files = [], columns }: Table): string | undefined {

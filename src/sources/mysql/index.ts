@@ -77,6 +77,10 @@ class MysqlSource implements ServerSource {
     });
   }
 
+  get holdsTables(): boolean {
+    return this.settings.snapshot;
+  }
+
   close(): Promise<void> {
     return this.session.close();
   }
@@ -94,9 +98,11 @@ class MysqlSource implements ServerSource {
     );
   }
 
-  async viewDefinitions(names: string[]): Promise<(string | null)[]> {
+  async derivations(names: string[]): Promise<(string | null)[]> {
+    const isNamed = `table_schema not in ('mysql', 'sys') and lower(table_name) in (${textList(this.dialect, names)})`;
     const found = this.query(`select nullif(view_definition, '') from information_schema.views
-      where table_schema not in ('mysql', 'sys') and lower(table_name) in (${textList(this.dialect, names)})`);
+      where ${isNamed} union all select concat('select ', generation_expression, ' as \`', column_name, '\`')
+      from information_schema.columns where generation_expression <> '' and ${isNamed}`);
     return (await collect(found)).flat();
   }
 

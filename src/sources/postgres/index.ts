@@ -73,6 +73,10 @@ class PostgresSource implements ServerSource {
     return this.session.run(run);
   }
 
+  get holdsTables(): boolean {
+    return this.settings.snapshot;
+  }
+
   close(): Promise<void> {
     return this.session.close();
   }
@@ -90,9 +94,13 @@ class PostgresSource implements ServerSource {
     );
   }
 
-  async viewDefinitions(names: string[]): Promise<(string | null)[]> {
+  async derivations(names: string[]): Promise<(string | null)[]> {
+    const list = textList(this.dialect, names);
     const found = this.query(`select pg_get_viewdef(oid) from pg_class
-      where relkind in ('v', 'm') and oid >= 16384 and lower(relname) in (${textList(this.dialect, names)})`);
+      where relkind in ('v', 'm') and oid >= 16384 and lower(relname) in (${list})
+      union all select format('select %s as %I', pg_get_expr(adbin, adrelid), attname)
+      from pg_class c join pg_attribute on attrelid = c.oid join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)
+      where attgenerated <> '' and lower(relname) in (${list})`);
     return (await collect(found)).flat();
   }
 

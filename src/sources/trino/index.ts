@@ -55,7 +55,7 @@ class TrinoSource implements ServerSource {
     return (await collect(names)).flat();
   }
 
-  async viewDefinitions(names: string[], table: string): Promise<(string | null)[]> {
+  async derivations(names: string[], table: string): Promise<(string | null)[]> {
     const found = this.query(`select view_definition from ${informationSchemaOf(table)}.views
       where table_name in (${textList(this.dialect, names)})`);
     return (await collect(found)).flat();
