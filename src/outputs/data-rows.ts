@@ -7,6 +7,7 @@ import type { Result } from '../engine/result.js';
 import type { JudgedTask, RowSink } from '../engine/row-sink.js';
 import type { TableRowSet } from '../metrics/row-set.js';
 import type { Row } from '../sources/source.js';
+import { nameParts } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
 import { gradedRows, type RowCheck } from './graded-rows.js';
 import { attributeOf, outputColumns, type OutputColumn, type RunFacts } from './output-columns.js';
@@ -19,6 +20,19 @@ export interface Writing extends RunFacts {
 
 export const writesDataRows = ({ subscriptions }: Task): boolean =>
   subscriptions.some(({ action }) => dataRowOptions(action));
+
+/** A run that holds a table keeps its own action from adding a column to it. Names are compared loosely. */
+export function mayReadOwnOutput({ subscriptions, checks, options }: Task): boolean {
+  const texts = JSON.stringify([checks.map((check) => check.options), options.query, options.where]);
+  const words = texts.toLowerCase().split(/\\n|[^\p{L}\d_]/u);
+  const tables = subscriptions.flatMap(
+    ({ action }) =>
+      (action.type.name !== 'table'
+        ? undefined
+        : dataRowOptions(action) && action.type.output?.nameOf(action.options)) ?? [],
+  );
+  return tables.some((table) => words.includes(nameParts(table.toLowerCase()).at(-1) ?? ''));
+}
 
 /** Writes the data rows that the task's `table` and `file` actions ask for. */
 export function dataRowSink(writing: Writing): RowSink {
@@ -117,12 +131,15 @@ async function writeOutput(
 async function* rowsOf(
   checks: RowCheck[],
   columns: OutputColumn[],
-  { records, per, limit = Infinity }: OutputOptions,
+  options: OutputOptions,
   { scope, reader }: JudgedTask,
   facts: RunFacts,
 ): AsyncGenerator<Row[]> {
+  const { records, per, limit = Infinity } = options;
   let left = limit;
-  for await (const batch of gradedRows(scope, checks, columns, records === 'failing')) {
+  for await (const batch of gradedRows(scope, checks, columns, options)) {
+    // To break off would end the run's snapshot.
+    if (left <= 0) continue;
     const rows = batch
       .filter(({ violations }) => records === 'all' || (records === 'failing') === violations.length > 0)
       .flatMap((graded) =>
@@ -139,6 +156,6 @@ async function* rowsOf(
         ),
       );
     yield rows.slice(0, left);
-    if ((left -= rows.length) <= 0) return;
+    left -= rows.length;
   }
 }

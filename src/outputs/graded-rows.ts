@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import type { OutputOptions } from '../actions/records.js';
 import { failingSql } from '../engine/evidence/failing-rows.js';
 import type { JudgedCheck } from '../engine/row-sink.js';
 import { aliased, rowsIn, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
-import { and, or } from '../sql/dialect.js';
+import { and, or, when } from '../sql/dialect.js';
 import { distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 
@@ -24,12 +25,12 @@ interface Grader {
   grade(cells: Row): { proposed: string | null } | 'passed' | 'unchecked';
 }
 
-/** Streams the table once, with every rule's verdict on each row. */
+/** Streams the table once, with every rule's verdict on each row. It may give more rows than were asked for. */
 export async function* gradedRows(
   scope: TableRowSet,
   checks: RowCheck[],
   cells: SelectedColumn[],
-  onlyFailing: boolean,
+  { records, limit }: Pick<OutputOptions, 'records' | 'limit'>,
 ): AsyncGenerator<GradedRow[]> {
   const inPlace = checks.filter(
     ({ failing }) => failing.rows.source === scope.source && failing.rows.from === scope.from && !failing.isDetached,
@@ -37,14 +38,14 @@ export async function* gradedRows(
   const graders: Grader[] = [];
   for (const judged of checks) graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, scope));
 
+  const fails = or(...inPlace.map(({ failing }) => `(${and(failing.rows.filter, failing.condition)})`));
+  const isExact = records === 'all' || inPlace.length === checks.length;
   const isWanted =
-    onlyFailing && inPlace.length === checks.length
-      ? or(...inPlace.map(({ failing }) => `(${and(failing.rows.filter, failing.condition)})`))
-      : 'true';
+    !isExact || records === 'all' ? 'true' : records === 'failing' ? fails : `${when(fails, '1')} is null`;
   const joins = distinct(inPlace.map(({ failing }) => failing.joins)).join('');
   const selected = [...cells.map(({ sql }) => sql), ...graders.flatMap((grader) => grader.cells), '1'];
   for await (const batch of scope.source.query(
-    `select ${aliased(selected, 'c').join(', ')}\nfrom ${rowsIn(scope, isWanted, joins)}`,
+    `select ${aliased(selected, 'c').join(', ')}\nfrom ${rowsIn(scope, isWanted, joins)}${isExact && limit ? `\nlimit ${limit}` : ''}`,
   )) {
     yield batch.map((row) => {
       const graded: GradedRow = { cells: row.splice(0, cells.length), passed: 0, violations: [] };

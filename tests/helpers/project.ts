@@ -130,8 +130,8 @@ export function clientOf(url, token = TOKEN) {
 }
 
 /** Waits for something that another process does. */
-export async function until(condition, lockTimeout = 60_000) {
-  for (const deadline = Date.now() + lockTimeout; ; await setTimeout(25)) {
+export async function until(condition, timeout = 60_000) {
+  for (const deadline = Date.now() + timeout; ; await setTimeout(25)) {
     const value = await condition();
     if (value) return value;
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${condition}`);

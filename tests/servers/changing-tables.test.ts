@@ -4,7 +4,7 @@ import { StoredHistory } from '../../src/monitor/runs/stored-history.js';
 import { OpenSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
 import { daemonOn } from '../helpers/daemon.js';
-import { byRule, Project } from '../helpers/project.js';
+import { byRule, Project, until, verdicts } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const ROWS = 'insert into items values (1, -1), (2, -1), (3, -1)';
@@ -101,6 +101,23 @@ describe.each([
     await load;
     expect(r).toMatchObject(unlock === 'commit' ? { failed: 1, checked: 4 } : { failed: 0, checked: 3 });
   });
+});
+
+test.each([
+  ['names', 'alter table items rename to old; alter table stage rename to items'],
+  ['a view', 'create or replace view shown as select * from stage'],
+])('a run on PostgreSQL that waits for a load which swaps %s sees the new rows', async (_, swap) => {
+  const { sql, ...source } = await postgresDatabase();
+  await sql(`create table items (id int, n int); create view shown as select * from items; ${ROWS}`);
+  await sql('create table stage as select 1 as id, 1 as n');
+  const rules = [{ name: 'r', kind: 'range', field: 'n', min: 0 }];
+  const tasks = { t: { source: 'db', table: swap.includes('view') ? 'shown' : 'items', rules } };
+  const project = new Project({ 'assay.yaml': { sources: { db: source }, tasks } });
+  await sql(`begin; update stage set n = -1; ${swap}`);
+  const run = project.evaluate();
+  await until(async () => (await sql('select from pg_locks where not granted')).length);
+  await sql('commit');
+  expect(verdicts(await run).r).toBe('fail 1/1');
 });
 
 describe('a table with no snapshots, as in MyISAM, that changes in mid-run', () => {

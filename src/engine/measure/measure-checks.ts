@@ -1,6 +1,14 @@
 import { sharedQuery } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
-import { measure, measureOne, MOST_GROUPS, tooManyGroups, type Measured } from '../../sources/scan.js';
+import {
+  measure,
+  measureOne,
+  MOST_GROUPS,
+  planScans,
+  scanSql,
+  tooManyGroups,
+  type Measured,
+} from '../../sources/scan.js';
 import { groupBy } from '../../support/collections.js';
 import type { PlannedCheck, PlannedTask } from '../plan/plan-task.js';
 
@@ -20,6 +28,9 @@ export interface MeasuredTask {
 /** Measures all rules and windows in as few scans as they allow. */
 export async function measureChecks({ scope, checks }: PlannedTask, windowCount: number): Promise<MeasuredTask> {
   const needs = checks.flatMap(({ plan }) => (plan instanceof Error ? [] : plan.query));
+  const scans = planScans(needs.filter(({ source }) => source.holdsTables));
+  // A later scan's table must not be swapped while an earlier scan runs. What is wrong with one shows when it is measured.
+  for (const scan of scans.length > 1 ? scans : []) await scan[0]?.source.columns(scanSql(scan)).catch(() => undefined);
   const [size = [], ...outcomes] = await measure([sharedQuery(scope, {}), ...needs]);
   const measured = new Map(needs.map((need, index) => [need, outcomes[index] ?? []]));
 

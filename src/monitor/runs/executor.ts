@@ -4,7 +4,7 @@ import { evaluate, type EvaluateOptions } from '../../engine/evaluate.js';
 import type { Evaluation } from '../../engine/result.js';
 import { retryDelay, retryReasonOf } from '../../engine/retry-delay.js';
 import type { RowSink } from '../../engine/row-sink.js';
-import { dataRowSink, writesDataRows } from '../../outputs/data-rows.js';
+import { dataRowSink, mayReadOwnOutput, writesDataRows } from '../../outputs/data-rows.js';
 import { withSources } from '../../sources/open-sources.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
@@ -67,7 +67,7 @@ export class Executor {
     };
     const evaluations = await withSources(
       this.live.config.sources,
-      { signal, timeout: task.options.timeout, snapshot: true },
+      { signal, timeout: task.options.timeout, snapshot: !mayReadOwnOutput(task) },
       (sources) => evaluate(task, { ...setting, sources }),
     );
     const retryReason = retryReasonOf(evaluations);

@@ -6,7 +6,7 @@ import type { SourceSettings } from '../source.js';
 import { connect, drop, rowsOf, sessionSettings, statementFault } from './connection.js';
 import type { ServerTraits } from './dialect.js';
 
-const LOCK_WAIT_TIMEOUT = 1205;
+const LOCK_FAULTS = [1205, 1213];
 const TABLE_DEFINITION_CHANGED = 1412;
 
 export function mysqlDriver(url: string, settings: SourceSettings, traits: ServerTraits): Driver<Connection> {
@@ -26,8 +26,8 @@ export function mysqlDriver(url: string, settings: SourceSettings, traits: Serve
     recover: (connection) => connection.promise().ping(),
 
     explain(error) {
-      const { errno } = error as { errno?: number };
-      if (errno === LOCK_WAIT_TIMEOUT) return new Locked(settings);
+      const { errno = 0 } = error as { errno?: number };
+      if (LOCK_FAULTS.includes(errno)) return new Locked(settings);
       return errno === TABLE_DEFINITION_CHANGED ? new TableChanged() : statementFault(error, settings);
     },
 

@@ -16,15 +16,17 @@ const OLDEST = 12;
 const LOCK_TIMEOUT = 400;
 // While a run reads its other sources. It frees the locks of a daemon that hangs.
 const LONGEST_IDLE = 60 * MINUTE;
-const LOCK_NOT_AVAILABLE = '55P03';
+const LOCK_FAULTS = ['55P03', '40P01'];
 
-// A table that was truncated or made anew looks empty to an older snapshot. The catalogue is read through the snapshot
-// and the function is not, so they disagree on just those tables.
+// A table that was truncated, made anew or swapped in looks empty or old to an earlier snapshot. Its row in the catalogue
+// is then missing from the snapshot, or has been replaced by a transaction that has committed since.
 const READ_NEWER_TABLE = `select exists (
   select from pg_locks l left join pg_class c on c.oid = l.relation
-  where l.pid = pg_backend_pid() and l.locktype = 'relation' and l.relation >= 16384
-    and c.relfilenode is distinct from coalesce(pg_relation_filenode(l.relation), 0)
-    and pg_get_indexdef(l.relation) is null
+  left join pg_namespace n on n.oid = c.relnamespace left join pg_rewrite r on r.ev_class = c.oid,
+    txid_snapshot_xmin(txid_current_snapshot()) oldest, unnest(array[c.xmax, n.xmax, r.xmax]::text[]::bigint[]) replacer,
+    lateral (select (replacer - oldest) & 4294967295 as later) _l
+  where l.pid = pg_backend_pid() and l.locktype = 'relation' and l.relation >= 16384 and pg_get_indexdef(l.relation) is null
+    and case when replacer <> 0 and later < 2147483648 then txid_status(oldest + later) = 'committed' else c.oid is null end
 ) as found`;
 
 type Facts = Record<string, string | undefined>;
@@ -64,13 +66,19 @@ export function postgresDriver(
     },
 
     async confirm(client) {
-      // Releasing the savepoint keeps the statement's locks, so that its tables stay as they are.
-      const { found } = await lastAnswer(client, ['release statement', 'savepoint statement', READ_NEWER_TABLE]);
+      // Releasing the savepoint keeps the statement's locks, so that its tables stay as they are. A load may
+      // be waiting for those by now, so no further lock is waited for.
+      const { found } = await lastAnswer(client, [
+        'release statement',
+        'set local lock_timeout = 1',
+        'savepoint statement',
+        READ_NEWER_TABLE,
+      ]);
       if (found === 'true') throw new TableChanged();
     },
 
     recover: (client) => client.query('rollback to statement'),
-    explain: (error) => (codeOf(error) === LOCK_NOT_AVAILABLE ? new Locked(settings) : statementFault(error, settings)),
+    explain: (error) => (LOCK_FAULTS.includes(codeOf(error)) ? new Locked(settings) : statementFault(error, settings)),
     close: (client) => client.end(),
 
     async cancel(client) {
