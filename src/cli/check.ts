@@ -38,8 +38,8 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
       tasksInRange(selectTasks(all.values(), names), hasWindows, names, options),
       async (task) => {
         const windows = range && windowsIn(task, range);
-        const memory = view && (await copiedHistory(view, task, all, windows ?? dueWindows(task, slot), slot));
-        return { task, windows, memory: memory ?? NO_HISTORY };
+        const history = view && (await copiedHistory(view, task, all, windows ?? dueWindows(task, slot), slot));
+        return { task, windows, history: history ?? NO_HISTORY };
       },
     );
     return { ...loaded, jobs, hasStore: !!view };
@@ -51,11 +51,11 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
   const { failedRows, junit } = options;
   const evaluations: Evaluation[] = [];
   await withProgress(async (show) => {
-    for (const [index, { task, windows, memory }] of jobs.entries()) {
+    for (const [index, { task, windows, history }] of jobs.entries()) {
       const onProgress = (step: string): void => show(`${task.name} (${index + 1} of ${tasks.length}): ${step}`);
       // Each try starts its files afresh.
       const settingOfTry = async (): Promise<Omit<EvaluateOptions, 'sources' | 'now'>> => {
-        const setting = { mask, memory, slot, windows, onProgress };
+        const setting = { mask, history, slot, windows, onProgress };
         if (failedRows === undefined) return setting;
         await removeFailedRows(
           failedRows,

@@ -1,6 +1,6 @@
 import { dataRowOptions } from '../actions/records.js';
 import type { Config, Task } from '../definitions/config.js';
-import { planTask } from '../engine/plan/plan-task.js';
+import { previewPlan } from '../engine/plan/plan-task.js';
 import { checkedColumns } from '../outputs/data-rows.js';
 import { NotArrived } from '../sources/faults.js';
 import { withSources, type OpenSources } from '../sources/open-sources.js';
@@ -66,7 +66,7 @@ async function examineSource(name: string, sources: OpenSources): Promise<Omit<F
 
 /** Has the source parse each rule's SQL, without running it. */
 async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Finding, 'subject'>[]> {
-  const planned = await planTask(task, { sources, now: new Date(), isDryRun: true }).catch((error: unknown) => {
+  const planned = await previewPlan(task, { sources, now: new Date() }).catch((error: unknown) => {
     const isExpectedLater =
       error instanceof NotArrived && (task.options.waitFor ?? task.options.table?.includes('{date'));
     if (!isExpectedLater) throw error;

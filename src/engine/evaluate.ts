@@ -8,7 +8,7 @@ import { attempt } from '../support/errors.js';
 import type { Mask } from '../support/mask.js';
 import { BUILT_IN_CHECKS, HAS_ROWS, statusOf, WELL_FORMED } from '../support/status.js';
 import type { Evidence } from './evidence/evidence.js';
-import { gatherEvidence } from './evidence/gather-evidence.js';
+import { gatherEvidence, type Gathering } from './evidence/gather-evidence.js';
 import { HistoryCache, type CheckHistory } from './history.js';
 import { regularGroups, judgeAbsent } from './judge/absent-groups.js';
 import { BUILT_INS, builtInResults, errorResult, identityOf, withUnchecked, type Identity } from './judge/built-in.js';
@@ -22,7 +22,7 @@ import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
 export interface EvaluateOptions extends PlanOptions {
-  memory: CheckHistory;
+  history: CheckHistory;
   mask: Mask;
   /** Whether to read failing rows, for samples and the ledger. */
   samples?: boolean;
@@ -38,7 +38,7 @@ export interface EvaluateOptions extends PlanOptions {
  */
 export async function evaluate(task: Task, setting: EvaluateOptions): Promise<Evaluation[]> {
   const { windows = dueWindows(task, setting.slot ?? setting.now) } = setting;
-  const historyCache = new HistoryCache(setting.memory);
+  const historyCache = new HistoryCache(setting.history);
   const dated = await isDated(task, setting.sources, runDateOf(task, { ...setting, windows }));
   const passOver = (part: Task, some?: Window[]): Promise<Evaluation[]> =>
     new Pass(part, { ...setting, windows: some }, historyCache, dated).run();
@@ -107,9 +107,11 @@ class Pass {
     const [labels, whole] = [windows.map((window) => window?.label ?? dated ?? ''), windows.map(() => dated ?? '')];
     const scopesOf = ({ planned: { isWindowed } }: MeasuredCheck): string[] => (isWindowed ? labels : whole);
     const measured = checks.filter((check) => 'windows' in check);
-    const gathering = { memory: setting.memory, reader, scopesOf, hasUnreadRows: !!table.malformed?.count };
+    const diffOf: Gathering['diffOf'] = (check, failing) =>
+      this.historyCache.diffOf(check, failing, task.options.ledgerLimit);
+    const gathering = { diffOf, reader, scopesOf, hasUnreadRows: !!table.malformed?.count };
     const isListed = ({ planned: { check } }: MeasuredCheck): boolean =>
-      !!(setting.samples || setting.memory.hasExceptions?.(check));
+      !!(setting.samples || setting.history.hasExceptions?.(check));
     const evidence = await gatherEvidence(measured.filter(isListed), gathering);
 
     const judged: JudgedCheck[] = planned.checks.map(({ check }) => ({ check, results: [] }));
@@ -166,6 +168,11 @@ class Pass {
         files: table.files,
         columns: judgedByNames(table, task.naming.expected ?? []).flatMap((one) => (one.isNamedByCell ? [] : one.name)),
         cleared,
+        violations:
+          position < windows.length - 1
+            ? []
+            : [...evidence.values()].flatMap((one) => ('changes' in one && one.changes) || []),
+        sensitiveColumns: table.columns.map(({ name }) => name).filter((name) => scope.table.isSensitive(name)),
         reached: distinct([task.options.source, ...planned.reached]),
       });
     });

@@ -1,7 +1,7 @@
 import type { Check } from '../definitions/config.js';
 import type { FailingRows, Past } from '../rules/kind.js';
-import { groupBy } from '../support/collections.js';
-import type { ViolationDiff } from './evidence/violation-diff.js';
+import { cached, groupBy } from '../support/collections.js';
+import { keyShapeOf, type Entry, ViolationDiff } from './evidence/violation-diff.js';
 import type { Attendance } from './judge/absent-groups.js';
 import type { Result } from './result.js';
 
@@ -13,16 +13,16 @@ export const byGroup = (pasts: (Past & { label: string })[]): PastByGroup =>
 /** What one task remembers between runs. */
 export interface CheckHistory {
   /** The last results before a moment, oldest first, by group. The last good one is always among them. */
-  history(check: Check, before: Date): Promise<PastByGroup>;
+  results(check: Check, before: Date): Promise<PastByGroup>;
   /** The groups of the recent runs before a moment, oldest first. */
   attendance?(check: Check, before: Date): Promise<Attendance[]>;
   /** Whether some of the rule's failing rows are accepted, so that it cannot be judged without reading them. */
   hasExceptions?(check: Check): boolean;
-  /** Opens the rule's ledger for this run. */
-  ledger?(check: Check, failing: FailingRows): Promise<ViolationDiff>;
+  /** The rule's open violations. Null if they are stored under another `keyShape`, and so mean nothing now. */
+  violations?(check: Check, keyShape: string): Promise<Map<string, Entry> | null>;
 }
 
-export const NO_HISTORY: CheckHistory = { history: async () => new Map() };
+export const NO_HISTORY: CheckHistory = { results: async () => new Map() };
 
 /** A result that laid a first baseline counts as good: there was nothing to hold it against. */
 export function isGood({ status, state }: Pick<Result, 'status' | 'state'>): boolean {
@@ -32,12 +32,13 @@ export function isGood({ status, state }: Pick<Result, 'status' | 'state'>): boo
 /** An absence that passes, or leaves nothing to judge, ends the wait for its group. */
 const isAwaited = ({ isAbsent, status }: Result): boolean => !isAbsent || (status !== 'skip' && status !== 'pass');
 
-/** A rule's history within one run: what the memory has, and then the run's own earlier windows. */
+/** A rule's history within one run: what is stored, and then the run's own earlier windows. */
 export class HistoryCache {
   private readonly histories = new Map<Check, PastByGroup>();
   private readonly attendances = new Map<Check, Attendance[]>();
+  private readonly diffs = new Map<Check, ViolationDiff[]>();
 
-  constructor(private readonly memory: CheckHistory) {}
+  constructor(private readonly history: CheckHistory) {}
 
   /** Returns a way to get one group's past as it stood at `at`. */
   async of(check: Check, at: Date): Promise<(group: string | null) => Past[]> {
@@ -47,7 +48,7 @@ export class HistoryCache {
     const own = this.histories.get(check) ?? new Map<string | null, Past[]>();
     // Looking back from a later window may reach stored results that the first window could not see.
     const stored =
-      !this.histories.has(check) || before < at ? await this.memory.history(check, before) : new Map<null, Past[]>();
+      !this.histories.has(check) || before < at ? await this.history.results(check, before) : new Map<null, Past[]>();
     for (const [group, pasts] of stored) {
       const known = own.get(group) ?? [];
       own.set(
@@ -66,9 +67,19 @@ export class HistoryCache {
   }
 
   async attendance(check: Check, at: Date): Promise<Attendance[]> {
-    const known = this.attendances.get(check) ?? [...((await this.memory.attendance?.(check, at)) ?? [])];
+    const known = this.attendances.get(check) ?? [...((await this.history.attendance?.(check, at)) ?? [])];
     this.attendances.set(check, known);
     return known;
+  }
+
+  /** Undefined where no violations are kept. Windows that are evaluated in turn each start where the last one ended. */
+  async diffOf(check: Check, failing: FailingRows, limit: number): Promise<ViolationDiff | undefined> {
+    const diffs = cached(this.diffs, check, () => []);
+    const earlier = diffs.findLast(({ isClosed }) => isClosed)?.remaining();
+    const entries = earlier ?? (await this.history.violations?.(check, keyShapeOf(failing)));
+    if (entries === undefined) return undefined;
+    diffs.push(new ViolationDiff(entries, limit));
+    return diffs.at(-1);
   }
 
   add(check: Check, at: Date, results: Result[]): void {

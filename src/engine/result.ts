@@ -2,6 +2,7 @@ import type { Bounds, Verdict } from '../rules/kind.js';
 import type { Dimension } from '../rules/options.js';
 import { jsonNumber } from '../support/exact.js';
 import type { Status } from '../support/status.js';
+import type { ViolationChanges } from './evidence/violation-diff.js';
 
 /** A few failing rows: their key, the rule's own fields and any proposal, with sensitive values masked. */
 export interface Sample {
@@ -47,6 +48,10 @@ export interface Evaluation {
   results: Result[];
   files?: string[];
   columns?: string[];
+  /** Those of the table's columns that were masked, for whatever reason. */
+  sensitiveColumns?: string[];
+  /** Windows that were read together have their changes with the last of them. */
+  violations?: ViolationChanges[];
   /** Built-in checks that found nothing wrong. They give no result, but they resolve an incident. */
   cleared: string[];
   /** The sources that answered. */

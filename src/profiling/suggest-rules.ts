@@ -62,7 +62,7 @@ export async function suggestRules(
   };
   const [evaluation] = await evaluate(trial, {
     ...profiling,
-    memory: NO_HISTORY,
+    history: NO_HISTORY,
     slot: dueWindows(task, profiling.now)?.[0]?.start.toJSDate(),
   });
   const rules = candidates.flatMap(({ name, rule, reason }) => {

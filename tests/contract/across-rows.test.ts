@@ -194,8 +194,8 @@ onEveryBackend((check, prepare) => {
       within: { kind: 'change', metric: 'sum', field: 'v', maxDecrease: 50, maxIncrease: 0 },
     });
     expect(verdicts(await project.evaluate())).toEqual({ fell: 'skip', within: 'skip' });
-    const memory = { history: async () => new Map([[null, [past('100', true), past('50', false)]]]) };
-    expect(verdicts(await project.evaluate({ memory }))).toEqual({ fell: 'fail 50', within: 'pass 50' });
+    const history = { results: async () => new Map([[null, [past('100', true), past('50', false)]]]) };
+    expect(verdicts(await project.evaluate({ history }))).toEqual({ fell: 'fail 50', within: 'pass 50' });
   });
 
   test('a sensitive column is masked wherever it would show, and no error quotes a cell', async () => {

@@ -11,7 +11,7 @@ async function afterChange(project, change) {
   const { state } = (await project.evaluate({ mask })).results.find(({ rule }) => rule === 's');
   const past = { at: new Date(0), value: null, state: JSON.parse(JSON.stringify(state)), good: true };
   await change();
-  const { results } = await project.evaluate({ mask, memory: { history: async () => new Map([[null, [past]]]) } });
+  const { results } = await project.evaluate({ mask, history: { results: async () => new Map([[null, [past]]]) } });
   const { status, message } = results.find(({ rule }) => rule === 's');
   return `${status} ${message}`;
 }

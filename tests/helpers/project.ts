@@ -70,7 +70,7 @@ export class Project {
       evaluate(task!, {
         sources,
         now: NOW,
-        memory: NO_HISTORY,
+        history: NO_HISTORY,
         mask: maskWith(),
         samples: true,
         windows: range && windowsIn(task!, range),

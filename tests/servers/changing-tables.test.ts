@@ -8,17 +8,17 @@ import { byRule, Project, until, verdicts } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const ROWS = 'insert into items values (1, -1), (2, -1), (3, -1)';
-const { ledger } = StoredHistory.prototype;
+const { violations } = StoredHistory.prototype;
 afterEach(() => jest.restoreAllMocks());
 
 /** A run opens its ledger after it has counted, and before it lists the keys. */
 function betweenCountAndKeys(step) {
-  jest.spyOn(StoredHistory.prototype, 'ledger').mockImplementationOnce(async function (
+  jest.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
     this: StoredHistory,
     ...parameters
   ) {
     await step();
-    return ledger.apply(this, parameters);
+    return violations.apply(this, parameters);
   });
 }
 

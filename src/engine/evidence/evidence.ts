@@ -6,13 +6,15 @@ import type { CellReader } from '../judge/cells.js';
 import type { PlannedCheck } from '../plan/plan-task.js';
 import type { Sample } from '../result.js';
 import type { FailingRowConsumer } from './failing-rows.js';
-import type { Place, ViolationDiff } from './violation-diff.js';
+import { keyShapeOf, type Place, type ViolationChanges, type ViolationDiff } from './violation-diff.js';
 
 const SAMPLE_ROWS = 10;
 const SAMPLED_WITH_GROUPS = 500;
 
+const namesOf = (cells: SelectedColumn[]): string[] => cells.map(({ name }) => name);
+
 /** The rule's own fields that are not already part of the key. */
-export const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
+const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
   own.filter(({ sql }) => !rows.key.some((cell) => cell.sql === sql));
 
 /** What one run learns of one rule's failing rows: a sample for each result, and the changes to its ledger. */
@@ -72,11 +74,21 @@ export class Evidence {
     diff.close(covered);
   }
 
+  /** Undefined if no violations are kept, or the failing rows could not all be read. */
+  get changes(): ViolationChanges | undefined {
+    const { diff, failing } = this;
+    if (!diff?.isClosed) return undefined;
+    const { written, fixed, seenScopes, isVoid, note } = diff;
+    const keyNames = namesOf(failing.rows.key);
+    const fieldNames = [...namesOf(ownFields(failing)), ...(failing.proposed ? ['_proposed'] : [])];
+    const shape = { keyShape: keyShapeOf(failing), keyNames, fieldNames };
+    return { rule: this.planned.check.name, ...shape, written, fixed, seenScopes, isVoid, note };
+  }
+
   sampleAt(place: Place): Sample {
-    const names = (cells: SelectedColumn[]): string[] => cells.map(({ name }) => name);
     return cached(this.samples, `${place.scope}\0${place.label}`, () => ({
-      keyNames: names(this.failing.rows.key),
-      fieldNames: names(ownFields(this.failing)),
+      keyNames: namesOf(this.failing.rows.key),
+      fieldNames: namesOf(ownFields(this.failing)),
       rows: [],
     }));
   }

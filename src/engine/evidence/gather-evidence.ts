@@ -1,13 +1,15 @@
+import type { Check } from '../../definitions/config.js';
+import type { FailingRows } from '../../rules/kind.js';
 import type { Measured } from '../../sources/scan.js';
 import { sum } from '../../support/collections.js';
-import type { CheckHistory } from '../history.js';
 import type { CellReader } from '../judge/cells.js';
 import type { MeasuredCheck } from '../measure/measure-checks.js';
 import { Evidence } from './evidence.js';
 import { readFailingRows } from './failing-rows.js';
+import type { ViolationDiff } from './violation-diff.js';
 
 export interface Gathering {
-  memory: CheckHistory;
+  diffOf(check: Check, failing: FailingRows): Promise<ViolationDiff | undefined>;
   reader: CellReader;
   /** The ledger's name for each window of a rule. */
   scopesOf(check: MeasuredCheck): string[];
@@ -20,12 +22,12 @@ export async function gatherEvidence(
   checks: MeasuredCheck[],
   gathering: Gathering,
 ): Promise<Map<MeasuredCheck, Evidence | Error>> {
-  const { memory, reader, scopesOf, hasUnreadRows } = gathering;
+  const { diffOf, reader, scopesOf, hasUnreadRows } = gathering;
   const opened = [];
   for (const check of checks) {
     const { planned, plan, windows } = check;
     if (!plan.failing) continue;
-    const diff = plan.failing.rows.key.length ? await memory.ledger?.(planned.check, plan.failing) : undefined;
+    const diff = plan.failing.rows.key.length ? await diffOf(planned.check, plan.failing) : undefined;
     const evidence = new Evidence(planned, plan.failing, reader, scopesOf(check), diff);
     const counts = windows.map((groups = []) => ({
       checked: total(groups, 'checked'),

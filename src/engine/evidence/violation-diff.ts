@@ -33,6 +33,14 @@ export interface Tally {
   newKeys: string[];
 }
 
+/** What one pass over the data changes in one rule's violations. */
+export interface ViolationChanges extends Pick<ViolationDiff, 'written' | 'fixed' | 'seenScopes' | 'isVoid' | 'note'> {
+  rule: string;
+  keyShape: string;
+  keyNames: string[];
+  fieldNames: string[];
+}
+
 const NEW_KEYS_KEPT = 10;
 
 /** FNV-1a. It only has to notice that a row's values have changed. */
@@ -51,6 +59,9 @@ export class ViolationDiff {
   seenScopes: string[] = [];
   /** False if the failing rows could not all be read. Its changes then count for nothing. */
   isClosed = false;
+  /** Whether the stored rows were known by another key, and must go. */
+  readonly isVoid: boolean;
+  private readonly entries: Map<string, Entry>;
   private readonly seen = new Set<string>();
   private readonly tallies = new Map<string, Map<string, Tally>>();
   private readonly faults = { keyless: 0, repeated: 0, isCapped: false };
@@ -59,10 +70,12 @@ export class ViolationDiff {
   private unlisted = 0;
 
   constructor(
-    private readonly entries: Map<string, Entry>,
+    stored: Map<string, Entry> | null,
     private readonly limit: number,
   ) {
-    this.size = entries.size;
+    this.isVoid = !stored;
+    this.entries = stored ?? new Map<string, Entry>();
+    this.size = this.entries.size;
   }
 
   /** How many failing rows are worth reading. Past the limit, only accepted ones still have to be found. */

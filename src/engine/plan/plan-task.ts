@@ -118,3 +118,7 @@ export async function planTask(task: Task, setting: PlanOptions): Promise<Planne
   }
   return { scope, whole, reached, checks: await Promise.all(task.checks.map(planCheck)) };
 }
+
+/** The plan of a task, to be looked at and not run. */
+export const previewPlan = (task: Task, options: PlanOptions): Promise<PlannedTask> =>
+  planTask(task, { ...options, isDryRun: true });

@@ -8,7 +8,7 @@ import type { Section } from '../../definitions/options.js';
 import { evaluate } from '../../engine/evaluate.js';
 import { NO_HISTORY } from '../../engine/history.js';
 import { replay, type Recorded } from '../../engine/judge/replay.js';
-import { planTask } from '../../engine/plan/plan-task.js';
+import { previewPlan } from '../../engine/plan/plan-task.js';
 import type { Result } from '../../engine/result.js';
 import { withSources, type OpenSources } from '../../sources/open-sources.js';
 import { select } from '../../store/sql.js';
@@ -73,11 +73,11 @@ export class TrialsService {
 
     const [now, mask, registered] = [this.clock.now(), await this.executor.mask(), this.live.tasks.get(host.name)];
     const stored = registered && new StoredHistory(this.store, { ...registered, task }, now);
-    const memory = stored
-      ? { history: stored.history.bind(stored), attendance: stored.attendance.bind(stored) }
+    const history = stored
+      ? { results: stored.results.bind(stored), attendance: stored.attendance.bind(stored) }
       : NO_HISTORY;
     return withSources(config.sources, { timeout: TIME_LIMIT }, async (sources) => {
-      const [evaluation] = await evaluate(task, { sources, now, mask, memory, samples: true });
+      const [evaluation] = await evaluate(task, { sources, now, mask, history, samples: true });
       const replays = isTask || evaluation?.status === 'error' ? [] : await this.replays(task, sources, now);
       return { task: task.name, results: evaluation?.results ?? [], replays };
     });
@@ -86,7 +86,7 @@ export class TrialsService {
   private async replays(task: Task, sources: OpenSources, now: Date): Promise<Trial['replays']> {
     const ids = this.live.tasks.get(task.name)?.checks;
     const replays: Trial['replays'] = [];
-    for (const { check, plan } of (await planTask(task, { sources, now, isDryRun: true })).checks) {
+    for (const { check, plan } of (await previewPlan(task, { sources, now })).checks) {
       const checkId = (ids?.get(check.name) ?? ids?.get(check.was ?? ''))?.id ?? 0;
       const { versions } = await lineageOf(this.store.db, checkId, measureOfCheck(check, task), extentOf(check, task));
       const recorded = await select<Recorded>(

@@ -1,7 +1,6 @@
 import type { Check, Task } from '../../definitions/config.js';
 import { extentOf, measureOfCheck } from '../../definitions/measure.js';
 import type { Window } from '../../definitions/windows.js';
-import { keyShapeOf, ViolationDiff } from '../../engine/evidence/violation-diff.js';
 import { byGroup, type CheckHistory } from '../../engine/history.js';
 import type { CheckPast, LedgerWithExceptions, Names, StoreView } from './store-reader.js';
 
@@ -42,12 +41,12 @@ export async function copiedHistory(
     ruleNames(check).flatMap((name) => ledgers.filter(({ rule }) => rule === name))[0];
 
   return {
-    history: async (check, before) => byGroup(pasts.get(check)?.history.filter(({ at }) => at < before) ?? []),
+    results: async (check, before) => byGroup(pasts.get(check)?.history.filter(({ at }) => at < before) ?? []),
     attendance: async (check) => pasts.get(check)?.attendance ?? [],
     hasExceptions: (check) => !!ledgerOf(check),
-    async ledger(check, failing) {
-      const { keyShape, entries } = ledgerOf(check) ?? {};
-      return new ViolationDiff(new Map(keyShape === keyShapeOf(failing) ? entries : []), task.options.ledgerLimit);
+    async violations(check, keyShape) {
+      const ledger = ledgerOf(check);
+      return new Map(ledger?.keyShape === keyShape ? ledger.entries : []);
     },
   };
 }

@@ -24,7 +24,7 @@ export type Execution =
   | { evaluations: Evaluation[]; checkedUntil?: Date; publishLedger(db: Db): Promise<void> }
   | { delay: number; note: string };
 
-/** Evaluates one run with the store as its memory. Recording it is the runner's job. */
+/** Evaluates one run with the store as its history. Recording it is the runner's job. */
 @Injectable()
 export class Executor {
   private knownMask?: Mask;
@@ -48,7 +48,7 @@ export class Executor {
     );
     const task = isHopeless ? { ...registered.task, fault } : registered.task;
     await this.ledgers.catchUp(run.taskId);
-    const memory = new StoredHistory(this.store, registered, now);
+    const history = new StoredHistory(this.store, registered, now);
     const { checkedUntil } = task.options.window
       ? await this.store.db.findOneByOrFail(StoredTask, { id: run.taskId })
       : {};
@@ -58,7 +58,7 @@ export class Executor {
       now,
       slot: run.slot,
       mask: await this.mask(),
-      memory,
+      history,
       windows,
       samples: true,
       wholeRows: writesRows,
@@ -77,7 +77,13 @@ export class Executor {
     return {
       evaluations,
       checkedUntil: windows && nextUnchecked(windows, evaluations, now),
-      publishLedger: await this.ledgers.stage(run, memory.ledgers, now),
+      publishLedger: await this.ledgers.stage(
+        run,
+        evaluations
+          .flatMap(({ violations = [] }) => violations)
+          .map((one) => ({ ...one, checkId: registered.checks.get(one.rule)?.id ?? 0 })),
+        now,
+      ),
     };
   }
 

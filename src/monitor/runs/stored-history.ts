@@ -1,21 +1,17 @@
 import type { Check } from '../../definitions/config.js';
 import { measureOfCheck, extentOf } from '../../definitions/measure.js';
-import { ownFields } from '../../engine/evidence/evidence.js';
-import { keyShapeOf, ViolationDiff, type Entry } from '../../engine/evidence/violation-diff.js';
+import { type Entry } from '../../engine/evidence/violation-diff.js';
 import { byGroup, type PastByGroup, type CheckHistory } from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
-import type { FailingRows } from '../../rules/kind.js';
 import { select } from '../../store/sql.js';
 import type { Store } from '../../store/store.js';
 import { cached } from '../../support/collections.js';
 import type { RegisteredTask } from '../config/register.js';
 import { attendanceOf, historyOf, lineageOf, type Lineage } from '../results/check-history.js';
-import type { OpenLedger } from '../violations/ledger-changes.js';
 import { openEntries } from '../violations/open-entries.js';
 
 /** The store, as one run of one task remembers it. */
 export class StoredHistory implements CheckHistory {
-  readonly ledgers: OpenLedger[] = [];
   private readonly lineages = new Map<Check, Promise<Lineage>>();
   private keyShapes?: Map<number, string>;
 
@@ -25,7 +21,7 @@ export class StoredHistory implements CheckHistory {
     private readonly now: Date,
   ) {}
 
-  async history(check: Check, before: Date): Promise<PastByGroup> {
+  async results(check: Check, before: Date): Promise<PastByGroup> {
     return byGroup(await historyOf(this.store.db, await this.lineageOf(check), check.kind.remembers ?? 0, before));
   }
 
@@ -33,26 +29,11 @@ export class StoredHistory implements CheckHistory {
     return attendanceOf(this.store.db, await this.lineageOf(check), before);
   }
 
-  async ledger({ name }: Check, failing: FailingRows): Promise<ViolationDiff> {
+  async violations({ name }: Check, keyShape: string): Promise<Map<string, Entry> | null> {
     const checkId = this.registered.checks.get(name)?.id ?? 0;
-    const keyShape = keyShapeOf(failing);
-    // Windows that are evaluated one after another each start from where the last one ended.
-    const earlier = this.ledgers.findLast((ledger) => ledger.checkId === checkId && ledger.diff.isClosed);
-    const stored = earlier ? undefined : (this.keyShapes ??= await this.readKeyShapes()).get(checkId);
-    const entries =
-      earlier?.diff.remaining() ??
-      (stored === keyShape ? await openEntries(this.store.db, checkId, this.now) : new Map<string, Entry>());
-    const diff = new ViolationDiff(entries, this.registered.task.options.ledgerLimit);
-    const fieldNames = [...ownFields(failing).map((cell) => cell.name), ...(failing.proposed ? ['_proposed'] : [])];
-    this.ledgers.push({
-      checkId,
-      diff,
-      keyShape,
-      isVoid: !!stored && stored !== keyShape,
-      keyNames: failing.rows.key.map((cell) => cell.name),
-      fieldNames,
-    });
-    return diff;
+    const stored = (this.keyShapes ??= await this.readKeyShapes()).get(checkId);
+    if (!stored) return new Map();
+    return stored === keyShape ? openEntries(this.store.db, checkId, this.now) : null;
   }
 
   private async readKeyShapes(): Promise<Map<number, string>> {

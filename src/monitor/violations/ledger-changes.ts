@@ -1,20 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { ViolationDiff } from '../../engine/evidence/violation-diff.js';
+import type { ViolationChanges } from '../../engine/evidence/violation-diff.js';
 import { insertAll, selectOne, storable, type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { chunks, sum } from '../../support/collections.js';
 import type { Run } from '../entities.js';
 
-/** One rule's ledger, as a run has worked on it. */
-export interface OpenLedger {
-  checkId: number;
-  diff: ViolationDiff;
-  keyShape: string;
-  /** Whether the stored rows were known by another key, and must go. */
-  isVoid: boolean;
-  keyNames: string[];
-  fieldNames: string[];
-}
+type OpenLedger = ViolationChanges & { checkId: number };
 
 interface Batch {
   checkId: number;
@@ -50,9 +41,8 @@ export class LedgerChanges {
   constructor(private readonly store: Store) {}
 
   /** Returns the step that the run's transaction must take. */
-  async stage(run: Run, all: OpenLedger[], at: Date): Promise<(db: Db) => Promise<void>> {
-    const ledgers = all.filter(({ diff }) => diff.isClosed);
-    const isLarge = sum(ledgers.map(({ diff }) => diff.written.length + diff.fixed.length)) > BATCH_SIZE;
+  async stage(run: Run, ledgers: OpenLedger[], at: Date): Promise<(db: Db) => Promise<void>> {
+    const isLarge = sum(ledgers.map(({ written, fixed }) => written.length + fixed.length)) > BATCH_SIZE;
     for (const batch of isLarge ? batchesOf(ledgers, run, at) : []) {
       const values = [run.taskId, batch.checkId, run.id, run.lease, at, batch.kind, batch.changes];
       await this.store.transaction((db) =>
@@ -99,7 +89,7 @@ export class LedgerChanges {
 }
 
 function* batchesOf(ledgers: OpenLedger[], { id: runId }: Run, at: Date): Generator<Batch> {
-  for (const { checkId, diff, isVoid } of ledgers) {
+  for (const { checkId, isVoid, ...diff } of ledgers) {
     if (isVoid) yield { checkId, runId, at, kind: 'void', changes: '' };
     for (const kind of ['written', 'fixed'] as const) {
       for (const changes of chunks<unknown>(diff[kind], BATCH_SIZE))
@@ -116,9 +106,9 @@ const apply = (db: Db, { kind, checkId, changes, at, runId }: Batch): Promise<un
 
 async function describe(db: Db, ledgers: OpenLedger[], run: Run, at: Date): Promise<void> {
   const latest = new Map(
-    ledgers.map(({ checkId, keyNames, fieldNames, keyShape, diff }) => [
+    ledgers.map(({ checkId, keyNames, fieldNames, keyShape, note }) => [
       checkId,
-      { checkId, keyNames, fieldNames, keyShape, lastRunId: run.id, note: diff.note ?? null },
+      { checkId, keyNames, fieldNames, keyShape, lastRunId: run.id, note: note ?? null },
     ]),
   );
   await insertAll(
@@ -129,8 +119,8 @@ async function describe(db: Db, ledgers: OpenLedger[], run: Run, at: Date): Prom
     (excluded.key_names, excluded.field_names, excluded.key_shape, excluded.last_run_id, excluded.note)`,
   );
   const scopes = new Map(
-    ledgers.flatMap(({ checkId, diff }) =>
-      diff.seenScopes.map((scope) => [`${checkId} ${scope}`, { checkId, scope, seenAt: at }] as const),
+    ledgers.flatMap(({ checkId, seenScopes }) =>
+      seenScopes.map((scope) => [`${checkId} ${scope}`, { checkId, scope, seenAt: at }] as const),
     ),
   );
   await insertAll(
