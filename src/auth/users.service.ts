@@ -1,8 +1,8 @@
-import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { ConfigService } from '../monitor/config/config.service.js';
 import type { Db } from '../store/sql.js';
 import { Store } from '../store/store.js';
-import { UserError } from '../support/errors.js';
+import { Conflict, NotFound, UserError } from '../support/errors.js';
 import { DAY } from '../support/time.js';
 import { AccountsService, endAccess, hasWorkingAdmin } from './accounts.service.js';
 import { Credential, User } from './entities.js';
@@ -50,7 +50,7 @@ export class UsersService {
   /** Returns the link with which they set their password. */
   async invite(name: string, role: string): Promise<string> {
     if (await this.store.db.existsBy(User, { name: nameOf(name) }))
-      throw new ConflictException(`There is already a user "${name}".`);
+      throw new Conflict(`There is already a user "${name}".`);
     await this.store.transaction(async (db) => {
       await db.insert(User, { name, role: roleOf(role), passwordHash: '' });
       // An earlier user of that name may have been signing in just as they were removed.
@@ -60,7 +60,7 @@ export class UsersService {
   }
 
   async passwordLink(name: string): Promise<string> {
-    if (!(await this.store.db.existsBy(User, { name }))) throw new NotFoundException(`There is no user "${name}".`);
+    if (!(await this.store.db.existsBy(User, { name }))) throw new NotFound(`There is no user "${name}".`);
     return `${this.live.baseUrl}/setup/${await this.accounts.issue('setup', name, LINK_LIFE)}`;
   }
 
@@ -77,23 +77,23 @@ export class UsersService {
 
   async createToken(name: string, role: string): Promise<string> {
     if (await this.store.db.existsBy(Credential, { kind: 'token', name: nameOf(name) }))
-      throw new ConflictException(`There is already a token "${name}".`);
+      throw new Conflict(`There is already a token "${name}".`);
     return this.accounts.issue('token', name, undefined, roleOf(role));
   }
 
   async revokeToken(name: string): Promise<void> {
     if (!(await this.store.db.delete(Credential, { kind: 'token', name })).affected)
-      throw new NotFoundException(`There is no token "${name}".`);
+      throw new NotFound(`There is no token "${name}".`);
   }
 
   private changeUser(name: string, change: (db: Db) => Promise<unknown>): Promise<void> {
     return this.store.transaction(async (db) => {
       await db.query('lock table users in exclusive mode');
       const user = await db.findOneBy(User, { name });
-      if (!user) throw new NotFoundException(`There is no user "${name}".`);
+      if (!user) throw new NotFound(`There is no user "${name}".`);
       await change(db);
       if (user.role === 'admin' && user.passwordHash && !(await hasWorkingAdmin(db)))
-        throw new ConflictException(
+        throw new Conflict(
           'There must always be an admin who can sign in. One who is invited must set a password first.',
         );
     });

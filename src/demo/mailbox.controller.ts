@@ -1,5 +1,6 @@
-import { Controller, Get, Header, Module, NotFoundException, Param, Query, type DynamicModule } from '@nestjs/common';
+import { Controller, Get, Header, Module, Param, Query, type DynamicModule } from '@nestjs/common';
 import { Page } from '../dashboard/shell/reply.js';
+import { NotFound } from '../support/errors.js';
 import { Mailbox } from './mailbox.js';
 
 @Controller('mailbox')
@@ -18,7 +19,7 @@ class MailboxController {
   @Header('Content-Security-Policy', "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'")
   body(@Param('id') id: string): string {
     const mail = this.mailbox.mails[Number(id) - 1];
-    if (!mail) throw new NotFoundException('There is no such mail.');
+    if (!mail) throw new NotFound('There is no such mail.');
     return mail.html.replace('<head>', '<head><base target="_top">');
   }
 }

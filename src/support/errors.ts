@@ -3,6 +3,14 @@ import { redact } from './secrets.js';
 /** A fault that the user can mend. Its message names the cause, and is shown without a stack. */
 export class UserError extends Error {}
 
+export class NotFound extends UserError {}
+
+/** The request does not fit what is there now. */
+export class Conflict extends UserError {}
+
+/** The person's role does not allow it. */
+export class Forbidden extends UserError {}
+
 /** The text of any thrown value, safe to show, store and send. */
 export function messageOf(error: unknown): string {
   const { message, errors } = (error ?? {}) as { message?: unknown; errors?: unknown[] };

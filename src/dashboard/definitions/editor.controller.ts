@@ -1,4 +1,4 @@
-import { Body, Controller, Get, HttpException, Param, Post, Query } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { authorOf, may, Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { VersionedSection } from '../../definitions/config.js';
 import { usersOf } from '../../definitions/edit/references.js';
@@ -15,6 +15,7 @@ import { messageOf, UserError } from '../../support/errors.js';
 import { taskPath } from '../../support/links.js';
 import type { Status } from '../../support/status.js';
 import { filterOf } from '../shell/paging.js';
+import { statusOfFault } from '../shell/replies.js';
 import { Page, Redirect, textOf, type Fields } from '../shell/reply.js';
 import { bodyFrom, formFor, kindOf, SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
 
@@ -104,8 +105,8 @@ export class EditorController {
         `Saved "${name}".`,
       );
     } catch (error) {
-      if (!(error instanceof UserError || error instanceof HttpException)) throw error;
-      const status = error instanceof HttpException ? error.getStatus() : 400;
+      if (!(error instanceof UserError)) throw error;
+      const status = statusOfFault(error);
       // After a conflict the author sees the other version, and may then save over it knowingly.
       const theirs =
         status === 409 && editing.was ? await this.definitions.find({ section, name: editing.was }) : undefined;

@@ -1,9 +1,10 @@
-import { Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { DeliveryState, IncidentEntry, Silence } from '../../events/entities.js';
 import { findIncidents, type IncidentRow } from '../../events/incidents/find-incidents.js';
 import type { SilenceRequest } from '../../events/incidents/incidents.service.js';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
+import { NotFound } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { filterOf, paged, type Paged } from '../shell/paging.js';
 import { textOf, type Fields } from '../shell/reply.js';
@@ -29,7 +30,7 @@ export class IncidentQueries {
 
   async one(id: number): Promise<IncidentRow & { timeline: TimelineEntry[] }> {
     const [incident] = await findIncidents(this.store.db, { id, now: this.clock.now() });
-    if (!incident) throw new NotFoundException('There is no such incident.');
+    if (!incident) throw new NotFound('There is no such incident.');
     const timeline = await select<TimelineEntry>(
       this.store.db,
       `select e.*, (select json_agg(json_build_object('recipient', recipient, 'state', state) order by seq) from deliveries d where d.message_id = e.message_id) as deliveries

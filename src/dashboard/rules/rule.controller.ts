@@ -1,4 +1,4 @@
-import { Body, Controller, Get, NotFoundException, Param, Post, Query } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { stringify } from 'yaml';
 import { may, Needs, Who, type Visitor } from '../../auth/roles.js';
@@ -11,6 +11,7 @@ import { Expectations } from '../../monitor/results/expected.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import { select, selectOne } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
+import { NotFound } from '../../support/errors.js';
 import { rulePath } from '../../support/links.js';
 import { worstFirst } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
@@ -122,7 +123,7 @@ export class RuleController {
   private async find(taskName: string, name: string): Promise<StoredCheck> {
     const task = await this.store.db.findOneBy(StoredTask, { name: textOf(taskName) });
     const check = task && (await this.store.db.findOneBy(StoredCheck, { taskId: task.id, name: textOf(name) }));
-    if (!check) throw new NotFoundException(`The task "${taskName}" has no rule "${name}".`);
+    if (!check) throw new NotFound(`The task "${taskName}" has no rule "${name}".`);
     return check;
   }
 

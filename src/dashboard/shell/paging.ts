@@ -1,4 +1,4 @@
-import { NotFoundException } from '@nestjs/common';
+import { NotFound } from '../../support/errors.js';
 import { textOf, type Fields } from './reply.js';
 
 const USUAL_SIZE = 50;
@@ -32,13 +32,13 @@ export async function paged<T>(
 
 export function idOf(value: unknown): number {
   if (!/^\d{1,10}$/.test(textOf(value)) || Number(value) >= 2 ** 31)
-    throw new NotFoundException('There is nothing with that id.');
+    throw new NotFound('There is nothing with that id.');
   return Number(value);
 }
 
 export function uuidOf(value: unknown): string {
   if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(textOf(value)))
-    throw new NotFoundException('There is nothing with that id.');
+    throw new NotFound('There is nothing with that id.');
   return textOf(value);
 }
 

@@ -11,7 +11,7 @@ import {
 import type { Response } from 'express';
 import { mergeMap, type Observable } from 'rxjs';
 import type { VisitorRequest } from '../../auth/roles.js';
-import { messageOf, UserError } from '../../support/errors.js';
+import { Conflict, Forbidden, messageOf, NotFound, UserError } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { MINUTE } from '../../support/time.js';
 import { Page, Redirect } from './reply.js';
@@ -42,6 +42,14 @@ export class ReplyInterceptor implements NestInterceptor {
   }
 }
 
+export function statusOfFault(error: unknown): number {
+  if (error instanceof HttpException) return error.getStatus();
+  if (error instanceof NotFound) return 404;
+  if (error instanceof Conflict) return 409;
+  if (error instanceof Forbidden) return 403;
+  return error instanceof UserError ? 400 : ((error as { status?: number }).status ?? 500);
+}
+
 const TITLES: Record<number, string> = {
   403: 'Not allowed',
   404: 'Not found',
@@ -61,12 +69,7 @@ export class FaultFilter implements ExceptionFilter {
   async catch(error: unknown, host: ArgumentsHost): Promise<void> {
     const request = host.switchToHttp().getRequest<VisitorRequest>();
     const response = host.switchToHttp().getResponse<Response>();
-    const status =
-      error instanceof HttpException
-        ? error.getStatus()
-        : error instanceof UserError
-          ? 400
-          : ((error as { status?: number }).status ?? 500);
+    const status = statusOfFault(error);
     if (status === 500) this.log.error('A request failed', { path: request.path, error: (error as Error).stack });
     const message = status === 500 ? "Assay could not answer. The daemon's log has the cause." : messageOf(error);
 

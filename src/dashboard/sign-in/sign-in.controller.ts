@@ -1,4 +1,4 @@
-import { Body, Controller, Get, NotFoundException, Param, Post, Query, Req, Res } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Query, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { SESSION_COOKIE } from '../../auth/access.guard.js';
 import { AccountsService, SESSION_LIFE } from '../../auth/accounts.service.js';
@@ -6,6 +6,7 @@ import { SHORTEST_PASSWORD } from '../../auth/passwords.js';
 import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
 import { Throttle } from '../../auth/throttle.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
+import { NotFound } from '../../support/errors.js';
 import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
 
 const signInPage = (data: object): Page => new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', data);
@@ -13,8 +14,7 @@ const setupPage = (data: object): Page =>
   new Page(new URL('setup.hbs', import.meta.url), 'Set a password', { shortest: SHORTEST_PASSWORD, ...data });
 const accountPage = (data: object = {}): Page =>
   new Page(new URL('account.hbs', import.meta.url), 'Account', { shortest: SHORTEST_PASSWORD, ...data });
-const usedLink = (): Error =>
-  new NotFoundException('This link has been used, or has expired. Sign in, or ask for a new one.');
+const usedLink = (): Error => new NotFound('This link has been used, or has expired. Sign in, or ask for a new one.');
 
 @Controller()
 @Needs('nobody')

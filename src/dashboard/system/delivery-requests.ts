@@ -1,15 +1,15 @@
 import { setMaxListeners } from 'node:events';
-import { Injectable, NotFoundException, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { ActionDefinition } from '../../actions/action.js';
 import { tryAction } from '../../actions/try-action.js';
 import { Outbox } from '../../events/deliveries/outbox.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import { Worker } from '../../monitor/worker/worker.js';
-import { messageOf, UserError } from '../../support/errors.js';
+import { messageOf, NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { uuidOf } from '../shell/paging.js';
 
-const gone = (): Error => new NotFoundException('There is no such delivery, or it has gone through meanwhile.');
+const gone = (): Error => new NotFound('There is no such delivery, or it has gone through meanwhile.');
 
 /** What people do about deliveries and actions. */
 @Injectable()
@@ -51,7 +51,7 @@ export class DeliveryRequests implements OnModuleDestroy {
 
   private action(name: string): ActionDefinition {
     const action = this.live.config.actions.get(name);
-    if (!action) throw new NotFoundException(`There is no action "${name}".`);
+    if (!action) throw new NotFound(`There is no action "${name}".`);
     return action;
   }
 }

@@ -1,4 +1,4 @@
-import { Body, Controller, Get, NotFoundException, Param, Post, Put, Query } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { RunReport } from '../../engine/result.js';
@@ -9,6 +9,7 @@ import { Run, StoredResult, StoredTask } from '../../monitor/entities.js';
 import { Expectations } from '../../monitor/results/expected.js';
 import { reportsOfRun } from '../../monitor/runs/reports.js';
 import { Store } from '../../store/store.js';
+import { NotFound } from '../../support/errors.js';
 import { ImprovementQueries, type Improvement } from '../improvement/improvement.queries.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
 import { idOf, paged, uuidOf, type Paged } from '../shell/paging.js';
@@ -66,7 +67,7 @@ export class TasksApi {
     @Query() query: Fields,
   ): Promise<Paged<StoredResult>> {
     const checkId = this.tasks.require(task).checks.get(rule)?.id;
-    if (!checkId) throw new NotFoundException(`The task "${task}" has no rule "${rule}".`);
+    if (!checkId) throw new NotFound(`The task "${task}" has no rule "${rule}".`);
     return paged(query, async (take, skip) => {
       const results = await this.store.db.find(StoredResult, {
         where: { checkId },
@@ -98,7 +99,7 @@ export class TasksApi {
   async oneRun(@Param('id') id: string): Promise<{ runs: RunReport[] }> {
     const { db } = this.store;
     const run = await db.findOneBy(Run, { id: uuidOf(id) });
-    if (!run) throw new NotFoundException('There is no such run.');
+    if (!run) throw new NotFound('There is no such run.');
     return { runs: await reportsOfRun(db, run, (await db.findOneByOrFail(StoredTask, { id: run.taskId })).name) };
   }
 
@@ -125,7 +126,7 @@ export class TasksApi {
   @Operation('A stored profile and its suggestions; by default the latest.', { query: ['id'] })
   async profile(@Param('task') name: string, @Query() { id }: Fields): Promise<StoredProfile> {
     const found = await this.profiles.one(this.tasks.require(name).id, id ? idOf(id) : undefined);
-    if (!found) throw new NotFoundException('There is no such profile.');
+    if (!found) throw new NotFound('There is no such profile.');
     return found;
   }
 

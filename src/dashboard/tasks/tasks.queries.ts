@@ -1,4 +1,4 @@
-import { Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import cronstrue from 'cronstrue';
 import { hasWindows } from '../../definitions/windows.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
@@ -8,6 +8,7 @@ import { taskStatusAt, type TaskStatus } from '../../monitor/tasks/task-status.j
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { groupBy } from '../../support/collections.js';
+import { NotFound } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { didYouMean } from '../../support/wording.js';
@@ -56,7 +57,7 @@ export class TaskQueries {
   require(name: string): RegisteredTask {
     const registered = this.live.tasks.get(name);
     if (!registered)
-      throw new NotFoundException(`There is no enabled task "${name}". ${didYouMean(name, this.live.tasks.keys())}`);
+      throw new NotFound(`There is no enabled task "${name}". ${didYouMean(name, this.live.tasks.keys())}`);
     return registered;
   }
 

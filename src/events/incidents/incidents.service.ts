@@ -1,8 +1,8 @@
-import { Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { StoredCheck } from '../../monitor/entities.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
-import { UserError } from '../../support/errors.js';
+import { NotFound, UserError } from '../../support/errors.js';
 import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
 import { Incident, IncidentEntry, Silence } from '../entities.js';
 
@@ -56,7 +56,7 @@ export class IncidentsService {
   }
 
   async endSilence(id: number): Promise<void> {
-    if (!(await this.store.db.delete(Silence, id)).affected) throw new NotFoundException('There is no such silence.');
+    if (!(await this.store.db.delete(Silence, id)).affected) throw new NotFound('There is no such silence.');
   }
 
   private termsOf(request: SilenceRequest): Pick<Silence, 'until' | 'reason'> {
@@ -74,7 +74,7 @@ export class IncidentsService {
   ): Promise<void> {
     return this.store.transaction(async (db) => {
       const incident = await db.findOne(Incident, { where: { id }, lock: { mode: 'pessimistic_write' } });
-      if (!incident?.openedAt) throw new NotFoundException('There is no such incident.');
+      if (!incident?.openedAt) throw new NotFound('There is no such incident.');
       await db.insert(IncidentEntry, {
         incidentId: id,
         at: this.clock.now(),

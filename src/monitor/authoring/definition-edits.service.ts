@@ -1,9 +1,9 @@
-import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { usersOf, withReferencesRenamed, type Named } from '../../definitions/edit/references.js';
 import type { Definition } from '../../definitions/edit/with-dashboard.js';
 import type { Section } from '../../definitions/options.js';
 import { distinct } from '../../support/collections.js';
-import { UserError } from '../../support/errors.js';
+import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
 import { DefinitionsService, type Author, type Change } from './definitions.service.js';
@@ -48,9 +48,7 @@ export class DefinitionEditsService {
     const old = await this.definitions.require({ section, name: was });
     const users = usersOf(old as Named, this.live.config);
     if (section === 'fields' && users.length)
-      throw new ConflictException(
-        `A field's name is also its column's, so it cannot change while ${inWords(users)} use it.`,
-      );
+      throw new Conflict(`A field's name is also its column's, so it cannot change while ${inWords(users)} use it.`);
     const hasHistory = section === 'rules' || section === 'tasks';
     return [
       { section, name: was, body: null, basedOn, startedFrom: {} },
@@ -67,7 +65,7 @@ export class DefinitionEditsService {
   async remove(named: Named, basedOn: number, isConfirmed: boolean, author: Author): Promise<void> {
     const users = usersOf(named, this.live.config);
     if (users.length && !(named.section === 'fields' && isConfirmed))
-      throw new ConflictException(`"${named.name}" is in use by ${inWords(users)}, and was not deleted.`);
+      throw new Conflict(`"${named.name}" is in use by ${inWords(users)}, and was not deleted.`);
     await this.definitions.require(named);
     await this.definitions.apply([{ ...named, body: null, basedOn }], author);
   }
@@ -86,7 +84,7 @@ export class DefinitionEditsService {
   /** Makes an earlier version the current one again, as a new version. */
   async revert(id: number, author: Author): Promise<Named> {
     const [{ section, name, body } = {}] = await this.definitions.log({ id }, 1);
-    if (!body || !name) throw new NotFoundException('There is no such version.');
+    if (!body || !name) throw new NotFound('There is no such version.');
     const named = { section, name } as Named;
     await this.definitions.apply(
       [{ ...named, body, basedOn: (await this.definitions.find(named))?.version ?? 0 }],

@@ -1,4 +1,4 @@
-import { ConflictException, ForbiddenException, Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { nameFault } from '../../definitions/bind/library.js';
 import type { Config } from '../../definitions/config.js';
 import { adminOnlyReason, uncoveringReason } from '../../definitions/edit/privileges.js';
@@ -6,7 +6,7 @@ import type { Named } from '../../definitions/edit/references.js';
 import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
 import { insertAll, select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
-import { UserError } from '../../support/errors.js';
+import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
 import { dashboardDefinitions, latestVersions } from '../config/versions.js';
@@ -50,7 +50,7 @@ export class DefinitionsService {
 
   async require(named: Named): Promise<DefinitionVersion> {
     const found = await this.find(named);
-    if (!found) throw new NotFoundException(`There is nothing named "${named.name}" under ${named.section}.`);
+    if (!found) throw new NotFound(`There is nothing named "${named.name}" under ${named.section}.`);
     return found;
   }
 
@@ -100,12 +100,12 @@ export class DefinitionsService {
       const current = latest.find((version) => version.section === section && version.name === name && version.body);
       if (nameFault(name)) throw new UserError(`It ${nameFault(name)}`);
       if (isInFiles(files, change))
-        throw new ConflictException(
+        throw new Conflict(
           `"${name}" is defined in ${files.locate([section, name])}, and can be changed only there. You can copy it under another name.`,
         );
-      if (isFinal && (current?.version ?? 0) !== basedOn) throw new ConflictException(conflictInWords(change, current));
+      if (isFinal && (current?.version ?? 0) !== basedOn) throw new Conflict(conflictInWords(change, current));
       const reason = author.isAdmin ? undefined : adminOnlyReason(change.startedFrom ?? current?.body, body);
-      if (reason) throw new ForbiddenException(reason);
+      if (reason) throw new Forbidden(reason);
     }
     const isChanged = (definition: Named): boolean =>
       changes.some(({ section, name }) => section === definition.section && name === definition.name);
@@ -114,7 +114,7 @@ export class DefinitionsService {
     const others = current.filter((definition) => !isChanged(definition));
     const config = buildWith(files, [...others, ...changes.filter(({ body }) => body !== null)]);
     const reason = !author.isAdmin && uncoveringReason(buildWithWhatFits(files, current).config, config);
-    if (reason) throw new ForbiddenException(reason);
+    if (reason) throw new Forbidden(reason);
     return config;
   }
 }

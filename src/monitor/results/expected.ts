@@ -1,6 +1,7 @@
-import { Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
+import { NotFound } from '../../support/errors.js';
 
 @Injectable()
 export class Expectations {
@@ -13,6 +14,6 @@ export class Expectations {
       "update results set good = $2 where id = $1 and status in ('fail', 'warn') returning id",
       [resultId, isExpected],
     );
-    if (!changed.length) throw new NotFoundException('There is no such failed result.');
+    if (!changed.length) throw new NotFound('There is no such failed result.');
   }
 }

@@ -1,4 +1,3 @@
-import { NotFoundException } from '@nestjs/common';
 import { VERSIONED_SECTIONS, type Config, type VersionedSection } from '../../../definitions/config.js';
 import { FieldDefinition, MetricDefinition, RuleUse, TaskOptions, type Section } from '../../../definitions/options.js';
 import { BUILT_IN_METRICS } from '../../../metrics/metrics.js';
@@ -6,6 +5,7 @@ import { Field, Text } from '../../../options/decorators.js';
 import type { OptionsClass } from '../../../options/registry.js';
 import { RULE_KINDS } from '../../../rules/index.js';
 import { isRecord } from '../../../support/collections.js';
+import { NotFound } from '../../../support/errors.js';
 import { textOf, type Fields } from '../../shell/reply.js';
 import { controlsFor, readControls, type Control, type Offers } from './controls.js';
 
@@ -20,7 +20,7 @@ export const SECTION_NOUNS: Record<VersionedSection, string> = {
 
 export function sectionOf(text: unknown): VersionedSection {
   const section = VERSIONED_SECTIONS.find((name) => name === text);
-  if (!section) throw new NotFoundException(`Definitions are under one of: ${VERSIONED_SECTIONS.join(', ')}.`);
+  if (!section) throw new NotFound(`Definitions are under one of: ${VERSIONED_SECTIONS.join(', ')}.`);
   return section;
 }
 
