@@ -1,22 +1,21 @@
 import 'reflect-metadata';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { Module, type DynamicModule } from '@nestjs/common';
+import { type DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
-import { onFoundation, type Foundation } from './monitor/foundation.js';
 import { ConfigService } from './monitor/config/config.service.js';
-import { MonitorModule } from './monitor/monitor.module.js';
 import { Worker } from './monitor/worker/worker.js';
 import { codeOf, messageOf, UserError } from './support/errors.js';
 import { rememberSecret } from './support/secrets.js';
 import { AccountsService } from './auth/accounts.service.js';
-import { ACCESS_ENTITIES } from './auth/entities.js';
 import { newSecret } from './auth/passwords.js';
 import { DashboardModule } from './dashboard/dashboard.module.js';
 import { configureHttp } from './dashboard/shell/http.js';
+import { type AppOptions, openApp, NEST_OPTIONS } from './app.module.js';
+import { Store } from './store/store.js';
 
-export interface DaemonOptions extends Omit<Foundation, 'store'> {
+export interface DaemonOptions extends AppOptions {
   host: string;
   port: number;
   adminPassword?: string;
@@ -35,25 +34,19 @@ export interface Daemon {
   stop(): Promise<void>;
 }
 
-@Module({})
-class DaemonModule {}
-
 export function openDaemon(options: DaemonOptions): Promise<Daemon> {
   const { settings, host, port, adminPassword, apiToken, trustProxy, modules = [] } = options;
   rememberSecret(apiToken);
 
-  async function build(foundation: Foundation): Promise<Daemon> {
-    const { store } = foundation;
-    const root = { module: DaemonModule, imports: [MonitorModule.on(foundation), DashboardModule, ...modules] };
+  return openApp(options, [DashboardModule, ...modules], async (root) => {
     const app = await NestFactory.create<NestExpressApplication>(root, {
-      logger: false,
+      ...NEST_OPTIONS,
       bodyParser: false,
-      abortOnError: false,
       forceCloseConnections: true,
     });
-    const [live, accounts, worker] = [app.get(ConfigService), app.get(AccountsService), app.get(Worker)];
+    const accounts = app.get(AccountsService);
     configureHttp(app, trustProxy);
-    await live.load();
+    await app.init();
     const setupSecret = await accounts.prepare(adminPassword);
     const token = newSecret();
     accounts.processTokens.set('command line', token);
@@ -67,20 +60,15 @@ export function openDaemon(options: DaemonOptions): Promise<Daemon> {
       );
     });
     const url = (settings.url = urlOf((app.getHttpServer() as Server).address() as AddressInfo));
-    store.embedded?.lock.announce({ url, token });
+    app.get(Store).embedded?.lock.announce({ url, token });
     return {
       app,
       url,
-      setupUrl: setupSecret && `${live.baseUrl}/setup/${setupSecret}`,
-      start: () => worker.start(),
-      async stop() {
-        await worker.stop();
-        await app.close();
-        await store.close();
-      },
+      setupUrl: setupSecret && `${app.get(ConfigService).baseUrl}/setup/${setupSecret}`,
+      start: () => app.get(Worker).start(),
+      stop: () => app.close(),
     };
-  }
-  return onFoundation(options, build, ACCESS_ENTITIES);
+  });
 }
 
 function urlOf({ address, family, port }: AddressInfo): string {

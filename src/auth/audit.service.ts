@@ -1,22 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { NextFunction, Response } from 'express';
-import { textsOf, type Fields } from '../dashboard/shell/reply.js';
-import { insertAll, select } from '../store/sql.js';
-import { Store } from '../store/store.js';
 import { messageOf } from '../support/errors.js';
+import { type Fields, textsOf } from '../support/input.js';
 import { Log } from '../support/log.js';
 import { Clock } from '../support/time.js';
 import { listed, shortened } from '../support/wording.js';
+import { AuditRepository } from './audit.repository.js';
 import type { VisitorRequest } from './roles.js';
-
-export interface AuditEntry {
-  at: Date;
-  actor: string;
-  address: string;
-  action: string;
-  detail: Record<string, string>;
-  status: number;
-}
 
 // Only what says which thing was acted on. A password, a link's secret or a search for a value is never among it.
 const KEPT = [
@@ -42,7 +32,7 @@ const KEPT = [
 @Injectable()
 export class AuditService {
   constructor(
-    private readonly store: Store,
+    private readonly entries: AuditRepository,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -52,10 +42,6 @@ export class AuditService {
       response.on('close', () => this.record(request, response.statusCode));
     next();
   };
-
-  entries(limit: number, offset: number): Promise<AuditEntry[]> {
-    return select(this.store.db, 'select * from audit_log order by id desc limit $1 offset $2', [limit, offset]);
-  }
 
   private record(request: VisitorRequest, status: number): void {
     const { visitor, account, method, params, ip = '' } = request;
@@ -78,8 +64,8 @@ export class AuditService {
       detail: account ? {} : detail,
       status,
     };
-    insertAll(this.store.db, 'audit_log', [entry]).catch((error: unknown) =>
-      this.log.error('Could not write the audit log', { error: messageOf(error) }),
-    );
+    this.entries
+      .insertAll([entry])
+      .catch((error: unknown) => this.log.error('Could not write the audit log', { error: messageOf(error) }));
   }
 }

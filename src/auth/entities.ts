@@ -1,4 +1,4 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
 import type { Role } from './roles.js';
 
 @Entity('users')
@@ -15,9 +15,18 @@ export class Credential {
   @Column('text') kind!: 'session' | 'token' | 'setup' | 'link';
   /** The user's name, or a token's own. */
   @Column('text') name!: string;
-  @Column('text') role!: Role | null;
+  @Column('text', { nullable: true }) role!: Role | null;
   @Column('timestamptz') createdAt!: Date;
-  @Column('timestamptz') expiresAt!: Date | null;
+  @Column('timestamptz', { nullable: true }) expiresAt!: Date | null;
 }
 
-export const ACCESS_ENTITIES = [User, Credential];
+@Entity('audit_log')
+export class AuditEntry {
+  @PrimaryGeneratedColumn('identity', { type: 'bigint' }) id!: number;
+  @Column('timestamptz') at!: Date;
+  @Column('text') actor!: string;
+  @Column('text') address!: string;
+  @Column('text') action!: string;
+  @Column('jsonb') detail!: Record<string, string>;
+  @Column('integer') status!: number;
+}

@@ -4,9 +4,11 @@ import type { Db } from '../store/sql.js';
 import { Store } from '../store/store.js';
 import { Conflict, NotFound, UserError } from '../support/errors.js';
 import { DAY } from '../support/time.js';
-import { AccountsService, endAccess, hasWorkingAdmin } from './accounts.service.js';
-import { Credential, User } from './entities.js';
+import { AccountsService } from './accounts.service.js';
+import { CredentialRepository } from './credential.repository.js';
+import { Credential } from './entities.js';
 import { ROLES, type Role } from './roles.js';
+import { UserRepository } from './user.repository.js';
 
 const LINK_LIFE = 3 * DAY;
 
@@ -27,12 +29,14 @@ function nameOf(text: string): string {
 export class UsersService {
   constructor(
     private readonly store: Store,
+    private readonly users: UserRepository,
+    private readonly credentials: CredentialRepository,
     private readonly accounts: AccountsService,
     private readonly live: ConfigService,
   ) {}
 
-  async users(): Promise<{ name: string; role: Role; hasPassword: boolean }[]> {
-    return (await this.store.db.find(User, { order: { name: 'asc' } })).map(({ name, role, passwordHash }) => ({
+  async list(): Promise<{ name: string; role: Role; hasPassword: boolean }[]> {
+    return (await this.users.find({ order: { name: 'asc' } })).map(({ name, role, passwordHash }) => ({
       name,
       role,
       hasPassword: !!passwordHash,
@@ -40,7 +44,7 @@ export class UsersService {
   }
 
   tokens(): Promise<Pick<Credential, 'name' | 'role' | 'createdAt'>[]> {
-    return this.store.db.find(Credential, {
+    return this.credentials.find({
       select: { name: true, role: true, createdAt: true },
       where: { kind: 'token' },
       order: { name: 'asc' },
@@ -49,50 +53,49 @@ export class UsersService {
 
   /** Returns the link with which they set their password. */
   async invite(name: string, role: string): Promise<string> {
-    if (await this.store.db.existsBy(User, { name: nameOf(name) }))
-      throw new Conflict(`There is already a user "${name}".`);
+    if (await this.users.existsBy({ name: nameOf(name) })) throw new Conflict(`There is already a user "${name}".`);
     await this.store.transaction(async (db) => {
-      await db.insert(User, { name, role: roleOf(role), passwordHash: '' });
+      await new UserRepository(db).insert({ name, role: roleOf(role), passwordHash: '' });
       // An earlier user of that name may have been signing in just as they were removed.
-      await endAccess(db, name);
+      await new CredentialRepository(db).endAccess(name);
     });
     return this.passwordLink(name);
   }
 
   async passwordLink(name: string): Promise<string> {
-    if (!(await this.store.db.existsBy(User, { name }))) throw new NotFound(`There is no user "${name}".`);
+    if (!(await this.users.existsBy({ name }))) throw new NotFound(`There is no user "${name}".`);
     return `${this.live.baseUrl}/setup/${await this.accounts.issue('setup', name, LINK_LIFE)}`;
   }
 
   setRole(name: string, role: string): Promise<void> {
-    return this.changeUser(name, (db) => db.update(User, { name }, { role: roleOf(role) }));
+    return this.changeUser(name, (db) => new UserRepository(db).update({ name }, { role: roleOf(role) }));
   }
 
   remove(name: string): Promise<void> {
     return this.changeUser(name, async (db) => {
-      await endAccess(db, name);
-      await db.delete(User, { name });
+      await new CredentialRepository(db).endAccess(name);
+      await new UserRepository(db).delete({ name });
     });
   }
 
   async createToken(name: string, role: string): Promise<string> {
-    if (await this.store.db.existsBy(Credential, { kind: 'token', name: nameOf(name) }))
+    if (await this.credentials.existsBy({ kind: 'token', name: nameOf(name) }))
       throw new Conflict(`There is already a token "${name}".`);
     return this.accounts.issue('token', name, undefined, roleOf(role));
   }
 
   async revokeToken(name: string): Promise<void> {
-    if (!(await this.store.db.delete(Credential, { kind: 'token', name })).affected)
+    if (!(await this.credentials.delete({ kind: 'token', name })).affected)
       throw new NotFound(`There is no token "${name}".`);
   }
 
   private changeUser(name: string, change: (db: Db) => Promise<unknown>): Promise<void> {
     return this.store.transaction(async (db) => {
-      await db.query('lock table users in exclusive mode');
-      const user = await db.findOneBy(User, { name });
+      await new UserRepository(db).lockAll();
+      const user = await new UserRepository(db).findOneBy({ name });
       if (!user) throw new NotFound(`There is no user "${name}".`);
       await change(db);
-      if (user.role === 'admin' && user.passwordHash && !(await hasWorkingAdmin(db)))
+      if (user.role === 'admin' && user.passwordHash && !(await new UserRepository(db).hasWorkingAdmin()))
         throw new Conflict(
           'There must always be an admin who can sign in. One who is invited must set a password first.',
         );

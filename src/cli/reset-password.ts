@@ -1,5 +1,6 @@
 import { AccountsService, ADMIN } from '../auth/accounts.service.js';
-import { ACCESS_ENTITIES, User } from '../auth/entities.js';
+import { CredentialRepository } from '../auth/credential.repository.js';
+import { UserRepository } from '../auth/user.repository.js';
 import { StoreBusy } from '../store/lock.js';
 import { Store } from '../store/store.js';
 import { UserError } from '../support/errors.js';
@@ -9,11 +10,13 @@ import { askDaemon } from './daemon-client.js';
 
 export async function run([name = ADMIN]: string[], options: CommonOptions): Promise<void> {
   const { settings } = await settingsOf(options);
-  const link = await Store.open(settings.store, ACCESS_ENTITIES).then(
+  const link = await Store.open(settings.store).then(
     async (store) => {
       try {
-        if (!(await store.db.existsBy(User, { name }))) throw new UserError(`There is no user "${name}".`);
-        return `${settings.url}/setup/${await new AccountsService(store, new Clock()).issue('setup', name, DAY)}`;
+        const { db } = store;
+        const accounts = new AccountsService(store, new UserRepository(db), new CredentialRepository(db), new Clock());
+        if (!(await accounts.exists(name))) throw new UserError(`There is no user "${name}".`);
+        return `${settings.url}/setup/${await accounts.issue('setup', name, DAY)}`;
       } finally {
         await store.close();
       }

@@ -4,11 +4,11 @@ import { selectTasks } from '../definitions/bind/load-config.js';
 import { readConfigFiles } from '../definitions/load/config-files.js';
 import { hasWindows, type DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
+import { DeliveryRepository } from '../events/deliveries/delivery.repository.js';
 import { ConfigService } from '../monitor/config/config.service.js';
 import { Replicas } from '../monitor/config/replicas.js';
 import { finishedRun, reportsOfRun } from '../monitor/runs/reports.js';
 import { RunQueue } from '../monitor/runs/run-queue.js';
-import { Health } from '../monitor/worker/health.js';
 import { Worker } from '../monitor/worker/worker.js';
 import { Store } from '../store/store.js';
 import { inTurn } from '../support/collections.js';
@@ -80,7 +80,7 @@ async function runHere(
     const finished = await finishedRun(db, id, () => worker.settle({ only: [id], signal }));
     return reportsOfRun(db, finished, task);
   });
-  for (const { action, state, count, error } of await monitor.get(Health).deliveryTroubles()) {
+  for (const { action, state, count, error } of await monitor.get(DeliveryRepository).troubles()) {
     const fate =
       state === 'queued' ? 'kept, to be tried again by "assay serve" or a later "assay run"' : 'not repeated';
     console.error(`${action}: ${plural(count, 'delivery', 'deliveries')} did not go through; ${fate}. ${error ?? ''}`);

@@ -1,5 +1,6 @@
 import type { INestApplicationContext } from '@nestjs/common';
 import { StoreBusy, type DaemonAddress } from '../store/lock.js';
+import { attempt } from '../support/errors.js';
 import { Log } from '../support/log.js';
 import { Clock } from '../support/time.js';
 import { settingsOf, type CommonOptions } from './common.js';
@@ -16,26 +17,19 @@ interface Ways<T> {
 /** Does something that needs the store, in whichever way is open. */
 export async function withMonitor<T>(options: CommonOptions, { here, there, tasks }: Ways<T>): Promise<T> {
   const { settings } = await settingsOf(options);
-  const { onFoundation } = await import('../monitor/foundation.js');
+  const [{ openForCommand }, { ConfigService }] = await Promise.all([
+    import('../app.module.js'),
+    import('../monitor/config/config.service.js'),
+  ]);
+  const opened = await attempt(() => openForCommand({ settings, clock: new Clock(), log: new Log('error') }));
+  if (!opened.ok) {
+    if (opened.error instanceof StoreBusy && opened.error.daemon) return there(opened.error.daemon);
+    throw opened.error;
+  }
   try {
-    const { store, result } = await onFoundation(
-      { settings, clock: new Clock(), log: new Log('error') },
-      async (foundation) => {
-        const { openMonitor } = await import('../monitor/monitor.module.js');
-        const { ConfigService } = await import('../monitor/config/config.service.js');
-        const monitor = await openMonitor(foundation);
-        try {
-          if (tasks) await monitor.get(ConfigService).awaitTables(tasks);
-          return { store: foundation.store, result: await here(monitor) };
-        } finally {
-          await monitor.close();
-        }
-      },
-    );
-    await store.close();
-    return result;
-  } catch (error) {
-    if (error instanceof StoreBusy && error.daemon) return there(error.daemon);
-    throw error;
+    if (tasks) await opened.value.get(ConfigService).awaitTables(tasks);
+    return await here(opened.value);
+  } finally {
+    await opened.value.close();
   }
 }

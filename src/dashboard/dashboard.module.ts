@@ -1,10 +1,15 @@
 import { Module } from '@nestjs/common';
-import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR } from '@nestjs/core';
-import { AccessGuard } from '../auth/access.guard.js';
-import { AccountsService } from '../auth/accounts.service.js';
-import { AuditService } from '../auth/audit.service.js';
-import { Throttle } from '../auth/throttle.js';
-import { UsersService } from '../auth/users.service.js';
+import { APP_FILTER, APP_INTERCEPTOR } from '@nestjs/core';
+import { AuthModule } from '../auth/auth.module.js';
+import { DeliveriesModule } from '../events/deliveries/deliveries.module.js';
+import { IncidentsModule } from '../events/incidents/incidents.module.js';
+import { AuthoringModule } from '../monitor/authoring/authoring.module.js';
+import { ConfigModule } from '../monitor/config/config.module.js';
+import { ResultsModule } from '../monitor/results/results.module.js';
+import { RunsModule } from '../monitor/runs/runs.module.js';
+import { TasksModule } from '../monitor/tasks/tasks.module.js';
+import { ViolationsModule } from '../monitor/violations/violations.module.js';
+import { WorkerModule } from '../monitor/worker/worker.module.js';
 import { DefinitionsApi } from './definitions/definitions.api.js';
 import { DefinitionQueries } from './definitions/definitions.queries.js';
 import { EditorController } from './definitions/editor.controller.js';
@@ -13,7 +18,6 @@ import { ImprovementController } from './improvement/improvement.controller.js';
 import { ImprovementQueries } from './improvement/improvement.queries.js';
 import { IncidentsApi } from './incidents/incidents.api.js';
 import { IncidentsController } from './incidents/incidents.controller.js';
-import { IncidentQueries } from './incidents/incidents.queries.js';
 import { OverviewController } from './overview/overview.controller.js';
 import { ProfileController } from './profiles/profile.controller.js';
 import { RuleController } from './rules/rule.controller.js';
@@ -63,22 +67,28 @@ const API = [
 ];
 
 @Module({
+  imports: [
+    IncidentsModule,
+    DeliveriesModule,
+    TasksModule,
+    ResultsModule,
+    ViolationsModule,
+    ConfigModule,
+    RunsModule,
+    AuthoringModule,
+    WorkerModule,
+    AuthModule,
+  ],
   controllers: [...PAGES, ...API],
   providers: [
-    AccountsService,
-    UsersService,
-    AuditService,
-    Throttle,
     Views,
     ImprovementQueries,
     DefinitionQueries,
     TaskQueries,
-    IncidentQueries,
     SystemQueries,
     RunRequests,
     DeliveryRequests,
     ApiDescription,
-    { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_INTERCEPTOR, useClass: ReplyInterceptor },
     { provide: APP_FILTER, useClass: FaultFilter },
   ],

@@ -72,8 +72,7 @@ export async function startDemo({ host, port, signal, onProgress }: DemoOptions)
       log: new Log('warn'),
       modules: [MailboxModule.of(mailbox)],
     });
-    // The store is thrown away afterwards, so commits need not wait for the disk.
-    await daemon.app.get(Store).db.query('set synchronous_commit = off');
+    await daemon.app.get(Store).skipSyncing();
     daemon.app.get(Views).menu.push({ label: 'Mailbox', path: '/mailbox' });
 
     for (let day = 0; day < DEMO_DAYS; day++) {

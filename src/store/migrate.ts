@@ -2,7 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import type { EntityManager } from 'typeorm';
 import { UserError } from '../support/errors.js';
 import { SCHEMA } from './schema.js';
-import { select, selectOne } from './sql.js';
+import { lock, select, selectOne } from './sql.js';
 
 const FOLDER = new URL('../../migrations/', import.meta.url);
 
@@ -20,7 +20,7 @@ export async function appliedMigrations(db: EntityManager): Promise<string[] | u
 /** Applies the SQL files that the store has not seen, within the caller's transaction. */
 export async function migrate(db: EntityManager, upTo?: string[]): Promise<void> {
   // Replicas that start together take turns.
-  await db.query("select pg_advisory_xact_lock(hashtext('assay migrations'))");
+  await lock(db, 'assay migrations');
   // An account that has been given the schema may lack the right to create one. Reading the catalogue also makes
   // this session notice a schema that was created while it waited.
   if (!(await selectOne(db, 'select 1 from pg_namespace where nspname = current_schema()')))

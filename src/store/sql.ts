@@ -1,10 +1,9 @@
 import { DefaultNamingStrategy, type EntityManager } from 'typeorm';
-import { chunks } from '../support/collections.js';
 
 /** The store, or a transaction on it. */
 export type Db = EntityManager;
 
-const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+export const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const camel = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 
 export class SnakeCase extends DefaultNamingStrategy {
@@ -30,30 +29,9 @@ export async function selectOne<T>(db: Db, sql: string, parameters: unknown[] = 
   return (await select<T>(db, sql, parameters))[0];
 }
 
-const columnsOf = (rows: object[]): string[] => Object.keys(rows[0] ?? {}).map(snake);
-
-/** Sends the rows in a few batches, each as the JSON in `$1`. */
-async function sendAll(db: Db, sql: string, rows: object[]): Promise<void> {
-  for (const chunk of chunks(rows, 2000)) {
-    const records = chunk.map((row) =>
-      Object.fromEntries(Object.entries(row).map(([key, value]) => [snake(key), value as unknown])),
-    );
-    await db.query(sql, [storable(records)]);
-  }
-}
-
-/** Inserts many rows with few statements. Every row has the keys of the first. */
-export function insertAll(db: Db, table: string, rows: object[], onConflict = ''): Promise<void> {
-  const columns = columnsOf(rows).join(', ');
-  const given = `json_populate_recordset(null::${table}, $1)`;
-  return sendAll(db, `insert into ${table} (${columns}) select ${columns} from ${given} ${onConflict}`, rows);
-}
-
-/** Updates many rows by their ids. Every row has the keys of the first. */
-export function updateAll(db: Db, table: string, rows: { id: number }[]): Promise<void> {
-  const changes = columnsOf(rows).flatMap((column) => (column === 'id' ? [] : `${column} = given.${column}`));
-  const given = `json_populate_recordset(null::${table}, $1) given`;
-  return sendAll(db, `update ${table} t set ${changes.join(', ')} from ${given} where t.id = given.id`, rows);
+/** Makes other transactions that ask for the same name wait until this one ends. */
+export async function lock(db: Db, name: string): Promise<void> {
+  await db.query('select pg_advisory_xact_lock(hashtext($1))', [name]);
 }
 
 /** JSON that PostgreSQL takes: it refuses NUL and half of a surrogate pair. */

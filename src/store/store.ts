@@ -1,6 +1,6 @@
 import { Mutex } from 'async-mutex';
 import type { PoolConfig } from 'pg';
-import { DataSource, type DataSourceOptions } from 'typeorm';
+import { DataSource, getMetadataArgsStorage } from 'typeorm';
 import { TLS_MEND } from '../sources/faults.js';
 import { connectByUrl } from '../sources/postgres/url.js';
 import { urlFault } from '../sources/server/server.js';
@@ -12,7 +12,7 @@ import { DatabaseThread } from './embedded/thread.js';
 import { StoreLock } from './lock.js';
 import { appliedMigrations, migrate, migrationNames, tableNames } from './migrate.js';
 import { serverPool } from './server/pool.js';
-import { selectOne, SnakeCase, type Db } from './sql.js';
+import { SnakeCase, type Db } from './sql.js';
 
 export interface StoreLocation {
   dataDir: string;
@@ -23,8 +23,6 @@ export interface StoreLocation {
   /** How long, in milliseconds, to wait for a command that holds the embedded store. */
   lockTimeout?: number;
 }
-
-type Entities = DataSourceOptions['entities'];
 
 export class Store {
   private readonly copying = new Mutex();
@@ -37,8 +35,8 @@ export class Store {
     readonly embedded?: { thread: DatabaseThread; lock: StoreLock },
   ) {}
 
-  static async open(location: StoreLocation, entities: Entities = []): Promise<Store> {
-    const store = await Store.connect(location, entities);
+  static async open(location: StoreLocation): Promise<Store> {
+    const store = await Store.connect(location);
     try {
       await store.transaction((db) => migrate(db));
       return store;
@@ -49,24 +47,24 @@ export class Store {
   }
 
   /** Opens it as it is, without bringing it up to date. */
-  static connect(location: StoreLocation, entities: Entities = []): Promise<Store> {
-    return location.databaseUrl ? Store.onServer(location, entities) : Store.inFolder(location, entities);
+  static connect(location: StoreLocation): Promise<Store> {
+    return location.databaseUrl ? Store.onServer(location) : Store.inFolder(location);
   }
 
-  private static async onServer(location: StoreLocation, entities: Entities): Promise<Store> {
+  private static async onServer(location: StoreLocation): Promise<Store> {
     const url = location.databaseUrl ?? '';
     rememberPasswordOf(url);
     const fault = urlFault(url, ['postgres', 'postgresql']);
     if (fault) throw new UserError(`ASSAY_DATABASE_URL ${fault}`);
     try {
-      return new Store(location, await connected(await connectByUrl(url, '.', serverPool), entities));
+      return new Store(location, await connected(await connectByUrl(url, '.', serverPool)));
     } catch (error) {
       const reason = messageOf(error);
       throw new UserError(`Cannot open the store at ASSAY_DATABASE_URL: ${reason}. ${mendOf(reason)}`);
     }
   }
 
-  private static async inFolder(location: StoreLocation, entities: Entities): Promise<Store> {
+  private static async inFolder(location: StoreLocation): Promise<Store> {
     const { dataDir } = location;
     const lock = await StoreLock.take(dataDir, location.lockTimeout);
     let thread: DatabaseThread | undefined;
@@ -74,7 +72,7 @@ export class Store {
       await removeCopy(dataDir);
       requireRoom(dataDir);
       thread = await DatabaseThread.start(databaseIn(dataDir));
-      return new Store(location, await connected(thread.pool, entities), { thread, lock });
+      return new Store(location, await connected(thread.pool), { thread, lock });
     } catch (error) {
       await thread?.stop();
       lock.release();
@@ -108,7 +106,7 @@ export class Store {
         const path = await this.snapshot((db) => db.query('checkpoint').then(() => copyDatabase(dataDir)));
         this.copyThread = await DatabaseThread.start(path);
         if (!this.dataSource.isInitialized) throw new UserError('Assay was stopped.');
-        const copy = await connected(this.copyThread.pool, []);
+        const copy = await connected(this.copyThread.pool);
         return await copy.transaction(work).finally(() => copy.destroy());
       } finally {
         await this.copyThread?.kill();
@@ -132,15 +130,13 @@ export class Store {
     }
   }
 
-  requireRoom(): void {
-    if (this.embedded) requireRoom(this.location.dataDir);
+  /** For a store that is thrown away afterwards. */
+  async skipSyncing(): Promise<void> {
+    await this.db.query('set synchronous_commit = off');
   }
 
-  /** The stored value, which `initial` supplies the first time. */
-  async setting<T>(key: string, initial: T): Promise<T> {
-    const sql =
-      'insert into settings values ($1, $2) on conflict (key) do update set key = excluded.key returning value';
-    return (await selectOne<{ value: T }>(this.db, sql, [key, JSON.stringify(initial)]))?.value ?? initial;
+  requireRoom(): void {
+    if (this.embedded) requireRoom(this.location.dataDir);
   }
 
   /** The embedded database has no background workers to do this. */
@@ -158,7 +154,9 @@ export class Store {
   }
 }
 
-function connected(extra: PoolConfig, entities: Entities): Promise<DataSource> {
+function connected(extra: PoolConfig): Promise<DataSource> {
+  // Those of the features that this process has loaded.
+  const entities = getMetadataArgsStorage().tables.map(({ target }) => target);
   const options = { entities, extra, namingStrategy: new SnakeCase(), parseInt8: true, installExtensions: false };
   return new DataSource({ type: 'postgres', ...options, poolErrorHandler: () => undefined }).initialize();
 }

@@ -178,7 +178,7 @@ test('a digest comes once for each slot, with the score, the movers and the open
   await daemon.maintain();
   await daemon.pass('1d');
   await runOn(BAD);
-  for (let round = 0; round < 2; round++) await daemon.pass('5s').then(daemon.chores);
+  for (let round = 0; round < 2; round++) await daemon.pass('5s').then(daemon.maintain);
   expect(mail.subjects).toEqual(['[Assay] Digest: score 50.0, 1 open incident']);
   expect(mail.mails[0].text).toMatch(/It was 100 1 day ago[^]*a: positive: worse[^]*From 100 to 50.0[^]*1 of 2 rows/);
 });

@@ -1,7 +1,7 @@
 import { openDaemon } from '../../src/daemon.js';
 import { ConfigService } from '../../src/monitor/config/config.service.js';
 import { DaemonConfig } from '../../src/monitor/config/daemon-config.js';
-import { Run } from '../../src/monitor/entities.js';
+import { Run } from '../../src/monitor/runs/entities.js';
 import { reportsOfRun } from '../../src/monitor/runs/reports.js';
 import { RunQueue } from '../../src/monitor/runs/run-queue.js';
 import { Maintenance } from '../../src/monitor/worker/maintenance.js';

@@ -1,15 +1,17 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
-import { CatalogueService, type CatalogueEntry } from '../../monitor/authoring/catalogue.service.js';
+import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { DefinitionEditsService, type Draft } from '../../monitor/authoring/definition-edits.service.js';
-import { DefinitionsService, type VersionPair } from '../../monitor/authoring/definitions.service.js';
+import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
 import { TrialsService, type Trial } from '../../monitor/authoring/trials.service.js';
-import type { DefinitionVersion } from '../../monitor/entities.js';
+import { DefinitionVersionRepository, type VersionPair } from '../../monitor/config/definition-version.repository.js';
+import type { DefinitionVersion } from '../../monitor/config/entities.js';
+import type { CatalogueEntry } from '../../monitor/tasks/entities.js';
 import { UserError } from '../../support/errors.js';
+import { type Fields, textOf, textsOf } from '../../support/input.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
 import { filterOf, idOf, paged, type Paged } from '../shell/paging.js';
-import { textOf, textsOf, type Fields } from '../shell/reply.js';
 import { DefinitionQueries, type DefinitionRow } from './definitions.queries.js';
 import { sectionOf } from './forms/definition-form.js';
 
@@ -39,6 +41,7 @@ export class DefinitionsApi {
   constructor(
     private readonly queries: DefinitionQueries,
     private readonly definitions: DefinitionsService,
+    private readonly versions: DefinitionVersionRepository,
     private readonly edits: DefinitionEditsService,
     private readonly trials: TrialsService,
     private readonly catalogue: CatalogueService,
@@ -142,7 +145,7 @@ export class DefinitionsApi {
   })
   changes(@Query() query: Fields): Promise<Paged<VersionPair>> {
     const filter = { section: query.section ? sectionOf(query.section) : undefined, name: filterOf(query.name) };
-    return paged(query, (limit, offset) => this.definitions.log(filter, limit, offset));
+    return paged(query, (limit, offset) => this.versions.log(filter, limit, offset));
   }
 
   @Post('changes/:id/revert')

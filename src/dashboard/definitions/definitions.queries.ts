@@ -4,10 +4,11 @@ import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Task, VersionedSection } from '../../definitions/config.js';
 import { exportedYaml, toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import { DefinitionsService, type VersionPair } from '../../monitor/authoring/definitions.service.js';
+import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
+import type { VersionPair } from '../../monitor/config/definition-version.repository.js';
 import { cached, distinct, isRecord } from '../../support/collections.js';
-import { textOf, type Fields } from '../shell/reply.js';
+import { type Fields, textOf } from '../../support/input.js';
 
 export interface DefinitionRow {
   name: string;

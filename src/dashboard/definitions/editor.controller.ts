@@ -12,11 +12,12 @@ import { TrialsService, type Trial } from '../../monitor/authoring/trials.servic
 import { ConfigService } from '../../monitor/config/config.service.js';
 import { distinct } from '../../support/collections.js';
 import { messageOf, UserError } from '../../support/errors.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { taskPath } from '../../support/links.js';
 import type { Status } from '../../support/status.js';
 import { filterOf } from '../shell/paging.js';
 import { statusOfFault } from '../shell/replies.js';
-import { Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { Page, Redirect } from '../shell/reply.js';
 import { bodyFrom, formFor, kindOf, SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
 
 /** A form's state. `was` is set for a definition that exists, and `copyOf` for one that starts from another. */

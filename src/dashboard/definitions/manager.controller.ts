@@ -4,12 +4,14 @@ import type { Section } from '../../definitions/options.js';
 import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { DefinitionEditsService, taskNameFor } from '../../monitor/authoring/definition-edits.service.js';
 import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
+import { DefinitionVersionRepository } from '../../monitor/config/definition-version.repository.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
+import { type Fields, textOf, textsOf } from '../../support/input.js';
 import { listed, plural, shortened } from '../../support/wording.js';
 import { filterOf, idOf, paged } from '../shell/paging.js';
-import { download, localPath, Page, Redirect, textOf, textsOf, type Fields } from '../shell/reply.js';
+import { download, localPath, Page, Redirect } from '../shell/reply.js';
 import { DefinitionQueries, differenceOf, gistOf } from './definitions.queries.js';
 import { SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
 
@@ -28,6 +30,7 @@ export class ManagerController {
   constructor(
     private readonly queries: DefinitionQueries,
     private readonly definitions: DefinitionsService,
+    private readonly versions: DefinitionVersionRepository,
     private readonly edits: DefinitionEditsService,
     private readonly catalogue: CatalogueService,
   ) {}
@@ -62,7 +65,7 @@ export class ManagerController {
   async changes(@Query() query: Fields): Promise<Page> {
     const filter = { section: query.section ? sectionOf(query.section) : undefined, name: filterOf(query.name) };
     const versions = await paged({ limit: '20', ...query }, (limit, offset) =>
-      this.definitions.log(filter, limit, offset),
+      this.versions.log(filter, limit, offset),
     );
     const current = await this.definitions.all();
     const items = versions.items.map((version) => {

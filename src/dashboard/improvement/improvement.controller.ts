@@ -3,9 +3,10 @@ import { ConfigService } from '../../monitor/config/config.service.js';
 import type { Explained } from '../../monitor/results/improvement.js';
 import { distinct, sum } from '../../support/collections.js';
 import { csvLines } from '../../support/csv.js';
+import type { Fields } from '../../support/input.js';
 import { percent } from '../../support/wording.js';
 import type { ChartSpec } from '../shell/chart-spec.js';
-import { download, Page, type Fields } from '../shell/reply.js';
+import { download, Page } from '../shell/reply.js';
 import { scoreChart } from '../shell/score-card.js';
 import { ImprovementQueries, type Improvement } from './improvement.queries.js';
 

@@ -2,23 +2,25 @@ import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Task } from '../../definitions/config.js';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { looseName } from '../../fields/columns.js';
 import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import type { RegisteredTask } from '../../monitor/config/register.js';
-import { compareRules, movers, type Mover, type Span } from '../../monitor/results/comparison.js';
+import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';
+import { movers, type Mover, type Span } from '../../monitor/results/comparison.js';
 import { explained, slicedBy, type Explained } from '../../monitor/results/improvement.js';
-import { dayNumber, dayOf, talliesByTask, trendOf, type DayScore } from '../../monitor/results/trend.js';
+import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
+import { dayNumber, dayOf, type DayScore } from '../../monitor/results/trend.js';
+import { ViolationRepository } from '../../monitor/violations/violation.repository.js';
 import { valuesOfType } from '../../options/registry.js';
 import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
-import { select, selectOne } from '../../store/sql.js';
-import { Store } from '../../store/store.js';
 import { sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { Clock } from '../../support/time.js';
 import { filterOf } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
-import { textOf, type Fields } from '../shell/reply.js';
 
 const USUAL_DAYS = 30;
 const LONGEST_SPAN = 3660;
@@ -46,14 +48,16 @@ export class ImprovementQueries {
   private readonly knownFields = new WeakMap<RegisteredTask, { byRule: Map<string, string[]>; columns: Set<string> }>();
 
   constructor(
-    private readonly store: Store,
+    private readonly checkDays: CheckDayRepository,
+    private readonly taskDays: TaskDayRepository,
+    private readonly incidents: IncidentRepository,
+    private readonly violations: ViolationRepository,
     private readonly live: ConfigService,
     private readonly catalogue: CatalogueService,
     private readonly clock: Clock,
   ) {}
 
   async report(query: Fields): Promise<Improvement> {
-    const { db } = this.store;
     const { before, after } = this.spansOf(query);
     const [owner, task] = [filterOf(query.owner), filterOf(query.task)];
     const isChosen = (name: string, taskOwner?: string | null): boolean =>
@@ -61,14 +65,10 @@ export class ImprovementQueries {
     const tasks = [...this.live.tasks.values()].filter((one) => isChosen(one.task.name, one.task.options.owner));
     const ids = tasks.map(({ id }) => id);
     const whole = { from: [before.from, after.from].sort()[0] ?? '', to: [before.to, after.to].sort()[1] ?? '' };
-    const [compared, tallies, flow, timeToFix, uncovered] = await Promise.all([
-      compareRules(db, before, after),
-      talliesByTask(db, ids, whole.from, whole.to),
-      select<Improvement['flow'][number]>(
-        db,
-        'select day::text, sum(new_rows)::bigint as new, sum(fixed_rows)::bigint as fixed from task_days where day between $1 and $2 and task_id = any($3) group by task_days.day order by task_days.day',
-        [after.from, after.to, ids],
-      ),
+    const [compared, trend, flow, timeToFix, uncovered] = await Promise.all([
+      this.checkDays.compare(before, after),
+      this.taskDays.trend(ids, whole),
+      this.taskDays.flow(ids, after),
       this.timeToFix(after, ids),
       this.uncovered(tasks),
     ]);
@@ -81,7 +81,7 @@ export class ImprovementQueries {
       ...{ before, after, flow, timeToFix, uncovered, ...movers(rules, LISTED) },
       target: target === undefined ? undefined : Number(target),
       overall: explained('all', rules),
-      trend: trendOf([...tallies.values()], whole.from),
+      trend,
       by: {
         dimension: slicedBy(rules, ({ dimension }) => [dimension]),
         owner: slicedBy(rules, (rule) => [rule.owner ?? 'no owner']),
@@ -117,20 +117,16 @@ export class ImprovementQueries {
 
   private async timeToFix({ from, to }: Span, taskIds: number[]): Promise<Improvement['timeToFix']> {
     const zone = this.live.config.timezone;
-    const [start, end] = [DateTime.fromISO(from, { zone }), DateTime.fromISO(to, { zone }).endOf('day')].map((time) =>
-      time.toJSDate(),
-    );
-    const median = (span: string): string =>
-      `percentile_cont(0.5) within group (order by extract(epoch from ${span}) * 1000)`;
-    const isOfTasks = 'check_id = any(array(select id from checks where task_id = any($3)))';
-    const found = await selectOne<Improvement['timeToFix']>(
-      this.store.db,
-      `select ${median('closed_at - opened_at')} as incidents, count(*) as incident_count,
-         (select ${median('fixed_at - opened_at')} from violations where fixed_at between $1 and $2 and ${isOfTasks}) as rows
-       from incidents where closure = 'resolved' and closed_at between $1 and $2 and ${isOfTasks}`,
-      [start, end, taskIds],
-    );
-    return found as Improvement['timeToFix'];
+    const [start, end] = [
+      DateTime.fromISO(from, { zone }).toJSDate(),
+      DateTime.fromISO(to, { zone }).endOf('day').toJSDate(),
+    ];
+    const { median, count } = await this.incidents.timeToResolve(taskIds, start, end);
+    return {
+      incidents: median,
+      incidentCount: count,
+      rows: await this.violations.medianTimeToFix(taskIds, start, end),
+    };
   }
 
   private async uncovered(tasks: RegisteredTask[]): Promise<Improvement['uncovered']> {

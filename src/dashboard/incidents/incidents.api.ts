@@ -1,15 +1,15 @@
 import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
-import type { IncidentRow } from '../../events/incidents/find-incidents.js';
-import { IncidentsService } from '../../events/incidents/incidents.service.js';
+import type { IncidentRow } from '../../events/incidents/incident.repository.js';
+import { IncidentsService, type SilenceRequest } from '../../events/incidents/incidents.service.js';
+import type { NamedSilence } from '../../events/incidents/silence.repository.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
-import { idOf, type Paged } from '../shell/paging.js';
-import { textOf, type Fields } from '../shell/reply.js';
+import { filterOf, idOf, paged, type Paged } from '../shell/paging.js';
 import { DeliveryRequests } from '../system/delivery-requests.js';
 import { SystemQueries, type DeliveryRow, type SourceRow } from '../system/system.queries.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
-import { IncidentQueries, silenceOf, type NamedSilence } from './incidents.queries.js';
 
 const SILENCE = { for: '4h', reason: 'Planned migration' };
 
@@ -17,7 +17,6 @@ const SILENCE = { for: '4h', reason: 'Planned migration' };
 @ApiTags('Incidents and deliveries')
 export class IncidentsApi {
   constructor(
-    private readonly incidents: IncidentQueries,
     private readonly tasks: TaskQueries,
     private readonly system: SystemQueries,
     private readonly service: IncidentsService,
@@ -27,13 +26,15 @@ export class IncidentsApi {
   @Get('incidents')
   @Operation('Incidents. The state is open (the default), closed or all.', { query: ['state', 'task'], isPaged: true })
   list(@Query() query: Fields): Promise<Paged<IncidentRow>> {
-    return this.incidents.list(query);
+    return paged(query, (limit, offset) =>
+      this.service.list({ state: filterOf(query.state), task: filterOf(query.task) }, limit, offset),
+    );
   }
 
   @Get('incidents/:id')
   @Operation('One incident, with its timeline.')
   one(@Param('id') id: string): Promise<IncidentRow> {
-    return this.incidents.one(idOf(id));
+    return this.service.one(idOf(id));
   }
 
   @Post('incidents/:id/acknowledge')
@@ -60,7 +61,7 @@ export class IncidentsApi {
   @Get('silences')
   @Operation('The silences that have not ended.')
   silences(): Promise<NamedSilence[]> {
-    return this.incidents.silences();
+    return this.service.silencesInForce();
   }
 
   @Post('silences')
@@ -112,3 +113,5 @@ export class IncidentsApi {
     return { outcome: await this.requests.test(name) };
   }
 }
+
+export const silenceOf = (body: Fields): SilenceRequest => ({ for: textOf(body.for), reason: textOf(body.reason) });

@@ -2,15 +2,15 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
 import { IncidentsService } from '../../events/incidents/incidents.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import { idOf } from '../shell/paging.js';
-import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { type Fields, textOf } from '../../support/input.js';
+import { filterOf, idOf, paged } from '../shell/paging.js';
+import { localPath, Page, Redirect } from '../shell/reply.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
-import { silenceOf, IncidentQueries } from './incidents.queries.js';
+import { silenceOf } from './incidents.api.js';
 
 @Controller('incidents')
 export class IncidentsController {
   constructor(
-    private readonly incidents: IncidentQueries,
     private readonly tasks: TaskQueries,
     private readonly service: IncidentsService,
     private readonly live: ConfigService,
@@ -19,15 +19,17 @@ export class IncidentsController {
   @Get()
   async list(@Query() query: Fields): Promise<Page> {
     return new Page(new URL('incidents.hbs', import.meta.url), 'Incidents', {
-      incidents: await this.incidents.list(query),
-      silences: await this.incidents.silences(),
+      incidents: await paged(query, (limit, offset) =>
+        this.service.list({ state: filterOf(query.state), task: filterOf(query.task) }, limit, offset),
+      ),
+      silences: await this.service.silencesInForce(),
       taskNames: [...this.live.tasks.keys()],
     });
   }
 
   @Get(':id')
   async show(@Param('id') id: string): Promise<Page> {
-    const incident = await this.incidents.one(idOf(id));
+    const incident = await this.service.one(idOf(id));
     return new Page(new URL('incident.hbs', import.meta.url), incident.rule ?? `Source ${incident.source}`, {
       incident,
     });

@@ -1,9 +1,9 @@
 import { Controller, Get, Query } from '@nestjs/common';
-import { findIncidents } from '../../events/incidents/find-incidents.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import { talliesByTask, trendOf } from '../../monitor/results/trend.js';
+import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
+import { trendOf } from '../../monitor/results/trend.js';
 import { Health } from '../../monitor/worker/health.js';
-import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
 import { periodOf } from '../shell/period.js';
 import { Page } from '../shell/reply.js';
@@ -17,7 +17,8 @@ const SPARK_DAYS = 30;
 @Controller()
 export class OverviewController {
   constructor(
-    private readonly store: Store,
+    private readonly taskDays: TaskDayRepository,
+    private readonly incidents: IncidentRepository,
     private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly health: Health,
@@ -26,16 +27,13 @@ export class OverviewController {
 
   @Get()
   async show(@Query('days') days: unknown): Promise<Page> {
-    const { db } = this.store;
     const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
     const summaries = await this.tasks.summaries();
-    const tallies = await talliesByTask(
-      db,
+    const tallies = await this.taskDays.talliesByTask(
       summaries.map(({ id }) => id),
-      from,
-      to,
+      { from, to },
     );
-    const open = await findIncidents(db, { isOpen: true, limit: INCIDENTS_SHOWN });
+    const open = await this.incidents.search({ isOpen: true, limit: INCIDENTS_SHOWN });
     const tasks = summaries
       .map((task) => {
         const scores = (tallies.get(task.id) ?? [])
@@ -52,7 +50,7 @@ export class OverviewController {
       tasks,
       open,
       openCount: open[0]?.total ?? 0,
-      closed: await findIncidents(db, { isOpen: false, limit: 4 }),
+      closed: await this.incidents.search({ isOpen: false, limit: 4 }),
     });
   }
 }

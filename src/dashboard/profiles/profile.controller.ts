@@ -2,13 +2,15 @@ import { setTimeout } from 'node:timers/promises';
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Needs } from '../../auth/roles.js';
 import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
+import { ProfileRepository } from '../../monitor/results/profile.repository.js';
 import type { ColumnProfile, Counted } from '../../profiling/profile/profile.js';
 import { messageOf } from '../../support/errors.js';
+import type { Fields } from '../../support/input.js';
 import { taskPath } from '../../support/links.js';
 import { Log } from '../../support/log.js';
 import { SECOND } from '../../support/time.js';
 import { idOf } from '../shell/paging.js';
-import { Page, Redirect, type Fields } from '../shell/reply.js';
+import { Page, Redirect } from '../shell/reply.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
 import { compareProfiles } from './compare.js';
 
@@ -38,6 +40,7 @@ function drawn(column: ColumnProfile): object {
 export class ProfileController {
   constructor(
     private readonly profiles: ProfilesService,
+    private readonly stored: ProfileRepository,
     private readonly tasks: TaskQueries,
     private readonly log: Log,
   ) {}
@@ -45,15 +48,15 @@ export class ProfileController {
   @Get()
   async show(@Param('task') task: string, @Query() query: Fields): Promise<Page> {
     const { id: taskId } = this.tasks.require(task);
-    const shown = await this.profiles.one(taskId, query.id ? idOf(query.id) : undefined);
-    const other = query.against ? await this.profiles.one(taskId, idOf(query.against)) : undefined;
+    const shown = await this.stored.one(taskId, query.id ? idOf(query.id) : undefined);
+    const other = query.against ? await this.stored.one(taskId, idOf(query.against)) : undefined;
     return new Page(new URL('profile.hbs', import.meta.url), `Profile of ${task}`, {
       task,
       profile: shown?.profile,
       columns: shown?.profile.columns.map(drawn),
       dependencies: shown?.profile.dependencies.slice(0, 12).map((one) => ({ ...one, holds: 100 * one.holds })),
       overlaps: shown?.profile.overlaps.map((one) => ({ ...one, share: 100 * one.share })),
-      all: (await this.profiles.list(taskId)).map((one) => ({
+      all: (await this.stored.list(taskId)).map((one) => ({
         ...one,
         isShown: one.id === shown?.id,
         isOther: one.id === other?.id,

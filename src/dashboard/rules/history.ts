@@ -1,24 +1,10 @@
-import type { Incident } from '../../events/entities.js';
-import type { StoredResult } from '../../monitor/entities.js';
+import type { Incident } from '../../events/incidents/entities.js';
+import type { StoredResult } from '../../monitor/results/entities.js';
 import type { Bounds } from '../../rules/kind.js';
-import { select, type Db } from '../../store/sql.js';
 import { NUMBER } from '../../support/exact.js';
 import type { ChartSpec, Series } from '../shell/chart-spec.js';
 
 export const MOST_POINTS = 1500;
-
-/** Oldest first. A window that was run again counts once. */
-export async function historyOf(db: Db, checkId: number, label: string, since: Date): Promise<StoredResult[]> {
-  const newest = await select<StoredResult>(
-    db,
-    `select * from (
-       select distinct on (at, case when window_start is null then id end) * from results
-       where check_id = $1 and label in ($2, '') and at >= $3 order by at desc, case when window_start is null then id end desc, id desc limit ${MOST_POINTS}
-     ) newest`,
-    [checkId, label, since],
-  );
-  return newest.reverse();
-}
 
 export interface Marks {
   versions: { version: number; createdAt: Date }[];

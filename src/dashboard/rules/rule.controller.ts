@@ -3,33 +3,40 @@ import { DateTime } from 'luxon';
 import { stringify } from 'yaml';
 import { may, Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { Named } from '../../definitions/edit/references.js';
-import type { Sample } from '../../engine/result.js';
-import { findIncidents } from '../../events/incidents/find-incidents.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import { StoredCheck, StoredTask, type StoredResult } from '../../monitor/entities.js';
-import { Expectations } from '../../monitor/results/expected.js';
+import type { StoredResult } from '../../monitor/results/entities.js';
+import { ResultRepository } from '../../monitor/results/result.repository.js';
+import { SampleRepository } from '../../monitor/results/sample.repository.js';
+import { CheckVersionRepository } from '../../monitor/tasks/check-version.repository.js';
+import { CheckRepository } from '../../monitor/tasks/check.repository.js';
+import type { StoredCheck } from '../../monitor/tasks/entities.js';
+import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import { RULE_KINDS } from '../../rules/index.js';
-import { select, selectOne } from '../../store/sql.js';
-import { Store } from '../../store/store.js';
 import { NotFound } from '../../support/errors.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { rulePath } from '../../support/links.js';
 import { worstFirst } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { idOf } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
-import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { localPath, Page, Redirect } from '../shell/reply.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
-import { historyChart, historyOf, MOST_POINTS, type Marks } from './history.js';
+import { historyChart, MOST_POINTS } from './history.js';
 
 const RESULTS_LISTED = 10;
 
 @Controller('tasks/:task/rules/:rule')
 export class RuleController {
   constructor(
-    private readonly store: Store,
+    private readonly storedTasks: TaskRepository,
+    private readonly checks: CheckRepository,
+    private readonly versions: CheckVersionRepository,
+    private readonly samples: SampleRepository,
+    private readonly incidents: IncidentRepository,
     private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
-    private readonly expectations: Expectations,
+    private readonly results: ResultRepository,
     private readonly clock: Clock,
   ) {}
 
@@ -40,39 +47,30 @@ export class RuleController {
     @Query() query: Fields,
     @Who() visitor: Visitor,
   ): Promise<Page> {
-    const { db } = this.store;
     const { timezone } = this.live.config;
     const check = await this.find(task, rule);
-    const groups = await select<StoredResult>(
-      db,
-      'select * from results where check_id = $1 and (run_id, at) = (select run_id, at from results where check_id = $1 order by at desc, id desc limit 1) order by id',
-      [check.id],
-    );
+    const groups = await this.results.latestGroups(check.id);
     const label = textOf(query.group) || (groups.toSorted(worstFirst)[0]?.label ?? '');
     const latest = groups.find((result) => result.label === label) ?? groups.find((result) => !result.label);
     const { from, periods } = periodOf(query.days, this.clock.now(), timezone);
-    const history = await historyOf(db, check.id, label, DateTime.fromISO(from, { zone: timezone }).toJSDate());
-    const incidents = (await findIncidents(db, { checkId: check.id })).filter(
+    const history = await this.results.series(
+      check.id,
+      label,
+      DateTime.fromISO(from, { zone: timezone }).toJSDate(),
+      MOST_POINTS,
+    );
+    const incidents = (await this.incidents.search({ checkId: check.id })).filter(
       (incident) => !incident.label || incident.label === label,
     );
-    const versions = await select<Marks['versions'][number]>(
-      db,
-      'select version, created_at from check_versions where check_id = $1',
-      [check.id],
-    );
-    const sample = may(visitor, 'steward')
-      ? await selectOne<{ sample: Sample }>(db, 'select sample from samples where check_id = $1 and label = $2', [
-          check.id,
-          label,
-        ])
-      : undefined;
+    const versions = await this.versions.findBy({ checkId: check.id });
+    const sample = may(visitor, 'steward') ? await this.samples.findOneBy({ checkId: check.id, label }) : undefined;
     const kind = RULE_KINDS.find(({ name }) => name === check.kind);
     const chart = historyChart(history, { versions, incidents }, kind?.unit ?? '', timezone);
 
     return new Page(new URL('rule.hbs', import.meta.url), `${rule} · ${task}`, {
       task,
       check,
-      summary: (check.spec as { rule?: { description?: string } }).rule?.description ?? kind?.summary,
+      summary: check.spec.rule?.description ?? kind?.summary,
       definition: kind && stringify(check.spec),
       label,
       groups: groups.filter((result) => result.label).sort(worstFirst),
@@ -105,7 +103,7 @@ export class RuleController {
     @Param('rule') rule: string,
     @Body() body: Fields = {},
   ): Promise<Redirect> {
-    await this.expectations.mark(idOf(body.result), !body.undo);
+    await this.results.markExpected(idOf(body.result), !body.undo);
     return new Redirect(
       localPath(body.back, rulePath(task, rule)),
       body.undo ? 'It is no longer marked as expected.' : 'Marked as expected. Later runs will count it as normal.',
@@ -121,8 +119,8 @@ export class RuleController {
 
   /** Retired rules are found too: their history stays. */
   private async find(taskName: string, name: string): Promise<StoredCheck> {
-    const task = await this.store.db.findOneBy(StoredTask, { name: textOf(taskName) });
-    const check = task && (await this.store.db.findOneBy(StoredCheck, { taskId: task.id, name: textOf(name) }));
+    const task = await this.storedTasks.findOneBy({ name: textOf(taskName) });
+    const check = task && (await this.checks.findOneBy({ taskId: task.id, name: textOf(name) }));
     if (!check) throw new NotFound(`The task "${taskName}" has no rule "${name}".`);
     return check;
   }

@@ -1,5 +1,6 @@
+import type { DeliveryTrouble } from '../../events/deliveries/delivery.repository.js';
 import type { ConfigService } from '../../monitor/config/config.service.js';
-import type { DeliveryTrouble, Health } from '../../monitor/worker/health.js';
+import type { Health } from '../../monitor/worker/health.js';
 import { listed, plural } from '../../support/wording.js';
 
 export interface Banner {
@@ -16,7 +17,11 @@ const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
 };
 
 /** What is wrong with Assay itself. */
-export async function bannersFor(health: Health, { rejection, setAside, replicas }: ConfigService): Promise<Banner[]> {
+export function bannersFor(
+  health: Health,
+  troubles: DeliveryTrouble[],
+  { rejection, setAside, replicas }: ConfigService,
+): Banner[] {
   const banners: Banner[] = [];
   if (health.isStalled || health.fault)
     banners.push({
@@ -43,7 +48,7 @@ export async function bannersFor(health: Health, { rejection, setAside, replicas
       heading: `Another daemon on this store, on ${host}, has another config.`,
       detail: `They differ in: ${listed(tasks, 10)}.`,
     });
-  for (const { action, state, count, error } of await health.deliveryTroubles()) {
+  for (const { action, state, count, error } of troubles) {
     const heading = `${action}: ${plural(count, 'delivery', 'deliveries')} ${DELIVERY_WORDS[state]}.`;
     banners.push({
       status: state === 'queued' ? 'warn' : 'fail',

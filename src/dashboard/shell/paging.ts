@@ -1,5 +1,5 @@
 import { NotFound } from '../../support/errors.js';
-import { textOf, type Fields } from './reply.js';
+import { textOf, type Fields } from '../../support/input.js';
 
 const USUAL_SIZE = 50;
 const LARGEST_SIZE = 500;

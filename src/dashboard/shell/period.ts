@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import { textOf } from './reply.js';
+import { textOf } from '../../support/input.js';
 
 export interface Period {
   days: number;

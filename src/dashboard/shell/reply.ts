@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { StreamableFile } from '@nestjs/common';
+import { textOf } from '../../support/input.js';
 
 /** What a controller returns. The interceptor turns it into a response. */
 export class Page {
@@ -34,15 +35,6 @@ export function download(
     disposition: `attachment; filename="${name}"`,
   });
 }
-
-/** A form field or query parameter as text. Anything else that was sent in its place reads as empty. */
-export function textOf(value: unknown): string {
-  return typeof value === 'string' ? value.replaceAll('\0', '') : typeof value === 'number' ? String(value) : '';
-}
-
-export const textsOf = (value: unknown): string[] => [value].flat().map(textOf).filter(Boolean);
-
-export type Fields = Record<string, unknown>;
 
 /** A path on this site to go back to. */
 export function localPath(value: unknown, fallback = '/'): string {

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { Response } from 'express';
 import Handlebars from 'handlebars';
 import { may, type Role, type VisitorRequest } from '../../auth/roles.js';
+import { DeliveryRepository } from '../../events/deliveries/delivery.repository.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import { Health } from '../../monitor/worker/health.js';
 import { cached } from '../../support/collections.js';
@@ -31,6 +32,7 @@ export class Views {
   constructor(
     private readonly live: ConfigService,
     private readonly health: Health,
+    private readonly deliveries: DeliveryRepository,
     private readonly clock: Clock,
   ) {
     this.engine.registerHelper(HELPERS);
@@ -59,7 +61,7 @@ export class Views {
       menu: this.menu
         .filter(({ role = 'viewer' }) => may(visitor, role))
         .map((item) => ({ ...item, isCurrent: item.path === section })),
-      banners: visitor && status < 500 ? await bannersFor(this.health, this.live) : [],
+      banners: visitor && status < 500 ? bannersFor(this.health, await this.deliveries.troubles(), this.live) : [],
       notice: visitor && notice,
     };
     response.status(status);

@@ -7,7 +7,8 @@ import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.
 import { Throttle } from '../../auth/throttle.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import { NotFound } from '../../support/errors.js';
-import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { type Fields, textOf } from '../../support/input.js';
+import { localPath, Page, Redirect } from '../shell/reply.js';
 
 const signInPage = (data: object): Page => new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', data);
 const setupPage = (data: object): Page =>

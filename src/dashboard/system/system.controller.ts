@@ -1,10 +1,13 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
+import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { VERSION } from '../../support/version.js';
-import { localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { paged, filterOf } from '../shell/paging.js';
+import { localPath, Page, Redirect } from '../shell/reply.js';
 import { DeliveryRequests } from './delivery-requests.js';
 import { SystemQueries } from './system.queries.js';
 
@@ -19,12 +22,15 @@ export class SystemController {
     private readonly live: ConfigService,
     private readonly worker: Worker,
     private readonly store: Store,
+    private readonly storedRuns: RunRepository,
   ) {}
 
   @Get()
   async runs(@Query() query: Fields): Promise<Page> {
     return page('runs', 'Runs', {
-      runs: await this.system.runs(query),
+      runs: await paged(query, (limit, offset) =>
+        this.storedRuns.newest({ task: filterOf(query.task), state: filterOf(query.state) }, limit, offset),
+      ),
       taskNames: [...this.live.tasks.keys()],
       service: {
         version: VERSION,

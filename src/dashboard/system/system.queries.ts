@@ -1,20 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { summarize } from '../../actions/summary.js';
 import { may, type Visitor } from '../../auth/roles.js';
+import { DeliveryRepository } from '../../events/deliveries/delivery.repository.js';
+import { Delivery, UNDELIVERED } from '../../events/deliveries/entities.js';
 import { takeOverFault } from '../../events/deliveries/reroute.js';
-import { UNDELIVERED, type Delivery } from '../../events/entities.js';
-import { findIncidents } from '../../events/incidents/find-incidents.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import type { Run } from '../../monitor/entities.js';
-import { select } from '../../store/sql.js';
-import { Store } from '../../store/store.js';
+import { TaskRepository } from '../../monitor/tasks/task.repository.js';
+import type { Fields } from '../../support/input.js';
 import { filterOf, paged, type Paged } from '../shell/paging.js';
-import type { Fields } from '../shell/reply.js';
 
-export type RunRow = Pick<Run, 'id' | 'trigger' | 'state' | 'status' | 'slot' | 'startedAt' | 'finishedAt' | 'note'> & {
-  task: string;
-  took: number | null;
-};
 export type DeliveryRow = Omit<Delivery, 'notice'> & {
   about: string;
   /** The other actions that it could be sent through. */
@@ -32,29 +27,19 @@ export interface SourceRow {
 @Injectable()
 export class SystemQueries {
   constructor(
-    private readonly store: Store,
+    private readonly tasks: TaskRepository,
+    private readonly incidents: IncidentRepository,
+    private readonly stored: DeliveryRepository,
     private readonly live: ConfigService,
   ) {}
-
-  runs(query: Fields): Promise<Paged<RunRow>> {
-    return paged(query, (limit, offset) =>
-      select<RunRow>(
-        this.store.db,
-        `select r.id, t.name as task, trigger, state, status, slot, started_at, finished_at, note, (extract(epoch from finished_at - started_at) * 1000)::float8 as took
-         from runs r join tasks t on t.id = r.task_id where ($1::text is null or t.name = $1) and ($2::text is null or state = $2)
-         order by seq desc limit $3 offset $4`,
-        [filterOf(query.task), filterOf(query.state), limit, offset],
-      ),
-    );
-  }
 
   /** A program's output may hold anything, so only admins see it. */
   deliveries(query: Fields, visitor: Visitor): Promise<Paged<DeliveryRow>> {
     return paged(query, async (limit, offset) => {
-      const deliveries = await select<Delivery>(
-        this.store.db,
-        'select * from deliveries where ($1::text is null or action = $1) and ($2::text is null or state = $2) order by seq desc limit $3 offset $4',
-        [filterOf(query.action), filterOf(query.state), limit, offset],
+      const deliveries = await this.stored.newest(
+        { action: filterOf(query.action), state: filterOf(query.state) },
+        limit,
+        offset,
       );
       const actions = [...this.live.config.actions.values()];
       return deliveries.map(({ notice, output, ...delivery }) => ({
@@ -70,12 +55,8 @@ export class SystemQueries {
 
   /** From what runs have found: a page never asks a source. */
   async sources(): Promise<SourceRow[]> {
-    const { db } = this.store;
-    const used = await select<{ source: string; tasks: number; lastRun: Date | null }>(
-      db,
-      'select source, count(*) as tasks, max(finished_at) as last_run from tasks t left join runs r on r.id = t.last_run_id where not retired group by 1',
-    );
-    const outages = await findIncidents(db, { isOpen: true, ofSources: true, limit: 1000 });
+    const used = await this.tasks.countBySource();
+    const outages = await this.incidents.search({ isOpen: true, ofSources: true, limit: 1000 });
     return [...this.live.config.sources.values()].map(({ name, type }) => {
       const { tasks = 0, lastRun = null } = used.find(({ source }) => source === name) ?? {};
       return { name, type: type.name, tasks, lastRun, fault: outages.find(({ source }) => source === name)?.message };

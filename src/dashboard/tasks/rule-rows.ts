@@ -1,9 +1,8 @@
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
-import type { RegisteredTask } from '../../monitor/config/register.js';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
+import type { NamedResult } from '../../monitor/results/result.repository.js';
 import { ruleScore } from '../../monitor/results/scores.js';
-import { resultsOfRun, type NamedResult } from '../../monitor/runs/reports.js';
 import type { TaskStatus } from '../../monitor/tasks/task-status.js';
-import { select, type Db } from '../../store/sql.js';
 import { groupBy } from '../../support/collections.js';
 import { worstFirst } from '../../support/status.js';
 import { WORST_FIRST } from '../overview/headline.js';
@@ -25,24 +24,16 @@ const byStatus = (a: { status: TaskStatus }, b: { status: TaskStatus }): number 
   WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status);
 
 /** The latest result of each rule, gathered by column, with the worst columns first. */
-export async function rulesByColumn(
-  db: Db,
+export function rulesByColumn(
   { task, checks }: RegisteredTask,
   summary: TaskSummary,
-  today: string,
-): Promise<{ column: string; rules: RuleRow[] }[]> {
-  const all = summary.lastRun ? await resultsOfRun(db, summary.lastRun.id) : [];
+  all: NamedResult[],
+  scores: Map<number, (number | null)[]>,
+): { column: string; rules: RuleRow[] }[] {
   const latest = groupBy(
     all.filter(({ windowStart, rule }) => windowStart === all.at(-1)?.windowStart && checks.has(rule)),
     ({ rule }) => rule,
   );
-  const days = await select<{ checkId: number; scores: (number | null)[] }>(
-    db,
-    'select check_id, json_agg(score order by day) as scores from check_days where check_id = any($1) and day > $2::date - 30 group by 1',
-    [[...checks.values()].map(({ id }) => id), today],
-  );
-  const scores = new Map(days.map((row) => [row.checkId, row.scores]));
-
   const rows = [...checks].flatMap(([rule, { id, version }]): RuleRow[] => {
     const check = task.checks.find(({ name }) => name === rule);
     const results = latest.get(rule)?.toSorted(worstFirst) ?? [];

@@ -1,9 +1,9 @@
 import type { Config } from '../../definitions/config.js';
 import { toYaml, withoutVariables } from '../../definitions/export/to-yaml.js';
-import type { StoredProfile } from '../../monitor/authoring/profiles.service.js';
+import type { TakenProfile } from '../../monitor/results/profile.repository.js';
 
 /** The suggestions of a profile that have not been taken up yet, those that flag rows first. */
-export function openSuggestions({ id, profile, suggestions }: StoredProfile, { root }: Config): object {
+export function openSuggestions({ id, profile, suggestions }: TakenProfile, { root }: Config): object {
   const rules = suggestions.rules
     .filter(({ name }) => !Object.hasOwn(root.rules, name))
     .sort((a, b) => Number(!!b.flagged) - Number(!!a.flagged));

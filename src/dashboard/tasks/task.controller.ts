@@ -2,18 +2,21 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { In } from 'typeorm';
 import { authorOf, may, Needs, Who, type Visitor } from '../../auth/roles.js';
 import { isInFiles } from '../../definitions/edit/with-dashboard.js';
+import { checkIdsOf } from '../../definitions/registered-task.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
-import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import { Run } from '../../monitor/entities.js';
-import { talliesByTask, trendOf } from '../../monitor/results/trend.js';
-import { Store } from '../../store/store.js';
+import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';
+import { ProfileRepository } from '../../monitor/results/profile.repository.js';
+import { ResultRepository } from '../../monitor/results/result.repository.js';
+import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
+import { RunRepository } from '../../monitor/runs/run.repository.js';
+import { type Fields, textsOf } from '../../support/input.js';
 import { taskPath } from '../../support/links.js';
 import { Clock, SECOND } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
 import { idOf } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
-import { Page, Redirect, textsOf, type Fields } from '../shell/reply.js';
+import { Page, Redirect } from '../shell/reply.js';
 import { scoreCard } from '../shell/score-card.js';
 import { rulesByColumn } from './rule-rows.js';
 import { RunRequests } from './run-requests.js';
@@ -23,30 +26,38 @@ import { TaskQueries, type TaskSummary } from './tasks.queries.js';
 @Controller('tasks/:task')
 export class TaskController {
   constructor(
-    private readonly store: Store,
+    private readonly storedRuns: RunRepository,
+    private readonly results: ResultRepository,
+    private readonly checkDays: CheckDayRepository,
+    private readonly taskDays: TaskDayRepository,
     private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
-    private readonly profiles: ProfilesService,
+    private readonly profiles: ProfileRepository,
     private readonly edits: DefinitionEditsService,
     private readonly clock: Clock,
   ) {}
 
   @Get()
   async show(@Param('task') name: string, @Query('days') days: unknown, @Who() visitor: Visitor): Promise<Page> {
-    const { db } = this.store;
     const registered = this.tasks.require(name);
     const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
     const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
     const { options, timezone, subscriptions } = registered.task;
+    const latest = summary.lastRun ? await this.results.ofRun(summary.lastRun.id) : [];
     // Suggestions quote values.
     const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
     return new Page(new URL('task.hbs', import.meta.url), name, {
       task: { ...summary, description: options.description, timezone: options.schedule && timezone },
       actions: [...new Set(subscriptions.map(({ action }) => action.name))],
-      unfinished: await db.findOneBy(Run, { taskId: registered.id, state: In(['queued', 'running']) }),
-      columns: await rulesByColumn(db, registered, summary, to),
-      ...scoreCard(trendOf([...(await talliesByTask(db, [registered.id], from, to)).values()], from)),
+      unfinished: await this.storedRuns.findOneBy({ taskId: registered.id, state: In(['queued', 'running']) }),
+      columns: rulesByColumn(
+        registered,
+        summary,
+        latest,
+        await this.checkDays.recentScores(checkIdsOf(registered), to),
+      ),
+      ...scoreCard(await this.taskDays.trend([registered.id], { from, to })),
       periods,
       definition: summary.definition,
       isGone: registered.task.match === 'gone',

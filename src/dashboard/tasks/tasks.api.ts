@@ -3,18 +3,20 @@ import { ApiTags } from '@nestjs/swagger';
 import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
 import type { RunReport } from '../../engine/result.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
-import { ProfilesService, type StoredProfile } from '../../monitor/authoring/profiles.service.js';
+import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import { Run, StoredResult, StoredTask } from '../../monitor/entities.js';
-import { Expectations } from '../../monitor/results/expected.js';
+import type { StoredResult } from '../../monitor/results/entities.js';
+import { ProfileRepository, type TakenProfile } from '../../monitor/results/profile.repository.js';
+import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { reportsOfRun } from '../../monitor/runs/reports.js';
+import { RunRepository, type RunRow } from '../../monitor/runs/run.repository.js';
+import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import { Store } from '../../store/store.js';
 import { NotFound } from '../../support/errors.js';
+import { type Fields, textOf, textsOf } from '../../support/input.js';
 import { ImprovementQueries, type Improvement } from '../improvement/improvement.queries.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
-import { idOf, paged, uuidOf, type Paged } from '../shell/paging.js';
-import { textOf, textsOf, type Fields } from '../shell/reply.js';
-import { SystemQueries, type RunRow } from '../system/system.queries.js';
+import { filterOf, idOf, paged, uuidOf, type Paged } from '../shell/paging.js';
 import { RunRequests } from './run-requests.js';
 import { TaskQueries, type TaskSummary } from './tasks.queries.js';
 
@@ -23,12 +25,14 @@ import { TaskQueries, type TaskSummary } from './tasks.queries.js';
 export class TasksApi {
   constructor(
     private readonly tasks: TaskQueries,
-    private readonly system: SystemQueries,
+    private readonly storedRuns: RunRepository,
+    private readonly storedTasks: TaskRepository,
+    private readonly storedProfiles: ProfileRepository,
     private readonly improvement: ImprovementQueries,
     private readonly runs: RunRequests,
     private readonly profiles: ProfilesService,
     private readonly edits: DefinitionEditsService,
-    private readonly expectations: Expectations,
+    private readonly storedResults: ResultRepository,
     private readonly store: Store,
     private readonly live: ConfigService,
   ) {}
@@ -69,7 +73,7 @@ export class TasksApi {
     const checkId = this.tasks.require(task).checks.get(rule)?.id;
     if (!checkId) throw new NotFound(`The task "${task}" has no rule "${rule}".`);
     return paged(query, async (take, skip) => {
-      const results = await this.store.db.find(StoredResult, {
+      const results = await this.storedResults.find({
         where: { checkId },
         order: { at: 'desc', id: 'desc' },
         take,
@@ -84,23 +88,25 @@ export class TasksApi {
   @Needs('steward')
   @Operation('Marks a failed result as expected, or undoes that.', { body: { expected: true } })
   async expect(@Param('id') id: string, @Body() { expected }: Fields = {}): Promise<Done> {
-    await this.expectations.mark(idOf(id), expected !== false);
+    await this.storedResults.markExpected(idOf(id), expected !== false);
     return DONE;
   }
 
   @Get('runs')
   @Operation('Runs, and slots that were missed or skipped.', { query: ['task', 'state'], isPaged: true })
   listRuns(@Query() query: Fields): Promise<Paged<RunRow>> {
-    return this.system.runs(query);
+    return paged(query, (limit, offset) =>
+      this.storedRuns.newest({ task: filterOf(query.task), state: filterOf(query.state) }, limit, offset),
+    );
   }
 
   @Get('runs/:id')
   @Operation('The results of one run, as "assay run --json" prints them.')
   async oneRun(@Param('id') id: string): Promise<{ runs: RunReport[] }> {
     const { db } = this.store;
-    const run = await db.findOneBy(Run, { id: uuidOf(id) });
+    const run = await this.storedRuns.findOneBy({ id: uuidOf(id) });
     if (!run) throw new NotFound('There is no such run.');
-    return { runs: await reportsOfRun(db, run, (await db.findOneByOrFail(StoredTask, { id: run.taskId })).name) };
+    return { runs: await reportsOfRun(db, run, (await this.storedTasks.findOneByOrFail({ id: run.taskId })).name) };
   }
 
   @Get('improvement')
@@ -116,7 +122,7 @@ export class TasksApi {
   @Operation('Profiles the task, and stores the profile with the rules that it suggests.', {
     body: { sample: 100_000 },
   })
-  takeProfile(@Param('task') name: string, @Body() { sample }: Fields = {}): Promise<StoredProfile> {
+  takeProfile(@Param('task') name: string, @Body() { sample }: Fields = {}): Promise<TakenProfile> {
     this.tasks.require(name);
     return this.profiles.take(name, sample ? idOf(sample) : undefined);
   }
@@ -124,8 +130,8 @@ export class TasksApi {
   @Get('tasks/:task/profile')
   @Needs('steward')
   @Operation('A stored profile and its suggestions; by default the latest.', { query: ['id'] })
-  async profile(@Param('task') name: string, @Query() { id }: Fields): Promise<StoredProfile> {
-    const found = await this.profiles.one(this.tasks.require(name).id, id ? idOf(id) : undefined);
+  async profile(@Param('task') name: string, @Query() { id }: Fields): Promise<TakenProfile> {
+    const found = await this.storedProfiles.one(this.tasks.require(name).id, id ? idOf(id) : undefined);
     if (!found) throw new NotFound('There is no such profile.');
     return found;
   }

@@ -1,17 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import cronstrue from 'cronstrue';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { hasWindows } from '../../definitions/windows.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import type { RegisteredTask } from '../../monitor/config/register.js';
-import type { Run } from '../../monitor/entities.js';
+import type { Run } from '../../monitor/runs/entities.js';
 import { taskStatusAt, type TaskStatus } from '../../monitor/tasks/task-status.js';
-import { select } from '../../store/sql.js';
-import { Store } from '../../store/store.js';
+import { TaskRepository, type TaskActivity } from '../../monitor/tasks/task.repository.js';
 import { groupBy } from '../../support/collections.js';
-import { NotFound } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
-import { didYouMean } from '../../support/wording.js';
 
 export interface TaskSummary {
   id: number;
@@ -29,12 +26,6 @@ export interface TaskSummary {
   strip: { summary: string; runs: { status: Status; at: string }[] };
 }
 
-type Stored = NonNullable<TaskSummary['lastRun']> & {
-  taskId: number;
-  nextSlot: Date | null;
-  recent: TaskSummary['strip']['runs'] | null;
-};
-
 const STRIP_RUNS = 30;
 
 export function scheduleInWords(schedule: string | undefined): string {
@@ -49,38 +40,27 @@ export function scheduleInWords(schedule: string | undefined): string {
 @Injectable()
 export class TaskQueries {
   constructor(
-    private readonly store: Store,
+    private readonly stored: TaskRepository,
     private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 
   require(name: string): RegisteredTask {
-    const registered = this.live.tasks.get(name);
-    if (!registered)
-      throw new NotFound(`There is no enabled task "${name}". ${didYouMean(name, this.live.tasks.keys())}`);
-    return registered;
+    return this.live.require(name);
   }
 
   async summaries(tasks = [...this.live.tasks.values()]): Promise<TaskSummary[]> {
-    const rows = await select<Stored>(
-      this.store.db,
-      `select t.id as task_id, t.next_slot, r.id, r.status, r.started_at, r.finished_at, r.files, (
-         select json_agg(json_build_object('status', status, 'at', started_at) order by seq) from (
-           select seq, status, started_at from runs where task_id = t.id and state = 'done' and trigger <> 'backfill' order by seq desc limit ${STRIP_RUNS}) last
-       ) as recent
-       from tasks t left join runs r on r.id = t.last_run_id where t.id = any($1)`,
-      [tasks.map(({ id }) => id)],
+    const activity = await this.stored.activity(
+      tasks.map(({ id }) => id),
+      STRIP_RUNS,
     );
-    const stored = new Map(rows.map((row) => [row.taskId, row]));
+    const byId = new Map(activity.map((one) => [one.id, one]));
     const statusOf = taskStatusAt(this.clock.now());
     return tasks.map(({ id, task }) => {
       const { name, definition, options, timezone } = task;
-      const { nextSlot, recent, taskId: _, ...run } = stored.get(id) as Stored;
-      const lastRun = run.id ? run : undefined;
-      const counts = [...groupBy(recent ?? [], ({ status }) => status)].map(
-        ([status, runs]) => `${runs.length} ${status}`,
-      );
-      const strip = { runs: recent ?? [], summary: `Recent runs: ${counts.join(', ') || 'none'}` };
+      const { nextSlot, recent, lastRun } = byId.get(id) as TaskActivity;
+      const counts = [...groupBy(recent, ({ status }) => status)].map(([status, runs]) => `${runs.length} ${status}`);
+      const strip = { runs: recent, summary: `Recent runs: ${counts.join(', ') || 'none'}` };
       const { owner, source, table } = options;
       return {
         id,

@@ -1,11 +1,12 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { AuditService, type AuditEntry } from '../../auth/audit.service.js';
+import { AuditRepository } from '../../auth/audit.repository.js';
+import type { AuditEntry } from '../../auth/entities.js';
 import { Needs } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { DONE, Operation, type Done } from '../shell/operation.js';
 import { paged, type Paged } from '../shell/paging.js';
-import { textOf, type Fields } from '../shell/reply.js';
 
 @Controller('api')
 @ApiTags('Users and tokens')
@@ -13,13 +14,13 @@ import { textOf, type Fields } from '../shell/reply.js';
 export class UsersApi {
   constructor(
     private readonly service: UsersService,
-    private readonly audit: AuditService,
+    private readonly audit: AuditRepository,
   ) {}
 
   @Get('users')
   @Operation('The users.')
-  users(): ReturnType<UsersService['users']> {
-    return this.service.users();
+  users(): ReturnType<UsersService['list']> {
+    return this.service.list();
   }
 
   @Post('users')
@@ -71,6 +72,6 @@ export class UsersApi {
   @Get('audit')
   @Operation('Every request that could change something.', { isPaged: true })
   auditLog(@Query() query: Fields): Promise<Paged<AuditEntry>> {
-    return paged(query, (limit, offset) => this.audit.entries(limit, offset));
+    return paged(query, (limit, offset) => this.audit.newest(limit, offset));
   }
 }

@@ -1,9 +1,10 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { AuditService } from '../../auth/audit.service.js';
+import { AuditRepository } from '../../auth/audit.repository.js';
 import { Needs, ROLES } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { paged } from '../shell/paging.js';
-import { Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { Page, Redirect } from '../shell/reply.js';
 
 const LINK_HELP = 'Pass this link on. It sets a password, works once, and lasts three days.';
 const back = (notice: string): Redirect => new Redirect('/system/users', notice);
@@ -13,14 +14,14 @@ const back = (notice: string): Redirect => new Redirect('/system/users', notice)
 export class UsersController {
   constructor(
     private readonly service: UsersService,
-    private readonly audit: AuditService,
+    private readonly audit: AuditRepository,
   ) {}
 
   /** A secret is shown in the answer itself, once, and never travels in a cookie or an address. */
   @Get('users')
   async users(secret?: { help: string; text: string }): Promise<Page> {
     const data = {
-      users: await this.service.users(),
+      users: await this.service.list(),
       tokens: await this.service.tokens(),
       roles: ROLES,
       secret,
@@ -32,7 +33,7 @@ export class UsersController {
   @Get('audit')
   async auditLog(@Query() query: Fields): Promise<Page> {
     const entries = await paged(query, async (limit, offset) =>
-      (await this.audit.entries(limit, offset)).map((entry) => ({ ...entry, isRefused: entry.status >= 400 })),
+      (await this.audit.newest(limit, offset)).map((entry) => ({ ...entry, isRefused: entry.status >= 400 })),
     );
     return new Page(new URL('audit.hbs', import.meta.url), 'Audit log', { entries });
   }

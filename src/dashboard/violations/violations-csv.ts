@@ -1,8 +1,9 @@
-import type { ViolationFilter, ViolationsService } from '../../monitor/violations/violations.service.js';
+import type { ViolationFilter } from '../../monitor/violations/violation.repository.js';
+import type { ViolationsService } from '../../monitor/violations/violations.service.js';
 import { csvLines } from '../../support/csv.js';
 import { UserError } from '../../support/errors.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { filterOf } from '../shell/paging.js';
-import { textOf, type Fields } from '../shell/reply.js';
 
 export function violationFilter(fields: Fields): ViolationFilter {
   return {

@@ -1,10 +1,12 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
-import { ViolationsService, type ViolationRow } from '../../monitor/violations/violations.service.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
+import type { ViolationRow } from '../../monitor/violations/violation.repository.js';
+import { ViolationsService } from '../../monitor/violations/violations.service.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { Operation } from '../shell/operation.js';
 import { paged, type Paged } from '../shell/paging.js';
-import { textOf, type Fields } from '../shell/reply.js';
 import { chosenViolations, violationFilter } from './violations-csv.js';
 
 const CHOICE = { ids: [1], all: false, task: 'orders', rule: 'id_unique', state: 'open', search: '', assignee: '' };
@@ -14,7 +16,10 @@ const HOW = 'Give their ids, or "all" with a filter.';
 @ApiTags('Violations')
 @Needs('steward')
 export class ViolationsApi {
-  constructor(private readonly violations: ViolationsService) {}
+  constructor(
+    private readonly violations: ViolationsService,
+    private readonly live: ConfigService,
+  ) {}
 
   @Get()
   @Operation(
@@ -29,7 +34,13 @@ export class ViolationsApi {
   @Operation(`Accepts rows until a date. ${HOW}`, { body: { ...CHOICE, reason: 'Legacy data', until: '2027-03-31' } })
   async accept(@Body() body: Fields = {}, @Who() { name }: Visitor): Promise<{ changed: number }> {
     return {
-      changed: await this.violations.accept(chosenViolations(body), textOf(body.reason), textOf(body.until), name),
+      changed: await this.violations.accept(
+        chosenViolations(body),
+        textOf(body.reason),
+        textOf(body.until),
+        name,
+        this.live.config.timezone,
+      ),
     };
   }
 

@@ -2,12 +2,14 @@ import { Body, Controller, Get, Post, Query, type StreamableFile } from '@nestjs
 import { Needs, Who, type Visitor } from '../../auth/roles.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import { dayNumber, dayOf } from '../../monitor/results/trend.js';
+import { LedgerRepository } from '../../monitor/violations/ledger.repository.js';
 import { ViolationsService } from '../../monitor/violations/violations.service.js';
+import { type Fields, textOf } from '../../support/input.js';
 import { Clock } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
 import { paged } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
-import { download, localPath, Page, Redirect, textOf, type Fields } from '../shell/reply.js';
+import { download, localPath, Page, Redirect } from '../shell/reply.js';
 import { chosenViolations, violationFilter, violationsCsv } from './violations-csv.js';
 
 const done = (body: Fields, notice: string): Redirect => new Redirect(localPath(body.back, '/violations'), notice);
@@ -18,6 +20,7 @@ export class ViolationsController {
   constructor(
     private readonly violations: ViolationsService,
     private readonly live: ConfigService,
+    private readonly ledgers: LedgerRepository,
     private readonly clock: Clock,
   ) {}
 
@@ -37,7 +40,7 @@ export class ViolationsController {
         isCurrent: state === (filter.state ?? ''),
       })),
       matching: filter.state ? counts[filter.state as keyof typeof counts] : failing,
-      notes: await this.violations.notes(filter),
+      notes: await this.ledgers.notes(filter),
       taskNames: [...tasks.values()].filter(({ options }) => options.key.length).map(({ name }) => name),
       ruleNames: tasks
         .get(filter.task ?? '')
@@ -56,7 +59,13 @@ export class ViolationsController {
 
   @Post('accept')
   async accept(@Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    const count = await this.violations.accept(chosenViolations(body), textOf(body.reason), textOf(body.until), name);
+    const count = await this.violations.accept(
+      chosenViolations(body),
+      textOf(body.reason),
+      textOf(body.until),
+      name,
+      this.live.config.timezone,
+    );
     return done(body, `Accepted ${plural(count, 'row')}. The verdict and the score follow with the next run.`);
   }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { In, Not } from 'typeorm';
+import { In } from 'typeorm';
 import {
   Failure,
   NotStarted,
@@ -12,26 +12,22 @@ import {
 } from '../../actions/action.js';
 import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
 import { Leases } from '../../store/leases.js';
-import { insertAll, type Db } from '../../store/sql.js';
+import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
 import { BadAnswer } from '../../support/http.js';
 import { Log } from '../../support/log.js';
 import { Clock } from '../../support/time.js';
-import { Delivery, UNDELIVERED } from '../entities.js';
+import { IncidentRepository } from '../incidents/incident.repository.js';
 import { nextAttempt } from './backoff.js';
-import { adoptFormerName } from './renames.js';
+import { DeliveryRepository, AFTER_CUT_OFF, NEXT_IN_LINE } from './delivery.repository.js';
+import { Delivery, UNDELIVERED } from './entities.js';
 import { reroute, takeOverFault } from './reroute.js';
 
 export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;
-  addressPolicy(): Promise<AddressPolicy>;
+  addressPolicy: AddressPolicy;
 }
-
-// Only the oldest unfinished delivery of each action may go, so that they arrive in order.
-const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not exists (
-  select from deliveries other where other.action = q.action and other.recipient = q.recipient
-    and (other.state = 'running' or (other.state = 'queued' and other.seq < q.seq)))`;
 
 /** Sends what runs have posted: at least once, in order for each action, and each action apart from the others. */
 @Injectable()
@@ -40,6 +36,8 @@ export class Outbox {
 
   constructor(
     private readonly store: Store,
+    private readonly deliveries: DeliveryRepository,
+    private readonly incidents: IncidentRepository,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
@@ -48,12 +46,12 @@ export class Outbox {
 
   /** Starts every delivery that is due, and returns how many. `onDone` is called as each one ends. */
   async startDue(dispatch: Dispatch, onDone: () => void): Promise<number> {
-    for (const { action, state } of await this.leases.reap("case when at_most_once then 'unknown' else 'queued' end")) {
+    for (const { action, state } of await this.leases.reap(AFTER_CUT_OFF)) {
       if (state === 'unknown')
         this.log.error('A delivery was cut off, and is not repeated: it may have had its effect', { action });
     }
     // In every round, since a run that began before the rename may post under the former name.
-    for (const action of dispatch.actions.values()) await adoptFormerName(this.store.db, action);
+    for (const action of dispatch.actions.values()) await this.adoptFormerName(action);
     const claimed = await this.leases.claim(NEXT_IN_LINE, [this.clock.now()]);
     for (const delivery of claimed) {
       const logFault = (error: unknown): void =>
@@ -85,13 +83,13 @@ export class Outbox {
   }
 
   private async change(db: Db, id: string, values: Partial<Omit<Delivery, 'notice'>>): Promise<boolean> {
-    return !!(await db.update(Delivery, { id, state: In(UNDELIVERED) }, values)).affected;
+    return !!(await new DeliveryRepository(db).update({ id, state: In(UNDELIVERED) }, values)).affected;
   }
 
   private async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
     const action = dispatch.actions.get(delivery.action);
     const everyone = delivery.recipient ? [delivery.recipient] : action?.type.recipients?.(action.options);
-    const behind = everyone && !delivery.recipient ? await this.recipientsBehind(delivery.action) : [];
+    const behind = everyone && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
     const recipients = everyone?.filter((recipient) => !behind.includes(recipient));
     let receipt: Receipt = {};
     try {
@@ -103,7 +101,7 @@ export class Outbox {
       if (fault) throw new NotStarted(fault);
       const context = { ...dispatch, baseDir: action.baseDir, id: delivery.messageId, signal, recipients };
       const notice = action.type.isMessage
-        ? withoutAddresses(delivery.notice, await dispatch.addressPolicy())
+        ? withoutAddresses(delivery.notice, dispatch.addressPolicy)
         : delivery.notice;
       if (recipients?.length !== 0) receipt = (await action.type.deliver(notice, action.options, context)) ?? {};
     } catch (error) {
@@ -115,12 +113,11 @@ export class Outbox {
     await this.store.transaction((db) => this.recordSuccess(db, delivery, receipt, queuedBehind));
   }
 
-  /** Those who are still owed an earlier message. Theirs queue up behind it. */
-  private async recipientsBehind(action: string): Promise<string[]> {
-    const where = { action, recipient: Not(''), state: In(['queued', 'running']) };
-    return (await this.store.db.find(Delivery, { select: { recipient: true }, where })).map(
-      ({ recipient }) => recipient,
-    );
+  /** Passes to a renamed action what its former name is still owed, and what it was told of open incidents. */
+  private async adoptFormerName({ name, was, type, options }: ActionDefinition): Promise<void> {
+    if (!was) return;
+    await this.deliveries.renameAction(was, name, type.atMostOnce?.(options) ?? false);
+    await this.incidents.renameAction(was, name);
   }
 
   private async recordSuccess(
@@ -131,7 +128,7 @@ export class Outbox {
   ): Promise<void> {
     const now = this.clock.now();
     await this.leases.release(db, delivery, 'sent');
-    await db.update(Delivery, delivery.id, { finishedAt: now, error: null, output: output ?? null });
+    await new DeliveryRepository(db).update(delivery.id, { finishedAt: now, error: null, output: output ?? null });
     const { messageId, action, notice, atMostOnce, createdAt } = delivery;
     const copy = { messageId, action, notice, atMostOnce, createdAt };
     const copies = [
@@ -140,9 +137,9 @@ export class Outbox {
         attempts: 1,
         ...afterFailure({ ...delivery, attempts: 1, failingSince: null }, error, now),
       })),
-      ...behind.map(({ recipient }) => ({ recipient, attempts: 0, state: 'queued', dueAt: now })),
+      ...behind.map(({ recipient }) => ({ recipient, attempts: 0, state: 'queued' as const, dueAt: now })),
     ];
-    for (const own of copies) await insertAll(db, 'deliveries', [{ id: randomUUID(), ...copy, ...own }]);
+    for (const own of copies) await new DeliveryRepository(db).insertAll([{ id: randomUUID(), ...copy, ...own }]);
     for (const { error } of refused) this.log.warn('A recipient was refused', { action, error: messageOf(error) });
     this.log.info('Delivered', { action, task: notice.task, id: messageId });
   }
@@ -153,14 +150,9 @@ export class Outbox {
     const mayHaveActed = delivery.atMostOnce && !(error instanceof NotStarted);
     if (wasAborted) Object.assign(outcome, mayHaveActed ? { state: 'unknown' } : { state: 'queued', dueAt: now });
     await this.leases.release(db, delivery, outcome.state);
-    await db.update(Delivery, delivery.id, outcome);
+    await new DeliveryRepository(db).update(delivery.id, outcome);
     // Those behind it have waited through the same outage. With a day each, the queue would only grow.
-    if (outcome.state === 'dead' && delivery.failingSince) {
-      await db.query(
-        "update deliveries set failing_since = created_at where action = $1 and recipient = $2 and state = 'queued' and failing_since is null",
-        [delivery.action, delivery.recipient],
-      );
-    }
+    if (outcome.state === 'dead' && delivery.failingSince) await new DeliveryRepository(db).markQueueFailing(delivery);
     const retry = outcome.state === 'queued' ? outcome.dueAt.toISOString() : 'none';
     this.log.warn('Could not deliver', {
       action: delivery.action,

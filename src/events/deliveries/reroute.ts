@@ -2,9 +2,12 @@ import { In } from 'typeorm';
 import type { ActionDefinition } from '../../actions/action.js';
 import type { Notice } from '../../actions/notice.js';
 import { dataRowOptions } from '../../actions/records.js';
-import { insertAll, storable, type Db } from '../../store/sql.js';
+import { type Db } from '../../store/sql.js';
 import { UserError } from '../../support/errors.js';
-import { Delivery, Incident, UNDELIVERED } from '../entities.js';
+import type { Incident } from '../incidents/entities.js';
+import { IncidentRepository } from '../incidents/incident.repository.js';
+import { DeliveryRepository } from './delivery.repository.js';
+import { UNDELIVERED } from './entities.js';
 
 /** Why an action cannot take this notice, if it cannot. */
 export function takeOverFault(action: ActionDefinition, notice: Notice): string | undefined {
@@ -15,27 +18,25 @@ export function takeOverFault(action: ActionDefinition, notice: Notice): string 
 
 /** Gives an undelivered notice to another action, which then counts as told. */
 export async function reroute(db: Db, id: string, action: ActionDefinition, now: Date): Promise<void> {
-  const lock = { mode: 'pessimistic_write' } as const;
-  const delivery = await db.findOne(Delivery, { where: { id, state: In(UNDELIVERED) }, lock });
+  const [deliveries, incidents] = [new DeliveryRepository(db), new IncidentRepository(db)];
+  const where = { id, state: In(UNDELIVERED) };
+  const delivery = await deliveries.findOne({ where, lock: { mode: 'pessimistic_write' } });
   const { name, type, options } = action;
   if (!delivery || delivery.action === name) return;
-  const { notice, messageId } = delivery;
-  const fault = takeOverFault(action, notice);
+  const { messageId } = delivery;
+  const fault = takeOverFault(action, delivery.notice);
   if (fault) throw new UserError(fault);
 
-  const incidents = await db.find(Incident, { where: { id: In(notice.events.map(({ incident }) => incident)) }, lock });
-  for (const { id: incident, told, closedAt } of incidents)
-    if (!closedAt && !told.includes(name)) await db.update(Incident, incident, { told: [...told, name] });
-  const text = `${name}, in place of ${delivery.action}`;
-  await insertAll(
-    db,
-    'incident_entries',
-    incidents.map(({ id: incidentId }) => ({ incidentId, at: now, kind: 'told', author: null, text, messageId })),
-  );
-  await db.query(
-    "update deliveries set action = $2, recipient = '', at_most_once = $3, notice = $4, error = null, output = null where id = $1",
-    [id, name, type.atMostOnce?.(options) ?? false, storable(withClosures(notice, incidents))],
-  );
+  const concerned = await incidents.lockByIds(delivery.notice.events.map(({ incident }) => incident));
+  const untold = concerned.filter(({ told, closedAt }) => !closedAt && !told.includes(name));
+  const entry = { at: now, kind: 'told', author: null, text: `${name}, in place of ${delivery.action}`, messageId };
+  await incidents.saveChanges({
+    changed: untold.map((incident) => ({ ...incident, told: [...incident.told, name] })),
+    dropped: [],
+    entries: concerned.map((incident) => ({ ...entry, incident })),
+  });
+  const [notice, atMostOnce] = [withClosures(delivery.notice, concerned), type.atMostOnce?.(options) ?? false];
+  await deliveries.updateEach([{ id, action: name, recipient: '', atMostOnce, notice, error: null, output: null }]);
 }
 
 /** No recovery will follow for an incident that has closed meanwhile, so the notice itself says so. */

@@ -1,10 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { StoredCheck } from '../../monitor/entities.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { NotFound, UserError } from '../../support/errors.js';
 import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
-import { Incident, IncidentEntry, Silence } from '../entities.js';
+import type { Silence, Incident } from './entities.js';
+import { IncidentEntryRepository, type TimelineEntry } from './incident-entry.repository.js';
+import { IncidentRepository, type IncidentRow } from './incident.repository.js';
+import { SilenceRepository, type NamedSilence } from './silence.repository.js';
 
 const LONGEST_SILENCE = 366 * DAY;
 const LONGEST_TEXT = 2000;
@@ -26,12 +28,31 @@ export function requiredText(text: string, what: string): string {
 export class IncidentsService {
   constructor(
     private readonly store: Store,
+    private readonly incidents: IncidentRepository,
+    private readonly entries: IncidentEntryRepository,
+    private readonly silences: SilenceRepository,
     private readonly clock: Clock,
   ) {}
 
+  async one(id: number): Promise<IncidentRow & { timeline: TimelineEntry[] }> {
+    const [incident] = await this.incidents.search({ id, now: this.clock.now() });
+    if (!incident) throw new NotFound('There is no such incident.');
+    return { ...incident, timeline: await this.entries.timelineOf(id) };
+  }
+
+  /** `state` is open, closed or all. */
+  list({ state, task }: { state?: string; task?: string }, limit: number, offset: number): Promise<IncidentRow[]> {
+    const isOpen = state === 'all' ? undefined : state !== 'closed';
+    return this.incidents.search({ isOpen, task, limit, offset, now: this.clock.now() });
+  }
+
+  silencesInForce(): Promise<NamedSilence[]> {
+    return this.silences.inForce(this.clock.now());
+  }
+
   acknowledge(id: number, author: string): Promise<void> {
     return this.onIncident(id, author, 'acknowledged', async (db) => {
-      await db.update(Incident, id, { acknowledgedBy: author });
+      await new IncidentRepository(db).update(id, { acknowledgedBy: author });
       return 'No more reminders will be sent';
     });
   }
@@ -43,20 +64,20 @@ export class IncidentsService {
   /** Silences the incident's rule or source, so that it stays quiet even if it resolves and fails again. */
   silence(id: number, request: SilenceRequest & { wholeTask?: boolean }, author: string): Promise<void> {
     return this.onIncident(id, author, 'silenced', async (db, { checkId, source }) => {
-      const taskId =
-        request.wholeTask && checkId ? (await db.findOneByOrFail(StoredCheck, { id: checkId })).taskId : undefined;
-      await db.insert(Silence, { ...(taskId ? { taskId } : { checkId, source }), ...this.termsOf(request), author });
+      const silences = new SilenceRepository(db);
+      const taskId = request.wholeTask && checkId ? await silences.taskIdOf(checkId) : undefined;
+      await silences.insert({ ...(taskId ? { taskId } : { checkId, source }), ...this.termsOf(request), author });
       return `For ${request.for}${taskId ? ', with the whole task' : ''}: ${request.reason}`;
     });
   }
 
   /** For planned work, before anything has failed. */
   async silenceTask(taskId: number, request: SilenceRequest, author: string): Promise<void> {
-    await this.store.db.insert(Silence, { taskId, ...this.termsOf(request), author });
+    await this.silences.insert({ taskId, ...this.termsOf(request), author });
   }
 
   async endSilence(id: number): Promise<void> {
-    if (!(await this.store.db.delete(Silence, id)).affected) throw new NotFound('There is no such silence.');
+    if (!(await this.silences.delete(id)).affected) throw new NotFound('There is no such silence.');
   }
 
   private termsOf(request: SilenceRequest): Pick<Silence, 'until' | 'reason'> {
@@ -73,15 +94,10 @@ export class IncidentsService {
     act: (db: Db, incident: Incident) => Promise<string>,
   ): Promise<void> {
     return this.store.transaction(async (db) => {
-      const incident = await db.findOne(Incident, { where: { id }, lock: { mode: 'pessimistic_write' } });
+      const [incident] = await new IncidentRepository(db).lockByIds([id]);
       if (!incident?.openedAt) throw new NotFound('There is no such incident.');
-      await db.insert(IncidentEntry, {
-        incidentId: id,
-        at: this.clock.now(),
-        kind,
-        author,
-        text: await act(db, incident),
-      });
+      const text = await act(db, incident);
+      await new IncidentEntryRepository(db).insert({ incidentId: id, at: this.clock.now(), kind, author, text });
     });
   }
 }

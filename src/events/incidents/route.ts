@@ -1,11 +1,13 @@
 import type { ActionDefinition } from '../../actions/action.js';
 import type { EventType, IncidentEvent, Notice, Outcome } from '../../actions/notice.js';
 import { dataRowOptions } from '../../actions/records.js';
-import { Subscription, isClean } from '../../actions/subscription.js';
+import { type Subscription, isClean } from '../../actions/subscription.js';
 import { distinct, groupBy } from '../../support/collections.js';
+import type { Incident } from './entities.js';
 
 export interface Announcement {
   event: IncidentEvent;
+  incident: Incident;
   /** The checks that it concerns: one, or all that an unreachable source has stopped. */
   checks: string[];
   /** The actions that heard of this incident before this run. */

@@ -1,39 +1,22 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { knownAs } from '../../engine/prepare/same-table.js';
-import { mayBeCell } from '../../fields/columns.js';
 import { withSources } from '../../sources/open-sources.js';
-import { insertAll, select, selectOne, type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
 import { ConfigService } from '../config/config.service.js';
-
-export interface CatalogueEntry {
-  source: string;
-  name: string;
-  /** Known once the table has been opened. */
-  columns: string[] | null;
-}
+import { CatalogueRepository } from '../tasks/catalogue.repository.js';
+import type { CatalogueEntry } from '../tasks/entities.js';
 
 const MOST_TABLES = 5000;
 
-export async function rememberColumns(db: Db, source: string, name: string, columns: string[]): Promise<void> {
-  const onConflict =
-    'on conflict (source, name) do update set columns = excluded.columns where catalogue.columns is distinct from excluded.columns';
-  await insertAll(
-    db,
-    'catalogue',
-    [{ source, name, columns: columns.filter((column) => !mayBeCell(column)) }],
-    onConflict,
-  );
-}
-
 /** The tables and columns that forms offer. Only the methods that say so ask a source. */
 @Injectable()
-export class CatalogueService {
+export class CatalogueService implements OnModuleDestroy {
   private readonly stopping = new AbortController();
 
   constructor(
     private readonly store: Store,
+    private readonly catalogue: CatalogueRepository,
     private readonly live: ConfigService,
   ) {}
 
@@ -42,20 +25,11 @@ export class CatalogueService {
   }
 
   entries(): Promise<CatalogueEntry[]> {
-    return select(this.store.db, 'select * from catalogue where source = any($1) order by source, name', [
-      [...this.live.config.sources.keys()],
-    ]);
+    return this.catalogue.ofSources(this.live.config.sources.keys());
   }
 
   async columnsOf(source: unknown, table: unknown): Promise<string[]> {
-    return (
-      (
-        await selectOne<CatalogueEntry>(this.store.db, 'select * from catalogue where source = $1 and name = $2', [
-          String(source),
-          String(table),
-        ])
-      )?.columns ?? []
-    );
+    return (await this.catalogue.findOneBy({ source: String(source), name: String(table) }))?.columns ?? [];
   }
 
   /** Asks every source for its tables. Returns what went wrong with those that did not answer. */
@@ -70,15 +44,7 @@ export class CatalogueService {
             (await opened.get(source)).tableNames(),
           )
         ).slice(0, MOST_TABLES);
-        await this.store.transaction(async (db) => {
-          await db.query('delete from catalogue where source = $1 and name <> all($2)', [source, [...names, ...inUse]]);
-          await insertAll(
-            db,
-            'catalogue',
-            names.map((name) => ({ source, name })),
-            'on conflict do nothing',
-          );
-        });
+        await this.store.transaction((db) => new CatalogueRepository(db).replaceTables(source, names, inUse));
       } catch (error) {
         faults.push(messageOf(error));
       }
@@ -98,8 +64,7 @@ export class CatalogueService {
       const [known] = await knownAs({ source: opened, request: { table }, table: found }, headless, sources);
       return known ? opened.table({ table, read: known.read }) : found;
     });
-    await rememberColumns(
-      this.store.db,
+    await this.catalogue.rememberColumns(
       source,
       table,
       columns.map(({ name }) => name),

@@ -6,8 +6,9 @@ import { distinct } from '../../support/collections.js';
 import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
+import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
+import { ProfileRepository } from '../results/profile.repository.js';
 import { DefinitionsService, type Author, type Change } from './definitions.service.js';
-import { ProfilesService } from './profiles.service.js';
 
 export interface Draft extends Definition {
   basedOn: number;
@@ -29,7 +30,8 @@ export const BULK_EDITS = {
 export class DefinitionEditsService {
   constructor(
     private readonly definitions: DefinitionsService,
-    private readonly profiles: ProfilesService,
+    private readonly versions: DefinitionVersionRepository,
+    private readonly profiles: ProfileRepository,
     private readonly live: ConfigService,
   ) {}
 
@@ -83,7 +85,7 @@ export class DefinitionEditsService {
 
   /** Makes an earlier version the current one again, as a new version. */
   async revert(id: number, author: Author): Promise<Named> {
-    const [{ section, name, body } = {}] = await this.definitions.log({ id }, 1);
+    const [{ section, name, body } = {}] = await this.versions.log({ id }, 1);
     if (!body || !name) throw new NotFound('There is no such version.');
     const named = { section, name } as Named;
     await this.definitions.apply(
@@ -129,7 +131,7 @@ export class DefinitionEditsService {
     names: string[],
     author: Author,
   ): Promise<number> {
-    const { suggestions } = (await this.profiles.one(this.live.tasks.get(task)?.id ?? 0, profileId)) ?? {};
+    const { suggestions } = (await this.profiles.one(this.live.require(task).id, profileId)) ?? {};
     const chosen = suggestions?.rules.filter(({ name }) => names.includes(name)) ?? [];
     if (!chosen.length) throw new UserError('Tick some of the suggestions.');
     const rules = chosen.map(({ name, rule, reason }): Change => ({

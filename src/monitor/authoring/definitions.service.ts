@@ -4,13 +4,13 @@ import type { Config } from '../../definitions/config.js';
 import { adminOnlyReason, uncoveringReason } from '../../definitions/edit/privileges.js';
 import type { Named } from '../../definitions/edit/references.js';
 import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
-import { insertAll, select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
-import { dashboardDefinitions, latestVersions } from '../config/versions.js';
-import { DefinitionVersion } from '../entities.js';
+import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
+import type { DefinitionVersion } from '../config/entities.js';
+import { dashboardDefinitions } from '../config/versions.js';
 
 export interface Author {
   name: string;
@@ -25,23 +25,22 @@ export interface Change extends Definition {
   startedFrom?: unknown;
 }
 
-export type VersionPair = DefinitionVersion & { before: object | null };
-
 /** The versions of definitions, and the one way in which the dashboard changes them. */
 @Injectable()
 export class DefinitionsService {
   constructor(
     private readonly store: Store,
+    private readonly versions: DefinitionVersionRepository,
     private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 
   async all(): Promise<DefinitionVersion[]> {
-    return (await latestVersions(this.store.db)).filter(({ body }) => body);
+    return (await this.versions.latest()).filter(({ body }) => body);
   }
 
   async find({ section, name }: Named): Promise<DefinitionVersion | undefined> {
-    const latest = await this.store.db.findOne(DefinitionVersion, {
+    const latest = await this.versions.findOne({
       where: { section, name },
       order: { version: 'desc' },
     });
@@ -54,41 +53,25 @@ export class DefinitionsService {
     return found;
   }
 
-  /** Each version with the body before it, the newest first. */
-  log({ section, name, id }: Partial<Named> & { id?: number }, limit: number, offset = 0): Promise<VersionPair[]> {
-    return select(
-      this.store.db,
-      `select v.*, (select body from definition_versions where (section, name, version) = (v.section, v.name, v.version - 1)) as before from definition_versions v
-       where ($1::text is null or section = $1) and ($2::text is null or name = $2) and ($3::int is null or id = $3) order by id desc limit $4 offset $5`,
-      [section, name, id, limit, offset],
-    );
-  }
-
   /** The config as it would be with these changes. Throws if they are not valid, or not the author's to make. */
   async preview(changes: Change[], author: Author): Promise<Config> {
-    return this.checked(changes, await latestVersions(this.store.db), author, false);
+    return this.checked(changes, await this.versions.latest(), author, false);
   }
 
   /** All or nothing. The daemon runs on the result before this returns. */
   async apply(changes: Change[], author: Author): Promise<void> {
     await this.store.transaction(async (db) => {
-      await db.query("select pg_advisory_xact_lock(hashtext('assay definitions'))");
-      const latest = await latestVersions(db);
+      const versions = new DefinitionVersionRepository(db);
+      await versions.lock();
+      const latest = await versions.latest();
       this.checked(changes, latest, author, true);
+      const signed = { origin: 'dashboard' as const, author: author.name, createdAt: this.clock.now() };
       const rows = changes.flatMap(({ section, name, body }) => {
         const before = latest.find((version) => version.section === section && version.name === name);
-        const row = {
-          section,
-          name,
-          body,
-          version: (before?.version ?? 0) + 1,
-          origin: 'dashboard',
-          author: author.name,
-          createdAt: this.clock.now(),
-        };
-        return JSON.stringify(before?.body) === JSON.stringify(body) ? [] : row;
+        if (JSON.stringify(before?.body) === JSON.stringify(body)) return [];
+        return { section, name, body: body as object | null, version: (before?.version ?? 0) + 1, ...signed };
       });
-      await insertAll(db, 'definition_versions', rows);
+      await versions.insertAll(rows);
     });
     await this.live.adoptDashboard();
   }

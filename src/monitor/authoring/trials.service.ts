@@ -3,7 +3,6 @@ import { bindTask } from '../../definitions/bind/bind-task.js';
 import { readLibrary } from '../../definitions/bind/library.js';
 import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
 import type { Task } from '../../definitions/config.js';
-import { measureOfCheck, extentOf } from '../../definitions/measure.js';
 import type { Section } from '../../definitions/options.js';
 import { evaluate } from '../../engine/evaluate.js';
 import { NO_HISTORY } from '../../engine/history.js';
@@ -11,14 +10,12 @@ import { replay, type Recorded } from '../../engine/judge/replay.js';
 import { previewPlan } from '../../engine/plan/plan-task.js';
 import type { Result } from '../../engine/result.js';
 import { withSources, type OpenSources } from '../../sources/open-sources.js';
-import { select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock, MINUTE } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
-import { lineageOf } from '../results/check-history.js';
-import { Executor } from '../runs/executor.js';
+import { ResultRepository } from '../results/result.repository.js';
 import { StoredHistory } from '../runs/stored-history.js';
 import { DefinitionEditsService, type Draft } from './definition-edits.service.js';
 import { DefinitionsService, type Author } from './definitions.service.js';
@@ -39,7 +36,6 @@ export class TrialsService {
   constructor(
     private readonly definitions: DefinitionsService,
     private readonly edits: DefinitionEditsService,
-    private readonly executor: Executor,
     private readonly live: ConfigService,
     private readonly store: Store,
     private readonly clock: Clock,
@@ -71,30 +67,23 @@ export class TrialsService {
     const naming = { ...(used.length ? host : alone).naming, sensitiveColumns };
     const task: Task = { ...(isTask ? host : { ...tried, naming }), origin: 'dashboard' };
 
-    const [now, mask, registered] = [this.clock.now(), await this.executor.mask(), this.live.tasks.get(host.name)];
-    const stored = registered && new StoredHistory(this.store, { ...registered, task }, now);
+    const [now, mask, registered] = [this.clock.now(), this.live.mask, this.live.tasks.get(host.name)];
+    const stored = registered && new StoredHistory(this.store.db, { ...registered, task }, now);
     const history = stored
       ? { results: stored.results.bind(stored), attendance: stored.attendance.bind(stored) }
       : NO_HISTORY;
     return withSources(config.sources, { timeout: TIME_LIMIT }, async (sources) => {
       const [evaluation] = await evaluate(task, { sources, now, mask, history, samples: true });
-      const replays = isTask || evaluation?.status === 'error' ? [] : await this.replays(task, sources, now);
+      const replays =
+        isTask || !stored || evaluation?.status === 'error' ? [] : await this.replays(task, stored, sources, now);
       return { task: task.name, results: evaluation?.results ?? [], replays };
     });
   }
 
-  private async replays(task: Task, sources: OpenSources, now: Date): Promise<Trial['replays']> {
-    const ids = this.live.tasks.get(task.name)?.checks;
+  private async replays(task: Task, stored: StoredHistory, sources: OpenSources, now: Date): Promise<Trial['replays']> {
     const replays: Trial['replays'] = [];
     for (const { check, plan } of (await previewPlan(task, { sources, now })).checks) {
-      const checkId = (ids?.get(check.name) ?? ids?.get(check.was ?? ''))?.id ?? 0;
-      const { versions } = await lineageOf(this.store.db, checkId, measureOfCheck(check, task), extentOf(check, task));
-      const recorded = await select<Recorded>(
-        this.store.db,
-        `select at, label, status, checked, failed, accepted, value from results
-         where check_id = $1 and version = any($2) and status <> 'error' order by at desc, id desc limit 400`,
-        [checkId, versions],
-      );
+      const recorded = await new ResultRepository(this.store.db).measured(await stored.lineageOf(check), 400);
       const results =
         'query' in plan && recorded.length ? replay(check, plan, recorded.reverse(), task.timezone) : undefined;
       if (results)

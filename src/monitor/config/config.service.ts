@@ -1,30 +1,36 @@
-import { Injectable } from '@nestjs/common';
+import { randomBytes } from 'node:crypto';
+import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
 import { expandTables, type Listings } from '../../definitions/bind/tables.js';
 import type { Config, Task } from '../../definitions/config.js';
 import type { Named } from '../../definitions/edit/references.js';
 import { buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
 import { readConfigFiles, type ConfigFiles } from '../../definitions/load/config-files.js';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
+import { SettingRepository } from '../../store/setting.repository.js';
 import { Store } from '../../store/store.js';
-import { messageOf, UserError } from '../../support/errors.js';
+import { messageOf, NotFound, UserError } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
+import { type Mask, maskWith } from '../../support/mask.js';
 import { Clock, MINUTE } from '../../support/time.js';
+import { didYouMean } from '../../support/wording.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { DaemonConfig } from './daemon-config.js';
-import { register, type RegisteredTask } from './register.js';
+import { DefinitionVersionRepository } from './definition-version.repository.js';
+import { register } from './register.js';
 import { Replicas } from './replicas.js';
 import { scrubNewlySensitive } from './scrub/scrub.js';
-import { storedMask } from './stored-mask.js';
 import { TableLister } from './table-lister.js';
-import { dashboardDefinitions, lastDashboardEdit, latestVersions, recordFileVersions } from './versions.js';
+import { dashboardDefinitions, fileVersions } from './versions.js';
 
 const RELIST_EVERY = 5 * MINUTE;
 
 /** The config that the daemon is running on. */
 @Injectable()
-export class ConfigService {
+export class ConfigService implements OnModuleInit, OnModuleDestroy {
   config!: Config;
   files!: ConfigFiles;
+  mask!: Mask;
   tasks = new Map<string, RegisteredTask>();
   /** Why the files on disk are not the config in use. */
   rejection?: string;
@@ -44,6 +50,8 @@ export class ConfigService {
   constructor(
     private readonly settings: DaemonConfig,
     private readonly store: Store,
+    private readonly versions: DefinitionVersionRepository,
+    private readonly stored: SettingRepository,
     readonly replicas: Replicas,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
@@ -52,6 +60,12 @@ export class ConfigService {
 
   get baseUrl(): string {
     return (this.config.root.dashboardUrl ?? this.settings.url).replace(/\/$/, '');
+  }
+
+  require(name: string): RegisteredTask {
+    const registered = this.tasks.get(name);
+    if (!registered) throw new NotFound(`There is no enabled task "${name}". ${didYouMean(name, this.tasks.keys())}`);
+    return registered;
   }
 
   byId(taskId: number): RegisteredTask | undefined {
@@ -64,6 +78,10 @@ export class ConfigService {
 
   adoptDashboard(): Promise<void> {
     return this.loading.runExclusive(() => this.adopt(this.files));
+  }
+
+  onModuleInit(): Promise<void> {
+    return this.load();
   }
 
   onModuleDestroy(): void {
@@ -81,7 +99,7 @@ export class ConfigService {
 
   /** Another replica may have saved an edit. */
   async catchUpOnEdits(): Promise<void> {
-    if ((await lastDashboardEdit(this.store.db)) !== this.lastEdit) await this.adoptDashboard();
+    if ((await this.versions.lastDashboardEdit()) !== this.lastEdit) await this.adoptDashboard();
   }
 
   /** What only a process that has gone still ran is retired, and what it changed is put back. */
@@ -146,25 +164,22 @@ export class ConfigService {
   }
 
   private async adopt(files: ConfigFiles, dismissed?: Task): Promise<void> {
-    const lastEdit = await lastDashboardEdit(this.store.db);
-    const stored = dashboardDefinitions(await latestVersions(this.store.db)).filter((one) => !isInFiles(files, one));
+    const lastEdit = await this.versions.lastDashboardEdit();
+    const stored = dashboardDefinitions(await this.versions.latest()).filter((one) => !isInFiles(files, one));
     const { config: built, used, setAside } = buildWithWhatFits(files, stored);
-    const known = await this.store.setting<Listings>('listings', {});
+    const known = await this.stored.getOr<Listings>('listings', {});
     const listing = dismissed && known[dismissed.definition];
     if (listing) listing.tables = listing.tables.filter((table) => table !== dismissed.options.table);
     const { config, listings } = await expandTables(built, known, this.lister.listerFor(built));
-    const mask = await storedMask(this.store);
+    // The key is kept in the store, so that a value has the same mask in every run.
+    const mask = maskWith(Buffer.from(await this.stored.getOr('maskKey', randomBytes(32).toString('hex')), 'hex'));
     // Changes that a run has staged hold keys too.
     await this.ledgers.catchUp();
     const tasks = await this.store.transaction(async (db) => {
-      await db.query("select pg_advisory_xact_lock(hashtext('assay definitions'))");
-      await recordFileVersions(
-        db,
-        files.written,
-        (path) => files.locate(path)?.replace(/:\d+$/, '') ?? 'config files',
-        this.clock.now(),
-      );
-      await db.query("update settings set value = $1 where key = 'listings'", [JSON.stringify(listings)]);
+      const versions = new DefinitionVersionRepository(db);
+      await versions.lock();
+      await versions.insertAll(fileVersions(await versions.latest(), files, this.clock.now()));
+      await new SettingRepository(db).set('listings', listings);
       await scrubNewlySensitive(db, config, mask);
       const registered = await register(db, config, this.clock.now(), await this.replicas.heldByOthers(db));
       await this.replicas.hold(db, config, [...registered.values()]);
@@ -172,6 +187,7 @@ export class ConfigService {
     });
     Object.assign(this, {
       files,
+      mask,
       config,
       tasks,
       lastEdit,

@@ -1,18 +1,16 @@
 import type { Config, Task } from '../../definitions/config.js';
 import { specOf, extentOf } from '../../definitions/measure.js';
+import { type RegisteredTask, checkIdsOf } from '../../definitions/registered-task.js';
 import { BUILT_INS } from '../../engine/judge/built-in.js';
-import { IncidentBook } from '../../events/incidents/incident-book.js';
-import { insertAll, select, type Db } from '../../store/sql.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import { OpenIncidents } from '../../events/incidents/open-incidents.js';
+import { type Db } from '../../store/sql.js';
 import { groupBy } from '../../support/collections.js';
-import { StoredCheck, StoredTask } from '../entities.js';
+import { CheckVersionRepository } from '../tasks/check-version.repository.js';
+import { CheckRepository } from '../tasks/check.repository.js';
+import type { StoredTask, StoredCheck } from '../tasks/entities.js';
 import { slotAfter } from '../tasks/slots.js';
-
-/** A task of the config, with the stable ids that its names stand for. */
-export interface RegisteredTask {
-  id: number;
-  task: Task;
-  checks: Map<string, { id: number; version: number }>;
-}
+import { TaskRepository } from '../tasks/task.repository.js';
 
 /** What other live processes run. */
 export interface Held {
@@ -28,14 +26,15 @@ export interface Held {
  * history.
  */
 export async function register(db: Db, config: Config, now: Date, held: Held): Promise<Map<string, RegisteredTask>> {
-  const storedTasks = byName(await db.find(StoredTask));
-  const storedChecks = groupBy(await db.find(StoredCheck), ({ taskId }) => taskId);
+  const [tasks, checks] = [new TaskRepository(db), new CheckRepository(db)];
+  const storedTasks = byName(await tasks.find());
+  const storedChecks = groupBy(await checks.find(), ({ taskId }) => taskId);
   const registered = new Map<string, RegisteredTask>();
   const scheduled = new Set(held.scheduledIds);
   for (const task of config.tasks.values()) {
     const { was = '' } = task.options;
     const stored = storedTasks.get(task.name) ?? (config.tasks.has(was) ? undefined : take(storedTasks, was));
-    const id = stored && scheduled.has(stored.id) ? stored.id : await registerTask(db, task, stored, now);
+    const id = stored && scheduled.has(stored.id) ? stored.id : await registerTask(tasks, task, stored, now);
     registered.set(task.name, {
       id,
       task,
@@ -44,29 +43,16 @@ export async function register(db: Db, config: Config, now: Date, held: Held): P
   }
 
   const live = [...registered.values()];
-  await db.query('update tasks set retired = true, next_slot = null where not retired and id <> all($1)', [
-    [...live.map(({ id }) => id), ...held.taskIds],
-  ]);
-  const checkIds = live.flatMap(({ checks }) => [...checks.values()].map(({ id }) => id));
-  const retired = await select<{ id: number }>(
-    db,
-    'update checks set retired = true where not retired and id not in (select unnest($1::int[])) returning id',
-    [[...checkIds, ...held.checkIds]],
+  await tasks.retireOthers([...live.map(({ id }) => id), ...held.taskIds]);
+  const retired = await checks.retireOthers([...live.flatMap(checkIdsOf), ...held.checkIds]);
+  const incidents = new IncidentRepository(db);
+  const gone = (await incidents.troubledSources()).filter(
+    (name) => !config.sources.has(name) && !held.sources.includes(name),
   );
-  const gone = await select<{ source: string }>(
-    db,
-    'select source from incidents where closed_at is null and source <> all($1)',
-    [[...config.sources.keys(), ...held.sources]],
-  );
-  const book = await IncidentBook.load(
-    db,
-    retired.map(({ id }) => id),
-    gone.map(({ source }) => source),
-    now,
-  );
-  for (const incident of book.all())
-    book.retire(incident, `The ${incident.source ? 'source' : 'rule'} was removed or disabled`);
-  await book.save();
+  const open = new OpenIncidents(await incidents.lockOpen(retired, gone), now);
+  for (const incident of open.all())
+    open.retire(incident, `The ${incident.source ? 'source' : 'rule'} was removed or disabled`);
+  await incidents.saveChanges(open.takeChanges());
   return registered;
 }
 
@@ -86,7 +72,7 @@ const differs = (stored: object, wanted: object): boolean =>
   );
 
 async function registerTask(
-  db: Db,
+  tasks: TaskRepository,
   { name, options, timezone }: Task,
   stored: StoredTask | undefined,
   now: Date,
@@ -96,8 +82,8 @@ async function registerTask(
   // A slot that is waiting stays, so that a restart loses none.
   const keepsSlot = stored && !differs(stored, { schedule, timezone, retired: false });
   const slot = keepsSlot ? {} : { nextSlot: schedule ? slotAfter({ schedule, timezone }, now) : null };
-  if (!stored) return (await db.save(db.create(StoredTask, { ...wanted, ...slot }))).id;
-  if (differs(stored, wanted)) await db.update(StoredTask, stored.id, { ...wanted, ...slot });
+  if (!stored) return (await tasks.save({ ...wanted, ...slot })).id;
+  if (differs(stored, wanted)) await tasks.update(stored.id, { ...wanted, ...slot });
   return stored.id;
 }
 
@@ -133,25 +119,11 @@ async function registerChecks(
     return { before, wanted: { ...check, taskId, version, retired: false } };
   });
   const changed = rows.filter(({ before, wanted }) => !before || differs(before, wanted));
-  for (const { before, wanted } of changed) if (before) await db.update(StoredCheck, before.id, wanted);
-  await insertAll(
-    db,
-    'checks',
-    changed.filter(({ before }) => !before).map(({ wanted }) => wanted),
-  );
-  if (changed.length) {
-    await db.query(
-      'insert into check_versions select id, version, spec, $2, extent from checks where task_id = $1 on conflict do nothing',
-      [taskId, now],
-    );
-    await db.query(
-      'update check_versions v set extent = c.extent from checks c where c.id = v.check_id and c.task_id = $1 and v.extent is null',
-      [taskId],
-    );
-  }
-  const current = changed.length
-    ? await select<StoredCheck>(db, 'select id, name, version from checks where task_id = $1', [taskId])
-    : [...stored.values()];
+  const checks = new CheckRepository(db);
+  await checks.updateEach(changed.flatMap(({ before, wanted }) => (before ? { id: before.id, ...wanted } : [])));
+  await checks.insertAll(changed.flatMap(({ before, wanted }) => (before ? [] : wanted)));
+  if (changed.length) await new CheckVersionRepository(db).record(taskId, now);
+  const current = changed.length ? await checks.findBy({ taskId }) : [...stored.values()];
   const names = new Set(all.map(({ name }) => name));
   return new Map(current.filter(({ name }) => names.has(name)).map(({ name, id, version }) => [name, { id, version }]));
 }

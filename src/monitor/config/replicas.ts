@@ -1,14 +1,16 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { Config, Task } from '../../definitions/config.js';
 import { specOf } from '../../definitions/measure.js';
-import { select, storable, type Db } from '../../store/sql.js';
+import { type RegisteredTask, checkIdsOf } from '../../definitions/registered-task.js';
+import { SettingRepository } from '../../store/setting.repository.js';
+import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { distinct } from '../../support/collections.js';
 import { SECOND } from '../../support/time.js';
 import { DaemonConfig } from './daemon-config.js';
-import type { Held, RegisteredTask } from './register.js';
+import type { Held } from './register.js';
 
 /** What one process runs. */
 interface Holding extends Omit<Held, 'scheduledIds'> {
@@ -24,13 +26,10 @@ export interface Difference {
 }
 
 const RENEW_EVERY = 15 * SECOND;
-const UNTIL = "jsonb_build_object('until', now() + interval '1 minute')";
-const OTHERS = "key like 'replica %' and key <> $1";
-const IS_LIVE = "(value ->> 'until')::timestamptz > now()";
 
 /** The processes on one server store tell each other what they run, so that none retires the work of another. */
 @Injectable()
-export class Replicas {
+export class Replicas implements OnModuleDestroy {
   /** The live daemons whose tasks are not this one's. */
   differences: Difference[] = [];
   private readonly key = `replica ${randomUUID()}`;
@@ -40,6 +39,7 @@ export class Replicas {
 
   constructor(
     private readonly store: Store,
+    private readonly entries: SettingRepository,
     private readonly settings: DaemonConfig,
   ) {}
 
@@ -63,7 +63,7 @@ export class Replicas {
       isCommand: this.settings.isCommand,
       tasks: this.own,
       taskIds: registered.map(({ id }) => id),
-      checkIds: registered.flatMap(({ checks }) => [...checks.values()].map(({ id }) => id)),
+      checkIds: registered.flatMap(checkIdsOf),
       sources: [...sources.keys()],
     };
     await this.renew(db);
@@ -75,13 +75,8 @@ export class Replicas {
   /** Forgets the processes that have gone. Returns whether any had another config, whose traces are then to be cleared. */
   async reap(): Promise<boolean> {
     if (this.store.embedded) return false;
-    const { db } = this.store;
-    const gone = await select<{ tasks: Holding['tasks'] }>(
-      db,
-      `delete from settings where ${OTHERS} and not ${IS_LIVE} returning value -> 'tasks' as tasks`,
-      [this.key],
-    );
-    await this.compare(db);
+    const gone = await this.entries.dropExpiredReplicas<Holding>(this.key);
+    await this.compare(this.store.db);
     return gone.some(({ tasks }) => differingTasks(this.own, tasks).length);
   }
 
@@ -89,16 +84,11 @@ export class Replicas {
     clearInterval(this.renewal);
     if (!this.holding) return;
     // If the store is away, the holding runs out by itself.
-    await this.store.db
-      .query(`update settings set value = value || '{"until": "-infinity"}' where key = $1`, [this.key])
-      .catch(() => undefined);
+    await this.entries.expireReplica(this.key).catch(() => undefined);
   }
 
-  private async renew(db: Db): Promise<void> {
-    await db.query(
-      `insert into settings values ($1, $2::jsonb || ${UNTIL}) on conflict (key) do update set value = excluded.value`,
-      [this.key, storable(this.holding)],
-    );
+  private renew(db: Db): Promise<void> {
+    return new SettingRepository(db).renewReplica(this.key, this.holding as Holding);
   }
 
   private async compare(db: Db): Promise<void> {
@@ -109,11 +99,7 @@ export class Replicas {
   }
 
   private async others(db: Db): Promise<Holding[]> {
-    if (this.store.embedded) return [];
-    const rows = await select<{ value: Holding }>(db, `select value from settings where ${OTHERS} and ${IS_LIVE}`, [
-      this.key,
-    ]);
-    return rows.map(({ value }) => value);
+    return this.store.embedded ? [] : new SettingRepository(db).liveReplicas(this.key);
   }
 }
 

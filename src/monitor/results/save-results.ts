@@ -1,10 +1,17 @@
 import { DateTime } from 'luxon';
+import { In } from 'typeorm';
+import { type RegisteredTask, registeredCheck } from '../../definitions/registered-task.js';
 import { isGood } from '../../engine/history.js';
-import { scoreOf, type Evaluation } from '../../engine/result.js';
-import { insertAll, storable, type Db } from '../../store/sql.js';
-import { groupBy, sum } from '../../support/collections.js';
-import type { RegisteredTask } from '../config/register.js';
+import { scoreOf, type Evaluation, type Result } from '../../engine/result.js';
+import { type Db } from '../../store/sql.js';
+import { distinct, groupBy, sum } from '../../support/collections.js';
+import { CheckRepository } from '../tasks/check.repository.js';
+import { CheckDayRepository } from './check-day.repository.js';
+import type { StoredResult, CheckDay, TaskDay } from './entities.js';
+import { ResultRepository } from './result.repository.js';
+import { SampleRepository } from './sample.repository.js';
 import { ruleScore, tally } from './scores.js';
+import { TaskDayRepository } from './task-day.repository.js';
 
 // A `real` would round a score just short of 100 up to it.
 const belowPerfect = (score: number | null): number | null =>
@@ -14,109 +21,55 @@ const belowPerfect = (score: number | null): number | null =>
 export async function saveResults(
   db: Db,
   runId: string,
-  { id: taskId, checks }: RegisteredTask,
+  registered: RegisteredTask,
   evaluations: Evaluation[],
-  timezone: string,
+  zone: string,
 ): Promise<void> {
-  const idOf = (rule: string): number | undefined => checks.get(rule)?.id;
   const rows = evaluations.flatMap(({ at, window, results }) =>
-    results.map((result) => {
-      const {
-        rule,
-        group,
-        status,
-        checked,
-        failed,
-        accepted = null,
-        value,
-        message,
-        columns,
-        bounds,
-        state,
-        counts,
-        agreement,
-        violations,
-      } = result;
-      const identity = {
-        runId,
-        checkId: idOf(rule),
-        version: checks.get(rule)?.version,
-        label: group ?? '',
-        at,
-        windowStart: window,
-      };
-      const detail = { bounds, state, counts, agreement, violations, isAbsent: result.isAbsent };
-      return {
-        ...identity,
-        status,
-        checked,
-        failed,
-        accepted,
-        value,
-        message,
-        columns,
-        detail,
-        score: scoreOf(result),
-        good: isGood(result),
-      };
-    }),
+    results.map((result) => ({ runId, at, windowStart: window, ...storedResult(result, registered) })),
   );
-  await insertAll(db, 'results', rows);
+  await new ResultRepository(db).insertAll(rows);
+  const days = [...groupBy(evaluations, ({ at }) => DateTime.fromJSDate(at, { zone }).toFormat('yyyy-MM-dd'))];
+  await new CheckDayRepository(db).upsertAll(days.flatMap(([day, some]) => checkDaysOf(day, some, registered)));
+  await new TaskDayRepository(db).record(days.map(([day, some]) => taskDayOf(day, some, registered.id)));
+}
 
-  const ofDay = groupBy(evaluations, ({ at }) => DateTime.fromJSDate(at, { zone: timezone }).toISODate());
-  const lastOfDay = [...ofDay].map(([day, some]) => [day, some.at(-1)?.results ?? []] as const);
-  const checkDays = lastOfDay.flatMap(([day, results]) =>
-    [...groupBy(results, ({ rule }) => rule)].map(([rule, groups]) => ({
-      checkId: idOf(rule),
-      day,
-      score: belowPerfect(ruleScore(groups)),
-      rawScore: belowPerfect(ruleScore(groups.map((result) => ({ ...result, accepted: 0 })))),
-      failed: sum(groups.map(({ failed }) => failed ?? 0)),
-    })),
-  );
-  await insertAll(
-    db,
-    'check_days',
-    checkDays,
-    'on conflict (day, check_id) do update set (score, raw_score, failed) = (excluded.score, excluded.raw_score, excluded.failed)',
-  );
-  const taskDays = lastOfDay.map(([day, results]) => {
-    const moved = (ofDay.get(day) ?? []).flatMap((evaluation) =>
-      evaluation.results.flatMap(({ violations }) => violations ?? []),
-    );
-    return {
-      taskId,
-      day,
-      ...tally(results),
-      newRows: sum(moved.map((rows) => rows.new)),
-      fixedRows: sum(moved.map(({ fixed }) => fixed)),
-    };
-  });
-  await insertAll(
-    db,
-    'task_days',
-    taskDays,
-    `on conflict (day, task_id) do update set (total, scored, unchecked) = (excluded.total, excluded.scored, excluded.unchecked),
-    new_rows = task_days.new_rows + excluded.new_rows, fixed_rows = task_days.fixed_rows + excluded.fixed_rows`,
-  );
+function storedResult(result: Result, registered: RegisteredTask): Partial<StoredResult> {
+  const { rule, group, status, checked, failed, accepted = null, value, message, columns } = result;
+  const { bounds, state, counts, agreement, violations, isAbsent } = result;
+  const { id: checkId, version } = registeredCheck(registered, rule);
+  const detail = { bounds, state, counts, agreement, violations, isAbsent };
+  const judged = { status, message, score: scoreOf(result), good: isGood(result) };
+  return { checkId, version, label: group ?? '', checked, failed, accepted, value, columns, detail, ...judged };
+}
+
+const lastResults = (evaluations: Evaluation[]): Result[] => (evaluations.at(-1) as Evaluation).results;
+
+function checkDaysOf(day: string, evaluations: Evaluation[], registered: RegisteredTask): CheckDay[] {
+  return [...groupBy(lastResults(evaluations), ({ rule }) => rule)].map(([rule, groups]) => ({
+    checkId: registeredCheck(registered, rule).id,
+    day,
+    score: belowPerfect(ruleScore(groups)),
+    rawScore: belowPerfect(ruleScore(groups.map((result) => ({ ...result, accepted: 0 })))),
+    failed: sum(groups.map(({ failed }) => failed ?? 0)),
+  }));
+}
+
+function taskDayOf(day: string, evaluations: Evaluation[], taskId: number): TaskDay {
+  const moved = evaluations.flatMap(({ results }) => results.flatMap(({ violations }) => violations ?? []));
+  const [newRows, fixedRows] = [sum(moved.map((rows) => rows.new)), sum(moved.map(({ fixed }) => fixed))];
+  return { taskId, day, ...tally(lastResults(evaluations)), newRows, fixedRows };
 }
 
 /** Keeps the SQL and the failing rows of the latest evaluation, in place of the earlier ones. */
-export async function saveEvidence(db: Db, { checks }: RegisteredTask, { results }: Evaluation): Promise<void> {
-  const idOf = (rule: string): number | undefined => checks.get(rule)?.id;
-  const measured = results.filter(({ status }) => status !== 'error');
-  await db.query('delete from samples where check_id = any($1)', [measured.map(({ rule }) => idOf(rule))]);
-  await insertAll(
-    db,
-    'samples',
-    measured
-      .filter(({ sample }) => sample)
-      .map(({ rule, group, sample }) => ({ checkId: idOf(rule), label: group ?? '', sample })),
+export async function saveEvidence(db: Db, registered: RegisteredTask, { results }: Evaluation): Promise<void> {
+  const measured = results
+    .filter(({ status }) => status !== 'error')
+    .map((result) => ({ ...result, id: registeredCheck(registered, result.rule).id }));
+  const samples = new SampleRepository(db);
+  await samples.delete({ checkId: In(distinct(measured.map(({ id }) => id))) });
+  await samples.insertAll(
+    measured.flatMap(({ id, group, sample }) => (sample ? { checkId: id, label: group ?? '', sample } : [])),
   );
-  const statements = new Map(measured.map(({ rule, sql }) => [rule, { id: idOf(rule), sql }]));
-  await db.query(
-    `update checks set sql = new.sql from json_to_recordset($1) as new (id int, sql text)
-     where checks.id = new.id and checks.sql is distinct from new.sql`,
-    [storable([...statements.values()])],
-  );
+  await new CheckRepository(db).keepSql([...new Map(measured.map(({ id, sql }) => [id, { id, sql }])).values()]);
 }

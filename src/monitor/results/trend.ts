@@ -1,4 +1,3 @@
-import { select, type Db } from '../../store/sql.js';
 import { DAY } from '../../support/time.js';
 import { combined, type Tally } from './scores.js';
 
@@ -8,12 +7,12 @@ export interface DayScore extends Tally {
 }
 
 /** A task that runs weekly or monthly keeps its last score in between. */
-const CARRIED_DAYS = 35;
+export const CARRIED_DAYS = 35;
 
 export const dayNumber = (day: string): number => Date.parse(day) / DAY;
 export const dayOf = (number: number): string => new Date(number * DAY).toISOString().slice(0, 10);
 
-interface TaskDays {
+export interface TaskDays {
   taskId: number;
   days: number[];
   totals: number[];
@@ -21,23 +20,7 @@ interface TaskDays {
   unchecked: number[];
 }
 
-/** For each task, its tally on each day from `from` to `to`. */
-export async function talliesByTask(
-  db: Db,
-  taskIds: number[],
-  from: string,
-  to: string,
-): Promise<Map<number, (Tally | undefined)[]>> {
-  const rows = await select<TaskDays>(
-    db,
-    `select task_id, json_agg(day - $2::date) as days, json_agg(total) as totals, json_agg(scored) as scored, json_agg(unchecked) as unchecked
-     from task_days where day between $2::date - ${CARRIED_DAYS} and $3::date and task_id = any($1) group by task_id`,
-    [taskIds, from, to],
-  );
-  return new Map(rows.map((row) => [row.taskId, carriedForward(row, dayNumber(to) - dayNumber(from) + 1)]));
-}
-
-function carriedForward({ days, totals, scored, unchecked }: TaskDays, length: number): (Tally | undefined)[] {
+export function carriedForward({ days, totals, scored, unchecked }: TaskDays, length: number): (Tally | undefined)[] {
   const positions = new Map(days.map((day, index) => [day, index]));
   const tallies: (Tally | undefined)[] = [];
   let last: { day: number; tally: Tally } | undefined;

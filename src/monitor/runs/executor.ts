@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { type RegisteredTask, registeredCheck } from '../../definitions/registered-task.js';
 import { dueWindows, windowsIn, type Window } from '../../definitions/windows.js';
 import { evaluate, type EvaluateOptions } from '../../engine/evaluate.js';
 import type { Evaluation } from '../../engine/result.js';
@@ -9,13 +10,12 @@ import { withSources } from '../../sources/open-sources.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
-import type { Mask } from '../../support/mask.js';
 import { Clock } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
-import type { RegisteredTask } from '../config/register.js';
-import { storedMask } from '../config/stored-mask.js';
-import { Run, StoredTask } from '../entities.js';
+import { TaskRepository } from '../tasks/task.repository.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
+import type { Run } from './entities.js';
+import { RunRepository } from './run.repository.js';
 import { StoredHistory } from './stored-history.js';
 
 const MOST_INTERRUPTIONS = 10;
@@ -27,18 +27,14 @@ export type Execution =
 /** Evaluates one run with the store as its history. Recording it is the runner's job. */
 @Injectable()
 export class Executor {
-  private knownMask?: Mask;
-
   constructor(
     private readonly store: Store,
+    private readonly tasks: TaskRepository,
+    private readonly runs: RunRepository,
     private readonly live: ConfigService,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
   ) {}
-
-  async mask(): Promise<Mask> {
-    return (this.knownMask ??= await storedMask(this.store));
-  }
 
   async execute(run: Run, registered: RegisteredTask, now: Date, signal: AbortSignal): Promise<Execution> {
     // A run that keeps taking the daemon down with it must end as an error, and not be tried for ever.
@@ -48,16 +44,14 @@ export class Executor {
     );
     const task = isHopeless ? { ...registered.task, fault } : registered.task;
     await this.ledgers.catchUp(run.taskId);
-    const history = new StoredHistory(this.store, registered, now);
-    const { checkedUntil } = task.options.window
-      ? await this.store.db.findOneByOrFail(StoredTask, { id: run.taskId })
-      : {};
+    const history = new StoredHistory(this.store.db, registered, now);
+    const { checkedUntil } = task.options.window ? await this.tasks.findOneByOrFail({ id: run.taskId }) : {};
     const windows = run.range ? windowsIn(task, run.range) : dueWindows(task, run.slot, checkedUntil);
     const writesRows = !run.range && writesDataRows(task);
     const setting: Omit<EvaluateOptions, 'sources'> = {
       now,
       slot: run.slot,
-      mask: await this.mask(),
+      mask: this.live.mask,
       history,
       windows,
       samples: true,
@@ -81,7 +75,7 @@ export class Executor {
         run,
         evaluations
           .flatMap(({ violations = [] }) => violations)
-          .map((one) => ({ ...one, checkId: registered.checks.get(one.rule)?.id ?? 0 })),
+          .map((one) => ({ ...one, checkId: registeredCheck(registered, one.rule).id })),
         now,
       ),
     };
@@ -103,7 +97,7 @@ export class Executor {
         if (run.written.includes(output)) return;
         await write();
         run.written.push(output);
-        await this.store.db.update(Run, run.id, { written: run.written });
+        await this.runs.update(run.id, { written: run.written });
       },
     });
     return async (judged) => (this.delayFor(judged.retryReason, run, registered) === undefined ? sink(judged) : []);

@@ -1,28 +1,20 @@
 import { setTimeout } from 'node:timers/promises';
 import { reportOf, type Result, type RunReport } from '../../engine/result.js';
-import { select, type Db } from '../../store/sql.js';
+import { type Db } from '../../store/sql.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { statusOf } from '../../support/status.js';
-import { Run, type StoredCheck, type StoredResult } from '../entities.js';
+import { type NamedResult, ResultRepository } from '../results/result.repository.js';
+import type { Run } from './entities.js';
+import { RunRepository } from './run.repository.js';
 
-export type NamedResult = StoredResult & Pick<StoredCheck, 'kind' | 'dimension'> & { rule: string };
-
-export function resultsOfRun(db: Db, runId: string): Promise<NamedResult[]> {
-  return select(
-    db,
-    'select r.*, c.name as rule, c.kind, c.dimension from results r join checks c on c.id = r.check_id where run_id = $1 order by r.id',
-    [runId],
-  );
-}
-
-export function asResult({ label, accepted, detail, ...stored }: NamedResult): Result {
+function asResult({ label, accepted, detail, ...stored }: NamedResult): Result {
   return { ...stored, ...detail, group: label || null, accepted: accepted ?? undefined };
 }
 
 /** One report for each window of a recorded run. */
 export async function reportsOfRun(db: Db, run: Run, task: string): Promise<RunReport[]> {
-  const windows = groupBy(await resultsOfRun(db, run.id), ({ windowStart }) => windowStart);
+  const windows = groupBy(await new ResultRepository(db).ofRun(run.id), ({ windowStart }) => windowStart);
   return [...(windows.size ? windows : [[null, []] as const])].map(([window, results]) => ({
     id: run.id,
     ...reportOf({
@@ -39,7 +31,7 @@ export async function reportsOfRun(db: Db, run: Run, task: string): Promise<RunR
 export async function finishedRun(db: Db, id: string, meanwhile?: () => Promise<void>): Promise<Run> {
   for (let pause = 10; ; pause = Math.min(pause * 1.5, 500)) {
     await meanwhile?.();
-    const run = await db.findOneByOrFail(Run, { id });
+    const run = await new RunRepository(db).findOneByOrFail({ id });
     if (run.state === 'done') return run;
     if (run.state !== 'queued' && run.state !== 'running')
       throw new UserError(`The run did not take place. ${run.note}.`);

@@ -2,29 +2,24 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { windowsIn, type DateRange } from '../../definitions/windows.js';
 import { Leases } from '../../store/leases.js';
-import { insertAll } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { groupBy } from '../../support/collections.js';
-import { codeOf, messageOf, UserError } from '../../support/errors.js';
+import { codeOf, messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { statusOf } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
 import { addedTo, declarationsOf } from '../config/scrub/declarations.js';
-import { Run, type Trigger } from '../entities.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
+import type { Run, Trigger } from './entities.js';
 import { Executor } from './executor.js';
 import { record } from './record.js';
+import { RunRepository, NEXT_RUN } from './run.repository.js';
 
 const RUNS_AT_ONCE = 8;
 // So that a slow source cannot take every place.
 const RUNS_PER_SOURCE = 2;
 const UNIQUE_VIOLATION = '23505';
-
-const NEXT_RUN = `join tasks t on t.id = q.task_id
-  where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ($4::uuid[] is null or q.id = any($4) or q.trigger = 'task')
-    and not exists (select from runs other where other.task_id = q.task_id and other.state = 'running')
-  order by q.seq limit 1`;
 
 /** The queue of runs: whatever wants a task run adds a row, and any replica may take it. */
 @Injectable()
@@ -47,12 +42,11 @@ export class RunQueue {
     trigger: Trigger,
     { cause, range }: { cause?: string; range?: DateRange } = {},
   ): Promise<string> {
-    const registered = this.live.tasks.get(task);
-    if (!registered) throw new UserError(`There is no enabled task "${task}".`);
+    const registered = this.live.require(task);
     // A range that cannot be run is refused here, where someone is listening.
     if (range) windowsIn(registered.task, range);
     const [id, now] = [randomUUID(), this.clock.now()];
-    const run = {
+    const run: Partial<Run> = {
       id,
       taskId: registered.id,
       trigger: range ? 'backfill' : trigger,
@@ -62,7 +56,7 @@ export class RunQueue {
       slot: now,
       dueAt: now,
     };
-    await this.store.transaction((db) => insertAll(db, 'runs', [run], 'on conflict (cause) do nothing'));
+    await this.store.transaction((db) => new RunRepository(db).queue([run]));
     return id;
   }
 
@@ -113,7 +107,7 @@ export class RunQueue {
     await this.live.catchUpOnEdits();
     const registered = this.live.byId(run.taskId);
     if (!registered) return this.finishAs(run, 'skipped', { note: 'The task is no longer in the config' });
-    const { config, baseUrl } = this.live;
+    const { config, baseUrl, mask } = this.live;
     const { task } = registered;
     const startedAt = this.clock.now();
     const execution = await this.executor.execute(run, registered, startedAt, signal);
@@ -131,7 +125,7 @@ export class RunQueue {
       return this.finishAs(run, 'queued', { note: 'A field has become sensitive', attempts: run.retries });
     await this.store.transaction(async (db) => {
       await this.leases.release(db, run, 'done');
-      await record(db, { run, registered, config, baseUrl, startedAt, ...execution, now: this.clock.now() });
+      await record(db, { run, registered, config, baseUrl, mask, startedAt, ...execution, now: this.clock.now() });
       await execution.publishLedger(db);
     });
     this.live.noteRun(task, !!execution.evaluations.at(-1)?.columns);
@@ -149,7 +143,7 @@ export class RunQueue {
   private finishAs(run: Run, state: Run['state'], values: Partial<Run>): Promise<void> {
     return this.store.transaction(async (db) => {
       await this.leases.release(db, run, state);
-      await db.update(Run, run.id, values);
+      await new RunRepository(db).update(run.id, values);
     });
   }
 

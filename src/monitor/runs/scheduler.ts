@@ -1,25 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { insertAll, select } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
-import type { Run, RunState } from '../entities.js';
-import { dueSlots, type Timetable } from '../tasks/slots.js';
-
-interface DueTask extends Timetable {
-  id: number;
-  nextSlot: Date;
-  isBusy: boolean;
-}
+import { dueSlots } from '../tasks/slots.js';
+import { TaskRepository, type DueTask } from '../tasks/task.repository.js';
+import type { Run, RunState } from './entities.js';
+import { RunRepository } from './run.repository.js';
 
 const TASKS_AT_ONCE = 200;
-
-// A run that a crash interrupted does not count: it is for an older slot, and must not displace this one.
-const DUE_TASKS = `select t.id, t.schedule, t.timezone, t.next_slot, exists (
-    select from runs r where r.task_id = t.id and r.trigger = 'schedule'
-      and (r.state = 'running' or (r.state = 'queued' and r.attempts = r.retries))
-  ) as is_busy
-  from tasks t where t.next_slot <= $1 limit ${TASKS_AT_ONCE} for no key update skip locked`;
 
 /** Turns slots that have come into runs. Each task's next slot is in the store, so none is lost or taken twice. */
 @Injectable()
@@ -34,19 +22,10 @@ export class Scheduler {
     do {
       taken = await this.store.transaction(async (db) => {
         const now = this.clock.now();
-        const tasks = await select<DueTask>(db, DUE_TASKS, [now]);
-        if (!tasks.length) return 0;
-        const planned = tasks.map((task) => runsFor(task, now));
-        await insertAll(
-          db,
-          'runs',
-          planned.flatMap(({ runs }) => runs),
-          'on conflict (cause) do nothing',
-        );
-        await db.query(
-          'update tasks set next_slot = due.slot from unnest($1::int[], $2::timestamptz[]) due (id, slot) where tasks.id = due.id',
-          [tasks.map(({ id }) => id), planned.map(({ next }) => next.toISOString())],
-        );
+        const tasks = await new TaskRepository(db).lockDue(now, TASKS_AT_ONCE);
+        const planned = tasks.map((task) => ({ id: task.id, ...runsFor(task, now) }));
+        await new RunRepository(db).queue(planned.flatMap(({ runs }) => runs));
+        await new TaskRepository(db).updateEach(planned.map(({ id, next }) => ({ id, nextSlot: next })));
         return tasks.length;
       });
     } while (taken === TASKS_AT_ONCE);

@@ -3,11 +3,17 @@ import type { Definition } from '../../definitions/edit/with-dashboard.js';
 import type { Extent } from '../../definitions/measure.js';
 import type { Entry } from '../../engine/evidence/violation-diff.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
-import { select, selectOne, type Db } from '../../store/sql.js';
+import { SettingRepository } from '../../store/setting.repository.js';
+import { type Db } from '../../store/sql.js';
 import { inTurn } from '../../support/collections.js';
-import { dashboardDefinitions, latestVersions } from '../config/versions.js';
-import { attendanceOf, historyOf, lineageOf, type LabelledPast } from '../results/check-history.js';
-import { openEntries } from '../violations/open-entries.js';
+import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
+import { dashboardDefinitions } from '../config/versions.js';
+import { type LabelledPast, ResultRepository } from '../results/result.repository.js';
+import { CheckVersionRepository } from '../tasks/check-version.repository.js';
+import { CheckRepository } from '../tasks/check.repository.js';
+import { TaskRepository } from '../tasks/task.repository.js';
+import { LedgerRepository } from '../violations/ledger.repository.js';
+import { ViolationRepository } from '../violations/violation.repository.js';
 
 export interface StoreBasics {
   definitions: Definition[];
@@ -50,8 +56,6 @@ export interface StoreView {
   exceptions(task: Names): Promise<LedgerWithExceptions[]>;
 }
 
-const TASK_ID = '(select id from tasks where name = any($1) order by array_position($1, name) limit 1)';
-
 export class StoreReader implements StoreView {
   constructor(
     private readonly db: Db,
@@ -59,39 +63,31 @@ export class StoreReader implements StoreView {
   ) {}
 
   async basics(): Promise<StoreBasics> {
-    const setting = async <T>(key: string): Promise<T | undefined> =>
-      (await selectOne<{ value: T }>(this.db, 'select value from settings where key = $1', [key]))?.value;
+    const settings = new SettingRepository(this.db);
     return {
-      definitions: dashboardDefinitions(await latestVersions(this.db)),
-      listings: (await setting<Listings>('listings')) ?? {},
-      maskKey: await setting<string>('maskKey'),
+      definitions: dashboardDefinitions(await new DefinitionVersionRepository(this.db).latest()),
+      listings: (await settings.get<Listings>('listings')) ?? {},
+      maskKey: await settings.get<string>('maskKey'),
     };
   }
 
   async past({ task, rule, measure, extent, count, before, until, groupsBefore }: PastRequest): Promise<CheckPast> {
     const { db } = this;
-    const check = await selectOne<{ id: number }>(
-      db,
-      `select id from checks where task_id = ${TASK_ID} and name = any($2) order by array_position($2, name) limit 1`,
-      [task, rule],
-    );
-    const lineage = await lineageOf(db, check?.id ?? 0, measure, extent);
+    const checkId = await new CheckRepository(db).idOf(await new TaskRepository(db).idOf(task), rule);
+    const lineage = await new CheckVersionRepository(db).lineageOf(checkId, measure, extent);
+    const results = new ResultRepository(db);
     return {
-      history: count ? await historyOf(db, lineage, count, before, until) : [],
-      attendance: groupsBefore ? await attendanceOf(db, lineage, groupsBefore) : [],
+      history: count ? await results.history(lineage, count, before, until) : [],
+      attendance: groupsBefore ? await results.attendance(lineage, groupsBefore) : [],
     };
   }
 
   async exceptions(task: Names): Promise<LedgerWithExceptions[]> {
-    const ledgers = await select<{ id: number; rule: string; keyShape: string }>(
-      this.db,
-      `select c.id, c.name as rule, l.key_shape from checks c join ledgers l on l.check_id = c.id
-       where c.task_id = ${TASK_ID} and exists (select from violations where check_id = c.id and accepted_until > $2)`,
-      [task, this.now],
-    );
+    const { db, now } = this;
+    const ledgers = await new LedgerRepository(db).withAcceptedRows(await new TaskRepository(db).idOf(task), now);
     return inTurn(ledgers, async ({ id, ...ledger }) => ({
       ...ledger,
-      entries: [...(await openEntries(this.db, id, this.now))],
+      entries: [...(await new ViolationRepository(db).openEntries(id, now))],
     }));
   }
 }

@@ -2,7 +2,7 @@ import type { TaskOptions } from '../../definitions/options.js';
 import { cached } from '../../support/collections.js';
 import type { Status } from '../../support/status.js';
 import { DAY, milliseconds, MINUTE } from '../../support/time.js';
-import type { Run } from '../entities.js';
+import type { Run } from '../runs/entities.js';
 import { slotAfter } from './slots.js';
 
 /** A status, or the reason why there is no current one. */

@@ -2,15 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { noticeOf, type Summary, type SummaryItem } from '../../actions/notice.js';
 import { post } from '../../events/deliveries/post.js';
-import { findIncidents } from '../../events/incidents/find-incidents.js';
-import { selectOne, type Db } from '../../store/sql.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import { SettingRepository } from '../../store/setting.repository.js';
+import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { rulePath } from '../../support/links.js';
 import { Clock, DAY, spanInWords } from '../../support/time.js';
 import { percent, plural } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
-import { compareRules, movers, type Mover } from '../results/comparison.js';
-import { dayNumber, dayOf, talliesByTask, trendOf } from '../results/trend.js';
+import { CheckDayRepository } from '../results/check-day.repository.js';
+import { movers, type Mover } from '../results/comparison.js';
+import { TaskDayRepository } from '../results/task-day.repository.js';
+import { dayNumber, dayOf } from '../results/trend.js';
 import { slotAfter, type Timetable } from '../tasks/slots.js';
 
 const INCIDENTS_LISTED = 15;
@@ -33,13 +36,7 @@ export class Digest {
     const now = this.clock.now();
     const next = slotAfter(timetable, now);
     await this.store.transaction(async (db) => {
-      await db.query('insert into settings values ($1, $2) on conflict do nothing', [key, JSON.stringify(next)]);
-      const isDue = await selectOne(
-        db,
-        "update settings set value = $2 where key = $1 and (value #>> '{}')::timestamptz <= $3 returning key",
-        [key, JSON.stringify(next), now],
-      );
-      if (!isDue) return;
+      if (!(await new SettingRepository(db).advance(key, now, next))) return;
       const days = Math.max(1, Math.round((slotAfter(timetable, next).getTime() - next.getTime()) / DAY));
       await post(db, action, noticeOf(await this.summary(db, days, now), now), now);
     });
@@ -52,23 +49,12 @@ export class Digest {
       from: dayOf(today - back - days + 1),
       to: dayOf(today - back),
     });
-    const trend = trendOf(
-      [
-        ...(
-          await talliesByTask(
-            db,
-            [...tasks.values()].map(({ id }) => id),
-            span(days).to,
-            span(0).to,
-          )
-        ).values(),
-      ],
-      span(days).to,
-    );
+    const ids = [...tasks.values()].map(({ id }) => id);
+    const trend = await new TaskDayRepository(db).trend(ids, { from: span(days).to, to: span(0).to });
     const [then, current] = [trend[0]?.score ?? null, trend.at(-1)];
     const score = typeof current?.score === 'number' ? percent(current.score) : 'unknown';
-    const { better, worse } = movers(await compareRules(db, span(days), span(0)), 3);
-    const open = await findIncidents(db, { isOpen: true, limit: INCIDENTS_LISTED });
+    const { better, worse } = movers(await new CheckDayRepository(db).compare(span(days), span(0)), 3);
+    const open = await new IncidentRepository(db).search({ isOpen: true, limit: INCIDENTS_LISTED });
     const openCount = open[0]?.total ?? 0;
 
     const moved =

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
 import cron, { type ScheduledTask } from 'node-cron';
 import type { AddressPolicy } from '../../actions/addresses.js';
@@ -10,7 +10,6 @@ import { messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock, SECOND } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
-import { Executor } from '../runs/executor.js';
 import { RunQueue } from '../runs/run-queue.js';
 import { Scheduler } from '../runs/scheduler.js';
 import { Maintenance } from './maintenance.js';
@@ -20,7 +19,7 @@ const quiet = (): void => undefined;
 
 /** The daemon's loop. node-cron only wakes it: what is due is read from the store. */
 @Injectable()
-export class Worker {
+export class Worker implements OnModuleDestroy {
   /** When the scheduler last did its round. */
   lastTick?: Date;
   /** What stopped its last round, if anything did. */
@@ -36,7 +35,6 @@ export class Worker {
     private readonly scheduler: Scheduler,
     private readonly runQueue: RunQueue,
     private readonly outbox: Outbox,
-    private readonly executor: Executor,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
@@ -60,6 +58,10 @@ export class Worker {
     if (!only) await this.scheduler.queueDue();
     while (!signal?.aborted && (await this.startDue(only))) await this.idle();
     signal?.throwIfAborted();
+  }
+
+  onModuleDestroy(): Promise<void> {
+    return this.stop();
   }
 
   /** Lets work in progress finish, for a while. What is cut off goes back in its queue. */
@@ -101,15 +103,15 @@ export class Worker {
       this.isWakePending = false;
       const wake = (): void => this.wake();
       const enqueue = (task: string, cause: string): Promise<void> => this.runQueue.enqueueAll(task, cause);
-      const dispatch = { ...this.live.config, enqueue, addressPolicy: () => this.addressPolicy() };
+      const dispatch = { ...this.live.config, enqueue, addressPolicy: this.addressPolicy() };
       return (await this.runQueue.startDue(wake, only)) + (await this.outbox.startDue(dispatch, wake));
     });
   }
 
-  private async addressPolicy(): Promise<AddressPolicy> {
+  private addressPolicy(): AddressPolicy {
     const { config, files } = this.live;
     return {
-      mask: await this.executor.mask(),
+      mask: this.live.mask,
       harmless: fieldsSaying(false, (files.document.fields ?? {}) as Section),
       groupFieldsOf: (task, rule) => config.tasks.get(task)?.checks.find(({ name }) => name === rule)?.options.groupBy,
     };

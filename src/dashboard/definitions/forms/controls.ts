@@ -1,6 +1,6 @@
 import { defaultsOf, optionsOf, type OptionInfo, type OptionsClass } from '../../../options/registry.js';
 import { isRecord } from '../../../support/collections.js';
-import { textOf, type Fields } from '../../shell/reply.js';
+import { type Fields, textOf } from '../../../support/input.js';
 
 /** One part of a form. Its `name` is the path of its value, with dots between the steps. */
 export interface Control {

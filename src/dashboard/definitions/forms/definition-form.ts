@@ -6,7 +6,7 @@ import type { OptionsClass } from '../../../options/registry.js';
 import { RULE_KINDS } from '../../../rules/index.js';
 import { isRecord } from '../../../support/collections.js';
 import { NotFound } from '../../../support/errors.js';
-import { textOf, type Fields } from '../../shell/reply.js';
+import { type Fields, textOf } from '../../../support/input.js';
 import { controlsFor, readControls, type Control, type Offers } from './controls.js';
 
 export const SECTION_NOUNS: Record<VersionedSection, string> = {

@@ -1,0 +1,27 @@
+import { Module } from '@nestjs/common';
+import { APP_GUARD } from '@nestjs/core';
+import { ConfigModule } from '../monitor/config/config.module.js';
+import { AccessGuard } from './access.guard.js';
+import { AccountsService } from './accounts.service.js';
+import { AuditRepository } from './audit.repository.js';
+import { AuditService } from './audit.service.js';
+import { CredentialRepository } from './credential.repository.js';
+import { Throttle } from './throttle.js';
+import { UserRepository } from './user.repository.js';
+import { UsersService } from './users.service.js';
+
+@Module({
+  imports: [ConfigModule],
+  providers: [
+    UserRepository,
+    CredentialRepository,
+    AuditRepository,
+    AccountsService,
+    UsersService,
+    AuditService,
+    Throttle,
+    { provide: APP_GUARD, useClass: AccessGuard },
+  ],
+  exports: [AuditRepository, AccountsService, UsersService, AuditService, Throttle],
+})
+export class AuthModule {}

@@ -1,0 +1,9 @@
+import { Module } from '@nestjs/common';
+import { IncidentsModule } from '../incidents/incidents.module.js';
+import { DeliveryRepository } from './delivery.repository.js';
+import { Outbox } from './outbox.js';
+
+const providers = [DeliveryRepository, Outbox];
+
+@Module({ imports: [IncidentsModule], providers, exports: providers })
+export class DeliveriesModule {}

@@ -1,0 +1,67 @@
+import { RepositoryOf } from '../../store/repository.js';
+import { Delivery } from './entities.js';
+
+// Only the oldest unfinished delivery of each action may go, so that they arrive in order.
+export const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not exists (
+  select from deliveries other where other.action = q.action and other.recipient = q.recipient
+    and (other.state = 'running' or (other.state = 'queued' and other.seq < q.seq)))`;
+
+/** What becomes of a delivery whose sender has gone. */
+export const AFTER_CUT_OFF = "case when at_most_once then 'unknown' else 'queued' end";
+
+export interface DeliveryTrouble {
+  action: string;
+  /** `queued` ones are being tried again. */
+  state: 'queued' | 'dead' | 'unknown';
+  count: number;
+  error: string | null;
+}
+
+export class DeliveryRepository extends RepositoryOf(Delivery) {
+  newest({ action, state }: { action?: string; state?: string }, limit: number, offset: number): Promise<Delivery[]> {
+    const sql = `select * from deliveries where ($1::text is null or action = $1) and ($2::text is null or state = $2)
+      order by seq desc limit $3 offset $4`;
+    return this.rows(sql, action, state, limit, offset);
+  }
+
+  /** One that others may still join. One that has ever been tried keeps its content: a receiver may know its id. */
+  lockWaiting(action: string, now: Date): Promise<Delivery | undefined> {
+    const sql = `select id, notice from deliveries
+      where action = $1 and recipient = '' and state = 'queued' and attempts = 0 and failing_since is null and due_at > $2
+      order by seq desc limit 1 for update`;
+    return this.row(sql, action, now);
+  }
+
+  /** Those who are still owed an earlier message. */
+  recipientsBehind(action: string): Promise<string[]> {
+    const sql =
+      "select recipient from deliveries where action = $1 and recipient <> '' and state in ('queued', 'running')";
+    return this.values(sql, action);
+  }
+
+  markQueueFailing({ action, recipient }: Delivery): Promise<void> {
+    const sql = `update deliveries set failing_since = created_at
+      where action = $1 and recipient = $2 and state = 'queued' and failing_since is null`;
+    return this.execute(sql, action, recipient);
+  }
+
+  /** One that a run holds is left for the next round, since waiting for it could deadlock. */
+  renameAction(was: string, name: string, atMostOnce: boolean): Promise<void> {
+    const sql = `update deliveries set action = $1, at_most_once = at_most_once or $3 where id in (
+      select id from deliveries where action = $2 and state <> 'sent' and state <> 'dismissed' for update skip locked)`;
+    return this.execute(sql, name, was, atMostOnce);
+  }
+
+  troubles(): Promise<DeliveryTrouble[]> {
+    return this.rows(`select action, replace(state, 'running', 'queued') as state, count(*),
+        (array_agg(error order by seq) filter (where error is not null))[1] as error
+      from deliveries where state in ('queued', 'running', 'dead', 'unknown') group by 1, 2
+      having count(error) > 0 or min(state) = 'unknown' order by 1, 2`);
+  }
+
+  undeliveredCounts(): Promise<{ action: string; state: string; value: number }[]> {
+    return this.rows(
+      "select action, state, count(*) as value from deliveries where state <> 'sent' and state <> 'dismissed' group by 1, 2",
+    );
+  }
+}

@@ -1,0 +1,29 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { Notice } from '../../actions/notice.js';
+
+/** `dead` was given up on. `unknown` was cut off, and may or may not have had its effect. */
+export type DeliveryState = 'queued' | 'running' | 'sent' | 'dead' | 'unknown' | 'dismissed';
+
+/** The states in which a person may replay, reroute or dismiss a delivery. */
+export const UNDELIVERED: DeliveryState[] = ['queued', 'dead', 'unknown'];
+
+@Entity('deliveries')
+export class Delivery {
+  @PrimaryColumn('uuid') id!: string;
+  @Column({ type: 'bigint', insert: false }) seq!: number;
+  @Column('uuid') messageId!: string;
+  @Column('text') action!: string;
+  @Column('text') recipient!: string;
+  @Column('json') notice!: Notice;
+  @Column('boolean') atMostOnce!: boolean;
+  @Column('text') state!: DeliveryState;
+  @Column('integer') attempts!: number;
+  @Column('timestamptz') createdAt!: Date;
+  @Column('timestamptz') dueAt!: Date;
+  @Column('timestamptz', { nullable: true }) failingSince!: Date | null;
+  @Column('uuid', { nullable: true }) lease!: string | null;
+  @Column('timestamptz', { nullable: true }) leaseUntil!: Date | null;
+  @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;
+  @Column('text', { nullable: true }) error!: string | null;
+  @Column('text', { nullable: true }) output!: string | null;
+}

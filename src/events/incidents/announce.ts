@@ -1,0 +1,52 @@
+import type { Outcome, EventType } from '../../actions/notice.js';
+import type { Evaluation, Result } from '../../engine/result.js';
+import type { Row } from '../../sources/source.js';
+import { rulePath } from '../../support/links.js';
+import { grouped } from '../../support/wording.js';
+import type { Incident } from './entities.js';
+import type { Observation, RunContext } from './observe.js';
+import type { Announcement } from './route.js';
+
+const KEYS_TOLD = 5;
+
+/** The part of a result that may leave the daemon. */
+export function outcomeOf(
+  result: Result,
+  { task, window }: Evaluation,
+  { registered, baseUrl, startedAt }: RunContext,
+): Outcome {
+  const { rule, group, kind, dimension, status, checked, failed, value, message } = result;
+  // A source's result has no check.
+  const check = registered.checks.get(rule);
+  const link = baseUrl + (check ? rulePath(task, rule, group) : '/');
+  const [version, ranAt] = [check?.version ?? 0, startedAt.toISOString()];
+  return { task, rule, group, kind, dimension, version, status, checked, failed, value, message, window, ranAt, link };
+}
+
+/** The fourth stage: puts what a step has fired into words. */
+export function announce(
+  event: EventType,
+  incident: Incident,
+  { result, checks }: Observation,
+  evaluation: Evaluation,
+  context: RunContext,
+): Announcement {
+  const { keyNames = [], rows = [] } = result.sample ?? {};
+  const isNew = event === 'newViolations';
+  const shown = isNew ? (result.newKeys ?? []).map((key) => JSON.parse(key) as Row) : rows.map(({ key }) => key);
+  const inWords = (key: Row): string =>
+    keyNames.map((name, index) => `${name} ${key[index] ?? '(missing)'}`).join(', ');
+  const keys = keyNames.length ? shown.slice(0, KEYS_TOLD).map(inWords) : [];
+  const { new: added = 0, fixed = 0 } = result.violations ?? {};
+  const note = isNew ? `${grouped(added)} new and ${grouped(fixed)} fixed since the run before.` : undefined;
+  const { description } = context.registered.task.checks.find(({ name }) => name === result.rule)?.options ?? {};
+  const since = (incident.openedAt ?? incident.seenAt).toISOString();
+  const outcome = outcomeOf(result, evaluation, context);
+  return {
+    event: { event, ...outcome, incident: incident.id, since, description, keys, note },
+    checks,
+    told: incident.told,
+    isShared: incident.source !== null,
+    incident,
+  };
+}

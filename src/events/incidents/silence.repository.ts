@@ -1,0 +1,16 @@
+import { RepositoryOf } from '../../store/repository.js';
+import { Silence } from './entities.js';
+
+export type NamedSilence = Silence & { task: string | null; rule: string | null };
+
+export class SilenceRepository extends RepositoryOf(Silence) {
+  inForce(now: Date): Promise<NamedSilence[]> {
+    const sql = `select s.*, t.name as task, c.name as rule from silences s left join checks c on c.id = s.check_id
+      left join tasks t on t.id = coalesce(s.task_id, c.task_id) where until > $1 order by until`;
+    return this.rows(sql, now);
+  }
+
+  async taskIdOf(checkId: number): Promise<number | undefined> {
+    return (await this.values<number>('select task_id from checks where id = $1', checkId))[0];
+  }
+}

@@ -1,0 +1,84 @@
+import { DateTime } from 'luxon';
+import type { Config } from '../../definitions/config.js';
+import { checkIdsOf } from '../../definitions/registered-task.js';
+import type { Evaluation } from '../../engine/result.js';
+import { post } from '../../events/deliveries/post.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import type { RunContext } from '../../events/incidents/observe.js';
+import { OpenIncidents } from '../../events/incidents/open-incidents.js';
+import { route, type RunNews } from '../../events/incidents/route.js';
+import { SilenceRepository } from '../../events/incidents/silence.repository.js';
+import { stepIncidents } from '../../events/incidents/stages.js';
+import type { Db } from '../../store/sql.js';
+import { distinct } from '../../support/collections.js';
+import { taskPath } from '../../support/links.js';
+import type { Mask } from '../../support/mask.js';
+import { worst } from '../../support/status.js';
+import { remainingNote } from '../results/earlier-windows.js';
+import { ResultRepository } from '../results/result.repository.js';
+import { CheckRepository } from '../tasks/check.repository.js';
+import type { Run } from './entities.js';
+
+export interface FinishedRun extends RunContext {
+  run: Run;
+  config: Config;
+  mask: Mask;
+  evaluations: Evaluation[];
+  checkedUntil?: Date;
+  now: Date;
+}
+
+/** Moves the task's incidents on, and posts what actions should hear. Returns the evaluations with any recoveries. */
+export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
+  const { registered, config, now } = finished;
+  const repository = new IncidentRepository(db);
+  const reached = finished.evaluations.flatMap((evaluation) => evaluation.reached);
+  const sources = distinct([
+    ...finished.evaluations.flatMap(({ results }) => results.flatMap(({ unreachable }) => unreachable ?? [])),
+    ...(await repository.troubledSources()).filter((source) => reached.includes(source)),
+  ]);
+  // A rule may have been removed while the run was going.
+  const removed = await new CheckRepository(db).retiredAmong(checkIdsOf(registered));
+  const incidents = new OpenIncidents(await repository.lockOpen(checkIdsOf(registered), sources), now);
+  const silences = await new SilenceRepository(db).inForce(now);
+
+  const { evaluations, outcomes, announcements } = stepIncidents(finished.evaluations, incidents, silences, finished);
+  for (const incident of incidents.all())
+    if (removed.some((id) => id === incident.checkId)) incidents.retire(incident, 'The rule was removed or disabled');
+  await repository.saveChanges(incidents.takeChanges());
+
+  for (const { event, incident } of announcements) {
+    event.incident = incident.id;
+    if (event.event === 'resolved' && event.window && event.checked !== null)
+      event.note = remainingNote(
+        await new ResultRepository(db).failedByWindow(incident.checkId, incident.label),
+        event,
+        outcomes,
+      );
+  }
+  const news = { heading: headingOf(finished, evaluations), results: outcomes, announcements };
+  const others = sources.length ? [...config.tasks.values()].flatMap(({ subscriptions }) => subscriptions) : [];
+  for (const [action, notice] of route(news, registered.task.subscriptions, others)) {
+    const messageId = await post(db, action, notice, now);
+    for (const { event, incident } of announcements)
+      if (notice.events.includes(event)) incidents.markTold(incident, action.name, event.event, messageId);
+  }
+  await repository.saveChanges(incidents.takeChanges());
+  return evaluations;
+}
+
+function headingOf(
+  { run, registered: { task }, baseUrl, startedAt }: FinishedRun,
+  evaluations: Evaluation[],
+): RunNews['heading'] {
+  const time = task.options.window ? (evaluations.at(-1) as Evaluation).at : run.slot;
+  return {
+    task: task.name,
+    owner: task.options.owner ?? null,
+    run: run.id,
+    status: worst(evaluations.map(({ status }) => status)),
+    ranAt: startedAt.toISOString(),
+    date: DateTime.fromJSDate(time, { zone: task.timezone }).toFormat('yyyy-MM-dd'),
+    link: baseUrl + taskPath(task.name),
+  };
+}

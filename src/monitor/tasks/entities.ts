@@ -1,0 +1,49 @@
+import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
+import type { Spec, Extent } from '../../definitions/measure.js';
+import type { Dimension } from '../../rules/options.js';
+
+@Entity('tasks')
+export class StoredTask {
+  @PrimaryGeneratedColumn('identity') id!: number;
+  @Column('text') name!: string;
+  @Column('text') source!: string;
+  @Column('text', { nullable: true }) owner!: string | null;
+  @Column('text', { nullable: true }) schedule!: string | null;
+  @Column('text') timezone!: string;
+  @Column('timestamptz', { nullable: true }) nextSlot!: Date | null;
+  @Column('uuid', { nullable: true }) lastRunId!: string | null;
+  @Column('timestamptz', { nullable: true }) checkedUntil!: Date | null;
+  @Column('boolean') retired!: boolean;
+}
+
+@Entity('checks')
+export class StoredCheck {
+  @PrimaryGeneratedColumn('identity') id!: number;
+  @Column('integer') taskId!: number;
+  @Column('text') name!: string;
+  @Column('text') kind!: string;
+  @Column('text') dimension!: Dimension;
+  @Column('integer') version!: number;
+  /** All that decides its results: the rule, its bindings and the table. */
+  @Column('json') spec!: Spec;
+  @Column('json', { nullable: true }) extent!: object | null;
+  @Column('text', { nullable: true }) sql!: string | null;
+  @Column('boolean') retired!: boolean;
+}
+
+@Entity('check_versions')
+export class CheckVersion {
+  @PrimaryColumn('integer') checkId!: number;
+  @PrimaryColumn('integer') version!: number;
+  @Column('json') spec!: Spec;
+  @Column('json', { nullable: true }) extent!: Extent | null;
+  @Column('timestamptz') createdAt!: Date;
+}
+
+@Entity('catalogue')
+export class CatalogueEntry {
+  @PrimaryColumn('text') source!: string;
+  @PrimaryColumn('text') name!: string;
+  /** Known once the table has been opened. */
+  @Column('jsonb', { nullable: true }) columns!: string[] | null;
+}

@@ -1,0 +1,10 @@
+import { Module } from '@nestjs/common';
+import { CatalogueRepository } from './catalogue.repository.js';
+import { CheckVersionRepository } from './check-version.repository.js';
+import { CheckRepository } from './check.repository.js';
+import { TaskRepository } from './task.repository.js';
+
+const providers = [TaskRepository, CheckRepository, CheckVersionRepository, CatalogueRepository];
+
+@Module({ providers, exports: providers })
+export class TasksModule {}

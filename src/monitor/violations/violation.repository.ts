@@ -1,0 +1,169 @@
+import type { Entry } from '../../engine/evidence/violation-diff.js';
+import { RepositoryOf } from '../../store/repository.js';
+import { StoredViolation, type ChangeBatch } from './entities.js';
+
+export const VIOLATION_STATES = ['new', 'open', 'returned', 'accepted', 'fixed'] as const;
+export type ViolationState = (typeof VIOLATION_STATES)[number];
+
+export interface ViolationFilter {
+  task?: string;
+  rule?: string;
+  /** By default, all that are not fixed. */
+  state?: string;
+  assignee?: string;
+  /** Text to find in the key or the fields. */
+  search?: string;
+  ids?: number[];
+}
+
+export interface ViolationRow {
+  id: number;
+  task: string;
+  rule: string;
+  group: string | null;
+  state: ViolationState;
+  key: Record<string, string | null>;
+  fields: Record<string, string | null>;
+  firstSeen: Date;
+  lastSeen: Date;
+  fixedAt: Date | null;
+  acceptedUntil: Date | null;
+  acceptedBy: string | null;
+  reason: string | null;
+  assignee: string | null;
+}
+
+const stateWith = (
+  lastRun: string,
+): string => `case when v.fixed_at is not null then 'fixed' when v.accepted_until > $1 then 'accepted'
+  when v.returns > 0 then 'returned' when v.opened_by = ${lastRun} then 'new' else 'open' end`;
+const STATE = stateWith('l.last_run_id');
+const RULES = 'ledgers l join checks c on c.id = l.check_id join tasks t on t.id = c.task_id';
+const IS_OF_RULE = 'not c.retired and ($2::text is null or t.name = $2) and ($3::text is null or c.name = $3)';
+const IS_FOUND =
+  '($4::text is null or v.assignee = $4) and ($5::text is null or strpos(v.key, $5) > 0 or strpos(v.fields, $5) > 0)';
+// On the ledger's own table, without a join, so that a page of it can be read off an index.
+const MATCHES = `v.check_id = any(array(select c.id from ${RULES} where ${IS_OF_RULE})) and ${IS_FOUND} and ($7::bigint[] is null or v.id = any($7))
+  and ($6::text = 'all' or case when $6 is null then v.fixed_at is null else ${stateWith('(select last_run_id from ledgers where check_id = v.check_id)')} = $6 end)`;
+// One string crosses from the database many times faster than rows do. No key, label or scope holds a control character.
+const OPEN_ENTRIES = `
+  select string_agg(concat_ws(e'\\t', key, scope, label, digest, (accepted_until > $3)::int), e'\\n') filter (where fixed_at is null) as text, max(key) as last,
+    count(*) = 20000 as is_full
+  from (select * from violations where check_id = $1 and key > $2 order by key limit 20000) page`;
+
+// $1 is the check, $2 the changes, $3 the time and $4 the run. A statement gets those that it names.
+const APPLY = {
+  void: 'delete from violations where check_id = $1',
+  written: `insert into violations as v (check_id, key, label, scope, fields, digest, first_seen, opened_at, opened_by)
+    select $1, key, label, scope, fields, digest, $3, $3, $4 from json_to_recordset($2::json) as (key text, label text, scope text, fields text, digest int)
+    on conflict (check_id, key) do update set label = excluded.label, scope = excluded.scope, fields = excluded.fields, digest = excluded.digest,
+      opened_at = case when v.fixed_at is null then v.opened_at else $3 end, opened_by = case when v.fixed_at is null then v.opened_by else $4 end,
+      returns = v.returns + (v.fixed_at is not null)::int, fixed_at = null, last_seen = null`,
+  // The values go too: a mended row's old content is nobody's business.
+  fixed: `update violations v set fixed_at = $3, fields = null, accepted_until = null, accepted_by = null, reason = null,
+      last_seen = coalesce((select case when seen_at < $3 then seen_at else seen_before end from ledger_scopes s where s.check_id = $1 and s.scope = v.scope), opened_at)
+    where check_id = $1 and key = any(array(select json_array_elements_text($2::json)))`,
+};
+
+const CHANGED_AT_ONCE = 2000;
+
+type Stored = Omit<ViolationRow, 'key' | 'fields'> & {
+  key: string;
+  fields: string | null;
+  keyNames: string[];
+  fieldNames: string[];
+};
+
+const byName = (names: string[], json: string | null): Record<string, string | null> =>
+  Object.fromEntries(
+    (JSON.parse(json ?? '[]') as (string | null)[]).map((value, index) => [names[index] ?? String(index), value]),
+  );
+
+const parametersOf = ({ task, rule, state, assignee, search, ids }: ViolationFilter, now: Date): unknown[] => [
+  now,
+  task,
+  rule,
+  assignee,
+  search && JSON.stringify(search).slice(1, -1),
+  state,
+  ids,
+];
+
+export class ViolationRepository extends RepositoryOf(StoredViolation) {
+  /** The newest first. `before` continues after the row with that id. */
+  async search(
+    filter: ViolationFilter,
+    now: Date,
+    limit: number,
+    offset = 0,
+    before?: number,
+  ): Promise<ViolationRow[]> {
+    const sql = `select v.id, t.name as task, c.name as rule, nullif(v.label, '') as group, ${STATE} as state, v.key, v.fields, l.key_names, l.field_names, v.first_seen,
+         coalesce(v.last_seen, (select seen_at from ledger_scopes s where s.check_id = v.check_id and s.scope = v.scope), v.opened_at) as last_seen,
+         v.fixed_at, v.accepted_until, v.accepted_by, v.reason, v.assignee
+       from ${RULES} join (
+         select * from violations v where ${MATCHES} and ($10::bigint is null or v.id < $10) order by v.id desc limit $8 offset $9
+       ) v on v.check_id = c.id order by v.id desc`;
+    const rows = await this.rows<Stored>(sql, ...parametersOf(filter, now), limit, offset, before);
+    return rows.map(({ keyNames, fieldNames, key, fields, ...row }) => ({
+      ...row,
+      key: byName(keyNames, key),
+      fields: byName(fieldNames, fields),
+    }));
+  }
+
+  /** It counts before it joins, which is several times faster on a large ledger. */
+  countByState(filter: ViolationFilter, now: Date): Promise<{ state: ViolationState; count: number }[]> {
+    const sql = `select ${STATE} as state, sum(v.count)::bigint as count from ${RULES}, lateral (
+         select min(fixed_at) as fixed_at, max(accepted_until) as accepted_until, max(returns) as returns, case when opened_by = l.last_run_id then opened_by end as opened_by, count(*)
+         from violations v where check_id = l.check_id and ${IS_FOUND} group by 4, fixed_at is null, accepted_until > $1, returns > 0
+       ) v where ${IS_OF_RULE} group by 1`;
+    return this.rows(sql, ...parametersOf(filter, now).slice(0, 5));
+  }
+
+  /** Changes the next batch of the open rows that match, after that id. Returns their ids. */
+  async changeBatch(
+    filter: ViolationFilter,
+    now: Date,
+    after: number,
+    values: Partial<StoredViolation>,
+  ): Promise<number[]> {
+    const sql = `select v.id from violations v where ${MATCHES} and v.fixed_at is null and v.id > $8 order by v.id limit ${CHANGED_AT_ONCE}`;
+    const ids = await this.values<number>(sql, ...parametersOf(filter, now), after);
+    await this.updateEach(ids.map((id) => ({ ...values, id })));
+    return ids;
+  }
+
+  /** A rule's failing rows by key. A page at a time, so that the embedded store keeps answering meanwhile. */
+  async openEntries(checkId: number, now: Date): Promise<Map<string, Entry>> {
+    const entries = new Map<string, Entry>();
+    for (let page = { text: '' as string | null, last: '', isFull: true }; page.isFull;) {
+      page = await this.onlyRow<typeof page>(OPEN_ENTRIES, checkId, page.last, now);
+      for (const line of page.text?.split('\n') ?? []) {
+        const [key = '', scope = '', label = '', digest, accepted] = line.split('\t');
+        entries.set(key, { scope, label, digest: Number(digest), isAccepted: accepted === '1' });
+      }
+    }
+    return entries;
+  }
+
+  apply({ kind, checkId, changes, at, runId }: ChangeBatch): Promise<void> {
+    const parameters = [checkId, changes, at, runId].filter((_, index) => APPLY[kind].includes(`$${index + 1}`));
+    return this.execute(APPLY[kind], ...parameters);
+  }
+
+  /** In milliseconds. */
+  async medianTimeToFix(taskIds: number[], start: Date, end: Date): Promise<number | null> {
+    const sql = `select percentile_cont(0.5) within group (order by extract(epoch from fixed_at - opened_at) * 1000) as median
+      from violations where fixed_at between $1 and $2 and check_id = any(array(select id from checks where task_id = any($3)))`;
+    return (await this.onlyRow<{ median: number | null }>(sql, start, end, taskIds)).median;
+  }
+
+  dropFixedYearBefore(time: Date): Promise<void> {
+    return this.execute("delete from violations where fixed_at < $1::timestamptz - interval '1 year'", time);
+  }
+
+  analyze(): Promise<void> {
+    return this.execute('analyze violations');
+  }
+}

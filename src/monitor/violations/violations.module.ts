@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { LedgerChangeRepository } from './ledger-change.repository.js';
+import { LedgerChanges } from './ledger-changes.js';
+import { LedgerRepository } from './ledger.repository.js';
+import { ViolationRepository } from './violation.repository.js';
+import { ViolationsService } from './violations.service.js';
+
+@Module({
+  providers: [ViolationRepository, LedgerRepository, LedgerChangeRepository, LedgerChanges, ViolationsService],
+  exports: [ViolationRepository, LedgerRepository, LedgerChanges, ViolationsService],
+})
+export class ViolationsModule {}
