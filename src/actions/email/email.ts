@@ -1,3 +1,4 @@
+import { channel } from 'node:diagnostics_channel';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Duration, Nested, Text } from '../../options/decorators.js';
@@ -16,6 +17,9 @@ class EmailOptions {
   @Duration('How long a mail waits, so that the events of other runs can join it.') groupWait?: string;
   @Duration('How long one attempt may take.') timeout = '2m';
 }
+
+/** Whoever listens here sees each mail that has been handed over, as the demo's mailbox does. */
+export const sentMail = channel('assay:mail');
 
 const bareAddress = (address: string): string => /<(.*)>/.exec(address)?.[1] ?? address;
 
@@ -60,6 +64,7 @@ export const email: ActionType<EmailOptions> = {
     const { rejectedErrors = [] } = await withSmtp(smtp.url, signal, (transport) =>
       transport.sendMail({ ...mail, signal }),
     );
+    sentMail.publish(mail);
     return {
       refused: (rejectedErrors as SmtpError[]).map((error) => ({
         recipient: error.recipient ?? '',
