@@ -35,7 +35,7 @@ export interface Daemon {
 }
 
 export function openDaemon(options: DaemonOptions): Promise<Daemon> {
-  const { settings, host, port, adminPassword, apiToken, trustProxy, modules = [] } = options;
+  const { host, port, adminPassword, apiToken, trustProxy, modules = [] } = options;
   rememberSecret(apiToken);
 
   return openApp(options, [DashboardModule, ...modules], async (root) => {
@@ -44,7 +44,7 @@ export function openDaemon(options: DaemonOptions): Promise<Daemon> {
       bodyParser: false,
       forceCloseConnections: true,
     });
-    const accounts = app.get(AccountsService);
+    const [accounts, configs] = [app.get(AccountsService), app.get(ConfigService)];
     configureHttp(app, trustProxy);
     await app.init();
     const setupSecret = await accounts.prepare(adminPassword);
@@ -59,12 +59,13 @@ export function openDaemon(options: DaemonOptions): Promise<Daemon> {
           : `Cannot listen on ${host}:${port}: ${messageOf(error)}.`,
       );
     });
-    const url = (settings.url = urlOf((app.getHttpServer() as Server).address() as AddressInfo));
+    const url = urlOf((app.getHttpServer() as Server).address() as AddressInfo);
+    configs.listeningAt(url);
     app.get(Store).embedded?.lock.announce({ url, token });
     return {
       app,
       url,
-      setupUrl: setupSecret && `${app.get(ConfigService).baseUrl}/setup/${setupSecret}`,
+      setupUrl: setupSecret && `${configs.current.baseUrl}/setup/${setupSecret}`,
       start: () => app.get(Worker).start(),
       stop: () => app.close(),
     };

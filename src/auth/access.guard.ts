@@ -9,7 +9,6 @@ import {
   type ExecutionContext,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { ConfigService } from '../monitor/config/config.service.js';
 import { AccountsService } from './accounts.service.js';
 import { isSame } from './passwords.js';
 import { may, NEEDED_ROLE, type Role, type Visitor, type VisitorRequest } from './roles.js';
@@ -23,7 +22,6 @@ export class AccessGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly accounts: AccountsService,
-    private readonly live: ConfigService,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -57,8 +55,8 @@ export class AccessGuard implements CanActivate {
   }
 
   /** Another site can point its own name at this machine, or post a form here. A token is out of its reach. */
-  private checkBrowser({ headers, hostname: host = '' }: VisitorRequest, isRead: boolean): void {
-    const own = new URL(this.live.baseUrl);
+  private checkBrowser({ headers, snapshot, hostname: host = '' }: VisitorRequest, isRead: boolean): void {
+    const own = new URL(snapshot.baseUrl);
     const name = host.toLowerCase().replace(/^\[|\]$/g, '');
     if (!isIP(name) && !['localhost', hostname().toLowerCase(), own.hostname].includes(name)) {
       throw new HttpException(

@@ -1,6 +1,5 @@
 import { Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
-import { ConfigModule } from '../monitor/config/config.module.js';
 import { AccessGuard } from './access.guard.js';
 import { AccountsService } from './accounts.service.js';
 import { AuditRepository } from './audit.repository.js';
@@ -11,7 +10,6 @@ import { UserRepository } from './user.repository.js';
 import { UsersService } from './users.service.js';
 
 @Module({
-  imports: [ConfigModule],
   providers: [
     UserRepository,
     CredentialRepository,

@@ -1,6 +1,7 @@
 import { createParamDecorator, SetMetadata, type CustomDecorator } from '@nestjs/common';
 import type { Request } from 'express';
 import type { Author } from '../monitor/authoring/definitions.service.js';
+import type { ConfigSnapshot } from '../monitor/config/snapshot.js';
 
 /** Each role may do all that those before it may. */
 export const ROLES = ['viewer', 'steward', 'admin'] as const;
@@ -14,6 +15,7 @@ export interface Visitor {
 }
 
 export type VisitorRequest = Request & {
+  snapshot: ConfigSnapshot;
   visitor?: Visitor;
   /** The account that a sign-in is for, whoever the browser was signed in as. */
   account?: string;
@@ -26,8 +28,16 @@ export const Needs = (role: Role | 'nobody'): CustomDecorator => SetMetadata(NEE
 
 export const Who = createParamDecorator((_, context) => context.switchToHttp().getRequest<VisitorRequest>().visitor);
 
+export const Snapshot = createParamDecorator(
+  (_, context) => context.switchToHttp().getRequest<VisitorRequest>().snapshot,
+);
+
 export function may(visitor: Visitor | undefined, role: Role): boolean {
   return visitor !== undefined && ROLES.indexOf(visitor.role) >= ROLES.indexOf(role);
 }
 
-export const authorOf = (visitor: Visitor): Author => ({ name: visitor.name, isAdmin: may(visitor, 'admin') });
+/** The visitor, as the author of a change to definitions. */
+export const By = createParamDecorator((_, context): Author => {
+  const { visitor } = context.switchToHttp().getRequest<Required<VisitorRequest>>();
+  return { name: visitor.name, isAdmin: may(visitor, 'admin') };
+});

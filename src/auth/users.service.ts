@@ -1,28 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { ConfigService } from '../monitor/config/config.service.js';
 import type { Db } from '../store/sql.js';
 import { Store } from '../store/store.js';
-import { Conflict, NotFound, UserError } from '../support/errors.js';
+import { Conflict, NotFound } from '../support/errors.js';
 import { DAY } from '../support/time.js';
 import { AccountsService } from './accounts.service.js';
 import { CredentialRepository } from './credential.repository.js';
 import { Credential } from './entities.js';
-import { ROLES, type Role } from './roles.js';
+import { type Role } from './roles.js';
 import { UserRepository } from './user.repository.js';
 
 const LINK_LIFE = 3 * DAY;
-
-function roleOf(text: string): Role {
-  const role = ROLES.find((one) => one === text);
-  if (!role) throw new UserError(`The role must be one of: ${ROLES.join(', ')}.`);
-  return role;
-}
-
-function nameOf(text: string): string {
-  if (!/^[\p{L}\p{N}][\p{L}\p{N}@._-]{0,99}$/u.test(text))
-    throw new UserError('A name has up to 100 letters, digits and @ . _ -, and starts with a letter or digit.');
-  return text;
-}
 
 /** What admins do with users and tokens. Nobody ever sets or sees another's password: users get a link. */
 @Injectable()
@@ -32,7 +19,6 @@ export class UsersService {
     private readonly users: UserRepository,
     private readonly credentials: CredentialRepository,
     private readonly accounts: AccountsService,
-    private readonly live: ConfigService,
   ) {}
 
   async list(): Promise<{ name: string; role: Role; hasPassword: boolean }[]> {
@@ -52,23 +38,23 @@ export class UsersService {
   }
 
   /** Returns the link with which they set their password. */
-  async invite(name: string, role: string): Promise<string> {
-    if (await this.users.existsBy({ name: nameOf(name) })) throw new Conflict(`There is already a user "${name}".`);
+  async invite(name: string, role: Role, baseUrl: string): Promise<string> {
+    if (await this.users.existsBy({ name })) throw new Conflict(`There is already a user "${name}".`);
     await this.store.transaction(async (db) => {
-      await new UserRepository(db).insert({ name, role: roleOf(role), passwordHash: '' });
+      await new UserRepository(db).insert({ name, role, passwordHash: '' });
       // An earlier user of that name may have been signing in just as they were removed.
       await new CredentialRepository(db).endAccess(name);
     });
-    return this.passwordLink(name);
+    return this.passwordLink(name, baseUrl);
   }
 
-  async passwordLink(name: string): Promise<string> {
+  async passwordLink(name: string, baseUrl: string): Promise<string> {
     if (!(await this.users.existsBy({ name }))) throw new NotFound(`There is no user "${name}".`);
-    return `${this.live.baseUrl}/setup/${await this.accounts.issue('setup', name, LINK_LIFE)}`;
+    return `${baseUrl}/setup/${await this.accounts.issue('setup', name, LINK_LIFE)}`;
   }
 
-  setRole(name: string, role: string): Promise<void> {
-    return this.changeUser(name, (db) => new UserRepository(db).update({ name }, { role: roleOf(role) }));
+  setRole(name: string, role: Role): Promise<void> {
+    return this.changeUser(name, (db) => new UserRepository(db).update({ name }, { role }));
   }
 
   remove(name: string): Promise<void> {
@@ -78,10 +64,10 @@ export class UsersService {
     });
   }
 
-  async createToken(name: string, role: string): Promise<string> {
-    if (await this.credentials.existsBy({ kind: 'token', name: nameOf(name) }))
+  async createToken(name: string, role: Role): Promise<string> {
+    if (await this.credentials.existsBy({ kind: 'token', name }))
       throw new Conflict(`There is already a token "${name}".`);
-    return this.accounts.issue('token', name, undefined, roleOf(role));
+    return this.accounts.issue('token', name, undefined, role);
   }
 
   async revokeToken(name: string): Promise<void> {

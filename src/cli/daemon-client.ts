@@ -1,6 +1,6 @@
 import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import type { TaskSummary } from '../dashboard/tasks/tasks.queries.js';
+import type { TaskSummary } from '../dashboard/tasks/dto.js';
 import { selectTasks } from '../definitions/bind/load-config.js';
 import type { DaemonAddress } from '../store/lock.js';
 import { messageOf, UserError } from '../support/errors.js';

@@ -11,7 +11,7 @@ export async function run(_: string[], options: CommonOptions): Promise<void> {
   buildConfig(files);
   const yaml = (await hasStore(options))
     ? await withMonitor(options, {
-        here: async (monitor) => exportedYaml(files.written, monitor.get(ConfigService).fromDashboard),
+        here: async (monitor) => exportedYaml(files.written, monitor.get(ConfigService).current.fromDashboard),
         there: async (daemon) => (await readDaemon<{ yaml: string }>(daemon, '/api/export')).yaml,
       })
     : exportedYaml(files.written, []);

@@ -2,6 +2,7 @@ import { loadConfig, selectTasks } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
 import { ProfilesService } from '../monitor/authoring/profiles.service.js';
 import { ConfigService } from '../monitor/config/config.service.js';
+import { requireTask } from '../monitor/config/snapshot.js';
 import { profileTask } from '../profiling/profile-task.js';
 import type { ColumnProfile, Counted, Profile } from '../profiling/profile/profile.js';
 import { readable } from '../rules/set-rule.js';
@@ -58,10 +59,12 @@ function profileAndStore(names: string[], options: ProfileOptions, show: (step: 
     });
   return withMonitor(options, {
     tasks: names,
-    here: (monitor) =>
-      each(selectTasks(monitor.get(ConfigService).config.tasks.values(), names), (task) =>
-        monitor.get(ProfilesService).take(task, sample, stopSignal()),
-      ),
+    here(monitor) {
+      const { current } = monitor.get(ConfigService);
+      return each(selectTasks(current.config.tasks.values(), names), (name) =>
+        monitor.get(ProfilesService).take(current, requireTask(current, name), sample, stopSignal()),
+      );
+    },
     there: async (daemon) =>
       each(await tasksOfDaemon(daemon, names), (task) =>
         askDaemon(daemon, `/api/tasks/${encodeURIComponent(task)}/profiles`, { sample }),

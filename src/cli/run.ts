@@ -35,7 +35,7 @@ export async function run(names: string[], options: RunOptions): Promise<number>
     return withMonitor(options, {
       tasks: names,
       here: (monitor) => {
-        const tasks = selectTasks(monitor.get(ConfigService).config.tasks.values(), names);
+        const tasks = selectTasks(monitor.get(ConfigService).current.config.tasks.values(), names);
         return runHere(monitor, tasksInRange(tasks, hasWindows, names, options), range, show);
       },
       there: async (daemon) =>

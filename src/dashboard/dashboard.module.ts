@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { APP_FILTER, APP_INTERCEPTOR } from '@nestjs/core';
+import { APP_FILTER, APP_INTERCEPTOR, APP_PIPE } from '@nestjs/core';
 import { AuthModule } from '../auth/auth.module.js';
 import { DeliveriesModule } from '../events/deliveries/deliveries.module.js';
 import { IncidentsModule } from '../events/incidents/incidents.module.js';
@@ -11,24 +11,27 @@ import { TasksModule } from '../monitor/tasks/tasks.module.js';
 import { ViolationsModule } from '../monitor/violations/violations.module.js';
 import { WorkerModule } from '../monitor/worker/worker.module.js';
 import { DefinitionsApi } from './definitions/definitions.api.js';
-import { DefinitionQueries } from './definitions/definitions.queries.js';
 import { EditorController } from './definitions/editor.controller.js';
 import { ManagerController } from './definitions/manager.controller.js';
+import { ImprovementApi } from './improvement/improvement.api.js';
 import { ImprovementController } from './improvement/improvement.controller.js';
 import { ImprovementQueries } from './improvement/improvement.queries.js';
 import { IncidentsApi } from './incidents/incidents.api.js';
 import { IncidentsController } from './incidents/incidents.controller.js';
 import { OverviewController } from './overview/overview.controller.js';
 import { ProfileController } from './profiles/profile.controller.js';
+import { ProfilesApi } from './profiles/profiles.api.js';
 import { RuleController } from './rules/rule.controller.js';
 import { BackupApi } from './service/backup.api.js';
 import { MetricsApi } from './service/metrics.api.js';
 import { ApiDescription, ServiceApi } from './service/service.api.js';
 import { StoreViewController } from './service/store-view.api.js';
 import { FaultFilter, ReplyInterceptor } from './shell/replies.js';
+import { RequestPipe } from './shell/request.js';
 import { Views } from './shell/views.js';
 import { SignInController } from './sign-in/sign-in.controller.js';
 import { DeliveryRequests } from './system/delivery-requests.js';
+import { SystemApi } from './system/system.api.js';
 import { SystemController } from './system/system.controller.js';
 import { SystemQueries } from './system/system.queries.js';
 import { RunRequests } from './tasks/run-requests.js';
@@ -61,6 +64,9 @@ const API = [
   TasksApi,
   StoreViewController,
   IncidentsApi,
+  SystemApi,
+  ProfilesApi,
+  ImprovementApi,
   ViolationsApi,
   DefinitionsApi,
   UsersApi,
@@ -83,12 +89,12 @@ const API = [
   providers: [
     Views,
     ImprovementQueries,
-    DefinitionQueries,
     TaskQueries,
     SystemQueries,
     RunRequests,
     DeliveryRequests,
     ApiDescription,
+    { provide: APP_PIPE, useClass: RequestPipe },
     { provide: APP_INTERCEPTOR, useClass: ReplyInterceptor },
     { provide: APP_FILTER, useClass: FaultFilter },
   ],

@@ -1,24 +1,25 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { authorOf, may, Needs, Who, type Visitor } from '../../auth/roles.js';
+import { By, may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import type { VersionedSection } from '../../definitions/config.js';
 import { usersOf } from '../../definitions/edit/references.js';
 import { isInFiles } from '../../definitions/edit/with-dashboard.js';
 import { toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { DefinitionEditsService, type Draft } from '../../monitor/authoring/definition-edits.service.js';
-import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
+import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
 import { TrialsService, type Trial } from '../../monitor/authoring/trials.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
+import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { distinct } from '../../support/collections.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { type Fields, textOf } from '../../support/input.js';
+import { type Fields, textOf, filterOf } from '../../support/input.js';
 import { taskPath } from '../../support/links.js';
 import type { Status } from '../../support/status.js';
-import { filterOf } from '../shell/paging.js';
 import { statusOfFault } from '../shell/replies.js';
 import { Page, Redirect } from '../shell/reply.js';
-import { bodyFrom, formFor, kindOf, SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
+import { SectionPath, DefinitionPath } from './dto.js';
+import { bodyFrom, formFor, kindOf, SECTION_NOUNS } from './forms/definition-form.js';
 
 /** A form's state. `was` is set for a definition that exists, and `copyOf` for one that starts from another. */
 interface Editing extends Draft {
@@ -32,14 +33,17 @@ export class EditorController {
     private readonly definitions: DefinitionsService,
     private readonly edits: DefinitionEditsService,
     private readonly trials: TrialsService,
-    private readonly catalogue: CatalogueService,
-    private readonly live: ConfigService,
+    private readonly catalogue: CatalogueRepository,
+    private readonly configs: ConfigService,
   ) {}
 
   @Get('new')
   @Needs('steward')
-  async blank(@Param('section') text: string, @Query() query: Fields): Promise<Page | Redirect> {
-    const section = sectionOf(text);
+  async blank(
+    @Param() { section }: SectionPath,
+    @Query() query: Fields,
+    @Snapshot() snapshot: ConfigSnapshot,
+  ): Promise<Page | Redirect> {
     const [copyOf, on] = [filterOf(query.copy), filterOf(query.task)];
     const given =
       {
@@ -53,7 +57,7 @@ export class EditorController {
         : given;
     if (section === 'rules' && !copyOf && !kindOf(body))
       return new Redirect(`/definitions/kinds${on ? `?task=${encodeURIComponent(on)}` : ''}`);
-    return this.form({
+    return this.form(snapshot, {
       section,
       name: copyOf ? `${copyOf}_copy` : textOf(query.name),
       body,
@@ -66,21 +70,21 @@ export class EditorController {
 
   @Get('item/:name')
   async show(
-    @Param('section') text: string,
-    @Param('name') name: string,
+    @Param() named: DefinitionPath,
+    @Snapshot() snapshot: ConfigSnapshot,
     @Query('task') on: unknown,
     @Who() visitor: Visitor,
   ): Promise<Page> {
-    const named = { section: sectionOf(text), name: textOf(name) };
+    const { name } = named;
     const { body, version, origin } = await this.definitions.require(named);
     if (origin === 'dashboard' && may(visitor, 'steward'))
-      return this.form({ ...named, body, basedOn: version, was: name, on: filterOf(on) });
+      return this.form(snapshot, { ...named, body, basedOn: version, was: name, on: filterOf(on) });
     const data = {
       ...named,
       noun: SECTION_NOUNS[named.section],
       yaml: toYaml(body),
-      place: this.live.files.locate([named.section, name]),
-      users: usersOf(named, this.live.config),
+      place: snapshot.files.locate([named.section, name]),
+      users: usersOf(named, snapshot.config),
     };
     return new Page(new URL('read-only.hbs', import.meta.url), name, data);
   }
@@ -89,20 +93,23 @@ export class EditorController {
   @Post('save')
   @Needs('steward')
   async submit(
-    @Param('section') text: string,
+    @Param() { section }: SectionPath,
+    @Snapshot() snapshot: ConfigSnapshot,
     @Body() fields: Fields = {},
-    @Who() visitor: Visitor,
+    @By() author: Author,
   ): Promise<Page | Redirect> {
-    const editing = await this.editingOf(sectionOf(text), fields);
-    const { section, name, addTo, on = '' } = editing;
+    const editing = await this.editingOf(section, fields);
+    const { name, addTo, on = '' } = editing;
     try {
       if (fields.intent === 'try')
-        return await this.form(editing, { trial: shown(await this.trials.try(editing, on, authorOf(visitor))) });
-      if (fields.intent === 'more') return await this.form(editing);
-      await this.edits.save(editing, authorOf(visitor));
+        return await this.form(snapshot, editing, {
+          trial: shown(await this.trials.try(snapshot, editing, on, author)),
+        });
+      if (fields.intent === 'more') return await this.form(snapshot, editing);
+      await this.edits.save(editing, author);
       const task = section === 'tasks' ? name : addTo;
       return new Redirect(
-        task && this.live.tasks.has(task) ? taskPath(task) : `/definitions?section=${section}`,
+        task && this.configs.current.tasks.has(task) ? taskPath(task) : `/definitions?section=${section}`,
         `Saved "${name}".`,
       );
     } catch (error) {
@@ -113,7 +120,7 @@ export class EditorController {
         status === 409 && editing.was ? await this.definitions.find({ section, name: editing.was }) : undefined;
       const isNewer = theirs && theirs.version !== editing.basedOn;
       return (
-        await this.form(isNewer ? { ...editing, basedOn: theirs.version } : editing, {
+        await this.form(snapshot, isNewer ? { ...editing, basedOn: theirs.version } : editing, {
           fault: messageOf(error),
           theirs: isNewer && toYaml(theirs.body),
         })
@@ -124,12 +131,12 @@ export class EditorController {
   @Post('delete')
   @Needs('steward')
   async remove(
-    @Param('section') text: string,
+    @Param() { section }: SectionPath,
     @Body() fields: Fields = {},
-    @Who() visitor: Visitor,
+    @By() author: Author,
   ): Promise<Redirect> {
-    const named = { section: sectionOf(text), name: textOf(fields.name) };
-    await this.edits.remove(named, Number(fields.basedOn), !!fields.confirmed, authorOf(visitor));
+    const named = { section, name: textOf(fields.name) };
+    await this.edits.remove(named, Number(fields.basedOn), !!fields.confirmed, author);
     return new Redirect(
       `/definitions?section=${named.section}`,
       `Deleted "${named.name}". The change log can bring it back.`,
@@ -152,9 +159,8 @@ export class EditorController {
     };
   }
 
-  private async form(editing: Editing, more: object = {}): Promise<Page> {
+  private async form({ config, files }: ConfigSnapshot, editing: Editing, more: object = {}): Promise<Page> {
     const { section, name, body, was } = editing;
-    const { config, files } = this.live;
     const tasks = [...config.tasks.values()];
     const on =
       editing.on ?? tasks.find(({ checks }) => checks.some((check) => check.definitions.includes(was ?? '')))?.name;
@@ -163,7 +169,8 @@ export class EditorController {
       table,
       bind = {},
     } = (section === 'tasks' ? body : (config.tasks.get(on ?? '')?.options ?? {})) as Section;
-    const columns = await this.catalogue.columnsOf(source, table);
+    const known = await this.catalogue.ofSources(config.sources.keys());
+    const columns = known.find((entry) => entry.source === source && entry.name === table)?.columns ?? [];
     const fields = distinct([...columns, ...Object.keys(bind ?? {})]);
     const isRule = section === 'rules' || section === 'ruleSets';
     return new Page(new URL('editor.hbs', import.meta.url), was ?? `New ${SECTION_NOUNS[section]}`, {
@@ -174,7 +181,7 @@ export class EditorController {
       lists: {
         columns,
         fields: distinct([...fields, ...Object.keys(config.root.fields)]),
-        tables: (await this.catalogue.entries()).map((entry) => entry.name),
+        tables: known.map((entry) => entry.name),
       },
       hosts: isRule && tasks.map((task) => ({ name: task.name, isChosen: task.name === on })),
       canTry: section === 'tasks' || (isRule && tasks.length > 0),

@@ -1,19 +1,24 @@
 import { Body, Controller, Get, Param, Post, Query, type StreamableFile } from '@nestjs/common';
-import { authorOf, Needs, Who, type Visitor } from '../../auth/roles.js';
+import { By, Needs, Snapshot } from '../../auth/roles.js';
+import { exportedYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
 import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { DefinitionEditsService, taskNameFor } from '../../monitor/authoring/definition-edits.service.js';
-import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
+import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
 import { DefinitionVersionRepository } from '../../monitor/config/definition-version.repository.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
+import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
-import { type Fields, textOf, textsOf } from '../../support/input.js';
+import { textOf } from '../../support/input.js';
 import { listed, plural, shortened } from '../../support/wording.js';
-import { filterOf, idOf, paged } from '../shell/paging.js';
+import { paged } from '../shell/paging.js';
 import { download, localPath, Page, Redirect } from '../shell/reply.js';
-import { DefinitionQueries, differenceOf, gistOf } from './definitions.queries.js';
+import { idOf } from '../shell/request.js';
+import { DefinitionQuery, ChangeQuery, TablesForm, SectionPath, BulkRequest } from './dto.js';
 import { SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
+import { searchDefinitions, gistOf, differenceOf } from './search.js';
 
 const page = (name: string, title: string, data: object): Page =>
   new Page(new URL(`${name}.hbs`, import.meta.url), title, data);
@@ -28,18 +33,21 @@ function tableOf(choice: string): { source: string; table: string } {
 @Controller('definitions')
 export class ManagerController {
   constructor(
-    private readonly queries: DefinitionQueries,
     private readonly definitions: DefinitionsService,
     private readonly versions: DefinitionVersionRepository,
     private readonly edits: DefinitionEditsService,
     private readonly catalogue: CatalogueService,
+    private readonly known: CatalogueRepository,
   ) {}
 
   @Get()
-  async list(@Query() query: Fields): Promise<Page> {
-    const section = sectionOf(query.section ?? 'rules');
-    const found = await this.queries.search(section, query);
-    const rows = await paged(query, (limit, offset) => found.slice(offset, offset + limit));
+  async list(
+    @Query() query: DefinitionQuery,
+    @Query('section') asked: unknown,
+    @Snapshot() { config }: ConfigSnapshot,
+  ): Promise<Page> {
+    const section = sectionOf(asked ?? 'rules');
+    const rows = await paged(query, searchDefinitions(await this.definitions.all(), config, section, query));
     const items = rows.items.map((row) => {
       const { enabled, severity } = row.body as Section;
       return {
@@ -62,10 +70,9 @@ export class ManagerController {
   }
 
   @Get('changes')
-  async changes(@Query() query: Fields): Promise<Page> {
-    const filter = { section: query.section ? sectionOf(query.section) : undefined, name: filterOf(query.name) };
-    const versions = await paged({ limit: '20', ...query }, (limit, offset) =>
-      this.versions.log(filter, limit, offset),
+  async changes(@Query() query: ChangeQuery): Promise<Page> {
+    const versions = await paged({ ...query, limit: query.limit ?? 20 }, (limit, offset) =>
+      this.versions.log(query, limit, offset),
     );
     const current = await this.definitions.all();
     const items = versions.items.map((version) => {
@@ -83,8 +90,8 @@ export class ManagerController {
   }
 
   @Get('export.yaml')
-  export(): StreamableFile {
-    return download('definitions.yaml', 'application/yaml', [this.queries.exported()]);
+  export(@Snapshot() { files, fromDashboard }: ConfigSnapshot): StreamableFile {
+    return download('definitions.yaml', 'application/yaml', [exportedYaml(files.written, fromDashboard)]);
   }
 
   @Get('kinds')
@@ -100,8 +107,8 @@ export class ManagerController {
   /** With `?set=`, tables are ticked to get that rule set. Without, one is picked for a new task. */
   @Get('tables')
   @Needs('steward')
-  async tables(@Query('set') set: unknown): Promise<Page> {
-    const entries = (await this.catalogue.entries()).map((entry) => ({
+  async tables(@Query('set') set: unknown, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
+    const entries = (await this.known.ofSources(config.sources.keys())).map((entry) => ({
       ...entry,
       choice: `${entry.source}\n${entry.name}`,
     }));
@@ -113,16 +120,16 @@ export class ManagerController {
 
   @Post('tables/refresh')
   @Needs('steward')
-  async refresh(@Body() body: Fields = {}): Promise<Redirect> {
-    const faults = await this.catalogue.askForTables();
-    return new Redirect(localPath(body.back, '/definitions/tables'), faults.join(' ') || 'The list is up to date.');
+  async refresh(@Body('back') back: unknown, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
+    const faults = await this.catalogue.askForTables(config);
+    return new Redirect(localPath(back, '/definitions/tables'), faults.join(' ') || 'The list is up to date.');
   }
 
   @Post('tables/pick')
   @Needs('steward')
-  async pick(@Body() body: Fields = {}): Promise<Redirect> {
-    const { source, table } = tableOf(textOf(body.table));
-    await this.catalogue.askForColumns(source, table);
+  async pick(@Body('table') choice: unknown, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
+    const { source, table } = tableOf(textOf(choice));
+    await this.catalogue.askForColumns(config, source, table);
     return new Redirect(
       `/definitions/tasks/new?${new URLSearchParams({ source, table, name: taskNameFor(table) }).toString()}`,
     );
@@ -130,27 +137,28 @@ export class ManagerController {
 
   @Post('tables/apply')
   @Needs('steward')
-  async apply(@Body() body: Fields = {}, @Who() visitor: Visitor): Promise<Redirect> {
-    const tables = textsOf(body.table).map(tableOf);
-    await this.edits.applyToTables(textOf(body.set), tables, filterOf(body.schedule), authorOf(visitor));
+  async apply(@Body() body: TablesForm, @By() author: Author): Promise<Redirect> {
+    const tables = body.table.map(tableOf);
+    await this.edits.applyToTables(body.set, tables, body.schedule, author);
     return new Redirect('/definitions?section=tasks', `Applied to ${plural(tables.length, 'table')}.`);
   }
 
   @Post('changes/:id/revert')
   @Needs('steward')
-  async revert(@Param('id') id: string, @Who() visitor: Visitor): Promise<Redirect> {
-    const { name } = await this.edits.revert(idOf(id), authorOf(visitor));
+  async revert(@Param('id') id: string, @By() author: Author): Promise<Redirect> {
+    const { name } = await this.edits.revert(idOf(id), author);
     return new Redirect('/definitions/changes', `"${name}" is back at that version.`);
   }
 
   @Post(':section/bulk')
   @Needs('steward')
-  async bulk(@Param('section') section: string, @Body() body: Fields = {}, @Who() visitor: Visitor): Promise<Redirect> {
-    const names = textsOf(body.names);
-    await this.edits.editMany(sectionOf(section), names, textOf(body.edit), authorOf(visitor));
-    return new Redirect(
-      localPath(body.back, '/definitions'),
-      `Changed ${plural(names.length, SECTION_NOUNS[sectionOf(section)])}.`,
-    );
+  async bulk(
+    @Param() { section }: SectionPath,
+    @Body() { names, edit }: BulkRequest,
+    @Body('back') back: unknown,
+    @By() author: Author,
+  ): Promise<Redirect> {
+    await this.edits.editMany(section, names, edit, author);
+    return new Redirect(localPath(back, '/definitions'), `Changed ${plural(names.length, SECTION_NOUNS[section])}.`);
   }
 }

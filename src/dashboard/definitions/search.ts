@@ -1,110 +1,89 @@
-import { Injectable } from '@nestjs/common';
 import { diffLines } from 'diff';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
-import type { Check, Task, VersionedSection } from '../../definitions/config.js';
-import { exportedYaml, toYaml } from '../../definitions/export/to-yaml.js';
+import type { Check, Config, Task, VersionedSection } from '../../definitions/config.js';
+import { toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import { DefinitionsService } from '../../monitor/authoring/definitions.service.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
 import type { VersionPair } from '../../monitor/config/definition-version.repository.js';
+import type { DefinitionVersion } from '../../monitor/config/entities.js';
 import { cached, distinct, isRecord } from '../../support/collections.js';
-import { type Fields, textOf } from '../../support/input.js';
-
-export interface DefinitionRow {
-  name: string;
-  origin: 'file' | 'dashboard';
-  version: number;
-  body: unknown;
-  /** For a rule that is written in place: the task whose definition holds it. */
-  inTask?: string;
-  tasks: string[];
-}
+import type { DefinitionQuery, DefinitionRow } from './dto.js';
 
 type Use = { task: Task; check?: Check };
 
-@Injectable()
-export class DefinitionQueries {
-  constructor(
-    private readonly definitions: DefinitionsService,
-    private readonly live: ConfigService,
-  ) {}
+/** Searches by name, and by the table, field, kind and owner of wherever a definition is used. */
+export function searchDefinitions(
+  all: DefinitionVersion[],
+  config: Config,
+  section: VersionedSection,
+  query: DefinitionQuery,
+): DefinitionRow[] {
+  const uses = usesIn(config, section);
+  const stored = all.filter((version) => version.section === section);
+  const rows: Omit<DefinitionRow, 'tasks'>[] = stored.map(({ name, origin, version, body }) => ({
+    name,
+    origin,
+    version,
+    body,
+  }));
+  const [q, table, field, kind, owner] = [query.q, query.table, query.field, query.kind, query.owner].map((text) =>
+    text?.trim().toLowerCase(),
+  );
+  const has = (text: unknown, part?: string): boolean =>
+    !part ||
+    String(text ?? '')
+      .toLowerCase()
+      .includes(part);
+  const matches = ({ task, check }: Use): boolean =>
+    has(task.options.table, table) &&
+    has(task.options.owner, owner) &&
+    (!kind || check?.kind.name === kind) &&
+    (!field ||
+      (!!check &&
+        fieldsOfCheck(check, task).some((name) => has(name, field) || has(task.options.bind[name]?.column, field))));
+  const matchesUnused = (body: unknown): boolean =>
+    !table && !owner && (!kind || (body as Section).kind === kind) && has(JSON.stringify(body), field);
 
-  /** Searches by name, and by the table, field, kind and owner of wherever a definition is used. */
-  async search(section: VersionedSection, query: Fields): Promise<DefinitionRow[]> {
-    const uses = this.usesIn(section);
-    const stored = (await this.definitions.all()).filter((version) => version.section === section);
-    const rows: Omit<DefinitionRow, 'tasks'>[] = stored.map(({ name, origin, version, body }) => ({
-      name,
-      origin,
-      version,
-      body,
-    }));
-    const [q, table, field, kind, owner] = ['q', 'table', 'field', 'kind', 'owner'].map((key) =>
-      textOf(query[key]).trim().toLowerCase(),
-    );
-    const has = (text: unknown, part?: string): boolean =>
-      !part ||
-      String(text ?? '')
-        .toLowerCase()
-        .includes(part);
-    const matches = ({ task, check }: Use): boolean =>
-      has(task.options.table, table) &&
-      has(task.options.owner, owner) &&
-      (!kind || check?.kind.name === kind) &&
-      (!field ||
-        (!!check &&
-          fieldsOfCheck(check, task).some((name) => has(name, field) || has(task.options.bind[name]?.column, field))));
-    const matchesUnused = (body: unknown): boolean =>
-      !table && !owner && (!kind || (body as Section).kind === kind) && has(JSON.stringify(body), field);
+  const library = rows.map((row) => ({ row, own: uses.get(row.name) ?? [] }));
+  return [...library, ...(section === 'rules' ? rulesInPlace(config) : [])]
+    .filter(({ row, own }) => has(row.name, q) && (own.length ? own.some(matches) : matchesUnused(row.body)))
+    .map(({ row, own }) => ({ ...row, tasks: distinct(own.map(({ task }) => task.name)) }));
+}
 
-    const library = rows.map((row) => ({ row, own: uses.get(row.name) ?? [] }));
-    return [...library, ...(section === 'rules' ? this.rulesInPlace() : [])]
-      .filter(({ row, own }) => has(row.name, q) && (own.length ? own.some(matches) : matchesUnused(row.body)))
-      .map(({ row, own }) => ({ ...row, tasks: distinct(own.map(({ task }) => task.name)) }));
-  }
-
-  /** The definitions of the files and the dashboard together, as one file that can be included. */
-  exported(): string {
-    return exportedYaml(this.live.files.written, this.live.fromDashboard);
-  }
-
-  private usesIn(section: VersionedSection): Map<string, Use[]> {
-    const uses = new Map<string, Use[]>();
-    const { fieldSets } = this.live.config.root;
-    for (const task of this.live.config.tasks.values()) {
-      if (section === 'tasks' && !task.checks.length) uses.set(task.definition, [{ task }]);
-      for (const check of task.checks) {
-        const names = {
-          tasks: () => [task.definition],
-          rules: () => check.definitions,
-          ruleSets: () => check.definitions,
-          fields: () => fieldsOfCheck(check, task),
-          fieldSets: () => Object.keys(fieldSets).filter((set) => check.definitions.includes(set)),
-          metrics: () => [String((check.options as { metric?: string }).metric)],
-        }[section]();
-        for (const name of names) cached(uses, name, () => []).push({ task, check });
-      }
+function usesIn(config: Config, section: VersionedSection): Map<string, Use[]> {
+  const uses = new Map<string, Use[]>();
+  const { fieldSets } = config.root;
+  for (const task of config.tasks.values()) {
+    if (section === 'tasks' && !task.checks.length) uses.set(task.definition, [{ task }]);
+    for (const check of task.checks) {
+      const names = {
+        tasks: () => [task.definition],
+        rules: () => check.definitions,
+        ruleSets: () => check.definitions,
+        fields: () => fieldsOfCheck(check, task),
+        fieldSets: () => Object.keys(fieldSets).filter((set) => check.definitions.includes(set)),
+        metrics: () => [String((check.options as { metric?: string }).metric)],
+      }[section]();
+      for (const name of names) cached(uses, name, () => []).push({ task, check });
     }
-    return uses;
   }
+  return uses;
+}
 
-  private rulesInPlace(): { row: Omit<DefinitionRow, 'tasks'>; own: Use[] }[] {
-    const { tasks, root } = this.live.config;
-    return [...tasks.values()].flatMap((task) =>
-      task.checks
-        .filter((check) => !check.definitions.some((name) => Object.hasOwn(root.rules, name)))
-        .map((check) => ({
-          row: {
-            name: check.name,
-            origin: 'file' as const,
-            version: 0,
-            body: { kind: check.kind.name, ...check.options },
-            inTask: task.definition,
-          },
-          own: [{ task, check }],
-        })),
-    );
-  }
+function rulesInPlace({ tasks, root }: Config): { row: Omit<DefinitionRow, 'tasks'>; own: Use[] }[] {
+  return [...tasks.values()].flatMap((task) =>
+    task.checks
+      .filter((check) => !check.definitions.some((name) => Object.hasOwn(root.rules, name)))
+      .map((check) => ({
+        row: {
+          name: check.name,
+          origin: 'file' as const,
+          version: 0,
+          body: { kind: check.kind.name, ...check.options },
+          inTask: task.definition,
+        },
+        own: [{ task, check }],
+      })),
+  );
 }
 
 export function differenceOf({ before, body }: VersionPair): { sign: string; tone: string; text: string }[] {

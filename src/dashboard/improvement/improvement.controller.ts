@@ -1,14 +1,15 @@
 import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
-import { ConfigService } from '../../monitor/config/config.service.js';
-import type { Explained } from '../../monitor/results/improvement.js';
+import { Snapshot } from '../../auth/roles.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
+import type { Explained } from '../../monitor/results/dto.js';
 import { distinct, sum } from '../../support/collections.js';
 import { csvLines } from '../../support/csv.js';
-import type { Fields } from '../../support/input.js';
 import { percent } from '../../support/wording.js';
 import type { ChartSpec } from '../shell/chart-spec.js';
 import { download, Page } from '../shell/reply.js';
 import { scoreChart } from '../shell/score-card.js';
-import { ImprovementQueries, type Improvement } from './improvement.queries.js';
+import { type Improvement, ImprovementQuery } from './dto.js';
+import { ImprovementQueries } from './improvement.queries.js';
 
 const SLICES_SHOWN = 12;
 
@@ -42,16 +43,13 @@ function flowChart(flow: Improvement['flow']): ChartSpec {
 
 @Controller('improvement')
 export class ImprovementController {
-  constructor(
-    private readonly improvement: ImprovementQueries,
-    private readonly live: ConfigService,
-  ) {}
+  constructor(private readonly improvement: ImprovementQueries) {}
 
   @Get()
-  async show(@Query() query: Fields): Promise<Page> {
-    const report = await this.improvement.report(query);
+  async show(@Query() query: ImprovementQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
+    const report = await this.improvement.report(query, snapshot);
     const { overall, trend, target, by, flow, after, uncovered } = report;
-    const tasks = [...this.live.config.tasks.values()];
+    const tasks = [...snapshot.config.tasks.values()];
     const moved = { new: sum(flow.map((day) => day.new)), fixed: sum(flow.map(({ fixed }) => fixed)) };
     return new Page(new URL('improvement.hbs', import.meta.url), 'Improvement', {
       ...report,
@@ -76,8 +74,8 @@ export class ImprovementController {
   }
 
   @Get('export.csv')
-  async csv(@Query() query: Fields): Promise<StreamableFile> {
-    const { overall, by, before, after } = await this.improvement.report(query);
+  async csv(@Query() query: ImprovementQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<StreamableFile> {
+    const { overall, by, before, after } = await this.improvement.report(query, snapshot);
     const figure = (value: number | null): string => (value === null ? '' : String(Math.trunc(value * 1e4) / 1e4));
     const rows = Object.entries({ all: [overall], ...by }).flatMap(([what, slices]) =>
       slices.map((one) => [

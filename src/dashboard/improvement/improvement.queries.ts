@@ -5,43 +5,26 @@ import type { Task } from '../../definitions/config.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { looseName } from '../../fields/columns.js';
-import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';
-import { movers, type Mover, type Span } from '../../monitor/results/comparison.js';
-import { explained, slicedBy, type Explained } from '../../monitor/results/improvement.js';
+import { movers } from '../../monitor/results/comparison.js';
+import type { Span } from '../../monitor/results/dto.js';
+import { explained, slicedBy } from '../../monitor/results/improvement.js';
 import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
-import { dayNumber, dayOf, type DayScore } from '../../monitor/results/trend.js';
+import { dayNumber, dayOf } from '../../monitor/results/trend.js';
+import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { ViolationRepository } from '../../monitor/violations/violation.repository.js';
 import { valuesOfType } from '../../options/registry.js';
 import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
 import { sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
-import { type Fields, textOf } from '../../support/input.js';
 import { Clock } from '../../support/time.js';
-import { filterOf } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
+import type { ImprovementQuery, Improvement } from './dto.js';
 
 const USUAL_DAYS = 30;
 const LONGEST_SPAN = 3660;
 const LISTED = 6;
-
-export interface Improvement {
-  before: Span;
-  after: Span;
-  target?: number;
-  overall: Explained;
-  trend: DayScore[];
-  by: Record<'dimension' | 'owner' | 'task' | 'field', Explained[]>;
-  better: Mover[];
-  worse: Mover[];
-  /** The rules with the most failing rows, and their share of all. */
-  concentration: { task: string; rule: string; failed: number; share: number }[];
-  flow: { day: string; new: number; fixed: number }[];
-  /** Medians, in milliseconds. */
-  timeToFix: { incidents: number | null; incidentCount: number; rows: number | null };
-  uncovered: { task: string; columns: string[] }[];
-}
 
 @Injectable()
 export class ImprovementQueries {
@@ -52,31 +35,30 @@ export class ImprovementQueries {
     private readonly taskDays: TaskDayRepository,
     private readonly incidents: IncidentRepository,
     private readonly violations: ViolationRepository,
-    private readonly live: ConfigService,
-    private readonly catalogue: CatalogueService,
+    private readonly catalogue: CatalogueRepository,
     private readonly clock: Clock,
   ) {}
 
-  async report(query: Fields): Promise<Improvement> {
-    const { before, after } = this.spansOf(query);
-    const [owner, task] = [filterOf(query.owner), filterOf(query.task)];
+  async report(query: ImprovementQuery, { config, tasks: all }: ConfigSnapshot): Promise<Improvement> {
+    const { before, after } = this.spansOf(query, config.timezone);
+    const { owner, task } = query;
     const isChosen = (name: string, taskOwner?: string | null): boolean =>
       (!task || name === task) && (!owner || taskOwner === owner);
-    const tasks = [...this.live.tasks.values()].filter((one) => isChosen(one.task.name, one.task.options.owner));
+    const tasks = [...all.values()].filter((one) => isChosen(one.task.name, one.task.options.owner));
     const ids = tasks.map(({ id }) => id);
     const whole = { from: [before.from, after.from].sort()[0] ?? '', to: [before.to, after.to].sort()[1] ?? '' };
     const [compared, trend, flow, timeToFix, uncovered] = await Promise.all([
       this.checkDays.compare(before, after),
       this.taskDays.trend(ids, whole),
       this.taskDays.flow(ids, after),
-      this.timeToFix(after, ids),
+      this.timeToFix(after, ids, config.timezone),
       this.uncovered(tasks),
     ]);
 
     const rules = compared.filter((rule) => isChosen(rule.task, rule.owner));
     const failing = rules.filter(({ failed }) => failed).sort((a, b) => (b.failed ?? 0) - (a.failed ?? 0));
     const total = sum(failing.map(({ failed }) => failed ?? 0));
-    const { target } = this.live.config.root;
+    const { target } = config.root;
     return {
       ...{ before, after, flow, timeToFix, uncovered, ...movers(rules, LISTED) },
       target: target === undefined ? undefined : Number(target),
@@ -86,7 +68,7 @@ export class ImprovementQueries {
         dimension: slicedBy(rules, ({ dimension }) => [dimension]),
         owner: slicedBy(rules, (rule) => [rule.owner ?? 'no owner']),
         task: slicedBy(rules, (rule) => [rule.task]),
-        field: slicedBy(rules, (rule) => this.fieldsOf(this.live.tasks.get(rule.task))?.byRule.get(rule.rule) ?? []),
+        field: slicedBy(rules, (rule) => this.fieldsOf(all.get(rule.task))?.byRule.get(rule.rule) ?? []),
       },
       concentration: failing.slice(0, LISTED).map(({ task: name, rule, failed }) => ({
         task: name,
@@ -98,25 +80,19 @@ export class ImprovementQueries {
   }
 
   /** By default, the last thirty days against the thirty before. */
-  private spansOf(query: Fields): { before: Span; after: Span } {
-    const day = (key: string, fallback: number): number => {
-      const text = textOf(query[key]);
-      if (text && !(/^(19|2\d)\d\d-\d\d-\d\d$/.test(text) && DateTime.fromISO(text).isValid))
-        throw new UserError(`"${key}" must be a date such as 2027-03-01.`);
-      return text ? dayNumber(text) : fallback;
-    };
-    const to = day('to', dayNumber(periodOf(undefined, this.clock.now(), this.live.config.timezone).to));
-    const from = day('from', to - USUAL_DAYS + 1);
-    const beforeTo = day('beforeTo', from - 1);
-    const beforeFrom = day('beforeFrom', beforeTo - (to - from));
+  private spansOf(query: ImprovementQuery, zone: string): { before: Span; after: Span } {
+    const day = (text: string | undefined, fallback: number): number => (text ? dayNumber(text) : fallback);
+    const to = day(query.to, dayNumber(periodOf(undefined, this.clock.now(), zone).to));
+    const from = day(query.from, to - USUAL_DAYS + 1);
+    const beforeTo = day(query.beforeTo, from - 1);
+    const beforeFrom = day(query.beforeFrom, beforeTo - (to - from));
     if (from > to || beforeFrom > beforeTo || Math.max(to, beforeTo) - Math.min(from, beforeFrom) > LONGEST_SPAN) {
       throw new UserError('Each period must end after it starts, and both must lie within ten years.');
     }
     return { before: { from: dayOf(beforeFrom), to: dayOf(beforeTo) }, after: { from: dayOf(from), to: dayOf(to) } };
   }
 
-  private async timeToFix({ from, to }: Span, taskIds: number[]): Promise<Improvement['timeToFix']> {
-    const zone = this.live.config.timezone;
+  private async timeToFix({ from, to }: Span, taskIds: number[], zone: string): Promise<Improvement['timeToFix']> {
     const [start, end] = [
       DateTime.fromISO(from, { zone }).toJSDate(),
       DateTime.fromISO(to, { zone }).endOf('day').toJSDate(),
@@ -131,7 +107,9 @@ export class ImprovementQueries {
 
   private async uncovered(tasks: RegisteredTask[]): Promise<Improvement['uncovered']> {
     const tables = new Map(
-      (await this.catalogue.entries()).map(({ source, name, columns }) => [`${source}\0${name}`, columns ?? []]),
+      (await this.catalogue.ofSources(tasks.map(({ task }) => task.options.source))).map(
+        ({ source, name, columns }) => [`${source}\0${name}`, columns ?? []],
+      ),
     );
     return tasks
       .map((one) => {

@@ -1,29 +1,22 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { Needs, Who, type Visitor } from '../../auth/roles.js';
+import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import { IncidentsService } from '../../events/incidents/incidents.service.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
-import { type Fields, textOf } from '../../support/input.js';
-import { filterOf, idOf, paged } from '../shell/paging.js';
+import { type ConfigSnapshot, requireTask } from '../../monitor/config/snapshot.js';
+import { paged } from '../shell/paging.js';
 import { localPath, Page, Redirect } from '../shell/reply.js';
-import { TaskQueries } from '../tasks/tasks.queries.js';
-import { silenceOf } from './incidents.api.js';
+import { idOf } from '../shell/request.js';
+import { IncidentQuery, TaskSilenceRequest, SilenceRequest, NoteRequest } from './dto.js';
 
 @Controller('incidents')
 export class IncidentsController {
-  constructor(
-    private readonly tasks: TaskQueries,
-    private readonly service: IncidentsService,
-    private readonly live: ConfigService,
-  ) {}
+  constructor(private readonly service: IncidentsService) {}
 
   @Get()
-  async list(@Query() query: Fields): Promise<Page> {
+  async list(@Query() query: IncidentQuery, @Snapshot() { tasks }: ConfigSnapshot): Promise<Page> {
     return new Page(new URL('incidents.hbs', import.meta.url), 'Incidents', {
-      incidents: await paged(query, (limit, offset) =>
-        this.service.list({ state: filterOf(query.state), task: filterOf(query.task) }, limit, offset),
-      ),
+      incidents: await paged(query, (limit, offset) => this.service.list(query, limit, offset)),
       silences: await this.service.silencesInForce(),
-      taskNames: [...this.live.tasks.keys()],
+      taskNames: [...tasks.keys()],
     });
   }
 
@@ -37,8 +30,12 @@ export class IncidentsController {
 
   @Post('silences')
   @Needs('steward')
-  async silenceTask(@Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.service.silenceTask(this.tasks.require(textOf(body.task)).id, silenceOf(body), name);
+  async silenceTask(
+    @Body() body: TaskSilenceRequest,
+    @Who() { name }: Visitor,
+    @Snapshot() snapshot: ConfigSnapshot,
+  ): Promise<Redirect> {
+    await this.service.silenceTask(requireTask(snapshot, body.task).id, body, name);
     return new Redirect('/incidents', 'The task is silenced.');
   }
 
@@ -51,22 +48,27 @@ export class IncidentsController {
 
   @Post(':id/acknowledge')
   @Needs('steward')
-  async acknowledge(@Param('id') id: string, @Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
+  async acknowledge(@Param('id') id: string, @Body('back') back: unknown, @Who() { name }: Visitor): Promise<Redirect> {
     await this.service.acknowledge(idOf(id), name);
-    return new Redirect(localPath(body.back, `/incidents/${id}`), 'Acknowledged. No more reminders will be sent.');
+    return new Redirect(localPath(back, `/incidents/${id}`), 'Acknowledged. No more reminders will be sent.');
   }
 
   @Post(':id/silence')
   @Needs('steward')
-  async silence(@Param('id') id: string, @Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.service.silence(idOf(id), { ...silenceOf(body), wholeTask: !!body.wholeTask }, name);
+  async silence(
+    @Param('id') id: string,
+    @Body() body: SilenceRequest,
+    @Body('wholeTask') wholeTask: unknown,
+    @Who() { name }: Visitor,
+  ): Promise<Redirect> {
+    await this.service.silence(idOf(id), { ...body, wholeTask: !!wholeTask }, name);
     return new Redirect(`/incidents/${id}`, 'Silenced.');
   }
 
   @Post(':id/notes')
   @Needs('steward')
-  async note(@Param('id') id: string, @Body() body: Fields = {}, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.service.note(idOf(id), textOf(body.text), name);
+  async note(@Param('id') id: string, @Body() { text }: NoteRequest, @Who() { name }: Visitor): Promise<Redirect> {
+    await this.service.note(idOf(id), text, name);
     return new Redirect(`/incidents/${id}`);
   }
 }

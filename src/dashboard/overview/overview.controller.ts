@@ -1,6 +1,7 @@
 import { Controller, Get, Query } from '@nestjs/common';
+import { Snapshot } from '../../auth/roles.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
 import { trendOf } from '../../monitor/results/trend.js';
 import { Health } from '../../monitor/worker/health.js';
@@ -19,16 +20,15 @@ export class OverviewController {
   constructor(
     private readonly taskDays: TaskDayRepository,
     private readonly incidents: IncidentRepository,
-    private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly health: Health,
     private readonly clock: Clock,
   ) {}
 
   @Get()
-  async show(@Query('days') days: unknown): Promise<Page> {
-    const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
-    const summaries = await this.tasks.summaries();
+  async show(@Query('days') days: unknown, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
+    const { from, to, periods } = periodOf(days, this.clock.now(), snapshot.config.timezone);
+    const summaries = await this.tasks.summaries([...snapshot.tasks.values()]);
     const tallies = await this.taskDays.talliesByTask(
       summaries.map(({ id }) => id),
       { from, to },
@@ -45,7 +45,7 @@ export class OverviewController {
 
     return new Page(new URL('overview.hbs', import.meta.url), 'Overview', {
       headline: headlineOf(tasks, this.health.isStalled),
-      ...scoreCard(trendOf([...tallies.values()], from), this.live.config.root.target),
+      ...scoreCard(trendOf([...tallies.values()], from), snapshot.config.root.target),
       periods,
       tasks,
       open,

@@ -1,18 +1,20 @@
 import { setTimeout } from 'node:timers/promises';
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { Needs } from '../../auth/roles.js';
+import { Body, Controller, Get, Post, Query } from '@nestjs/common';
+import { Needs, Snapshot } from '../../auth/roles.js';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ProfileRepository } from '../../monitor/results/profile.repository.js';
 import type { ColumnProfile, Counted } from '../../profiling/profile/profile.js';
 import { messageOf } from '../../support/errors.js';
-import type { Fields } from '../../support/input.js';
 import { taskPath } from '../../support/links.js';
 import { Log } from '../../support/log.js';
 import { SECOND } from '../../support/time.js';
-import { idOf } from '../shell/paging.js';
+import { NamedTask } from '../shell/named-task.js';
 import { Page, Redirect } from '../shell/reply.js';
-import { TaskQueries } from '../tasks/tasks.queries.js';
+import { idOf } from '../shell/request.js';
 import { compareProfiles } from './compare.js';
+import { ProfileQuery, ProfileRequest } from './dto.js';
 
 const SHOWN = 5;
 
@@ -41,15 +43,18 @@ export class ProfileController {
   constructor(
     private readonly profiles: ProfilesService,
     private readonly stored: ProfileRepository,
-    private readonly tasks: TaskQueries,
     private readonly log: Log,
   ) {}
 
   @Get()
-  async show(@Param('task') task: string, @Query() query: Fields): Promise<Page> {
-    const { id: taskId } = this.tasks.require(task);
-    const shown = await this.stored.one(taskId, query.id ? idOf(query.id) : undefined);
-    const other = query.against ? await this.stored.one(taskId, idOf(query.against)) : undefined;
+  async show(
+    @NamedTask() registered: RegisteredTask,
+    @Query() { id }: ProfileQuery,
+    @Query('against') against: unknown,
+  ): Promise<Page> {
+    const [taskId, task] = [registered.id, registered.task.name];
+    const shown = await this.stored.one(taskId, id);
+    const other = against ? await this.stored.one(taskId, idOf(against)) : undefined;
     return new Page(new URL('profile.hbs', import.meta.url), `Profile of ${task}`, {
       task,
       profile: shown?.profile,
@@ -68,12 +73,17 @@ export class ProfileController {
 
   /** A large table takes longer than a browser should wait, so the work goes on after the answer. */
   @Post()
-  async take(@Param('task') task: string, @Body() body: Fields = {}): Promise<Redirect> {
-    this.tasks.require(task);
-    const taking = this.profiles.take(task, body.sample ? idOf(body.sample) : undefined);
+  async take(
+    @NamedTask() registered: RegisteredTask,
+    @Body() { sample }: ProfileRequest,
+    @Body('then') next: unknown,
+    @Snapshot() snapshot: ConfigSnapshot,
+  ): Promise<Redirect> {
+    const task = registered.task.name;
+    const taking = this.profiles.take(snapshot, registered, sample);
     taking.catch((error: unknown) => this.log.warn('Could not profile', { task, error: messageOf(error) }));
     const stored = await Promise.race([taking, setTimeout(20 * SECOND, undefined, { ref: false })]);
-    const page = taskPath(task) + (body.then === 'suggestions' ? '#suggestions' : '/profile');
+    const page = taskPath(task) + (next === 'suggestions' ? '#suggestions' : '/profile');
     return new Redirect(
       page,
       stored ? 'The profile is ready.' : 'The profile is being taken. Reload this page in a while.',

@@ -1,10 +1,12 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { stringify } from 'yaml';
-import { may, Needs, Who, type Visitor } from '../../auth/roles.js';
+import { may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import type { Config } from '../../definitions/config.js';
 import type { Named } from '../../definitions/edit/references.js';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { StoredResult } from '../../monitor/results/entities.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { SampleRepository } from '../../monitor/results/sample.repository.js';
@@ -14,14 +16,13 @@ import type { StoredCheck } from '../../monitor/tasks/entities.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import { NotFound } from '../../support/errors.js';
-import { type Fields, textOf } from '../../support/input.js';
 import { rulePath } from '../../support/links.js';
 import { worstFirst } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
-import { idOf } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
 import { localPath, Page, Redirect } from '../shell/reply.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
+import { RuleQuery, ExpectedForm } from './dto.js';
 import { historyChart, MOST_POINTS } from './history.js';
 
 const RESULTS_LISTED = 10;
@@ -34,7 +35,6 @@ export class RuleController {
     private readonly versions: CheckVersionRepository,
     private readonly samples: SampleRepository,
     private readonly incidents: IncidentRepository,
-    private readonly live: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly results: ResultRepository,
     private readonly clock: Clock,
@@ -44,13 +44,14 @@ export class RuleController {
   async show(
     @Param('task') task: string,
     @Param('rule') rule: string,
-    @Query() query: Fields,
+    @Query() query: RuleQuery,
+    @Snapshot() snapshot: ConfigSnapshot,
     @Who() visitor: Visitor,
   ): Promise<Page> {
-    const { timezone } = this.live.config;
+    const { timezone } = snapshot.config;
     const check = await this.find(task, rule);
     const groups = await this.results.latestGroups(check.id);
-    const label = textOf(query.group) || (groups.toSorted(worstFirst)[0]?.label ?? '');
+    const label = query.group ?? groups.toSorted(worstFirst)[0]?.label ?? '';
     const latest = groups.find((result) => result.label === label) ?? groups.find((result) => !result.label);
     const { from, periods } = periodOf(query.days, this.clock.now(), timezone);
     const history = await this.results.series(
@@ -75,7 +76,7 @@ export class RuleController {
       label,
       groups: groups.filter((result) => result.label).sort(worstFirst),
       latest,
-      status: await this.statusOf(task, check, latest),
+      status: await this.statusOf(snapshot.tasks.get(task), check, latest),
       openIncident: incidents.find(({ closedAt }) => !closedAt),
       chart: chart.series[0]?.points.some(({ y }) => y !== null) && chart,
       isCut: history.length === MOST_POINTS && MOST_POINTS,
@@ -92,7 +93,7 @@ export class RuleController {
       incidents: incidents.slice(0, RESULTS_LISTED),
       agreement: latest?.detail.agreement && agreementTable(latest.detail.agreement),
       sample: sample?.sample,
-      definedAt: this.definedAt(task, rule),
+      definedAt: this.definedAt(snapshot.config, task, rule),
     });
   }
 
@@ -101,17 +102,16 @@ export class RuleController {
   async markExpected(
     @Param('task') task: string,
     @Param('rule') rule: string,
-    @Body() body: Fields = {},
+    @Body() body: ExpectedForm,
   ): Promise<Redirect> {
-    await this.results.markExpected(idOf(body.result), !body.undo);
+    await this.results.markExpected(body.result, !body.undo);
     return new Redirect(
       localPath(body.back, rulePath(task, rule)),
       body.undo ? 'It is no longer marked as expected.' : 'Marked as expected. Later runs will count it as normal.',
     );
   }
 
-  private definedAt(task: string, rule: string): Named | undefined {
-    const { config } = this.live;
+  private definedAt(config: Config, task: string, rule: string): Named | undefined {
     const names = config.tasks.get(task)?.checks.find((check) => check.name === rule)?.definitions ?? [];
     const name = names.findLast((one) => Object.hasOwn(config.root.rules, one));
     return name ? { section: 'rules', name } : undefined;
@@ -119,14 +119,17 @@ export class RuleController {
 
   /** Retired rules are found too: their history stays. */
   private async find(taskName: string, name: string): Promise<StoredCheck> {
-    const task = await this.storedTasks.findOneBy({ name: textOf(taskName) });
-    const check = task && (await this.checks.findOneBy({ taskId: task.id, name: textOf(name) }));
+    const task = await this.storedTasks.findOneBy({ name: taskName });
+    const check = task && (await this.checks.findOneBy({ taskId: task.id, name }));
     if (!check) throw new NotFound(`The task "${taskName}" has no rule "${name}".`);
     return check;
   }
 
-  private async statusOf(task: string, check: StoredCheck, latest?: StoredResult): Promise<string> {
-    const registered = this.live.tasks.get(task);
+  private async statusOf(
+    registered: RegisteredTask | undefined,
+    check: StoredCheck,
+    latest?: StoredResult,
+  ): Promise<string> {
     if (latest?.status !== 'pass') return latest?.status ?? 'new';
     const isCurrent =
       registered &&

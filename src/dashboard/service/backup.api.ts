@@ -1,10 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import { Controller, HttpCode, Post, StreamableFile } from '@nestjs/common';
-import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import { Controller, Post, StreamableFile } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
 import { createScratchFolder } from '../../sources/duckdb/scratch-folder.js';
 import { writeBackup } from '../../store/backup/write.js';
 import { Store } from '../../store/store.js';
+import { Operation } from '../shell/operation.js';
 
 @Controller('api/backup')
 @ApiTags('Service')
@@ -13,8 +14,7 @@ export class BackupApi {
 
   /** It goes to a file first, so that a slow download cannot hold the store. */
   @Post()
-  @HttpCode(200)
-  @ApiOperation({ summary: 'The whole store, for "assay restore".' })
+  @Operation('The whole store, for "assay restore".', { mediaType: 'application/gzip' })
   async backup(): Promise<StreamableFile> {
     const folder = createScratchFolder();
     const path = join(folder.path, 'backup');

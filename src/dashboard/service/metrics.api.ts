@@ -1,14 +1,15 @@
 import { Controller, Get, Header } from '@nestjs/common';
-import { ApiOperation, ApiTags } from '@nestjs/swagger';
+import { ApiTags } from '@nestjs/swagger';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { In } from 'typeorm';
 import { DeliveryRepository } from '../../events/deliveries/delivery.repository.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
+import { Health } from '../../monitor/worker/health.js';
 import { Worker } from '../../monitor/worker/worker.js';
+import { Operation } from '../shell/operation.js';
 
 type Sample = Record<string, string | number | null>;
 
@@ -25,7 +26,7 @@ export class MetricsApi {
     runs: RunRepository,
     deliveries: DeliveryRepository,
     worker: Worker,
-    live: ConfigService,
+    health: Health,
   ) {
     collectDefaultMetrics({ register: this.registry });
     const lastRuns = (): Promise<Sample[]> => tasks.lastRuns();
@@ -52,13 +53,13 @@ export class MetricsApi {
       { value: (worker.lastTick?.getTime() ?? 0) / 1000 },
     ]);
     this.gauge('config_rejected', '1 while the config on disk is not the one in use.', [], async () => [
-      { value: live.rejection ? 1 : 0 },
+      { value: health.rejection ? 1 : 0 },
     ]);
   }
 
   @Get('metrics')
   @Header('Content-Type', Registry.PROMETHEUS_CONTENT_TYPE)
-  @ApiOperation({ summary: 'Metrics for Prometheus.' })
+  @Operation('Metrics for Prometheus.', { mediaType: 'text/plain' })
   metrics(): Promise<string> {
     return this.registry.metrics();
   }

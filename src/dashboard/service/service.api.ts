@@ -1,7 +1,9 @@
 import { Controller, Get, Injectable, ServiceUnavailableException } from '@nestjs/common';
-import { ApiOperation, ApiTags, type OpenAPIObject } from '@nestjs/swagger';
+import { ApiTags, type OpenAPIObject } from '@nestjs/swagger';
 import { Needs } from '../../auth/roles.js';
 import { Health } from '../../monitor/worker/health.js';
+import { Operation } from '../shell/operation.js';
+import { Healthy } from './dto.js';
 
 /** Filled in once the routes are known. */
 @Injectable()
@@ -19,10 +21,8 @@ export class ServiceApi {
 
   @Get('healthz')
   @Needs('nobody')
-  @ApiOperation({
-    summary: 'Answers 200 while the scheduler is doing its rounds, and 503 otherwise. Needs no sign-in.',
-  })
-  healthz(): { status: 'ok' } {
+  @Operation('Answers 200 while the scheduler is doing its rounds, and 503 otherwise. Needs no sign-in.', Healthy)
+  healthz(): Healthy {
     // The cause may name a path or a host, and this answer is public.
     if (this.health.isStalled || this.health.fault)
       throw new ServiceUnavailableException("The scheduler is not finishing its rounds. See the daemon's log.");
@@ -30,7 +30,7 @@ export class ServiceApi {
   }
 
   @Get('api/openapi.json')
-  @ApiOperation({ summary: 'This description.' })
+  @Operation('This description.', { mediaType: 'application/json' })
   openApi(): OpenAPIObject {
     return this.description.describe();
   }

@@ -10,17 +10,9 @@ import {
   type StoreBasics,
 } from '../../monitor/runs/store-reader.js';
 import { Store } from '../../store/store.js';
-import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { Operation } from '../shell/operation.js';
-
-function parsed<T>(text: unknown): T {
-  try {
-    return JSON.parse(String(text)) as T;
-  } catch {
-    throw new UserError('This is for the command line, which sends "request" as JSON.');
-  }
-}
+import { BasicsAnswer, PastAnswer, CommandQuery, ExceptionsAnswer } from './dto.js';
 
 /** How commands read an embedded store that this daemon holds. The answers change with the version. */
 @Controller('api/store')
@@ -33,15 +25,15 @@ export class StoreViewController {
   ) {}
 
   @Get('basics')
-  @Operation("The dashboard's definitions, the tables that patterns have matched, and the key of masks.")
+  @Operation("The dashboard's definitions, the tables that patterns have matched, and the key of masks.", BasicsAnswer)
   basics(): Promise<StoreBasics> {
     return this.reader.basics();
   }
 
   @Get('past')
-  @Operation('What a rule remembers.', { query: ['request'] })
-  past(@Query('request') text: unknown): Promise<CheckPast> {
-    const request = parsed<PastRequest>(text);
+  @Operation('What a rule remembers.', PastAnswer)
+  past(@Query() query: CommandQuery): Promise<CheckPast> {
+    const request = query.request as PastRequest;
     const { before, until, groupsBefore } = request;
     const times = {
       before: new Date(before),
@@ -52,9 +44,9 @@ export class StoreViewController {
   }
 
   @Get('exceptions')
-  @Operation("The ledgers of a task's rules that have accepted rows.", { query: ['request'] })
-  exceptions(@Query('request') text: unknown): Promise<LedgerWithExceptions[]> {
-    return this.reader.exceptions(parsed<Names>(text));
+  @Operation("The ledgers of a task's rules that have accepted rows.", [ExceptionsAnswer])
+  exceptions(@Query() query: CommandQuery): Promise<LedgerWithExceptions[]> {
+    return this.reader.exceptions(query.request as Names);
   }
 
   private get reader(): StoreReader {

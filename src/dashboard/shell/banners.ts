@@ -1,5 +1,5 @@
 import type { DeliveryTrouble } from '../../events/deliveries/delivery.repository.js';
-import type { ConfigService } from '../../monitor/config/config.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { Health } from '../../monitor/worker/health.js';
 import { listed, plural } from '../../support/wording.js';
 
@@ -17,11 +17,8 @@ const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
 };
 
 /** What is wrong with Assay itself. */
-export function bannersFor(
-  health: Health,
-  troubles: DeliveryTrouble[],
-  { rejection, setAside, replicas }: ConfigService,
-): Banner[] {
+export function bannersFor(health: Health, { setAside }: ConfigSnapshot, troubles: DeliveryTrouble[]): Banner[] {
+  const { rejection } = health;
   const banners: Banner[] = [];
   if (health.isStalled || health.fault)
     banners.push({
@@ -42,7 +39,7 @@ export function bannersFor(
       detail: `\n${setAside.slice(0, 10).join('\n')}`,
       link: '/definitions',
     });
-  for (const { host, tasks } of replicas.differences)
+  for (const { host, tasks } of health.differences)
     banners.push({
       status: 'warn',
       heading: `Another daemon on this store, on ${host}, has another config.`,

@@ -7,6 +7,8 @@ import cookieParser from 'cookie-parser';
 import express, { type NextFunction, type Request, type Response } from 'express';
 import helmet from 'helmet';
 import { AuditService } from '../../auth/audit.service.js';
+import type { VisitorRequest } from '../../auth/roles.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import { VERSION } from '../../support/version.js';
 import { ApiDescription } from '../service/service.api.js';
 
@@ -41,7 +43,9 @@ export function configureHttp(app: NestExpressApplication, trustProxy?: string):
     response.sendFile(chartJs, { dotfiles: 'allow' }),
   );
   app.use('/assets', express.static(fileURLToPath(new URL('../assets', import.meta.url))));
-  app.use((_: Request, response: Response, next: NextFunction) => {
+  const configs = app.get(ConfigService);
+  app.use((request: VisitorRequest, response: Response, next: NextFunction) => {
+    request.snapshot = configs.current;
     response.set('Cache-Control', 'no-store');
     next();
   });

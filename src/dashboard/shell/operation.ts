@@ -1,34 +1,17 @@
 import { applyDecorators, HttpCode } from '@nestjs/common';
-import { ApiBody, ApiOperation, ApiQuery, ApiResponse } from '@nestjs/swagger';
+import { ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { Done, Fault } from './dto.js';
 
-interface Details {
-  query?: string[];
-  /** An example of the body, from which its schema is drawn. */
-  body?: Record<string, unknown>;
-  isPaged?: boolean;
-}
-
-function schemaOf(example: unknown): object {
-  if (Array.isArray(example)) return { type: 'array', items: schemaOf(example[0]) };
-  return { type: typeof example, example };
-}
-
-/** Describes a route for OpenAPI. Every route answers 200 with JSON, or an error as `{ "error": "..." }`. */
-export function Operation(summary: string, { query = [], body, isPaged }: Details = {}): MethodDecorator {
-  const properties = Object.fromEntries(Object.entries(body ?? {}).map(([key, example]) => [key, schemaOf(example)]));
+/** Describes a route for OpenAPI, which draws its request from the DTOs among its parameters. */
+export function Operation(
+  summary: string,
+  answer: (new () => object) | [new () => object] | { mediaType: string } = Done,
+): MethodDecorator {
+  const content = 'mediaType' in answer ? { content: { [answer.mediaType]: {} } } : { type: answer };
   return applyDecorators(
     HttpCode(200),
     ApiOperation({ summary }),
-    ApiResponse({
-      status: 200,
-      description: isPaged ? '`{ items, page, next, previous }`. `next` is null on the last page.' : 'Done.',
-    }),
-    ...[...query, ...(isPaged ? ['page', 'limit'] : [])].map((name) =>
-      ApiQuery({ name, required: false, type: String }),
-    ),
-    ...(body ? [ApiBody({ required: false, schema: { type: 'object', properties } })] : []),
+    ApiResponse({ status: 200, description: 'Done.', ...content }),
+    ApiResponse({ status: 'default', description: 'Why it was not done.', type: Fault }),
   );
 }
-
-export const DONE = { done: true };
-export type Done = typeof DONE;

@@ -14,10 +14,11 @@ import type { VisitorRequest } from '../../auth/roles.js';
 import { Conflict, Forbidden, messageOf, NotFound, UserError } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { MINUTE } from '../../support/time.js';
+import type { Done } from './dto.js';
 import { Page, Redirect } from './reply.js';
 import { NOTICE_COOKIE, Views } from './views.js';
 
-/** Renders the pages and redirects that controllers return. */
+/** Renders the pages and redirects that controllers return. A route that returns nothing has done its job. */
 @Injectable()
 export class ReplyInterceptor implements NestInterceptor {
   constructor(private readonly views: Views) {}
@@ -28,7 +29,7 @@ export class ReplyInterceptor implements NestInterceptor {
     return next.handle().pipe(
       mergeMap(async (reply: unknown) => {
         if (reply instanceof Page) return this.views.render(reply, http.getRequest(), response);
-        if (!(reply instanceof Redirect)) return reply;
+        if (!(reply instanceof Redirect)) return reply ?? ({ done: true } satisfies Done);
         if (reply.notice)
           response.cookie(NOTICE_COOKIE, reply.notice.slice(0, 600).toWellFormed(), {
             httpOnly: true,

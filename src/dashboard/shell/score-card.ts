@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import type { DayScore } from '../../monitor/results/trend.js';
+import type { DayScore } from '../../monitor/results/dto.js';
 import type { ChartSpec } from './chart-spec.js';
 
 export interface ScoreCard {

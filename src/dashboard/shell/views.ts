@@ -4,7 +4,6 @@ import type { Response } from 'express';
 import Handlebars from 'handlebars';
 import { may, type Role, type VisitorRequest } from '../../auth/roles.js';
 import { DeliveryRepository } from '../../events/deliveries/delivery.repository.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
 import { Health } from '../../monitor/worker/health.js';
 import { cached } from '../../support/collections.js';
 import { Clock } from '../../support/time.js';
@@ -30,7 +29,6 @@ export class Views {
   private readonly templates = new Map<string, Handlebars.TemplateDelegate>();
 
   constructor(
-    private readonly live: ConfigService,
     private readonly health: Health,
     private readonly deliveries: DeliveryRepository,
     private readonly clock: Clock,
@@ -42,7 +40,7 @@ export class Views {
   }
 
   async render({ template, title, data, status }: Page, request: VisitorRequest, response: Response): Promise<string> {
-    const { visitor, path, originalUrl } = request;
+    const { visitor, snapshot, path, originalUrl } = request;
     const notice: unknown = request.cookies[NOTICE_COOKIE];
     if (notice) response.clearCookie(NOTICE_COOKIE);
     const section = path.startsWith('/tasks/') ? '/' : `/${path.split('/')[1]}`;
@@ -53,7 +51,7 @@ export class Views {
       here: originalUrl,
       query: { ...request.query },
       now: this.clock.now(),
-      zone: this.live.config.timezone,
+      zone: snapshot.config.timezone,
       ...data,
     };
     const frame = {
@@ -61,7 +59,7 @@ export class Views {
       menu: this.menu
         .filter(({ role = 'viewer' }) => may(visitor, role))
         .map((item) => ({ ...item, isCurrent: item.path === section })),
-      banners: visitor && status < 500 ? bannersFor(this.health, await this.deliveries.troubles(), this.live) : [],
+      banners: visitor && status < 500 ? bannersFor(this.health, snapshot, await this.deliveries.troubles()) : [],
       notice: visitor && notice,
     };
     response.status(status);

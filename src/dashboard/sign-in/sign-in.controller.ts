@@ -1,11 +1,10 @@
 import { Body, Controller, Get, Param, Post, Query, Req, Res } from '@nestjs/common';
-import type { Request, Response } from 'express';
+import type { Response } from 'express';
 import { SESSION_COOKIE } from '../../auth/access.guard.js';
 import { AccountsService, SESSION_LIFE } from '../../auth/accounts.service.js';
 import { SHORTEST_PASSWORD } from '../../auth/passwords.js';
 import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
 import { Throttle } from '../../auth/throttle.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
 import { NotFound } from '../../support/errors.js';
 import { type Fields, textOf } from '../../support/input.js';
 import { localPath, Page, Redirect } from '../shell/reply.js';
@@ -23,7 +22,6 @@ export class SignInController {
   constructor(
     private readonly accounts: AccountsService,
     private readonly throttle: Throttle,
-    private readonly live: ConfigService,
   ) {}
 
   @Get('sign-in')
@@ -51,7 +49,7 @@ export class SignInController {
   @Get('sign-in/:secret')
   async byLink(
     @Param('secret') secret: string,
-    @Req() request: Request,
+    @Req() request: VisitorRequest,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Redirect> {
     const link = await this.accounts.find('link', secret);
@@ -70,7 +68,7 @@ export class SignInController {
   async setUp(
     @Param('secret') secret: string,
     @Body() body: Fields = {},
-    @Req() request: Request,
+    @Req() request: VisitorRequest,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Page | Redirect> {
     const link = await this.accounts.find('setup', secret);
@@ -92,7 +90,7 @@ export class SignInController {
   async changePassword(
     @Body() body: Fields = {},
     @Who() { name }: Visitor,
-    @Req() request: Request,
+    @Req() request: VisitorRequest,
     @Res({ passthrough: true }) response: Response,
   ): Promise<Page | Redirect> {
     const [password, address] = [textOf(body.password), request.ip ?? ''];
@@ -110,7 +108,7 @@ export class SignInController {
 
   @Post('sign-out')
   @Needs('viewer')
-  async signOut(@Req() request: Request, @Res({ passthrough: true }) response: Response): Promise<Redirect> {
+  async signOut(@Req() request: VisitorRequest, @Res({ passthrough: true }) response: Response): Promise<Redirect> {
     await this.accounts.revoke(textOf(request.cookies[SESSION_COOKIE]));
     response.clearCookie(SESSION_COOKIE);
     return new Redirect('/sign-in');
@@ -118,7 +116,7 @@ export class SignInController {
 
   private async startSession(name: string, request: VisitorRequest, response: Response, next = '/'): Promise<Redirect> {
     request.account = name;
-    const own = new URL(this.live.baseUrl);
+    const own = new URL(request.snapshot.baseUrl);
     const secure =
       request.secure ||
       (own.protocol === 'https:' && (request.hostname === own.hostname || request.headers.origin === own.origin));

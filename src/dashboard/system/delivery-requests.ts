@@ -2,12 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { ActionDefinition } from '../../actions/action.js';
 import { tryAction } from '../../actions/try-action.js';
+import type { Config } from '../../definitions/config.js';
 import { Outbox } from '../../events/deliveries/outbox.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { messageOf, NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
-import { uuidOf } from '../shell/paging.js';
+import { uuidOf } from '../shell/request.js';
 
 const gone = (): Error => new NotFound('There is no such delivery, or it has gone through meanwhile.');
 
@@ -19,7 +20,6 @@ export class DeliveryRequests implements OnModuleDestroy {
   constructor(
     private readonly outbox: Outbox,
     private readonly worker: Worker,
-    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {
     // Every test in progress listens for the abort.
@@ -31,8 +31,8 @@ export class DeliveryRequests implements OnModuleDestroy {
   }
 
   /** `through` names another action to send it through. */
-  async replay(id: string, through?: string): Promise<void> {
-    if (!(await this.outbox.replay(uuidOf(id), through ? this.action(through) : undefined))) throw gone();
+  async replay(id: string, through: string | undefined, config: Config): Promise<void> {
+    if (!(await this.outbox.replay(uuidOf(id), through ? actionOf(config, through) : undefined))) throw gone();
     this.worker.wake();
   }
 
@@ -40,18 +40,17 @@ export class DeliveryRequests implements OnModuleDestroy {
     if (!(await this.outbox.dismiss(uuidOf(id)))) throw gone();
   }
 
-  test(name: string): Promise<string> {
-    const { config, baseUrl } = this.live;
-    const action = this.action(name);
+  test(name: string, { config, baseUrl }: ConfigSnapshot): Promise<string> {
+    const action = actionOf(config, name);
     const { signal } = this.stopping;
     return tryAction(action, { ...config, signal }, `${baseUrl}/system/actions`, this.clock.now()).catch(
       (error: unknown) => Promise.reject(new UserError(`${name} does not work. ${messageOf(error)}`)),
     );
   }
+}
 
-  private action(name: string): ActionDefinition {
-    const action = this.live.config.actions.get(name);
-    if (!action) throw new NotFound(`There is no action "${name}".`);
-    return action;
-  }
+function actionOf({ actions }: Config, name: string): ActionDefinition {
+  const action = actions.get(name);
+  if (!action) throw new NotFound(`There is no action "${name}".`);
+  return action;
 }

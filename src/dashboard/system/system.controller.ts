@@ -1,14 +1,12 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { Needs, Who, type Visitor } from '../../auth/roles.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
-import { RunRepository } from '../../monitor/runs/run.repository.js';
+import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
-import { type Fields, textOf } from '../../support/input.js';
 import { VERSION } from '../../support/version.js';
-import { paged, filterOf } from '../shell/paging.js';
 import { localPath, Page, Redirect } from '../shell/reply.js';
 import { DeliveryRequests } from './delivery-requests.js';
+import { RunQuery, DeliveryQuery, ReplayRequest } from './dto.js';
 import { SystemQueries } from './system.queries.js';
 
 const page = (name: string, title: string, data: object): Page =>
@@ -19,19 +17,15 @@ export class SystemController {
   constructor(
     private readonly system: SystemQueries,
     private readonly requests: DeliveryRequests,
-    private readonly live: ConfigService,
     private readonly worker: Worker,
     private readonly store: Store,
-    private readonly storedRuns: RunRepository,
   ) {}
 
   @Get()
-  async runs(@Query() query: Fields): Promise<Page> {
+  async runs(@Query() query: RunQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
     return page('runs', 'Runs', {
-      runs: await paged(query, (limit, offset) =>
-        this.storedRuns.newest({ task: filterOf(query.task), state: filterOf(query.state) }, limit, offset),
-      ),
-      taskNames: [...this.live.tasks.keys()],
+      runs: await this.system.runs(query),
+      taskNames: [...config.tasks.keys()],
       service: {
         version: VERSION,
         store: this.store.embedded ? 'Embedded' : 'PostgreSQL server',
@@ -41,45 +35,53 @@ export class SystemController {
   }
 
   @Get('deliveries')
-  async deliveries(@Query() query: Fields, @Who() visitor: Visitor): Promise<Page> {
+  async deliveries(
+    @Query() query: DeliveryQuery,
+    @Who() visitor: Visitor,
+    @Snapshot() { config }: ConfigSnapshot,
+  ): Promise<Page> {
     return page('deliveries', 'Deliveries', {
-      deliveries: await this.system.deliveries(query, visitor),
-      actionNames: [...this.live.config.actions.keys()],
+      deliveries: await this.system.deliveries(query, visitor, config),
+      actionNames: [...config.actions.keys()],
     });
   }
 
   @Get('actions')
-  async actions(): Promise<Page> {
+  async actions(@Snapshot() { config }: ConfigSnapshot): Promise<Page> {
     return page('actions', 'Sources and actions', {
-      sources: await this.system.sources(),
-      actions: this.system.actions(),
+      sources: await this.system.sources(config),
+      actions: this.system.actions(config),
     });
   }
 
   @Post('deliveries/:id/replay')
   @Needs('steward')
-  async replay(@Param('id') id: string, @Body() body: Fields = {}): Promise<Redirect> {
-    const through = textOf(body.action);
-    await this.requests.replay(id, through);
+  async replay(
+    @Param('id') id: string,
+    @Body() { action: through }: ReplayRequest,
+    @Body('back') back: unknown,
+    @Snapshot() { config }: ConfigSnapshot,
+  ): Promise<Redirect> {
+    await this.requests.replay(id, through, config);
     return new Redirect(
-      localPath(body.back, '/system/deliveries'),
+      localPath(back, '/system/deliveries'),
       through ? `The delivery is queued for ${through}.` : 'The delivery is queued again.',
     );
   }
 
   @Post('deliveries/:id/dismiss')
   @Needs('steward')
-  async dismiss(@Param('id') id: string, @Body() body: Fields = {}): Promise<Redirect> {
+  async dismiss(@Param('id') id: string, @Body('back') back: unknown): Promise<Redirect> {
     await this.requests.dismiss(id);
     return new Redirect(
-      localPath(body.back, '/system/deliveries'),
+      localPath(back, '/system/deliveries'),
       'The delivery is dismissed, and will not be tried again.',
     );
   }
 
   @Post('actions/:name/test')
   @Needs('steward')
-  async test(@Param('name') name: string): Promise<Redirect> {
-    return new Redirect('/system/actions', await this.requests.test(name));
+  async test(@Param('name') name: string, @Snapshot() snapshot: ConfigSnapshot): Promise<Redirect> {
+    return new Redirect('/system/actions', await this.requests.test(name, snapshot));
   }
 }

@@ -1,28 +1,17 @@
 import { Injectable } from '@nestjs/common';
 import { summarize } from '../../actions/summary.js';
 import { may, type Visitor } from '../../auth/roles.js';
+import type { Config } from '../../definitions/config.js';
 import { DeliveryRepository } from '../../events/deliveries/delivery.repository.js';
-import { Delivery, UNDELIVERED } from '../../events/deliveries/entities.js';
+import { UNDELIVERED } from '../../events/deliveries/entities.js';
 import { takeOverFault } from '../../events/deliveries/reroute.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
+import type { RunRow } from '../../monitor/runs/dto.js';
+import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
-import type { Fields } from '../../support/input.js';
-import { filterOf, paged, type Paged } from '../shell/paging.js';
-
-export type DeliveryRow = Omit<Delivery, 'notice'> & {
-  about: string;
-  /** The other actions that it could be sent through. */
-  alternatives: string[];
-};
-
-export interface SourceRow {
-  name: string;
-  type: string;
-  tasks: number;
-  lastRun: Date | null;
-  fault?: string;
-}
+import type { Paged } from '../shell/dto.js';
+import { paged } from '../shell/paging.js';
+import type { RunQuery, DeliveryQuery, DeliveryRow, SourceRow } from './dto.js';
 
 @Injectable()
 export class SystemQueries {
@@ -30,18 +19,18 @@ export class SystemQueries {
     private readonly tasks: TaskRepository,
     private readonly incidents: IncidentRepository,
     private readonly stored: DeliveryRepository,
-    private readonly live: ConfigService,
+    private readonly storedRuns: RunRepository,
   ) {}
 
+  runs(query: RunQuery): Promise<Paged<RunRow>> {
+    return paged(query, (limit, offset) => this.storedRuns.newest(query, limit, offset));
+  }
+
   /** A program's output may hold anything, so only admins see it. */
-  deliveries(query: Fields, visitor: Visitor): Promise<Paged<DeliveryRow>> {
+  deliveries(query: DeliveryQuery, visitor: Visitor, config: Config): Promise<Paged<DeliveryRow>> {
     return paged(query, async (limit, offset) => {
-      const deliveries = await this.stored.newest(
-        { action: filterOf(query.action), state: filterOf(query.state) },
-        limit,
-        offset,
-      );
-      const actions = [...this.live.config.actions.values()];
+      const deliveries = await this.stored.newest(query, limit, offset);
+      const actions = [...config.actions.values()];
       return deliveries.map(({ notice, output, ...delivery }) => ({
         ...delivery,
         about: summarize(notice).title,
@@ -54,17 +43,16 @@ export class SystemQueries {
   }
 
   /** From what runs have found: a page never asks a source. */
-  async sources(): Promise<SourceRow[]> {
+  async sources(config: Config): Promise<SourceRow[]> {
     const used = await this.tasks.countBySource();
     const outages = await this.incidents.search({ isOpen: true, ofSources: true, limit: 1000 });
-    return [...this.live.config.sources.values()].map(({ name, type }) => {
+    return [...config.sources.values()].map(({ name, type }) => {
       const { tasks = 0, lastRun = null } = used.find(({ source }) => source === name) ?? {};
       return { name, type: type.name, tasks, lastRun, fault: outages.find(({ source }) => source === name)?.message };
     });
   }
 
-  actions(): { name: string; type: string; tasks: number }[] {
-    const { actions, tasks } = this.live.config;
+  actions({ actions, tasks }: Config): { name: string; type: string; tasks: number }[] {
     return [...actions.values()].map(({ name, type }) => ({
       name,
       type: type.name,

@@ -6,7 +6,7 @@ import type { TaskStatus } from '../../monitor/tasks/task-status.js';
 import { groupBy } from '../../support/collections.js';
 import { worstFirst } from '../../support/status.js';
 import { WORST_FIRST } from '../overview/headline.js';
-import type { TaskSummary } from './tasks.queries.js';
+import type { TaskSummary } from './dto.js';
 
 export interface RuleRow {
   rule: string;

@@ -3,8 +3,11 @@ import type { DateRange } from '../../definitions/windows.js';
 import type { RunReport } from '../../engine/result.js';
 import { finishedRun, reportsOfRun } from '../../monitor/runs/reports.js';
 import { RunQueue } from '../../monitor/runs/run-queue.js';
+import { RunRepository } from '../../monitor/runs/run.repository.js';
+import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
+import { NotFound } from '../../support/errors.js';
 
 /** Runs that a person or a program asks for, and waits on. */
 @Injectable()
@@ -18,6 +21,13 @@ export class RunRequests {
   async run(task: string, range?: DateRange): Promise<RunReport[]> {
     const run = await finishedRun(this.store.db, await this.start(task, range));
     return reportsOfRun(this.store.db, run, task);
+  }
+
+  async reportsOf(id: string): Promise<RunReport[]> {
+    const { db } = this.store;
+    const run = await new RunRepository(db).findOneBy({ id });
+    if (!run) throw new NotFound('There is no such run.');
+    return reportsOfRun(db, run, (await new TaskRepository(db).findOneByOrFail({ id: run.taskId })).name);
   }
 
   /** Returns whether the run finished within the time. It goes on either way. */

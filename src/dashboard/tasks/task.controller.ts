@@ -1,27 +1,31 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { In } from 'typeorm';
-import { authorOf, may, Needs, Who, type Visitor } from '../../auth/roles.js';
+import { By, may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import { isInFiles } from '../../definitions/edit/with-dashboard.js';
-import { checkIdsOf } from '../../definitions/registered-task.js';
+import { checkIdsOf, type RegisteredTask } from '../../definitions/registered-task.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
+import type { Author } from '../../monitor/authoring/definitions.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';
 import { ProfileRepository } from '../../monitor/results/profile.repository.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
-import { type Fields, textsOf } from '../../support/input.js';
 import { taskPath } from '../../support/links.js';
 import { Clock, SECOND } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
-import { idOf } from '../shell/paging.js';
+import { SuggestionsRequest } from '../profiles/dto.js';
+import { NamedTask } from '../shell/named-task.js';
 import { periodOf } from '../shell/period.js';
 import { Page, Redirect } from '../shell/reply.js';
+import { idOf } from '../shell/request.js';
 import { scoreCard } from '../shell/score-card.js';
+import type { TaskSummary } from './dto.js';
 import { rulesByColumn } from './rule-rows.js';
 import { RunRequests } from './run-requests.js';
 import { openSuggestions } from './suggestions.js';
-import { TaskQueries, type TaskSummary } from './tasks.queries.js';
+import { TaskQueries } from './tasks.queries.js';
 
 @Controller('tasks/:task')
 export class TaskController {
@@ -30,7 +34,7 @@ export class TaskController {
     private readonly results: ResultRepository,
     private readonly checkDays: CheckDayRepository,
     private readonly taskDays: TaskDayRepository,
-    private readonly live: ConfigService,
+    private readonly configs: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
     private readonly profiles: ProfileRepository,
@@ -39,11 +43,15 @@ export class TaskController {
   ) {}
 
   @Get()
-  async show(@Param('task') name: string, @Query('days') days: unknown, @Who() visitor: Visitor): Promise<Page> {
-    const registered = this.tasks.require(name);
+  async show(
+    @NamedTask() registered: RegisteredTask,
+    @Query('days') days: unknown,
+    @Who() visitor: Visitor,
+    @Snapshot() { config, files }: ConfigSnapshot,
+  ): Promise<Page> {
     const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
-    const { from, to, periods } = periodOf(days, this.clock.now(), this.live.config.timezone);
-    const { options, timezone, subscriptions } = registered.task;
+    const { from, to, periods } = periodOf(days, this.clock.now(), config.timezone);
+    const { name, options, timezone, subscriptions } = registered.task;
     const latest = summary.lastRun ? await this.results.ofRun(summary.lastRun.id) : [];
     // Suggestions quote values.
     const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
@@ -61,33 +69,36 @@ export class TaskController {
       periods,
       definition: summary.definition,
       isGone: registered.task.match === 'gone',
-      isEditable: summary.definition === name && !isInFiles(this.live.files, { section: 'tasks', name }),
-      suggestions: profile && openSuggestions(profile, this.live.config),
+      isEditable: summary.definition === name && !isInFiles(files, { section: 'tasks', name }),
+      suggestions: profile && openSuggestions(profile, config),
     });
   }
 
   @Post('suggestions')
   @Needs('steward')
-  async accept(@Param('task') name: string, @Body() body: Fields = {}, @Who() visitor: Visitor): Promise<Redirect> {
-    const count = await this.edits.acceptSuggestions(name, idOf(body.profile), textsOf(body.names), authorOf(visitor));
+  async accept(
+    @Param('task') name: string,
+    @Body() { names }: SuggestionsRequest,
+    @Body('profile') profile: unknown,
+    @By() author: Author,
+  ): Promise<Redirect> {
+    const count = await this.edits.acceptSuggestions(name, idOf(profile), names, author);
     return new Redirect(taskPath(name), `Added ${plural(count, 'rule')}. They are checked from the next run.`);
   }
 
   @Post('dismiss')
   @Needs('steward')
-  async dismiss(@Param('task') name: string): Promise<Redirect> {
-    this.tasks.require(name);
-    await this.live.dismiss(name);
-    return new Redirect('/', `${name} is dismissed. If its table returns, it will be checked again.`);
+  async dismiss(@NamedTask() { task }: RegisteredTask): Promise<Redirect> {
+    await this.configs.dismiss(task.name);
+    return new Redirect('/', `${task.name} is dismissed. If its table returns, it will be checked again.`);
   }
 
   @Post('run')
   @Needs('steward')
-  async run(@Param('task') name: string): Promise<Redirect> {
-    this.tasks.require(name);
-    const isDone = await this.runs.runBriefly(name, 10 * SECOND);
+  async run(@NamedTask() { task }: RegisteredTask): Promise<Redirect> {
+    const isDone = await this.runs.runBriefly(task.name, 10 * SECOND);
     return new Redirect(
-      taskPath(name),
+      taskPath(task.name),
       isDone ? 'The run has finished.' : 'The run has started. Reload this page to see its results.',
     );
   }

@@ -2,29 +2,11 @@ import { Injectable } from '@nestjs/common';
 import cronstrue from 'cronstrue';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { hasWindows } from '../../definitions/windows.js';
-import { ConfigService } from '../../monitor/config/config.service.js';
-import type { Run } from '../../monitor/runs/entities.js';
-import { taskStatusAt, type TaskStatus } from '../../monitor/tasks/task-status.js';
+import { taskStatusAt } from '../../monitor/tasks/task-status.js';
 import { TaskRepository, type TaskActivity } from '../../monitor/tasks/task.repository.js';
 import { groupBy } from '../../support/collections.js';
-import type { Status } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
-
-export interface TaskSummary {
-  id: number;
-  name: string;
-  /** Its entry in the config, which may stand for many tables. */
-  definition: string;
-  hasWindows: boolean;
-  owner?: string;
-  source: string;
-  table?: string;
-  schedule: string;
-  status: TaskStatus;
-  nextSlot: Date | null;
-  lastRun?: Pick<Run, 'id' | 'status' | 'startedAt' | 'finishedAt' | 'files'>;
-  strip: { summary: string; runs: { status: Status; at: string }[] };
-}
+import type { TaskSummary } from './dto.js';
 
 const STRIP_RUNS = 30;
 
@@ -41,15 +23,10 @@ export function scheduleInWords(schedule: string | undefined): string {
 export class TaskQueries {
   constructor(
     private readonly stored: TaskRepository,
-    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 
-  require(name: string): RegisteredTask {
-    return this.live.require(name);
-  }
-
-  async summaries(tasks = [...this.live.tasks.values()]): Promise<TaskSummary[]> {
+  async summaries(tasks: RegisteredTask[]): Promise<TaskSummary[]> {
     const activity = await this.stored.activity(
       tasks.map(({ id }) => id),
       STRIP_RUNS,

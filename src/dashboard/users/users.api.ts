@@ -1,12 +1,13 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { AuditRepository } from '../../auth/audit.repository.js';
-import type { AuditEntry } from '../../auth/entities.js';
-import { Needs } from '../../auth/roles.js';
+import { Needs, Snapshot } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
-import { type Fields, textOf } from '../../support/input.js';
-import { DONE, Operation, type Done } from '../shell/operation.js';
-import { paged, type Paged } from '../shell/paging.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
+import { PageOf, PageQuery, Paged } from '../shell/dto.js';
+import { Operation } from '../shell/operation.js';
+import { paged } from '../shell/paging.js';
+import { UserAnswer, PasswordLink, NewAccount, RoleRequest, TokenAnswer, NewToken, AuditAnswer } from './dto.js';
 
 @Controller('api')
 @ApiTags('Users and tokens')
@@ -18,60 +19,56 @@ export class UsersApi {
   ) {}
 
   @Get('users')
-  @Operation('The users.')
-  users(): ReturnType<UsersService['list']> {
+  @Operation('The users.', [UserAnswer])
+  users(): Promise<UserAnswer[]> {
     return this.service.list();
   }
 
   @Post('users')
-  @Operation('Adds a user, and answers with the link that sets their password.', {
-    body: { name: 'analyst', role: 'viewer' },
-  })
-  async invite(@Body() { name, role }: Fields = {}): Promise<{ link: string }> {
-    return { link: await this.service.invite(textOf(name), textOf(role)) };
+  @Operation('Adds a user, and answers with the link that sets their password.', PasswordLink)
+  async invite(@Body() { name, role }: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<PasswordLink> {
+    return { link: await this.service.invite(name, role, baseUrl) };
   }
 
   @Post('users/:name/link')
-  @Operation('A new link that sets their password.')
-  async link(@Param('name') name: string): Promise<{ link: string }> {
-    return { link: await this.service.passwordLink(textOf(name)) };
+  @Operation('A new link that sets their password.', PasswordLink)
+  async link(@Param('name') name: string, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<PasswordLink> {
+    return { link: await this.service.passwordLink(name, baseUrl) };
   }
 
   @Put('users/:name')
-  @Operation('Changes their role.', { body: { role: 'steward' } })
-  setRole(@Param('name') name: string, @Body() { role }: Fields = {}): Promise<Done> {
-    return this.service.setRole(textOf(name), textOf(role)).then(() => DONE);
+  @Operation('Changes their role.')
+  setRole(@Param('name') name: string, @Body() { role }: RoleRequest): Promise<void> {
+    return this.service.setRole(name, role);
   }
 
   @Delete('users/:name')
   @Operation('Removes a user, and ends their sessions.')
-  remove(@Param('name') name: string): Promise<Done> {
-    return this.service.remove(textOf(name)).then(() => DONE);
+  remove(@Param('name') name: string): Promise<void> {
+    return this.service.remove(name);
   }
 
   @Get('tokens')
-  @Operation('The API tokens, without their secrets.')
-  tokens(): ReturnType<UsersService['tokens']> {
+  @Operation('The API tokens, without their secrets.', [TokenAnswer])
+  tokens(): Promise<TokenAnswer[]> {
     return this.service.tokens();
   }
 
   @Post('tokens')
-  @Operation('Creates a token. This is the only time that it is shown.', {
-    body: { name: 'prometheus', role: 'viewer' },
-  })
-  async createToken(@Body() { name, role }: Fields = {}): Promise<{ token: string }> {
-    return { token: await this.service.createToken(textOf(name), textOf(role)) };
+  @Operation('Creates a token. This is the only time that it is shown.', NewToken)
+  async createToken(@Body() { name, role }: NewAccount): Promise<NewToken> {
+    return { token: await this.service.createToken(name, role) };
   }
 
   @Delete('tokens/:name')
   @Operation('Revokes a token.')
-  revoke(@Param('name') name: string): Promise<Done> {
-    return this.service.revokeToken(textOf(name)).then(() => DONE);
+  revoke(@Param('name') name: string): Promise<void> {
+    return this.service.revokeToken(name);
   }
 
   @Get('audit')
-  @Operation('Every request that could change something.', { isPaged: true })
-  auditLog(@Query() query: Fields): Promise<Paged<AuditEntry>> {
+  @Operation('Every request that could change something.', PageOf(AuditAnswer))
+  auditLog(@Query() query: PageQuery): Promise<Paged<AuditAnswer>> {
     return paged(query, (limit, offset) => this.audit.newest(limit, offset));
   }
 }

@@ -1,10 +1,12 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { AuditRepository } from '../../auth/audit.repository.js';
-import { Needs, ROLES } from '../../auth/roles.js';
+import { Needs, ROLES, Snapshot } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
-import { type Fields, textOf } from '../../support/input.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
+import { PageQuery } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { Page, Redirect } from '../shell/reply.js';
+import { NewAccount, RoleRequest } from './dto.js';
 
 const LINK_HELP = 'Pass this link on. It sets a password, works once, and lasts three days.';
 const back = (notice: string): Redirect => new Redirect('/system/users', notice);
@@ -31,7 +33,7 @@ export class UsersController {
   }
 
   @Get('audit')
-  async auditLog(@Query() query: Fields): Promise<Page> {
+  async auditLog(@Query() query: PageQuery): Promise<Page> {
     const entries = await paged(query, async (limit, offset) =>
       (await this.audit.newest(limit, offset)).map((entry) => ({ ...entry, isRefused: entry.status >= 400 })),
     );
@@ -39,38 +41,38 @@ export class UsersController {
   }
 
   @Post('users')
-  async invite(@Body() { name, role }: Fields = {}): Promise<Page> {
-    return this.users({ help: LINK_HELP, text: await this.service.invite(textOf(name).trim(), textOf(role)) });
+  async invite(@Body() { name, role }: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<Page> {
+    return this.users({ help: LINK_HELP, text: await this.service.invite(name, role, baseUrl) });
   }
 
   @Post('users/:name/link')
-  async link(@Param('name') name: string): Promise<Page> {
-    return this.users({ help: LINK_HELP, text: await this.service.passwordLink(textOf(name)) });
+  async link(@Param('name') name: string, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<Page> {
+    return this.users({ help: LINK_HELP, text: await this.service.passwordLink(name, baseUrl) });
   }
 
   @Post('users/:name/role')
-  async setRole(@Param('name') name: string, @Body() { role }: Fields = {}): Promise<Redirect> {
-    await this.service.setRole(textOf(name), textOf(role));
-    return back(`${name} is now ${textOf(role)}.`);
+  async setRole(@Param('name') name: string, @Body() { role }: RoleRequest): Promise<Redirect> {
+    await this.service.setRole(name, role);
+    return back(`${name} is now ${role}.`);
   }
 
   @Post('users/:name/delete')
   async remove(@Param('name') name: string): Promise<Redirect> {
-    await this.service.remove(textOf(name));
+    await this.service.remove(name);
     return back(`Removed ${name}.`);
   }
 
   @Post('tokens')
-  async createToken(@Body() { name, role }: Fields = {}): Promise<Page> {
+  async createToken(@Body() { name, role }: NewAccount): Promise<Page> {
     return this.users({
       help: 'Copy the token now. It is not shown again.',
-      text: await this.service.createToken(textOf(name).trim(), textOf(role)),
+      text: await this.service.createToken(name, role),
     });
   }
 
   @Post('tokens/:name/revoke')
   async revoke(@Param('name') name: string): Promise<Redirect> {
-    await this.service.revokeToken(textOf(name));
+    await this.service.revokeToken(name);
     return back(`Revoked ${name}.`);
   }
 }

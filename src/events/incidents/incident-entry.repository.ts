@@ -1,7 +1,6 @@
 import { RepositoryOf } from '../../store/repository.js';
+import type { TimelineEntry } from './dto.js';
 import { IncidentEntry } from './entities.js';
-
-export type TimelineEntry = IncidentEntry & { deliveries: { recipient: string; state: string }[] | null };
 
 export class IncidentEntryRepository extends RepositoryOf(IncidentEntry) {
   timelineOf(incidentId: number): Promise<TimelineEntry[]> {

@@ -2,21 +2,10 @@ import { In, IsNull } from 'typeorm';
 import { changeLabels } from '../../store/labels.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { lock } from '../../store/sql.js';
+import type { IncidentRow } from './dto.js';
 import { Incident } from './entities.js';
 import { IncidentEntryRepository } from './incident-entry.repository.js';
 import type { IncidentChanges } from './open-incidents.js';
-
-export interface IncidentRow extends Incident {
-  task: string | null;
-  owner: string | null;
-  rule: string | null;
-  group: string | null;
-  /** In milliseconds, once it is closed. */
-  lasted: number | null;
-  silencedUntil: Date | null;
-  /** How many incidents match, on all pages. */
-  total: number;
-}
 
 export interface IncidentFilter {
   id?: number;

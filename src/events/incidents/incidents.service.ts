@@ -3,24 +3,18 @@ import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { NotFound, UserError } from '../../support/errors.js';
 import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
+import type { IncidentWithTimeline, IncidentRow, NamedSilence } from './dto.js';
 import type { Silence, Incident } from './entities.js';
-import { IncidentEntryRepository, type TimelineEntry } from './incident-entry.repository.js';
-import { IncidentRepository, type IncidentRow } from './incident.repository.js';
-import { SilenceRepository, type NamedSilence } from './silence.repository.js';
+import { IncidentEntryRepository } from './incident-entry.repository.js';
+import { IncidentRepository } from './incident.repository.js';
+import { SilenceRepository } from './silence.repository.js';
 
 const LONGEST_SILENCE = 366 * DAY;
-const LONGEST_TEXT = 2000;
 
-export interface SilenceRequest {
+export interface SilenceTerms {
   /** A duration, such as 3d. */
   for: string;
   reason: string;
-}
-
-export function requiredText(text: string, what: string): string {
-  if (!text.trim() || text.length > LONGEST_TEXT)
-    throw new UserError(`Give ${what}, of up to ${LONGEST_TEXT} characters.`);
-  return text.trim();
 }
 
 /** What people do about incidents. */
@@ -34,7 +28,7 @@ export class IncidentsService {
     private readonly clock: Clock,
   ) {}
 
-  async one(id: number): Promise<IncidentRow & { timeline: TimelineEntry[] }> {
+  async one(id: number): Promise<IncidentWithTimeline> {
     const [incident] = await this.incidents.search({ id, now: this.clock.now() });
     if (!incident) throw new NotFound('There is no such incident.');
     return { ...incident, timeline: await this.entries.timelineOf(id) };
@@ -58,11 +52,11 @@ export class IncidentsService {
   }
 
   note(id: number, text: string, author: string): Promise<void> {
-    return this.onIncident(id, author, 'note', async () => requiredText(text, 'a note'));
+    return this.onIncident(id, author, 'note', async () => text);
   }
 
   /** Silences the incident's rule or source, so that it stays quiet even if it resolves and fails again. */
-  silence(id: number, request: SilenceRequest & { wholeTask?: boolean }, author: string): Promise<void> {
+  silence(id: number, request: SilenceTerms & { wholeTask?: boolean }, author: string): Promise<void> {
     return this.onIncident(id, author, 'silenced', async (db, { checkId, source }) => {
       const silences = new SilenceRepository(db);
       const taskId = request.wholeTask && checkId ? await silences.taskIdOf(checkId) : undefined;
@@ -72,7 +66,7 @@ export class IncidentsService {
   }
 
   /** For planned work, before anything has failed. */
-  async silenceTask(taskId: number, request: SilenceRequest, author: string): Promise<void> {
+  async silenceTask(taskId: number, request: SilenceTerms, author: string): Promise<void> {
     await this.silences.insert({ taskId, ...this.termsOf(request), author });
   }
 
@@ -80,11 +74,11 @@ export class IncidentsService {
     if (!(await this.silences.delete(id)).affected) throw new NotFound('There is no such silence.');
   }
 
-  private termsOf(request: SilenceRequest): Pick<Silence, 'until' | 'reason'> {
+  private termsOf(request: SilenceTerms): Pick<Silence, 'until' | 'reason'> {
     const length = DURATION.test(request.for) ? milliseconds(request.for) : 0;
     if (!length || length > LONGEST_SILENCE)
       throw new UserError('A silence lasts for a duration such as 4h or 7d, and at most a year.');
-    return { until: new Date(this.clock.now().getTime() + length), reason: requiredText(request.reason, 'a reason') };
+    return { until: new Date(this.clock.now().getTime() + length), reason: request.reason };
   }
 
   private onIncident(

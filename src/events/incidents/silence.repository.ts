@@ -1,7 +1,6 @@
 import { RepositoryOf } from '../../store/repository.js';
+import type { NamedSilence } from './dto.js';
 import { Silence } from './entities.js';
-
-export type NamedSilence = Silence & { task: string | null; rule: string | null };
 
 export class SilenceRepository extends RepositoryOf(Silence) {
   inForce(now: Date): Promise<NamedSilence[]> {

@@ -1,15 +1,14 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { Config } from '../../definitions/config.js';
 import { knownAs } from '../../engine/prepare/same-table.js';
 import { withSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
-import { ConfigService } from '../config/config.service.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
-import type { CatalogueEntry } from '../tasks/entities.js';
 
 const MOST_TABLES = 5000;
 
-/** The tables and columns that forms offer. Only the methods that say so ask a source. */
+/** Asks sources for the tables and columns that forms offer. */
 @Injectable()
 export class CatalogueService implements OnModuleDestroy {
   private readonly stopping = new AbortController();
@@ -17,24 +16,14 @@ export class CatalogueService implements OnModuleDestroy {
   constructor(
     private readonly store: Store,
     private readonly catalogue: CatalogueRepository,
-    private readonly live: ConfigService,
   ) {}
 
   onModuleDestroy(): void {
     this.stopping.abort(new Error('Assay was stopped'));
   }
 
-  entries(): Promise<CatalogueEntry[]> {
-    return this.catalogue.ofSources(this.live.config.sources.keys());
-  }
-
-  async columnsOf(source: unknown, table: unknown): Promise<string[]> {
-    return (await this.catalogue.findOneBy({ source: String(source), name: String(table) }))?.columns ?? [];
-  }
-
   /** Asks every source for its tables. Returns what went wrong with those that did not answer. */
-  async askForTables(): Promise<string[]> {
-    const { sources, tasks } = this.live.config;
+  async askForTables({ sources, tasks }: Config): Promise<string[]> {
     const inUse = [...tasks.values()].map(({ options }) => options.table ?? '');
     const faults: string[] = [];
     const ask = async (source: string): Promise<void> => {
@@ -53,14 +42,14 @@ export class CatalogueService implements OnModuleDestroy {
     return faults;
   }
 
-  async askForColumns(source: string, table: string): Promise<void> {
-    const { columns } = await withSources(this.live.config.sources, { timeout: '1m' }, async (sources) => {
+  async askForColumns(config: Config, source: string, table: string): Promise<void> {
+    const { columns } = await withSources(config.sources, { timeout: '1m' }, async (sources) => {
       const opened = await sources.get(source);
       // The first line of any other file would pass for its column names.
       if (opened.realPaths && !(await opened.tableNames()).includes(table)) return { columns: [] };
       const found = await opened.table({ table });
       // So would the first row of a file that a task knows to have no header.
-      const headless = this.live.config.knownTables.filter(({ read }) => read.headerRow === 0);
+      const headless = config.knownTables.filter(({ read }) => read.headerRow === 0);
       const [known] = await knownAs({ source: opened, request: { table }, table: found }, headless, sources);
       return known ? opened.table({ table, read: known.read }) : found;
     });

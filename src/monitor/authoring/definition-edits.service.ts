@@ -7,6 +7,7 @@ import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
 import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
+import { requireTask } from '../config/snapshot.js';
 import { ProfileRepository } from '../results/profile.repository.js';
 import { DefinitionsService, type Author, type Change } from './definitions.service.js';
 
@@ -32,7 +33,7 @@ export class DefinitionEditsService {
     private readonly definitions: DefinitionsService,
     private readonly versions: DefinitionVersionRepository,
     private readonly profiles: ProfileRepository,
-    private readonly live: ConfigService,
+    private readonly configs: ConfigService,
   ) {}
 
   async save(draft: Draft, author: Author): Promise<void> {
@@ -48,7 +49,7 @@ export class DefinitionEditsService {
   async changesFor({ section, name, body, basedOn, was = name }: Draft): Promise<Change[]> {
     if (was === name) return [{ section, name, body, basedOn }];
     const old = await this.definitions.require({ section, name: was });
-    const users = usersOf(old as Named, this.live.config);
+    const users = usersOf(old as Named, this.configs.current.config);
     if (section === 'fields' && users.length)
       throw new Conflict(`A field's name is also its column's, so it cannot change while ${inWords(users)} use it.`);
     const hasHistory = section === 'rules' || section === 'tasks';
@@ -65,7 +66,7 @@ export class DefinitionEditsService {
 
   /** A field that is in use may go, once that is confirmed: it then means the column of its name. */
   async remove(named: Named, basedOn: number, isConfirmed: boolean, author: Author): Promise<void> {
-    const users = usersOf(named, this.live.config);
+    const users = usersOf(named, this.configs.current.config);
     if (users.length && !(named.section === 'fields' && isConfirmed))
       throw new Conflict(`"${named.name}" is in use by ${inWords(users)}, and was not deleted.`);
     await this.definitions.require(named);
@@ -131,7 +132,7 @@ export class DefinitionEditsService {
     names: string[],
     author: Author,
   ): Promise<number> {
-    const { suggestions } = (await this.profiles.one(this.live.require(task).id, profileId)) ?? {};
+    const { suggestions } = (await this.profiles.one(requireTask(this.configs.current, task).id, profileId)) ?? {};
     const chosen = suggestions?.rules.filter(({ name }) => names.includes(name)) ?? [];
     if (!chosen.length) throw new UserError('Tick some of the suggestions.');
     const rules = chosen.map(({ name, rule, reason }): Change => ({
@@ -141,7 +142,7 @@ export class DefinitionEditsService {
       basedOn: 0,
     }));
     const undeclared =
-      suggestions?.personal.filter((column) => !Object.hasOwn(this.live.config.root.fields, column)) ?? [];
+      suggestions?.personal.filter((column) => !Object.hasOwn(this.configs.current.config.root.fields, column)) ?? [];
     const fields = undeclared.map((name): Change => ({
       section: 'fields',
       name,
@@ -163,7 +164,7 @@ export class DefinitionEditsService {
   }
 
   private withRules(task: string, rules: string[]): Promise<Change> {
-    const inherited = this.live.config.root.defaults.rules ?? [];
+    const inherited = this.configs.current.config.root.defaults.rules ?? [];
     return this.edited({ section: 'tasks', name: task }, (body) => ({
       ...(body as Section),
       rules: distinct([(body as Section).rules ?? inherited, rules].flat()),

@@ -31,7 +31,7 @@ export class DefinitionsService {
   constructor(
     private readonly store: Store,
     private readonly versions: DefinitionVersionRepository,
-    private readonly live: ConfigService,
+    private readonly configs: ConfigService,
     private readonly clock: Clock,
   ) {}
 
@@ -73,11 +73,11 @@ export class DefinitionsService {
       });
       await versions.insertAll(rows);
     });
-    await this.live.adoptDashboard();
+    await this.configs.adoptDashboard();
   }
 
   private checked(changes: Change[], latest: DefinitionVersion[], author: Author, isFinal: boolean): Config {
-    const { files } = this.live;
+    const { files, unused } = this.configs.current;
     for (const change of changes) {
       const { section, name, body, basedOn } = change;
       const current = latest.find((version) => version.section === section && version.name === name && version.body);
@@ -90,11 +90,11 @@ export class DefinitionsService {
       const reason = author.isAdmin ? undefined : adminOnlyReason(change.startedFrom ?? current?.body, body);
       if (reason) throw new Forbidden(reason);
     }
-    const isChanged = (definition: Named): boolean =>
-      changes.some(({ section, name }) => section === definition.section && name === definition.name);
+    const isAmong = (list: Named[], definition: Named): boolean =>
+      list.some(({ section, name }) => section === definition.section && name === definition.name);
     // What the files have already broken must not stand in the way of other work.
-    const current = dashboardDefinitions(latest).filter((definition) => !this.live.isSetAside(definition));
-    const others = current.filter((definition) => !isChanged(definition));
+    const current = dashboardDefinitions(latest).filter((definition) => !isAmong(unused, definition));
+    const others = current.filter((definition) => !isAmong(changes, definition));
     const config = buildWith(files, [...others, ...changes.filter(({ body }) => body !== null)]);
     const reason = !author.isAdmin && uncoveringReason(buildWithWhatFits(files, current).config, config);
     if (reason) throw new Forbidden(reason);

@@ -1,24 +1,27 @@
 import { Injectable } from '@nestjs/common';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { profileTask } from '../../profiling/profile-task.js';
 import { suggestRules } from '../../profiling/suggest-rules.js';
 import { withSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
-import { ConfigService } from '../config/config.service.js';
+import type { ConfigSnapshot } from '../config/snapshot.js';
 import { type TakenProfile, ProfileRepository } from '../results/profile.repository.js';
 
 @Injectable()
 export class ProfilesService {
   constructor(
     private readonly store: Store,
-    private readonly live: ConfigService,
     private readonly clock: Clock,
   ) {}
 
   /** Profiles a task, draws suggestions from it, and stores both. */
-  async take(name: string, sample?: number, signal?: AbortSignal): Promise<TakenProfile> {
-    const { config, mask } = this.live;
-    const { id: taskId, task } = this.live.require(name);
+  async take(
+    { config, mask }: ConfigSnapshot,
+    { id: taskId, task }: RegisteredTask,
+    sample?: number,
+    signal?: AbortSignal,
+  ): Promise<TakenProfile> {
     const now = this.clock.now();
     const found = await withSources(config.sources, { signal, timeout: task.options.timeout }, async (sources) => {
       const profiling = { sources, now, mask, sample };

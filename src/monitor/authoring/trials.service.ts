@@ -14,7 +14,7 @@ import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock, MINUTE } from '../../support/time.js';
-import { ConfigService } from '../config/config.service.js';
+import type { ConfigSnapshot } from '../config/snapshot.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { StoredHistory } from '../runs/stored-history.js';
 import { DefinitionEditsService, type Draft } from './definition-edits.service.js';
@@ -36,13 +36,12 @@ export class TrialsService {
   constructor(
     private readonly definitions: DefinitionsService,
     private readonly edits: DefinitionEditsService,
-    private readonly live: ConfigService,
     private readonly store: Store,
     private readonly clock: Clock,
   ) {}
 
   /** A rule or rule set is tried on the task `on`. */
-  async try(draft: Draft, on: string, author: Author): Promise<Trial> {
+  async try({ mask, tasks }: ConfigSnapshot, draft: Draft, on: string, author: Author): Promise<Trial> {
     const previewed = await this.definitions.preview(await this.edits.changesFor(draft), author);
     const isTask = draft.section === 'tasks';
     const { config } = await expandTables(narrowedTo(previewed, [isTask ? draft.name : on]), {}, (source) =>
@@ -67,7 +66,7 @@ export class TrialsService {
     const naming = { ...(used.length ? host : alone).naming, sensitiveColumns };
     const task: Task = { ...(isTask ? host : { ...tried, naming }), origin: 'dashboard' };
 
-    const [now, mask, registered] = [this.clock.now(), this.live.mask, this.live.tasks.get(host.name)];
+    const [now, registered] = [this.clock.now(), tasks.get(host.name)];
     const stored = registered && new StoredHistory(this.store.db, { ...registered, task }, now);
     const history = stored
       ? { results: stored.results.bind(stored), attendance: stored.attendance.bind(stored) }

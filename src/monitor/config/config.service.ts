@@ -3,44 +3,32 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import { Mutex } from 'async-mutex';
 import { expandTables, type Listings } from '../../definitions/bind/tables.js';
 import type { Config, Task } from '../../definitions/config.js';
-import type { Named } from '../../definitions/edit/references.js';
-import { buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
+import { buildWithWhatFits, isInFiles } from '../../definitions/edit/with-dashboard.js';
 import { readConfigFiles, type ConfigFiles } from '../../definitions/load/config-files.js';
-import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { SettingRepository } from '../../store/setting.repository.js';
 import { Store } from '../../store/store.js';
-import { messageOf, NotFound, UserError } from '../../support/errors.js';
+import { messageOf, UserError } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
-import { type Mask, maskWith } from '../../support/mask.js';
+import { maskWith } from '../../support/mask.js';
 import { Clock, MINUTE } from '../../support/time.js';
-import { didYouMean } from '../../support/wording.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { DaemonConfig } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
 import { register } from './register.js';
 import { Replicas } from './replicas.js';
 import { scrubNewlySensitive } from './scrub/scrub.js';
+import type { ConfigSnapshot } from './snapshot.js';
 import { TableLister } from './table-lister.js';
 import { dashboardDefinitions, fileVersions } from './versions.js';
 
 const RELIST_EVERY = 5 * MINUTE;
 
-/** The config that the daemon is running on. */
+/** Loads the config, keeps it up to date, and hands out its current snapshot. */
 @Injectable()
 export class ConfigService implements OnModuleInit, OnModuleDestroy {
-  config!: Config;
-  files!: ConfigFiles;
-  mask!: Mask;
-  tasks = new Map<string, RegisteredTask>();
   /** Why the files on disk are not the config in use. */
   rejection?: string;
-  /** The definitions made in the dashboard that are in use. */
-  fromDashboard: Definition[] = [];
-  /** Why others are not. */
-  setAside: string[] = [];
-  private unused: Named[] = [];
-  private lastEdit = 0;
-  private tasksById = new Map<number, RegisteredTask>();
+  private snapshot?: ConfigSnapshot;
   private loaded = { fingerprint: '', at: 0 };
   private lastSeen = '';
   private isListingStale = false;
@@ -52,32 +40,25 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
     private readonly store: Store,
     private readonly versions: DefinitionVersionRepository,
     private readonly stored: SettingRepository,
-    readonly replicas: Replicas,
+    private readonly replicas: Replicas,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {}
 
-  get baseUrl(): string {
-    return (this.config.root.dashboardUrl ?? this.settings.url).replace(/\/$/, '');
+  get current(): ConfigSnapshot {
+    if (!this.snapshot) throw new Error('The config has not been loaded');
+    return this.snapshot;
   }
 
-  require(name: string): RegisteredTask {
-    const registered = this.tasks.get(name);
-    if (!registered) throw new NotFound(`There is no enabled task "${name}". ${didYouMean(name, this.tasks.keys())}`);
-    return registered;
-  }
-
-  byId(taskId: number): RegisteredTask | undefined {
-    return this.tasksById.get(taskId);
-  }
-
-  isSetAside({ section, name }: Named): boolean {
-    return this.unused.some((one) => one.section === section && one.name === name);
+  /** Links need the daemon's address, which is known only once it listens. */
+  listeningAt(url: string): void {
+    this.settings.url = url;
+    this.snapshot = Object.freeze({ ...this.current, baseUrl: this.baseUrlOf(this.current.config) });
   }
 
   adoptDashboard(): Promise<void> {
-    return this.loading.runExclusive(() => this.adopt(this.files));
+    return this.loading.runExclusive(() => this.adopt(this.current.files));
   }
 
   onModuleInit(): Promise<void> {
@@ -92,14 +73,16 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
   async awaitTables(names: string[]): Promise<void> {
     const isNamed = ({ definition }: Task): boolean =>
       !names.length || names.some((name) => `${name}.`.startsWith(`${definition}.`));
-    const expanded = [...this.config.tasks.values()].filter((task) => task.name !== task.definition && isNamed(task));
+    const expanded = [...this.current.config.tasks.values()].filter(
+      (task) => task.name !== task.definition && isNamed(task),
+    );
     await Promise.all(expanded.map(({ options }) => this.lister.answerOf(options.source)));
     if (this.lister.hasNews) await this.adoptDashboard();
   }
 
   /** Another replica may have saved an edit. */
   async catchUpOnEdits(): Promise<void> {
-    if ((await this.versions.lastDashboardEdit()) !== this.lastEdit) await this.adoptDashboard();
+    if ((await this.versions.lastDashboardEdit()) !== this.current.lastEdit) await this.adoptDashboard();
   }
 
   /** What only a process that has gone still ran is retired, and what it changed is put back. */
@@ -115,13 +98,13 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
   /** Stops waiting for a table that matched `tables` and has gone. Its task and incidents are retired. */
   dismiss(name: string): Promise<void> {
     return this.loading.runExclusive(async () => {
-      await this.adopt(this.files);
-      const { task } = this.tasks.get(name) ?? {};
+      await this.adopt(this.current.files);
+      const { task } = this.current.tasks.get(name) ?? {};
       if (task?.match !== 'gone')
         throw new UserError(
           `"${name}" is not a table that matched a pattern and has gone, or its source cannot be asked.`,
         );
-      await this.adopt(this.files, task);
+      await this.adopt(this.current.files, task);
     });
   }
 
@@ -129,10 +112,10 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
   load(): Promise<void> {
     return this.loading.runExclusive(async () => {
       this.isListingStale = false;
-      const fingerprint = await this.files?.fingerprint();
+      const fingerprint = await this.snapshot?.files.fingerprint();
       const files = await readConfigFiles(this.settings.configPath);
       // An editor or a deployment may empty the file for a moment, and that would retire every incident.
-      if (this.tasks.size && !Object.keys(files.written).length) throw new UserError('The config is empty.');
+      if (this.snapshot?.tasks.size && !Object.keys(files.written).length) throw new UserError('The config is empty.');
       await this.adopt(files);
       this.loaded = { fingerprint: fingerprint ?? (await files.fingerprint()), at: this.clock.now().getTime() };
       this.rejection = undefined;
@@ -142,10 +125,12 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
   /** Loads the files again once they have changed and then stood still. A bad config leaves the old one running. */
   async reloadIfChanged(): Promise<void> {
     await this.catchUpOnEdits();
-    const fingerprint = await this.files.fingerprint();
+    const fingerprint = await this.current.files.fingerprint();
     const [hasSettled, hasChanged] = [fingerprint === this.lastSeen, fingerprint !== this.loaded.fingerprint];
     this.lastSeen = fingerprint;
-    const hasPatterns = [...this.tasks.values()].some(({ task }) => task.name !== task.definition || task.fault);
+    const hasPatterns = [...this.current.tasks.values()].some(
+      ({ task }) => task.name !== task.definition || task.fault,
+    );
     const isDue =
       hasChanged ||
       this.rejection ||
@@ -185,16 +170,25 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
       await this.replicas.hold(db, config, [...registered.values()]);
       return registered;
     });
-    Object.assign(this, {
-      files,
-      mask,
-      config,
-      tasks,
-      lastEdit,
-      setAside,
+    const tasksById = new Map([...tasks.values()].map((task) => [task.id, task]));
+    const ofDashboard = {
       fromDashboard: used,
       unused: stored.filter((one) => !used.includes(one)),
-      tasksById: new Map([...tasks.values()].map((task) => [task.id, task])),
+      setAside,
+      lastEdit,
+    };
+    this.snapshot = Object.freeze({
+      files,
+      config,
+      tasks,
+      tasksById,
+      mask,
+      baseUrl: this.baseUrlOf(config),
+      ...ofDashboard,
     });
+  }
+
+  private baseUrlOf({ root }: Config): string {
+    return (root.dashboardUrl ?? this.settings.url).replace(/\/$/, '');
   }
 }

@@ -1,5 +1,5 @@
 import { RepositoryOf } from '../../store/repository.js';
-import type { RuleChange, Span } from './comparison.js';
+import type { RuleChange, Span } from './dto.js';
 import { CheckDay } from './entities.js';
 
 export class CheckDayRepository extends RepositoryOf(CheckDay) {

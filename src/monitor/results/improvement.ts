@@ -1,25 +1,5 @@
 import { groupBy, mean } from '../../support/collections.js';
-import type { RuleChange } from './comparison.js';
-
-export interface Slice {
-  name: string;
-  before: number | null;
-  after: number | null;
-  change: number | null;
-  /** The part of the change that came from the data alone. */
-  fromData: number | null;
-  /** The rules that the later score rests on. */
-  rules: number;
-}
-
-export interface Explained extends Slice {
-  fromAccepting: number | null;
-  /** From rules that were added, removed or edited. */
-  fromRules: number | null;
-  added: number;
-  removed: number;
-  edited: number;
-}
+import type { RuleChange, Explained } from './dto.js';
 
 const meanOf = (rules: RuleChange[], pick: (rule: RuleChange) => number | null): number | null =>
   mean(rules.flatMap((rule) => pick(rule) ?? []));

@@ -1,8 +1,8 @@
 import { RepositoryOf } from '../../store/repository.js';
-import type { Span } from './comparison.js';
+import type { DayScore, Span } from './dto.js';
 import { TaskDay } from './entities.js';
 import type { Tally } from './scores.js';
-import { CARRIED_DAYS, type TaskDays, carriedForward, dayNumber, type DayScore, trendOf } from './trend.js';
+import { CARRIED_DAYS, type TaskDays, carriedForward, dayNumber, trendOf } from './trend.js';
 
 export class TaskDayRepository extends RepositoryOf(TaskDay) {
   /** A day has the score of its last run, and the new and fixed rows of all. */

@@ -1,10 +1,6 @@
 import { DAY } from '../../support/time.js';
+import type { DayScore } from './dto.js';
 import { combined, type Tally } from './scores.js';
-
-export interface DayScore extends Tally {
-  day: string;
-  score: number | null;
-}
 
 /** A task that runs weekly or monthly keeps its last score in between. */
 export const CARRIED_DAYS = 35;

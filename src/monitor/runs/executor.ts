@@ -5,13 +5,13 @@ import { evaluate, type EvaluateOptions } from '../../engine/evaluate.js';
 import type { Evaluation } from '../../engine/result.js';
 import { retryDelay, retryReasonOf } from '../../engine/retry-delay.js';
 import type { RowSink } from '../../engine/row-sink.js';
-import { dataRowSink, mayReadOwnOutput, writesDataRows } from '../../outputs/data-rows.js';
+import { dataRowSink, mayReadOwnOutput, writesDataRows, type Writing } from '../../outputs/data-rows.js';
 import { withSources } from '../../sources/open-sources.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
-import { ConfigService } from '../config/config.service.js';
+import type { ConfigSnapshot } from '../config/snapshot.js';
 import { TaskRepository } from '../tasks/task.repository.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import type { Run } from './entities.js';
@@ -31,12 +31,17 @@ export class Executor {
     private readonly store: Store,
     private readonly tasks: TaskRepository,
     private readonly runs: RunRepository,
-    private readonly live: ConfigService,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
   ) {}
 
-  async execute(run: Run, registered: RegisteredTask, now: Date, signal: AbortSignal): Promise<Execution> {
+  async execute(
+    run: Run,
+    registered: RegisteredTask,
+    { config, mask }: ConfigSnapshot,
+    now: Date,
+    signal: AbortSignal,
+  ): Promise<Execution> {
     // A run that keeps taking the daemon down with it must end as an error, and not be tried for ever.
     const isHopeless = run.attempts - run.retries > MOST_INTERRUPTIONS;
     const fault = new UserError(
@@ -51,16 +56,16 @@ export class Executor {
     const setting: Omit<EvaluateOptions, 'sources'> = {
       now,
       slot: run.slot,
-      mask: this.live.mask,
+      mask,
       history,
       windows,
       samples: true,
       wholeRows: writesRows,
       oneWindowAtATime: writesRows,
-      rowSink: writesRows ? this.rowSink(run, registered, now, signal) : undefined,
+      rowSink: writesRows ? this.rowSink(run, registered, now, { ...config, signal }) : undefined,
     };
     const evaluations = await withSources(
-      this.live.config.sources,
+      config.sources,
       { signal, timeout: task.options.timeout, snapshot: !mayReadOwnOutput(task) },
       (sources) => evaluate(task, { ...setting, sources }),
     );
@@ -87,12 +92,12 @@ export class Executor {
     return retryDelay(retryReason, task.options, run.retries, this.clock.now().getTime() - run.slot.getTime());
   }
 
-  private rowSink(run: Run, registered: RegisteredTask, time: Date, signal: AbortSignal): RowSink {
+  private rowSink(run: Run, registered: RegisteredTask, time: Date, context: Writing['context']): RowSink {
     const sink = dataRowSink({
       run: run.id,
       time,
       versionOf: (rule) => registered.checks.get(rule)?.version,
-      context: { ...this.live.config, signal },
+      context,
       once: async (output, write) => {
         if (run.written.includes(output)) return;
         await write();

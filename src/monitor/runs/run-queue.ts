@@ -10,6 +10,7 @@ import { statusOf } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
 import { addedTo, declarationsOf } from '../config/scrub/declarations.js';
+import { requireTask } from '../config/snapshot.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import type { Run, Trigger } from './entities.js';
 import { Executor } from './executor.js';
@@ -28,7 +29,7 @@ export class RunQueue {
 
   constructor(
     private readonly store: Store,
-    private readonly live: ConfigService,
+    private readonly configs: ConfigService,
     private readonly executor: Executor,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
@@ -42,7 +43,7 @@ export class RunQueue {
     trigger: Trigger,
     { cause, range }: { cause?: string; range?: DateRange } = {},
   ): Promise<string> {
-    const registered = this.live.require(task);
+    const registered = requireTask(this.configs.current, task);
     // A range that cannot be run is refused here, where someone is listening.
     if (range) windowsIn(registered.task, range);
     const [id, now] = [randomUUID(), this.clock.now()];
@@ -62,7 +63,7 @@ export class RunQueue {
 
   /** Queues every task that an entry under `tasks` has given. */
   async enqueueAll(definition: string, cause: string): Promise<void> {
-    const names = [...this.live.config.tasks.values()]
+    const names = [...this.configs.current.config.tasks.values()]
       .filter((task) => task.definition === definition)
       .map(({ name }) => name);
     for (const name of names.length ? names : [definition])
@@ -85,17 +86,11 @@ export class RunQueue {
   }
 
   private async claim(only?: string[]): Promise<Run | undefined> {
-    const bySource = groupBy(this.leases.rows, ({ taskId }) => this.live.byId(taskId)?.task.options.source ?? '');
+    const { tasksById } = this.configs.current;
+    const bySource = groupBy(this.leases.rows, ({ taskId }) => tasksById.get(taskId)?.task.options.source ?? '');
     const busy = [...bySource].filter(([, runs]) => runs.length >= RUNS_PER_SOURCE).map(([source]) => source);
     try {
-      return (
-        await this.leases.claim(NEXT_RUN, [
-          this.clock.now(),
-          busy,
-          only ?? null,
-          [...this.live.tasks.values()].map(({ id }) => id),
-        ])
-      )[0];
+      return (await this.leases.claim(NEXT_RUN, [this.clock.now(), busy, only ?? null, [...tasksById.keys()]]))[0];
     } catch (error) {
       // Another replica has just started a run of the same task.
       if (codeOf(error) === UNIQUE_VIOLATION) return undefined;
@@ -104,13 +99,14 @@ export class RunQueue {
   }
 
   private async execute(run: Run, signal: AbortSignal): Promise<void> {
-    await this.live.catchUpOnEdits();
-    const registered = this.live.byId(run.taskId);
+    await this.configs.catchUpOnEdits();
+    const snapshot = this.configs.current;
+    const registered = snapshot.tasksById.get(run.taskId);
     if (!registered) return this.finishAs(run, 'skipped', { note: 'The task is no longer in the config' });
-    const { config, baseUrl, mask } = this.live;
+    const { config, baseUrl, mask } = snapshot;
     const { task } = registered;
     const startedAt = this.clock.now();
-    const execution = await this.executor.execute(run, registered, startedAt, signal);
+    const execution = await this.executor.execute(run, registered, snapshot, startedAt, signal);
     if ('delay' in execution) {
       const retries = run.retries + 1;
       return this.finishAs(run, 'queued', {
@@ -120,15 +116,16 @@ export class RunQueue {
         dueAt: new Date(this.clock.now().getTime() + execution.delay),
       });
     }
-    await this.live.catchUpOnEdits();
-    if (config !== this.live.config && addedTo(declarationsOf(config), declarationsOf(this.live.config)).length)
+    await this.configs.catchUpOnEdits();
+    const latest = this.configs.current.config;
+    if (config !== latest && addedTo(declarationsOf(config), declarationsOf(latest)).length)
       return this.finishAs(run, 'queued', { note: 'A field has become sensitive', attempts: run.retries });
     await this.store.transaction(async (db) => {
       await this.leases.release(db, run, 'done');
       await record(db, { run, registered, config, baseUrl, mask, startedAt, ...execution, now: this.clock.now() });
       await execution.publishLedger(db);
     });
-    this.live.noteRun(task, !!execution.evaluations.at(-1)?.columns);
+    this.configs.noteRun(task, !!execution.evaluations.at(-1)?.columns);
     const results = execution.evaluations.flatMap((evaluation) => evaluation.results);
     const error = results.find(({ status }) => status === 'error')?.message;
     this.log[error ? 'warn' : 'info']('Ran', {

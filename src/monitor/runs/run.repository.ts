@@ -1,10 +1,7 @@
 import { RepositoryOf } from '../../store/repository.js';
+import type { RunRow } from './dto.js';
 import { Run } from './entities.js';
 
-export type RunRow = Pick<Run, 'id' | 'trigger' | 'state' | 'status' | 'slot' | 'startedAt' | 'finishedAt' | 'note'> & {
-  task: string;
-  took: number | null;
-};
 export const NEXT_RUN = `join tasks t on t.id = q.task_id
   where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ($4::uuid[] is null or q.id = any($4) or q.trigger = 'task')
     and not exists (select from runs other where other.task_id = q.task_id and other.state = 'running')

@@ -1,5 +1,8 @@
 import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
 
+export const VIOLATION_STATES = ['new', 'open', 'returned', 'accepted', 'fixed'] as const;
+export type ViolationState = (typeof VIOLATION_STATES)[number];
+
 @Entity('violations')
 export class StoredViolation {
   @PrimaryGeneratedColumn('identity', { type: 'bigint' }) id!: number;

@@ -1,9 +1,7 @@
 import type { Entry } from '../../engine/evidence/violation-diff.js';
 import { RepositoryOf } from '../../store/repository.js';
-import { StoredViolation, type ChangeBatch } from './entities.js';
-
-export const VIOLATION_STATES = ['new', 'open', 'returned', 'accepted', 'fixed'] as const;
-export type ViolationState = (typeof VIOLATION_STATES)[number];
+import type { ViolationRow } from './dto.js';
+import { StoredViolation, type ChangeBatch, type ViolationState } from './entities.js';
 
 export interface ViolationFilter {
   task?: string;
@@ -14,23 +12,6 @@ export interface ViolationFilter {
   /** Text to find in the key or the fields. */
   search?: string;
   ids?: number[];
-}
-
-export interface ViolationRow {
-  id: number;
-  task: string;
-  rule: string;
-  group: string | null;
-  state: ViolationState;
-  key: Record<string, string | null>;
-  fields: Record<string, string | null>;
-  firstSeen: Date;
-  lastSeen: Date;
-  fixedAt: Date | null;
-  acceptedUntil: Date | null;
-  acceptedBy: string | null;
-  reason: string | null;
-  assignee: string | null;
 }
 
 const stateWith = (

@@ -1,17 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
-import { requiredText } from '../../events/incidents/incidents.service.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
-import type { StoredViolation } from './entities.js';
-import {
-  ViolationRepository,
-  type ViolationFilter,
-  type ViolationRow,
-  type ViolationState,
-  VIOLATION_STATES,
-} from './violation.repository.js';
+import type { ViolationRow } from './dto.js';
+import { VIOLATION_STATES, type StoredViolation, type ViolationState } from './entities.js';
+import { ViolationRepository, type ViolationFilter } from './violation.repository.js';
 
 // Larger batches keep the thread that answers requests busy for too long.
 const READ_AT_ONCE = 500;
@@ -53,7 +47,7 @@ export class ViolationsService {
       throw new UserError('Give the date until which the rows are accepted. It must not be in the past.');
     return this.change(filter, {
       acceptedUntil: end.toJSDate(),
-      reason: requiredText(reason, 'a reason'),
+      reason,
       acceptedBy: author,
     });
   }
@@ -63,7 +57,7 @@ export class ViolationsService {
   }
 
   assign(filter: ViolationFilter, assignee: string): Promise<number> {
-    return this.change(filter, { assignee: assignee.trim() ? requiredText(assignee, 'a name') : null });
+    return this.change(filter, { assignee: assignee || null });
   }
 
   private async change(filter: ViolationFilter, values: Partial<StoredViolation>): Promise<number> {

@@ -10,8 +10,10 @@ import { rulePath } from '../../support/links.js';
 import { Clock, DAY, spanInWords } from '../../support/time.js';
 import { percent, plural } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
+import type { ConfigSnapshot } from '../config/snapshot.js';
 import { CheckDayRepository } from '../results/check-day.repository.js';
-import { movers, type Mover } from '../results/comparison.js';
+import { movers } from '../results/comparison.js';
+import type { Mover } from '../results/dto.js';
 import { TaskDayRepository } from '../results/task-day.repository.js';
 import { dayNumber, dayOf } from '../results/trend.js';
 import { slotAfter, type Timetable } from '../tasks/slots.js';
@@ -23,12 +25,13 @@ const INCIDENTS_LISTED = 15;
 export class Digest {
   constructor(
     private readonly store: Store,
-    private readonly live: ConfigService,
+    private readonly configs: ConfigService,
     private readonly clock: Clock,
   ) {}
 
   async postIfDue(): Promise<void> {
-    const { root, actions, timezone } = this.live.config;
+    const snapshot = this.configs.current;
+    const { root, actions, timezone } = snapshot.config;
     const action = actions.get(root.digest?.do ?? '');
     if (!root.digest || !action) return;
     const timetable: Timetable = { schedule: root.digest.schedule, timezone };
@@ -38,12 +41,11 @@ export class Digest {
     await this.store.transaction(async (db) => {
       if (!(await new SettingRepository(db).advance(key, now, next))) return;
       const days = Math.max(1, Math.round((slotAfter(timetable, next).getTime() - next.getTime()) / DAY));
-      await post(db, action, noticeOf(await this.summary(db, days, now), now), now);
+      await post(db, action, noticeOf(await this.summary(db, snapshot, days, now), now), now);
     });
   }
 
-  private async summary(db: Db, days: number, now: Date): Promise<Summary> {
-    const { baseUrl, tasks, config } = this.live;
+  private async summary(db: Db, { baseUrl, tasks, config }: ConfigSnapshot, days: number, now: Date): Promise<Summary> {
     const today = dayNumber(DateTime.fromJSDate(now, { zone: config.timezone }).toISODate() ?? '');
     const span = (back: number): { from: string; to: string } => ({
       from: dayOf(today - back - days + 1),

@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Clock, MINUTE } from '../../support/time.js';
+import { ConfigService } from '../config/config.service.js';
+import { Replicas, type Difference } from '../config/replicas.js';
 import { Worker } from './worker.js';
 
 const STALL = MINUTE;
@@ -9,6 +11,8 @@ const STALL = MINUTE;
 export class Health {
   constructor(
     private readonly worker: Worker,
+    private readonly configs: ConfigService,
+    private readonly replicas: Replicas,
     private readonly clock: Clock,
   ) {}
 
@@ -19,5 +23,13 @@ export class Health {
   /** What stopped the scheduler's last round, if anything did. */
   get fault(): string | undefined {
     return this.worker.fault;
+  }
+
+  get rejection(): string | undefined {
+    return this.configs.rejection;
+  }
+
+  get differences(): Difference[] {
+    return this.replicas.differences;
   }
 }

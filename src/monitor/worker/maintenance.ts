@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { withDeadline } from '../../actions/deadline.js';
+import type { RootOptions } from '../../definitions/options.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
 import { call } from '../../support/http.js';
@@ -27,7 +28,7 @@ export class Maintenance implements OnModuleDestroy {
 
   constructor(
     store: Store,
-    live: ConfigService,
+    configs: ConfigService,
     digest: Digest,
     retention: Retention,
     ledgers: LedgerChanges,
@@ -35,10 +36,10 @@ export class Maintenance implements OnModuleDestroy {
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
-    const heartbeat = (): typeof live.config.root.heartbeat => live.config.root.heartbeat;
+    const heartbeat = (): RootOptions['heartbeat'] => configs.current.config.root.heartbeat;
     this.jobs = [
-      { name: 'look for a new config', every: () => 0, do: () => live.reloadIfChanged() },
-      { name: 'compare with other replicas', every: () => 5 * SECOND, do: () => live.clearUpAfterOthers() },
+      { name: 'look for a new config', every: () => 0, do: () => configs.reloadIfChanged() },
+      { name: 'compare with other replicas', every: () => 5 * SECOND, do: () => configs.clearUpAfterOthers() },
       { name: 'post the digest', every: () => SECOND, do: () => digest.postIfDue() },
       {
         name: 'call the heartbeat',
@@ -49,7 +50,7 @@ export class Maintenance implements OnModuleDestroy {
       },
       { name: 'bring the ledger up to date', every: () => MINUTE, do: () => ledgers.catchUp() },
       { name: 'thin old results', every: () => HOUR, do: () => retention.thin() },
-      { name: 'list the tables', every: () => 6 * HOUR, do: () => catalogue.askForTables() },
+      { name: 'list the tables', every: () => 6 * HOUR, do: () => catalogue.askForTables(configs.current.config) },
       { name: 'tidy the store', every: () => 10 * MINUTE, do: () => store.tidy() },
     ];
   }

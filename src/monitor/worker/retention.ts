@@ -18,13 +18,13 @@ export class Retention {
     private readonly store: Store,
     private readonly runs: RunRepository,
     private readonly settings: SettingRepository,
-    private readonly live: ConfigService,
+    private readonly configs: ConfigService,
     private readonly clock: Clock,
   ) {}
 
   /** In short transactions, so that pages are not held up. */
   async thin(): Promise<void> {
-    const { root, timezone: zone } = this.live.config;
+    const { root, timezone: zone } = this.configs.current.config;
     const cutoff = DateTime.fromMillis(this.clock.now().getTime() - milliseconds(root.retention), { zone })
       .startOf('day')
       .toJSDate();

@@ -10,6 +10,7 @@ import { messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock, SECOND } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
+import type { ConfigSnapshot } from '../config/snapshot.js';
 import { RunQueue } from '../runs/run-queue.js';
 import { Scheduler } from '../runs/scheduler.js';
 import { Maintenance } from './maintenance.js';
@@ -31,7 +32,7 @@ export class Worker implements OnModuleDestroy {
 
   constructor(
     private readonly maintenance: Maintenance,
-    private readonly live: ConfigService,
+    private readonly configs: ConfigService,
     private readonly scheduler: Scheduler,
     private readonly runQueue: RunQueue,
     private readonly outbox: Outbox,
@@ -103,17 +104,17 @@ export class Worker implements OnModuleDestroy {
       this.isWakePending = false;
       const wake = (): void => this.wake();
       const enqueue = (task: string, cause: string): Promise<void> => this.runQueue.enqueueAll(task, cause);
-      const dispatch = { ...this.live.config, enqueue, addressPolicy: this.addressPolicy() };
+      const snapshot = this.configs.current;
+      const dispatch = { ...snapshot.config, enqueue, addressPolicy: addressPolicyOf(snapshot) };
       return (await this.runQueue.startDue(wake, only)) + (await this.outbox.startDue(dispatch, wake));
     });
   }
+}
 
-  private addressPolicy(): AddressPolicy {
-    const { config, files } = this.live;
-    return {
-      mask: this.live.mask,
-      harmless: fieldsSaying(false, (files.document.fields ?? {}) as Section),
-      groupFieldsOf: (task, rule) => config.tasks.get(task)?.checks.find(({ name }) => name === rule)?.options.groupBy,
-    };
-  }
+function addressPolicyOf({ config, files, mask }: ConfigSnapshot): AddressPolicy {
+  return {
+    mask,
+    harmless: fieldsSaying(false, (files.document.fields ?? {}) as Section),
+    groupFieldsOf: (task, rule) => config.tasks.get(task)?.checks.find(({ name }) => name === rule)?.options.groupBy,
+  };
 }

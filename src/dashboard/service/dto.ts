@@ -1,0 +1,37 @@
+import type { CheckPast, LedgerWithExceptions, StoreBasics } from '../../monitor/runs/store-reader.js';
+import { Has, ANY_JSON, Optional } from '../../support/answer.js';
+import { UserError } from '../../support/errors.js';
+import { Input } from '../shell/request.js';
+
+export class Healthy {
+  @Has(['ok']) status!: 'ok';
+}
+
+function parsed(text: unknown): unknown {
+  try {
+    return JSON.parse(String(text));
+  } catch {
+    throw new UserError('This is for the command line, which sends "request" as JSON.');
+  }
+}
+
+export class CommandQuery {
+  @Input(parsed, { type: String, required: true, description: 'JSON.' }) request!: unknown;
+}
+
+export class BasicsAnswer implements StoreBasics {
+  @Has(ANY_JSON) definitions!: StoreBasics['definitions'];
+  @Has(ANY_JSON) listings!: StoreBasics['listings'];
+  @Optional() maskKey?: string;
+}
+
+export class PastAnswer implements CheckPast {
+  @Has(ANY_JSON) history!: CheckPast['history'];
+  @Has(ANY_JSON) attendance!: CheckPast['attendance'];
+}
+
+export class ExceptionsAnswer implements LedgerWithExceptions {
+  @Has() rule!: string;
+  @Has() keyShape!: string;
+  @Has(ANY_JSON) entries!: LedgerWithExceptions['entries'];
+}

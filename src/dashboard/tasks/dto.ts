@@ -1,0 +1,84 @@
+import { PickType } from '@nestjs/swagger';
+import type { Result, RunReport } from '../../engine/result.js';
+import { StoredResult } from '../../monitor/results/entities.js';
+import { Run } from '../../monitor/runs/entities.js';
+import type { TaskStatus } from '../../monitor/tasks/task-status.js';
+import type { Bounds } from '../../rules/kind.js';
+import type { Dimension } from '../../rules/options.js';
+import { ColumnsOf, Has, Optional, OrNull, mapOf } from '../../support/answer.js';
+import { STATUSES, type Status } from '../../support/status.js';
+import { OptionalText, Input } from '../shell/request.js';
+
+const NUMBERS = { type: 'number' } as const;
+
+export class RunRequest {
+  @OptionalText('The first window, to fill history.') from?: string;
+  @OptionalText('The last window.') to?: string;
+}
+
+export class ExpectedRequest {
+  @Input((raw) => raw !== false, { type: Boolean, default: true }) expected!: boolean;
+}
+
+export class LastRun extends PickType(ColumnsOf(Run), ['id', 'status', 'startedAt', 'finishedAt']) {
+  @OrNull([String]) files!: string[] | null;
+}
+
+class RecentRun {
+  @Has(STATUSES) status!: Status;
+  @Has() at!: string;
+}
+
+class Strip {
+  @Has() summary!: string;
+  @Has([RecentRun]) runs!: RecentRun[];
+}
+
+export class TaskSummary {
+  @Has() id!: number;
+  @Has() name!: string;
+  /** Its entry in the config, which may stand for many tables. */
+  @Has() definition!: string;
+  @Has() hasWindows!: boolean;
+  @Optional() owner?: string;
+  @Has() source!: string;
+  @Optional() table?: string;
+  @Has() schedule!: string;
+  @Has([...STATUSES, 'stale', 'new']) status!: TaskStatus;
+  @OrNull(Date) nextSlot!: Date | null;
+  @Optional() lastRun?: LastRun;
+  @Has() strip!: Strip;
+}
+
+export class ResultRow extends ColumnsOf(StoredResult) {}
+
+export class ResultReport {
+  @Has() rule!: string;
+  @Optional(String, 'or null') group?: string | null;
+  @Has() kind!: string;
+  @Has(String) dimension!: Dimension;
+  @Has(STATUSES) status!: Status;
+  @Has() message!: string;
+  @Has([String]) columns!: string[];
+  @OrNull(Number) checked!: number | null;
+  @OrNull(Number) failed!: number | null;
+  @Optional() accepted?: number;
+  @OrNull({ oneOf: [NUMBERS, { type: 'string' }] }) value!: number | string | null;
+  @Optional(mapOf(NUMBERS)) counts?: Record<string, number>;
+  @Optional(mapOf(mapOf(NUMBERS))) agreement?: Result['agreement'];
+  @Optional(mapOf(NUMBERS)) violations?: Result['violations'];
+  @Optional(mapOf(NUMBERS)) bounds?: Bounds;
+}
+
+class WindowReport implements Omit<RunReport, 'results'> {
+  @Optional() id?: string;
+  @Has() task!: string;
+  @Has(STATUSES) status!: Status;
+  @OrNull(String) window!: string | null;
+  @Optional([String]) files?: string[];
+  @Has([ResultReport]) results!: ResultReport[];
+}
+
+export class RunAnswer {
+  @Has([WindowReport]) runs!: WindowReport[];
+}

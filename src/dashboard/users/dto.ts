@@ -1,0 +1,43 @@
+import { IsIn, Matches } from 'class-validator';
+import { AuditEntry } from '../../auth/entities.js';
+import { ROLES, type Role } from '../../auth/roles.js';
+import { Has, ColumnsOf } from '../../support/answer.js';
+import { textOf } from '../../support/input.js';
+import { Input } from '../shell/request.js';
+
+export class RoleRequest {
+  @Input(textOf, { enum: ROLES, required: true })
+  @IsIn(ROLES, { message: `The role must be one of: ${ROLES.join(', ')}.` })
+  role!: Role;
+}
+
+/** For a new user or token. */
+export class NewAccount extends RoleRequest {
+  @Input((raw) => textOf(raw).trim(), { type: String, required: true, example: 'analyst' })
+  @Matches(/^[\p{L}\p{N}][\p{L}\p{N}@._-]{0,99}$/u, {
+    message: 'A name has up to 100 letters, digits and @ . _ -, and starts with a letter or digit.',
+  })
+  name!: string;
+}
+
+export class UserAnswer {
+  @Has() name!: string;
+  @Has(ROLES) role!: Role;
+  @Has() hasPassword!: boolean;
+}
+
+export class TokenAnswer {
+  @Has() name!: string;
+  @Has(ROLES) role!: Role | null;
+  @Has() createdAt!: Date;
+}
+
+export class PasswordLink {
+  @Has() link!: string;
+}
+
+export class NewToken {
+  @Has() token!: string;
+}
+
+export class AuditAnswer extends ColumnsOf(AuditEntry) {}

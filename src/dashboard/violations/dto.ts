@@ -1,0 +1,45 @@
+import type { ViolationFilter } from '../../monitor/violations/violation.repository.js';
+import { Has } from '../../support/answer.js';
+import { UserError } from '../../support/errors.js';
+import { textsOf } from '../../support/input.js';
+import { type PageQuery, PageNumber } from '../shell/dto.js';
+import { OptionalText, Input, Prose, TextInput } from '../shell/request.js';
+
+class Filter implements ViolationFilter {
+  @OptionalText() task?: string;
+  @OptionalText() rule?: string;
+  @OptionalText('new, open, returned, accepted, fixed or all. By default, all that fail.') state?: string;
+  @OptionalText() assignee?: string;
+  @OptionalText('Text to find in the key or the fields.') search?: string;
+}
+
+export class ViolationQuery extends Filter implements PageQuery {
+  @PageNumber('From 1.') page?: number;
+  @PageNumber('50 by default, and at most 500.') limit?: number;
+}
+
+const idsOf = (raw: unknown): number[] => textsOf(raw).flatMap((id) => (/^\d{1,15}$/.test(id) ? Number(id) : []));
+
+export class Choice extends Filter {
+  @Input(idsOf, { type: [Number] }) ids!: number[];
+  @Input(Boolean, { type: Boolean, description: 'Every row that matches the filter, in place of "ids".' })
+  all!: boolean;
+
+  get chosen(): ViolationFilter {
+    if (!this.all && !this.ids.length) throw new UserError('Choose some rows, or all that match the filter.');
+    return this.all ? { ...this, ids: undefined } : { ids: this.ids };
+  }
+}
+
+export class AcceptRequest extends Choice {
+  @Prose('a reason') reason!: string;
+  @TextInput('2027-03-31') until!: string;
+}
+
+export class AssignRequest extends Choice {
+  @Prose('a name', 0) to!: string;
+}
+
+export class Changed {
+  @Has() changed!: number;
+}

@@ -1,0 +1,32 @@
+import { ColumnsOf, OrNull, Has } from '../../support/answer.js';
+import { Incident, IncidentEntry, Silence } from './entities.js';
+
+export class IncidentRow extends ColumnsOf(Incident) {
+  @OrNull(String) task!: string | null;
+  @OrNull(String) owner!: string | null;
+  @OrNull(String) rule!: string | null;
+  @OrNull(String) group!: string | null;
+  /** In milliseconds, once it is closed. */
+  @OrNull(Number) lasted!: number | null;
+  @OrNull(Date) silencedUntil!: Date | null;
+  /** How many incidents match, on all pages. */
+  @Has() total!: number;
+}
+
+class DeliveryOfEntry {
+  @Has() recipient!: string;
+  @Has() state!: string;
+}
+
+export class TimelineEntry extends ColumnsOf(IncidentEntry) {
+  @OrNull([DeliveryOfEntry]) deliveries!: DeliveryOfEntry[] | null;
+}
+
+export class IncidentWithTimeline extends IncidentRow {
+  @Has([TimelineEntry]) timeline!: TimelineEntry[];
+}
+
+export class NamedSilence extends ColumnsOf(Silence) {
+  @OrNull(String) task!: string | null;
+  @OrNull(String) rule!: string | null;
+}

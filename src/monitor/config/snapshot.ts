@@ -1,0 +1,32 @@
+import type { Config } from '../../definitions/config.js';
+import type { Named } from '../../definitions/edit/references.js';
+import type { Definition } from '../../definitions/edit/with-dashboard.js';
+import type { ConfigFiles } from '../../definitions/load/config-files.js';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
+import { NotFound } from '../../support/errors.js';
+import type { Mask } from '../../support/mask.js';
+import { didYouMean } from '../../support/wording.js';
+
+/** The config at one moment. A run or a request takes one at its start, so that a reload cannot change it in between. */
+export interface ConfigSnapshot {
+  readonly config: Config;
+  readonly files: ConfigFiles;
+  readonly tasks: ReadonlyMap<string, RegisteredTask>;
+  readonly tasksById: ReadonlyMap<number, RegisteredTask>;
+  readonly mask: Mask;
+  /** What links start with. */
+  readonly baseUrl: string;
+  /** The definitions made in the dashboard that are in use. */
+  readonly fromDashboard: Definition[];
+  /** Those that no longer fit the files, and why. */
+  readonly unused: Named[];
+  readonly setAside: string[];
+  /** The id of the newest version that the dashboard had saved. */
+  readonly lastEdit: number;
+}
+
+export function requireTask({ tasks }: ConfigSnapshot, name: string): RegisteredTask {
+  const registered = tasks.get(name);
+  if (!registered) throw new NotFound(`There is no enabled task "${name}". ${didYouMean(name, tasks.keys())}`);
+  return registered;
+}
