@@ -20,6 +20,31 @@ const WORDS: Record<string, string> = {
   new: 'Not run yet',
 };
 
+/** The look and the word of each state. */
+const BADGES: Record<string, Record<string, [status: string, word: string]>> = {
+  delivery: {
+    sent: ['pass', 'Sent'],
+    dead: ['fail', 'Given up'],
+    unknown: ['error', 'Unknown'],
+    dismissed: ['skip', 'Dismissed'],
+    queued: ['stale', 'Waiting'],
+    running: ['stale', 'Waiting'],
+  },
+  run: {
+    missed: ['stale', 'Missed'],
+    skipped: ['stale', 'Overlapped'],
+    queued: ['new', 'Queued'],
+    running: ['new', 'Running'],
+  },
+  violation: {
+    fixed: ['pass', 'Fixed'],
+    accepted: ['skip', 'Accepted'],
+    open: ['warn', 'Open'],
+    new: ['fail', 'New'],
+    returned: ['fail', 'Returned'],
+  },
+};
+
 const inZone = (time: Date | string, { data }: Call): DateTime =>
   DateTime.fromJSDate(new Date(time), { zone: data.root.zone }).setLocale('en-GB');
 
@@ -45,6 +70,10 @@ function sparkline(values: (number | null)[]): string {
 
 export const HELPERS = {
   statusWord: (status: string): string => WORDS[status] ?? status,
+  badge(kind: string, state: string): object {
+    const [status, word] = BADGES[kind]?.[state] ?? [];
+    return { status, word };
+  },
   number: (value: number | string | null | undefined): string =>
     value === null || value === undefined ? '–' : readable(value),
   score: (value: number | null | undefined): string => (value === null || value === undefined ? '–' : percent(value)),
