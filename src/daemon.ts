@@ -15,7 +15,7 @@ import { configureHttp } from './dashboard/shell/http.js';
 import { type AppOptions, openApp, NEST_OPTIONS } from './app.module.js';
 import { Store } from './store/store.js';
 
-export interface DaemonOptions extends AppOptions {
+interface DaemonOptions extends AppOptions {
   host: string;
   port: number;
   adminPassword?: string;

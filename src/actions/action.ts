@@ -5,7 +5,7 @@ import { urlFault } from '../sources/server/server.js';
 import type { SourceDefinition } from '../sources/source.js';
 import { UserError } from '../support/errors.js';
 import type { EventType, Notice } from './notice.js';
-import type { Records } from './records.js';
+import type { OutputOptions, Records } from './records.js';
 
 export class SmtpOptions {
   @Text('The mail server, as smtp://user:password@host:587 or smtps://...', {
@@ -111,3 +111,7 @@ export class NotStarted extends UserError {}
 
 /** A failure that another attempt cannot mend. */
 export class Permanent extends UserError {}
+
+export function dataRowOptions({ type, options }: ActionDefinition): OutputOptions | undefined {
+  return type.output && (options as OutputOptions).records !== 'results' ? (options as OutputOptions) : undefined;
+}

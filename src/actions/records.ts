@@ -5,7 +5,6 @@ import type { Row } from '../sources/source.js';
 import type { FieldType } from '../sql/column.js';
 import { withDate } from '../sql/run-date.js';
 import { didYouMean } from '../support/wording.js';
-import type { ActionDefinition } from './action.js';
 
 export const ATTRIBUTES = {
   $run: 'text',
@@ -65,10 +64,6 @@ export const writeTimeout = ({ timeout, records }: OutputOptions): string =>
   timeout ?? (records === 'results' ? '5m' : '1h');
 
 /** The options of an action that writes data rows. Those are written during the run, and never go through the outbox. */
-export function dataRowOptions({ type, options }: ActionDefinition): OutputOptions | undefined {
-  return type.output && (options as OutputOptions).records !== 'results' ? (options as OutputOptions) : undefined;
-}
-
 export interface RecordColumn {
   name: string;
   type: FieldType;

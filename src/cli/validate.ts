@@ -1,4 +1,4 @@
-import { dataRowOptions } from '../actions/records.js';
+import { dataRowOptions } from '../actions/action.js';
 import type { Config, Task } from '../definitions/config.js';
 import { previewPlan } from '../engine/plan/plan-task.js';
 import { checkedColumns } from '../outputs/data-rows.js';

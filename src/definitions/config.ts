@@ -3,7 +3,7 @@ import type { Subscription } from '../actions/subscription.js';
 import type { Binding, Naming } from '../fields/bound-table.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';
-import type { KnownTable } from './bind/known-tables.js';
+import type { ReadOptions } from '../sources/files/read-options.js';
 import type { RootOptions, TaskOptions } from './options.js';
 
 /** The sections whose definitions are kept as versions. The others may hold secrets, and exist only in files. */
@@ -44,6 +44,21 @@ export interface Task {
   fault?: Error;
   /** For a table that a pattern in `tables` has matched: whether it was there when they were last listed. */
   match?: 'listed' | 'gone';
+}
+
+/** A table as some task reads it, which tells every other task where its sensitive values lie. */
+export interface KnownTable {
+  source: string;
+  isFiles: boolean;
+  /** A name or a pattern. */
+  table?: string;
+  /** The task's `tables`, if `table` is one of its patterns. */
+  among?: string[];
+  query?: string;
+  read: ReadOptions;
+  /** The columns that are sensitive through a binding, rather than by their names. */
+  bound: string[];
+  origin: Task['origin'];
 }
 
 export interface Config extends ActionContext {

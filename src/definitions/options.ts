@@ -24,7 +24,7 @@ import { messageOf } from '../support/errors.js';
 import { globFault } from '../support/glob.js';
 import { webAddressFault } from '../support/http.js';
 
-export function cronFault(schedule: string): string | undefined {
+function cronFault(schedule: string): string | undefined {
   const help = 'must have five fields, as "0 2 * * *" has, or six with seconds first';
   if (![5, 6].includes(schedule.trim().split(/\s+/).length)) return `${help}.`;
   // A hashed field would be drawn anew each time that it is parsed.
@@ -39,12 +39,12 @@ export function cronFault(schedule: string): string | undefined {
 
 export type Section = Record<string, unknown>;
 
-export class DigestOptions {
+class DigestOptions {
   @Text('The email or webhook action that sends it.', { required: true }) do!: string;
   @Text('When it is sent, as cron.', { check: cronFault }) schedule = '0 8 * * 1';
 }
 
-export class HeartbeatOptions {
+class HeartbeatOptions {
   @Text('An address to call while the scheduler is working.', { required: true, check: webAddressFault }) url!: string;
   @Duration('How often.') every = '1m';
 }
@@ -116,7 +116,7 @@ export class RuleUse {
   @Flag('Whether it runs.') enabled = true;
 }
 
-export class EventOptions {
+class EventOptions {
   @Text('The action to fire.', { required: true }) do!: string;
   @Choice('The events that fire it. The default depends on the action.', EVENT_TYPES, { list: true })
   when?: EventType[];

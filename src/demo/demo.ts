@@ -16,14 +16,14 @@ import { Mailbox, NO_MAIL_SERVER } from './mailbox.js';
 import { MailboxModule } from './mailbox.controller.js';
 import { DEMO_DAYS, shopFiles } from './shop.js';
 
-export interface DemoOptions {
+interface DemoOptions {
   host: string;
   port: number;
   signal: AbortSignal;
   onProgress(text: string): void;
 }
 
-export interface Demo {
+interface Demo {
   link: string;
   folder: string;
   stop(): Promise<void>;

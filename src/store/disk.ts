@@ -4,7 +4,7 @@ import { UserError } from '../support/errors.js';
 // Room for two segments of the write-ahead log.
 const RESERVE = 32 * 1024 * 1024;
 
-export class DiskFull extends UserError {
+class DiskFull extends UserError {
   constructor(dataDir: string) {
     super(
       `The disk that holds ${dataDir} is full: the store needs ${RESERVE >> 20} MB free. Nothing is recorded until there is room, and nothing stored is lost.`,

@@ -5,12 +5,12 @@ import type { Store } from './store.js';
 
 const DEFAULT_LEASE = 30 * SECOND;
 
-export interface Leased {
+interface Leased {
   id: string;
   lease: string | null;
 }
 
-export class LeaseLost extends Error {
+class LeaseLost extends Error {
   constructor() {
     super('Its lease ran out, and the work has passed to another holder');
   }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { EntityManager, Repository, type ObjectLiteral } from 'typeorm';
-import { chunks } from '../support/collections.js';
-import { select, snake, storable, type Db } from './sql.js';
+import { chunks, distinct } from '../support/collections.js';
+import { ENTITIES, select, snake, storable, type Db } from './sql.js';
 
 const columnsOf = (rows: object[]): string[] => Object.keys(rows[0] ?? {}).map(snake);
 
@@ -15,8 +15,8 @@ class TableRepository<T extends ObjectLiteral> extends Repository<T> {
   /** Replaces any row with the same primary key. `merged` has SQL for columns that keep some of their old value. */
   upsertAll(rows: Partial<T>[], merged: Record<string, string> = {}): Promise<void> {
     const key = this.metadata.primaryColumns.map(({ databaseName }) => databaseName);
-    const replaced = columnsOf(rows).flatMap((name) => (key.includes(name) ? [] : [[name, `excluded.${name}`]]));
-    const changes = Object.entries({ ...Object.fromEntries(replaced), ...merged }).map((pair) => pair.join(' = '));
+    const replaced = distinct([...columnsOf(rows), ...Object.keys(merged)]).filter((name) => !key.includes(name));
+    const changes = replaced.map((name) => `${name} = ${merged[name] ?? `excluded.${name}`}`);
     return this.insertAll(rows, `on conflict (${key.join(', ')}) do update set ${changes.join(', ')}`);
   }
 
@@ -65,6 +65,7 @@ class TableRepository<T extends ObjectLiteral> extends Repository<T> {
 
 /** The base of a table's repository. An injected one works on the store; within a transaction, make one on its `db`. */
 export function RepositoryOf<T extends ObjectLiteral>(entity: new () => T): new (db: Db) => TableRepository<T> {
+  ENTITIES.push(entity);
   @Injectable()
   class EntityRepository extends TableRepository<T> {
     constructor(db: EntityManager) {

@@ -3,6 +3,9 @@ import { DefaultNamingStrategy, type EntityManager } from 'typeorm';
 /** The store, or a transaction on it. */
 export type Db = EntityManager;
 
+/** Those of the repositories that this process has loaded. */
+export const ENTITIES: (new () => object)[] = [];
+
 export const snake = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const camel = (name: string): string => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
 

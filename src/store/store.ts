@@ -1,6 +1,6 @@
 import { Mutex } from 'async-mutex';
 import type { PoolConfig } from 'pg';
-import { DataSource, getMetadataArgsStorage } from 'typeorm';
+import { DataSource } from 'typeorm';
 import { TLS_MEND } from '../sources/faults.js';
 import { connectByUrl } from '../sources/postgres/url.js';
 import { urlFault } from '../sources/server/server.js';
@@ -12,7 +12,7 @@ import { DatabaseThread } from './embedded/thread.js';
 import { StoreLock } from './lock.js';
 import { appliedMigrations, migrate, migrationNames, tableNames } from './migrate.js';
 import { serverPool } from './server/pool.js';
-import { SnakeCase, type Db } from './sql.js';
+import { ENTITIES, SnakeCase, type Db } from './sql.js';
 
 export interface StoreLocation {
   dataDir: string;
@@ -155,9 +155,13 @@ export class Store {
 }
 
 function connected(extra: PoolConfig): Promise<DataSource> {
-  // Those of the features that this process has loaded.
-  const entities = getMetadataArgsStorage().tables.map(({ target }) => target);
-  const options = { entities, extra, namingStrategy: new SnakeCase(), parseInt8: true, installExtensions: false };
+  const options = {
+    entities: ENTITIES,
+    extra,
+    namingStrategy: new SnakeCase(),
+    parseInt8: true,
+    installExtensions: false,
+  };
   return new DataSource({ type: 'postgres', ...options, poolErrorHandler: () => undefined }).initialize();
 }
 

@@ -72,7 +72,7 @@ export function globMatcher(pattern: string): (name: string) => boolean {
   };
 }
 
-export const LONGEST_GLOB = 1000;
+const LONGEST_GLOB = 1000;
 
 export const globFault = (pattern: string): string | undefined =>
   pattern.length > LONGEST_GLOB ? `is longer than ${LONGEST_GLOB} characters, which is the limit.` : undefined;

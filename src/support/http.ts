@@ -35,7 +35,7 @@ export class BadAnswer extends UserError {
   }
 }
 
-export interface Call extends RequestInit {
+interface Call extends RequestInit {
   headers?: Record<string, string>;
   signal: AbortSignal;
   /** For a server that answers 2xx even when it fails: the status that the body stands for, if it is a failure. */

@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { SettingRepository } from '../../src/store/setting.repository.js';
 import { Store } from '../../src/store/store.js';
 import { cleanUp } from '../helpers/cleanup.js';
 import { daemonOn } from '../helpers/daemon.js';
@@ -73,7 +74,8 @@ describe.each(ADDRESSES)('a store %s', (_, addressOf) => {
   test('is set up once by replicas that start together', async () => {
     const address = addressOf((await postgresDatabase()).url);
     const stores = await Promise.all(Array.from({ length: 5 }, () => open(address)));
-    for (const [index, store] of stores.entries()) expect(await store.setting('first', index)).toBe(0);
+    for (const [index, store] of stores.entries())
+      expect(await new SettingRepository(store.db).getOr('first', index)).toBe(0);
   });
 
   test('that the release put in public is found, whole', async () => {

@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { restoreBackup } from '../../src/store/backup/restore.js';
 import { saveBackup, writeBackup } from '../../src/store/backup/write.js';
+import { SettingRepository } from '../../src/store/setting.repository.js';
 import { Store } from '../../src/store/store.js';
 import { writeAtomically } from '../../src/support/files.js';
 import { cleanUp } from '../helpers/cleanup.js';
@@ -30,7 +31,7 @@ describe('a backup', () => {
     const { project, daemon, runOn } = await scenario(() => ({ task: { key: 'id' } }));
     await runOn(BAD);
     store = daemon.app.get(Store);
-    await store.setting('odd', 'a\u2028b\u2029c\nd');
+    await new SettingRepository(store.db).getOr('odd', 'a\u2028b\u2029c\nd');
     await writeBackup((work) => store.snapshot(work), project.path('b.gz'));
     const text = String(gunzipSync(readFileSync(project.path('b.gz'))));
     [heading, ...batches] = text.split('\n').slice(0, -2);
@@ -73,7 +74,7 @@ describe('a backup', () => {
     await expect(writeBackup(broken, project.path('b.gz'))).rejects.toThrow('division by zero');
     await expect(writeBackup((work) => store.snapshot(work), project.path('file/b.gz'))).rejects.toThrow('EEXIST');
     expect(readdirSync(project.dir)).toEqual(['file']);
-    expect(await store.setting('after', 1)).toBe(1);
+    expect(await new SettingRepository(store.db).getOr('after', 1)).toBe(1);
   });
 
   test('with no rows, such as 0.1 wrote behind a pooler, does not replace a store', async () => {

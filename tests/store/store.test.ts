@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { tableNames } from '../../src/store/migrate.js';
+import { SettingRepository } from '../../src/store/setting.repository.js';
 import { Store } from '../../src/store/store.js';
 import { cleanUp } from '../helpers/cleanup.js';
 import { FILES, Project } from '../helpers/project.js';
@@ -19,6 +20,7 @@ const CONFIG = { 'assay.yaml': { sources: FILES } };
 function withBuiltStore(project: Project, code, nodeArgs: string[] = []) {
   project.write({
     'script.mjs': `import { writeSync } from 'node:fs';
+      import { SettingRepository } from '${pathToFileURL(resolve('dist/store/setting.repository.js'))}';
       import { Store } from '${pathToFileURL(resolve('dist/store/store.js'))}';
       const store = await Store.open({ dataDir: '.assay' });
       ${code}`,
@@ -44,7 +46,7 @@ test('a commit reaches the disk before it returns', () => {
   }).withStore();
   const printed = withBuiltStore(
     project,
-    "writeSync(1, '<'); await store.setting('key', 'value'); writeSync(1, '>'); await store.close();",
+    "writeSync(1, '<'); await new SettingRepository(store.db).getOr('key', 'value'); writeSync(1, '>'); await store.close();",
     ['--require', './spy.cjs'],
   );
   expect(/<([^]*)>/.exec(printed)![1]).toMatch(/synced .*pg_wal/);
@@ -52,7 +54,7 @@ test('a commit reaches the disk before it returns', () => {
 
 test('after kill -9 in the middle of a statement, the folder is free and every commit is there', async () => {
   const project = new Project().withStore();
-  const code = `await store.setting('kept', 1);
+  const code = `await new SettingRepository(store.db).getOr('kept', 1);
     void store.db.query("insert into settings select 'lost' || n, '1' from generate_series(1, 100000000) n");
     setTimeout(() => process.kill(process.pid, 'SIGKILL'), 200);`;
   expect(() => withBuiltStore(project, code)).toThrow(expect.objectContaining({ signal: 'SIGKILL' }));
@@ -62,9 +64,12 @@ test('after kill -9 in the middle of a statement, the folder is free and every c
 });
 
 test('an idle store does not keep its process alive', () => {
-  expect(withBuiltStore(new Project().withStore(), "console.log(await store.setting('key', 'value'));")).toBe(
-    'value\n',
-  );
+  expect(
+    withBuiltStore(
+      new Project().withStore(),
+      "console.log(await new SettingRepository(store.db).getOr('key', 'value'));",
+    ),
+  ).toBe('value\n');
 });
 
 test('timers go on while the database works', async () => {
@@ -82,9 +87,9 @@ test('timers go on while the database works', async () => {
 test('long reading neither holds up the store, nor sees what is written meanwhile', async () => {
   const project = new Project().withStore();
   const store = await open(project);
-  await store.setting('before', 1);
+  await new SettingRepository(store.db).getOr('before', 1);
   const seen = await store.longSnapshot(async (db) => {
-    await store.setting('meanwhile', 1);
+    await new SettingRepository(store.db).getOr('meanwhile', 1);
     return db.query('select key from settings');
   });
   expect(seen).toEqual([{ key: 'before' }]);

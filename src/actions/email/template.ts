@@ -15,7 +15,7 @@ export class TemplateOptions {
   @Text('The subject, as Handlebars text.') subject?: string;
 }
 
-export interface Mail {
+interface Mail {
   subject: string;
   html: string;
   text?: string;

@@ -8,7 +8,7 @@ import { Journal } from './journal.js';
 
 const TAIL_SEARCHED = 4 * 1024 * 1024;
 
-export interface Addition {
+interface Addition {
   /** The first line of the file, if its format has one. */
   header: string;
   lines: AsyncIterable<string>;

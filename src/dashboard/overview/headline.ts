@@ -1,6 +1,6 @@
 import type { TaskStatus } from '../../monitor/tasks/task-status.js';
 
-export interface Headline {
+interface Headline {
   status: TaskStatus;
   sentence: string;
 }

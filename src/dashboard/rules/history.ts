@@ -6,7 +6,7 @@ import type { ChartSpec, Series } from '../shell/chart-spec.js';
 
 export const MOST_POINTS = 1500;
 
-export interface Marks {
+interface Marks {
   versions: { version: number; createdAt: Date }[];
   incidents: Pick<Incident, 'openedAt' | 'status'>[];
 }

@@ -3,7 +3,7 @@ import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { Health } from '../../monitor/worker/health.js';
 import { listed, plural } from '../../support/wording.js';
 
-export interface Banner {
+interface Banner {
   status: 'warn' | 'fail';
   heading: string;
   detail?: string | null;

@@ -12,7 +12,7 @@ export interface ChartSpec {
   ceiling?: number;
 }
 
-export type Tone = Status | 'accent' | 'muted';
+type Tone = Status | 'accent' | 'muted';
 
 export interface Series {
   label: string;

@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { textOf } from '../../support/input.js';
 
-export interface Period {
+interface Period {
   days: number;
   from: string;
   to: string;

@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import type { DayScore } from '../../monitor/results/dto.js';
 import type { ChartSpec } from './chart-spec.js';
 
-export interface ScoreCard {
+interface ScoreCard {
   current?: DayScore;
   change: number | null;
   since?: string;

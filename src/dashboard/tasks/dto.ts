@@ -20,7 +20,7 @@ export class ExpectedRequest {
   @Input((raw) => raw !== false, { type: Boolean, default: true }) expected!: boolean;
 }
 
-export class LastRun extends PickType(ColumnsOf(Run), ['id', 'status', 'startedAt', 'finishedAt']) {
+class LastRun extends PickType(ColumnsOf(Run), ['id', 'status', 'startedAt', 'finishedAt']) {
   @OrNull([String]) files!: string[] | null;
 }
 

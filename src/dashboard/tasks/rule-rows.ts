@@ -8,7 +8,7 @@ import { worstFirst } from '../../support/status.js';
 import { WORST_FIRST } from '../overview/headline.js';
 import type { TaskSummary } from './dto.js';
 
-export interface RuleRow {
+interface RuleRow {
   rule: string;
   kind: string;
   description?: string;

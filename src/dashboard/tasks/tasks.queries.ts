@@ -10,7 +10,7 @@ import type { TaskSummary } from './dto.js';
 
 const STRIP_RUNS = 30;
 
-export function scheduleInWords(schedule: string | undefined): string {
+function scheduleInWords(schedule: string | undefined): string {
   if (!schedule) return 'On demand';
   try {
     return cronstrue.toString(schedule, { use24HourTimeFormat: true, verbose: /^\d+ \d+ \* \* \*$/.test(schedule) });

@@ -11,7 +11,7 @@ import { fieldsOfCheck } from './check-fields.js';
 import { nameFault, requireKnown, type Library } from './library.js';
 import { sensitiveColumns } from './sensitive.js';
 
-export interface TaskSurroundings {
+interface TaskSurroundings {
   root: RootOptions;
   library: Library;
   actions: ReadonlyMap<string, ActionDefinition>;

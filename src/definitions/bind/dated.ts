@@ -4,7 +4,7 @@ import { hasRunDate, readsRunDate, seemsToReadRunDate } from '../../sql/run-date
 import type { Check, Task } from '../config.js';
 
 /** SQL in which `{date}` may be the run's date or a field, with the table that decides which. */
-export interface Condition {
+interface Condition {
   sql: string;
   check?: Check;
   /** Undefined for the task's own table. */

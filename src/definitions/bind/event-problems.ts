@@ -1,4 +1,4 @@
-import { dataRowOptions } from '../../actions/records.js';
+import { dataRowOptions } from '../../actions/action.js';
 import { looseName } from '../../fields/columns.js';
 import type { Problem } from '../../options/read.js';
 import type { SourceDefinition } from '../../sources/source.js';

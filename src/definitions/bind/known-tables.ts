@@ -1,25 +1,10 @@
 import { readOptionsOf, type ReadOptions } from '../../sources/files/read-options.js';
 import type { SourceDefinition } from '../../sources/source.js';
 import { distinctBy } from '../../support/collections.js';
-import type { Task } from '../config.js';
+import type { KnownTable, Task } from '../config.js';
 import { otherTablesOf } from './dated.js';
 import { sensitiveColumns } from './sensitive.js';
 import { inclusionsOf, isPattern } from './table-patterns.js';
-
-/** A table as some task reads it, which tells every other task where its sensitive values lie. */
-export interface KnownTable {
-  source: string;
-  isFiles: boolean;
-  /** A name or a pattern. */
-  table?: string;
-  /** The task's `tables`, if `table` is one of its patterns. */
-  among?: string[];
-  query?: string;
-  read: ReadOptions;
-  /** The columns that are sensitive through a binding, rather than by their names. */
-  bound: string[];
-  origin: Task['origin'];
-}
 
 /** The options that decide where a column starts and what it is called. */
 export const cutOf = ({ encoding, delimiter, headerRow, records, widths }: ReadOptions): string =>

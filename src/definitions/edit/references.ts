@@ -32,7 +32,7 @@ export function withReferencesRenamed({ section, body }: Definition, target: Nam
   return renamed(body, section === 'ruleSets' ? '' : undefined);
 }
 
-export function allDefinitions({ root }: Config): Definition[] {
+function allDefinitions({ root }: Config): Definition[] {
   return VERSIONED_SECTIONS.flatMap((section) =>
     Object.entries(root[section] as Section).map(([name, body]) => ({ section, name, body })),
   );

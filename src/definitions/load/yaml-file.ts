@@ -49,7 +49,7 @@ export async function readYamlFile(path: string): Promise<YamlFile> {
   }
 }
 
-export function parseYaml(path: string, text: string): YamlFile {
+function parseYaml(path: string, text: string): YamlFile {
   const lineCounter = new LineCounter();
   // The library's own test for repeated keys takes quadratic time.
   const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false });

@@ -1,5 +1,5 @@
-import { cutOf, type KnownTable } from '../../definitions/bind/known-tables.js';
-import type { Task } from '../../definitions/config.js';
+import { cutOf } from '../../definitions/bind/known-tables.js';
+import type { KnownTable, Task } from '../../definitions/config.js';
 import { looseName, overlap, withMembers } from '../../fields/columns.js';
 import { taintOfViews } from '../../fields/view-taint.js';
 import { familyOf } from '../../sources/files/formats/formats.js';

@@ -1,5 +1,5 @@
-import type { KnownTable } from '../../definitions/bind/known-tables.js';
 import { excluderOf } from '../../definitions/bind/table-patterns.js';
+import type { KnownTable } from '../../definitions/config.js';
 import { familyOf } from '../../sources/files/formats/formats.js';
 import { fileMatcher } from '../../sources/files/storage/matches.js';
 import type { OpenSources } from '../../sources/open-sources.js';

@@ -2,7 +2,7 @@ import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Notice } from '../../actions/notice.js';
 
 /** `dead` was given up on. `unknown` was cut off, and may or may not have had its effect. */
-export type DeliveryState = 'queued' | 'running' | 'sent' | 'dead' | 'unknown' | 'dismissed';
+type DeliveryState = 'queued' | 'running' | 'sent' | 'dead' | 'unknown' | 'dismissed';
 
 /** The states in which a person may replay, reroute or dismiss a delivery. */
 export const UNDELIVERED: DeliveryState[] = ['queued', 'dead', 'unknown'];

@@ -24,7 +24,7 @@ import { DeliveryRepository, AFTER_CUT_OFF, NEXT_IN_LINE } from './delivery.repo
 import { Delivery, UNDELIVERED } from './entities.js';
 import { reroute, takeOverFault } from './reroute.js';
 
-export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
+interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;
   addressPolicy: AddressPolicy;
 }

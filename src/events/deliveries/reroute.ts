@@ -1,7 +1,6 @@
 import { In } from 'typeorm';
-import type { ActionDefinition } from '../../actions/action.js';
+import { dataRowOptions, type ActionDefinition } from '../../actions/action.js';
 import type { Notice } from '../../actions/notice.js';
-import { dataRowOptions } from '../../actions/records.js';
 import { type Db } from '../../store/sql.js';
 import { UserError } from '../../support/errors.js';
 import type { Incident } from '../incidents/entities.js';

@@ -7,7 +7,7 @@ import { Incident } from './entities.js';
 import { IncidentEntryRepository } from './incident-entry.repository.js';
 import type { IncidentChanges } from './open-incidents.js';
 
-export interface IncidentFilter {
+interface IncidentFilter {
   id?: number;
   isOpen?: boolean;
   task?: string;

@@ -19,7 +19,7 @@ export interface Observation {
   checks: string[];
 }
 
-export interface Observed {
+interface Observed {
   /** With a passing result for each built-in check that has recovered. */
   results: Result[];
   observations: Observation[];

@@ -1,6 +1,5 @@
-import type { ActionDefinition } from '../../actions/action.js';
+import { dataRowOptions, type ActionDefinition } from '../../actions/action.js';
 import type { EventType, IncidentEvent, Notice, Outcome } from '../../actions/notice.js';
-import { dataRowOptions } from '../../actions/records.js';
 import { type Subscription, isClean } from '../../actions/subscription.js';
 import { distinct, groupBy } from '../../support/collections.js';
 import type { Incident } from './entities.js';

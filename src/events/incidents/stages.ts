@@ -9,7 +9,7 @@ import type { Announcement } from './route.js';
 import { isSuppressed } from './suppress.js';
 
 /** What a run's results have done to its incidents. */
-export interface Stepped {
+interface Stepped {
   /** With the results that stand for recoveries. */
   evaluations: Evaluation[];
   outcomes: Outcome[];

@@ -27,7 +27,7 @@ export interface Policy {
   remindAfter: number;
 }
 
-export interface Step {
+interface Step {
   /** Undefined if there is no incident, or it went away before it opened. */
   incident?: IncidentState;
   event?: EventType;

@@ -2,7 +2,7 @@ import { scoreOf, type Result } from '../../engine/result.js';
 import { groupBy, mean, sum } from '../../support/collections.js';
 import { BUILT_IN_CHECKS } from '../../support/status.js';
 
-export type Scorable = Pick<Result, 'rule' | 'status' | 'checked' | 'failed' | 'accepted'>;
+type Scorable = Pick<Result, 'rule' | 'status' | 'checked' | 'failed' | 'accepted'>;
 
 /** A mean over rules, with what it rests on. */
 export interface Tally {

@@ -20,7 +20,7 @@ import { StoredHistory } from './stored-history.js';
 
 const MOST_INTERRUPTIONS = 10;
 
-export type Execution =
+type Execution =
   | { evaluations: Evaluation[]; checkedUntil?: Date; publishLedger(db: Db): Promise<void> }
   | { delay: number; note: string };
 

@@ -42,7 +42,7 @@ export function slotAfter({ schedule, timezone }: Timetable, time: Date): Date {
   }
 }
 
-export interface Due {
+interface Due {
   /** The latest slot that has come. */
   slot: Date;
   missed: Date[];

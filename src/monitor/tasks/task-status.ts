@@ -2,8 +2,8 @@ import type { TaskOptions } from '../../definitions/options.js';
 import { cached } from '../../support/collections.js';
 import type { Status } from '../../support/status.js';
 import { DAY, milliseconds, MINUTE } from '../../support/time.js';
-import type { Run } from '../runs/entities.js';
 import { slotAfter } from './slots.js';
+import type { TaskActivity } from './task.repository.js';
 
 /** A status, or the reason why there is no current one. */
 export type TaskStatus = Status | 'stale' | 'new';
@@ -11,13 +11,13 @@ export type TaskStatus = Status | 'stale' | 'new';
 const GRACE = 15 * MINUTE;
 const ON_DEMAND_LIFE = 7 * DAY;
 
-type LastRun = Pick<Run, 'status' | 'startedAt' | 'finishedAt'>;
+type LastRun = TaskActivity['lastRun'];
 
 /** Judges many tasks at one moment. A good result goes stale once the next one is overdue. */
 export function taskStatusAt(now: Date): (options: TaskOptions, timezone: string, last?: LastRun) => TaskStatus {
   const nextSlots = new Map<string, Date>();
   return ({ schedule, waitFor }, timezone, last) => {
-    if (!last?.status || !last.startedAt || !last.finishedAt) return 'new';
+    if (!last) return 'new';
     const finished = new Date(Math.floor(last.finishedAt.getTime() / MINUTE) * MINUTE + MINUTE - 1);
     const due = schedule
       ? cached(nextSlots, `${schedule} ${timezone} ${+finished}`, () =>

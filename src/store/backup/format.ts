@@ -11,7 +11,7 @@ export interface Heading {
   rows?: Record<string, number>;
 }
 
-export interface Batch {
+interface Batch {
   table: string;
   json: string;
 }

@@ -21,7 +21,7 @@ const DEFAULT_FOLDERS = {
 const FORMER_KEYS: Record<string, string> = { model: 'source-paths', seed: 'data-paths' };
 const GENERATED = /(^|\/)(dbt_packages|dbt_modules|target)\//;
 
-export type FileKind = keyof typeof DEFAULT_FOLDERS;
+type FileKind = keyof typeof DEFAULT_FOLDERS;
 export const FILE_KINDS = Object.keys(DEFAULT_FOLDERS) as FileKind[];
 
 export interface ProjectFile {
