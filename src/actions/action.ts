@@ -112,6 +112,7 @@ export class NotStarted extends UserError {}
 /** A failure that another attempt cannot mend. */
 export class Permanent extends UserError {}
 
+/** The options of an action that writes data rows. Those are written during the run, and never go through the outbox. */
 export function dataRowOptions({ type, options }: ActionDefinition): OutputOptions | undefined {
   return type.output && (options as OutputOptions).records !== 'results' ? (options as OutputOptions) : undefined;
 }

@@ -63,7 +63,6 @@ export class OutputOptions {
 export const writeTimeout = ({ timeout, records }: OutputOptions): string =>
   timeout ?? (records === 'results' ? '5m' : '1h');
 
-/** The options of an action that writes data rows. Those are written during the run, and never go through the outbox. */
 export interface RecordColumn {
   name: string;
   type: FieldType;

@@ -82,15 +82,27 @@ test.each([
   expect(markIn((await daemon.everything()) + JSON.stringify(hook.requests))).toBeUndefined();
 });
 
+test('what a query passes on under another name is scrubbed by its next run, and keeps its incident', async () => {
+  const task = { table: undefined, query: 'select code as ref, ward as place, n from "t.csv"', key: 'ref' };
+  const rules = { grouped: { kind: 'range', field: 'n', min: 0, groupBy: 'place' } };
+  const daemon = await daemonOn(projectOn(DATA, { ...task, rules }));
+  await daemon.run('t');
+  await declare(daemon, 'code', 'ward');
+  const { results } = await daemon.run('t');
+  expect(results.map(({ violations }) => violations)).toEqual(Array(2).fill({ new: 0, open: 1, fixed: 0 }));
+  expect(markIn(await daemon.everything())).toBeUndefined();
+  expect(await daemon.sql('select closure from incidents')).toEqual([{ closure: null }, { closure: null }]);
+});
+
 test('a run that was going when a field became sensitive starts again', async () => {
   const { daemon } = await inClear();
-  const { ledger } = StoredHistory.prototype;
-  jest.spyOn(StoredHistory.prototype, 'ledger').mockImplementationOnce(async function (
+  const { violations } = StoredHistory.prototype;
+  jest.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
     this: StoredHistory,
     ...parameters
   ) {
     await declare(daemon, 'code', 'ward', 'pay');
-    return ledger.apply(this, parameters);
+    return violations.apply(this, parameters);
   });
   expect(byRule(await daemon.run('t')).positive.failed).toBe(2);
   expect(markIn(await daemon.everything())).toBeUndefined();

@@ -12,7 +12,6 @@ import { stepIncidents } from '../../events/incidents/stages.js';
 import type { Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { taskPath } from '../../support/links.js';
-import type { Mask } from '../../support/mask.js';
 import { worst } from '../../support/status.js';
 import { remainingNote } from '../results/earlier-windows.js';
 import { ResultRepository } from '../results/result.repository.js';
@@ -22,7 +21,6 @@ import type { Run } from './entities.js';
 export interface FinishedRun extends RunContext {
   run: Run;
   config: Config;
-  mask: Mask;
   evaluations: Evaluation[];
   checkedUntil?: Date;
   now: Date;

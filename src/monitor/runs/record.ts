@@ -2,7 +2,6 @@ import type { Evaluation } from '../../engine/result.js';
 import { type Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { worst } from '../../support/status.js';
-import { scrubDerived } from '../config/scrub/scrub.js';
 import { saveEvidence, saveResults } from '../results/save-results.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
 import { TaskRepository } from '../tasks/task.repository.js';
@@ -11,9 +10,7 @@ import { RunRepository } from './run.repository.js';
 
 /** Writes results, incident changes and outgoing events. They share the caller's transaction, so all or none are kept. */
 export async function record(db: Db, finished: FinishedRun): Promise<void> {
-  const { run, registered, config, mask, startedAt, now } = finished;
-  const masked = finished.evaluations.findLast(({ sensitiveColumns }) => sensitiveColumns)?.sensitiveColumns;
-  if (masked) await scrubDerived(db, config, mask, registered, masked);
+  const { run, registered, config, startedAt, now } = finished;
   // A run that fills history tells nobody, and is not the task's present state.
   const evaluations = run.range ? finished.evaluations : await notify(db, finished);
   const latest = evaluations.at(-1) as Evaluation;

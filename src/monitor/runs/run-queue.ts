@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { windowsIn, type DateRange } from '../../definitions/windows.js';
+import type { Evaluation } from '../../engine/result.js';
 import { Leases } from '../../store/leases.js';
 import { Store } from '../../store/store.js';
 import { groupBy } from '../../support/collections.js';
@@ -10,7 +12,8 @@ import { statusOf } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
 import { addedTo, declarationsOf } from '../config/scrub/declarations.js';
-import { requireTask } from '../config/snapshot.js';
+import { scrubDerived } from '../config/scrub/scrub.js';
+import { requireTask, type ConfigSnapshot } from '../config/snapshot.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import type { Run, Trigger } from './entities.js';
 import { Executor } from './executor.js';
@@ -103,7 +106,7 @@ export class RunQueue {
     const snapshot = this.configs.current;
     const registered = snapshot.tasksById.get(run.taskId);
     if (!registered) return this.finishAs(run, 'skipped', { note: 'The task is no longer in the config' });
-    const { config, baseUrl, mask } = snapshot;
+    const { config, baseUrl } = snapshot;
     const { task } = registered;
     const startedAt = this.clock.now();
     const execution = await this.executor.execute(run, registered, snapshot, startedAt, signal);
@@ -116,13 +119,11 @@ export class RunQueue {
         dueAt: new Date(this.clock.now().getTime() + execution.delay),
       });
     }
-    await this.configs.catchUpOnEdits();
-    const latest = this.configs.current.config;
-    if (config !== latest && addedTo(declarationsOf(config), declarationsOf(latest)).length)
+    if (await this.hasMoreToMask(snapshot, registered, execution.evaluations))
       return this.finishAs(run, 'queued', { note: 'A field has become sensitive', attempts: run.retries });
     await this.store.transaction(async (db) => {
       await this.leases.release(db, run, 'done');
-      await record(db, { run, registered, config, baseUrl, mask, startedAt, ...execution, now: this.clock.now() });
+      await record(db, { run, registered, config, baseUrl, startedAt, ...execution, now: this.clock.now() });
       await execution.publishLedger(db);
     });
     this.configs.noteRun(task, !!execution.evaluations.at(-1)?.columns);
@@ -135,6 +136,19 @@ export class RunQueue {
       error,
     });
     await this.ledgers.catchUp(run.taskId);
+  }
+
+  /** Whether the run or the history that it went by holds values in clear that have since become sensitive. */
+  private async hasMoreToMask(
+    snapshot: ConfigSnapshot,
+    registered: RegisteredTask,
+    evaluations: Evaluation[],
+  ): Promise<boolean> {
+    await this.configs.catchUpOnEdits();
+    const [before, now] = [snapshot.config, this.configs.current.config];
+    if (before !== now && addedTo(declarationsOf(before), declarationsOf(now)).length) return true;
+    const masked = evaluations.findLast(({ sensitiveColumns }) => sensitiveColumns)?.sensitiveColumns;
+    return !!masked && this.store.transaction((db) => scrubDerived(db, snapshot, registered, masked));
   }
 
   private finishAs(run: Run, state: Run['state'], values: Partial<Run>): Promise<void> {

@@ -9,6 +9,7 @@ import { inTurn } from '../../../support/collections.js';
 import type { Mask } from '../../../support/mask.js';
 import { ProfileRepository } from '../../results/profile.repository.js';
 import { CheckRepository } from '../../tasks/check.repository.js';
+import type { ConfigSnapshot } from '../snapshot.js';
 import { scrubCheck } from './checks.js';
 import { addedTo, declarationsOf, testFor, type Declaration } from './declarations.js';
 import { maskedNotice, type Exposure } from './masking.js';
@@ -22,37 +23,37 @@ export async function scrubNewlySensitive(db: Db, config: Config, mask: Mask): P
   if (added.length) await scrub(db, config, added, mask);
 }
 
-/** The same for what only a run can find: columns that are sensitive through a view, an alias or another task's table. */
+/**
+ * The same for what only a run can find: columns that are sensitive through a view, an alias or another task's table.
+ * Returns whether the task's history held any of them.
+ */
 export async function scrubDerived(
   db: Db,
-  config: Config,
-  mask: Mask,
+  { config, mask }: ConfigSnapshot,
   { id, task }: RegisteredTask,
   masked: string[],
-): Promise<void> {
+): Promise<boolean> {
   const derived = masked.map(looseName).filter((column) => !task.naming.sensitiveColumns.includes(column));
   const [settings, key] = [new SettingRepository(db), `sensitive in task ${id}`];
   const known = (await settings.get<string[]>(key)) ?? [];
-  if (derived.join() === known.join()) return;
-  await settings.set(key, derived);
   const added = derived.filter((column) => !known.includes(column)).map((column) => ({ column }));
-  if (added.length) await scrub(db, config, added, mask, task.name);
+  if (derived.join() !== known.join()) await settings.set(key, derived);
+  return added.length > 0 && scrub(db, config, added, mask, task.name);
 }
 
-async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, only?: string): Promise<void> {
+async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, only?: string): Promise<boolean> {
   const isAffected = (task: string): boolean => only === undefined || task === only;
   const checks = (await new CheckRepository(db).contents()).filter(({ task }) => isAffected(task));
-  const exposures = await inTurn(checks, (check) =>
+  const found = await inTurn(checks, (check) =>
     scrubCheck(db, check, config.tasks.get(check.task)?.naming.bind ?? {}, added, mask),
   );
-  await scrubDeliveries(
-    new DeliveryRepository(db),
-    exposures.filter(({ hasLabels, hasValue, hasKeys }) => hasLabels || hasValue || hasKeys),
-  );
+  const exposures = found.filter(({ hasLabels, hasValue, hasKeys }) => hasLabels || hasValue || hasKeys);
+  await scrubDeliveries(new DeliveryRepository(db), exposures);
   const profiles = new ProfileRepository(db);
   for (const { id, task } of await profiles.listAll())
     if (isAffected(task))
       await scrubProfile(profiles, id, testFor(added, config.tasks.get(task)?.options ?? {}, {}), mask);
+  return exposures.length > 0;
 }
 
 async function scrubDeliveries(deliveries: DeliveryRepository, exposures: Exposure[]): Promise<void> {
