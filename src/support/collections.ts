@@ -80,3 +80,5 @@ export async function inTurn<T, R>(items: readonly T[], work: (item: T, index: n
   for (const [index, item] of items.entries()) done.push(await work(item, index));
   return done;
 }
+
+export const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());

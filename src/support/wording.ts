@@ -40,3 +40,7 @@ export function percent(value: number): string {
   if (value > 0 && value < 0.1) return '<0.1';
   return value === 100 ? '100' : Math.min(value, 99.9).toFixed(1);
 }
+
+/** `ruleSets` as "Rule sets". */
+export const asLabel = (name: string): string =>
+  name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase());

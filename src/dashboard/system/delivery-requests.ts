@@ -1,9 +1,9 @@
-import { setMaxListeners } from 'node:events';
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { ActionDefinition } from '../../actions/action.js';
 import { tryAction } from '../../actions/try-action.js';
 import type { Config } from '../../definitions/config.js';
 import { Outbox } from '../../events/deliveries/outbox.js';
+import { Shutdown } from '../../monitor/config/shutdown.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { messageOf, NotFound, UserError } from '../../support/errors.js';
@@ -14,21 +14,13 @@ const gone = (): Error => new NotFound('There is no such delivery, or it has gon
 
 /** What people do about deliveries and actions. */
 @Injectable()
-export class DeliveryRequests implements OnModuleDestroy {
-  private readonly stopping = new AbortController();
-
+export class DeliveryRequests {
   constructor(
     private readonly outbox: Outbox,
     private readonly worker: Worker,
+    private readonly shutdown: Shutdown,
     private readonly clock: Clock,
-  ) {
-    // Every test in progress listens for the abort.
-    setMaxListeners(0, this.stopping.signal);
-  }
-
-  onModuleDestroy(): void {
-    this.stopping.abort(new Error('Assay was stopped'));
-  }
+  ) {}
 
   /** `through` names another action to send it through. */
   async replay(id: string, through: string | undefined, config: Config): Promise<void> {
@@ -42,7 +34,7 @@ export class DeliveryRequests implements OnModuleDestroy {
 
   test(name: string, { config, baseUrl }: ConfigSnapshot): Promise<string> {
     const action = actionOf(config, name);
-    const { signal } = this.stopping;
+    const { signal } = this.shutdown;
     return tryAction(action, { ...config, signal }, `${baseUrl}/system/actions`, this.clock.now()).catch(
       (error: unknown) => Promise.reject(new UserError(`${name} does not work. ${messageOf(error)}`)),
     );

@@ -11,13 +11,13 @@ import { fieldsOfCheck } from './check-fields.js';
 import { nameFault, requireKnown, type Library } from './library.js';
 import { sensitiveColumns } from './sensitive.js';
 
-interface TaskSurroundings {
+interface TaskContext {
   root: RootOptions;
   library: Library;
   actions: ReadonlyMap<string, ActionDefinition>;
 }
 
-export function bindTask(name: string, raw: unknown, context: TaskSurroundings, problems: Problem[]): Task {
+export function bindTask(name: string, raw: unknown, context: TaskContext, problems: Problem[]): Task {
   const { root, library } = context;
   const path = ['tasks', name];
   const found: Problem[] = [];
@@ -90,7 +90,7 @@ function withoutRepeats(checks: Check[], path: Path, problems: Problem[]): Check
 function subscriptionsOf(
   { events }: TaskOptions,
   { checks, idle }: BoundRules,
-  { root, actions }: TaskSurroundings,
+  { root, actions }: TaskContext,
   path: Path,
   problems: Problem[],
 ): Subscription[] {

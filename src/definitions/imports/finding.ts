@@ -1,4 +1,4 @@
-import { distinct, isRecord } from '../../support/collections.js';
+import { distinct, isRecord, listOf } from '../../support/collections.js';
 import type { Section } from '../options.js';
 
 /** What one test of another tool becomes. Without a rule it is skipped, and `note` says why. */
@@ -33,7 +33,7 @@ export interface Import {
 
 export const skipped = (note: string): Translation => ({ note });
 export const mapOf = (value: unknown): Section => (isRecord(value) ? value : {});
-export const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
+
 export const mapsOf = (value: unknown): Section[] => listOf(value).map(mapOf);
 export const textOf = (value: unknown): string | undefined =>
   value === undefined || value === null ? undefined : String(value);

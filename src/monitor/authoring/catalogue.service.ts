@@ -1,26 +1,22 @@
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { Config } from '../../definitions/config.js';
 import { knownAs } from '../../engine/prepare/same-table.js';
 import { withSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
+import { Shutdown } from '../config/shutdown.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
 
 const MOST_TABLES = 5000;
 
 /** Asks sources for the tables and columns that forms offer. */
 @Injectable()
-export class CatalogueService implements OnModuleDestroy {
-  private readonly stopping = new AbortController();
-
+export class CatalogueService {
   constructor(
     private readonly store: Store,
+    private readonly shutdown: Shutdown,
     private readonly catalogue: CatalogueRepository,
   ) {}
-
-  onModuleDestroy(): void {
-    this.stopping.abort(new Error('Assay was stopped'));
-  }
 
   /** Asks every source for its tables. Returns what went wrong with those that did not answer. */
   async askForTables({ sources, tasks }: Config): Promise<string[]> {
@@ -29,7 +25,7 @@ export class CatalogueService implements OnModuleDestroy {
     const ask = async (source: string): Promise<void> => {
       try {
         const names = (
-          await withSources(sources, { timeout: '1m', signal: this.stopping.signal }, async (opened) =>
+          await withSources(sources, { timeout: '1m', signal: this.shutdown.signal }, async (opened) =>
             (await opened.get(source)).tableNames(),
           )
         ).slice(0, MOST_TABLES);

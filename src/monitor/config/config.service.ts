@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
 import { expandTables, type Listings } from '../../definitions/bind/tables.js';
 import type { Config, Task } from '../../definitions/config.js';
@@ -25,14 +25,13 @@ const RELIST_EVERY = 5 * MINUTE;
 
 /** Loads the config, keeps it up to date, and hands out its current snapshot. */
 @Injectable()
-export class ConfigService implements OnModuleInit, OnModuleDestroy {
+export class ConfigService implements OnModuleInit {
   /** Why the files on disk are not the config in use. */
   rejection?: string;
   private snapshot?: ConfigSnapshot;
   private loaded = { fingerprint: '', at: 0 };
   private lastSeen = '';
   private isListingStale = false;
-  private readonly lister = new TableLister();
   private readonly loading = new Mutex();
 
   constructor(
@@ -40,6 +39,7 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
     private readonly store: Store,
     private readonly versions: DefinitionVersionRepository,
     private readonly stored: SettingRepository,
+    private readonly lister: TableLister,
     private readonly replicas: Replicas,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
@@ -63,10 +63,6 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
 
   onModuleInit(): Promise<void> {
     return this.load();
-  }
-
-  onModuleDestroy(): void {
-    this.lister.stop();
   }
 
   /** For a command, which does not stay to hear a late answer: waits until the tables of these tasks have been listed. */
@@ -151,7 +147,7 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
   private async adopt(files: ConfigFiles, dismissed?: Task): Promise<void> {
     const lastEdit = await this.versions.lastDashboardEdit();
     const stored = dashboardDefinitions(await this.versions.latest()).filter((one) => !isInFiles(files, one));
-    const { config: built, used, setAside } = buildWithWhatFits(files, stored);
+    const { config: built, used: fromDashboard, setAside } = buildWithWhatFits(files, stored);
     const known = await this.stored.getOr<Listings>('listings', {});
     const listing = dismissed && known[dismissed.definition];
     if (listing) listing.tables = listing.tables.filter((table) => table !== dismissed.options.table);
@@ -171,21 +167,9 @@ export class ConfigService implements OnModuleInit, OnModuleDestroy {
       return registered;
     });
     const tasksById = new Map([...tasks.values()].map((task) => [task.id, task]));
-    const ofDashboard = {
-      fromDashboard: used,
-      unused: stored.filter((one) => !used.includes(one)),
-      setAside,
-      lastEdit,
-    };
-    this.snapshot = Object.freeze({
-      files,
-      config,
-      tasks,
-      tasksById,
-      mask,
-      baseUrl: this.baseUrlOf(config),
-      ...ofDashboard,
-    });
+    const [unused, baseUrl] = [stored.filter((one) => !fromDashboard.includes(one)), this.baseUrlOf(config)];
+    const ofDashboard = { fromDashboard, unused, setAside, lastEdit };
+    this.snapshot = Object.freeze({ files, config, tasks, tasksById, mask, baseUrl, ...ofDashboard });
   }
 
   private baseUrlOf({ root }: Config): string {

@@ -1,10 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
 import { listTables, type Lister } from '../../definitions/bind/tables.js';
 import type { Config } from '../../definitions/config.js';
 import { Unreachable } from '../../sources/faults.js';
 import type { ListedTable } from '../../sources/source.js';
 import { cached } from '../../support/collections.js';
 import { SECOND } from '../../support/time.js';
+import { Shutdown } from './shutdown.js';
 
 const LONGEST_WAIT = 2 * SECOND;
 
@@ -17,11 +19,13 @@ interface Asking {
 }
 
 /** Lists sources' tables without letting a slow one hold up a start or a save. A late answer is kept for the next load. */
+@Injectable()
 export class TableLister {
   /** Whether an answer has come that the config in use does not have. */
   hasNews = false;
   private readonly asking = new Map<string, Asking>();
-  private readonly stopping = new AbortController();
+
+  constructor(private readonly shutdown: Shutdown) {}
 
   /** For one load of a config. */
   listerFor(config: Config): Lister {
@@ -45,12 +49,8 @@ export class TableLister {
     await Promise.allSettled(outstanding.map(([, { answer }]) => answer));
   }
 
-  stop(): void {
-    this.stopping.abort(new Error('Assay was stopped'));
-  }
-
   private ask(source: string, config: Config): Asking {
-    const answer = listTables(source, config, this.stopping.signal);
+    const answer = listTables(source, config, this.shutdown.signal);
     const asking: Asking = { answer, hasAnswered: false, isLate: false };
     const note = (): void => {
       asking.hasAnswered = true;

@@ -1,4 +1,4 @@
-import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { withDeadline } from '../../actions/deadline.js';
 import type { RootOptions } from '../../definitions/options.js';
 import { Store } from '../../store/store.js';
@@ -8,6 +8,7 @@ import { Log } from '../../support/log.js';
 import { Clock, HOUR, milliseconds, MINUTE, SECOND } from '../../support/time.js';
 import { CatalogueService } from '../authoring/catalogue.service.js';
 import { ConfigService } from '../config/config.service.js';
+import { Shutdown } from '../config/shutdown.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { Digest } from './digest.js';
 import { Retention } from './retention.js';
@@ -22,8 +23,7 @@ interface Job {
 
 /** The regular work beside the schedule. Each job goes on by itself, so that a slow one holds up no run. */
 @Injectable()
-export class Maintenance implements OnModuleDestroy {
-  private readonly stopping = new AbortController();
+export class Maintenance {
   private readonly jobs: Job[];
 
   constructor(
@@ -33,6 +33,7 @@ export class Maintenance implements OnModuleDestroy {
     retention: Retention,
     ledgers: LedgerChanges,
     catalogue: CatalogueService,
+    private readonly shutdown: Shutdown,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
@@ -46,7 +47,7 @@ export class Maintenance implements OnModuleDestroy {
         every: () => milliseconds(heartbeat()?.every ?? '1s'),
         do: async () =>
           heartbeat() &&
-          withDeadline('15s', this.stopping.signal, (signal) => call(heartbeat()?.url ?? '', { signal })),
+          withDeadline('15s', this.shutdown.signal, (signal) => call(heartbeat()?.url ?? '', { signal })),
       },
       { name: 'bring the ledger up to date', every: () => MINUTE, do: () => ledgers.catchUp() },
       { name: 'thin old results', every: () => HOUR, do: () => retention.thin() },
@@ -67,10 +68,6 @@ export class Maintenance implements OnModuleDestroy {
         .catch((error: unknown) => this.log.warn(`Could not ${job.name}`, { error: messageOf(error) }))
         .finally(() => (job.running = undefined));
     }
-  }
-
-  onModuleDestroy(): void {
-    this.stopping.abort(new Error('Assay was stopped'));
   }
 
   async settled(): Promise<void> {

@@ -1,6 +1,7 @@
 import { defaultsOf, optionsOf, type OptionInfo, type OptionsClass } from '../../../options/registry.js';
-import { isRecord } from '../../../support/collections.js';
+import { isRecord, listOf } from '../../../support/collections.js';
 import { type Fields, textOf } from '../../../support/input.js';
+import { asLabel } from '../../../support/wording.js';
 
 /** One part of a form. Its `name` is the path of its value, with dots between the steps. */
 export interface Control {
@@ -22,10 +23,6 @@ export interface Control {
 export type Offers = (info: OptionInfo) => { choices?: readonly string[]; list?: string };
 
 const BLANK_ROWS = 2;
-const labelOf = (key: string): string =>
-  key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase());
-const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
-
 /** A form for an options class, drawn from its own description. */
 export function controlsFor(shape: OptionsClass, raw: unknown, prefix: string, offers: Offers): Control[] {
   const defaults = defaultsOf(shape);
@@ -38,7 +35,7 @@ export function controlsFor(shape: OptionsClass, raw: unknown, prefix: string, o
 
 function controlFor(info: OptionInfo, value: unknown, usual: unknown, name: string, offers: Offers): Control {
   const { type, key, help, required, shape, shorthand } = info;
-  const base = { name, label: labelOf(key), help, required };
+  const base = { name, label: asLabel(key), help, required };
   if (info.map) {
     const entries = [
       ...Object.entries(isRecord(value) ? value : {}),

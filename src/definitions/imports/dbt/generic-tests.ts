@@ -1,5 +1,6 @@
+import { listOf } from '../../../support/collections.js';
 import type { Section } from '../../options.js';
-import { joined, listOf, looksForBlanks, skipped, type Translation } from '../finding.js';
+import { joined, looksForBlanks, skipped, type Translation } from '../finding.js';
 import { columnIn, constantIn, durationOf, placeholderOf, Untranslatable } from './arguments.js';
 import type { Relation } from './resource.js';
 import { pythonText } from './yaml.js';

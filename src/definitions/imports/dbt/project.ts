@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { isRecord } from '../../../support/collections.js';
+import { isRecord, listOf } from '../../../support/collections.js';
 import type { Section } from '../../options.js';
-import { listOf, mapOf, textOf } from '../finding.js';
+import { mapOf, textOf } from '../finding.js';
 import { pathWithin, type Folder } from '../folder.js';
 import { ignoredBy } from './ignore.js';
 import { macrosIn, withoutComments } from './jinja.js';

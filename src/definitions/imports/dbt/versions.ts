@@ -1,6 +1,7 @@
+import { listOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Section } from '../../options.js';
-import { listOf, mapOf, mapsOf, textOf } from '../finding.js';
+import { mapOf, mapsOf, textOf } from '../finding.js';
 
 /** One version of a model, with what it inherits. A resource without versions is its own only one. */
 export interface Version {

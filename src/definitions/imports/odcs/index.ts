@@ -1,6 +1,6 @@
+import { listOf } from '../../../support/collections.js';
 import type { Section } from '../../options.js';
 import {
-  listOf,
   mapsOf,
   skipped,
   textOf,

@@ -1,17 +1,8 @@
 import { singleQuoted } from '../../../sql/dialect.js';
+import { listOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Section } from '../../options.js';
-import {
-  amended,
-  joined,
-  listOf,
-  looksForBlanks,
-  mapOf,
-  skipped,
-  textOf,
-  type Finding,
-  type Translation,
-} from '../finding.js';
+import { amended, joined, looksForBlanks, mapOf, skipped, textOf, type Finding, type Translation } from '../finding.js';
 
 export interface Place {
   /** What the contract calls the table. */
