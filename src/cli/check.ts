@@ -54,17 +54,17 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
     for (const [index, { task, windows, history }] of jobs.entries()) {
       const onProgress = (step: string): void => show(`${task.name} (${index + 1} of ${tasks.length}): ${step}`);
       // Each try starts its files afresh.
-      const settingOfTry = async (): Promise<Omit<EvaluateOptions, 'sources' | 'now'>> => {
-        const setting = { mask, history, slot, windows, onProgress };
-        if (failedRows === undefined) return setting;
+      const optionsOfTry = async (): Promise<Omit<EvaluateOptions, 'sources' | 'now'>> => {
+        const runOptions = { mask, history, slot, windows, onProgress };
+        if (failedRows === undefined) return runOptions;
         await removeFailedRows(
           failedRows,
           task.name,
           task.checks.map(({ name }) => name),
         );
-        return { ...setting, rowSink: failedRowsSink(failedRows, options.sensitive === 'reveal'), wholeRows: true };
+        return { ...runOptions, rowSink: failedRowsSink(failedRows, options.sensitive === 'reveal'), wholeRows: true };
       };
-      evaluations.push(...(await evaluateWhenReady(task, config, signal, settingOfTry)));
+      evaluations.push(...(await evaluateWhenReady(task, config, signal, optionsOfTry)));
     }
   });
   // Nothing is recorded, so no row has become new or fixed.
@@ -105,20 +105,20 @@ async function evaluateWhenReady(
   task: Task,
   config: Config,
   signal: AbortSignal,
-  settingOfTry: () => Promise<Omit<EvaluateOptions, 'sources' | 'now'>>,
+  optionsOfTry: () => Promise<Omit<EvaluateOptions, 'sources' | 'now'>>,
 ): Promise<Evaluation[]> {
   const start = Date.now();
   for (let retries = 0; ; retries++) {
-    const setting = await settingOfTry();
+    const options = await optionsOfTry();
     const limits = { signal, timeout: task.options.timeout, snapshot: true };
     const evaluations = await withSources(config.sources, limits, (sources) =>
-      evaluate(task, { ...setting, sources, now: new Date() }),
+      evaluate(task, { ...options, sources, now: new Date() }),
     );
     const retryReason = retryReasonOf(evaluations);
-    const isWorthWaiting = retryReason === 'change' || (retryReason === 'file' && !setting.windows);
+    const isWorthWaiting = retryReason === 'change' || (retryReason === 'file' && !options.windows);
     const delay = isWorthWaiting ? retryDelay(retryReason, task.options, retries, Date.now() - start) : undefined;
     if (delay === undefined) return evaluations;
-    setting.onProgress?.('waiting for the file');
+    options.onProgress?.('waiting for the file');
     await setTimeout(delay, undefined, { signal }).catch(() => signal.throwIfAborted());
   }
 }

@@ -89,7 +89,7 @@ async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Findi
   for (const { action } of task.subscriptions) {
     const rows = dataRowOptions(action);
     if (rows)
-      await checkedColumns(rows, planned.scope).catch((error: unknown) =>
+      await checkedColumns(rows, planned.rows).catch((error: unknown) =>
         faults.push({ status: 'error', text: `action ${action.name}: ${messageOf(error)}` }),
       );
   }

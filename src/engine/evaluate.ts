@@ -17,7 +17,7 @@ import { judgeCheck, type Judging } from './judge/judge-check.js';
 import { measureChecks, type MeasuredCheck } from './measure/measure-checks.js';
 import { planTask, runDateOf, type PlannedTask, type PlanOptions } from './plan/plan-task.js';
 import { isDated } from './prepare/open-table.js';
-import { rowsInNoWindow } from './prepare/window-scope.js';
+import { rowsInNoWindow } from './prepare/within-windows.js';
 import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
@@ -36,14 +36,14 @@ export interface EvaluateOptions extends PlanOptions {
  * Runs one task: bind, plan, measure, judge. It gives one evaluation for each window. Every fault becomes a result; it
  * throws only when it is aborted.
  */
-export async function evaluate(task: Task, setting: EvaluateOptions): Promise<Evaluation[]> {
-  const { windows = dueWindows(task, setting.slot ?? setting.now) } = setting;
-  const historyCache = new HistoryCache(setting.history);
-  const dated = await isDated(task, setting.sources, runDateOf(task, { ...setting, windows }));
+export async function evaluate(task: Task, options: EvaluateOptions): Promise<Evaluation[]> {
+  const { windows = dueWindows(task, options.slot ?? options.now) } = options;
+  const historyCache = new HistoryCache(options.history);
+  const dated = await isDated(task, options.sources, runDateOf(task, { ...options, windows }));
   const passOver = (part: Task, some?: Window[]): Promise<Evaluation[]> =>
-    new Pass(part, { ...setting, windows: some }, historyCache, dated).run();
+    new Pass(part, { ...options, windows: some }, historyCache, dated).run();
   const isShared =
-    !setting.oneWindowAtATime &&
+    !options.oneWindowAtATime &&
     !dated &&
     !task.checks.some((check) => check.kind.oneWindowAtATime && usesWindow(check));
   if (!windows || isShared) return passOver(task, windows);
@@ -53,7 +53,7 @@ export async function evaluate(task: Task, setting: EvaluateOptions): Promise<Ev
   const windowed = dated ? task : { ...task, checks: task.checks.filter(usesWindow) };
   for (const window of windows) {
     evaluations.push(...(await passOver(window === windows.at(-1) ? task : windowed, [window])));
-    if (windows.length > 1 && dated) await setting.sources.close();
+    if (windows.length > 1 && dated) await options.sources.close();
   }
   return evaluations;
 }
@@ -65,15 +65,15 @@ class Pass {
 
   constructor(
     private readonly task: Task,
-    private readonly setting: EvaluateOptions,
+    private readonly options: EvaluateOptions,
     private readonly historyCache: HistoryCache,
     private readonly isDated: boolean,
   ) {
-    this.windows = setting.windows ?? [undefined];
+    this.windows = options.windows ?? [undefined];
   }
 
   async run(): Promise<Evaluation[]> {
-    const { task, setting } = this;
+    const { task, options: setting } = this;
     setting.onProgress?.('reading');
     const planned = await attempt(async () => {
       if (setting.windows && !task.options.window && !this.isDated) throw hasNoWindows(task);
@@ -93,8 +93,8 @@ class Pass {
   }
 
   private async judge(planned: PlannedTask): Promise<Evaluation[]> {
-    const { task, setting, windows } = this;
-    const { scope } = planned;
+    const { task, options: setting, windows } = this;
+    const { rows: scope } = planned;
     const { table } = scope.table;
     setting.onProgress?.('measuring');
     const { sizes, checks } = await measureChecks(planned, windows.length);
@@ -153,7 +153,7 @@ class Pass {
     all.at(-1)?.push(
       ...((await setting.rowSink?.({
         task,
-        scope,
+        rows: scope,
         checks: judged,
         results: all.flat(),
         reader,
@@ -187,11 +187,11 @@ class Pass {
     const { check } = measured.planned;
     const groups = measured.windows[position];
     if (!groups) return [];
-    if (evidence && !('listener' in evidence)) throw evidence;
+    if (evidence && !('consumer' in evidence)) throw evidence;
     const at = this.timeOf(this.windows[position]);
     const historyOf = await this.historyCache.of(check, at.toJSDate());
     const isLast = position === this.windows.length - 1;
-    const judging = { at, scope, historyOf, evidence, reader, mask: this.setting.mask, isLast };
+    const judging = { at, scope, historyOf, evidence, reader, mask: this.options.mask, isLast };
     const present = judgeCheck(measured, groups, judging);
     const past = measured.planned.groups.length ? await this.historyCache.attendance(check, at.toJSDate()) : [];
     // A table or window with no rows at all is one finding, and not one for each group.
@@ -221,7 +221,7 @@ class Pass {
   }
 
   private timeOf(window?: Window): DateTime {
-    return window?.start ?? DateTime.fromJSDate(this.setting.now, { zone: this.task.timezone });
+    return window?.start ?? DateTime.fromJSDate(this.options.now, { zone: this.task.timezone });
   }
 
   private failed(identity: Identity, error: unknown): Result {

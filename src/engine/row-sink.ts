@@ -13,7 +13,7 @@ export interface JudgedCheck {
 
 export interface JudgedTask {
   task: Task;
-  scope: TableRowSet;
+  rows: TableRowSet;
   checks: JudgedCheck[];
   /** Every result so far, built-in ones too. */
   results: Result[];

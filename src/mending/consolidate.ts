@@ -20,7 +20,7 @@ import { bestRecord, combinationOf, type Recipe } from './best-record.js';
 export async function consolidate(
   task: Task,
   config: Config,
-  setting: PlanOptions & { signal: AbortSignal },
+  runOptions: PlanOptions & { signal: AbortSignal },
 ): Promise<{ count: number; path: string }> {
   const options = task.options.consolidate;
   if (!options)
@@ -51,44 +51,47 @@ export async function consolidate(
     .map(([name]) => [name, { type: 'number' as const, ...task.naming.fields[name] }] as const);
   const opened = await openForPlanning(
     { ...task, naming: { ...task.naming, fields: { ...task.naming.fields, ...Object.fromEntries(summed) } } },
-    setting,
+    runOptions,
   );
-  const scope = await rowSetOfCheck(usesWindow(check) ? opened.scope : opened.whole, check);
-  const { malformed } = scope.table.table;
+  const rowSet = await rowSetOfCheck(usesWindow(check) ? opened.rows : opened.whole, check);
+  const { malformed } = rowSet.table.table;
   if (malformed?.count)
     throw new UserError(
       `The task's file is not well formed, so records would be lost: ${listed(malformed.places, 3, malformed.count)}.`,
     );
   const candidates = await check.kind.candidates(
     check.options,
-    scope,
+    rowSet,
     opened.contextFor(usesWindow(check)),
     options.prefer,
   );
   const recipe = recipeOf(options, candidates);
 
-  const cells = [...candidates.key, ...candidates.fields];
-  const exposed = cells.find(({ sensitive }) => sensitive);
+  const selected = [...candidates.key, ...candidates.fields];
+  const exposed = selected.find(({ sensitive }) => sensitive);
   if (exposed && !options.sensitive)
     throw new UserError(
       `"${exposed.name}" is sensitive. Give "consolidate" either "sensitive: mask" or "sensitive: reveal".`,
     );
-  const reader = new CellReader(scope.source.settings.timezone, maskWith());
+  const reader = new CellReader(rowSet.source.settings.timezone, maskWith());
   async function* rows(): AsyncGenerator<Row> {
     for await (const records of candidates.things) {
       const best = bestRecord(records, recipe);
       if (best)
-        yield [...reader.whole(cells, [...best.key, ...best.values], options?.sensitive === 'reveal'), ...best.origins];
+        yield [
+          ...reader.whole(selected, [...best.key, ...best.values], options?.sensitive === 'reveal'),
+          ...best.origins,
+        ];
     }
   }
   const columns = [
-    ...cells,
+    ...selected,
     ...candidates.fields.map(({ name }) => ({ name: `_origin_${name}`, type: 'text' as const })),
   ];
-  const parts = { task: task.name, rule: check.name, run: 'consolidate', date: scope.table.date };
+  const parts = { task: task.name, rule: check.name, run: 'consolidate', date: rowSet.table.date };
   const count = await fileOutput.write({ parts, columns, batches: batched(rows()) }, file, {
     ...config,
-    signal: setting.signal,
+    signal: runOptions.signal,
   });
   return { count, path: resolve(config.baseDir, options.to) };
 }

@@ -13,17 +13,17 @@ const STEPS = 50;
 const steps = Array.from({ length: STEPS }, (_, index) => index + 1);
 
 export interface DistributionPlan {
-  need: AggregateQuery;
+  query: AggregateQuery;
   read(values: Values): Distribution | undefined;
 }
 
 export function planDistribution(
-  scope: TableRowSet,
+  rows: TableRowSet,
   value: FieldSql,
   asNumbers: boolean,
   column: Column,
 ): DistributionPlan {
-  const { source, groups, mostGroups } = scope;
+  const { source, groups, mostGroups } = rows;
   const labels = groups.map((_, index) => `g${index}`);
   const partition = labels.length ? `partition by ${labels.join(', ')}` : '';
   const cells = [
@@ -33,8 +33,8 @@ export function planDistribution(
     ),
     `${comparable(source.dialect, value)} as k`,
   ];
-  const counted = `(select ${cells.join(', ')}, min(${value.sql}) as v, count(*) as n from ${rowsIn(scope, `${value.sql} is not null`)} group by ${ordinals(cells.length)}) _c`;
-  const needOf = (ranks: string, aggregates: [string, string][]): AggregateQuery => ({
+  const counted = `(select ${cells.join(', ')}, min(${value.sql}) as v, count(*) as n from ${rowsIn(rows, `${value.sql} is not null`)} group by ${ordinals(cells.length)}) _c`;
+  const queryOf = (ranks: string, aggregates: [string, string][]): AggregateQuery => ({
     source,
     from: `(select _c.*, ${ranks} from ${counted}) _d`,
     groups: labels,
@@ -45,7 +45,7 @@ export function planDistribution(
   if (asNumbers) {
     const ranks = `sum(n) over (${partition} order by v) as reached, sum(n) over (${partition}) as total`;
     return {
-      need: needOf(
+      query: queryOf(
         ranks,
         steps.map((step) => [`q${step}`, `min(${when(`${2 * STEPS} * reached >= ${2 * step - 1} * total`, 'v')})`]),
       ),
@@ -63,7 +63,7 @@ export function planDistribution(
     [`n${step}`, `sum(${when(`place = ${step}`, 'n')})`],
   ]);
   return {
-    need: needOf(`row_number() over (${partition} order by n desc, v) as place`, aggregates),
+    query: queryOf(`row_number() over (${partition} order by n desc, v) as place`, aggregates),
     read(values) {
       const count = Number(values.rows);
       const hashOf = (step: number): string =>

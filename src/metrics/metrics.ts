@@ -9,7 +9,7 @@ import { aggregateIn, countIn, ownQuery, rowsIn, sharedQuery, type TableRowSet }
 
 /** How to measure one metric, and read the number off the measurement. */
 export interface MetricPlan {
-  need: AggregateQuery;
+  query: AggregateQuery;
   /** Null where the metric is undefined, as the mean of no rows is. `values.invalid` counts what was left out. */
   read(values: Values): string | null;
   type: FieldType;
@@ -19,7 +19,7 @@ export interface MetricPlan {
   advice?: string;
 }
 
-type FieldMetric = (scope: TableRowSet, field: string) => Promise<MetricPlan>;
+type FieldMetric = (rows: TableRowSet, field: string) => Promise<MetricPlan>;
 
 const SIGNIFICANT_DIGITS = 15;
 const ratio = (part?: string | null, whole?: string | null): string | null =>
@@ -32,23 +32,23 @@ const ratio = (part?: string | null, whole?: string | null): string | null =>
 
 function plan(
   value: FieldSql,
-  need: AggregateQuery,
+  query: AggregateQuery,
   read: MetricPlan['read'],
   reveals: boolean,
   type: FieldType = 'number',
 ): MetricPlan {
-  return { need, read, type, columns: value.columns, sensitive: reveals && value.sensitive, advice: value.advice };
+  return { query, read, type, columns: value.columns, sensitive: reveals && value.sensitive, advice: value.advice };
 }
 
 function ofNumbers(
-  aggregates: (scope: TableRowSet, sql: string) => Record<string, string>,
+  aggregates: (rows: TableRowSet, sql: string) => Record<string, string>,
   read: MetricPlan['read'],
 ): FieldMetric {
-  return async (scope, field) => {
-    const value = await numberOf(scope, field);
+  return async (rows, field) => {
+    const value = await numberOf(rows, field);
     return plan(
       value,
-      sharedQuery(scope, { ...aggregates(scope, value.sql), invalid: countIn(scope, value.invalid) }),
+      sharedQuery(rows, { ...aggregates(rows, value.sql), invalid: countIn(rows, value.invalid) }),
       read,
       true,
     );
@@ -60,26 +60,26 @@ function numberOf({ table }: TableRowSet, field: string): Promise<FieldSql> {
 }
 
 function extreme(aggregate: 'min' | 'max'): FieldMetric {
-  return async (scope, field) => {
-    const likely = await scope.table.likelyType(field);
-    const value = await scope.table.value(
+  return async (rows, field) => {
+    const likely = await rows.table.likelyType(field);
+    const value = await rows.table.value(
       field,
       isTemporal(likely) || isNumeric(likely) ? likely : 'number',
       isTemporal(likely),
     );
-    const need = sharedQuery(scope, {
-      value: aggregateIn(scope, aggregate, value.sql),
-      invalid: countIn(scope, value.invalid),
+    const query = sharedQuery(rows, {
+      value: aggregateIn(rows, aggregate, value.sql),
+      invalid: countIn(rows, value.invalid),
     });
-    const zone = scope.table.source.settings.timezone;
-    return plan(value, need, (values) => canonical(values.value ?? null, value.type, zone), true, value.type);
+    const zone = rows.table.source.settings.timezone;
+    return plan(value, query, (values) => canonical(values.value ?? null, value.type, zone), true, value.type);
   };
 }
 
 function ofMissing(read: MetricPlan['read']): FieldMetric {
-  return async (scope, field) => {
-    const value = await scope.table.value(field, 'text');
-    return plan(value, sharedQuery(scope, { missing: countIn(scope, value.missing) }), read, false);
+  return async (rows, field) => {
+    const value = await rows.table.value(field, 'text');
+    return plan(value, sharedQuery(rows, { missing: countIn(rows, value.missing) }), read, false);
   };
 }
 
@@ -89,34 +89,34 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
   null_count: ofMissing(({ missing = null }) => missing),
   null_percent: ofMissing(({ missing, rows }) => ratio(`${Number(missing) * 100}`, rows)),
   // Apart from the shared scan, which would lose its parallel plan.
-  async distinct_count(scope, field) {
-    const value = await scope.table.value(field);
+  async distinct_count(rows, field) {
+    const value = await rows.table.value(field);
 
     const aggregates = {
-      value: `count(distinct ${comparable(scope.source.dialect, value)})`,
-      invalid: countIn(scope, value.invalid),
+      value: `count(distinct ${comparable(rows.source.dialect, value)})`,
+      invalid: countIn(rows, value.invalid),
     };
-    return plan(value, ownQuery(scope, `${rowsIn(scope)} /* distinct values */`, aggregates), exactValue, false);
+    return plan(value, ownQuery(rows, `${rowsIn(rows)} /* distinct values */`, aggregates), exactValue, false);
   },
   min: extreme('min'),
   max: extreme('max'),
-  sum: ofNumbers((scope, sql) => ({ value: aggregateIn(scope, 'sum', sql) }), exactValue),
+  sum: ofNumbers((rows, sql) => ({ value: aggregateIn(rows, 'sum', sql) }), exactValue),
   mean: ofNumbers(
-    (scope, sql) => ({ sum: aggregateIn(scope, 'sum', sql), count: aggregateIn(scope, 'count', sql) }),
+    (rows, sql) => ({ sum: aggregateIn(rows, 'sum', sql), count: aggregateIn(rows, 'count', sql) }),
     ({ sum, count }) => ratio(sum, count),
   ),
   // By rank, because the sources' own medians are floating point.
-  async median(scope, field) {
-    const value = await numberOf(scope, field);
-    const partition = `partition by ${[...scope.groups.map(({ sql }) => sql), `${value.sql} is null`].join(', ')}`;
+  async median(rows, field) {
+    const value = await numberOf(rows, field);
+    const partition = `partition by ${[...rows.groups.map(({ sql }) => sql), `${value.sql} is null`].join(', ')}`;
     const ranked = `(select ${ROW}.*, row_number() over (${partition} order by ${value.sql}) as assay_rank,
-      count(*) over (${partition}) as assay_count from ${rowsIn(scope)}) ${ROW}`;
+      count(*) over (${partition}) as assay_count from ${rowsIn(rows)}) ${ROW}`;
     const middle = when('2 * assay_rank between assay_count and assay_count + 2', value.sql);
-    const aggregates = { sum: `sum(${middle})`, count: `count(${middle})`, invalid: countIn(scope, value.invalid) };
-    return plan(value, ownQuery(scope, ranked, aggregates), ({ sum, count }) => ratio(sum, count), true);
+    const aggregates = { sum: `sum(${middle})`, count: `count(${middle})`, invalid: countIn(rows, value.invalid) };
+    return plan(value, ownQuery(rows, ranked, aggregates), ({ sum, count }) => ratio(sum, count), true);
   },
   stddev: ofNumbers(
-    (scope, sql) => ({ value: aggregateIn(scope, 'stddev_samp', scope.table.source.dialect.toDouble(sql)) }),
+    (rows, sql) => ({ value: aggregateIn(rows, 'stddev_samp', rows.table.source.dialect.toDouble(sql)) }),
     // The last digits of a floating-point sum depend on the order of the rows.
     ({ value }) => (value && NUMBER.test(value) ? new Exact(value).toSignificantDigits(12).toFixed() : null),
   ),
@@ -132,12 +132,12 @@ export interface MetricChoice {
   sql?: string;
 }
 
-export async function planMetric(scope: TableRowSet, { metric, field = '', sql }: MetricChoice): Promise<MetricPlan> {
-  if (sql) return planCustom(scope, metric, sql);
+export async function planMetric(rowSet: TableRowSet, { metric, field = '', sql }: MetricChoice): Promise<MetricPlan> {
+  if (sql) return planCustom(rowSet, metric, sql);
   const ofField = FIELD_METRICS[metric];
-  if (ofField) return ofField(scope, field);
+  if (ofField) return ofField(rowSet, field);
   return {
-    need: sharedQuery(scope, {}),
+    query: sharedQuery(rowSet, {}),
     read: ({ rows = null }) => rows,
     type: 'number',
     columns: [],
@@ -148,14 +148,14 @@ export async function planMetric(scope: TableRowSet, { metric, field = '', sql }
 /** A count gives no value of its column away. */
 export const isPlainCount = (sql: string): boolean => /^\s*count\s*\([^()]*\)\s*$/i.test(sql);
 
-async function planCustom(scope: TableRowSet, name: string, userSql: string): Promise<MetricPlan> {
-  const { table } = scope;
+async function planCustom(rows: TableRowSet, name: string, userSql: string): Promise<MetricPlan> {
+  const { table } = rows;
   const { sql, values } = await table.expand(userSql);
   const columns = [...new Set([...values.flatMap((value) => value.columns), ...table.columnsIn(userSql)])];
-  const invalid = countIn(scope, values.length ? `(${values.map((value) => value.invalid).join(' or ')})` : 'false');
+  const invalid = countIn(rows, values.length ? `(${values.map((value) => value.invalid).join(' or ')})` : 'false');
   return {
     // A filter cannot be put inside a user's aggregate, so it goes in WHERE. Without one, this is the shared scan.
-    need: ownQuery(scope, rowsIn(scope), { value: sql, invalid }),
+    query: ownQuery(rows, rowsIn(rows), { value: sql, invalid }),
     read({ value = null }) {
       if (value !== null && !NUMBER.test(value))
         throw new UserError(`The metric "${name}" does not give a number. Check its "sql".`);

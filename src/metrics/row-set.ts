@@ -26,7 +26,7 @@ export interface RowSet {
   /** What identifies a row. */
   key: SelectedColumn[];
   /** The whole row. */
-  cells: SelectedColumn[];
+  columns: SelectedColumn[];
 }
 
 /** Rows that are still in their own table, where fields can be looked up. */
@@ -49,15 +49,15 @@ export function rowSetOf(table: BoundTable, parts: Partial<RowSet> = {}): TableR
     filter: 'true',
     groups: [],
     key: [],
-    cells,
+    columns: cells,
     ...parts,
   };
 }
 
-export const cellOf = ({ name, sql, type, sensitive }: FieldSql): SelectedColumn => ({ name, sql, type, sensitive });
+export const asColumn = ({ name, sql, type, sensitive }: FieldSql): SelectedColumn => ({ name, sql, type, sensitive });
 
 /** A value as the source holds it, so that one which does not convert can still be seen. */
-export function rawCell({ name, raw, rawType, sensitive }: FieldSql): SelectedColumn {
+export function rawColumn({ name, raw, rawType, sensitive }: FieldSql): SelectedColumn {
   return { name, sql: raw, type: rawType, sensitive };
 }
 
@@ -66,12 +66,12 @@ export function rowsIn({ from, where, filter }: RowSet, condition = 'true', join
   return from + joins + whereClause(and(where, filter, condition));
 }
 
-/** A need on the task's shared scan. Its aggregates must apply `rows.filter`, as `countIn` and `aggregateIn` do. */
+/** A query on the task's shared scan. Its aggregates must apply `rows.filter`, as `countIn` and `aggregateIn` do. */
 export function sharedQuery(rows: RowSet, aggregates: Record<string, string>, joins = ''): AggregateQuery {
   return ownQuery(rows, rows.from + joins + whereClause(rows.where), { rows: countIn(rows), ...aggregates });
 }
 
-/** A need on a relation that holds only rows in scope. */
+/** A query on a relation that holds only rows of the set. */
 export function ownQuery(
   { source, groups, mostGroups }: RowSet,
   from: string,

@@ -36,7 +36,7 @@ export async function stage(
   const typed = values.map(({ sql }) => sql);
   const shown = (value: FieldSql): string => (travelsOnce(value) ? value.sql : value.raw);
   const carried = distinct([
-    ...[...rows.groups, ...rows.key, ...rows.cells].map(({ sql }) => sql),
+    ...[...rows.groups, ...rows.key, ...rows.columns].map(({ sql }) => sql),
     ...values.map(shown),
   ]).filter((sql) => !values.some((value) => value.sql === sql && travelsOnce(value)));
   const kept = [...typed, ...carried];
@@ -78,7 +78,8 @@ export async function stage(
     date,
   );
   const here = (sql: string): string => `${ROW}.c${kept.lastIndexOf(sql)}`;
-  const moved = (cells: SelectedColumn[]): SelectedColumn[] => cells.map((cell) => ({ ...cell, sql: here(cell.sql) }));
+  const moved = (columns: SelectedColumn[]): SelectedColumn[] =>
+    columns.map((column) => ({ ...column, sql: here(column.sql) }));
   return {
     rows: {
       ...rows,
@@ -88,7 +89,7 @@ export async function stage(
       filter: 'true',
       groups: moved(rows.groups),
       key: moved(rows.key),
-      cells: moved(rows.cells),
+      columns: moved(rows.columns),
     },
     values: await Promise.all(
       values.map(async (value, index) => {

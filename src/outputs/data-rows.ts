@@ -77,10 +77,10 @@ function fires({ when, checks }: Subscription, all: Result[]): boolean {
 /** Throws if they would give a sensitive value away without the action saying what to do about it. */
 export async function checkedColumns(
   options: OutputOptions,
-  scope: TableRowSet,
+  rows: TableRowSet,
   proposalsAreSensitive = false,
 ): Promise<OutputColumn[]> {
-  const columns = (await outputColumns(options, scope)).map((column) =>
+  const columns = (await outputColumns(options, rows)).map((column) =>
     column.attribute === '$proposed' ? { ...column, sensitive: proposalsAreSensitive } : column,
   );
   const exposed = columns.find(({ sensitive }) => sensitive);
@@ -97,14 +97,14 @@ async function writeOutput(
   judged: JudgedTask,
   writing: Writing,
 ): Promise<void> {
-  const { task, scope } = judged;
+  const { task, rows: rowSet } = judged;
   const { output } = action.type;
   const checks = judged.checks.filter(
     (one): one is RowCheck => !!one.failing && (!names || names.includes(one.check.name)),
   );
   const columns = await checkedColumns(
     options,
-    scope,
+    rowSet,
     checks.some(({ failing }) => failing.proposed?.sensitive),
   );
   const isPerRule = output?.nameOf(action.options).includes('{rule}');
@@ -115,7 +115,7 @@ async function writeOutput(
       task: task.name,
       rule: isPerRule ? own[0]?.check.name : undefined,
       run: writing.run,
-      date: scope.table.date,
+      date: rowSet.table.date,
     };
     const batches = rowsOf(own, columns, options, judged, writing);
     const key = JSON.stringify([action.name, parts.rule, names, parts.date]);
@@ -132,12 +132,12 @@ async function* rowsOf(
   checks: RowCheck[],
   columns: OutputColumn[],
   options: OutputOptions,
-  { scope, reader }: JudgedTask,
+  { rows: rowSet, reader }: JudgedTask,
   facts: RunFacts,
 ): AsyncGenerator<Row[]> {
   const { records, per, limit = Infinity } = options;
   let left = limit;
-  for await (const batch of gradedRows(scope, checks, columns, options)) {
+  for await (const batch of gradedRows(rowSet, checks, columns, options)) {
     // To break off would end the run's snapshot.
     if (left <= 0) continue;
     const rows = batch

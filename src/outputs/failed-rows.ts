@@ -42,8 +42,8 @@ async function* linesOf(
   withHeader: boolean,
 ): AsyncGenerator<string> {
   const { rows, proposed, extra = [] } = failing;
-  const cells = [...rows.cells, ...extra, ...(proposed ? [{ ...proposed, name: '_proposed' }] : [])];
-  if (withHeader) yield csvLines([cells.map(({ name }) => name)]);
-  for await (const batch of rows.source.query(failingSql(failing, cells)))
-    yield csvLines(batch.map((row) => reader.whole(cells, row, reveal)));
+  const columns = [...rows.columns, ...extra, ...(proposed ? [{ ...proposed, name: '_proposed' }] : [])];
+  if (withHeader) yield csvLines([columns.map(({ name }) => name)]);
+  for await (const batch of rows.source.query(failingSql(failing, columns)))
+    yield csvLines(batch.map((row) => reader.whole(columns, row, reveal)));
 }

@@ -27,28 +27,28 @@ interface Grader {
 
 /** Streams the table once, with every rule's verdict on each row. It may give more rows than were asked for. */
 export async function* gradedRows(
-  scope: TableRowSet,
+  rows: TableRowSet,
   checks: RowCheck[],
-  cells: SelectedColumn[],
+  columns: SelectedColumn[],
   { records, limit }: Pick<OutputOptions, 'records' | 'limit'>,
 ): AsyncGenerator<GradedRow[]> {
   const inPlace = checks.filter(
-    ({ failing }) => failing.rows.source === scope.source && failing.rows.from === scope.from && !failing.isDetached,
+    ({ failing }) => failing.rows.source === rows.source && failing.rows.from === rows.from && !failing.isDetached,
   );
   const graders: Grader[] = [];
-  for (const judged of checks) graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, scope));
+  for (const judged of checks) graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, rows));
 
   const fails = or(...inPlace.map(({ failing }) => `(${and(failing.rows.filter, failing.condition)})`));
   const isExact = records === 'all' || inPlace.length === checks.length;
   const isWanted =
     !isExact || records === 'all' ? 'true' : records === 'failing' ? fails : `${when(fails, '1')} is null`;
   const joins = distinct(inPlace.map(({ failing }) => failing.joins)).join('');
-  const selected = [...cells.map(({ sql }) => sql), ...graders.flatMap((grader) => grader.cells), '1'];
-  for await (const batch of scope.source.query(
-    `select ${aliased(selected, 'c').join(', ')}\nfrom ${rowsIn(scope, isWanted, joins)}${isExact && limit ? `\nlimit ${limit}` : ''}`,
+  const selected = [...columns.map(({ sql }) => sql), ...graders.flatMap((grader) => grader.cells), '1'];
+  for await (const batch of rows.source.query(
+    `select ${aliased(selected, 'c').join(', ')}\nfrom ${rowsIn(rows, isWanted, joins)}${isExact && limit ? `\nlimit ${limit}` : ''}`,
   )) {
     yield batch.map((row) => {
-      const graded: GradedRow = { cells: row.splice(0, cells.length), passed: 0, violations: [] };
+      const graded: GradedRow = { cells: row.splice(0, columns.length), passed: 0, violations: [] };
       for (const { judged, cells: own, grade } of graders) {
         const verdict = grade(row.splice(0, own.length));
         if (verdict === 'passed') graded.passed++;
@@ -73,10 +73,10 @@ function bySql(judged: RowCheck): Grader {
 }
 
 /** A rule that ran elsewhere lists its failing rows first. They are known again by their key, or else by their cells. */
-async function byLookup(judged: RowCheck, scope: TableRowSet): Promise<Grader> {
+async function byLookup(judged: RowCheck, rows: TableRowSet): Promise<Grader> {
   const { failing, check } = judged;
-  const [theirs, ours] = failing.rows.key.length ? [failing.rows.key, scope.key] : [failing.rows.cells, scope.cells];
-  const shared = theirs.filter(({ name }) => ours.some((cell) => cell.name === name));
+  const [theirs, ours] = failing.rows.key.length ? [failing.rows.key, rows.key] : [failing.rows.columns, rows.columns];
+  const shared = theirs.filter(({ name }) => ours.some((column) => column.name === name));
   if (!shared.length)
     throw new UserError(
       `The rule ${check.name} returns none of the table's columns, so its failing rows cannot be told from the rest.`,
@@ -90,7 +90,7 @@ async function byLookup(judged: RowCheck, scope: TableRowSet): Promise<Grader> {
   }
   return {
     judged,
-    cells: shared.map(({ name }) => ours.find((cell) => cell.name === name)?.sql ?? 'null'),
+    cells: shared.map(({ name }) => ours.find((column) => column.name === name)?.sql ?? 'null'),
     grade(cells) {
       const proposed = proposals.get(identityOf(cells));
       return proposed === undefined ? 'passed' : { proposed };

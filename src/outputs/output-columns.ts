@@ -1,5 +1,5 @@
 import { ATTRIBUTES, type Attribute, type OutputOptions } from '../actions/records.js';
-import { rawCell, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
+import { rawColumn, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import { distinct } from '../support/collections.js';
 import type { GradedRow } from './graded-rows.js';
 
@@ -21,19 +21,19 @@ const attributeColumn = (name: string, attribute: Attribute): OutputColumn => ({
 });
 
 /** By default, the table's own columns. Rows that may have failed also say in which run, and why. */
-export function outputColumns({ columns, records, per }: OutputOptions, scope: TableRowSet): Promise<OutputColumn[]> {
-  const { table, source } = scope;
+export function outputColumns({ columns, records, per }: OutputOptions, rows: TableRowSet): Promise<OutputColumn[]> {
+  const { table, source } = rows;
   const why =
     per === 'violation' ? attributeColumn('_rule', '$rule') : attributeColumn('_failed_rules', '$failedRules');
   if (!columns)
-    return Promise.resolve([...scope.cells, ...(records === 'passing' ? [] : [attributeColumn('_run', '$run'), why])]);
+    return Promise.resolve([...rows.columns, ...(records === 'passing' ? [] : [attributeColumn('_run', '$run'), why])]);
 
   return Promise.all(
     Object.entries(columns).map(async ([name, { column = '', sql: userSql }]): Promise<OutputColumn> => {
       if (!userSql)
         return column in ATTRIBUTES && column.startsWith('$')
           ? attributeColumn(name, column as Attribute)
-          : { ...rawCell(await table.value(column, 'text')), name };
+          : { ...rawColumn(await table.value(column, 'text')), name };
       const { sql, values } = await table.expand(userSql);
       const [described] = await source.columns(`select ${sql} as computed from ${table.from}`);
       const sensitive =

@@ -43,12 +43,12 @@ export async function profileTask(
   return { profile, findings };
 }
 
-function firstRows(scope: TableRowSet, count: number): TableRowSet {
-  const { source, table, naming, date } = scope.table;
+function firstRows(rows: TableRowSet, count: number): TableRowSet {
+  const { source, table, naming, date } = rows.table;
   return rowSetOf(
     new BoundTable(
       source,
-      { ...table, from: `(select * from ${rowsIn(scope)} limit ${count})`, isSnapshot: false },
+      { ...table, from: `(select * from ${rowsIn(rows)} limit ${count})`, isSnapshot: false },
       naming,
       date,
     ),

@@ -16,22 +16,22 @@ export async function planEqualMetric(
   options: MetricOptions,
   equals: OtherTable,
   tolerance: string,
-  scope: TableRowSet,
+  rows: TableRowSet,
   context: PlanContext,
 ): Promise<Plan> {
   const opened = await context.open(equals, true);
   const { groupBy = [] } = options;
   const theirGroups = await opened.table.values(groupBy);
-  requireMaskedLabels(await scope.table.values(groupBy), [theirGroups]);
+  requireMaskedLabels(await rows.table.values(groupBy), [theirGroups]);
   const other = { ...opened, groups: [...opened.groups, ...theirGroups] };
   const [here, there] = await Promise.all([
-    measureMetric(options, scope, context),
+    measureMetric(options, rows, context),
     measureMetric(options, other, context),
   ]);
   const keyIn = ({ groups, source }: TableRowSet, { labels }: Measured): string =>
     JSON.stringify(groups.map(({ type }, index) => canonical(labels[index] ?? null, type, source.settings.timezone)));
   const theirs = new Map(
-    (context.isDryRun ? [] : await measureOne(there.need)).map((group) => [keyIn(other, group), group]),
+    (context.isDryRun ? [] : await measureOne(there.query)).map((group) => [keyIn(other, group), group]),
   );
   const read = (metric: MetricPlan, group?: Measured): string | null =>
     group ? metric.read(group.values) : /count$/.test(options.metric) ? '0' : null;
@@ -39,14 +39,14 @@ export async function planEqualMetric(
   const shown = (value?: string | null): string => (!value ? 'undefined' : sensitive ? 'hidden' : readable(value));
 
   return {
-    query: here.need,
+    query: here.query,
     columns: here.columns,
     sensitive,
     groupsOf(measured) {
       const ours = new Map(
         measured
           .filter(({ labels, values }) => !labels.length || Number(values.rows))
-          .map((group) => [keyIn(scope, group), group]),
+          .map((group) => [keyIn(rows, group), group]),
       );
       return [...new Set([...ours.keys(), ...theirs.keys()])].map((key) => {
         const [own, their] = [ours.get(key), theirs.get(key)];

@@ -31,9 +31,9 @@ export interface RuleKind<O extends RuleOptions = RuleOptions> {
   /** Rewrites keys that have a second spelling, before they are validated. */
   normalize?(keys: Record<string, unknown>): Record<string, unknown>;
   /** Present where `assay consolidate` can merge what the rule brings together. */
-  candidates?(options: O, scope: TableRowSet, context: PlanContext, prefer: string[]): Promise<Candidates>;
+  candidates?(options: O, rows: TableRowSet, context: PlanContext, prefer: string[]): Promise<Candidates>;
   /** Says what to measure, and how to judge the measurement. */
-  plan(options: O, scope: TableRowSet, context: PlanContext): Promise<Plan>;
+  plan(options: O, rows: TableRowSet, context: PlanContext): Promise<Plan>;
 }
 
 export interface PlanContext {
@@ -56,7 +56,7 @@ export interface Plan {
   columns: string[];
   /** Whether the verdict's value gives a sensitive one away. */
   sensitive?: boolean;
-  /** Present for row rules, whose need then has the aggregates `checked` and `failed`. */
+  /** Present for row rules, whose query then has the aggregates `checked` and `failed`. */
   failing?: FailingRows;
   /** What a group without rows measures, where the source would give NULL: a sum of nothing is 0. */
   ofNoRows?: Values;

@@ -7,31 +7,31 @@ import type { PlanContext } from './kind.js';
 
 /** Copies rows to the run's scratch database, unless they are there already. */
 export async function inScratch(
-  scope: TableRowSet,
+  rowSet: TableRowSet,
   values: FieldSql[],
   scratch: Scratch,
   context: PlanContext,
   parts: Partial<RowSet> = {},
 ): Promise<Staged> {
-  const rows = { ...scope, ...(!context.wholeRows && { cells: [] }), ...parts };
-  return stage({ rows, values }, scratch, scope.table.date, context.isDryRun);
+  const rows = { ...rowSet, ...(!context.wholeRows && { columns: [] }), ...parts };
+  return stage({ rows, values }, scratch, rowSet.table.date, context.isDryRun);
 }
 
 /** Brings a list to the same source as the task's rows, so that they can be joined. */
 export async function together(
-  [scope, values]: [TableRowSet, FieldSql[]],
+  [rows, values]: [TableRowSet, FieldSql[]],
   [list, listed]: [TableRowSet, FieldSql[]],
   context: PlanContext,
 ): Promise<[Staged, Staged]> {
-  if (list.source === scope.source && !values.some(needsNormalForm))
+  if (list.source === rows.source && !values.some(needsNormalForm))
     return [
-      { rows: scope, values },
+      { rows, values },
       { rows: list, values: listed },
     ];
-  const scratch = await context.scratch([scope, list]);
+  const scratch = await context.scratch([rows, list]);
   return [
-    await inScratch(scope, values, scratch, context),
-    await inScratch(list, listed, scratch, context, { cells: [] }),
+    await inScratch(rows, values, scratch, context),
+    await inScratch(list, listed, scratch, context, { columns: [] }),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { adviceOn, type FieldSql } from '../fields/field-sql.js';
-import { countIn, rawCell, sharedQuery, type SelectedColumn, type RowSet } from '../metrics/row-set.js';
+import { countIn, rawColumn, sharedQuery, type SelectedColumn, type RowSet } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
 import { and, not, or } from '../sql/dialect.js';
 import { distinct } from '../support/collections.js';
@@ -42,7 +42,7 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
       joins,
       checked,
       condition,
-      own: [...new Map(values.map((value) => [value.name, rawCell(value)])).values()],
+      own: [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()],
       proposed,
     },
     judge: (measured, context) => judgeRows(options, measured, context, wordingOf(measured, test)),

@@ -25,10 +25,10 @@ export class MetricOptions extends GroupedOptions {
 
 export function measureMetric(
   { metric, field }: MetricOptions,
-  scope: TableRowSet,
+  rows: TableRowSet,
   { metrics }: PlanContext,
 ): Promise<MetricPlan> {
-  return planMetric(scope, { metric, field, sql: Object.hasOwn(metrics, metric) ? metrics[metric] : undefined });
+  return planMetric(rows, { metric, field, sql: Object.hasOwn(metrics, metric) ? metrics[metric] : undefined });
 }
 
 export const subjectOf = ({ metric, field }: MetricOptions): string => (field ? `${metric} of ${field}` : metric);
@@ -40,10 +40,10 @@ export type MetricJudge = (value: string, context: JudgeContext, measured: Value
 export function metricPlan(options: MetricOptions, metric: MetricPlan, judge: MetricJudge): Plan {
   const subject = subjectOf(options);
   return {
-    query: metric.need,
+    query: metric.query,
     columns: metric.columns,
     sensitive: metric.sensitive,
-    ofNoRows: /^[(\s]*sum\s*\(/i.test(metric.need.aggregates.value ?? '') ? { value: '0' } : undefined,
+    ofNoRows: /^[(\s]*sum\s*\(/i.test(metric.query.aggregates.value ?? '') ? { value: '0' } : undefined,
     judgeValue: (value, context) => judge(value, context, { rows: '1' }),
     judge(measured, context) {
       const value = metric.read(measured);

@@ -4,7 +4,7 @@ import { grouped } from '../support/wording.js';
 import { NoAnswer } from './faults.js';
 import type { Row, Source } from './source.js';
 
-/** Aggregates that someone wants from a relation. Needs with the same relation and groups share one scan. */
+/** Aggregates that someone wants from a relation. Queries with the same relation and groups share one scan. */
 export interface AggregateQuery {
   source: Source;
   /** What follows FROM, with any joins and WHERE. */
@@ -27,9 +27,9 @@ export const MOST_GROUPS = 1000;
 export const tooManyGroups = (): UserError =>
   new UserError(`There are more than ${grouped(MOST_GROUPS)} groups, which is the limit. Group by something coarser.`);
 
-/** The needs that can share a statement. */
-export function planScans(needs: AggregateQuery[]): AggregateQuery[][] {
-  return [...groupBy(needs, ({ source }) => source).values()]
+/** The queries that can share a statement. */
+export function planScans(queries: AggregateQuery[]): AggregateQuery[][] {
+  return [...groupBy(queries, ({ source }) => source).values()]
     .flatMap((ofSource) => [...groupBy(ofSource, ({ from, groups }) => JSON.stringify([from, groups])).values()])
     .flatMap(withinColumnLimit);
 }
@@ -58,8 +58,8 @@ export function scanSql(scan: AggregateQuery[]): string {
   return `select\n  ${cells.join(',\n  ')}\nfrom ${from}${grouping}`;
 }
 
-/** Measures every need. A need that cannot be measured gets its own error and spoils no other. */
-export async function measure(needs: readonly AggregateQuery[]): Promise<(Measured[] | Error)[]> {
+/** Measures every query. One that cannot be measured gets its own error and spoils no other. */
+export async function measure(queries: readonly AggregateQuery[]): Promise<(Measured[] | Error)[]> {
   const outcomes = new Map<AggregateQuery, Measured[] | Error>();
 
   async function run(scan: AggregateQuery[]): Promise<void> {
@@ -67,31 +67,31 @@ export async function measure(needs: readonly AggregateQuery[]): Promise<(Measur
       const { source, groups, mostGroups = MOST_GROUPS } = scan[0] as AggregateQuery;
       const rows = await collect(source.query(scanSql(scan)));
       const positions = new Map(aggregatesOf(scan).map((sql, index) => [sql, groups.length + index]));
-      for (const need of scan) {
+      for (const query of scan) {
         const valuesOf = (row: Row): Values =>
           Object.fromEntries(
-            Object.entries(need.aggregates).map(([name, sql]) => [name, row[positions.get(sql) ?? -1] ?? null]),
+            Object.entries(query.aggregates).map(([name, sql]) => [name, row[positions.get(sql) ?? -1] ?? null]),
           );
         outcomes.set(
-          need,
+          query,
           rows.length > mostGroups
             ? tooManyGroups()
             : rows.map((row) => ({ labels: row.slice(0, groups.length), values: valuesOf(row) })),
         );
       }
     } catch (error) {
-      const isOneNeedsFault = error instanceof UserError && !(error instanceof NoAnswer);
-      if (isOneNeedsFault && scan.length > 1) for (const half of halves(scan)) await run(half);
-      else for (const need of scan) outcomes.set(need, error as Error);
+      const isFaultOfOne = error instanceof UserError && !(error instanceof NoAnswer);
+      if (isFaultOfOne && scan.length > 1) for (const half of halves(scan)) await run(half);
+      else for (const query of scan) outcomes.set(query, error as Error);
     }
   }
 
-  await Promise.all(planScans([...needs]).map(run));
-  return needs.map((need) => outcomes.get(need) ?? []);
+  await Promise.all(planScans([...queries]).map(run));
+  return queries.map((query) => outcomes.get(query) ?? []);
 }
 
-export async function measureOne(need: AggregateQuery): Promise<Measured[]> {
-  const [outcome = []] = await measure([need]);
+export async function measureOne(query: AggregateQuery): Promise<Measured[]> {
+  const [outcome = []] = await measure([query]);
   if (outcome instanceof Error) throw outcome;
   return outcome;
 }

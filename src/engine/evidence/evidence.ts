@@ -11,11 +11,11 @@ import { keyShapeOf, type Place, type ViolationChanges, type ViolationDiff } fro
 const SAMPLE_ROWS = 10;
 const SAMPLED_WITH_GROUPS = 500;
 
-const namesOf = (cells: SelectedColumn[]): string[] => cells.map(({ name }) => name);
+const namesOf = (columns: SelectedColumn[]): string[] => columns.map(({ name }) => name);
 
 /** The rule's own fields that are not already part of the key. */
 const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
-  own.filter(({ sql }) => !rows.key.some((cell) => cell.sql === sql));
+  own.filter(({ sql }) => !rows.key.some((column) => column.sql === sql));
 
 /** What one run learns of one rule's failing rows: a sample for each result, and the changes to its ledger. */
 export class Evidence {
@@ -30,14 +30,14 @@ export class Evidence {
     readonly diff?: ViolationDiff,
   ) {}
 
-  listener(failed: number): FailingRowConsumer {
+  consumer(failed: number): FailingRowConsumer {
     const { failing, reader, diff } = this;
     const { groups, key } = failing.rows;
     const fields = [...ownFields(failing), ...(failing.proposed ? [failing.proposed] : [])];
     const sampled = key.length + fields.length ? (groups.length ? SAMPLED_WITH_GROUPS : SAMPLE_ROWS) : 0;
     return {
       failing,
-      cells: [...groups, ...key, ...fields],
+      columns: [...groups, ...key, ...fields],
       failed,
       wanted: Math.min(failed, diff?.expect(failed) ?? sampled),
       take: (row) => {

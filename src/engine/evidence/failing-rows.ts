@@ -6,10 +6,10 @@ import { distinct, groupBy } from '../../support/collections.js';
 
 export function failingSql(
   { rows, joins, condition, order }: FailingRows,
-  cells: Pick<SelectedColumn, 'sql'>[],
+  columns: Pick<SelectedColumn, 'sql'>[],
 ): string {
   return `select ${aliased(
-    cells.map(({ sql }) => sql),
+    columns.map(({ sql }) => sql),
     'c',
   ).join(', ')}\nfrom ${rowsIn(rows, condition, joins)}${order ? `\norder by ${order}` : ''}`;
 }
@@ -17,7 +17,7 @@ export function failingSql(
 /** Someone who wants some cells of one rule's failing rows. */
 export interface FailingRowConsumer {
   failing: FailingRows;
-  cells: SelectedColumn[];
+  columns: SelectedColumn[];
   /** How many rows fail, and how many of them are wanted. */
   failed: number;
   wanted: number;
@@ -25,15 +25,15 @@ export interface FailingRowConsumer {
 }
 
 /**
- * Gives each listener its rows. Rules on the same table that want all of theirs share one scan; one that wants only a
+ * Gives each consumer its rows. Rules on the same table that want all of theirs share one scan; one that wants only a
  * few gets its own, which can stop early, and so does one with a join, which could cost the others their parallel plan.
- * Returns the listeners whose scan failed.
+ * Returns the consumers whose scan failed.
  */
-export async function readFailingRows(listeners: FailingRowConsumer[]): Promise<Map<FailingRowConsumer, unknown>> {
+export async function readFailingRows(consumers: FailingRowConsumer[]): Promise<Map<FailingRowConsumer, unknown>> {
   const faults = new Map<FailingRowConsumer, unknown>();
   const sharesScan = ({ failing, wanted, failed }: FailingRowConsumer): boolean => wanted >= failed && !failing.order;
   const bySource = groupBy(
-    listeners.filter(({ wanted }) => wanted),
+    consumers.filter(({ wanted }) => wanted),
     ({ failing }) => failing.rows.source,
   );
   const scans = [...bySource.values()].flatMap((some) => [
@@ -42,13 +42,13 @@ export async function readFailingRows(listeners: FailingRowConsumer[]): Promise<
     ).values(),
   ]);
   await Promise.all(
-    scans.map((scan) => read(scan).catch((error: unknown) => scan.forEach((listener) => faults.set(listener, error)))),
+    scans.map((scan) => read(scan).catch((error: unknown) => scan.forEach((consumer) => faults.set(consumer, error)))),
   );
   return faults;
 }
 
 async function read(scan: FailingRowConsumer[]): Promise<void> {
-  const [{ failing, cells, wanted, failed, take }] = scan as [FailingRowConsumer];
+  const [{ failing, columns: cells, wanted, failed, take }] = scan as [FailingRowConsumer];
   const { source, from, where } = failing.rows;
   if (scan.length === 1) {
     // Not limited to the count: rows may have come since, and one left out would look fixed.
@@ -58,8 +58,8 @@ async function read(scan: FailingRowConsumer[]): Promise<void> {
   }
 
   const conditions = scan.map((one) => `(${and(one.failing.rows.filter, one.failing.condition)})`);
-  const selected = distinct(scan.flatMap((one) => one.cells.map(({ sql }) => sql)));
-  const positions = scan.map((one) => one.cells.map(({ sql }) => selected.indexOf(sql)));
+  const selected = distinct(scan.flatMap((one) => one.columns.map(({ sql }) => sql)));
+  const positions = scan.map((one) => one.columns.map(({ sql }) => selected.indexOf(sql)));
 
   const list = aliased([...selected, ...conditions.map((condition) => when(condition, '1'))], 'c');
   for await (const batch of source.query(
@@ -67,9 +67,9 @@ async function read(scan: FailingRowConsumer[]): Promise<void> {
   )) {
     for (const row of batch) {
       scan.forEach(
-        (listener, index) =>
+        (consumer, index) =>
           row[selected.length + index] &&
-          listener.take((positions[index] ?? []).map((position) => row[position] ?? null)),
+          consumer.take((positions[index] ?? []).map((position) => row[position] ?? null)),
       );
     }
   }

@@ -33,7 +33,7 @@ export async function gatherEvidence(
       checked: total(groups, 'checked'),
       failed: total(groups, 'failed'),
     }));
-    opened.push({ check, evidence, counts, listener: evidence.listener(sum(counts.map(({ failed }) => failed))) });
+    opened.push({ check, evidence, counts, listener: evidence.consumer(sum(counts.map(({ failed }) => failed))) });
   }
 
   const faults = await readFailingRows(opened.map(({ listener }) => listener));

@@ -168,4 +168,4 @@ export class ViolationDiff {
 
 /** When this changes, the keys that a ledger has stored mean something else. */
 export const keyShapeOf = ({ rows }: FailingRows): string =>
-  JSON.stringify(rows.key.map((cell) => [cell.name, cell.sensitive]));
+  JSON.stringify(rows.key.map((column) => [column.name, column.sensitive]));

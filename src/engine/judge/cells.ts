@@ -15,38 +15,40 @@ export class CellReader {
     private readonly mask: Mask,
   ) {}
 
-  shown(cells: SelectedColumn[], row: Row): Row {
-    return cells.map(({ type, sensitive }, index) => {
+  shown(columns: SelectedColumn[], row: Row): Row {
+    return columns.map(({ type, sensitive }, index) => {
       const value = canonical(row[index] ?? null, type, this.zone);
       return value !== null && sensitive ? this.mask(value) : value;
     });
   }
 
   /** For copies of data rows: as the source printed them. */
-  whole(cells: SelectedColumn[], row: Row, reveal: boolean): Row {
-    return reveal || !cells.some(({ sensitive }) => sensitive)
+  whole(columns: SelectedColumn[], row: Row, reveal: boolean): Row {
+    return reveal || !columns.some(({ sensitive }) => sensitive)
       ? row
-      : row.map((value, index) => (cells[index]?.sensitive ? (this.shown([cells[index]], [value])[0] ?? null) : value));
+      : row.map((value, index) =>
+          columns[index]?.sensitive ? (this.shown([columns[index]], [value])[0] ?? null) : value,
+        );
   }
 
   /** For values that are only looked at. */
-  brief(cells: SelectedColumn[], row: Row): Row {
-    return this.shown(cells, row).map((value) => value && shortened(value.replaceAll('\0', '␀'), LONGEST_SHOWN));
+  brief(columns: SelectedColumn[], row: Row): Row {
+    return this.shown(columns, row).map((value) => value && shortened(value.replaceAll('\0', '␀'), LONGEST_SHOWN));
   }
 
   /** What the ledger knows a row by: its key as JSON, or null if it has none. */
-  key(cells: SelectedColumn[], row: Row): string | null {
+  key(columns: SelectedColumn[], row: Row): string | null {
     if (row.every((value) => !value?.trim())) return null;
-    return JSON.stringify(this.shown(cells, row).map((value) => value && this.bounded(value)));
+    return JSON.stringify(this.shown(columns, row).map((value) => value && this.bounded(value)));
   }
 
   /** Different groups get different labels: a value that could be mistaken for something else is quoted. */
-  label(cells: SelectedColumn[], row: Row): string | null {
-    if (!cells.length) return null;
-    const parts = this.shown(cells, row).map((value) => {
+  label(columns: SelectedColumn[], row: Row): string | null {
+    if (!columns.length) return null;
+    const parts = this.shown(columns, row).map((value) => {
       if (value === null) return NO_LABEL;
       const text =
-        value === NO_LABEL || /^"|\p{Cc}/u.test(value) || (cells.length > 1 && value.includes(', '))
+        value === NO_LABEL || /^"|\p{Cc}/u.test(value) || (columns.length > 1 && value.includes(', '))
           ? JSON.stringify(value)
           : value;
       return this.bounded(text);

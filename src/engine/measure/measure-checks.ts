@@ -26,13 +26,13 @@ export interface MeasuredTask {
 }
 
 /** Measures all rules and windows in as few scans as they allow. */
-export async function measureChecks({ scope, checks }: PlannedTask, windowCount: number): Promise<MeasuredTask> {
-  const needs = checks.flatMap(({ plan }) => (plan instanceof Error ? [] : plan.query));
-  const scans = planScans(needs.filter(({ source }) => source.holdsTables));
+export async function measureChecks({ rows, checks }: PlannedTask, windowCount: number): Promise<MeasuredTask> {
+  const queries = checks.flatMap(({ plan }) => (plan instanceof Error ? [] : plan.query));
+  const scans = planScans(queries.filter(({ source }) => source.holdsTables));
   // A later scan's table must not be swapped while an earlier scan runs. What is wrong with one shows when it is measured.
   for (const scan of scans.length > 1 ? scans : []) await scan[0]?.source.columns(scanSql(scan)).catch(() => undefined);
-  const [size = [], ...outcomes] = await measure([sharedQuery(scope, {}), ...needs]);
-  const measured = new Map(needs.map((need, index) => [need, outcomes[index] ?? []]));
+  const [size = [], ...outcomes] = await measure([sharedQuery(rows, {}), ...queries]);
+  const measured = new Map(queries.map((query, index) => [query, outcomes[index] ?? []]));
 
   async function split(planned: PlannedCheck): Promise<MeasuredCheck> {
     const { plan, groups, isBucketed } = planned;
@@ -62,7 +62,7 @@ export async function measureChecks({ scope, checks }: PlannedTask, windowCount:
   const sizes =
     size instanceof Error
       ? size
-      : (scope.groups.length ? byWindow(size, windowCount) : [size]).map(([one]) => Number(one?.values.rows ?? 0));
+      : (rows.groups.length ? byWindow(size, windowCount) : [size]).map(([one]) => Number(one?.values.rows ?? 0));
   return { sizes, checks: await Promise.all(checks.map((planned) => split(planned).catch((error: Error) => error))) };
 }
 

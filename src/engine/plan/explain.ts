@@ -6,8 +6,8 @@ import { planTask, type PlanOptions } from './plan-task.js';
 const comment = (text: string): string => `-- ${text.replace(/\s+/g, ' ')}`;
 
 /** The statements that a run would measure with, each under the names of its rules. */
-export async function explain(task: Task, setting: PlanOptions): Promise<{ sql: string; isComplete: boolean }> {
-  const planned = await planTask(task, setting).catch((error: Error) => error);
+export async function explain(task: Task, options: PlanOptions): Promise<{ sql: string; isComplete: boolean }> {
+  const planned = await planTask(task, options).catch((error: Error) => error);
   if (planned instanceof Error) return { sql: comment(`${task.name}: ${messageOf(planned)}`), isComplete: false };
   const names = new Map<AggregateQuery, string>();
   const faults: string[] = [];
@@ -16,7 +16,7 @@ export async function explain(task: Task, setting: PlanOptions): Promise<{ sql: 
     else names.set(plan.query, check.name);
   }
   const scans = planScans([...names.keys()]).map(
-    (scan) => `${comment(`${task.name}: ${scan.map((need) => names.get(need)).join(', ')}`)}\n${scanSql(scan)};`,
+    (scan) => `${comment(`${task.name}: ${scan.map((query) => names.get(query)).join(', ')}`)}\n${scanSql(scan)};`,
   );
   return { sql: [...scans, ...faults].join('\n\n'), isComplete: !faults.length };
 }

@@ -7,7 +7,7 @@ import type { OpenSources } from '../../sources/open-sources.js';
 import { UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { openOther, openTask, rowSetOfCheck } from '../prepare/open-table.js';
-import { withinWindows } from '../prepare/window-scope.js';
+import { withinWindows } from '../prepare/within-windows.js';
 
 export interface PlanOptions {
   sources: OpenSources;
@@ -35,7 +35,7 @@ export interface PlannedCheck {
 }
 
 export interface PlannedTask {
-  scope: TableRowSet;
+  rows: TableRowSet;
   /** The same rows, in any window or none. */
   whole: TableRowSet;
   checks: PlannedCheck[];
@@ -45,7 +45,7 @@ export interface PlannedTask {
 
 export interface OpenedTask {
   /** Within the windows. */
-  scope: TableRowSet;
+  rows: TableRowSet;
   whole: TableRowSet;
   reached: string[];
   contextFor(isWindowed: boolean): PlanContext;
@@ -56,22 +56,22 @@ export const runDateOf = ({ timezone }: Task, { windows, now, slot = now }: Plan
   windows?.at(-1)?.start ?? DateTime.fromJSDate(slot, { zone: timezone });
 
 /** Throws if the task's table cannot be opened. */
-export async function openForPlanning(task: Task, setting: PlanOptions): Promise<OpenedTask> {
+export async function openForPlanning(task: Task, options: PlanOptions): Promise<OpenedTask> {
   const {
     sources,
-    slot = setting.now,
+    slot = options.now,
     wholeRows = false,
     isDryRun = false,
     windows = dueWindows(task, slot),
-  } = setting;
-  const date = runDateOf(task, { ...setting, windows });
-  const narrowed = async (scope: TableRowSet): Promise<TableRowSet> =>
-    task.options.window && windows ? withinWindows(scope, task.options.window, windows) : scope;
+  } = options;
+  const date = runDateOf(task, { ...options, windows });
+  const narrowed = async (rows: TableRowSet): Promise<TableRowSet> =>
+    task.options.window && windows ? withinWindows(rows, task.options.window, windows) : rows;
   const whole = await openTask(task, sources, date);
   const reached: string[] = [];
 
   const contextFor = (isWindowed: boolean): PlanContext => ({
-    now: DateTime.fromJSDate(setting.now, { zone: task.timezone }),
+    now: DateTime.fromJSDate(options.now, { zone: task.timezone }),
     task: { name: task.name, key: task.options.key },
     wholeRows,
     isDryRun,
@@ -88,16 +88,16 @@ export async function openForPlanning(task: Task, setting: PlanOptions): Promise
       return inSameWindow && isWindowed ? narrowed(opened) : opened;
     },
   });
-  return { scope: await narrowed(whole), whole, reached, contextFor };
+  return { rows: await narrowed(whole), whole, reached, contextFor };
 }
 
 /** Asks each rule what it needs. */
-export async function planTask(task: Task, setting: PlanOptions): Promise<PlannedTask> {
-  const { scope, whole, reached, contextFor } = await openForPlanning(task, setting);
+export async function planTask(task: Task, runOptions: PlanOptions): Promise<PlannedTask> {
+  const { rows: rowSet, whole, reached, contextFor } = await openForPlanning(task, runOptions);
 
   async function planCheck(check: Check): Promise<PlannedCheck> {
     const isWindowed = usesWindow(check);
-    const base = isWindowed ? scope : whole;
+    const base = isWindowed ? rowSet : whole;
     const planOn = async (rows: TableRowSet, options = check.options): Promise<Plan> =>
       check.kind.plan(options, await rowSetOfCheck(rows, { ...check, options }), contextFor(isWindowed));
     const planned = {
@@ -116,7 +116,7 @@ export async function planTask(task: Task, setting: PlanOptions): Promise<Planne
       return { ...planned, plan: error as Error, groups: [] };
     }
   }
-  return { scope, whole, reached, checks: await Promise.all(task.checks.map(planCheck)) };
+  return { rows: rowSet, whole, reached, checks: await Promise.all(task.checks.map(planCheck)) };
 }
 
 /** The plan of a task, to be looked at and not run. */

@@ -4,7 +4,7 @@ import { sensitiveColumns } from '../../definitions/bind/sensitive.js';
 import type { Check, Task } from '../../definitions/config.js';
 import { BoundTable, type Naming } from '../../fields/bound-table.js';
 import { taintedNames } from '../../fields/taint.js';
-import { cellOf, rawCell, rowSetOf, type TableRowSet } from '../../metrics/row-set.js';
+import { asColumn, rawColumn, rowSetOf, type TableRowSet } from '../../metrics/row-set.js';
 import type { OtherTable } from '../../rules/options.js';
 import { NoSuchTable, NotArrived } from '../../sources/faults.js';
 import { readOptionsOf } from '../../sources/files/read-options.js';
@@ -48,11 +48,11 @@ async function open(
 export async function openTask(task: Task, sources: OpenSources, date: DateTime): Promise<TableRowSet> {
   const { options, naming, fault } = task;
   if (fault) throw fault;
-  const scope = await open(options, naming, task, sources, date).catch((error: unknown) => {
+  const rows = await open(options, naming, task, sources, date).catch((error: unknown) => {
     throw task.match ? withWayOut(error, task) : error;
   });
-  const key = await Promise.all(options.key.map((field) => scope.table.value(field, 'text')));
-  return { ...scope, key: key.map(rawCell) };
+  const key = await Promise.all(options.key.map((field) => rows.table.value(field, 'text')));
+  return { ...rows, key: key.map(rawColumn) };
 }
 
 function withWayOut(error: unknown, { options: { table } }: Task): unknown {
@@ -71,11 +71,11 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
   return open({ ...other, source }, { ...naming, bind, sensitiveColumns: sensitive }, task, sources, date);
 }
 
-/** Narrows the task's scope to one check: its own bindings, filter and groups. */
-export async function rowSetOfCheck(scope: TableRowSet, { bind, options }: Check): Promise<TableRowSet> {
-  const table = scope.table.rebound(bind);
+/** Narrows the task's rows to one check: its own bindings, filter and groups. */
+export async function rowSetOfCheck(rows: TableRowSet, { bind, options }: Check): Promise<TableRowSet> {
+  const table = rows.table.rebound(bind);
   const [filter, groups] = await Promise.all([table.filter(options.where), table.values(options.groupBy ?? [])]);
-  return { ...scope, table, filter, groups: [...scope.groups, ...groups.map(cellOf)] };
+  return { ...rows, table, filter, groups: [...rows.groups, ...groups.map(asColumn)] };
 }
 
 /** Whether each run reads other data, by a `{date}` in its tables or filters. A table is opened if only that can tell. */

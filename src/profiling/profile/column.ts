@@ -44,16 +44,16 @@ export async function subjectOf({ table }: TableRowSet, name: string): Promise<S
 }
 
 /** For the scan that all columns share. */
-export function aggregatesOf(scope: TableRowSet, { own, typed }: Subject): Record<string, string> {
-  const number = scope.source.dialect.toDouble(typed.sql);
+export function aggregatesOf(rows: TableRowSet, { own, typed }: Subject): Record<string, string> {
+  const number = rows.source.dialect.toDouble(typed.sql);
   return {
-    missing: countIn(scope, own.missing),
-    invalid: countIn(scope, typed.invalid),
+    missing: countIn(rows, own.missing),
+    invalid: countIn(rows, typed.invalid),
     ...(typed.type !== 'boolean' && { min: `min(${typed.sql})`, max: `max(${typed.sql})` }),
     ...(isNumeric(typed.type) && {
       mean: `avg(${number})`,
       deviation: `stddev_samp(${number})`,
-      fractions: countIn(scope, `${typed.sql} <> floor(${typed.sql})`),
+      fractions: countIn(rows, `${typed.sql} <> floor(${typed.sql})`),
     }),
   };
 }
@@ -67,7 +67,7 @@ export interface ColumnFindings {
 
 /** `sample` has the column's own and typed value in some rows; `isWhole` says that those are all of them. */
 export async function profileColumn(
-  scope: TableRowSet,
+  rowSet: TableRowSet,
   subject: Subject,
   measured: Values,
   sample: Row[],
@@ -75,10 +75,10 @@ export async function profileColumn(
 ): Promise<ColumnFindings> {
   const { own, typed, nativeType } = subject;
   const [count = 0, missing = 0, invalid = 0] = ['rows', 'missing', 'invalid'].map((name) => Number(measured[name]));
-  const counted = isWhole ? undefined : await countValues(scope, subject, count - missing);
+  const counted = isWhole ? undefined : await countValues(rowSet, subject, count - missing);
   const weight = isWhole ? 1 : (count - missing) / (sample.filter(([value]) => value !== null).length || 1);
   const rows = counted?.all ?? sample.map(([value = null, converted = null]) => ({ value, converted, count: weight }));
-  const zone = scope.source.settings.timezone;
+  const zone = rowSet.source.settings.timezone;
   const shown = (value: string | null): string | null =>
     isNumeric(own.type) ? canonical(value, own.type, zone) : value;
   const frequencies = tallied(rows.map((row) => [shown(row.value), row.count]));
@@ -134,12 +134,12 @@ interface ValueCount {
 }
 
 async function countValues(
-  scope: TableRowSet,
+  rowSet: TableRowSet,
   { own, typed }: Subject,
   present: number,
 ): Promise<{ distinct: number; all?: ValueCount[]; top?: ValueCount[] }> {
-  const { source } = scope;
-  const [key, from] = [comparable(source.dialect, { ...own, sql: own.present }), rowsIn(scope, not(own.missing))];
+  const { source } = rowSet;
+  const [key, from] = [comparable(source.dialect, { ...own, sql: own.present }), rowsIn(rowSet, not(own.missing))];
   const [[different] = []] = await collect(source.query(`select count(distinct ${key}) as n from ${from}`));
   const distinct = Number(different);
   const isFew = distinct <= MOST_VALUES;

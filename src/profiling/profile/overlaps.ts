@@ -51,9 +51,9 @@ async function overlapsWith(
   sources: OpenSources,
   date: DateTime,
 ): Promise<Overlap[]> {
-  const scope = await openTask(other, sources, date);
-  const { dialect, settings } = scope.source;
-  const key = await scope.table.value(other.options.key[0] ?? '');
+  const rows = await openTask(other, sources, date);
+  const { dialect, settings } = rows.source;
+  const key = await rows.table.value(other.options.key[0] ?? '');
   const samples = columns.map(({ coded: { values } }) =>
     values.filter(
       (value, index) => index % Math.ceil(values.length / VALUES_TRIED) === 0 && /^[^\0]{1,100}$/.test(value),
@@ -66,8 +66,8 @@ async function overlapsWith(
   const spelled = (value: string | null): string | null =>
     isNumeric(key.type) ? canonical(value, key.type, settings.timezone) : value;
   const found = await collect(
-    scope.source.query(
-      `select distinct ${key.sql} as k from ${rowsIn(scope, `${key.present} in (${literals.join(', ')})`)}`,
+    rows.source.query(
+      `select distinct ${key.sql} as k from ${rowsIn(rows, `${key.present} in (${literals.join(', ')})`)}`,
     ),
   );
   const keys = new Set(found.map(([value = null]) => spelled(value)));

@@ -21,16 +21,16 @@ export interface Findings {
   agreements: Agreement[];
 }
 
-export async function examine(scope: TableRowSet, onProgress?: (step: string) => void): Promise<Findings> {
+export async function examine(rowSet: TableRowSet, onProgress?: (step: string) => void): Promise<Findings> {
   const subjects = await Promise.all(
-    leavesOf(scope.table.table.columns)
+    leavesOf(rowSet.table.table.columns)
       .filter(({ fault }) => !fault)
-      .map(({ name }) => subjectOf(scope, name)),
+      .map(({ name }) => subjectOf(rowSet, name)),
   );
   const measured = (
     await measure([
-      sharedQuery(scope, {}),
-      ...subjects.map((subject) => sharedQuery(scope, aggregatesOf(scope, subject))),
+      sharedQuery(rowSet, {}),
+      ...subjects.map((subject) => sharedQuery(rowSet, aggregatesOf(rowSet, subject))),
     ])
   ).map((outcome): Values => {
     if (!Array.isArray(outcome)) throw outcome;
@@ -39,16 +39,16 @@ export async function examine(scope: TableRowSet, onProgress?: (step: string) =>
   const rows = Number(measured.shift()?.rows);
   const share = Math.min(SAMPLE_ROWS, SAMPLE_CELLS / subjects.length) / rows;
   const cells = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : 'null']);
-  const isDrawn = share < 1 ? `${scope.source.dialect.random} < ${share}` : 'true';
+  const isDrawn = share < 1 ? `${rowSet.source.dialect.random} < ${share}` : 'true';
   const sample = cells.length
-    ? await collect(scope.source.query(`select ${aliased(cells, 'c').join(', ')} from ${rowsIn(scope, isDrawn)}`))
+    ? await collect(rowSet.source.query(`select ${aliased(cells, 'c').join(', ')} from ${rowsIn(rowSet, isDrawn)}`))
     : [];
 
   const columns: Findings['columns'] = [];
   for (const [index, subject] of subjects.entries()) {
     onProgress?.(subject.own.name);
     const pairs = sample.map((row) => row.slice(2 * index, 2 * index + 2));
-    const findings = await profileColumn(scope, subject, measured[index] ?? {}, pairs, share >= 1);
+    const findings = await profileColumn(rowSet, subject, measured[index] ?? {}, pairs, share >= 1);
     columns.push({
       ...findings,
       own: subject.own,
@@ -59,34 +59,34 @@ export async function examine(scope: TableRowSet, onProgress?: (step: string) =>
     });
     await setImmediate();
   }
-  await countOutliers(scope, subjects, columns);
+  await countOutliers(rowSet, subjects, columns);
 
   onProgress?.('keys and dependencies');
   const agreements = agreementsAmong(columns.map((column) => column.coded));
   const profile = {
     rows,
     columns: columns.map((column) => column.profile),
-    keys: await keysOf(scope, columns, agreements, rows),
+    keys: await keysOf(rowSet, columns, agreements, rows),
     dependencies: dependenciesOf(agreements),
   };
   return { profile, columns, agreements };
 }
 
-async function countOutliers(scope: TableRowSet, subjects: Subject[], columns: ColumnFindings[]): Promise<void> {
+async function countOutliers(rows: TableRowSet, subjects: Subject[], columns: ColumnFindings[]): Promise<void> {
   const isOutside = (sql: string, [low, high]: [number, number]): string =>
-    or(...[`< ${low}`, `> ${high}`].map((test) => `${scope.source.dialect.toDouble(sql)} ${test}`));
+    or(...[`< ${low}`, `> ${high}`].map((test) => `${rows.source.dialect.toDouble(sql)} ${test}`));
   const aggregates = columns.flatMap(({ fences }, index) =>
-    fences ? [[index, countIn(scope, isOutside(subjects[index]?.typed.sql ?? '', fences))] as const] : [],
+    fences ? [[index, countIn(rows, isOutside(subjects[index]?.typed.sql ?? '', fences))] as const] : [],
   );
   if (!aggregates.length) return;
-  const [measured] = await measureOne(sharedQuery(scope, Object.fromEntries(aggregates)));
+  const [measured] = await measureOne(sharedQuery(rows, Object.fromEntries(aggregates)));
   for (const [index] of aggregates)
     Object.assign(columns[index]?.profile ?? {}, { outliers: Number(measured?.values[index]) });
 }
 
 /** Single columns, or failing that, pairs that the sample suggests and the source confirms. */
 async function keysOf(
-  scope: TableRowSet,
+  rowSet: TableRowSet,
   columns: Findings['columns'],
   agreements: Agreement[],
   rows: number,
@@ -107,12 +107,12 @@ async function keysOf(
     ...new Map(pairs.map((both) => [both.map(({ own }) => own.name).join('\0'), both])).values(),
   ].slice(0, keys.length && !isWhole ? 0 : KEY_PAIRS_TRIED)) {
     const parts = aliased(
-      pair.map(({ own }) => comparable(scope.source.dialect, own)),
+      pair.map(({ own }) => comparable(rowSet.source.dialect, own)),
       'k',
     );
     const repeats = await collect(
-      scope.source.query(
-        `select ${parts.join(', ')} from ${rowsIn(scope)} group by ${ordinals(2)} having count(*) > 1 limit 1`,
+      rowSet.source.query(
+        `select ${parts.join(', ')} from ${rowsIn(rowSet)} group by ${ordinals(2)} having count(*) > 1 limit 1`,
       ),
     );
     if (!repeats.length) keys.push(pair.map(({ own }) => own.name));

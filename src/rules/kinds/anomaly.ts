@@ -26,9 +26,9 @@ export const anomaly: RuleKind<AnomalyOptions> = {
   dimension: 'stability',
   Options: AnomalyOptions,
   remembers: 1200,
-  async plan(options, scope, context) {
+  async plan(options, rows, context) {
     const [metric, holidayOn] = await Promise.all([
-      measureMetric(options, scope, context),
+      measureMetric(options, rows, context),
       holidaysOf(options.holidays),
     ]);
     requireRememberable(metric);

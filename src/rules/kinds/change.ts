@@ -25,8 +25,8 @@ export const change: RuleKind<ChangeOptions> = {
   remembers: 1,
   // A run never starts at quite the same time as the one a week before, and clocks change by an hour.
   looksBack: ({ since }) => (since ? milliseconds(since) - Math.min(2 * HOUR, milliseconds(since) / 10) : 0),
-  async plan(options, scope, context) {
-    const metric = await measureMetric(options, scope, context);
+  async plan(options, rowSet, context) {
+    const metric = await measureMetric(options, rowSet, context);
     requireRememberable(metric);
     return metricPlan(options, metric, (value, { history }, { rows }) => {
       const before = history.findLast(({ good }) => good)?.value;

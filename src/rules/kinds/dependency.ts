@@ -17,8 +17,8 @@ export const dependency: RuleKind<DependencyOptions> = {
   family: 'row',
   dimension: 'consistency',
   Options: DependencyOptions,
-  async plan(options, scope) {
-    const { table, source } = scope;
+  async plan(options, rows) {
+    const { table, source } = rows;
     const [deciding, typed] = await Promise.all([table.values(options.from), table.value(options.field)]);
     // Not every source has a min() of booleans.
     const value =
@@ -26,18 +26,18 @@ export const dependency: RuleKind<DependencyOptions> = {
         ? { ...typed, type: 'integer' as const, sql: `case ${typed.sql} when true then 1 when false then 0 end` }
         : typed;
     const keys = [
-      ...scope.groups.flatMap((group) => joinKeys(source.dialect, group)),
+      ...rows.groups.flatMap((group) => joinKeys(source.dialect, group)),
       ...deciding.map((one) => comparable(source.dialect, one)),
     ];
     const names = keys.map((_, index) => `assay_k${index}`).join(', ');
     const counts = `select ${aliased(keys, 'assay_k').join(', ')}, ${comparable(source.dialect, value)} as variant, min(${value.sql}) as spelling, count(*) as n
-      from ${rowsIn(scope, and(...[...deciding, value].map(({ sql }) => `${sql} is not null`)))} group by ${ordinals(keys.length + 1)}`;
+      from ${rowsIn(rows, and(...[...deciding, value].map(({ sql }) => `${sql} is not null`)))} group by ${ordinals(keys.length + 1)}`;
     const disputed = `select ${names}, case when count(*) = 1 then min(spelling) end as assay_commonest from (
         select _v.*, rank() over (partition by ${names} order by n desc) as place, count(*) over (partition by ${names}) as variants from (${counts}) _v
       ) _r where place = 1 and variants > 1 group by ${names}`;
     const { joins, alias, isFound } = joinOn(disputed, keys);
     const commonest = `${alias}.assay_commonest`;
-    const plan = rowPlan(options, scope, {
+    const plan = rowPlan(options, rows, {
       values: [...deciding, typed],
       joins,
       fails: `${isFound} and (${commonest} is null or ${commonest} <> ${value.sql})`,

@@ -22,16 +22,16 @@ export const drift: RuleKind<DriftOptions> = {
   dimension: 'stability',
   Options: DriftOptions,
   remembers: 28,
-  async plan({ field, maxDistance }, scope) {
-    const { table } = scope;
+  async plan({ field, maxDistance }, rows) {
+    const { table } = rows;
     const asNumbers = isNumeric(
       table.declaredType(field) ?? (await table.likelyType(field).catch(() => 'text' as const)),
     );
     const value = await table.value(field, asNumbers ? 'number' : 'text');
     if (value.sensitive) throw new UserError(`"${field}" is sensitive, so its distribution cannot be kept.`);
-    const { need, read } = planDistribution(scope, value, asNumbers, await table.columnOf(field));
+    const { query, read } = planDistribution(rows, value, asNumbers, await table.columnOf(field));
     return {
-      query: need,
+      query,
       columns: value.columns,
       judgeValue: maxDistance
         ? (distance) => ({ status: Number(distance) > Number(maxDistance) ? 'fail' : 'pass' })

@@ -18,8 +18,8 @@ export const expression: RuleKind<ExpressionOptions> = {
   family: 'row',
   dimension: 'consistency',
   Options: ExpressionOptions,
-  async plan(options, scope) {
-    const { table } = scope;
+  async plan(options, rows) {
+    const { table } = rows;
     const isNumber = (divisor: Token[], operator: string): boolean =>
       !divisor.some((token) => isNoNumber(token, operator, table));
     const { sql, values: fields } = await table.expand(withZeroDivisorsAsNull(options.expect, isNumber, table.syntax));
@@ -28,7 +28,7 @@ export const expression: RuleKind<ExpressionOptions> = {
     );
     const values = [...fields, ...columns];
     const isMissing = or(...values.map(({ missing }) => missing));
-    return rowPlan(options, scope, {
+    return rowPlan(options, rows, {
       values,
       // NULL that comes from a missing value is left to `required`. NULL from anything else is a failure.
       checked: or(not(isMissing), `${sql} is not null`, ...values.map(({ invalid }) => invalid)),

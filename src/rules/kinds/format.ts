@@ -15,11 +15,11 @@ export const format: RuleKind<FormatOptions> = {
   family: 'row',
   dimension: 'validity',
   Options: FormatOptions,
-  async plan(options, scope) {
-    const value = await scope.table.value(options.field, 'text');
-    return rowPlan(options, scope, {
+  async plan(options, rows) {
+    const value = await rows.table.value(options.field, 'text');
+    return rowPlan(options, rows, {
       values: [value],
-      fails: not(scope.source.dialect.matches(value.present, `^(?:${FORMATS[options.format]})$`)),
+      fails: not(rows.source.dialect.matches(value.present, `^(?:${FORMATS[options.format]})$`)),
       wording: `have a value in ${options.field} that is not a valid ${options.format}`,
     });
   },

@@ -21,9 +21,9 @@ export const freshness: RuleKind<FreshnessOptions> = {
   Options: FreshnessOptions,
   unit: 'age in hours',
   ignoresWindow: true,
-  async plan({ field, maxAge }, scope, context) {
-    const { dialect, settings } = scope.source;
-    const value = await scope.table.value(field, await scope.table.likelyType(field, 'temporal'), true);
+  async plan({ field, maxAge }, rows, context) {
+    const { dialect, settings } = rows.source;
+    const value = await rows.table.value(field, await rows.table.likelyType(field, 'temporal'), true);
     if (!isTemporal(value.type))
       throw new UserError(`Freshness needs a date or a timestamp, and "${field}" is of type ${value.type}.`);
     const now = context.now.setZone(settings.timezone);
@@ -35,10 +35,10 @@ export const freshness: RuleKind<FreshnessOptions> = {
         : now.toMillis() - parseTime(newest, settings.timezone).toMillis();
 
     return {
-      query: sharedQuery(scope, {
-        newest: aggregateIn(scope, 'max', when(`${value.sql} <= ${present}`, value.sql)),
-        future: countIn(scope, `${value.sql} > ${present}`),
-        invalid: countIn(scope, value.invalid),
+      query: sharedQuery(rows, {
+        newest: aggregateIn(rows, 'max', when(`${value.sql} <= ${present}`, value.sql)),
+        future: countIn(rows, `${value.sql} > ${present}`),
+        invalid: countIn(rows, value.invalid),
       }),
       columns: value.columns,
       sensitive: value.sensitive,

@@ -22,11 +22,11 @@ export const length: RuleKind<LengthOptions> = {
   family: 'row',
   dimension: 'validity',
   Options: LengthOptions,
-  async plan(options, scope) {
-    const value = await scope.table.value(options.field, 'text');
+  async plan(options, rows) {
+    const value = await rows.table.value(options.field, 'text');
     const limits = limitsOf(asLimits(options));
-    const characters = scope.source.dialect.length(value.present);
-    return rowPlan(options, scope, {
+    const characters = rows.source.dialect.length(value.present);
+    return rowPlan(options, rows, {
       values: [value],
       fails: or(...limits.map(({ operator, bound }) => `${characters} ${operator} ${bound}`)),
       wording: `have ${options.field} with a length ${breachInWords(limits)}`,

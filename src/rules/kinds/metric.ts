@@ -31,19 +31,17 @@ export const metric: RuleKind<BoundedMetricOptions> = {
   family: 'set',
   dimension: 'accuracy',
   Options: BoundedMetricOptions,
-  async plan(options, scope, context) {
-    if (options.equals) return planEqualMetric(options, options.equals, options.tolerance ?? '0', scope, context);
+  async plan(options, rows, context) {
+    if (options.equals) return planEqualMetric(options, options.equals, options.tolerance ?? '0', rows, context);
     const limits = limitsOf(options);
     const bounds = { min: plotted(options.min ?? options.above), max: plotted(options.max ?? options.below) };
-    return metricPlan(options, await measureMetric(options, scope, context), (value) => {
+    return metricPlan(options, await measureMetric(options, rows, context), (value) => {
       if (limits.some(({ bound }) => NUMBER.test(bound) !== NUMBER.test(value))) {
         throw new UserError(
           `The metric is a ${NUMBER.test(value) ? 'number' : 'date'}, and its bounds are not. Correct the bounds, or declare the field's type.`,
         );
       }
-      const broken = limits.filter(({ breaks, bound }) =>
-        breaks(compare(value, bound, scope.source.settings.timezone)),
-      );
+      const broken = limits.filter(({ breaks, bound }) => breaks(compare(value, bound, rows.source.settings.timezone)));
       return {
         status: broken.length ? 'fail' : 'pass',
         bounds,

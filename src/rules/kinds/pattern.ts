@@ -21,14 +21,14 @@ export const pattern: RuleKind<PatternOptions> = {
   family: 'row',
   dimension: 'validity',
   Options: PatternOptions,
-  async plan(options, scope) {
+  async plan(options, rows) {
     const { field, match, notMatch } = options;
-    const value = await scope.table.value(field, 'text');
-    const finds = (regex: string): string => scope.source.dialect.matches(value.present, regex);
+    const value = await rows.table.value(field, 'text');
+    const finds = (regex: string): string => rows.source.dialect.matches(value.present, regex);
     const faults = [match && `does not match ${shortened(match)}`, notMatch && `matches ${shortened(notMatch)}`].filter(
       Boolean,
     );
-    return rowPlan(options, scope, {
+    return rowPlan(options, rows, {
       values: [value],
       fails: or(
         match === undefined ? undefined : not(finds(match)),

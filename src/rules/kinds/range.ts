@@ -25,8 +25,8 @@ export const range: RuleKind<RangeOptions> = {
   family: 'row',
   dimension: 'validity',
   Options: RangeOptions,
-  async plan(options, scope) {
-    const { table, source } = scope;
+  async plan(options, rows) {
+    const { table, source } = rows;
     const { field } = options;
     const limits = limitsOf(options);
     const declared = table.declaredType(field);
@@ -37,7 +37,7 @@ export const range: RuleKind<RangeOptions> = {
       if (!literal) throw new UserError(`The bound ${bound} does not fit "${field}", which is of type ${value.type}.`);
       return `${value.present} ${operator} ${literal}`;
     });
-    return rowPlan(options, scope, {
+    return rowPlan(options, rows, {
       values: [value],
       fails: or(...breaches),
       wording: `have ${field} ${breachInWords(limits)}`,

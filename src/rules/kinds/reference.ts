@@ -33,19 +33,19 @@ export const reference: RuleKind<ReferenceOptions> = {
   family: 'row',
   dimension: 'consistency',
   Options: ReferenceOptions,
-  async plan(options, scope, context) {
+  async plan(options, rows, context) {
     const list = await context.open(options.in);
     const pairs = await Promise.all(
       fieldsOf(options).map(
         (field, index) =>
           forJoin([
-            [scope, field],
+            [rows, field],
             [list, columnsOf(options)[index] ?? field],
           ]) as Promise<[FieldSql, FieldSql]>,
       ),
     );
     const [own, other] = await together(
-      [scope, pairs.map(([value]) => value)],
+      [rows, pairs.map(([value]) => value)],
       [list, pairs.map(([, value]) => value)],
       context,
     );

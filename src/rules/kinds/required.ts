@@ -8,9 +8,9 @@ export const required: RuleKind<FieldOptions> = {
   family: 'row',
   dimension: 'completeness',
   Options: FieldOptions,
-  async plan(options, scope) {
-    const value = await scope.table.value(options.field, 'text');
-    return rowPlan(options, scope, {
+  async plan(options, rows) {
+    const value = await rows.table.value(options.field, 'text');
+    return rowPlan(options, rows, {
       values: [value],
       checked: 'true',
       fails: value.missing,

@@ -18,23 +18,23 @@ export const sql: RuleKind<SqlOptions> = {
   dimension: 'consistency',
   Options: SqlOptions,
   oneWindowAtATime: true,
-  async plan(options, scope) {
-    const { table, source } = scope;
+  async plan(options, rowSet) {
+    const { table, source } = rowSet;
     const own = await table.unqualified().expand(table.withRunDate(options.query), { table: 'assay_rows' });
-    const from = withTable(own.sql, `assay_rows as (select * from ${rowsIn(scope)})`);
+    const from = withTable(own.sql, `assay_rows as (select * from ${rowsIn(rowSet)})`);
     const columns = await source.columns(`select * from ${from} ${ROW}`);
     const fields = own.values.filter(({ sensitive }) => sensitive).map(({ name }) => name.toLowerCase());
     const sensitiveColumns = taintedNames(options.query, [...table.naming.sensitiveColumns, ...fields], table.syntax);
     const returned = rowSetOf(
       new BoundTable(source, { from, columns }, { ...table.naming, sensitiveColumns }, table.date),
     );
-    const isReturned = ({ sql: cell }: SelectedColumn): boolean => returned.cells.some((other) => other.sql === cell);
-    const rows = { ...returned, groups: scope.groups, key: scope.key.every(isReturned) ? scope.key : [] };
+    const isReturned = ({ sql: cell }: SelectedColumn): boolean => returned.columns.some((other) => other.sql === cell);
+    const rows = { ...returned, groups: rowSet.groups, key: rowSet.key.every(isReturned) ? rowSet.key : [] };
 
     const side = (isFailing: number, relation: string): string =>
       `select ${[
         ...aliased(
-          scope.groups.map((group) => group.sql),
+          rowSet.groups.map((group) => group.sql),
           'g',
         ),
         `${isFailing} as bad`,
@@ -42,8 +42,8 @@ export const sql: RuleKind<SqlOptions> = {
     return {
       query: {
         source,
-        from: `(${side(0, rowsIn(scope))}\nunion all ${side(1, rows.from)}) _s`,
-        groups: scope.groups.map((_, index) => `g${index}`),
+        from: `(${side(0, rowsIn(rowSet))}\nunion all ${side(1, rows.from)}) _s`,
+        groups: rowSet.groups.map((_, index) => `g${index}`),
         aggregates: { rows: 'count(*)', checked: 'sum(1 - bad)', failed: 'sum(bad)' },
       },
       columns: distinct([...own.values.flatMap((value) => value.columns), ...table.columnsIn(options.query)]),

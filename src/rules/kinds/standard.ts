@@ -34,27 +34,27 @@ export const standard: RuleKind<StandardOptions> = {
     ...keys,
     [isRecord(scheme) && typeof (scheme.table ?? scheme.query) === 'string' ? 'in' : 'scheme']: scheme,
   }),
-  async plan(options, scope, context) {
-    const value = await scope.table.value(options.field, 'text');
-    if (options.in) return planOnTable(options, options.in, scope, value, context);
-    const { text } = scope.source.dialect;
+  async plan(options, rows, context) {
+    const value = await rows.table.value(options.field, 'text');
+    if (options.in) return planOnTable(options, options.in, rows, value, context);
+    const { text } = rows.source.dialect;
     const cases = Object.entries(options.scheme ?? {})
       .filter(([, variants]) => variants.length)
       .map(([form, variants]) => `when ${value.present} in (${variants.map(text).join(', ')}) then ${text(form)}`);
-    return planWith(options, scope, value, `case ${cases.join(' ')} end`);
+    return planWith(options, rows, value, `case ${cases.join(' ')} end`);
   },
 };
 
 async function planOnTable(
   options: StandardOptions,
   scheme: SchemeTable,
-  scope: TableRowSet,
+  rows: TableRowSet,
   value: FieldSql,
   context: PlanContext,
 ): Promise<Plan> {
   const list = await context.open(scheme);
   const pair = await Promise.all([scheme.variant, scheme.standard].map((column) => list.table.value(column, 'text')));
-  const [own, other] = await together([scope, [value]], [list, pair], context);
+  const [own, other] = await together([rows, [value]], [list, pair], context);
   const [[checked], [variant, form]] = [own.values as [FieldSql], other.values as [FieldSql, FieldSql]];
   const { dialect } = own.rows.source;
   const forms = `select ${comparable(dialect, variant)} as assay_k0, min(${form.sql}) as assay_form from ${rowsIn(other.rows)} group by 1`;

@@ -16,11 +16,11 @@ export const type: RuleKind<TypeOptions> = {
   family: 'row',
   dimension: 'validity',
   Options: TypeOptions,
-  async plan(options, scope) {
-    const { field, type: wanted = scope.table.declaredType(field) } = options;
+  async plan(options, rows) {
+    const { field, type: wanted = rows.table.declaredType(field) } = options;
     if (!wanted) throw new UserError(`Give the rule a "type", or declare the type of the field "${field}".`);
-    const value = await scope.table.value(field, wanted, isTemporal(wanted));
-    return rowPlan(options, scope, {
+    const value = await rows.table.value(field, wanted, isTemporal(wanted));
+    return rowPlan(options, rows, {
       values: [{ ...value, invalid: 'false' }],
       fails: value.invalid,
       wording: `have a value in ${field} that is not a valid ${wanted}${adviceOn([value])}`,

@@ -13,19 +13,19 @@ export const unique: RuleKind<FieldsOptions> = {
   dimension: 'uniqueness',
   Options: FieldsOptions,
   ignoresWindow: true,
-  async plan(options, scope) {
-    const { dialect } = scope.source;
-    const values = await scope.table.values(fieldsOf(options));
+  async plan(options, rows) {
+    const { dialect } = rows.source;
+    const values = await rows.table.values(fieldsOf(options));
     const checked = not(and(...values.map(({ missing }) => missing)));
     const invalid = or(...values.map((value) => value.invalid));
     // A lone field is never NULL in a checked row.
     const keysOf = (value: FieldSql): string[] =>
       values.length === 1 ? [comparable(dialect, value)] : joinKeys(dialect, value);
-    const keys = [...scope.groups.flatMap((group) => joinKeys(dialect, group)), ...values.flatMap(keysOf)];
+    const keys = [...rows.groups.flatMap((group) => joinKeys(dialect, group)), ...values.flatMap(keysOf)];
     const repeated = `select * from (select ${aliased(keys, 'assay_k').join(', ')}, count(*) as assay_n
-      from ${rowsIn(scope, and(checked, not(invalid)))} ${groupedBy(scope, keys.length)}) _r where assay_n > 1`;
+      from ${rowsIn(rows, and(checked, not(invalid)))} ${groupedBy(rows, keys.length)}) _r where assay_n > 1`;
     const { joins, isFound } = joinOn(repeated, keys);
-    const plan = rowPlan(options, scope, {
+    const plan = rowPlan(options, rows, {
       values,
       checked,
       joins,
@@ -33,7 +33,7 @@ export const unique: RuleKind<FieldsOptions> = {
       wording: `share the same ${fieldsOf(options).join(' and ')} with another row`,
     });
     const parts = values.map((value) => comparable(dialect, value));
-    return { ...plan, query: countedInOnePass(scope, parts, checked, invalid) };
+    return { ...plan, query: countedInOnePass(rows, parts, checked, invalid) };
   },
 };
 
@@ -41,16 +41,16 @@ const groupedBy = ({ source }: TableRowSet, count: number): string =>
   `group by ${ordinals(count)}${source.dialect.afterManyGroups?.(ordinals(count)) ?? ''}`;
 
 /** Listing the rows takes a join, but counting them does not. */
-function countedInOnePass(scope: TableRowSet, parts: string[], checked: string, invalid: string): AggregateQuery {
-  const groups = scope.groups.map(({ sql }) => sql);
+function countedInOnePass(rows: TableRowSet, parts: string[], checked: string, invalid: string): AggregateQuery {
+  const groups = rows.groups.map(({ sql }) => sql);
   const flags = invalid === 'false' ? [] : [`case when ${invalid} then 1 else 0 end`];
   const cells = [...aliased(groups, 'g'), ...aliased(flags, 'bad'), ...aliased(parts, 'k')];
   const isInvalid = flags.length ? 'bad0 = 1' : 'false';
   return {
-    source: scope.source,
-    from: `(select ${cells.join(', ')}, count(*) as n from ${rowsIn(scope, checked)} ${groupedBy(scope, cells.length)}) _u`,
+    source: rows.source,
+    from: `(select ${cells.join(', ')}, count(*) as n from ${rowsIn(rows, checked)} ${groupedBy(rows, cells.length)}) _u`,
     groups: groups.map((_, index) => `g${index}`),
-    mostGroups: scope.mostGroups,
+    mostGroups: rows.mostGroups,
     aggregates: {
       rows: 'sum(n)',
       checked: 'sum(n)',

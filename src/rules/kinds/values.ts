@@ -29,17 +29,17 @@ export const values: RuleKind<ValuesOptions> = {
   family: 'row',
   dimension: 'validity',
   Options: ValuesOptions,
-  async plan(options, scope) {
+  async plan(options, rows) {
     const { field, allowed, forbidden = [], ignoreCase } = options;
     const list = allowed ?? forbidden;
-    const column = await scope.table.columnOf(field);
+    const column = await rows.table.columnOf(field);
     const isAmount = column.ownType === 'money' && list.every((text) => NUMBER.test(text));
-    const value = await scope.table.value(field, isAmount ? 'number' : undefined);
+    const value = await rows.table.value(field, isAmount ? 'number' : undefined);
     const isListed = or(
-      isAmong(scope.source, value, list, ignoreCase),
-      equalsInOwnType(scope.source, value, column, list),
+      isAmong(rows.source, value, list, ignoreCase),
+      equalsInOwnType(rows.source, value, column, list),
     );
-    return rowPlan(options, scope, {
+    return rowPlan(options, rows, {
       values: [value],
       fails: allowed ? not(isListed) : isListed,
       wording: `have a value in ${field} that is ${allowed ? 'not allowed' : 'forbidden'}`,

@@ -10,13 +10,13 @@ const ORDERING = /^(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?\s*$/is;
 /** The rows of each cluster, the preferred first. A row without a duplicate is a cluster of one. */
 export async function candidatesByCluster(
   options: DuplicatesOptions,
-  scope: TableRowSet,
+  rowSet: TableRowSet,
   context: PlanContext,
   prefer: string[],
 ): Promise<Candidates> {
-  const { table } = scope;
+  const { table } = rowSet;
   const columns = await Promise.all(
-    scope.cells.map(({ name }) => table.rebound({ [name]: { column: name } }).value(name, 'text')),
+    rowSet.columns.map(({ name }) => table.rebound({ [name]: { column: name } }).value(name, 'text')),
   );
   const fullness = `${columns.map(({ missing }) => `case when ${missing} then 1 else 0 end`).join(' + ')}`;
   const orderings = await Promise.all(
@@ -31,14 +31,14 @@ export async function candidatesByCluster(
     name: 'rank',
     type: 'integer',
     sensitive: false,
-    sql: `row_number() over (order by ${[...orderings, fullness, ...scope.key.map(({ sql }) => sql)].join(', ')})`,
+    sql: `row_number() over (order by ${[...orderings, fullness, ...rowSet.key.map(({ sql }) => sql)].join(', ')})`,
   };
-  const filled = scope.cells.map((cell, index) => ({
-    ...cell,
-    sql: `case when ${columns[index]?.missing} then null else ${cell.sql} end`,
+  const filled = rowSet.columns.map((column, index) => ({
+    ...column,
+    sql: `case when ${columns[index]?.missing} then null else ${column.sql} end`,
   }));
-  const { rows } = await clustered(options, { ...scope, cells: [rank, ...filled] }, { ...context, wholeRows: true });
-  const [ranked, ...cells] = rows.cells.map(({ sql }) => sql);
+  const { rows } = await clustered(options, { ...rowSet, columns: [rank, ...filled] }, { ...context, wholeRows: true });
+  const [ranked, ...cells] = rows.columns.map(({ sql }) => sql);
   const read = [
     `coalesce(${CLUSTER}, ${ROW}.assay_row)`,
     `cast(${ranked} as bigint)`,
@@ -64,5 +64,5 @@ export async function candidatesByCluster(
       });
     }
   }
-  return { tables: [], key: [], fields: scope.cells, things: things() };
+  return { tables: [], key: [], fields: rowSet.columns, things: things() };
 }

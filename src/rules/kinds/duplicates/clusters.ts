@@ -42,21 +42,21 @@ export const CLUSTER = `${ROW}.assay_cluster`;
 
 export async function clustered(
   options: DuplicatesOptions,
-  scope: TableRowSet,
+  rows: TableRowSet,
   context: PlanContext,
 ): Promise<Clustered> {
   const lists = options.any?.map(({ match }) => match) ?? [options.match ?? []];
   const fields = distinct(lists.flat().map(({ field }) => field));
-  const scratch = await context.scratch([scope]);
+  const scratch = await context.scratch([rows]);
   const staged = await inScratch(
-    scope,
-    await Promise.all(fields.map((field) => scope.table.value(field, 'text'))),
+    rows,
+    await Promise.all(fields.map((field) => rows.table.value(field, 'text'))),
     scratch,
     context,
   );
 
   // A table of their own gives the rows numbers that hold still.
-  const { groups, key, cells } = staged.rows;
+  const { groups, key, columns: cells } = staged.rows;
   const kept = distinct([
     ...[...groups, ...key, ...cells, ...staged.values].map(({ sql }) => sql),
     ...staged.values.map(({ raw }) => raw),
@@ -65,7 +65,8 @@ export async function clustered(
     `select ${aliased(kept, 'c').join(', ')} from ${rowsIn(staged.rows, context.isDryRun ? 'false' : 'true')}`,
   );
   const here = (sql: string): string => `${ROW}.c${kept.indexOf(sql)}`;
-  const moved = (all: SelectedColumn[]): SelectedColumn[] => all.map((cell) => ({ ...cell, sql: here(cell.sql) }));
+  const moved = (all: SelectedColumn[]): SelectedColumn[] =>
+    all.map((column) => ({ ...column, sql: here(column.sql) }));
   const values = staged.values.map((value) => ({
     ...value,
     sql: here(value.sql),
@@ -100,7 +101,7 @@ export async function clustered(
       filter: 'true',
       groups: moved(groups),
       key: moved(key),
-      cells: moved(cells),
+      columns: moved(cells),
     },
     values,
     lists: lists.map((list) => values.filter(({ name }) => list.some(({ field }) => field === name))),

@@ -21,8 +21,8 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
     Array.isArray(any)
       ? { ...keys, any: any.map((list: unknown) => (Array.isArray(list) ? { match: list } : list)) }
       : { ...keys, any },
-  async plan(options, scope, context) {
-    const { rows, values, lists } = await clustered(options, scope, context);
+  async plan(options, rowSet, context) {
+    const { rows, values, lists } = await clustered(options, rowSet, context);
     const first = values[0] as FieldSql;
     const name = rows.key.length
       ? `concat_ws(' ', ${rows.key.map(({ sql }) => sql).join(', ')})`

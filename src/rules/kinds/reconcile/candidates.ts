@@ -1,5 +1,5 @@
 import { isNumeric, joinKeys, type FieldSql } from '../../../fields/field-sql.js';
-import { aliased, rawCell, rowsIn, type TableRowSet } from '../../../metrics/row-set.js';
+import { aliased, rawColumn, rowsIn, type TableRowSet } from '../../../metrics/row-set.js';
 import { not, when } from '../../../sql/dialect.js';
 import { runsOf } from '../../../support/collections.js';
 import type { Candidate, Candidates, PlanContext } from '../../kind.js';
@@ -8,10 +8,10 @@ import { sidesOf, type ReconcileOptions } from './sides.js';
 /** The records of every table, key by key. */
 export async function candidatesByKey(
   options: ReconcileOptions,
-  scope: TableRowSet,
+  rowSet: TableRowSet,
   context: PlanContext,
 ): Promise<Candidates> {
-  const { sides, fields, scratch } = await sidesOf(options, scope, context, true);
+  const { sides, fields, scratch } = await sidesOf(options, rowSet, context, true);
   const shown = (value?: FieldSql): string =>
     value ? `cast(${when(not(value.missing), value.raw)} as varchar)` : 'null';
   const number = (value?: FieldSql): string =>
@@ -41,9 +41,9 @@ export async function candidatesByKey(
       });
     }
   }
-  const cellOf = (values: (FieldSql | undefined)[]): ReturnType<typeof rawCell> => {
+  const cellOf = (values: (FieldSql | undefined)[]): ReturnType<typeof rawColumn> => {
     const known = values.filter((value) => value !== undefined);
-    return { ...rawCell(known[0] as FieldSql), sensitive: known.some(({ sensitive }) => sensitive) };
+    return { ...rawColumn(known[0] as FieldSql), sensitive: known.some(({ sensitive }) => sensitive) };
   };
   return {
     tables: sides.map(({ names }) => names),

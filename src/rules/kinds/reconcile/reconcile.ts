@@ -20,8 +20,8 @@ export const reconcile: RuleKind<ReconcileOptions> = {
   Options: ReconcileOptions,
   oneWindowAtATime: true,
   candidates: candidatesByKey,
-  async plan(options, scope, context) {
-    const { sides, fields, scratch } = await sidesOf(options, scope, context);
+  async plan(options, rows, context) {
+    const { sides, fields, scratch } = await sidesOf(options, rows, context);
     const [own, ...others] = sides;
     requireMaskedLabels(
       own.groups,
@@ -95,7 +95,7 @@ export const reconcile: RuleKind<ReconcileOptions> = {
           filter: 'true',
           groups,
           key,
-          cells: [...key, ...shown],
+          columns: [...key, ...shown],
         },
         joins: '',
         checked: 'true',

@@ -1,6 +1,6 @@
 import { looseName, leavesOf } from '../../../fields/columns.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
-import { rawCell, type TableRowSet } from '../../../metrics/row-set.js';
+import { rawColumn, type TableRowSet } from '../../../metrics/row-set.js';
 import type { Staged } from '../../../metrics/stage.js';
 import { Field, Table, Text, Threshold } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
@@ -35,40 +35,40 @@ export interface Side extends Staged {
 /** With `isLenient`, a table may lack any field, and the default is every field that any table has. */
 export async function sidesOf(
   options: ReconcileOptions,
-  scope: TableRowSet,
+  rows: TableRowSet,
   context: PlanContext,
   isLenient = false,
 ): Promise<{ sides: [Side, ...Side[]]; fields: string[]; scratch: Scratch }> {
   const { key = context.task.key, groupBy = [] } = options;
   if (!key.length) throw new UserError('Rows are matched up by key. Give the task a "key".');
-  const scopes = [scope, ...(await Promise.all(options.with.map((other) => context.open(other, true))))];
-  const fields = options.fields ?? usualFields(scopes, key, isLenient);
+  const rowSets = [rows, ...(await Promise.all(options.with.map((other) => context.open(other, true))))];
+  const fields = options.fields ?? usualFields(rowSets, key, isLenient);
   const all = [...key, ...groupBy, ...fields];
   // A field that the rule names must be in every table. Of the rest, each is compared among those that have it.
   const isOptional = (field: string): boolean =>
     !key.includes(field) && (isLenient || (!options.fields && !groupBy.includes(field)));
   const valuesByTable = await Promise.all(
     all.map(async (field) => {
-      const holders = scopes.filter(({ table }) => !isOptional(field) || table.has(field));
+      const holders = rowSets.filter(({ table }) => !isOptional(field) || table.has(field));
       const values = await inCommonType(
-        (holders.length ? holders : [scope]).map((holder) => [holder, field]),
+        (holders.length ? holders : [rows]).map((holder) => [holder, field]),
         true,
       );
       return new Map(holders.map((holder, index) => [holder, values[index]]));
     }),
   );
-  const names = namesOf(options, scope, context);
-  const scratch = await context.scratch(scopes);
+  const names = namesOf(options, rows, context);
+  const scratch = await context.scratch(rowSets);
   const sides: Side[] = [];
-  for (const [position, one] of scopes.entries()) {
+  for (const [position, one] of rowSets.entries()) {
     const wanted = valuesByTable.map((values) => values.get(one));
-    const ownKey = position ? [] : wanted.slice(0, key.length).map((value) => rawCell(value as FieldSql));
+    const ownKey = position ? [] : wanted.slice(0, key.length).map((value) => rawColumn(value as FieldSql));
     const staged = await inScratch(
       one,
       wanted.filter((value) => value !== undefined),
       scratch,
       context,
-      { cells: [], groups: [], key: ownKey },
+      { columns: [], groups: [], key: ownKey },
     );
     const queue = [...staged.values];
     const values = wanted.map((value) => value && queue.shift());
@@ -83,8 +83,8 @@ export async function sidesOf(
   return { sides: sides as [Side, ...Side[]], fields, scratch };
 }
 
-function usualFields(scopes: TableRowSet[], key: string[], isLenient: boolean): string[] {
-  const offered = scopes.flatMap(({ table }) => {
+function usualFields(rowSets: TableRowSet[], key: string[], isLenient: boolean): string[] {
+  const offered = rowSets.flatMap(({ table }) => {
     const bound = Object.values(table.naming.bind).map(({ column = '' }) => looseName(column));
     return [
       ...leavesOf(table.table.columns)
@@ -95,8 +95,10 @@ function usualFields(scopes: TableRowSet[], key: string[], isLenient: boolean): 
   });
   const seen = new Set(key.map(looseName));
   const fields = offered.filter((name) => !seen.has(looseName(name)) && seen.add(looseName(name)));
-  const shared = isLenient ? fields : fields.filter((name) => scopes.filter(({ table }) => table.has(name)).length > 1);
-  if (fields.some((name) => isLenient || scopes[0]?.table.has(name)) && !shared.length)
+  const shared = isLenient
+    ? fields
+    : fields.filter((name) => rowSets.filter(({ table }) => table.has(name)).length > 1);
+  if (fields.some((name) => isLenient || rowSets[0]?.table.has(name)) && !shared.length)
     throw new UserError(
       'The tables share no field beside the key. Bind them, or set "fields: []" to compare keys alone.',
     );

@@ -31,10 +31,10 @@ export const schema: RuleKind<SchemaOptions> = {
   Options: SchemaOptions,
   ignoresRows: true,
   remembers: 1,
-  async plan({ columns: stated, allowExtra }, scope) {
-    const { table, naming } = scope.table;
+  async plan({ columns: stated, allowExtra }, rows) {
+    const { table, naming } = rows.table;
     return {
-      query: sharedQuery(scope, await conversionCounts(stated ?? {}, scope)),
+      query: sharedQuery(rows, await conversionCounts(stated ?? {}, rows)),
       columns: [],
       judge(measured, { history, mask }): Verdict {
         if (table.isShapeless) return { status: 'skip', message: 'The file is empty, and names no columns' };
@@ -61,15 +61,15 @@ export const schema: RuleKind<SchemaOptions> = {
 };
 
 /** For each column of a text file that has a stated type: how many values it has, and how many are not of that type. */
-async function conversionCounts(stated: Record<string, string>, scope: TableRowSet): Promise<Record<string, string>> {
+async function conversionCounts(stated: Record<string, string>, rows: TableRowSet): Promise<Record<string, string>> {
   const counts = Object.entries(stated).map(async ([name, type]) => {
-    const [column, family] = [columnNamed(name, scope.table.table.columns), familyOf(type)];
+    const [column, family] = [columnNamed(name, rows.table.table.columns), familyOf(type)];
     if (!column?.untyped || column.fault || !family) return [];
-    const unbound = scope.table.rebound({ [column.name]: { column: column.name } });
+    const unbound = rows.table.rebound({ [column.name]: { column: column.name } });
     const { missing, invalid } = await unbound.value(column.name, family);
     return [
-      [`present ${name}`, countIn(scope, not(missing))] as const,
-      [`invalid ${name}`, countIn(scope, invalid)] as const,
+      [`present ${name}`, countIn(rows, not(missing))] as const,
+      [`invalid ${name}`, countIn(rows, invalid)] as const,
     ];
   });
   return Object.fromEntries((await Promise.all(counts)).flat());

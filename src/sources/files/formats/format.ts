@@ -2,7 +2,7 @@ import type { Column } from '../../../sql/column.js';
 import { singleQuoted } from '../../../sql/dialect.js';
 import type { Scratch } from '../../duckdb/scratch.js';
 import type { ReadOptions } from '../read-options.js';
-import type { Partition } from '../storage/partitions.js';
+import type { FolderValue } from '../storage/partitions.js';
 import type { Account } from './lines.js';
 
 export interface DataFile {
@@ -10,7 +10,7 @@ export interface DataFile {
   /** Relative to the source's folder. */
   name: string;
   /** What the `key=value` folders above it say. */
-  partitions?: Partition[];
+  partitions?: FolderValue[];
 }
 
 export interface FileTable extends Account {

@@ -10,7 +10,7 @@ import type { ReadOptions } from '../read-options.js';
 import { filesUnder, requireOneFormat } from './folder.js';
 import { newest, newestPartition } from './latest.js';
 import { filesMatching, isGlob } from './matches.js';
-import { partitionsIn, type Partition } from './partitions.js';
+import { partitionsIn, type FolderValue } from './partitions.js';
 
 // Office keeps a lock file beside each open workbook.
 const isData = (name: string): boolean => !basename(name).startsWith('~$') && !/\.(ya?ml|schema\.json)$/i.test(name);
@@ -86,7 +86,7 @@ async function requireReachable(folder: string, { path, name }: DataFile): Promi
 }
 
 /** A folder that the pattern spells out is the same for every row, and is a column only of Parquet, as in DuckDB. */
-function partitionsOf(name: string, pattern: string): Partition[] {
+function partitionsOf(name: string, pattern: string): FolderValue[] {
   const spelledOut = familyOf(name) === 'parquet' ? [] : pattern.split('/');
   const folders = name.split(sep).slice(0, -1);
   return partitionsIn(folders.filter((step) => !spelledOut.includes(step)));

@@ -6,11 +6,11 @@ import type { DataFile, FileTable } from '../formats/format.js';
 
 const NO_VALUE = '__HIVE_DEFAULT_PARTITION__';
 
-export type Partition = [key: string, value: string | null];
+export type FolderValue = [key: string, value: string | null];
 
 /** What the `key=value` folders among these say. Hive writes a character that a path cannot hold as `%2F`. */
-export function partitionsIn(folders: string[]): Partition[] {
-  return folders.flatMap((folder): Partition[] => {
+export function partitionsIn(folders: string[]): FolderValue[] {
+  return folders.flatMap((folder): FolderValue[] => {
     const [, key, value = ''] = /^([^=]+)=(.*)$/.exec(folder) ?? [];
     return key ? [[unescape(key), value === NO_VALUE || !value ? null : unescape(value)]] : [];
   });

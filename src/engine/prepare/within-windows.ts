@@ -12,16 +12,16 @@ const timeOf = async ({ table }: TableRowSet, field: string): Promise<FieldSql> 
   table.value(field, await table.likelyType(field, 'temporal'));
 
 /**
- * Narrows a scope to consecutive windows, with a plain range that an index or partition can serve. Several windows
+ * Narrows rows to consecutive windows, with a plain range that an index or partition can serve. Several windows
  * become one more grouping, whose label is the window's number, from 1.
  */
 export async function withinWindows(
-  scope: TableRowSet,
+  rows: TableRowSet,
   { field, size }: WindowOptions,
   windows: Window[],
 ): Promise<TableRowSet> {
-  const { table, source } = scope;
-  const value = await timeOf(scope, field);
+  const { table, source } = rows;
+  const value = await timeOf(rows, field);
   if (!isTemporal(value.type) || (value.type === 'date' && size === 'hour')) {
     throw new UserError(
       `A window of one ${size} needs a ${size === 'hour' ? '' : 'date or '}timestamp, and "${field}" is of type ${value.type}.`,
@@ -34,15 +34,15 @@ export async function withinWindows(
   // Where the column has to be converted first, a wider range on the column itself still lets the index work.
   const isConverted =
     isTemporal(value.rawType) && value.present !== value.raw && !(await table.columnOf(field)).needsCast;
-  const where = and(scope.where, isConverted ? between(value.raw, 1) : undefined, between(value.present));
-  if (windows.length === 1) return { ...scope, where };
+  const where = and(rows.where, isConverted ? between(value.raw, 1) : undefined, between(value.present));
+  if (windows.length === 1) return { ...rows, where };
 
   const sql = source.dialect.bucket(
     value.present,
     windows.map(({ start }) => literal(start)),
   );
   return {
-    ...scope,
+    ...rows,
     where,
     groups: [{ name: field, sql, type: 'integer', sensitive: false }],
     mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000),
