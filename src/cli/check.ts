@@ -18,7 +18,7 @@ import { junitOf } from './junit.js';
 import { withProgress } from './progress.js';
 import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
 import { printRuns } from './report.js';
-import { type ReadingOptions, withStoreView, warnOfSetAside } from './store-view.js';
+import { warnOfSetAside, withStoreView, type ReadingOptions } from './store-view.js';
 
 interface CheckOptions extends ReadingOptions, RangeOptions {
   json?: boolean;

@@ -10,7 +10,7 @@ import { plural } from '../support/wording.js';
 import { stopSignal } from './common.js';
 import { withProgress } from './progress.js';
 import { badge, printable } from './report.js';
-import { type ReadingOptions, withStoreView } from './store-view.js';
+import { withStoreView, type ReadingOptions } from './store-view.js';
 
 interface Finding {
   status: 'pass' | 'warn' | 'error' | 'skip';

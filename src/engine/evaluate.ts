@@ -10,7 +10,7 @@ import { BUILT_IN_CHECKS, HAS_ROWS, statusOf, WELL_FORMED } from '../support/sta
 import type { Evidence } from './evidence/evidence.js';
 import { gatherEvidence, type Gathering } from './evidence/gather-evidence.js';
 import { HistoryCache, type CheckHistory } from './history.js';
-import { regularGroups, judgeAbsent } from './judge/absent-groups.js';
+import { judgeAbsent, regularGroups } from './judge/absent-groups.js';
 import { BUILT_INS, builtInResults, errorResult, identityOf, withUnchecked, type Identity } from './judge/built-in.js';
 import { CellReader } from './judge/cells.js';
 import { judgeCheck, type Judging } from './judge/judge-check.js';

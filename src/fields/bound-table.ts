@@ -1,16 +1,17 @@
 import DataLoader from 'dataloader';
 import type { DateTime } from 'luxon';
-import { measure, type Measured, type AggregateQuery, type Values } from '../sources/scan.js';
+import { measure, type AggregateQuery, type Measured, type Values } from '../sources/scan.js';
 import type { Source, Table } from '../sources/source.js';
-import type { FieldType, Column } from '../sql/column.js';
-import { bracketed } from '../sql/dialect.js';
+import type { Column, FieldType } from '../sql/column.js';
 import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
 import { fillPlaceholders, placeholdersIn, wordsIn } from '../sql/placeholders.js';
-import { withDateInSql, readsRunDate } from '../sql/run-date.js';
+import { readsRunDate, withDateInSql } from '../sql/run-date.js';
+import type { Named } from '../sql/select.js';
+import { ALWAYS, joined, relation, sql, userSql, type Predicate, type Relation, type Sql } from '../sql/sql.js';
 import { cached, distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
-import { NestedColumn, withMembers, looseName, overlap, shownName } from './columns.js';
+import { looseName, NestedColumn, overlap, shownName, withMembers } from './columns.js';
 import { Converter, type Converted } from './convert.js';
 import type { FieldSql } from './field-sql.js';
 import { judgedByNames } from './lost-header.js';
@@ -45,12 +46,12 @@ export const expectedColumns = ({ expected = [], fields, bind }: Naming): string
 ];
 
 /** The alias of the table in every statement. Names are qualified, so that a user's subquery cannot capture them. */
-export const ROW = '_t';
+export const ROW = sql`_t`;
 
 interface Resolved {
   converter: Converter;
   column: Column;
-  raw: string;
+  raw: Sql;
   columns: string[];
 }
 
@@ -63,7 +64,7 @@ export class BoundTable {
     readonly table: Table,
     readonly naming: Naming,
     readonly date: DateTime,
-    private readonly qualifier = `${ROW}.`,
+    private readonly qualifier = sql`${ROW}.`,
     private readonly shared = {
       columns: withMembers(table.columns),
       converters: new Map<string, Converter>(),
@@ -71,8 +72,8 @@ export class BoundTable {
     },
   ) {}
 
-  get from(): string {
-    return `${this.table.from} ${ROW}`;
+  get from(): Relation {
+    return relation`${this.table.from} ${ROW}`;
   }
 
   get syntax(): Syntax | undefined {
@@ -87,7 +88,7 @@ export class BoundTable {
 
   /** For a whole query, where the user chooses the alias. */
   unqualified(): BoundTable {
-    return new BoundTable(this.source, this.table, this.naming, this.date, '', this.shared);
+    return new BoundTable(this.source, this.table, this.naming, this.date, sql``, this.shared);
   }
 
   /** The field in the given type; by default its declared type, or else its column's. */
@@ -127,32 +128,32 @@ export class BoundTable {
   }
 
   /** Expands each `{field}` in a user's SQL. */
-  async expand(sql: string, others: Record<string, string> = {}): Promise<{ sql: string; values: FieldSql[] }> {
+  async expand(text: string, others: Named = {}): Promise<{ sql: Predicate & Relation; values: FieldSql[] }> {
     const values = await Promise.all(
-      placeholdersIn(sql, this.syntax).map(async (placeholder) =>
+      placeholdersIn(text, this.syntax).map(async (placeholder) =>
         Object.hasOwn(others, placeholder.name) ? undefined : valueInSql(this, placeholder),
       ),
     );
     const expanded = fillPlaceholders(
-      sql,
+      text,
       (name, position) => values[position]?.sql ?? others[name] ?? '',
       this.syntax,
     );
-    return { sql: bracketed(expanded), values: values.filter((value) => value !== undefined) };
+    return { sql: userSql(expanded), values: values.filter((value) => value !== undefined) };
   }
 
   /** A `where` as a condition. */
-  async filter(where: string | undefined): Promise<string> {
-    if (!where) return 'true';
+  async filter(where: string | undefined): Promise<Predicate> {
+    if (!where) return ALWAYS;
     return (await this.expand(this.withRunDate(where))).sql;
   }
 
-  withRunDate(sql: string): string {
-    return withDateInSql(sql, this.date, this.has('date'), this.syntax);
+  withRunDate(text: string): string {
+    return withDateInSql(text, this.date, this.has('date'), this.syntax);
   }
 
-  readsRunDate(sql: string): boolean {
-    return readsRunDate(sql, this.has('date'), this.syntax);
+  readsRunDate(text: string): boolean {
+    return readsRunDate(text, this.has('date'), this.syntax);
   }
 
   has(field: string): boolean {
@@ -160,8 +161,8 @@ export class BoundTable {
   }
 
   /** The columns that a user's SQL names directly. */
-  columnsIn(sql: string): string[] {
-    const words = wordsIn(sql, this.syntax);
+  columnsIn(text: string): string[] {
+    const words = wordsIn(text, this.syntax);
     return this.table.columns.filter(({ name }) => words.has(name.toLowerCase())).map(({ name }) => name);
   }
 
@@ -172,10 +173,18 @@ export class BoundTable {
     return name === undefined ? undefined : this.matching(binding?.column ?? name)[0];
   }
 
+  /** Asks the source what an expression on the rows gives. */
+  async describe(value: Sql): Promise<Column> {
+    const [column] = await this.source.columns(
+      this.source.dialect.select({ columns: { described: value }, from: this.from }),
+    );
+    return column as Column;
+  }
+
   /** A column as the source holds it. */
-  columnSql({ name, path = [name] }: NestedColumn): string {
-    if (this.table.isShapeless) return 'cast(null as varchar)';
-    return this.qualifier + path.map((step) => this.source.dialect.name(step)).join('.');
+  columnSql({ name, path = [name] }: NestedColumn): Sql {
+    if (this.table.isShapeless) return sql`cast(null as varchar)`;
+    return sql`${this.qualifier}${joined(path.map(this.source.dialect.name), sql`.`)}`;
   }
 
   isSensitive(column: string): boolean {
@@ -210,7 +219,7 @@ export class BoundTable {
         const { dialect, settings } = source;
         const { decimal, dotMayGroup } = table;
         const missingSpellings = [...(table.missing ?? settings.missing), ...missing];
-        const measure = (aggregates: Record<string, string>): Promise<Values> => this.survey(aggregates);
+        const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
         return new Converter({
           name: column.name,
           dialect,
@@ -235,21 +244,21 @@ export class BoundTable {
   }
 
   /** In its own binding, a field's name is the column as it stands: the binding is what cleans it. */
-  private async bindSql(name: string, sql: string): Promise<Omit<Resolved, 'converter'>> {
-    const own = placeholdersIn(sql, this.syntax).some((placeholder) => placeholder.name === name)
+  private async bindSql(name: string, text: string): Promise<Omit<Resolved, 'converter'>> {
+    const own = placeholdersIn(text, this.syntax).some((placeholder) => placeholder.name === name)
       ? this.find(name)
       : undefined;
     const { sql: raw, values } = await this.rebound({ [name]: { column: name } }).expand(
-      sql,
+      text,
       own && { [name]: this.columnSql(own) },
     );
     const named = [...(own ? [own.name] : []), ...values.flatMap((value) => value.columns)];
-    const [column] = await this.source.columns(`select ${raw} as bound from ${this.from}`);
-    const untyped = column?.type === 'text' && !column.ownType && this.table.columns.some((other) => other.untyped);
+    const column = await this.describe(raw);
+    const untyped = column.type === 'text' && !column.ownType && this.table.columns.some((other) => other.untyped);
     return {
       raw,
-      column: { ...(column as Column), name, untyped },
-      columns: distinct([...named, ...this.columnsIn(sql)]),
+      column: { ...column, name, untyped },
+      columns: distinct([...named, ...this.columnsIn(text)]),
     };
   }
 
@@ -277,7 +286,7 @@ export class BoundTable {
     );
   }
 
-  private async survey(aggregates: Record<string, string>): Promise<Values> {
+  private async survey(aggregates: Named): Promise<Values> {
     const [measured] = await this.shared.surveys.load({ source: this.source, from: this.from, groups: [], aggregates });
     return measured?.values ?? {};
   }

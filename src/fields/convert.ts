@@ -1,16 +1,31 @@
 import type { Values } from '../sources/scan.js';
 import type { Column, FieldType } from '../sql/column.js';
-import { and, not, or, when, type Dialect } from '../sql/dialect.js';
+import { singleQuoted, type Dialect } from '../sql/dialect.js';
+import {
+  ALWAYS,
+  and,
+  bracketed,
+  isIn,
+  isNull,
+  NEVER,
+  not,
+  or,
+  predicate,
+  sql,
+  when,
+  type Predicate,
+  type Sql,
+} from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type FieldSql } from './field-sql.js';
-import { countedFormat, timeOfCount, plausibleCounts } from './spelling/counted-times.js';
+import { countedFormat, plausibleCounts, timeOfCount } from './spelling/counted-times.js';
 import { readDates, type DateReading } from './spelling/dates.js';
 import { readNumbers, type NumberHints, type NumberReading } from './spelling/numbers.js';
 import type { Reading, Survey } from './spelling/survey.js';
 
 export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'isSnapshot'>, NumberHints {
   /** The column, or the SQL that is bound in its place. */
-  sql: string;
+  sql: Sql;
   column: Column;
   missingSpellings: string[];
   format?: string;
@@ -20,10 +35,10 @@ export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'i
 export type Converted = Pick<FieldSql, 'type' | 'sql' | 'present' | 'missing' | 'invalid' | 'advice'>;
 
 interface Conversion {
-  sql: string;
-  present?: string;
+  sql: Sql;
+  present?: Sql;
   /** A cheaper test than `sql is null`, for a value that is not missing. */
-  unfit?: string;
+  unfit?: Predicate;
   allFit: boolean;
   advice?: string;
 }
@@ -31,25 +46,25 @@ interface Conversion {
 /** Converts one column to whichever types the rules ask for, surveying its spelling at most once. */
 export class Converter {
   private readonly dialect: Dialect;
-  private readonly native: string;
-  private readonly text: string;
-  private readonly missing: string;
+  private readonly native: Sql;
+  private readonly text: Sql;
+  private readonly missing: Predicate;
   private readonly survey: Survey;
   private numberReading?: Promise<NumberReading>;
   private dateReading?: Promise<DateReading>;
 
   constructor(private readonly origin: Origin) {
-    const { dialect, sql, column, missingSpellings, zone } = origin;
-    const text = dialect.asText(sql, column);
+    const { dialect, sql: value, column, missingSpellings, zone } = origin;
+    const text = dialect.asText(value, column);
     const isText = column.type === 'text';
     const spellings = missingSpellings.flatMap((spelling) => literalOf(dialect, spelling, column.type, zone) ?? []);
     this.dialect = dialect;
-    this.native = dialect.native?.(sql, column) ?? sql;
+    this.native = dialect.native?.(value, column) ?? value;
     this.missing = or(
-      `${sql} is null`,
-      column.isStandIn?.(sql),
+      isNull(value),
+      column.isStandIn?.(value),
       isText && !column.blankIsNull && !column.hasEquality ? dialect.isBlank(text) : undefined,
-      spellings.length ? `${isText ? `trim(${text})` : this.native} in (${spellings.join(', ')})` : undefined,
+      isIn(isText ? sql`trim(${text})` : this.native, spellings),
     );
     this.text = text;
     const present = dialect.countIf(not(this.missing));
@@ -60,9 +75,9 @@ export class Converter {
   async to(type: FieldType, exact = false): Promise<Converted> {
     const { missing } = this;
     if (type === 'text')
-      return { type, sql: this.unlessMissing(this.text), present: this.text, missing, invalid: 'false' };
-    const { sql, present = sql, unfit = `${sql} is null`, allFit, advice } = await this.convert(type, exact);
-    return { type, sql, present, missing, advice, invalid: allFit ? 'false' : `(${and(not(missing), unfit)})` };
+      return { type, sql: this.unlessMissing(this.text), present: this.text, missing, invalid: NEVER };
+    const { sql, present = sql, unfit = isNull(sql), allFit, advice } = await this.convert(type, exact);
+    return { type, sql, present, missing, advice, invalid: allFit ? NEVER : bracketed(and(not(missing), unfit)) };
   }
 
   /** The column in the source's own type, but NULL where it is missing. `isComputed` spares it the test for blanks. */
@@ -70,8 +85,8 @@ export class Converter {
     const { sql: raw, column, missingSpellings } = this.origin;
     // MySQL's enum stops being a number once it has been through a CASE.
     const guarded = isComputed && !missingSpellings.length ? raw : this.unlessMissing(raw);
-    const sql = guarded === raw ? raw : `(${guarded})`;
-    return { type: column.type, sql, present: raw, missing: this.missing, invalid: 'false' };
+    const value = guarded === raw ? raw : sql`(${guarded})`;
+    return { type: column.type, sql: value, present: raw, missing: this.missing, invalid: NEVER };
   }
 
   /** The type that most values of a text column have. Numbers with leading zeros are codes, and stay text. */
@@ -82,7 +97,7 @@ export class Converter {
     if (countedFormat(format)) return 'timestamp';
     const mostlyFits = ({ fitting, present }: Reading): boolean => fitting > present / 2;
     if (among === 'any' && !format) {
-      const countCodes = (text: string): Promise<Values> =>
+      const countCodes = (text: Sql): Promise<Values> =>
         this.survey.measure({ codes: dialect.countIf(dialect.matches(text, '^0\\d+$')) });
       const [numbers, asWritten] = await Promise.all([this.numbers(), countCodes(this.survey.text)]);
       const { codes } = numbers.text === this.survey.text ? asWritten : await countCodes(numbers.text);
@@ -92,8 +107,8 @@ export class Converter {
     return among === 'any' && !mostlyFits(dates) ? 'text' : dates.hasTimes ? 'timestamp' : 'date';
   }
 
-  private unlessMissing(sql: string): string {
-    return this.missing === `${this.origin.sql} is null` ? sql : when(not(this.missing), sql);
+  private unlessMissing(sql: Sql): Sql {
+    return this.missing === isNull(this.origin.sql) ? sql : when(not(this.missing), sql);
   }
 
   private numbers(): Promise<NumberReading> {
@@ -119,11 +134,11 @@ export class Converter {
     const count = countedFormat(format);
     if (count) {
       const time = timeOfCount(this.dialect, (await this.convert('number', true)).sql, count);
-      return { sql: type === 'date' ? `cast(${time} as date)` : time, allFit: false };
+      return { sql: type === 'date' ? sql`cast(${time} as date)` : time, allFit: false };
     }
-    const { date, sql, allFit, fitting, present } = await this.dates();
+    const { date, sql: value, allFit, fitting, present } = await this.dates();
     const advice = fitting < present / 2 ? await this.adviceOnFormat(present) : undefined;
-    return { sql: type === 'date' ? date : sql, allFit, advice };
+    return { sql: type === 'date' ? date : value, allFit, advice };
   }
 
   /** For a column of which most is no date as it is written. */
@@ -145,8 +160,8 @@ export class Converter {
   private async convert(type: FieldType, exact: boolean): Promise<Conversion> {
     const { column, sql: raw } = this.origin;
     const ordinary = column.hasInfinity && isTemporal(type) && !exact ? undefined : column.isOrdinary?.(raw);
-    const native = (sql: string): Conversion => ({
-      sql: this.unlessMissing(when(ordinary ?? 'true', sql)),
+    const native = (sql: Sql): Conversion => ({
+      sql: this.unlessMissing(when(ordinary ?? ALWAYS, sql)),
       present: sql,
       unfit: ordinary && not(ordinary),
       allFit: !ordinary,
@@ -159,17 +174,19 @@ export class Converter {
         exact && type === 'number' && column.type === 'integer' ? this.dialect.toDecimal(this.native, 0) : this.native;
       const number = isUsable ? native(widened) : await this.spelledNumber(exact);
       if (type === 'number' || column.type === 'integer') return number;
-      return { sql: when(`${number.sql} = floor(${number.sql})`, number.sql), allFit: false };
+      return { sql: when(predicate`${number.sql} = floor(${number.sql})`, number.sql), allFit: false };
     }
     if (type === column.type) return native(this.native);
     if (isTemporal(type) && isTemporal(column.type)) {
-      return native(type === 'date' ? `cast(${this.native} as date)` : this.dialect.toTimestamp(this.native, 'date'));
+      return native(
+        type === 'date' ? sql`cast(${this.native} as date)` : this.dialect.toTimestamp(this.native, 'date'),
+      );
     }
     if (isTemporal(type)) return this.toTime(type);
-    const isAmong = (words: string[]): string =>
-      `lower(trim(${this.survey.text})) in (${words.map((word) => `'${word}'`).join(', ')})`;
+    const isAmong = (words: string[]): Predicate =>
+      isIn(sql`lower(trim(${this.survey.text}))`, words.map(singleQuoted));
     return {
-      sql: `case when ${isAmong(TRUE_WORDS)} then true when ${isAmong(FALSE_WORDS)} then false end`,
+      sql: sql`case when ${isAmong(TRUE_WORDS)} then true when ${isAmong(FALSE_WORDS)} then false end`,
       allFit: false,
     };
   }

@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import type { FieldType, OwnType } from '../sql/column.js';
-import type { Dialect } from '../sql/dialect.js';
+import { dateLiteral, type Dialect } from '../sql/dialect.js';
+import { ALWAYS, bare, isNull, NEVER, oneOrZero, sql, type Predicate, type Sql } from '../sql/sql.js';
 import { Exact, NUMBER } from '../support/exact.js';
 
 /** A field of one table as SQL, in one type. */
@@ -8,22 +9,22 @@ export interface FieldSql {
   name: string;
   type: FieldType;
   /** NULL where the value is missing or does not convert. */
-  sql: string;
+  sql: Sql;
   /** Cheaper than `sql`, but right only in rows where the value is neither missing nor invalid. */
-  present: string;
+  present: Sql;
   /** The condition that it is NULL, blank or one of the `missing` spellings. Never NULL itself. */
-  missing: string;
+  missing: Predicate;
   /** The condition that it is present but does not convert. Never NULL itself. */
-  invalid: string;
+  invalid: Predicate;
   /** What might make more of its values convert. */
   advice?: string;
   /** The value as the source holds it. */
-  raw: string;
+  raw: Sql;
   rawType: FieldType;
   /** The column's own type, unless the value was asked for as another. */
   ownType?: OwnType;
   /** The value in that type, where the source tells equal values by it. NULL where `sql` is. */
-  identity?: string;
+  identity?: Sql;
   /** The columns that it comes from. */
   columns: string[];
   sensitive: boolean;
@@ -43,17 +44,17 @@ export function parseTime(text: string, zone: string): DateTime {
 export const isIsoTime = (text: string): boolean => /^\d{4}-\d\d-\d\d/.test(text) && parseTime(text, 'utc').isValid;
 
 /** A config's value as a literal of the type. Undefined if it is not of that type. */
-export function literalOf(dialect: Dialect, text: string, type: FieldType, zone: string): string | undefined {
+export function literalOf(dialect: Dialect, text: string, type: FieldType, zone: string): Sql | undefined {
   if (type === 'text') return dialect.text(text);
   // MySQL's booleans are integers.
-  if (type === 'integer' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true' ? '1' : '0';
-  if (isNumeric(type)) return NUMBER.test(text) ? new Exact(text).toFixed() : undefined;
+  if (type === 'integer' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true' ? sql`1` : sql`0`;
+  if (isNumeric(type)) return NUMBER.test(text) ? bare(new Exact(text).toFixed()) : undefined;
   if (type === 'boolean') {
     const word = text.toLowerCase();
-    return TRUE_WORDS.includes(word) ? 'true' : FALSE_WORDS.includes(word) ? 'false' : undefined;
+    return TRUE_WORDS.includes(word) ? ALWAYS : FALSE_WORDS.includes(word) ? NEVER : undefined;
   }
   if (!isIsoTime(text)) return undefined;
-  return type === 'date' && text.length === 10 ? `date '${text}'` : dialect.instant(parseTime(text, zone));
+  return type === 'date' && text.length === 10 ? dateLiteral(text) : dialect.instant(parseTime(text, zone));
 }
 
 /** One spelling for each value, whichever source printed it. */
@@ -69,28 +70,28 @@ export function canonical(text: string | null, type: FieldType, zone: string): s
   return time.isValid ? `${time.toISO({ includeOffset: false, suppressMilliseconds: true })}${fraction}Z` : text;
 }
 
-const STAND_INS: Record<FieldType, string> = {
-  text: "''",
-  integer: '0',
-  number: '0',
-  boolean: 'false',
-  date: "date '2000-01-01'",
-  timestamp: "timestamp '2000-01-01 00:00:00'",
+const STAND_INS: Record<FieldType, Sql> = {
+  text: sql`''`,
+  integer: sql`0`,
+  number: sql`0`,
+  boolean: NEVER,
+  date: sql`date '2000-01-01'`,
+  timestamp: sql`timestamp '2000-01-01 00:00:00'`,
 };
 
 type Comparable = Pick<FieldSql, 'sql' | 'type' | 'identity'>;
 
 /** What to join or group by, to find equal values. NULL stays NULL. */
-export function comparable(dialect: Dialect, { sql, type, identity }: Comparable): string {
-  return identity ?? (type === 'text' ? (dialect.textKey?.(sql) ?? sql) : sql);
+export function comparable(dialect: Dialect, { sql: value, type, identity }: Comparable): Sql {
+  return identity ?? (type === 'text' ? (dialect.textKey?.(value) ?? value) : value);
 }
 
 /** Expressions that are never NULL, and all equal just when the values are equal or both NULL. Joins can hash them. */
-export function joinKeys(dialect: Dialect, { sql, type, identity }: Comparable): string[] {
-  const isNull = `case when ${sql} is null then 1 else 0 end`;
-  if (identity && dialect.nullSafe) return [dialect.nullSafe(identity), isNull];
-  const filled = `coalesce(${sql}, ${STAND_INS[type]})`;
-  return type === 'text' ? [comparable(dialect, { sql: filled, type })] : [filled, isNull];
+export function joinKeys(dialect: Dialect, { sql: value, type, identity }: Comparable): Sql[] {
+  const lacksValue = oneOrZero(isNull(value));
+  if (identity && dialect.nullSafe) return [dialect.nullSafe(identity), lacksValue];
+  const filled = sql`coalesce(${value}, ${STAND_INS[type]})`;
+  return type === 'text' ? [comparable(dialect, { sql: filled, type })] : [filled, lacksValue];
 }
 
 /** To follow a message about values that do not convert. */

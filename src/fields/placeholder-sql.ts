@@ -1,6 +1,7 @@
 import type { Column, FieldType } from '../sql/column.js';
 import { isAmong, type Token } from '../sql/lexer.js';
 import type { Placeholder } from '../sql/placeholders.js';
+import { NEVER } from '../sql/sql.js';
 import type { BoundTable } from './bound-table.js';
 import type { FieldSql } from './field-sql.js';
 
@@ -33,5 +34,5 @@ function isAmongItsLike(table: BoundTable, { use, neighbours }: Placeholder, { n
 async function typeOfText(table: BoundTable, { name, use }: Placeholder, column: Column): Promise<FieldType> {
   if (use === 'computing' || column.needsCast) return table.likelyType(name);
   const likely = use === 'equality' && column.untyped ? await table.likelyType(name) : 'text';
-  return (await table.value(name, likely)).invalid === 'false' ? likely : 'text';
+  return (await table.value(name, likely)).invalid === NEVER ? likely : 'text';
 }

@@ -2,9 +2,10 @@ import { createHash } from 'node:crypto';
 import { comparable, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
 import type { Column } from '../sql/column.js';
-import { when } from '../sql/dialect.js';
+import { numberedNames, subquery, type Named } from '../sql/select.js';
+import { isNotNull, joined, predicate, ROW_COUNT, sql, when, type Sql } from '../sql/sql.js';
 import { distinct, sum } from '../support/collections.js';
-import { aliased, ordinals, rowsIn, type TableRowSet } from './row-set.js';
+import { groupColumns, outerQuery, selectFrom, type TableRowSet } from './row-set.js';
 
 /** Numbers as evenly spaced quantiles, or categories as shares by a hash of their value. */
 export type Distribution = { count: number } & ({ quantiles: number[] } | { shares: Record<string, number> });
@@ -23,31 +24,29 @@ export function planDistribution(
   asNumbers: boolean,
   column: Column,
 ): DistributionPlan {
-  const { source, groups, mostGroups } = rows;
-  const labels = groups.map((_, index) => `g${index}`);
-  const partition = labels.length ? `partition by ${labels.join(', ')}` : '';
-  const cells = [
-    ...aliased(
-      groups.map(({ sql }) => sql),
-      'g',
-    ),
-    `${comparable(source.dialect, value)} as k`,
-  ];
-  const counted = `(select ${cells.join(', ')}, min(${value.sql}) as v, count(*) as n from ${rowsIn(rows, `${value.sql} is not null`)} group by ${ordinals(cells.length)}) _c`;
-  const queryOf = (ranks: string, aggregates: [string, string][]): AggregateQuery => ({
-    source,
-    from: `(select _c.*, ${ranks} from ${counted}) _d`,
-    groups: labels,
-    mostGroups,
-    aggregates: { rows: 'sum(n)', ...Object.fromEntries(aggregates) },
-  });
+  const { dialect } = rows.source;
+  const partition = rows.groups.length ? sql`partition by ${joined(numberedNames('g', rows.groups))}` : sql``;
+  const keys = { ...groupColumns(rows), k: comparable(dialect, value) };
+  const columns = { ...keys, v: sql`min(${value.sql})`, n: ROW_COUNT };
+  const counted = subquery(
+    selectFrom(rows, { columns, where: isNotNull(value.sql), groupBy: Object.values(keys) }),
+    sql`_c`,
+  );
+  const queryOf = (ranks: Named, aggregates: [string, Sql][]): AggregateQuery =>
+    outerQuery(rows, dialect.select({ allOf: sql`_c`, columns: ranks, from: counted }), {
+      rows: sql`sum(n)`,
+      ...Object.fromEntries(aggregates),
+    });
 
   if (asNumbers) {
-    const ranks = `sum(n) over (${partition} order by v) as reached, sum(n) over (${partition}) as total`;
+    const ranks = { reached: sql`sum(n) over (${partition} order by v)`, total: sql`sum(n) over (${partition})` };
     return {
       query: queryOf(
         ranks,
-        steps.map((step) => [`q${step}`, `min(${when(`${2 * STEPS} * reached >= ${2 * step - 1} * total`, 'v')})`]),
+        steps.map((step) => [
+          `q${step}`,
+          sql`min(${when(predicate`${2 * STEPS} * reached >= ${2 * step - 1} * total`, sql`v`)})`,
+        ]),
       ),
       read: (values) =>
         Number(values.rows)
@@ -58,12 +57,12 @@ export function planDistribution(
   // Stored distributions know a PostgreSQL address by its spelling with a mask.
   const spelled = (text: string): string =>
     column.fullType === 'inet' && !text.includes('/') ? `${text}/${text.includes(':') ? 128 : 32}` : text;
-  const aggregates = steps.flatMap((step): [string, string][] => [
-    [`v${step}`, `min(${when(`place = ${step}`, 'v')})`],
-    [`n${step}`, `sum(${when(`place = ${step}`, 'n')})`],
+  const aggregates = steps.flatMap((step): [string, Sql][] => [
+    [`v${step}`, sql`min(${when(predicate`place = ${step}`, sql`v`)})`],
+    [`n${step}`, sql`sum(${when(predicate`place = ${step}`, sql`n`)})`],
   ]);
   return {
-    query: queryOf(`row_number() over (${partition} order by n desc, v) as place`, aggregates),
+    query: queryOf({ place: sql`row_number() over (${partition} order by n desc, v)` }, aggregates),
     read(values) {
       const count = Number(values.rows);
       const hashOf = (step: number): string =>

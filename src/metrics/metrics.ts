@@ -2,10 +2,20 @@ import { ROW } from '../fields/bound-table.js';
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
 import type { FieldType } from '../sql/column.js';
-import { when } from '../sql/dialect.js';
+import { subquery, type Named } from '../sql/select.js';
+import { isNull, joined, or, predicate, relation, sql, when, type Sql } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
-import { aggregateIn, countIn, ownQuery, rowsIn, sharedQuery, type TableRowSet } from './row-set.js';
+import {
+  aggregateIn,
+  countIn,
+  expressionsOf,
+  ownQuery,
+  rowsIn,
+  selectFrom,
+  sharedQuery,
+  type TableRowSet,
+} from './row-set.js';
 
 /** How to measure one metric, and read the number off the measurement. */
 export interface MetricPlan {
@@ -40,10 +50,7 @@ function plan(
   return { query, read, type, columns: value.columns, sensitive: reveals && value.sensitive, advice: value.advice };
 }
 
-function ofNumbers(
-  aggregates: (rows: TableRowSet, sql: string) => Record<string, string>,
-  read: MetricPlan['read'],
-): FieldMetric {
+function ofNumbers(aggregates: (rows: TableRowSet, value: Sql) => Named, read: MetricPlan['read']): FieldMetric {
   return async (rows, field) => {
     const value = await numberOf(rows, field);
     return plan(
@@ -93,10 +100,15 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
     const value = await rows.table.value(field);
 
     const aggregates = {
-      value: `count(distinct ${comparable(rows.source.dialect, value)})`,
+      value: sql`count(distinct ${comparable(rows.source.dialect, value)})`,
       invalid: countIn(rows, value.invalid),
     };
-    return plan(value, ownQuery(rows, `${rowsIn(rows)} /* distinct values */`, aggregates), exactValue, false);
+    return plan(
+      value,
+      ownQuery(rows, { ...rowsIn(rows), from: relation`${rows.from} /* distinct values */` }, aggregates),
+      exactValue,
+      false,
+    );
   },
   min: extreme('min'),
   max: extreme('max'),
@@ -108,11 +120,18 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
   // By rank, because the sources' own medians are floating point.
   async median(rows, field) {
     const value = await numberOf(rows, field);
-    const partition = `partition by ${[...rows.groups.map(({ sql }) => sql), `${value.sql} is null`].join(', ')}`;
-    const ranked = `(select ${ROW}.*, row_number() over (${partition} order by ${value.sql}) as assay_rank,
-      count(*) over (${partition}) as assay_count from ${rowsIn(rows)}) ${ROW}`;
-    const middle = when('2 * assay_rank between assay_count and assay_count + 2', value.sql);
-    const aggregates = { sum: `sum(${middle})`, count: `count(${middle})`, invalid: countIn(rows, value.invalid) };
+    const partition = sql`partition by ${joined([...expressionsOf(rows.groups), isNull(value.sql)])}`;
+    const columns = {
+      assay_rank: sql`row_number() over (${partition} order by ${value.sql})`,
+      assay_count: sql`count(*) over (${partition})`,
+    };
+    const ranked = { from: subquery(selectFrom(rows, { allOf: ROW, columns }), ROW) };
+    const middle = when(predicate`2 * assay_rank between assay_count and assay_count + 2`, value.sql);
+    const aggregates = {
+      sum: sql`sum(${middle})`,
+      count: sql`count(${middle})`,
+      invalid: countIn(rows, value.invalid),
+    };
     return plan(value, ownQuery(rows, ranked, aggregates), ({ sum, count }) => ratio(sum, count), true);
   },
   stddev: ofNumbers(
@@ -148,11 +167,11 @@ export async function planMetric(rowSet: TableRowSet, { metric, field = '', sql 
 /** A count gives no value of its column away. */
 export const isPlainCount = (sql: string): boolean => /^\s*count\s*\([^()]*\)\s*$/i.test(sql);
 
-async function planCustom(rows: TableRowSet, name: string, userSql: string): Promise<MetricPlan> {
+async function planCustom(rows: TableRowSet, name: string, written: string): Promise<MetricPlan> {
   const { table } = rows;
-  const { sql, values } = await table.expand(userSql);
-  const columns = [...new Set([...values.flatMap((value) => value.columns), ...table.columnsIn(userSql)])];
-  const invalid = countIn(rows, values.length ? `(${values.map((value) => value.invalid).join(' or ')})` : 'false');
+  const { sql, values } = await table.expand(written);
+  const columns = [...new Set([...values.flatMap((value) => value.columns), ...table.columnsIn(written)])];
+  const invalid = countIn(rows, or(...values.map((value) => value.invalid)));
   return {
     // A filter cannot be put inside a user's aggregate, so it goes in WHERE. Without one, this is the shared scan.
     query: ownQuery(rows, rowsIn(rows), { value: sql, invalid }),
@@ -164,7 +183,7 @@ async function planCustom(rows: TableRowSet, name: string, userSql: string): Pro
     type: 'number',
     columns,
     sensitive:
-      !isPlainCount(userSql) &&
+      !isPlainCount(written) &&
       (values.some((value) => value.sensitive) || columns.some((column) => table.isSensitive(column))),
   };
 }

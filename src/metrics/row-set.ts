@@ -1,14 +1,28 @@
 import type { BoundTable } from '../fields/bound-table.js';
 import type { FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery } from '../sources/scan.js';
-import type { Source } from '../sources/source.js';
+import type { Row, Source } from '../sources/source.js';
 import type { FieldType } from '../sql/column.js';
-import { and, when, whereClause } from '../sql/dialect.js';
+import { numbered, numberedNames, subquery, type Named, type Rows, type Select } from '../sql/select.js';
+import {
+  ALWAYS,
+  and,
+  bare,
+  predicate,
+  ROW_COUNT,
+  sql,
+  when,
+  type Predicate,
+  type Relation,
+  type Sql,
+  type Statement,
+} from '../sql/sql.js';
+import { collect } from '../support/collections.js';
 
 /** Something to read from each row. */
 export interface SelectedColumn {
   name: string;
-  sql: string;
+  sql: Sql;
   type: FieldType;
   sensitive: boolean;
 }
@@ -16,11 +30,11 @@ export interface SelectedColumn {
 /** The rows that one check looks at, and the groups that it judges apart. */
 export interface RowSet {
   source: Source;
-  from: string;
+  from: Relation;
   /** The task's filter and window. Every check of the task has it, so it goes in the scan's WHERE. */
-  where: string;
+  where: Predicate;
   /** The rule's own filter. It goes inside the aggregates, so that the scan can be shared. */
-  filter: string;
+  filter: Predicate;
   groups: SelectedColumn[];
   mostGroups?: number;
   /** What identifies a row. */
@@ -45,8 +59,8 @@ export function rowSetOf(table: BoundTable, parts: Partial<RowSet> = {}): TableR
     table,
     source: table.source,
     from: table.from,
-    where: 'true',
-    filter: 'true',
+    where: ALWAYS,
+    filter: ALWAYS,
     groups: [],
     key: [],
     columns: cells,
@@ -61,45 +75,57 @@ export function rawColumn({ name, raw, rawType, sensitive }: FieldSql): Selected
   return { name, sql: raw, type: rawType, sensitive };
 }
 
-/** FROM and WHERE for the rows in scope that also meet a condition. */
-export function rowsIn({ from, where, filter }: RowSet, condition = 'true', joins = ''): string {
-  return from + joins + whereClause(and(where, filter, condition));
+export const expressionsOf = (columns: { sql: Sql }[]): Sql[] => columns.map((column) => column.sql);
+
+/** The rows of the set that also meet a condition. */
+export function rowsIn({ from, where, filter }: RowSet, condition?: Predicate): Rows {
+  return { from, where: and(where, filter, condition) };
+}
+
+export function selectFrom(rows: RowSet, select: Omit<Select, 'from'>): Statement {
+  return rows.source.dialect.select({ ...select, ...rowsIn(rows, select.where) });
+}
+
+export function readFrom(rows: RowSet, select: Omit<Select, 'from'>): AsyncIterable<Row[]> {
+  return rows.source.query(selectFrom(rows, select));
+}
+
+export async function hasRepeats(rows: RowSet, keys: Sql[]): Promise<boolean> {
+  const repeats = readFrom(rows, { columns: keys, groupBy: keys, having: predicate`count(*) > 1`, limit: 1 });
+  return (await collect(repeats)).length > 0;
+}
+
+/** The same rows in a copy, which holds no others. `here` says where each expression has gone. */
+export function movedTo(rows: RowSet, source: Source, from: Relation, here: (value: Sql) => Sql): RowSet {
+  const moved = (all: SelectedColumn[]): SelectedColumn[] =>
+    all.map((column) => ({ ...column, sql: here(column.sql) }));
+  const selected = { groups: moved(rows.groups), key: moved(rows.key), columns: moved(rows.columns) };
+  return { ...rows, ...selected, source, from, where: ALWAYS, filter: ALWAYS };
 }
 
 /** A query on the task's shared scan. Its aggregates must apply `rows.filter`, as `countIn` and `aggregateIn` do. */
-export function sharedQuery(rows: RowSet, aggregates: Record<string, string>, joins = ''): AggregateQuery {
-  return ownQuery(rows, rows.from + joins + whereClause(rows.where), { rows: countIn(rows), ...aggregates });
+export function sharedQuery(rows: RowSet, aggregates: Named, joins?: Sql[]): AggregateQuery {
+  return ownQuery(rows, { from: rows.from, joins, where: rows.where }, { rows: countIn(rows), ...aggregates });
 }
 
-/** A query on a relation that holds only rows of the set. */
-export function ownQuery(
-  { source, groups, mostGroups }: RowSet,
-  from: string,
-  aggregates: Record<string, string>,
-): AggregateQuery {
-  return {
-    source,
-    from,
-    groups: groups.map(({ sql }) => sql),
-    aggregates: { rows: 'count(*)', ...aggregates },
-    mostGroups,
-  };
+/** A query on `own`, which are only rows of the set. */
+export function ownQuery({ source, groups, mostGroups }: RowSet, own: Rows, aggregates: Named): AggregateQuery {
+  return { ...own, source, mostGroups, groups: expressionsOf(groups), aggregates: { rows: ROW_COUNT, ...aggregates } };
 }
 
-export function countIn({ source, filter }: RowSet, ...conditions: string[]): string {
+/** The groups under the names by which `outerQuery` knows them. */
+export const groupColumns = ({ groups }: Pick<RowSet, 'groups'>): Named => numbered('g', expressionsOf(groups));
+
+/** A query on the answer to another, which has the set's `groupColumns`. */
+export function outerQuery(rows: RowSet, inner: Statement, aggregates: Named): AggregateQuery {
+  return { ...ownQuery(rows, { from: subquery(inner, sql`_s`) }, aggregates), groups: numberedNames('g', rows.groups) };
+}
+
+export function countIn({ source, filter }: RowSet, ...conditions: Predicate[]): Sql {
   const condition = and(filter, ...conditions);
-  return condition === 'true' ? 'count(*)' : source.dialect.countIf(condition);
+  return condition === ALWAYS ? ROW_COUNT : source.dialect.countIf(condition);
 }
 
-export function aggregateIn({ filter }: RowSet, aggregate: string, sql: string): string {
-  return `${aggregate}(${when(filter, sql)})`;
-}
-
-/** `sql as k0, sql as k1` and so on. */
-export function aliased(expressions: string[], prefix: string): string[] {
-  return expressions.map((sql, index) => `${sql} as ${prefix}${index}`);
-}
-
-export function ordinals(count: number): string {
-  return Array.from({ length: count }, (_, index) => index + 1).join(', ');
+export function aggregateIn({ filter }: RowSet, aggregate: string, value: Sql): Sql {
+  return sql`${bare(aggregate)}(${when(filter, value)})`;
 }

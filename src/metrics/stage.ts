@@ -4,8 +4,9 @@ import { canonical, type FieldSql } from '../fields/field-sql.js';
 import { normalForm } from '../fields/own-types.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import type { Row } from '../sources/source.js';
+import { ALWAYS, NEVER, sql, when, type Sql } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
-import { aliased, rowsIn, type SelectedColumn, type RowSet } from './row-set.js';
+import { movedTo, selectFrom, type RowSet } from './row-set.js';
 
 export interface Staged {
   rows: RowSet;
@@ -21,7 +22,7 @@ export const needsNormalForm = ({ ownType }: FieldSql): boolean => !!ownType;
 
 /** A value that needs no conversion travels once, however many parts it plays. */
 const travelsOnce = (value: FieldSql): boolean =>
-  value.present === value.raw && value.invalid === 'false' && value.type !== 'timestamp' && !needsNormalForm(value);
+  value.present === value.raw && value.invalid === NEVER && value.type !== 'timestamp' && !needsNormalForm(value);
 
 /** Streams rows into the scratch database, where they can be joined with those of another source. */
 export async function stage(
@@ -34,21 +35,22 @@ export async function stage(
     return { rows, values: values.map((value) => ({ ...value, identity: undefined })) };
   const { timezone } = rows.source.settings;
   const typed = values.map(({ sql }) => sql);
-  const shown = (value: FieldSql): string => (travelsOnce(value) ? value.sql : value.raw);
+  const shown = (value: FieldSql): Sql => (travelsOnce(value) ? value.sql : value.raw);
   const carried = distinct([
     ...[...rows.groups, ...rows.key, ...rows.columns].map(({ sql }) => sql),
     ...values.map(shown),
   ]).filter((sql) => !values.some((value) => value.sql === sql && travelsOnce(value)));
   const kept = [...typed, ...carried];
   const ofOwnType = values.flatMap(({ ownType }, index) => (ownType ? { index, ownType } : []));
-  const doubtful = values.flatMap(({ invalid }, index) =>
-    invalid === 'false' ? [] : { index, flag: `case when ${invalid} then 1 end` },
-  );
+  const doubtful = values.flatMap(({ invalid }, index) => (invalid === NEVER ? [] : { index, flag: when(invalid, 1) }));
   const zoned =
     timezone === scratch.settings.timezone
       ? []
       : values.flatMap(({ type }, index) => (type === 'timestamp' ? index : []));
-  const select = `select ${aliased([...kept, ...doubtful.map(({ flag }) => flag)], 'c').join(', ')} from ${rowsIn(rows, isDryRun ? '1 = 0' : 'true')}`;
+  const select = selectFrom(rows, {
+    columns: [...kept, ...doubtful.map(({ flag }) => flag)],
+    where: isDryRun ? NEVER : ALWAYS,
+  });
 
   async function* converted(): AsyncGenerator<Row[]> {
     for await (const batch of rows.source.query(select)) {
@@ -77,20 +79,9 @@ export async function stage(
     { fields: {}, bind: {}, sensitiveColumns: [] },
     date,
   );
-  const here = (sql: string): string => `${ROW}.c${kept.lastIndexOf(sql)}`;
-  const moved = (columns: SelectedColumn[]): SelectedColumn[] =>
-    columns.map((column) => ({ ...column, sql: here(column.sql) }));
+  const here = (value: Sql): Sql => sql`${ROW}.c${kept.lastIndexOf(value)}`;
   return {
-    rows: {
-      ...rows,
-      source: scratch,
-      from: table.from,
-      where: 'true',
-      filter: 'true',
-      groups: moved(rows.groups),
-      key: moved(rows.key),
-      columns: moved(rows.columns),
-    },
+    rows: movedTo(rows, scratch, table.from, here),
     values: await Promise.all(
       values.map(async (value, index) => {
         const { sql, present, missing, invalid } = await table.value(`c${index}`, value.type);

@@ -1,6 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { failingSql } from '../engine/evidence/failing-rows.js';
+import { listFailing } from '../engine/evidence/failing-rows.js';
 import { errorResult, OUTPUT } from '../engine/judge/built-in.js';
 import type { CellReader } from '../engine/judge/cells.js';
 import type { Result } from '../engine/result.js';
@@ -44,6 +44,6 @@ async function* linesOf(
   const { rows, proposed, extra = [] } = failing;
   const columns = [...rows.columns, ...extra, ...(proposed ? [{ ...proposed, name: '_proposed' }] : [])];
   if (withHeader) yield csvLines([columns.map(({ name }) => name)]);
-  for await (const batch of rows.source.query(failingSql(failing, columns)))
+  for await (const batch of listFailing(failing, columns))
     yield csvLines(batch.map((row) => reader.whole(columns, row, reveal)));
 }

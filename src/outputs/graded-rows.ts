@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { OutputOptions } from '../actions/records.js';
-import { failingSql } from '../engine/evidence/failing-rows.js';
+import { failsInScan, listFailing } from '../engine/evidence/failing-rows.js';
 import type { JudgedCheck } from '../engine/row-sink.js';
-import { aliased, rowsIn, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
+import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
-import { and, or, when } from '../sql/dialect.js';
+import { ALWAYS, and, isNull, NULL, or, sql, when, type Sql } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 
@@ -21,7 +21,7 @@ export interface GradedRow {
 /** How one check's verdict on a row is read from that row's own cells. */
 interface Grader {
   judged: RowCheck;
-  cells: string[];
+  cells: Sql[];
   grade(cells: Row): { proposed: string | null } | 'passed' | 'unchecked';
 }
 
@@ -38,15 +38,13 @@ export async function* gradedRows(
   const graders: Grader[] = [];
   for (const judged of checks) graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, rows));
 
-  const fails = or(...inPlace.map(({ failing }) => `(${and(failing.rows.filter, failing.condition)})`));
+  const fails = or(...inPlace.map(({ failing }) => failsInScan(failing)));
   const isExact = records === 'all' || inPlace.length === checks.length;
-  const isWanted =
-    !isExact || records === 'all' ? 'true' : records === 'failing' ? fails : `${when(fails, '1')} is null`;
-  const joins = distinct(inPlace.map(({ failing }) => failing.joins)).join('');
-  const selected = [...columns.map(({ sql }) => sql), ...graders.flatMap((grader) => grader.cells), '1'];
-  for await (const batch of rows.source.query(
-    `select ${aliased(selected, 'c').join(', ')}\nfrom ${rowsIn(rows, isWanted, joins)}${isExact && limit ? `\nlimit ${limit}` : ''}`,
-  )) {
+  const isWanted = !isExact || records === 'all' ? ALWAYS : records === 'failing' ? fails : isNull(when(fails, 1));
+  const joins = distinct(inPlace.flatMap(({ failing }) => failing.joins));
+  const selected = [...expressionsOf(columns), ...graders.flatMap((grader) => grader.cells), sql`1`];
+  const select = { columns: selected, joins, where: isWanted, limit: isExact && limit ? limit : undefined };
+  for await (const batch of readFrom(rows, select)) {
     yield batch.map((row) => {
       const graded: GradedRow = { cells: row.splice(0, columns.length), passed: 0, violations: [] };
       for (const { judged, cells: own, grade } of graders) {
@@ -64,7 +62,7 @@ function bySql(judged: RowCheck): Grader {
   return {
     judged,
     cells: [
-      `case when ${and(rows.filter, condition)} then 2 when ${and(rows.filter, checked)} then 1 else 0 end`,
+      sql`case when ${and(rows.filter, condition)} then 2 when ${and(rows.filter, checked)} then 1 else 0 end`,
       ...(proposed ? [proposed.sql] : []),
     ],
     grade: ([verdict, value = null]) =>
@@ -83,14 +81,12 @@ async function byLookup(judged: RowCheck, rows: TableRowSet): Promise<Grader> {
     );
   const identityOf = (row: Row): string => createHash('sha256').update(JSON.stringify(row)).digest('base64');
   const proposals = new Map<string, string | null>();
-  for await (const batch of failing.rows.source.query(
-    failingSql(failing, [...shared, ...(failing.proposed ? [failing.proposed] : [])]),
-  )) {
+  for await (const batch of listFailing(failing, [...shared, ...(failing.proposed ? [failing.proposed] : [])])) {
     for (const row of batch) proposals.set(identityOf(row.slice(0, shared.length)), row[shared.length] ?? null);
   }
   return {
     judged,
-    cells: shared.map(({ name }) => ours.find((column) => column.name === name)?.sql ?? 'null'),
+    cells: shared.map(({ name }) => ours.find((column) => column.name === name)?.sql ?? NULL),
     grade(cells) {
       const proposed = proposals.get(identityOf(cells));
       return proposed === undefined ? 'passed' : { proposed };

@@ -1,5 +1,6 @@
 import { ATTRIBUTES, type Attribute, type OutputOptions } from '../actions/records.js';
 import { rawColumn, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
+import { NULL } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import type { GradedRow } from './graded-rows.js';
 
@@ -16,30 +17,30 @@ const attributeColumn = (name: string, attribute: Attribute): OutputColumn => ({
   name,
   attribute,
   type: ATTRIBUTES[attribute],
-  sql: 'null',
+  sql: NULL,
   sensitive: false,
 });
 
 /** By default, the table's own columns. Rows that may have failed also say in which run, and why. */
 export function outputColumns({ columns, records, per }: OutputOptions, rows: TableRowSet): Promise<OutputColumn[]> {
-  const { table, source } = rows;
+  const { table } = rows;
   const why =
     per === 'violation' ? attributeColumn('_rule', '$rule') : attributeColumn('_failed_rules', '$failedRules');
   if (!columns)
     return Promise.resolve([...rows.columns, ...(records === 'passing' ? [] : [attributeColumn('_run', '$run'), why])]);
 
   return Promise.all(
-    Object.entries(columns).map(async ([name, { column = '', sql: userSql }]): Promise<OutputColumn> => {
-      if (!userSql)
+    Object.entries(columns).map(async ([name, { column = '', sql: written }]): Promise<OutputColumn> => {
+      if (!written)
         return column in ATTRIBUTES && column.startsWith('$')
           ? attributeColumn(name, column as Attribute)
           : { ...rawColumn(await table.value(column, 'text')), name };
-      const { sql, values } = await table.expand(userSql);
-      const [described] = await source.columns(`select ${sql} as computed from ${table.from}`);
+      const { sql, values } = await table.expand(written);
+
       const sensitive =
         values.some((value) => value.sensitive) ||
-        table.columnsIn(userSql).some((mentioned) => table.isSensitive(mentioned));
-      return { name, sql, type: described?.type ?? 'text', sensitive };
+        table.columnsIn(written).some((mentioned) => table.isSensitive(mentioned));
+      return { name, sql, type: (await table.describe(sql)).type, sensitive };
     }),
   );
 }

@@ -3,8 +3,9 @@ import type { Config, Task } from '../definitions/config.js';
 import { dueWindows } from '../definitions/windows.js';
 import { openTask } from '../engine/prepare/open-table.js';
 import { BoundTable } from '../fields/bound-table.js';
-import { rowsIn, rowSetOf, type TableRowSet } from '../metrics/row-set.js';
+import { rowSetOf, selectFrom, type TableRowSet } from '../metrics/row-set.js';
 import type { OpenSources } from '../sources/open-sources.js';
+import { relation } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
 import { findOverlaps } from './profile/overlaps.js';
 import type { ColumnProfile, Profile } from './profile/profile.js';
@@ -45,14 +46,8 @@ export async function profileTask(
 
 function firstRows(rows: TableRowSet, count: number): TableRowSet {
   const { source, table, naming, date } = rows.table;
-  return rowSetOf(
-    new BoundTable(
-      source,
-      { ...table, from: `(select * from ${rowsIn(rows)} limit ${count})`, isSnapshot: false },
-      naming,
-      date,
-    ),
-  );
+  const from = relation`(${selectFrom(rows, { limit: count })})`;
+  return rowSetOf(new BoundTable(source, { ...table, from, isSnapshot: false }, naming, date));
 }
 
 /** Counts and patterns stay. A stored profile is no place for a personal value, declared or not. */

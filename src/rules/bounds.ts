@@ -1,5 +1,6 @@
 import { isIsoTime, parseTime } from '../fields/field-sql.js';
 import { Text } from '../options/decorators.js';
+import { sql } from '../sql/sql.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { grouped } from '../support/wording.js';
 
@@ -12,10 +13,10 @@ export interface Limits {
 
 /** For each limit: the comparison that breaks it, and how to say so. */
 const BREACHES = {
-  min: { operator: '<', words: 'below', breaks: (order: number) => order < 0 },
-  max: { operator: '>', words: 'above', breaks: (order: number) => order > 0 },
-  above: { operator: '<=', words: 'not above', breaks: (order: number) => order <= 0 },
-  below: { operator: '>=', words: 'not below', breaks: (order: number) => order >= 0 },
+  min: { operator: sql`<`, words: 'below', breaks: (order: number) => order < 0 },
+  max: { operator: sql`>`, words: 'above', breaks: (order: number) => order > 0 },
+  above: { operator: sql`<=`, words: 'not above', breaks: (order: number) => order <= 0 },
+  below: { operator: sql`>=`, words: 'not below', breaks: (order: number) => order >= 0 },
 };
 
 export type Limit = (typeof BREACHES)['min'] & { bound: string };

@@ -1,7 +1,8 @@
 import type { FieldSql } from '../fields/field-sql.js';
 import { UUID } from '../fields/own-types.js';
 import type { TableRowSet } from '../metrics/row-set.js';
-import type { OwnType, Column, FieldType } from '../sql/column.js';
+import type { Column, FieldType, OwnType } from '../sql/column.js';
+import { sql } from '../sql/sql.js';
 
 /** A field of one table. */
 export type Place = [TableRowSet, string];
@@ -37,8 +38,8 @@ export async function inCommonType(places: Place[], exact = false): Promise<Fiel
     const text = (inHex && own === 'binary' && dialect.asHex?.(value.raw)) || value.sql;
     if (ownType !== 'uuid') return { ...value, sql: text, ownType };
     // In SQL, since these are keys: two large tables of one database must not have to leave it.
-    const sql = own === 'uuid' ? text : dialect.replace(`lower(${text})`, UUID, '$1-$2-$3-$4-$5');
-    return { ...value, sql, present: sql };
+    const uuid = own === 'uuid' ? text : dialect.replace(sql`lower(${text})`, UUID, '$1-$2-$3-$4-$5');
+    return { ...value, sql: uuid, present: uuid };
   });
 }
 

@@ -15,7 +15,7 @@ import { reconcile } from './kinds/reconcile/reconcile.js';
 import { reference } from './kinds/reference.js';
 import { required } from './kinds/required.js';
 import { schema } from './kinds/schema/schema.js';
-import { sql } from './kinds/sql.js';
+import { sqlRule } from './kinds/sql.js';
 import { standard } from './kinds/standard.js';
 import { type } from './kinds/type.js';
 import { unique } from './kinds/unique.js';
@@ -35,7 +35,7 @@ export const RULE_KINDS: RuleKind[] = [
   dependency,
   duplicates,
   standard,
-  sql,
+  sqlRule,
   reconcile,
   metric,
   freshness,

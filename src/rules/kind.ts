@@ -1,9 +1,10 @@
 import type { DateTime } from 'luxon';
-import type { SelectedColumn, RowSet, TableRowSet } from '../metrics/row-set.js';
+import type { RowSet, SelectedColumn, TableRowSet } from '../metrics/row-set.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
-import type { Measured, AggregateQuery, Values } from '../sources/scan.js';
+import type { AggregateQuery, Measured, Values } from '../sources/scan.js';
 import type { Row } from '../sources/source.js';
+import type { Predicate, Sql } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
 import type { Status } from '../support/status.js';
 import type { Dimension, OtherTable, RuleOptions } from './options.js';
@@ -92,17 +93,17 @@ export interface Candidate {
 export interface FailingRows {
   rows: RowSet;
   /** Joins that `condition` refers to. */
-  joins: string;
+  joins: Sql[];
   /** True for the rows that the rule judges. */
-  checked: string;
-  condition: string;
+  checked: Predicate;
+  condition: Predicate;
   /** The rule's own fields. */
   own: SelectedColumn[];
   proposed?: SelectedColumn;
   /** What the rule has found out about the row, such as its cluster. */
   extra?: SelectedColumn[];
   /** What to sort by, so that rows which belong together are listed together. */
-  order?: string;
+  order?: Sql;
   /** Whether they come from a query of their own, and need not be rows of the task's table. */
   isDetached?: boolean;
 }

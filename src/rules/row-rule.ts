@@ -1,8 +1,21 @@
 import { createHash } from 'node:crypto';
 import { adviceOn, type FieldSql } from '../fields/field-sql.js';
-import { countIn, rawColumn, sharedQuery, type SelectedColumn, type RowSet } from '../metrics/row-set.js';
+import { countIn, rawColumn, sharedQuery, type RowSet, type SelectedColumn } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
-import { and, not, or } from '../sql/dialect.js';
+import {
+  and,
+  bare,
+  bracketed,
+  isNotNull,
+  NEVER,
+  not,
+  or,
+  predicate,
+  sql,
+  type Predicate,
+  type Sql,
+  type Statement,
+} from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import { Exact } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';
@@ -13,27 +26,27 @@ export interface RowTest {
   /** The fields that the rule reads. */
   values: FieldSql[];
   /** The condition for a bad row, given that its values are present and convert. */
-  fails: string;
+  fails: Predicate;
   /** What the failing rows do, as in "2 of 5 rows" + "have no email". */
   wording: string;
   /** Which rows are judged. By default, those in which no value is missing. */
-  checked?: string;
-  joins?: string;
+  checked?: Predicate;
+  joins?: Sql[];
   proposed?: SelectedColumn;
 }
 
 /** The plan of any rule that counts failing rows. */
 export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan {
-  const { values, joins = '', proposed } = test;
+  const { values, joins = [], proposed } = test;
   const checked = test.checked ?? and(...values.map(({ missing }) => not(missing)));
   const invalid = or(...values.map((value) => value.invalid));
   // Few rows fail, so with that test first the other is seldom evaluated.
-  const condition = and(or(invalid, `(${test.fails})`), checked);
+  const condition = and(or(invalid, bracketed(test.fails)), checked);
   const aggregates = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   return {
     query: sharedQuery(
       rows,
-      invalid === 'false' ? aggregates : { ...aggregates, invalid: countIn(rows, checked, invalid) },
+      invalid === NEVER ? aggregates : { ...aggregates, invalid: countIn(rows, checked, invalid) },
       joins,
     ),
     columns: distinct(values.flatMap(({ columns }) => columns)),
@@ -53,7 +66,7 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
 function wordingOf(measured: Values, { values, wording }: RowTest): string {
   const [invalid, failed] = [Number(measured.invalid ?? 0), Number(measured.failed)];
   if (!invalid) return wording;
-  const doubtful = values.filter((value) => value.invalid !== 'false');
+  const doubtful = values.filter((value) => value.invalid !== NEVER);
   const [names, types] = (['name', 'type'] as const).map((part) =>
     distinct(doubtful.map((value) => value[part])).join(' or '),
   );
@@ -107,15 +120,13 @@ function singular(wording: string): string {
 }
 
 /** Joins a query whose columns `assay_k0`, `assay_k1`... are unique together. The alias differs for each query. */
-export function joinOn(query: string, keys: string[]): { joins: string; alias: string; isFound: string } {
-  const alias = `_j${createHash('sha256')
-    .update(query + keys.join())
-    .digest('hex')
-    .slice(0, 8)}`;
-  const equal = keys.map((key, index) => `${alias}.assay_k${index} = ${key}`);
+export function joinOn(query: Statement, keys: Sql[]): { joins: Sql[]; alias: Sql; isFound: Predicate } {
+  const digest = createHash('sha256').update(query + keys.join());
+  const alias = bare(`_j${digest.digest('hex').slice(0, 8)}`);
+  const equal = keys.map((key, index) => predicate`${alias}.assay_k${index} = ${key}`);
   return {
     alias,
-    joins: `\nleft join (${query}) ${alias} on ${and(...equal)}`,
-    isFound: `${alias}.assay_k0 is not null`,
+    joins: [sql`left join (${query}) ${alias} on ${and(...equal)}`],
+    isFound: isNotNull(sql`${alias}.assay_k0`),
   };
 }

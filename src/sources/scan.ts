@@ -1,3 +1,5 @@
+import { numbered, type Named, type Rows } from '../sql/select.js';
+import { ALWAYS, type Sql, type Statement } from '../sql/sql.js';
 import { collect, distinct, groupBy } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { grouped } from '../support/wording.js';
@@ -5,12 +7,10 @@ import { NoAnswer } from './faults.js';
 import type { Row, Source } from './source.js';
 
 /** Aggregates that someone wants from a relation. Queries with the same relation and groups share one scan. */
-export interface AggregateQuery {
+export interface AggregateQuery extends Rows {
   source: Source;
-  /** What follows FROM, with any joins and WHERE. */
-  from: string;
-  groups: string[];
-  aggregates: Record<string, string>;
+  groups: Sql[];
+  aggregates: Named;
   /** The most groups that may come back. */
   mostGroups?: number;
 }
@@ -27,10 +27,13 @@ export const MOST_GROUPS = 1000;
 export const tooManyGroups = (): UserError =>
   new UserError(`There are more than ${grouped(MOST_GROUPS)} groups, which is the limit. Group by something coarser.`);
 
+const scanKey = ({ from, joins = [], where = ALWAYS, groups }: AggregateQuery): string =>
+  JSON.stringify([from, joins, where, groups]);
+
 /** The queries that can share a statement. */
 export function planScans(queries: AggregateQuery[]): AggregateQuery[][] {
   return [...groupBy(queries, ({ source }) => source).values()]
-    .flatMap((ofSource) => [...groupBy(ofSource, ({ from, groups }) => JSON.stringify([from, groups])).values()])
+    .flatMap((ofSource) => [...groupBy(ofSource, scanKey).values()])
     .flatMap(withinColumnLimit);
 }
 
@@ -46,16 +49,14 @@ const halves = (scan: AggregateQuery[]): AggregateQuery[][] => [
   scan.slice(0, scan.length >> 1),
   scan.slice(scan.length >> 1),
 ];
-const aggregatesOf = (scan: AggregateQuery[]): string[] =>
+const aggregatesOf = (scan: AggregateQuery[]): Sql[] =>
   distinct(scan.flatMap(({ aggregates }) => Object.values(aggregates)));
 
-export function scanSql(scan: AggregateQuery[]): string {
-  const { from, groups, mostGroups = MOST_GROUPS } = scan[0] as AggregateQuery;
-  const cells = [...groups, ...aggregatesOf(scan)].map((sql, index) => `${sql} as m${index}`);
-  const grouping = groups.length
-    ? `\ngroup by ${groups.map((_, index) => index + 1).join(', ')}\nlimit ${mostGroups + 1}`
-    : '';
-  return `select\n  ${cells.join(',\n  ')}\nfrom ${from}${grouping}`;
+export function scanSql(scan: AggregateQuery[]): Statement {
+  const { source, from, joins, where, groups, mostGroups = MOST_GROUPS } = scan[0] as AggregateQuery;
+  const columns = numbered('m', [...groups, ...aggregatesOf(scan)]);
+  const limit = groups.length ? mostGroups + 1 : undefined;
+  return source.dialect.select({ columns, from, joins, where, groupBy: groups, limit });
 }
 
 /** Measures every query. One that cannot be measured gets its own error and spoils no other. */

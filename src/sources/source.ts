@@ -2,6 +2,7 @@ import { Duration, Text, TimeZone } from '../options/decorators.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Column, FieldType } from '../sql/column.js';
 import type { Dialect } from '../sql/dialect.js';
+import type { Relation, Sql, Statement } from '../sql/sql.js';
 import type { Malformed, PassedOver } from './files/formats/lines.js';
 import type { ReadOptions } from './files/read-options.js';
 
@@ -16,7 +17,7 @@ export interface TableRequest {
 
 export interface Table {
   /** What follows FROM, without an alias. */
-  from: string;
+  from: Relation;
   columns: Column[];
   files?: string[];
   /** Whether it has no rows and not even a header, so that any column may be asked of it. */
@@ -50,9 +51,9 @@ export interface Source {
   readonly settings: SourceSettings;
   readonly dialect: Dialect;
   table(request: TableRequest): Promise<Table>;
-  columns(select: string): Promise<Column[]>;
+  columns(select: Statement): Promise<Column[]>;
   /** Runs one read-only statement under the time limit, and yields its rows in batches. */
-  query(select: string): AsyncIterable<Row[]>;
+  query(select: Statement): AsyncIterable<Row[]>;
   /** Whether its statements share one transaction, which keeps the tables that any has named from being replaced. */
   readonly holdsTables?: boolean;
   /** The tables that this source offers, by their shortest names. */
@@ -110,17 +111,17 @@ export interface SourceDefinition {
 
 /** The one connection that may change a database. */
 export interface Writer {
-  readonly dialect: Pick<Dialect, 'name'>;
+  readonly dialect: Dialect;
   /** The column types of the tables that Assay creates. */
-  readonly types: Record<FieldType, string>;
+  readonly types: Record<FieldType, Sql>;
   /** Undefined if there is no such table. */
   describe(table: string): Promise<{ columns: string[]; comment: string } | undefined>;
-  create(table: string, columnDefinitions: string, comment: string): Promise<void>;
+  create(table: string, columnDefinitions: Sql, comment: string): Promise<void>;
   /** Adds an index on a text column. */
   index(table: string, column: string): Promise<unknown>;
   /** A value in its canonical spelling, as this database takes it. */
   parameter(value: string | null, type: FieldType): string | null;
   /** Takes `?` for each parameter. */
-  execute(sql: string, parameters?: Row): Promise<Row[]>;
+  execute(statement: Statement, parameters?: Row): Promise<Row[]>;
   close(): Promise<void>;
 }

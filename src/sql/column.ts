@@ -1,3 +1,5 @@
+import type { Predicate, Sql } from './sql.js';
+
 export const FIELD_TYPES = ['text', 'integer', 'number', 'boolean', 'date', 'timestamp'] as const;
 export type FieldType = (typeof FIELD_TYPES)[number];
 
@@ -33,9 +35,9 @@ export interface Column {
   /** Why no rule can use this column. */
   fault?: string;
   /** The SQL condition for an ordinary value, where the type also holds such things as NaN. */
-  isOrdinary?: (sql: string) => string;
+  isOrdinary?: (value: Sql) => Predicate;
   /** Whether those are only infinities, which are fit for comparing. */
   hasInfinity?: boolean;
   /** The SQL condition for a value that the source stores in place of NULL. */
-  isStandIn?: (sql: string) => string;
+  isStandIn?: (value: Sql) => Predicate;
 }

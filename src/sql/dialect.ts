@@ -1,96 +1,69 @@
 import type { DateTime } from 'luxon';
 import type { Column } from './column.js';
 import type { Syntax } from './lexer.js';
+import type { Select } from './select.js';
+import { joined, relation, sql, type Predicate, type Relation, type Sql, type Statement } from './sql.js';
 
 /** All the SQL that differs between sources. Regular expressions are given in JavaScript's syntax. */
 export interface Dialect {
   syntax?: Syntax;
-  name(identifier: string): string;
-  text(literal: string): string;
-  instant(time: DateTime): string;
+  select(select: Select): Statement;
+  name(identifier: string): Sql;
+  text(literal: string): Sql;
+  instant(time: DateTime): Sql;
   /** Text that compares exactly, whatever the column's collation. */
-  asText(sql: string, column: Column): string;
+  asText(value: Sql, column: Column): Sql;
   /** A value of the column's own type, in the form that compares with this dialect's literals. */
-  native?(sql: string, column: Column): string;
+  native?(value: Sql, column: Column): Sql;
   /** Bytes as hexadecimal digits, where `asText` spells them otherwise. */
-  asHex?(sql: string): string;
+  asHex?(value: Sql): Sql;
   /** Text as a value of the column's own type, where the source does not take it for one by itself. */
-  ownLiteral?(text: string, column: Column): string;
+  ownLiteral?(text: string, column: Column): Sql;
   /** For a value of any type that has equality: one that is never NULL, and equal just when it is. */
-  nullSafe?(sql: string): string;
-  matches(text: string, regex: string): string;
+  nullSafe?(value: Sql): Sql;
+  matches(text: Sql, regex: string): Predicate;
   /** Replaces every match. `$1` in the replacement is the first group. */
-  replace(text: string, regex: string, replacement: string): string;
+  replace(text: Sql, regex: string, replacement: string): Sql;
   /** True for text that is empty or only white space. */
-  isBlank(text: string): string;
-  length(text: string): string;
-  countIf(condition: string): string;
+  isBlank(text: Sql): Predicate;
+  length(text: Sql): Sql;
+  countIf(condition: Predicate): Sql;
   /** The width of the exact number type. Undefined where it has no limit. */
   decimals?: { digits: number; scale: number };
-  toDecimal(sql: string, scale: number): string;
-  toInteger(sql: string): string;
-  toDouble(sql: string): string;
+  toDecimal(value: Sql, scale: number): Sql;
+  toInteger(value: Sql): Sql;
+  toDouble(value: Sql): Sql;
   /** Takes valid ISO 8601 text, or a date. Without an offset, the time is in the source's zone. */
-  toTimestamp(sql: string, from: 'text' | 'date'): string;
+  toTimestamp(value: Sql, from: 'text' | 'date'): Sql;
   /** A count from the start of 1970 as a timestamp: in UTC or, if it is local, on the clock of the source's zone. */
-  fromMicroseconds(sql: string, isLocal: boolean): string;
+  fromMicroseconds(value: Sql, isLocal: boolean): Sql;
   /** A new number from 0 up to 1 for each row. */
-  random: string;
+  random: Sql;
   /** How many of the ascending `starts`, which are literals, a date or timestamp has reached. */
-  bucket(sql: string, starts: string[]): string;
-  /** What should follow a GROUP BY that leaves about one group for each row. */
-  afterManyGroups?(ordinals: string): string;
+  bucket(value: Sql, starts: Sql[]): Sql;
+
   /** What to join or partition by in place of text, where the source cannot do so on text of any length. */
-  textKey?(text: string): string;
+  textKey?(text: Sql): Sql;
 }
 
 export const BLANKS = ' \t\r\n\u00a0';
+export const ESCAPED_BLANKS = sql`E' \\t\\r\\n\u00a0'`;
 
-export const doubleQuoted = (identifier: string): string => `"${identifier.replaceAll('"', '""')}"`;
-export const singleQuoted = (literal: string): string => `'${literal.replaceAll("'", "''")}'`;
+export const doubleQuoted = (identifier: string): Sql => `"${identifier.replaceAll('"', '""')}"` as Sql;
+export const backquoted = (identifier: string): Sql => `\`${identifier.replaceAll('`', '``')}\`` as Sql;
+export const singleQuoted = (literal: string): Sql => `'${literal.replaceAll("'", "''")}'` as Sql;
+export const dateLiteral = (date: DateTime | string): Sql =>
+  sql`date ${singleQuoted(typeof date === 'string' ? date : String(date.toISODate()))}`;
+export const timestamptzLiteral = (time: DateTime): Sql => sql`timestamptz ${singleQuoted(String(time.toISO()))}`;
+/** A type as the source itself has named it. */
+export const typeName = (nativeType: string): Sql => nativeType as Sql;
 export const backslashGroups = (replacement: string): string => replacement.replace(/\$(\d)/g, '\\$1');
-export const filteredCount = (condition: string): string => `count(*) filter (where ${condition})`;
-
-/** Brackets SQL that a user wrote. The line break ends any comment that it closes with. */
-export function bracketed(sql: string): string {
-  const body = sql.trim().replace(/;+$/, '');
-  return /--|#/.test(body) ? `(${body}\n)` : `(${body})`;
-}
+export const filteredCount = (condition: Predicate): Sql => sql`count(*) filter (where ${condition})`;
 
 /** Quotes each part of `schema.table`. A part that holds a dot is written in quotes. */
-export function qualifiedName(dialect: Pick<Dialect, 'name'>, table: string): string {
-  return nameParts(table)
-    .map((part) => dialect.name(part))
-    .join('.');
-}
+export const qualifiedName = (dialect: Dialect, table: string): Relation =>
+  relation`${joined(nameParts(table).map(dialect.name), sql`.`)}`;
 
 export function nameParts(table: string): string[] {
   return [...table.matchAll(/"([^"]+)"|`([^`]+)`|([^.]+)/g)].map((match) => match[1] ?? match[2] ?? match[3] ?? '');
 }
-
-export function and(...conditions: (string | undefined)[]): string {
-  const parts = [...new Set(conditions)].filter((condition) => condition && condition !== 'true');
-  return parts.includes('false') ? 'false' : parts.join(' and ') || 'true';
-}
-
-export function or(...conditions: (string | undefined)[]): string {
-  const parts = [...new Set(conditions)].filter((condition) => condition && condition !== 'false');
-  return parts.length > 1 ? `(${parts.join(' or ')})` : (parts[0] ?? 'false');
-}
-
-export function not(condition: string): string {
-  if (condition === 'true' || condition === 'false') return String(condition === 'false');
-  return /^\S+ is null$/.test(condition) ? condition.replace(/null$/, 'not null') : `not (${condition})`;
-}
-
-/** The value where the condition holds, and NULL elsewhere. */
-export function when(condition: string, value: string): string {
-  return condition === 'true' ? value : `case when ${condition} then ${value} end`;
-}
-
-export function whereClause(condition: string): string {
-  return condition === 'true' ? '' : `\nwhere ${condition}`;
-}
-
-export const textList = (dialect: Dialect, texts: string[]): string =>
-  texts.map((text) => dialect.text(text)).join(', ');

@@ -1,10 +1,13 @@
 import { Denied } from '../../sources/faults.js';
 import type { Writer } from '../../sources/source.js';
+import { BEGIN, deleteFrom, insertInto, ROLLBACK } from '../../sql/changes.js';
 import { nameParts, qualifiedName } from '../../sql/dialect.js';
+import { predicate, sql, type Relation } from '../../sql/sql.js';
 import { DAY } from '../../support/time.js';
 
 const RECEIPTS = 'assay_writes';
 const KEPT_FOR = 90 * DAY;
+const HAS_ID = predicate`id = ?`;
 
 /**
  * Begins the transaction of an append with a receipt for it, so that both are committed or neither is. Returns false
@@ -14,28 +17,28 @@ export async function beginOnce(writer: Writer, table: string, id: string): Prom
   const receipts = await receiptsBeside(writer, table);
   if (receipts) {
     await dropExpired(writer, receipts).catch((error: unknown) => error instanceof Denied || Promise.reject(error));
-    await writer.execute('begin');
+    await writer.execute(BEGIN);
     try {
       // The key makes it wait for an earlier attempt whose commit is still on its way.
-      await writer.execute(`insert into ${receipts} (id, written_at) values (?, ?)`, [id, timeAgo(writer, 0)]);
+      await writer.execute(insertInto(receipts, [sql`id`, sql`written_at`]), [id, timeAgo(writer, 0)]);
       return true;
     } catch (error) {
-      await writer.execute('rollback');
+      await writer.execute(ROLLBACK);
       if (!(error instanceof Denied)) {
-        if ((await writer.execute(`select 1 from ${receipts} where id = ?`, [id])).length) return false;
+        if ((await writer.execute(writer.dialect.select({ from: receipts, where: HAS_ID }), [id])).length) return false;
         throw error;
       }
     }
   }
-  await writer.execute('begin');
+  await writer.execute(BEGIN);
   return true;
 }
 
-async function receiptsBeside(writer: Writer, table: string): Promise<string | undefined> {
+async function receiptsBeside(writer: Writer, table: string): Promise<Relation | undefined> {
   const schema = nameParts(table).slice(0, -1);
   const name = [...schema.map((part) => `"${part}"`), RECEIPTS].join('.');
   if (!(await writer.describe(name))) {
-    const columns = `id varchar(32) primary key, written_at ${writer.types.timestamp} not null`;
+    const columns = sql`id varchar(32) primary key, written_at ${writer.types.timestamp} not null`;
     // Another run may create it at the same moment, so what counts is whether it is there afterwards.
     await writer.create(name, columns, 'Keeps Assay from appending rows twice').catch(() => undefined);
     if (!(await writer.describe(name))) return undefined;
@@ -44,11 +47,15 @@ async function receiptsBeside(writer: Writer, table: string): Promise<string | u
 }
 
 /** By key, since in MySQL a delete that scans would wait for every append in progress. */
-async function dropExpired(writer: Writer, receipts: string): Promise<void> {
-  const expired = await writer.execute(`select id from ${receipts} where written_at < ? limit 100`, [
-    timeAgo(writer, KEPT_FOR),
-  ]);
-  for (const id of expired) await writer.execute(`delete from ${receipts} where id = ?`, id);
+async function dropExpired(writer: Writer, receipts: Relation): Promise<void> {
+  const expired = writer.dialect.select({
+    columns: [sql`id`],
+    from: receipts,
+    where: predicate`written_at < ?`,
+    limit: 100,
+  });
+  for (const id of await writer.execute(expired, [timeAgo(writer, KEPT_FOR)]))
+    await writer.execute(deleteFrom(receipts, HAS_ID), id);
 }
 
 const timeAgo = (writer: Writer, span: number): string | null =>

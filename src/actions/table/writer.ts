@@ -1,7 +1,9 @@
 import type { Row, Writer } from '../../sources/source.js';
+import { addColumn, BEGIN, COMMIT, deleteFrom, insertInto } from '../../sql/changes.js';
 import { qualifiedName } from '../../sql/dialect.js';
+import { joined, predicate, sql, type Relation, type Sql } from '../../sql/sql.js';
 import { chunks } from '../../support/collections.js';
-import { UserError } from '../../support/errors.js';
+import { attempt, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { peeked, receiptOf, type OutputOptions, type RecordColumn, type Records } from '../records.js';
 import { beginOnce } from './receipts.js';
@@ -23,14 +25,11 @@ export async function writeTable(
   const targets = await prepareTable(writer, table, records, mode);
 
   const receipt = mode === 'append' && !isEmpty ? receiptOf(records, table) : undefined;
-  if (!receipt) await writer.execute('begin');
+  if (!receipt) await writer.execute(BEGIN);
   else if (!(await beginOnce(writer, table, receipt))) return 0;
-  if (mode === 'overwrite') await writer.execute(`delete from ${name}`);
-  else if (
-    records.areResults &&
-    (await writer.execute(`select 1 from ${name} where run_id = ? limit 1`, [records.parts.run])).length
-  )
-    return 0;
+  const ofRun = writer.dialect.select({ columns: [sql`1`], from: name, where: predicate`run_id = ?`, limit: 1 });
+  if (mode === 'overwrite') await writer.execute(deleteFrom(name));
+  else if (records.areResults && (await writer.execute(ofRun, [records.parts.run])).length) return 0;
   const kept = <T>(cells: T[]): T[] => cells.filter((_, index) => targets[index]);
   const columns = targets.filter((target) => target !== undefined);
   let count = 0;
@@ -38,7 +37,7 @@ export async function writeTable(
     await insertRows(writer, name, columns, batch.map(kept));
     count += batch.length;
   }
-  await writer.execute('commit');
+  await writer.execute(COMMIT);
   return count;
 }
 
@@ -49,17 +48,15 @@ async function prepareTable(
   { columns, areResults }: Records,
   mode: OutputOptions['mode'],
 ): Promise<(RecordColumn | undefined)[]> {
-  const definitionOf = ({ name, type }: RecordColumn): string => `${writer.dialect.name(name)} ${writer.types[type]}`;
+  const definitionOf = ({ name, type }: RecordColumn): Sql => sql`${writer.dialect.name(name)} ${writer.types[type]}`;
   let found = await writer.describe(table);
   if (!found) {
     // Another run may create it at the same moment.
-    const fault = await writer
-      .create(table, columns.map(definitionOf).join(', '), OWN_TABLE)
-      .catch((error: Error) => error);
+    const created = await attempt(() => writer.create(table, joined(columns.map(definitionOf)), OWN_TABLE));
     found = await writer.describe(table);
-    if (!found) throw fault;
+    if (!found) throw created.ok ? new Error(`The table ${table} was created, but cannot be found.`) : created.error;
     // Every delivery looks for its run first.
-    if (!fault && areResults) await writer.index(table, 'run_id');
+    if (created.ok && areResults) await writer.index(table, 'run_id');
   }
   const existing = found.columns;
   const nameOf = ({ name }: RecordColumn): string | undefined =>
@@ -68,7 +65,7 @@ async function prepareTable(
 
   if (found.comment === OWN_TABLE) {
     for (const column of lacking)
-      await writer.execute(`alter table ${qualifiedName(writer.dialect, table)} add column ${definitionOf(column)}`);
+      await writer.execute(addColumn(qualifiedName(writer.dialect, table), definitionOf(column)));
     return columns.map((column) => ({ ...column, name: nameOf(column) ?? column.name }));
   }
   if (mode === 'overwrite')
@@ -80,14 +77,16 @@ async function prepareTable(
     throw new UserError(
       `The table ${table} has no column ${listed(needed)}. Add it, or name a table that does not exist yet.`,
     );
-  return columns.map((column) => (nameOf(column) ? { ...column, name: nameOf(column) ?? '' } : undefined));
+  return columns.map((column) => {
+    const name = nameOf(column);
+    return name ? { ...column, name } : undefined;
+  });
 }
 
-async function insertRows(writer: Writer, table: string, columns: RecordColumn[], rows: Row[]): Promise<void> {
-  const into = `insert into ${table} (${columns.map(({ name }) => writer.dialect.name(name)).join(', ')}) values `;
-  const slots = `(${columns.map(() => '?').join(', ')})`;
+async function insertRows(writer: Writer, table: Relation, columns: RecordColumn[], rows: Row[]): Promise<void> {
+  const names = columns.map(({ name }) => writer.dialect.name(name));
   for (const chunk of chunks(rows, Math.min(1000, Math.floor(MOST_PARAMETERS / columns.length)))) {
     const values = chunk.flatMap((row) => columns.map(({ type }, index) => writer.parameter(row[index] ?? null, type)));
-    await writer.execute(into + chunk.map(() => slots).join(', '), values);
+    await writer.execute(insertInto(table, names, chunk.length), values);
   }
 }

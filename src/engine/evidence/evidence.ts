@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { aliased, rowsIn, type SelectedColumn } from '../../metrics/row-set.js';
+import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import { cached } from '../../support/collections.js';
 import type { CellReader } from '../judge/cells.js';
@@ -61,12 +61,7 @@ export class Evidence {
     const { rows, isDetached } = failing;
     const [anyCovered] = covered;
     if (anyCovered !== undefined && !isDetached && diff.hasEntriesOutside(new Set(this.scopes))) {
-      for await (const batch of rows.source.query(
-        `select ${aliased(
-          rows.key.map(({ sql }) => sql),
-          'k',
-        ).join(', ')} from ${rowsIn(rows)}`,
-      )) {
+      for await (const batch of readFrom(rows, { columns: expressionsOf(rows.key) })) {
         for (const row of batch) diff.seePassing(reader.key(rows.key, row) ?? '', anyCovered);
       }
     }

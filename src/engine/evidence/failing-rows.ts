@@ -1,18 +1,17 @@
-import { aliased, rowsIn, type SelectedColumn } from '../../metrics/row-set.js';
+import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
-import { and, or, when, whereClause } from '../../sql/dialect.js';
+import { ALWAYS, and, bracketed, or, when, type Predicate } from '../../sql/sql.js';
 import { distinct, groupBy } from '../../support/collections.js';
 
-export function failingSql(
-  { rows, joins, condition, order }: FailingRows,
-  columns: Pick<SelectedColumn, 'sql'>[],
-): string {
-  return `select ${aliased(
-    columns.map(({ sql }) => sql),
-    'c',
-  ).join(', ')}\nfrom ${rowsIn(rows, condition, joins)}${order ? `\norder by ${order}` : ''}`;
+/** Streams some columns of the rows that fail. */
+export function listFailing(failing: FailingRows, columns: SelectedColumn[], limit?: number): AsyncIterable<Row[]> {
+  const { rows, joins, condition, order } = failing;
+  return readFrom(rows, { columns: expressionsOf(columns), joins, where: condition, orderBy: order && [order], limit });
 }
+
+/** The condition for a failing row, in a scan that rules with other filters share. */
+export const failsInScan = ({ rows, condition }: FailingRows): Predicate => bracketed(and(rows.filter, condition));
 
 /** Someone who wants some cells of one rule's failing rows. */
 export interface FailingRowConsumer {
@@ -38,7 +37,7 @@ export async function readFailingRows(consumers: FailingRowConsumer[]): Promise<
   );
   const scans = [...bySource.values()].flatMap((some) => [
     ...groupBy(some, (one) =>
-      sharesScan(one) ? `${one.failing.rows.from}${one.failing.joins} ${one.failing.rows.where}` : one,
+      sharesScan(one) ? JSON.stringify([one.failing.rows.from, one.failing.joins, one.failing.rows.where]) : one,
     ).values(),
   ]);
   await Promise.all(
@@ -48,23 +47,21 @@ export async function readFailingRows(consumers: FailingRowConsumer[]): Promise<
 }
 
 async function read(scan: FailingRowConsumer[]): Promise<void> {
-  const [{ failing, columns: cells, wanted, failed, take }] = scan as [FailingRowConsumer];
-  const { source, from, where } = failing.rows;
+  const [{ failing, columns, wanted, failed, take }] = scan as [FailingRowConsumer];
+
   if (scan.length === 1) {
     // Not limited to the count: rows may have come since, and one left out would look fixed.
-    for await (const batch of source.query(failingSql(failing, cells) + (wanted < failed ? `\nlimit ${wanted}` : '')))
+    for await (const batch of listFailing(failing, columns, wanted < failed ? wanted : undefined))
       batch.forEach((row) => take(row));
     return;
   }
 
-  const conditions = scan.map((one) => `(${and(one.failing.rows.filter, one.failing.condition)})`);
-  const selected = distinct(scan.flatMap((one) => one.columns.map(({ sql }) => sql)));
+  const conditions = scan.map((one) => failsInScan(one.failing));
+  const selected = distinct(scan.flatMap((one) => expressionsOf(one.columns)));
   const positions = scan.map((one) => one.columns.map(({ sql }) => selected.indexOf(sql)));
-
-  const list = aliased([...selected, ...conditions.map((condition) => when(condition, '1'))], 'c');
-  for await (const batch of source.query(
-    `select ${list.join(', ')}\nfrom ${from}${failing.joins}${whereClause(and(where, or(...conditions)))}`,
-  )) {
+  const list = [...selected, ...conditions.map((condition) => when(condition, 1))];
+  const select = { columns: list, joins: failing.joins, where: or(...conditions) };
+  for await (const batch of readFrom({ ...failing.rows, filter: ALWAYS }, select)) {
     for (const row of batch) {
       scan.forEach(
         (consumer, index) =>

@@ -4,6 +4,7 @@ import { dueWindows, type Window } from '../../definitions/windows.js';
 import type { SelectedColumn, TableRowSet } from '../../metrics/row-set.js';
 import type { Plan, PlanContext } from '../../rules/kind.js';
 import type { OpenSources } from '../../sources/open-sources.js';
+import { NEVER } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { openOther, openTask, rowSetOfCheck } from '../prepare/open-table.js';
@@ -104,7 +105,7 @@ export async function planTask(task: Task, runOptions: PlanOptions): Promise<Pla
       check,
       isWindowed,
       isBucketed: base.groups.length > 0,
-      planEmpty: () => planOn({ ...whole, where: '1 = 0' }, { ...check.options, groupBy: undefined }),
+      planEmpty: () => planOn({ ...whole, where: NEVER }, { ...check.options, groupBy: undefined }),
     };
     try {
       const [plan, groups] = await Promise.all([

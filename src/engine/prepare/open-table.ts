@@ -9,7 +9,7 @@ import type { OtherTable } from '../../rules/options.js';
 import { NoSuchTable, NotArrived } from '../../sources/faults.js';
 import { readOptionsOf } from '../../sources/files/read-options.js';
 import type { OpenSources } from '../../sources/open-sources.js';
-import { withDate, withDateInSql, readsRunDate, seemsToReadDateField } from '../../sql/run-date.js';
+import { readsRunDate, seemsToReadDateField, withDate, withDateInSql } from '../../sql/run-date.js';
 import { UserError } from '../../support/errors.js';
 import { sensitiveIn } from './privacy.js';
 

@@ -4,7 +4,8 @@ import type { Window } from '../../definitions/windows.js';
 import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
 import { countIn, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measureOne, MOST_GROUPS } from '../../sources/scan.js';
-import { and } from '../../sql/dialect.js';
+import { dateLiteral } from '../../sql/dialect.js';
+import { and, NEVER, predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
 
@@ -27,10 +28,9 @@ export async function withinWindows(
       `A window of one ${size} needs a ${size === 'hour' ? '' : 'date or '}timestamp, and "${field}" is of type ${value.type}.`,
     );
   }
-  const literal = (time: DateTime): string =>
-    value.type === 'date' ? `date '${time.toISODate()}'` : source.dialect.instant(time);
-  const between = (sql: string, margin = 0): string =>
-    `${sql} >= ${literal((windows[0] as Window).start.minus({ days: margin }))} and ${sql} < ${literal((windows.at(-1) as Window).end.plus({ days: margin }))}`;
+  const literal = (time: DateTime): Sql => (value.type === 'date' ? dateLiteral(time) : source.dialect.instant(time));
+  const between = (sql: Sql, margin = 0): Predicate =>
+    predicate`${sql} >= ${literal((windows[0] as Window).start.minus({ days: margin }))} and ${sql} < ${literal((windows.at(-1) as Window).end.plus({ days: margin }))}`;
   // Where the column has to be converted first, a wider range on the column itself still lets the index work.
   const isConverted =
     isTemporal(value.rawType) && value.present !== value.raw && !(await table.columnOf(field)).needsCast;
@@ -52,7 +52,7 @@ export async function withinWindows(
 /** Says how many rows no window will ever hold, because their time is text that does not convert. */
 export async function rowsInNoWindow(whole: TableRowSet, { field }: WindowOptions): Promise<string | undefined> {
   const value = await timeOf(whole, field);
-  if (isTemporal(value.rawType) || value.invalid === 'false') return undefined;
+  if (isTemporal(value.rawType) || value.invalid === NEVER) return undefined;
   const [measured] = await measureOne(sharedQuery(whole, { invalid: countIn(whole, value.invalid) }));
   const count = Number(measured?.values.invalid);
   if (!count) return undefined;

@@ -1,4 +1,5 @@
-import { when, type Dialect } from '../../sql/dialect.js';
+import type { Dialect } from '../../sql/dialect.js';
+import { bare, predicate, sql, when, type Predicate, type Sql } from '../../sql/sql.js';
 import { DAY, SECOND } from '../../support/time.js';
 
 /** A time that is written as a count of units. */
@@ -21,27 +22,27 @@ export const COUNTED_FORMATS: Record<string, Count> = {
 export const countedFormat = (format = ''): Count | undefined =>
   Object.hasOwn(COUNTED_FORMATS, format) ? COUNTED_FORMATS[format] : undefined;
 
-const countAt = (year: number, { perSecond, at1970 }: Count): number =>
-  at1970 + (Date.UTC(year, 0) / SECOND) * perSecond;
+const countAt = (year: number, { perSecond, at1970 }: Count): Sql =>
+  bare((at1970 + (Date.UTC(year, 0) / SECOND) * perSecond).toExponential());
 
 /** NULL for a number outside the years 1900 to 9999. */
-export function timeOfCount(dialect: Dialect, number: string, count: Count): string {
+export function timeOfCount(dialect: Dialect, number: Sql, count: Count): Sql {
   const { perSecond, at1970, isLocal } = count;
   // A spreadsheet's fraction of a day is never exact, so it goes to the nearest second.
   const microseconds = isLocal
-    ? `round((${dialect.toDouble(number)} - ${at1970}) * ${DAY / SECOND}) * 1000000`
+    ? sql`round((${dialect.toDouble(number)} - ${at1970}) * ${DAY / SECOND}) * 1000000`
     : perSecond > 1e6
-      ? `(${number} - ${number} % ${perSecond / 1e6}) / ${perSecond / 1e6}`
-      : `${dialect.toDecimal(number, 6)} * ${1e6 / perSecond}`;
-  const [first, last] = [1900, 10_000].map((year) => countAt(year, count).toExponential());
-  const isInCalendar = `${dialect.toDouble(number)} >= ${first} and ${dialect.toDouble(number)} < ${last}`;
+      ? sql`(${number} - ${number} % ${perSecond / 1e6}) / ${perSecond / 1e6}`
+      : sql`${dialect.toDecimal(number, 6)} * ${1e6 / perSecond}`;
+  const double = dialect.toDouble(number);
+  const isInCalendar = predicate`${double} >= ${countAt(1900, count)} and ${double} < ${countAt(10_000, count)}`;
   return dialect.fromMicroseconds(when(isInCalendar, microseconds), !!isLocal);
 }
 
 /** For each format, the condition that a number would be a time of recent decades. No two overlap. */
-export function plausibleCounts(number: string): [format: string, condition: string][] {
+export function plausibleCounts(number: Sql): [format: string, condition: Predicate][] {
   return Object.entries(COUNTED_FORMATS).map(([format, count]) => [
     format,
-    `${number} between ${countAt(1975, count).toExponential()} and ${countAt(2100, count).toExponential()}`,
+    predicate`${number} between ${countAt(1975, count)} and ${countAt(2100, count)}`,
   ]);
 }

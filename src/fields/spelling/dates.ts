@@ -1,4 +1,5 @@
-import { when, type Dialect } from '../../sql/dialect.js';
+import type { Dialect } from '../../sql/dialect.js';
+import { ALWAYS, predicate, sql, when, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { MONTHS, monthShape, parseDateFormat, ZONE, type DateFormat } from './date-format.js';
 import { countDecorated, undecorated } from './decoration.js';
@@ -23,7 +24,7 @@ const USUAL_FORMATS = [
 
 export interface DateReading extends Reading {
   /** The date as it is written, whatever time follows it. `sql` is the timestamp. */
-  date: string;
+  date: Sql;
   hasTimes: boolean;
 }
 
@@ -33,16 +34,16 @@ export async function readDates(survey: Survey, format?: string): Promise<DateRe
   const counts = await survey.measure({
     present: survey.present,
     iso: dialect.countIf(dialect.matches(text, VALID_ISO)),
-    decorated: countDecorated(survey, `${text} like '____-__-__%'`),
-    times: dialect.countIf(`${text} like '%:%'`),
-    meridiems: dialect.countIf(`${text} like '%m' or ${text} like '%M' or ${text} like '%M %'`),
+    decorated: countDecorated(survey, predicate`${text} like '____-__-__%'`),
+    times: dialect.countIf(predicate`${text} like '%:%'`),
+    meridiems: dialect.countIf(predicate`${text} like '%m' or ${text} like '%M' or ${text} like '%M %'`),
   });
   if (counts.decorated !== '0' && !survey.isPlain) return readDates(undecorated(survey), format);
   const present = Number(counts.present);
   const hasMeridiems = counts.meridiems !== '0';
-  const isoIn = (spelling: DateFormat): string =>
+  const isoIn = (spelling: DateFormat): Sql =>
     isoText(dialect, text, spelling, hasMeridiems || /a/.test(spelling.format));
-  const reading = (iso: string, fitting: number, allFit = false): DateReading => ({
+  const reading = (iso: Sql, fitting: number, allFit = false): DateReading => ({
     ...fromIso(dialect, iso, allFit),
     allFit,
     fitting,
@@ -59,10 +60,11 @@ export async function readDates(survey: Survey, format?: string): Promise<DateRe
   const [spelling, rival] = best;
   if (!spelling || !fitting) return reading(text, 0);
   if (rival) {
-    const [one, other] = [spelling, rival].map(
-      (candidate) => `coalesce(${fromIso(dialect, isoIn(candidate)).date}, date '1000-01-01')`,
-    );
-    const { disagreeing } = await survey.measure({ disagreeing: dialect.countIf(`${one} <> ${other}`) });
+    const dateIn = (candidate: DateFormat): Sql =>
+      sql`coalesce(${fromIso(dialect, isoIn(candidate)).date}, date '1000-01-01')`;
+    const { disagreeing } = await survey.measure({
+      disagreeing: dialect.countIf(predicate`${dateIn(spelling)} <> ${dateIn(rival)}`),
+    });
     if (disagreeing !== '0') {
       throw new UserError(
         `The dates in "${survey.name}" fit both ${spelling.format} and ${rival.format}. Declare the field with one of them as its "format".`,
@@ -72,15 +74,15 @@ export async function readDates(survey: Survey, format?: string): Promise<DateRe
   return reading(isoIn(spelling), fitting);
 }
 
-function fromIso(dialect: Dialect, iso: string, allFit = false): { sql: string; date: string } {
-  const isValid = allFit ? 'true' : dialect.matches(iso, VALID_ISO);
+function fromIso(dialect: Dialect, iso: Sql, allFit = false): { sql: Sql; date: Sql } {
+  const isValid = allFit ? ALWAYS : dialect.matches(iso, VALID_ISO);
   return {
-    sql: when(isValid, dialect.toTimestamp(`trim(${iso})`, 'text')),
-    date: when(isValid, `cast(${dialect.replace(iso, '^ +|[ T]\\d\\d?:.*| +$', '')} as date)`),
+    sql: when(isValid, dialect.toTimestamp(sql`trim(${iso})`, 'text')),
+    date: when(isValid, sql`cast(${dialect.replace(iso, '^ +|[ T]\\d\\d?:.*| +$', '')} as date)`),
   };
 }
 
-function isoText(dialect: Dialect, text: string, spelling: DateFormat, hasMeridiems: boolean): string {
+function isoText(dialect: Dialect, text: Sql, spelling: DateFormat, hasMeridiems: boolean): Sql {
   let iso = dialect.replace(text, spelling.shape, spelling.rewrite);
   if (spelling.hasMonthNames) {
     for (const [index, month] of MONTHS.entries())

@@ -1,5 +1,7 @@
 import type { Values } from '../../sources/scan.js';
-import { and, not, when, type Dialect } from '../../sql/dialect.js';
+import type { Dialect } from '../../sql/dialect.js';
+import type { Named } from '../../sql/select.js';
+import { and, NEVER, not, predicate, sql, when, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { CURRENCY, CURRENCY_NAME, CURRENCY_SIGN, TAKES_DECIMAL_POINT } from './currency.js';
 import { countDecorated, undecorated } from './decoration.js';
@@ -12,7 +14,7 @@ interface Spelling {
   shape: string;
   hasCurrency?: boolean;
   /** Rewrites a value of this shape as a plain number. */
-  plain(dialect: Dialect, text: string): string;
+  plain(dialect: Dialect, text: Sql): Sql;
 }
 
 const SPACE = '[ \\t\\u00a0\\u202f]';
@@ -28,8 +30,8 @@ function spellingsWith(mark: Mark): Spelling[] {
   const amount = `(?:(?:\\d+|${groups}${lakhs})(?:${point}\\d+)?|${point}\\d+)`;
   const plain: Spelling['plain'] = (dialect, text) => {
     const signFirst = dialect.replace(text, '^([^-−(eE]*)[-−(]', '-$1');
-    const bare = dialect.replace(signFirst, `[^-\\d${point}eE]`, '');
-    return mark === ',' ? `replace(${bare}, ',', '.')` : bare;
+    const digits = dialect.replace(signFirst, `[^-\\d${point}eE]`, '');
+    return mark === ',' ? sql`replace(${digits}, ',', '.')` : digits;
   };
   // Its name may hold a dot or an E, and whole crowns are written as 120,- Kč.
   const withoutCurrency: Spelling['plain'] = (dialect, text) =>
@@ -65,7 +67,7 @@ function spellingsWith(mark: Mark): Spelling[] {
 
 export interface NumberReading extends Reading {
   /** The text that the numbers were read from. */
-  text: string;
+  text: Sql;
   mixesCurrencies?: boolean;
   /** Whether all are like `RM 101`, which may as well be a room. */
   mayBeCodes?: boolean;
@@ -81,14 +83,14 @@ export async function readNumbers(survey: Survey, hints: NumberHints): Promise<N
   const { decimal, dotMayGroup } = hints;
   const { dialect, text } = survey;
   const isPlain = dialect.matches(text, PLAIN.shape);
-  const point = `nullif(position('.' in ${text}), 0)`;
+  const point = sql`nullif(position('.' in ${text}), 0)`;
   const first = await survey.measure({
     present: survey.present,
     plain: dialect.countIf(isPlain),
-    others: `count(case when ${isPlain} then null when ${dialect.matches(text, HAS_ONLY_NUMBER_SIGNS)} then 1 end)`,
+    others: sql`count(case when ${isPlain} then null when ${dialect.matches(text, HAS_ONLY_NUMBER_SIGNS)} then 1 end)`,
     decorated: countDecorated(survey, isPlain),
-    scale: `max(${when(isPlain, `${dialect.length(text)} - ${point}`)})`,
-    whole: `max(${when(isPlain, `coalesce(${point} - 1, ${dialect.length(text)})`)})`,
+    scale: sql`max(${when(isPlain, sql`${dialect.length(text)} - ${point}`)})`,
+    whole: sql`max(${when(isPlain, sql`coalesce(${point} - 1, ${dialect.length(text)})`)})`,
   });
   if (first.decorated !== '0' && !survey.isPlain) return readNumbers(undecorated(survey), hints);
   const present = Number(first.present);
@@ -103,8 +105,8 @@ export async function readNumbers(survey: Survey, hints: NumberHints): Promise<N
   const fits = dialect.matches(text, spelling.shape);
   const rival = best.find(({ mark }) => mark !== spelling.mark);
   const second = await survey.measure({
-    commas: dialect.countIf(`${rival ? dialect.matches(text, rival.shape) : 'false'} and ${text} like '%,%'`),
-    points: dialect.countIf(`${fits} and ${text} like '%.%'`),
+    commas: dialect.countIf(predicate`${rival ? dialect.matches(text, rival.shape) : NEVER} and ${text} like '%,%'`),
+    points: dialect.countIf(predicate`${fits} and ${text} like '%.%'`),
     ...digitsNeeded(dialect, fits, spelling.plain(dialect, text)),
     ...(spelling.hasCurrency && currencyFacts(survey, fits)),
   });
@@ -121,25 +123,29 @@ export async function readNumbers(survey: Survey, hints: NumberHints): Promise<N
   };
 }
 
-function currencyFacts({ dialect, text }: Survey, fits: string): Record<string, string> {
+function currencyFacts({ dialect, text }: Survey, fits: Predicate): Named {
   const currency = when(fits, dialect.replace(text, `[-+−()\\d.,'’]|${SPACE}`, ''));
   return {
-    firstCurrency: `min(${currency})`,
-    lastCurrency: `max(${currency})`,
+    firstCurrency: sql`min(${currency})`,
+    lastCurrency: sql`max(${currency})`,
     mayGroup: dialect.countIf(and(fits, not(dialect.matches(text, TAKES_DECIMAL_POINT)))),
     likeCodes: dialect.countIf(and(fits, dialect.matches(text, '^[A-Za-z]+ \\d+$'))),
   };
 }
 
 /** A fixed-width decimal rounds in silence, so the widest value decides its scale. */
-function digitsNeeded(dialect: Dialect, fits: string, plain: string): Record<string, string> {
+function digitsNeeded(dialect: Dialect, fits: Predicate, plain: Sql): Named {
   if (!dialect.decimals) return {};
-  const part = (regex: string): string => dialect.replace(plain, regex, '$1');
+  const part = (regex: string): Sql => dialect.replace(plain, regex, '$1');
   const whole = dialect.length(part('^-?0*(\\d*).*$'));
   const fraction = dialect.length(part('^-?\\d*\\.?(\\d*).*$'));
-  const exponent = `coalesce(${dialect.toInteger(`nullif(${dialect.replace(plain, '^[^eE]+[eE]?', '')}, '')`)}, 0)`;
-  const most = (sql: string): string => `max(${when(fits, sql)})`;
-  return { scale: most(`${fraction} - ${exponent}`), whole: most(`${whole} + ${exponent}`), written: most(whole) };
+  const exponent = sql`coalesce(${dialect.toInteger(sql`nullif(${dialect.replace(plain, '^[^eE]+[eE]?', '')}, '')`)}, 0)`;
+  const most = (value: Sql): Sql => sql`max(${when(fits, value)})`;
+  return {
+    scale: most(sql`${fraction} - ${exponent}`),
+    whole: most(sql`${whole} + ${exponent}`),
+    written: most(whole),
+  };
 }
 
 // A double holds whole numbers of this many digits exactly.

@@ -1,26 +1,28 @@
 import type { Values } from '../../sources/scan.js';
 import type { Dialect } from '../../sql/dialect.js';
+import type { Named } from '../../sql/select.js';
+import type { Sql } from '../../sql/sql.js';
 
 /** A column of text whose spelling of numbers or dates is to be found. */
 export interface Survey {
   name: string;
   dialect: Dialect;
   /** The text, which is NULL or blank where the value is missing. */
-  text: string;
+  text: Sql;
   /** The aggregate that counts the values that are not missing. */
-  present: string;
+  present: Sql;
   /** Whether the data stays as it is for the whole run, so that what the survey finds needs no guard later. */
   isSnapshot: boolean;
   /** Whether `text` has been rid of full-width digits and the like. */
   isPlain?: boolean;
   /** Measures over the whole table. Calls that are made together share a scan. */
-  measure(aggregates: Record<string, string>): Promise<Values>;
+  measure(aggregates: Named): Promise<Values>;
 }
 
 /** How to read one column. */
 export interface Reading {
   /** The converted value, NULL where it is missing or does not convert. */
-  sql: string;
+  sql: Sql;
   /** Whether every value is known to convert. */
   allFit: boolean;
   /** How many values fit the spelling, and how many there are. */

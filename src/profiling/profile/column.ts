@@ -1,9 +1,10 @@
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../../fields/field-sql.js';
-import { countIn, rowsIn, type TableRowSet } from '../../metrics/row-set.js';
+import { countIn, readFrom, type TableRowSet } from '../../metrics/row-set.js';
 import type { Values } from '../../sources/scan.js';
 import type { Row } from '../../sources/source.js';
 import type { FieldType } from '../../sql/column.js';
-import { not, when } from '../../sql/dialect.js';
+import type { Named } from '../../sql/select.js';
+import { not, predicate, ROW_COUNT, sql, when } from '../../sql/sql.js';
 import { collect, sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { shortened } from '../../support/wording.js';
@@ -44,16 +45,16 @@ export async function subjectOf({ table }: TableRowSet, name: string): Promise<S
 }
 
 /** For the scan that all columns share. */
-export function aggregatesOf(rows: TableRowSet, { own, typed }: Subject): Record<string, string> {
+export function aggregatesOf(rows: TableRowSet, { own, typed }: Subject): Named {
   const number = rows.source.dialect.toDouble(typed.sql);
   return {
     missing: countIn(rows, own.missing),
     invalid: countIn(rows, typed.invalid),
-    ...(typed.type !== 'boolean' && { min: `min(${typed.sql})`, max: `max(${typed.sql})` }),
+    ...(typed.type !== 'boolean' && { min: sql`min(${typed.sql})`, max: sql`max(${typed.sql})` }),
     ...(isNumeric(typed.type) && {
-      mean: `avg(${number})`,
-      deviation: `stddev_samp(${number})`,
-      fractions: countIn(rows, `${typed.sql} <> floor(${typed.sql})`),
+      mean: sql`avg(${number})`,
+      deviation: sql`stddev_samp(${number})`,
+      fractions: countIn(rows, predicate`${typed.sql} <> floor(${typed.sql})`),
     }),
   };
 }
@@ -138,20 +139,19 @@ async function countValues(
   { own, typed }: Subject,
   present: number,
 ): Promise<{ distinct: number; all?: ValueCount[]; top?: ValueCount[] }> {
-  const { source } = rowSet;
-  const [key, from] = [comparable(source.dialect, { ...own, sql: own.present }), rowsIn(rowSet, not(own.missing))];
-  const [[different] = []] = await collect(source.query(`select count(distinct ${key}) as n from ${from}`));
+  const [key, where] = [comparable(rowSet.source.dialect, { ...own, sql: own.present }), not(own.missing)];
+  const [[different] = []] = await collect(readFrom(rowSet, { columns: { n: sql`count(distinct ${key})` }, where }));
   const distinct = Number(different);
   const isFew = distinct <= MOST_VALUES;
   if (!isFew && distinct === present) return { distinct };
-  const [value, converted] = [
-    own.present === key ? key : `min(${own.present})`,
-    isFew && isNumeric(typed.type) ? `min(${typed.sql})` : when('1 = 0', '1'),
-  ];
+  const columns = {
+    v: own.present === key ? key : sql`min(${own.present})`,
+    c: isFew && isNumeric(typed.type) ? sql`min(${typed.sql})` : when(predicate`1 = 0`, 1),
+    n: ROW_COUNT,
+  };
+  const limit = isFew ? MOST_VALUES : LISTED;
   const rows = await collect(
-    source.query(
-      `select ${value} as v, ${converted} as c, count(*) as n from ${from} group by ${key} order by 3 desc limit ${isFew ? MOST_VALUES : LISTED}`,
-    ),
+    readFrom(rowSet, { columns, where, groupBy: [key], orderBy: [sql`count(*) desc`], limit }),
   );
   return {
     distinct,

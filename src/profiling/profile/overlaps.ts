@@ -2,8 +2,9 @@ import type { DateTime } from 'luxon';
 import type { Config, Task } from '../../definitions/config.js';
 import { openTask } from '../../engine/prepare/open-table.js';
 import { canonical, isNumeric, literalOf } from '../../fields/field-sql.js';
-import { rowsIn } from '../../metrics/row-set.js';
+import { readFrom } from '../../metrics/row-set.js';
 import type { OpenSources } from '../../sources/open-sources.js';
+import { isIn } from '../../sql/sql.js';
 import { collect, distinct } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import type { Overlap } from './profile.js';
@@ -66,9 +67,7 @@ async function overlapsWith(
   const spelled = (value: string | null): string | null =>
     isNumeric(key.type) ? canonical(value, key.type, settings.timezone) : value;
   const found = await collect(
-    rows.source.query(
-      `select distinct ${key.sql} as k from ${rowsIn(rows, `${key.present} in (${literals.join(', ')})`)}`,
-    ),
+    readFrom(rows, { columns: { k: key.sql }, isDistinct: true, where: isIn(key.present, literals) }),
   );
   const keys = new Set(found.map(([value = null]) => spelled(value)));
   return columns.map(({ profile }, index) => {

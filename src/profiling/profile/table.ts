@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { leavesOf } from '../../fields/columns.js';
 import { comparable, isNumeric, type FieldSql } from '../../fields/field-sql.js';
-import { aliased, countIn, ordinals, rowsIn, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
+import { countIn, hasRepeats, readFrom, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measure, measureOne, type Values } from '../../sources/scan.js';
-import { or } from '../../sql/dialect.js';
+import { ALWAYS, NULL, or, predicate } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings, type Subject } from './column.js';
 import type { Dependency, Profile } from './profile.js';
@@ -38,11 +38,9 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
   });
   const rows = Number(measured.shift()?.rows);
   const share = Math.min(SAMPLE_ROWS, SAMPLE_CELLS / subjects.length) / rows;
-  const cells = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : 'null']);
-  const isDrawn = share < 1 ? `${rowSet.source.dialect.random} < ${share}` : 'true';
-  const sample = cells.length
-    ? await collect(rowSet.source.query(`select ${aliased(cells, 'c').join(', ')} from ${rowsIn(rowSet, isDrawn)}`))
-    : [];
+  const cells = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : NULL]);
+  const isDrawn = share < 1 ? predicate`${rowSet.source.dialect.random} < ${share}` : ALWAYS;
+  const sample = cells.length ? await collect(readFrom(rowSet, { columns: cells, where: isDrawn })) : [];
 
   const columns: Findings['columns'] = [];
   for (const [index, subject] of subjects.entries()) {
@@ -73,11 +71,14 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
 }
 
 async function countOutliers(rows: TableRowSet, subjects: Subject[], columns: ColumnFindings[]): Promise<void> {
-  const isOutside = (sql: string, [low, high]: [number, number]): string =>
-    or(...[`< ${low}`, `> ${high}`].map((test) => `${rows.source.dialect.toDouble(sql)} ${test}`));
-  const aggregates = columns.flatMap(({ fences }, index) =>
-    fences ? [[index, countIn(rows, isOutside(subjects[index]?.typed.sql ?? '', fences))] as const] : [],
-  );
+  const aggregates = subjects.flatMap(({ typed }, index) => {
+    const fences = columns[index]?.fences;
+    if (!fences) return [];
+    const number = rows.source.dialect.toDouble(typed.sql);
+    return [
+      [index, countIn(rows, or(predicate`${number} < ${fences[0]}`, predicate`${number} > ${fences[1]}`))] as const,
+    ];
+  });
   if (!aggregates.length) return;
   const [measured] = await measureOne(sharedQuery(rows, Object.fromEntries(aggregates)));
   for (const [index] of aggregates)
@@ -106,16 +107,8 @@ async function keysOf(
   for (const pair of [
     ...new Map(pairs.map((both) => [both.map(({ own }) => own.name).join('\0'), both])).values(),
   ].slice(0, keys.length && !isWhole ? 0 : KEY_PAIRS_TRIED)) {
-    const parts = aliased(
-      pair.map(({ own }) => comparable(rowSet.source.dialect, own)),
-      'k',
-    );
-    const repeats = await collect(
-      rowSet.source.query(
-        `select ${parts.join(', ')} from ${rowsIn(rowSet)} group by ${ordinals(2)} having count(*) > 1 limit 1`,
-      ),
-    );
-    if (!repeats.length) keys.push(pair.map(({ own }) => own.name));
+    const parts = pair.map(({ own }) => comparable(rowSet.source.dialect, own));
+    if (!(await hasRepeats(rowSet, parts))) keys.push(pair.map(({ own }) => own.name));
   }
   return keys;
 }

@@ -1,7 +1,9 @@
 import { comparable, joinKeys } from '../../fields/field-sql.js';
-import { aliased, ordinals, rowsIn } from '../../metrics/row-set.js';
+import { expressionsOf, selectFrom } from '../../metrics/row-set.js';
 import { Field } from '../../options/decorators.js';
-import { and } from '../../sql/dialect.js';
+import type { Dialect } from '../../sql/dialect.js';
+import { numbered, numberedNames, subquery } from '../../sql/select.js';
+import { and, isNotNull, joined, predicate, ROW_COUNT, sql, type Sql, type Statement } from '../../sql/sql.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';
@@ -23,27 +25,42 @@ export const dependency: RuleKind<DependencyOptions> = {
     // Not every source has a min() of booleans.
     const value =
       typed.type === 'boolean'
-        ? { ...typed, type: 'integer' as const, sql: `case ${typed.sql} when true then 1 when false then 0 end` }
+        ? { ...typed, type: 'integer' as const, sql: sql`case ${typed.sql} when true then 1 when false then 0 end` }
         : typed;
     const keys = [
       ...rows.groups.flatMap((group) => joinKeys(source.dialect, group)),
       ...deciding.map((one) => comparable(source.dialect, one)),
     ];
-    const names = keys.map((_, index) => `assay_k${index}`).join(', ');
-    const counts = `select ${aliased(keys, 'assay_k').join(', ')}, ${comparable(source.dialect, value)} as variant, min(${value.sql}) as spelling, count(*) as n
-      from ${rowsIn(rows, and(...[...deciding, value].map(({ sql }) => `${sql} is not null`)))} group by ${ordinals(keys.length + 1)}`;
-    const disputed = `select ${names}, case when count(*) = 1 then min(spelling) end as assay_commonest from (
-        select _v.*, rank() over (partition by ${names} order by n desc) as place, count(*) over (partition by ${names}) as variants from (${counts}) _v
-      ) _r where place = 1 and variants > 1 group by ${names}`;
-    const { joins, alias, isFound } = joinOn(disputed, keys);
-    const commonest = `${alias}.assay_commonest`;
+    const variants = { ...numbered('assay_k', keys), variant: comparable(source.dialect, value) };
+    const counts = selectFrom(rows, {
+      columns: { ...variants, spelling: sql`min(${value.sql})`, n: ROW_COUNT },
+      where: and(...expressionsOf([...deciding, value]).map(isNotNull)),
+      groupBy: Object.values(variants),
+    });
+    const { joins, alias, isFound } = joinOn(disputed(source.dialect, counts, numberedNames('assay_k', keys)), keys);
+    const commonest = sql`${alias}.assay_commonest`;
     const plan = rowPlan(options, rows, {
       values: [...deciding, typed],
       joins,
-      fails: `${isFound} and (${commonest} is null or ${commonest} <> ${value.sql})`,
+      fails: predicate`${isFound} and (${commonest} is null or ${commonest} <> ${value.sql})`,
       proposed: { name: typed.name, sql: commonest, type: typed.type, sensitive: typed.sensitive },
       wording: `have a value in ${options.field} that differs from the usual one for the same ${options.from.join(' and ')}`,
     });
     return { ...plan, columns: typed.columns };
   },
 };
+
+/** The keys that have several variants, each with its commonest, or NULL in a tie. */
+function disputed({ select }: Dialect, counts: Statement, keys: Sql[]): Statement {
+  const partition = sql`partition by ${joined(keys)}`;
+  const columns = {
+    place: sql`rank() over (${partition} order by n desc)`,
+    variants: sql`count(*) over (${partition})`,
+  };
+  return select({
+    columns: { ...numbered('assay_k', keys), assay_commonest: sql`case when count(*) = 1 then min(spelling) end` },
+    from: subquery(select({ allOf: sql`_v`, columns, from: subquery(counts, sql`_v`) }), sql`_r`),
+    where: predicate`place = 1 and variants > 1`,
+    groupBy: keys,
+  });
+}

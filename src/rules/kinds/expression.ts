@@ -1,8 +1,8 @@
 import type { BoundTable } from '../../fields/bound-table.js';
 import { Sql } from '../../options/decorators.js';
-import { not, or } from '../../sql/dialect.js';
 import { withZeroDivisorsAsNull } from '../../sql/divisors.js';
 import type { Token } from '../../sql/lexer.js';
+import { isNotNull, not, or, predicate } from '../../sql/sql.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
 import { RowOptions } from '../options.js';
@@ -31,8 +31,8 @@ export const expression: RuleKind<ExpressionOptions> = {
     return rowPlan(options, rows, {
       values,
       // NULL that comes from a missing value is left to `required`. NULL from anything else is a failure.
-      checked: or(not(isMissing), `${sql} is not null`, ...values.map(({ invalid }) => invalid)),
-      fails: `not coalesce(${sql}, false)`,
+      checked: or(not(isMissing), isNotNull(sql), ...values.map(({ invalid }) => invalid)),
+      fails: predicate`not coalesce(${sql}, false)`,
       wording: `break ${shortened(options.expect.replace(/\s+/g, ' ').trim())}`,
     });
   },

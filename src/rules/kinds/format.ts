@@ -1,6 +1,6 @@
 import { FORMATS } from '../../fields/formats.js';
 import { Choice } from '../../options/decorators.js';
-import { not } from '../../sql/dialect.js';
+import { not } from '../../sql/sql.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { rowPlan } from '../row-rule.js';

@@ -1,7 +1,8 @@
 import { adviceOn, isTemporal, parseTime } from '../../fields/field-sql.js';
 import { aggregateIn, countIn, sharedQuery } from '../../metrics/row-set.js';
 import { Duration, Field } from '../../options/decorators.js';
-import { when } from '../../sql/dialect.js';
+import { dateLiteral } from '../../sql/dialect.js';
+import { predicate, when } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { DAY, HOUR, milliseconds, spanInWords } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
@@ -28,7 +29,7 @@ export const freshness: RuleKind<FreshnessOptions> = {
       throw new UserError(`Freshness needs a date or a timestamp, and "${field}" is of type ${value.type}.`);
     const now = context.now.setZone(settings.timezone);
     const isDate = value.type === 'date';
-    const present = isDate ? `date '${now.toISODate()}'` : dialect.instant(now);
+    const present = isDate ? dateLiteral(now) : dialect.instant(now);
     const ageOf = (newest: string): number =>
       isDate
         ? Date.parse(now.toISODate() ?? '') - Date.parse(newest)
@@ -36,8 +37,8 @@ export const freshness: RuleKind<FreshnessOptions> = {
 
     return {
       query: sharedQuery(rows, {
-        newest: aggregateIn(rows, 'max', when(`${value.sql} <= ${present}`, value.sql)),
-        future: countIn(rows, `${value.sql} > ${present}`),
+        newest: aggregateIn(rows, 'max', when(predicate`${value.sql} <= ${present}`, value.sql)),
+        future: countIn(rows, predicate`${value.sql} > ${present}`),
         invalid: countIn(rows, value.invalid),
       }),
       columns: value.columns,

@@ -1,5 +1,5 @@
 import { anyOf, Count } from '../../options/decorators.js';
-import { or } from '../../sql/dialect.js';
+import { bare, or, predicate } from '../../sql/sql.js';
 import { breachInWords, limitConflicts, limitsOf, type Limits } from '../bounds.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
@@ -28,7 +28,7 @@ export const length: RuleKind<LengthOptions> = {
     const characters = rows.source.dialect.length(value.present);
     return rowPlan(options, rows, {
       values: [value],
-      fails: or(...limits.map(({ operator, bound }) => `${characters} ${operator} ${bound}`)),
+      fails: or(...limits.map(({ operator, bound }) => predicate`${characters} ${operator} ${bare(bound)}`)),
       wording: `have ${options.field} with a length ${breachInWords(limits)}`,
     });
   },

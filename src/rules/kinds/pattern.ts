@@ -1,6 +1,6 @@
 import { anyOf, Text } from '../../options/decorators.js';
-import { not, or } from '../../sql/dialect.js';
 import { regexFault } from '../../sql/regex.js';
+import { not, or, type Predicate } from '../../sql/sql.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
@@ -24,7 +24,7 @@ export const pattern: RuleKind<PatternOptions> = {
   async plan(options, rows) {
     const { field, match, notMatch } = options;
     const value = await rows.table.value(field, 'text');
-    const finds = (regex: string): string => rows.source.dialect.matches(value.present, regex);
+    const finds = (regex: string): Predicate => rows.source.dialect.matches(value.present, regex);
     const faults = [match && `does not match ${shortened(match)}`, notMatch && `matches ${shortened(notMatch)}`].filter(
       Boolean,
     );

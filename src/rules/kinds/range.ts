@@ -1,6 +1,6 @@
 import { literalOf } from '../../fields/field-sql.js';
 import { anyOf } from '../../options/decorators.js';
-import { or } from '../../sql/dialect.js';
+import { or, predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
 import { Bound, breachInWords, limitConflicts, limitsOf } from '../bounds.js';
@@ -35,7 +35,7 @@ export const range: RuleKind<RangeOptions> = {
     const breaches = limits.map(({ operator, bound }) => {
       const literal = literalOf(source.dialect, bound, value.type, source.settings.timezone);
       if (!literal) throw new UserError(`The bound ${bound} does not fit "${field}", which is of type ${value.type}.`);
-      return `${value.present} ${operator} ${literal}`;
+      return predicate`${value.present} ${operator} ${literal}`;
     });
     return rowPlan(options, rows, {
       values: [value],

@@ -1,7 +1,8 @@
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
-import { aliased, rowsIn } from '../../metrics/row-set.js';
+import { selectFrom } from '../../metrics/row-set.js';
 import { Table, Text } from '../../options/decorators.js';
-import { not } from '../../sql/dialect.js';
+import { numbered } from '../../sql/select.js';
+import { not, type Sql } from '../../sql/sql.js';
 import { forJoin } from '../common-type.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions, OtherTable } from '../options.js';
@@ -50,8 +51,8 @@ export const reference: RuleKind<ReferenceOptions> = {
       context,
     );
     const { dialect } = own.rows.source;
-    const keyOf = (value: FieldSql): string => comparable(dialect, value);
-    const known = `select distinct ${aliased(other.values.map(keyOf), 'assay_k').join(', ')} from ${rowsIn(other.rows)}`;
+    const keyOf = (value: FieldSql): Sql => comparable(dialect, value);
+    const known = selectFrom(other.rows, { columns: numbered('assay_k', other.values.map(keyOf)), isDistinct: true });
     const { joins, isFound } = joinOn(known, own.values.map(keyOf));
     return rowPlan(options, own.rows, {
       values: own.values,

@@ -1,3 +1,4 @@
+import { ALWAYS } from '../../sql/sql.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { rowPlan } from '../row-rule.js';
@@ -12,7 +13,7 @@ export const required: RuleKind<FieldOptions> = {
     const value = await rows.table.value(options.field, 'text');
     return rowPlan(options, rows, {
       values: [value],
-      checked: 'true',
+      checked: ALWAYS,
       fails: value.missing,
       wording: `have no ${options.field}`,
     });

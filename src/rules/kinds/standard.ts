@@ -1,6 +1,7 @@
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
-import { rowsIn, type RowSet, type TableRowSet } from '../../metrics/row-set.js';
+import { selectFrom, type RowSet, type TableRowSet } from '../../metrics/row-set.js';
 import { oneOf, Table, Text } from '../../options/decorators.js';
+import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
 import { isRecord } from '../../support/collections.js';
 import type { Plan, PlanContext, RuleKind } from '../kind.js';
 import { FieldOptions, OtherTable } from '../options.js';
@@ -40,8 +41,8 @@ export const standard: RuleKind<StandardOptions> = {
     const { text } = rows.source.dialect;
     const cases = Object.entries(options.scheme ?? {})
       .filter(([, variants]) => variants.length)
-      .map(([form, variants]) => `when ${value.present} in (${variants.map(text).join(', ')}) then ${text(form)}`);
-    return planWith(options, rows, value, `case ${cases.join(' ')} end`);
+      .map(([form, variants]) => sql`when ${value.present} in (${joined(variants.map(text))}) then ${text(form)}`);
+    return planWith(options, rows, value, sql`case ${joined(cases, sql` `)} end`);
   },
 };
 
@@ -57,18 +58,22 @@ async function planOnTable(
   const [own, other] = await together([rows, [value]], [list, pair], context);
   const [[checked], [variant, form]] = [own.values as [FieldSql], other.values as [FieldSql, FieldSql]];
   const { dialect } = own.rows.source;
-  const forms = `select ${comparable(dialect, variant)} as assay_k0, min(${form.sql}) as assay_form from ${rowsIn(other.rows)} group by 1`;
+  const key = comparable(dialect, variant);
+  const forms = selectFrom(other.rows, {
+    columns: { assay_k0: key, assay_form: sql`min(${form.sql})` },
+    groupBy: [key],
+  });
   const { joins, alias } = joinOn(forms, [comparable(dialect, checked)]);
   // A proposal shows the standard form, and that the row's own value is one of its variants.
   const sensitive = [checked, variant, form].some((one) => one.sensitive);
-  return planWith(options, own.rows, { ...checked, sensitive }, `${alias}.assay_form`, joins);
+  return planWith(options, own.rows, { ...checked, sensitive }, sql`${alias}.assay_form`, joins);
 }
 
-function planWith(options: StandardOptions, rows: RowSet, value: FieldSql, form: string, joins?: string): Plan {
+function planWith(options: StandardOptions, rows: RowSet, value: FieldSql, form: Sql, joins?: Sql[]): Plan {
   return rowPlan(options, rows, {
     values: [value],
     joins,
-    fails: `coalesce(${form} <> ${value.present}, false)`,
+    fails: predicate`coalesce(${form} <> ${value.present}, false)`,
     proposed: { name: value.name, sql: form, type: 'text', sensitive: value.sensitive },
     wording: `have a variant in ${options.field} in place of its standard form`,
   });

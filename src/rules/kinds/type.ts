@@ -1,6 +1,7 @@
 import { adviceOn, isTemporal } from '../../fields/field-sql.js';
 import { Choice } from '../../options/decorators.js';
 import { FIELD_TYPES, type FieldType } from '../../sql/column.js';
+import { NEVER } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
@@ -21,7 +22,7 @@ export const type: RuleKind<TypeOptions> = {
     if (!wanted) throw new UserError(`Give the rule a "type", or declare the type of the field "${field}".`);
     const value = await rows.table.value(field, wanted, isTemporal(wanted));
     return rowPlan(options, rows, {
-      values: [{ ...value, invalid: 'false' }],
+      values: [{ ...value, invalid: NEVER }],
       fails: value.invalid,
       wording: `have a value in ${field} that is not a valid ${wanted}${adviceOn([value])}`,
     });

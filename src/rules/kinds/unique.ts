@@ -1,7 +1,20 @@
 import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
-import { aliased, ordinals, rowsIn, type TableRowSet } from '../../metrics/row-set.js';
+import { groupColumns, outerQuery, selectFrom, type RowSet } from '../../metrics/row-set.js';
 import type { AggregateQuery } from '../../sources/scan.js';
-import { and, not, or } from '../../sql/dialect.js';
+import { numbered, subquery, type Named } from '../../sql/select.js';
+import {
+  and,
+  NEVER,
+  not,
+  oneOrZero,
+  or,
+  predicate,
+  ROW_COUNT,
+  sql,
+  type Predicate,
+  type Sql,
+  type Statement,
+} from '../../sql/sql.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';
@@ -19,11 +32,11 @@ export const unique: RuleKind<FieldsOptions> = {
     const checked = not(and(...values.map(({ missing }) => missing)));
     const invalid = or(...values.map((value) => value.invalid));
     // A lone field is never NULL in a checked row.
-    const keysOf = (value: FieldSql): string[] =>
+    const keysOf = (value: FieldSql): Sql[] =>
       values.length === 1 ? [comparable(dialect, value)] : joinKeys(dialect, value);
     const keys = [...rows.groups.flatMap((group) => joinKeys(dialect, group)), ...values.flatMap(keysOf)];
-    const repeated = `select * from (select ${aliased(keys, 'assay_k').join(', ')}, count(*) as assay_n
-      from ${rowsIn(rows, and(checked, not(invalid)))} ${groupedBy(rows, keys.length)}) _r where assay_n > 1`;
+    const counts = counted(rows, numbered('assay_k', keys), and(checked, not(invalid)));
+    const repeated = dialect.select({ from: subquery(counts, sql`_r`), where: predicate`assay_n > 1` });
     const { joins, isFound } = joinOn(repeated, keys);
     const plan = rowPlan(options, rows, {
       values,
@@ -37,25 +50,23 @@ export const unique: RuleKind<FieldsOptions> = {
   },
 };
 
-const groupedBy = ({ source }: TableRowSet, count: number): string =>
-  `group by ${ordinals(count)}${source.dialect.afterManyGroups?.(ordinals(count)) ?? ''}`;
+const counted = (rows: RowSet, keys: Named, where: Predicate): Statement =>
+  selectFrom(rows, {
+    columns: { ...keys, assay_n: ROW_COUNT },
+    where,
+    groupBy: Object.values(keys),
+    hasManyGroups: true,
+  });
 
 /** Listing the rows takes a join, but counting them does not. */
-function countedInOnePass(rows: TableRowSet, parts: string[], checked: string, invalid: string): AggregateQuery {
-  const groups = rows.groups.map(({ sql }) => sql);
-  const flags = invalid === 'false' ? [] : [`case when ${invalid} then 1 else 0 end`];
-  const cells = [...aliased(groups, 'g'), ...aliased(flags, 'bad'), ...aliased(parts, 'k')];
-  const isInvalid = flags.length ? 'bad0 = 1' : 'false';
-  return {
-    source: rows.source,
-    from: `(select ${cells.join(', ')}, count(*) as n from ${rowsIn(rows, checked)} ${groupedBy(rows, cells.length)}) _u`,
-    groups: groups.map((_, index) => `g${index}`),
-    mostGroups: rows.mostGroups,
-    aggregates: {
-      rows: 'sum(n)',
-      checked: 'sum(n)',
-      failed: `sum(case when ${or('n > 1', isInvalid)} then n else 0 end)`,
-      invalid: `sum(case when ${isInvalid} then n else 0 end)`,
-    },
-  };
+function countedInOnePass(rows: RowSet, parts: Sql[], checked: Predicate, invalid: Predicate): AggregateQuery {
+  const flags = invalid === NEVER ? [] : [oneOrZero(invalid)];
+  const keys = { ...groupColumns(rows), ...numbered('bad', flags), ...numbered('k', parts) };
+  const isInvalid = flags.length ? predicate`bad0 = 1` : NEVER;
+  return outerQuery(rows, counted(rows, keys, checked), {
+    rows: sql`sum(assay_n)`,
+    checked: sql`sum(assay_n)`,
+    failed: sql`sum(case when ${or(predicate`assay_n > 1`, isInvalid)} then assay_n else 0 end)`,
+    invalid: sql`sum(case when ${isInvalid} then assay_n else 0 end)`,
+  });
 }

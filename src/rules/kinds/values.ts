@@ -3,8 +3,8 @@ import { normalForm } from '../../fields/own-types.js';
 import { Flag, oneOf, Text } from '../../options/decorators.js';
 import type { Source } from '../../sources/source.js';
 import type { Column } from '../../sql/column.js';
-import { not, or } from '../../sql/dialect.js';
 import { escapeRegex } from '../../sql/regex.js';
+import { isIn, NEVER, not, or, type Predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
 import type { RuleKind } from '../kind.js';
@@ -52,7 +52,7 @@ function isAmong(
   { present: sql, type, name }: FieldSql,
   list: string[],
   ignoreCase: boolean,
-): string {
+): Predicate {
   // What lower() does with accents depends on the database's locale; a regular expression is spelled out.
   if (ignoreCase && type === 'text') return dialect.matches(sql, `(?i)^(?:${list.map(escapeRegex).join('|')})$`);
   const literals = list.map((text, index) => {
@@ -61,16 +61,21 @@ function isAmong(
       throw new UserError(`Value ${index + 1} of the list does not fit "${name}", which is of type ${type}.`);
     return literal;
   });
-  return `${sql} in (${literals.join(', ')})`;
+  return isIn(sql, literals);
 }
 
 /** `A0EE…` is the uuid `a0ee…`, and `8:00` the time `08:00:00`. */
-function equalsInOwnType({ dialect }: Source, { ownType, identity }: FieldSql, column: Column, list: string[]): string {
+function equalsInOwnType(
+  { dialect }: Source,
+  { ownType, identity }: FieldSql,
+  column: Column,
+  list: string[],
+): Predicate {
   const literals = list.flatMap((text) => {
     const normal = ownType && normalForm(ownType, text);
     if (normal === undefined || ownType === 'binary' || ownType === 'list') return [];
     const spelled = ownType === 'uuid' ? normal : text;
     return dialect.ownLiteral?.(spelled, column) ?? dialect.text(spelled);
   });
-  return identity && literals.length ? `${identity} in (${literals.join(', ')})` : 'false';
+  return identity ? isIn(identity, literals) : NEVER;
 }

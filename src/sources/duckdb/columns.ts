@@ -1,7 +1,8 @@
 import type { Column } from '../../sql/column.js';
+import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { membersOf } from '../struct-members.js';
 
-const isOrdinary = (sql: string): string => `isfinite(${sql})`;
+const isOrdinary = (value: Sql): Predicate => predicate`isfinite(${value})`;
 
 const TYPES: [RegExp, Omit<Column, 'name' | 'nativeType'>][] = [
   [/^(varchar|"null")$/, { type: 'text' }],
@@ -13,7 +14,12 @@ const TYPES: [RegExp, Omit<Column, 'name' | 'nativeType'>][] = [
   [/^date$/, { type: 'date', isOrdinary, hasInfinity: true }],
   [
     /^timestamp(tz)?_ns$/,
-    { type: 'timestamp', needsCast: true, hasEquality: true, isOrdinary: (sql) => `epoch_ns(${sql}) is not null` },
+    {
+      type: 'timestamp',
+      needsCast: true,
+      hasEquality: true,
+      isOrdinary: (value) => predicate`epoch_ns(${value}) is not null`,
+    },
   ],
   [/^timestamp[\w ]*$/, { type: 'timestamp', isOrdinary, hasInfinity: true }],
   [/^uuid$/, { type: 'text', ownType: 'uuid', hasEquality: true }],

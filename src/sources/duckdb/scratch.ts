@@ -3,7 +3,8 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import type { Column } from '../../sql/column.js';
-import { bracketed, singleQuoted } from '../../sql/dialect.js';
+import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
+import { joined, relation, sql, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { TimedOut, valueFault } from '../faults.js';
 import type { Row, Source, SourceSettings, Table, TableRequest } from '../source.js';
@@ -59,27 +60,27 @@ export class Scratch implements Source {
   }
 
   async table({ table = '', query }: TableRequest): Promise<Table> {
-    const from = query ? bracketed(query) : table;
-    return { from, columns: await this.columns(`select * from ${from} _t`) };
+    const from = query ? userSql(query) : qualifiedName(this.dialect, table);
+    return { from, columns: await this.columns(statement`select * from ${from} _t`) };
   }
 
   async tableNames(): Promise<string[]> {
     return [];
   }
 
-  async columns(statement: string): Promise<Column[]> {
-    const select = await this.admit(statement);
+  async columns(select: Statement): Promise<Column[]> {
+    const admitted = await this.admit(select);
     return this.connected(async (connection) => {
-      const described = (await connection.runAndReadAll(`describe select * from (${select}) _c`)).getRows();
+      const described = (await connection.runAndReadAll(`describe select * from (${admitted}) _c`)).getRows();
       return described.map(([name, type]) => columnOf(String(name), String(type)));
     });
   }
 
-  async *query(statement: string): AsyncIterable<Row[]> {
-    const select = await this.admit(statement);
+  async *query(select: Statement): AsyncIterable<Row[]> {
+    const admitted = await this.admit(select);
     const { connection, explain, close } = await this.connect();
     try {
-      const result = await connection.stream(`select cast(columns(*) as varchar) from (${select}) _q`);
+      const result = await connection.stream(`select cast(columns(*) as varchar) from (${admitted}) _q`);
       for await (const rows of result.yieldRows()) yield rows as Row[];
     } catch (error) {
       throw explain(error);
@@ -89,14 +90,14 @@ export class Scratch implements Source {
   }
 
   /** Runs a statement that Assay wrote. Users' SQL never comes this way. */
-  async execute(sql: string): Promise<void> {
-    await this.connected((connection) => connection.run(sql));
+  async execute(own: Statement): Promise<void> {
+    await this.connected((connection) => connection.run(own));
   }
 
   /** Keeps the rows of a query, which may hold users' SQL, as a table. */
-  async keep(select: string): Promise<string> {
+  async keep(select: Statement): Promise<Relation> {
     const table = this.newTableName();
-    await this.execute(`create table ${table} as select * from (${await this.admit(select)}) _k`);
+    await this.execute(statement`create table ${table} as select * from (${await this.admit(select)}) _k`);
     return table;
   }
 
@@ -105,12 +106,12 @@ export class Scratch implements Source {
     return join(this.engine.folder.path, name);
   }
 
-  newTableName(): string {
-    return `assay_table_${++this.tableCount}`;
+  newTableName(): Relation {
+    return relation`assay_table_${++this.tableCount}`;
   }
 
   /** Stores rows as a table of text columns `c0`, `c1` and so on, at least `width` of them. */
-  async load(width: number, batches: AsyncIterable<Row[]>): Promise<string> {
+  async load(width: number, batches: AsyncIterable<Row[]>): Promise<Relation> {
     const table = this.newTableName();
     const path = this.pathFor(`${table}.json`);
     const { signal } = this.settings;
@@ -126,9 +127,9 @@ export class Scratch implements Source {
       }
     }
     await writeFile(path, lines());
-    const cells = Array.from({ length: width }, (_, index) => `cells[${index + 1}] as c${index}`);
+    const cells = Array.from({ length: width }, (_, index) => sql`cells[${index + 1}] as c${index}`);
     await this
-      .execute(`create table ${table} as select ${cells.join(', ')} from read_json(${singleQuoted(path)}, format = 'newline_delimited',
+      .execute(statement`create table ${table} as select ${joined(cells)} from read_json(${singleQuoted(path)}, format = 'newline_delimited',
       records = false, columns = {cells: 'varchar[]'}, maximum_object_size = ${Math.max(2 ** 21, 4 * longest)})`);
     await rm(path);
     return table;
@@ -140,7 +141,7 @@ export class Scratch implements Source {
   }
 
   /** The allowed folders stay writable, so this throws unless the statement is one SELECT that only reads. */
-  protected async parse(select: string): Promise<Reads> {
+  protected async parse(select: Statement): Promise<Reads> {
     const parsed = await this.connected((connection) =>
       connection.runAndReadAll('select json_serialize_sql(?::varchar)', [select]),
     );
@@ -148,7 +149,7 @@ export class Scratch implements Source {
   }
 
   /** Makes ready what a statement is about to read, and returns the statement to run. */
-  protected async admit(select: string): Promise<string> {
+  protected async admit(select: Statement): Promise<Statement> {
     const { tables, paths } = await this.parse(select);
     const [other] = [...tables.filter((table) => !this.isOwnTable(table)), ...paths];
     if (other !== undefined) throw new UserError(`"${other}" is in another source, and cannot be named here.`);

@@ -2,7 +2,8 @@ import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Text } from '../../options/decorators.js';
 import type { Column } from '../../sql/column.js';
-import { bracketed, doubleQuoted, singleQuoted } from '../../sql/dialect.js';
+import { doubleQuoted, singleQuoted } from '../../sql/dialect.js';
+import { relation, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { cached, distinct, inTurn } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
@@ -52,11 +53,11 @@ class FilesSource extends Scratch {
     return query ? this.queried(query, options) : this.open(table, options);
   }
 
-  override columns(select: string): Promise<Column[]> {
+  override columns(select: Statement): Promise<Column[]> {
     return super.columns(select).finally(() => this.requireUnchanged(select));
   }
 
-  override async *query(select: string): AsyncIterable<Row[]> {
+  override async *query(select: Statement): AsyncIterable<Row[]> {
     try {
       yield* super.query(select);
     } finally {
@@ -64,7 +65,7 @@ class FilesSource extends Scratch {
     }
   }
 
-  override keep(select: string): Promise<string> {
+  override keep(select: Statement): Promise<Relation> {
     return super.keep(select).finally(() => this.requireUnchanged(select));
   }
 
@@ -78,7 +79,7 @@ class FilesSource extends Scratch {
   }
 
   /** Files that SQL names go through Assay's reader too: DuckDB's own guesses would misread some in silence. */
-  protected override async admit(select: string): Promise<string> {
+  protected override async admit(select: Statement): Promise<Statement> {
     const { tables, paths } = await this.parse(select);
     for (const path of paths) {
       requireInside(this.folder, path);
@@ -95,11 +96,11 @@ class FilesSource extends Scratch {
     // DuckDB would take a relative path from the working directory.
     const absolute = (whole: string, call: string, path: string): string =>
       paths.includes(path) ? call + singleQuoted(resolve(this.folder, path)) : whole;
-    return select.replace(/((?:read_\w+|parquet_scan)\s*\(\s*)'([^']*)'/gi, absolute);
+    return select.replace(/((?:read_\w+|parquet_scan)\s*\(\s*)'([^']*)'/gi, absolute) as Statement;
   }
 
   private async queried(query: string, options: ReadOptions): Promise<Table> {
-    const { tables: names } = await this.parse(`select * from ${bracketed(query)} _t`);
+    const { tables: names } = await this.parse(statement`select * from ${userSql(query)} _t`);
     const parts = await Promise.all(distinct(names).map((name) => this.open(name, options)));
     const { from, columns } = await super.table({ query });
     return {
@@ -122,11 +123,11 @@ class FilesSource extends Scratch {
       const name = pattern.toLowerCase();
       return this.views.has(name)
         ? this.read(pattern, options, this.newTableName())
-        : cached(this.views, name, () => this.read(pattern, options, doubleQuoted(pattern)));
+        : cached(this.views, name, () => this.read(pattern, options, relation`${doubleQuoted(pattern)}`));
     });
   }
 
-  private async read(pattern: string, options: ReadOptions, view: string): Promise<Table> {
+  private async read(pattern: string, options: ReadOptions, view: Relation): Promise<Table> {
     const { value: parts, sighting } = await readWhenStill(
       {
         name: pattern,
@@ -137,7 +138,7 @@ class FilesSource extends Scratch {
     );
     const { select, ...table } = combine(parts, await isFolder(this.folder, pattern));
     if (!table.isSnapshot) this.inPlace.set(view.toLowerCase(), { name: pattern, sighting });
-    await this.execute(`create view ${view} as ${select}`).catch(async (error: unknown) => {
+    await this.execute(statement`create view ${view} as ${select}`).catch(async (error: unknown) => {
       throw (await sighting.isCurrent()) ? error : new FileChanged(pattern);
     });
     return { ...table, from: view, decimal: options.decimal };
@@ -160,7 +161,7 @@ class FilesSource extends Scratch {
     this.inPlace.set(path.toLowerCase(), { name: path, sighting });
   }
 
-  private async requireUnchanged(select: string): Promise<void> {
+  private async requireUnchanged(select: Statement): Promise<void> {
     if (!this.inPlace.size) return;
     const { tables, paths } = await this.parse(select);
     const views = tables.map((name) => (this.isOwnTable(name) ? name : doubleQuoted(name)));

@@ -1,5 +1,6 @@
 import type { FieldPacket } from 'mysql2';
 import type { Column } from '../../sql/column.js';
+import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 
 type Traits = Omit<Column, 'name'>;
 
@@ -7,8 +8,8 @@ const BINARY_CHARSET = 63;
 const FLAGS = { notNull: 1, unsigned: 32, enum: 256, set: 2048 };
 // 2027-05-00 can be stored, but is in no calendar. 0000-00-00 is what the server stores for no date at all.
 const DATES = {
-  isOrdinary: (sql: string): string => `dayofyear(${sql}) is not null`,
-  isStandIn: (sql: string): string => `${sql} + 0 = 0`,
+  isOrdinary: (value: Sql): Predicate => predicate`dayofyear(${value}) is not null`,
+  isStandIn: (value: Sql): Predicate => predicate`${value} + 0 = 0`,
 };
 
 /** By the protocol's type number. */

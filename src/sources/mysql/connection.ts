@@ -1,6 +1,8 @@
 import type { Socket } from 'node:net';
 import { DateTime } from 'luxon';
 import type { Connection, ConnectionOptions, TypeCast } from 'mysql2';
+import { singleQuoted } from '../../sql/dialect.js';
+import { joined, sql, statement, type Statement } from '../../sql/sql.js';
 import { codeOf, messageOf, UserError } from '../../support/errors.js';
 import {
   Denied,
@@ -14,7 +16,7 @@ import {
   valueFault,
 } from '../faults.js';
 import { CONNECT_TIMEOUT } from '../server/server.js';
-import { TlsPlan, tlsPlanOf, isOnThisMachine, connectByPlan } from '../server/tls.js';
+import { connectByPlan, isOnThisMachine, TlsPlan, tlsPlanOf } from '../server/tls.js';
 import type { Row, SourceSettings } from '../source.js';
 import type { ServerTraits } from './dialect.js';
 
@@ -140,25 +142,20 @@ export async function traitsOf(connection: Connection, settings: SourceSettings)
 export function sessionSettings(
   { isMariaDb, knowsZone, modes }: ServerTraits,
   { timeout, timezone }: SourceSettings,
-): string {
-  const settings = {
-    ...(isMariaDb
-      ? { max_statement_time: timeout / 1000, default_regex_flags: "''", max_error_count: 65_535 }
-      : { max_execution_time: timeout }),
-    time_zone: `'${knowsZone ? timezone : DateTime.now().setZone(timezone).toFormat('ZZ')}'`,
-    sql_mode: `'${modes.join()}'`,
-    div_precision_increment: 20,
+): Statement {
+  const settings = [
+    isMariaDb
+      ? sql`max_statement_time = ${timeout / 1000}, default_regex_flags = '', max_error_count = 65535`
+      : sql`max_execution_time = ${timeout}`,
+    sql`time_zone = ${singleQuoted(knowsZone ? timezone : DateTime.now().setZone(timezone).toFormat('ZZ'))}`,
+    sql`sql_mode = ${singleQuoted(modes.join())}`,
+    sql`div_precision_increment = 20, sql_auto_is_null = 0, net_write_timeout = 600`,
     // A server-wide cap on rows would cut results short in silence.
-    sql_select_limit: '18446744073709551615',
-    sql_auto_is_null: 0,
-    net_write_timeout: 600,
+    sql`sql_select_limit = 18446744073709551615`,
     // Warnings are read, some of them by their words.
-    lc_messages: "'en_US'",
-    sql_notes: 0,
-  };
-  return `set session ${Object.entries(settings)
-    .map((setting) => setting.join(' = '))
-    .join(', ')}`;
+    sql`lc_messages = 'en_US', sql_notes = 0`,
+  ];
+  return statement`set session ${joined(settings)}`;
 }
 
 export function statementFault(error: unknown, settings: SourceSettings): Error {

@@ -1,6 +1,8 @@
 import { IANAZone } from 'luxon';
-import { backslashGroups, BLANKS, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { backquoted, backslashGroups, BLANKS, singleQuoted, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
+import { standardSelect } from '../../sql/select.js';
+import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
 import { cached } from '../../support/collections.js';
 import { DAY, MINUTE } from '../../support/time.js';
 
@@ -14,75 +16,75 @@ export interface ServerTraits {
 }
 
 const FLAVOUR = { end: '\\z', ...LOOKAROUND_BOUNDARIES };
-const EPOCH = "timestamp '1970-01-01 00:00:00'";
+const EPOCH = sql`timestamp '1970-01-01 00:00:00'`;
 const OFFSET = ' ?(?:Z|UTC|[-+]\\d\\d(?::?\\d\\d)?)$';
 const WITH_OFFSET = '^.*:.*([-+])(\\d\\d):?(\\d\\d)?$';
-
-export const backquoted = (identifier: string): string => `\`${identifier.replaceAll('`', '``')}\``;
 
 /** Timestamps are DATETIME values in the source's zone. */
 export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone: string): Dialect {
   const backslashEscapes = !modes.includes('NO_BACKSLASH_ESCAPES');
   const text: Dialect['text'] = (literal) =>
     singleQuoted(backslashEscapes ? literal.replaceAll('\\', '\\\\') : literal);
-  const matches: Dialect['matches'] = (sql, regex) => `(${sql} regexp ${text(portableRegex(regex, FLAVOUR))})`;
-  const replace: Dialect['replace'] = (sql, regex, replacement) =>
-    `regexp_replace(${sql}, ${text(portableRegex(regex, FLAVOUR, true))}, ${text(isMariaDb ? backslashGroups(replacement) : replacement)})`;
+  const matches: Dialect['matches'] = (value, regex) =>
+    predicate`(${value} regexp ${text(portableRegex(regex, FLAVOUR))})`;
+  const replace: Dialect['replace'] = (value, regex, replacement) =>
+    sql`regexp_replace(${value}, ${text(portableRegex(regex, FLAVOUR, true))}, ${text(isMariaDb ? backslashGroups(replacement) : replacement)})`;
   // The usual collations ignore case, accents and trailing spaces.
-  const exactly = `collate ${isMariaDb ? 'utf8mb4_nopad_bin' : 'utf8mb4_0900_bin'}`;
-  const native: Dialect['native'] = (sql, { nativeType }) =>
+  const exactly = sql`collate ${isMariaDb ? sql`utf8mb4_nopad_bin` : sql`utf8mb4_0900_bin`}`;
+  const native: Dialect['native'] = (value, { nativeType }) =>
     nativeType === 'timestamp' && !knowsZone
-      ? inZone(`(${EPOCH} + interval unix_timestamp(${sql}) second)`, zone)
+      ? inZone(sql`(${EPOCH} + interval unix_timestamp(${value}) second)`, zone)
       : nativeType === 'bit'
-        ? `(${sql} + 0)`
-        : sql;
+        ? sql`(${value} + 0)`
+        : value;
 
-  function fromIso(iso: string): string {
-    const clock = `cast(${replace(iso, `(:\\d\\d(?:\\.\\d+)?)${OFFSET}`, '$1')} as datetime(6))`;
+  function fromIso(iso: Sql): Sql {
+    const clock = sql`cast(${replace(iso, `(:\\d\\d(?:\\.\\d+)?)${OFFSET}`, '$1')} as datetime(6))`;
     // With .0 after them, minutes that are left out still make a number.
-    const part = (digits: string): string => `cast(${replace(iso, WITH_OFFSET, `$1${digits}.0`)} as decimal(2))`;
-    const minutes = `case when ${matches(iso, WITH_OFFSET)} then 60 * ${part('$2')} + ${part('$3')} else 0 end`;
-    return `case when ${matches(iso, `:.*${OFFSET}`)} then ${inZone(`(${clock} - interval (${minutes}) minute)`, zone)} else ${clock} end`;
+    const part = (digits: string): Sql => sql`cast(${replace(iso, WITH_OFFSET, `$1${digits}.0`)} as decimal(2))`;
+    const minutes = sql`case when ${matches(iso, WITH_OFFSET)} then 60 * ${part('$2')} + ${part('$3')} else 0 end`;
+    return sql`case when ${matches(iso, `:.*${OFFSET}`)} then ${inZone(sql`(${clock} - interval (${minutes}) minute)`, zone)} else ${clock} end`;
   }
 
   return {
     syntax: { backslashEscapes, hashComments: true },
+    select: standardSelect,
     name: backquoted,
     text,
-    instant: (time) => `timestamp '${time.setZone(zone).toSQL({ includeOffset: false })}'`,
-    asText: (sql, column) =>
-      `(convert(${column.nativeType === 'binary' ? `hex(${sql})` : native(sql, column)} using utf8mb4) ${exactly})`,
+    instant: (time) => sql`timestamp ${singleQuoted(String(time.setZone(zone).toSQL({ includeOffset: false })))}`,
+    asText: (value, column) =>
+      sql`(convert(${column.nativeType === 'binary' ? sql`hex(${value})` : native(value, column)} using utf8mb4) ${exactly})`,
     native,
     matches,
     replace,
-    isBlank: (sql) =>
-      `(case when ascii(${sql}) between 33 and 126 then false else ${matches(sql, `^[${BLANKS}]*$`)} end)`,
-    length: (sql) => `char_length(${sql})`,
-    countIf: (condition) => `count(case when ${condition} then 1 end)`,
-    random: 'rand()',
-    bucket: (sql, starts) => `interval(${[sql, ...starts].map((time) => `to_seconds(${time})`).join(', ')})`,
+    isBlank: (value) =>
+      predicate`(case when ascii(${value}) between 33 and 126 then false else ${matches(value, `^[${BLANKS}]*$`)} end)`,
+    length: (value) => sql`char_length(${value})`,
+    countIf: (condition) => sql`count(case when ${condition} then 1 end)`,
+    random: sql`rand()`,
+    bucket: (value, starts) => sql`interval(${joined([value, ...starts].map((time) => sql`to_seconds(${time})`))})`,
     decimals: { digits: 65, scale: 30 },
-    toDecimal: (sql, scale) => `cast(${sql} as decimal(65, ${scale}))`,
-    toInteger: (sql) => `cast(${sql} as signed)`,
-    toDouble: (sql) => `cast(${sql} as double)`,
-    toTimestamp: (sql, from) => (from === 'text' ? fromIso(sql) : `cast(${sql} as datetime)`),
-    fromMicroseconds(sql, isLocal) {
-      const clock = `(${EPOCH} + interval cast(${sql} as signed) microsecond)`;
+    toDecimal: (value, scale) => sql`cast(${value} as decimal(65, ${scale}))`,
+    toInteger: (value) => sql`cast(${value} as signed)`,
+    toDouble: (value) => sql`cast(${value} as double)`,
+    toTimestamp: (value, from) => (from === 'text' ? fromIso(value) : sql`cast(${value} as datetime)`),
+    fromMicroseconds(value, isLocal) {
+      const clock = sql`(${EPOCH} + interval cast(${value} as signed) microsecond)`;
       return isLocal ? clock : inZone(clock, zone);
     },
     // Long text is sorted by its start alone, and joined without an index.
-    textKey: (sql) => `cast(unhex(sha2(${sql}, 256)) as binary(32))`,
+    textKey: (value) => sql`cast(unhex(sha2(${value}, 256)) as binary(32))`,
   };
 }
 
 /** Moves a UTC time to the zone's clock by looking its offset up in a list, so that no zone tables are needed. */
-function inZone(utc: string, zone: string): string {
+function inZone(utc: Sql, zone: string): Sql {
   const changes = cached(knownChanges, zone, () => offsetChanges(zone));
   const [starts, offsets] = [changes.slice(1).map(({ at }) => at / MINUTE), changes.map(({ offset }) => offset)];
   const offset = starts.length
-    ? `elt(1 + interval(timestampdiff(minute, ${EPOCH}, ${utc}), ${starts.join(',')}), ${offsets.join(',')})`
-    : offsets[0];
-  return offset === 0 ? utc : `(${utc} + interval ${offset} minute)`;
+    ? sql`elt(1 + interval(timestampdiff(minute, ${EPOCH}, ${utc}), ${joined(starts)}), ${joined(offsets)})`
+    : (offsets[0] as number);
+  return offset === 0 ? utc : sql`(${utc} + interval ${offset} minute)`;
 }
 
 type Change = { at: number; offset: number };

@@ -1,6 +1,7 @@
 import type { Connection, FieldPacket } from 'mysql2';
 import type { Column } from '../../sql/column.js';
-import { qualifiedName, textList, type Dialect } from '../../sql/dialect.js';
+import { qualifiedName, type Dialect } from '../../sql/dialect.js';
+import { joined, sql, statement, type Relation, type Statement } from '../../sql/sql.js';
 import { batched, collect } from '../../support/collections.js';
 import {
   BATCH_ROWS,
@@ -48,7 +49,9 @@ class MysqlSource implements ServerSource {
     const hasList = ({ fullType }: Column): boolean => fullType === 'enum' || fullType === 'set';
     if (!request.table || !table.columns.some(hasList)) return table;
     // An answer's own description of its columns leaves their members out.
-    const declared = await collect(this.query(`show columns from ${qualifiedName(this.dialect, request.table)}`));
+    const declared = await collect(
+      this.query(statement`show columns from ${qualifiedName(this.dialect, request.table)}`),
+    );
     const typeOf = ({ name }: Column): string | undefined =>
       declared.find(([field]) => field === name)?.[1] ?? undefined;
     return {
@@ -57,14 +60,14 @@ class MysqlSource implements ServerSource {
     };
   }
 
-  async columns(select: string): Promise<Column[]> {
+  async columns(select: Statement): Promise<Column[]> {
     let fields: FieldPacket[] = [];
-    await collect(this.query(`select * from (${select}) _c limit 0`, (described) => (fields = described)));
+    await collect(this.query(statement`select * from (${select}) _c limit 0`, (described) => (fields = described)));
     return fields.map(columnOf);
   }
 
   /** The connection takes one statement at a time, is read-only, and closes without a commit. */
-  query(select: string, onFields: (fields: FieldPacket[]) => void = () => undefined): AsyncIterable<Row[]> {
+  query(select: Statement, onFields: (fields: FieldPacket[]) => void = () => undefined): AsyncIterable<Row[]> {
     refuseFileAccess(select, FILE_ACCESS);
     return this.session.run(async function* (connection) {
       const rows = connection.query(select).on('fields', onFields).stream({ highWaterMark: BATCH_ROWS });
@@ -92,27 +95,27 @@ class MysqlSource implements ServerSource {
   listTables(): Promise<ListedTable[]> {
     return listedBy(
       this,
-      `select concat(table_schema, '.', table_name), case when table_schema = database() then table_name end
+      statement`select concat(table_schema, '.', table_name), case when table_schema = database() then table_name end
       from information_schema.tables
       where table_schema = database() or table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')`,
     );
   }
 
   async derivations(names: string[]): Promise<(string | null)[]> {
-    const isNamed = `table_schema not in ('mysql', 'sys') and lower(table_name) in (${textList(this.dialect, names)})`;
-    const found = this.query(`select nullif(view_definition, '') from information_schema.views
+    const isNamed = sql`table_schema not in ('mysql', 'sys') and lower(table_name) in (${joined(names.map(this.dialect.text))})`;
+    const found = this.query(statement`select nullif(view_definition, '') from information_schema.views
       where ${isNamed} union all select concat('select ', generation_expression, ' as \`', column_name, '\`')
       from information_schema.columns where generation_expression <> '' and ${isNamed}`);
     return (await collect(found)).flat();
   }
 
-  async readableColumns(table: string): Promise<string[]> {
-    const columns = await collect(this.query(`show full columns from ${table}`));
+  async readableColumns(table: Relation): Promise<string[]> {
+    const columns = await collect(this.query(statement`show full columns from ${table}`));
     return columns.flatMap((column) => (column[PRIVILEGES]?.includes('select') ? (column[0] ?? '') : []));
   }
 
   async excessRights(): Promise<string | undefined> {
-    const grants = (await collect(this.query('show grants'))).map(([grant]) => grant?.split(' ON ')[0]).join();
+    const grants = (await collect(this.query(statement`show grants`))).map(([grant]) => grant?.split(' ON ')[0]).join();
     return /\b(ALL|SUPER|FILE)\b/.test(grants)
       ? 'has administrative rights'
       : /\b(INSERT|UPDATE|DELETE|DROP)\b/.test(grants)

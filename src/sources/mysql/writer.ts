@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net';
 import { DateTime } from 'luxon';
 import type { Connection } from 'mysql2';
-import { qualifiedName, nameParts } from '../../sql/dialect.js';
+import { nameParts, qualifiedName } from '../../sql/dialect.js';
+import { sql, statement, type Sql } from '../../sql/sql.js';
 import { faultSince } from '../server/statement.js';
 import type { SourceSettings, Writer } from '../source.js';
 import { connect, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
@@ -34,12 +35,12 @@ async function writerOn(connection: Connection, settings: SourceSettings): Promi
   const dialect = mysqlDialect(traits, settings.timezone);
 
   // The driver's own quoting ignores NO_BACKSLASH_ESCAPES, and takes a ? in a column's name for a parameter.
-  const execute: Writer['execute'] = async (sql, values = []) => {
+  const execute: Writer['execute'] = async (own, values = []) => {
     let position = 0;
     const literal = (value: string | null = null): string => (value === null ? 'null' : dialect.text(value));
     const text = values.length
-      ? sql.replace(/`[^`]*`|\?/g, (token) => (token === '?' ? literal(values[position++]) : token))
-      : sql;
+      ? own.replace(/`[^`]*`|\?/g, (token) => (token === '?' ? literal(values[position++]) : token))
+      : own;
     const start = performance.now();
     return rowsOf(connection, text).catch((error: unknown) =>
       Promise.reject(faultSince(start, statementFault(error, settings))),
@@ -51,12 +52,12 @@ async function writerOn(connection: Connection, settings: SourceSettings): Promi
   return {
     dialect,
     types: {
-      text: 'longtext',
-      integer: 'bigint',
-      number: 'decimal(65, 25)',
-      boolean: 'boolean',
-      date: 'date',
-      timestamp: 'datetime(6)',
+      text: sql`longtext`,
+      integer: sql`bigint`,
+      number: sql`decimal(65, 25)`,
+      boolean: sql`boolean`,
+      date: sql`date`,
+      timestamp: sql`datetime(6)`,
     },
     parameter(value, type) {
       if (value === null || (type !== 'boolean' && type !== 'timestamp')) return value;
@@ -67,28 +68,28 @@ async function writerOn(connection: Connection, settings: SourceSettings): Promi
     execute,
     async describe(table) {
       const [name = '', schema = null] = nameParts(table).reverse();
-      const isIt = 'table_schema = coalesce(?, database()) and table_name = ?';
+      const isIt = sql`table_schema = coalesce(?, database()) and table_name = ?`;
       const columns = await execute(
-        `select column_name from information_schema.columns where ${isIt} order by ordinal_position`,
+        statement`select column_name from information_schema.columns where ${isIt} order by ordinal_position`,
         [schema, name],
       );
-      const [[comment] = []] = await execute(`select table_comment from information_schema.tables where ${isIt}`, [
-        schema,
-        name,
-      ]);
+      const [[comment] = []] = await execute(
+        statement`select table_comment from information_schema.tables where ${isIt}`,
+        [schema, name],
+      );
       return columns.length ? { columns: columns.map(([column]) => column ?? ''), comment: comment ?? '' } : undefined;
     },
     async create(table, columnDefinitions, comment) {
-      const create = (columns: string): Promise<unknown> =>
+      const create = (columns: Sql): Promise<unknown> =>
         execute(
-          `create table ${qualifiedName(dialect, table)} (${columns}) engine InnoDB character set utf8mb4 comment ${dialect.text(comment)}`,
+          statement`create table ${qualifiedName(dialect, table)} (${columns}) engine InnoDB character set utf8mb4 comment ${dialect.text(comment)}`,
         );
       await create(columnDefinitions).catch((error: Error) => {
         if (!NEEDS_PRIMARY_KEY.includes((error.cause as { errno?: number } | undefined)?.errno ?? 0)) throw error;
-        return create(`${columnDefinitions}, _assay_row bigint invisible auto_increment primary key`);
+        return create(sql`${columnDefinitions}, _assay_row bigint invisible auto_increment primary key`);
       });
     },
     index: (table, column) =>
-      execute(`alter table ${qualifiedName(dialect, table)} add index (${dialect.name(column)}(36))`),
+      execute(statement`alter table ${qualifiedName(dialect, table)} add index (${dialect.name(column)}(36))`),
   };
 }

@@ -1,5 +1,6 @@
 import type { Client, FieldDef } from 'pg';
 import type { Column, OwnType } from '../../sql/column.js';
+import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 
 type Traits = Omit<Column, 'name'>;
 
@@ -14,8 +15,8 @@ interface TypeFacts {
 }
 
 // NaN and the infinities give NaN when taken from themselves.
-const isFiniteNumber = (sql: string): string => `${sql} - ${sql} = 0`;
-const INFINITE_TIMES = { isOrdinary: (sql: string): string => `isfinite(${sql})`, hasInfinity: true };
+const isFiniteNumber = (value: Sql): Predicate => predicate`${value} - ${value} = 0`;
+const INFINITE_TIMES = { isOrdinary: (value: Sql): Predicate => predicate`isfinite(${value})`, hasInfinity: true };
 
 const TYPES: Record<number, Traits> = {
   16: { type: 'boolean', nativeType: 'boolean' },
@@ -74,7 +75,7 @@ function columnOf({ name, dataTypeID, dataTypeModifier }: FieldDef, facts: TypeF
   const column: Column = { name, ...traits, fullType: facts.declared, notNull: facts.required === 'true' };
   // A numeric with a stated precision cannot be infinite, which makes the test cheaper.
   if (column.nativeType === 'numeric' && dataTypeModifier >= 0)
-    return { ...column, isOrdinary: (sql) => `${sql} <> 'NaN'` };
+    return { ...column, isOrdinary: (value) => predicate`${value} <> 'NaN'` };
   if (column.type !== 'text' || PLAIN_TEXT.includes(facts.name)) return column;
   const ownType = facts.category === 'A' ? 'list' : (OWN_TYPES.get(facts.name) ?? 'other');
   return { ...column, ownType, hasEquality: HAS_EQUALITY.test(facts.element ?? facts.name) };

@@ -1,42 +1,55 @@
 import type { Column } from '../../sql/column.js';
-import { backslashGroups, BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import {
+  backslashGroups,
+  doubleQuoted,
+  ESCAPED_BLANKS,
+  filteredCount,
+  singleQuoted,
+  timestamptzLiteral,
+  type Dialect,
+} from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
+import { standardSelect } from '../../sql/select.js';
+import { joined, predicate, sql, statement, type Sql } from '../../sql/sql.js';
 import { asStringTests } from './simple-pattern.js';
 
 const BARE_COLUMN = /^(\w+\.)?"[^"]+"$/;
 const FLAVOUR = { end: '$', ...LOOKAROUND_BOUNDARIES };
-const BLANK_SET = `E'${BLANKS.replace('\t\r\n', '\\t\\r\\n')}'`;
 
 // A cast would add /32 to every address.
-const printed = (sql: string, { fullType }: Column): string =>
-  fullType === 'inet' ? `abbrev(${sql})` : `${sql}::text`;
+const printed = (value: Sql, { fullType }: Column): Sql =>
+  fullType === 'inet' ? sql`abbrev(${value})` : sql`${value}::text`;
 
 export const postgresDialect: Dialect = {
+  // Sorting millions of groups is twice as quick as hashing them to disk. OFFSET keeps the planner from undoing it.
+  select: (select) =>
+    select.hasManyGroups
+      ? statement`${standardSelect({ ...select, orderBy: select.groupBy })} offset 0`
+      : standardSelect(select),
   name: doubleQuoted,
   text: singleQuoted,
-  instant: (time) => `timestamptz '${time.toISO()}'`,
+  instant: timestamptzLiteral,
   // A column may have a collation that ignores case; a database's default never does.
-  asText: (sql, column) => (column.comparesExactly ? sql : `(${printed(sql, column)} collate "default")`),
-  native: (sql, { ownType }) => (ownType === 'money' ? `cast(${sql} as numeric)` : sql),
-  nullSafe: (sql) => `array[${sql}]`,
+  asText: (value, column) => (column.comparesExactly ? value : sql`(${printed(value, column)} collate "default")`),
+  native: (value, { ownType }) => (ownType === 'money' ? sql`cast(${value} as numeric)` : value),
+  nullSafe: (value) => sql`array[${value}]`,
   // String tests repeat their operand, which pays only for a bare column.
   matches: (text, regex) =>
     (BARE_COLUMN.test(text) && asStringTests(text, regex)) ||
-    `${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
+    predicate`${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
   replace: (text, regex, replacement) =>
-    `regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
+    sql`regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
   // Trimming copies the text, so it is tried only where the first character could be a blank. 160 & 127 is 32.
-  isBlank: (text) => `((ascii(${text}) & 127) <= 32 and ltrim(${text}, ${BLANK_SET}) = '')`,
-  // Sorting millions of groups is twice as quick as hashing them to disk. OFFSET keeps the planner from undoing it.
-  afterManyGroups: (ordinals) => ` order by ${ordinals} offset 0`,
-  length: (text) => `length(${text})`,
+  isBlank: (text) => predicate`((ascii(${text}) & 127) <= 32 and ltrim(${text}, ${ESCAPED_BLANKS}) = '')`,
+
+  length: (text) => sql`length(${text})`,
   countIf: filteredCount,
-  random: 'random()',
-  bucket: (sql, starts) => `width_bucket(${sql}, array[${starts.join(', ')}])`,
-  toDecimal: (sql) => `cast(${sql} as numeric)`,
-  toInteger: (sql) => `cast(${sql} as integer)`,
-  toDouble: (sql) => `cast(${sql} as double precision)`,
-  fromMicroseconds: (sql, isLocal) =>
-    `cast(${isLocal ? 'timestamp' : 'timestamptz'} 'epoch' + ${sql} * interval '1 microsecond' as timestamptz)`,
-  toTimestamp: (sql) => `cast(${sql} as timestamptz)`,
+  random: sql`random()`,
+  bucket: (value, starts) => sql`width_bucket(${value}, array[${joined(starts)}])`,
+  toDecimal: (value) => sql`cast(${value} as numeric)`,
+  toInteger: (value) => sql`cast(${value} as integer)`,
+  toDouble: (value) => sql`cast(${value} as double precision)`,
+  fromMicroseconds: (value, isLocal) =>
+    sql`cast(${isLocal ? sql`timestamp` : sql`timestamptz`} 'epoch' + ${value} * interval '1 microsecond' as timestamptz)`,
+  toTimestamp: (value) => sql`cast(${value} as timestamptz)`,
 };

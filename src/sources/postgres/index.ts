@@ -1,7 +1,8 @@
 import type { Client } from 'pg';
 import { Flag } from '../../options/decorators.js';
 import type { Column } from '../../sql/column.js';
-import { singleQuoted, textList } from '../../sql/dialect.js';
+import { singleQuoted } from '../../sql/dialect.js';
+import { joined, sql, statement, type Relation, type Statement } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import {
   BATCH_ROWS,
@@ -21,7 +22,7 @@ import { postgresDriver } from './driver.js';
 import { openPostgresWriter } from './writer.js';
 
 const SCHEMES = ['postgres', 'postgresql'];
-const USER_TABLES = `pg_class c join pg_namespace n on n.oid = c.relnamespace
+const USER_TABLES = sql`pg_class c join pg_namespace n on n.oid = c.relnamespace
   where c.relkind in ('r', 'v', 'm', 'p', 'f') and not c.relispartition and n.nspname !~ '^(pg_|information_schema$)'`;
 
 /** Functions whose effects a rollback does not undo, and the ways to call one without naming it. */
@@ -50,8 +51,8 @@ class PostgresSource implements ServerSource {
     return serverTable(this, request);
   }
 
-  async columns(select: string): Promise<Column[]> {
-    const text = `select * from (${select}) _c limit 0`;
+  async columns(select: Statement): Promise<Column[]> {
+    const text = statement`select * from (${select}) _c limit 0`;
     let columns: Column[] = [];
     await collect(
       this.readOnly(text, async function* (client) {
@@ -63,12 +64,12 @@ class PostgresSource implements ServerSource {
     return columns.map((column) => ({ ...column, comparesExactly: isPlainText(column) && !this.hasOwnCollations }));
   }
 
-  query(select: string): AsyncIterable<Row[]> {
+  query(select: Statement): AsyncIterable<Row[]> {
     return this.readOnly(select, (client) => streamRows(client, select));
   }
 
   /** READ ONLY alone can be undone from inside. So `run` sends a single statement, and nothing is ever committed. */
-  private readOnly(select: string, run: Work<Client>): AsyncIterable<Row[]> {
+  private readOnly(select: Statement, run: Work<Client>): AsyncIterable<Row[]> {
     refuseFileAccess(select, OUTSIDE_TABLES);
     return this.session.run(run);
   }
@@ -86,17 +87,17 @@ class PostgresSource implements ServerSource {
   }
 
   listTables(): Promise<ListedTable[]> {
-    const qualified = "n.nspname || '.' || c.relname";
+    const qualified = sql`n.nspname || '.' || c.relname`;
     return listedBy(
       this,
-      `select ${qualified}, case when pg_table_is_visible(c.oid) then c.relname::text else ${qualified} end
+      statement`select ${qualified}, case when pg_table_is_visible(c.oid) then c.relname::text else ${qualified} end
       from ${USER_TABLES} and has_any_column_privilege(c.oid, 'select')`,
     );
   }
 
   async derivations(names: string[]): Promise<(string | null)[]> {
-    const list = textList(this.dialect, names);
-    const found = this.query(`select pg_get_viewdef(oid) from pg_class
+    const list = joined(names.map(this.dialect.text));
+    const found = this.query(statement`select pg_get_viewdef(oid) from pg_class
       where relkind in ('v', 'm') and oid >= 16384 and lower(relname) in (${list})
       union all select format('select %s as %I', pg_get_expr(adbin, adrelid), attname)
       from pg_class c join pg_attribute on attrelid = c.oid join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)
@@ -104,15 +105,16 @@ class PostgresSource implements ServerSource {
     return (await collect(found)).flat();
   }
 
-  async readableColumns(table: string): Promise<string[]> {
-    const names = this.query(`select attname from pg_attribute where attrelid = ${singleQuoted(table)}::regclass
+  async readableColumns(table: Relation): Promise<string[]> {
+    const names = this
+      .query(statement`select attname from pg_attribute where attrelid = ${singleQuoted(table)}::regclass
       and attnum > 0 and not attisdropped and has_column_privilege(attrelid, attnum, 'select') order by attnum`);
     return (await collect(names)).map(([name]) => name ?? '');
   }
 
   async excessRights(): Promise<string | undefined> {
     const [[isSuperuser, canWrite] = []] = await collect(
-      this.query(`select current_setting('is_superuser') = 'on',
+      this.query(statement`select current_setting('is_superuser') = 'on',
         exists (select from ${USER_TABLES} and has_table_privilege(c.oid, 'insert, update, delete, truncate'))`),
     );
     return isSuperuser === 'true' ? 'is a superuser' : canWrite === 'true' ? 'can change tables' : undefined;

@@ -1,31 +1,29 @@
 import { singleQuoted } from '../../sql/dialect.js';
+import { joined, predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 
 /** One plain character, or a run of a few ASCII characters with a fixed length. */
 const STEP =
   /(?<plain>[\w@ ,:;/#=-])|\\(?<escaped>[-.+$()/])|(?<set>\\d|\[0-9\]|\[A-Z\]|\[a-z\])(?:\{(?<count>[1-9]\d?)\})?/y;
 const UPPER = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
-const MEMBERS: Record<string, string> = {
-  '\\d': '0123456789',
-  '[0-9]': '0123456789',
-  '[A-Z]': UPPER,
-  '[a-z]': UPPER.toLowerCase(),
-};
+const DIGITS = '0123456789';
+const membersOf = (set: string): Sql => singleQuoted({ '[A-Z]': UPPER, '[a-z]': UPPER.toLowerCase() }[set] ?? DIGITS);
 // Beyond this, the regular expression is as quick.
 const MOST_RUNS = 2;
 
 /** String tests that mean the same as a pattern such as `^SKU-\d{5}$`, in a third of the time. Undefined for any other. */
-export function asStringTests(text: string, regex: string): string | undefined {
+export function asStringTests(text: Sql, regex: string): Predicate | undefined {
   const body = /^\^(.*)\$$/.exec(regex)?.[1];
   if (!body) return undefined;
-  const runs: string[] = [];
+  const runs: Sql[] = [];
   let [like, length] = ['', 0];
   for (STEP.lastIndex = 0; STEP.lastIndex < body.length;) {
     const step = STEP.exec(body)?.groups;
     if (!step) return undefined;
     const count = Number(step.count ?? 1);
-    if (step.set) runs.push(`ltrim(substr(${text}, ${length + 1}, ${count}), '${MEMBERS[step.set]}') = ''`);
+    if (step.set) runs.push(predicate`ltrim(substr(${text}, ${length + 1}, ${count}), ${membersOf(step.set)}) = ''`);
     like += step.set ? '_'.repeat(count) : (step.plain ?? step.escaped ?? '').replace('_', '\\_');
     length += count;
   }
-  return runs.length > MOST_RUNS ? undefined : `(${[`${text} like ${singleQuoted(like)}`, ...runs].join(' and ')})`;
+  const tests = joined([sql`${text} like ${singleQuoted(like)}`, ...runs], sql` and `);
+  return runs.length > MOST_RUNS ? undefined : predicate`(${tests})`;
 }

@@ -1,4 +1,6 @@
+import { BEGIN } from '../../sql/changes.js';
 import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
+import { sql, statement } from '../../sql/sql.js';
 import { faultSince } from '../server/statement.js';
 import type { Row, SourceSettings, Writer } from '../source.js';
 import { connect, localSettings, statementFault } from './connection.js';
@@ -11,16 +13,16 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
   signal.addEventListener('abort', hangUp);
   if (signal.aborted) hangUp();
 
-  const execute: Writer['execute'] = async (sql, values = []) => {
+  const execute: Writer['execute'] = async (own, values = []) => {
     let position = 0;
-    const numbered = (): string => sql.replace(/"[^"]*"|\?/g, (token) => (token === '?' ? `$${++position}` : token));
+    const numbered = (): string => own.replace(/"[^"]*"|\?/g, (token) => (token === '?' ? `$${++position}` : token));
     // The server does not notice a client that has gone while it waits for a lock, so it needs a limit of its own.
     const limited = (): string =>
-      sql === 'begin'
+      own === BEGIN
         ? `begin; ${localSettings(settings)}`
-        : /^(create|alter) /.test(sql)
-          ? `${localSettings(settings)}; ${sql}`
-          : sql;
+        : /^(create|alter) /.test(own)
+          ? `${localSettings(settings)}; ${own}`
+          : own;
     const text = values.length ? numbered() : limited();
     const start = performance.now();
     try {
@@ -33,18 +35,18 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
   return {
     dialect,
     types: {
-      text: 'text',
-      integer: 'bigint',
-      number: 'numeric',
-      boolean: 'boolean',
-      date: 'date',
-      timestamp: 'timestamptz',
+      text: sql`text`,
+      integer: sql`bigint`,
+      number: sql`numeric`,
+      boolean: sql`boolean`,
+      date: sql`date`,
+      timestamp: sql`timestamptz`,
     },
     parameter: (value) => value && value.replaceAll('\0', '␀'),
     execute,
     async describe(table) {
       const rows = await execute(
-        `select attname, obj_description(attrelid, 'pg_class') from pg_attribute
+        statement`select attname, obj_description(attrelid, 'pg_class') from pg_attribute
          where attrelid = to_regclass(?) and attnum > 0 and not attisdropped order by attnum`,
         [qualifiedName(dialect, table)],
       );
@@ -54,11 +56,12 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
       const name = qualifiedName(dialect, table);
       // Where every table is published, rows cannot be deleted from one that has no identity.
       await execute(
-        `create table ${name} (${columnDefinitions}); alter table ${name} replica identity full;
+        statement`create table ${name} (${columnDefinitions}); alter table ${name} replica identity full;
          comment on table ${name} is ${singleQuoted(comment)}`,
       );
     },
-    index: (table, column) => execute(`create index on ${qualifiedName(dialect, table)} (${dialect.name(column)})`),
+    index: (table, column) =>
+      execute(statement`create index on ${qualifiedName(dialect, table)} (${dialect.name(column)})`),
     close: () => client.end().finally(() => signal.removeEventListener('abort', hangUp)),
   };
 }

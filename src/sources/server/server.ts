@@ -1,5 +1,6 @@
 import { Text } from '../../options/decorators.js';
-import { bracketed, qualifiedName } from '../../sql/dialect.js';
+import { qualifiedName } from '../../sql/dialect.js';
+import { joined, relation, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
@@ -32,17 +33,17 @@ export type ServerOptions = SourceOptions & { url: string };
 
 export interface ServerSource extends Source {
   /** The columns of a table that the account may read. */
-  readableColumns(table: string): Promise<string[]>;
+  readableColumns(table: Relation): Promise<string[]>;
 }
 
 /** Opens a table, view or query on a database server. */
 export async function serverTable(source: ServerSource, { table = '', query, read }: TableRequest): Promise<Table> {
-  const opened = async (from: string): Promise<Table> => ({
+  const opened = async (from: Relation): Promise<Table> => ({
     from,
     decimal: read?.decimal,
-    columns: await source.columns(`select * from ${from} _t`),
+    columns: await source.columns(statement`select * from ${from} _t`),
   });
-  if (query) return opened(bracketed(query));
+  if (query) return opened(userSql(query));
   const name = qualifiedName(source.dialect, table);
   try {
     return await opened(name);
@@ -50,14 +51,14 @@ export async function serverTable(source: ServerSource, { table = '', query, rea
     if (error instanceof NoSuchTable) throw await noSuchTable(source, table);
     const readable = error instanceof Denied ? await source.readableColumns(name).catch(() => []) : [];
     if (!readable.length) throw error;
-    const list = readable.map((column) => source.dialect.name(column)).join(', ');
-    return { ...(await opened(`(select ${list} from ${name})`)), hasDeniedColumns: true };
+    const list = joined(readable.map(source.dialect.name));
+    return { ...(await opened(relation`(select ${list} from ${name})`)), hasDeniedColumns: true };
   }
 }
 
 /** Takes a query for each table's qualified name, and its plain one. */
-export async function listedBy(source: Source, select: string): Promise<ListedTable[]> {
-  const rows = await collect(source.query(`${select} order by 1`));
+export async function listedBy(source: Source, select: Statement): Promise<ListedTable[]> {
+  const rows = await collect(source.query(statement`${select} order by 1`));
   return rows.map(([qualified, plain]) => ({ qualified: qualified ?? '', plain: plain ?? undefined }));
 }
 

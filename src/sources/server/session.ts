@@ -3,13 +3,13 @@ import { Mutex } from 'async-mutex';
 import { attempt } from '../../support/errors.js';
 import { DataChanged, Locked, TableChanged } from '../faults.js';
 import type { Row, SourceSettings } from '../source.js';
-import { briefly, limited, type Statement } from './statement.js';
+import { briefly, limited, type Execution } from './statement.js';
 
 /** What a statement does with its connection. */
 export type Work<C> = (connection: C) => AsyncIterable<Row[]>;
 
 /** How one kind of server is read in a transaction that is never committed. */
-export interface Driver<C> extends Omit<Statement<C>, 'run'> {
+export interface Driver<C> extends Omit<Execution<C>, 'run'> {
   begin(connection: C, isSnapshot: boolean): Promise<void>;
   /** Follows each statement of a snapshot. Throws `TableChanged` if it read a table that the snapshot cannot show. */
   confirm?(connection: C): Promise<void>;
@@ -83,7 +83,7 @@ export class Session<C> {
     if (this.isOutdated) throw new TableChanged();
   }
 
-  private alone(work: Work<C>): Statement<C> {
+  private alone(work: Work<C>): Execution<C> {
     const { driver } = this;
     return {
       ...driver,
@@ -94,7 +94,7 @@ export class Session<C> {
     };
   }
 
-  private inSnapshot(work: Work<C>): Statement<C> {
+  private inSnapshot(work: Work<C>): Execution<C> {
     const { driver } = this;
     let state: 'new' | 'running' | 'done' = this.kept ? 'running' : 'new';
     return {

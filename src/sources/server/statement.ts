@@ -8,7 +8,7 @@ export const faultSince = (start: number, fault: Error): Error =>
   fault instanceof TimedOut ? fault.orStoppedAfter(performance.now() - start) : fault;
 
 /** How to run one statement on a connection. */
-export interface Statement<C> {
+export interface Execution<C> {
   connect(): Promise<C>;
   run(connection: C): AsyncIterable<Row[]>;
   explain(error: unknown): Error;
@@ -26,7 +26,7 @@ export async function briefly(sending: Promise<unknown>): Promise<void> {
 const GRACE = 2000;
 
 /** Runs a statement in one of the source's slots, and cancels it if it is overdue, aborted or abandoned. */
-export async function* limited<C>(settings: SourceSettings, statement: Statement<C>): AsyncGenerator<Row[]> {
+export async function* limited<C>(settings: SourceSettings, execution: Execution<C>): AsyncGenerator<Row[]> {
   const { signal, timeout } = settings;
   const release = await takeSlot(settings);
 
@@ -44,8 +44,8 @@ export async function* limited<C>(settings: SourceSettings, statement: Statement
   let isOver = false;
   try {
     signal.throwIfAborted();
-    connection = await statement.connect();
-    const batches = statement.run(connection)[Symbol.asyncIterator]();
+    connection = await execution.connect();
+    const batches = execution.run(connection)[Symbol.asyncIterator]();
     while (!isOver) {
       if (isStopped) throw reason();
       const next = await new Promise<IteratorResult<Row[]>>((resolve, reject) => {
@@ -57,11 +57,11 @@ export async function* limited<C>(settings: SourceSettings, statement: Statement
     }
   } catch (error) {
     isOver = !isStopped;
-    throw isStopped || signal.aborted ? reason() : faultSince(start, statement.explain(error));
+    throw isStopped || signal.aborted ? reason() : faultSince(start, execution.explain(error));
   } finally {
     clearTimeout(timer);
     signal.removeEventListener('abort', stop);
-    if (connection) await briefly(isOver ? statement.close(connection) : statement.cancel(connection));
+    if (connection) await briefly(isOver ? execution.close(connection) : execution.cancel(connection));
     release();
   }
 }

@@ -1,8 +1,9 @@
 import { DateTime } from 'luxon';
 import type { Column } from '../../sql/column.js';
+import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { membersOf } from '../struct-members.js';
 
-const isFinite = (sql: string): string => `is_finite(${sql})`;
+const isFinite = (value: Sql): Predicate => predicate`is_finite(${value})`;
 
 const TYPES: [RegExp, Omit<Column, 'name' | 'nativeType'>][] = [
   [/^((var)?char\b|unknown$)/, { type: 'text' }],

@@ -1,61 +1,66 @@
-import { BLANKS, doubleQuoted, filteredCount, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { BLANKS, doubleQuoted, filteredCount, singleQuoted, typeName, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
+import { standardSelect } from '../../sql/select.js';
+import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
 
 const FLAVOUR = { end: '\\z', ...LOOKAROUND_BOUNDARIES };
-const INSTANT = 'timestamp(6) with time zone';
+const INSTANT = sql`timestamp(6) with time zone`;
 
 // Its `^` would also match after a line break.
-const regexOf = (regex: string, keepGroups = false): string =>
+const regexOf = (regex: string, keepGroups = false): Sql =>
   singleQuoted(portableRegex(regex, { ...FLAVOUR, start: '\\A' }, keepGroups));
 const replace: Dialect['replace'] = (text, regex, replacement) =>
-  `regexp_replace(${text}, ${regexOf(regex, true)}, ${singleQuoted(replacement)})`;
+  sql`regexp_replace(${text}, ${regexOf(regex, true)}, ${singleQuoted(replacement)})`;
 
 const HAS_NO_JSON =
   /\b(uuid|ipaddress|char\(\d+\)|time\(\d+\)( with time zone)?|timestamp\(\d+\) with time zone)(?=[,)])/g;
 
-function withTextLeaves(sql: string, type: string): string {
+function withTextLeaves(value: Sql, type: string): Sql {
   const plainer = type.replace(HAS_NO_JSON, 'varchar');
-  return plainer === type ? sql : `cast(${sql} as ${plainer})`;
+  return plainer === type ? value : sql`cast(${value} as ${typeName(plainer)})`;
 }
 
 /** Every instant is moved to the source's zone, because Trino takes a value's date in the zone that it carries. */
 export function trinoDialect(zone: string): Dialect {
-  const inZone = (sql: string): string => `at_timezone(${sql}, ${singleQuoted(zone)})`;
+  const inZone = (value: Sql): Sql => sql`at_timezone(${value}, ${singleQuoted(zone)})`;
   return {
+    select: standardSelect,
     name: doubleQuoted,
     text: singleQuoted,
-    instant: (time) => `timestamp '${time.toUTC().toSQL({ includeOffset: false })} UTC'`,
-    asText(sql, { nativeType }) {
-      if (nativeType.startsWith('varchar')) return sql;
-      if (nativeType === 'varbinary') return `to_hex(${sql})`;
+    instant: (time) => sql`timestamp ${singleQuoted(`${time.toUTC().toSQL({ includeOffset: false })} UTC`)}`,
+    asText(value, { nativeType }) {
+      if (nativeType.startsWith('varchar')) return value;
+      if (nativeType === 'varbinary') return sql`to_hex(${value})`;
       if (/^(array|map|row|json)/.test(nativeType))
-        return `json_format(cast(${withTextLeaves(sql, nativeType)} as json))`;
+        return sql`json_format(cast(${withTextLeaves(value, nativeType)} as json))`;
       // A plain cast would write 1.5 as 1.5E0.
-      if (nativeType === 'double' || nativeType === 'real') return replace(`format('%s', ${sql})`, '\\.0$', '');
-      return nativeType.startsWith('char') ? `rtrim(cast(${sql} as varchar), ' ')` : `cast(${sql} as varchar)`;
+      if (nativeType === 'double' || nativeType === 'real') return replace(sql`format('%s', ${value})`, '\\.0$', '');
+      return nativeType.startsWith('char')
+        ? sql`rtrim(cast(${value} as varchar), ' ')`
+        : sql`cast(${value} as varchar)`;
     },
-    native: (sql, { nativeType }) => (/^timestamp.*zone$/.test(nativeType) ? inZone(sql) : sql),
-    ownLiteral: (text, { nativeType }) => `cast(${singleQuoted(text)} as ${nativeType})`,
-    matches: (text, regex) => `regexp_like(${text}, ${regexOf(regex)})`,
+    native: (value, { nativeType }) => (/^timestamp.*zone$/.test(nativeType) ? inZone(value) : value),
+    ownLiteral: (text, { nativeType }) => sql`cast(${singleQuoted(text)} as ${typeName(nativeType)})`,
+    matches: (text, regex) => predicate`regexp_like(${text}, ${regexOf(regex)})`,
     replace,
-    isBlank: (text) => `ltrim(${text}, ${singleQuoted(BLANKS)}) = ''`,
-    length: (text) => `length(${text})`,
+    isBlank: (text) => predicate`ltrim(${text}, ${singleQuoted(BLANKS)}) = ''`,
+    length: (text) => sql`length(${text})`,
     countIf: filteredCount,
-    random: 'random()',
-    bucket: (sql, starts) => `cardinality(filter(array[${starts.join(', ')}], _start -> _start <= ${sql}))`,
+    random: sql`random()`,
+    bucket: (value, starts) => sql`cardinality(filter(array[${joined(starts)}], _start -> _start <= ${value}))`,
     decimals: { digits: 38, scale: 37 },
-    toDecimal: (sql, scale) => `try_cast(${sql} as decimal(38, ${scale}))`,
-    toInteger: (sql) => `try_cast(${sql} as integer)`,
-    toDouble: (sql) => `try_cast(${sql} as double)`,
-    fromMicroseconds(sql, isLocal) {
-      const instant = `cast(from_unixtime_nanos(cast(${sql} as decimal(20)) * 1000) as ${INSTANT})`;
+    toDecimal: (value, scale) => sql`try_cast(${value} as decimal(38, ${scale}))`,
+    toInteger: (value) => sql`try_cast(${value} as integer)`,
+    toDouble: (value) => sql`try_cast(${value} as double)`,
+    fromMicroseconds(value, isLocal) {
+      const instant = sql`cast(from_unixtime_nanos(cast(${value} as decimal(20)) * 1000) as ${INSTANT})`;
       return isLocal
-        ? `with_timezone(cast(at_timezone(${instant}, 'UTC') as timestamp(6)), ${singleQuoted(zone)})`
+        ? sql`with_timezone(cast(at_timezone(${instant}, 'UTC') as timestamp(6)), ${singleQuoted(zone)})`
         : instant;
     },
-    toTimestamp: (sql, from) =>
+    toTimestamp: (value, from) =>
       inZone(
-        `try_cast(${from === 'text' ? replace(replace(sql, '(\\d)T', '$1 '), '(:.*[-+]\\d\\d)(\\d\\d)$', '$1:$2') : sql} as ${INSTANT})`,
+        sql`try_cast(${from === 'text' ? replace(replace(value, '(\\d)T', '$1 '), '(:.*[-+]\\d\\d)(\\d\\d)$', '$1:$2') : value} as ${INSTANT})`,
       ),
   };
 }

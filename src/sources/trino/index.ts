@@ -1,5 +1,6 @@
 import type { Column } from '../../sql/column.js';
-import { doubleQuoted, nameParts, singleQuoted, textList, type Dialect } from '../../sql/dialect.js';
+import { doubleQuoted, nameParts, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { joined, sql, statement, type Relation, type Sql, type Statement } from '../../sql/sql.js';
 import { chunks, collect, inTurn } from '../../support/collections.js';
 import { attempt, UserError } from '../../support/errors.js';
 import { Denied, networkFault } from '../faults.js';
@@ -22,9 +23,9 @@ const SCHEMES = ['trino'];
 /** Such a function hands its text to the database behind the catalog, which might write. */
 const PASS_THROUGH = /system"?\s*\.\s*"?(?:query|raw_query|procedure|execute)\b/i;
 
-function informationSchemaOf(table: string): string {
+function informationSchemaOf(table: string): Sql {
   const catalog = nameParts(table.toLowerCase()).at(-3);
-  return `${catalog ? `${doubleQuoted(catalog)}.` : ''}information_schema`;
+  return catalog ? sql`${doubleQuoted(catalog)}.information_schema` : sql`information_schema`;
 }
 
 class TrinoSource implements ServerSource {
@@ -50,36 +51,38 @@ class TrinoSource implements ServerSource {
   /** An answer's own description of its columns does not say. */
   private async notNullColumns(table: string): Promise<(string | null)[]> {
     const [name = '', schema] = nameParts(table.toLowerCase()).reverse();
-    const names = this.query(`select column_name from ${informationSchemaOf(table)}.columns
-      where table_schema = ${schema ? singleQuoted(schema) : 'current_schema'} and table_name = ${singleQuoted(name)} and is_nullable = 'NO'`);
+    const names = this.query(statement`select column_name from ${informationSchemaOf(table)}.columns
+      where table_schema = ${schema ? singleQuoted(schema) : sql`current_schema`} and table_name = ${singleQuoted(name)} and is_nullable = 'NO'`);
     return (await collect(names)).flat();
   }
 
   async derivations(names: string[], table: string): Promise<(string | null)[]> {
-    const found = this.query(`select view_definition from ${informationSchemaOf(table)}.views
-      where table_name in (${textList(this.dialect, names)})`);
+    const found = this.query(statement`select view_definition from ${informationSchemaOf(table)}.views
+      where table_name in (${joined(names.map(this.dialect.text))})`);
     return (await collect(found)).flat();
   }
 
   /** Trino may list a column that it would refuse, so the columns are tried, by halves. */
-  async readableColumns(table: string): Promise<string[]> {
+  async readableColumns(table: Relation): Promise<string[]> {
     const readable = async (names: string[]): Promise<string[]> => {
-      const tried = await attempt(() => this.columns(`select ${names.map(doubleQuoted).join(', ')} from ${table}`));
+      const tried = await attempt(() =>
+        this.columns(statement`select ${joined(names.map(doubleQuoted))} from ${table}`),
+      );
       if (tried.ok) return names;
       if (!(tried.error instanceof Denied)) throw tried.error;
       return names.length > 1 ? (await inTurn([...chunks(names, Math.ceil(names.length / 2))], readable)).flat() : [];
     };
-    return readable((await collect(this.query(`show columns from ${table}`))).map(([name]) => name ?? ''));
+    return readable((await collect(this.query(statement`show columns from ${table}`))).map(([name]) => name ?? ''));
   }
 
-  async columns(select: string): Promise<Column[]> {
+  async columns(select: Statement): Promise<Column[]> {
     let described: Column[] = [];
-    await collect(this.query(`select * from (${select}) _c limit 0`, (columns) => (described = columns)));
+    await collect(this.query(statement`select * from (${select}) _c limit 0`, (columns) => (described = columns)));
     return described;
   }
 
   /** Trino takes one statement at a time, and a SELECT cannot hold one that writes. */
-  query(select: string, onColumns?: (columns: Column[]) => void): AsyncIterable<Row[]> {
+  query(select: Statement, onColumns?: (columns: Column[]) => void): AsyncIterable<Row[]> {
     refuseFileAccess(select, PASS_THROUGH);
     return limited<TrinoStatement>(this.settings, {
       connect: async () => this.statement(),
@@ -100,10 +103,10 @@ class TrinoSource implements ServerSource {
   }
 
   listTables(): Promise<ListedTable[]> {
-    const qualified = "table_schema || '.' || table_name";
+    const qualified = sql`table_schema || '.' || table_name`;
     return listedBy(
       this,
-      `select ${qualified}, if(table_schema = current_schema, table_name, ${qualified})
+      statement`select ${qualified}, if(table_schema = current_schema, table_name, ${qualified})
       from information_schema.tables where table_schema <> 'information_schema'`,
     );
   }
@@ -117,7 +120,7 @@ export const trino: SourceType<ServerOptions> = {
   async open({ url }, settings) {
     const { TrinoStatement } = await import('./client.js');
     const source = new TrinoSource(() => new TrinoStatement(url, settings), settings);
-    await collect(source.query('select 1'));
+    await collect(source.query(statement`select 1`));
     return source;
   },
 };

@@ -1,5 +1,7 @@
 import { ROW } from '../../../fields/bound-table.js';
-import { aliased, rowsIn, type SelectedColumn, type TableRowSet } from '../../../metrics/row-set.js';
+import type { FieldSql } from '../../../fields/field-sql.js';
+import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../../../metrics/row-set.js';
+import { bare, isNull, joined, oneOrZero, sql, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Candidate, Candidates, PlanContext } from '../../kind.js';
@@ -18,41 +20,36 @@ export async function candidatesByCluster(
   const columns = await Promise.all(
     rowSet.columns.map(({ name }) => table.rebound({ [name]: { column: name } }).value(name, 'text')),
   );
-  const fullness = `${columns.map(({ missing }) => `case when ${missing} then 1 else 0 end`).join(' + ')}`;
+  const fullness = joined(
+    columns.map(({ missing }) => oneOrZero(missing)),
+    sql` + `,
+  );
   const orderings = await Promise.all(
     prefer.map(async (ordering) => {
       const [, expression = '', direction = 'asc', nulls = 'last'] = ORDERING.exec(ordering) ?? [];
       // A bare column of a text file would be ordered as text, with 10 before 9.
-      const { sql } = await table.expand(table.has(expression) ? `{${expression}}` : expression);
-      return `case when ${sql} is null then 1 else 0 end ${nulls.toLowerCase() === 'last' ? 'asc' : 'desc'}, ${sql} ${direction}`;
+      const { sql: value } = await table.expand(table.has(expression) ? `{${expression}}` : expression);
+      return sql`${oneOrZero(isNull(value))} ${nulls.toLowerCase() === 'last' ? sql`asc` : sql`desc`}, ${value} ${bare(direction)}`;
     }),
   );
   const rank: SelectedColumn = {
     name: 'rank',
     type: 'integer',
     sensitive: false,
-    sql: `row_number() over (order by ${[...orderings, fullness, ...rowSet.key.map(({ sql }) => sql)].join(', ')})`,
+    sql: sql`row_number() over (order by ${joined([...orderings, fullness, ...expressionsOf(rowSet.key)])})`,
   };
   const filled = rowSet.columns.map((column, index) => ({
     ...column,
-    sql: `case when ${columns[index]?.missing} then null else ${column.sql} end`,
+    sql: sql`case when ${(columns[index] as FieldSql).missing} then null else ${column.sql} end`,
   }));
   const { rows } = await clustered(options, { ...rowSet, columns: [rank, ...filled] }, { ...context, wholeRows: true });
-  const [ranked, ...cells] = rows.columns.map(({ sql }) => sql);
-  const read = [
-    `coalesce(${CLUSTER}, ${ROW}.assay_row)`,
-    `cast(${ranked} as bigint)`,
-    `${ROW}.assay_row + 1`,
-    ...rows.key.map(({ sql }) => sql),
-    ...cells,
-  ];
+  const [ranked, ...cells] = expressionsOf(rows.columns) as [Sql, ...Sql[]];
+  const orderBy = [sql`coalesce(${CLUSTER}, ${ROW}.assay_row)`, sql`cast(${ranked} as bigint)`];
+  const read = [...orderBy, sql`${ROW}.assay_row + 1`, ...expressionsOf(rows.key), ...cells];
   const isKeyShown = rows.key.length > 0 && !rows.key.some(({ sensitive }) => sensitive);
 
   async function* things(): AsyncGenerator<Candidate[]> {
-    for await (const records of runsOf(
-      rows.source.query(`select ${aliased(read, 'c').join(', ')} from ${rowsIn(rows)} order by 1, 2`),
-      ([cluster]) => cluster,
-    )) {
+    for await (const records of runsOf(readFrom(rows, { columns: read, orderBy }), ([cluster]) => cluster)) {
       yield records.map(([, , number, ...fields]) => {
         const key = fields.splice(0, rows.key.length);
         return {

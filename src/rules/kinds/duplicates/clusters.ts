@@ -1,9 +1,18 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
-import { aliased, rowsIn, type SelectedColumn, type RowSet, type TableRowSet } from '../../../metrics/row-set.js';
+import {
+  expressionsOf,
+  movedTo,
+  readFrom,
+  selectFrom,
+  type RowSet,
+  type TableRowSet,
+} from '../../../metrics/row-set.js';
 import { Choice, Field, Nested, oneOf } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import type { Row } from '../../../sources/source.js';
+import { subquery } from '../../../sql/select.js';
+import { ALWAYS, isNull, NEVER, predicate, relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
 import { chunks, distinct } from '../../../support/collections.js';
 import type { PlanContext } from '../../kind.js';
 import { RowOptions } from '../../options.js';
@@ -38,7 +47,7 @@ export interface Clustered {
   lists: FieldSql[][];
 }
 
-export const CLUSTER = `${ROW}.assay_cluster`;
+export const CLUSTER = sql`${ROW}.assay_cluster`;
 
 export async function clustered(
   options: DuplicatesOptions,
@@ -56,28 +65,26 @@ export async function clustered(
   );
 
   // A table of their own gives the rows numbers that hold still.
-  const { groups, key, columns: cells } = staged.rows;
+  const { groups, key, columns } = staged.rows;
   const kept = distinct([
-    ...[...groups, ...key, ...cells, ...staged.values].map(({ sql }) => sql),
+    ...expressionsOf([...groups, ...key, ...columns, ...staged.values]),
     ...staged.values.map(({ raw }) => raw),
   ]);
-  const copy = await scratch.keep(
-    `select ${aliased(kept, 'c').join(', ')} from ${rowsIn(staged.rows, context.isDryRun ? 'false' : 'true')}`,
-  );
-  const here = (sql: string): string => `${ROW}.c${kept.indexOf(sql)}`;
-  const moved = (all: SelectedColumn[]): SelectedColumn[] =>
-    all.map((column) => ({ ...column, sql: here(column.sql) }));
+  const copy = await scratch.keep(selectFrom(staged.rows, { columns: kept, where: context.isDryRun ? NEVER : ALWAYS }));
+  const here = (value: Sql): Sql => sql`${ROW}.c${kept.indexOf(value)}`;
+  const copied = movedTo(staged.rows, scratch, relation`${copy} ${ROW}`, here);
   const values = staged.values.map((value) => ({
     ...value,
     sql: here(value.sql),
     present: here(value.sql),
     raw: here(value.raw),
-    missing: `${here(value.sql)} is null`,
+    missing: isNull(here(value.sql)),
   }));
 
   async function* codes(): AsyncGenerator<Row[]> {
-    const read = [...values, ...moved(groups)].map(({ sql }) => sql);
-    for await (const batch of scratch.query(`select rowid, ${aliased(read, 'v').join(', ')} from ${copy} ${ROW}`)) {
+    for await (const batch of readFrom(copied, {
+      columns: [sql`rowid`, ...expressionsOf([...values, ...copied.groups])],
+    })) {
       yield batch.flatMap(([id = null, ...row]) =>
         lists.flatMap((list, position) => {
           const parts = list.map(({ field, as }) => ({ as, value: row[fields.indexOf(field)] ?? null }));
@@ -92,24 +99,21 @@ export async function clustered(
     }
   }
   const clusters = await joinLinked(await scratch.load(2, codes()), scratch);
-  const from = `(select r.*, r.rowid as assay_row, cast(c.c1 as bigint) as assay_cluster from ${copy} r left join ${clusters} c on cast(c.c0 as bigint) = r.rowid) ${ROW}`;
+  const numberedRows = scratch.dialect.select({
+    allOf: sql`r`,
+    columns: { assay_row: sql`r.rowid`, assay_cluster: sql`cast(c.c1 as bigint)` },
+    from: relation`${copy} r`,
+    joins: [sql`left join ${clusters} c on cast(c.c0 as bigint) = r.rowid`],
+  });
   return {
-    rows: {
-      ...staged.rows,
-      from,
-      where: 'true',
-      filter: 'true',
-      groups: moved(groups),
-      key: moved(key),
-      columns: moved(cells),
-    },
+    rows: { ...copied, from: subquery(numberedRows, ROW) },
     values,
     lists: lists.map((list) => values.filter(({ name }) => list.some(({ field }) => field === name))),
   };
 }
 
 /** Rows that share any code are one cluster, named by its first row. Only rows that have a match are held in memory. */
-async function joinLinked(codes: string, scratch: Scratch): Promise<string> {
+async function joinLinked(codes: Relation, scratch: Scratch): Promise<Relation> {
   const parents = new Map<number, number>();
   function rootOf(id: number): number {
     let root = id;
@@ -117,7 +121,20 @@ async function joinLinked(codes: string, scratch: Scratch): Promise<string> {
     parents.set(id, root);
     return root;
   }
-  const links = `select distinct c0, first from ${codes} join (select c1, min(cast(c0 as bigint)) as first from ${codes} group by 1 having count(*) > 1) using (c1)`;
+  const { select } = scratch.dialect;
+  const [row, code, first] = [sql`c0`, sql`c1`, sql`min(cast(c0 as bigint))`];
+  const shared = select({
+    columns: { c1: code, first },
+    from: codes,
+    groupBy: [code],
+    having: predicate`count(*) > 1`,
+  });
+  const links = select({
+    isDistinct: true,
+    columns: { c0: row, first: sql`first` },
+    from: codes,
+    joins: [sql`join (${shared}) using (c1)`],
+  });
   for await (const batch of scratch.query(links)) {
     for (const pair of batch) {
       const roots = pair.map((id) => rootOf(Number(id)));

@@ -1,7 +1,8 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
-import { rowsIn } from '../../../metrics/row-set.js';
-import { and, not, or } from '../../../sql/dialect.js';
+import { expressionsOf, selectFrom, type RowSet } from '../../../metrics/row-set.js';
+import { subquery } from '../../../sql/select.js';
+import { and, bracketed, isNotNull, joined, not, or, sql, type Sql, type Statement } from '../../../sql/sql.js';
 import { plural } from '../../../support/wording.js';
 import type { RuleKind } from '../../kind.js';
 import { joinOn, rowPlan } from '../../row-rule.js';
@@ -24,30 +25,22 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
   async plan(options, rowSet, context) {
     const { rows, values, lists } = await clustered(options, rowSet, context);
     const first = values[0] as FieldSql;
-    const name = rows.key.length
-      ? `concat_ws(' ', ${rows.key.map(({ sql }) => sql).join(', ')})`
-      : `cast(${ROW}.assay_row + 1 as varchar)`;
-    const spellings = `select ${CLUSTER} as cluster, ${first.sql} as spelling, count(${first.sql}) as n, arg_min(${name}, (length(${name}), ${name})) as name
-      from ${rowsIn(rows, `${CLUSTER} is not null`)} group by 1, 2`;
-    const { joins, alias, isFound } = joinOn(
-      `select cluster as assay_k0, first(spelling order by n desc, spelling) as assay_usual, arg_min(name, (length(name), name)) as assay_name from (${spellings}) _s group by 1`,
-      [CLUSTER],
-    );
+    const { joins, alias, isFound } = joinOn(clusterFacts(rows, first), [CLUSTER]);
     const plan = rowPlan(options, rows, {
       values,
       joins,
-      checked: or(...lists.map((list) => `(${and(...list.map(({ missing }) => not(missing)))})`)),
+      checked: or(...lists.map((list) => bracketed(and(...list.map(({ missing }) => not(missing)))))),
       fails: isFound,
-      proposed: { name: first.name, sql: `${alias}.assay_usual`, type: 'text', sensitive: first.sensitive },
+      proposed: { name: first.name, sql: sql`${alias}.assay_usual`, type: 'text', sensitive: first.sensitive },
       wording: `look like another row by ${values.map((value) => value.name).join(', ')}`,
     });
     const cluster = {
       name: '_cluster',
-      sql: `${alias}.assay_name`,
+      sql: sql`${alias}.assay_name`,
       type: 'text' as const,
       sensitive: rows.key.some(({ sensitive }) => sensitive),
     };
-    const aggregates = { ...plan.query.aggregates, clusters: `count(distinct ${CLUSTER})` };
+    const aggregates = { ...plan.query.aggregates, clusters: sql`count(distinct ${CLUSTER})` };
     return {
       ...plan,
       query: { ...plan.query, aggregates },
@@ -70,3 +63,22 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
     };
   },
 };
+
+/** Each cluster's commonest spelling, and the lowest key among its rows as its name. */
+function clusterFacts(rows: RowSet, { sql: spelling }: FieldSql): Statement {
+  const lowest = (name: Sql): Sql => sql`arg_min(${name}, (length(${name}), ${name}))`;
+  const name = rows.key.length
+    ? sql`concat_ws(' ', ${joined(expressionsOf(rows.key))})`
+    : sql`cast(${ROW}.assay_row + 1 as varchar)`;
+  const columns = { cluster: CLUSTER, spelling, n: sql`count(${spelling})`, name: lowest(name) };
+  const spellings = selectFrom(rows, { columns, where: isNotNull(CLUSTER), groupBy: [CLUSTER, spelling] });
+  return rows.source.dialect.select({
+    columns: {
+      assay_k0: sql`cluster`,
+      assay_usual: sql`first(spelling order by n desc, spelling)`,
+      assay_name: lowest(sql`name`),
+    },
+    from: subquery(spellings, sql`_s`),
+    groupBy: [sql`cluster`],
+  });
+}

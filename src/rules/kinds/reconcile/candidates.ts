@@ -1,8 +1,16 @@
-import { isNumeric, joinKeys, type FieldSql } from '../../../fields/field-sql.js';
-import { aliased, rawColumn, rowsIn, type TableRowSet } from '../../../metrics/row-set.js';
-import { not, when } from '../../../sql/dialect.js';
+import { isNumeric, type FieldSql } from '../../../fields/field-sql.js';
+import {
+  expressionsOf,
+  rawColumn,
+  selectFrom,
+  type SelectedColumn,
+  type TableRowSet,
+} from '../../../metrics/row-set.js';
+import { subquery, unionAll } from '../../../sql/select.js';
+import { and, isNull, not, NULL, sql, when, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
 import type { Candidate, Candidates, PlanContext } from '../../kind.js';
+import { keysOf } from './differences.js';
 import { sidesOf, type ReconcileOptions } from './sides.js';
 
 /** The records of every table, key by key. */
@@ -12,24 +20,32 @@ export async function candidatesByKey(
   context: PlanContext,
 ): Promise<Candidates> {
   const { sides, fields, scratch } = await sidesOf(options, rowSet, context, true);
-  const shown = (value?: FieldSql): string =>
-    value ? `cast(${when(not(value.missing), value.raw)} as varchar)` : 'null';
-  const number = (value?: FieldSql): string =>
-    value && isNumeric(value.type) ? `cast(${value.sql} as varchar)` : 'null';
-  const selects = sides.map(({ rows, key, fields: values }, position) => {
+  const shown = (value?: FieldSql): Sql =>
+    value ? sql`cast(${when(not(value.missing), value.raw)} as varchar)` : NULL;
+  const number = (value?: FieldSql): Sql =>
+    value && isNumeric(value.type) ? sql`cast(${value.sql} as varchar)` : NULL;
+  const selects = sides.map((side, position) => {
+    const { rows, key, fields: values } = side;
     // A record whose key is missing or unreadable matches no other.
-    const loner = `case when ${key.map(({ sql }) => `${sql} is null`).join(' and ')} then row_number() over () * ${sides.length} + ${position} else 0 end`;
-    const cells = [String(position), ...key.map(shown), ...values.map(shown), ...values.map(number)];
-    return `select ${[...aliased([...key.flatMap((value) => joinKeys(scratch.dialect, value)), loner], 'k'), ...aliased(cells, 'c')].join(', ')} from ${rowsIn(rows)}`;
+    const loner = sql`case when ${and(...expressionsOf(key).map(isNull))} then row_number() over () * ${sides.length} + ${position} else 0 end`;
+
+    return selectFrom(rows, {
+      columns: [
+        ...keysOf(side),
+        loner,
+        sql`${position}`,
+        ...key.map(shown),
+        ...values.map(shown),
+        ...values.map(number),
+      ],
+    });
   });
   const { key } = sides[0];
-  const width = key.flatMap((value) => joinKeys(scratch.dialect, value)).length + 1;
+  const width = keysOf(sides[0]).length + 1;
 
   async function* things(): AsyncGenerator<Candidate[]> {
-    for await (const records of runsOf(
-      scratch.query(`select * from (${selects.join('\nunion all ')}) _u order by all`),
-      (row) => JSON.stringify(row.slice(0, width)),
-    )) {
+    const sorted = scratch.dialect.select({ from: subquery(unionAll(selects), sql`_u`), orderBy: [sql`all`] });
+    for await (const records of runsOf(scratch.query(sorted), (row) => JSON.stringify(row.slice(0, width)))) {
       yield records.map((row) => {
         const [position, ...cells] = row.slice(width);
         return {
@@ -41,14 +57,14 @@ export async function candidatesByKey(
       });
     }
   }
-  const cellOf = (values: (FieldSql | undefined)[]): ReturnType<typeof rawColumn> => {
+  const columnOf = (values: (FieldSql | undefined)[]): SelectedColumn => {
     const known = values.filter((value) => value !== undefined);
     return { ...rawColumn(known[0] as FieldSql), sensitive: known.some(({ sensitive }) => sensitive) };
   };
   return {
     tables: sides.map(({ names }) => names),
-    key: key.map((_, index) => cellOf(sides.map((side) => side.key[index]))),
-    fields: fields.map((_, index) => cellOf(sides.map((side) => side.fields[index]))),
+    key: key.map((_, index) => columnOf(sides.map((side) => side.key[index]))),
+    fields: fields.map((_, index) => columnOf(sides.map((side) => side.fields[index]))),
     things: things(),
   };
 }

@@ -1,12 +1,26 @@
 import { isNumeric, joinKeys, type FieldSql } from '../../../fields/field-sql.js';
-import { aliased, ordinals, rowsIn } from '../../../metrics/row-set.js';
+import { groupColumns, hasRepeats, selectFrom } from '../../../metrics/row-set.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
-import { and, not, or, singleQuoted, when } from '../../../sql/dialect.js';
-import { collect } from '../../../support/collections.js';
+import { singleQuoted } from '../../../sql/dialect.js';
+import { numbered, numberedNames, subquery, type Named } from '../../../sql/select.js';
+import {
+  and,
+  bare,
+  bracketed,
+  isNotNull,
+  joined,
+  not,
+  NULL,
+  or,
+  predicate,
+  sql,
+  when,
+  type Predicate,
+  type Relation,
+  type Sql,
+  type Statement,
+} from '../../../sql/sql.js';
 import type { Side } from './sides.js';
-
-const numbered = (prefix: string, count: number): string[] =>
-  Array.from({ length: count }, (_, index) => prefix + index);
 
 /**
  * Keeps the rows that are not identical everywhere, as a table with these columns: `difference`, `changed` (the names of
@@ -18,101 +32,92 @@ export async function keepDifferences(
   fields: string[],
   tolerance: string | undefined,
   scratch: Scratch,
-): Promise<string> {
+): Promise<Relation> {
   const [own] = sides;
-  const keyNames = [...numbered('k', own.key.flatMap((value) => joinKeys(scratch.dialect, value)).length), 'nth'];
-  const relations = await Promise.all(sides.map((side) => relationOf(side, scratch)));
-  const joined = relations.map(
-    (relation, index) =>
-      `${index ? 'full join ' : ''}(${relation}) s${index}${index ? ` using (${keyNames.join(', ')})` : ''}`,
+  const keyNames = joined([...numberedNames('k', keysOf(own)), sql`nth`]);
+  const [from, ...joinedSides] = await Promise.all(
+    sides.map(async (side, index) => subquery(await pairedOff(side), sql`s${index}`)),
   );
-
-  const positions = sides.map((_, index) => index);
+  const positions = [...sides.keys()];
   const others = positions.slice(1);
-  const has = (side: number): string => `s${side}.nth is not null`;
+  const has = (side: number): Predicate => isNotNull(sql`s${side}.nth`);
   const holdersOf = (field: number): number[] => positions.filter((side) => sides[side]?.fields[field]);
-  const same = (a: number, b: number, field: number): string =>
-    equal(`s${a}`, `s${b}`, field, sides[a]?.fields[field] as FieldSql, tolerance);
+  const same = (a: number, b: number, field: number): Predicate =>
+    equal(a, b, field, sides[a]?.fields[field] as FieldSql, tolerance);
   /** Each table is held against the task's own or, for a field that this lacks, against every other. */
   const pairsOf = (field: number): [number, number][] =>
     (own.fields[field] ? [0] : holdersOf(field)).flatMap((a) =>
       holdersOf(field).flatMap((b): [number, number][] => (a < b ? [[a, b]] : [])),
     );
-  const differs = (field: number): string =>
-    and(has(0), or(...pairsOf(field).map(([a, b]) => `(${and(has(a), has(b), not(same(a, b, field)))})`)));
+  const differs = (field: number): Predicate =>
+    and(has(0), or(...pairsOf(field).map(([a, b]) => bracketed(and(has(a), has(b), not(same(a, b, field)))))));
   const lacking = others.map((side) =>
     when(and(has(0), not(has(side))), singleQuoted(`(not in ${sides[side]?.names[0]})`)),
   );
-  const anywhere = (column: string): string => `coalesce(${positions.map((side) => `s${side}.${column}`).join(', ')})`;
+  const anywhere = (column: Sql): Sql => sql`coalesce(${joined(positions.map((side) => sql`s${side}.${column}`))})`;
 
-  function agreements(field: number): string[] {
+  function agreement(side: number, field: number): Sql {
     const holders = holdersOf(field);
-    const count = (holds: (side: number) => string): string =>
-      holders.map((side) => `(${holds(side)})::int`).join(' + ');
-    const isMajority = (side: number): string =>
-      `2 * (${count((other) => and(has(side), has(other), same(side, other, field)))}) > ${count(has)}`;
-    const isContested = and(`${count(has)} > 1`, or(...holders.map(isMajority)));
-    return holders.map(
-      (side) => `${when(and(has(side), isContested), `(${isMajority(side)})::int`)} as agrees${side}_${field}`,
+    const count = (holds: (holder: number) => Predicate): Sql =>
+      joined(
+        holders.map((holder) => sql`(${holds(holder)})::int`),
+        sql` + `,
+      );
+    const isMajority = (one: number): Predicate =>
+      predicate`2 * (${count((other) => and(has(one), has(other), same(one, other, field)))}) > ${count(has)}`;
+    return when(
+      and(has(side), predicate`${count(has)} > 1`, or(...holders.map(isMajority))),
+      sql`(${isMajority(side)})::int`,
     );
   }
 
-  const cells = [
-    `case when ${not(has(0))} then 'deleted' when ${not(or(...others.map(has)))} then 'new' else 'changed' end as difference`,
-    `concat_ws(', ', ${[...fields.map((name, field) => when(differs(field), singleQuoted(name))), ...(others.length > 1 ? lacking : []), 'null'].join(', ')}) as changed`,
-    ...numbered('key', own.key.length).map((column) => `${anywhere(column)} as ${column}`),
-    ...numbered('g', own.groups.length).map(
-      (column) => `case when ${has(0)} then s0.${column} else ${anywhere(column)} end as ${column}`,
-    ),
-    ...fields.flatMap((_, field) => [
-      `(${differs(field)})::int as bad${field}`,
-      ...holdersOf(field).map((side) => `s${side}.shown${field} as shown${side}_${field}`),
-      ...(holdersOf(field).length > 2 ? agreements(field) : []),
-    ]),
-  ];
-  const isDifferent = or(
-    ...positions.map((side) => not(has(side))),
-    ...fields.map((_, field) => `(${differs(field)})`),
+  const changed = fields.map((name, field) => when(differs(field), singleQuoted(name)));
+  const groups = numberedNames('g', own.groups).map(
+    (group) => sql`case when ${has(0)} then s0.${group} else ${anywhere(group)} end`,
   );
-  return scratch.keep(`select ${cells.join(',\n')} from ${joined.join('\n')} where ${isDifferent}`);
+  const columns: Named = {
+    difference: sql`case when ${not(has(0))} then 'deleted' when ${not(or(...others.map(has)))} then 'new' else 'changed' end`,
+    changed: sql`concat_ws(', ', ${joined([...changed, ...(others.length > 1 ? lacking : []), NULL])})`,
+    ...numbered('key', numberedNames('key', own.key).map(anywhere)),
+    ...numbered('g', groups),
+  };
+  for (const field of fields.keys()) {
+    const holders = holdersOf(field);
+    columns[`bad${field}`] = sql`(${differs(field)})::int`;
+    for (const side of holders) columns[`shown${side}_${field}`] = sql`s${side}.shown${field}`;
+    if (holders.length > 2) for (const side of holders) columns[`agrees${side}_${field}`] = agreement(side, field);
+  }
+  const joins = joinedSides.map((side) => sql`full join ${side} using (${keyNames})`);
+  const where = or(...positions.map((side) => not(has(side))), ...fields.map((_, field) => bracketed(differs(field))));
+  return scratch.keep(scratch.dialect.select({ columns, from: from as Relation, joins, where }));
 }
+
+export const keysOf = ({ rows, key }: Side): Sql[] => key.flatMap((value) => joinKeys(rows.source.dialect, value));
 
 /** Rows that share a key are paired off in the order of their values, so that a surplus one is new or deleted. */
-async function relationOf({ rows, key, groups, fields }: Side, scratch: Scratch): Promise<string> {
-  const keys = key.flatMap((value) => joinKeys(scratch.dialect, value));
-  const values = fields.filter((value) => value !== undefined);
-  const repeats = await collect(
-    scratch.query(
-      `select ${keys.join(', ')} from ${rowsIn(rows)} group by ${ordinals(keys.length)} having count(*) > 1 limit 1`,
-    ),
-  );
-  const nth = repeats.length
-    ? `row_number() over (partition by ${keys.join(', ')} order by ${[...values.map(({ sql }) => sql), 'null'].join(', ')})`
-    : '1';
-  const text = ({ raw }: FieldSql): string => `cast(${raw} as varchar)`;
-  const cells = [
-    ...aliased(keys, 'k'),
-    `${nth} as nth`,
-    ...aliased(key.map(text), 'key'),
-    ...aliased(
-      groups.map(({ sql }) => sql),
-      'g',
-    ),
-    ...fields.flatMap((value, field) =>
-      value
-        ? [`${value.sql} as v${field}`, `${value.invalid} as invalid${field}`, `${text(value)} as shown${field}`]
-        : [],
-    ),
-  ];
-  return `select ${cells.join(', ')} from ${rowsIn(rows)}`;
+async function pairedOff(side: Side): Promise<Statement> {
+  const { rows, key, fields } = side;
+  const keys = keysOf(side);
+  const order = joined([...fields.flatMap((value) => value?.sql ?? []), NULL]);
+  const nth = (await hasRepeats(rows, keys))
+    ? sql`row_number() over (partition by ${joined(keys)} order by ${order})`
+    : sql`1`;
+  const text = ({ raw }: FieldSql): Sql => sql`cast(${raw} as varchar)`;
+  const columns: Named = { ...numbered('k', keys), nth, ...numbered('key', key.map(text)), ...groupColumns(side) };
+  for (const [field, value] of fields.entries()) {
+    if (!value) continue;
+    columns[`v${field}`] = value.sql;
+    columns[`invalid${field}`] = value.invalid;
+    columns[`shown${field}`] = text(value);
+  }
+  return selectFrom(rows, { columns });
 }
 
-/** Never NULL. A value that does not convert equals nothing. */
-function equal(a: string, b: string, field: number, { type }: FieldSql, tolerance?: string): string {
-  const [x, y] = [`${a}.v${field}`, `${b}.v${field}`];
-  const slack = tolerance?.endsWith('%')
-    ? `${tolerance.slice(0, -1)} * 0.01 * greatest(abs(${x}), abs(${y}))`
-    : tolerance;
-  const isClose = slack && isNumeric(type) ? ` or abs(${x} - ${y}) <= ${slack}` : '';
-  return `coalesce((${x} is not distinct from ${y}${isClose}) and not ${a}.invalid${field} and not ${b}.invalid${field}, false)`;
+/** Whether two sides have the same value in a field. Never NULL. A value that does not convert equals nothing. */
+function equal(a: number, b: number, field: number, { type }: FieldSql, tolerance?: string): Predicate {
+  const [x, y] = [sql`s${a}.v${field}`, sql`s${b}.v${field}`];
+  const amount = tolerance && isNumeric(type) ? bare(tolerance.replace('%', '').trim()) : undefined;
+  const slack = amount && tolerance?.endsWith('%') ? sql`${amount} * 0.01 * greatest(abs(${x}), abs(${y}))` : amount;
+  const isClose = slack ? sql` or abs(${x} - ${y}) <= ${slack}` : sql``;
+  return predicate`coalesce((${x} is not distinct from ${y}${isClose}) and not s${a}.invalid${field} and not s${b}.invalid${field}, false)`;
 }

@@ -1,6 +1,10 @@
 import { ROW } from '../../../fields/bound-table.js';
-import { aliased, rowsIn, type SelectedColumn } from '../../../metrics/row-set.js';
+import { groupColumns, outerQuery, selectFrom, type SelectedColumn } from '../../../metrics/row-set.js';
+import { unionByName } from '../../../sources/duckdb/dialect.js';
 import type { Values } from '../../../sources/scan.js';
+import { singleQuoted, type Dialect } from '../../../sql/dialect.js';
+import type { Named } from '../../../sql/select.js';
+import { ALWAYS, bare, predicate, relation, sql } from '../../../sql/sql.js';
 import { grouped, listed, percent } from '../../../support/wording.js';
 import type { RuleKind, Verdict } from '../../kind.js';
 import { requireMaskedLabels } from '../../other-table.js';
@@ -31,9 +35,9 @@ export const reconcile: RuleKind<ReconcileOptions> = {
     const pairs = sides.flatMap((_, side) =>
       fields.flatMap((__, field) => (hasVote(sides, side, field) ? `${side}_${field}` : [])),
     );
-    const cell = (name: string, column: string, sensitive = false): SelectedColumn => ({
+    const selected = (name: string, column: string, sensitive = false): SelectedColumn => ({
       name,
-      sql: `${ROW}.${column}`,
+      sql: sql`${ROW}.${bare(column)}`,
       type: 'text',
       sensitive,
     });
@@ -41,68 +45,37 @@ export const reconcile: RuleKind<ReconcileOptions> = {
       sides.some((side) => side[part][index]?.sensitive);
 
     const key = own.key.map(({ name, rawType }, index) => ({
-      ...cell(name, `key${index}`, isSensitive('key', index)),
+      ...selected(name, `key${index}`, isSensitive('key', index)),
       type: rawType,
     }));
-    const groups = own.groups.map((group, index) => ({ ...group, sql: `${ROW}.g${index}` }));
+    const groups = own.groups.map((group, index) => ({ ...group, sql: sql`${ROW}.g${index}` }));
     const shown = [
-      cell('_difference', 'difference'),
-      cell('_changed', 'changed'),
+      selected('_difference', 'difference'),
+      selected('_changed', 'changed'),
       ...fields.flatMap((name, field) =>
         sides.flatMap(({ names, fields: held }, side) =>
           held[field]
-            ? cell(side ? `${name} (${names[0]})` : name, `shown${side}_${field}`, isSensitive('fields', field))
+            ? selected(side ? `${name} (${names[0]})` : name, `shown${side}_${field}`, isSensitive('fields', field))
             : [],
         ),
       ),
     ];
-    const ownRows = `select ${[
-      ...aliased(
-        own.groups.map(({ sql }) => sql),
-        'g',
-      ),
-      "'own' as difference",
-    ].join(', ')} from ${rowsIn(own.rows)}`;
-    const count = (difference: string): string => scratch.dialect.countIf(`difference = '${difference}'`);
+    const ownRows = selectFrom(own.rows, { columns: { ...groupColumns(own), difference: sql`'own'` } });
+    const from = relation`${table} ${ROW}`;
+    const differing = {
+      source: scratch,
+      from,
+      where: ALWAYS,
+      filter: ALWAYS,
+      groups,
+      key,
+      columns: [...key, ...shown],
+    };
+    const all = unionByName([scratch.dialect.select({ from: table }), ownRows]);
     return {
-      query: {
-        source: scratch,
-        from: `(select * from ${table} union all by name ${ownRows}) ${ROW}`,
-        groups: groups.map(({ sql }) => sql),
-        aggregates: {
-          rows: 'count(*)',
-          checked: scratch.dialect.countIf("difference in ('own', 'deleted')"),
-          failed: scratch.dialect.countIf("difference <> 'own'"),
-          ...Object.fromEntries(['own', ...DIFFERENCES].map((difference) => [difference, count(difference)])),
-          ...Object.fromEntries(fields.map((_, field) => [`bad${field}`, `sum(bad${field})`])),
-          ...Object.fromEntries(
-            pairs.flatMap(
-              (pair) =>
-                [
-                  [`agrees${pair}`, `sum(agrees${pair})`],
-                  [`voted${pair}`, `count(agrees${pair})`],
-                ] as const,
-            ),
-          ),
-        },
-      },
+      query: outerQuery(differing, all, aggregatesOf(scratch.dialect, fields, pairs)),
       columns: own.values.flatMap(({ columns }) => columns),
-      failing: {
-        rows: {
-          source: scratch,
-          from: `${table} ${ROW}`,
-          where: 'true',
-          filter: 'true',
-          groups,
-          key,
-          columns: [...key, ...shown],
-        },
-        joins: '',
-        checked: 'true',
-        condition: 'true',
-        own: shown,
-        isDetached: true,
-      },
+      failing: { rows: differing, joins: [], checked: ALWAYS, condition: ALWAYS, own: shown, isDetached: true },
       judge(measured, judging): Verdict {
         const [changed = 0, added = 0, deleted = 0] = DIFFERENCES.map((difference) => Number(measured[difference]));
         const counts = { identical: Number(measured.own) - changed - added, changed, new: added, deleted };
@@ -121,6 +94,20 @@ export const reconcile: RuleKind<ReconcileOptions> = {
     };
   },
 };
+
+function aggregatesOf({ countIf }: Dialect, fields: string[], pairs: string[]): Named {
+  const aggregates: Named = {
+    checked: countIf(predicate`difference in ('own', 'deleted')`),
+    failed: countIf(predicate`difference <> 'own'`),
+  };
+  for (const name of ['own', ...DIFFERENCES]) aggregates[name] = countIf(predicate`difference = ${singleQuoted(name)}`);
+  for (const field of fields.keys()) aggregates[`bad${field}`] = sql`sum(bad${field})`;
+  for (const pair of pairs) {
+    aggregates[`agrees${pair}`] = sql`sum(agrees${bare(pair)})`;
+    aggregates[`voted${pair}`] = sql`count(agrees${bare(pair)})`;
+  }
+  return aggregates;
+}
 
 /** It takes three tables to have a majority. */
 const hasVote = (sides: Side[], side: number, field: number): boolean =>

@@ -1,4 +1,4 @@
-import { looseName, leavesOf } from '../../../fields/columns.js';
+import { leavesOf, looseName } from '../../../fields/columns.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
 import { rawColumn, type TableRowSet } from '../../../metrics/row-set.js';
 import type { Staged } from '../../../metrics/stage.js';

@@ -4,7 +4,8 @@ import { judgedByNames } from '../../../fields/lost-header.js';
 import { countIn, sharedQuery, type TableRowSet } from '../../../metrics/row-set.js';
 import { Flag, Text } from '../../../options/decorators.js';
 import { FIELD_TYPES } from '../../../sql/column.js';
-import { not } from '../../../sql/dialect.js';
+import type { Named } from '../../../sql/select.js';
+import { not } from '../../../sql/sql.js';
 import { listed, plural } from '../../../support/wording.js';
 import type { RuleKind, Verdict } from '../../kind.js';
 import { RuleOptions } from '../../options.js';
@@ -61,7 +62,7 @@ export const schema: RuleKind<SchemaOptions> = {
 };
 
 /** For each column of a text file that has a stated type: how many values it has, and how many are not of that type. */
-async function conversionCounts(stated: Record<string, string>, rows: TableRowSet): Promise<Record<string, string>> {
+async function conversionCounts(stated: Record<string, string>, rows: TableRowSet): Promise<Named> {
   const counts = Object.entries(stated).map(async ([name, type]) => {
     const [column, family] = [columnNamed(name, rows.table.table.columns), familyOf(type)];
     if (!column?.untyped || column.fault || !family) return [];

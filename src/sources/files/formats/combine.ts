@@ -1,5 +1,6 @@
 import type { Column } from '../../../sql/column.js';
-import { doubleQuoted, not, when } from '../../../sql/dialect.js';
+import { doubleQuoted, typeName } from '../../../sql/dialect.js';
+import { joined, not, NULL, sql, statement, when, type Sql, type Statement } from '../../../sql/sql.js';
 import { groupBy } from '../../../support/collections.js';
 import { listed } from '../../../support/wording.js';
 import { columnOf } from '../../duckdb/columns.js';
@@ -16,7 +17,7 @@ type PartColumn = FileTable['columns'][number];
 const keyOf = (name: string): string => name.toLowerCase();
 
 /** Stacks files by column name, and says which columns cannot be trusted across them. */
-export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'> & { select: string } {
+export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'> & { select: Statement } {
   const parts = withPartitionColumns(allParts)
     .filter((part) => part.columns.length)
     .map((part) => ({ ...part, columns: withUniqueNames(part.columns) }));
@@ -40,13 +41,13 @@ export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'
     const byName = new Map(part.columns.map((column) => [keyOf(column.name), column]));
     const cells = columns.map((column) => {
       const own = byName.get(keyOf(column.name));
-      return `${own ? converted(part.omitsNulls ? own : unguarded(own), column) : 'null'} as ${doubleQuoted(column.name)}`;
+      return sql`${own ? converted(part.omitsNulls ? own : unguarded(own), column) : NULL} as ${doubleQuoted(column.name)}`;
     });
-    return `select ${cells.join(', ')} from ${part.from}`;
+    return statement`select ${joined(cells)} from ${part.from}`;
   });
 
   return {
-    select: selects.length ? unionOf(selects) : 'select 1 as nothing where false',
+    select: selects.length ? unionOf(selects) : statement`select 1 as nothing where false`,
     isShapeless: !selects.length,
     columns,
     isSnapshot: parts.every((part) => part.columns.every(({ untyped }) => untyped)),
@@ -66,23 +67,25 @@ function commonColumn(versions: Column[]): Column {
 
 /** `="00120"` is how a text file tells a spreadsheet to keep the zeros. */
 function unguarded(column: PartColumn): PartColumn {
-  const { sql, untyped } = column;
-  const inner = duckdbDialect.replace(sql, '^="([^"]*)"$', '$1');
-  return untyped ? { ...column, sql: `(case when starts_with(${sql}, '="') then ${inner} else ${sql} end)` } : column;
+  const { sql: cell, untyped } = column;
+  const inner = duckdbDialect.replace(cell, '^="([^"]*)"$', '$1');
+  return untyped
+    ? { ...column, sql: sql`(case when starts_with(${cell}, '="') then ${inner} else ${cell} end)` }
+    : column;
 }
 
-function converted(own: PartColumn, { nativeType, untyped }: Column): string {
+function converted(own: PartColumn, { nativeType, untyped }: Column): Sql {
   // Widened directly, a single-precision 0.1 would become 0.10000000149.
-  const exact = own.float === 'single' ? `cast(${own.sql} as varchar)` : own.sql;
-  const sql = own.nativeType === nativeType ? own.sql : `cast(${exact} as ${nativeType})`;
-  return untyped ? when(not(duckdbDialect.isBlank(sql)), sql) : sql;
+  const exact = own.float === 'single' ? sql`cast(${own.sql} as varchar)` : own.sql;
+  const cell = own.nativeType === nativeType ? own.sql : sql`cast(${exact} as ${typeName(nativeType)})`;
+  return untyped ? when(not(duckdbDialect.isBlank(cell)), cell) : cell;
 }
 
 /** Nested in halves: a flat chain of a thousand files is too deep for the parser. */
-function unionOf(selects: string[]): string {
-  if (selects.length === 1) return selects[0] ?? '';
+function unionOf(selects: Statement[]): Statement {
+  if (selects.length === 1) return selects[0] as Statement;
   const half = selects.length >> 1;
-  return `(${unionOf(selects.slice(0, half))}) union all (${unionOf(selects.slice(half))})`;
+  return statement`(${unionOf(selects.slice(0, half))}) union all (${unionOf(selects.slice(half))})`;
 }
 
 function withUniqueNames(columns: FileTable['columns']): FileTable['columns'] {

@@ -1,5 +1,6 @@
 import type { Column } from '../../../sql/column.js';
 import { singleQuoted } from '../../../sql/dialect.js';
+import { relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
 import type { Scratch } from '../../duckdb/scratch.js';
 import type { ReadOptions } from '../read-options.js';
 import type { FolderValue } from '../storage/partitions.js';
@@ -14,9 +15,9 @@ export interface DataFile {
 }
 
 export interface FileTable extends Account {
-  from: string;
+  from: Relation;
   /** Each column with the SQL that reads it from `from`. */
-  columns: (Column & { sql: string })[];
+  columns: (Column & { sql: Sql })[];
   dotMayGroup?: boolean;
   /** Whether a column that holds nothing may be left out of the file. */
   omitsNulls?: boolean;
@@ -26,16 +27,22 @@ export interface FileFormat {
   read(file: DataFile, options: ReadOptions, scratch: Scratch): Promise<FileTable>;
 }
 
-export const NOTHING: FileTable = { from: '', columns: [] };
+export const NOTHING: FileTable = { from: relation``, columns: [] };
 
 export const LONGEST_LINE = 16 * 1024 * 1024;
 export const MOST_COLUMNS = 5000;
 
 export function textColumns(names: string[]): FileTable['columns'] {
-  return names.map((name, index) => ({ name, sql: `c${index}`, type: 'text', nativeType: 'varchar', untyped: true }));
+  return names.map((name, index) => ({
+    name,
+    sql: sql`c${index}`,
+    type: 'text',
+    nativeType: 'varchar',
+    untyped: true,
+  }));
 }
 
 /** DuckDB reads every path as a glob. */
-export function pathLiteral(path: string): string {
+export function pathLiteral(path: string): Sql {
   return singleQuoted(path.replace(/[[*?]/g, '[$&]'));
 }

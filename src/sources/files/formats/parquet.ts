@@ -1,4 +1,5 @@
-import { doubleQuoted, when } from '../../../sql/dialect.js';
+import { doubleQuoted } from '../../../sql/dialect.js';
+import { isNotNull, joined, sql, statement, when, type Sql } from '../../../sql/sql.js';
 import { collect } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import type { Scratch } from '../../duckdb/scratch.js';
@@ -27,22 +28,22 @@ export const parquet: FileFormat = {
     const from = scratch.newTableName();
     const instants = nodes
       .filter(holdsInt96)
-      .map((node) => `${asInstants(doubleQuoted(node.name), node)} as ${doubleQuoted(node.name)}`);
-    const replaced = instants.length ? `replace (${instants.join(', ')})` : '';
+      .map((node) => sql`${asInstants(doubleQuoted(node.name), node)} as ${doubleQuoted(node.name)}`);
+    const replaced = instants.length ? sql`replace (${joined(instants)})` : sql``;
     await scratch.execute(
-      `create view ${from} as select * ${replaced} from read_parquet(${path}, hive_partitioning = false)`,
+      statement`create view ${from} as select * ${replaced} from read_parquet(${path}, hive_partitioning = false)`,
     );
-    const columns = await scratch.columns(`select * from ${from}`);
+    const columns = await scratch.columns(statement`select * from ${from}`);
     return { from, columns: columns.map((column) => ({ ...column, sql: doubleQuoted(column.name) })) };
   },
 };
 
-async function schemaOf(path: string, scratch: Scratch): Promise<SchemaNode> {
+async function schemaOf(path: Sql, scratch: Scratch): Promise<SchemaNode> {
   const table = scratch.newTableName();
   await scratch.execute(
-    `create table ${table} as select name, type, repetition_type, num_children from parquet_schema(${path})`,
+    statement`create table ${table} as select name, type, repetition_type, num_children from parquet_schema(${path})`,
   );
-  return treeOf(await collect(scratch.query(`select * from ${table}`)));
+  return treeOf(await collect(scratch.query(statement`select * from ${table}`)));
 }
 
 /** The file lists its elements depth first, each with its number of children. */
@@ -55,19 +56,19 @@ function treeOf(elements: Row[]): SchemaNode {
 const holdsInt96 = ({ isInt96, children }: SchemaNode): boolean => isInt96 || children.some(holdsInt96);
 
 /** Spark and Hive write an instant as INT96, in UTC. DuckDB reads it as a time on a clock of no zone. */
-function asInstants(sql: string, node: SchemaNode): string {
-  if (!holdsInt96(node)) return sql;
-  if (node.isInt96) return `make_timestamptz(epoch_us(${sql}))`;
+function asInstants(value: Sql, node: SchemaNode): Sql {
+  if (!holdsInt96(node)) return value;
+  if (node.isInt96) return sql`make_timestamptz(epoch_us(${value}))`;
   const [repeated] = node.children;
   if (node.children.length === 1 && repeated?.repetition === 'REPEATED') {
     if (repeated.name === 'key_value' || repeated.name === 'map')
-      return `map_from_entries(list_transform(map_entries(${sql}), lambda entry: ${asInstants('entry', repeated)}))`;
+      return sql`map_from_entries(list_transform(map_entries(${value}), lambda entry: ${asInstants(sql`entry`, repeated)}))`;
     const element = repeated.children.length === 1 ? (repeated.children[0] as SchemaNode) : repeated;
-    return `list_transform(${sql}, lambda item: ${asInstants('item', element)})`;
+    return sql`list_transform(${value}, lambda item: ${asInstants(sql`item`, element)})`;
   }
   const members = node.children.map((child) => {
     const name = doubleQuoted(child.name);
-    return `${name} := ${asInstants(`(${sql}).${name}`, child)}`;
+    return sql`${name} := ${asInstants(sql`(${value}).${name}`, child)}`;
   });
-  return when(`${sql} is not null`, `struct_pack(${members.join(', ')})`);
+  return when(isNotNull(value), sql`struct_pack(${joined(members)})`);
 }

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
-import { singleQuoted } from '../../../sql/dialect.js';
+import { singleQuoted, typeName } from '../../../sql/dialect.js';
+import { NULL, sql } from '../../../sql/sql.js';
 import { groupBy } from '../../../support/collections.js';
 import { columnOf } from '../../duckdb/columns.js';
 import type { DataFile, FileTable } from '../formats/format.js';
@@ -30,8 +31,8 @@ export function withPartitionColumns<T extends FileTable & { file: DataFile }>(p
       .filter(([key]) => !part.columns.some(({ name }) => name.toLowerCase() === key.toLowerCase()))
       .map(([key, value]) => {
         const type = (untyped ? undefined : types.get(key)) ?? 'varchar';
-        const sql = `cast(${value === null ? 'null' : singleQuoted(value)} as ${type})`;
-        return { ...columnOf(key, type), untyped: type === 'varchar' || undefined, sql };
+        const cast = sql`cast(${value === null ? NULL : singleQuoted(value)} as ${typeName(type)})`;
+        return { ...columnOf(key, type), untyped: type === 'varchar' || undefined, sql: cast };
       });
     return { ...part, columns: [...part.columns, ...added] };
   });

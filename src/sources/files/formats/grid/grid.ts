@@ -1,3 +1,4 @@
+import type { Relation } from '../../../../sql/sql.js';
 import { batched } from '../../../../support/collections.js';
 import { plural } from '../../../../support/wording.js';
 import type { Scratch } from '../../../duckdb/scratch.js';
@@ -21,7 +22,7 @@ export interface FaultyRow extends Span {
 
 /** The rows under a header, in a table of text columns. */
 export interface Loaded {
-  table: string;
+  table: Relation;
   rows: number;
   /** Every row of the table is entered as checked. */
   tally: LineTally;

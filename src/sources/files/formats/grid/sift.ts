@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { and, not } from '../../../../sql/dialect.js';
+import { and, not, predicate, sql, statement, type Predicate } from '../../../../sql/sql.js';
 import { chunks, collect } from '../../../../support/collections.js';
 import type { Scratch } from '../../../duckdb/scratch.js';
 import type { Row } from '../../../source.js';
@@ -37,7 +37,7 @@ export function sifted(loaded: Loaded, layout: Layout, options: ReadOptions, scr
 class Sieve {
   private readonly columns: FileTable['columns'];
   private readonly tally: LineTally;
-  private readonly isEmpty: string;
+  private readonly isEmpty: Predicate;
   private readonly removed = new Set<number>();
   private rowLines?: Promise<RowLines>;
 
@@ -49,7 +49,7 @@ class Sieve {
   ) {
     this.columns = textColumns(layout.names);
     this.tally = loaded.tally;
-    this.isEmpty = and(...this.columns.map(({ sql }) => `coalesce(${scratch.dialect.isBlank(sql)}, true)`));
+    this.isEmpty = and(...this.columns.map(({ sql }) => predicate`coalesce(${scratch.dialect.isBlank(sql)}, true)`));
   }
 
   async run(): Promise<SiftedTable> {
@@ -116,9 +116,11 @@ class Sieve {
     const { table, rows } = this.loaded;
     const wanted = footerRows ?? TAIL_ROWS;
     const lastFrom = (rowid: number): Promise<Row[]> => {
-      const condition = and(`rowid >= ${rowid}`, not(this.isEmpty));
+      const condition = and(predicate`rowid >= ${rowid}`, not(this.isEmpty));
       return collect(
-        this.scratch.query(`select rowid, * from ${table} where ${condition} order by rowid desc limit ${wanted}`),
+        this.scratch.query(
+          statement`select rowid, * from ${table} where ${condition} order by rowid desc limit ${wanted}`,
+        ),
       );
     };
     // A look at the very end mostly spares a scan of the whole table.
@@ -128,8 +130,8 @@ class Sieve {
     return mayHoldFooter ? Promise.all(last.map((found) => this.located(found))) : [];
   }
 
-  private async *rowsWhere(condition: string): AsyncGenerator<Row> {
-    const select = `select rowid, * from ${this.loaded.table} where ${condition}`;
+  private async *rowsWhere(condition: Predicate): AsyncGenerator<Row> {
+    const select = statement`select rowid, * from ${this.loaded.table} where ${condition}`;
     for await (const rows of this.scratch.query(select)) yield* rows;
   }
 
@@ -149,17 +151,19 @@ class Sieve {
     if (!this.removed.size) return;
     const rowids = [...this.removed].map((rowid) => [String(rowid)]);
     const list = await this.scratch.load(1, Readable.from(chunks(rowids, 2048)));
-    await this.scratch.execute(`delete from ${this.loaded.table} where rowid in (select c0::bigint from ${list})`);
+    await this.scratch.execute(
+      statement`delete from ${this.loaded.table} where rowid in (select c0::bigint from ${list})`,
+    );
   }
 
   private async deleteEmpty(): Promise<void> {
     const { table } = this.loaded;
     // With one column, an empty line among the values is how a missing value is written.
-    const lastFilled = `(select coalesce(max(rowid), -1) from ${table} where ${not(this.isEmpty)})`;
-    const isSpare = and(this.isEmpty, this.columns.length > 1 ? undefined : `rowid > ${lastFilled}`);
-    const [counted] = await collect(this.scratch.query(`select count(*) from ${table} where ${isSpare}`));
+    const lastFilled = sql`(select coalesce(max(rowid), -1) from ${table} where ${not(this.isEmpty)})`;
+    const isSpare = and(this.isEmpty, this.columns.length > 1 ? undefined : predicate`rowid > ${lastFilled}`);
+    const [counted] = await collect(this.scratch.query(statement`select count(*) from ${table} where ${isSpare}`));
     const count = Number(counted?.[0]);
-    if (count) await this.scratch.execute(`delete from ${table} where ${isSpare}`);
+    if (count) await this.scratch.execute(statement`delete from ${table} where ${isSpare}`);
     this.tally.census.checked -= count;
     this.tally.census.blank += count;
   }

@@ -1,4 +1,6 @@
-import { or, singleQuoted } from '../../../../sql/dialect.js';
+import { singleQuoted } from '../../../../sql/dialect.js';
+import { escapeRegex } from '../../../../sql/regex.js';
+import { or, predicate, sql, type Predicate, type Sql } from '../../../../sql/sql.js';
 import { isValueKind, isWord, type CellKind, type Cells } from './cells.js';
 import type { RowShape } from './stray-quote.js';
 
@@ -6,32 +8,31 @@ import type { RowShape } from './stray-quote.js';
 
 const MOST_NAMES = 200;
 
-export const spansLines = (cell: string): string => `(contains(${cell}, chr(10)) or contains(${cell}, chr(13)))`;
+export const spansLines = (cell: Sql): Predicate =>
+  predicate`(contains(${cell}, chr(10)) or contains(${cell}, chr(13)))`;
 
 /** A cell of several lines, with a delimiter that is not followed by a space, or with its opening quote still on. */
-export function maySwallowRows(columns: number[], { delimiter, kinds, isSpaced }: RowShape): string {
+export function maySwallowRows(columns: number[], { delimiter, kinds, isSpaced }: RowShape): Predicate {
   const mark = singleQuoted(delimiter);
   const conditions = columns.map((column) => {
-    const cell = `c${column}`;
-    const lessProse = isSpaced ? cell : `replace(${cell}, ${mark} || ' ', '')`;
-    const isSuspect = or(`contains(${lessProse}, ${mark})`, `starts_with(${cell}, '"')`);
-    return kinds.length === 1 ? spansLines(cell) : `if(${spansLines(cell)}, ${isSuspect}, false)`;
+    const cell = sql`c${column}`;
+    const lessProse = isSpaced ? cell : sql`replace(${cell}, ${mark} || ' ', '')`;
+    const isSuspect = or(predicate`contains(${lessProse}, ${mark})`, predicate`starts_with(${cell}, '"')`);
+    return kinds.length === 1 ? spansLines(cell) : predicate`if(${spansLines(cell)}, ${isSuspect}, false)`;
   });
   return or(...conditions);
 }
 
 /** A column's name in a cell. It is quickest to look among numbers and dates, and a header shows in any column. */
-export function mayBeHeader(header: Cells, kinds: CellKind[]): string {
+export function mayBeHeader(header: Cells, kinds: CellKind[]): Predicate {
   const named = [...kinds.keys()].filter((column) => isWord(header[column]));
   const ofValues = named.filter((column) => isValueKind(kinds[column]));
   const probes = ofValues.length ? ofValues.slice(0, 2) : named.slice(0, 1);
-  const names = [...probes, ...named.slice(0, MOST_NAMES)].map((column) => escaped(header[column]?.trim() ?? ''));
+  const names = [...probes, ...named.slice(0, MOST_NAMES)].map((column) => escapeRegex(header[column]?.trim() ?? ''));
   const pattern = singleQuoted(`^[\\s"\ufeff]*(${names.join('|')})[\\s"]*$`);
   const conditions = probes.map((column) => {
-    const isName = `regexp_matches(c${column}, ${pattern}, 'i')`;
-    return /^\d/.test(header[column] ?? '') ? isName : `if(c${column} between '0' and '9~', false, ${isName})`;
+    const isName = predicate`regexp_matches(c${column}, ${pattern}, 'i')`;
+    return /^\d/.test(header[column] ?? '') ? isName : predicate`if(c${column} between '0' and '9~', false, ${isName})`;
   });
   return or(...conditions);
 }
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');

@@ -1,4 +1,5 @@
 import { singleQuoted } from '../../../../sql/dialect.js';
+import { joined, ROW_COUNT, sql, statement, type Relation, type Sql } from '../../../../sql/sql.js';
 import { collect, sum } from '../../../../support/collections.js';
 import { UserError } from '../../../../support/errors.js';
 import type { Scratch } from '../../../duckdb/scratch.js';
@@ -26,12 +27,12 @@ export async function loadClean(
   ]);
   if (!table) return undefined;
 
-  const measured = async (aggregates: string[]): Promise<number[]> =>
-    (await collect(scratch.query(`select ${aggregates.join(', ')} from ${table}`))).flat().map(Number);
+  const measured = async (aggregates: Sql[]): Promise<number[]> =>
+    (await collect(scratch.query(statement`select ${joined(aggregates)} from ${table}`))).flat().map(Number);
   const columns = [...names.keys()];
-  const [rows = 0] = await measured(['count(*)']);
+  const [rows = 0] = await measured([ROW_COUNT]);
   const bodyLines = scan.count - bodyLine + 1;
-  const breaks = rows === bodyLines ? [] : await measured(columns.map((column) => `sum(${lineBreaksSql(column)})`));
+  const breaks = rows === bodyLines ? [] : await measured(columns.map((column) => sql`sum(${lineBreaksSql(column)})`));
   const checked = rows + sum(breaks);
   // DuckDB skips empty lines. If any other line is not in the table, only the careful reader can say which.
   const skipped = bodyLines - checked;
@@ -40,12 +41,12 @@ export async function loadClean(
   const tally = tallyTop(layout);
   Object.assign(tally.census, { lines: scan.count, checked, blank: tally.census.blank + skipped });
   const longColumns = columns.filter((column) => breaks[column]);
-  async function rowLines(): Promise<RowLines> {
-    const inRow = `list_sum([${longColumns.map(lineBreaksSql).join(', ')}])`;
-    const select = `select rowid, ${inRow} as breaks from ${table} where breaks > 0 order by rowid`;
+  const rowLines = async (): Promise<RowLines> => {
+    const inRow = sql`list_sum([${joined(longColumns.map(lineBreaksSql))}])`;
+    const select = statement`select rowid, ${inRow} as breaks from ${table} where breaks > 0 order by rowid`;
     const longRows = longColumns.length ? await collect(scratch.query(select)) : [];
     return numbered(rows, bodyLine, scan.empty, longRows);
-  }
+  };
   return { table, rows, tally, lastFaults: [], longColumns, rowLines };
 }
 
@@ -54,16 +55,16 @@ async function loadStrictly(
   delimiter: string,
   { names, top }: Layout,
   scratch: Scratch,
-): Promise<string | undefined> {
+): Promise<Relation | undefined> {
   const table = scratch.newTableName();
   const rowsAboveData = top.slice(1).filter(({ cells }) => cells.length > 1).length;
   try {
     // With the usual empty NULL, DuckDB would overlook a surplus empty cell.
-    await scratch.execute(`create table ${table} as from read_csv(${pathLiteral(file.path)},
+    await scratch.execute(statement`create table ${table} as from read_csv(${pathLiteral(file.path)},
       auto_detect = false, header = true, strict_mode = true, hive_partitioning = false, nullstr = chr(30),
       delim = ${singleQuoted(delimiter)}, quote = '"', escape = '"',
-      columns = {${names.map((_, index) => `c${index}: 'varchar'`).join(', ')}})
-      ${rowsAboveData ? `offset ${rowsAboveData}` : ''}`);
+      columns = {${joined(names.map((_, index) => sql`c${index}: 'varchar'`))}})
+      ${rowsAboveData ? sql`offset ${rowsAboveData}` : sql``}`);
     return table;
   } catch (error) {
     if (error instanceof TimedOut || !(error instanceof UserError)) throw error;
@@ -71,8 +72,8 @@ async function loadStrictly(
   }
 }
 
-function lineBreaksSql(column: number): string {
-  return `if(${spansLines(`c${column}`)}, len(regexp_extract_all(c${column}, '\\r\\n|\\n|\\r')), 0)`;
+function lineBreaksSql(column: number): Sql {
+  return sql`if(${spansLines(sql`c${column}`)}, len(regexp_extract_all(c${column}, '\\r\\n|\\n|\\r')), 0)`;
 }
 
 /** Walks down the file, over empty lines and over `longRows`: pairs of a row and the line breaks in it. */
