@@ -48,6 +48,15 @@ export const expectedColumns = ({ expected = [], fields, bind }: Naming): string
 /** The alias of the table in every statement. Names are qualified, so that a user's subquery cannot capture them. */
 export const ROW = sql`_t`;
 
+/** A user's SQL with its fields filled in. */
+export interface Expanded {
+  sql: Predicate & Relation;
+  values: FieldSql[];
+  /** Those of the fields, and those that it names directly. */
+  columns: string[];
+  sensitive: boolean;
+}
+
 interface Resolved {
   converter: Converter;
   column: Column;
@@ -104,6 +113,11 @@ export class BoundTable {
     };
   }
 
+  /** A column by its own name, whatever a field of that name is bound to. */
+  unbound(column: string): BoundTable {
+    return this.rebound({ [column]: { column } });
+  }
+
   /** The field in its column's own type. */
   async unconverted(name: string, isComputed: boolean): Promise<FieldSql> {
     return this.described(name, (await this.resolve(name)).converter.unconverted(isComputed));
@@ -128,18 +142,17 @@ export class BoundTable {
   }
 
   /** Expands each `{field}` in a user's SQL. */
-  async expand(text: string, others: Named = {}): Promise<{ sql: Predicate & Relation; values: FieldSql[] }> {
-    const values = await Promise.all(
+  async expand(text: string, others: Named = {}): Promise<Expanded> {
+    const filled = await Promise.all(
       placeholdersIn(text, this.syntax).map(async (placeholder) =>
         Object.hasOwn(others, placeholder.name) ? undefined : valueInSql(this, placeholder),
       ),
     );
-    const expanded = fillPlaceholders(
-      text,
-      (name, position) => values[position]?.sql ?? others[name] ?? '',
-      this.syntax,
-    );
-    return { sql: userSql(expanded), values: values.filter((value) => value !== undefined) };
+    const sqlFor = (name: string, position: number): Sql => filled[position]?.sql ?? (others[name] as Sql);
+    const values = filled.filter((value) => value !== undefined);
+    const columns = distinct([...values.flatMap((value) => value.columns), ...this.columnsIn(text)]);
+    const sensitive = values.some((value) => value.sensitive) || columns.some((column) => this.isSensitive(column));
+    return { sql: userSql(fillPlaceholders(text, sqlFor, this.syntax)), values, columns, sensitive };
   }
 
   /** A `where` as a condition. */
@@ -209,33 +222,30 @@ export class BoundTable {
 
   private resolve(name: string): Promise<Resolved> {
     return cached(this.resolved, name, async () => {
-      const { source, table } = this;
       const binding = this.bindingOf(name);
       const { raw, column, columns } = binding?.sql
         ? await this.bindSql(name, binding.sql)
         : this.bindColumn(binding?.column ?? name);
       const { format, missing = [] } = this.field(name);
-      const converter = cached(this.shared.converters, JSON.stringify([raw, format, missing]), () => {
-        const { dialect, settings } = source;
-        const { decimal, dotMayGroup } = table;
-        const missingSpellings = [...(table.missing ?? settings.missing), ...missing];
-        const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
-        return new Converter({
-          name: column.name,
-          dialect,
-          sql: raw,
-          column,
-          format,
-          missingSpellings,
-          decimal,
-          dotMayGroup,
-          zone: settings.timezone,
-          isSnapshot: !!table.isSnapshot,
-          measure,
-        });
-      });
+      const converter = cached(this.shared.converters, JSON.stringify([raw, format, missing]), () =>
+        this.converterOf(raw, column, this.field(name)),
+      );
       return { converter, column, raw, columns };
     });
+  }
+
+  private converterOf(raw: Sql, column: Column, { format, missing = [] }: FieldSpec): Converter {
+    const { dialect, settings } = this.source;
+    const { decimal, dotMayGroup, isSnapshot = false, missing: ofTable = settings.missing } = this.table;
+    const spelling = {
+      format,
+      decimal,
+      dotMayGroup,
+      missingSpellings: [...ofTable, ...missing],
+      zone: settings.timezone,
+    };
+    const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
+    return new Converter({ name: column.name, dialect, sql: raw, column, isSnapshot, measure, ...spelling });
   }
 
   private bindColumn(name: string): Omit<Resolved, 'converter'> {
@@ -248,18 +258,11 @@ export class BoundTable {
     const own = placeholdersIn(text, this.syntax).some((placeholder) => placeholder.name === name)
       ? this.find(name)
       : undefined;
-    const { sql: raw, values } = await this.rebound({ [name]: { column: name } }).expand(
-      text,
-      own && { [name]: this.columnSql(own) },
-    );
-    const named = [...(own ? [own.name] : []), ...values.flatMap((value) => value.columns)];
+
+    const { sql: raw, columns } = await this.unbound(name).expand(text, own && { [name]: this.columnSql(own) });
     const column = await this.describe(raw);
     const untyped = column.type === 'text' && !column.ownType && this.table.columns.some((other) => other.untyped);
-    return {
-      raw,
-      column: { ...column, name, untyped },
-      columns: distinct([...named, ...this.columnsIn(text)]),
-    };
+    return { raw, column: { ...column, name, untyped }, columns: distinct([...(own ? [own.name] : []), ...columns]) };
   }
 
   private matching(name: string): NestedColumn[] {

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { comparable, type FieldSql } from '../fields/field-sql.js';
+import { comparable, isNumeric, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
 import type { Column } from '../sql/column.js';
 import { numberedNames, subquery, type Named } from '../sql/select.js';
-import { isNotNull, joined, predicate, ROW_COUNT, sql, when, type Sql } from '../sql/sql.js';
+import { isNotNull, joined, predicate, ROW_COUNT, sql, when, type Predicate, type Sql } from '../sql/sql.js';
 import { distinct, sum } from '../support/collections.js';
-import { groupColumns, outerQuery, selectFrom, type TableRowSet } from './row-set.js';
+import { groupColumns, outerQuery, selectFrom, type RowSet } from './row-set.js';
 
 /** Numbers as evenly spaced quantiles, or categories as shares by a hash of their value. */
 export type Distribution = { count: number } & ({ quantiles: number[] } | { shares: Record<string, number> });
@@ -13,17 +13,14 @@ export type Distribution = { count: number } & ({ quantiles: number[] } | { shar
 const STEPS = 50;
 const steps = Array.from({ length: STEPS }, (_, index) => index + 1);
 
+const hashOf = (text: string): string => createHash('sha256').update(text).digest('base64url').slice(0, 8);
+
 export interface DistributionPlan {
   query: AggregateQuery;
   read(values: Values): Distribution | undefined;
 }
 
-export function planDistribution(
-  rows: TableRowSet,
-  value: FieldSql,
-  asNumbers: boolean,
-  column: Column,
-): DistributionPlan {
+export function planDistribution(rows: RowSet, value: FieldSql, column: Column): DistributionPlan {
   const { dialect } = rows.source;
   const partition = rows.groups.length ? sql`partition by ${joined(numberedNames('g', rows.groups))}` : sql``;
   const keys = { ...groupColumns(rows), k: comparable(dialect, value) };
@@ -38,16 +35,12 @@ export function planDistribution(
       ...Object.fromEntries(aggregates),
     });
 
-  if (asNumbers) {
+  if (isNumeric(value.type)) {
     const ranks = { reached: sql`sum(n) over (${partition} order by v)`, total: sql`sum(n) over (${partition})` };
+    const hasReached = (step: number): Predicate => predicate`${2 * STEPS} * reached >= ${2 * step - 1} * total`;
+    const quantiles = steps.map((step): [string, Sql] => [`q${step}`, sql`min(${when(hasReached(step), sql`v`)})`]);
     return {
-      query: queryOf(
-        ranks,
-        steps.map((step) => [
-          `q${step}`,
-          sql`min(${when(predicate`${2 * STEPS} * reached >= ${2 * step - 1} * total`, sql`v`)})`,
-        ]),
-      ),
+      query: queryOf(ranks, quantiles),
       read: (values) =>
         Number(values.rows)
           ? { count: Number(values.rows), quantiles: steps.map((step) => Number(values[`q${step}`])) }
@@ -65,20 +58,12 @@ export function planDistribution(
     query: queryOf({ place: sql`row_number() over (${partition} order by n desc, v)` }, aggregates),
     read(values) {
       const count = Number(values.rows);
-      const hashOf = (step: number): string =>
-        createHash('sha256')
-          .update(spelled(values[`v${step}`] ?? ''))
-          .digest('base64url')
-          .slice(0, 8);
-      const shares = steps
-        .filter((step) => values[`n${step}`])
-        .map((step) => [hashOf(step), Number(values[`n${step}`]) / count] as const);
-      return count
-        ? {
-            count,
-            shares: { ...Object.fromEntries(shares), others: Math.max(0, 1 - sum(shares.map(([, share]) => share))) },
-          }
-        : undefined;
+      const shares = steps.flatMap((step) => {
+        const [text, times] = [values[`v${step}`], values[`n${step}`]];
+        return times && typeof text === 'string' ? [[hashOf(spelled(text)), Number(times) / count] as const] : [];
+      });
+      const others = Math.max(0, 1 - sum(shares.map(([, share]) => share)));
+      return count ? { count, shares: { ...Object.fromEntries(shares), others } } : undefined;
     },
   };
 }

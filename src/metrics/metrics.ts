@@ -1,9 +1,8 @@
-import { ROW } from '../fields/bound-table.js';
+import { BoundTable, ROW } from '../fields/bound-table.js';
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
-import type { FieldType } from '../sql/column.js';
 import { subquery, type Named } from '../sql/select.js';
-import { isNull, joined, or, predicate, relation, sql, when, type Sql } from '../sql/sql.js';
+import { isNull, joined, or, predicate, relation, sql, when } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import {
@@ -14,176 +13,152 @@ import {
   rowsIn,
   selectFrom,
   sharedQuery,
-  type TableRowSet,
+  type RowSet,
 } from './row-set.js';
 
-/** How to measure one metric, and read the number off the measurement. */
-export interface MetricPlan {
-  query: AggregateQuery;
+/** A metric whose fields have been looked up: how to measure it, and read the number off the measurement. */
+export interface Metric {
+  queryOn(rows: RowSet): AggregateQuery;
   /** Null where the metric is undefined, as the mean of no rows is. `values.invalid` counts what was left out. */
   read(values: Values): string | null;
-  type: FieldType;
+  isTime?: boolean;
   columns: string[];
   /** Whether the number gives a sensitive value away. */
   sensitive: boolean;
   advice?: string;
 }
 
-type FieldMetric = (rows: TableRowSet, field: string) => Promise<MetricPlan>;
+interface FieldMetric {
+  resolve(table: BoundTable, field: string): Promise<FieldSql>;
+  queryOn(rows: RowSet, value: FieldSql): AggregateQuery;
+  /** The default is the aggregate `value`, as it is. */
+  read?: Metric['read'];
+  /** Whether it only counts, and so gives no value away. */
+  isCount?: boolean;
+}
 
 const SIGNIFICANT_DIGITS = 15;
-const ratio = (part?: string | null, whole?: string | null): string | null =>
-  part && Number(whole)
-    ? new Exact(part)
-        .div(whole ?? 1)
-        .toSignificantDigits(Math.max(SIGNIFICANT_DIGITS, part.length + 6))
-        .toFixed()
-    : null;
 
-function plan(
-  value: FieldSql,
-  query: AggregateQuery,
-  read: MetricPlan['read'],
-  reveals: boolean,
-  type: FieldType = 'number',
-): MetricPlan {
-  return { query, read, type, columns: value.columns, sensitive: reveals && value.sensitive, advice: value.advice };
+function ratio(part?: string | null, whole?: string | null): string | null {
+  if (!part || !whole || !Number(whole)) return null;
+  return new Exact(part)
+    .div(whole)
+    .toSignificantDigits(Math.max(SIGNIFICANT_DIGITS, part.length + 6))
+    .toFixed();
 }
 
-function ofNumbers(aggregates: (rows: TableRowSet, value: Sql) => Named, read: MetricPlan['read']): FieldMetric {
-  return async (rows, field) => {
-    const value = await numberOf(rows, field);
-    return plan(
-      value,
-      sharedQuery(rows, { ...aggregates(rows, value.sql), invalid: countIn(rows, value.invalid) }),
-      read,
-      true,
-    );
-  };
+const meanOf: Metric['read'] = ({ sum, count }) => ratio(sum, count);
+
+const asNumber: FieldMetric['resolve'] = (table, field) =>
+  table.value(field, table.declaredType(field) === 'integer' ? 'integer' : 'number', true);
+
+const asOrdered: FieldMetric['resolve'] = async (table, field) => {
+  const likely = await table.likelyType(field);
+  return table.value(field, isTemporal(likely) || isNumeric(likely) ? likely : 'number', isTemporal(likely));
+};
+
+const invalidIn = (rows: RowSet, { invalid }: FieldSql): Named => ({ invalid: countIn(rows, invalid) });
+
+function inSharedScan(aggregate: string): FieldMetric['queryOn'] {
+  return (rows, value) =>
+    sharedQuery(rows, { value: aggregateIn(rows, aggregate, value.sql), ...invalidIn(rows, value) });
 }
 
-function numberOf({ table }: TableRowSet, field: string): Promise<FieldSql> {
-  return table.value(field, table.declaredType(field) === 'integer' ? 'integer' : 'number', true);
-}
-
-function extreme(aggregate: 'min' | 'max'): FieldMetric {
-  return async (rows, field) => {
-    const likely = await rows.table.likelyType(field);
-    const value = await rows.table.value(
-      field,
-      isTemporal(likely) || isNumeric(likely) ? likely : 'number',
-      isTemporal(likely),
-    );
-    const query = sharedQuery(rows, {
-      value: aggregateIn(rows, aggregate, value.sql),
-      invalid: countIn(rows, value.invalid),
-    });
-    const zone = rows.table.source.settings.timezone;
-    return plan(value, query, (values) => canonical(values.value ?? null, value.type, zone), true, value.type);
-  };
-}
-
-function ofMissing(read: MetricPlan['read']): FieldMetric {
-  return async (rows, field) => {
-    const value = await rows.table.value(field, 'text');
-    return plan(value, sharedQuery(rows, { missing: countIn(rows, value.missing) }), read, false);
-  };
-}
-
-const exactValue: MetricPlan['read'] = ({ value = null }) => canonical(value, 'number', 'utc');
+const NULL_COUNT: FieldMetric = {
+  resolve: (table, field) => table.value(field, 'text'),
+  queryOn: (rows, { missing }) => sharedQuery(rows, { value: countIn(rows, missing) }),
+  isCount: true,
+};
 
 const FIELD_METRICS: Record<string, FieldMetric> = {
-  null_count: ofMissing(({ missing = null }) => missing),
-  null_percent: ofMissing(({ missing, rows }) => ratio(`${Number(missing) * 100}`, rows)),
-  // Apart from the shared scan, which would lose its parallel plan.
-  async distinct_count(rows, field) {
-    const value = await rows.table.value(field);
-
-    const aggregates = {
-      value: sql`count(distinct ${comparable(rows.source.dialect, value)})`,
-      invalid: countIn(rows, value.invalid),
-    };
-    return plan(
-      value,
-      ownQuery(rows, { ...rowsIn(rows), from: relation`${rows.from} /* distinct values */` }, aggregates),
-      exactValue,
-      false,
-    );
+  null_count: NULL_COUNT,
+  null_percent: { ...NULL_COUNT, read: ({ value, rows }) => ratio(`${Number(value) * 100}`, rows) },
+  distinct_count: {
+    resolve: (table, field) => table.value(field),
+    // Apart from the shared scan, which would lose its parallel plan.
+    queryOn(rows, value) {
+      const apart = { ...rowsIn(rows), from: relation`${rows.from} /* distinct values */` };
+      const count = sql`count(distinct ${comparable(rows.source.dialect, value)})`;
+      return ownQuery(rows, apart, { value: count, ...invalidIn(rows, value) });
+    },
+    isCount: true,
   },
-  min: extreme('min'),
-  max: extreme('max'),
-  sum: ofNumbers((rows, sql) => ({ value: aggregateIn(rows, 'sum', sql) }), exactValue),
-  mean: ofNumbers(
-    (rows, sql) => ({ sum: aggregateIn(rows, 'sum', sql), count: aggregateIn(rows, 'count', sql) }),
-    ({ sum, count }) => ratio(sum, count),
-  ),
-  // By rank, because the sources' own medians are floating point.
-  async median(rows, field) {
-    const value = await numberOf(rows, field);
-    const partition = sql`partition by ${joined([...expressionsOf(rows.groups), isNull(value.sql)])}`;
-    const columns = {
-      assay_rank: sql`row_number() over (${partition} order by ${value.sql})`,
-      assay_count: sql`count(*) over (${partition})`,
-    };
-    const ranked = { from: subquery(selectFrom(rows, { allOf: ROW, columns }), ROW) };
-    const middle = when(predicate`2 * assay_rank between assay_count and assay_count + 2`, value.sql);
-    const aggregates = {
-      sum: sql`sum(${middle})`,
-      count: sql`count(${middle})`,
-      invalid: countIn(rows, value.invalid),
-    };
-    return plan(value, ownQuery(rows, ranked, aggregates), ({ sum, count }) => ratio(sum, count), true);
+  min: { resolve: asOrdered, queryOn: inSharedScan('min') },
+  max: { resolve: asOrdered, queryOn: inSharedScan('max') },
+  sum: { resolve: asNumber, queryOn: inSharedScan('sum') },
+  mean: {
+    resolve: asNumber,
+    queryOn(rows, value) {
+      const [sum, count] = [aggregateIn(rows, 'sum', value.sql), aggregateIn(rows, 'count', value.sql)];
+      return sharedQuery(rows, { sum, count, ...invalidIn(rows, value) });
+    },
+    read: meanOf,
   },
-  stddev: ofNumbers(
-    (rows, sql) => ({ value: aggregateIn(rows, 'stddev_samp', rows.table.source.dialect.toDouble(sql)) }),
+  median: { resolve: asNumber, queryOn: middleValues, read: meanOf },
+  stddev: {
+    resolve: asNumber,
+    queryOn: (rows, value) =>
+      inSharedScan('stddev_samp')(rows, { ...value, sql: rows.source.dialect.toDouble(value.sql) }),
     // The last digits of a floating-point sum depend on the order of the rows.
-    ({ value }) => (value && NUMBER.test(value) ? new Exact(value).toSignificantDigits(12).toFixed() : null),
-  ),
+    read: ({ value }) => (value && NUMBER.test(value) ? new Exact(value).toSignificantDigits(12).toFixed() : null),
+  },
+};
+
+/** By rank, because the sources' own medians are floating point. */
+function middleValues(rows: RowSet, value: FieldSql): AggregateQuery {
+  const partition = sql`partition by ${joined([...expressionsOf(rows.groups), isNull(value.sql)])}`;
+  const rank = sql`row_number() over (${partition} order by ${value.sql})`;
+  const columns = { assay_rank: rank, assay_count: sql`count(*) over (${partition})` };
+  const from = subquery(selectFrom(rows, { allOf: ROW, columns }), ROW);
+  const middle = when(predicate`2 * assay_rank between assay_count and assay_count + 2`, value.sql);
+  return ownQuery(
+    rows,
+    { from },
+    { sum: sql`sum(${middle})`, count: sql`count(${middle})`, ...invalidIn(rows, value) },
+  );
+}
+
+const ROWS: Metric = {
+  queryOn: (rows) => sharedQuery(rows, {}),
+  read: ({ rows = null }) => rows,
+  columns: [],
+  sensitive: false,
 };
 
 export const BUILT_IN_METRICS = ['row_count', ...Object.keys(FIELD_METRICS)];
+
 export const takesField = (metric: string): boolean => Object.hasOwn(FIELD_METRICS, metric);
 
-export interface MetricChoice {
-  metric: string;
-  field?: string;
-  /** The SQL of a custom metric. */
-  sql?: string;
-}
-
-export async function planMetric(rowSet: TableRowSet, { metric, field = '', sql }: MetricChoice): Promise<MetricPlan> {
-  if (sql) return planCustom(rowSet, metric, sql);
-  const ofField = FIELD_METRICS[metric];
-  if (ofField) return ofField(rowSet, field);
+export async function builtInMetric(table: BoundTable, name: string, field?: string): Promise<Metric> {
+  const metric = FIELD_METRICS[name];
+  if (!metric || field === undefined) return ROWS;
+  const value = await metric.resolve(table, field);
+  const type = metric.isCount ? 'number' : value.type;
   return {
-    query: sharedQuery(rowSet, {}),
-    read: ({ rows = null }) => rows,
-    type: 'number',
-    columns: [],
-    sensitive: false,
+    queryOn: (rows) => metric.queryOn(rows, value),
+    read: metric.read ?? ((values) => canonical(values.value ?? null, type, table.source.settings.timezone)),
+    isTime: isTemporal(type),
+    columns: value.columns,
+    sensitive: !metric.isCount && value.sensitive,
+    advice: value.advice,
   };
 }
 
 /** A count gives no value of its column away. */
-export const isPlainCount = (sql: string): boolean => /^\s*count\s*\([^()]*\)\s*$/i.test(sql);
+export const isPlainCount = (text: string): boolean => /^\s*count\s*\([^()]*\)\s*$/i.test(text);
 
-async function planCustom(rows: TableRowSet, name: string, written: string): Promise<MetricPlan> {
-  const { table } = rows;
-  const { sql, values } = await table.expand(written);
-  const columns = [...new Set([...values.flatMap((value) => value.columns), ...table.columnsIn(written)])];
-  const invalid = countIn(rows, or(...values.map((value) => value.invalid)));
+export async function customMetric(table: BoundTable, name: string, text: string): Promise<Metric> {
+  const { sql: aggregate, values, columns, sensitive } = await table.expand(text);
+  const isInvalid = or(...values.map(({ invalid }) => invalid));
   return {
     // A filter cannot be put inside a user's aggregate, so it goes in WHERE. Without one, this is the shared scan.
-    query: ownQuery(rows, rowsIn(rows), { value: sql, invalid }),
+    queryOn: (rows) => ownQuery(rows, rowsIn(rows), { value: aggregate, invalid: countIn(rows, isInvalid) }),
     read({ value = null }) {
       if (value !== null && !NUMBER.test(value))
         throw new UserError(`The metric "${name}" does not give a number. Check its "sql".`);
       return canonical(value, 'number', 'utc');
     },
-    type: 'number',
     columns,
-    sensitive:
-      !isPlainCount(written) &&
-      (values.some((value) => value.sensitive) || columns.some((column) => table.isSensitive(column))),
+    sensitive: sensitive && !isPlainCount(text),
   };
 }

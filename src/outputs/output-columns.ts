@@ -35,11 +35,7 @@ export function outputColumns({ columns, records, per }: OutputOptions, rows: Ta
         return column in ATTRIBUTES && column.startsWith('$')
           ? attributeColumn(name, column as Attribute)
           : { ...rawColumn(await table.value(column, 'text')), name };
-      const { sql, values } = await table.expand(written);
-
-      const sensitive =
-        values.some((value) => value.sensitive) ||
-        table.columnsIn(written).some((mentioned) => table.isSensitive(mentioned));
+      const { sql, sensitive } = await table.expand(written);
       return { name, sql, type: (await table.describe(sql)).type, sensitive };
     }),
   );

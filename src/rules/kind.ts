@@ -1,4 +1,5 @@
 import type { DateTime } from 'luxon';
+import type { RowAccess } from '../metrics/row-access.js';
 import type { RowSet, SelectedColumn, TableRowSet } from '../metrics/row-set.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
@@ -10,7 +11,7 @@ import type { Status } from '../support/status.js';
 import type { Dimension, OtherTable, RuleOptions } from './options.js';
 
 /** A kind of rule describes itself here; nothing outside its file branches on its name. */
-export interface RuleKind<O extends RuleOptions = RuleOptions> {
+export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknown> {
   name: string;
   /** When it fails, in one sentence. */
   summary: string;
@@ -32,19 +33,20 @@ export interface RuleKind<O extends RuleOptions = RuleOptions> {
   /** Rewrites keys that have a second spelling, before they are validated. */
   normalize?(keys: Record<string, unknown>): Record<string, unknown>;
   /** Present where `assay consolidate` can merge what the rule brings together. */
-  candidates?(options: O, rows: TableRowSet, context: PlanContext, prefer: string[]): Promise<Candidates>;
-  /** Says what to measure, and how to judge the measurement. */
-  plan(options: O, rows: TableRowSet, context: PlanContext): Promise<Plan>;
+  candidates?(options: O, rows: TableRowSet, context: PrepareContext, prefer: string[]): Promise<Candidates>;
+  /** Does all that needs the source: looks fields up, opens other tables, copies rows. */
+  prepare(options: O, rows: TableRowSet, context: PrepareContext): Promise<Prepared>;
+  /** Pure. Says what to measure, and how to judge the measurement. */
+  plan(options: O, prepared: Prepared, rows: RowSet): Plan;
 }
 
-export interface PlanContext {
+export interface PrepareContext extends RowAccess {
   now: DateTime;
   /** The SQL of each custom metric. */
   metrics: Record<string, string>;
   /** Whether failing rows will be wanted whole, and not only by key. */
   wholeRows: boolean;
-  /** Whether the plan is only to be looked at, so that nothing should be copied or measured for it. */
-  isDryRun: boolean;
+
   task: { name: string; key: string[] };
   open(table: OtherTable, inSameWindow?: boolean): Promise<TableRowSet>;
   /** Where the given tables can meet: in one that is embedded already, if there is one. */

@@ -3,25 +3,25 @@ import type { RowSet, TableRowSet } from '../metrics/row-set.js';
 import { needsNormalForm, stage, type Staged } from '../metrics/stage.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import { UserError } from '../support/errors.js';
-import type { PlanContext } from './kind.js';
+import type { PrepareContext } from './kind.js';
 
 /** Copies rows to the run's scratch database, unless they are there already. */
 export async function inScratch(
   rowSet: TableRowSet,
   values: FieldSql[],
   scratch: Scratch,
-  context: PlanContext,
+  context: PrepareContext,
   parts: Partial<RowSet> = {},
 ): Promise<Staged> {
   const rows = { ...rowSet, ...(!context.wholeRows && { columns: [] }), ...parts };
-  return stage({ rows, values }, scratch, rowSet.table.date, context.isDryRun);
+  return stage({ rows, values }, scratch, rowSet.table.date, context);
 }
 
 /** Brings a list to the same source as the task's rows, so that they can be joined. */
 export async function together(
   [rows, values]: [TableRowSet, FieldSql[]],
   [list, listed]: [TableRowSet, FieldSql[]],
-  context: PlanContext,
+  context: PrepareContext,
 ): Promise<[Staged, Staged]> {
   if (list.source === rows.source && !values.some(needsNormalForm))
     return [

@@ -1,7 +1,15 @@
 import { createHash } from 'node:crypto';
 import { adviceOn, type FieldSql } from '../fields/field-sql.js';
-import { countIn, rawColumn, sharedQuery, type RowSet, type SelectedColumn } from '../metrics/row-set.js';
+import {
+  countIn,
+  rawColumn,
+  sharedQuery,
+  type RowSet,
+  type SelectedColumn,
+  type TableRowSet,
+} from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
+import type { Named } from '../sql/select.js';
 import {
   and,
   bare,
@@ -19,8 +27,8 @@ import {
 import { distinct } from '../support/collections.js';
 import { Exact } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';
-import type { JudgeContext, Plan, Verdict } from './kind.js';
-import type { RowOptions } from './options.js';
+import type { FailingRows, JudgeContext, Plan, Verdict } from './kind.js';
+import type { FieldOptions, RowOptions } from './options.js';
 
 export interface RowTest {
   /** The fields that the rule reads. */
@@ -35,29 +43,24 @@ export interface RowTest {
   proposed?: SelectedColumn;
 }
 
+/** The `prepare` of a kind that reads its one field as text. */
+export const fieldAsText = ({ field }: FieldOptions, { table }: TableRowSet): Promise<FieldSql> =>
+  table.value(field, 'text');
+
 /** The plan of any rule that counts failing rows. */
-export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan {
+export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan & { failing: FailingRows } {
   const { values, joins = [], proposed } = test;
   const checked = test.checked ?? and(...values.map(({ missing }) => not(missing)));
   const invalid = or(...values.map((value) => value.invalid));
   // Few rows fail, so with that test first the other is seldom evaluated.
   const condition = and(or(invalid, bracketed(test.fails)), checked);
-  const aggregates = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
+  const aggregates: Named = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
+  if (invalid !== NEVER) aggregates.invalid = countIn(rows, checked, invalid);
+  const own = [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()];
   return {
-    query: sharedQuery(
-      rows,
-      invalid === NEVER ? aggregates : { ...aggregates, invalid: countIn(rows, checked, invalid) },
-      joins,
-    ),
+    query: sharedQuery(rows, aggregates, joins),
     columns: distinct(values.flatMap(({ columns }) => columns)),
-    failing: {
-      rows,
-      joins,
-      checked,
-      condition,
-      own: [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()],
-      proposed,
-    },
+    failing: { rows, joins, checked, condition, own, proposed },
     judge: (measured, context) => judgeRows(options, measured, context, wordingOf(measured, test)),
   };
 }
@@ -92,12 +95,8 @@ export function judgeRows(
   const checked = Number(measured.checked ?? 0);
   const failed = Number(measured.failed ?? 0);
   if (!checked && !failed) {
-    return {
-      status: 'skip',
-      checked,
-      failed,
-      message: Number(measured.rows) ? 'No row has a value to check' : 'No rows to check',
-    };
+    const message = Number(measured.rows) ? 'No row has a value to check' : 'No rows to check';
+    return { status: 'skip', checked, failed, message };
   }
   const { warnAbove, failAbove = warnAbove === undefined ? '0' : undefined } = options;
   const [failLimit, warnLimit] = [failAbove, warnAbove].map((threshold) =>

@@ -1,12 +1,12 @@
 import { adviceOn } from '../fields/field-sql.js';
-import { BUILT_IN_METRICS, planMetric, takesField, type MetricPlan } from '../metrics/metrics.js';
-import type { TableRowSet } from '../metrics/row-set.js';
+import { BUILT_IN_METRICS, builtInMetric, customMetric, takesField, type Metric } from '../metrics/metrics.js';
+import type { RowSet, TableRowSet } from '../metrics/row-set.js';
 import { Field, MetricName } from '../options/decorators.js';
 import type { Values } from '../sources/scan.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';
-import type { JudgeContext, Plan, PlanContext, Verdict } from './kind.js';
+import type { JudgeContext, Plan, PrepareContext, Verdict } from './kind.js';
 import { GroupedOptions } from './options.js';
 
 export class MetricOptions extends GroupedOptions {
@@ -23,12 +23,13 @@ export class MetricOptions extends GroupedOptions {
   }
 }
 
-export function measureMetric(
+export function prepareMetric(
   { metric, field }: MetricOptions,
-  rows: TableRowSet,
-  { metrics }: PlanContext,
-): Promise<MetricPlan> {
-  return planMetric(rows, { metric, field, sql: Object.hasOwn(metrics, metric) ? metrics[metric] : undefined });
+  { table }: TableRowSet,
+  { metrics }: PrepareContext,
+): Promise<Metric> {
+  const text = Object.hasOwn(metrics, metric) && metrics[metric];
+  return text ? customMetric(table, metric, text) : builtInMetric(table, metric, field);
 }
 
 export const subjectOf = ({ metric, field }: MetricOptions): string => (field ? `${metric} of ${field}` : metric);
@@ -37,13 +38,14 @@ export const subjectOf = ({ metric, field }: MetricOptions): string => (field ? 
 export type MetricJudge = (value: string, context: JudgeContext, measured: Values) => Verdict;
 
 /** The plan of any rule that judges one metric. */
-export function metricPlan(options: MetricOptions, metric: MetricPlan, judge: MetricJudge): Plan {
+export function metricPlan(options: MetricOptions, metric: Metric, rows: RowSet, judge: MetricJudge): Plan {
+  const query = metric.queryOn(rows);
   const subject = subjectOf(options);
   return {
-    query: metric.query,
+    query,
     columns: metric.columns,
     sensitive: metric.sensitive,
-    ofNoRows: /^[(\s]*sum\s*\(/i.test(metric.query.aggregates.value ?? '') ? { value: '0' } : undefined,
+    ofNoRows: /^[(\s]*sum\s*\(/i.test(query.aggregates.value ?? '') ? { value: '0' } : undefined,
     judgeValue: (value, context) => judge(value, context, { rows: '1' }),
     judge(measured, context) {
       const value = metric.read(measured);
@@ -64,11 +66,10 @@ export function metricPlan(options: MetricOptions, metric: MetricPlan, judge: Me
 }
 
 /** For rules that compare a number with its own past. */
-export function requireRememberable({ sensitive, type }: MetricPlan): void {
+export function requireRememberable({ sensitive, isTime }: Metric): void {
   if (sensitive)
     throw new UserError('The metric would give away a sensitive value, so its history cannot be kept. Use a count.');
-  if (type === 'date' || type === 'timestamp')
-    throw new UserError('The metric is a date, and this rule needs a number. Use a freshness rule.');
+  if (isTime) throw new UserError('The metric is a date, and this rule needs a number. Use a freshness rule.');
 }
 
 /** Long fractions are cut for reading only; the verdict has used every digit. */

@@ -1,8 +1,9 @@
 import { DateTime } from 'luxon';
 import { usesWindow, type Check, type Task } from '../../definitions/config.js';
 import { dueWindows, type Window } from '../../definitions/windows.js';
+import { ALL_ROWS, NO_ROWS } from '../../metrics/row-access.js';
 import type { SelectedColumn, TableRowSet } from '../../metrics/row-set.js';
-import type { Plan, PlanContext } from '../../rules/kind.js';
+import type { Plan, PrepareContext } from '../../rules/kind.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import { NEVER } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
@@ -49,7 +50,7 @@ export interface OpenedTask {
   rows: TableRowSet;
   whole: TableRowSet;
   reached: string[];
-  contextFor(isWindowed: boolean): PlanContext;
+  contextFor(isWindowed: boolean): PrepareContext;
 }
 
 /** What `{date}` stands for. */
@@ -71,11 +72,11 @@ export async function openForPlanning(task: Task, options: PlanOptions): Promise
   const whole = await openTask(task, sources, date);
   const reached: string[] = [];
 
-  const contextFor = (isWindowed: boolean): PlanContext => ({
+  const contextFor = (isWindowed: boolean): PrepareContext => ({
     now: DateTime.fromJSDate(options.now, { zone: task.timezone }),
     task: { name: task.name, key: task.options.key },
     wholeRows,
-    isDryRun,
+    ...(isDryRun ? NO_ROWS : ALL_ROWS),
     metrics: task.metrics,
     scratch: (among) => sources.scratchFor(among.map(({ source }) => source)),
     async open(other, inSameWindow) {
@@ -99,8 +100,10 @@ export async function planTask(task: Task, runOptions: PlanOptions): Promise<Pla
   async function planCheck(check: Check): Promise<PlannedCheck> {
     const isWindowed = usesWindow(check);
     const base = isWindowed ? rowSet : whole;
-    const planOn = async (rows: TableRowSet, options = check.options): Promise<Plan> =>
-      check.kind.plan(options, await rowSetOfCheck(rows, { ...check, options }), contextFor(isWindowed));
+    const planOn = async (rows: TableRowSet, options = check.options): Promise<Plan> => {
+      const own = await rowSetOfCheck(rows, { ...check, options });
+      return check.kind.plan(options, await check.kind.prepare(options, own, contextFor(isWindowed)), own);
+    };
     const planned = {
       check,
       isWindowed,

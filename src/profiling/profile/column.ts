@@ -25,7 +25,7 @@ export interface Subject {
 }
 
 export async function subjectOf({ table }: TableRowSet, name: string): Promise<Subject> {
-  const unbound = table.rebound({ [name]: { column: name } });
+  const unbound = table.unbound(name);
   const { type, fullType, needsCast, nativeType: sentAs } = await unbound.columnOf(name);
   const nativeType = fullType ?? sentAs;
   const own = await (needsCast && isTemporal(type)

@@ -1,12 +1,13 @@
 import type { DateTime } from 'luxon';
 import { expectedBand, WIDTHS, type Point } from '../../metrics/baseline/band.js';
+import type { Metric } from '../../metrics/metrics.js';
 import { Choice, Text } from '../../options/decorators.js';
 import { cached } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { MINUTE } from '../../support/time.js';
 import { grouped } from '../../support/wording.js';
 import type { Past, RuleKind } from '../kind.js';
-import { measureMetric, MetricOptions, metricPlan, requireRememberable } from '../set-rule.js';
+import { MetricOptions, metricPlan, prepareMetric, requireRememberable } from '../set-rule.js';
 
 class AnomalyOptions extends MetricOptions {
   @Choice('Higher narrows the band, and so raises more alarms.', Object.keys(WIDTHS)) sensitivity: keyof typeof WIDTHS =
@@ -17,22 +18,21 @@ class AnomalyOptions extends MetricOptions {
   holidays?: string;
 }
 
+type HolidayOn = (day: DateTime) => string | undefined;
 type State = Pick<Point, 'clock' | 'expected' | 'holiday'> & { isOutside?: boolean; isUnusual?: boolean };
 
-export const anomaly: RuleKind<AnomalyOptions> = {
+export const anomaly: RuleKind<AnomalyOptions, [Metric, HolidayOn]> = {
   name: 'anomaly',
   summary: 'Fails when the metric leaves the band that its own history leads one to expect.',
   family: 'set',
   dimension: 'stability',
   Options: AnomalyOptions,
   remembers: 1200,
-  async plan(options, rows, context) {
-    const [metric, holidayOn] = await Promise.all([
-      measureMetric(options, rows, context),
-      holidaysOf(options.holidays),
-    ]);
+  prepare: (options, rows, context) =>
+    Promise.all([prepareMetric(options, rows, context), holidaysOf(options.holidays)]),
+  plan(options, [metric, holidayOn], rows) {
     requireRememberable(metric);
-    return metricPlan(options, metric, (text, { at, history }) => {
+    return metricPlan(options, metric, rows, (text, { at, history }) => {
       const state: State = { clock: at.toMillis() + at.offset * MINUTE, holiday: holidayOn(at) };
       const band = expectedBand(history.flatMap(pointOf), state.clock, options.sensitivity, state.holiday);
       if (!band) return { status: 'skip', state, message: '; there is too little history to judge it yet' };
@@ -58,20 +58,11 @@ const isWithin = (value: number, [min, max]: [number, number]): boolean =>
 function pointOf({ value, state, good }: Past): Point[] {
   const { clock, expected, holiday, isOutside = false, isUnusual = false } = (state ?? {}) as Partial<State>;
   if (clock === undefined || value === null) return [];
-  return [
-    {
-      clock,
-      value: Number(value),
-      expected,
-      holiday,
-      isUnusual,
-      isAnomaly: isOutside && !good,
-      isVouchedFor: isOutside && good,
-    },
-  ];
+  const judged = { isUnusual, isAnomaly: isOutside && !good, isVouchedFor: isOutside && good };
+  return [{ clock, value: Number(value), expected, holiday, ...judged }];
 }
 
-async function holidaysOf(code?: string): Promise<(day: DateTime) => string | undefined> {
+async function holidaysOf(code?: string): Promise<HolidayOn> {
   if (!code) return () => undefined;
   const { default: Holidays } = await import('date-holidays');
   const [country = '', region] = code.toUpperCase().split('-');
@@ -79,10 +70,7 @@ async function holidaysOf(code?: string): Promise<(day: DateTime) => string | un
   if (!Object.hasOwn(calendar.getCountries(), country))
     throw new UserError(`No holidays are known for "${code}". Use a country code, such as CZ or US.`);
   const years = new Map<number, Map<string, string>>();
-  return (day) =>
-    cached(
-      years,
-      day.year,
-      () => new Map(calendar.getHolidays(day.year).map(({ date, name }) => [date.slice(0, 10), name])),
-    ).get(day.toISODate() ?? '');
+  const namesIn = (year: number): Map<string, string> =>
+    new Map(calendar.getHolidays(year).map(({ date, name }) => [date.slice(0, 10), name]));
+  return (day) => cached(years, day.year, () => namesIn(day.year)).get(String(day.toISODate()));
 }

@@ -1,9 +1,10 @@
+import type { Metric } from '../../metrics/metrics.js';
 import { anyOf, Duration, Threshold } from '../../options/decorators.js';
 import { Exact } from '../../support/exact.js';
 import { HOUR, milliseconds } from '../../support/time.js';
 import type { RuleKind } from '../kind.js';
 import { allowance } from '../row-rule.js';
-import { measureMetric, MetricOptions, metricPlan, readable, requireRememberable } from '../set-rule.js';
+import { MetricOptions, metricPlan, prepareMetric, readable, requireRememberable } from '../set-rule.js';
 
 class ChangeOptions extends MetricOptions {
   @Threshold('How far it may rise, as an amount or a share.') maxIncrease?: string;
@@ -16,7 +17,7 @@ class ChangeOptions extends MetricOptions {
   }
 }
 
-export const change: RuleKind<ChangeOptions> = {
+export const change: RuleKind<ChangeOptions, Metric> = {
   name: 'change',
   summary: 'Fails when the metric has moved too far since the last good run.',
   family: 'set',
@@ -25,18 +26,14 @@ export const change: RuleKind<ChangeOptions> = {
   remembers: 1,
   // A run never starts at quite the same time as the one a week before, and clocks change by an hour.
   looksBack: ({ since }) => (since ? milliseconds(since) - Math.min(2 * HOUR, milliseconds(since) / 10) : 0),
-  async plan(options, rowSet, context) {
-    const metric = await measureMetric(options, rowSet, context);
+  prepare: prepareMetric,
+  plan(options, metric, rows) {
     requireRememberable(metric);
-    return metricPlan(options, metric, (value, { history }, { rows }) => {
+    return metricPlan(options, metric, rows, (value, { history }, measured) => {
       const before = history.findLast(({ good }) => good)?.value;
       // An empty load must not become the baseline.
-      if (!before)
-        return {
-          status: 'skip',
-          state: Number(rows) ? {} : undefined,
-          message: '; there is no earlier good run to compare it with',
-        };
+      const state = Number(measured.rows) ? {} : undefined;
+      if (!before) return { status: 'skip', state, message: '; there is no earlier good run to compare it with' };
 
       const [now, then] = [new Exact(value), new Exact(before)];
       const max = options.maxIncrease === undefined ? undefined : then.plus(allowance(options.maxIncrease, then.abs()));

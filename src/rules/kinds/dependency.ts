@@ -1,4 +1,4 @@
-import { comparable, joinKeys } from '../../fields/field-sql.js';
+import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
 import { expressionsOf, selectFrom } from '../../metrics/row-set.js';
 import { Field } from '../../options/decorators.js';
 import type { Dialect } from '../../sql/dialect.js';
@@ -12,16 +12,16 @@ class DependencyOptions extends FieldOptions {
   @Field('The fields that decide its value.', { required: true, list: true }) from!: string[];
 }
 
-export const dependency: RuleKind<DependencyOptions> = {
+export const dependency: RuleKind<DependencyOptions, [FieldSql[], FieldSql]> = {
   name: 'dependency',
   summary:
     'A row fails when its value differs from the commonest among rows with the same "from". In a tie, all of them fail.',
   family: 'row',
   dimension: 'consistency',
   Options: DependencyOptions,
-  async plan(options, rows) {
-    const { table, source } = rows;
-    const [deciding, typed] = await Promise.all([table.values(options.from), table.value(options.field)]);
+  prepare: ({ from, field }, { table }) => Promise.all([table.values(from), table.value(field)]),
+  plan(options, [deciding, typed], rows) {
+    const { source } = rows;
     // Not every source has a min() of booleans.
     const value =
       typed.type === 'boolean'

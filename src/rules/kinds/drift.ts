@@ -1,6 +1,7 @@
-import { isNumeric } from '../../fields/field-sql.js';
+import { isNumeric, type FieldSql } from '../../fields/field-sql.js';
 import { distanceFrom, planDistribution, type Distribution } from '../../metrics/distribution.js';
 import { Field, Numeric } from '../../options/decorators.js';
+import type { Column } from '../../sql/column.js';
 import { UserError } from '../../support/errors.js';
 import type { RuleKind } from '../kind.js';
 import { GroupedOptions } from '../options.js';
@@ -15,21 +16,21 @@ class DriftOptions extends GroupedOptions {
   maxDistance?: string;
 }
 
-export const drift: RuleKind<DriftOptions> = {
+export const drift: RuleKind<DriftOptions, { value: FieldSql; column: Column }> = {
   name: 'drift',
   summary: 'Fails when the distribution of values has moved from that of recent good runs.',
   family: 'set',
   dimension: 'stability',
   Options: DriftOptions,
   remembers: 28,
-  async plan({ field, maxDistance }, rows) {
-    const { table } = rows;
-    const asNumbers = isNumeric(
-      table.declaredType(field) ?? (await table.likelyType(field).catch(() => 'text' as const)),
-    );
-    const value = await table.value(field, asNumbers ? 'number' : 'text');
+  async prepare({ field }, { table }) {
+    const likely = table.declaredType(field) ?? (await table.likelyType(field).catch(() => 'text' as const));
+    const value = await table.value(field, isNumeric(likely) ? 'number' : 'text');
     if (value.sensitive) throw new UserError(`"${field}" is sensitive, so its distribution cannot be kept.`);
-    const { query, read } = planDistribution(rows, value, asNumbers, await table.columnOf(field));
+    return { value, column: await table.columnOf(field) };
+  },
+  plan({ field, maxDistance }, { value, column }, rows) {
+    const { query, read } = planDistribution(rows, value, column);
     return {
       query,
       columns: value.columns,
@@ -40,7 +41,7 @@ export const drift: RuleKind<DriftOptions> = {
         const state = read(measured);
         if (!state) return { status: 'skip', message: `There is no ${field} to compare` };
         const past = history.flatMap((one) => (one.good && one.state ? (one.state as Distribution) : []));
-        const comparable = past.filter((one) => 'quantiles' in one === asNumbers);
+        const comparable = past.filter((one) => 'quantiles' in one === isNumeric(value.type));
         if (!past.length) return { status: 'skip', state, message: 'There is no earlier good run to compare with' };
 
         // Numbers that have turned into text, or the reverse, have moved all the way.

@@ -1,8 +1,9 @@
 import type { BoundTable } from '../../fields/bound-table.js';
+import type { FieldSql } from '../../fields/field-sql.js';
 import { Sql } from '../../options/decorators.js';
 import { withZeroDivisorsAsNull } from '../../sql/divisors.js';
 import type { Token } from '../../sql/lexer.js';
-import { isNotNull, not, or, predicate } from '../../sql/sql.js';
+import { isNotNull, not, or, predicate, type Predicate } from '../../sql/sql.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
 import { RowOptions } from '../options.js';
@@ -12,27 +13,26 @@ class ExpressionOptions extends RowOptions {
   @Sql('The condition that a good row meets.', { required: true }) expect!: string;
 }
 
-export const expression: RuleKind<ExpressionOptions> = {
+export const expression: RuleKind<ExpressionOptions, { condition: Predicate; values: FieldSql[] }> = {
   name: 'expression',
   summary: 'A row fails when the SQL condition is false.',
   family: 'row',
   dimension: 'consistency',
   Options: ExpressionOptions,
-  async plan(options, rows) {
-    const { table } = rows;
+  async prepare({ expect }, { table }) {
     const isNumber = (divisor: Token[], operator: string): boolean =>
       !divisor.some((token) => isNoNumber(token, operator, table));
-    const { sql, values: fields } = await table.expand(withZeroDivisorsAsNull(options.expect, isNumber, table.syntax));
-    const columns = await Promise.all(
-      table.columnsIn(options.expect).map((column) => table.rebound({ [column]: { column } }).value(column, 'text')),
-    );
-    const values = [...fields, ...columns];
+    const { sql: condition, values } = await table.expand(withZeroDivisorsAsNull(expect, isNumber, table.syntax));
+    const columns = table.columnsIn(expect).map((column) => table.unbound(column).value(column, 'text'));
+    return { condition, values: [...values, ...(await Promise.all(columns))] };
+  },
+  plan(options, { condition, values }, rows) {
     const isMissing = or(...values.map(({ missing }) => missing));
     return rowPlan(options, rows, {
       values,
       // NULL that comes from a missing value is left to `required`. NULL from anything else is a failure.
-      checked: or(not(isMissing), isNotNull(sql), ...values.map(({ invalid }) => invalid)),
-      fails: predicate`not coalesce(${sql}, false)`,
+      checked: or(not(isMissing), isNotNull(condition), ...values.map(({ invalid }) => invalid)),
+      fails: predicate`not coalesce(${condition}, false)`,
       wording: `break ${shortened(options.expect.replace(/\s+/g, ' ').trim())}`,
     });
   },

@@ -1,4 +1,5 @@
-import { adviceOn, isTemporal, parseTime } from '../../fields/field-sql.js';
+import type { DateTime } from 'luxon';
+import { adviceOn, isTemporal, parseTime, type FieldSql } from '../../fields/field-sql.js';
 import { aggregateIn, countIn, sharedQuery } from '../../metrics/row-set.js';
 import { Duration, Field } from '../../options/decorators.js';
 import { dateLiteral } from '../../sql/dialect.js';
@@ -14,7 +15,7 @@ class FreshnessOptions extends GroupedOptions {
   @Duration('How old the newest value may be.', { required: true }) maxAge!: string;
 }
 
-export const freshness: RuleKind<FreshnessOptions> = {
+export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateTime }> = {
   name: 'freshness',
   summary: 'Fails when the newest value that is not in the future is too old. A date counts calendar days.',
   family: 'set',
@@ -22,12 +23,14 @@ export const freshness: RuleKind<FreshnessOptions> = {
   Options: FreshnessOptions,
   unit: 'age in hours',
   ignoresWindow: true,
-  async plan({ field, maxAge }, rows, context) {
-    const { dialect, settings } = rows.source;
-    const value = await rows.table.value(field, await rows.table.likelyType(field, 'temporal'), true);
+  async prepare({ field }, { table, source }, { now }) {
+    const value = await table.value(field, await table.likelyType(field, 'temporal'), true);
     if (!isTemporal(value.type))
       throw new UserError(`Freshness needs a date or a timestamp, and "${field}" is of type ${value.type}.`);
-    const now = context.now.setZone(settings.timezone);
+    return { value, now: now.setZone(source.settings.timezone) };
+  },
+  plan({ field, maxAge }, { value, now }, rows) {
+    const { dialect, settings } = rows.source;
     const isDate = value.type === 'date';
     const present = isDate ? dateLiteral(now) : dialect.instant(now);
     const ageOf = (newest: string): number =>
@@ -54,11 +57,8 @@ export const freshness: RuleKind<FreshnessOptions> = {
         if (!newest) return { status: 'fail', value: null, bounds, message: `There is no ${field} to go by${notes}` };
         const age = ageOf(newest);
         const isStale = age > milliseconds(maxAge);
-        const words = value.sensitive
-          ? isStale
-            ? 'too old'
-            : 'recent'
-          : `${isDate ? plural(age / DAY, 'day') : spanInWords(age)} old`;
+        const span = isDate ? plural(age / DAY, 'day') : spanInWords(age);
+        const words = !value.sensitive ? `${span} old` : isStale ? 'too old' : 'recent';
         return {
           status: isStale ? 'fail' : 'pass',
           value: String(Number((age / HOUR).toFixed(3))),

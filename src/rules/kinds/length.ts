@@ -1,9 +1,10 @@
+import type { FieldSql } from '../../fields/field-sql.js';
 import { anyOf, Count } from '../../options/decorators.js';
 import { bare, or, predicate } from '../../sql/sql.js';
 import { breachInWords, limitConflicts, limitsOf, type Limits } from '../bounds.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
-import { rowPlan } from '../row-rule.js';
+import { fieldAsText, rowPlan } from '../row-rule.js';
 
 class LengthOptions extends FieldOptions {
   @Count('The fewest characters.', 0) min?: number;
@@ -16,14 +17,14 @@ class LengthOptions extends FieldOptions {
 
 const asLimits = ({ min, max }: LengthOptions): Limits => ({ min: min?.toString(), max: max?.toString() });
 
-export const length: RuleKind<LengthOptions> = {
+export const length: RuleKind<LengthOptions, FieldSql> = {
   name: 'length',
   summary: 'A row fails when its count of characters is out of bounds.',
   family: 'row',
   dimension: 'validity',
   Options: LengthOptions,
-  async plan(options, rows) {
-    const value = await rows.table.value(options.field, 'text');
+  prepare: fieldAsText,
+  plan(options, value, rows) {
     const limits = limitsOf(asLimits(options));
     const characters = rows.source.dialect.length(value.present);
     return rowPlan(options, rows, {

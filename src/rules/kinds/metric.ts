@@ -1,11 +1,12 @@
+import type { Metric } from '../../metrics/metrics.js';
 import { anyOf, Table, Threshold } from '../../options/decorators.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
 import { Bound, breachInWords, compare, limitConflicts, limitsOf } from '../bounds.js';
-import { planEqualMetric } from '../equal-metric.js';
+import { equalMetricPlan, prepareEqualMetric, type OtherMetric } from '../equal-metric.js';
 import type { RuleKind } from '../kind.js';
 import { OtherTable } from '../options.js';
-import { measureMetric, MetricOptions, metricPlan } from '../set-rule.js';
+import { MetricOptions, metricPlan, prepareMetric } from '../set-rule.js';
 
 class BoundedMetricOptions extends MetricOptions {
   @Bound('The lowest good value.') min?: string;
@@ -25,28 +26,29 @@ class BoundedMetricOptions extends MetricOptions {
 
 const plotted = (bound?: string): number | undefined => (bound && NUMBER.test(bound) ? Number(bound) : undefined);
 
-export const metric: RuleKind<BoundedMetricOptions> = {
+export const metric: RuleKind<BoundedMetricOptions, { own: Metric; other?: OtherMetric }> = {
   name: 'metric',
   summary: 'Fails when the metric is out of bounds, or differs from the same metric in another table.',
   family: 'set',
   dimension: 'accuracy',
   Options: BoundedMetricOptions,
-  async plan(options, rows, context) {
-    if (options.equals) return planEqualMetric(options, options.equals, options.tolerance ?? '0', rows, context);
+  async prepare(options, rows, context) {
+    if (options.equals) return prepareEqualMetric(options, options.equals, rows, context);
+    return { own: await prepareMetric(options, rows, context) };
+  },
+  plan(options, { own, other }, rows) {
+    if (other) return equalMetricPlan(options, own, other, rows);
     const limits = limitsOf(options);
     const bounds = { min: plotted(options.min ?? options.above), max: plotted(options.max ?? options.below) };
-    return metricPlan(options, await measureMetric(options, rows, context), (value) => {
+    return metricPlan(options, own, rows, (value) => {
       if (limits.some(({ bound }) => NUMBER.test(bound) !== NUMBER.test(value))) {
         throw new UserError(
           `The metric is a ${NUMBER.test(value) ? 'number' : 'date'}, and its bounds are not. Correct the bounds, or declare the field's type.`,
         );
       }
       const broken = limits.filter(({ breaks, bound }) => breaks(compare(value, bound, rows.source.settings.timezone)));
-      return {
-        status: broken.length ? 'fail' : 'pass',
-        bounds,
-        message: broken.length ? `, which is ${breachInWords(broken)}` : '',
-      };
+      if (!broken.length) return { status: 'pass', bounds, message: '' };
+      return { status: 'fail', bounds, message: `, which is ${breachInWords(broken)}` };
     });
   },
 };

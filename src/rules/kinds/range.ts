@@ -1,4 +1,4 @@
-import { literalOf } from '../../fields/field-sql.js';
+import { literalOf, type FieldSql } from '../../fields/field-sql.js';
 import { anyOf } from '../../options/decorators.js';
 import { or, predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
@@ -19,21 +19,25 @@ class RangeOptions extends FieldOptions {
   }
 }
 
-export const range: RuleKind<RangeOptions> = {
+export const range: RuleKind<RangeOptions, FieldSql> = {
   name: 'range',
   summary: 'A row fails when the number or date is out of bounds.',
   family: 'row',
   dimension: 'validity',
   Options: RangeOptions,
-  async plan(options, rows) {
-    const { table, source } = rows;
+  async prepare(options, { table }) {
+    const { field } = options;
+    const declared = table.declaredType(field);
+    const hasNumbers = limitsOf(options).some(({ bound }) => NUMBER.test(bound));
+    const byBounds = hasNumbers ? 'number' : await table.likelyType(field, 'temporal');
+    return table.value(field, declared && declared !== 'text' ? declared : byBounds);
+  },
+  plan(options, value, rows) {
+    const { dialect, settings } = rows.source;
     const { field } = options;
     const limits = limitsOf(options);
-    const declared = table.declaredType(field);
-    const byBounds = NUMBER.test(limits[0]?.bound ?? '') ? 'number' : await table.likelyType(field, 'temporal');
-    const value = await table.value(field, declared && declared !== 'text' ? declared : byBounds);
     const breaches = limits.map(({ operator, bound }) => {
-      const literal = literalOf(source.dialect, bound, value.type, source.settings.timezone);
+      const literal = literalOf(dialect, bound, value.type, settings.timezone);
       if (!literal) throw new UserError(`The bound ${bound} does not fit "${field}", which is of type ${value.type}.`);
       return predicate`${value.present} ${operator} ${literal}`;
     });

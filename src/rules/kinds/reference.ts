@@ -1,9 +1,10 @@
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
 import { selectFrom } from '../../metrics/row-set.js';
+import type { Staged } from '../../metrics/stage.js';
 import { Table, Text } from '../../options/decorators.js';
 import { numbered } from '../../sql/select.js';
 import { not, type Sql } from '../../sql/sql.js';
-import { forJoin } from '../common-type.js';
+import { forJoin, type Place } from '../common-type.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions, OtherTable } from '../options.js';
 import { together } from '../other-table.js';
@@ -28,28 +29,23 @@ class ReferenceOptions extends FieldsOptions {
 const columnsOf = (options: ReferenceOptions): string[] =>
   options.in.columns ?? (options.in.column ? [options.in.column] : fieldsOf(options));
 
-export const reference: RuleKind<ReferenceOptions> = {
+export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
   name: 'reference',
   summary: 'A row fails when no row of the other table has its values. That table may be in another source.',
   family: 'row',
   dimension: 'consistency',
   Options: ReferenceOptions,
-  async plan(options, rows, context) {
+  async prepare(options, rows, context) {
     const list = await context.open(options.in);
-    const pairs = await Promise.all(
-      fieldsOf(options).map(
-        (field, index) =>
-          forJoin([
-            [rows, field],
-            [list, columnsOf(options)[index] ?? field],
-          ]) as Promise<[FieldSql, FieldSql]>,
-      ),
-    );
-    const [own, other] = await together(
-      [rows, pairs.map(([value]) => value)],
-      [list, pairs.map(([, value]) => value)],
-      context,
-    );
+    const columns = columnsOf(options);
+    const pairOf = (field: string, index: number): Place[] => [
+      [rows, field],
+      [list, columns[index] as string],
+    ];
+    const pairs = (await Promise.all(fieldsOf(options).map(pairOf).map(forJoin))) as [FieldSql, FieldSql][];
+    return together([rows, pairs.map(([own]) => own)], [list, pairs.map(([, listed]) => listed)], context);
+  },
+  plan(options, [own, other]) {
     const { dialect } = own.rows.source;
     const keyOf = (value: FieldSql): Sql => comparable(dialect, value);
     const known = selectFrom(other.rows, { columns: numbered('assay_k', other.values.map(keyOf)), isDistinct: true });

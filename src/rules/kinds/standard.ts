@@ -1,12 +1,14 @@
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
-import { selectFrom, type RowSet, type TableRowSet } from '../../metrics/row-set.js';
+import { selectFrom } from '../../metrics/row-set.js';
+import type { Staged } from '../../metrics/stage.js';
 import { oneOf, Table, Text } from '../../options/decorators.js';
-import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
+import type { Dialect } from '../../sql/dialect.js';
+import { isIn, joined, predicate, sql, type Sql } from '../../sql/sql.js';
 import { isRecord } from '../../support/collections.js';
-import type { Plan, PlanContext, RuleKind } from '../kind.js';
+import type { RuleKind } from '../kind.js';
 import { FieldOptions, OtherTable } from '../options.js';
 import { together } from '../other-table.js';
-import { joinOn, rowPlan } from '../row-rule.js';
+import { fieldAsText, joinOn, rowPlan } from '../row-rule.js';
 
 class SchemeTable extends OtherTable {
   @Text('The column of variants.') variant = 'variant';
@@ -25,7 +27,7 @@ class StandardOptions extends FieldOptions {
   }
 }
 
-export const standard: RuleKind<StandardOptions> = {
+export const standard: RuleKind<StandardOptions, [Staged, Staged?]> = {
   name: 'standard',
   summary: 'A row fails when the value is a known variant. The standard form is proposed in its place.',
   family: 'row',
@@ -35,46 +37,42 @@ export const standard: RuleKind<StandardOptions> = {
     ...keys,
     [isRecord(scheme) && typeof (scheme.table ?? scheme.query) === 'string' ? 'in' : 'scheme']: scheme,
   }),
-  async plan(options, rows, context) {
-    const value = await rows.table.value(options.field, 'text');
-    if (options.in) return planOnTable(options, options.in, rows, value, context);
-    const { text } = rows.source.dialect;
-    const cases = Object.entries(options.scheme ?? {})
-      .filter(([, variants]) => variants.length)
-      .map(([form, variants]) => sql`when ${value.present} in (${joined(variants.map(text))}) then ${text(form)}`);
-    return planWith(options, rows, value, sql`case ${joined(cases, sql` `)} end`);
+  async prepare(options, rows, context) {
+    const value = await fieldAsText(options, rows);
+    if (!options.in) return [{ rows, values: [value] }];
+    const list = await context.open(options.in);
+    const pair = [options.in.variant, options.in.standard].map((column) => list.table.value(column, 'text'));
+    return together([rows, [value]], [list, await Promise.all(pair)], context);
+  },
+  plan(options, [{ rows, values }, list]) {
+    const [own] = values as [FieldSql];
+    const { form, joins } = list ? formIn(list, own) : formBy(options, rows.source.dialect, own);
+    // A proposal shows the standard form, and that the row's own value is one of its variants.
+    const sensitive = [own, ...(list?.values ?? [])].some((one) => one.sensitive);
+    return rowPlan(options, rows, {
+      values: [{ ...own, sensitive }],
+      joins,
+      fails: predicate`coalesce(${form} <> ${own.present}, false)`,
+      proposed: { name: own.name, sql: form, type: 'text', sensitive },
+      wording: `have a variant in ${options.field} in place of its standard form`,
+    });
   },
 };
 
-async function planOnTable(
-  options: StandardOptions,
-  scheme: SchemeTable,
-  rows: TableRowSet,
-  value: FieldSql,
-  context: PlanContext,
-): Promise<Plan> {
-  const list = await context.open(scheme);
-  const pair = await Promise.all([scheme.variant, scheme.standard].map((column) => list.table.value(column, 'text')));
-  const [own, other] = await together([rows, [value]], [list, pair], context);
-  const [[checked], [variant, form]] = [own.values as [FieldSql], other.values as [FieldSql, FieldSql]];
-  const { dialect } = own.rows.source;
-  const key = comparable(dialect, variant);
-  const forms = selectFrom(other.rows, {
-    columns: { assay_k0: key, assay_form: sql`min(${form.sql})` },
-    groupBy: [key],
-  });
-  const { joins, alias } = joinOn(forms, [comparable(dialect, checked)]);
-  // A proposal shows the standard form, and that the row's own value is one of its variants.
-  const sensitive = [checked, variant, form].some((one) => one.sensitive);
-  return planWith(options, own.rows, { ...checked, sensitive }, sql`${alias}.assay_form`, joins);
+/** The standard form of a variant, and NULL for any other value. */
+type Lookup = { form: Sql; joins?: Sql[] };
+
+function formBy({ scheme = {} }: StandardOptions, { text }: Dialect, value: FieldSql): Lookup {
+  const cases = Object.entries(scheme)
+    .filter(([, variants]) => variants.length)
+    .map(([form, variants]) => sql`when ${isIn(value.present, variants.map(text))} then ${text(form)}`);
+  return { form: sql`case ${joined(cases, sql` `)} end` };
 }
 
-function planWith(options: StandardOptions, rows: RowSet, value: FieldSql, form: Sql, joins?: Sql[]): Plan {
-  return rowPlan(options, rows, {
-    values: [value],
-    joins,
-    fails: predicate`coalesce(${form} <> ${value.present}, false)`,
-    proposed: { name: value.name, sql: form, type: 'text', sensitive: value.sensitive },
-    wording: `have a variant in ${options.field} in place of its standard form`,
-  });
+function formIn({ rows, values }: Staged, value: FieldSql): Lookup {
+  const [variant, form] = values as [FieldSql, FieldSql];
+  const key = comparable(rows.source.dialect, variant);
+  const forms = selectFrom(rows, { columns: { assay_k0: key, assay_form: sql`min(${form.sql})` }, groupBy: [key] });
+  const { joins, alias } = joinOn(forms, [comparable(rows.source.dialect, value)]);
+  return { form: sql`${alias}.assay_form`, joins };
 }

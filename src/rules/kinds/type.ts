@@ -1,4 +1,4 @@
-import { adviceOn, isTemporal } from '../../fields/field-sql.js';
+import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
 import { Choice } from '../../options/decorators.js';
 import { FIELD_TYPES, type FieldType } from '../../sql/column.js';
 import { NEVER } from '../../sql/sql.js';
@@ -11,20 +11,21 @@ class TypeOptions extends FieldOptions {
   @Choice("The type that values must convert to. The default is the field's.", FIELD_TYPES) type?: FieldType;
 }
 
-export const type: RuleKind<TypeOptions> = {
+export const type: RuleKind<TypeOptions, FieldSql> = {
   name: 'type',
   summary: 'A row fails when the value does not convert to the type.',
   family: 'row',
   dimension: 'validity',
   Options: TypeOptions,
-  async plan(options, rows) {
-    const { field, type: wanted = rows.table.declaredType(field) } = options;
+  async prepare({ field, type: stated }, { table }) {
+    const wanted = stated ?? table.declaredType(field);
     if (!wanted) throw new UserError(`Give the rule a "type", or declare the type of the field "${field}".`);
-    const value = await rows.table.value(field, wanted, isTemporal(wanted));
-    return rowPlan(options, rows, {
+    return table.value(field, wanted, isTemporal(wanted));
+  },
+  plan: (options, value, rows) =>
+    rowPlan(options, rows, {
       values: [{ ...value, invalid: NEVER }],
       fails: value.invalid,
-      wording: `have a value in ${field} that is not a valid ${wanted}${adviceOn([value])}`,
-    });
-  },
+      wording: `have a value in ${options.field} that is not a valid ${value.type}${adviceOn([value])}`,
+    }),
 };

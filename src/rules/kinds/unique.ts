@@ -19,16 +19,17 @@ import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';
 
-export const unique: RuleKind<FieldsOptions> = {
+export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
   name: 'unique',
   summary: 'A row fails when another row has the same values. Every row of such a group counts.',
   family: 'row',
   dimension: 'uniqueness',
   Options: FieldsOptions,
   ignoresWindow: true,
-  async plan(options, rows) {
+  prepare: (options, { table }) => table.values(fieldsOf(options)),
+  plan(options, values, rows) {
     const { dialect } = rows.source;
-    const values = await rows.table.values(fieldsOf(options));
+
     const checked = not(and(...values.map(({ missing }) => missing)));
     const invalid = or(...values.map((value) => value.invalid));
     // A lone field is never NULL in a checked row.
@@ -38,13 +39,8 @@ export const unique: RuleKind<FieldsOptions> = {
     const counts = counted(rows, numbered('assay_k', keys), and(checked, not(invalid)));
     const repeated = dialect.select({ from: subquery(counts, sql`_r`), where: predicate`assay_n > 1` });
     const { joins, isFound } = joinOn(repeated, keys);
-    const plan = rowPlan(options, rows, {
-      values,
-      checked,
-      joins,
-      fails: isFound,
-      wording: `share the same ${fieldsOf(options).join(' and ')} with another row`,
-    });
+    const wording = `share the same ${fieldsOf(options).join(' and ')} with another row`;
+    const plan = rowPlan(options, rows, { values, checked, joins, fails: isFound, wording });
     const parts = values.map((value) => comparable(dialect, value));
     return { ...plan, query: countedInOnePass(rows, parts, checked, invalid) };
   },

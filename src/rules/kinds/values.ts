@@ -23,22 +23,23 @@ class ValuesOptions extends FieldOptions {
   }
 }
 
-export const values: RuleKind<ValuesOptions> = {
+const listOf = ({ allowed, forbidden = [] }: ValuesOptions): string[] => allowed ?? forbidden;
+
+export const values: RuleKind<ValuesOptions, { value: FieldSql; column: Column }> = {
   name: 'values',
   summary: 'A row fails when the value is not allowed, or is forbidden.',
   family: 'row',
   dimension: 'validity',
   Options: ValuesOptions,
-  async plan(options, rows) {
-    const { field, allowed, forbidden = [], ignoreCase } = options;
-    const list = allowed ?? forbidden;
-    const column = await rows.table.columnOf(field);
-    const isAmount = column.ownType === 'money' && list.every((text) => NUMBER.test(text));
-    const value = await rows.table.value(field, isAmount ? 'number' : undefined);
-    const isListed = or(
-      isAmong(rows.source, value, list, ignoreCase),
-      equalsInOwnType(rows.source, value, column, list),
-    );
+  async prepare(options, { table }) {
+    const column = await table.columnOf(options.field);
+    const isAmount = column.ownType === 'money' && listOf(options).every((text) => NUMBER.test(text));
+    return { column, value: await table.value(options.field, isAmount ? 'number' : undefined) };
+  },
+  plan(options, { value, column }, rows) {
+    const { field, allowed, ignoreCase } = options;
+    const list = listOf(options);
+    const isListed = or(isAmong(rows.source, value, list, ignoreCase), inOwnType(rows.source, value, column, list));
     return rowPlan(options, rows, {
       values: [value],
       fails: allowed ? not(isListed) : isListed,
@@ -47,30 +48,21 @@ export const values: RuleKind<ValuesOptions> = {
   },
 };
 
-function isAmong(
-  { dialect, settings }: Source,
-  { present: sql, type, name }: FieldSql,
-  list: string[],
-  ignoreCase: boolean,
-): Predicate {
+function isAmong({ dialect, settings }: Source, value: FieldSql, list: string[], ignoreCase: boolean): Predicate {
+  const { present, type, name } = value;
   // What lower() does with accents depends on the database's locale; a regular expression is spelled out.
-  if (ignoreCase && type === 'text') return dialect.matches(sql, `(?i)^(?:${list.map(escapeRegex).join('|')})$`);
+  if (ignoreCase && type === 'text') return dialect.matches(present, `(?i)^(?:${list.map(escapeRegex).join('|')})$`);
   const literals = list.map((text, index) => {
     const literal = literalOf(dialect, text, type, settings.timezone);
     if (!literal)
       throw new UserError(`Value ${index + 1} of the list does not fit "${name}", which is of type ${type}.`);
     return literal;
   });
-  return isIn(sql, literals);
+  return isIn(present, literals);
 }
 
 /** `A0EE…` is the uuid `a0ee…`, and `8:00` the time `08:00:00`. */
-function equalsInOwnType(
-  { dialect }: Source,
-  { ownType, identity }: FieldSql,
-  column: Column,
-  list: string[],
-): Predicate {
+function inOwnType({ dialect }: Source, { ownType, identity }: FieldSql, column: Column, list: string[]): Predicate {
   const literals = list.flatMap((text) => {
     const normal = ownType && normalForm(ownType, text);
     if (normal === undefined || ownType === 'binary' || ownType === 'list') return [];

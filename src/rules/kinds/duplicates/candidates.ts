@@ -4,7 +4,7 @@ import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '
 import { bare, isNull, joined, oneOrZero, sql, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
-import type { Candidate, Candidates, PlanContext } from '../../kind.js';
+import type { Candidate, Candidates, PrepareContext } from '../../kind.js';
 import { CLUSTER, clustered, type DuplicatesOptions } from './clusters.js';
 
 const ORDERING = /^(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?\s*$/is;
@@ -13,13 +13,11 @@ const ORDERING = /^(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?\s*$/is;
 export async function candidatesByCluster(
   options: DuplicatesOptions,
   rowSet: TableRowSet,
-  context: PlanContext,
+  context: PrepareContext,
   prefer: string[],
 ): Promise<Candidates> {
   const { table } = rowSet;
-  const columns = await Promise.all(
-    rowSet.columns.map(({ name }) => table.rebound({ [name]: { column: name } }).value(name, 'text')),
-  );
+  const columns = await Promise.all(rowSet.columns.map(({ name }) => table.unbound(name).value(name, 'text')));
   const fullness = joined(
     columns.map(({ missing }) => oneOrZero(missing)),
     sql` + `,

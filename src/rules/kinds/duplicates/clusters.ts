@@ -1,20 +1,13 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
-import {
-  expressionsOf,
-  movedTo,
-  readFrom,
-  selectFrom,
-  type RowSet,
-  type TableRowSet,
-} from '../../../metrics/row-set.js';
+import { expressionsOf, movedTo, readFrom, type RowSet, type TableRowSet } from '../../../metrics/row-set.js';
 import { Choice, Field, Nested, oneOf } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import type { Row } from '../../../sources/source.js';
 import { subquery } from '../../../sql/select.js';
-import { ALWAYS, isNull, NEVER, predicate, relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
+import { isNull, predicate, relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
 import { chunks, distinct } from '../../../support/collections.js';
-import type { PlanContext } from '../../kind.js';
+import type { PrepareContext } from '../../kind.js';
 import { RowOptions } from '../../options.js';
 import { inScratch } from '../../other-table.js';
 import { MATCH_TYPES, matchCodes, SENSITIVITIES, type MatchType, type Sensitivity } from './match-code.js';
@@ -52,17 +45,13 @@ export const CLUSTER = sql`${ROW}.assay_cluster`;
 export async function clustered(
   options: DuplicatesOptions,
   rows: TableRowSet,
-  context: PlanContext,
+  context: PrepareContext,
 ): Promise<Clustered> {
   const lists = options.any?.map(({ match }) => match) ?? [options.match ?? []];
   const fields = distinct(lists.flat().map(({ field }) => field));
   const scratch = await context.scratch([rows]);
-  const staged = await inScratch(
-    rows,
-    await Promise.all(fields.map((field) => rows.table.value(field, 'text'))),
-    scratch,
-    context,
-  );
+  const texts = await Promise.all(fields.map((field) => rows.table.value(field, 'text')));
+  const staged = await inScratch(rows, texts, scratch, context);
 
   // A table of their own gives the rows numbers that hold still.
   const { groups, key, columns } = staged.rows;
@@ -70,16 +59,13 @@ export async function clustered(
     ...expressionsOf([...groups, ...key, ...columns, ...staged.values]),
     ...staged.values.map(({ raw }) => raw),
   ]);
-  const copy = await scratch.keep(selectFrom(staged.rows, { columns: kept, where: context.isDryRun ? NEVER : ALWAYS }));
+  const copy = await scratch.keep(context.selectToCopy(staged.rows, kept));
   const here = (value: Sql): Sql => sql`${ROW}.c${kept.indexOf(value)}`;
   const copied = movedTo(staged.rows, scratch, relation`${copy} ${ROW}`, here);
-  const values = staged.values.map((value) => ({
-    ...value,
-    sql: here(value.sql),
-    present: here(value.sql),
-    raw: here(value.raw),
-    missing: isNull(here(value.sql)),
-  }));
+  const values = staged.values.map((value) => {
+    const text = here(value.sql);
+    return { ...value, sql: text, present: text, raw: here(value.raw), missing: isNull(text) };
+  });
 
   async function* codes(): AsyncGenerator<Row[]> {
     for await (const batch of readFrom(copied, {

@@ -1,15 +1,15 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
-import { expressionsOf, selectFrom, type RowSet } from '../../../metrics/row-set.js';
+import { expressionsOf, selectFrom, type RowSet, type SelectedColumn } from '../../../metrics/row-set.js';
 import { subquery } from '../../../sql/select.js';
 import { and, bracketed, isNotNull, joined, not, or, sql, type Sql, type Statement } from '../../../sql/sql.js';
 import { plural } from '../../../support/wording.js';
 import type { RuleKind } from '../../kind.js';
 import { joinOn, rowPlan } from '../../row-rule.js';
 import { candidatesByCluster } from './candidates.js';
-import { CLUSTER, clustered, DuplicatesOptions } from './clusters.js';
+import { CLUSTER, clustered, DuplicatesOptions, type Clustered } from './clusters.js';
 
-export const duplicates: RuleKind<DuplicatesOptions> = {
+export const duplicates: RuleKind<DuplicatesOptions, Clustered> = {
   name: 'duplicates',
   summary:
     'A row fails when another row has the same match code: the same but for accents, case, punctuation, word order or sound.',
@@ -22,8 +22,8 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
     Array.isArray(any)
       ? { ...keys, any: any.map((list: unknown) => (Array.isArray(list) ? { match: list } : list)) }
       : { ...keys, any },
-  async plan(options, rowSet, context) {
-    const { rows, values, lists } = await clustered(options, rowSet, context);
+  prepare: clustered,
+  plan(options, { rows, values, lists }) {
     const first = values[0] as FieldSql;
     const { joins, alias, isFound } = joinOn(clusterFacts(rows, first), [CLUSTER]);
     const plan = rowPlan(options, rows, {
@@ -34,17 +34,13 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
       proposed: { name: first.name, sql: sql`${alias}.assay_usual`, type: 'text', sensitive: first.sensitive },
       wording: `look like another row by ${values.map((value) => value.name).join(', ')}`,
     });
-    const cluster = {
-      name: '_cluster',
-      sql: sql`${alias}.assay_name`,
-      type: 'text' as const,
-      sensitive: rows.key.some(({ sensitive }) => sensitive),
-    };
+    const sensitive = rows.key.some((part) => part.sensitive);
+    const cluster: SelectedColumn = { name: '_cluster', sql: sql`${alias}.assay_name`, type: 'text', sensitive };
     const aggregates = { ...plan.query.aggregates, clusters: sql`count(distinct ${CLUSTER})` };
     return {
       ...plan,
       query: { ...plan.query, aggregates },
-      failing: plan.failing && {
+      failing: {
         ...plan.failing,
         own: [cluster, ...plan.failing.own],
         extra: [cluster],
@@ -54,11 +50,8 @@ export const duplicates: RuleKind<DuplicatesOptions> = {
       judge(measured, judging) {
         const verdict = plan.judge(measured, judging);
         const clusters = Number(measured.clusters);
-        return {
-          ...verdict,
-          counts: { clusters },
-          message: verdict.message + (clusters ? `, in ${plural(clusters, 'cluster')}` : ''),
-        };
+        const message = verdict.message + (clusters ? `, in ${plural(clusters, 'cluster')}` : '');
+        return { ...verdict, counts: { clusters }, message };
       },
     };
   },

@@ -9,7 +9,7 @@ import {
 import { subquery, unionAll } from '../../../sql/select.js';
 import { and, isNull, not, NULL, sql, when, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
-import type { Candidate, Candidates, PlanContext } from '../../kind.js';
+import type { Candidate, Candidates, PrepareContext } from '../../kind.js';
 import { keysOf } from './differences.js';
 import { sidesOf, type ReconcileOptions } from './sides.js';
 
@@ -17,7 +17,7 @@ import { sidesOf, type ReconcileOptions } from './sides.js';
 export async function candidatesByKey(
   options: ReconcileOptions,
   rowSet: TableRowSet,
-  context: PlanContext,
+  context: PrepareContext,
 ): Promise<Candidates> {
   const { sides, fields, scratch } = await sidesOf(options, rowSet, context, true);
   const shown = (value?: FieldSql): Sql =>

@@ -4,7 +4,7 @@ import { unionByName } from '../../../sources/duckdb/dialect.js';
 import type { Values } from '../../../sources/scan.js';
 import { singleQuoted, type Dialect } from '../../../sql/dialect.js';
 import type { Named } from '../../../sql/select.js';
-import { ALWAYS, bare, predicate, relation, sql } from '../../../sql/sql.js';
+import { ALWAYS, bare, predicate, relation, sql, type Relation } from '../../../sql/sql.js';
 import { grouped, listed, percent } from '../../../support/wording.js';
 import type { RuleKind, Verdict } from '../../kind.js';
 import { requireMaskedLabels } from '../../other-table.js';
@@ -15,7 +15,7 @@ import { ReconcileOptions, sidesOf, type Side } from './sides.js';
 
 const DIFFERENCES = ['changed', 'new', 'deleted'] as const;
 
-export const reconcile: RuleKind<ReconcileOptions> = {
+export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; fields: string[]; table: Relation }> = {
   name: 'reconcile',
   summary:
     'Compares rows by key with other tables. A row fails when it is changed, new (only here) or deleted (only there).',
@@ -24,14 +24,18 @@ export const reconcile: RuleKind<ReconcileOptions> = {
   Options: ReconcileOptions,
   oneWindowAtATime: true,
   candidates: candidatesByKey,
-  async plan(options, rows, context) {
+  async prepare(options, rows, context) {
     const { sides, fields, scratch } = await sidesOf(options, rows, context);
-    const [own, ...others] = sides;
+    const [{ groups }, ...others] = sides;
     requireMaskedLabels(
-      own.groups,
-      others.map(({ groups }) => groups),
+      groups,
+      others.map((side) => side.groups),
     );
-    const table = await keepDifferences(sides, fields, options.tolerance, scratch);
+    return { sides, fields, table: await keepDifferences(sides, fields, options.tolerance, scratch) };
+  },
+  plan(options, { sides, fields, table }) {
+    const [own] = sides;
+    const { source } = own.rows;
     const pairs = sides.flatMap((_, side) =>
       fields.flatMap((__, field) => (hasVote(sides, side, field) ? `${side}_${field}` : [])),
     );
@@ -63,7 +67,7 @@ export const reconcile: RuleKind<ReconcileOptions> = {
     const ownRows = selectFrom(own.rows, { columns: { ...groupColumns(own), difference: sql`'own'` } });
     const from = relation`${table} ${ROW}`;
     const differing = {
-      source: scratch,
+      source,
       from,
       where: ALWAYS,
       filter: ALWAYS,
@@ -71,9 +75,9 @@ export const reconcile: RuleKind<ReconcileOptions> = {
       key,
       columns: [...key, ...shown],
     };
-    const all = unionByName([scratch.dialect.select({ from: table }), ownRows]);
+    const all = unionByName([source.dialect.select({ from: table }), ownRows]);
     return {
-      query: outerQuery(differing, all, aggregatesOf(scratch.dialect, fields, pairs)),
+      query: outerQuery(differing, all, aggregatesOf(source.dialect, fields, pairs)),
       columns: own.values.flatMap(({ columns }) => columns),
       failing: { rows: differing, joins: [], checked: ALWAYS, condition: ALWAYS, own: shown, isDetached: true },
       judge(measured, judging): Verdict {

@@ -7,7 +7,7 @@ import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import { distinct } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import { inCommonType } from '../../common-type.js';
-import type { PlanContext } from '../../kind.js';
+import type { PrepareContext } from '../../kind.js';
 import { OtherTable, RowOptions } from '../../options.js';
 import { inScratch } from '../../other-table.js';
 
@@ -36,7 +36,7 @@ export interface Side extends Staged {
 export async function sidesOf(
   options: ReconcileOptions,
   rows: TableRowSet,
-  context: PlanContext,
+  context: PrepareContext,
   isLenient = false,
 ): Promise<{ sides: [Side, ...Side[]]; fields: string[]; scratch: Scratch }> {
   const { key = context.task.key, groupBy = [] } = options;
@@ -105,7 +105,7 @@ function usualFields(rowSets: TableRowSet[], key: string[], isLenient: boolean):
   return shared;
 }
 
-function namesOf({ with: others }: ReconcileOptions, { source }: TableRowSet, { task }: PlanContext): string[][] {
+function namesOf({ with: others }: ReconcileOptions, { source }: TableRowSet, { task }: PrepareContext): string[][] {
   const wishes = [
     [task.name, source.settings.name],
     ...others.map(({ name, source: from, table }) => (name ? [name] : [from, table])),

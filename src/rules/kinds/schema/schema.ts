@@ -1,7 +1,8 @@
-import { expectedColumns } from '../../../fields/bound-table.js';
+import { BoundTable, expectedColumns } from '../../../fields/bound-table.js';
 import { shownName } from '../../../fields/columns.js';
+import type { FieldSql } from '../../../fields/field-sql.js';
 import { judgedByNames } from '../../../fields/lost-header.js';
-import { countIn, sharedQuery, type TableRowSet } from '../../../metrics/row-set.js';
+import { countIn, sharedQuery } from '../../../metrics/row-set.js';
 import { Flag, Text } from '../../../options/decorators.js';
 import { FIELD_TYPES } from '../../../sql/column.js';
 import type { Named } from '../../../sql/select.js';
@@ -24,7 +25,7 @@ class SchemaOptions extends RuleOptions {
   @Flag('Whether new columns are fine.') allowExtra = false;
 }
 
-export const schema: RuleKind<SchemaOptions> = {
+export const schema: RuleKind<SchemaOptions, { bound: BoundTable; conversions: [string, FieldSql][] }> = {
   name: 'schema',
   summary: 'Fails when a column is missing, has another type or size, has lost its NOT NULL, or is new.',
   family: 'set',
@@ -32,10 +33,15 @@ export const schema: RuleKind<SchemaOptions> = {
   Options: SchemaOptions,
   ignoresRows: true,
   remembers: 1,
-  async plan({ columns: stated, allowExtra }, rows) {
-    const { table, naming } = rows.table;
+  prepare: async ({ columns = {} }, { table }) => ({ bound: table, conversions: await conversionsOf(columns, table) }),
+  plan({ columns: stated, allowExtra }, { bound: { table, naming }, conversions }, rows) {
+    const counts: Named = {};
+    for (const [name, { missing, invalid }] of conversions) {
+      counts[`present ${name}`] = countIn(rows, not(missing));
+      counts[`invalid ${name}`] = countIn(rows, invalid);
+    }
     return {
-      query: sharedQuery(rows, await conversionCounts(stated ?? {}, rows)),
+      query: sharedQuery(rows, counts),
       columns: [],
       judge(measured, { history, mask }): Verdict {
         if (table.isShapeless) return { status: 'skip', message: 'The file is empty, and names no columns' };
@@ -61,19 +67,14 @@ export const schema: RuleKind<SchemaOptions> = {
   },
 };
 
-/** For each column of a text file that has a stated type: how many values it has, and how many are not of that type. */
-async function conversionCounts(stated: Record<string, string>, rows: TableRowSet): Promise<Named> {
-  const counts = Object.entries(stated).map(async ([name, type]) => {
-    const [column, family] = [columnNamed(name, rows.table.table.columns), familyOf(type)];
+/** Each column of a text file that has a stated type, in that type. */
+async function conversionsOf(stated: Record<string, string>, table: BoundTable): Promise<[string, FieldSql][]> {
+  const conversions = Object.entries(stated).map(async ([name, type]): Promise<[string, FieldSql][]> => {
+    const [column, family] = [columnNamed(name, table.table.columns), familyOf(type)];
     if (!column?.untyped || column.fault || !family) return [];
-    const unbound = rows.table.rebound({ [column.name]: { column: column.name } });
-    const { missing, invalid } = await unbound.value(column.name, family);
-    return [
-      [`present ${name}`, countIn(rows, not(missing))] as const,
-      [`invalid ${name}`, countIn(rows, invalid)] as const,
-    ];
+    return [[name, await table.unbound(column.name).value(column.name, family)]];
   });
-  return Object.fromEntries((await Promise.all(counts)).flat());
+  return (await Promise.all(conversions)).flat();
 }
 
 function verdictOn({ missing, retyped, added }: Differences, count: number): Verdict {
