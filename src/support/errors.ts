@@ -33,3 +33,18 @@ export function attempt<T>(work: () => Promise<T>): Promise<Attempt<T>> {
     (error: Error) => ({ ok: false, error }),
   );
 }
+
+/** As `attempt`, for work that is done at once. */
+export function attemptNow<T>(work: () => T): Attempt<T> {
+  try {
+    return { ok: true, value: work() };
+  } catch (error) {
+    return { ok: false, error: error as Error };
+  }
+}
+
+/** The value, or else the fault is thrown again. */
+export function unwrap<T>(outcome: Attempt<T>): T {
+  if (!outcome.ok) throw outcome.error;
+  return outcome.value;
+}
