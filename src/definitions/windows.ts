@@ -1,15 +1,16 @@
 import { DateTime } from 'luxon';
+import { parseTime } from '../fields/field-sql.js';
 import { UserError } from '../support/errors.js';
 import { grouped } from '../support/wording.js';
 import { seemsDated } from './bind/dated.js';
 import type { Task } from './config.js';
 import type { WindowOptions } from './options.js';
+import type { Partition } from './partition.js';
 
-export interface Window {
+/** Its label is its start. */
+export interface Window extends Partition {
   start: DateTime;
   end: DateTime;
-  /** Its start, as results name it. */
-  label: string;
 }
 
 export interface DateRange {
@@ -23,7 +24,7 @@ const MOST_WINDOWS = 20_000;
 
 function windowFrom(start: DateTime, size: Size): Window {
   const label = size === 'hour' ? start.toISO({ suppressMilliseconds: true }) : start.toISODate();
-  return { start, end: next(start, size, 1), label: label ?? '' };
+  return { start, end: next(start, size, 1), label: String(label) };
 }
 
 // A day may start at one in the morning, where clocks skip midnight. Hours are counted in real time.
@@ -58,10 +59,7 @@ export function dueWindows(
 
 /** Both ends are included. A dated task without a window gets one for each day. */
 export function windowsIn(task: Task, { from, to }: DateRange): Window[] {
-  const [first, last] = [from, to].map((text) => DateTime.fromISO(text.replace(' ', 'T'), { zone: task.timezone })) as [
-    DateTime,
-    DateTime,
-  ];
+  const [first, last] = [parseTime(from, task.timezone), parseTime(to, task.timezone)];
   if (!first.isValid || !last.isValid || first > last)
     throw new UserError('--from and --to must be dates such as 2027-03-01, the first not after the second.');
   if (!hasWindows(task)) throw hasNoWindows(task);
