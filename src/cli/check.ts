@@ -57,11 +57,7 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
       const optionsOfTry = async (): Promise<Omit<EvaluateOptions, 'sources' | 'now'>> => {
         const runOptions = { mask, history, slot, windows, onProgress };
         if (failedRows === undefined) return runOptions;
-        await removeFailedRows(
-          failedRows,
-          task.name,
-          task.checks.map(({ name }) => name),
-        );
+        await removeFailedRows(failedRows, task);
         return { ...runOptions, rowSink: failedRowsSink(failedRows, options.sensitive === 'reveal'), wholeRows: true };
       };
       evaluations.push(...(await evaluateWhenReady(task, config, signal, optionsOfTry)));
@@ -93,7 +89,7 @@ async function printSql(tasks: Task[], config: Config, signal: AbortSignal): Pro
   let status = 0;
   for (const task of tasks) {
     const { sql, isComplete } = await withSources(config.sources, { signal }, (sources) =>
-      explain(task, { sources, isDryRun: true, now: new Date() }),
+      explain(task, { sources, now: new Date() }),
     );
     console.log(`${sql}\n`);
     if (!isComplete) status = 2;

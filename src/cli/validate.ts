@@ -1,11 +1,12 @@
+import type { ActionDefinition } from '../actions/action.js';
 import { dataRowOptions } from '../actions/action.js';
 import type { Config, Task } from '../definitions/config.js';
 import { previewPlan } from '../engine/plan/plan-task.js';
 import { checkedColumns } from '../outputs/data-rows.js';
 import { NotArrived } from '../sources/faults.js';
 import { withSources, type OpenSources } from '../sources/open-sources.js';
-import { scanSql } from '../sources/scan.js';
-import { messageOf } from '../support/errors.js';
+import { describeScan } from '../sources/scan.js';
+import { attempt, messageOf, unwrap } from '../support/errors.js';
 import { plural } from '../support/wording.js';
 import { stopSignal } from './common.js';
 import { withProgress } from './progress.js';
@@ -14,7 +15,6 @@ import { withStoreView, type ReadingOptions } from './store-view.js';
 
 interface Finding {
   status: 'pass' | 'warn' | 'error' | 'skip';
-  subject: string;
   text: string;
 }
 
@@ -23,12 +23,13 @@ const WORDS = { pass: 'ok', warn: 'note', error: 'error', skip: 'skip' };
 export async function run(_: string[], options: ReadingOptions): Promise<number> {
   const { config, setAside } = await withStoreView(options, [], async (loaded) => loaded);
   const signal = stopSignal();
-  const findings = setAside.map((text): Finding => ({ status: 'error', subject: 'dashboard', text }));
+  const findings = setAside.map((text): Finding & { subject: string } => ({
+    status: 'error',
+    subject: 'dashboard',
+    text,
+  }));
   await withProgress(async (show) => {
-    const examine = async (
-      subject: string,
-      look: (sources: OpenSources) => Promise<Omit<Finding, 'subject'>[]>,
-    ): Promise<void> => {
+    const examine = async (subject: string, look: (sources: OpenSources) => Promise<Finding[]>): Promise<void> => {
       show(subject);
       const found = await withSources(config.sources, { signal }, look).catch((error: unknown) => [
         { status: 'error' as const, text: messageOf(error) },
@@ -45,7 +46,8 @@ export async function run(_: string[], options: ReadingOptions): Promise<number>
         isBlocked ? [{ status: 'skip', text: 'its source cannot be reached' }] : examineTask(task, sources),
       );
     }
-    for (const name of config.actions.keys()) await examine(`action ${name}`, () => examineAction(name, config));
+    for (const action of config.actions.values())
+      await examine(`action ${action.name}`, () => examineAction(action, config));
   });
 
   for (const { status, subject, text } of findings)
@@ -55,7 +57,7 @@ export async function run(_: string[], options: ReadingOptions): Promise<number>
   return faults ? 2 : 0;
 }
 
-async function examineSource(name: string, sources: OpenSources): Promise<Omit<Finding, 'subject'>[]> {
+async function examineSource(name: string, sources: OpenSources): Promise<Finding[]> {
   const rights = await (await sources.get(name)).excessRights?.();
   return [
     rights
@@ -65,26 +67,17 @@ async function examineSource(name: string, sources: OpenSources): Promise<Omit<F
 }
 
 /** Has the source parse each rule's SQL, without running it. */
-async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Finding, 'subject'>[]> {
-  const planned = await previewPlan(task, { sources, now: new Date() }).catch((error: unknown) => {
-    const isExpectedLater =
-      error instanceof NotArrived && (task.options.waitFor ?? task.options.table?.includes('{date'));
-    if (!isExpectedLater) throw error;
-    return error;
-  });
-  if (planned instanceof Error)
-    return [{ status: 'warn', text: `its bindings could not be tried. ${planned.message}` }];
+async function examineTask(task: Task, sources: OpenSources): Promise<Finding[]> {
+  const previewed = await attempt(() => previewPlan(task, { sources, now: new Date() }));
+  const mayComeLater = task.options.waitFor ?? task.options.table?.includes('{date');
+  if (!previewed.ok && previewed.error instanceof NotArrived && mayComeLater)
+    return [{ status: 'warn', text: `its bindings could not be tried. ${previewed.error.message}` }];
 
-  const faults: Omit<Finding, 'subject'>[] = [];
+  const planned = unwrap(previewed);
+  const faults: Finding[] = [];
   for (const { check, plan } of planned.checks) {
-    const fault =
-      plan instanceof Error
-        ? plan
-        : await plan.query.source.columns(scanSql([plan.query])).then(
-            () => undefined,
-            (error: Error) => error,
-          );
-    if (fault) faults.push({ status: 'error', text: `rule ${check.name}: ${messageOf(fault)}` });
+    const parsed = plan.ok ? await attempt(() => describeScan([plan.value.query])) : plan;
+    if (!parsed.ok) faults.push({ status: 'error', text: `rule ${check.name}: ${messageOf(parsed.error)}` });
   }
   for (const { action } of task.subscriptions) {
     const rows = dataRowOptions(action);
@@ -98,8 +91,7 @@ async function examineTask(task: Task, sources: OpenSources): Promise<Omit<Findi
     : [{ status: task.checks.length ? 'pass' : 'warn', text: plural(task.checks.length, 'rule') }];
 }
 
-async function examineAction(name: string, config: Config): Promise<Omit<Finding, 'subject'>[]> {
-  const action = config.actions.get(name);
-  await action?.type.verify?.(action.options, { ...config, baseDir: action.baseDir });
-  return [{ status: 'pass', text: action?.type.name ?? '' }];
+async function examineAction({ type, options, baseDir }: ActionDefinition, config: Config): Promise<Finding[]> {
+  await type.verify?.(options, { ...config, baseDir });
+  return [{ status: 'pass', text: type.name }];
 }

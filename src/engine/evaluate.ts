@@ -1,27 +1,28 @@
 import { DateTime } from 'luxon';
-import { usesWindow, type Task } from '../definitions/config.js';
+import { usesWindow, type Check, type Task } from '../definitions/config.js';
 import { dueWindows, hasNoWindows, type Window } from '../definitions/windows.js';
+import { namesOf } from '../fields/columns.js';
 import { judgedByNames } from '../fields/lost-header.js';
 import { DataChanged, NoAnswer, NotArrived } from '../sources/faults.js';
-import { distinct } from '../support/collections.js';
-import { attempt } from '../support/errors.js';
+import { distinct, inTurn } from '../support/collections.js';
+import { attempt, unwrap, type Attempt } from '../support/errors.js';
 import type { Mask } from '../support/mask.js';
 import { BUILT_IN_CHECKS, HAS_ROWS, statusOf, WELL_FORMED } from '../support/status.js';
 import type { Evidence } from './evidence/evidence.js';
-import { gatherEvidence, type Gathering } from './evidence/gather-evidence.js';
+import { gatherEvidence } from './evidence/gather-evidence.js';
 import { HistoryCache, type CheckHistory } from './history.js';
 import { judgeAbsent, regularGroups } from './judge/absent-groups.js';
 import { BUILT_INS, builtInResults, errorResult, identityOf, withUnchecked, type Identity } from './judge/built-in.js';
 import { CellReader } from './judge/cells.js';
-import { judgeCheck, type Judging } from './judge/judge-check.js';
-import { measureChecks, type MeasuredCheck } from './measure/measure-checks.js';
-import { planTask, runDateOf, type PlannedTask, type PlanOptions } from './plan/plan-task.js';
+import { judgeCheck } from './judge/judge-check.js';
+import { measureTask, type MeasuredCheck, type MeasuredTask } from './measure/measure-task.js';
+import { planTask, type PlannedTask } from './plan/plan-task.js';
 import { isDated } from './prepare/open-table.js';
-import { rowsInNoWindow } from './prepare/within-windows.js';
+import { PrepareOptions, prepareTask, runDateOf } from './prepare/prepare-task.js';
 import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
-export interface EvaluateOptions extends PlanOptions {
+export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated'> {
   history: CheckHistory;
   mask: Mask;
   /** Whether to read failing rows, for samples and the ledger. */
@@ -33,7 +34,7 @@ export interface EvaluateOptions extends PlanOptions {
 }
 
 /**
- * Runs one task: bind, plan, measure, judge. It gives one evaluation for each window. Every fault becomes a result; it
+ * Runs one task: prepare, plan, measure, judge. It gives one evaluation for each window. Every fault becomes a result; it
  * throws only when it is aborted.
  */
 export async function evaluate(task: Task, options: EvaluateOptions): Promise<Evaluation[]> {
@@ -41,7 +42,7 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
   const historyCache = new HistoryCache(options.history);
   const dated = await isDated(task, options.sources, runDateOf(task, { ...options, windows }));
   const passOver = (part: Task, some?: Window[]): Promise<Evaluation[]> =>
-    new Pass(part, { ...options, windows: some }, historyCache, dated).run();
+    new Pass(part, { ...options, windows: some, isDated: dated }, historyCache).run();
   const isShared =
     !options.oneWindowAtATime &&
     !dated &&
@@ -58,148 +59,158 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
   return evaluations;
 }
 
+const valuesAmong = <T>(outcomes: Iterable<Attempt<T>>): T[] =>
+  [...outcomes].flatMap((one) => (one.ok ? [one.value] : []));
+
+/** What there is to judge by. */
+interface Findings extends MeasuredTask {
+  reader: CellReader;
+  evidence: Map<Check, Attempt<Evidence>>;
+}
+
 /** One pass over the data, for one window or several. */
 class Pass {
   private readonly errors: unknown[] = [];
   private readonly windows: (Window | undefined)[];
+  private readonly judged: JudgedCheck[];
 
   constructor(
     private readonly task: Task,
-    private readonly options: EvaluateOptions,
+    private readonly options: EvaluateOptions & PrepareOptions,
     private readonly historyCache: HistoryCache,
-    private readonly isDated: boolean,
   ) {
     this.windows = options.windows ?? [undefined];
+    this.judged = task.checks.map((check) => ({ check, results: [] }));
   }
 
   async run(): Promise<Evaluation[]> {
-    const { task, options: setting } = this;
-    setting.onProgress?.('reading');
-    const planned = await attempt(async () => {
-      if (setting.windows && !task.options.window && !this.isDated) throw hasNoWindows(task);
-      return planTask(task, setting);
+    const { task, options } = this;
+    options.onProgress?.('reading');
+    const prepared = await attempt(async () => {
+      if (options.windows && !task.options.window && !options.isDated) throw hasNoWindows(task);
+      return prepareTask(task, options);
     });
-    const evaluations = planned.ok ? await this.judge(planned.value) : [this.unopened(planned.error)];
-    setting.sources.throwIfAborted();
+    const evaluations = prepared.ok ? await this.carryOut(planTask(prepared.value)) : [this.unopened(prepared.error)];
+    options.sources.throwIfAborted();
     return evaluations;
   }
 
   private unopened(error: Error): Evaluation {
     const { checks, options } = this.task;
-    const results = (checks.length ? checks.map(identityOf) : [BUILT_INS[HAS_ROWS]]).map((identity) =>
-      this.failed(identity, error),
-    );
+    const identities = checks.length ? checks.map(identityOf) : [BUILT_INS[HAS_ROWS]];
+    const results = identities.map((identity) => this.failed(identity, error));
     return this.evaluation(this.windows.at(-1), results, { reached: [options.source] });
   }
 
-  private async judge(planned: PlannedTask): Promise<Evaluation[]> {
-    const { task, options: setting, windows } = this;
-    const { rows: scope } = planned;
-    const { table } = scope.table;
-    setting.onProgress?.('measuring');
-    const { sizes, checks } = await measureChecks(planned, windows.length);
-
-    const { window: windowOptions } = task.options;
-    const unplaced = await attempt(async () => windowOptions && rowsInNoWindow(planned.whole, windowOptions));
-    setting.onProgress?.('judging');
-    const reader = new CellReader(scope.source.settings.timezone, setting.mask);
-    const dated = this.isDated ? scope.table.date.toISODate() : null;
-    const [labels, whole] = [windows.map((window) => window?.label ?? dated ?? ''), windows.map(() => dated ?? '')];
-    const scopesOf = ({ planned: { isWindowed } }: MeasuredCheck): string[] => (isWindowed ? labels : whole);
-    const measured = checks.filter((check) => 'windows' in check);
-    const diffOf: Gathering['diffOf'] = (check, failing) =>
-      this.historyCache.diffOf(check, failing, task.options.ledgerLimit);
-    const gathering = { diffOf, reader, scopesOf, hasUnreadRows: !!table.malformed?.count };
-    const isListed = ({ planned: { check } }: MeasuredCheck): boolean =>
-      !!(setting.samples || setting.history.hasExceptions?.(check));
-    const evidence = await gatherEvidence(measured.filter(isListed), gathering);
-
-    const judged: JudgedCheck[] = planned.checks.map(({ check }) => ({ check, results: [] }));
-
-    const all: Result[][] = [];
-    for (const [position, window] of windows.entries()) {
-      const results: Result[] = [];
-      for (const [index, one] of judged.entries()) {
-        const check = checks[index] as MeasuredCheck | Error;
-        try {
-          if (!('windows' in check)) throw check;
-          const scope = scopesOf(check)[position] ?? '';
-          const hasRows = !Array.isArray(sizes) || !!sizes[position] || !!check.windows[position]?.length;
-          const own = await this.resultsOf(check, position, evidence.get(check), { reader, scope, hasRows });
-          for (const list of [results, one.results]) list.push(...own);
-          one.failing = check.plan.failing;
-        } catch (error) {
-          results.push(this.failed(identityOf(one.check), error));
-        }
-      }
-      // Rows that could not be read belong to no window, so they are reported once.
-      const isLast = window === windows.at(-1);
-      if (Array.isArray(sizes))
-        results.push(
-          ...builtInResults(
-            task,
-            isLast
-              ? withUnchecked(table, unplaced.ok ? unplaced.value : undefined)
-              : { ...table, malformed: undefined, passedOver: undefined },
-            sizes[position] ?? 0,
-            window?.label ?? null,
-          ),
-        );
-      else if (!this.errors.length) results.push(this.failed(BUILT_INS[HAS_ROWS], sizes));
-      if (isLast && !unplaced.ok && !results.some(({ rule }) => rule === WELL_FORMED))
-        results.push(this.failed(BUILT_INS[WELL_FORMED], unplaced.error));
-      all.push(results);
-    }
-    all.at(-1)?.push(
-      ...((await setting.rowSink?.({
-        task,
-        rows: scope,
-        checks: judged,
-        results: all.flat(),
-        reader,
-        retryReason: this.retryReason,
-      })) ?? []),
+  private async carryOut(planned: PlannedTask): Promise<Evaluation[]> {
+    this.options.onProgress?.('measuring');
+    const measured = await measureTask(planned, this.windows.length);
+    this.options.onProgress?.('judging');
+    const findings = await this.withEvidence(measured);
+    const results = await inTurn(this.windows, (_, position) => this.judgeWindow(findings, position));
+    results.at(-1)?.push(...(await this.writeRows(findings, results.flat())));
+    return results.map((ofWindow, position) =>
+      this.evaluation(this.windows[position], ofWindow, this.factsOf(findings, ofWindow, position)),
     );
-
-    return all.map((results, position) => {
-      const looked = !Array.isArray(sizes) ? [] : position === windows.length - 1 ? BUILT_IN_CHECKS : [HAS_ROWS];
-      const cleared = looked.filter((name) => !results.some(({ rule }) => rule === name));
-      return this.evaluation(windows[position], results, {
-        files: table.files,
-        columns: judgedByNames(table, task.naming.expected ?? []).flatMap((one) => (one.isNamedByCell ? [] : one.name)),
-        cleared,
-        violations:
-          position < windows.length - 1
-            ? []
-            : [...evidence.values()].flatMap((one) => ('changes' in one && one.changes) || []),
-        sensitiveColumns: table.columns.map(({ name }) => name).filter((name) => scope.table.isSensitive(name)),
-        reached: distinct([task.options.source, ...planned.reached]),
-      });
-    });
   }
 
-  private async resultsOf(
-    measured: MeasuredCheck,
-    position: number,
-    evidence: Evidence | Error | undefined,
-    { reader, scope, hasRows }: Pick<Judging, 'reader' | 'scope'> & { hasRows: boolean },
-  ): Promise<Result[]> {
-    const { check } = measured.planned;
-    const groups = measured.windows[position];
-    if (!groups) return [];
-    if (evidence && !('consumer' in evidence)) throw evidence;
-    const at = this.timeOf(this.windows[position]);
-    const historyOf = await this.historyCache.of(check, at.toJSDate());
-    const isLast = position === this.windows.length - 1;
-    const judging = { at, scope, historyOf, evidence, reader, mask: this.options.mask, isLast };
-    const present = judgeCheck(measured, groups, judging);
-    const past = measured.planned.groups.length ? await this.historyCache.attendance(check, at.toJSDate()) : [];
+  private async withEvidence(measured: MeasuredTask): Promise<Findings> {
+    const { samples, history, mask } = this.options;
+    const { source, table } = measured.rows;
+    const reader = new CellReader(source.settings.timezone, mask);
+    const listed = valuesAmong(measured.checks.values()).filter(
+      ({ check }) => samples || history.hasExceptions?.(check),
+    );
+    const evidence = await gatherEvidence(listed, {
+      diffOf: (check, failing) => this.historyCache.diffOf(check, failing, this.task.options.ledgerLimit),
+      reader,
+      hasUnreadRows: !!table.table.malformed?.count,
+    });
+    return { ...measured, reader, evidence };
+  }
+
+  private async judgeWindow(findings: Findings, position: number): Promise<Result[]> {
+    const results: Result[] = [];
+    for (const judged of this.judged) {
+      try {
+        const measured = unwrap(findings.checks.get(judged.check) as Attempt<MeasuredCheck>);
+        const own = await this.resultsOf(measured, findings, position);
+        for (const list of [results, judged.results]) list.push(...own);
+        judged.failing = measured.plan.failing;
+      } catch (error) {
+        results.push(this.failed(identityOf(judged.check), error));
+      }
+    }
+    return [...results, ...this.builtIns(findings, position)];
+  }
+
+  private async resultsOf(measured: MeasuredCheck, findings: Findings, position: number): Promise<Result[]> {
+    const { task, historyCache, windows } = this;
+    const { check, groups, partitions } = measured;
+    // Counted from the end, since a rule on the whole table runs with the last window alone.
+    const own = partitions.at(position - windows.length);
+    if (!own) return [];
+    const { partition, found } = own;
+    const { reader, sizes } = findings;
+    const gathered = findings.evidence.get(check);
+    const evidence = gathered && unwrap(gathered);
+    const at = this.timeOf(windows[position]);
+    const historyOf = await historyCache.of(check, at.toJSDate());
+    const { mask } = this.options;
+    const judging = { at, partition, historyOf, evidence, reader, mask, isLast: this.isLast(position) };
+
+    const present = judgeCheck(measured, found, judging);
+    const past = groups.length ? await historyCache.attendance(check, at.toJSDate()) : [];
     // A table or window with no rows at all is one finding, and not one for each group.
-    const regular = hasRows ? regularGroups(past, at.toJSDate(), this.task) : [];
-    const absent = await judgeAbsent(measured, regular, present, judging);
-    const results = absent.length && !groups.length ? absent : [...present, ...absent];
-    this.historyCache.add(check, at.toJSDate(), results);
+    const hasRows = !sizes.ok || sizes.value[position] || found.length;
+    const absent = await judgeAbsent(
+      measured,
+      hasRows ? regularGroups(past, at.toJSDate(), task) : [],
+      present,
+      judging,
+    );
+    const results = absent.length && !found.length ? absent : [...present, ...absent];
+    historyCache.add(check, at.toJSDate(), results);
     return results;
+  }
+
+  private builtIns({ rows, sizes, unplaced }: Findings, position: number): Result[] {
+    const { table } = rows.table;
+    const results: Result[] = [];
+    // Rows that could not be read belong to no window, so they are reported once.
+    const isLast = this.isLast(position);
+    const account = isLast ? withUnchecked(table, unplaced.ok ? unplaced.value : undefined) : {};
+    if (sizes.ok)
+      results.push(...builtInResults(this.task, account, sizes.value[position] as number, this.windows[position]));
+    else if (!this.errors.length) results.push(this.failed(BUILT_INS[HAS_ROWS], sizes.error));
+    if (isLast && !unplaced.ok && !results.some(({ rule }) => rule === WELL_FORMED))
+      results.push(this.failed(BUILT_INS[WELL_FORMED], unplaced.error));
+    return results;
+  }
+
+  private async writeRows({ task, rows, reader }: Findings, results: Result[]): Promise<Result[]> {
+    const { judged: checks, retryReason } = this;
+    return this.options.rowSink?.({ task, rows, checks, results, reader, retryReason }) ?? [];
+  }
+
+  /** What an evaluation says beside its results. */
+  private factsOf(findings: Findings, results: Result[], position: number): Partial<Evaluation> {
+    const { task, rows, sizes, evidence, reached } = findings;
+    const { table } = rows.table;
+    const isLast = this.isLast(position);
+    const looked = !sizes.ok ? [] : isLast ? BUILT_IN_CHECKS : [HAS_ROWS];
+    return {
+      files: table.files,
+      columns: namesOf(judgedByNames(table, task.naming.expected ?? []).filter((one) => !one.isNamedByCell)),
+      cleared: looked.filter((name) => !results.some(({ rule }) => rule === name)),
+      violations: isLast ? valuesAmong(evidence.values()).flatMap(({ changes }) => changes ?? []) : [],
+      sensitiveColumns: namesOf(table.columns).filter((name) => rows.table.isSensitive(name)),
+      reached: distinct([task.options.source, ...reached]),
+    };
+  }
+
+  private isLast(position: number): boolean {
+    return position === this.windows.length - 1;
   }
 
   private evaluation(

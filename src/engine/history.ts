@@ -1,7 +1,7 @@
 import type { Check } from '../definitions/config.js';
 import type { FailingRows, Past } from '../rules/kind.js';
 import { cached, groupBy } from '../support/collections.js';
-import { keyShapeOf, type Entry, ViolationDiff } from './evidence/violation-diff.js';
+import { keyShapeOf, ViolationDiff, type Entry } from './evidence/violation-diff.js';
 import type { Attendance } from './judge/absent-groups.js';
 import type { Result } from './result.js';
 
@@ -51,12 +51,9 @@ export class HistoryCache {
       !this.histories.has(check) || before < at ? await this.history.results(check, before) : new Map<null, Past[]>();
     for (const [group, pasts] of stored) {
       const known = own.get(group) ?? [];
-      own.set(
-        group,
-        [...pasts.filter((past) => !known.some((other) => +other.at === +past.at)), ...known].sort(
-          (a, b) => +a.at - +b.at,
-        ),
-      );
+      const added = pasts.filter((past) => !known.some((other) => +other.at === +past.at));
+      const all = [...added, ...known].sort((a, b) => +a.at - +b.at);
+      own.set(group, all);
     }
     this.histories.set(check, own);
     return (group) => {
@@ -86,10 +83,13 @@ export class HistoryCache {
     if (results.some(({ group }) => group !== null))
       this.attendances.get(check)?.push({ at, groups: results.filter(isAwaited).flatMap(({ group }) => group ?? []) });
     const history = this.histories.get(check);
-    for (const result of history ? results.filter(({ isAbsent }) => !isAbsent) : []) {
-      const pasts = history?.get(result.group) ?? [];
-      history?.set(result.group, pasts);
-      pasts.push({ at, value: result.value, state: result.state, good: isGood(result) });
-    }
+    if (!history) return;
+    for (const result of results.filter(({ isAbsent }) => !isAbsent))
+      cached(history, result.group, () => []).push({
+        at,
+        value: result.value,
+        state: result.state,
+        good: isGood(result),
+      });
   }
 }

@@ -1,6 +1,6 @@
 import DataLoader from 'dataloader';
 import type { DateTime } from 'luxon';
-import { measure, type AggregateQuery, type Measured, type Values } from '../sources/scan.js';
+import { measure, valuesOf, type AggregateQuery, type Measured, type Values } from '../sources/scan.js';
 import type { Source, Table } from '../sources/source.js';
 import type { Column, FieldType } from '../sql/column.js';
 import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
@@ -9,7 +9,7 @@ import { readsRunDate, withDateInSql } from '../sql/run-date.js';
 import type { Named } from '../sql/select.js';
 import { ALWAYS, joined, relation, sql, userSql, type Predicate, type Relation, type Sql } from '../sql/sql.js';
 import { cached, distinct } from '../support/collections.js';
-import { UserError } from '../support/errors.js';
+import { attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
 import { looseName, NestedColumn, overlap, shownName, withMembers } from './columns.js';
 import { Converter, type Converted } from './convert.js';
@@ -64,6 +64,11 @@ interface Resolved {
   columns: string[];
 }
 
+async function measureTogether(queries: readonly AggregateQuery[]): Promise<Attempt<Measured[]>[]> {
+  const answerTo = await measure(queries);
+  return queries.map((query) => attemptNow(() => answerTo(query)));
+}
+
 /** A table as its rules see it: by fields, each converted to the type that is asked for. */
 export class BoundTable {
   private readonly resolved = new Map<string, Promise<Resolved>>();
@@ -77,7 +82,7 @@ export class BoundTable {
     private readonly shared = {
       columns: withMembers(table.columns),
       converters: new Map<string, Converter>(),
-      surveys: new DataLoader<AggregateQuery, Measured[]>(measure, { cache: false }),
+      surveys: new DataLoader(measureTogether, { cache: false }),
     },
   ) {}
 
@@ -290,7 +295,7 @@ export class BoundTable {
   }
 
   private async survey(aggregates: Named): Promise<Values> {
-    const [measured] = await this.shared.surveys.load({ source: this.source, from: this.from, groups: [], aggregates });
-    return measured?.values ?? {};
+    const query = { source: this.source, from: this.from, groups: [], aggregates };
+    return valuesOf(unwrap(await this.shared.surveys.load(query)));
   }
 }

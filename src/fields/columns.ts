@@ -40,3 +40,5 @@ export const shownName = (column: Column): string => (hasHiddenName(column) ? HI
 export function looseName(name: string): string {
   return name.trim().replace(/\s+/g, ' ').normalize().toLowerCase();
 }
+
+export const namesOf = (items: { name: string }[]): string[] => items.map(({ name }) => name);

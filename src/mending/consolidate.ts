@@ -1,45 +1,39 @@
 import { resolve } from 'node:path';
 import { FileOptions, fileOutput } from '../actions/file/file.js';
-import { usesWindow, type Config, type Task } from '../definitions/config.js';
+import type { Config, Task } from '../definitions/config.js';
 import type { ConsolidateOptions } from '../definitions/options.js';
 import { CellReader } from '../engine/judge/cells.js';
-import { openForPlanning, type PlanOptions } from '../engine/plan/plan-task.js';
-import { rowSetOfCheck } from '../engine/prepare/open-table.js';
-import { looseName } from '../fields/columns.js';
+import { openForChecks, type PrepareOptions } from '../engine/prepare/prepare-task.js';
+import { looseName, namesOf } from '../fields/columns.js';
 import { valuesOfType } from '../options/registry.js';
 import type { Candidates } from '../rules/kind.js';
 import type { OtherTable } from '../rules/options.js';
-import type { Row } from '../sources/source.js';
+import { requireWellFormed, type Row } from '../sources/source.js';
 import { batched } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 import { maskWith } from '../support/mask.js';
-import { didYouMean, listed } from '../support/wording.js';
+import { didYouMean } from '../support/wording.js';
 import { bestRecord, combinationOf, type Recipe } from './best-record.js';
 
 /** Writes one best record for each key or cluster, with the origin of each value. No source is changed. */
 export async function consolidate(
   task: Task,
   config: Config,
-  runOptions: PlanOptions & { signal: AbortSignal },
+  runOptions: PrepareOptions & { signal: AbortSignal },
 ): Promise<{ count: number; path: string }> {
   const options = task.options.consolidate;
   if (!options)
     throw new UserError(`The task "${task.name}" needs a "consolidate" key, such as { rule: NAME, to: best.csv }.`);
   const able = task.checks.filter(({ kind }) => kind.candidates);
   const check = able.find(({ name }) => name === options.rule);
-  if (!check?.kind.candidates)
-    throw new UserError(
-      `"${options.rule}" is not a reconcile or duplicates rule of this task. ${didYouMean(
-        options.rule,
-        able.map(({ name }) => name),
-      )}`,
-    );
+  if (!check?.kind.candidates) {
+    const mend = didYouMean(options.rule, namesOf(able));
+    throw new UserError(`"${options.rule}" is not a reconcile or duplicates rule of this task. ${mend}`);
+  }
 
   const file = Object.assign(new FileOptions(), { path: options.to, mode: 'overwrite' });
-  for (const { source = task.options.source, table } of [
-    task.options,
-    ...(valuesOfType(check.options, 'table') as OtherTable[]),
-  ]) {
+  const others = valuesOfType(check.options, 'table') as OtherTable[];
+  for (const { source = task.options.source, table } of [task.options, ...others]) {
     const definition = config.sources.get(source);
     if (definition && table && fileOutput.hits(file, definition, table, config.baseDir))
       throw new UserError(`"to" names ${table}, which is source data. Choose another file.`);
@@ -49,22 +43,13 @@ export async function consolidate(
   const summed = Object.entries(options.fields)
     .filter(([, own]) => combinationOf(own))
     .map(([name]) => [name, { type: 'number' as const, ...task.naming.fields[name] }] as const);
-  const opened = await openForPlanning(
+  const opened = await openForChecks(
     { ...task, naming: { ...task.naming, fields: { ...task.naming.fields, ...Object.fromEntries(summed) } } },
     runOptions,
   );
-  const rowSet = await rowSetOfCheck(usesWindow(check) ? opened.rows : opened.whole, check);
-  const { malformed } = rowSet.table.table;
-  if (malformed?.count)
-    throw new UserError(
-      `The task's file is not well formed, so records would be lost: ${listed(malformed.places, 3, malformed.count)}.`,
-    );
-  const candidates = await check.kind.candidates(
-    check.options,
-    rowSet,
-    opened.contextFor(usesWindow(check)),
-    options.prefer,
-  );
+  const rowSet = await opened.rowsOf(check);
+  requireWellFormed(rowSet.table.table, "The task's file is not well formed, so records would be lost");
+  const candidates = await check.kind.candidates(check.options, rowSet, opened.contextOf(check), options.prefer);
   const recipe = recipeOf(options, candidates);
 
   const selected = [...candidates.key, ...candidates.fields];
@@ -97,27 +82,21 @@ export async function consolidate(
 }
 
 function recipeOf({ trust, by, fields: own }: ConsolidateOptions, { tables, fields }: Candidates): Recipe {
+  const mainNames = tables.map(([first]) => first);
   const tableNamed = (name: string): string => {
-    const found = tables.find((names) => names.includes(name))?.[0];
-    if (!found)
-      throw new UserError(
-        `"consolidate" ranks "${name}", which is not one of the rule's tables. ${didYouMean(
-          name,
-          tables.map(([first = '']) => first),
-        )}`,
-      );
-    return found;
+    const found = tables.find((names) => names.includes(name));
+    if (found) return found[0];
+    throw new UserError(
+      `"consolidate" ranks "${name}", which is not one of the rule's tables. ${didYouMean(name, mainNames)}`,
+    );
   };
   const unknown = Object.keys(own).find((name) => !fields.some((field) => looseName(field.name) === looseName(name)));
-  if (unknown)
-    throw new UserError(
-      `"consolidate" has the field "${unknown}", which the records do not. ${didYouMean(
-        unknown,
-        fields.map(({ name }) => name),
-      )}`,
-    );
+  if (unknown) {
+    const mend = didYouMean(unknown, namesOf(fields));
+    throw new UserError(`"consolidate" has the field "${unknown}", which the records do not. ${mend}`);
+  }
   return {
-    trust: trust?.map(tableNamed) ?? (tables.length ? tables.map(([first = '']) => first) : undefined),
+    trust: trust?.map(tableNamed) ?? (tables.length ? mainNames : undefined),
     by,
     fields: fields.map(({ name }) => {
       const ranking = Object.entries(own).find(([field]) => looseName(field) === looseName(name))?.[1];

@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Task } from '../definitions/config.js';
 import { listFailing } from '../engine/evidence/failing-rows.js';
 import { errorResult, OUTPUT } from '../engine/judge/built-in.js';
 import type { CellReader } from '../engine/judge/cells.js';
@@ -31,8 +32,8 @@ export function failedRowsSink(folder: string, reveal: boolean): RowSink {
 }
 
 /** A file from an earlier run would look like today's failures. */
-export async function removeFailedRows(folder: string, task: string, rules: string[]): Promise<void> {
-  await Promise.allSettled(rules.map((rule) => rm(failedRowsPath(folder, task, rule))));
+export async function removeFailedRows(folder: string, task: Task): Promise<void> {
+  await Promise.allSettled(task.checks.map(({ name }) => rm(failedRowsPath(folder, task.name, name))));
 }
 
 async function* linesOf(

@@ -74,7 +74,7 @@ export interface Plan {
 /** Records that may describe the same thing. */
 export interface Candidates {
   /** The tables that they come from, each with every name that it goes by. Empty if they are rows of one table. */
-  tables: string[][];
+  tables: [string, ...string[]][];
   key: SelectedColumn[];
   fields: SelectedColumn[];
   /** The records of each thing in turn, the preferred first. */

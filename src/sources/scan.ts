@@ -1,7 +1,8 @@
+import type { Column } from '../sql/column.js';
 import { numbered, type Named, type Rows } from '../sql/select.js';
-import { ALWAYS, type Sql, type Statement } from '../sql/sql.js';
+import { ALWAYS, NEVER, type Sql, type Statement } from '../sql/sql.js';
 import { collect, distinct, groupBy } from '../support/collections.js';
-import { UserError } from '../support/errors.js';
+import { attempt, attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { grouped } from '../support/wording.js';
 import { NoAnswer } from './faults.js';
 import type { Row, Source } from './source.js';
@@ -27,72 +28,75 @@ export const MOST_GROUPS = 1000;
 export const tooManyGroups = (): UserError =>
   new UserError(`There are more than ${grouped(MOST_GROUPS)} groups, which is the limit. Group by something coarser.`);
 
+/** Queries that share one statement. */
+export type Scan = [AggregateQuery, ...AggregateQuery[]];
+
 const scanKey = ({ from, joins = [], where = ALWAYS, groups }: AggregateQuery): string =>
   JSON.stringify([from, joins, where, groups]);
 
-/** The queries that can share a statement. */
-export function planScans(queries: AggregateQuery[]): AggregateQuery[][] {
+export function planScans(queries: readonly AggregateQuery[]): Scan[] {
   return [...groupBy(queries, ({ source }) => source).values()]
-    .flatMap((ofSource) => [...groupBy(ofSource, scanKey).values()])
+    .flatMap((ofSource) => [...groupBy(ofSource, scanKey).values()] as Scan[])
     .flatMap(withinColumnLimit);
 }
 
 // PostgreSQL takes 1,664 expressions in a select list.
 const MOST_AGGREGATES = 1000;
 
-function withinColumnLimit(scan: AggregateQuery[]): AggregateQuery[][] {
+function withinColumnLimit(scan: Scan): Scan[] {
   if (scan.length === 1 || aggregatesOf(scan).length <= MOST_AGGREGATES) return [scan];
   return halves(scan).flatMap(withinColumnLimit);
 }
 
-const halves = (scan: AggregateQuery[]): AggregateQuery[][] => [
-  scan.slice(0, scan.length >> 1),
-  scan.slice(scan.length >> 1),
-];
-const aggregatesOf = (scan: AggregateQuery[]): Sql[] =>
-  distinct(scan.flatMap(({ aggregates }) => Object.values(aggregates)));
+const halves = (scan: Scan): Scan[] => [scan.slice(0, scan.length >> 1), scan.slice(scan.length >> 1)] as Scan[];
+const aggregatesOf = (scan: Scan): Sql[] => distinct(scan.flatMap(({ aggregates }) => Object.values(aggregates)));
 
-export function scanSql(scan: AggregateQuery[]): Statement {
-  const { source, from, joins, where, groups, mostGroups = MOST_GROUPS } = scan[0] as AggregateQuery;
+export function scanSql(scan: Scan): Statement {
+  const { source, from, joins, where, groups, mostGroups = MOST_GROUPS } = scan[0];
   const columns = numbered('m', [...groups, ...aggregatesOf(scan)]);
   const limit = groups.length ? mostGroups + 1 : undefined;
   return source.dialect.select({ columns, from, joins, where, groupBy: groups, limit });
 }
 
-/** Measures every query. One that cannot be measured gets its own error and spoils no other. */
-export async function measure(queries: readonly AggregateQuery[]): Promise<(Measured[] | Error)[]> {
-  const outcomes = new Map<AggregateQuery, Measured[] | Error>();
+/** Has the source read the statement, without running it. */
+export const describeScan = (scan: Scan): Promise<Column[]> => scan[0].source.columns(scanSql(scan));
 
-  async function run(scan: AggregateQuery[]): Promise<void> {
-    try {
-      const { source, groups, mostGroups = MOST_GROUPS } = scan[0] as AggregateQuery;
-      const rows = await collect(source.query(scanSql(scan)));
-      const positions = new Map(aggregatesOf(scan).map((sql, index) => [sql, groups.length + index]));
-      for (const query of scan) {
-        const valuesOf = (row: Row): Values =>
-          Object.fromEntries(
-            Object.entries(query.aggregates).map(([name, sql]) => [name, row[positions.get(sql) ?? -1] ?? null]),
-          );
+/** Gives a way to get the answer to each query. It throws for one that could not be measured, which spoils no other. */
+export async function measure(queries: readonly AggregateQuery[]): Promise<(query: AggregateQuery) => Measured[]> {
+  const outcomes = new Map<AggregateQuery, Attempt<Measured[]>>();
+  async function run(scan: Scan): Promise<void> {
+    const answer = await attempt(async () => collect(scan[0].source.query(scanSql(scan))));
+    const isFaultOfOne = !answer.ok && answer.error instanceof UserError && !(answer.error instanceof NoAnswer);
+    if (isFaultOfOne && scan.length > 1) for (const half of halves(scan)) await run(half);
+    else {
+      const positions = new Map(aggregatesOf(scan).map((aggregate, index) => [aggregate, index]));
+      for (const query of scan)
         outcomes.set(
           query,
-          rows.length > mostGroups
-            ? tooManyGroups()
-            : rows.map((row) => ({ labels: row.slice(0, groups.length), values: valuesOf(row) })),
+          attemptNow(() => shareOf(query, unwrap(answer), positions)),
         );
-      }
-    } catch (error) {
-      const isFaultOfOne = error instanceof UserError && !(error instanceof NoAnswer);
-      if (isFaultOfOne && scan.length > 1) for (const half of halves(scan)) await run(half);
-      else for (const query of scan) outcomes.set(query, error as Error);
     }
   }
-
-  await Promise.all(planScans([...queries]).map(run));
-  return queries.map((query) => outcomes.get(query) ?? []);
+  await Promise.all(planScans(queries).map(run));
+  return (query) => unwrap(outcomes.get(query) as Attempt<Measured[]>);
 }
 
-export async function measureOne(query: AggregateQuery): Promise<Measured[]> {
-  const [outcome = []] = await measure([query]);
-  if (outcome instanceof Error) throw outcome;
-  return outcome;
+/** One query's part of the answer to a scan. */
+function shareOf(query: AggregateQuery, rows: Row[], positions: Map<Sql, number>): Measured[] {
+  const { groups, aggregates, mostGroups = MOST_GROUPS } = query;
+  if (rows.length > mostGroups) throw tooManyGroups();
+  const places = Object.entries(aggregates).map(([name, value]) => [name, positions.get(value) as number] as const);
+  return rows.map((row) => ({
+    labels: row.slice(0, groups.length),
+    values: Object.fromEntries(places.map(([name, position]) => [name, row[groups.length + position] ?? null])),
+  }));
 }
+
+export const measureOne = async (query: AggregateQuery): Promise<Measured[]> => (await measure([query]))(query);
+
+/** The one answer to a query without groups. */
+export const valuesOf = ([only]: Measured[]): Values => only?.values ?? {};
+
+/** What the aggregates come to in a window or group that a grouped scan finds nothing in. */
+export const measureNoRows = (query: AggregateQuery): Promise<Measured[]> =>
+  measureOne({ ...query, groups: [], where: NEVER });

@@ -3,6 +3,8 @@ import type { OptionsClass } from '../options/registry.js';
 import type { Column, FieldType } from '../sql/column.js';
 import type { Dialect } from '../sql/dialect.js';
 import type { Relation, Sql, Statement } from '../sql/sql.js';
+import { UserError } from '../support/errors.js';
+import { listed } from '../support/wording.js';
 import type { Malformed, PassedOver } from './files/formats/lines.js';
 import type { ReadOptions } from './files/read-options.js';
 
@@ -124,4 +126,9 @@ export interface Writer {
   /** Takes `?` for each parameter. */
   execute(statement: Statement, parameters?: Row): Promise<Row[]>;
   close(): Promise<void>;
+}
+
+/** For work that would go wrong in silence without the rows that could not be read. */
+export function requireWellFormed({ malformed }: Table, fault: string): void {
+  if (malformed?.count) throw new UserError(`${fault}: ${listed(malformed.places, 3, malformed.count)}.`);
 }

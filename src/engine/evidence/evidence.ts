@@ -1,36 +1,39 @@
 import { setImmediate } from 'node:timers/promises';
+import { comparePartitions, type Partition } from '../../definitions/partition.js';
+import { namesOf } from '../../fields/columns.js';
 import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
-import { cached } from '../../support/collections.js';
+import type { Row } from '../../sources/source.js';
+import { cached, sum } from '../../support/collections.js';
 import type { CellReader } from '../judge/cells.js';
-import type { PlannedCheck } from '../plan/plan-task.js';
+import type { MeasuredCheck, MeasuredPartition } from '../measure/measure-task.js';
 import type { Sample } from '../result.js';
 import type { FailingRowConsumer } from './failing-rows.js';
-import { keyShapeOf, type Place, type ViolationChanges, type ViolationDiff } from './violation-diff.js';
+import { keyShapeOf, placeIn, type Place, type ViolationChanges, type ViolationDiff } from './violation-diff.js';
 
 const SAMPLE_ROWS = 10;
 const SAMPLED_WITH_GROUPS = 500;
-
-const namesOf = (columns: SelectedColumn[]): string[] => columns.map(({ name }) => name);
 
 /** The rule's own fields that are not already part of the key. */
 const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
   own.filter(({ sql }) => !rows.key.some((column) => column.sql === sql));
 
+const total = ({ found }: MeasuredPartition, name: string): number =>
+  sum(found.map(({ values }) => Number(values[name] ?? 0)));
+
 /** What one run learns of one rule's failing rows: a sample for each result, and the changes to its ledger. */
 export class Evidence {
   private readonly samples = new Map<string, Sample>();
 
-  /** `scopes` has one name for each window of the run. */
   constructor(
-    private readonly planned: PlannedCheck,
+    private readonly measured: MeasuredCheck,
     private readonly failing: FailingRows,
     private readonly reader: CellReader,
-    private readonly scopes: string[],
     readonly diff?: ViolationDiff,
   ) {}
 
-  consumer(failed: number): FailingRowConsumer {
+  consumer(): FailingRowConsumer {
+    const failed = sum(this.measured.partitions.map((one) => total(one, 'failed')));
     const { failing, reader, diff } = this;
     const { groups, key } = failing.rows;
     const fields = [...ownFields(failing), ...(failing.proposed ? [failing.proposed] : [])];
@@ -52,18 +55,17 @@ export class Evidence {
     };
   }
 
-  /** `covered` are the scopes in which every row has been judged. */
-  async closeLedger(covered: Set<string>, seen: string[]): Promise<void> {
-    const { diff, reader, failing } = this;
+  /** With `hasUnreadRows`, the absence of a row proves nothing. */
+  async closeLedger(hasUnreadRows: boolean): Promise<void> {
+    const { diff, reader, failing, measured } = this;
     if (!diff) return;
-    diff.seenScopes = seen;
+    const covered = hasUnreadRows ? [] : this.judged;
     // A row from an earlier drop or window may have been sent again, mended.
     const { rows, isDetached } = failing;
-    const [anyCovered] = covered;
-    if (anyCovered !== undefined && !isDetached && diff.hasEntriesOutside(new Set(this.scopes))) {
-      for await (const batch of readFrom(rows, { columns: expressionsOf(rows.key) })) {
-        for (const row of batch) diff.seePassing(reader.key(rows.key, row) ?? '', anyCovered);
-      }
+    const [earliest] = covered.toSorted(comparePartitions);
+    if (earliest && !isDetached && diff.hasEntriesOutside(measured.partitions.map(({ partition }) => partition))) {
+      for await (const batch of readFrom(rows, { columns: expressionsOf(rows.key) }))
+        for (const row of batch) diff.seePassing(reader.key(rows.key, row), earliest);
     }
     await setImmediate();
     diff.close(covered);
@@ -73,11 +75,12 @@ export class Evidence {
   get changes(): ViolationChanges | undefined {
     const { diff, failing } = this;
     if (!diff?.isClosed) return undefined;
-    const { written, fixed, seenScopes, isVoid, note } = diff;
+    const { written, fixed, isVoid, note } = diff;
+    const seenScopes = this.judged.map(({ label }) => label);
     const keyNames = namesOf(failing.rows.key);
     const fieldNames = [...namesOf(ownFields(failing)), ...(failing.proposed ? ['_proposed'] : [])];
     const shape = { keyShape: keyShapeOf(failing), keyNames, fieldNames };
-    return { rule: this.planned.check.name, ...shape, written, fixed, seenScopes, isVoid, note };
+    return { rule: this.measured.check.name, ...shape, written, fixed, seenScopes, isVoid, note };
   }
 
   sampleAt(place: Place): Sample {
@@ -88,8 +91,14 @@ export class Evidence {
     }));
   }
 
-  private placeOf(labels: (string | null)[]): Place {
-    const scope = this.planned.isBucketed ? this.scopes[Number(labels.shift()) - 1] : this.scopes.at(-1);
-    return { scope: scope ?? '', label: this.reader.label(this.planned.groups, labels) ?? '' };
+  /** The partitions in which the rule had rows to check. */
+  private get judged(): Partition[] {
+    return this.measured.partitions.filter((one) => total(one, 'checked')).map(({ partition }) => partition);
+  }
+
+  private placeOf(labels: Row): Place {
+    const { partitions, groups } = this.measured;
+    const { partition } = partitions[partitions.length > 1 ? Number(labels.shift()) - 1 : 0] as MeasuredPartition;
+    return placeIn(partition, this.reader.label(groups, labels));
   }
 }

@@ -1,13 +1,18 @@
+import type { Partition } from '../../definitions/partition.js';
 import type { FailingRows } from '../../rules/kind.js';
 import { TableChanged } from '../../sources/faults.js';
 import { cached } from '../../support/collections.js';
 import { grouped } from '../../support/wording.js';
 
-/** Where a row was seen: the window or date of the data, and the rule's group. */
+/** Where a row was seen, as the ledger stores it: the labels of its partition and of the rule's group. */
 export interface Place {
   scope: string;
   label: string;
 }
+
+export const placeIn = ({ label }: Partition, group: string | null): Place => ({ scope: label, label: group ?? '' });
+
+const labelsOf = (partitions: Partition[]): Set<string> => new Set(partitions.map(({ label }) => label));
 
 /** A key that the ledger has as failing. */
 export interface Entry extends Place {
@@ -34,11 +39,13 @@ export interface Tally {
 }
 
 /** What one pass over the data changes in one rule's violations. */
-export interface ViolationChanges extends Pick<ViolationDiff, 'written' | 'fixed' | 'seenScopes' | 'isVoid' | 'note'> {
+export interface ViolationChanges extends Pick<ViolationDiff, 'written' | 'fixed' | 'isVoid' | 'note'> {
   rule: string;
   keyShape: string;
   keyNames: string[];
   fieldNames: string[];
+  /** The labels of the partitions in which rows were looked at. */
+  seenScopes: string[];
 }
 
 const NEW_KEYS_KEPT = 10;
@@ -55,8 +62,7 @@ export class ViolationDiff {
   /** Rows to add or update. One that is unchanged is not among them. */
   readonly written: Violation[] = [];
   readonly fixed: string[] = [];
-  /** The scopes in which rows were looked at. */
-  seenScopes: string[] = [];
+
   /** False if the failing rows could not all be read. Its changes then count for nothing. */
   isClosed = false;
   /** Whether the stored rows were known by another key, and must go. */
@@ -82,9 +88,8 @@ export class ViolationDiff {
   expect(failed: number): number {
     this.faults.isCapped = failed > this.limit;
     this.unlisted = failed;
-    return this.faults.isCapped && ![...this.entries.values()].some(({ isAccepted }) => isAccepted)
-      ? this.limit
-      : failed;
+    const hasAccepted = (): boolean => [...this.entries.values()].some(({ isAccepted }) => isAccepted);
+    return this.faults.isCapped && !hasAccepted() ? this.limit : failed;
   }
 
   /** `key` is null for a row that has none. */
@@ -109,21 +114,21 @@ export class ViolationDiff {
   }
 
   /** Whether the ledger has open rows from data that this run did not read. */
-  hasEntriesOutside(scopes: ReadonlySet<string>): boolean {
-    return (
-      !this.faults.isCapped && [...this.entries].some(([key, { scope }]) => !scopes.has(scope) && !this.seen.has(key))
-    );
+  hasEntriesOutside(partitions: Partition[]): boolean {
+    const read = labelsOf(partitions);
+    return !this.faults.isCapped && this.unseen().some(([, { scope }]) => !read.has(scope));
   }
 
   /** For a row from other data that has turned up in this run's, and passed. */
-  seePassing(key: string, scope: string): void {
-    const entry = this.entries.get(key);
-    if (entry && !this.seen.has(key)) entry.scope = scope;
+  seePassing(key: string | null, { label }: Partition): void {
+    const entry = key === null || this.seen.has(key) ? undefined : this.entries.get(key);
+    if (entry) entry.scope = label;
   }
 
-  /** Marks as fixed what no longer fails, but only within the scopes that the run has covered in full. */
-  close(covered: ReadonlySet<string>): void {
-    const gone = [...this.entries].filter(([key, { scope }]) => !this.seen.has(key) && covered.has(scope));
+  /** Marks as fixed what no longer fails, but only within the partitions that the run has covered in full. */
+  close(covered: Partition[]): void {
+    const labels = labelsOf(covered);
+    const gone = this.unseen().filter(([, { scope }]) => labels.has(scope));
     // The rows that were counted and not listed may be the accepted ones, so neither verdict can be trusted.
     if (this.hasChanged && this.unlisted > 0 && gone.some(([, { isAccepted }]) => isAccepted)) throw new TableChanged();
     this.isClosed = true;
@@ -132,6 +137,10 @@ export class ViolationDiff {
       this.fixed.push(key);
       this.tallyOf(entry).fixed++;
     }
+  }
+
+  private unseen(): [string, Entry][] {
+    return [...this.entries].filter(([key]) => !this.seen.has(key));
   }
 
   /** Where a source has no snapshots, the count and the keys come from two states, and a load can fall between them. */
@@ -149,8 +158,8 @@ export class ViolationDiff {
   }
 
   tallyOf({ scope, label }: Place): Tally {
-    const ofScope = cached(this.tallies, scope, () => new Map<string, Tally>());
-    return cached(ofScope, label, () => ({ new: 0, open: 0, fixed: 0, accepted: 0, newKeys: [] }));
+    const ofPartition = cached(this.tallies, scope, () => new Map<string, Tally>());
+    return cached(ofPartition, label, () => ({ new: 0, open: 0, fixed: 0, accepted: 0, newKeys: [] }));
   }
 
   /** What keeps the ledger from being complete, in words. */

@@ -1,8 +1,8 @@
 import type { Task } from '../../definitions/config.js';
-import { measureOne, type Values } from '../../sources/scan.js';
+import { measureNoRows, valuesOf } from '../../sources/scan.js';
 import { MASK_MARK } from '../../support/mask.js';
 import { DAY } from '../../support/time.js';
-import type { MeasuredCheck } from '../measure/measure-checks.js';
+import type { MeasuredCheck } from '../measure/measure-task.js';
 import type { Result } from '../result.js';
 import { BLANK, identityOf } from './built-in.js';
 import { NO_LABEL } from './cells.js';
@@ -35,8 +35,7 @@ export async function judgeAbsent(
   present: Result[],
   judging: Judging,
 ): Promise<Result[]> {
-  const { planned, plan } = measured;
-  const { check, groups } = planned;
+  const { check, groups, plan } = measured;
   const came = new Set(present.map(({ group }) => group));
   // Once a field has become sensitive, its groups go by other labels, and the old ones must not be repeated.
   const isMasked = groups.some(({ sensitive }) => sensitive);
@@ -46,9 +45,7 @@ export async function judgeAbsent(
   if (!absent.length) return [];
 
   const isMeasurable = check.kind.family === 'set' && !plan.groupsOf;
-  const nothing: Values | undefined = isMeasurable
-    ? { ...(await measureOne((await planned.planEmpty()).query))[0]?.values, ...plan.ofNoRows }
-    : undefined;
+  const nothing = isMeasurable && { ...valuesOf(await measureNoRows(plan.query)), ...plan.ofNoRows };
   return absent.map((group) => {
     const [judged] = nothing ? judgeCheck(measured, [{ labels: [], values: nothing }], { ...judging, group }) : [];
     const isJudged = judged && judged.status !== 'skip';

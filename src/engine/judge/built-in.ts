@@ -1,9 +1,10 @@
-import { type Check, type Task } from '../../definitions/config.js';
+import type { Check, Task } from '../../definitions/config.js';
+import type { Window } from '../../definitions/windows.js';
 import { Unreachable } from '../../sources/faults.js';
 import type { Findings } from '../../sources/files/formats/lines.js';
 import type { Table } from '../../sources/source.js';
 import { messageOf } from '../../support/errors.js';
-import { HAS_ROWS, WELL_FORMED, ROWS_WRITTEN } from '../../support/status.js';
+import { HAS_ROWS, ROWS_WRITTEN, WELL_FORMED } from '../../support/status.js';
 import { listed, plural } from '../../support/wording.js';
 import type { Result } from '../result.js';
 
@@ -14,6 +15,7 @@ export const BUILT_INS = {
   [ROWS_WRITTEN]: { rule: ROWS_WRITTEN, kind: ROWS_WRITTEN, dimension: 'completeness' },
 } as const;
 
+type Lines = Pick<Table, 'malformed' | 'passedOver'>;
 export type Identity = Pick<Result, 'rule' | 'kind' | 'dimension'>;
 
 export const identityOf = ({ name, kind, dimension }: Check): Identity => ({ rule: name, kind: kind.name, dimension });
@@ -22,29 +24,19 @@ export const OUTPUT = BUILT_INS[ROWS_WRITTEN];
 
 export function errorResult(identity: Identity, error: unknown, doing?: string): Result {
   if (doing) return { ...identity, ...BLANK, status: 'error', message: `${doing}: ${messageOf(error)}` };
-  return {
-    ...identity,
-    ...BLANK,
-    status: 'error',
-    message: messageOf(error),
-    unreachable: error instanceof Unreachable ? error.source : undefined,
-  };
+  const unreachable = error instanceof Unreachable ? error.source : undefined;
+  return { ...identity, ...BLANK, status: 'error', message: messageOf(error), unreachable };
 }
 
 /** The results that need no rule: an empty load, and the lines of a file that were not checked. */
-export function builtInResults(task: Task, table: Table, rows: number, window: string | null): Result[] {
-  return [hasRowsResult(task, table, rows, window), wellFormedResult(table, rows)].filter((result) => !!result);
+export function builtInResults(task: Task, lines: Lines, rows: number, window?: Window): Result[] {
+  return [hasRowsResult(task, lines, rows, window), wellFormedResult(lines, rows)].filter((result) => !!result);
 }
 
-function hasRowsResult(
-  { options }: Task,
-  { malformed }: Table,
-  rows: number,
-  window: string | null,
-): Result | undefined {
+function hasRowsResult({ options }: Task, { malformed }: Lines, rows: number, window?: Window): Result | undefined {
   if (rows || options.allowEmpty) return undefined;
   const place = window
-    ? `The window of ${window} has`
+    ? `The window of ${window.label} has`
     : options.where
       ? 'The filter in "where" leaves'
       : `${options.table ?? 'The query'} has`;
@@ -53,7 +45,7 @@ function hasRowsResult(
   return { ...BUILT_INS[HAS_ROWS], ...BLANK, status: 'fail', value: '0', message };
 }
 
-function wellFormedResult({ malformed, passedOver }: Table, rows: number): Result | undefined {
+function wellFormedResult({ malformed, passedOver }: Lines, rows: number): Result | undefined {
   if (!malformed?.count && !passedOver?.count) return undefined;
   const reported = malformed?.lines ?? 0;
   const sentence = (lead: string, findings?: Findings): string[] =>

@@ -1,17 +1,18 @@
 import type { DateTime } from 'luxon';
+import type { Partition } from '../../definitions/partition.js';
 import type { Past } from '../../rules/kind.js';
 import { scanSql, type Measured } from '../../sources/scan.js';
 import type { Mask } from '../../support/mask.js';
 import type { Evidence } from '../evidence/evidence.js';
-import type { MeasuredCheck } from '../measure/measure-checks.js';
+import { placeIn } from '../evidence/violation-diff.js';
+import type { MeasuredCheck } from '../measure/measure-task.js';
 import type { Result } from '../result.js';
 import { BLANK, identityOf } from './built-in.js';
 import type { CellReader } from './cells.js';
 
 export interface Judging {
   at: DateTime;
-  /** The ledger's name for this window. */
-  scope: string;
+  partition: Partition;
   historyOf(group: string | null): Past[];
   evidence?: Evidence;
   reader: CellReader;
@@ -22,24 +23,16 @@ export interface Judging {
 }
 
 /** One result for each group of one window. */
-export function judgeCheck(
-  { planned: { check, groups }, plan }: MeasuredCheck,
-  measured: Measured[],
-  judging: Judging,
-): Result[] {
-  const { at, scope, historyOf, evidence, reader, mask, isLast } = judging;
-  const common = {
-    ...identityOf(check),
-    ...BLANK,
-    columns: plan.columns,
-    sql: isLast ? scanSql([plan.query]) : undefined,
-  };
+export function judgeCheck({ check, groups, plan }: MeasuredCheck, measured: Measured[], judging: Judging): Result[] {
+  const { at, partition, historyOf, evidence, reader, mask, isLast } = judging;
+  const sql = isLast ? scanSql([plan.query]) : undefined;
+  const common = { ...identityOf(check), ...BLANK, columns: plan.columns, sql };
   if (!measured.length) return [{ ...common, status: 'skip', message: 'No rows to check' }];
 
   return measured
     .map(({ labels, values }): Result => {
       const group = judging.group ?? reader.label(groups, labels);
-      const place = { scope, label: group ?? '' };
+      const place = placeIn(partition, group);
       const tally = evidence?.diff?.tallyOf(place);
       // Rows may have changed between the count and the listing.
       const accepted = Math.min(tally?.accepted ?? 0, Number(values.failed ?? Infinity));

@@ -2,8 +2,8 @@ import type { DateTime } from 'luxon';
 import type { WindowOptions } from '../../definitions/options.js';
 import type { Window } from '../../definitions/windows.js';
 import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
-import { countIn, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
-import { measureOne, MOST_GROUPS } from '../../sources/scan.js';
+import { countIn, sharedQuery, type SelectedColumn, type TableRowSet } from '../../metrics/row-set.js';
+import { measureOne, MOST_GROUPS, valuesOf } from '../../sources/scan.js';
 import { dateLiteral } from '../../sql/dialect.js';
 import { and, NEVER, predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
@@ -37,24 +37,22 @@ export async function withinWindows(
   const where = and(rows.where, isConverted ? between(value.raw, 1) : undefined, between(value.present));
   if (windows.length === 1) return { ...rows, where };
 
-  const sql = source.dialect.bucket(
-    value.present,
-    windows.map(({ start }) => literal(start)),
-  );
-  return {
-    ...rows,
-    where,
-    groups: [{ name: field, sql, type: 'integer', sensitive: false }],
-    mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000),
+  const starts = windows.map(({ start }) => literal(start));
+  const bucket: SelectedColumn = {
+    name: field,
+    sql: source.dialect.bucket(value.present, starts),
+    type: 'integer',
+    sensitive: false,
   };
+  return { ...rows, where, groups: [bucket], mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000) };
 }
 
 /** Says how many rows no window will ever hold, because their time is text that does not convert. */
 export async function rowsInNoWindow(whole: TableRowSet, { field }: WindowOptions): Promise<string | undefined> {
   const value = await timeOf(whole, field);
   if (isTemporal(value.rawType) || value.invalid === NEVER) return undefined;
-  const [measured] = await measureOne(sharedQuery(whole, { invalid: countIn(whole, value.invalid) }));
-  const count = Number(measured?.values.invalid);
+  const query = sharedQuery(whole, { invalid: countIn(whole, value.invalid) });
+  const count = Number(valuesOf(await measureOne(query)).invalid);
   if (!count) return undefined;
   return `no window holds the ${plural(count, 'row')} whose ${field} is not a valid ${value.type}${adviceOn([value])}`;
 }

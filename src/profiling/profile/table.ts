@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { leavesOf } from '../../fields/columns.js';
 import { comparable, isNumeric, type FieldSql } from '../../fields/field-sql.js';
 import { countIn, hasRepeats, readFrom, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
-import { measure, measureOne, type Values } from '../../sources/scan.js';
+import { measure, measureOne, valuesOf } from '../../sources/scan.js';
 import { ALWAYS, NULL, or, predicate } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings, type Subject } from './column.js';
@@ -27,16 +27,11 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
       .filter(({ fault }) => !fault)
       .map(({ name }) => subjectOf(rowSet, name)),
   );
-  const measured = (
-    await measure([
-      sharedQuery(rowSet, {}),
-      ...subjects.map((subject) => sharedQuery(rowSet, aggregatesOf(rowSet, subject))),
-    ])
-  ).map((outcome): Values => {
-    if (!Array.isArray(outcome)) throw outcome;
-    return outcome[0]?.values ?? {};
-  });
-  const rows = Number(measured.shift()?.rows);
+  const size = sharedQuery(rowSet, {});
+  const queries = subjects.map((subject) => sharedQuery(rowSet, aggregatesOf(rowSet, subject)));
+  const answerTo = await measure([size, ...queries]);
+  const rows = Number(valuesOf(answerTo(size)).rows);
+  const measured = queries.map(answerTo).map(valuesOf);
   const share = Math.min(SAMPLE_ROWS, SAMPLE_CELLS / subjects.length) / rows;
   const cells = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : NULL]);
   const isDrawn = share < 1 ? predicate`${rowSet.source.dialect.random} < ${share}` : ALWAYS;
@@ -47,14 +42,9 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
     onProgress?.(subject.own.name);
     const pairs = sample.map((row) => row.slice(2 * index, 2 * index + 2));
     const findings = await profileColumn(rowSet, subject, measured[index] ?? {}, pairs, share >= 1);
-    columns.push({
-      ...findings,
-      own: subject.own,
-      coded: coded(
-        subject.own.name,
-        pairs.map(([value = null]) => value),
-      ),
-    });
+    const { own } = subject;
+    const values = pairs.map(([value = null]) => value);
+    columns.push({ ...findings, own, coded: coded(own.name, values) });
     await setImmediate();
   }
   await countOutliers(rowSet, subjects, columns);

@@ -6,10 +6,10 @@ import { doubleQuoted, singleQuoted } from '../../sql/dialect.js';
 import { relation, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { cached, distinct, inTurn } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
-import { listed } from '../../support/wording.js';
 import { Scratch, startEngine, type Engine } from '../duckdb/scratch.js';
 import { Unreachable } from '../faults.js';
 import {
+  requireWellFormed,
   SourceOptions,
   type Row,
   type SourceSettings,
@@ -89,9 +89,8 @@ class FilesSource extends Scratch {
     }
     for (const name of tables.filter((table) => !this.isOwnTable(table))) {
       const known = this.views.get(name.toLowerCase());
-      const { malformed } = await (known ?? this.named(name, this.defaults));
-      if (malformed?.count && !this.opened.has(name.toLowerCase()))
-        throw new UserError(`${name} is not well formed: ${listed(malformed.places, 3, malformed.count)}.`);
+      const table = await (known ?? this.named(name, this.defaults));
+      if (!this.opened.has(name.toLowerCase())) requireWellFormed(table, `${name} is not well formed`);
     }
     // DuckDB would take a relative path from the working directory.
     const absolute = (whole: string, call: string, path: string): string =>

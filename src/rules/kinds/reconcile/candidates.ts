@@ -11,7 +11,7 @@ import { and, isNull, not, NULL, sql, when, type Sql } from '../../../sql/sql.js
 import { runsOf } from '../../../support/collections.js';
 import type { Candidate, Candidates, PrepareContext } from '../../kind.js';
 import { keysOf } from './differences.js';
-import { sidesOf, type ReconcileOptions } from './sides.js';
+import { sidesOf, type ReconcileOptions, type Side } from './sides.js';
 
 /** The records of every table, key by key. */
 export async function candidatesByKey(
@@ -49,7 +49,7 @@ export async function candidatesByKey(
       yield records.map((row) => {
         const [position, ...cells] = row.slice(width);
         return {
-          origin: sides[Number(position)]?.names[0] ?? '',
+          origin: (sides[Number(position)] as Side).names[0],
           key: cells.splice(0, key.length),
           fields: cells.splice(0, fields.length),
           numbers: cells,

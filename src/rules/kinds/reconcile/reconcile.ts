@@ -128,7 +128,7 @@ function agreementOf(sides: Side[], fields: string[], measured: Values, identica
         return voted && hasVote(sides, side, field) ? [[name, (100 * agreeing) / voted]] : [];
       }),
     );
-  return Object.fromEntries(sides.map(({ names }, side) => [names[0] ?? '', ofSide(side)]));
+  return Object.fromEntries(sides.map(({ names }, side) => [names[0], ofSide(side)]));
 }
 
 function leastAgreeing(agreement: Verdict['agreement'] = {}): string {

@@ -25,7 +25,7 @@ export class ReconcileOptions extends RowOptions {
 
 /** One of the compared tables, in the scratch database. The first is the task's own. */
 export interface Side extends Staged {
-  names: string[];
+  names: [string, ...string[]];
   key: FieldSql[];
   groups: FieldSql[];
   /** Undefined where this table has no such field. */
@@ -57,7 +57,7 @@ export async function sidesOf(
       return new Map(holders.map((holder, index) => [holder, values[index]]));
     }),
   );
-  const names = namesOf(options, rows, context);
+  const names = tableNames(options, rows, context);
   const scratch = await context.scratch(rowSets);
   const sides: Side[] = [];
   for (const [position, one] of rowSets.entries()) {
@@ -74,7 +74,7 @@ export async function sidesOf(
     const values = wanted.map((value) => value && queue.shift());
     sides.push({
       ...staged,
-      names: names[position] ?? [],
+      names: names[position] as Side['names'],
       key: values.splice(0, key.length) as FieldSql[],
       groups: values.splice(0, groupBy.length) as FieldSql[],
       fields: values,
@@ -105,7 +105,7 @@ function usualFields(rowSets: TableRowSet[], key: string[], isLenient: boolean):
   return shared;
 }
 
-function namesOf({ with: others }: ReconcileOptions, { source }: TableRowSet, { task }: PrepareContext): string[][] {
+function tableNames({ with: others }: ReconcileOptions, { source }: TableRowSet, { task }: PrepareContext): string[][] {
   const wishes = [
     [task.name, source.settings.name],
     ...others.map(({ name, source: from, table }) => (name ? [name] : [from, table])),

@@ -1,0 +1,98 @@
+import type { Check } from '../../definitions/config.js';
+import type { Partition } from '../../definitions/partition.js';
+import { sharedQuery } from '../../metrics/row-set.js';
+import type { Plan } from '../../rules/kind.js';
+import {
+  describeScan,
+  measure,
+  measureNoRows,
+  MOST_GROUPS,
+  planScans,
+  tooManyGroups,
+  valuesOf,
+  type AggregateQuery,
+  type Measured,
+} from '../../sources/scan.js';
+import { groupBy } from '../../support/collections.js';
+import { Attempt, attempt, attemptNow, unwrap } from '../../support/errors.js';
+import type { PlannedCheck, PlannedTask } from '../plan/plan-task.js';
+import type { OpenedTask } from '../prepare/prepare-task.js';
+import { rowsInNoWindow } from '../prepare/within-windows.js';
+
+/** The groups of one check in one partition. */
+export interface MeasuredPartition {
+  partition: Partition;
+  found: Measured[];
+}
+
+export interface MeasuredCheck extends Pick<PlannedCheck, 'check' | 'groups'> {
+  plan: Plan;
+  partitions: MeasuredPartition[];
+}
+
+export interface MeasuredTask extends OpenedTask {
+  /** The number of rows in each window. */
+  sizes: Attempt<number[]>;
+  /** What to say of rows that no window holds, if there are any. */
+  unplaced: Attempt<string | undefined>;
+  checks: Map<Check, Attempt<MeasuredCheck>>;
+}
+
+/** Measures all rules and windows in as few scans as they allow. */
+export async function measureTask(planned: PlannedTask, windowCount: number): Promise<MeasuredTask> {
+  const queries = planned.checks.flatMap(({ plan }) => (plan.ok ? plan.value.query : []));
+  await holdTables(queries);
+  const size = sharedQuery(planned.rows, {});
+  const answerTo = await measure([size, ...queries]);
+  const sizes = attemptNow(() =>
+    byWindow(answerTo(size), windowCount).map((found) => Number(valuesOf(found).rows ?? 0)),
+  );
+  const checks = new Map(
+    await Promise.all(
+      planned.checks.map(async (one) => [one.check, await attempt(() => split(one, answerTo))] as const),
+    ),
+  );
+  const { window } = planned.task.options;
+  return {
+    ...planned,
+    sizes,
+    checks,
+    unplaced: await attempt(async () => window && rowsInNoWindow(planned.whole, window)),
+  };
+}
+
+/** A later scan's table must not be swapped while an earlier scan runs. What is wrong with one shows when it is measured. */
+async function holdTables(queries: AggregateQuery[]): Promise<void> {
+  const scans = planScans(queries.filter(({ source }) => source.holdsTables));
+  if (scans.length > 1) for (const scan of scans) await attempt(() => describeScan(scan));
+}
+
+async function split(planned: PlannedCheck, answerTo: (query: AggregateQuery) => Measured[]): Promise<MeasuredCheck> {
+  const { check, groups, partitions } = planned;
+  const plan = unwrap(planned.plan);
+  const answer = answerTo(plan.query);
+  // A shared scan also returns the groups that the rule's own filter has emptied.
+  const all = plan.groupsOf?.(answer) ?? answer.filter(({ values }) => !groups.length || Number(values.rows));
+  const windows = byWindow(all, partitions.length);
+  const isBucketed = partitions.length > 1;
+  if (isBucketed && windows.some(({ length }) => length > MOST_GROUPS)) throw tooManyGroups();
+  const hasGaps = isBucketed && !groups.length && windows.some(({ length }) => !length);
+  const blank = hasGaps ? await inEmptyWindow(plan) : [];
+  const measured = partitions.map((partition, index) => ({
+    partition,
+    found: windows[index]?.length ? windows[index] : blank,
+  }));
+  return { check, groups, plan, partitions: measured };
+}
+
+const inEmptyWindow = async ({ groupsOf, query }: Plan): Promise<Measured[]> =>
+  groupsOf ? [{ labels: [], values: {} }] : measureNoRows(query);
+
+/** Several windows are told apart by their number, which is the first label. */
+function byWindow(measured: Measured[], count: number): Measured[][] {
+  if (count === 1) return [measured];
+  const windows = groupBy(measured, ({ labels }) => Number(labels[0]));
+  return Array.from({ length: count }, (_, index) =>
+    (windows.get(index + 1) ?? []).map(({ labels, values }) => ({ labels: labels.slice(1), values })),
+  );
+}
