@@ -3,6 +3,7 @@ import { bindTask } from '../../definitions/bind/bind-task.js';
 import { readLibrary } from '../../definitions/bind/library.js';
 import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
 import type { Task } from '../../definitions/config.js';
+import { extentOf, measureOfCheck } from '../../definitions/measure.js';
 import type { Section } from '../../definitions/options.js';
 import { evaluate } from '../../engine/evaluate.js';
 import { NO_HISTORY } from '../../engine/history.js';
@@ -84,7 +85,7 @@ export class TrialsService {
     for (const { check, plan } of (await previewPlan(task, { sources, now })).checks) {
       const recorded = await new ResultRepository(this.store.db).measured(await stored.lineageOf(check), 400);
       const results =
-        'query' in plan && recorded.length ? replay(check, plan, recorded.reverse(), task.timezone) : undefined;
+        plan.ok && recorded.length ? replay(check, plan.value, recorded.reverse(), task.timezone) : undefined;
       if (results)
         replays.push({ rule: check.name, results: results.sort((a, b) => +a.at - +b.at).slice(-RESULTS_REPLAYED) });
     }
