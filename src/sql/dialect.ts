@@ -1,7 +1,7 @@
 import type { DateTime } from 'luxon';
 import type { Column } from './column.js';
 import type { Syntax } from './lexer.js';
-import type { Select } from './select.js';
+import { standardSelect, type Select } from './select.js';
 import { joined, relation, sql, type Predicate, type Relation, type Sql, type Statement } from './sql.js';
 
 /** All the SQL that differs between sources. Regular expressions are given in JavaScript's syntax. */
@@ -50,20 +50,34 @@ export const BLANKS = ' \t\r\n\u00a0';
 export const ESCAPED_BLANKS = sql`E' \\t\\r\\n\u00a0'`;
 
 export const doubleQuoted = (identifier: string): Sql => `"${identifier.replaceAll('"', '""')}"` as Sql;
-export const backquoted = (identifier: string): Sql => `\`${identifier.replaceAll('`', '``')}\`` as Sql;
 export const singleQuoted = (literal: string): Sql => `'${literal.replaceAll("'", "''")}'` as Sql;
 export const dateLiteral = (date: DateTime | string): Sql =>
   sql`date ${singleQuoted(typeof date === 'string' ? date : String(date.toISODate()))}`;
-export const timestamptzLiteral = (time: DateTime): Sql => sql`timestamptz ${singleQuoted(String(time.toISO()))}`;
+
 /** A type as the source itself has named it. */
 export const typeName = (nativeType: string): Sql => nativeType as Sql;
 export const backslashGroups = (replacement: string): string => replacement.replace(/\$(\d)/g, '\\$1');
-export const filteredCount = (condition: Predicate): Sql => sql`count(*) filter (where ${condition})`;
+
+/** What most dialects have in common. Each replaces what it spells otherwise. */
+export const USUAL = {
+  select: standardSelect,
+  name: doubleQuoted,
+  text: singleQuoted,
+  instant: (time) => sql`timestamptz ${singleQuoted(String(time.toISO()))}`,
+  length: (text) => sql`length(${text})`,
+  countIf: (condition) => sql`count(*) filter (where ${condition})`,
+  random: sql`random()`,
+  decimals: { digits: 38, scale: 37 },
+  // The cast never meets a bad value, but an optimizer may lift it out of the CASE that guards it.
+  toDecimal: (value, scale) => sql`try_cast(${value} as decimal(38, ${scale}))`,
+  toInteger: (value) => sql`try_cast(${value} as integer)`,
+  toDouble: (value) => sql`try_cast(${value} as double)`,
+} satisfies Partial<Dialect>;
 
 /** Quotes each part of `schema.table`. A part that holds a dot is written in quotes. */
 export const qualifiedName = (dialect: Dialect, table: string): Relation =>
   relation`${joined(nameParts(table).map(dialect.name), sql`.`)}`;
 
 export function nameParts(table: string): string[] {
-  return [...table.matchAll(/"([^"]+)"|`([^`]+)`|([^.]+)/g)].map((match) => match[1] ?? match[2] ?? match[3] ?? '');
+  return [...table.matchAll(/"([^"]+)"|`([^`]+)`|([^.]+)/g)].map((match) => match[1] ?? match[2] ?? match[0]);
 }

@@ -1,8 +1,10 @@
 import type { Column } from '../../sql/column.js';
-import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
+import { isNotNull, predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { membersOf } from '../struct-members.js';
 
 const isOrdinary = (value: Sql): Predicate => predicate`isfinite(${value})`;
+
+const hasEpoch = (value: Sql): Predicate => isNotNull(sql`epoch_ns(${value})`);
 
 const TYPES: [RegExp, Omit<Column, 'name' | 'nativeType'>][] = [
   [/^(varchar|"null")$/, { type: 'text' }],
@@ -12,15 +14,7 @@ const TYPES: [RegExp, Omit<Column, 'name' | 'nativeType'>][] = [
   [/^double$/, { type: 'number', float: 'double', isOrdinary }],
   [/^boolean$/, { type: 'boolean' }],
   [/^date$/, { type: 'date', isOrdinary, hasInfinity: true }],
-  [
-    /^timestamp(tz)?_ns$/,
-    {
-      type: 'timestamp',
-      needsCast: true,
-      hasEquality: true,
-      isOrdinary: (value) => predicate`epoch_ns(${value}) is not null`,
-    },
-  ],
+  [/^timestamp(tz)?_ns$/, { type: 'timestamp', needsCast: true, hasEquality: true, isOrdinary: hasEpoch }],
   [/^timestamp[\w ]*$/, { type: 'timestamp', isOrdinary, hasInfinity: true }],
   [/^uuid$/, { type: 'text', ownType: 'uuid', hasEquality: true }],
   [/^(time|time_ns|interval)$/, { type: 'text', ownType: 'time', hasEquality: true }],

@@ -1,15 +1,6 @@
 import type { Column } from '../../sql/column.js';
-import {
-  backslashGroups,
-  doubleQuoted,
-  ESCAPED_BLANKS,
-  filteredCount,
-  singleQuoted,
-  timestamptzLiteral,
-  type Dialect,
-} from '../../sql/dialect.js';
+import { backslashGroups, ESCAPED_BLANKS, singleQuoted, USUAL, type Dialect } from '../../sql/dialect.js';
 import { portableRegex } from '../../sql/regex.js';
-import { standardSelect } from '../../sql/select.js';
 import { bare, joined, predicate, sql, statement, type Sql, type Statement } from '../../sql/sql.js';
 
 const FLAVOUR = { end: '$', wordBoundary: '\\b', notWordBoundary: '\\B' };
@@ -32,10 +23,7 @@ function inMicroseconds(value: Sql, { nativeType }: Column): Sql {
 }
 
 export const duckdbDialect: Dialect = {
-  select: standardSelect,
-  name: doubleQuoted,
-  text: singleQuoted,
-  instant: timestamptzLiteral,
+  ...USUAL,
   asText: (value, { nativeType }) => (nativeType === 'varchar' ? value : sql`cast(${value} as varchar)`),
   native: inMicroseconds,
   asHex: (value) => sql`hex(${value})`,
@@ -45,16 +33,8 @@ export const duckdbDialect: Dialect = {
   // Trimming copies the text, so it is tried only where the first character could be a blank.
   isBlank: (text) =>
     predicate`(case when ${text} between '!' and '~' then false else ltrim(${text}, ${ESCAPED_BLANKS}) = '' end)`,
-  length: (text) => sql`length(${text})`,
-  countIf: filteredCount,
-  random: sql`random()`,
   bucket: (value, starts) =>
     sql`list_transform([${starts[0]?.startsWith('date') ? value : sql`cast(${value} as timestamptz)`}], lambda v: ${search(starts)})[1]`,
-  decimals: { digits: 38, scale: 37 },
-  // The cast never meets a bad value, but DuckDB may lift it out of the CASE that guards it.
-  toDecimal: (value, scale) => sql`try_cast(${value} as decimal(38, ${scale}))`,
-  toInteger: (value) => sql`try_cast(${value} as integer)`,
-  toDouble: (value) => sql`try_cast(${value} as double)`,
   fromMicroseconds: (value, isLocal) =>
     sql`cast(${isLocal ? sql`make_timestamp` : sql`make_timestamptz`}(try_cast(${value} as bigint)) as timestamptz)`,
   toTimestamp: (value, from) =>

@@ -125,18 +125,13 @@ export async function rowsOf(connection: Connection, sql: string): Promise<Row[]
 }
 
 export async function traitsOf(connection: Connection, settings: SourceSettings): Promise<ServerTraits> {
-  const [[version = null, modes, converted] = []] = await rowsOf(
-    connection,
-    `select version(), @@sql_mode, convert_tz(now(), '+00:00', '${settings.timezone}')`,
-  );
-  const product = /mariadb/i.test(version ?? '') ? 'MariaDB' : 'MySQL';
-  if ((version ?? '').localeCompare(OLDEST[product], 'en', { numeric: true }) < 0)
-    throw tooOld(settings, version ?? '', `${product} ${OLDEST[product]}`);
-  return {
-    isMariaDb: product === 'MariaDB',
-    modes: (modes ?? '').split(',').filter((mode) => mode && !UNWANTED_MODES.includes(mode)),
-    knowsZone: converted !== null,
-  };
+  const asked = `select version(), @@sql_mode, convert_tz(now(), '+00:00', '${settings.timezone}')`;
+  const [[version, modes, converted]] = (await rowsOf(connection, asked)) as [[string, string, string | null]];
+  const product = /mariadb/i.test(version) ? 'MariaDB' : 'MySQL';
+  if (version.localeCompare(OLDEST[product], 'en', { numeric: true }) < 0)
+    throw tooOld(settings, version, `${product} ${OLDEST[product]}`);
+  const kept = modes.split(',').filter((mode) => mode && !UNWANTED_MODES.includes(mode));
+  return { isMariaDb: product === 'MariaDB', modes: kept, knowsZone: converted !== null };
 }
 
 export function sessionSettings(

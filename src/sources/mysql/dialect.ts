@@ -1,5 +1,5 @@
 import { IANAZone } from 'luxon';
-import { backquoted, backslashGroups, BLANKS, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { backslashGroups, BLANKS, singleQuoted, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import { standardSelect } from '../../sql/select.js';
 import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
@@ -49,7 +49,7 @@ export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone
   return {
     syntax: { backslashEscapes, hashComments: true },
     select: standardSelect,
-    name: backquoted,
+    name: (identifier) => `\`${identifier.replaceAll('`', '``')}\`` as Sql,
     text,
     instant: (time) => sql`timestamp ${singleQuoted(String(time.setZone(zone).toSQL({ includeOffset: false })))}`,
     asText: (value, column) =>

@@ -3,19 +3,10 @@ import type { Column } from '../../sql/column.js';
 import { qualifiedName, type Dialect } from '../../sql/dialect.js';
 import { joined, sql, statement, type Relation, type Statement } from '../../sql/sql.js';
 import { batched, collect } from '../../support/collections.js';
-import {
-  BATCH_ROWS,
-  listedBy,
-  plainNames,
-  refuseFileAccess,
-  serverOptions,
-  serverTable,
-  type ServerOptions,
-  type ServerSource,
-} from '../server/server.js';
+import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource, type ServerOptions } from '../server/server.js';
 import { Session } from '../server/session.js';
 import { limited } from '../server/statement.js';
-import type { ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import type { Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
 import { columnOf } from './columns.js';
 import { connect, drop, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect, type ServerTraits } from './dialect.js';
@@ -30,39 +21,36 @@ const FILE_ACCESS = /(?<![a-z_'])(?:(?:outfile|dumpfile)(?![\w`])|load_file(?=[`
 /** Its place in the answer to SHOW FULL COLUMNS. */
 const PRIVILEGES = 7;
 
-class MysqlSource implements ServerSource {
+class MysqlSource extends ServerSource {
   readonly systemTables = /^(mysql|sys|information_schema|performance_schema)\./;
+  protected readonly listing = statement`select concat(table_schema, '.', table_name),
+    case when table_schema = database() then table_name end
+    from information_schema.tables
+    where table_schema = database() or table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')`;
   readonly dialect: Dialect;
   private readonly session: Session<Connection>;
 
-  constructor(
-    url: string,
-    readonly settings: SourceSettings,
-    traits: ServerTraits,
-  ) {
+  constructor(url: string, settings: SourceSettings, traits: ServerTraits) {
+    super(settings);
     this.dialect = mysqlDialect(traits, settings.timezone);
     this.session = new Session(mysqlDriver(url, settings, traits), settings);
   }
 
-  async table(request: TableRequest): Promise<Table> {
-    const table = await serverTable(this, request);
+  override async table(request: TableRequest): Promise<Table> {
+    const table = await super.table(request);
     const hasList = ({ fullType }: Column): boolean => fullType === 'enum' || fullType === 'set';
     if (!request.table || !table.columns.some(hasList)) return table;
     // An answer's own description of its columns leaves their members out.
-    const declared = await collect(
-      this.query(statement`show columns from ${qualifiedName(this.dialect, request.table)}`),
-    );
+    const declared = await this.rows(statement`show columns from ${qualifiedName(this.dialect, request.table)}`);
     const typeOf = ({ name }: Column): string | undefined =>
       declared.find(([field]) => field === name)?.[1] ?? undefined;
-    return {
-      ...table,
-      columns: table.columns.map((column) => (hasList(column) ? { ...column, fullType: typeOf(column) } : column)),
-    };
+    const columns = table.columns.map((column) => (hasList(column) ? { ...column, fullType: typeOf(column) } : column));
+    return { ...table, columns };
   }
 
-  async columns(select: Statement): Promise<Column[]> {
+  protected async describe(select: Statement): Promise<Column[]> {
     let fields: FieldPacket[] = [];
-    await collect(this.query(statement`select * from (${select}) _c limit 0`, (described) => (fields = described)));
+    await collect(this.query(select, (described) => (fields = described)));
     return fields.map(columnOf);
   }
 
@@ -88,39 +76,22 @@ class MysqlSource implements ServerSource {
     return this.session.close();
   }
 
-  async tableNames(): Promise<string[]> {
-    return plainNames(await this.listTables());
-  }
-
-  listTables(): Promise<ListedTable[]> {
-    return listedBy(
-      this,
-      statement`select concat(table_schema, '.', table_name), case when table_schema = database() then table_name end
-      from information_schema.tables
-      where table_schema = database() or table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')`,
-    );
-  }
-
-  async derivations(names: string[]): Promise<(string | null)[]> {
+  derivations(names: string[]): Promise<(string | null)[]> {
     const isNamed = sql`table_schema not in ('mysql', 'sys') and lower(table_name) in (${joined(names.map(this.dialect.text))})`;
-    const found = this.query(statement`select nullif(view_definition, '') from information_schema.views
+    return this.firstColumn(statement`select nullif(view_definition, '') from information_schema.views
       where ${isNamed} union all select concat('select ', generation_expression, ' as \`', column_name, '\`')
       from information_schema.columns where generation_expression <> '' and ${isNamed}`);
-    return (await collect(found)).flat();
   }
 
-  async readableColumns(table: Relation): Promise<string[]> {
-    const columns = await collect(this.query(statement`show full columns from ${table}`));
-    return columns.flatMap((column) => (column[PRIVILEGES]?.includes('select') ? (column[0] ?? '') : []));
+  protected async readableColumns(table: Relation): Promise<string[]> {
+    const columns = await this.rows(statement`show full columns from ${table}`);
+    return columns.filter((column) => column[PRIVILEGES]?.includes('select')).map(([name]) => String(name));
   }
 
   async excessRights(): Promise<string | undefined> {
-    const grants = (await collect(this.query(statement`show grants`))).map(([grant]) => grant?.split(' ON ')[0]).join();
-    return /\b(ALL|SUPER|FILE)\b/.test(grants)
-      ? 'has administrative rights'
-      : /\b(INSERT|UPDATE|DELETE|DROP)\b/.test(grants)
-        ? 'can change tables'
-        : undefined;
+    const grants = (await this.firstColumn(statement`show grants`)).map((grant) => grant?.split(' ON ')[0]).join();
+    if (/\b(ALL|SUPER|FILE)\b/.test(grants)) return 'has administrative rights';
+    return /\b(INSERT|UPDATE|DELETE|DROP)\b/.test(grants) ? 'can change tables' : undefined;
   }
 }
 

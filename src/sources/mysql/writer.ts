@@ -2,9 +2,9 @@ import type { Socket } from 'node:net';
 import { DateTime } from 'luxon';
 import type { Connection } from 'mysql2';
 import { nameParts, qualifiedName } from '../../sql/dialect.js';
-import { sql, statement, type Sql } from '../../sql/sql.js';
+import { sql, statement, type Sql, type Statement } from '../../sql/sql.js';
 import { faultSince } from '../server/statement.js';
-import type { SourceSettings, Writer } from '../source.js';
+import type { Row, SourceSettings, Writer } from '../source.js';
 import { connect, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect } from './dialect.js';
 
@@ -69,15 +69,12 @@ async function writerOn(connection: Connection, settings: SourceSettings): Promi
     async describe(table) {
       const [name = '', schema = null] = nameParts(table).reverse();
       const isIt = sql`table_schema = coalesce(?, database()) and table_name = ?`;
-      const columns = await execute(
+      const ask = (select: Statement): Promise<Row[]> => execute(select, [schema, name]);
+      const columns = await ask(
         statement`select column_name from information_schema.columns where ${isIt} order by ordinal_position`,
-        [schema, name],
       );
-      const [[comment] = []] = await execute(
-        statement`select table_comment from information_schema.tables where ${isIt}`,
-        [schema, name],
-      );
-      return columns.length ? { columns: columns.map(([column]) => column ?? ''), comment: comment ?? '' } : undefined;
+      const [[comment] = []] = await ask(statement`select table_comment from information_schema.tables where ${isIt}`);
+      return columns.length ? { columns: columns.flat().map(String), comment: comment ?? '' } : undefined;
     },
     async create(table, columnDefinitions, comment) {
       const create = (columns: Sql): Promise<unknown> =>

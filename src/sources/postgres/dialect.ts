@@ -1,13 +1,5 @@
 import type { Column } from '../../sql/column.js';
-import {
-  backslashGroups,
-  doubleQuoted,
-  ESCAPED_BLANKS,
-  filteredCount,
-  singleQuoted,
-  timestamptzLiteral,
-  type Dialect,
-} from '../../sql/dialect.js';
+import { backslashGroups, ESCAPED_BLANKS, singleQuoted, USUAL, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import { standardSelect } from '../../sql/select.js';
 import { joined, predicate, sql, statement, type Sql } from '../../sql/sql.js';
@@ -21,14 +13,12 @@ const printed = (value: Sql, { fullType }: Column): Sql =>
   fullType === 'inet' ? sql`abbrev(${value})` : sql`${value}::text`;
 
 export const postgresDialect: Dialect = {
+  ...USUAL,
   // Sorting millions of groups is twice as quick as hashing them to disk. OFFSET keeps the planner from undoing it.
   select: (select) =>
     select.hasManyGroups
       ? statement`${standardSelect({ ...select, orderBy: select.groupBy })} offset 0`
       : standardSelect(select),
-  name: doubleQuoted,
-  text: singleQuoted,
-  instant: timestamptzLiteral,
   // A column may have a collation that ignores case; a database's default never does.
   asText: (value, column) => (column.comparesExactly ? value : sql`(${printed(value, column)} collate "default")`),
   native: (value, { ownType }) => (ownType === 'money' ? sql`cast(${value} as numeric)` : value),
@@ -42,10 +32,8 @@ export const postgresDialect: Dialect = {
   // Trimming copies the text, so it is tried only where the first character could be a blank. 160 & 127 is 32.
   isBlank: (text) => predicate`((ascii(${text}) & 127) <= 32 and ltrim(${text}, ${ESCAPED_BLANKS}) = '')`,
 
-  length: (text) => sql`length(${text})`,
-  countIf: filteredCount,
-  random: sql`random()`,
   bucket: (value, starts) => sql`width_bucket(${value}, array[${joined(starts)}])`,
+  decimals: undefined,
   toDecimal: (value) => sql`cast(${value} as numeric)`,
   toInteger: (value) => sql`cast(${value} as integer)`,
   toDouble: (value) => sql`cast(${value} as double precision)`,

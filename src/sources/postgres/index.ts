@@ -4,17 +4,9 @@ import type { Column } from '../../sql/column.js';
 import { singleQuoted } from '../../sql/dialect.js';
 import { joined, sql, statement, type Relation, type Statement } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
-import {
-  BATCH_ROWS,
-  listedBy,
-  plainNames,
-  refuseFileAccess,
-  serverOptions,
-  serverTable,
-  type ServerSource,
-} from '../server/server.js';
+import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource } from '../server/server.js';
 import { Session, type Work } from '../server/session.js';
-import type { ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import type { Row, SourceSettings, SourceType } from '../source.js';
 import { columnsOf } from './columns.js';
 import { TEXT_VALUES } from './connection.js';
 import { postgresDialect } from './dialect.js';
@@ -33,30 +25,26 @@ class PostgresOptions extends serverOptions(SCHEMES) {
   @Flag('Whether the account is meant to see only the rows that row-level security shows it.') rowSecurity = false;
 }
 
-class PostgresSource implements ServerSource {
+class PostgresSource extends ServerSource {
   readonly dialect = postgresDialect;
   readonly systemTables = /^pg_|(^|\.)(pg_\w+|information_schema)\./;
+  protected readonly listing = statement`select n.nspname || '.' || c.relname,
+    case when pg_table_is_visible(c.oid) then c.relname::text else n.nspname || '.' || c.relname end
+    from ${USER_TABLES} and has_any_column_privilege(c.oid, 'select')`;
   private hasOwnCollations = true;
   private readonly session: Session<Client>;
 
-  constructor(
-    options: PostgresOptions,
-    readonly settings: SourceSettings,
-  ) {
+  constructor(options: PostgresOptions, settings: SourceSettings) {
+    super(settings);
     const driver = postgresDriver(options, settings, (hasOwn) => (this.hasOwnCollations = hasOwn));
     this.session = new Session(driver, settings);
   }
 
-  table(request: TableRequest): Promise<Table> {
-    return serverTable(this, request);
-  }
-
-  async columns(select: Statement): Promise<Column[]> {
-    const text = statement`select * from (${select}) _c limit 0`;
+  protected async describe(select: Statement): Promise<Column[]> {
     let columns: Column[] = [];
     await collect(
-      this.readOnly(text, async function* (client) {
-        columns = await columnsOf((await client.query(singleStatement(text))).fields, client);
+      this.readOnly(select, async function* (client) {
+        columns = await columnsOf((await client.query(singleStatement(select))).fields, client);
         yield [];
       }),
     );
@@ -82,41 +70,24 @@ class PostgresSource implements ServerSource {
     return this.session.close();
   }
 
-  async tableNames(): Promise<string[]> {
-    return plainNames(await this.listTables());
-  }
-
-  listTables(): Promise<ListedTable[]> {
-    const qualified = sql`n.nspname || '.' || c.relname`;
-    return listedBy(
-      this,
-      statement`select ${qualified}, case when pg_table_is_visible(c.oid) then c.relname::text else ${qualified} end
-      from ${USER_TABLES} and has_any_column_privilege(c.oid, 'select')`,
-    );
-  }
-
-  async derivations(names: string[]): Promise<(string | null)[]> {
+  derivations(names: string[]): Promise<(string | null)[]> {
     const list = joined(names.map(this.dialect.text));
-    const found = this.query(statement`select pg_get_viewdef(oid) from pg_class
+    return this.firstColumn(statement`select pg_get_viewdef(oid) from pg_class
       where relkind in ('v', 'm') and oid >= 16384 and lower(relname) in (${list})
       union all select format('select %s as %I', pg_get_expr(adbin, adrelid), attname)
       from pg_class c join pg_attribute on attrelid = c.oid join pg_attrdef on (adrelid, adnum) = (attrelid, attnum)
       where attgenerated <> '' and lower(relname) in (${list})`);
-    return (await collect(found)).flat();
   }
 
-  async readableColumns(table: Relation): Promise<string[]> {
-    const names = this
-      .query(statement`select attname from pg_attribute where attrelid = ${singleQuoted(table)}::regclass
-      and attnum > 0 and not attisdropped and has_column_privilege(attrelid, attnum, 'select') order by attnum`);
-    return (await collect(names)).map(([name]) => name ?? '');
+  protected async readableColumns(table: Relation): Promise<string[]> {
+    const names = statement`select attname from pg_attribute where attrelid = ${singleQuoted(table)}::regclass
+      and attnum > 0 and not attisdropped and has_column_privilege(attrelid, attnum, 'select') order by attnum`;
+    return (await this.firstColumn(names)).map(String);
   }
 
   async excessRights(): Promise<string | undefined> {
-    const [[isSuperuser, canWrite] = []] = await collect(
-      this.query(statement`select current_setting('is_superuser') = 'on',
-        exists (select from ${USER_TABLES} and has_table_privilege(c.oid, 'insert, update, delete, truncate'))`),
-    );
+    const [[isSuperuser, canWrite] = []] = await this.rows(statement`select current_setting('is_superuser') = 'on',
+      exists (select from ${USER_TABLES} and has_table_privilege(c.oid, 'insert, update, delete, truncate'))`);
     return isSuperuser === 'true' ? 'is a superuser' : canWrite === 'true' ? 'can change tables' : undefined;
   }
 }

@@ -15,15 +15,14 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
 
   const execute: Writer['execute'] = async (own, values = []) => {
     let position = 0;
-    const numbered = (): string => own.replace(/"[^"]*"|\?/g, (token) => (token === '?' ? `$${++position}` : token));
     // The server does not notice a client that has gone while it waits for a lock, so it needs a limit of its own.
-    const limited = (): string =>
-      own === BEGIN
-        ? `begin; ${localSettings(settings)}`
-        : /^(create|alter) /.test(own)
-          ? `${localSettings(settings)}; ${own}`
-          : own;
-    const text = values.length ? numbered() : limited();
+    const limited = (): string => {
+      if (own === BEGIN) return `${own}; ${localSettings(settings)}`;
+      return /^(create|alter) /.test(own) ? `${localSettings(settings)}; ${own}` : own;
+    };
+    const text = values.length
+      ? own.replace(/"[^"]*"|\?/g, (token) => (token === '?' ? `$${++position}` : token))
+      : limited();
     const start = performance.now();
     try {
       return (await client.query<Row>({ text, values, rowMode: 'array' })).rows;
@@ -50,7 +49,7 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
          where attrelid = to_regclass(?) and attnum > 0 and not attisdropped order by attnum`,
         [qualifiedName(dialect, table)],
       );
-      return rows.length ? { columns: rows.map(([name]) => name ?? ''), comment: rows[0]?.[1] ?? '' } : undefined;
+      return rows.length ? { columns: rows.map(([name]) => String(name)), comment: rows[0]?.[1] ?? '' } : undefined;
     },
     async create(table, columnDefinitions, comment) {
       const name = qualifiedName(dialect, table);

@@ -1,11 +1,20 @@
 import { Text } from '../../options/decorators.js';
-import { qualifiedName } from '../../sql/dialect.js';
+import type { Column } from '../../sql/column.js';
+import { qualifiedName, type Dialect } from '../../sql/dialect.js';
 import { joined, relation, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
 import { Denied, NoSuchTable } from '../faults.js';
-import { SourceOptions, type ListedTable, type Source, type Table, type TableRequest } from '../source.js';
+import {
+  SourceOptions,
+  type ListedTable,
+  type Row,
+  type Source,
+  type SourceSettings,
+  type Table,
+  type TableRequest,
+} from '../source.js';
 
 export const CONNECT_TIMEOUT = 10_000;
 export const BATCH_ROWS = 5000;
@@ -31,43 +40,65 @@ export function serverOptions(schemes: string[]): new () => ServerOptions {
 
 export type ServerOptions = SourceOptions & { url: string };
 
-export interface ServerSource extends Source {
+/** What all database servers do alike. */
+export abstract class ServerSource implements Source {
+  abstract readonly dialect: Dialect;
+  /** Gives each table's qualified name, and its plain one. */
+  protected abstract readonly listing: Statement;
+
+  constructor(readonly settings: SourceSettings) {}
+
+  abstract query(select: Statement): AsyncIterable<Row[]>;
+  /** The columns of the answer to a statement that gives no rows. */
+  protected abstract describe(select: Statement): Promise<Column[]>;
   /** The columns of a table that the account may read. */
-  readableColumns(table: Relation): Promise<string[]>;
-}
+  protected abstract readableColumns(table: Relation): Promise<string[]>;
 
-/** Opens a table, view or query on a database server. */
-export async function serverTable(source: ServerSource, { table = '', query, read }: TableRequest): Promise<Table> {
-  const opened = async (from: Relation): Promise<Table> => ({
-    from,
-    decimal: read?.decimal,
-    columns: await source.columns(statement`select * from ${from} _t`),
-  });
-  if (query) return opened(userSql(query));
-  const name = qualifiedName(source.dialect, table);
-  try {
-    return await opened(name);
-  } catch (error) {
-    if (error instanceof NoSuchTable) throw await noSuchTable(source, table);
-    const readable = error instanceof Denied ? await source.readableColumns(name).catch(() => []) : [];
-    if (!readable.length) throw error;
-    const list = joined(readable.map(source.dialect.name));
-    return { ...(await opened(relation`(select ${list} from ${name})`)), hasDeniedColumns: true };
+  columns(select: Statement): Promise<Column[]> {
+    return this.describe(statement`select * from (${select}) _c limit 0`);
   }
-}
 
-/** Takes a query for each table's qualified name, and its plain one. */
-export async function listedBy(source: Source, select: Statement): Promise<ListedTable[]> {
-  const rows = await collect(source.query(statement`${select} order by 1`));
-  return rows.map(([qualified, plain]) => ({ qualified: qualified ?? '', plain: plain ?? undefined }));
-}
+  async table({ table = '', query, read }: TableRequest): Promise<Table> {
+    const opened = async (from: Relation): Promise<Table> => ({
+      from,
+      decimal: read?.decimal,
+      columns: await this.columns(statement`select * from ${from} _t`),
+    });
+    if (query) return opened(userSql(query));
+    const name = qualifiedName(this.dialect, table);
+    try {
+      return await opened(name);
+    } catch (error) {
+      if (error instanceof NoSuchTable) throw await this.noSuchTable(table);
+      const readable = error instanceof Denied ? await this.readableColumns(name).catch(() => []) : [];
+      if (!readable.length) throw error;
+      const list = joined(readable.map(this.dialect.name));
+      return { ...(await opened(relation`(select ${list} from ${name})`)), hasDeniedColumns: true };
+    }
+  }
 
-export const plainNames = (tables: ListedTable[]): string[] => tables.flatMap(({ plain }) => plain ?? []).sort();
+  async listTables(): Promise<ListedTable[]> {
+    const rows = await this.rows(statement`${this.listing} order by 1`);
+    return rows.map(([qualified, plain]) => ({ qualified: String(qualified), plain: plain ?? undefined }));
+  }
 
-async function noSuchTable(source: Source, table: string): Promise<NoSuchTable> {
-  const names = await source.tableNames();
-  const mend = names.length ? didYouMean(table, names) : 'The account sees no tables.';
-  return new NoSuchTable(`Source "${source.settings.name}" has no table "${table}". ${mend}`);
+  async tableNames(): Promise<string[]> {
+    return (await this.listTables()).flatMap(({ plain }) => plain ?? []).sort();
+  }
+
+  protected rows(select: Statement): Promise<Row[]> {
+    return collect(this.query(select));
+  }
+
+  protected async firstColumn(select: Statement): Promise<Row> {
+    return (await this.rows(select)).map(([value = null]) => value);
+  }
+
+  private async noSuchTable(table: string): Promise<NoSuchTable> {
+    const names = await this.tableNames();
+    const mend = names.length ? didYouMean(table, names) : 'The account sees no tables.';
+    return new NoSuchTable(`Source "${this.settings.name}" has no table "${table}". ${mend}`);
+  }
 }
 
 /** Catches mistakes and the plain attempts. What really confines an account is the rights that it was given. */

@@ -1,6 +1,5 @@
-import { BLANKS, doubleQuoted, filteredCount, singleQuoted, typeName, type Dialect } from '../../sql/dialect.js';
+import { BLANKS, singleQuoted, typeName, USUAL, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
-import { standardSelect } from '../../sql/select.js';
 import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
 
 const FLAVOUR = { end: '\\z', ...LOOKAROUND_BOUNDARIES };
@@ -24,9 +23,7 @@ function withTextLeaves(value: Sql, type: string): Sql {
 export function trinoDialect(zone: string): Dialect {
   const inZone = (value: Sql): Sql => sql`at_timezone(${value}, ${singleQuoted(zone)})`;
   return {
-    select: standardSelect,
-    name: doubleQuoted,
-    text: singleQuoted,
+    ...USUAL,
     instant: (time) => sql`timestamp ${singleQuoted(`${time.toUTC().toSQL({ includeOffset: false })} UTC`)}`,
     asText(value, { nativeType }) {
       if (nativeType.startsWith('varchar')) return value;
@@ -44,14 +41,7 @@ export function trinoDialect(zone: string): Dialect {
     matches: (text, regex) => predicate`regexp_like(${text}, ${regexOf(regex)})`,
     replace,
     isBlank: (text) => predicate`ltrim(${text}, ${singleQuoted(BLANKS)}) = ''`,
-    length: (text) => sql`length(${text})`,
-    countIf: filteredCount,
-    random: sql`random()`,
     bucket: (value, starts) => sql`cardinality(filter(array[${joined(starts)}], _start -> _start <= ${value}))`,
-    decimals: { digits: 38, scale: 37 },
-    toDecimal: (value, scale) => sql`try_cast(${value} as decimal(38, ${scale}))`,
-    toInteger: (value) => sql`try_cast(${value} as integer)`,
-    toDouble: (value) => sql`try_cast(${value} as double)`,
     fromMicroseconds(value, isLocal) {
       const instant = sql`cast(from_unixtime_nanos(cast(${value} as decimal(20)) * 1000) as ${INSTANT})`;
       return isLocal

@@ -4,17 +4,9 @@ import { joined, sql, statement, type Relation, type Sql, type Statement } from 
 import { chunks, collect, inTurn } from '../../support/collections.js';
 import { attempt, UserError } from '../../support/errors.js';
 import { Denied, networkFault } from '../faults.js';
-import {
-  listedBy,
-  plainNames,
-  refuseFileAccess,
-  serverOptions,
-  serverTable,
-  type ServerOptions,
-  type ServerSource,
-} from '../server/server.js';
+import { refuseFileAccess, serverOptions, ServerSource, type ServerOptions } from '../server/server.js';
 import { limited } from '../server/statement.js';
-import type { ListedTable, Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import type { Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
 import type { TrinoStatement } from './client.js';
 import { cellOf, columnOf } from './columns.js';
 import { trinoDialect } from './dialect.js';
@@ -28,56 +20,55 @@ function informationSchemaOf(table: string): Sql {
   return catalog ? sql`${doubleQuoted(catalog)}.information_schema` : sql`information_schema`;
 }
 
-class TrinoSource implements ServerSource {
+class TrinoSource extends ServerSource {
   readonly systemTables = /^system\.|(^|\.)(information_schema|pg_catalog)\.|\$[a-z_]+$/;
+  protected readonly listing = statement`select table_schema || '.' || table_name,
+    if(table_schema = current_schema, table_name, table_schema || '.' || table_name)
+    from information_schema.tables where table_schema <> 'information_schema'`;
   readonly dialect: Dialect;
 
   constructor(
-    private readonly statement: () => TrinoStatement,
-    readonly settings: SourceSettings,
+    private readonly newStatement: () => TrinoStatement,
+    settings: SourceSettings,
   ) {
+    super(settings);
     this.dialect = trinoDialect(settings.timezone);
   }
 
-  async table(request: TableRequest): Promise<Table> {
-    const table = await serverTable(this, request);
+  override async table(request: TableRequest): Promise<Table> {
+    const table = await super.table(request);
     const notNull = request.table ? await this.notNullColumns(request.table) : [];
-    return {
-      ...table,
-      columns: table.columns.map((column) => ({ ...column, notNull: notNull.includes(column.name) })),
-    };
+    const columns = table.columns.map((column) => ({ ...column, notNull: notNull.includes(column.name) }));
+    return { ...table, columns };
   }
 
   /** An answer's own description of its columns does not say. */
-  private async notNullColumns(table: string): Promise<(string | null)[]> {
+  private notNullColumns(table: string): Promise<Row> {
     const [name = '', schema] = nameParts(table.toLowerCase()).reverse();
-    const names = this.query(statement`select column_name from ${informationSchemaOf(table)}.columns
+    return this.firstColumn(statement`select column_name from ${informationSchemaOf(table)}.columns
       where table_schema = ${schema ? singleQuoted(schema) : sql`current_schema`} and table_name = ${singleQuoted(name)} and is_nullable = 'NO'`);
-    return (await collect(names)).flat();
   }
 
-  async derivations(names: string[], table: string): Promise<(string | null)[]> {
-    const found = this.query(statement`select view_definition from ${informationSchemaOf(table)}.views
+  derivations(names: string[], table: string): Promise<(string | null)[]> {
+    return this.firstColumn(statement`select view_definition from ${informationSchemaOf(table)}.views
       where table_name in (${joined(names.map(this.dialect.text))})`);
-    return (await collect(found)).flat();
   }
 
   /** Trino may list a column that it would refuse, so the columns are tried, by halves. */
-  async readableColumns(table: Relation): Promise<string[]> {
+  protected async readableColumns(table: Relation): Promise<string[]> {
     const readable = async (names: string[]): Promise<string[]> => {
-      const tried = await attempt(() =>
-        this.columns(statement`select ${joined(names.map(doubleQuoted))} from ${table}`),
-      );
+      const select = statement`select ${joined(names.map(doubleQuoted))} from ${table}`;
+      const tried = await attempt(() => this.columns(select));
       if (tried.ok) return names;
       if (!(tried.error instanceof Denied)) throw tried.error;
       return names.length > 1 ? (await inTurn([...chunks(names, Math.ceil(names.length / 2))], readable)).flat() : [];
     };
-    return readable((await collect(this.query(statement`show columns from ${table}`))).map(([name]) => name ?? ''));
+    return readable((await this.firstColumn(statement`show columns from ${table}`)).map(String));
   }
 
-  async columns(select: Statement): Promise<Column[]> {
+  protected async describe(select: Statement): Promise<Column[]> {
     let described: Column[] = [];
-    await collect(this.query(statement`select * from (${select}) _c limit 0`, (columns) => (described = columns)));
+    await collect(this.query(select, (columns) => (described = columns)));
     return described;
   }
 
@@ -85,30 +76,17 @@ class TrinoSource implements ServerSource {
   query(select: Statement, onColumns?: (columns: Column[]) => void): AsyncIterable<Row[]> {
     refuseFileAccess(select, PASS_THROUGH);
     return limited<TrinoStatement>(this.settings, {
-      connect: async () => this.statement(),
-      async *run(statement) {
-        for await (const { columns, data } of statement.answers(select)) {
+      connect: async () => this.newStatement(),
+      async *run(running) {
+        for await (const { columns, data } of running.answers(select)) {
           if (columns) onColumns?.(columns.map(({ name, type }) => columnOf(name, type)));
           if (data) yield data.map((row) => row.map((value, index) => cellOf(value, columns?.[index]?.type ?? '')));
         }
       },
       explain: (error) => (error instanceof UserError ? error : networkFault(this.settings, error)),
-      close: (statement) => statement.cancel(),
-      cancel: (statement) => statement.cancel(),
+      close: (running) => running.cancel(),
+      cancel: (running) => running.cancel(),
     });
-  }
-
-  async tableNames(): Promise<string[]> {
-    return plainNames(await this.listTables());
-  }
-
-  listTables(): Promise<ListedTable[]> {
-    const qualified = sql`table_schema || '.' || table_name`;
-    return listedBy(
-      this,
-      statement`select ${qualified}, if(table_schema = current_schema, table_name, ${qualified})
-      from information_schema.tables where table_schema <> 'information_schema'`,
-    );
   }
 }
 

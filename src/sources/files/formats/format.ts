@@ -3,8 +3,9 @@ import { singleQuoted } from '../../../sql/dialect.js';
 import { relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
 import type { Scratch } from '../../duckdb/scratch.js';
 import type { ReadOptions } from '../read-options.js';
-import type { FolderValue } from '../storage/partitions.js';
 import type { Account } from './lines.js';
+
+export type FolderValue = [key: string, value: string | null];
 
 export interface DataFile {
   path: string;
@@ -33,13 +34,8 @@ export const LONGEST_LINE = 16 * 1024 * 1024;
 export const MOST_COLUMNS = 5000;
 
 export function textColumns(names: string[]): FileTable['columns'] {
-  return names.map((name, index) => ({
-    name,
-    sql: sql`c${index}`,
-    type: 'text',
-    nativeType: 'varchar',
-    untyped: true,
-  }));
+  const traits = { type: 'text', nativeType: 'varchar', untyped: true } as const;
+  return names.map((name, index) => ({ name, sql: sql`c${index}`, ...traits }));
 }
 
 /** DuckDB reads every path as a glob. */

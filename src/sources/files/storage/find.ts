@@ -4,13 +4,13 @@ import { glob } from 'tinyglobby';
 import { codeOf, UserError } from '../../../support/errors.js';
 import { didYouMean } from '../../../support/wording.js';
 import { NotArrived } from '../../faults.js';
-import type { DataFile } from '../formats/format.js';
+import type { DataFile, FolderValue } from '../formats/format.js';
 import { EXTENSIONS, familyOf } from '../formats/formats.js';
 import type { ReadOptions } from '../read-options.js';
 import { filesUnder, requireOneFormat } from './folder.js';
 import { newest, newestPartition } from './latest.js';
 import { filesMatching, isGlob } from './matches.js';
-import { partitionsIn, type FolderValue } from './partitions.js';
+import { partitionsIn } from './partitions.js';
 
 // Office keeps a lock file beside each open workbook.
 const isData = (name: string): boolean => !basename(name).startsWith('~$') && !/\.(ya?ml|schema\.json)$/i.test(name);

@@ -3,11 +3,9 @@ import { singleQuoted, typeName } from '../../../sql/dialect.js';
 import { NULL, sql } from '../../../sql/sql.js';
 import { groupBy } from '../../../support/collections.js';
 import { columnOf } from '../../duckdb/columns.js';
-import type { DataFile, FileTable } from '../formats/format.js';
+import type { DataFile, FileTable, FolderValue } from '../formats/format.js';
 
 const NO_VALUE = '__HIVE_DEFAULT_PARTITION__';
-
-export type FolderValue = [key: string, value: string | null];
 
 /** What the `key=value` folders among these say. Hive writes a character that a path cannot hold as `%2F`. */
 export function partitionsIn(folders: string[]): FolderValue[] {
