@@ -74,45 +74,28 @@ function profileAndStore(names: string[], options: ProfileOptions, show: (step: 
 
 function inWords({ task, rows, isSample, columns, keys, dependencies, overlaps }: Profile): string {
   const share = (value: number): string => `${percent(100 * value)}%`;
-  return [
+  const depending = dependencies.map(({ from, to, holds }) => `${from} → ${to} (${share(holds)})`);
+  const overlapping = overlaps.map((one) => `${one.column} in ${one.task}.${one.key} (${share(one.share)})`);
+  const lines = [
     `${task}: ${isSample ? 'the first ' : ''}${plural(rows, 'row')}, ${plural(columns.length, 'column')}`,
     ...columns.flatMap(columnInWords),
     '',
     `Candidate keys: ${keys.map((key) => key.join(' + ')).join(', ') || 'none'}`,
-    `Dependencies: ${
-      listed(
-        dependencies.map(({ from, to, holds }) => `${from} → ${to} (${share(holds)})`),
-        12,
-      ) || 'none'
-    }`,
-    `Overlaps: ${
-      listed(
-        overlaps.map((one) => `${one.column} in ${one.task}.${one.key} (${share(one.share)})`),
-        12,
-      ) || "none with other tasks' keys"
-    }`,
-  ]
-    .map(printable)
-    .join('\n');
+    `Dependencies: ${listed(depending, 12) || 'none'}`,
+    `Overlaps: ${listed(overlapping, 12) || "none with other tasks' keys"}`,
+  ];
+  return lines.map(printable).join('\n');
+}
+
+function spreadInWords({ mean, deviation, percentiles, outliers = 0 }: ColumnProfile): string | undefined {
+  if (!percentiles) return undefined;
+  const steps = Object.entries(percentiles).map((pair) => pair.join(' '));
+  const moments = `mean ${readable(mean ?? '')}, deviation ${readable(deviation ?? 'none')}`;
+  return [moments, ...steps, plural(outliers, 'outlier')].join(', ');
 }
 
 function columnInWords(column: ColumnProfile): string[] {
-  const {
-    name,
-    type,
-    meaning,
-    isPersonal,
-    missing,
-    disguised,
-    invalid,
-    distinct,
-    min,
-    max,
-    mean,
-    deviation,
-    percentiles,
-    outliers,
-  } = column;
+  const { name, type, meaning, isPersonal, isEstimated, missing, invalid, distinct, min, max } = column;
   const counted = (all: Counted[]): string =>
     all
       .slice(0, 5)
@@ -120,13 +103,9 @@ function columnInWords(column: ColumnProfile): string[] {
       .join(', ');
   const lines = {
     values: `${grouped(distinct)} different, ${grouped(missing)} missing${invalid ? `, ${grouped(invalid)} not of the type` : ''}`,
-    disguised: counted(disguised),
+    disguised: counted(column.disguised),
     range: min && `${min} to ${max}`,
-    spread:
-      percentiles &&
-      `mean ${readable(mean ?? '')}, deviation ${readable(deviation ?? 'none')}, ${Object.entries(percentiles)
-        .map((pair) => pair.join(' '))
-        .join(', ')}, ${plural(outliers ?? 0, 'outlier')}`,
+    spread: spreadInWords(column),
     commonest: counted(column.commonest),
     patterns: counted(column.patterns.byCharacter),
     words: counted(column.patterns.byWord),
@@ -135,13 +114,8 @@ function columnInWords(column: ColumnProfile): string[] {
     type,
     meaning,
     isPersonal && 'masked as personal',
-    column.isEstimated && 'spread and patterns from a sample',
-  ].filter(Boolean);
-  return [
-    '',
-    `${name}: ${traits.join(', ')}`,
-    ...Object.entries(lines)
-      .filter(([, text]) => text)
-      .map(([label, text]) => `  ${label.padEnd(10)} ${text}`),
+    isEstimated && 'spread and patterns from a sample',
   ];
+  const details = Object.entries(lines).flatMap(([label, text]) => (text ? `  ${label.padEnd(10)} ${text}` : []));
+  return ['', `${name}: ${traits.filter(Boolean).join(', ')}`, ...details];
 }

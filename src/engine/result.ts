@@ -1,4 +1,4 @@
-import type { Bounds, Verdict } from '../rules/kind.js';
+import type { Verdict } from '../rules/kind.js';
 import type { Dimension } from '../rules/options.js';
 import { jsonNumber } from '../support/exact.js';
 import type { Status } from '../support/status.js';
@@ -11,7 +11,7 @@ export interface Sample {
   rows: { key: (string | null)[]; fields: (string | null)[]; proposed?: string | null }[];
 }
 
-export interface Result {
+export interface Result extends Omit<Verdict, 'columns' | 'checked' | 'failed' | 'value'> {
   rule: string;
   kind: string;
   dimension: Dimension;
@@ -19,20 +19,16 @@ export interface Result {
   group: string | null;
   /** Whether the group had no rows at all, though every recent run had it. */
   isAbsent?: true;
-  status: Status;
-  message: string;
   columns: string[];
   checked: number | null;
   failed: number | null;
   accepted?: number;
   value: string | null;
-  bounds?: Bounds;
-  state?: unknown;
-  counts?: Record<string, number>;
+
   violations?: { new: number; open: number; fixed: number };
   /** The first few of the new violations, as the ledger knows them. */
   newKeys?: string[];
-  agreement?: Verdict['agreement'];
+
   sample?: Sample;
   sql?: string;
   /** The source that could not be reached, if that is why it is an error. */
@@ -61,12 +57,8 @@ export interface Evaluation {
 }
 
 /** The share of checked rows that pass, or 100 or 0 for a set rule. Null where nothing was judged. */
-export function scoreOf({
-  status,
-  checked,
-  failed,
-  accepted = 0,
-}: Pick<Result, 'status' | 'checked' | 'failed' | 'accepted'>): number | null {
+export function scoreOf(result: Pick<Result, 'status' | 'checked' | 'failed' | 'accepted'>): number | null {
+  const { status, checked, failed, accepted = 0 } = result;
   if (status === 'error' || status === 'skip') return null;
   if (checked === null || failed === null) return status === 'pass' ? 100 : 0;
   return checked ? Math.max(0, (100 * (checked - failed + accepted)) / checked) : 0;
@@ -77,53 +69,17 @@ export type RunReport = Pick<Evaluation, 'task' | 'status' | 'window' | 'files'>
   results: (Omit<Result, 'value' | 'group'> & { group?: string; value: number | string | null })[];
 };
 
+function reported(result: Result): RunReport['results'][number] {
+  const { rule, group, kind, dimension, status, columns, checked, failed, accepted, value } = result;
+  const { message, counts, agreement, violations, bounds } = result;
+  const identity = { rule, group: group ?? undefined, kind, dimension };
+  const measured = { status, columns, checked, failed, accepted, value: jsonNumber(value) };
+  const band = bounds?.expected === undefined ? undefined : bounds;
+  return { ...identity, ...measured, message, counts, agreement, violations, bounds: band };
+}
+
 /** The JSON of `check --json`, `run --json` and the API. */
-export function reportOf({
-  task,
-  status,
-  window,
-  files,
-  results,
-}: Omit<Evaluation, 'at' | 'cleared' | 'reached'>): RunReport {
-  return {
-    task,
-    status,
-    window,
-    files,
-    results: results.map(
-      ({
-        rule,
-        group,
-        kind,
-        dimension,
-        status,
-        columns,
-        checked,
-        failed,
-        accepted,
-        value,
-        message,
-        counts,
-        agreement,
-        violations,
-        bounds,
-      }) => ({
-        rule,
-        group: group ?? undefined,
-        kind,
-        dimension,
-        status,
-        columns,
-        checked,
-        failed,
-        accepted,
-        value: jsonNumber(value),
-        message,
-        counts,
-        agreement,
-        violations,
-        bounds: bounds?.expected === undefined ? undefined : bounds,
-      }),
-    ),
-  };
+export function reportOf(evaluation: Omit<Evaluation, 'at' | 'cleared' | 'reached'>): RunReport {
+  const { task, status, window, files, results } = evaluation;
+  return { task, status, window, files, results: results.map(reported) };
 }

@@ -187,8 +187,8 @@ export class BoundTable {
   /** The column that a word or a `{field}` in SQL stands for, if there is one. */
   columnAt(token: Token): Column | undefined {
     const name = nameOf(token);
-    const binding = token.kind === 'field' ? this.bindingOf(name ?? '') : undefined;
-    return name === undefined ? undefined : this.matching(binding?.column ?? name)[0];
+    if (name === undefined) return undefined;
+    return this.matching((token.kind === 'field' ? this.bindingOf(name)?.column : undefined) ?? name)[0];
   }
 
   /** Asks the source what an expression on the rows gives. */

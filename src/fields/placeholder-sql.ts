@@ -2,11 +2,20 @@ import type { Column, FieldType } from '../sql/column.js';
 import { isAmong, type Token } from '../sql/lexer.js';
 import type { Placeholder } from '../sql/placeholders.js';
 import { NEVER } from '../sql/sql.js';
-import type { BoundTable } from './bound-table.js';
 import type { FieldSql } from './field-sql.js';
 
+/** The part of a bound table that placeholders are looked up in. */
+interface Fields {
+  declaredType(name: string): FieldType | undefined;
+  likelyType(name: string): Promise<FieldType>;
+  value(name: string, type: FieldType, exact?: boolean): Promise<FieldSql>;
+  unconverted(name: string, isComputed: boolean): Promise<FieldSql>;
+  columnOf(name: string): Promise<Column>;
+  columnAt(token: Token): Column | undefined;
+}
+
 /** What `{name}` stands for: the field in its declared type, or else in its column's own. */
-export async function valueInSql(table: BoundTable, placeholder: Placeholder): Promise<FieldSql> {
+export async function valueInSql(table: Fields, placeholder: Placeholder): Promise<FieldSql> {
   const { name, use } = placeholder;
   const declared = table.declaredType(name);
   if (declared) return table.value(name, declared, true);
@@ -18,7 +27,7 @@ export async function valueInSql(table: BoundTable, placeholder: Placeholder): P
 }
 
 /** Whether the SQL around a field of a type that mixes with no other, such as money, is written for that very type. */
-function isAmongItsLike(table: BoundTable, { use, neighbours }: Placeholder, { nativeType }: Column): boolean {
+function isAmongItsLike(table: Fields, { use, neighbours }: Placeholder, { nativeType }: Column): boolean {
   const isAlike = (token: Token): boolean =>
     isAmong(token, nativeType) || table.columnAt(token)?.nativeType === nativeType;
   const isNeutral = (token: Token): boolean =>
@@ -31,7 +40,7 @@ function isAmongItsLike(table: BoundTable, { use, neighbours }: Placeholder, { n
 }
 
 /** Text that SQL computes with is read as what it looks like; otherwise "10" would be less than "9". */
-async function typeOfText(table: BoundTable, { name, use }: Placeholder, column: Column): Promise<FieldType> {
+async function typeOfText(table: Fields, { name, use }: Placeholder, column: Column): Promise<FieldType> {
   if (use === 'computing' || column.needsCast) return table.likelyType(name);
   const likely = use === 'equality' && column.untyped ? await table.likelyType(name) : 'text';
   return (await table.value(name, likely)).invalid === NEVER ? likely : 'text';

@@ -7,9 +7,9 @@ import type { Result } from '../engine/result.js';
 import type { JudgedTask, RowSink } from '../engine/row-sink.js';
 import type { TableRowSet } from '../metrics/row-set.js';
 import type { Row } from '../sources/source.js';
-import { nameParts } from '../sql/dialect.js';
+import { lastPartOf } from '../sql/dialect.js';
 import { UserError } from '../support/errors.js';
-import { gradedRows, type RowCheck } from './graded-rows.js';
+import { gradedRows, type GradedRow, type RowCheck } from './graded-rows.js';
 import { attributeOf, outputColumns, type OutputColumn, type RunFacts } from './output-columns.js';
 
 export interface Writing extends RunFacts {
@@ -25,13 +25,10 @@ export const writesDataRows = ({ subscriptions }: Task): boolean =>
 export function mayReadOwnOutput({ subscriptions, checks, options }: Task): boolean {
   const texts = JSON.stringify([checks.map((check) => check.options), options.query, options.where]);
   const words = texts.toLowerCase().split(/\\n|[^\p{L}\d_]/u);
-  const tables = subscriptions.flatMap(
-    ({ action }) =>
-      (action.type.name !== 'table'
-        ? undefined
-        : dataRowOptions(action) && action.type.output?.nameOf(action.options)) ?? [],
-  );
-  return tables.some((table) => words.includes(nameParts(table.toLowerCase()).at(-1) ?? ''));
+  return subscriptions.some(({ action }) => {
+    const table = action.type.name === 'table' && dataRowOptions(action) && action.type.output?.nameOf(action.options);
+    return !!table && words.includes(lastPartOf(table));
+  });
 }
 
 /** Writes the data rows that the task's `table` and `file` actions ask for. */
@@ -43,9 +40,8 @@ export function dataRowSink(writing: Writing): RowSink {
       return options && fires(subscription, judged.results) ? { subscription, options } : [];
     });
     // Failing rows go first, since a failure to write them is an error too.
-    for (const { subscription, options } of outputs.sort(
-      (a, b) => Number(b.options.records === 'failing') - Number(a.options.records === 'failing'),
-    )) {
+    outputs.sort((a, b) => Number(b.options.records === 'failing') - Number(a.options.records === 'failing'));
+    for (const { subscription, options } of outputs) {
       const hasError = faults.length > 0 || judged.results.some(({ status }) => status === 'error');
       // With a rule unchecked, no row is known to pass.
       if (hasError && options.records !== 'failing') continue;
@@ -102,28 +98,19 @@ async function writeOutput(
   const checks = judged.checks.filter(
     (one): one is RowCheck => !!one.failing && (!names || names.includes(one.check.name)),
   );
-  const columns = await checkedColumns(
-    options,
-    rowSet,
-    checks.some(({ failing }) => failing.proposed?.sensitive),
-  );
+  const proposalsAreSensitive = checks.some(({ failing }) => failing.proposed?.sensitive);
+  const columns = await checkedColumns(options, rowSet, proposalsAreSensitive);
   const isPerRule = output?.nameOf(action.options).includes('{rule}');
   const written = columns.map(({ name, type, sensitive }) => ({ name, type: sensitive ? ('text' as const) : type }));
 
   for (const own of isPerRule ? checks.map((one) => [one]) : [checks]) {
-    const parts = {
-      task: task.name,
-      rule: isPerRule ? own[0]?.check.name : undefined,
-      run: writing.run,
-      date: rowSet.table.date,
-    };
+    const rule = isPerRule ? own[0]?.check.name : undefined;
+    const parts = { task: task.name, rule, run: writing.run, date: rowSet.table.date };
     const batches = rowsOf(own, columns, options, judged, writing);
     const key = JSON.stringify([action.name, parts.rule, names, parts.date]);
+    const context = { ...writing.context, baseDir: action.baseDir };
     const write = async (): Promise<unknown> =>
-      output?.write({ parts, columns: written, batches, key }, action.options, {
-        ...writing.context,
-        baseDir: action.baseDir,
-      });
+      output?.write({ parts, columns: written, batches, key }, action.options, context);
     await writing.once(key, write).finally(() => batches.return(undefined));
   }
 }
@@ -136,25 +123,19 @@ async function* rowsOf(
   facts: RunFacts,
 ): AsyncGenerator<Row[]> {
   const { records, per, limit = Infinity } = options;
+  const cellsOf = (graded: GradedRow, shown: GradedRow['violations']): Row =>
+    columns.map(({ attribute }, index) =>
+      attribute ? attributeOf(attribute, graded, shown, facts) : (graded.cells[index] ?? null),
+    );
+  const shownOf = ({ violations }: GradedRow): GradedRow['violations'][] =>
+    per === 'violation' && violations.length ? violations.map((one) => [one]) : [violations];
   let left = limit;
   for await (const batch of gradedRows(rowSet, checks, columns, options)) {
     // To break off would end the run's snapshot.
     if (left <= 0) continue;
     const rows = batch
       .filter(({ violations }) => records === 'all' || (records === 'failing') === violations.length > 0)
-      .flatMap((graded) =>
-        (per === 'violation' && graded.violations.length
-          ? graded.violations.map((one) => [one])
-          : [graded.violations]
-        ).map((shown) =>
-          reader.shown(
-            columns,
-            columns.map(({ attribute }, index) =>
-              attribute ? attributeOf(attribute, graded, shown, facts) : (graded.cells[index] ?? null),
-            ),
-          ),
-        ),
-      );
+      .flatMap((graded) => shownOf(graded).map((shown) => reader.shown(columns, cellsOf(graded, shown))));
     yield rows.slice(0, left);
     left -= rows.length;
   }

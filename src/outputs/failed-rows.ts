@@ -10,7 +10,7 @@ import type { FailingRows } from '../rules/kind.js';
 import { csvLines, safeFileName } from '../support/csv.js';
 import { writeAtomically } from '../support/files.js';
 
-export const failedRowsPath = (folder: string, task: string, rule: string): string =>
+const failedRowsPath = (folder: string, task: string, rule: string): string =>
   join(folder, `${safeFileName(task)}.${safeFileName(rule)}.csv`);
 
 /** Streams every failing row to `TASK.RULE.csv`. */

@@ -32,15 +32,9 @@ export async function profileTask(
   onProgress?.('other tables');
   const overlaps = await findOverlaps(task, config, findings, sources, date);
   const { rows, columns, ...relations } = findings.profile;
-  const profile = {
-    task: task.name,
-    at: now.toISOString(),
-    rows,
-    isSample: rows === sample,
-    columns: columns.map((column) => maskedProfile(column, mask)),
-    ...relations,
-    overlaps,
-  };
+  const masked = columns.map((column) => maskedProfile(column, mask));
+  const about = { task: task.name, at: now.toISOString(), rows, isSample: rows === sample };
+  const profile = { ...about, columns: masked, ...relations, overlaps };
   return { profile, findings };
 }
 

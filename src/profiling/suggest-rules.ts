@@ -77,11 +77,7 @@ function referenceDrafts({ overlaps, columns }: Profile, task: Task, { tasks }: 
   const seen = new Set<string>();
   return overlaps.flatMap(({ column, task: name, key, share }) => {
     const { source, table, query } = tasks.get(name)?.options ?? {};
-    const stem =
-      spaced(name)
-        .split(' ')
-        .at(-1)
-        ?.replace(/(ies|es|s)$/, '') ?? '';
+    const stem = spaced(name).replace(/^.* |(ies|es|s)$/g, '');
     const namesAgree = spaced(column).includes(stem) || (spaced(column) === spaced(key) && spaced(key) !== 'id');
     const isText = columns.find((one) => one.name === column)?.type === 'text';
     if (share < 0.9 || !table || query || seen.has(column) || !(namesAgree || isText)) return [];

@@ -33,7 +33,7 @@ export async function prepareEqualMetric(
   const { groupBy = [] } = options;
   const opened = await context.open(equals, true);
   const groups = await opened.table.values(groupBy);
-  requireMaskedLabels(await rows.table.values(groupBy), [groups]);
+  requireMaskedLabels([await rows.table.values(groupBy), groups]);
   const theirs = { ...opened, groups: [...opened.groups, ...groups] };
   const [own, metric] = await Promise.all([
     prepareMetric(options, rows, context),

@@ -2,7 +2,7 @@ import { Choice, Field, Nested, oneOf, Sql, Text, Threshold } from '../options/d
 import { TakesReadOptions } from '../sources/files/read-options.js';
 import { globFault } from '../support/glob.js';
 
-export const DIMENSIONS = [
+const DIMENSIONS = [
   'accuracy',
   'completeness',
   'consistency',

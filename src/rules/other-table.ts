@@ -1,20 +1,14 @@
 import type { FieldSql } from '../fields/field-sql.js';
-import type { RowSet, TableRowSet } from '../metrics/row-set.js';
+import type { TableRowSet } from '../metrics/row-set.js';
 import { needsNormalForm, stage, type Staged } from '../metrics/stage.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import { UserError } from '../support/errors.js';
 import type { PrepareContext } from './kind.js';
 
 /** Copies rows to the run's scratch database, unless they are there already. */
-export async function inScratch(
-  rowSet: TableRowSet,
-  values: FieldSql[],
-  scratch: Scratch,
-  context: PrepareContext,
-  parts: Partial<RowSet> = {},
-): Promise<Staged> {
-  const rows = { ...rowSet, ...(!context.wholeRows && { columns: [] }), ...parts };
-  return stage({ rows, values }, scratch, rowSet.table.date, context);
+export function inScratch(all: TableRowSet, values: FieldSql[], to: Scratch, context: PrepareContext): Promise<Staged> {
+  const rows = context.wholeRows ? all : { ...all, columns: [] };
+  return stage({ rows, values }, to, all.table.date, context);
 }
 
 /** Brings a list to the same source as the task's rows, so that they can be joined. */
@@ -31,12 +25,12 @@ export async function together(
   const scratch = await context.scratch([rows, list]);
   return [
     await inScratch(rows, values, scratch, context),
-    await inScratch(list, listed, scratch, context, { columns: [] }),
+    await inScratch({ ...list, columns: [] }, listed, scratch, context),
   ];
 }
 
 /** A group that only another table has takes its label from there, but is masked as the task's own field is. */
-export function requireMaskedLabels(own: FieldSql[], others: FieldSql[][]): void {
+export function requireMaskedLabels([own = [], ...others]: FieldSql[][]): void {
   const bare = own.find(({ sensitive }, index) => !sensitive && others.some((groups) => groups[index]?.sensitive));
   if (bare)
     throw new UserError(

@@ -81,3 +81,6 @@ export const qualifiedName = (dialect: Dialect, table: string): Relation =>
 export function nameParts(table: string): string[] {
   return [...table.matchAll(/"([^"]+)"|`([^`]+)`|([^.]+)/g)].map((match) => match[1] ?? match[2] ?? match[0]);
 }
+
+/** A table's name without its schema, in lower case. */
+export const lastPartOf = (table: string): string => nameParts(table.toLowerCase()).slice(-1).join();

@@ -68,3 +68,5 @@ export const when = (condition: Predicate, value: Sql | number): Sql =>
   condition === ALWAYS ? sql`${value}` : sql`case when ${condition} then ${value} end`;
 
 export const oneOrZero = (condition: Predicate): Sql => sql`case when ${condition} then 1 else 0 end`;
+
+export const added = (terms: Sql[]): Sql => joined(terms, sql` + `);

@@ -48,12 +48,8 @@ async function receiptsBeside(writer: Writer, table: string): Promise<Relation |
 
 /** By key, since in MySQL a delete that scans would wait for every append in progress. */
 async function dropExpired(writer: Writer, receipts: Relation): Promise<void> {
-  const expired = writer.dialect.select({
-    columns: [sql`id`],
-    from: receipts,
-    where: predicate`written_at < ?`,
-    limit: 100,
-  });
+  const where = predicate`written_at < ?`;
+  const expired = writer.dialect.select({ columns: [sql`id`], from: receipts, where, limit: 100 });
   for (const id of await writer.execute(expired, [timeAgo(writer, KEPT_FOR)]))
     await writer.execute(deleteFrom(receipts, HAS_ID), id);
 }

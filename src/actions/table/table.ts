@@ -57,14 +57,9 @@ export const table: ActionType<TableOptions> = {
         { path: ['source'], message: `names the unknown source "${source}". ${didYouMean(source, sourceNames)}` },
       ];
     const type = sources.get(source)?.type;
-    return !type || type.openWriter
-      ? []
-      : [
-          {
-            path: ['source'],
-            message: `is of type ${type.name}, which Assay cannot write tables to. Use a file action.`,
-          },
-        ];
+    if (!type || type.openWriter) return [];
+    const message = `is of type ${type.name}, which Assay cannot write tables to. Use a file action.`;
+    return [{ path: ['source'], message }];
   },
   verify: async ({ source }, { sources, signal }) =>
     (await withSources(sources, { signal }, (opened) => opened.writer(source))).close(),

@@ -30,20 +30,18 @@ export interface FailingRowConsumer {
  */
 export async function readFailingRows(consumers: FailingRowConsumer[]): Promise<Map<FailingRowConsumer, unknown>> {
   const faults = new Map<FailingRowConsumer, unknown>();
-  const sharesScan = ({ failing, wanted, failed }: FailingRowConsumer): boolean => wanted >= failed && !failing.order;
-  const bySource = groupBy(
-    consumers.filter(({ wanted }) => wanted),
-    ({ failing }) => failing.rows.source,
-  );
-  const scans = [...bySource.values()].flatMap((some) => [
-    ...groupBy(some, (one) =>
-      sharesScan(one) ? JSON.stringify([one.failing.rows.from, one.failing.joins, one.failing.rows.where]) : one,
-    ).values(),
-  ]);
-  await Promise.all(
-    scans.map((scan) => read(scan).catch((error: unknown) => scan.forEach((consumer) => faults.set(consumer, error)))),
-  );
+  const waiting = consumers.filter(({ wanted }) => wanted);
+  const bySource = [...groupBy(waiting, ({ failing }) => failing.rows.source).values()];
+  const reading = bySource
+    .flatMap((some) => [...groupBy(some, scanOf).values()])
+    .map((scan) => read(scan).catch((error: unknown) => scan.forEach((consumer) => faults.set(consumer, error))));
+  await Promise.all(reading);
   return faults;
+}
+
+function scanOf(consumer: FailingRowConsumer): unknown {
+  const { rows, joins, order } = consumer.failing;
+  return consumer.wanted >= consumer.failed && !order ? JSON.stringify([rows.from, joins, rows.where]) : consumer;
 }
 
 async function read(scan: FailingRowConsumer[]): Promise<void> {
@@ -58,16 +56,12 @@ async function read(scan: FailingRowConsumer[]): Promise<void> {
 
   const conditions = scan.map((one) => failsInScan(one.failing));
   const selected = distinct(scan.flatMap((one) => expressionsOf(one.columns)));
-  const positions = scan.map((one) => one.columns.map(({ sql }) => selected.indexOf(sql)));
+  const takers = scan.map((one) => ({ ...one, positions: one.columns.map(({ sql }) => selected.indexOf(sql)) }));
   const list = [...selected, ...conditions.map((condition) => when(condition, 1))];
   const select = { columns: list, joins: failing.joins, where: or(...conditions) };
   for await (const batch of readFrom({ ...failing.rows, filter: ALWAYS }, select)) {
-    for (const row of batch) {
-      scan.forEach(
-        (consumer, index) =>
-          row[selected.length + index] &&
-          consumer.take((positions[index] ?? []).map((position) => row[position] ?? null)),
-      );
-    }
+    for (const row of batch)
+      for (const [index, { take, positions }] of takers.entries())
+        if (row[selected.length + index]) take(positions.map((position) => row[position] ?? null));
   }
 }

@@ -29,12 +29,9 @@ export function replay(
     return ofGroup.map((one) => {
       const { at, checked, failed, accepted, value, status } = one;
       const context = { at: DateTime.fromJSDate(at, { zone }), history, accepted: accepted ?? 0, mask };
-      const verdict =
-        kind.family === 'row'
-          ? judgeRows(options, { checked: String(checked), failed: String(failed) }, context, '')
-          : value === null
-            ? { status }
-            : judgeValue?.(value, context);
+      const counts = { checked: String(checked), failed: String(failed) };
+      const ofValue = value === null ? undefined : judgeValue?.(value, context);
+      const verdict = kind.family === 'row' ? judgeRows(options, counts, context, '') : ofValue;
       const { status: would = status, state = undefined } = { ...verdict };
       history.push({ at, value, state, good: isGood({ status: would, state }) });
       return { ...one, would: would === 'fail' && options.severity === 'warn' ? 'warn' : would };

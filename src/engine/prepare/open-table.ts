@@ -33,12 +33,8 @@ async function open(
     read: readOptionsOf(place),
   };
   const found = await source.table(request);
-  const columns = await sensitiveIn(
-    { source, request, table: found, query: place.query },
-    naming.sensitiveColumns,
-    task,
-    sources,
-  );
+  const opened = { source, request, table: found, query: place.query };
+  const columns = await sensitiveIn(opened, naming.sensitiveColumns, task, sources);
   const sensitive = place.query ? taintedNames(place.query, columns, source.dialect.syntax) : columns;
   const table = new BoundTable(source, found, { ...naming, sensitiveColumns: sensitive }, date);
   return rowSetOf(table, { where: await table.filter(place.where) });

@@ -52,32 +52,21 @@ async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, k
   const isTrusted =
     origin === 'file' ||
     ofConfigFiles(knownTables).some((known) => known.source === name && known.table === request.table);
-  if (
-    !isTrusted &&
-    source.systemTables?.test(
-      nameParts(request.table ?? '')
-        .join('.')
-        .toLowerCase(),
-    )
-  )
+  const qualified = nameParts(request.table ?? '').join('.');
+  if (!isTrusted && source.systemTables?.test(qualified.toLowerCase()))
     throw new UserError(`This would read one of the server's own tables, which may quote any other. ${WAY_OUT}`);
 
   const bindings = binding(knownTables).filter(({ isFiles }) => !isFiles);
   // A partition holds another table's columns, and a second source may be the same database.
-  const inSource = withBound(
-    byName,
-    bindings.filter((known) => known.source === name || hasSameName(opened, known)),
-  );
+  const isNear = (known: KnownTable): boolean => known.source === name || hasSameName(opened, known);
+  const inSource = withBound(byName, bindings.filter(isNear));
   if (!inSource.length) return [];
   const { definitions, tables } = await lineageOf(opened);
   const isRead = (known: KnownTable): boolean =>
     known.source === name &&
     (hasSameName(opened, known) || tables.some((one) => hasSameName({ ...opened, request: { table: one } }, known)));
-  const { names, isTraced } = taintOfViews(
-    definitions,
-    withBound(byName, bindings.filter(isRead)),
-    source.dialect.syntax,
-  );
+  const sensitive = withBound(byName, bindings.filter(isRead));
+  const { names, isTraced } = taintOfViews(definitions, sensitive, source.dialect.syntax);
   if (origin === 'file') return names;
   const untraced = isTraced || isTrusted ? [] : table.columns.map((column) => looseName(column.name));
   return distinct([...inSource, ...names, ...untraced]);

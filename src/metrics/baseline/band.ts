@@ -73,30 +73,14 @@ export function expectedBand(
   // Early on, the errors are those of points that the model has already seen, and too small. Then the steps between points tell more.
   const caution = WIDTHS[sensitivity] * (1 + 15 / errors.length);
   const isEarly = judged.filter(({ expected }) => expected !== undefined).length < FEWEST_POINTS;
-  const steps = isEarly
-    ? quantile(
-        samples.slice(1).map(({ y }, index) => Math.abs(y - (samples[index]?.y ?? y))),
-        0.4,
-      )
-    : 0;
-  const deviation =
-    1.4826 * Math.max(steps, median(judged.slice(-RECENT_ERRORS).map((point) => Math.abs(errorOf(point)))));
+  const steps = samples.slice(1).map(({ y }, index) => Math.abs(y - (samples[index]?.y ?? y)));
+  const usualError = median(judged.slice(-RECENT_ERRORS).map((point) => Math.abs(errorOf(point))));
+  const deviation = 1.4826 * Math.max(isEarly ? quantile(steps, 0.4) : 0, usualError);
   const narrowest =
     WIDTHS[sensitivity] * Math.max(TINY * unit, Math.min(SMALL.move * unit, SMALL.deviations * deviation));
-  const [below = 0, above = 0] = [-1, 1].map((side) =>
-    Math.max(
-      narrowest,
-      caution *
-        Math.max(
-          DEVIATIONS * deviation,
-          TAIL.margin *
-            quantile(
-              errors.map((error) => side * error),
-              TAIL.share,
-            ),
-        ),
-    ),
-  );
+  const widthFor = (signed: number[]): number =>
+    Math.max(narrowest, caution * Math.max(DEVIATIONS * deviation, TAIL.margin * quantile(signed, TAIL.share)));
+  const [below, above] = [widthFor(errors.map((error) => -error)), widthFor(errors)];
 
   const allowances = allowancesFor(history, clock, rhythm.step, holiday, errorOf).filter(
     ({ shift }) => Math.abs(shift) > NOTABLE * (shift < 0 ? below : above),
@@ -159,27 +143,14 @@ function allowancesFor(
       (known.map((errors) => Math.max(...errors.map((error) => side * error))).sort((a, b) => b - a)[needed - 1] ?? 0);
     return [-1, 1].map((side) => ({ reason, shift: reached(side) }));
   });
-  const holidays = holiday ? atThisHour.filter((point) => point.holiday).map(errorOf) : [];
-  // On a holiday that has not been seen yet, anything down to the quietest day of an ordinary week is fine.
-  const quietest = Math.min(
-    ...history
-      .slice(-14)
-      .filter(({ isAnomaly }) => !isAnomaly)
-      .map(({ value }) => value),
-  );
+  const marked = history.slice(-7).filter(({ isVouchedFor }) => isVouchedFor);
+  const reason = 'a point that was marked as expected';
+  const fromMarks = marked.map((point) => ({ reason, shift: errorOf({ ...point, expected: undefined }) }));
+  if (!holiday) return [...fromMarks, ...fromCalendar];
 
-  return [
-    ...(holiday ? [...holidays, errorOf({ clock, value: quietest })] : []).map((shift) => ({
-      reason: holiday ?? '',
-      shift,
-    })),
-    ...history
-      .slice(-7)
-      .filter(({ isVouchedFor }) => isVouchedFor)
-      .map((point) => ({
-        reason: 'a point that was marked as expected',
-        shift: errorOf({ ...point, expected: undefined }),
-      })),
-    ...fromCalendar,
-  ];
+  // On a holiday that has not been seen yet, anything down to the quietest day of an ordinary week is fine.
+  const ordinary = history.slice(-14).filter(({ isAnomaly }) => !isAnomaly);
+  const quietest = { clock, value: Math.min(...ordinary.map(({ value }) => value)) };
+  const holidays = [...atThisHour.filter((point) => point.holiday), quietest];
+  return [...holidays.map((point) => ({ reason: holiday, shift: errorOf(point) })), ...fromMarks, ...fromCalendar];
 }

@@ -1,4 +1,4 @@
-import { groupBy, sum } from '../../support/collections.js';
+import { cached, groupBy, sum } from '../../support/collections.js';
 import { median } from '../statistics.js';
 import type { Rhythm } from './calendar.js';
 
@@ -60,8 +60,8 @@ function offsetsOf(samples: Sample[], { phaseOf, cycle }: Rhythm, phases: number
   const relative = samples.map((sample, index) => {
     const wanted = turn > 24 ? Math.round((index - turn / 2) / 12) * 12 : index - (turn >> 1);
     const start = Math.max(0, Math.min(samples.length - turn, wanted));
-    if (!levels.has(start)) levels.set(start, median(samples.slice(start, start + turn).map(({ y }) => y)));
-    return { ...sample, y: sample.y - (levels.get(start) ?? 0) };
+    const level = cached(levels, start, () => median(samples.slice(start, start + turn).map(({ y }) => y)));
+    return { ...sample, y: sample.y - level };
   });
   return new Map(
     [...groupBy(relative, ({ clock }) => phaseOf(clock))].map(([phase, own]) => {
@@ -94,11 +94,10 @@ function sinceLastShift(samples: Sample[], lasting: number): Sample[] {
 /** The median slope between points that lie well apart, if nearly all such pairs agree on its sign. */
 function slopeOf(samples: Sample[]): number {
   const apart = samples.length >> 1;
-  const slopes = samples
-    .slice(apart)
-    .map(
-      (later, index) => (later.y - (samples[index]?.y ?? 0)) / (later.clock - (samples[index]?.clock ?? 0) || Infinity),
-    );
+  const slopes = samples.slice(apart).map((later, index) => {
+    const { y, clock } = samples[index] as Sample;
+    return (later.y - y) / (later.clock - clock || Infinity);
+  });
   const rising = slopes.filter((slope) => slope > 0).length / slopes.length;
   const falling = slopes.filter((slope) => slope < 0).length / slopes.length;
   return slopes.length >= 5 && Math.max(rising, falling) >= 0.9 ? median(slopes) : 0;

@@ -90,18 +90,10 @@ export async function profileColumn(
     );
 
   const isEstimated = !isWhole && !counted?.all;
-  const type: FieldType = !isNumeric(typed.type)
-    ? typed.type
-    : measured.fractions === '0' && own.type !== 'number'
-      ? 'integer'
-      : 'number';
-  const { fences, ...spread } = isNumeric(type)
-    ? spreadOf(
-        rows.flatMap(({ converted, count: times }) =>
-          converted === null ? [] : [[Number(converted), times] as const],
-        ),
-      )
-    : {};
+  const isWholeNumbers = measured.fractions === '0' && own.type !== 'number';
+  const type: FieldType = !isNumeric(typed.type) ? typed.type : isWholeNumbers ? 'integer' : 'number';
+  const weighted = rows.flatMap((row) => (row.converted === null ? [] : [[Number(row.converted), row.count] as const]));
+  const { fences, ...spread } = spreadOf(isNumeric(type) ? weighted : []);
   const { meaning, isPersonal } = meaningOf(own.name, frequencies);
   const extreme = (value?: string | null): string | null | undefined =>
     isNumeric(type) || isTemporal(type) ? canonical(value ?? null, type, zone) : value && shortened(value);
@@ -111,12 +103,10 @@ export async function profileColumn(
     ...{ name: own.name, nativeType, type, meaning, isPersonal: isPersonal || own.sensitive, count, missing, invalid },
     disguised: commonest(new Map([...frequencies].filter(([value]) => isPlaceholder(value)))),
     distinct: counted?.distinct ?? frequencies.size,
-    ...{
-      min: extreme(measured.min),
-      max: extreme(measured.max),
-      mean: figure(measured.mean),
-      deviation: figure(measured.deviation),
-    },
+    min: extreme(measured.min),
+    max: extreme(measured.max),
+    mean: figure(measured.mean),
+    deviation: figure(measured.deviation),
     ...spread,
     commonest: (isEstimated ? (counted?.top ?? []) : commonest(frequencies, LISTED)).map(({ value, count: times }) => ({
       value: shortened(shown(value) ?? ''),
@@ -153,14 +143,12 @@ async function countValues(
   const rows = await collect(
     readFrom(rowSet, { columns, where, groupBy: [key], orderBy: [sql`count(*) desc`], limit }),
   );
-  return {
-    distinct,
-    [isFew ? 'all' : 'top']: rows.map(([text, number = null, count]) => ({
-      value: text ?? '',
-      converted: number,
-      count: Number(count),
-    })),
-  };
+  const counts = rows.map(([text, converted = null, count]) => ({
+    value: String(text),
+    converted,
+    count: Number(count),
+  }));
+  return isFew ? { distinct, all: counts } : { distinct, top: counts };
 }
 
 function spreadOf(

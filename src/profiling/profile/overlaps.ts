@@ -54,7 +54,7 @@ async function overlapsWith(
 ): Promise<Overlap[]> {
   const rows = await openTask(other, sources, date);
   const { dialect, settings } = rows.source;
-  const key = await rows.table.value(other.options.key[0] ?? '');
+  const key = await rows.table.value(other.options.key[0] as string);
   const samples = columns.map(({ coded: { values } }) =>
     values.filter(
       (value, index) => index % Math.ceil(values.length / VALUES_TRIED) === 0 && /^[^\0]{1,100}$/.test(value),

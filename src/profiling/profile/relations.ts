@@ -32,16 +32,13 @@ export interface Agreement {
   pairs: number;
 }
 
-export function agreementOf(from: Coded, to: Coded): Agreement {
+function agreementOf(from: Coded, to: Coded): Agreement {
   const width = to.values.length;
   const sorted = Float64Array.from(from.codes, (code, row) =>
     code < 0 || (to.codes[row] ?? -1) < 0 ? Infinity : code * width + (to.codes[row] ?? 0),
   ).sort();
-  const [sizes, best, usual] = [0, 0, -1].map((start) => new Int32Array(from.values.length).fill(start)) as [
-    Int32Array,
-    Int32Array,
-    Int32Array,
-  ];
+  const filled = (start: number): Int32Array => new Int32Array(from.values.length).fill(start);
+  const [sizes, best, usual] = [filled(0), filled(0), filled(-1)];
   let pairs = 0;
   for (let start = 0, end = 0; start < sorted.length && sorted[start] !== Infinity; start = end, pairs++) {
     while (sorted[end] === sorted[start]) end++;

@@ -4,7 +4,7 @@ import { comparable, isNumeric, type FieldSql } from '../../fields/field-sql.js'
 import { countIn, hasRepeats, readFrom, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measure, measureOne, valuesOf } from '../../sources/scan.js';
 import { ALWAYS, NULL, or, predicate } from '../../sql/sql.js';
-import { collect } from '../../support/collections.js';
+import { collect, distinctBy } from '../../support/collections.js';
 import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings, type Subject } from './column.js';
 import type { Dependency, Profile } from './profile.js';
 import { agreementsAmong, coded, dissent, type Agreement, type Coded } from './relations.js';
@@ -94,9 +94,8 @@ async function keysOf(
     .sort((a, b) => a.from.values.length * a.to.values.length - b.from.values.length * b.to.values.length)
     .map(({ from, to }) => columns.filter(({ coded: one }) => one === from || one === to));
   const isWhole = columns[0]?.coded.codes.length === rows;
-  for (const pair of [
-    ...new Map(pairs.map((both) => [both.map(({ own }) => own.name).join('\0'), both])).values(),
-  ].slice(0, keys.length && !isWhole ? 0 : KEY_PAIRS_TRIED)) {
+  const different = distinctBy(pairs, (both) => both.map(({ own }) => own.name).join('\0'));
+  for (const pair of different.slice(0, keys.length && !isWhole ? 0 : KEY_PAIRS_TRIED)) {
     const parts = pair.map(({ own }) => comparable(rowSet.source.dialect, own));
     if (!(await hasRepeats(rowSet, parts))) keys.push(pair.map(({ own }) => own.name));
   }

@@ -1,7 +1,7 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
 import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../../../metrics/row-set.js';
-import { bare, isNull, joined, oneOrZero, sql, type Sql } from '../../../sql/sql.js';
+import { added, bare, isNull, joined, oneOrZero, sql, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Candidate, Candidates, PrepareContext } from '../../kind.js';
@@ -18,10 +18,7 @@ export async function candidatesByCluster(
 ): Promise<Candidates> {
   const { table } = rowSet;
   const columns = await Promise.all(rowSet.columns.map(({ name }) => table.unbound(name).value(name, 'text')));
-  const fullness = joined(
-    columns.map(({ missing }) => oneOrZero(missing)),
-    sql` + `,
-  );
+  const fullness = added(columns.map(({ missing }) => oneOrZero(missing)));
   const orderings = await Promise.all(
     prefer.map(async (ordering) => {
       const [, expression = '', direction = 'asc', nulls = 'last'] = ORDERING.exec(ordering) ?? [];
@@ -50,12 +47,8 @@ export async function candidatesByCluster(
     for await (const records of runsOf(readFrom(rows, { columns: read, orderBy }), ([cluster]) => cluster)) {
       yield records.map(([, , number, ...fields]) => {
         const key = fields.splice(0, rows.key.length);
-        return {
-          origin: isKeyShown ? key.join(' ') : `row ${number}`,
-          key: [],
-          fields,
-          numbers: fields.map((value) => (value !== null && NUMBER.test(value) ? value : null)),
-        };
+        const numbers = fields.map((value) => (value !== null && NUMBER.test(value) ? value : null));
+        return { origin: isKeyShown ? key.join(' ') : `row ${number}`, key: [], fields, numbers };
       });
     }
   }

@@ -68,9 +68,8 @@ export async function clustered(
   });
 
   async function* codes(): AsyncGenerator<Row[]> {
-    for await (const batch of readFrom(copied, {
-      columns: [sql`rowid`, ...expressionsOf([...values, ...copied.groups])],
-    })) {
+    const read = [sql`rowid`, ...expressionsOf([...values, ...copied.groups])];
+    for await (const batch of readFrom(copied, { columns: read })) {
       yield batch.flatMap(([id = null, ...row]) =>
         lists.flatMap((list, position) => {
           const parts = list.map(({ field, as }) => ({ as, value: row[fields.indexOf(field)] ?? null }));
@@ -108,19 +107,10 @@ async function joinLinked(codes: Relation, scratch: Scratch): Promise<Relation> 
     return root;
   }
   const { select } = scratch.dialect;
-  const [row, code, first] = [sql`c0`, sql`c1`, sql`min(cast(c0 as bigint))`];
-  const shared = select({
-    columns: { c1: code, first },
-    from: codes,
-    groupBy: [code],
-    having: predicate`count(*) > 1`,
-  });
-  const links = select({
-    isDistinct: true,
-    columns: { c0: row, first: sql`first` },
-    from: codes,
-    joins: [sql`join (${shared}) using (c1)`],
-  });
+  const [columns, having] = [{ c1: sql`c1`, first: sql`min(cast(c0 as bigint))` }, predicate`count(*) > 1`];
+  const shared = select({ columns, from: codes, groupBy: [columns.c1], having });
+  const joins = [sql`join (${shared}) using (c1)`];
+  const links = select({ isDistinct: true, columns: [sql`c0`, sql`first`], from: codes, joins });
   for await (const batch of scratch.query(links)) {
     for (const pair of batch) {
       const roots = pair.map((id) => rootOf(Number(id)));

@@ -28,17 +28,8 @@ export async function candidatesByKey(
     const { rows, key, fields: values } = side;
     // A record whose key is missing or unreadable matches no other.
     const loner = sql`case when ${and(...expressionsOf(key).map(isNull))} then row_number() over () * ${sides.length} + ${position} else 0 end`;
-
-    return selectFrom(rows, {
-      columns: [
-        ...keysOf(side),
-        loner,
-        sql`${position}`,
-        ...key.map(shown),
-        ...values.map(shown),
-        ...values.map(number),
-      ],
-    });
+    const cells = [...key.map(shown), ...values.map(shown), ...values.map(number)];
+    return selectFrom(rows, { columns: [...keysOf(side), loner, sql`${position}`, ...cells] });
   });
   const { key } = sides[0];
   const width = keysOf(sides[0]).length + 1;
@@ -48,12 +39,8 @@ export async function candidatesByKey(
     for await (const records of runsOf(scratch.query(sorted), (row) => JSON.stringify(row.slice(0, width)))) {
       yield records.map((row) => {
         const [position, ...cells] = row.slice(width);
-        return {
-          origin: (sides[Number(position)] as Side).names[0],
-          key: cells.splice(0, key.length),
-          fields: cells.splice(0, fields.length),
-          numbers: cells,
-        };
+        const [origin] = (sides[Number(position)] as Side).names;
+        return { origin, key: cells.splice(0, key.length), fields: cells.splice(0, fields.length), numbers: cells };
       });
     }
   }

@@ -4,6 +4,7 @@ import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import { singleQuoted } from '../../../sql/dialect.js';
 import { numbered, numberedNames, subquery, type Named } from '../../../sql/select.js';
 import {
+  added,
   and,
   bare,
   bracketed,
@@ -24,7 +25,7 @@ import type { Side } from './sides.js';
 
 /**
  * Keeps the rows that are not identical everywhere, as a table with these columns: `difference`, `changed` (the names of
- * the fields), `proposed`, `key<i>`, `g<i>`, `bad<field>`, `shown<side>_<field>`, and, where a majority exists,
+ * the fields),  `key<i>`, `g<i>`, `bad<field>`, `shown<side>_<field>`, and, where a majority exists,
  * `agrees<side>_<field>`.
  */
 export async function keepDifferences(
@@ -59,16 +60,11 @@ export async function keepDifferences(
   function agreement(side: number, field: number): Sql {
     const holders = holdersOf(field);
     const count = (holds: (holder: number) => Predicate): Sql =>
-      joined(
-        holders.map((holder) => sql`(${holds(holder)})::int`),
-        sql` + `,
-      );
+      added(holders.map((holder) => sql`(${holds(holder)})::int`));
     const isMajority = (one: number): Predicate =>
       predicate`2 * (${count((other) => and(has(one), has(other), same(one, other, field)))}) > ${count(has)}`;
-    return when(
-      and(has(side), predicate`${count(has)} > 1`, or(...holders.map(isMajority))),
-      sql`(${isMajority(side)})::int`,
-    );
+    const isContested = and(predicate`${count(has)} > 1`, or(...holders.map(isMajority)));
+    return when(and(has(side), isContested), sql`(${isMajority(side)})::int`);
   }
 
   const changed = fields.map((name, field) => when(differs(field), singleQuoted(name)));

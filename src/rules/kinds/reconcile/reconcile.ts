@@ -26,11 +26,7 @@ export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; f
   candidates: candidatesByKey,
   async prepare(options, rows, context) {
     const { sides, fields, scratch } = await sidesOf(options, rows, context);
-    const [{ groups }, ...others] = sides;
-    requireMaskedLabels(
-      groups,
-      others.map((side) => side.groups),
-    );
+    requireMaskedLabels(sides.map(({ groups }) => groups));
     return { sides, fields, table: await keepDifferences(sides, fields, options.tolerance, scratch) };
   },
   plan(options, { sides, fields, table }) {
@@ -66,15 +62,7 @@ export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; f
     ];
     const ownRows = selectFrom(own.rows, { columns: { ...groupColumns(own), difference: sql`'own'` } });
     const from = relation`${table} ${ROW}`;
-    const differing = {
-      source,
-      from,
-      where: ALWAYS,
-      filter: ALWAYS,
-      groups,
-      key,
-      columns: [...key, ...shown],
-    };
+    const differing = { source, from, where: ALWAYS, filter: ALWAYS, groups, key, columns: [...key, ...shown] };
     const all = unionByName([source.dialect.select({ from: table }), ownRows]);
     return {
       query: outerQuery(differing, all, aggregatesOf(source.dialect, fields, pairs)),

@@ -1,4 +1,4 @@
-import { leavesOf, looseName } from '../../../fields/columns.js';
+import { leavesOf, looseName, namesOf } from '../../../fields/columns.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
 import { rawColumn, type TableRowSet } from '../../../metrics/row-set.js';
 import type { Staged } from '../../../metrics/stage.js';
@@ -6,7 +6,7 @@ import { Field, Table, Text, Threshold } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import { distinct } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
-import { inCommonType } from '../../common-type.js';
+import { inCommonType, type Place } from '../../common-type.js';
 import type { PrepareContext } from '../../kind.js';
 import { OtherTable, RowOptions } from '../../options.js';
 import { inScratch } from '../../other-table.js';
@@ -50,10 +50,8 @@ export async function sidesOf(
   const valuesByTable = await Promise.all(
     all.map(async (field) => {
       const holders = rowSets.filter(({ table }) => !isOptional(field) || table.has(field));
-      const values = await inCommonType(
-        (holders.length ? holders : [rows]).map((holder) => [holder, field]),
-        true,
-      );
+      const places = (holders.length ? holders : [rows]).map((holder): Place => [holder, field]);
+      const values = await inCommonType(places, true);
       return new Map(holders.map((holder, index) => [holder, values[index]]));
     }),
   );
@@ -63,13 +61,8 @@ export async function sidesOf(
   for (const [position, one] of rowSets.entries()) {
     const wanted = valuesByTable.map((values) => values.get(one));
     const ownKey = position ? [] : wanted.slice(0, key.length).map((value) => rawColumn(value as FieldSql));
-    const staged = await inScratch(
-      one,
-      wanted.filter((value) => value !== undefined),
-      scratch,
-      context,
-      { columns: [], groups: [], key: ownKey },
-    );
+    const held = wanted.filter((value) => value !== undefined);
+    const staged = await inScratch({ ...one, columns: [], groups: [], key: ownKey }, held, scratch, context);
     const queue = [...staged.values];
     const values = wanted.map((value) => value && queue.shift());
     sides.push({
@@ -86,12 +79,8 @@ export async function sidesOf(
 function usualFields(rowSets: TableRowSet[], key: string[], isLenient: boolean): string[] {
   const offered = rowSets.flatMap(({ table }) => {
     const bound = Object.values(table.naming.bind).map(({ column = '' }) => looseName(column));
-    return [
-      ...leavesOf(table.table.columns)
-        .map(({ name }) => name)
-        .filter((name) => !bound.includes(looseName(name))),
-      ...Object.keys(table.naming.bind),
-    ];
+    const unbound = namesOf(leavesOf(table.table.columns)).filter((name) => !bound.includes(looseName(name)));
+    return [...unbound, ...Object.keys(table.naming.bind)];
   });
   const seen = new Set(key.map(looseName));
   const fields = offered.filter((name) => !seen.has(looseName(name)) && seen.add(looseName(name)));
