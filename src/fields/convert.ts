@@ -1,21 +1,8 @@
 import type { Values } from '../sources/scan.js';
 import type { Column, FieldType } from '../sql/column.js';
 import { singleQuoted, type Dialect } from '../sql/dialect.js';
-import {
-  ALWAYS,
-  and,
-  bracketed,
-  isIn,
-  isNull,
-  NEVER,
-  not,
-  or,
-  predicate,
-  sql,
-  when,
-  type Predicate,
-  type Sql,
-} from '../sql/sql.js';
+import { ALWAYS, and, bracketed, isIn, isNull, NEVER, not, or, when } from '../sql/predicate.js';
+import { predicate, sql, type Predicate, type Sql } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { FALSE_WORDS, isNumeric, isTemporal, literalOf, TRUE_WORDS, type FieldSql } from './field-sql.js';
 import { countedFormat, plausibleCounts, timeOfCount } from './spelling/counted-times.js';

@@ -1,7 +1,8 @@
 import { DateTime } from 'luxon';
 import type { FieldType, OwnType } from '../sql/column.js';
 import { dateLiteral, type Dialect } from '../sql/dialect.js';
-import { ALWAYS, bare, isNull, NEVER, oneOrZero, sql, type Predicate, type Sql } from '../sql/sql.js';
+import { ALWAYS, isNull, NEVER, oneOrZero } from '../sql/predicate.js';
+import { bare, sql, type Predicate, type Sql } from '../sql/sql.js';
 import { Exact, NUMBER } from '../support/exact.js';
 
 /** A field of one table as SQL, in one type. */

@@ -1,7 +1,7 @@
 import type { Column, FieldType } from '../sql/column.js';
 import { isAmong, type Token } from '../sql/lexer.js';
 import type { Placeholder } from '../sql/placeholders.js';
-import { NEVER } from '../sql/sql.js';
+import { NEVER } from '../sql/predicate.js';
 import type { FieldSql } from './field-sql.js';
 
 /** The part of a bound table that placeholders are looked up in. */

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { comparable, isNumeric, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
 import type { Column } from '../sql/column.js';
+import { isNotNull, when } from '../sql/predicate.js';
 import { numberedNames, subquery, type Named } from '../sql/select.js';
-import { isNotNull, joined, predicate, ROW_COUNT, sql, when, type Predicate, type Sql } from '../sql/sql.js';
+import { joined, predicate, ROW_COUNT, sql, type Predicate, type Sql } from '../sql/sql.js';
 import { distinct, sum } from '../support/collections.js';
 import { groupColumns, outerQuery, selectFrom, type RowSet } from './row-set.js';
 

@@ -1,8 +1,9 @@
 import { BoundTable, ROW } from '../fields/bound-table.js';
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
+import { isNull, or, when } from '../sql/predicate.js';
 import { subquery, type Named } from '../sql/select.js';
-import { isNull, joined, or, predicate, relation, sql, when } from '../sql/sql.js';
+import { joined, predicate, relation, sql } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import {

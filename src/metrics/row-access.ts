@@ -1,5 +1,6 @@
 import { measureOne, type AggregateQuery, type Measured } from '../sources/scan.js';
-import { NEVER, type Sql, type Statement } from '../sql/sql.js';
+import { NEVER } from '../sql/predicate.js';
+import type { Sql, Statement } from '../sql/sql.js';
 import { selectFrom, type RowSet } from './row-set.js';
 
 /** How rows are read while rules are prepared. */

@@ -3,15 +3,13 @@ import type { FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery } from '../sources/scan.js';
 import type { Row, Source } from '../sources/source.js';
 import type { FieldType } from '../sql/column.js';
+import { ALWAYS, and, when } from '../sql/predicate.js';
 import { numbered, numberedNames, subquery, type Named, type Rows, type Select } from '../sql/select.js';
 import {
-  ALWAYS,
-  and,
   bare,
   predicate,
   ROW_COUNT,
   sql,
-  when,
   type Predicate,
   type Relation,
   type Sql,

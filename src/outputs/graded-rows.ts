@@ -5,7 +5,8 @@ import type { JudgedCheck } from '../engine/row-sink.js';
 import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
-import { ALWAYS, and, isNull, NULL, or, sql, when, type Sql } from '../sql/sql.js';
+import { ALWAYS, and, isNull, or, when } from '../sql/predicate.js';
+import { NULL, sql, type Sql } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 

@@ -9,21 +9,9 @@ import {
   type TableRowSet,
 } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
+import { and, bracketed, isNotNull, NEVER, not, or } from '../sql/predicate.js';
 import type { Named } from '../sql/select.js';
-import {
-  and,
-  bare,
-  bracketed,
-  isNotNull,
-  NEVER,
-  not,
-  or,
-  predicate,
-  sql,
-  type Predicate,
-  type Sql,
-  type Statement,
-} from '../sql/sql.js';
+import { bare, predicate, sql, type Predicate, type Sql, type Statement } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import { Exact } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';

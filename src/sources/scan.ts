@@ -1,6 +1,7 @@
 import type { Column } from '../sql/column.js';
+import { ALWAYS, NEVER } from '../sql/predicate.js';
 import { numbered, type Named, type Rows } from '../sql/select.js';
-import { ALWAYS, NEVER, type Sql, type Statement } from '../sql/sql.js';
+import type { Sql, Statement } from '../sql/sql.js';
 import { collect, distinct, groupBy } from '../support/collections.js';
 import { attempt, attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { grouped } from '../support/wording.js';

@@ -1,5 +1,5 @@
+import { ALWAYS } from './predicate.js';
 import {
-  ALWAYS,
   bare,
   joined,
   relation,

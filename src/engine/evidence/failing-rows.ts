@@ -1,7 +1,8 @@
 import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
-import { ALWAYS, and, bracketed, or, when, type Predicate } from '../../sql/sql.js';
+import { ALWAYS, and, bracketed, or, when } from '../../sql/predicate.js';
+import type { Predicate } from '../../sql/sql.js';
 import { distinct, groupBy } from '../../support/collections.js';
 
 /** Streams some columns of the rows that fail. */

@@ -5,7 +5,8 @@ import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
 import { countIn, sharedQuery, type SelectedColumn, type TableRowSet } from '../../metrics/row-set.js';
 import { measureOne, MOST_GROUPS, valuesOf } from '../../sources/scan.js';
 import { dateLiteral } from '../../sql/dialect.js';
-import { and, NEVER, predicate, type Predicate, type Sql } from '../../sql/sql.js';
+import { and, NEVER } from '../../sql/predicate.js';
+import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
 

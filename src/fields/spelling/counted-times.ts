@@ -1,5 +1,6 @@
 import type { Dialect } from '../../sql/dialect.js';
-import { bare, predicate, sql, when, type Predicate, type Sql } from '../../sql/sql.js';
+import { when } from '../../sql/predicate.js';
+import { bare, predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { DAY, SECOND } from '../../support/time.js';
 
 /** A time that is written as a count of units. */

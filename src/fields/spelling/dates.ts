@@ -1,5 +1,6 @@
 import type { Dialect } from '../../sql/dialect.js';
-import { ALWAYS, predicate, sql, when, type Sql } from '../../sql/sql.js';
+import { ALWAYS, when } from '../../sql/predicate.js';
+import { predicate, sql, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { MONTHS, monthShape, parseDateFormat, ZONE, type DateFormat } from './date-format.js';
 import { countDecorated, undecorated } from './decoration.js';

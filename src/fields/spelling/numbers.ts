@@ -1,7 +1,8 @@
 import type { Values } from '../../sources/scan.js';
 import type { Dialect } from '../../sql/dialect.js';
+import { and, NEVER, not, when } from '../../sql/predicate.js';
 import type { Named } from '../../sql/select.js';
-import { and, NEVER, not, predicate, sql, when, type Predicate, type Sql } from '../../sql/sql.js';
+import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { CURRENCY, CURRENCY_NAME, CURRENCY_SIGN, TAKES_DECIMAL_POINT } from './currency.js';
 import { countDecorated, undecorated } from './decoration.js';

@@ -4,7 +4,7 @@ import { openTask } from '../../engine/prepare/open-table.js';
 import { canonical, isNumeric, literalOf } from '../../fields/field-sql.js';
 import { readFrom } from '../../metrics/row-set.js';
 import type { OpenSources } from '../../sources/open-sources.js';
-import { isIn } from '../../sql/sql.js';
+import { isIn } from '../../sql/predicate.js';
 import { collect, distinct } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import type { Overlap } from './profile.js';

@@ -1,7 +1,7 @@
 import type { FieldSql } from '../../fields/field-sql.js';
 import { FORMATS } from '../../fields/formats.js';
 import { Choice } from '../../options/decorators.js';
-import { not } from '../../sql/sql.js';
+import { not } from '../../sql/predicate.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { fieldAsText, rowPlan } from '../row-rule.js';

@@ -3,7 +3,8 @@ import { adviceOn, isTemporal, parseTime, type FieldSql } from '../../fields/fie
 import { aggregateIn, countIn, sharedQuery } from '../../metrics/row-set.js';
 import { Duration, Field } from '../../options/decorators.js';
 import { dateLiteral } from '../../sql/dialect.js';
-import { predicate, when } from '../../sql/sql.js';
+import { when } from '../../sql/predicate.js';
+import { predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { DAY, HOUR, milliseconds, spanInWords } from '../../support/time.js';
 import { plural } from '../../support/wording.js';

@@ -1,6 +1,7 @@
 import type { FieldSql } from '../../fields/field-sql.js';
 import { anyOf, Count } from '../../options/decorators.js';
-import { bare, or, predicate } from '../../sql/sql.js';
+import { or } from '../../sql/predicate.js';
+import { bare, predicate } from '../../sql/sql.js';
 import { breachInWords, limitConflicts, limitsOf, type Limits } from '../bounds.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';

@@ -1,7 +1,8 @@
 import type { FieldSql } from '../../fields/field-sql.js';
 import { anyOf, Text } from '../../options/decorators.js';
+import { NEVER, not, or } from '../../sql/predicate.js';
 import { regexFault } from '../../sql/regex.js';
-import { NEVER, not, or, type Predicate } from '../../sql/sql.js';
+import type { Predicate } from '../../sql/sql.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';

@@ -1,6 +1,7 @@
 import { literalOf, type FieldSql } from '../../fields/field-sql.js';
 import { anyOf } from '../../options/decorators.js';
-import { or, predicate } from '../../sql/sql.js';
+import { or } from '../../sql/predicate.js';
+import { predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
 import { Bound, breachInWords, limitConflicts, limitsOf } from '../bounds.js';

@@ -1,5 +1,5 @@
 import type { FieldSql } from '../../fields/field-sql.js';
-import { ALWAYS } from '../../sql/sql.js';
+import { ALWAYS } from '../../sql/predicate.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { fieldAsText, rowPlan } from '../row-rule.js';

@@ -1,7 +1,7 @@
 import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
 import { Choice } from '../../options/decorators.js';
 import { FIELD_TYPES, type FieldType } from '../../sql/column.js';
-import { NEVER } from '../../sql/sql.js';
+import { NEVER } from '../../sql/predicate.js';
 import { UserError } from '../../support/errors.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';

@@ -1,20 +1,9 @@
 import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
 import { groupColumns, outerQuery, selectFrom, type RowSet } from '../../metrics/row-set.js';
 import type { AggregateQuery } from '../../sources/scan.js';
+import { and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
 import { numbered, subquery, type Named } from '../../sql/select.js';
-import {
-  and,
-  NEVER,
-  not,
-  oneOrZero,
-  or,
-  predicate,
-  ROW_COUNT,
-  sql,
-  type Predicate,
-  type Sql,
-  type Statement,
-} from '../../sql/sql.js';
+import { predicate, ROW_COUNT, sql, type Predicate, type Sql, type Statement } from '../../sql/sql.js';
 import type { RuleKind } from '../kind.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';

@@ -1,5 +1,6 @@
 import type { Column } from '../../sql/column.js';
-import { isNotNull, predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
+import { isNotNull } from '../../sql/predicate.js';
+import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { membersOf } from '../struct-members.js';
 
 const isOrdinary = (value: Sql): Predicate => predicate`isfinite(${value})`;

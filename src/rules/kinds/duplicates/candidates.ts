@@ -1,7 +1,8 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
 import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../../../metrics/row-set.js';
-import { added, bare, isNull, joined, oneOrZero, sql, type Sql } from '../../../sql/sql.js';
+import { isNull, oneOrZero } from '../../../sql/predicate.js';
+import { added, bare, joined, sql, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Candidate, Candidates, PrepareContext } from '../../kind.js';

@@ -4,8 +4,9 @@ import { expressionsOf, movedTo, readFrom, type RowSet, type TableRowSet } from 
 import { Choice, Field, Nested, oneOf } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import type { Row } from '../../../sources/source.js';
+import { isNull } from '../../../sql/predicate.js';
 import { subquery } from '../../../sql/select.js';
-import { isNull, predicate, relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
+import { predicate, relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
 import { chunks, distinct } from '../../../support/collections.js';
 import type { PrepareContext } from '../../kind.js';
 import { RowOptions } from '../../options.js';

@@ -1,8 +1,9 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
 import { expressionsOf, selectFrom, type RowSet, type SelectedColumn } from '../../../metrics/row-set.js';
+import { and, bracketed, isNotNull, not, or } from '../../../sql/predicate.js';
 import { subquery } from '../../../sql/select.js';
-import { and, bracketed, isNotNull, joined, not, or, sql, type Sql, type Statement } from '../../../sql/sql.js';
+import { joined, sql, type Sql, type Statement } from '../../../sql/sql.js';
 import { plural } from '../../../support/wording.js';
 import type { RuleKind } from '../../kind.js';
 import { joinOn, rowPlan } from '../../row-rule.js';

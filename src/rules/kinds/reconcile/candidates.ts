@@ -6,8 +6,9 @@ import {
   type SelectedColumn,
   type TableRowSet,
 } from '../../../metrics/row-set.js';
+import { and, isNull, not, when } from '../../../sql/predicate.js';
 import { subquery, unionAll } from '../../../sql/select.js';
-import { and, isNull, not, NULL, sql, when, type Sql } from '../../../sql/sql.js';
+import { NULL, sql, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
 import type { Candidate, Candidates, PrepareContext } from '../../kind.js';
 import { keysOf } from './differences.js';

@@ -2,20 +2,15 @@ import { isNumeric, joinKeys, type FieldSql } from '../../../fields/field-sql.js
 import { groupColumns, hasRepeats, selectFrom } from '../../../metrics/row-set.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
 import { singleQuoted } from '../../../sql/dialect.js';
+import { and, bracketed, isNotNull, not, or, when } from '../../../sql/predicate.js';
 import { numbered, numberedNames, subquery, type Named } from '../../../sql/select.js';
 import {
   added,
-  and,
   bare,
-  bracketed,
-  isNotNull,
   joined,
-  not,
   NULL,
-  or,
   predicate,
   sql,
-  when,
   type Predicate,
   type Relation,
   type Sql,

@@ -3,8 +3,9 @@ import { groupColumns, outerQuery, selectFrom, type SelectedColumn } from '../..
 import { unionByName } from '../../../sources/duckdb/dialect.js';
 import type { Values } from '../../../sources/scan.js';
 import { singleQuoted, type Dialect } from '../../../sql/dialect.js';
+import { ALWAYS } from '../../../sql/predicate.js';
 import type { Named } from '../../../sql/select.js';
-import { ALWAYS, bare, predicate, relation, sql, type Relation } from '../../../sql/sql.js';
+import { bare, predicate, relation, sql, type Relation } from '../../../sql/sql.js';
 import { grouped, listed, percent } from '../../../support/wording.js';
 import type { RuleKind, Verdict } from '../../kind.js';
 import { requireMaskedLabels } from '../../other-table.js';

@@ -1,6 +1,7 @@
 import type { Column } from '../../../sql/column.js';
 import { doubleQuoted, typeName } from '../../../sql/dialect.js';
-import { joined, not, NULL, sql, statement, when, type Sql, type Statement } from '../../../sql/sql.js';
+import { not, when } from '../../../sql/predicate.js';
+import { joined, NULL, sql, statement, type Sql, type Statement } from '../../../sql/sql.js';
 import { groupBy } from '../../../support/collections.js';
 import { listed } from '../../../support/wording.js';
 import { columnOf } from '../../duckdb/columns.js';

@@ -1,5 +1,6 @@
 import { doubleQuoted } from '../../../sql/dialect.js';
-import { isNotNull, joined, sql, statement, when, type Sql } from '../../../sql/sql.js';
+import { isNotNull, when } from '../../../sql/predicate.js';
+import { joined, sql, statement, type Sql } from '../../../sql/sql.js';
 import { collect } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import type { Scratch } from '../../duckdb/scratch.js';

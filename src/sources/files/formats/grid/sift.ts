@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
-import { and, not, predicate, sql, statement, type Predicate } from '../../../../sql/sql.js';
+import { and, not } from '../../../../sql/predicate.js';
+import { predicate, sql, statement, type Predicate } from '../../../../sql/sql.js';
 import { chunks, collect } from '../../../../support/collections.js';
 import type { Scratch } from '../../../duckdb/scratch.js';
 import type { Row } from '../../../source.js';

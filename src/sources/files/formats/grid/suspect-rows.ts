@@ -1,6 +1,7 @@
 import { singleQuoted } from '../../../../sql/dialect.js';
+import { or } from '../../../../sql/predicate.js';
 import { escapeRegex } from '../../../../sql/regex.js';
-import { or, predicate, sql, type Predicate, type Sql } from '../../../../sql/sql.js';
+import { predicate, sql, type Predicate, type Sql } from '../../../../sql/sql.js';
 import { isValueKind, isWord, type CellKind, type Cells } from './cells.js';
 import type { RowShape } from './stray-quote.js';
 
