@@ -111,12 +111,8 @@ export class BoundTable {
     const { converter, column } = await this.resolve(name);
     const wanted = type ?? this.declaredType(name);
     const value = await this.described(name, await converter.to(wanted ?? column.type, exact));
-    if (wanted) return value;
-    return {
-      ...value,
-      ownType: column.ownType,
-      identity: column.hasEquality ? converter.unconverted().sql : undefined,
-    };
+    const identity = column.hasEquality ? converter.unconverted().sql : undefined;
+    return wanted ? value : { ...value, ownType: column.ownType, identity };
   }
 
   /** A column by its own name, whatever a field of that name is bound to. */
@@ -243,13 +239,8 @@ export class BoundTable {
   private converterOf(raw: Sql, column: Column, { format, missing = [] }: FieldSpec): Converter {
     const { dialect, settings } = this.source;
     const { decimal, dotMayGroup, isSnapshot = false, missing: ofTable = settings.missing } = this.table;
-    const spelling = {
-      format,
-      decimal,
-      dotMayGroup,
-      missingSpellings: [...ofTable, ...missing],
-      zone: settings.timezone,
-    };
+    const missingSpellings = [...ofTable, ...missing];
+    const spelling = { format, decimal, dotMayGroup, missingSpellings, zone: settings.timezone };
     const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
     return new Converter({ name: column.name, dialect, sql: raw, column, isSnapshot, measure, ...spelling });
   }

@@ -79,12 +79,8 @@ export function distanceFrom(now: Distribution, past: Distribution[]): { distanc
     const before = past.flatMap((one) => ('quantiles' in one ? one.quantiles : []));
     const upTo = (points: number[], limit: number): number =>
       points.filter((point) => point <= limit).length / points.length;
-    return {
-      distance: Math.max(
-        ...[...now.quantiles, ...before].map((limit) => Math.abs(upTo(now.quantiles, limit) - upTo(before, limit))),
-      ),
-      chance: 2 * noise,
-    };
+    const gapAt = (limit: number): number => Math.abs(upTo(now.quantiles, limit) - upTo(before, limit));
+    return { distance: Math.max(...[...now.quantiles, ...before].map(gapAt)), chance: 2 * noise };
   }
   const earlier = past.flatMap((one) => ('shares' in one ? [one.shares] : []));
   const usual = (category: string): number => sum(earlier.map((shares) => shares[category] ?? 0)) / earlier.length;

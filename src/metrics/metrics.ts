@@ -112,11 +112,8 @@ function middleValues(rows: RowSet, value: FieldSql): AggregateQuery {
   const columns = { assay_rank: rank, assay_count: sql`count(*) over (${partition})` };
   const from = subquery(selectFrom(rows, { allOf: ROW, columns }), ROW);
   const middle = when(predicate`2 * assay_rank between assay_count and assay_count + 2`, value.sql);
-  return ownQuery(
-    rows,
-    { from },
-    { sum: sql`sum(${middle})`, count: sql`count(${middle})`, ...invalidIn(rows, value) },
-  );
+  const aggregates = { sum: sql`sum(${middle})`, count: sql`count(${middle})`, ...invalidIn(rows, value) };
+  return ownQuery(rows, { from }, aggregates);
 }
 
 const ROWS: Metric = {

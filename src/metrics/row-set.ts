@@ -46,27 +46,18 @@ export interface TableRowSet extends RowSet {
   table: BoundTable;
 }
 
-export function rowSetOf(table: BoundTable, parts: Partial<RowSet> = {}): TableRowSet {
-  const cells = table.table.columns.map((column) => ({
-    name: column.name,
-    sql: table.columnSql(column),
-    type: column.type,
-    sensitive: table.isSensitive(column.name),
-  }));
-  return {
-    table,
-    source: table.source,
-    from: table.from,
-    where: ALWAYS,
-    filter: ALWAYS,
-    groups: [],
-    key: [],
-    columns: cells,
-    ...parts,
-  };
+/** Every row of a relation, in one group and without a key. */
+export function allRowsOf(source: Source, from: Relation, columns: SelectedColumn[]): RowSet {
+  return { source, from, where: ALWAYS, filter: ALWAYS, groups: [], key: [], columns };
 }
 
-export const asColumn = ({ name, sql, type, sensitive }: FieldSql): SelectedColumn => ({ name, sql, type, sensitive });
+export function rowSetOf(table: BoundTable): TableRowSet {
+  const columns = table.table.columns.map((column) => {
+    const { name, type } = column;
+    return { name, sql: table.columnSql(column), type, sensitive: table.isSensitive(name) };
+  });
+  return { ...allRowsOf(table.source, table.from, columns), table };
+}
 
 /** A value as the source holds it, so that one which does not convert can still be seen. */
 export function rawColumn({ name, raw, rawType, sensitive }: FieldSql): SelectedColumn {
@@ -97,8 +88,7 @@ export async function hasRepeats(rows: RowSet, keys: Sql[]): Promise<boolean> {
 export function movedTo(rows: RowSet, source: Source, from: Relation, here: (value: Sql) => Sql): RowSet {
   const moved = (all: SelectedColumn[]): SelectedColumn[] =>
     all.map((column) => ({ ...column, sql: here(column.sql) }));
-  const selected = { groups: moved(rows.groups), key: moved(rows.key), columns: moved(rows.columns) };
-  return { ...rows, ...selected, source, from, where: ALWAYS, filter: ALWAYS };
+  return { ...rows, ...allRowsOf(source, from, moved(rows.columns)), groups: moved(rows.groups), key: moved(rows.key) };
 }
 
 /** A query on the task's shared scan. Its aggregates must apply `rows.filter`, as `countIn` and `aggregateIn` do. */

@@ -111,9 +111,6 @@ export function joinOn(query: Statement, keys: Sql[]): { joins: Sql[]; alias: Sq
   const digest = createHash('sha256').update(query + keys.join());
   const alias = bare(`_j${digest.digest('hex').slice(0, 8)}`);
   const equal = keys.map((key, index) => predicate`${alias}.assay_k${index} = ${key}`);
-  return {
-    alias,
-    joins: [sql`left join (${query}) ${alias} on ${and(...equal)}`],
-    isFound: isNotNull(sql`${alias}.assay_k0`),
-  };
+  const join = sql`left join (${query}) ${alias} on ${and(...equal)}`;
+  return { alias, joins: [join], isFound: isNotNull(sql`${alias}.assay_k0`) };
 }

@@ -56,11 +56,8 @@ export function metricPlan(options: MetricOptions, metric: Metric, rows: RowSet,
       if (value === null)
         return { status: 'skip', value, message: `${subject} is undefined: there are too few values${leftOut}` };
       const verdict = judge(value, context, measured);
-      return {
-        ...verdict,
-        value,
-        message: `${subject} is ${metric.sensitive ? 'hidden' : readable(value)}${verdict.message}${leftOut}`,
-      };
+      const shown = metric.sensitive ? 'hidden' : readable(value);
+      return { ...verdict, value, message: `${subject} is ${shown}${verdict.message}${leftOut}` };
     },
   };
 }

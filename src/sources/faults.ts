@@ -88,11 +88,8 @@ export function networkFault({ name }: SourceSettings, error: unknown): Unreacha
   // A server that is restarting, or full, breaks off the handshake.
   const isCutOff = /socket disconnected|error establishing an SSL/.test(reason);
   if (!isCutOff && /certificate|SSL|TLS/i.test(reason)) return new Unreachable(name, `${reason}. ${TLS_MEND}`, false);
-  return new Unreachable(
-    name,
-    `${reason}. ${NETWORK_MENDS[codeOf(error)] ?? 'Check the server and the network.'}`,
-    true,
-  );
+  const mend = NETWORK_MENDS[codeOf(error)] ?? 'Check the server and the network.';
+  return new Unreachable(name, `${reason}. ${mend}`, true);
 }
 
 export function refusedLogin({ name }: SourceSettings, error: unknown): Unreachable {

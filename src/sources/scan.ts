@@ -3,7 +3,7 @@ import { ALWAYS, NEVER } from '../sql/predicate.js';
 import { numbered, type Named, type Rows } from '../sql/select.js';
 import type { Sql, Statement } from '../sql/sql.js';
 import { collect, distinct, groupBy } from '../support/collections.js';
-import { attempt, attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
+import { attempt, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { grouped } from '../support/wording.js';
 import { NoAnswer } from './faults.js';
 import type { Row, Source } from './source.js';
@@ -62,31 +62,28 @@ export function scanSql(scan: Scan): Statement {
 /** Has the source read the statement, without running it. */
 export const describeScan = (scan: Scan): Promise<Column[]> => scan[0].source.columns(scanSql(scan));
 
+type Answered = { scan: Scan; answer: Attempt<Row[]> };
+
 /** Gives a way to get the answer to each query. It throws for one that could not be measured, which spoils no other. */
 export async function measure(queries: readonly AggregateQuery[]): Promise<(query: AggregateQuery) => Measured[]> {
-  const outcomes = new Map<AggregateQuery, Attempt<Measured[]>>();
+  const answers = new Map<AggregateQuery, Answered>();
   async function run(scan: Scan): Promise<void> {
     const answer = await attempt(async () => collect(scan[0].source.query(scanSql(scan))));
     const isFaultOfOne = !answer.ok && answer.error instanceof UserError && !(answer.error instanceof NoAnswer);
     if (isFaultOfOne && scan.length > 1) for (const half of halves(scan)) await run(half);
-    else {
-      const positions = new Map(aggregatesOf(scan).map((aggregate, index) => [aggregate, index]));
-      for (const query of scan)
-        outcomes.set(
-          query,
-          attemptNow(() => shareOf(query, unwrap(answer), positions)),
-        );
-    }
+    else for (const query of scan) answers.set(query, { scan, answer });
   }
   await Promise.all(planScans(queries).map(run));
-  return (query) => unwrap(outcomes.get(query) as Attempt<Measured[]>);
+  return (query) => shareOf(query, answers.get(query) as Answered);
 }
 
 /** One query's part of the answer to a scan. */
-function shareOf(query: AggregateQuery, rows: Row[], positions: Map<Sql, number>): Measured[] {
+function shareOf(query: AggregateQuery, { scan, answer }: Answered): Measured[] {
+  const rows = unwrap(answer);
+  const all = aggregatesOf(scan);
   const { groups, aggregates, mostGroups = MOST_GROUPS } = query;
   if (rows.length > mostGroups) throw tooManyGroups();
-  const places = Object.entries(aggregates).map(([name, value]) => [name, positions.get(value) as number] as const);
+  const places = Object.entries(aggregates).map(([name, value]) => [name, all.indexOf(value)] as const);
   return rows.map((row) => ({
     labels: row.slice(0, groups.length),
     values: Object.fromEntries(places.map(([name, position]) => [name, row[groups.length + position] ?? null])),

@@ -4,7 +4,7 @@ import { sensitiveColumns } from '../../definitions/bind/sensitive.js';
 import type { Check, Task } from '../../definitions/config.js';
 import { BoundTable, type Naming } from '../../fields/bound-table.js';
 import { taintedNames } from '../../fields/taint.js';
-import { asColumn, rawColumn, rowSetOf, type TableRowSet } from '../../metrics/row-set.js';
+import { rawColumn, rowSetOf, type TableRowSet } from '../../metrics/row-set.js';
 import type { OtherTable } from '../../rules/options.js';
 import { NoSuchTable, NotArrived } from '../../sources/faults.js';
 import { readOptionsOf } from '../../sources/files/read-options.js';
@@ -37,7 +37,7 @@ async function open(
   const columns = await sensitiveIn(opened, naming.sensitiveColumns, task, sources);
   const sensitive = place.query ? taintedNames(place.query, columns, source.dialect.syntax) : columns;
   const table = new BoundTable(source, found, { ...naming, sensitiveColumns: sensitive }, date);
-  return rowSetOf(table, { where: await table.filter(place.where) });
+  return { ...rowSetOf(table), where: await table.filter(place.where) };
 }
 
 /** The task's own table, with its filter and key. */
@@ -71,7 +71,7 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
 export async function rowSetOfCheck(rows: TableRowSet, { bind, options }: Check): Promise<TableRowSet> {
   const table = rows.table.rebound(bind);
   const [filter, groups] = await Promise.all([table.filter(options.where), table.values(options.groupBy ?? [])]);
-  return { ...rows, table, filter, groups: [...rows.groups, ...groups.map(asColumn)] };
+  return { ...rows, table, filter, groups: [...rows.groups, ...groups] };
 }
 
 /** Whether each run reads other data, by a `{date}` in its tables or filters. A table is opened if only that can tell. */

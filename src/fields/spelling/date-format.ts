@@ -54,14 +54,8 @@ export function parseDateFormat(format: string): DateFormat | undefined {
   const hasTime = parts.includes('hour');
   if (!group('year') || !group('month') || hasTime !== parts.includes('minute')) return undefined;
 
-  const time = hasTime
-    ? group('hour') +
-      group('minute', ':') +
-      group('second', ':') +
-      group('fraction', '.') +
-      group('meridiem') +
-      group('zone')
-    : `$${parts.length + 1}`;
+  const clock = group('hour') + group('minute', ':') + group('second', ':') + group('fraction', '.');
+  const time = hasTime ? clock + group('meridiem') + group('zone') : `$${parts.length + 1}`;
   return {
     format,
     shape: `^ *${shape}${hasTime ? '' : ANY_TIME} *$`,

@@ -46,24 +46,11 @@ function spellingsWith(mark: Mark): Spelling[] {
     }));
   // Without the space, RM101 would be an amount.
   const before = `(?:${CURRENCY_SIGN}${PAD}|${CURRENCY_NAME}${SPACE}+)`;
-  return [
-    ...spelled(
-      [
-        `[-+−]?(?:${amount}|\\d+${point})${EXPONENT}`,
-        `${amount}|\\(${amount}\\)`,
-        `${amount}-?`,
-        `[-+−]?${amount}${PAD}%`,
-      ],
-      plain,
-    ),
-    ...spelled(
-      [
-        `(?:[-+−]?${PAD}${before}|${before}[-−]${PAD})${amount}|\\(${before}${amount}\\)`,
-        `[-+−]?${amount}(?:${point}-)?${PAD}${CURRENCY}`,
-      ],
-      withoutCurrency,
-    ),
-  ];
+  const alone = [`[-+−]?(?:${amount}|\\d+${point})${EXPONENT}`, `${amount}|\\(${amount}\\)`, `${amount}-?`];
+  const share = `[-+−]?${amount}${PAD}%`;
+  const currencyFirst = `(?:[-+−]?${PAD}${before}|${before}[-−]${PAD})${amount}|\\(${before}${amount}\\)`;
+  const currencyLast = `[-+−]?${amount}(?:${point}-)?${PAD}${CURRENCY}`;
+  return [...spelled([...alone, share], plain), ...spelled([currencyFirst, currencyLast], withoutCurrency)];
 }
 
 export interface NumberReading extends Reading {

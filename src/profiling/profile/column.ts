@@ -33,11 +33,8 @@ export async function subjectOf({ table }: TableRowSet, name: string): Promise<S
     ? unbound.unconverted(name, false)
     : unbound.value(name, type === 'boolean' ? 'text' : type));
   try {
-    return {
-      own,
-      nativeType,
-      typed: await unbound.value(name, unbound.declaredType(name) ?? (await unbound.likelyType(name))),
-    };
+    const likely = unbound.declaredType(name) ?? (await unbound.likelyType(name));
+    return { own, nativeType, typed: await unbound.value(name, likely) };
   } catch (error) {
     // Its numbers or dates are ambiguous.
     if (error?.constructor !== UserError) throw error;

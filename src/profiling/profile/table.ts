@@ -23,11 +23,8 @@ export interface Findings {
 }
 
 export async function examine(rowSet: TableRowSet, onProgress?: (step: string) => void): Promise<Findings> {
-  const subjects = await Promise.all(
-    leavesOf(rowSet.table.table.columns)
-      .filter(({ fault }) => !fault)
-      .map(({ name }) => subjectOf(rowSet, name)),
-  );
+  const usable = leavesOf(rowSet.table.table.columns).filter(({ fault }) => !fault);
+  const subjects = await Promise.all(usable.map(({ name }) => subjectOf(rowSet, name)));
   const size = sharedQuery(rowSet, {});
   const queries = subjects.map((subject) => sharedQuery(rowSet, aggregatesOf(rowSet, subject)));
   const answerTo = await measure([size, ...queries]);

@@ -48,13 +48,8 @@ export const drift: RuleKind<DriftOptions, { value: FieldSql; column: Column }> 
         const { distance, chance } = comparable.length ? distanceFrom(state, comparable) : { distance: 1, chance: 0 };
         const max = maxDistance ? Number(maxDistance) : Math.min(0.99, Math.max(USUAL_LIMIT, chance));
         const message = `The values of ${field} have moved by ${distance.toFixed(3)}, and the limit is ${Number(max.toFixed(3))}`;
-        return {
-          status: distance > max + 1e-12 ? 'fail' : 'pass',
-          value: String(Number(distance.toFixed(6))),
-          state,
-          bounds: { max },
-          message,
-        };
+        const status = distance > max + 1e-12 ? 'fail' : 'pass';
+        return { status, value: String(Number(distance.toFixed(6))), state, bounds: { max }, message };
       },
     };
   },

@@ -35,13 +35,10 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
   },
 };
 
-const counted = (rows: RowSet, keys: Named, where: Predicate): Statement =>
-  selectFrom(rows, {
-    columns: { ...keys, assay_n: ROW_COUNT },
-    where,
-    groupBy: Object.values(keys),
-    hasManyGroups: true,
-  });
+function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
+  const groupBy = Object.values(keys);
+  return selectFrom(rows, { columns: { ...keys, assay_n: ROW_COUNT }, where, groupBy, hasManyGroups: true });
+}
 
 /** Listing the rows takes a join, but counting them does not. */
 function countedInOnePass(rows: RowSet, parts: Sql[], checked: Predicate, invalid: Predicate): AggregateQuery {

@@ -127,14 +127,9 @@ class FilesSource extends Scratch {
   }
 
   private async read(pattern: string, options: ReadOptions, view: Relation): Promise<Table> {
-    const { value: parts, sighting } = await readWhenStill(
-      {
-        name: pattern,
-        find: () => findFiles(this.folder, pattern, options),
-        read: (files) => inTurn(files, (file) => this.readFile(file, options)),
-      },
-      this.settings,
-    );
+    const find = (): Promise<DataFile[]> => findFiles(this.folder, pattern, options);
+    const read = (found: DataFile[]): Promise<Part[]> => inTurn(found, (file) => this.readFile(file, options));
+    const { value: parts, sighting } = await readWhenStill({ name: pattern, find, read }, this.settings);
     const { select, ...table } = combine(parts, await isFolder(this.folder, pattern));
     if (!table.isSnapshot) this.inPlace.set(view.toLowerCase(), { name: pattern, sighting });
     await this.execute(statement`create view ${view} as ${select}`).catch(async (error: unknown) => {

@@ -60,12 +60,8 @@ function optionsOf(text: string, { name, baseDir }: SourceSettings): { options: 
   const unknown = [...parameters.keys()].find(
     (key) => !/^(ssl(mode|ca|rootcert|cert|key)?|socket(path)?|charset)$/.test(key),
   );
-  if (unknown)
-    throw new Unreachable(
-      name,
-      `"url" has the unknown parameter ${unknown}. It takes sslmode, sslca, sslcert, sslkey and socket.`,
-      false,
-    );
+  const known = 'sslmode, sslca, sslcert, sslkey and socket';
+  if (unknown) throw new Unreachable(name, `"url" has the unknown parameter ${unknown}. It takes ${known}.`, false);
   const options = {
     host: url.hostname.replace(/^\[|\]$/g, ''),
     port: Number(url.port || 3306),

@@ -1,6 +1,6 @@
 import type { ClientConfig } from 'pg';
 import { messageOf } from '../../support/errors.js';
-import { connectByPlan, isOnThisMachine, tlsPlanOf } from '../server/tls.js';
+import { connectByPlan, isOnThisMachine, tlsPlanOf, type TlsPlan } from '../server/tls.js';
 
 const TLS_PARAMETERS = ['sslmode', 'ssl', 'sslrootcert', 'sslcert', 'sslkey', 'uselibpqcompat'];
 
@@ -24,13 +24,7 @@ export function connectByUrl<C>(
   const isExposed = !!(url.password || given.has('password') || PGPASSWORD) && !isOnThisMachine(host);
   const plan = tlsPlanOf({ mode, isExposed, files: { ca, cert, key }, baseDir });
   for (const name of TLS_PARAMETERS) if (given.has(name)) given.delete(name);
-  return connectByPlan(
-    plan,
-    (tls) =>
-      connect({
-        connectionString: url.href,
-        ssl: tls ? { ...tls, ...(!tls.checksHostName && { checkServerIdentity: () => undefined }) } : false,
-      }),
-    hasNoTls,
-  );
+  const sslOf = (tls: TlsPlan['tls']): ClientConfig['ssl'] =>
+    tls ? { ...tls, ...(!tls.checksHostName && { checkServerIdentity: () => undefined }) } : false;
+  return connectByPlan(plan, (tls) => connect({ connectionString: url.href, ssl: sslOf(tls) }), hasNoTls);
 }

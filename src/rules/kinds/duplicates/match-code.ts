@@ -39,13 +39,8 @@ export function matchCodes(value: string, type: MatchType, sensitivity: Sensitiv
   // In an address, 12/3 is not 3/12, and 1 23 is not 12 3.
   const numbers = parts.filter((word) => /\d/.test(word)).join(' ');
   const letters = parts.filter((word) => !/\d/.test(word));
-  return [
-    `${letters
-      .map((word) => soundOf(word, sensitivity))
-      .sort()
-      .join(' ')}|${numbers}`,
-    `${letters.join('')}|${numbers}`,
-  ];
+  const sounds = letters.map((word) => soundOf(word, sensitivity)).sort();
+  return [`${sounds.join(' ')}|${numbers}`, `${letters.join('')}|${numbers}`];
 }
 
 function wordsOf(value: string, type: MatchType): string[] {

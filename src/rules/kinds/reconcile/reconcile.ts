@@ -1,5 +1,5 @@
 import { ROW } from '../../../fields/bound-table.js';
-import { groupColumns, outerQuery, selectFrom, type SelectedColumn } from '../../../metrics/row-set.js';
+import { allRowsOf, groupColumns, outerQuery, selectFrom, type SelectedColumn } from '../../../metrics/row-set.js';
 import { unionByName } from '../../../sources/duckdb/dialect.js';
 import type { Values } from '../../../sources/scan.js';
 import { singleQuoted, type Dialect } from '../../../sql/dialect.js';
@@ -15,6 +15,10 @@ import { keepDifferences } from './differences.js';
 import { ReconcileOptions, sidesOf, type Side } from './sides.js';
 
 const DIFFERENCES = ['changed', 'new', 'deleted'] as const;
+
+function selected(name: string, column: string, sensitive = false): SelectedColumn {
+  return { name, sql: sql`${ROW}.${bare(column)}`, type: 'text', sensitive };
+}
 
 export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; fields: string[]; table: Relation }> = {
   name: 'reconcile',
@@ -36,12 +40,6 @@ export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; f
     const pairs = sides.flatMap((_, side) =>
       fields.flatMap((__, field) => (hasVote(sides, side, field) ? `${side}_${field}` : [])),
     );
-    const selected = (name: string, column: string, sensitive = false): SelectedColumn => ({
-      name,
-      sql: sql`${ROW}.${bare(column)}`,
-      type: 'text',
-      sensitive,
-    });
     const isSensitive = (part: 'key' | 'fields', index: number): boolean =>
       sides.some((side) => side[part][index]?.sensitive);
 
@@ -50,20 +48,18 @@ export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; f
       type: rawType,
     }));
     const groups = own.groups.map((group, index) => ({ ...group, sql: sql`${ROW}.g${index}` }));
+    const versionsOf = (name: string, field: number): SelectedColumn[] =>
+      sides.flatMap(({ names, fields: held }, side) => {
+        const heading = side ? `${name} (${names[0]})` : name;
+        return held[field] ? selected(heading, `shown${side}_${field}`, isSensitive('fields', field)) : [];
+      });
     const shown = [
       selected('_difference', 'difference'),
       selected('_changed', 'changed'),
-      ...fields.flatMap((name, field) =>
-        sides.flatMap(({ names, fields: held }, side) =>
-          held[field]
-            ? selected(side ? `${name} (${names[0]})` : name, `shown${side}_${field}`, isSensitive('fields', field))
-            : [],
-        ),
-      ),
+      ...fields.flatMap(versionsOf),
     ];
     const ownRows = selectFrom(own.rows, { columns: { ...groupColumns(own), difference: sql`'own'` } });
-    const from = relation`${table} ${ROW}`;
-    const differing = { source, from, where: ALWAYS, filter: ALWAYS, groups, key, columns: [...key, ...shown] };
+    const differing = { ...allRowsOf(source, relation`${table} ${ROW}`, [...key, ...shown]), groups, key };
     const all = unionByName([source.dialect.select({ from: table }), ownRows]);
     return {
       query: outerQuery(differing, all, aggregatesOf(source.dialect, fields, pairs)),

@@ -24,12 +24,8 @@ export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'
     .map((part) => ({ ...part, columns: withUniqueNames(part.columns) }));
   // The parts of a folder were cut from one table, so a key that one of them lacks was null throughout.
   const wholeParts = parts.filter(({ omitsNulls }) => !(isFolder && omitsNulls));
-  const columns = [
-    ...groupBy(
-      parts.flatMap((part) => part.columns),
-      ({ name }) => keyOf(name),
-    ),
-  ].map(([key, versions]): Column => {
+  const all = parts.flatMap((part) => part.columns);
+  const columns = [...groupBy(all, ({ name }) => keyOf(name))].map(([key, versions]): Column => {
     const column = commonColumn(versions);
     const lacking = wholeParts.filter((part) => !part.columns.some(({ name }) => keyOf(name) === key));
     const fault = lacking.length
@@ -95,10 +91,7 @@ function withUniqueNames(columns: FileTable['columns']): FileTable['columns'] {
     const same = namesakes.get(keyOf(column.name)) ?? [];
     if (same.length === 1) return column;
     const name = same[0] === column ? column.name : `${column.name} (${same.indexOf(column) + 1})`;
-    return {
-      ...column,
-      name,
-      fault: `${same.length} columns are named "${column.name}". Rename one, or check "headerRow".`,
-    };
+    const fault = `${same.length} columns are named "${column.name}". Rename one, or check "headerRow".`;
+    return { ...column, name, fault };
   });
 }

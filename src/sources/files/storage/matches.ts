@@ -22,12 +22,8 @@ export async function filesMatching(folder: string, pattern: string): Promise<st
   const matches = globMatcher(pattern);
   const entries = await glob(wide, { ...options, onlyFiles: false });
   const folders = entries.filter((name) => name.endsWith('/') && matches(name.slice(0, -1)));
-  const parts = folders.length
-    ? await glob(
-        folders.map((name) => `${escapePath(name)}**`),
-        options,
-      )
-    : [];
+  const within = folders.map((name) => `${escapePath(name)}**`);
+  const parts = within.length ? await glob(within, options) : [];
   return distinct([...entries.filter((name) => !name.endsWith('/') && matches(name)), ...parts]);
 }
 

@@ -17,10 +17,8 @@ export function partitionsIn(folders: string[]): FolderValue[] {
 
 /** Gives each file the columns that its folders name, unless it has them already. Among typed files they get a type. */
 export function withPartitionColumns<T extends FileTable & { file: DataFile }>(parts: T[]): T[] {
-  const byKey = groupBy(
-    parts.flatMap(({ file }) => file.partitions ?? []),
-    ([key]) => key,
-  );
+  const values = parts.flatMap(({ file }) => file.partitions ?? []);
+  const byKey = groupBy(values, ([key]) => key);
   const types = new Map([...byKey].map(([key, all]) => [key, typeOf(all.flatMap(([, value]) => value ?? []))]));
   return parts.map((part) => {
     if (!part.columns.length) return part;

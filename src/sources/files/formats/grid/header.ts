@@ -21,12 +21,8 @@ const MOST_BROAD_TITLES = 20;
 const breadth = (row: Cells): number => row.filter(isFilled).length + (!isFilled(row[0]) && isFilled(row[1]) ? 1 : 0);
 
 export function commonestLength(rows: Cells[]): number {
-  const lengths = [
-    ...groupBy(
-      rows.filter((row) => !isBlankRow(row)),
-      (row) => row.length,
-    ),
-  ];
+  const filledRows = rows.filter((row) => !isBlankRow(row));
+  const lengths = [...groupBy(filledRows, (row) => row.length)];
   return lengths.sort(([, a], [, b]) => b.length - a.length)[0]?.[0] ?? 0;
 }
 

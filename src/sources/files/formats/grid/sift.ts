@@ -118,11 +118,8 @@ class Sieve {
     const wanted = footerRows ?? TAIL_ROWS;
     const lastFrom = (rowid: number): Promise<Row[]> => {
       const condition = and(predicate`rowid >= ${rowid}`, not(this.isEmpty));
-      return collect(
-        this.scratch.query(
-          statement`select rowid, * from ${table} where ${condition} order by rowid desc limit ${wanted}`,
-        ),
-      );
+      const select = statement`select rowid, * from ${table} where ${condition} order by rowid desc limit ${wanted}`;
+      return collect(this.scratch.query(select));
     };
     // A look at the very end mostly spares a scan of the whole table.
     const near = await lastFrom(rows - NEAR_END);

@@ -11,13 +11,8 @@ const isBetween = (id: number, ...ranges: [number, number][]): boolean =>
 /** Formats with an id below 164 are built in, and the file does not spell them out. */
 export function meaningOf(formatId: number, format: string | undefined): Meaning {
   if (format === undefined) {
-    return {
-      is: isBetween(formatId, [18, 21], [32, 33], [45, 47])
-        ? 'time'
-        : isBetween(formatId, [14, 22], [27, 36], [50, 58])
-          ? 'date'
-          : 'number',
-    };
+    if (isBetween(formatId, [18, 21], [32, 33], [45, 47])) return { is: 'time' };
+    return { is: isBetween(formatId, [14, 22], [27, 36], [50, 58]) ? 'date' : 'number' };
   }
   if (!isDateFormat(format)) return { is: 'number', zeros: /^0{2,}$/.test(format) ? format.length : undefined };
   const { year, month, day } = getFormatDateInfo(format);

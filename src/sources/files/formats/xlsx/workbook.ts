@@ -67,13 +67,8 @@ export function chooseSheet({ sheets }: Workbook, file: DataFile, wanted?: strin
   const byName = sheets.find(({ name }) => name.trim().toLowerCase() === wanted?.trim().toLowerCase());
   const sheet =
     wanted === undefined ? sheets.find(({ isHidden }) => !isHidden) : (byName ?? sheets[Number(wanted) - 1]);
-  if (!sheet)
-    throw new UserError(
-      `${file.name} has no sheet "${wanted}". ${didYouMean(
-        wanted ?? '',
-        sheets.map(({ name }) => name),
-      )}`,
-    );
+  const names = sheets.map(({ name }) => name);
+  if (!sheet) throw new UserError(`${file.name} has no sheet "${wanted}". ${didYouMean(wanted ?? '', names)}`);
   return sheet;
 }
 
