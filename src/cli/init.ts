@@ -26,13 +26,8 @@ export async function run([target = '.']: string[], { config }: CommonOptions): 
   await writeFile(join(baseDir, SCHEMA_FILE), JSON.stringify(configSchema()));
   if (variable) notes.push(await keepInDotEnv(variable, target, baseDir));
   const flag = config === 'assay.yaml' ? '' : ` --config ${config}`;
-  console.log(
-    [
-      `Wrote ${config}.`,
-      ...notes,
-      `Read it, then run "assay check${flag}". "assay serve${flag}" runs it on its schedule.`,
-    ].join('\n'),
-  );
+  const next = `Read it, then run "assay check${flag}". "assay serve${flag}" runs it on its schedule.`;
+  console.log([`Wrote ${config}.`, ...notes, next].join('\n'));
 }
 
 function fromUrl(url: string, variable: string): Starter {

@@ -23,11 +23,8 @@ const WORDS = { pass: 'ok', warn: 'note', error: 'error', skip: 'skip' };
 export async function run(_: string[], options: ReadingOptions): Promise<number> {
   const { config, setAside } = await withStoreView(options, [], async (loaded) => loaded);
   const signal = stopSignal();
-  const findings = setAside.map((text): Finding & { subject: string } => ({
-    status: 'error',
-    subject: 'dashboard',
-    text,
-  }));
+  const findings: (Finding & { subject: string })[] = [];
+  for (const text of setAside) findings.push({ status: 'error', subject: 'dashboard', text });
   await withProgress(async (show) => {
     const examine = async (subject: string, look: (sources: OpenSources) => Promise<Finding[]>): Promise<void> => {
       show(subject);
@@ -59,11 +56,8 @@ export async function run(_: string[], options: ReadingOptions): Promise<number>
 
 async function examineSource(name: string, sources: OpenSources): Promise<Finding[]> {
   const rights = await (await sources.get(name)).excessRights?.();
-  return [
-    rights
-      ? { status: 'warn', text: `the account ${rights}. Checks need only SELECT, and are safest with no more.` }
-      : { status: 'pass', text: 'reachable' },
-  ];
+  if (!rights) return [{ status: 'pass', text: 'reachable' }];
+  return [{ status: 'warn', text: `the account ${rights}. Checks need only SELECT, and are safest with no more.` }];
 }
 
 /** Has the source parse each rule's SQL, without running it. */

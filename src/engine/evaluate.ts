@@ -18,7 +18,7 @@ import { judgeCheck } from './judge/judge-check.js';
 import { measureTask, type MeasuredCheck, type MeasuredTask } from './measure/measure-task.js';
 import { planTask, type PlannedTask } from './plan/plan-task.js';
 import { isDated } from './prepare/open-table.js';
-import { PrepareOptions, prepareTask, runDateOf } from './prepare/prepare-task.js';
+import { prepareTask, runDateOf, type PrepareOptions } from './prepare/prepare-task.js';
 import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
@@ -163,12 +163,8 @@ class Pass {
     const past = groups.length ? await historyCache.attendance(check, at.toJSDate()) : [];
     // A table or window with no rows at all is one finding, and not one for each group.
     const hasRows = !sizes.ok || sizes.value[position] || found.length;
-    const absent = await judgeAbsent(
-      measured,
-      hasRows ? regularGroups(past, at.toJSDate(), task) : [],
-      present,
-      judging,
-    );
+    const regular = hasRows ? regularGroups(past, at.toJSDate(), task) : [];
+    const absent = await judgeAbsent(measured, regular, present, judging);
     const results = absent.length && !found.length ? absent : [...present, ...absent];
     historyCache.add(check, at.toJSDate(), results);
     return results;

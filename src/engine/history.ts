@@ -84,12 +84,7 @@ export class HistoryCache {
       this.attendances.get(check)?.push({ at, groups: results.filter(isAwaited).flatMap(({ group }) => group ?? []) });
     const history = this.histories.get(check);
     if (!history) return;
-    for (const result of results.filter(({ isAbsent }) => !isAbsent))
-      cached(history, result.group, () => []).push({
-        at,
-        value: result.value,
-        state: result.state,
-        good: isGood(result),
-      });
+    for (const { group, status, value, state } of results.filter(({ isAbsent }) => !isAbsent))
+      cached(history, group, () => []).push({ at, value, state, good: isGood({ status, state }) });
   }
 }

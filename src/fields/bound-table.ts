@@ -12,7 +12,7 @@ import { joined, relation, sql, userSql, type Predicate, type Relation, type Sql
 import { cached, distinct } from '../support/collections.js';
 import { attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
-import { looseName, NestedColumn, overlap, shownName, withMembers } from './columns.js';
+import { looseName, overlap, shownName, withMembers, type NestedColumn } from './columns.js';
 import { Converter, type Converted } from './convert.js';
 import type { FieldSql } from './field-sql.js';
 import { judgedByNames } from './lost-header.js';

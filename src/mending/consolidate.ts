@@ -59,14 +59,11 @@ export async function consolidate(
       `"${exposed.name}" is sensitive. Give "consolidate" either "sensitive: mask" or "sensitive: reveal".`,
     );
   const reader = new CellReader(rowSet.source.settings.timezone, maskWith());
+  const reveals = options.sensitive === 'reveal';
   async function* rows(): AsyncGenerator<Row> {
     for await (const records of candidates.things) {
       const best = bestRecord(records, recipe);
-      if (best)
-        yield [
-          ...reader.whole(selected, [...best.key, ...best.values], options?.sensitive === 'reveal'),
-          ...best.origins,
-        ];
+      if (best) yield [...reader.whole(selected, [...best.key, ...best.values], reveals), ...best.origins];
     }
   }
   const columns = [

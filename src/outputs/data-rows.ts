@@ -1,6 +1,6 @@
 import { dataRowOptions, type ActionContext } from '../actions/action.js';
 import type { OutputOptions } from '../actions/records.js';
-import { isClean, Subscription } from '../actions/subscription.js';
+import { isClean, type Subscription } from '../actions/subscription.js';
 import type { Task } from '../definitions/config.js';
 import { errorResult, OUTPUT } from '../engine/judge/built-in.js';
 import type { Result } from '../engine/result.js';

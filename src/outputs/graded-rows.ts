@@ -22,7 +22,7 @@ export interface GradedRow {
 /** How one check's verdict on a row is read from that row's own cells. */
 interface Grader {
   judged: RowCheck;
-  cells: Sql[];
+  columns: Sql[];
   grade(cells: Row): { proposed: string | null } | 'passed' | 'unchecked';
 }
 
@@ -43,12 +43,12 @@ export async function* gradedRows(
   const isExact = records === 'all' || inPlace.length === checks.length;
   const isWanted = !isExact || records === 'all' ? ALWAYS : records === 'failing' ? fails : isNull(when(fails, 1));
   const joins = distinct(inPlace.flatMap(({ failing }) => failing.joins));
-  const selected = [...expressionsOf(columns), ...graders.flatMap((grader) => grader.cells), sql`1`];
+  const selected = [...expressionsOf(columns), ...graders.flatMap((grader) => grader.columns), sql`1`];
   const select = { columns: selected, joins, where: isWanted, limit: isExact && limit ? limit : undefined };
   for await (const batch of readFrom(rows, select)) {
     yield batch.map((row) => {
       const graded: GradedRow = { cells: row.splice(0, columns.length), passed: 0, violations: [] };
-      for (const { judged, cells: own, grade } of graders) {
+      for (const { judged, columns: own, grade } of graders) {
         const verdict = grade(row.splice(0, own.length));
         if (verdict === 'passed') graded.passed++;
         else if (verdict !== 'unchecked') graded.violations.push({ judged, ...verdict });
@@ -60,14 +60,11 @@ export async function* gradedRows(
 
 function bySql(judged: RowCheck): Grader {
   const { rows, checked, condition, proposed } = judged.failing;
+  const verdict = sql`case when ${and(rows.filter, condition)} then 2 when ${and(rows.filter, checked)} then 1 else 0 end`;
   return {
     judged,
-    cells: [
-      sql`case when ${and(rows.filter, condition)} then 2 when ${and(rows.filter, checked)} then 1 else 0 end`,
-      ...(proposed ? [proposed.sql] : []),
-    ],
-    grade: ([verdict, value = null]) =>
-      verdict === '2' ? { proposed: value } : verdict === '1' ? 'passed' : 'unchecked',
+    columns: proposed ? [verdict, proposed.sql] : [verdict],
+    grade: ([code, value = null]) => (code === '2' ? { proposed: value } : code === '1' ? 'passed' : 'unchecked'),
   };
 }
 
@@ -87,7 +84,7 @@ async function byLookup(judged: RowCheck, rows: TableRowSet): Promise<Grader> {
   }
   return {
     judged,
-    cells: shared.map(({ name }) => ours.find((column) => column.name === name)?.sql ?? NULL),
+    columns: shared.map(({ name }) => ours.find((column) => column.name === name)?.sql ?? NULL),
     grade(cells) {
       const proposed = proposals.get(identityOf(cells));
       return proposed === undefined ? 'passed' : { proposed };

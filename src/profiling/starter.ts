@@ -52,12 +52,8 @@ export async function starterConfig(
   const tables =
     starter.tables ??
     (await withSources(sources, { signal }, async (opened) => (await opened.get(source)).tableNames()));
-  const notes =
-    tables.length > MOST_TABLES
-      ? [`It covers the first ${MOST_TABLES} of ${tables.length} tables.`]
-      : tables.length
-        ? []
-        : ['No data was found, so it has no tasks yet.'];
+  const notes = tables.length ? [] : ['No data was found, so it has no tasks yet.'];
+  if (tables.length > MOST_TABLES) notes.push(`It covers the first ${MOST_TABLES} of ${tables.length} tables.`);
   const [tasks, fields]: [Section, Section] = [{}, {}];
 
   for (const table of tables.slice(0, MOST_TABLES)) {

@@ -1,6 +1,6 @@
 import type { Check } from '../../definitions/config.js';
 import type { FailingRows } from '../../rules/kind.js';
-import { Attempt, attempt } from '../../support/errors.js';
+import { attempt, type Attempt } from '../../support/errors.js';
 import type { CellReader } from '../judge/cells.js';
 import type { MeasuredCheck } from '../measure/measure-task.js';
 import { Evidence } from './evidence.js';

@@ -14,7 +14,7 @@ import {
   type Measured,
 } from '../../sources/scan.js';
 import { groupBy } from '../../support/collections.js';
-import { Attempt, attempt, attemptNow, unwrap } from '../../support/errors.js';
+import { attempt, attemptNow, unwrap, type Attempt } from '../../support/errors.js';
 import type { PlannedCheck, PlannedTask } from '../plan/plan-task.js';
 import type { OpenedTask } from '../prepare/prepare-task.js';
 import { rowsInNoWindow } from '../prepare/within-windows.js';
@@ -47,18 +47,11 @@ export async function measureTask(planned: PlannedTask, windowCount: number): Pr
   const sizes = attemptNow(() =>
     byWindow(answerTo(size), windowCount).map((found) => Number(valuesOf(found).rows ?? 0)),
   );
-  const checks = new Map(
-    await Promise.all(
-      planned.checks.map(async (one) => [one.check, await attempt(() => split(one, answerTo))] as const),
-    ),
-  );
+  const splitting = planned.checks.map(async (one) => [one.check, await attempt(() => split(one, answerTo))] as const);
+  const checks = new Map(await Promise.all(splitting));
   const { window } = planned.task.options;
-  return {
-    ...planned,
-    sizes,
-    checks,
-    unplaced: await attempt(async () => window && rowsInNoWindow(planned.whole, window)),
-  };
+  const unplaced = await attempt(async () => window && rowsInNoWindow(planned.whole, window));
+  return { ...planned, sizes, checks, unplaced };
 }
 
 /** A later scan's table must not be swapped while an earlier scan runs. What is wrong with one shows when it is measured. */

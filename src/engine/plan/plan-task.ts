@@ -4,9 +4,9 @@ import type { SelectedColumn } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
 import { attemptNow, type Attempt } from '../../support/errors.js';
 import {
-  PreparedCheck,
   prepareTask,
   type OpenedTask,
+  type PreparedCheck,
   type PreparedTask,
   type PrepareOptions,
 } from '../prepare/prepare-task.js';

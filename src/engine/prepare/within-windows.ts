@@ -39,12 +39,8 @@ export async function withinWindows(
   if (windows.length === 1) return { ...rows, where };
 
   const starts = windows.map(({ start }) => literal(start));
-  const bucket: SelectedColumn = {
-    name: field,
-    sql: source.dialect.bucket(value.present, starts),
-    type: 'integer',
-    sensitive: false,
-  };
+  const number = source.dialect.bucket(value.present, starts);
+  const bucket: SelectedColumn = { name: field, sql: number, type: 'integer', sensitive: false };
   return { ...rows, where, groups: [bucket], mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000) };
 }
 

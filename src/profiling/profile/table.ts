@@ -31,9 +31,9 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
   const rows = Number(valuesOf(answerTo(size)).rows);
   const measured = queries.map(answerTo).map(valuesOf);
   const share = Math.min(SAMPLE_ROWS, SAMPLE_CELLS / subjects.length) / rows;
-  const cells = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : NULL]);
+  const selected = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : NULL]);
   const isDrawn = share < 1 ? predicate`${rowSet.source.dialect.random} < ${share}` : ALWAYS;
-  const sample = cells.length ? await collect(readFrom(rowSet, { columns: cells, where: isDrawn })) : [];
+  const sample = selected.length ? await collect(readFrom(rowSet, { columns: selected, where: isDrawn })) : [];
 
   const columns: Findings['columns'] = [];
   for (const [index, subject] of subjects.entries()) {

@@ -107,16 +107,8 @@ function formDraft(column: Column, mayFlagShapes: boolean): Draft | undefined {
 
 function rangeDraft({ profile, frequencies }: Column): Draft | undefined {
   const { name: field, type, meaning, isPersonal, invalid, percentiles, count } = profile;
-  if (
-    !isNumeric(type) ||
-    !percentiles ||
-    invalid ||
-    meaning ||
-    isPersonal ||
-    count < 20 ||
-    IDENTIFIER.test(spaced(field))
-  )
-    return undefined;
+  const isAmount = isNumeric(type) && !meaning && !isPersonal && !IDENTIFIER.test(spaced(field));
+  if (!isAmount || !percentiles || invalid || count < 20) return undefined;
   const negatives = totalOf(frequencies, (value) => value.trim().startsWith('-')) / totalOf(frequencies);
   // The slack is a whole order of magnitude: this is to catch a slipped unit or a sentinel, not a good day.
   const beyond = (value: number): number => 10 ** Math.ceil(Math.log10(10 * Math.max(Math.abs(value), 0.1)));

@@ -55,11 +55,8 @@ function regexOf(shape: Frequencies, isPersonal: boolean): string {
     // A word is fixed if its few other spellings are each too rare to be words of their own.
     const words = commonest(tallied(values.map(({ tokens, count }) => [at(tokens), count])), 2);
     const isFixed = !isPersonal && dominant(at, 0.9) && (words[1]?.count ?? 0) < total / 100 + 1;
-    return isFixed
-      ? (words[0]?.value ?? '')
-      : values.every(({ tokens }) => /^[A-Z]+$/.test(at(tokens)))
-        ? '[A-Z]+'
-        : '\\p{L}+';
+    if (isFixed) return words[0]?.value ?? '';
+    return values.every(({ tokens }) => /^[A-Z]+$/.test(at(tokens))) ? '[A-Z]+' : '\\p{L}+';
   });
   return parts.join('');
 }

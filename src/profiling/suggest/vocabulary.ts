@@ -14,17 +14,12 @@ function straysOf(values: Counted[], established: Set<string>): Map<string, stri
     common.count >= 8 * rare.count &&
     withoutDigits(rare.value) !== withoutDigits(common.value) &&
     looksMistyped(rare.value, common.value, common.value.length > 4 ? 0.2 : 0);
-  return new Map(
-    values
-      .filter(({ value }) => !established.has(value))
-      .slice(-5000)
-      .flatMap((rare) =>
-        usual
-          .filter((common) => isSlipOf(rare, common))
-          .slice(0, 1)
-          .map(({ value }) => [rare.value, value] as const),
-      ),
-  );
+  const strays = new Map<string, string>();
+  for (const rare of values.filter(({ value }) => !established.has(value)).slice(-5000)) {
+    const meant = usual.find((common) => isSlipOf(rare, common));
+    if (meant) strays.set(rare.value, meant.value);
+  }
+  return strays;
 }
 
 /** A closed list of values, or else the stray spellings in an open one. */

@@ -16,7 +16,7 @@ import {
   valueFault,
 } from '../faults.js';
 import { CONNECT_TIMEOUT } from '../server/server.js';
-import { connectByPlan, isOnThisMachine, TlsPlan, tlsPlanOf } from '../server/tls.js';
+import { connectByPlan, isOnThisMachine, tlsPlanOf, type TlsPlan } from '../server/tls.js';
 import type { Row, SourceSettings } from '../source.js';
 import type { ServerTraits } from './dialect.js';
 

@@ -39,9 +39,9 @@ export async function candidatesByCluster(
     sql: sql`case when ${(columns[index] as FieldSql).missing} then null else ${column.sql} end`,
   }));
   const { rows } = await clustered(options, { ...rowSet, columns: [rank, ...filled] }, { ...context, wholeRows: true });
-  const [ranked, ...cells] = expressionsOf(rows.columns) as [Sql, ...Sql[]];
+  const [ranked, ...selected] = expressionsOf(rows.columns) as [Sql, ...Sql[]];
   const orderBy = [sql`coalesce(${CLUSTER}, ${ROW}.assay_row)`, sql`cast(${ranked} as bigint)`];
-  const read = [...orderBy, sql`${ROW}.assay_row + 1`, ...expressionsOf(rows.key), ...cells];
+  const read = [...orderBy, sql`${ROW}.assay_row + 1`, ...expressionsOf(rows.key), ...selected];
   const isKeyShown = rows.key.length > 0 && !rows.key.some(({ sensitive }) => sensitive);
 
   async function* things(): AsyncGenerator<Candidate[]> {

@@ -29,8 +29,8 @@ export async function candidatesByKey(
     const { rows, key, fields: values } = side;
     // A record whose key is missing or unreadable matches no other.
     const loner = sql`case when ${and(...expressionsOf(key).map(isNull))} then row_number() over () * ${sides.length} + ${position} else 0 end`;
-    const cells = [...key.map(shown), ...values.map(shown), ...values.map(number)];
-    return selectFrom(rows, { columns: [...keysOf(side), loner, sql`${position}`, ...cells] });
+    const selected = [...key.map(shown), ...values.map(shown), ...values.map(number)];
+    return selectFrom(rows, { columns: [...keysOf(side), loner, sql`${position}`, ...selected] });
   });
   const { key } = sides[0];
   const width = keysOf(sides[0]).length + 1;
