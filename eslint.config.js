@@ -24,6 +24,7 @@ const STATEMENT_RULES = [`Literal[value=${STATEMENT}]`, `TemplateElement[value.r
   selector,
   message: "Write a query on the data as a Select, and one on the store in its table's repository.",
 }));
+const STATEMENT_TAG = { ...STATEMENT_RULES[0], selector: 'TaggedTemplateExpression[tag.name="statement"]' };
 const STORE_SQL = {
   selector:
     'CallExpression[callee.property.name="query"][callee.object.name="db"], ImportDeclaration[source.value=/store.sql.js$/] > ImportSpecifier[imported.name=/^select/]',
@@ -57,6 +58,6 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     // An import writes the SQL of a user's rule, and runs none.
     ignores: ['src/{sql,sources,store}/**', 'src/definitions/imports/**', 'src/**/*.repository.ts'],
-    rules: { 'no-restricted-syntax': ['error', ...STATEMENT_RULES, STORE_SQL] },
+    rules: { 'no-restricted-syntax': ['error', ...STATEMENT_RULES, STATEMENT_TAG, STORE_SQL] },
   },
 );

@@ -29,15 +29,8 @@ test('no file imports itself by way of others, not even for a type', () => {
 });
 
 test('whatever is exported is imported somewhere', () => {
-  const imported = new Set(
-    [...texts.values()].flatMap(
-      (text) =>
-        text
-          .match(/(import|const) (type )?\[?\{[^;]*?\}\]? (from|= await)/g)
-          ?.join()
-          .match(/\w+/g) ?? [],
-    ),
-  );
+  const IMPORT = /(import|const) (type )?\[?\{[^;]*?\}\]? (from|= await)|(?<=import\('[^']+'\)\)\.)\w+/g;
+  const imported = new Set([...texts.values()].flatMap((text) => text.match(IMPORT)?.join().match(/\w+/g) ?? []));
   const isExported = ({ modifiers }) => modifiers?.some(({ kind }) => kind === ts.SyntaxKind.ExportKeyword);
   const namesOf = (statement) =>
     (statement.declarationList?.declarations ?? [statement]).flatMap(({ name }) => name?.text ?? []);

@@ -45,7 +45,7 @@ export async function run([name = '']: string[], options: ProfileOptions): Promi
     console.error(`These fields look personal; consider "sensitive: true": ${listed(declared, 20)}.`);
 }
 
-export const describe = ({ reason, flagged }: Suggestion): string =>
+const describe = ({ reason, flagged }: Suggestion): string =>
   flagged === null ? reason : `${reason} It flagged ${plural(flagged, 'row')} when it was suggested.`;
 
 /** The task may already name the set that is about to be written, to a file that the shell has just emptied. */

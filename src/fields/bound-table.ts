@@ -50,7 +50,7 @@ export const expectedColumns = ({ expected = [], fields, bind }: Naming): string
 export const ROW = sql`_t`;
 
 /** A user's SQL with its fields filled in. */
-export interface Expanded {
+interface Expanded {
   sql: Predicate & Relation;
   values: FieldSql[];
   /** Those of the fields, and those that it names directly. */

@@ -10,7 +10,7 @@ import { readDates, type DateReading } from './spelling/dates.js';
 import { readNumbers, type NumberHints, type NumberReading } from './spelling/numbers.js';
 import type { Reading, Survey } from './spelling/survey.js';
 
-export interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'isSnapshot'>, NumberHints {
+interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'isSnapshot'>, NumberHints {
   /** The column, or the SQL that is bound in its place. */
   sql: Sql;
   column: Column;

@@ -11,7 +11,7 @@ export interface Recipe {
   fields: (string[] | undefined)[];
 }
 
-export interface BestRecord {
+interface BestRecord {
   key: Row;
   values: Row;
   origins: Row;

@@ -16,7 +16,7 @@ const steps = Array.from({ length: STEPS }, (_, index) => index + 1);
 
 const hashOf = (text: string): string => createHash('sha256').update(text).digest('base64url').slice(0, 8);
 
-export interface DistributionPlan {
+interface DistributionPlan {
   query: AggregateQuery;
   read(values: Values): Distribution | undefined;
 }

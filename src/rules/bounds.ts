@@ -19,7 +19,7 @@ const BREACHES = {
   below: { operator: sql`>=`, words: 'not below', breaks: (order: number) => order >= 0 },
 };
 
-export type Limit = (typeof BREACHES)['min'] & { bound: string };
+type Limit = (typeof BREACHES)['min'] & { bound: string };
 
 export const Bound = (help: string): PropertyDecorator =>
   Text(help, {

@@ -18,7 +18,7 @@ import { grouped, plural } from '../support/wording.js';
 import type { FailingRows, JudgeContext, Plan, Verdict } from './kind.js';
 import type { FieldOptions, RowOptions } from './options.js';
 
-export interface RowTest {
+interface RowTest {
   /** The fields that the rule reads. */
   values: FieldSql[];
   /** The condition for a bad row, given that its values are present and convert. */

@@ -35,7 +35,7 @@ export function prepareMetric(
 export const subjectOf = ({ metric, field }: MetricOptions): string => (field ? `${metric} of ${field}` : metric);
 
 /** A verdict whose message follows "The sum of total is 12". */
-export type MetricJudge = (value: string, context: JudgeContext, measured: Values) => Verdict;
+type MetricJudge = (value: string, context: JudgeContext, measured: Values) => Verdict;
 
 /** The plan of any rule that judges one metric. */
 export function metricPlan(options: MetricOptions, metric: Metric, rows: RowSet, judge: MetricJudge): Plan {

@@ -30,7 +30,7 @@ export const tooManyGroups = (): UserError =>
   new UserError(`There are more than ${grouped(MOST_GROUPS)} groups, which is the limit. Group by something coarser.`);
 
 /** Queries that share one statement. */
-export type Scan = [AggregateQuery, ...AggregateQuery[]];
+type Scan = [AggregateQuery, ...AggregateQuery[]];
 
 const scanKey = ({ from, joins = [], where = ALWAYS, groups }: AggregateQuery): string =>
   JSON.stringify([from, joins, where, groups]);

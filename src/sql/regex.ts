@@ -3,7 +3,7 @@ import { cached } from '../support/collections.js';
 import { messageOf, UserError } from '../support/errors.js';
 
 /** The little that differs between engines once classes and flags are spelled out. */
-export interface RegexFlavour {
+interface RegexFlavour {
   start?: string;
   end: string;
   wordBoundary: string;

@@ -7,7 +7,7 @@ import { Evidence } from './evidence.js';
 import { readFailingRows } from './failing-rows.js';
 import type { ViolationDiff } from './violation-diff.js';
 
-export interface Gathering {
+interface Gathering {
   diffOf(check: Check, failing: FailingRows): Promise<ViolationDiff | undefined>;
   reader: CellReader;
   /** Whether some rows of the table could not be read. */

@@ -20,7 +20,7 @@ export interface Entry extends Place {
   isAccepted: boolean;
 }
 
-export interface Violation extends Place {
+interface Violation extends Place {
   key: string;
   /** The rule's own fields and any proposal, as JSON. */
   fields: string;

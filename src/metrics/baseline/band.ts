@@ -19,7 +19,7 @@ export interface Point {
   holiday?: string;
 }
 
-export interface Band {
+interface Band {
   expected: number;
   min: number;
   max: number;

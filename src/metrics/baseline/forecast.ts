@@ -16,7 +16,7 @@ const TREND_POINTS = 28;
 const LASTING = 5;
 const LASTING_TURNS = 3;
 
-export interface Model {
+interface Model {
   /** What an ordinary point at that time would be. */
   predict(clock: number): number;
 }

@@ -3,7 +3,6 @@ import { bindTask } from '../../definitions/bind/bind-task.js';
 import { readLibrary } from '../../definitions/bind/library.js';
 import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
 import type { Task } from '../../definitions/config.js';
-import { extentOf, measureOfCheck } from '../../definitions/measure.js';
 import type { Section } from '../../definitions/options.js';
 import { evaluate } from '../../engine/evaluate.js';
 import { NO_HISTORY } from '../../engine/history.js';

@@ -14,7 +14,7 @@ export interface TlsPlan {
 /** No host at all, or a path, is a socket. */
 export const isOnThisMachine = (host: string): boolean => !host || host.startsWith('/') || isLoopback(host);
 
-export interface TlsRequest {
+interface TlsRequest {
   mode?: string;
   /** Whether a password would leave this machine. */
   isExposed: boolean;

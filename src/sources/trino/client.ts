@@ -11,7 +11,7 @@ import type { SourceSettings } from '../source.js';
 import { type TrinoError, faultOf } from './faults.js';
 
 /** One answer of Trino's protocol. Numbers are kept as their text. */
-export interface Answer {
+interface Answer {
   id: string;
   nextUri?: string;
   columns?: { name: string; type: string }[];

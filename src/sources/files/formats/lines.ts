@@ -18,7 +18,7 @@ export interface PassedOver extends Findings {
   outOf: Census;
 }
 
-export interface Census {
+interface Census {
   lines: number;
   header: number;
   blank: number;

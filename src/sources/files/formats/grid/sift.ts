@@ -15,7 +15,7 @@ import type { RowLines } from './row-lines.js';
 import { runawayQuote, swallowsRows } from './stray-quote.js';
 import { mayBeHeader, maySwallowRows } from './suspect-rows.js';
 
-export interface SiftedTable extends FileTable {
+interface SiftedTable extends FileTable {
   /** The line on which the footer starts, if there is one. */
   footerLine?: number;
 }

@@ -9,7 +9,7 @@ export const DEEPEST = 100;
 /** The way down to a value: a key for each object, and null for each list. */
 export type JsonPath = readonly (string | null)[];
 
-export interface JsonVisitor {
+interface JsonVisitor {
   /** The depth of the values that `onValue` gets whole. No other is kept in memory. */
   depth?: number;
   onStart?(path: JsonPath, kind: 'object' | 'list' | 'scalar'): void;

@@ -10,13 +10,13 @@ export const WHOLE_OBJECT = '.';
 
 const USUAL_KEYS = /^(data|items|records|results|rows|value)$/i;
 
-export interface JsonList {
+interface JsonList {
   path: JsonPath;
   holds: 'nothing' | 'objects' | 'others';
 }
 
 /** The lists in a file's outermost object, however deep in other objects they lie. */
-export interface Outline {
+interface Outline {
   lists: JsonList[];
   /** Whether other values follow that object, as in JSON Lines. */
   hasMore: boolean;

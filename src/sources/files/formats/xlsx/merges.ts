@@ -7,7 +7,7 @@ import { columnIndex } from './cells.js';
 import type { SheetRow } from './rows.js';
 
 /** A range of merged cells. The sheet stores its value in the top left cell alone. */
-export interface Merge {
+interface Merge {
   top: number;
   bottom: number;
   left: number;
