@@ -66,16 +66,9 @@ export const command: ActionType<CommandOptions> = {
       child.on('error', (error) => reject(notStarted(program, error)));
       child.on('close', (status, killedBy) => {
         const kept = redact(output).replaceAll('\0', '').toWellFormed();
-        if (status === 0) resolve({ output: `Exit status 0\n${kept}`.trim() });
-        else
-          reject(
-            new Failure(
-              stoppedFor
-                ? `${program} was stopped ${stoppedFor}.`
-                : `${program} ended with ${killedBy ?? `exit status ${status}`}.`,
-              kept,
-            ),
-          );
+        if (status === 0) return resolve({ output: `Exit status 0\n${kept}`.trim() });
+        const ending = stoppedFor ? `was stopped ${stoppedFor}` : `ended with ${killedBy ?? `exit status ${status}`}`;
+        reject(new Failure(`${program} ${ending}.`, kept));
       });
     }).finally(() => signal.removeEventListener('abort', onAbort));
   },

@@ -87,13 +87,8 @@ export interface Records {
 
 /** The id under which a file or table remembers that it has these records. */
 export function receiptOf({ key, parts }: Records, target: string): string | undefined {
-  return (
-    key &&
-    createHash('sha256')
-      .update(JSON.stringify([parts.run, key, target]))
-      .digest('hex')
-      .slice(0, 32)
-  );
+  const identity = JSON.stringify([parts.run, key, target]);
+  return key && createHash('sha256').update(identity).digest('hex').slice(0, 32);
 }
 
 export const nameFault = (name: string): string | undefined =>

@@ -26,6 +26,14 @@ class TableRepository<T extends ObjectLiteral> extends Repository<T> {
     return this.send(`update ${this.table} t set ${changes.join(', ')} from ${this.given} where t.id = given.id`, rows);
   }
 
+  /** For a table with a check's groups: renames them. `condition` may hold some rows, aliased `t`, back. */
+  async relabel(checkId: number, labelFor: (label: string) => string, condition = 'true'): Promise<void> {
+    const labels = await this.values<string>(`select distinct label from ${this.table} where check_id = $1`, checkId);
+    const sql = `update ${this.table} t set label = c.new from json_to_recordset($2::json) as c (old text, new text)
+      where t.check_id = $1 and t.label = c.old and c.old <> c.new and ${condition}`;
+    await this.execute(sql, checkId, storable(labels.map((label) => ({ old: label, new: labelFor(label) }))));
+  }
+
   protected rows<R = T>(sql: string, ...parameters: unknown[]): Promise<R[]> {
     return select(this.manager, sql, parameters);
   }

@@ -31,13 +31,3 @@ export class Clock {
     return new Date();
   }
 }
-
-export class ManualClock extends Clock {
-  constructor(public time: Date) {
-    super();
-  }
-
-  override now(): Date {
-    return this.time;
-  }
-}

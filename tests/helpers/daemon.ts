@@ -9,9 +9,19 @@ import { Worker } from '../../src/monitor/worker/worker.js';
 import { select } from '../../src/store/sql.js';
 import { Store } from '../../src/store/store.js';
 import { Log } from '../../src/support/log.js';
-import { ManualClock, milliseconds } from '../../src/support/time.js';
+import { Clock, milliseconds } from '../../src/support/time.js';
 import { cleanUp } from './cleanup.js';
 import { clientOf, NOW, TOKEN, type Project } from './project.js';
+
+class ManualClock extends Clock {
+  constructor(public time: Date) {
+    super();
+  }
+
+  override now(): Date {
+    return this.time;
+  }
+}
 
 export const PASSWORD = 'correct horse';
 

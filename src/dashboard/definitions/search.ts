@@ -18,21 +18,10 @@ export function searchDefinitions(
   query: DefinitionQuery,
 ): DefinitionRow[] {
   const uses = usesIn(config, section);
-  const stored = all.filter((version) => version.section === section);
-  const rows: Omit<DefinitionRow, 'tasks'>[] = stored.map(({ name, origin, version, body }) => ({
-    name,
-    origin,
-    version,
-    body,
-  }));
   const [q, table, field, kind, owner] = [query.q, query.table, query.field, query.kind, query.owner].map((text) =>
     text?.trim().toLowerCase(),
   );
-  const has = (text: unknown, part?: string): boolean =>
-    !part ||
-    String(text ?? '')
-      .toLowerCase()
-      .includes(part);
+  const has = (text = '', part = ''): boolean => text.toLowerCase().includes(part);
   const matches = ({ task, check }: Use): boolean =>
     has(task.options.table, table) &&
     has(task.options.owner, owner) &&
@@ -43,7 +32,9 @@ export function searchDefinitions(
   const matchesUnused = (body: unknown): boolean =>
     !table && !owner && (!kind || (body as Section).kind === kind) && has(JSON.stringify(body), field);
 
-  const library = rows.map((row) => ({ row, own: uses.get(row.name) ?? [] }));
+  const library = all
+    .filter((one) => one.section === section)
+    .map(({ name, origin, version, body }) => ({ row: { name, origin, version, body }, own: uses.get(name) ?? [] }));
   return [...library, ...(section === 'rules' ? rulesInPlace(config) : [])]
     .filter(({ row, own }) => has(row.name, q) && (own.length ? own.some(matches) : matchesUnused(row.body)))
     .map(({ row, own }) => ({ ...row, tasks: distinct(own.map(({ task }) => task.name)) }));
@@ -70,34 +61,24 @@ function usesIn(config: Config, section: VersionedSection): Map<string, Use[]> {
 }
 
 function rulesInPlace({ tasks, root }: Config): { row: Omit<DefinitionRow, 'tasks'>; own: Use[] }[] {
-  return [...tasks.values()].flatMap((task) =>
-    task.checks
-      .filter((check) => !check.definitions.some((name) => Object.hasOwn(root.rules, name)))
-      .map((check) => ({
-        row: {
-          name: check.name,
-          origin: 'file' as const,
-          version: 0,
-          body: { kind: check.kind.name, ...check.options },
-          inTask: task.definition,
-        },
-        own: [{ task, check }],
-      })),
-  );
+  const uses = [...tasks.values()].flatMap((task) => task.checks.map((check) => ({ task, check })));
+  const inPlace = uses.filter(({ check }) => !check.definitions.some((name) => Object.hasOwn(root.rules, name)));
+  return inPlace.map(({ task, check }) => {
+    const body = { kind: check.kind.name, ...check.options };
+    return {
+      row: { name: check.name, origin: 'file', version: 0, body, inTask: task.definition },
+      own: [{ task, check }],
+    };
+  });
 }
 
 export function differenceOf({ before, body }: VersionPair): { sign: string; tone: string; text: string }[] {
   const [old, now] = [before, body].map((one) => (one ? toYaml(one) : '')) as [string, string];
-  return diffLines(old, now).flatMap(({ added, removed, value }) =>
-    value
-      .trimEnd()
-      .split('\n')
-      .map((text) => ({
-        text,
-        sign: added ? '+' : removed ? '−' : ' ',
-        tone: added ? 'added' : removed ? 'removed' : 'same',
-      })),
-  );
+  return diffLines(old, now).flatMap(({ added, removed, value }) => {
+    const [sign, tone] = added ? ['+', 'added'] : removed ? ['−', 'removed'] : [' ', 'same'];
+    const lines = value.trimEnd().split('\n');
+    return lines.map((text) => ({ text, sign, tone }));
+  });
 }
 
 /** A definition in a few words. */
@@ -106,16 +87,7 @@ export function gistOf(body: unknown): string {
     return body.map((item: unknown) => (isRecord(item) ? (item.name ?? item.use ?? item.kind) : item)).join(', ');
   const { kind, use, metric, field, fields, each, expect, type, sql, source, table, tables, sensitive } =
     body as Section;
-  return [
-    kind ?? use ?? type,
-    metric,
-    field ?? fields ?? each,
-    expect ?? sql,
-    source,
-    table ?? tables,
-    sensitive && 'sensitive',
-  ]
-    .filter(Boolean)
-    .map((part) => [part].flat().join(', '))
-    .join(' · ');
+  const what = [kind ?? use ?? type, metric, field ?? fields ?? each, expect ?? sql];
+  const parts = [...what, source, table ?? tables, sensitive && 'sensitive'].filter(Boolean);
+  return parts.map((part) => [part].flat().join(', ')).join(' · ');
 }

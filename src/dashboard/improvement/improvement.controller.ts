@@ -7,7 +7,7 @@ import { csvLines } from '../../support/csv.js';
 import { percent } from '../../support/wording.js';
 import type { ChartSpec } from '../shell/chart-spec.js';
 import { download, Page } from '../shell/reply.js';
-import { scoreChart } from '../shell/score-card.js';
+import { dailyChart, scoreChart } from '../shell/score-card.js';
 import { type Improvement, ImprovementQuery } from './dto.js';
 import { ImprovementQueries } from './improvement.queries.js';
 
@@ -32,13 +32,7 @@ function flowChart(flow: Improvement['flow']): ChartSpec {
     style: 'bar',
     points: flow.map((day) => ({ x: Date.parse(day.day), y: day[key] })),
   });
-  return {
-    zone: 'UTC',
-    daily: true,
-    unit: 'rows',
-    floor: 0,
-    series: [bars('New', 'new', 'fail'), bars('Fixed', 'fixed', 'pass')],
-  };
+  return { ...dailyChart('rows', [bars('New', 'new', 'fail'), bars('Fixed', 'fixed', 'pass')]), floor: 0 };
 }
 
 @Controller('improvement')
@@ -85,16 +79,8 @@ export class ImprovementController {
         one.rules,
       ]),
     );
-    const header = [
-      'by',
-      'name',
-      ...[before, after].map(({ from, to }) => `score ${from} to ${to}`),
-      'change',
-      'from_data',
-      'from_accepting',
-      'from_rules',
-      'rules',
-    ];
+    const scores = [before, after].map(({ from, to }) => `score ${from} to ${to}`);
+    const header = ['by', 'name', ...scores, 'change', 'from_data', 'from_accepting', 'from_rules', 'rules'];
     return download('improvement.csv', 'text/csv', [csvLines([header, ...rows])]);
   }
 }

@@ -29,10 +29,7 @@ export class OverviewController {
   async show(@Query('days') days: unknown, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
     const { from, to, periods } = periodOf(days, this.clock.now(), snapshot.config.timezone);
     const summaries = await this.tasks.summaries([...snapshot.tasks.values()]);
-    const tallies = await this.taskDays.talliesByTask(
-      summaries.map(({ id }) => id),
-      { from, to },
-    );
+    const tallies = await this.taskDays.talliesByTask([...snapshot.tasksById.keys()], { from, to });
     const open = await this.incidents.search({ isOpen: true, limit: INCIDENTS_SHOWN });
     const tasks = summaries
       .map((task) => {

@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import { dayNumber, dayOf } from '../../monitor/results/trend.js';
 import { textOf } from '../../support/input.js';
 
 interface Period {
@@ -13,15 +14,11 @@ const CHOICES = { 7: 'Week', 30: '30 days', 90: '90 days', 365: 'Year' };
 /** The days up to today that `?days=` asks for. */
 export function periodOf(asked: unknown, now: Date, zone: string): Period {
   const days = Object.hasOwn(CHOICES, textOf(asked)) ? Number(asked) : 90;
-  const today = DateTime.fromJSDate(now, { zone });
-  return {
-    days,
-    from: today.minus({ days: days - 1 }).toISODate() ?? '',
-    to: today.toISODate() ?? '',
-    periods: Object.entries(CHOICES).map(([value, label]) => ({
-      days: Number(value),
-      label,
-      isCurrent: Number(value) === days,
-    })),
-  };
+  const periods = Object.entries(CHOICES).map(([value, label]) => ({
+    days: +value,
+    label,
+    isCurrent: +value === days,
+  }));
+  const to = DateTime.fromJSDate(now, { zone }).toFormat('yyyy-MM-dd');
+  return { days, from: dayOf(dayNumber(to) - days + 1), to, periods };
 }

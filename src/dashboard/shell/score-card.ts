@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import type { DayScore } from '../../monitor/results/dto.js';
-import type { ChartSpec } from './chart-spec.js';
+import type { ChartSpec, Series } from './chart-spec.js';
 
 interface ScoreCard {
   current?: DayScore;
@@ -13,32 +13,15 @@ interface ScoreCard {
 /** Rounded down, so that a score short of 100 is never drawn as 100. */
 const plotted = (score: number | null): number | null => score && Math.floor(score * 1000) / 1000;
 
+export const dailyChart = (unit: string, series: Series[]): ChartSpec => ({ zone: 'UTC', daily: true, unit, series });
+
 export function scoreChart(trend: DayScore[], target?: number): ChartSpec {
-  const known = trend.slice(
-    Math.max(
-      0,
-      trend.findIndex(({ score }) => score !== null),
-    ),
-  );
-  const points = known.map(({ day, score }) => ({ x: Date.parse(day), y: plotted(score) }));
-  const goal =
-    target === undefined
-      ? []
-      : [
-          {
-            label: 'Target',
-            tone: 'pass' as const,
-            style: 'limit' as const,
-            points: points.map(({ x }) => ({ x, y: target })),
-          },
-        ];
-  return {
-    zone: 'UTC',
-    daily: true,
-    unit: '',
-    ceiling: 100,
-    series: [{ label: 'Score', tone: 'accent', style: 'line', points }, ...goal],
-  };
+  const first = trend.findIndex(({ score }) => score !== null);
+  const points = trend.slice(Math.max(0, first)).map(({ day, score }) => ({ x: Date.parse(day), y: plotted(score) }));
+  const series: Series[] = [{ label: 'Score', tone: 'accent', style: 'line', points }];
+  if (target !== undefined)
+    series.push({ label: 'Target', tone: 'pass', style: 'limit', points: points.map(({ x }) => ({ x, y: target })) });
+  return { ...dailyChart('', series), ceiling: 100 };
 }
 
 export function scoreCard(trend: DayScore[], target?: string): ScoreCard {

@@ -1,13 +1,16 @@
-import { Body, Controller, Get, Param, Post, Query, Req, Res } from '@nestjs/common';
-import type { Response } from 'express';
+import { Body, Controller, Get, Param, Post, Query, Req } from '@nestjs/common';
 import { SESSION_COOKIE } from '../../auth/access.guard.js';
 import { AccountsService, SESSION_LIFE } from '../../auth/accounts.service.js';
 import { SHORTEST_PASSWORD } from '../../auth/passwords.js';
 import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
 import { Throttle } from '../../auth/throttle.js';
 import { NotFound } from '../../support/errors.js';
-import { type Fields, textOf } from '../../support/input.js';
+import { textOf } from '../../support/input.js';
 import { localPath, Page, Redirect } from '../shell/reply.js';
+import { SignInForm, PasswordForm } from './dto.js';
+
+const TOO_SHORT = `Use at least ${SHORTEST_PASSWORD} characters.`;
+const TOO_MANY = 'Too many attempts. Wait ten minutes.';
 
 const signInPage = (data: object): Page => new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', data);
 const setupPage = (data: object): Page =>
@@ -31,30 +34,24 @@ export class SignInController {
 
   @Post('sign-in')
   async signIn(
-    @Body() body: Fields = {},
+    @Body() { username: name, password, next }: SignInForm,
     @Req() request: VisitorRequest,
-    @Res({ passthrough: true }) response: Response,
   ): Promise<Page | Redirect> {
-    const [name, next, address] = [textOf(body.username).trim().slice(0, 200), localPath(body.next), request.ip ?? ''];
-    if (!this.throttle.admit(name, address))
-      return signInPage({ name, next, fault: 'Too many attempts. Wait ten minutes.' }).withStatus(429);
+    const { ip: address = '' } = request;
+    if (!this.throttle.admit(name, address)) return signInPage({ name, next, fault: TOO_MANY }).withStatus(429);
     // What is no user's name may be a password that was typed into the wrong box.
     request.account = (await this.accounts.exists(name)) ? name : 'an unknown name';
-    if (!(await this.accounts.authenticate(name, textOf(body.password))))
+    if (!(await this.accounts.authenticate(name, password)))
       return signInPage({ name, next, fault: 'The name or the password is wrong.' }).withStatus(401);
     this.throttle.forgive(name, address);
-    return this.startSession(name, request, response, next);
+    return this.startSession(name, request, next);
   }
 
   @Get('sign-in/:secret')
-  async byLink(
-    @Param('secret') secret: string,
-    @Req() request: VisitorRequest,
-    @Res({ passthrough: true }) response: Response,
-  ): Promise<Redirect> {
+  async byLink(@Param('secret') secret: string, @Req() request: VisitorRequest): Promise<Redirect> {
     const link = await this.accounts.find('link', secret);
     if (!link) throw usedLink();
-    return this.startSession(link.name, request, response);
+    return this.startSession(link.name, request);
   }
 
   @Get('setup/:secret')
@@ -67,16 +64,14 @@ export class SignInController {
   @Post('setup/:secret')
   async setUp(
     @Param('secret') secret: string,
-    @Body() body: Fields = {},
+    @Body() { password }: PasswordForm,
     @Req() request: VisitorRequest,
-    @Res({ passthrough: true }) response: Response,
   ): Promise<Page | Redirect> {
     const link = await this.accounts.find('setup', secret);
-    const password = textOf(body.password);
     if (link && password.length < SHORTEST_PASSWORD)
-      return setupPage({ name: link.name, fault: `Use at least ${SHORTEST_PASSWORD} characters.` }).withStatus(400);
+      return setupPage({ name: link.name, fault: TOO_SHORT }).withStatus(400);
     if (!link || !(await this.accounts.useSetupLink(link, password))) throw usedLink();
-    return this.startSession(link.name, request, response);
+    return this.startSession(link.name, request);
   }
 
   @Get('account')
@@ -88,39 +83,36 @@ export class SignInController {
   @Post('account')
   @Needs('viewer')
   async changePassword(
-    @Body() body: Fields = {},
+    @Body() { password, current }: PasswordForm,
     @Who() { name }: Visitor,
     @Req() request: VisitorRequest,
-    @Res({ passthrough: true }) response: Response,
   ): Promise<Page | Redirect> {
-    const [password, address] = [textOf(body.password), request.ip ?? ''];
-    if (password.length < SHORTEST_PASSWORD)
-      return accountPage({ fault: `Use at least ${SHORTEST_PASSWORD} characters.` }).withStatus(400);
-    if (!this.throttle.admit(name, address))
-      return accountPage({ fault: 'Too many attempts. Wait ten minutes.' }).withStatus(429);
-    const user = await this.accounts.authenticate(name, textOf(body.current));
+    const { ip: address = '' } = request;
+    if (password.length < SHORTEST_PASSWORD) return accountPage({ fault: TOO_SHORT }).withStatus(400);
+    if (!this.throttle.admit(name, address)) return accountPage({ fault: TOO_MANY }).withStatus(429);
+    const user = await this.accounts.authenticate(name, current);
     if (!user || !(await this.accounts.changePassword(user, password)))
       return accountPage({ fault: 'The current password is wrong.' }).withStatus(400);
     this.throttle.forgive(name, address);
-    await this.startSession(name, request, response);
+    await this.startSession(name, request);
     return new Redirect('/', 'Your password has been changed.');
   }
 
   @Post('sign-out')
   @Needs('viewer')
-  async signOut(@Req() request: VisitorRequest, @Res({ passthrough: true }) response: Response): Promise<Redirect> {
+  async signOut(@Req() request: VisitorRequest): Promise<Redirect> {
     await this.accounts.revoke(textOf(request.cookies[SESSION_COOKIE]));
-    response.clearCookie(SESSION_COOKIE);
+    request.res?.clearCookie(SESSION_COOKIE);
     return new Redirect('/sign-in');
   }
 
-  private async startSession(name: string, request: VisitorRequest, response: Response, next = '/'): Promise<Redirect> {
+  private async startSession(name: string, request: VisitorRequest, next = '/'): Promise<Redirect> {
     request.account = name;
     const own = new URL(request.snapshot.baseUrl);
     const secure =
       request.secure ||
       (own.protocol === 'https:' && (request.hostname === own.hostname || request.headers.origin === own.origin));
-    response.cookie(SESSION_COOKIE, await this.accounts.issue('session', name, SESSION_LIFE), {
+    request.res?.cookie(SESSION_COOKIE, await this.accounts.issue('session', name, SESSION_LIFE), {
       httpOnly: true,
       sameSite: 'lax',
       secure,

@@ -27,11 +27,8 @@ export class TaskQueries {
   ) {}
 
   async summaries(tasks: RegisteredTask[]): Promise<TaskSummary[]> {
-    const activity = await this.stored.activity(
-      tasks.map(({ id }) => id),
-      STRIP_RUNS,
-    );
-    const byId = new Map(activity.map((one) => [one.id, one]));
+    const ids = tasks.map(({ id }) => id);
+    const byId = new Map((await this.stored.activity(ids, STRIP_RUNS)).map((one) => [one.id, one]));
     const statusOf = taskStatusAt(this.clock.now());
     return tasks.map(({ id, task }) => {
       const { name, definition, options, timezone } = task;

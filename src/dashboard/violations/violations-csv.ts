@@ -11,16 +11,8 @@ const HEADER =
 
 function cellsOf({ fields: { _proposed: proposed, ...fields }, ...row }: ViolationRow): (string | null | undefined)[] {
   const times = [row.firstSeen, row.lastSeen, row.fixedAt, row.acceptedUntil].map((time) => time?.toISOString());
-  const finding = [
-    row.task,
-    row.rule,
-    row.group,
-    Object.values(row.key).join(', '),
-    row.state,
-    inWords(fields),
-    proposed,
-  ];
-  return [...finding, ...times, row.acceptedBy, row.reason, row.assignee];
+  const finding = [Object.values(row.key).join(', '), row.state, inWords(fields), proposed];
+  return [row.task, row.rule, row.group, ...finding, ...times, row.acceptedBy, row.reason, row.assignee];
 }
 
 export async function* violationsCsv(batches: AsyncIterable<ViolationRow[]>): AsyncGenerator<string> {

@@ -84,7 +84,7 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
   const enabled = tasks.filter(({ options }) => options.enabled);
   return {
     ...context,
-    root: root,
+    root,
     actions,
     tasks: new Map(enabled.map((task) => [task.name, { ...task, knownTables }])),
     knownTables,

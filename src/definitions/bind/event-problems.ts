@@ -8,18 +8,12 @@ import { fieldsOfCheck } from './check-fields.js';
 /** Faults that show only when tasks and their actions are seen together. */
 export function eventProblems(tasks: Task[], sources: ReadonlyMap<string, SourceDefinition>): Problem[] {
   const circle = circleAmong(tasks);
+  const at = (task: string, message: string): Problem => ({ path: ['tasks', task, 'events'], message });
+  const problems = tasks.flatMap((task) => outputFaults(task, sources).map((message) => at(task.name, message)));
+  if (!circle?.[0]) return problems;
   return [
-    ...tasks.flatMap((task) =>
-      outputFaults(task, sources).map((message) => ({ path: ['tasks', task.name, 'events'], message })),
-    ),
-    ...(circle
-      ? [
-          {
-            path: ['tasks', circle[0] ?? '', 'events'],
-            message: `would run tasks in a circle: ${circle.join(' → ')}. Remove one of these actions.`,
-          },
-        ]
-      : []),
+    ...problems,
+    at(circle[0], `would run tasks in a circle: ${circle.join(' → ')}. Remove one of these actions.`),
   ];
 }
 

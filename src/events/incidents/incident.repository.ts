@@ -1,5 +1,4 @@
 import { In, IsNull } from 'typeorm';
-import { changeLabels } from '../../store/labels.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { lock } from '../../store/sql.js';
 import type { IncidentRow } from './dto.js';
@@ -21,16 +20,8 @@ interface IncidentFilter {
 
 export class IncidentRepository extends RepositoryOf(Incident) {
   /** Open ones first, the worst and then the newest on top. */
-  search({
-    id,
-    isOpen,
-    task,
-    checkId,
-    ofSources = false,
-    now,
-    limit = 50,
-    offset = 0,
-  }: IncidentFilter): Promise<IncidentRow[]> {
+  search(filter: IncidentFilter): Promise<IncidentRow[]> {
+    const { id, isOpen, task, checkId, ofSources = false, now, limit = 50, offset = 0 } = filter;
     const sql = `select i.*, t.name as task, t.owner, c.name as rule, nullif(i.label, '') as group,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
        (select max(until) from silences s where until > $8 and (s.check_id = c.id or s.task_id = t.id or s.source = i.source)) as silenced_until,
@@ -95,9 +86,9 @@ export class IncidentRepository extends RepositoryOf(Incident) {
   }
 
   /** A group that was masked once before may be open under both labels. The next run closes the stale one. */
-  relabel(checkId: number, relabel: (label: string) => string): Promise<void> {
+  override relabel(checkId: number, relabel: (label: string) => string): Promise<void> {
     const hasNoTwin =
       'not exists (select from incidents o where o.check_id = $1 and o.label = c.new and o.closed_at is null and t.closed_at is null)';
-    return changeLabels(this, checkId, relabel, hasNoTwin);
+    return super.relabel(checkId, relabel, hasNoTwin);
   }
 }

@@ -11,6 +11,13 @@ import { requireTask } from '../config/snapshot.js';
 import { ProfileRepository } from '../results/profile.repository.js';
 import { DefinitionsService, type Author, type Change } from './definitions.service.js';
 
+const created = (section: Change['section'], name: string, body: unknown): Change => ({
+  section,
+  name,
+  body,
+  basedOn: 0,
+});
+
 export interface Draft extends Definition {
   basedOn: number;
   /** Its name so far, if it is being renamed. */
@@ -115,12 +122,7 @@ export class DefinitionEditsService {
       let name = taskNameFor(table);
       while (taken.has(name)) name = `${source}_${name}`;
       taken.add(name);
-      return {
-        section: 'tasks',
-        name,
-        body: { source, table, ...(schedule && { schedule }), rules: [ruleSet] },
-        basedOn: 0,
-      };
+      return created('tasks', name, { source, table, ...(schedule && { schedule }), rules: [ruleSet] });
     });
     await this.definitions.apply(await Promise.all(changes), author);
   }
@@ -135,31 +137,12 @@ export class DefinitionEditsService {
     const { suggestions } = (await this.profiles.one(requireTask(this.configs.current, task).id, profileId)) ?? {};
     const chosen = suggestions?.rules.filter(({ name }) => names.includes(name)) ?? [];
     if (!chosen.length) throw new UserError('Tick some of the suggestions.');
-    const rules = chosen.map(({ name, rule, reason }): Change => ({
-      section: 'rules',
-      name,
-      body: { ...rule, description: reason },
-      basedOn: 0,
-    }));
+    const rules = chosen.map(({ name, rule, reason }) => created('rules', name, { ...rule, description: reason }));
     const undeclared =
       suggestions?.personal.filter((column) => !Object.hasOwn(this.configs.current.config.root.fields, column)) ?? [];
-    const fields = undeclared.map((name): Change => ({
-      section: 'fields',
-      name,
-      body: { sensitive: true },
-      basedOn: 0,
-    }));
-    await this.definitions.apply(
-      [
-        ...rules,
-        ...fields,
-        await this.withRules(
-          task,
-          chosen.map(({ name }) => name),
-        ),
-      ],
-      author,
-    );
+    const fields = undeclared.map((name) => created('fields', name, { sensitive: true }));
+    const ruleNames = chosen.map(({ name }) => name);
+    await this.definitions.apply([...rules, ...fields, await this.withRules(task, ruleNames)], author);
     return chosen.length;
   }
 

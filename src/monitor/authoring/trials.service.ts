@@ -53,7 +53,7 @@ export class TrialsService {
     if (!host)
       throw new UserError(isTask ? 'A task that is not enabled cannot be tried.' : 'Choose a task to try it on.');
 
-    const { root: root, actions } = config;
+    const { root, actions } = config;
     const alone = bindTask(
       host.definition,
       { ...(root.tasks[host.definition] as Section), rules: [draft.name], events: [] },

@@ -94,23 +94,14 @@ async function registerChecks(
   stored: Map<string, StoredCheck>,
   now: Date,
 ): Promise<RegisteredTask['checks']> {
+  const own = task.checks.map((check) => {
+    const { name, was, kind, dimension } = check;
+    return { name, was, kind: kind.name, dimension, spec: specOf(check, task), extent: extentOf(check, task) };
+  });
+  const blank = { was: undefined, spec: {}, extent: {} };
   const all = [
-    ...task.checks.map((check) => ({
-      name: check.name,
-      was: check.was,
-      kind: check.kind.name,
-      dimension: check.dimension,
-      spec: specOf(check, task),
-      extent: extentOf(check, task),
-    })),
-    ...Object.values(BUILT_INS).map(({ rule, kind, dimension }) => ({
-      name: rule,
-      was: undefined,
-      kind,
-      dimension,
-      spec: {},
-      extent: {},
-    })),
+    ...own,
+    ...Object.values(BUILT_INS).map(({ rule: name, ...identity }) => ({ name, ...identity, ...blank })),
   ];
   const rows = all.map(({ was = '', ...check }) => {
     const before = stored.get(check.name) ?? (all.some(({ name }) => name === was) ? undefined : take(stored, was));

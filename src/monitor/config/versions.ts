@@ -16,30 +16,21 @@ export function fileVersions(
   files: ConfigFiles,
   now: Date,
 ): Omit<DefinitionVersion, 'id'>[] {
-  const latest = new Map(stored.map((version) => [JSON.stringify([version.section, version.name]), version]));
-  const changes: Omit<DefinitionVersion, 'id'>[] = [];
-  const change = (section: string, name: string, body: object | null, before?: DefinitionVersion): number =>
-    changes.push({
+  const keyOf = ({ section, name }: { section: string; name: string }): string => JSON.stringify([section, name]);
+  const latest = new Map(stored.map((version) => [keyOf(version), version]));
+  const written = VERSIONED_SECTIONS.flatMap((section) =>
+    Object.entries((files.written[section] ?? {}) as Section).map(([name, raw]) => ({
       section,
       name,
-      body,
-      version: (before?.version ?? 0) + 1,
-      origin: 'file',
-      author: files.locate([section, name])?.replace(/:\d+$/, '') ?? 'config files',
-      createdAt: now,
-    });
-
-  for (const section of VERSIONED_SECTIONS) {
-    for (const [name, raw] of Object.entries((files.written[section] ?? {}) as Section)) {
-      const key = JSON.stringify([section, name]);
-      const before = latest.get(key);
-      const body = (raw ?? {}) as object;
-      latest.delete(key);
-      if (before?.origin !== 'file' || JSON.stringify(before.body) !== JSON.stringify(body))
-        change(section, name, body, before);
-    }
-  }
-  for (const gone of latest.values())
-    if (gone.origin === 'file' && gone.body) change(gone.section, gone.name, null, gone);
-  return changes;
+      body: raw ?? {},
+    })),
+  );
+  const keys = new Set(written.map(keyOf));
+  const dropped = stored.filter((one) => one.origin === 'file' && !keys.has(keyOf(one)));
+  return [...written, ...dropped.map((one) => ({ ...one, body: null }))].flatMap(({ section, name, body }) => {
+    const before = latest.get(keyOf({ section, name }));
+    if (before?.origin === 'file' && JSON.stringify(before.body) === JSON.stringify(body)) return [];
+    const author = files.locate([section, name])?.replace(/:\d+$/, '') ?? 'config files';
+    return { section, name, body, version: (before?.version ?? 0) + 1, origin: 'file', author, createdAt: now };
+  });
 }

@@ -15,16 +15,10 @@ function asResult({ label, accepted, detail, ...stored }: NamedResult): Result {
 /** One report for each window of a recorded run. */
 export async function reportsOfRun(db: Db, run: Run, task: string): Promise<RunReport[]> {
   const windows = groupBy(await new ResultRepository(db).ofRun(run.id), ({ windowStart }) => windowStart);
-  return [...(windows.size ? windows : [[null, []] as const])].map(([window, results]) => ({
-    id: run.id,
-    ...reportOf({
-      task,
-      window,
-      status: statusOf(results),
-      files: run.files ?? undefined,
-      results: results.map(asResult),
-    }),
-  }));
+  return [...(windows.size ? windows : [[null, []] as const])].map(([window, results]) => {
+    const [status, files] = [statusOf(results), run.files ?? undefined];
+    return { id: run.id, ...reportOf({ task, window, status, files, results: results.map(asResult) }) };
+  });
 }
 
 /** Waits for a run, whichever process has taken it. `meanwhile` is called between looks. */

@@ -71,11 +71,8 @@ function* batchesOf(ledgers: OpenLedger[], runId: string, at: Date): Generator<C
 async function describe(db: Db, ledgers: OpenLedger[], lastRunId: string, seenAt: Date): Promise<void> {
   const latest = distinctBy(ledgers.toReversed(), ({ checkId }) => checkId);
   await new LedgerRepository(db).upsertAll(
-    latest.map(({ checkId, keyNames, fieldNames, keyShape, note = null }) => ({
-      checkId,
-      keyNames,
-      fieldNames,
-      keyShape,
+    latest.map(({ rule, written, fixed, seenScopes, isVoid, note = null, ...ledger }) => ({
+      ...ledger,
       lastRunId,
       note,
     })),

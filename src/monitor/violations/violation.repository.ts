@@ -60,15 +60,10 @@ const byName = (names: string[], json: string | null): Record<string, string | n
     (JSON.parse(json ?? '[]') as (string | null)[]).map((value, index) => [names[index] ?? String(index), value]),
   );
 
-const parametersOf = ({ task, rule, state, assignee, search, ids }: ViolationFilter, now: Date): unknown[] => [
-  now,
-  task,
-  rule,
-  assignee,
-  search && JSON.stringify(search).slice(1, -1),
-  state,
-  ids,
-];
+function parametersOf({ task, rule, state, assignee, search, ids }: ViolationFilter, now: Date): unknown[] {
+  const asInJson = search && JSON.stringify(search).slice(1, -1);
+  return [now, task, rule, assignee, asInJson, state, ids];
+}
 
 export class ViolationRepository extends RepositoryOf(StoredViolation) {
   /** The newest first. `before` continues after the row with that id. */

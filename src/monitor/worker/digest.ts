@@ -13,7 +13,7 @@ import { ConfigService } from '../config/config.service.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
 import { CheckDayRepository } from '../results/check-day.repository.js';
 import { movers } from '../results/comparison.js';
-import type { Mover } from '../results/dto.js';
+import type { Mover, Span } from '../results/dto.js';
 import { TaskDayRepository } from '../results/task-day.repository.js';
 import { dayNumber, dayOf } from '../results/trend.js';
 import { slotAfter, type Timetable } from '../tasks/slots.js';
@@ -45,14 +45,11 @@ export class Digest {
     });
   }
 
-  private async summary(db: Db, { baseUrl, tasks, config }: ConfigSnapshot, days: number, now: Date): Promise<Summary> {
-    const today = dayNumber(DateTime.fromJSDate(now, { zone: config.timezone }).toISODate() ?? '');
-    const span = (back: number): { from: string; to: string } => ({
-      from: dayOf(today - back - days + 1),
-      to: dayOf(today - back),
-    });
-    const ids = [...tasks.values()].map(({ id }) => id);
-    const trend = await new TaskDayRepository(db).trend(ids, { from: span(days).to, to: span(0).to });
+  private async summary(db: Db, snapshot: ConfigSnapshot, days: number, now: Date): Promise<Summary> {
+    const { baseUrl, tasksById, config } = snapshot;
+    const today = dayNumber(DateTime.fromJSDate(now, { zone: config.timezone }).toFormat('yyyy-MM-dd'));
+    const span = (back: number): Span => ({ from: dayOf(today - back - days + 1), to: dayOf(today - back) });
+    const trend = await new TaskDayRepository(db).trend([...tasksById.keys()], { from: span(days).to, to: span(0).to });
     const [then, current] = [trend[0]?.score ?? null, trend.at(-1)];
     const score = typeof current?.score === 'number' ? percent(current.score) : 'unknown';
     const { better, worse } = movers(await new CheckDayRepository(db).compare(span(days), span(0)), 3);

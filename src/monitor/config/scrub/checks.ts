@@ -5,7 +5,6 @@ import type { Binding } from '../../../fields/bound-table.js';
 import { isPlainCount } from '../../../metrics/metrics.js';
 import { RULE_KINDS } from '../../../rules/index.js';
 import type { Row } from '../../../sources/source.js';
-import { changeLabels } from '../../../store/labels.js';
 import { type Db } from '../../../store/sql.js';
 import type { Mask } from '../../../support/mask.js';
 import { ResultRepository } from '../../results/result.repository.js';
@@ -45,8 +44,7 @@ export async function scrubCheck(
   const relabel = (label: string): string => relabelled.get(label) ?? maskedLabel(label, groups, mask);
   if (relabelled.size) {
     // Groups keep their history and their incidents, under the labels that later runs will give them.
-    for (const table of [results, violations]) await changeLabels(table, id, relabel);
-    await new IncidentRepository(db).relabel(id, relabel);
+    for (const table of [results, violations, new IncidentRepository(db)]) await table.relabel(id, relabel);
   }
   if (hasValue) {
     await new IncidentRepository(db).update({ checkId: id }, { message: HIDDEN });

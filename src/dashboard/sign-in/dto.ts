@@ -1,0 +1,15 @@
+import { textOf } from '../../support/input.js';
+import { localPath } from '../shell/reply.js';
+import { TextInput, Input } from '../shell/request.js';
+
+export class PasswordForm {
+  @TextInput() password!: string;
+  /** Asked for when a password is changed. */
+  @TextInput() current!: string;
+}
+
+export class SignInForm {
+  @Input((raw) => textOf(raw).trim().slice(0, 200), { type: String }) username!: string;
+  @TextInput() password!: string;
+  @Input((raw) => localPath(raw), { type: String }) next!: string;
+}
