@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { seededRandom } from '../dist/support/random.js';
-import { ASSAY, round, timed, workFolder, writeConfig, writeSettled } from './support.js';
+import { checked, round, workFolder, writeConfig, writeSettled } from './support.js';
 
 const [data, seeds = 3] = process.argv.slice(2);
 const FACTORS = [0, 0.5, 0.7, 1.4, 2];
@@ -49,17 +49,7 @@ async function assayAlarms(days) {
     join(folder, 'series.csv'),
     `date,value\n${days.map(({ date, value }) => `${date},${value}\n`).join('')}`,
   );
-  const { stdout } = await timed([
-    ...ASSAY,
-    'check',
-    '--json',
-    '--config',
-    config,
-    '--from',
-    days[0].date,
-    '--to',
-    days.at(-1).date,
-  ]);
+  const stdout = await checked(config, '--from', days[0].date, '--to', days.at(-1).date);
   const failed = new Set(
     JSON.parse(stdout)
       .runs.filter(({ status }) => status === 'fail')

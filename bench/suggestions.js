@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { ASSAY, round, timed, workFolder, writeConfig } from './support.js';
+import { ASSAY, checked, round, timed, workFolder, writeConfig } from './support.js';
 
 const [data] = process.argv.slice(2);
 const folder = workFolder();
@@ -20,17 +20,7 @@ async function flaggedIn(path) {
     tasks,
   });
   writeFileSync(join(folder, 'suggested.yaml'), (await timed([...ASSAY, 'suggest', 't', '--config', config])).stdout);
-  const { stdout } = await timed([
-    ...ASSAY,
-    'check',
-    '--json',
-    '--config',
-    config,
-    '--failed-rows',
-    join(folder, 'out'),
-    '--sensitive',
-    'reveal',
-  ]);
+  const stdout = await checked(config, '--failed-rows', join(folder, 'out'), '--sensitive', 'reveal');
 
   const identityOf = (row) => JSON.stringify(row.slice(0, header.length).map((cell) => cell.replace(/^'/, '').trim()));
   const { results } = JSON.parse(stdout).runs[0];

@@ -106,3 +106,8 @@ export function writeSettled(path, text) {
   writeFileSync(path, text);
   utimesSync(path, new Date(0), new Date(0));
 }
+
+/** What `assay check --json` prints. */
+export async function checked(config, ...options) {
+  return (await timed([...ASSAY, 'check', '--json', '--config', config, ...options])).stdout;
+}
