@@ -12,7 +12,7 @@ import { Store } from '../store/store.js';
 import { Log } from '../support/log.js';
 import { Clock, DAY, HOUR } from '../support/time.js';
 import { demoConfig } from './config.js';
-import { Mailbox, NO_MAIL_SERVER } from './mailbox.js';
+import { Mailbox } from './mailbox.js';
 import { MailboxModule } from './mailbox.controller.js';
 import { DEMO_DAYS, shopFiles } from './shop.js';
 
@@ -58,7 +58,7 @@ export async function startDemo({ host, port, signal, onProgress }: DemoOptions)
       store: { dataDir: join(folder.path, '.assay') },
     });
     await mkdir(join(folder.path, 'data'));
-    await writeFile(settings.configPath, demoConfig(NO_MAIL_SERVER));
+    await writeFile(settings.configPath, demoConfig(await mailbox.open()));
     clock.past = nightOf(-1);
     const { ASSAY_ADMIN_PASSWORD: adminPassword = newSecret(), ASSAY_API_TOKEN: apiToken } = process.env;
     daemon = await openDaemon({
