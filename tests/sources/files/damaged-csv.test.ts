@@ -56,7 +56,7 @@ const damages = fc.record({
   cut: perhaps(fc.integer({ min: 1, max: 30 })),
 });
 
-/** Undefined if the cut takes the bad value with it. */
+/** Undefined if the damage leaves no trace of the bad value, as when the cut takes it. */
 function damaged(shape, { isSpaced, bad, above, quotes, short, gap, joined, title, cut }) {
   const { names, count, end } = shape;
   const delimiter = isSpaced && shape.delimiter === ',' ? ', ' : shape.delimiter;
@@ -74,6 +74,8 @@ function damaged(shape, { isSpaced, bad, above, quotes, short, gap, joined, titl
   if (shortRow && !String(shortRow).includes('"')) shortRow.pop();
   if (gap !== undefined) rows.splice(gap % count, 0, []);
   if (joined) rows.splice(1 + (joined.row % count), 0, ...(joined.isTitled && title ? [[title]] : []), names);
+  // Above the header, a row that has lost its number is, to the letter, a detail such as `Region,North,`.
+  if (above && rows.indexOf(badRow) < above.count && bad.value === '' && names.length < 4) return undefined;
   rows.splice(above?.count ?? 0, 0, ...(above?.gap ? [[]] : []), names);
   if (above?.isHeaded) rows.unshift(names.map((name) => `old_${name}`));
   if (title) rows.unshift([title]);

@@ -211,7 +211,7 @@ describe('among the rows', () => {
     },
   );
 
-  test.each([',kg,', ',$,', 'name,EUR,', 'text,decimal,date', ',crates,', '[-],[m/s],[d]'])(
+  test.each([',kg,', ',$,', 'name,EUR,', 'text,decimal,date', ',crates,', ',-,', '[-],[m/s],[d]'])(
     'the units %s fail until unitRows is set',
     async (units) => {
       const [text, rows] = [`k,v,day\n${units}\na,1,2027-03-01\n`, table('k,v,day a,1,2027-03-01')];

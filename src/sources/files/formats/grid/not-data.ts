@@ -47,6 +47,8 @@ export function wordsOverValues(row: Cells, kinds: CellKind[]): Cells {
 
 /** Whether the row under a header says more about the columns. One odd word in a row of data is only a bad value. */
 export function isUnitsRow(row: Cells, kinds: CellKind[]): boolean {
+  // Nothing but dashes says that no column has a unit.
+  if (kinds.length > 2 && /^[\s-]*-[\s-]*$/.test(row.join(''))) return true;
   const words = wordsOverValues(row, kinds);
   if (!words.length || row.some(isValue)) return false;
   const standsAlone = filledCount(row) === 1 && kinds.length > 2;

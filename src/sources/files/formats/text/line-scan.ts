@@ -3,7 +3,7 @@ import type { DataFile } from '../format.js';
 
 const [LINE_FEED, RETURN] = [10, 13];
 
-export interface LineScan {
+interface LineScan {
   count: number;
   /** The numbers of the lines with nothing on them, in order. */
   empty: number[];
