@@ -13,11 +13,19 @@ export const CELL = { type: 'string', nullable: true } as const;
 export const mapOf = (values: object): ApiPropertyOptions => ({ type: 'object', additionalProperties: values });
 
 function described(shape: Shape | undefined, more: { nullable?: boolean; required?: boolean }): PropertyDecorator {
+  // OpenAPI allows `nullable` only beside a type.
+  if (more.nullable && shape && 'oneOf' in shape)
+    return described(
+      { oneOf: shape.oneOf?.map((one, index) => ({ ...one, nullable: !index })) },
+      { ...more, nullable: false },
+    );
   const isChoice = Array.isArray(shape) && typeof shape[0] === 'string';
   const isType = typeof shape === 'function' || Array.isArray(shape);
+  const { nullable, required } = more;
   return ApiProperty({
     ...(isChoice ? { enum: shape } : isType ? { type: shape } : shape),
-    ...more,
+    ...(nullable && { nullable }),
+    required,
   } as ApiPropertyOptions);
 }
 

@@ -1,14 +1,12 @@
 import Ajv from 'ajv';
 import { BAD, scenario } from '../helpers/scenario.js';
 
-/** OpenAPI's schemas as JSON Schema, in which a property that is not described is an error. */
+/** A schema in which a property that is not described is an error. */
 function strict(schema) {
   if (Array.isArray(schema)) return schema.map(strict);
   if (typeof schema !== 'object' || !schema) return schema;
-  const { nullable, example, format, ...rest } = schema;
-  const copy = Object.fromEntries(Object.entries(rest).map(([key, value]) => [key, strict(value)]));
-  if (copy.properties) copy.additionalProperties = false;
-  return nullable === true ? { anyOf: [{ type: 'null' }, copy] } : copy;
+  const copy = Object.fromEntries(Object.entries(schema).map(([key, value]) => [key, strict(value)]));
+  return copy.properties ? { ...copy, additionalProperties: false } : copy;
 }
 
 test('every route answers as its description says', async () => {
@@ -29,7 +27,7 @@ test('every route answers as its description says', async () => {
 
   const description = await daemon.get('/api/openapi.json');
   const components = strict(description.components);
-  const ajv = new Ajv({ strict: false });
+  const ajv = new Ajv({ strict: false, validateFormats: false });
   const faultsOf = (schema, value) => (ajv.validate({ ...strict(schema), components }, value) ? [] : ajv.errors);
   const untried = new Set(
     Object.entries(description.paths).flatMap(([path, methods]) => Object.keys(methods).map((one) => `${one} ${path}`)),
@@ -85,6 +83,7 @@ test('every route answers as its description says', async () => {
   const past = { task: ['a'], rule: ['total'], measure: '', extent: {}, count: 1, before: 0, until: 0 };
   await call('get', `/api/store/past?request=${encodeURIComponent(JSON.stringify(past))}`);
   await call('post', '/api/tasks/{task=a}/run', {});
+  expect((await daemon.send('POST', '/api/tasks/a/run', { from: true })).status).toBe(400);
 
   const rule = '/api/definitions/{section=rules}/{name=small}';
   const small = { kind: 'range', field: 'n', max: 1 };

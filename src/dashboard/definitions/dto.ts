@@ -113,7 +113,19 @@ export class Exported {
 class TrialResult extends ResultReport {
   @Optional(ANY_JSON) sample?: Result['sample'];
   @Optional() sql?: string;
-  @Optional({ anyOf: [{}] }, 'or null') state?: unknown;
+  @Optional(
+    {
+      oneOf: [
+        { type: 'object' },
+        { type: 'array', items: {} },
+        { type: 'number' },
+        { type: 'string' },
+        { type: 'boolean' },
+      ],
+    },
+    'or null',
+  )
+  state?: unknown;
   @Optional() isAbsent?: boolean;
   @Optional() unreachable?: string;
 }

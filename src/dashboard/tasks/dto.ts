@@ -1,4 +1,5 @@
 import { PickType } from '@nestjs/swagger';
+import type { DateRange } from '../../definitions/windows.js';
 import type { Result, RunReport } from '../../engine/result.js';
 import { StoredResult } from '../../monitor/results/entities.js';
 import { Run } from '../../monitor/runs/entities.js';
@@ -6,14 +7,24 @@ import type { TaskStatus } from '../../monitor/tasks/task-status.js';
 import type { Bounds } from '../../rules/kind.js';
 import type { Dimension } from '../../rules/options.js';
 import { ColumnsOf, Has, Optional, OrNull, mapOf } from '../../support/answer.js';
+import { textOf } from '../../support/input.js';
 import { STATUSES, type Status } from '../../support/status.js';
-import { OptionalText, Input } from '../shell/request.js';
+import { Input } from '../shell/request.js';
 
 const NUMBERS = { type: 'number' } as const;
 
+// What is given and is not text must fail as a date, and not turn into a run that fires events.
+const RangeEnd = (description: string): PropertyDecorator =>
+  Input((raw) => (raw ? textOf(raw) : undefined), { type: String, description });
+
 export class RunRequest {
-  @OptionalText('The first window, to fill history.') from?: string;
-  @OptionalText('The last window.') to?: string;
+  @RangeEnd('The first window, to fill history.') from?: string;
+  @RangeEnd('The last window.') to?: string;
+
+  get range(): DateRange | undefined {
+    const { from, to } = this;
+    return (from ?? to) === undefined ? undefined : { from: from ?? '', to: to ?? '' };
+  }
 }
 
 export class ExpectedRequest {

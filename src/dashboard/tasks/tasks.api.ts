@@ -37,8 +37,8 @@ export class TasksApi {
     'Runs a task, records it and fires its events. With from and to, it fills history and fires none.',
     RunAnswer,
   )
-  async run(@NamedTask() { task }: RegisteredTask, @Body() { from = '', to = '' }: RunRequest): Promise<RunAnswer> {
-    return { runs: await this.runs.run(task.name, from || to ? { from, to } : undefined) };
+  async run(@NamedTask() { task }: RegisteredTask, @Body() { range }: RunRequest): Promise<RunAnswer> {
+    return { runs: await this.runs.run(task.name, range) };
   }
 
   @Get('runs/:id')
