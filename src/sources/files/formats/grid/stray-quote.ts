@@ -31,7 +31,7 @@ export function swallowsRows(row: Cells, shape: RowShape): boolean {
     const lines = cell?.split(LINE_BREAK) ?? [];
     if (lines.length < 2) return false;
     // With one column, any line at all is a whole row.
-    return shape.kinds.length === 1 || endsInNextQuote(lines, shape) || areRows(readingsOf(lines, column, shape));
+    return shape.kinds.length === 1 || endsInNextQuote(lines, shape) || areRows(lines, column, shape);
   });
 }
 
@@ -49,10 +49,13 @@ function endsInNextQuote(lines: string[], { delimiter }: RowShape): boolean {
   return startsCell && after === '' && !others.length && lines.slice(0, -1).join('').lastIndexOf('"') === 0;
 }
 
-function areRows(readings: Reading[]): boolean {
+function areRows(lines: string[], column: number, shape: RowShape): boolean {
+  const readings = readingsOf(lines, column, shape);
   if (readings.some(({ isPlainlyRow }) => isPlainlyRow)) return true;
   // Without its quotes, the file would be a whole table. Whatever the cells say, that is too close to call.
-  if (readings.length > 0 && readings.every(({ isWhole }) => isWhole)) return true;
+  const loneCell = column === 0 ? lines.at(-1) : column === shape.kinds.length - 1 ? lines[0] : '';
+  if (readings.length > 0 && readings.every(({ isWhole }) => isWhole) && !loneCell?.includes(shape.delimiter))
+    return true;
   const possible = readings.filter(({ couldBeRow }) => couldBeRow);
   if (possible.filter(({ misfits }) => !misfits).length > 1) return true;
   // The rows may hold a bad value, which is the very thing that must not be lost.
