@@ -148,7 +148,7 @@ export class RunQueue {
     const [before, now] = [snapshot.config, this.configs.current.config];
     if (before !== now && addedTo(declarationsOf(before), declarationsOf(now)).length) return true;
     const masked = evaluations.findLast(({ sensitiveColumns }) => sensitiveColumns)?.sensitiveColumns;
-    return !!masked && this.store.transaction((db) => scrubDerived(db, snapshot, registered, masked));
+    return !!masked && scrubDerived(this.store, snapshot, registered, masked);
   }
 
   private finishAs(run: Run, state: Run['state'], values: Partial<Run>): Promise<void> {

@@ -5,6 +5,7 @@ import { looseName } from '../../../fields/columns.js';
 import { maskedProfile } from '../../../profiling/profile-task.js';
 import { SettingRepository } from '../../../store/setting.repository.js';
 import { storable, type Db } from '../../../store/sql.js';
+import type { Store } from '../../../store/store.js';
 import { inTurn } from '../../../support/collections.js';
 import type { Mask } from '../../../support/mask.js';
 import { ProfileRepository } from '../../results/profile.repository.js';
@@ -28,17 +29,20 @@ export async function scrubNewlySensitive(db: Db, config: Config, mask: Mask): P
  * Returns whether the task's history held any of them.
  */
 export async function scrubDerived(
-  db: Db,
+  store: Store,
   { config, mask }: ConfigSnapshot,
   { id, task }: RegisteredTask,
   masked: string[],
 ): Promise<boolean> {
   const derived = masked.map(looseName).filter((column) => !task.naming.sensitiveColumns.includes(column));
-  const [settings, key] = [new SettingRepository(db), `sensitive in task ${id}`];
-  const known = (await settings.get<string[]>(key)) ?? [];
+  const key = `sensitive in task ${id}`;
+  const known = (await new SettingRepository(store.db).get<string[]>(key)) ?? [];
+  if (derived.join() === known.join()) return false;
   const added = derived.filter((column) => !known.includes(column)).map((column) => ({ column }));
-  if (derived.join() !== known.join()) await settings.set(key, derived);
-  return added.length > 0 && scrub(db, config, added, mask, task.name);
+  return store.transaction(async (db) => {
+    await new SettingRepository(db).set(key, derived);
+    return added.length > 0 && scrub(db, config, added, mask, task.name);
+  });
 }
 
 async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, only?: string): Promise<boolean> {
