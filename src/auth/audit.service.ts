@@ -50,20 +50,9 @@ export class AuditService {
     const actor = account ?? visitor?.name;
     if (!path || !actor) return;
     const given: Fields = { ...(request.body as Fields), ...params };
-    const detail = Object.fromEntries(
-      KEPT.filter((key) => textsOf(given[key]).join('')).map((key) => [
-        key,
-        shortened(listed(textsOf(given[key]), 10), 300),
-      ]),
-    );
-    const entry = {
-      at: this.clock.now(),
-      actor,
-      address: ip,
-      action: `${method} ${path}`,
-      detail: account ? {} : detail,
-      status,
-    };
+    const kept = account ? [] : KEPT.filter((key) => textsOf(given[key]).length);
+    const detail = Object.fromEntries(kept.map((key) => [key, shortened(listed(textsOf(given[key]), 10), 300)]));
+    const entry = { at: this.clock.now(), actor, address: ip, action: `${method} ${path}`, detail, status };
     this.entries
       .insertAll([entry])
       .catch((error: unknown) => this.log.error('Could not write the audit log', { error: messageOf(error) }));

@@ -12,28 +12,20 @@ export const CELL = { type: 'string', nullable: true } as const;
 /** An object with any keys. */
 export const mapOf = (values: object): ApiPropertyOptions => ({ type: 'object', additionalProperties: values });
 
-function described(shape: Shape | undefined, more: { nullable?: boolean; required?: boolean }): PropertyDecorator {
+function described(shape: Shape | undefined, nullable = false, required = true): PropertyDecorator {
   // OpenAPI allows `nullable` only beside a type.
-  if (more.nullable && shape && 'oneOf' in shape)
-    return described(
-      { oneOf: shape.oneOf?.map((one, index) => ({ ...one, nullable: !index })) },
-      { ...more, nullable: false },
-    );
+  if (nullable && shape && 'oneOf' in shape)
+    return described({ oneOf: shape.oneOf?.map((one, index) => ({ ...one, nullable: !index })) }, false, required);
   const isChoice = Array.isArray(shape) && typeof shape[0] === 'string';
   const isType = typeof shape === 'function' || Array.isArray(shape);
-  const { nullable, required } = more;
-  return ApiProperty({
-    ...(isChoice ? { enum: shape } : isType ? { type: shape } : shape),
-    ...(nullable && { nullable }),
-    required,
-  } as ApiPropertyOptions);
+  const schema = isChoice ? { enum: shape } : isType ? { type: shape } : shape;
+  return ApiProperty({ ...schema, ...(nullable && { nullable }), required } as ApiPropertyOptions);
 }
 
 /** These describe a property of an answer. A plain string, number, boolean, date or class needs no shape. */
-export const Has = (shape?: Shape): PropertyDecorator => described(shape, {});
-export const OrNull = (shape: Shape): PropertyDecorator => described(shape, { nullable: true });
-export const Optional = (shape?: Shape, nullable?: 'or null'): PropertyDecorator =>
-  described(shape, { required: false, nullable: !!nullable });
+export const Has = (shape?: Shape): PropertyDecorator => described(shape);
+export const OrNull = (shape: Shape): PropertyDecorator => described(shape, true);
+export const Optional = (shape?: Shape, nullable?: 'or null'): PropertyDecorator => described(shape, !!nullable, false);
 
 const COLUMN_SHAPES: Record<string, Shape> = {
   text: String,
@@ -54,10 +46,7 @@ export function ColumnsOf<T extends object, K extends keyof T = never>(
     if (omitted.includes(propertyName as K)) continue;
     // The compiler leaves this on a property that is declared, and the description of JSON needs it.
     Reflect.defineMetadata('design:type', Object, Answer.prototype, propertyName);
-    described(COLUMN_SHAPES[String(options.type)] ?? Number, { nullable: !!options.nullable })(
-      Answer.prototype,
-      propertyName,
-    );
+    described(COLUMN_SHAPES[String(options.type)] ?? Number, options.nullable)(Answer.prototype, propertyName);
   }
   return Answer as Class<Omit<T, K>>;
 }

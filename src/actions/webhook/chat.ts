@@ -1,6 +1,6 @@
 import { shortened } from '../../support/wording.js';
 import type { Summary } from '../notice.js';
-import { largestFitting } from './fit.js';
+import { largestFitting, withFirstItems } from './fit.js';
 
 // Slack takes 50 blocks.
 const MOST_ITEMS = 20;
@@ -11,11 +11,9 @@ const fits = (json: string): boolean => Math.max(Buffer.byteLength(json), 2 * js
 
 /** As many items as fit, and a count of the rest. */
 export function chatBody(format: 'slack' | 'teams', summary: Summary): string {
-  const { items, more } = summary;
   const bodyOf = format === 'slack' ? slackBody : teamsBody;
-  const withItems = (count: number): object =>
-    bodyOf({ ...summary, items: items.slice(0, count), more: more + items.length - count });
-  return largestFitting(Math.min(items.length, MOST_ITEMS), withItems, fits);
+  const withItems = (count: number): object => bodyOf(withFirstItems(summary, count));
+  return largestFitting(Math.min(summary.items.length, MOST_ITEMS), withItems, fits);
 }
 
 /** A Teams connector answers 200 even when it has dropped the card, and says so in the body. */

@@ -1,3 +1,5 @@
+import type { Summary } from '../notice.js';
+
 /** The body with the most of `total` items that fits. If none does, the one with no items. */
 export function largestFitting(
   total: number,
@@ -14,4 +16,9 @@ export function largestFitting(
     else high = middle - 1;
   }
   return json(low);
+}
+
+export function withFirstItems(summary: Summary, count: number): Summary {
+  const { items, more } = summary;
+  return { ...summary, items: items.slice(0, count), more: more + items.length - count };
 }

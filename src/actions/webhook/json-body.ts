@@ -1,6 +1,6 @@
 import type { Status } from '../../support/status.js';
 import type { Notice, Outcome } from '../notice.js';
-import { largestFitting } from './fit.js';
+import { largestFitting, withFirstItems } from './fit.js';
 
 const WORST_FIRST: Status[] = ['error', 'fail', 'warn', 'pass', 'skip'];
 
@@ -16,13 +16,8 @@ export function jsonBody(id: string, notice: Notice, maxBytes: number): string {
   const { events, results, summary } = notice;
   const fits = (json: string): boolean => Buffer.byteLength(json) <= maxBytes;
   if (summary) {
-    const { items, more } = summary;
-    const withItems = (count: number): object => ({
-      id,
-      ...notice,
-      summary: { ...summary, items: items.slice(0, count), more: more + items.length - count },
-    });
-    return largestFitting(items.length, withItems, fits);
+    const withItems = (count: number): object => ({ id, ...notice, summary: withFirstItems(summary, count) });
+    return largestFitting(summary.items.length, withItems, fits);
   }
   const total = events.length + results.length;
   const withOutcomes = (count: number): object => {

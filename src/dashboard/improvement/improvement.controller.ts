@@ -71,13 +71,10 @@ export class ImprovementController {
   async csv(@Query() query: ImprovementQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<StreamableFile> {
     const { overall, by, before, after } = await this.improvement.report(query, snapshot);
     const figure = (value: number | null): string => (value === null ? '' : String(Math.trunc(value * 1e4) / 1e4));
+    const figures = (one: Explained): string[] =>
+      [one.before, one.after, one.change, one.fromData, one.fromAccepting, one.fromRules].map(figure);
     const rows = Object.entries({ all: [overall], ...by }).flatMap(([what, slices]) =>
-      slices.map((one) => [
-        what,
-        one.name,
-        ...[one.before, one.after, one.change, one.fromData, one.fromAccepting, one.fromRules].map(figure),
-        one.rules,
-      ]),
+      slices.map((one) => [what, one.name, ...figures(one), one.rules]),
     );
     const scores = [before, after].map(({ from, to }) => `score ${from} to ${to}`);
     const header = ['by', 'name', ...scores, 'change', 'from_data', 'from_accepting', 'from_rules', 'rules'];

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
-import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
+import { judgedFields } from '../../definitions/bind/check-fields.js';
 import type { Task } from '../../definitions/config.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
@@ -56,8 +56,9 @@ export class ImprovementQueries {
     ]);
 
     const rules = compared.filter((rule) => isChosen(rule.task, rule.owner));
-    const failing = rules.filter(({ failed }) => failed).sort((a, b) => (b.failed ?? 0) - (a.failed ?? 0));
-    const total = sum(failing.map(({ failed }) => failed ?? 0));
+    const failing = rules.flatMap(({ task, rule, failed }) => (failed ? { task, rule, failed } : []));
+    const worst = failing.toSorted((a, b) => b.failed - a.failed).slice(0, LISTED);
+    const total = sum(failing.map(({ failed }) => failed));
     const { target } = config.root;
     return {
       ...{ before, after, flow, timeToFix, uncovered, ...movers(rules, LISTED) },
@@ -70,12 +71,7 @@ export class ImprovementQueries {
         task: slicedBy(rules, (rule) => [rule.task]),
         field: slicedBy(rules, (rule) => this.fieldsOf(all.get(rule.task))?.byRule.get(rule.rule) ?? []),
       },
-      concentration: failing.slice(0, LISTED).map(({ task: name, rule, failed }) => ({
-        task: name,
-        rule,
-        failed: failed ?? 0,
-        share: (100 * (failed ?? 0)) / total,
-      })),
+      concentration: worst.map((rule) => ({ ...rule, share: (100 * rule.failed) / total })),
     };
   }
 
@@ -93,35 +89,22 @@ export class ImprovementQueries {
   }
 
   private async timeToFix({ from, to }: Span, taskIds: number[], zone: string): Promise<Improvement['timeToFix']> {
-    const [start, end] = [
-      DateTime.fromISO(from, { zone }).toJSDate(),
-      DateTime.fromISO(to, { zone }).endOf('day').toJSDate(),
-    ];
+    const start = DateTime.fromISO(from, { zone }).toJSDate();
+    const end = DateTime.fromISO(to, { zone }).endOf('day').toJSDate();
     const { median, count } = await this.incidents.timeToResolve(taskIds, start, end);
-    return {
-      incidents: median,
-      incidentCount: count,
-      rows: await this.violations.medianTimeToFix(taskIds, start, end),
-    };
+    const rows = await this.violations.medianTimeToFix(taskIds, start, end);
+    return { incidents: median, incidentCount: count, rows };
   }
 
   private async uncovered(tasks: RegisteredTask[]): Promise<Improvement['uncovered']> {
-    const tables = new Map(
-      (await this.catalogue.ofSources(tasks.map(({ task }) => task.options.source))).map(
-        ({ source, name, columns }) => [`${source}\0${name}`, columns ?? []],
-      ),
-    );
-    return tasks
-      .map((one) => {
-        const { name, options } = one.task;
-        return {
-          task: name,
-          columns: (tables.get(`${options.source}\0${options.table}`) ?? []).filter(
-            (column) => !this.fieldsOf(one)?.columns.has(looseName(column)),
-          ),
-        };
-      })
-      .filter(({ columns }) => columns.length);
+    const entries = await this.catalogue.ofSources(tasks.map(({ task }) => task.options.source));
+    const tables = new Map(entries.map(({ source, name, columns }) => [`${source}\0${name}`, columns]));
+    return tasks.flatMap((one) => {
+      const { name, options } = one.task;
+      const all = tables.get(`${options.source}\0${options.table}`) ?? [];
+      const columns = all.filter((column) => !this.fieldsOf(one)?.columns.has(looseName(column)));
+      return columns.length ? { task: name, columns } : [];
+    });
   }
 
   private fieldsOf(registered?: RegisteredTask): { byRule: Map<string, string[]>; columns: Set<string> } | undefined {
@@ -132,12 +115,7 @@ export class ImprovementQueries {
 }
 
 function fieldsAndColumns(task: Task): { byRule: Map<string, string[]>; columns: Set<string> } {
-  const byRule = new Map(
-    task.checks.map((check) => [
-      check.name,
-      fieldsOfCheck(check, task).filter((field) => !check.options.groupBy?.includes(field)),
-    ]),
-  );
+  const byRule = new Map(task.checks.map((check) => [check.name, judgedFields(check, task)]));
   const columns = task.checks.flatMap((check) => {
     const bindings = (byRule.get(check.name) ?? []).map(
       (field) => ({ ...task.options.bind, ...check.bind })[field] ?? { column: field },

@@ -10,6 +10,7 @@ interface Banner {
   link?: string;
 }
 
+const SET_ASIDE = 'Some definitions from the dashboard no longer fit the config files, and are not running.';
 const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
   queued: 'waiting, and will be tried again',
   dead: 'given up',
@@ -18,41 +19,23 @@ const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
 
 /** What is wrong with Assay itself. */
 export function bannersFor(health: Health, { setAside }: ConfigSnapshot, troubles: DeliveryTrouble[]): Banner[] {
-  const { rejection } = health;
+  const { rejection, fault } = health;
   const banners: Banner[] = [];
-  if (health.isStalled || health.fault)
-    banners.push({
-      status: 'fail',
-      heading: 'The scheduler has stalled.',
-      detail: health.fault ?? "No checks are starting. See the daemon's log.",
-    });
-  if (rejection)
-    banners.push({
-      status: 'fail',
-      heading: 'The new config was rejected, and the old one is still running.',
-      detail: `\n${rejection.split('\n', 10).join('\n')}`,
-    });
-  if (setAside.length)
-    banners.push({
-      status: 'fail',
-      heading: 'Some definitions from the dashboard no longer fit the config files, and are not running.',
-      detail: `\n${setAside.slice(0, 10).join('\n')}`,
-      link: '/definitions',
-    });
-  for (const { host, tasks } of health.differences)
-    banners.push({
-      status: 'warn',
-      heading: `Another daemon on this store, on ${host}, has another config.`,
-      detail: `They differ in: ${listed(tasks, 10)}.`,
-    });
+  const fail = (heading: string, detail: string, link?: string): number =>
+    banners.push({ status: 'fail', heading, detail, link });
+  const firstOf = (lines: string[]): string => `\n${lines.slice(0, 10).join('\n')}`;
+  if (health.isStalled || fault)
+    fail('The scheduler has stalled.', fault ?? "No checks are starting. See the daemon's log.");
+  if (rejection) fail('The new config was rejected, and the old one is still running.', firstOf(rejection.split('\n')));
+  if (setAside.length) fail(SET_ASIDE, firstOf(setAside), '/definitions');
+  for (const { host, tasks } of health.differences) {
+    const heading = `Another daemon on this store, on ${host}, has another config.`;
+    banners.push({ status: 'warn', heading, detail: `They differ in: ${listed(tasks, 10)}.` });
+  }
   for (const { action, state, count, error } of troubles) {
     const heading = `${action}: ${plural(count, 'delivery', 'deliveries')} ${DELIVERY_WORDS[state]}.`;
-    banners.push({
-      status: state === 'queued' ? 'warn' : 'fail',
-      heading,
-      detail: error,
-      link: `/system/deliveries?state=${state}`,
-    });
+    const link = `/system/deliveries?state=${state}`;
+    banners.push({ status: state === 'queued' ? 'warn' : 'fail', heading, detail: error, link });
   }
   return banners;
 }

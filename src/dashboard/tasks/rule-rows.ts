@@ -1,4 +1,4 @@
-import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
+import { judgedFields } from '../../definitions/bind/check-fields.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import type { NamedResult } from '../../monitor/results/result.repository.js';
 import { ruleScore } from '../../monitor/results/scores.js';
@@ -34,31 +34,25 @@ export function rulesByColumn(
     all.filter(({ windowStart, rule }) => windowStart === all.at(-1)?.windowStart && checks.has(rule)),
     ({ rule }) => rule,
   );
-  const rows = [...checks].flatMap(([rule, { id, version }]): RuleRow[] => {
+  const rows = [...checks].flatMap(([rule, { id, version }]): RuleRow | [] => {
     const check = task.checks.find(({ name }) => name === rule);
     const results = latest.get(rule)?.toSorted(worstFirst) ?? [];
     const [worst] = results;
     if (!check && !worst) return [];
-    const columns = worst?.columns.length
-      ? worst.columns
-      : check
-        ? fieldsOfCheck(check, task).filter((field) => !check.options.groupBy?.includes(field))
-        : [];
+    const columns = worst?.columns.length ? worst.columns : check ? judgedFields(check, task) : [];
     const isEdited = worst !== undefined && worst.version !== version;
     const isStale = worst?.status === 'pass' && (isEdited || summary.status === 'stale');
-    return [
-      {
-        rule,
-        kind: check?.kind.name ?? 'built in',
-        description: check?.options.description,
-        group: worst?.label,
-        column: columns.join(', ') || 'The whole table',
-        status: isStale ? 'stale' : (worst?.status ?? 'new'),
-        message: worst ? messageOf(worst, results) + (isEdited ? '. The rule has changed since' : '') : '',
-        score: ruleScore(results.map((result) => ({ ...result, accepted: result.accepted ?? 0 }))),
-        scores: scores.get(id) ?? [],
-      },
-    ];
+    return {
+      rule,
+      kind: check?.kind.name ?? 'built in',
+      description: check?.options.description,
+      group: worst?.label,
+      column: columns.join(', ') || 'The whole table',
+      status: isStale ? 'stale' : (worst?.status ?? 'new'),
+      message: worst ? messageOf(worst, results) + (isEdited ? '. The rule has changed since' : '') : '',
+      score: ruleScore(results.map((result) => ({ ...result, accepted: result.accepted ?? 0 }))),
+      scores: scores.get(id) ?? [],
+    };
   });
   return [...groupBy(rows.sort(byStatus), ({ column }) => column)].map(([column, rules]) => ({ column, rules }));
 }

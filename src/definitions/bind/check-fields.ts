@@ -14,3 +14,7 @@ export function fieldsOfCheck({ options }: Check, { metrics }: Pick<Task, 'metri
     .filter((name) => name !== 'table');
   return distinct([...valuesOfType(options, 'field').map(String), ...named]);
 }
+
+/** Those that it judges, and does not only group by. */
+export const judgedFields = (check: Check, task: Task): string[] =>
+  fieldsOfCheck(check, task).filter((field) => !check.options.groupBy?.includes(field));

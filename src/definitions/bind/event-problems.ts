@@ -48,12 +48,9 @@ function outputFaults(task: Task, sources: ReadonlyMap<string, SourceDefinition>
 }
 
 function circleAmong(tasks: Task[]): string[] | undefined {
-  const started = new Map(
-    tasks.map(({ name, subscriptions }) => [
-      name,
-      subscriptions.flatMap(({ action }) => action.type.starts?.(action.options) ?? []),
-    ]),
-  );
+  const startedBy = (task: Task): string[] =>
+    task.subscriptions.flatMap(({ action }) => action.type.starts?.(action.options) ?? []);
+  const started = new Map(tasks.map((task) => [task.name, startedBy(task)]));
   const cleared = new Set<string>();
   function from(name: string, trail: string[]): string[] | undefined {
     if (trail.includes(name)) return [...trail.slice(trail.indexOf(name)), name];

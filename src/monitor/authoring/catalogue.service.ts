@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Config } from '../../definitions/config.js';
 import { knownAs } from '../../engine/prepare/same-table.js';
+import { namesOf } from '../../fields/columns.js';
 import { withSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';
-import { messageOf } from '../../support/errors.js';
+import { attempt, messageOf } from '../../support/errors.js';
 import { Shutdown } from '../config/shutdown.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
 
@@ -21,21 +22,14 @@ export class CatalogueService {
   /** Asks every source for its tables. Returns what went wrong with those that did not answer. */
   async askForTables({ sources, tasks }: Config): Promise<string[]> {
     const inUse = [...tasks.values()].map(({ options }) => options.table ?? '');
-    const faults: string[] = [];
+    const limits = { timeout: '1m', signal: this.shutdown.signal };
     const ask = async (source: string): Promise<void> => {
-      try {
-        const names = (
-          await withSources(sources, { timeout: '1m', signal: this.shutdown.signal }, async (opened) =>
-            (await opened.get(source)).tableNames(),
-          )
-        ).slice(0, MOST_TABLES);
-        await this.store.transaction((db) => new CatalogueRepository(db).replaceTables(source, names, inUse));
-      } catch (error) {
-        faults.push(messageOf(error));
-      }
+      const all = await withSources(sources, limits, async (opened) => (await opened.get(source)).tableNames());
+      const names = all.slice(0, MOST_TABLES);
+      await this.store.transaction((db) => new CatalogueRepository(db).replaceTables(source, names, inUse));
     };
-    await Promise.all([...sources.keys()].map(ask));
-    return faults;
+    const outcomes = await Promise.all([...sources.keys()].map((source) => attempt(() => ask(source))));
+    return outcomes.flatMap((outcome) => (outcome.ok ? [] : messageOf(outcome.error)));
   }
 
   async askForColumns(config: Config, source: string, table: string): Promise<void> {
@@ -49,10 +43,6 @@ export class CatalogueService {
       const [known] = await knownAs({ source: opened, request: { table }, table: found }, headless, sources);
       return known ? opened.table({ table, read: known.read }) : found;
     });
-    await this.catalogue.rememberColumns(
-      source,
-      table,
-      columns.map(({ name }) => name),
-    );
+    await this.catalogue.rememberColumns(source, table, namesOf(columns));
   }
 }

@@ -24,7 +24,7 @@ type Execution =
   | { evaluations: Evaluation[]; checkedUntil?: Date; publishLedger(db: Db): Promise<void> }
   | { delay: number; note: string };
 
-/** Evaluates one run with the store as its history. Recording it is the runner's job. */
+/** Evaluates one run with the store as its history. Recording it is the queue's job. */
 @Injectable()
 export class Executor {
   constructor(
@@ -53,7 +53,7 @@ export class Executor {
     const { checkedUntil } = task.options.window ? await this.tasks.findOneByOrFail({ id: run.taskId }) : {};
     const windows = run.range ? windowsIn(task, run.range) : dueWindows(task, run.slot, checkedUntil);
     const writesRows = !run.range && writesDataRows(task);
-    const setting: Omit<EvaluateOptions, 'sources'> = {
+    const options: Omit<EvaluateOptions, 'sources'> = {
       now,
       slot: run.slot,
       mask,
@@ -64,26 +64,16 @@ export class Executor {
       oneWindowAtATime: writesRows,
       rowSink: writesRows ? this.rowSink(run, registered, now, { ...config, signal }) : undefined,
     };
-    const evaluations = await withSources(
-      config.sources,
-      { signal, timeout: task.options.timeout, snapshot: !mayReadOwnOutput(task) },
-      (sources) => evaluate(task, { ...setting, sources }),
-    );
+    const limits = { signal, timeout: task.options.timeout, snapshot: !mayReadOwnOutput(task) };
+    const evaluations = await withSources(config.sources, limits, (sources) => evaluate(task, { ...options, sources }));
     const retryReason = retryReasonOf(evaluations);
     const delay = run.range && retryReason !== 'change' ? undefined : this.delayFor(retryReason, run, registered);
     if (delay !== undefined)
       return { delay, note: retryReason === 'connection' ? 'Trying the connection again' : 'Waiting for the file' };
-    return {
-      evaluations,
-      checkedUntil: windows && nextUnchecked(windows, evaluations, now),
-      publishLedger: await this.ledgers.stage(
-        run,
-        evaluations
-          .flatMap(({ violations = [] }) => violations)
-          .map((one) => ({ ...one, checkId: registeredCheck(registered, one.rule).id })),
-        now,
-      ),
-    };
+    const changes = evaluations.flatMap(({ violations = [] }) => violations);
+    const ledgers = changes.map((one) => ({ ...one, checkId: registeredCheck(registered, one.rule).id }));
+    const publishLedger = await this.ledgers.stage(run, ledgers, now);
+    return { evaluations, checkedUntil: windows && nextUnchecked(windows, evaluations, now), publishLedger };
   }
 
   /** Someone who has asked for a run wants to hear of a lost connection at once. */

@@ -1,5 +1,5 @@
 import { defaultsOf, optionsOf, type OptionInfo, type OptionsClass } from '../../../options/registry.js';
-import { isRecord, listOf } from '../../../support/collections.js';
+import { distinct, isRecord, listOf } from '../../../support/collections.js';
 import { type Fields, textOf } from '../../../support/input.js';
 import { asLabel } from '../../../support/wording.js';
 
@@ -113,13 +113,8 @@ export function readControls(shape: OptionsClass, fields: Fields, prefix: string
 
 function readControl(info: OptionInfo, fields: Fields, name: string): unknown {
   const filled = <T extends object>(value: T): T | undefined => (Object.keys(value).length ? value : undefined);
-  const indexes = (): string[] => [
-    ...new Set(
-      Object.keys(fields).flatMap((key) =>
-        key.startsWith(`${name}.`) ? (/^\d+/.exec(key.slice(name.length + 1)) ?? []) : [],
-      ),
-    ),
-  ];
+  const inner = Object.keys(fields).filter((key) => key.startsWith(`${name}.`));
+  const indexes = (): string[] => distinct(inner.flatMap((key) => /^\d+/.exec(key.slice(name.length + 1)) ?? []));
   if (info.map) {
     const entries = indexes().map(
       (index) =>
