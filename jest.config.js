@@ -14,7 +14,10 @@ export default {
   globalSetup: '<rootDir>/tests/helpers/template-store.js',
   workerIdleMemoryLimit: '1500MB',
   projects: [
-    { ...project('core', ['<rootDir>/tests/**/*.test.ts', '!<rootDir>/tests/{servers,trino,browser}/**']), globals: { SUITE: 'core' } },
+    {
+      ...project('core', ['<rootDir>/tests/**/*.test.ts', '!<rootDir>/tests/{servers,trino,browser}/**']),
+      globals: { SUITE: 'core' },
+    },
     { ...project('servers', ['<rootDir>/tests/{servers,contract}/**/*.test.ts']), globals: { SUITE: 'servers' } },
     { ...project('trino', ['<rootDir>/tests/{trino,contract}/**/*.test.ts']), globals: { SUITE: 'trino' } },
     project('browser', ['<rootDir>/tests/browser/**/*.test.ts']),
