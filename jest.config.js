@@ -15,7 +15,8 @@ export default {
   workerIdleMemoryLimit: '1500MB',
   projects: [
     {
-      ...project('core', ['<rootDir>/tests/**/*.test.ts', '!<rootDir>/tests/{servers,trino,browser}/**']),
+      ...project('core', ['<rootDir>/tests/**/*.test.ts']),
+      testPathIgnorePatterns: ['<rootDir>/tests/(servers|trino|browser)/'],
       globals: { SUITE: 'core' },
     },
     { ...project('servers', ['<rootDir>/tests/{servers,contract}/**/*.test.ts']), globals: { SUITE: 'servers' } },
