@@ -90,3 +90,17 @@ describe.each([
     expect(Object.values(verdicts(await tried({ table }))).join()).toContain("the server's own tables");
   });
 });
+
+test('a view that cannot be traced keeps its history', async () => {
+  const { sql, ...source } = await postgresDatabase();
+  await sql("create table people as select 7 as n, 'a' as contact");
+  await sql('create view stacked as select n, contact from people union all select n, contact from people');
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db: source } } }));
+  const rules = [{ name: 'r', kind: 'metric', metric: 'max', field: 'n', min: 0 }];
+  await daemon.put('/api/definitions/tasks/mine', { body: { source: 'db', table: 'stacked', rules } });
+  await daemon.run('mine');
+  await daemon.put('/api/definitions/fields/contact', { body: { sensitive: true } });
+  await daemon.run('mine');
+  const values = await daemon.sql('select value from results order by id');
+  expect(values).toEqual([{ value: '7' }, { value: expect.stringMatching(/^•••/) }]);
+});
