@@ -200,7 +200,9 @@ class Pass {
       columns: namesOf(judgedByNames(table, task.naming.expected ?? []).filter((one) => !one.isNamedByCell)),
       cleared: looked.filter((name) => !results.some(({ rule }) => rule === name)),
       violations: isLast ? valuesAmong(evidence.values()).flatMap(({ changes }) => changes ?? []) : [],
-      sensitiveColumns: namesOf(table.columns).filter((name) => rows.table.isSensitive(name)),
+      sensitiveColumns: namesOf(table.columns).filter((name) =>
+        rows.table.isSensitive(name, rows.table.naming.provenColumns),
+      ),
       reached: distinct([task.options.source, ...reached]),
     };
   }

@@ -44,7 +44,7 @@ export interface Evaluation {
   results: Result[];
   files?: string[];
   columns?: string[];
-  /** Those of the table's columns that were masked, for whatever reason. */
+  /** Those of the table's columns that are sensitive, or made of one that is. */
   sensitiveColumns?: string[];
   /** Windows that were read together have their changes with the last of them. */
   violations?: ViolationChanges[];

@@ -38,6 +38,8 @@ export interface Naming {
   expected?: string[];
   /** Columns that a sensitive field is bound to elsewhere, in lower case. */
   sensitiveColumns: string[];
+  /** The same, without those that are masked only as a precaution. */
+  provenColumns?: string[];
 }
 
 export const expectedColumns = ({ expected = [], fields, bind }: Naming): string[] => [
@@ -202,10 +204,10 @@ export class BoundTable {
     return sql`${this.qualifier}${joined(path.map(this.source.dialect.name), sql`.`)}`;
   }
 
-  isSensitive(column: string): boolean {
+  isSensitive(column: string, masked = this.naming.sensitiveColumns): boolean {
     // A computed column without an alias is named after its SQL.
     const names = column.includes('(') ? [looseName(column), ...wordsIn(column)] : [looseName(column)];
-    return names.some((name) => this.naming.sensitiveColumns.some((sensitive) => overlap(name, sensitive)));
+    return names.some((name) => masked.some((sensitive) => overlap(name, sensitive)));
   }
 
   private async described(name: string, converted: Converted): Promise<FieldSql> {

@@ -104,3 +104,32 @@ test('a view that cannot be traced keeps its history', async () => {
   const values = await daemon.sql('select value from results order by id');
   expect(values).toEqual([{ value: '7' }, { value: expect.stringMatching(/^•••/) }]);
 });
+
+describe('a task of the dashboard on a view', () => {
+  async function afterMarking(view, field) {
+    const { sql, ...source } = await postgresDatabase();
+    await sql(`create table people as select 7 as n, 8 as pay; create view shown as ${view}`);
+    const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db: source } } }));
+    const rules = [{ name: 'r', kind: 'metric', metric: 'max', field, min: 0 }];
+    await daemon.put('/api/definitions/tasks/mine', { body: { source: 'db', table: 'shown', rules } });
+    await daemon.run('mine');
+    await daemon.put('/api/definitions/fields/pay', { body: { sensitive: true } });
+    await daemon.run('mine');
+    return {
+      daemon,
+      values: async () => (await daemon.sql('select value from results order by id')).map(({ value }) => value),
+    };
+  }
+
+  test('loses the history of its only column, if that is made of a sensitive one', async () => {
+    const { values } = await afterMarking('select pay as amount from people', 'amount');
+    expect(await values()).toEqual([null, expect.stringMatching(/^•••/)]);
+  });
+
+  test('keeps the values that were masked already, in a store that has no note of them', async () => {
+    const { daemon, values } = await afterMarking('select pay as amount, n from people', 'amount');
+    await daemon.sql("delete from settings where key like 'sensitive in task%'");
+    await daemon.run('mine');
+    expect(await values()).toEqual([null, expect.stringMatching(/^•••/), expect.stringMatching(/^•••/)]);
+  });
+});

@@ -34,9 +34,16 @@ async function open(
   };
   const found = await source.table(request);
   const opened = { source, request, table: found, query: place.query };
-  const columns = await sensitiveIn(opened, naming.sensitiveColumns, task, sources);
-  const sensitive = place.query ? taintedNames(place.query, columns, source.dialect.syntax) : columns;
-  const table = new BoundTable(source, found, { ...naming, sensitiveColumns: sensitive }, date);
+  const { sensitiveColumns: all, provenColumns: proven = all } = await sensitiveIn(
+    opened,
+    naming.sensitiveColumns,
+    task,
+    sources,
+  );
+  const inQuery = (names: string[]): string[] =>
+    place.query ? taintedNames(place.query, names, source.dialect.syntax) : names;
+  const masked = { sensitiveColumns: inQuery(all), provenColumns: inQuery(proven) };
+  const table = new BoundTable(source, found, { ...naming, ...masked }, date);
   return { ...rowSetOf(table), where: await table.filter(place.where) };
 }
 

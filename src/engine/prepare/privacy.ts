@@ -1,5 +1,6 @@
 import { cutOf } from '../../definitions/bind/known-tables.js';
 import type { KnownTable, Task } from '../../definitions/config.js';
+import type { Naming } from '../../fields/bound-table.js';
 import { looseName, overlap, withMembers } from '../../fields/columns.js';
 import { taintOfViews } from '../../fields/view-taint.js';
 import { familyOf } from '../../sources/files/formats/formats.js';
@@ -14,12 +15,14 @@ import { hasSameName, knownAs, liesWithin, type Opened } from './same-table.js';
 
 const WAY_OUT = 'Only a task in the config files can do that.';
 
+type Masked = Pick<Naming, 'sensitiveColumns' | 'provenColumns'>;
+
 /**
  * Every table that a task opens passes here, and gets its sensitive columns: those in `byName`, those that any task
  * binds to a sensitive field, and what a view makes of either. Throws where a task of the dashboard would read values
  * that cannot be traced to a column.
  */
-export function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<string[]> {
+export function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<Masked> {
   return (opened.source.realPaths ? sensitiveInFiles : sensitiveInDatabase)(opened, byName, task, sources);
 }
 
@@ -33,9 +36,9 @@ async function sensitiveInFiles(
   byName: string[],
   { origin, knownTables }: Task,
   sources: OpenSources,
-): Promise<string[]> {
+): Promise<Masked> {
   const sensitive = withBound(byName, await knownAs(opened, binding(knownTables), sources));
-  if (origin === 'file') return sensitive;
+  if (origin === 'file') return { sensitiveColumns: sensitive };
 
   const cutting = knownTables.filter(({ read, bound }) => bound.length || cutOf(read) !== cutOf({}));
   const fault =
@@ -43,10 +46,10 @@ async function sensitiveInFiles(
     (sensitive.length ? await otherCut(opened, sensitive, await knownAs(opened, cutting, sources)) : undefined);
   const cutAlike = ofConfigFiles(knownTables).filter(({ read }) => cutOf(read) === cutOf(opened.request.read ?? {}));
   if (fault && !(await liesWithin(opened, cutAlike, sources))) throw new UserError(`${fault} ${WAY_OUT}`);
-  return sensitive;
+  return { sensitiveColumns: sensitive };
 }
 
-async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, knownTables }: Task): Promise<string[]> {
+async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, knownTables }: Task): Promise<Masked> {
   const { source, request, table } = opened;
   const { name } = source.settings;
   const isTrusted =
@@ -60,16 +63,16 @@ async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, k
   // A partition holds another table's columns, and a second source may be the same database.
   const isNear = (known: KnownTable): boolean => known.source === name || hasSameName(opened, known);
   const inSource = withBound(byName, bindings.filter(isNear));
-  if (!inSource.length) return [];
+  if (!inSource.length) return { sensitiveColumns: [] };
   const { definitions, tables } = await lineageOf(opened);
   const isRead = (known: KnownTable): boolean =>
     known.source === name &&
     (hasSameName(opened, known) || tables.some((one) => hasSameName({ ...opened, request: { table: one } }, known)));
   const sensitive = withBound(byName, bindings.filter(isRead));
   const { names, isTraced } = taintOfViews(definitions, sensitive, source.dialect.syntax);
-  if (origin === 'file') return names;
+  if (origin === 'file') return { sensitiveColumns: names };
   const untraced = isTraced || isTrusted ? [] : table.columns.map((column) => looseName(column.name));
-  return distinct([...inSource, ...names, ...untraced]);
+  return { sensitiveColumns: distinct([...inSource, ...names, ...untraced]), provenColumns: names };
 }
 
 /**

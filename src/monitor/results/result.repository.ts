@@ -1,9 +1,10 @@
-import { In, Not } from 'typeorm';
+import { In } from 'typeorm';
 import { RECENT, type Attendance } from '../../engine/judge/absent-groups.js';
 import type { Recorded } from '../../engine/judge/replay.js';
 import type { Past } from '../../rules/kind.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { NotFound } from '../../support/errors.js';
+import { MASK_MARK } from '../../support/mask.js';
 import { STATUSES } from '../../support/status.js';
 import type { Lineage } from '../tasks/check-version.repository.js';
 import type { StoredCheck } from '../tasks/entities.js';
@@ -126,7 +127,10 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
     );
   }
 
-  async hideValues(checkId: number, version: number, message: string): Promise<void> {
-    await this.update({ checkId, version, status: Not('error') }, { value: null, message, detail: {}, good: false });
+  /** Returns whether any was in clear. */
+  async hideValues(checkId: number, version: number, message: string): Promise<boolean> {
+    const sql = `update results set value = null, message = $3, detail = '{}', good = false
+      where check_id = $1 and version = $2 and status <> 'error' and not starts_with(coalesce(value, ''), $4) returning id`;
+    return (await this.values(sql, checkId, version, message, MASK_MARK)).length > 0;
   }
 }

@@ -147,10 +147,8 @@ export class RunQueue {
     await this.configs.catchUpOnEdits();
     const [before, now] = [snapshot.config, this.configs.current.config];
     if (before !== now && addedTo(declarationsOf(before), declarationsOf(now)).length) return true;
-    const { sensitiveColumns: masked, columns } = evaluations.findLast((one) => one.sensitiveColumns) ?? {};
-    // A view that cannot be traced is masked whole as a precaution, which is no reason to drop its history for good.
-    const isUntraced = registered.task.origin === 'dashboard' && masked?.length === columns?.length;
-    return !!masked && !isUntraced && scrubDerived(this.store, snapshot, registered, masked);
+    const masked = evaluations.findLast(({ sensitiveColumns }) => sensitiveColumns)?.sensitiveColumns;
+    return !!masked && scrubDerived(this.store, snapshot, registered, masked);
   }
 
   private finishAs(run: Run, state: Run['state'], values: Partial<Run>): Promise<void> {

@@ -33,10 +33,8 @@ export async function scrubCheck(
     const groups = ((spec.rule?.groupBy ?? []) as string[]).map(isSensitive);
     const labels = groups.includes(true) ? await results.labelsOf(id, version) : [];
     for (const label of labels) relabelled.set(label, maskedLabel(label, groups, mask));
-    if (showsValue(spec) && (await results.columnsRead(id, version)).some(isSensitive)) {
-      await results.hideValues(id, version, HIDDEN);
-      hasValue = true;
-    }
+    if (showsValue(spec) && (await results.columnsRead(id, version)).some(isSensitive))
+      hasValue = (await results.hideValues(id, version, HIDDEN)) || hasValue;
     current = { isSensitive, groups };
   }
 
