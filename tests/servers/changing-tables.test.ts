@@ -38,7 +38,7 @@ async function afterFirstRun(database, tableOptions = '', rules = [{ name: 'r', 
 }
 
 describe.each([
-  ['PostgreSQL', postgresDatabase, ['begin', 'lock table known'], 'commit'],
+  ['PostgreSQL', postgresDatabase, ["set deadlock_timeout = '200ms'", 'begin', 'lock table known'], 'commit'],
   ['MariaDB', mysqlDatabase, ['lock tables known write'], 'unlock tables'],
 ])('a run on %s sees one state', (_, database, lockKnown, unlock) => {
   test('though rows are mended and broken between its count and its keys', async () => {
