@@ -81,6 +81,8 @@ export interface Records {
   batches: AsyncIterable<Row[]> | Iterable<Row[]>;
   /** Tells them from the run's other records, and is the same in every attempt. With it, they are appended once. */
   key?: string;
+  /** Called just before an append that leaves no receipt is committed. It throws if an earlier attempt got as far. */
+  beforeBlindCommit?(): Promise<void>;
   /** Whether they are a run's results, which fit into whatever columns a table has. */
   areResults?: boolean;
 }

@@ -12,10 +12,13 @@ import { UserError } from '../support/errors.js';
 import { gradedRows, type GradedRow, type RowCheck } from './graded-rows.js';
 import { attributeOf, outputColumns, type OutputColumn, type RunFacts } from './output-columns.js';
 
+const IN_DOUBT =
+  'the run was cut off as it committed them, so they may be there, and were not appended again. Look for them, and give the account the table assay_writes, as in the manual.';
+
 export interface Writing extends RunFacts {
   context: ActionContext & { signal: AbortSignal };
-  /** Runs `write` unless an earlier attempt at this run is known to have finished the output of that name. */
-  once(output: string, write: () => Promise<unknown>): Promise<void>;
+  /** The steps that this attempt at the run, or an earlier one, is known to have taken. */
+  steps: { has(step: string): boolean; add(step: string): Promise<void> };
 }
 
 export const writesDataRows = ({ subscriptions }: Task): boolean =>
@@ -109,9 +112,13 @@ async function writeOutput(
     const batches = rowsOf(own, columns, options, judged, writing);
     const key = JSON.stringify([action.name, parts.rule, names, parts.date]);
     const context = { ...writing.context, baseDir: action.baseDir };
-    const write = async (): Promise<unknown> =>
-      output?.write({ parts, columns: written, batches, key }, action.options, context);
-    await writing.once(key, write).finally(() => batches.return(undefined));
+    if (writing.steps.has(key)) continue;
+    const beforeBlindCommit = (): Promise<void> =>
+      writing.steps.has(`commit ${key}`) ? Promise.reject(new UserError(IN_DOUBT)) : writing.steps.add(`commit ${key}`);
+    await output
+      ?.write({ parts, columns: written, batches, key, beforeBlindCommit }, action.options, context)
+      .finally(() => batches.return(undefined));
+    await writing.steps.add(key);
   }
 }
 

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { jest } from '@jest/globals';
+import { RunRepository } from '../../src/monitor/runs/run.repository.js';
 import { cleanUp } from '../helpers/cleanup.js';
 import { runWithLostRecord } from '../helpers/lost-record.js';
 import { verdicts } from '../helpers/project.js';
@@ -86,7 +88,7 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
     expect(await sql('select id from assay_writes')).toHaveLength(2);
   });
 
-  test('an account that may only insert still writes, and does so once when it is given a table for receipts', async () => {
+  test('an account that may only insert never appends twice, and is sure of it once it has a table for receipts', async () => {
     const { sql, db, daemon, project, configWith } = await setUp({});
     const url = Object.assign(new URL(db.url), { username: `u${randomUUID().slice(0, 8)}`, password: 'only-insert' });
     const isPostgres = name === 'PostgreSQL';
@@ -99,15 +101,51 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
     const sources = { data: db, out: { ...db, url: url.href } };
     project.write({ 'assay.yaml': configWith({ sources, actions, task: { table: 'items' } }) });
     await daemon.reload();
-    await daemon.run('a');
+    await runWithLostRecord(daemon, 'a');
+    expect(await sql('select id from log')).toHaveLength(1);
+    await runWithLostRecord(daemon, 'a', { kept: 1, ending: 'error' });
+    expect(await daemon.page('/tasks/a')).toContain('were not appended again');
+    expect(await sql('select id from log')).toHaveLength(2);
     await sql(
       `create table assay_writes (id varchar(32) primary key, written_at ${isPostgres ? 'timestamptz' : 'datetime(6)'} not null)`,
     );
     await daemon.run('a');
-    expect(await sql('select id from log')).toHaveLength(2);
+    expect(await sql('select id from log')).toHaveLength(3);
     await sql(`grant select, insert, delete on assay_writes to ${user}`);
     await runWithLostRecord(daemon, 'a');
-    expect(await sql('select id from log')).toHaveLength(3);
+    expect(await sql('select id from log')).toHaveLength(4);
+  });
+
+  test('an action that stops at its limit leaves the next one the same rows', async () => {
+    const rows = { records: 'all', columns: { id: 'id' } };
+    const { sql, daemon } = await setUp({
+      few: { ...rows, table: 'few', limit: 1 },
+      every: { ...rows, table: 'every' },
+    });
+    await sql(`insert into items (id, n) values ${Array.from({ length: 30_000 }, (_, index) => `(${index + 3}, 1)`)}`);
+    // Once the first action has written, a row comes that the run's snapshot does not hold.
+    const { update } = RunRepository.prototype;
+    const spy = jest.spyOn(RunRepository.prototype, 'update');
+    cleanUp(() => spy.mockRestore());
+    spy.mockImplementationOnce(async function (this: RunRepository, ...parameters) {
+      await sql('insert into items (id, n) values (0, 1)');
+      return update.apply(this, parameters);
+    });
+    expect(verdicts(await daemon.run('a'))).toEqual({ positive: 'fail 1/30002' });
+    expect(await sql('select id from few')).toHaveLength(1);
+    expect(await sql('select id from every')).toHaveLength(30_002);
+  });
+
+  test('a task that reads its own output table can still add a column to it', async () => {
+    const rules = { ...POSITIVE, unseen: { kind: 'reference', field: 'id', in: { table: 'log', column: 'id' } } };
+    const log = { table: 'log', records: 'failing', timeout: '5s' };
+    const { sql, db, daemon, project, configWith } = await setUp({ log: { ...log, columns: { id: 'id' } } });
+    await daemon.run('a');
+    const actions = { log: { type: 'table', source: 'data', ...log, columns: { id: 'id', note: 'note' } } };
+    project.write({ 'assay.yaml': configWith({ sources: { data: db }, actions, task: { table: 'items', rules } }) });
+    await daemon.reload();
+    expect(verdicts(await daemon.run('a'))).toEqual({ positive: 'fail 1/2', unseen: 'fail 1/2' });
+    expect(await sql("select id from log where note = 'fine'")).toHaveLength(1);
   });
 
   test('a write that waits on a lock ends at its time limit, and is made later', async () => {

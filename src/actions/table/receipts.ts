@@ -10,10 +10,10 @@ const KEPT_FOR = 90 * DAY;
 const HAS_ID = predicate`id = ?`;
 
 /**
- * Begins the transaction of an append with a receipt for it, so that both are committed or neither is. Returns false
- * if that append has been made before. An account that may not keep receipts gets a plain transaction.
+ * Begins the transaction of an append with a receipt for it, so that both are committed or neither is. An account that
+ * may not keep receipts gets a plain transaction.
  */
-export async function beginOnce(writer: Writer, table: string, id: string): Promise<boolean> {
+export async function beginOnce(writer: Writer, table: string, id: string): Promise<'begun' | 'blind' | 'done'> {
   const receipts = await receiptsBeside(writer, table);
   if (receipts) {
     await dropExpired(writer, receipts).catch((error: unknown) => error instanceof Denied || Promise.reject(error));
@@ -21,17 +21,18 @@ export async function beginOnce(writer: Writer, table: string, id: string): Prom
     try {
       // The key makes it wait for an earlier attempt whose commit is still on its way.
       await writer.execute(insertInto(receipts, [sql`id`, sql`written_at`]), [id, timeAgo(writer, 0)]);
-      return true;
+      return 'begun';
     } catch (error) {
       await writer.execute(ROLLBACK);
       if (!(error instanceof Denied)) {
-        if ((await writer.execute(writer.dialect.select({ from: receipts, where: HAS_ID }), [id])).length) return false;
+        if ((await writer.execute(writer.dialect.select({ from: receipts, where: HAS_ID }), [id])).length)
+          return 'done';
         throw error;
       }
     }
   }
   await writer.execute(BEGIN);
-  return true;
+  return 'blind';
 }
 
 async function receiptsBeside(writer: Writer, table: string): Promise<Relation | undefined> {

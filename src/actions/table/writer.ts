@@ -20,13 +20,14 @@ export async function writeTable(
   { mode, onlyIfAny }: OutputOptions,
 ): Promise<number> {
   const name = qualifiedName(writer.dialect, table);
+  // The records may be read from this very table, and it cannot be widened once they are.
+  const existing = (await writer.describe(table)) && (await prepareTable(writer, table, records, mode));
   const { isEmpty, all } = await peeked(records);
-  if (isEmpty && onlyIfAny && !(await writer.describe(table))) return 0;
-  const targets = await prepareTable(writer, table, records, mode);
-
+  if (isEmpty && onlyIfAny && !existing) return 0;
+  const targets = existing ?? (await prepareTable(writer, table, records, mode));
   const receipt = mode === 'append' && !isEmpty ? receiptOf(records, table) : undefined;
-  if (!receipt) await writer.execute(BEGIN);
-  else if (!(await beginOnce(writer, table, receipt))) return 0;
+  const start = receipt ? await beginOnce(writer, table, receipt) : await writer.execute(BEGIN);
+  if (start === 'done') return 0;
   const ofRun = writer.dialect.select({ columns: [sql`1`], from: name, where: predicate`run_id = ?`, limit: 1 });
   if (mode === 'overwrite') await writer.execute(deleteFrom(name));
   else if (records.areResults && (await writer.execute(ofRun, [records.parts.run])).length) return 0;
@@ -37,6 +38,7 @@ export async function writeTable(
     await insertRows(writer, name, columns, batch.map(kept));
     count += batch.length;
   }
+  if (start === 'blind') await records.beforeBlindCommit?.();
   await writer.execute(COMMIT);
   return count;
 }

@@ -88,11 +88,12 @@ export class Executor {
       time,
       versionOf: (rule) => registered.checks.get(rule)?.version,
       context,
-      once: async (output, write) => {
-        if (run.written.includes(output)) return;
-        await write();
-        run.written.push(output);
-        await this.runs.update(run.id, { written: run.written });
+      steps: {
+        has: (step) => run.written.includes(step),
+        add: async (step) => {
+          await this.runs.update(run.id, { written: [...run.written, step] });
+          run.written.push(step);
+        },
       },
     });
     return async (judged) => (this.delayFor(judged.retryReason, run, registered) === undefined ? sink(judged) : []);
