@@ -6,7 +6,7 @@ import { DefinitionVersion } from '../../monitor/config/entities.js';
 import { CatalogueEntry } from '../../monitor/tasks/entities.js';
 import { ANY_JSON, Has, Optional, ColumnsOf, OrNull } from '../../support/answer.js';
 import { UserError } from '../../support/errors.js';
-import { textOf } from '../../support/input.js';
+import { textOf, type Fields } from '../../support/input.js';
 import { STATUSES, type Status } from '../../support/status.js';
 import { PageQuery } from '../shell/dto.js';
 import { Input, TextInput, OptionalText, ListInput } from '../shell/request.js';
@@ -86,6 +86,37 @@ export class TablesForm {
   @TextInput() set!: string;
   @ListInput('shop\norders') table!: string[];
   @OptionalText() schedule?: string;
+}
+
+export class HostQuery {
+  @OptionalText('The task to try a rule on.') task?: string;
+}
+
+export class NewDefinitionQuery extends HostQuery {
+  @OptionalText('The definition to start from.') copy?: string;
+  @OptionalText() kind?: string;
+  @TextInput() name!: string;
+  @TextInput() source!: string;
+  @TextInput() table!: string;
+}
+
+export class EditorForm {
+  @OptionalText('try or more. Anything else saves.') intent?: string;
+  @Input((raw) => textOf(raw).trim(), { type: String }) name!: string;
+  @Input((raw) => Number(raw) || 0, { type: Number }) basedOn!: number;
+  @OptionalText() was?: string;
+  @OptionalText() copyOf?: string;
+  @OptionalText() kind?: string;
+  @OptionalText('The task to try a rule on.') on?: string;
+  @Input(Boolean, { type: Boolean, description: 'Whether that task is to get the rule.' }) add!: boolean;
+  /** Which controls a form has depends on the options of what it edits. */
+  @Input((_, all) => all, { type: Object }) controls!: Fields;
+}
+
+export class RemovalForm {
+  @TextInput() name!: string;
+  @Input(Number, { type: Number }) basedOn!: number;
+  @Input(Boolean, { type: Boolean }) confirmed!: boolean;
 }
 
 export class DefinitionRow {

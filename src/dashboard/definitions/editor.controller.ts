@@ -13,12 +13,11 @@ import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { distinct } from '../../support/collections.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { type Fields, textOf, filterOf } from '../../support/input.js';
 import { taskPath } from '../../support/links.js';
 import type { Status } from '../../support/status.js';
 import { statusOfFault } from '../shell/replies.js';
 import { Page, Redirect } from '../shell/reply.js';
-import { SectionPath, DefinitionPath } from './dto.js';
+import { DefinitionPath, EditorForm, HostQuery, NewDefinitionQuery, RemovalForm, SectionPath } from './dto.js';
 import { bodyFrom, formFor, kindOf, SECTION_NOUNS } from './forms/definition-form.js';
 
 /** A form's state. `was` is set for a definition that exists, and `copyOf` for one that starts from another. */
@@ -41,44 +40,27 @@ export class EditorController {
   @Needs('steward')
   async blank(
     @Param() { section }: SectionPath,
-    @Query() query: Fields,
+    @Query() { copy: copyOf, task: on, name, ...given }: NewDefinitionQuery,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page | Redirect> {
-    const [copyOf, on] = [filterOf(query.copy), filterOf(query.task)];
-    const given =
-      {
-        rules: { kind: query.kind },
-        tasks: { source: textOf(query.source), table: textOf(query.table), schedule: '0 2 * * *' },
-      }[section as string] ?? {};
-    const body = copyOf
-      ? (await this.definitions.require({ section, name: copyOf })).body
-      : section.endsWith('Sets')
-        ? []
-        : given;
+    const body = copyOf ? (await this.definitions.require({ section, name: copyOf })).body : blankOf(section, given);
     if (section === 'rules' && !copyOf && !kindOf(body))
       return new Redirect(`/definitions/kinds${on ? `?task=${encodeURIComponent(on)}` : ''}`);
-    return this.form(snapshot, {
-      section,
-      name: copyOf ? `${copyOf}_copy` : textOf(query.name),
-      body,
-      basedOn: 0,
-      copyOf,
-      on,
-      addTo: on,
-    });
+    const draft = { section, name: copyOf ? `${copyOf}_copy` : name, body, basedOn: 0, addTo: on };
+    return this.form(snapshot, { ...draft, copyOf, on });
   }
 
   @Get('item/:name')
   async show(
     @Param() named: DefinitionPath,
     @Snapshot() snapshot: ConfigSnapshot,
-    @Query('task') on: unknown,
+    @Query() { task: on }: HostQuery,
     @Who() visitor: Visitor,
   ): Promise<Page> {
     const { name } = named;
     const { body, version, origin } = await this.definitions.require(named);
     if (origin === 'dashboard' && may(visitor, 'steward'))
-      return this.form(snapshot, { ...named, body, basedOn: version, was: name, on: filterOf(on) });
+      return this.form(snapshot, { ...named, body, basedOn: version, was: name, on });
     const data = {
       ...named,
       noun: SECTION_NOUNS[named.section],
@@ -95,17 +77,17 @@ export class EditorController {
   async submit(
     @Param() { section }: SectionPath,
     @Snapshot() snapshot: ConfigSnapshot,
-    @Body() fields: Fields = {},
+    @Body() posted: EditorForm,
     @By() author: Author,
   ): Promise<Page | Redirect> {
-    const editing = await this.editingOf(section, fields);
+    const editing = await this.editingOf(section, posted);
     const { name, addTo, on = '' } = editing;
     try {
-      if (fields.intent === 'try')
+      if (posted.intent === 'try')
         return await this.form(snapshot, editing, {
           trial: shown(await this.trials.try(snapshot, editing, on, author)),
         });
-      if (fields.intent === 'more') return await this.form(snapshot, editing);
+      if (posted.intent === 'more') return await this.form(snapshot, editing);
       await this.edits.save(editing, author);
       const task = section === 'tasks' ? name : addTo;
       return new Redirect(
@@ -132,43 +114,28 @@ export class EditorController {
   @Needs('steward')
   async remove(
     @Param() { section }: SectionPath,
-    @Body() fields: Fields = {},
+    @Body() { name, basedOn, confirmed }: RemovalForm,
     @By() author: Author,
   ): Promise<Redirect> {
-    const named = { section, name: textOf(fields.name) };
-    await this.edits.remove(named, Number(fields.basedOn), !!fields.confirmed, author);
-    return new Redirect(
-      `/definitions?section=${named.section}`,
-      `Deleted "${named.name}". The change log can bring it back.`,
-    );
+    await this.edits.remove({ section, name }, basedOn, confirmed, author);
+    return new Redirect(`/definitions?section=${section}`, `Deleted "${name}". The change log can bring it back.`);
   }
 
-  private async editingOf(section: VersionedSection, fields: Fields): Promise<Editing> {
-    const [was, copyOf, on] = [filterOf(fields.was), filterOf(fields.copyOf), filterOf(fields.on)];
-    const start = await this.definitions.find({ section, name: was ?? copyOf ?? '' });
-    const body = bodyFrom(section, fields, start?.body, !was);
-    return {
-      section,
-      name: textOf(fields.name).trim(),
-      body,
-      basedOn: Number(fields.basedOn) || 0,
-      was,
-      copyOf,
-      on,
-      addTo: fields.add ? on : undefined,
-    };
+  private async editingOf(section: VersionedSection, posted: EditorForm): Promise<Editing> {
+    const { name, basedOn, was, copyOf, on, add } = posted;
+    const origin = was ?? copyOf;
+    const start = origin ? await this.definitions.find({ section, name: origin }) : undefined;
+    const body = bodyFrom(section, posted, start?.body);
+    return { section, name, body, basedOn, was, copyOf, on, addTo: add ? on : undefined };
   }
 
   private async form({ config, files }: ConfigSnapshot, editing: Editing, more: object = {}): Promise<Page> {
     const { section, name, body, was } = editing;
     const tasks = [...config.tasks.values()];
-    const on =
-      editing.on ?? tasks.find(({ checks }) => checks.some((check) => check.definitions.includes(was ?? '')))?.name;
-    const {
-      source,
-      table,
-      bind = {},
-    } = (section === 'tasks' ? body : (config.tasks.get(on ?? '')?.options ?? {})) as Section;
+    const firstUser = tasks.find(({ checks }) => was && checks.some((check) => check.definitions.includes(was)));
+    const on = editing.on ?? firstUser?.name;
+    const host = section === 'tasks' ? body : tasks.find((task) => task.name === on)?.options;
+    const { source, table, bind } = (host ?? {}) as Section;
     const known = await this.catalogue.ofSources(config.sources.keys());
     const columns = known.find((entry) => entry.source === source && entry.name === table)?.columns ?? [];
     const fields = distinct([...columns, ...Object.keys(bind ?? {})]);
@@ -190,6 +157,12 @@ export class EditorController {
       ...more,
     });
   }
+}
+
+function blankOf(section: VersionedSection, { kind, source, table }: Partial<NewDefinitionQuery>): object {
+  if (section === 'rules') return { kind };
+  if (section === 'tasks') return { source, table, schedule: '0 2 * * *' };
+  return section.endsWith('Sets') ? [] : {};
 }
 
 function shown({ replays, ...trial }: Trial): object {

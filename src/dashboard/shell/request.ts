@@ -3,9 +3,10 @@ import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { Length, validateSync } from 'class-validator';
 import { isRecord } from '../../support/collections.js';
 import { NotFound, UserError } from '../../support/errors.js';
-import { textOf, textsOf, filterOf } from '../../support/input.js';
+import { filterOf, textOf, textsOf, type Fields } from '../../support/input.js';
 
-type Readers = Record<string, (raw: unknown) => unknown>;
+type Reader = (raw: unknown, all: Fields) => unknown;
+type Readers = Record<string, Reader>;
 
 const READERS = 'assay:readers';
 const LONGEST_TEXT = 2000;
@@ -13,7 +14,7 @@ const LONGEST_TEXT = 2000;
 const readersOf = (dto: object): Readers | undefined => Reflect.getMetadata(READERS, dto) as Readers | undefined;
 
 /** A property of a request: how to read it from a form, a query or JSON, and how OpenAPI describes it. */
-export function Input(read: (raw: unknown) => unknown, schema: ApiPropertyOptions): PropertyDecorator {
+export function Input(read: Reader, schema: ApiPropertyOptions): PropertyDecorator {
   return (dto, key) => {
     Reflect.defineMetadata(READERS, { ...readersOf(dto), [key]: read }, dto);
     ApiProperty({ required: false, ...schema } as ApiPropertyOptions)(dto, key);
@@ -54,7 +55,8 @@ export class RequestPipe implements PipeTransform {
     if (type === 'param' && typeof value === 'string') return textOf(value);
     const readers = Dto && type !== 'custom' && readersOf(Dto.prototype as object);
     if (!readers) return value;
-    const entries = Object.entries(readers).map(([key, read]) => [key, read(isRecord(value) ? value[key] : undefined)]);
+    const sent = isRecord(value) ? value : {};
+    const entries = Object.entries(readers).map(([key, read]) => [key, read(sent[key], sent)]);
     const request = Object.assign(new Dto() as object, Object.fromEntries(entries) as object);
     const [fault] = validateSync(request, { forbidUnknownValues: false });
     if (fault) throw new UserError(Object.values(fault.constraints ?? {})[0]);

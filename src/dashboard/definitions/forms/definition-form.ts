@@ -6,7 +6,7 @@ import type { OptionsClass } from '../../../options/registry.js';
 import { RULE_KINDS } from '../../../rules/index.js';
 import { isRecord } from '../../../support/collections.js';
 import { NotFound } from '../../../support/errors.js';
-import { type Fields, textOf } from '../../../support/input.js';
+import type { Fields } from '../../../support/input.js';
 import { controlsFor, readControls, type Control, type Offers } from './controls.js';
 
 export const SECTION_NOUNS: Record<VersionedSection, string> = {
@@ -96,13 +96,13 @@ export function formFor(
   return { main: asked.filter(isMain), more: asked.filter((control) => !isMain(control)) };
 }
 
+type PostedForm = { kind?: string; was?: string; controls: Fields };
+
 /** `start` is the definition that the form was drawn from. */
-export function bodyFrom(section: VersionedSection, fields: Fields, start: unknown, isCopy: boolean): unknown {
-  const kind = section === 'rules' && textOf(fields.kind) ? { kind: textOf(fields.kind) } : {};
-  const { members, rules, ...read } = Object.assign(
-    {},
-    ...shapesOf(section, kind).map((shape) => readControls(shape, fields, PREFIX)),
-  ) as Section;
+export function bodyFrom(section: VersionedSection, form: PostedForm, start: unknown): unknown {
+  const kind = section === 'rules' && form.kind ? { kind: form.kind } : {};
+  const parts = shapesOf(section, kind).map((shape) => readControls(shape, form.controls, PREFIX));
+  const { members, rules, ...read } = Object.assign({}, ...parts) as Section;
   const before = rulesOf(section, start);
   const ticked = (rules ?? []) as unknown[];
   const listed = [
@@ -115,13 +115,6 @@ export function bodyFrom(section: VersionedSection, fields: Fields, start: unkno
   // A rule that builds on another has no kind of its own, and so keeps the options that it overrides.
   const inherited =
     section === 'rules' && !kind.kind ? { ...rest, each: undefined, bind: undefined, enabled: undefined } : {};
-  return JSON.parse(
-    JSON.stringify({
-      ...inherited,
-      ...kind,
-      ...read,
-      rules: listed.length ? listed : undefined,
-      was: isCopy ? undefined : was,
-    }),
-  );
+  const kept = { rules: listed.length ? listed : undefined, was: form.was ? was : undefined };
+  return JSON.parse(JSON.stringify({ ...inherited, ...kind, ...read, ...kept }));
 }
