@@ -13,8 +13,9 @@ import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { textOf } from '../../support/input.js';
 import { listed, plural, shortened } from '../../support/wording.js';
+import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
-import { download, localPath, Page, Redirect } from '../shell/reply.js';
+import { download, Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
 import { DefinitionQuery, ChangeQuery, TablesForm, SectionPath, BulkRequest } from './dto.js';
 import { SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
@@ -120,9 +121,9 @@ export class ManagerController {
 
   @Post('tables/refresh')
   @Needs('steward')
-  async refresh(@Body('back') back: unknown, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
+  async refresh(@Body() { back }: BackForm, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
     const faults = await this.catalogue.askForTables(config);
-    return new Redirect(localPath(back, '/definitions/tables'), faults.join(' ') || 'The list is up to date.');
+    return new Redirect(back ?? '/definitions/tables', faults.join(' ') || 'The list is up to date.');
   }
 
   @Post('tables/pick')
@@ -155,10 +156,10 @@ export class ManagerController {
   async bulk(
     @Param() { section }: SectionPath,
     @Body() { names, edit }: BulkRequest,
-    @Body('back') back: unknown,
+    @Body() { back }: BackForm,
     @By() author: Author,
   ): Promise<Redirect> {
     await this.edits.editMany(section, names, edit, author);
-    return new Redirect(localPath(back, '/definitions'), `Changed ${plural(names.length, SECTION_NOUNS[section])}.`);
+    return new Redirect(back ?? '/definitions', `Changed ${plural(names.length, SECTION_NOUNS[section])}.`);
   }
 }

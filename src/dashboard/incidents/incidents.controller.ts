@@ -2,8 +2,9 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import { IncidentsService } from '../../events/incidents/incidents.service.js';
 import { type ConfigSnapshot, requireTask } from '../../monitor/config/snapshot.js';
+import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
-import { localPath, Page, Redirect } from '../shell/reply.js';
+import { Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
 import { IncidentQuery, TaskSilenceRequest, SilenceRequest, NoteRequest } from './dto.js';
 
@@ -48,9 +49,9 @@ export class IncidentsController {
 
   @Post(':id/acknowledge')
   @Needs('steward')
-  async acknowledge(@Param('id') id: string, @Body('back') back: unknown, @Who() { name }: Visitor): Promise<Redirect> {
+  async acknowledge(@Param('id') id: string, @Body() { back }: BackForm, @Who() { name }: Visitor): Promise<Redirect> {
     await this.service.acknowledge(idOf(id), name);
-    return new Redirect(localPath(back, `/incidents/${id}`), 'Acknowledged. No more reminders will be sent.');
+    return new Redirect(back ?? `/incidents/${id}`, 'Acknowledged. No more reminders will be sent.');
   }
 
   @Post(':id/silence')

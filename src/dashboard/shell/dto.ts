@@ -1,5 +1,6 @@
 import { Has, OrNull } from '../../support/answer.js';
 import { textOf } from '../../support/input.js';
+import { localPath } from './reply.js';
 import { Input } from './request.js';
 
 const wholeNumber = (raw: unknown): number | undefined =>
@@ -10,6 +11,11 @@ export const PageNumber = (description: string): PropertyDecorator => Input(whol
 export class PageQuery {
   @PageNumber('From 1.') page?: number;
   @PageNumber('50 by default, and at most 500.') limit?: number;
+}
+
+export class BackForm {
+  /** The page that the form was on. An address that leads elsewhere counts as not given. */
+  @Input((raw) => localPath(raw, '') || undefined, { type: String }) back?: string;
 }
 
 export class Paged<T> {

@@ -4,7 +4,8 @@ import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
 import { VERSION } from '../../support/version.js';
-import { localPath, Page, Redirect } from '../shell/reply.js';
+import { BackForm } from '../shell/dto.js';
+import { Page, Redirect } from '../shell/reply.js';
 import { DeliveryRequests } from './delivery-requests.js';
 import { RunQuery, DeliveryQuery, ReplayRequest } from './dto.js';
 import { SystemQueries } from './system.queries.js';
@@ -59,24 +60,21 @@ export class SystemController {
   async replay(
     @Param('id') id: string,
     @Body() { action: through }: ReplayRequest,
-    @Body('back') back: unknown,
+    @Body() { back }: BackForm,
     @Snapshot() { config }: ConfigSnapshot,
   ): Promise<Redirect> {
     await this.requests.replay(id, through, config);
     return new Redirect(
-      localPath(back, '/system/deliveries'),
+      back ?? '/system/deliveries',
       through ? `The delivery is queued for ${through}.` : 'The delivery is queued again.',
     );
   }
 
   @Post('deliveries/:id/dismiss')
   @Needs('steward')
-  async dismiss(@Param('id') id: string, @Body('back') back: unknown): Promise<Redirect> {
+  async dismiss(@Param('id') id: string, @Body() { back }: BackForm): Promise<Redirect> {
     await this.requests.dismiss(id);
-    return new Redirect(
-      localPath(back, '/system/deliveries'),
-      'The delivery is dismissed, and will not be tried again.',
-    );
+    return new Redirect(back ?? '/system/deliveries', 'The delivery is dismissed, and will not be tried again.');
   }
 
   @Post('actions/:name/test')

@@ -6,13 +6,14 @@ import { LedgerRepository } from '../../monitor/violations/ledger.repository.js'
 import { ViolationsService } from '../../monitor/violations/violations.service.js';
 import { Clock } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
+import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
-import { download, localPath, Page, Redirect } from '../shell/reply.js';
+import { download, Page, Redirect } from '../shell/reply.js';
 import { AcceptRequest, AssignRequest, Choice, ViolationQuery } from './dto.js';
 import { violationsCsv } from './violations-csv.js';
 
-const done = (back: unknown, notice: string): Redirect => new Redirect(localPath(back, '/violations'), notice);
+const done = (back: string | undefined, notice: string): Redirect => new Redirect(back ?? '/violations', notice);
 
 @Controller('violations')
 @Needs('steward')
@@ -58,7 +59,7 @@ export class ViolationsController {
   @Post('accept')
   async accept(
     @Body() { chosen, reason, until }: AcceptRequest,
-    @Body('back') back: unknown,
+    @Body() { back }: BackForm,
     @Who() { name }: Visitor,
     @Snapshot() { config }: ConfigSnapshot,
   ): Promise<Redirect> {
@@ -67,12 +68,12 @@ export class ViolationsController {
   }
 
   @Post('withdraw')
-  async withdraw(@Body() { chosen }: Choice, @Body('back') back: unknown): Promise<Redirect> {
+  async withdraw(@Body() { chosen }: Choice, @Body() { back }: BackForm): Promise<Redirect> {
     return done(back, `${plural(await this.violations.withdraw(chosen), 'row')} will count again from the next run.`);
   }
 
   @Post('assign')
-  async assign(@Body() { chosen, to }: AssignRequest, @Body('back') back: unknown): Promise<Redirect> {
+  async assign(@Body() { chosen, to }: AssignRequest, @Body() { back }: BackForm): Promise<Redirect> {
     return done(back, `${to ? 'Assigned' : 'Unassigned'} ${plural(await this.violations.assign(chosen, to), 'row')}.`);
   }
 }
