@@ -1,8 +1,8 @@
 import { Global, Module, type DynamicModule, type INestApplicationContext, type ModuleMetadata } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import { buildConfig } from './definitions/bind/build-config.js';
+import { buildFiles } from './definitions/edit/with-dashboard.js';
 import { readConfigFiles } from './definitions/load/config-files.js';
-import { DaemonConfig } from './monitor/config/daemon-config.js';
+import { DaemonConfig, FirstReading } from './monitor/config/daemon-config.js';
 import { WorkerModule } from './monitor/worker/worker.module.js';
 import { Store } from './store/store.js';
 import { StoreModule } from './store/store.module.js';
@@ -31,10 +31,12 @@ export async function openApp<T>(
   features: NonNullable<ModuleMetadata['imports']>,
   start: (root: DynamicModule) => Promise<T>,
 ): Promise<T> {
-  buildConfig(await readConfigFiles(settings.configPath));
+  const files = buildFiles(await readConfigFiles(settings.configPath));
+  const first: FirstReading = { files, fingerprint: await files.fingerprint() };
   const store = await Store.open(settings.store);
   const providers = [
     { provide: DaemonConfig, useValue: settings },
+    { provide: FirstReading, useValue: first },
     { provide: Clock, useValue: clock },
     { provide: Log, useValue: log },
   ];

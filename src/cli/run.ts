@@ -1,7 +1,5 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { buildConfig } from '../definitions/bind/build-config.js';
 import { selectTasks } from '../definitions/bind/load-config.js';
-import { readConfigFiles } from '../definitions/load/config-files.js';
 import { hasWindows, type DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
 import { DeliveryRepository } from '../events/deliveries/delivery.repository.js';
@@ -27,8 +25,7 @@ interface RunOptions extends CommonOptions, RangeOptions {
 type Show = (step: string) => void;
 
 export async function run(names: string[], options: RunOptions): Promise<number> {
-  // A wrong config or range must be reported before a store is created.
-  buildConfig(await readConfigFiles(options.config));
+  // A wrong range must be reported before a store is created.
   const range = rangeOf(options);
   const runs = await withProgress((show) => {
     show('opening the store');

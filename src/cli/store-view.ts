@@ -1,6 +1,6 @@
 import { expandTables, narrowedTo } from '../definitions/bind/tables.js';
 import type { Config } from '../definitions/config.js';
-import { buildWithWhatFits } from '../definitions/edit/with-dashboard.js';
+import { buildFiles, buildWithWhatFits } from '../definitions/edit/with-dashboard.js';
 import { readConfigFiles, type ConfigFiles } from '../definitions/load/config-files.js';
 import type { CheckPast, StoreView } from '../monitor/runs/store-reader.js';
 import { StoreBusy, type DaemonAddress } from '../store/lock.js';
@@ -37,7 +37,7 @@ export async function withStoreView<T>(
   const files = amend(await readConfigFiles(options.config));
   async function work(view?: StoreView): Promise<T> {
     const { definitions = [], listings, maskKey } = (await view?.basics()) ?? {};
-    const { config: built, setAside } = buildWithWhatFits(files, definitions);
+    const { config: built, setAside } = buildWithWhatFits(buildFiles(files), definitions);
     const { config } = await expandTables(narrowedTo(built, tasks), listings);
     return use({ config, setAside, mask: maskWith(maskKey ? Buffer.from(maskKey, 'hex') : undefined) }, view);
   }

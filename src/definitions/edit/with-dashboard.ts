@@ -1,7 +1,7 @@
 import { buildConfig, type ConfigDocument } from '../bind/build-config.js';
 import { sensitiveColumns } from '../bind/sensitive.js';
 import type { Config, Task, VersionedSection } from '../config.js';
-import { ConfigError } from '../load/config-files.js';
+import { ConfigError, type ConfigFiles } from '../load/config-files.js';
 import type { Section } from '../options.js';
 
 /** One named entry of a section, as a config would hold it. */
@@ -28,17 +28,28 @@ export function withDefinitions(document: Section, definitions: Definition[]): S
   return merged;
 }
 
-/** The dashboard can mask a field of a task that the files define, and change nothing else about it. */
-export function buildWith(files: ConfigDocument, definitions: Definition[]): Config {
-  const ofFiles = new Map<string, Task>();
-  buildConfig(files, (task) => {
-    ofFiles.set(task.name, task);
+/** Config files that hold by themselves, with what they come to before the dashboard adds to them. */
+export interface BuiltFiles extends ConfigFiles {
+  config: Config;
+  /** The paused ones too. */
+  tasks: ReadonlyMap<string, Task>;
+}
+
+export function buildFiles(files: ConfigFiles): BuiltFiles {
+  const tasks = new Map<string, Task>();
+  const config = buildConfig(files, (task) => {
+    tasks.set(task.name, task);
     return task;
   });
+  return { ...files, config, tasks };
+}
+
+/** The dashboard can mask a field of a task that the files define, and change nothing else about it. */
+export function buildWith(files: BuiltFiles, definitions: Definition[]): Config {
   return buildConfig({ ...files, document: withDefinitions(files.document, definitions) }, (task) => {
-    const own = ofFiles.get(task.name);
+    const own = files.tasks.get(task.name);
     if (own) return withMasksOf(task, own);
-    refuseTakeover(task, [...ofFiles.keys()]);
+    refuseTakeover(task, [...files.tasks.keys()]);
     return { ...task, origin: 'dashboard' };
   });
 }
@@ -61,20 +72,18 @@ function withMasksOf({ naming: merged }: Task, own: Task): Task {
 }
 
 /**
- * The files must hold by themselves. A dashboard definition that they have broken, as by dropping its source, is set
- * aside: otherwise the daemon could not start, and nobody could mend it.
+ * A dashboard definition that the files have broken, as by dropping its source, is set aside: otherwise the daemon could
+ * not start, and nobody could mend it.
  */
 export function buildWithWhatFits(
-  files: ConfigDocument,
+  files: BuiltFiles,
   definitions: Definition[],
 ): { config: Config; used: Definition[]; setAside: string[] } {
-  let config = buildConfig(files);
   let used = definitions.filter((definition) => !isInFiles(files, definition));
   const setAside: string[] = [];
   while (used.length) {
     try {
-      config = buildWith(files, used);
-      break;
+      return { config: buildWith(files, used), used, setAside };
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       const rest = used.filter(
@@ -84,5 +93,5 @@ export function buildWithWhatFits(
       setAside.push(...error.lines);
     }
   }
-  return { config, used, setAside };
+  return { config: files.config, used, setAside };
 }

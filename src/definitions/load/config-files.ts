@@ -29,7 +29,6 @@ export interface ConfigFiles {
   /** As written, with `${NAME}` still in it. */
   written: Section;
   document: Section;
-  environment: Environment;
   problems: Problem[];
   /** Changes whenever one of the files does, or a new one matches an `include`. */
   fingerprint(): Promise<string>;
@@ -84,7 +83,6 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
     baseDir,
     written,
     document,
-    environment,
     problems,
     async fingerprint() {
       const paths = [

@@ -3,8 +3,8 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
 import { expandTables, type Listings } from '../../definitions/bind/tables.js';
 import type { Config, Task } from '../../definitions/config.js';
-import { buildWithWhatFits, isInFiles } from '../../definitions/edit/with-dashboard.js';
-import { readConfigFiles, type ConfigFiles } from '../../definitions/load/config-files.js';
+import { buildFiles, buildWithWhatFits, isInFiles, type BuiltFiles } from '../../definitions/edit/with-dashboard.js';
+import { readConfigFiles } from '../../definitions/load/config-files.js';
 import { SettingRepository } from '../../store/setting.repository.js';
 import { Store } from '../../store/store.js';
 import { messageOf, UserError } from '../../support/errors.js';
@@ -12,7 +12,7 @@ import { Log } from '../../support/log.js';
 import { maskWith } from '../../support/mask.js';
 import { Clock, MINUTE } from '../../support/time.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
-import { DaemonConfig } from './daemon-config.js';
+import { DaemonConfig, FirstReading } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
 import { register } from './register.js';
 import { Replicas } from './replicas.js';
@@ -36,6 +36,7 @@ export class ConfigService implements OnModuleInit {
 
   constructor(
     private readonly settings: DaemonConfig,
+    private readonly first: FirstReading,
     private readonly store: Store,
     private readonly versions: DefinitionVersionRepository,
     private readonly stored: SettingRepository,
@@ -61,8 +62,9 @@ export class ConfigService implements OnModuleInit {
     return this.loading.runExclusive(() => this.adopt(this.current.files));
   }
 
-  onModuleInit(): Promise<void> {
-    return this.load();
+  async onModuleInit(): Promise<void> {
+    await this.adopt(this.first.files);
+    this.loaded = { fingerprint: this.first.fingerprint, at: this.clock.now().getTime() };
   }
 
   /** For a command, which does not stay to hear a late answer: waits until the tables of these tasks have been listed. */
@@ -108,12 +110,12 @@ export class ConfigService implements OnModuleInit {
   load(): Promise<void> {
     return this.loading.runExclusive(async () => {
       this.isListingStale = false;
-      const fingerprint = await this.snapshot?.files.fingerprint();
+      const fingerprint = await this.current.files.fingerprint();
       const files = await readConfigFiles(this.settings.configPath);
       // An editor or a deployment may empty the file for a moment, and that would retire every incident.
-      if (this.snapshot?.tasks.size && !Object.keys(files.written).length) throw new UserError('The config is empty.');
-      await this.adopt(files);
-      this.loaded = { fingerprint: fingerprint ?? (await files.fingerprint()), at: this.clock.now().getTime() };
+      if (this.current.tasks.size && !Object.keys(files.written).length) throw new UserError('The config is empty.');
+      await this.adopt(buildFiles(files));
+      this.loaded = { fingerprint, at: this.clock.now().getTime() };
       this.rejection = undefined;
     });
   }
@@ -144,7 +146,7 @@ export class ConfigService implements OnModuleInit {
     }
   }
 
-  private async adopt(files: ConfigFiles, dismissed?: Task): Promise<void> {
+  private async adopt(files: BuiltFiles, dismissed?: Task): Promise<void> {
     const lastEdit = await this.versions.lastDashboardEdit();
     const stored = dashboardDefinitions(await this.versions.latest()).filter((one) => !isInFiles(files, one));
     const { config: built, used: fromDashboard, setAside } = buildWithWhatFits(files, stored);

@@ -1,7 +1,6 @@
 import type { Config } from '../../definitions/config.js';
 import type { Named } from '../../definitions/edit/references.js';
-import type { Definition } from '../../definitions/edit/with-dashboard.js';
-import type { ConfigFiles } from '../../definitions/load/config-files.js';
+import type { BuiltFiles, Definition } from '../../definitions/edit/with-dashboard.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { NotFound } from '../../support/errors.js';
 import type { Mask } from '../../support/mask.js';
@@ -10,7 +9,7 @@ import { didYouMean } from '../../support/wording.js';
 /** The config at one moment. A run or a request takes one at its start, so that a reload cannot change it in between. */
 export interface ConfigSnapshot {
   readonly config: Config;
-  readonly files: ConfigFiles;
+  readonly files: BuiltFiles;
   readonly tasks: ReadonlyMap<string, RegisteredTask>;
   readonly tasksById: ReadonlyMap<number, RegisteredTask>;
   readonly mask: Mask;
