@@ -1,5 +1,6 @@
 import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
+import type { Paged } from '../dashboard/shell/dto.js';
 import type { TaskSummary } from '../dashboard/tasks/dto.js';
 import { selectTasks } from '../definitions/bind/load-config.js';
 import type { DaemonAddress } from '../store/lock.js';
@@ -34,10 +35,7 @@ export async function readDaemon<T>(address: DaemonAddress, path: string): Promi
 export async function tasksOfDaemon(address: DaemonAddress, names: string[]): Promise<TaskSummary[]> {
   const tasks: TaskSummary[] = [];
   for (let page = 1; ; page++) {
-    const { items, next } = await readDaemon<{ items: TaskSummary[]; next: unknown }>(
-      address,
-      `/api/tasks?limit=500&page=${page}`,
-    );
+    const { items, next } = await readDaemon<Paged<TaskSummary>>(address, `/api/tasks?limit=500&page=${page}`);
     tasks.push(...items);
     if (!next) return selectTasks(tasks, names);
   }
