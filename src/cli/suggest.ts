@@ -2,7 +2,6 @@ import { selectTasks } from '../definitions/bind/load-config.js';
 import { toYaml, withoutVariables } from '../definitions/export/to-yaml.js';
 import { type ConfigFiles } from '../definitions/load/config-files.js';
 import type { Section } from '../definitions/options.js';
-import { profileTask } from '../profiling/profile-task.js';
 import { suggestRules, type Suggestion, type Suggestions } from '../profiling/suggest-rules.js';
 import { withSources } from '../sources/open-sources.js';
 import { maskWith } from '../support/mask.js';
@@ -19,13 +18,12 @@ export async function run([name = '']: string[], options: ProfileOptions): Promi
   const signal = stopSignal();
   const found = new Map<string, Suggestions>();
   for (const task of selectTasks(config.tasks.values(), [name])) {
-    await withProgress((onProgress) =>
-      withSources(config.sources, { signal, timeout: task.options.timeout }, async (sources) => {
-        const profiling = { sources, now: new Date(), mask: maskWith(), sample: options.sample, onProgress };
-        const { profile, findings } = await profileTask(task, config, profiling);
-        found.set(task.name, await suggestRules(task, config, profile, findings, profiling));
-      }),
+    const suggestions = await withProgress((onProgress) =>
+      withSources(config.sources, { signal, timeout: task.options.timeout }, (sources) =>
+        suggestRules(task, config, { sources, now: new Date(), mask: maskWith(), sample: options.sample, onProgress }),
+      ),
     );
+    found.set(task.name, suggestions);
   }
 
   const all = [...found.values()].flatMap(({ rules }) => rules);

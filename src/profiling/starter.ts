@@ -1,4 +1,4 @@
-import { buildConfig } from '../definitions/bind/build-config.js';
+import { buildDocument } from '../definitions/bind/build-config.js';
 import type { Config, Task } from '../definitions/config.js';
 import { toYaml, withoutVariables } from '../definitions/export/to-yaml.js';
 import type { Section } from '../definitions/options.js';
@@ -6,7 +6,6 @@ import { Unreachable } from '../sources/faults.js';
 import { withSources } from '../sources/open-sources.js';
 import { messageOf } from '../support/errors.js';
 import { maskWith } from '../support/mask.js';
-import { profileTask } from './profile-task.js';
 import { suggestRules } from './suggest-rules.js';
 
 export interface Starter {
@@ -41,13 +40,7 @@ export async function starterConfig(
   const { name: source } = starter;
   const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const configOf = (tasks: Section): Config =>
-    buildConfig({
-      baseDir,
-      document: { timezone, sources: { [source]: starter.source }, tasks },
-      problems: [],
-      locate: () => undefined,
-      folderOf: () => baseDir,
-    });
+    buildDocument({ timezone, sources: { [source]: starter.source }, tasks }, baseDir);
   const { sources } = configOf({});
   const tables =
     starter.tables ??
@@ -81,8 +74,7 @@ function draftTask(
 ): Promise<{ key?: string[]; rules: Section[]; personal: string[] }> {
   return withSources(config.sources, { signal }, async (sources) => {
     const profiling = { sources, now: new Date(), mask: maskWith(), sample: SAMPLE_ROWS };
-    const { profile, findings } = await profileTask(task, config, profiling);
-    const { rules, personal } = await suggestRules(task, config, profile, findings, profiling);
+    const { rules, personal } = await suggestRules(task, config, profiling);
     const key = rules.find(({ rule }) => rule.kind === 'unique' && rule.field)?.rule.field;
     const inPlace = rules.map(({ name, rule }) => ({ name: name.replace(`${task.name}_`, ''), ...rule }));
     return {

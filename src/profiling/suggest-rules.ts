@@ -5,11 +5,10 @@ import type { Section } from '../definitions/options.js';
 import { dueWindows } from '../definitions/windows.js';
 import { evaluate } from '../engine/evaluate.js';
 import { NO_HISTORY } from '../engine/history.js';
-import { percent } from '../support/wording.js';
-import type { Profiling } from './profile-task.js';
+import { freeName, percent } from '../support/wording.js';
+import { profileTask, type Profiling } from './profile-task.js';
 import { spaced } from './profile/meaning.js';
 import type { Profile } from './profile/profile.js';
-import type { Findings } from './profile/table.js';
 import { draftRules } from './suggest/drafts.js';
 import type { Draft } from './suggest/suggestion.js';
 
@@ -27,14 +26,13 @@ export interface Suggestions {
   personal: string[];
 }
 
-/** Drafts rules from a profile, and runs them to see what they flag. */
+/** Profiles a task, drafts rules from that, and runs them to see what they flag. */
 export async function suggestRules(
   task: Task,
   config: Config,
-  profile: Profile,
-  findings: Findings,
   profiling: Profiling,
-): Promise<Suggestions> {
+): Promise<Suggestions & { profile: Profile }> {
+  const { profile, findings } = await profileTask(task, config, profiling);
   const library = readLibrary(config.root, []);
   const taken = new Set([...library.rules.keys(), ...library.ruleSets.keys(), ...task.checks.map(({ name }) => name)]);
   const drafts = [
@@ -44,6 +42,7 @@ export async function suggestRules(
   const candidates = drafts.flatMap(({ label, rule: drafted, reason }) => {
     const rule = withOwnColumns(drafted, task);
     const name = freeName(`${task.name}_${label}`.replace(/[^\p{L}\p{N}]+/gu, '_').slice(0, 150), taken);
+    taken.add(name);
     const [check] = bindRules([[{ ...rule, name }, []]], library, []).checks;
     return check && !task.checks.some((other) => covers(other, check, task)) ? { name, rule, reason, check } : [];
   });
@@ -52,7 +51,11 @@ export async function suggestRules(
     .filter(({ profile: column, own }) => column.isPersonal && !own.sensitive)
     .map(({ own }) => own.name);
   if (profile.isSample)
-    return { personal, rules: candidates.map(({ name, rule, reason }) => ({ name, rule, reason, flagged: null })) };
+    return {
+      profile,
+      personal,
+      rules: candidates.map(({ name, rule, reason }) => ({ name, rule, reason, flagged: null })),
+    };
 
   profiling.onProgress?.('trying the rules');
   const trial = {
@@ -69,7 +72,7 @@ export async function suggestRules(
     const result = evaluation?.results.find((one) => one.rule === name);
     return !result || result.status === 'error' ? [] : { name, rule, reason, flagged: result.failed };
   });
-  return { personal, rules };
+  return { profile, personal, rules };
 }
 
 /** Small numbers are found among any table's ids, so for numbers the names must agree as well. */
@@ -114,11 +117,4 @@ function covers(existing: Check, draft: Check, { options }: Task): boolean {
     ]);
   };
   return subjectOf(existing) === subjectOf(draft);
-}
-
-function freeName(wanted: string, taken: Set<string>): string {
-  let name = wanted;
-  for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
-  taken.add(name);
-  return name;
 }

@@ -44,3 +44,10 @@ export function percent(value: number): string {
 /** `ruleSets` as "Rule sets". */
 export const asLabel = (name: string): string =>
   name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (letter) => letter.toUpperCase());
+
+/** The wanted name or, if that is taken, the first of `name_2`, `name_3` and so on that is not. */
+export function freeName(wanted: string, taken: { has(name: string): boolean }): string {
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
+  return name;
+}

@@ -1,5 +1,4 @@
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { profileTask } from '../../src/profiling/profile-task.js';
 import { suggestRules } from '../../src/profiling/suggest-rules.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { maskWith } from '../../src/support/mask.js';
@@ -10,13 +9,8 @@ async function examined(project, sample?) {
   const config = await loadConfig(project.configPath);
   const task = config.tasks.get('t');
   return withSources(config.sources, {}, async (sources) => {
-    const profiling = { sources, now: NOW, mask: maskWith(), sample };
-    const { profile, findings } = await profileTask(task, config, profiling);
-    return {
-      profile,
-      columns: Object.fromEntries(profile.columns.map((one) => [one.name, one])),
-      ...(await suggestRules(task, config, profile, findings, profiling)),
-    };
+    const found = await suggestRules(task, config, { sources, now: NOW, mask: maskWith(), sample });
+    return { ...found, columns: Object.fromEntries(found.profile.columns.map((one) => [one.name, one])) };
   });
 }
 

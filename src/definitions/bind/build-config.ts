@@ -91,6 +91,10 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
   };
 }
 
+/** For a document that no file holds. */
+export const buildDocument = (document: ConfigDocument['document'], baseDir = '.'): Config =>
+  buildConfig({ baseDir, document, problems: [], locate: () => undefined, folderOf: () => baseDir });
+
 function report(problems: Problem[], files: ConfigDocument): string[] {
   // A value with a variable missing is wrong for that reason alone.
   const unset = new Set(files.problems.map(({ path }) => path.join()));

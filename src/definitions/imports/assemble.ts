@@ -1,4 +1,5 @@
-import { buildConfig } from '../bind/build-config.js';
+import { freeName } from '../../support/wording.js';
+import { buildDocument } from '../bind/build-config.js';
 import { ConfigError } from '../load/config-files.js';
 import type { Section } from '../options.js';
 import { amended, type Finding, type ImportedTable } from './finding.js';
@@ -18,19 +19,13 @@ export function assemble(tables: ImportedTable[], source: string): { tasks: Sect
   for (const { name, table, task, findings } of tables) {
     const rules = new Map<string, Section>();
     for (const { test, rule, note } of findings.map(validated)) {
-      const ruleName = unused(test.replace(/[^\p{L}\p{N}]+/gu, '_').slice(0, 150), rules);
+      const ruleName = freeName(test.replace(/[^\p{L}\p{N}]+/gu, '_').slice(0, 150), rules);
       if (rule) rules.set(ruleName, { name: ruleName, ...rule });
       outcomes.push({ test: `${name}: ${test}`, fate: !rule ? 'skipped' : note ? 'approximated' : 'imported', note });
     }
-    if (rules.size) tasks.set(unused(name, tasks), { source, table, ...task, rules: [...rules.values()] });
+    if (rules.size) tasks.set(freeName(name, tasks), { source, table, ...task, rules: [...rules.values()] });
   }
   return { tasks: Object.fromEntries(tasks), outcomes };
-}
-
-function unused(name: string, taken: Map<string, unknown>): string {
-  let free = name;
-  for (let number = 2; taken.has(free); number++) free = `${name}_${number}`;
-  return free;
 }
 
 /** One rule that does not load must not spoil the rest. */
@@ -40,13 +35,7 @@ function validated({ test, rule, note }: Finding): Finding {
     return { test, note: 'It holds a template, which only its own tool can fill in.' };
   const defined = amended({ rule: {} }, rule).rule;
   try {
-    buildConfig({
-      baseDir: '.',
-      document: { rules: { rule: defined } },
-      problems: [],
-      locate: () => undefined,
-      folderOf: () => '.',
-    });
+    buildDocument({ rules: { rule: defined } });
     return { test, rule: defined, note };
   } catch (error) {
     if (!(error instanceof ConfigError)) throw error;

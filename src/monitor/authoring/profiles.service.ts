@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
-import { profileTask } from '../../profiling/profile-task.js';
 import { suggestRules } from '../../profiling/suggest-rules.js';
 import { withSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';
@@ -23,11 +22,10 @@ export class ProfilesService {
     signal?: AbortSignal,
   ): Promise<TakenProfile> {
     const now = this.clock.now();
-    const found = await withSources(config.sources, { signal, timeout: task.options.timeout }, async (sources) => {
-      const profiling = { sources, now, mask, sample };
-      const { profile, findings } = await profileTask(task, config, profiling);
-      return { profile, suggestions: await suggestRules(task, config, profile, findings, profiling) };
-    });
-    return this.store.transaction((db) => new ProfileRepository(db).add({ taskId, at: now, ...found }));
+    const limits = { signal, timeout: task.options.timeout };
+    const { profile, ...suggestions } = await withSources(config.sources, limits, (sources) =>
+      suggestRules(task, config, { sources, now, mask, sample }),
+    );
+    return this.store.transaction((db) => new ProfileRepository(db).add({ taskId, at: now, profile, suggestions }));
   }
 }
