@@ -1,6 +1,6 @@
 import { distinct, groupBy } from '../support/collections.js';
 import type { Status } from '../support/status.js';
-import { listed, shortened } from '../support/wording.js';
+import { listed, shortened, withGroup } from '../support/wording.js';
 import type { EventType, IncidentEvent, Notice, Outcome, Summary, SummaryItem } from './notice.js';
 
 const MOST_ITEMS = 100;
@@ -20,8 +20,6 @@ const STATUS_WORDS: Record<Status, string> = {
   skip: 'skipped',
 };
 
-const nameOf = ({ rule, group }: Outcome): string => (group === null ? rule : `${rule} [${group}]`);
-
 export function summarize(notice: Notice): Summary {
   if (notice.summary) return notice.summary;
   const order = Object.keys(EVENT_WORDS);
@@ -30,7 +28,7 @@ export function summarize(notice: Notice): Summary {
   const rankOf = ({ incident }: IncidentEvent): number => order.indexOf(byIncident.get(incident)?.at(-1)?.event ?? '');
   const events = notice.events.toSorted((a, b) => rankOf(a) - rankOf(b));
   const tasks = distinct([notice.task, ...[...events, ...notice.results].map(({ task }) => task)]);
-  const headingOf = (outcome: Outcome): string => (tasks.length > 1 ? `${outcome.task}: ` : '') + nameOf(outcome);
+  const headingOf = (outcome: Outcome): string => (tasks.length > 1 ? `${outcome.task}: ` : '') + withGroup(outcome);
   const told = new Set(events.map(headingOf));
   const items = [
     ...events.map((event) => itemOf(event, headingOf(event), EVENT_WORDS[event.event] ?? '', linesOf(event))),
@@ -39,7 +37,8 @@ export function summarize(notice: Notice): Summary {
       .map((result) => itemOf(result, headingOf(result), STATUS_WORDS[result.status], [])),
   ];
   const parts = [...groupBy(events, ({ event }) => event)].map(
-    ([type, same]) => `${listed(distinct(same.map((event) => shortened(nameOf(event), 50))), 2)} ${EVENT_WORDS[type]}`,
+    ([type, same]) =>
+      `${listed(distinct(same.map((event) => shortened(withGroup(event), 50))), 2)} ${EVENT_WORDS[type]}`,
   );
   return {
     title: `${listed(tasks, 3)}: ${parts.join('; ') || `run ${STATUS_WORDS[notice.status]}`}`.replace(/\s+/g, ' '),

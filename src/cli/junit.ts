@@ -1,4 +1,5 @@
 import type { RunReport } from '../engine/result.js';
+import { withGroup } from '../support/wording.js';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 const ELEMENTS = { fail: 'failure', error: 'error', skip: 'skipped' };
@@ -20,7 +21,7 @@ export function junitOf(runs: RunReport[]): string {
         status === 'pass' || status === 'warn'
           ? `<system-out>${status}: ${escaped(message)}</system-out>`
           : `<${ELEMENTS[status]} message="${escaped(message)}"/>`;
-      return `    <testcase classname="${escaped(task)}" name="${escaped(group === undefined ? rule : `${rule} [${group}]`)}">${body}</testcase>`;
+      return `    <testcase classname="${escaped(task)}" name="${escaped(withGroup({ rule, group }))}">${body}</testcase>`;
     }),
     '  </testsuite>',
   ]);

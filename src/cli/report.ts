@@ -1,8 +1,8 @@
 import { styleText } from 'node:util';
 import type { RunReport } from '../engine/result.js';
 import { groupBy } from '../support/collections.js';
-import { STATUSES, worst, worstFirst, type Status } from '../support/status.js';
-import { listed } from '../support/wording.js';
+import { worst, worstFirst, type Status } from '../support/status.js';
+import { listed, withGroup } from '../support/wording.js';
 
 const MARKS = { error: '!', fail: '✗', warn: '▲', pass: '✓', skip: '–' };
 const COLOURS = { error: 'magenta', fail: 'red', warn: 'yellow', pass: 'green', skip: 'gray' } as const;
@@ -23,15 +23,13 @@ export function printRuns(runs: RunReport[], asJson?: boolean): number {
 }
 
 function runInWords({ task, status, window, files, results }: RunReport): string {
-  const nameOf = ({ rule, group }: RunReport['results'][number]): string =>
-    printable(group === undefined ? rule : `${rule} [${group}]`);
+  const nameOf = (result: RunReport['results'][number]): string => printable(withGroup(result));
   const width = Math.min(40, Math.max(0, ...results.map((result) => nameOf(result).length)));
   // A fault that stops many rules is said once.
   const alike = groupBy(results.toSorted(worstFirst), (result) =>
     result.status === 'error' ? result.message : result,
   );
-  const lines = [...alike.values()].flatMap(([first, ...others]) => {
-    if (!first) return [];
+  const lines = [...alike.values()].map(([first, ...others]) => {
     const names = others.length
       ? `${listed([first, ...others].map(nameOf), 20)}\n         `
       : nameOf(first).padEnd(width + 1);
@@ -42,13 +40,9 @@ function runInWords({ task, status, window, files, results }: RunReport): string
 }
 
 function totals(runs: RunReport[]): string {
-  const results = groupBy(
-    runs.flatMap((run) => run.results),
-    ({ status }) => status,
-  );
-  const counts = STATUSES.flatMap((status) =>
-    results.has(status) ? `${results.get(status)?.length} ${status}` : [],
-  ).join(', ');
+  const results = runs.flatMap((run) => run.results).sort(worstFirst);
+  const byStatus = groupBy(results, ({ status }) => status);
+  const counts = [...byStatus].map(([status, same]) => `${same.length} ${status}`).join(', ');
   if (!runs.length) return 'Nothing was judged: the config has no tasks.';
   return runs.every(({ status }) => status === 'skip')
     ? `Nothing was judged: ${counts || 'there are no rules'}.`

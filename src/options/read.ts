@@ -1,4 +1,4 @@
-import { isRecord } from '../support/collections.js';
+import { isRecord, mapValues } from '../support/collections.js';
 import { didYouMean } from '../support/wording.js';
 import { optionsOf, type HasConflicts, type OptionInfo, type OptionsClass } from './registry.js';
 import { validator } from './validator.js';
@@ -62,9 +62,8 @@ export function readLeniently<T extends object>(
 function readValue(info: OptionInfo, value: unknown, path: Path, problems: Problem[]): unknown {
   if (info.map) {
     if (!isRecord(value)) problems.push({ path, message: 'must be a map of names and values.' });
-    const entries = Object.entries(isRecord(value) ? value : {});
     const inner = { ...info, map: false };
-    return Object.fromEntries(entries.map(([name, item]) => [name, readValue(inner, item, [...path, name], problems)]));
+    return mapValues(isRecord(value) ? value : {}, (item, name) => readValue(inner, item, [...path, name], problems));
   }
   if (info.list) {
     return [value].flat().map((item, index) => readValue({ ...info, list: false }, item, [...path, index], problems));

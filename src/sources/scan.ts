@@ -37,7 +37,7 @@ const scanKey = ({ from, joins = [], where = ALWAYS, groups }: AggregateQuery): 
 
 export function planScans(queries: readonly AggregateQuery[]): Scan[] {
   return [...groupBy(queries, ({ source }) => source).values()]
-    .flatMap((ofSource) => [...groupBy(ofSource, scanKey).values()] as Scan[])
+    .flatMap((ofSource) => [...groupBy(ofSource, scanKey).values()])
     .flatMap(withinColumnLimit);
 }
 

@@ -1,5 +1,5 @@
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
   for (const item of items) {
     const key = keyOf(item);
     const group = groups.get(key);
@@ -15,7 +15,7 @@ export function distinct<T>(items: Iterable<T>): T[] {
 
 /** The first item for each key. */
 export function distinctBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[] {
-  return [...groupBy(items, keyOf).values()].flatMap((same) => same.slice(0, 1));
+  return [...groupBy(items, keyOf).values()].map(([first]) => first);
 }
 
 export function sum(numbers: Iterable<number>): number {
@@ -35,6 +35,10 @@ export function cached<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function mapValues<T, R>(record: Record<string, T>, change: (value: T, key: string) => R): Record<string, R> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 
 export function* chunks<T>(items: readonly T[], size: number): Generator<T[]> {

@@ -1,4 +1,5 @@
 import { pino, type DestinationStream, type Logger } from 'pino';
+import { mapValues } from './collections.js';
 import { redact } from './secrets.js';
 
 /** JSON lines on standard error, with secrets masked. A class, so that it can be injected. */
@@ -23,10 +24,7 @@ export class Log {
   }
 
   private write(level: 'info' | 'warn' | 'error', message: string, fields: object): void {
-    const safe = Object.entries(fields).map(([key, value]) => [
-      key,
-      typeof value === 'string' ? redact(value) : (value as unknown),
-    ]);
-    this.logger[level](Object.fromEntries(safe), redact(message));
+    const safe = mapValues({ ...fields }, (value) => (typeof value === 'string' ? redact(value) : value));
+    this.logger[level](safe, redact(message));
   }
 }

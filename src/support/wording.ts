@@ -51,3 +51,7 @@ export function freeName(wanted: string, taken: { has(name: string): boolean }):
   for (let number = 2; taken.has(name); number++) name = `${wanted}_${number}`;
   return name;
 }
+
+/** A rule, with the label of its group if it has groups. */
+export const withGroup = ({ rule, group }: { rule: string; group?: string | null }): string =>
+  typeof group === 'string' ? `${rule} [${group}]` : rule;

@@ -1,13 +1,10 @@
-import type { Status } from '../../support/status.js';
+import { worstFirst } from '../../support/status.js';
 import type { Notice, Outcome } from '../notice.js';
 import { largestFitting, withFirstItems } from './fit.js';
 
-const WORST_FIRST: Status[] = ['error', 'fail', 'warn', 'pass', 'skip'];
-
 /** The worst `count` of them, in their own order. */
 function worstOf<T extends Outcome>(outcomes: T[], count: number): T[] {
-  const rank = ({ status }: T): number => WORST_FIRST.indexOf(status);
-  const kept = new Set(outcomes.toSorted((a, b) => rank(a) - rank(b)).slice(0, Math.max(0, count)));
+  const kept = new Set(outcomes.toSorted(worstFirst).slice(0, Math.max(0, count)));
   return outcomes.filter((outcome) => kept.has(outcome));
 }
 

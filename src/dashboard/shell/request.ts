@@ -1,7 +1,7 @@
 import { applyDecorators, Injectable, type ArgumentMetadata, type PipeTransform } from '@nestjs/common';
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { Length, validateSync } from 'class-validator';
-import { isRecord } from '../../support/collections.js';
+import { isRecord, mapValues } from '../../support/collections.js';
 import { NotFound, UserError } from '../../support/errors.js';
 import { filterOf, textOf, textsOf, type Fields } from '../../support/input.js';
 
@@ -56,8 +56,8 @@ export class RequestPipe implements PipeTransform {
     const readers = Dto && type !== 'custom' && readersOf(Dto.prototype as object);
     if (!readers) return value;
     const sent = isRecord(value) ? value : {};
-    const entries = Object.entries(readers).map(([key, read]) => [key, read(sent[key], sent)]);
-    const request = Object.assign(new Dto() as object, Object.fromEntries(entries) as object);
+    const values = mapValues(readers, (read, key) => read(sent[key], sent));
+    const request = Object.assign(new Dto() as object, values);
     const [fault] = validateSync(request, { forbidUnknownValues: false });
     if (fault) throw new UserError(Object.values(fault.constraints ?? {})[0]);
     return request;

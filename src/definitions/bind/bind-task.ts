@@ -71,19 +71,13 @@ function withDefaults(raw: Section, defaults: Section): Section {
 /** A rule that comes through two sets runs once. Two different rules of one name are a fault. */
 function withoutRepeats(checks: Check[], path: Path, problems: Problem[]): Check[] {
   return [...groupBy(checks, ({ name }) => name)].map(([name, same]) => {
+    const fault = (message: string): number => problems.push({ path, message });
     if (BUILT_IN_CHECKS.includes(name))
-      problems.push({
-        path,
-        message: `has a rule named "${name}", which is the name of a built-in result. Choose another.`,
-      });
-    if (new Set(same.map(({ kind, options, bind }) => JSON.stringify([kind.name, options, bind]))).size > 1) {
-      problems.push({ path, message: `has two different rules named "${name}". Give one of them another "name".` });
-    }
-    return {
-      ...(same[0] as Check),
-      aliases: same.flatMap(({ aliases }) => aliases),
-      definitions: same.length > 1 ? same.flatMap(({ definitions }) => definitions) : (same[0] as Check).definitions,
-    };
+      fault(`has a rule named "${name}", which is the name of a built-in result. Choose another.`);
+    if (new Set(same.map(({ kind, options, bind }) => JSON.stringify([kind.name, options, bind]))).size > 1)
+      fault(`has two different rules named "${name}". Give one of them another "name".`);
+    const all = (key: 'aliases' | 'definitions'): string[] => same.flatMap((check) => check[key]);
+    return { ...same[0], aliases: all('aliases'), definitions: all('definitions') };
   });
 }
 

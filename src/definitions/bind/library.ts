@@ -1,7 +1,7 @@
 import { BUILT_IN_METRICS } from '../../metrics/metrics.js';
 import { readLeniently, readOptions, type Path, type Problem } from '../../options/read.js';
 import type { OptionsClass } from '../../options/registry.js';
-import { isRecord } from '../../support/collections.js';
+import { isRecord, mapValues } from '../../support/collections.js';
 import { didYouMean } from '../../support/wording.js';
 import { FieldDefinition, MetricDefinition, type RootOptions, type Section } from '../options.js';
 
@@ -31,11 +31,11 @@ export function readLibrary(root: RootOptions, problems: Problem[]): Library {
     problems.push({ path: ['ruleSets', name], message: 'has the name of a rule. Choose another.' });
   }
   return {
-    fields: mapSection(root.fields, (raw, name) =>
+    fields: mapValues(root.fields, (raw, name) =>
       readLeniently(FieldDefinition, raw ?? {}, ['fields', name], problems),
     ),
     fieldSets: new Map(lists('fieldSets').map(([name, fields]) => [name, fields.map(String)])),
-    metrics: mapSection(
+    metrics: mapValues(
       root.metrics,
       (raw, name) => readLeniently(MetricDefinition, raw, ['metrics', name], problems).sql,
     ),
@@ -43,10 +43,6 @@ export function readLibrary(root: RootOptions, problems: Problem[]): Library {
     ruleSets: new Map(lists('ruleSets')),
     sourceNames: Object.keys(root.sources),
   };
-}
-
-function mapSection<T>(section: Section, read: (raw: unknown, name: string) => T): Record<string, T> {
-  return Object.fromEntries(Object.entries(section).map(([name, raw]) => [name, read(raw, name)]));
 }
 
 /** Finds the plug-in that a definition names under `key`. */

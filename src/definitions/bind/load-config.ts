@@ -1,3 +1,4 @@
+import { namesOf } from '../../fields/columns.js';
 import { UserError } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
 import type { Config, Task } from '../config.js';
@@ -15,13 +16,7 @@ export function selectTasks<T extends Pick<Task, 'name' | 'definition'>>(tasks: 
   if (!names.length) return all;
   return [...new Set(names)].flatMap((name) => {
     const found = all.filter((task) => task.name === name || task.definition === name);
-    if (!found.length)
-      throw new UserError(
-        `There is no enabled task "${name}". ${didYouMean(
-          name,
-          all.map((task) => task.name),
-        )}`,
-      );
+    if (!found.length) throw new UserError(`There is no enabled task "${name}". ${didYouMean(name, namesOf(all))}`);
     return found;
   });
 }

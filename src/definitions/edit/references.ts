@@ -1,4 +1,4 @@
-import { isRecord } from '../../support/collections.js';
+import { isRecord, mapValues } from '../../support/collections.js';
 import { fieldsOfCheck } from '../bind/check-fields.js';
 import { VERSIONED_SECTIONS, type Config, type VersionedSection } from '../config.js';
 import type { Section } from '../options.js';
@@ -21,12 +21,7 @@ export function withReferencesRenamed({ section, body }: Definition, target: Nam
   const renamed = (value: unknown, key: string | undefined): unknown => {
     if (Array.isArray(value)) return value.map((item) => renamed(item, key));
     if (isRecord(value))
-      return Object.fromEntries(
-        Object.entries(value).map(([inner, item]) => [
-          inner,
-          inner === 'bind' || inner === 'scheme' ? item : renamed(item, inner),
-        ]),
-      );
+      return mapValues(value, (item, inner) => (inner === 'bind' || inner === 'scheme' ? item : renamed(item, inner)));
     return value === target.name && key !== undefined && NAMED_UNDER[target.section].includes(key) ? name : value;
   };
   return renamed(body, section === 'ruleSets' ? '' : undefined);

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Path, Problem } from '../../options/read.js';
-import { isRecord } from '../../support/collections.js';
+import { isRecord, mapValues } from '../../support/collections.js';
 import { codeOf } from '../../support/errors.js';
 
 export type Environment = Record<string, string | undefined>;
@@ -20,11 +20,7 @@ export async function readEnvironment(folder: string): Promise<Environment> {
 export function interpolate(value: unknown, environment: Environment, path: Path, problems: Problem[]): unknown {
   if (Array.isArray(value))
     return value.map((item, index) => interpolate(item, environment, [...path, index], problems));
-  if (isRecord(value)) {
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, interpolate(item, environment, [...path, key], problems)]),
-    );
-  }
+  if (isRecord(value)) return mapValues(value, (item, key) => interpolate(item, environment, [...path, key], problems));
   if (typeof value !== 'string') return value;
   return value.replace(/\$\$\{|\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name?: string, fallback?: string) => {
     if (!name) return '${';

@@ -55,8 +55,8 @@ export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'
 }
 
 /** Where no type holds them all, each value is read as text, and converted when a rule asks. */
-function commonColumn(versions: Column[]): Column {
-  const { name } = versions[0] as Column;
+function commonColumn(versions: [Column, ...Column[]]): Column {
+  const [{ name }] = versions;
   const type = commonType(versions.map(({ nativeType }) => nativeType));
   if (!type) return { name, type: 'text', nativeType: 'varchar', untyped: true };
   return { ...(versions.find(({ nativeType }) => nativeType === type) ?? columnOf(name, type)), name };
@@ -88,7 +88,7 @@ function unionOf(selects: Statement[]): Statement {
 function withUniqueNames(columns: FileTable['columns']): FileTable['columns'] {
   const namesakes = groupBy(columns, ({ name }) => keyOf(name));
   return columns.map((column) => {
-    const same = namesakes.get(keyOf(column.name)) ?? [];
+    const same: Column[] = namesakes.get(keyOf(column.name)) ?? [];
     if (same.length === 1) return column;
     const name = same[0] === column ? column.name : `${column.name} (${same.indexOf(column) + 1})`;
     const fault = `${same.length} columns are named "${column.name}". Rename one, or check "headerRow".`;

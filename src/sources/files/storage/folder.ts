@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { glob } from 'tinyglobby';
-import { groupBy } from '../../../support/collections.js';
+import { distinctBy } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import { listed } from '../../../support/wording.js';
 import { extensionOf, EXTENSIONS, familyOf } from '../formats/formats.js';
@@ -37,7 +37,7 @@ export function requireOneFormat(names: string[], folder: string): void {
   const unknown = names.filter((name) => extensionOf(name) && !EXTENSIONS.includes(extensionOf(name)));
   if (unknown.length)
     throw new UserError(`${folder} holds files of a kind that is not read: ${listed(unknown)}. ${mend}`);
-  const examples = [...groupBy(names.filter(extensionOf), familyOf).values()].flatMap(([first]) => first ?? []);
+  const examples = distinctBy(names.filter(extensionOf), familyOf);
   if (examples.length > 1)
     throw new UserError(`${folder} holds files of several formats, such as ${listed(examples)}. ${mend}`);
 }
