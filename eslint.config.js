@@ -37,7 +37,7 @@ export default defineConfig(
   ts.configs.recommended,
   {
     languageOptions: { globals: globals.node },
-    rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, varsIgnorePattern: '^_$' }] },
   },
   { files: ['tests/**'], languageOptions: { globals: { ...globals.jest, ...globals.browser, SUITE: 'readonly' } } },
   {

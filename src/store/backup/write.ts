@@ -27,8 +27,7 @@ export async function writeBackup(snapshot: Snapshot, path: string): Promise<voi
 /** The file appears only once it has been read back, and found to hold every row that the store counted. */
 export async function saveBackup(path: string, content: AsyncIterable<Uint8Array>): Promise<void> {
   async function check(file: Readable): Promise<void> {
-    const { batches } = await readBackup(file);
-    while (!(await batches.next()).done);
+    for await (const _ of (await readBackup(file)).batches);
   }
   await writeChecked(path, content, check).catch((error: unknown) => {
     throw error instanceof BadBackup ? new UserError(`The backup ${error.message}. Nothing was written.`) : error;

@@ -1,4 +1,5 @@
-import { open } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { UserError } from '../../../support/errors.js';
 import type { ReadOptions } from '../read-options.js';
 import type { DataFile, FileFormat } from './format.js';
@@ -34,11 +35,5 @@ export async function formatOf(file: DataFile, { widths }: ReadOptions): Promise
   return widths && load === delimited ? (await import('./text/fixed-width.js')).fixedWidth : load();
 }
 
-async function startsAsParquet({ path }: DataFile): Promise<boolean> {
-  const handle = await open(path);
-  try {
-    return (await handle.read(Buffer.alloc(4), 0, 4, 0)).buffer.toString('latin1') === 'PAR1';
-  } finally {
-    await handle.close();
-  }
-}
+const startsAsParquet = async ({ path }: DataFile): Promise<boolean> =>
+  (await text(createReadStream(path, { end: 3 }))) === 'PAR1';

@@ -123,12 +123,10 @@ async function* streamed(
     },
   });
   try {
-    while (!(await chunks.next()).done) yield* ready.splice(0);
+    for await (const _ of chunks) yield* ready.splice(0);
     endOutermost();
   } catch (error) {
     if (!(error instanceof BrokenJson)) throw error;
     throw new UserError(`${file.name} is not valid JSON: it breaks off, or has a fault, in item ${count + 1}.`);
-  } finally {
-    await chunks.return(undefined);
   }
 }

@@ -43,12 +43,10 @@ export async function outlineOf(file: DataFile, { encoding }: ReadOptions): Prom
   });
   let isBroken = false;
   try {
-    while (outermost < 2 && !(await chunks.next()).done);
+    for await (const _ of chunks) if (outermost > 1) break;
   } catch (error) {
     if (!(error instanceof BrokenJson)) throw error;
     isBroken = true;
-  } finally {
-    await chunks.return(undefined);
   }
   return { lists: [...lists.values()], hasMore: outermost > 1, isBroken };
 }

@@ -1,5 +1,3 @@
-import type { Readable } from 'node:stream';
-import { promisify } from 'node:util';
 import { SaxesParser } from 'saxes';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
 import { UserError } from '../../../../support/errors.js';
@@ -7,6 +5,7 @@ import { UserError } from '../../../../support/errors.js';
 const LARGEST_UNPACKED = 2 * 1024 ** 3;
 // Every part but the sheet itself is held in memory.
 const LARGEST_PART = 256 * 1024 ** 2;
+const TOO_LARGE = 'unpacks to more than 2 GB, or 256 MB of shared text, which is the limit. Save it as CSV.';
 const DEEPEST = 100;
 
 export interface XmlHandlers {
@@ -26,30 +25,18 @@ export class XlsxPackage {
   ) {}
 
   static async open(path: string, name: string): Promise<XlsxPackage> {
-    const zip = await promisify<string, yauzl.Options, ZipFile>(yauzl.open)(path, {
-      autoClose: false,
-      lazyEntries: true,
-    });
+    const zip = await yauzl.openPromise(path, { autoClose: false });
     const entries = new Map<string, Entry>();
     let size = 0;
     try {
-      await new Promise((resolve, reject) => {
-        // The reader fails an entry that unpacks to more than it declares, so these sizes can be trusted.
-        zip.on('entry', (entry: Entry) => {
-          entries.set(entry.fileName.toLowerCase(), entry);
-          const isTooLarge =
-            (size += entry.uncompressedSize) > LARGEST_UNPACKED ||
-            (entry.uncompressedSize > LARGEST_PART && /(strings|styles|workbook)\.xml/i.test(entry.fileName));
-          if (isTooLarge)
-            reject(
-              new UserError(
-                `${name} unpacks to more than 2 GB, or 256 MB of shared text, which is the limit. Save it as CSV.`,
-              ),
-            );
-          else zip.readEntry();
-        });
-        zip.on('end', resolve).on('error', reject).readEntry();
-      });
+      // The reader fails an entry that unpacks to more than it declares, so these sizes can be trusted.
+      for await (const entry of zip.eachEntry()) {
+        entries.set(entry.fileName.toLowerCase(), entry);
+        const isTooLarge =
+          (size += entry.uncompressedSize) > LARGEST_UNPACKED ||
+          (entry.uncompressedSize > LARGEST_PART && /(strings|styles|workbook)\.xml/i.test(entry.fileName));
+        if (isTooLarge) throw new UserError(`${name} ${TOO_LARGE}`);
+      }
     } catch (error) {
       zip.close();
       throw error;
@@ -60,7 +47,7 @@ export class XlsxPackage {
   async *text(part: string): AsyncGenerator<string> {
     const entry = this.entries.get(part.toLowerCase());
     if (!entry) return;
-    const bytes: Readable = await promisify<Entry, Readable>(this.zip.openReadStream.bind(this.zip))(entry);
+    const bytes = await this.zip.openReadStreamPromise(entry);
     yield* bytes.setEncoding('utf8') as AsyncIterable<string>;
   }
 
@@ -86,8 +73,7 @@ export class XlsxPackage {
   }
 
   async read(part: string, handlers: XmlHandlers): Promise<void> {
-    const chunks = this.stream(part, handlers);
-    while (!(await chunks.next()).done);
+    for await (const _ of this.stream(part, handlers));
   }
 
   close(): void {

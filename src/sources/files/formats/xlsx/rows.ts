@@ -57,10 +57,5 @@ export async function* rowsOf(
       else endCell();
     },
   };
-  const chunks = zip.stream(sheet.part, handlers, LONGEST_LINE);
-  try {
-    while (!(await chunks.next()).done) yield* ready.splice(0);
-  } finally {
-    await chunks.return(undefined);
-  }
+  for await (const _ of zip.stream(sheet.part, handlers, LONGEST_LINE)) yield* ready.splice(0);
 }
