@@ -5,7 +5,7 @@ import { RULE_KINDS } from '../../rules/index.js';
 import type { RuleKind } from '../../rules/kind.js';
 import type { OtherTable, RuleOptions } from '../../rules/options.js';
 import { fillPlaceholders } from '../../sql/placeholders.js';
-import { isRecord } from '../../support/collections.js';
+import { isRecord, sum } from '../../support/collections.js';
 import type { Check } from '../config.js';
 import { RuleUse, type Section } from '../options.js';
 import { nameFault, pluginFor, requireKnown, type Library } from './library.js';
@@ -21,6 +21,8 @@ interface Layer {
   path: Path;
   use: RuleUse;
   keys: Section;
+  /** A name given to a set, which becomes the prefix of its members' names. */
+  prefix?: string;
 }
 
 export interface BoundRules {
@@ -43,10 +45,8 @@ export function bindRules(entries: [unknown, Path][], library: Library, problems
     const { use: used, name } = layer.use;
     bound.idle.push(...[used, name].filter((known) => known !== undefined));
     if (used === undefined) {
-      const count =
-        layers
-          .findLast(({ use }) => use.each)
-          ?.use.each?.reduce((all, name) => all + (library.fieldSets.get(name)?.length ?? 1), 0) ?? 1;
+      const each = layers.findLast(({ use }) => use.each)?.use.each;
+      const count = each ? sum(each.map((name) => library.fieldSets.get(name)?.length ?? 1)) : 1;
       size += count * JSON.stringify(layers.map(({ keys, use }) => [keys, use.bind])).length;
       excess = bound.checks.length + count > MOST_CHECKS ? TOO_MANY : size > LARGEST ? TOO_LARGE : undefined;
       return void (excess ?? bound.checks.push(...checksOf(layers, trail, library, problems)));
@@ -55,8 +55,7 @@ export function bindRules(entries: [unknown, Path][], library: Library, problems
     const members = library.ruleSets.get(used);
     if (trail.includes(used)) problems.push({ path, message: `goes in a circle: ${[...trail, used].join(' → ')}.` });
     else if (members) {
-      // A name given to a set becomes the prefix of its members' names.
-      const shared = { ...layer, use: { ...layer.use, name: undefined, prefix: name } };
+      const shared = { ...layer, use: { ...layer.use, name: undefined }, prefix: name };
       members.forEach((member, index) =>
         apply(member, ['ruleSets', used, index], [shared, ...above], [...trail, used]),
       );
@@ -87,10 +86,7 @@ function checksOf(layers: Layer[], trail: string[], library: Library, problems: 
   const { kind: kindName, ...keys } = Object.assign({}, ...layers.map((layer) => layer.keys)) as Section;
   const found: Problem[] = [];
   const kind = pluginFor(RULE_KINDS, { kind: kindName }, 'kind', [], found);
-  const prefix =
-    layers
-      .map(({ use }) => (use as { prefix?: string }).prefix)
-      .reduce((all, one) => (one ? `${one}.${all}` : all), '') ?? '';
+  const prefix = layers.reduce((inner, layer) => (layer.prefix ? `${layer.prefix}.${inner}` : inner), '');
   const fields = outermost('each')?.flatMap((name) => library.fieldSets.get(name) ?? name);
   if (fields && keys.field !== undefined)
     found.push({ path: ['field'], message: 'cannot stand beside "each". Remove one.' });
@@ -107,25 +103,23 @@ function checksOf(layers: Layer[], trail: string[], library: Library, problems: 
     prefix + (outermost('name') ?? [kindName, keys.metric, fields ? undefined : keys.field].filter(Boolean).join('_'));
   const former = layers.findLast(({ use }) => use.name !== undefined)?.use.was ?? layers.at(-1)?.use.was;
   const definitions = [...trail, ...(outermost('each') ?? []).filter((name) => library.fieldSets.has(name))];
-  const checks = (fields ?? [undefined]).flatMap((field): Check[] => {
+  const checks = (fields ?? [undefined]).flatMap((field): Check | [] => {
     const options =
       kind && readRuleOptions(kind, field === undefined ? keys : withField(kind, keys, field), library, found);
     const suffix = field === undefined ? '' : `.${field}`;
     const fault = kind && nameFault(ruleName + suffix);
     if (fault) found.push({ path: [], message: fault });
     if (!kind || !options) return [];
-    return [
-      {
-        name: ruleName + suffix,
-        was: former && prefix + former + suffix,
-        definitions,
-        aliases: [ruleName + suffix, ruleName, ...trail.filter((name) => library.ruleSets.has(name))],
-        kind,
-        options,
-        dimension: options.dimension ?? kind.dimension,
-        bind: Object.assign({}, ...layers.map(({ use }) => use.bind)) as Check['bind'],
-      },
-    ];
+    return {
+      name: ruleName + suffix,
+      was: former && prefix + former + suffix,
+      definitions,
+      aliases: [ruleName + suffix, ruleName, ...trail.filter((name) => library.ruleSets.has(name))],
+      kind,
+      options,
+      dimension: options.dimension ?? kind.dimension,
+      bind: Object.assign({}, ...layers.map(({ use }) => use.bind)) as Check['bind'],
+    };
   });
 
   for (const { path, message } of found) {

@@ -27,44 +27,28 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
 
   const sources = new Map<string, SourceDefinition>();
   for (const [name, raw] of Object.entries(root.sources)) {
-    const source = readTyped(SOURCE_TYPES, raw, ['sources', name], problems);
-    if (source)
-      sources.set(name, {
-        name,
-        ...source,
-        timezone: source.options.timezone ?? root.timezone,
-        baseDir: files.folderOf(['sources', name]),
-      });
+    const path = ['sources', name];
+    const source = readTyped(SOURCE_TYPES, raw, path, problems);
+    const timezone = source?.options.timezone ?? root.timezone;
+    if (source) sources.set(name, { name, ...source, timezone, baseDir: files.folderOf(path) });
   }
 
   const context = { baseDir: files.baseDir, timezone: root.timezone, smtp: root.smtp, sources };
   const actions = new Map<string, ActionDefinition>();
   for (const [name, raw] of Object.entries(root.actions)) {
+    const at = ['actions', name];
     const { was: former, ...own } = isRecord(raw) ? raw : {};
-    const { was } = readLeniently(ActionOptions, { was: former }, ['actions', name], problems);
-    const action = readTyped(ACTION_TYPES, own, ['actions', name], problems);
+    const { was } = readLeniently(ActionOptions, { was: former }, at, problems);
+    const action = readTyped(ACTION_TYPES, own, at, problems);
     if (!action) continue;
+    const fault = ({ path, message }: Problem): number => problems.push({ path: [...at, ...path], message });
     const heir = was && [...actions.values()].find((other) => other.was === was);
-    if (heir)
-      problems.push({
-        path: ['actions', name, 'was'],
-        message: `is also the former name of "${heir.name}". Keep it on one of them.`,
-      });
+    if (heir) fault({ path: ['was'], message: `is also the former name of "${heir.name}". Keep it on one of them.` });
+    const baseDir = files.folderOf(at);
     // As with tasks, a name that is still in use keeps what is its own.
-    actions.set(name, {
-      name,
-      was: was && Object.hasOwn(root.actions, was) ? undefined : was,
-      ...action,
-      baseDir: files.folderOf(['actions', name]),
-    });
-    const known = {
-      ...context,
-      sourceNames: library.sourceNames,
-      taskNames: Object.keys(root.tasks),
-      baseDir: files.folderOf(['actions', name]),
-    };
-    for (const { path, message } of action.type.problems?.(action.options, known) ?? [])
-      problems.push({ path: ['actions', name, ...path], message });
+    actions.set(name, { name, was: was && Object.hasOwn(root.actions, was) ? undefined : was, ...action, baseDir });
+    const known = { ...context, sourceNames: library.sourceNames, taskNames: Object.keys(root.tasks), baseDir };
+    action.type.problems?.(action.options, known).forEach(fault);
   }
 
   const tasks = Object.entries(root.tasks).map(([name, raw]) =>

@@ -1,3 +1,4 @@
+import { namesOf } from '../../fields/columns.js';
 import { valuesOfType } from '../../options/registry.js';
 import { placeholdersIn } from '../../sql/placeholders.js';
 import { distinct } from '../../support/collections.js';
@@ -5,13 +6,9 @@ import type { Check, Task } from '../config.js';
 
 /** The fields that a check reads, by name. */
 export function fieldsOfCheck({ options }: Check, { metrics }: Pick<Task, 'metrics'>): string[] {
-  const sql = [
-    ...valuesOfType(options, 'sql'),
-    ...valuesOfType(options, 'metric').map((name) => metrics[String(name)] ?? ''),
-  ];
-  const named = sql
-    .flatMap((text) => placeholdersIn(String(text)).map(({ name }) => name))
-    .filter((name) => name !== 'table');
+  const ofMetrics = valuesOfType(options, 'metric').flatMap((name) => metrics[String(name)] ?? []);
+  const placeholders = [...valuesOfType(options, 'sql'), ...ofMetrics].flatMap((text) => placeholdersIn(String(text)));
+  const named = namesOf(placeholders).filter((name) => name !== 'table');
   return distinct([...valuesOfType(options, 'field').map(String), ...named]);
 }
 

@@ -10,11 +10,9 @@ export function eventProblems(tasks: Task[], sources: ReadonlyMap<string, Source
   const circle = circleAmong(tasks);
   const at = (task: string, message: string): Problem => ({ path: ['tasks', task, 'events'], message });
   const problems = tasks.flatMap((task) => outputFaults(task, sources).map((message) => at(task.name, message)));
-  if (!circle?.[0]) return problems;
-  return [
-    ...problems,
-    at(circle[0], `would run tasks in a circle: ${circle.join(' → ')}. Remove one of these actions.`),
-  ];
+  if (circle?.[0])
+    problems.push(at(circle[0], `would run tasks in a circle: ${circle.join(' → ')}. Remove one of these actions.`));
+  return problems;
 }
 
 function outputFaults(task: Task, sources: ReadonlyMap<string, SourceDefinition>): string[] {

@@ -1,5 +1,5 @@
 import { type Binding, type FieldSpec } from '../../fields/bound-table.js';
-import { looseName } from '../../fields/columns.js';
+import { looseName, namesOf } from '../../fields/columns.js';
 import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
 import { distinct, isRecord } from '../../support/collections.js';
 import type { Section } from '../options.js';
@@ -10,12 +10,7 @@ export function sensitiveColumns(fields: Record<string, FieldSpec>, binds: Recor
   // The loop also visits what it adds, since a binding's SQL may name further fields.
   for (const name of names) {
     for (const { column, sql = '' } of binds.flatMap((bind) => (Object.hasOwn(bind, name) ? (bind[name] ?? []) : []))) {
-      for (const found of [
-        column ?? name,
-        ...wordsIn(sql),
-        ...placeholdersIn(sql).map((placeholder) => placeholder.name),
-      ])
-        names.add(found);
+      for (const found of [column ?? name, ...wordsIn(sql), ...namesOf(placeholdersIn(sql))]) names.add(found);
     }
   }
   return distinct([...names].map(looseName));

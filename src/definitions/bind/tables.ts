@@ -99,23 +99,15 @@ function expansionOf(
     for (const table of isTooMany ? earlier : all) tables.add(table);
     for (const table of matches) found.add(table);
 
+    const fault = (message: string): unknown => faults.set(entry, new UserError(message));
+    const besides = matches.length ? ' and is not excluded' : '';
     if (isTooMany)
-      faults.set(
-        entry,
-        new UserError(
-          `"tables" matches more than ${mostTables} tables, which is the limit for a task with these rules.`,
-        ),
-      );
+      fault(`"tables" matches more than ${mostTables} tables, which is the limit for a task with these rules.`);
     // The tasks of an unreachable source say so themselves.
     else if (!listed.ok && isPattern(entry) && !(all.length && listed.error instanceof Unreachable))
       faults.set(entry, listed.error);
     else if (!all.length && isPattern(entry))
-      faults.set(
-        entry,
-        new UserError(
-          `No table of source "${source}" matches "${entry}"${matches.length ? ' and is not excluded' : ''}. Check "tables", and the account's rights.`,
-        ),
-      );
+      fault(`No table of source "${source}" matches "${entry}"${besides}. Check "tables", and the account's rights.`);
   }
   return { tables: [...tables], gone: listed.ok ? [...tables].filter((table) => !found.has(table)) : [], faults };
 }

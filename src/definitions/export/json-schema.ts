@@ -11,17 +11,14 @@ type Plugin = { name: string; summary: string; Options: OptionsClass };
 // Any value may be written as ${NAME}, and text may be a number that YAML has read as one.
 const SCALAR = { type: ['string', 'number', 'boolean'] };
 const VARIABLE = { type: 'string', pattern: '\\$\\{' };
+const STRICT: Record<string, Schema> = { flag: { type: 'boolean' }, count: { type: 'integer' } };
 const RULE = { $ref: '#/definitions/rule' };
 const mapOf = (values: Schema): Schema => ({ type: ['object', 'null'], additionalProperties: values });
 const oneOrMany = (items: Schema): Schema => ({ anyOf: [{ type: 'array', items }, items] });
 
 function valueOf({ type, choices, shape, shorthand }: OptionInfo): Schema {
   if (shape) return shorthand ? { anyOf: [objectOf(shape), SCALAR] } : objectOf(shape);
-  const strict = choices
-    ? { enum: choices }
-    : type === 'flag'
-      ? { type: 'boolean' }
-      : type === 'count' && { type: 'integer' };
+  const strict = choices ? { enum: choices } : STRICT[type];
   return strict ? { anyOf: [strict, VARIABLE] } : SCALAR;
 }
 

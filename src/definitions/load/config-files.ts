@@ -137,12 +137,9 @@ async function readWithIncludes(mainPath: string, environment: Environment, incl
 }
 
 function rememberPasswords({ sources, actions, smtp }: Section): void {
-  for (const holder of [
-    smtp,
-    ...Object.values<unknown>({ ...(sources as Section) }),
-    ...Object.values<unknown>({ ...(actions as Section) }),
-  ]) {
-    if (isRecord(holder) && typeof holder.url === 'string') rememberPasswordOf(holder.url);
-    if (isRecord(holder) && typeof holder.secret === 'string') rememberSecret(holder.secret);
+  const entries = [sources, actions].flatMap((section) => Object.values<unknown>({ ...(section as Section) }));
+  for (const { url, secret } of [smtp, ...entries].filter(isRecord)) {
+    if (typeof url === 'string') rememberPasswordOf(url);
+    if (typeof secret === 'string') rememberSecret(secret);
   }
 }

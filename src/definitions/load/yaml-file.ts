@@ -61,6 +61,7 @@ function parseYaml(path: string, text: string): YamlFile {
   const file: YamlFile = { path, data: {}, faults, lineOf: (target) => lineAt(offsetOf(document, target)) };
   if (faults.length) return file;
 
+  const fault = (message: string, offset?: number): number => faults.push({ line: lineAt(offset), message });
   visit(document, {
     // A number keeps its spelling where JavaScript's would differ: 007, 1.10, 9007199254740993.
     Scalar(_, node) {
@@ -70,20 +71,13 @@ function parseYaml(path: string, text: string): YamlFile {
       const seen = new Set<unknown>();
       for (const { key } of items) {
         if (!isScalar(key)) continue;
-        if (seen.has(key.value))
-          faults.push({
-            line: lineAt(key.range?.[0]),
-            message: `"${String(key.value)}" stands twice. ${MENDS.DUPLICATE_KEY}`,
-          });
+        if (seen.has(key.value)) fault(`"${String(key.value)}" stands twice. ${MENDS.DUPLICATE_KEY}`, key.range?.[0]);
         seen.add(key.value);
       }
     },
   });
   if (expandedSize(document) > MOST_VALUES) {
-    faults.push({
-      line: 1,
-      message: `With its aliases expanded, the file has over a million values or ${DEEPEST} levels, which is the limit.`,
-    });
+    fault(`With its aliases expanded, the file has over a million values or ${DEEPEST} levels, which is the limit.`);
     return file;
   }
   return { ...file, data: document.toJS({ maxAliasCount: -1 }) ?? {} };
