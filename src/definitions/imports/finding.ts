@@ -15,7 +15,8 @@ export interface Finding extends Translation {
 
 export interface ImportedTable {
   name: string;
-  table: string;
+  /** Absent if none of its findings is a rule. */
+  table?: string;
   task?: Section;
   findings: Finding[];
 }

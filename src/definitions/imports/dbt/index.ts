@@ -1,5 +1,5 @@
-import { amended, mapsOf, skipped, type Finding, type Import, type ImportedTable } from '../finding.js';
-import { pathWithin, type Folder } from '../folder.js';
+import { amended, mapsOf, type Finding, type Import, type ImportedTable } from '../finding.js';
+import type { Folder } from '../folder.js';
 import { freshnessFindings } from './freshness.js';
 import type { RelationOf } from './generic-tests.js';
 import { referenceIn } from './jinja.js';
@@ -35,7 +35,7 @@ function fromProject(project: Project, targetSchema?: string): Import {
   const chosen = files.filter(({ path }) => project.folder.chosen.includes(path));
   const tables = own.flatMap((resource) => tableOf(resource, chosen, relationOf) ?? []);
   return {
-    tables: [...tables, { name: 'project', table: '', findings: handWrittenTests(project, chosen) }],
+    tables: [...tables, { name: 'project', findings: handWrittenTests(project, chosen) }],
     passedOver: passedOverIn(project, packages, files),
   };
 }
@@ -49,14 +49,11 @@ function tableOf(resource: Resource, chosen: PropertiesFile[], relationOf: Relat
   ];
   // What holds for the table holds for each of its tests.
   const { table, note } = relation;
-  return {
-    name,
-    table: table ?? '',
-    findings: findings.map(({ test, ...translation }) => ({
-      test,
-      ...(table ? amended(translation, {}, note) : { note }),
-    })),
-  };
+  const onTable = (finding: Finding): Finding => ({
+    test: finding.test,
+    ...(table ? amended(finding, {}, note) : { note }),
+  });
+  return { name, table, findings: findings.map(onTable) };
 }
 
 /** Unit tests and singular tests, none of which becomes a rule. */
@@ -70,10 +67,10 @@ function handWrittenTests(project: Project, files: PropertiesFile[]): Finding[] 
     );
   const singular = [
     ...namesUnder('data_tests').filter((name) => !sqlFiles.some(({ stem }) => stem === name)),
-    ...sqlFiles.map(({ path }) => pathWithin(project.root, path) ?? path),
+    ...sqlFiles.map(({ path }) => project.ownPath(path)),
   ];
   return [
-    ...namesUnder('unit_tests').map((test) => ({ test, ...skipped('It tests a model with made-up rows.') })),
-    ...singular.map((test) => ({ test, ...skipped('It is a SQL file. Write it as a sql rule.') })),
+    ...namesUnder('unit_tests').map((test) => ({ test, note: 'It tests a model with made-up rows.' })),
+    ...singular.map((test) => ({ test, note: 'It is a SQL file. Write it as a sql rule.' })),
   ];
 }

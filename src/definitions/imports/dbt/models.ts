@@ -46,13 +46,8 @@ export function builtResources(project: Project, files: PropertiesFile[], target
       const label = nameOf(reference);
       // Several files may define one model, if all but one are disabled.
       const relations = definitionsFor(entry, version).map((definition) => {
-        const relation = builtRelation(
-          label,
-          version.defaultName,
-          configOf(project, entry, version, definition),
-          project,
-          targetSchema,
-        );
+        const config = configOf(project, entry, version, definition);
+        const relation = builtRelation(label, version.defaultName, config, project, targetSchema);
         return relation.table ? doubted(relation, definition, entry) : relation;
       });
       const undefinedModel = { note: `No file of this project defines ${label}.` };
@@ -86,13 +81,6 @@ function configOf(project: Project, entry: Entry, { version, config }: Version, 
 
 function doubted({ table, note }: Relation, definition: Definition, { body, doubt }: Entry): Relation {
   const stray = CONFIG_KEYS.find((key) => key in body);
-  return {
-    table,
-    note: joined(
-      note,
-      definition.doubt,
-      doubt,
-      stray && `The "${stray}" of ${body.name} is outside "config", so it is ignored, as in dbt.`,
-    ),
-  };
+  const ignored = stray && `The "${stray}" of ${body.name} is outside "config", so it is ignored, as in dbt.`;
+  return { table, note: joined(note, definition.doubt, doubt, ignored) };
 }

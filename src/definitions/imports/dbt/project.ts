@@ -55,7 +55,7 @@ export class Project {
     this.isLoose = !document || !!document.fault;
 
     const isIgnored = ignoredBy(paths.includes(ignoreFile) ? folder.read(ignoreFile).text : '');
-    this.kept = paths.filter((path) => !isIgnored(pathWithin(root, path) ?? path));
+    this.kept = paths.filter((path) => !isIgnored(this.ownPath(path)));
     const macroFiles = [...this.files('macro', /\.sql$/), ...this.files('test', /\/generic\/.*\.sql$/)];
     this.macros = new Set(macroFiles.flatMap(({ path }) => macrosIn(withoutComments(folder.read(path).text))));
   }
@@ -72,9 +72,15 @@ export class Project {
     return posix.join(this.root, name.replaceAll('\\', '/'), '.').replace(/\/$/, '');
   }
 
+  /** A path as seen from the project's root. */
+  ownPath(path: string): string {
+    return pathWithin(this.root, path) ?? path;
+  }
+
   foldersOf(kind: FileKind): string[] {
     if (this.isLoose && kind === 'model') return [this.root];
-    const stated = this.settings[`${kind}-paths`] ?? this.settings[FORMER_KEYS[kind] ?? ''];
+    const former = FORMER_KEYS[kind];
+    const stated = this.settings[`${kind}-paths`] ?? (former && this.settings[former]);
     return listOf(stated ?? DEFAULT_FOLDERS[kind]).map((name) => this.pathOf(String(name)));
   }
 
@@ -90,7 +96,7 @@ export class Project {
 
   /** Whether dbt wrote or fetched a file, so that nobody expects it to be imported. */
   isGenerated(path: string): boolean {
-    return GENERATED.test(pathWithin(this.root, path) ?? path) || pathWithin(this.packagesFolder, path) !== undefined;
+    return GENERATED.test(this.ownPath(path)) || pathWithin(this.packagesFolder, path) !== undefined;
   }
 
   /**

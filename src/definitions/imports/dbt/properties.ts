@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isRecord } from '../../../support/collections.js';
 import type { Section } from '../../options.js';
 import { mapsOf, type PassedOver } from '../finding.js';
-import { isYaml, pathWithin } from '../folder.js';
+import { isYaml } from '../folder.js';
 import { isTemplate } from './jinja.js';
 import { FILE_KINDS, PROJECT_FILE, type Project, type ProjectFile } from './project.js';
 import { dbtDocumentIn } from './yaml.js';
@@ -31,7 +31,7 @@ export function propertiesFilesOf(project: Project): PropertiesFile[] {
   });
 }
 
-const isSettings = ({ root }: Project, path: string): boolean => SETTINGS_FILES.test(pathWithin(root, path) ?? '');
+const isSettings = (project: Project, path: string): boolean => SETTINGS_FILES.test(project.ownPath(path));
 
 function faultIn(content: Section): string | undefined {
   if (!SECTIONS.some((key) => Array.isArray(content[key])))

@@ -18,10 +18,13 @@ export function relationOf(label: string, config: Section, name: TableName, quot
   if (isTemplate(name.identifier)) return { note: `A template names the table of ${label}.` };
 
   // A database means nothing without a schema.
-  const known = PARTS.slice(PARTS.findLastIndex((part) => !name[part] || isTemplate(name[part])) + 1);
-  const table = known.map((part) => spelled(name[part] ?? '', quoting[part])).join('.');
-  const lost = PARTS.filter((part) => name[part] && !known.includes(part));
-  const isFolded = known.some((part) => quoting[part] === false && /^[^"`]*\p{Lu}/u.test(name[part] ?? ''));
+  const lastGap = PARTS.findLastIndex((part) => !name[part] || isTemplate(name[part]));
+  const known = PARTS.slice(lastGap + 1).flatMap((part) =>
+    name[part] ? { text: name[part], isQuoted: quoting[part] } : [],
+  );
+  const table = known.map(({ text, isQuoted }) => spelled(text, isQuoted)).join('.');
+  const lost = PARTS.slice(0, lastGap + 1).filter((part) => name[part]);
+  const isFolded = known.some(({ text, isQuoted }) => isQuoted === false && /^[^"`]*\p{Lu}/u.test(text));
   const note = joined(
     (enabled ?? true) !== true && `Only dbt can tell whether ${label} is enabled.`,
     isTemplate(materialized) && `Only dbt can tell whether ${label} is ephemeral.`,

@@ -33,9 +33,9 @@ function withThresholds(translation: Translation, config: Section, isWarning: bo
   const kind = translation.rule?.kind;
   const [fail, warn] = [mostOf(isWarning ? warn_if : error_if), mostOf(warn_if)];
   // dbt counts the rows that are left after `limit`, which may be too few to reach the threshold.
-  const countsAll = !fail_calc && Number(limit ?? Infinity) > (fail ?? 0);
+  const countsAll = !fail_calc && fail !== undefined && Number(limit ?? Infinity) > fail;
   if (fail === 0 && countsAll) return translation;
-  if (fail === undefined || warn === undefined || !countsAll || kind === 'metric' || kind === 'freshness')
+  if (warn === undefined || !countsAll || kind === 'metric' || kind === 'freshness')
     return amended(translation, {}, 'Its thresholds cannot be stated, so any fault counts.');
   const countsValues = kind === 'unique' || kind === 'values';
   return amended(

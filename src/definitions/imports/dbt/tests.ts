@@ -38,11 +38,8 @@ export function testFindings(resource: Resource, description: Description, relat
   const folders = pathWithin(project.root, file.path)?.split('/').slice(1, -1) ?? [];
 
   return [...onColumns, ...tests.map((test) => callOf(test))].map((call) => {
-    const config = project.configOf(
-      'data_tests',
-      [...folders, call.name ?? generatedName(call, resource)],
-      call.config,
-    );
+    const levels = [...folders, call.name ?? generatedName(call, resource)];
+    const config = project.configOf('data_tests', levels, call.config);
     const column = textOf(call.given.column_name)?.replace(/^"(.*)"$/, '$1');
     const test = call.name ?? [column, shortName(call.type)].filter(Boolean).join(' ');
     return { test, ...attempted(() => translated({ ...call, config }, project, relationOf)) };

@@ -52,12 +52,10 @@ export function constraintsOf(property: Section): Finding[] {
 
 function optionOf(key: string, options: Section, field: string, type: unknown): Translation {
   const value = options[key];
-  if (key in BOUNDS) {
-    const exclusive = key.replace(/^m/, 'exclusiveM');
-    return type === 'time'
-      ? skipped('Assay has no type time.')
-      : { rule: { kind: 'range', field, [BOUNDS[isOn(options[exclusive]) ? exclusive : key] ?? '']: value } };
-  }
+  const exclusive = key.replace(/^m/, 'exclusiveM');
+  const bound = BOUNDS[isOn(options[exclusive]) ? exclusive : key];
+  if (bound && type === 'time') return skipped('Assay has no type time.');
+  if (bound) return { rule: { kind: 'range', field, [bound]: value } };
   if (key === 'minLength' || key === 'maxLength') return { rule: { kind: 'length', field, [key.slice(0, 3)]: value } };
   if (key === 'pattern') return { rule: { kind: 'pattern', field, match: value } };
   if (key === 'multipleOf' && Number(value) > 0)

@@ -1,14 +1,6 @@
 import { listOf } from '../../../support/collections.js';
 import type { Section } from '../../options.js';
-import {
-  mapsOf,
-  skipped,
-  textOf,
-  type Finding,
-  type Import,
-  type ImportedTable,
-  type Translation,
-} from '../finding.js';
+import { mapsOf, textOf, type Finding, type Import, type ImportedTable } from '../finding.js';
 import type { Folder } from '../folder.js';
 import { columnOf, constraintsOf, isOn } from './constraints.js';
 import { contractsIn } from './contracts.js';
@@ -70,10 +62,7 @@ function tablesOf(contract: Section): ImportedTable[] {
       findings,
     };
   });
-  return [
-    ...tables,
-    { name: String(contract.name ?? 'contract'), table: '', findings: promises.filter(({ object }) => !object) },
-  ];
+  return [...tables, { name: String(contract.name ?? 'contract'), findings: promises.filter(({ object }) => !object) }];
 }
 
 /** Reads `table.column` and `schema/id/properties/id`. */
@@ -92,29 +81,20 @@ function objectRelationshipOf({ from, to }: Section, owner: Section, objects: Se
       ? resolved(reference, objects)
       : { object: owner, column: columnIn(owner, reference) },
   );
-  const finding = relationshipOf(
-    origins.map(({ column }) => column),
-    to,
-    objects,
-  );
+  const columns = origins.map(({ column }) => column);
+  const finding = relationshipOf(columns, to, objects);
   const isOwn = origins.every(({ object }) => object === owner);
-  return isOwn ? finding : { test: finding.test, ...skipped(`${listOf(from).join(', ')} is not in this table.`) };
+  return isOwn ? finding : { test: finding.test, note: `${listOf(from).join(', ')} is not in this table.` };
 }
 
 function relationshipOf(fields: string[], to: unknown, objects: Section[]): Finding {
   const targets = listOf(to).map((reference) => resolved(reference, objects));
-  const [{ object } = { object: undefined }] = targets;
-  const translation: Translation =
-    object && targets.every((target) => target.object === object)
-      ? {
-          rule: {
-            kind: 'reference',
-            fields,
-            in: { table: tableOf(object), columns: targets.map(({ column }) => column) },
-          },
-        }
-      : skipped(`${listOf(to).join(', ')} is not in one table of this contract.`);
-  return { test: `${fields.join(' ')} relationship`, ...translation };
+  const test = `${fields.join(' ')} relationship`;
+  const object = targets[0]?.object;
+  if (!object || targets.some((target) => target.object !== object))
+    return { test, note: `${listOf(to).join(', ')} is not in one table of this contract.` };
+  const other = { table: tableOf(object), columns: targets.map(({ column }) => column) };
+  return { test, rule: { kind: 'reference', fields, in: other } };
 }
 
 function promiseOf(
@@ -124,17 +104,14 @@ function promiseOf(
 ): Finding & { object?: Section } {
   const test = String(property);
   if (property !== 'latency' && property !== 'ly' && property !== 'freshness')
-    return { test, ...skipped('It is a promise about the service, which the rows do not show.') };
+    return { test, note: 'It is a promise about the service, which the rows do not show.' };
   const reference = textOf(element ?? usual);
   const { object: named, column } = resolved(reference, objects);
   const holders = objects.filter((one) => mapsOf(one.properties).some((one) => columnOf(one) === column));
   const object = named ?? (holders.length === 1 ? holders[0] : undefined);
   const [, times, short] = LATENCY_UNITS.find(([pattern]) => pattern.test(String(unit))) ?? [];
-  if (!object || !times)
-    return {
-      test,
-      ...skipped(object ? `The unit ${unit} is not known.` : 'Its element is not a column of this contract.'),
-    };
+  if (!object) return { test, note: 'Its element is not a column of this contract.' };
+  if (!times) return { test, note: `The unit ${unit} is not known.` };
   const note = named
     ? undefined
     : `${reference} names no table of this contract, so the only one with that column is used.`;

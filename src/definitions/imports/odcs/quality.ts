@@ -44,15 +44,13 @@ export function qualityOf(quality: Section, place: Place): Finding {
   const metric = textOf(quality.metric ?? quality.rule) ?? '';
   const type = textOf(quality.type) ?? (metric ? 'library' : 'text');
   const test = textOf(quality.name) ?? [place.field, metric || type].filter(Boolean).join(' ');
+  if (type === 'text') return { test, note: 'It is only words.' };
   if (type !== 'library' && type !== 'sql')
-    return {
-      test,
-      ...skipped(type === 'text' ? 'It is only words.' : `It is written for ${quality.engine ?? 'another engine'}.`),
-    };
+    return { test, note: `It is written for ${quality.engine ?? 'another engine'}.` };
   if ('mustNotBe' in quality || 'mustNotBeBetween' in quality)
-    return { test, ...skipped('No rule forbids a figure or a range of figures.') };
+    return { test, note: 'No rule forbids a figure or a range of figures.' };
   if (!Object.values(limitsOf(quality)).every((limit) => NUMBER.test(String(limit))))
-    return { test, ...skipped('Its limit is not a number.') };
+    return { test, note: 'Its limit is not a number.' };
   const translation = type === 'sql' ? ofSql(quality, place) : ofLibrary(METRICS[metric] ?? metric, quality, place);
   const dimension = textOf(quality.dimension);
   const keys = {
