@@ -37,7 +37,8 @@ export const command: ActionType<CommandOptions> = {
     const found = folders
       .flatMap((folder) => [program, `${program}.exe`].map((name) => resolvePath(baseDir, folder, name)))
       .find((path) => existsSync(path));
-    await access(found ?? '', constants.X_OK).catch((error: unknown) => Promise.reject(notStarted(program, error)));
+    if (!found) throw notStarted(program, { code: 'ENOENT' });
+    await access(found, constants.X_OK).catch((error: unknown) => Promise.reject(notStarted(program, error)));
   },
   deliver(notice, { run: [program = '', ...args], timeout }, { id, baseDir, signal }) {
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SECRETS.includes(name)));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { DateTime } from 'luxon';
+import type { DateTime } from 'luxon';
 import { Choice, Count, Duration, Flag, Nested, oneOf, Sql, Text } from '../options/decorators.js';
 import type { Row } from '../sources/source.js';
 import type { FieldType } from '../sql/column.js';
@@ -122,5 +122,3 @@ export async function peeked({ batches }: Records): Promise<{ isEmpty: boolean; 
   }
   return { isEmpty: !!first.done, all: all() };
 }
-
-export const dateOf = (iso: string, zone: string): DateTime => DateTime.fromISO(iso, { zone });

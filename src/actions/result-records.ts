@@ -1,10 +1,10 @@
+import { DateTime } from 'luxon';
 import type { FieldType } from '../sql/column.js';
 import { groupBy } from '../support/collections.js';
 import { NUMBER } from '../support/exact.js';
 import { plural } from '../support/wording.js';
 import type { DeliveryContext, Output, Receipt } from './action.js';
 import type { Notice, Outcome } from './notice.js';
-import { dateOf } from './records.js';
 
 type Getter = (result: Outcome, notice: Notice) => string | number | null;
 
@@ -34,20 +34,13 @@ export async function deliverResults<O>(
 ): Promise<Receipt> {
   const isPerRule = output.nameOf(options).includes('{rule}');
   const columns = COLUMNS.map(([name, type]) => ({ name, type }));
+  const date = DateTime.fromISO(notice.date ?? notice.ranAt, { zone: context.timezone });
   let written = 0;
   for (const [rule, results] of groupBy(notice.results, (result) => (isPerRule ? result.rule : undefined))) {
     const rows = results.map((result) => COLUMNS.map(([, , get]) => get(result, notice)?.toString() ?? null));
-    const parts = {
-      task: notice.task,
-      rule,
-      run: notice.run,
-      date: dateOf(notice.date ?? notice.ranAt, context.timezone),
-    };
-    written += await output.write(
-      { parts, columns, batches: [rows], key: 'results', areResults: true },
-      options,
-      context,
-    );
+    const parts = { task: notice.task, rule, run: notice.run, date };
+    const records = { parts, columns, batches: [rows], key: 'results', areResults: true };
+    written += await output.write(records, options, context);
   }
   return { output: `Wrote ${plural(written, 'row')}` };
 }

@@ -26,11 +26,8 @@ export async function tryAction(
     recipients: type.recipients?.(options),
     enqueue: async () => undefined,
   };
-  const receipt = await type.deliver(
-    noticeOf({ title: `Test of ${name}`, items: [item], more: 0, link }, now),
-    options,
-    delivery,
-  );
+  const notice = noticeOf({ title: `Test of ${name}`, items: [item], more: 0, link }, now);
+  const receipt = await type.deliver(notice, options, delivery);
   if (receipt?.refused?.[0]) throw receipt.refused[0].error;
   return `${name} has sent a test message.`;
 }

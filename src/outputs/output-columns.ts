@@ -41,39 +41,29 @@ export function outputColumns({ columns, records, per }: OutputOptions, rows: Ta
   );
 }
 
-/** `shown` are the violations that this output row stands for: one, or all of the row's. */
-export function attributeOf(
-  attribute: Attribute,
-  { passed, violations }: GradedRow,
-  shown: GradedRow['violations'],
-  facts: RunFacts,
-): string | null {
-  const joined = (items: (string | number | null | undefined)[]): string | null =>
-    items.filter((item) => item !== null && item !== undefined).join(', ') || null;
-  const share = (count: number): string | null =>
-    passed + violations.length ? String(Math.round((10_000 * count) / (passed + violations.length)) / 100) : null;
-  switch (attribute) {
-    case '$run':
-      return facts.run;
-    case '$time':
-      return facts.time.toISOString();
-    case '$rule':
-      return joined(shown.map(({ judged }) => judged.check.name));
-    case '$version':
-      return joined(shown.map(({ judged }) => facts.versionOf(judged.check.name)));
-    case '$column':
-      return joined(distinct(shown.flatMap(({ judged }) => judged.results[0]?.columns ?? [])));
-    case '$proposed':
-      return joined(shown.map(({ proposed }) => proposed));
-    case '$failedRules':
-      return joined(violations.map(({ judged }) => judged.check.name));
-    case '$passed':
-      return String(passed);
-    case '$failed':
-      return String(violations.length);
-    case '$passedPercent':
-      return share(passed);
-    case '$failedPercent':
-      return share(violations.length);
-  }
-}
+const joined = (items: (string | number | null | undefined)[]): string | null =>
+  items.filter((item) => item !== null && item !== undefined).join(', ') || null;
+
+const shareOf = (count: number, { passed, violations }: GradedRow): string | null =>
+  passed + violations.length ? String(Math.round((10_000 * count) / (passed + violations.length)) / 100) : null;
+
+/** The violations that an output row stands for: one, or all of the row's. */
+type Shown = GradedRow['violations'];
+type Getter = (row: GradedRow, shown: Shown, facts: RunFacts) => string | null;
+
+const GETTERS: Record<Attribute, Getter> = {
+  $run: (_, __, { run }) => run,
+  $time: (_, __, { time }) => time.toISOString(),
+  $rule: (_, shown) => joined(shown.map(({ judged }) => judged.check.name)),
+  $version: (_, shown, facts) => joined(shown.map(({ judged }) => facts.versionOf(judged.check.name))),
+  $column: (_, shown) => joined(distinct(shown.flatMap(({ judged }) => judged.results[0]?.columns ?? []))),
+  $proposed: (_, shown) => joined(shown.map(({ proposed }) => proposed)),
+  $failedRules: ({ violations }) => joined(violations.map(({ judged }) => judged.check.name)),
+  $passed: ({ passed }) => String(passed),
+  $failed: ({ violations }) => String(violations.length),
+  $passedPercent: (row) => shareOf(row.passed, row),
+  $failedPercent: (row) => shareOf(row.violations.length, row),
+};
+
+export const attributeOf = (attribute: Attribute, row: GradedRow, shown: Shown, facts: RunFacts): string | null =>
+  GETTERS[attribute](row, shown, facts);

@@ -21,6 +21,8 @@ class EmailOptions {
 /** Whoever listens here sees each mail that has been handed over, as the demo's mailbox does. */
 export const sentMail = channel('assay:mail');
 
+const NEEDS_SMTP = 'sends mail, so the config needs smtp: { url: smtp://host:587, from: assay@example.com }.';
+
 const bareAddress = (address: string): string => /<(.*)>/.exec(address)?.[1] ?? address;
 
 export const email: ActionType<EmailOptions> = {
@@ -33,20 +35,14 @@ export const email: ActionType<EmailOptions> = {
   groupWait: ({ groupWait }) => (groupWait ? milliseconds(groupWait) : 0),
   recipients: ({ to }) => to.map(bareAddress),
   problems: ({ template }, { smtp, baseDir }) => [
-    ...(smtp
-      ? []
-      : [
-          {
-            path: [],
-            message: 'sends mail, so the config needs smtp: { url: smtp://host:587, from: assay@example.com }.',
-          },
-        ]),
+    ...(smtp ? [] : [{ path: [], message: NEEDS_SMTP }]),
     ...[template.html, template.text]
       .filter((file) => file && !existsSync(resolve(baseDir, file)))
       .map((file) => ({ path: ['template'], message: `names the file "${file}", which does not exist.` })),
   ],
   async verify(_, { smtp, signal }) {
-    await withSmtp(smtp?.url ?? '', signal, (transport) => transport.verify());
+    if (!smtp) throw new NotStarted('The config has no "smtp".');
+    await withSmtp(smtp.url, signal, (transport) => transport.verify());
   },
   async deliver(notice, { to, template }, context) {
     const { smtp, id, signal, recipients = [] } = context;
@@ -65,11 +61,7 @@ export const email: ActionType<EmailOptions> = {
       transport.sendMail({ ...mail, signal }),
     );
     sentMail.publish(mail);
-    return {
-      refused: (rejectedErrors as SmtpError[]).map((error) => ({
-        recipient: error.recipient ?? '',
-        error: explained(error, smtp.url),
-      })),
-    };
+    const refusals = rejectedErrors as Required<SmtpError>[];
+    return { refused: refusals.map((error) => ({ recipient: error.recipient, error: explained(error, smtp.url) })) };
   },
 };

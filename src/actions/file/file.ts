@@ -38,27 +38,23 @@ const JSON_LITERALS = {
 function jsonLines(columns: RecordColumn[], rows: Row[]): string {
   const literal = ({ type }: RecordColumn, value: string | null = null): string =>
     value !== null && JSON_LITERALS[type as keyof typeof JSON_LITERALS]?.test(value) ? value : JSON.stringify(value);
-  return rows
-    .map(
-      (row) =>
-        `{${columns.map((column, index) => `${JSON.stringify(column.name)}:${literal(column, row[index])}`).join(',')}}\n`,
-    )
-    .join('');
+  const membersOf = (row: Row): string[] =>
+    columns.map((column, index) => `${JSON.stringify(column.name)}:${literal(column, row[index])}`);
+  return rows.map((row) => `{${membersOf(row).join(',')}}\n`).join('');
 }
 
 export const fileOutput: Output<FileOptions> = {
   nameOf: ({ path }) => path,
   hits({ path }, source, table, baseDir) {
     const folder = (source.options as { path?: string }).path;
-    const [written, read] = [resolve(baseDir, path), resolve(source.baseDir, folder ?? '', table)];
-    return folder !== undefined && (written === read || picomatch.isMatch(written, read));
+    if (folder === undefined) return false;
+    const [written, read] = [resolve(baseDir, path), resolve(source.baseDir, folder, table)];
+    return written === read || picomatch.isMatch(written, read);
   },
   async write(records, options, { baseDir, signal }) {
     const { columns, parts, areResults } = records;
-    const path = resolve(
-      baseDir,
-      filledName(options.path, parts, (part) => safeFileName(part, 80)),
-    );
+    const name = filledName(options.path, parts, (part) => safeFileName(part, 80));
+    const path = resolve(baseDir, name);
     const { isEmpty, all } = await peeked(records);
     if (isEmpty && options.onlyIfAny && !existsSync(path)) return 0;
 
