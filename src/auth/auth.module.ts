@@ -9,17 +9,10 @@ import { Throttle } from './throttle.js';
 import { UserRepository } from './user.repository.js';
 import { UsersService } from './users.service.js';
 
+const exported = [AuditRepository, AccountsService, UsersService, AuditService, Throttle];
+
 @Module({
-  providers: [
-    UserRepository,
-    CredentialRepository,
-    AuditRepository,
-    AccountsService,
-    UsersService,
-    AuditService,
-    Throttle,
-    { provide: APP_GUARD, useClass: AccessGuard },
-  ],
-  exports: [AuditRepository, AccountsService, UsersService, AuditService, Throttle],
+  providers: [...exported, UserRepository, CredentialRepository, { provide: APP_GUARD, useClass: AccessGuard }],
+  exports: exported,
 })
 export class AuthModule {}

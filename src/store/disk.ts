@@ -4,17 +4,12 @@ import { UserError } from '../support/errors.js';
 // Room for two segments of the write-ahead log.
 const RESERVE = 32 * 1024 * 1024;
 
-class DiskFull extends UserError {
-  constructor(dataDir: string) {
-    super(
-      `The disk that holds ${dataDir} is full: the store needs ${RESERVE >> 20} MB free. Nothing is recorded until there is room, and nothing stored is lost.`,
-    );
-  }
-}
-
 /** The embedded database cannot carry on once a write to its log has failed, so writing stops a little early. */
 export function requireRoom(dataDir: string): void {
-  if (spareBytes(dataDir) < 0) throw new DiskFull(dataDir);
+  if (spareBytes(dataDir) < 0)
+    throw new UserError(
+      `The disk that holds ${dataDir} is full: the store needs ${RESERVE >> 20} MB free. Nothing is recorded until there is room, and nothing stored is lost.`,
+    );
 }
 
 /** What is free beyond the reserve. */

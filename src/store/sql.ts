@@ -28,8 +28,8 @@ export async function select<T>(db: Db, sql: string, parameters: unknown[] = [])
   });
 }
 
-export async function selectOne<T>(db: Db, sql: string, parameters: unknown[] = []): Promise<T | undefined> {
-  return (await select<T>(db, sql, parameters))[0];
+export async function selectOne<T>(db: Db, sql: string): Promise<T | undefined> {
+  return (await select<T>(db, sql))[0];
 }
 
 /** Makes other transactions that ask for the same name wait until this one ends. */

@@ -48,11 +48,10 @@ export class Store {
 
   /** Opens it as it is, without bringing it up to date. */
   static connect(location: StoreLocation): Promise<Store> {
-    return location.databaseUrl ? Store.onServer(location) : Store.inFolder(location);
+    return location.databaseUrl ? Store.onServer(location, location.databaseUrl) : Store.inFolder(location);
   }
 
-  private static async onServer(location: StoreLocation): Promise<Store> {
-    const url = location.databaseUrl ?? '';
+  private static async onServer(location: StoreLocation, url: string): Promise<Store> {
     rememberPasswordOf(url);
     const fault = urlFault(url, ['postgres', 'postgresql']);
     if (fault) throw new UserError(`ASSAY_DATABASE_URL ${fault}`);

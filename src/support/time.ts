@@ -12,15 +12,14 @@ export function milliseconds(duration: string): number {
   return Math.round(Number(amount) * (UNITS[unit] ?? NaN));
 }
 
+const SPOKEN_UNITS: [length: number, name: string][] = [
+  [DAY, 'day'],
+  [HOUR, 'hour'],
+  [MINUTE, 'minute'],
+];
+
 export function spanInWords(span: number): string {
-  const [size, unit] =
-    span >= 2 * DAY
-      ? [DAY, 'day']
-      : span >= 2 * HOUR
-        ? [HOUR, 'hour']
-        : span >= 2 * MINUTE
-          ? [MINUTE, 'minute']
-          : [SECOND, 'second'];
+  const [size, unit] = SPOKEN_UNITS.find(([length]) => span >= 2 * length) ?? [SECOND, 'second'];
   const amount = Math.floor(span / size);
   return `${amount} ${unit}${amount === 1 ? '' : 's'}`;
 }

@@ -25,12 +25,11 @@ export function scoreChart(trend: DayScore[], target?: number): ChartSpec {
 }
 
 export function scoreCard(trend: DayScore[], target?: string): ScoreCard {
-  const first = trend.find(({ score }) => score !== null);
+  const first = trend.find((day): day is DayScore & { score: number } => day.score !== null);
   const current = trend.at(-1);
-  const hasChange = first && first !== current && typeof current?.score === 'number';
   return {
     current,
-    change: hasChange ? (current.score ?? 0) - (first.score ?? 0) : null,
+    change: first && first !== current && typeof current?.score === 'number' ? current.score - first.score : null,
     since: first && DateTime.fromISO(first.day, { locale: 'en-GB' }).toFormat('d LLL'),
     hasTrend: first !== undefined,
     chart: scoreChart(trend, target === undefined ? undefined : Number(target)),

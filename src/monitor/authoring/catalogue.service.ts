@@ -21,7 +21,7 @@ export class CatalogueService {
 
   /** Asks every source for its tables. Returns what went wrong with those that did not answer. */
   async askForTables({ sources, tasks }: Config): Promise<string[]> {
-    const inUse = [...tasks.values()].map(({ options }) => options.table ?? '');
+    const inUse = [...tasks.values()].flatMap(({ options }) => options.table ?? []);
     const limits = { timeout: '1m', signal: this.shutdown.signal };
     const ask = async (source: string): Promise<void> => {
       const all = await withSources(sources, limits, async (opened) => (await opened.get(source)).tableNames());

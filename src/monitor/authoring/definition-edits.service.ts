@@ -44,12 +44,11 @@ export class DefinitionEditsService {
   ) {}
 
   async save(draft: Draft, author: Author): Promise<void> {
-    const own = await this.changesFor(draft);
-    const isWanted = draft.addTo && !own.some(({ section, name }) => section === 'tasks' && name === draft.addTo);
-    await this.definitions.apply(
-      [...own, ...(isWanted ? [await this.withRules(draft.addTo ?? '', [draft.name])] : [])],
-      author,
-    );
+    const changes = await this.changesFor(draft);
+    const { addTo } = draft;
+    if (addTo && !changes.some(({ section, name }) => section === 'tasks' && name === addTo))
+      changes.push(await this.withRules(addTo, [draft.name]));
+    await this.definitions.apply(changes, author);
   }
 
   /** A rename carries the history along, and every reference. */
@@ -60,14 +59,13 @@ export class DefinitionEditsService {
     if (section === 'fields' && users.length)
       throw new Conflict(`A field's name is also its column's, so it cannot change while ${inWords(users)} use it.`);
     const hasHistory = section === 'rules' || section === 'tasks';
+    const following = users.map((user) =>
+      this.edited(user, (current) => withReferencesRenamed({ ...user, body: current }, old as Named, name)),
+    );
     return [
       { section, name: was, body: null, basedOn, startedFrom: {} },
       { section, name, body: hasHistory ? { ...(body as Section), was } : body, basedOn: 0, startedFrom: old.body },
-      ...(await Promise.all(
-        users.map((user) =>
-          this.edited(user, (current) => withReferencesRenamed({ ...user, body: current }, old as Named, name)),
-        ),
-      )),
+      ...(await Promise.all(following)),
     ];
   }
 
@@ -85,10 +83,8 @@ export class DefinitionEditsService {
       throw new UserError('Tick some rules or tasks, and choose what to do with them.');
     const patched = (body: unknown): unknown =>
       JSON.parse(JSON.stringify({ ...(body as Section), ...BULK_EDITS[edit as keyof typeof BULK_EDITS] }));
-    await this.definitions.apply(
-      await Promise.all(distinct(names).map((name) => this.edited({ section, name }, patched))),
-      author,
-    );
+    const changes = await Promise.all(distinct(names).map((name) => this.edited({ section, name }, patched)));
+    await this.definitions.apply(changes, author);
   }
 
   /** Makes an earlier version the current one again, as a new version. */
@@ -96,10 +92,8 @@ export class DefinitionEditsService {
     const [{ section, name, body } = {}] = await this.versions.log({ id }, 1);
     if (!body || !name) throw new NotFound('There is no such version.');
     const named = { section, name } as Named;
-    await this.definitions.apply(
-      [{ ...named, body, basedOn: (await this.definitions.find(named))?.version ?? 0 }],
-      author,
-    );
+    const basedOn = (await this.definitions.find(named))?.version ?? 0;
+    await this.definitions.apply([{ ...named, body, basedOn }], author);
     return named;
   }
 

@@ -32,7 +32,7 @@ export class Digest {
   async postIfDue(): Promise<void> {
     const snapshot = this.configs.current;
     const { root, actions, timezone } = snapshot.config;
-    const action = actions.get(root.digest?.do ?? '');
+    const action = root.digest && actions.get(root.digest.do);
     if (!root.digest || !action) return;
     const timetable: Timetable = { schedule: root.digest.schedule, timezone };
     const key = `digest ${timetable.schedule} ${timezone}`;

@@ -17,7 +17,8 @@ export class Health {
   ) {}
 
   get isStalled(): boolean {
-    return this.clock.now().getTime() - (this.worker.lastTick?.getTime() ?? 0) > STALL;
+    const { lastTick } = this.worker;
+    return !lastTick || this.clock.now().getTime() - lastTick.getTime() > STALL;
   }
 
   /** What stopped the scheduler's last round, if anything did. */

@@ -33,7 +33,7 @@ export class Maintenance {
     retention: Retention,
     ledgers: LedgerChanges,
     catalogue: CatalogueService,
-    private readonly shutdown: Shutdown,
+    shutdown: Shutdown,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
@@ -45,9 +45,10 @@ export class Maintenance {
       {
         name: 'call the heartbeat',
         every: () => milliseconds(heartbeat()?.every ?? '1s'),
-        do: async () =>
-          heartbeat() &&
-          withDeadline('15s', this.shutdown.signal, (signal) => call(heartbeat()?.url ?? '', { signal })),
+        async do() {
+          const url = heartbeat()?.url;
+          if (url) await withDeadline('15s', shutdown.signal, (signal) => call(url, { signal }));
+        },
       },
       { name: 'bring the ledger up to date', every: () => MINUTE, do: () => ledgers.catchUp() },
       { name: 'thin old results', every: () => HOUR, do: () => retention.thin() },

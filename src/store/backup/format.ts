@@ -25,8 +25,8 @@ export const notBackup = (): BadBackup => new BadBackup('is cut short, or is not
 /** Reading `batches` to the end throws unless the backup is whole, and holds the rows that the store counted. */
 export async function readBackup(file: Readable): Promise<{ heading: Heading; batches: AsyncGenerator<Batch> }> {
   const lines = linesIn(file);
-  const first = (await lines.next()).value ?? '';
-  if (!first.startsWith('{"format":"assay-backup"')) throw notBackup();
+  const { value: first } = await lines.next();
+  if (!first?.startsWith('{"format":"assay-backup"')) throw notBackup();
   const heading = parsed<Heading>(first);
   return { heading, batches: batchesIn(lines, heading) };
 }

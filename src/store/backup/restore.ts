@@ -64,9 +64,7 @@ async function continueCounters(db: Db, tables: string[]): Promise<void> {
     [tables],
   );
   for (const { tableName, columnName } of identities) {
-    await db.query(`select setval(pg_get_serial_sequence($1, $2), max(${columnName})) from ${tableName}`, [
-      tableName,
-      columnName,
-    ]);
+    const sql = `select setval(pg_get_serial_sequence($1, $2), max(${columnName})) from ${tableName}`;
+    await db.query(sql, [tableName, columnName]);
   }
 }

@@ -4,7 +4,7 @@ import { createGzip } from 'node:zlib';
 import { UserError } from '../../support/errors.js';
 import { writeChecked } from '../../support/files.js';
 import { appliedMigrations, requireKnown, tableNames } from '../migrate.js';
-import { select, selectOne, type Db } from '../sql.js';
+import { select, type Db } from '../sql.js';
 import { BadBackup, END, readBackup, type Heading } from './format.js';
 
 type Snapshot = (work: (db: Db) => Promise<void>) => Promise<void>;
@@ -40,7 +40,7 @@ async function headingOf(db: Db): Promise<Required<Heading>> {
   await requireKnown(migrations);
   const rows: Record<string, number> = {};
   for (const table of (await tableNames(db)).filter((name) => name !== 'migrations'))
-    rows[table] = (await selectOne<{ count: number }>(db, `select count(*) from ${table}`))?.count ?? 0;
+    for (const { count } of await select<{ count: number }>(db, `select count(*) from ${table}`)) rows[table] = count;
   return { format: 'assay-backup', migrations, rows };
 }
 

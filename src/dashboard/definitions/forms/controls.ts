@@ -36,57 +36,28 @@ export function controlsFor(shape: OptionsClass, raw: unknown, prefix: string, o
 function controlFor(info: OptionInfo, value: unknown, usual: unknown, name: string, offers: Offers): Control {
   const { type, key, help, required, shape, shorthand } = info;
   const base = { name, label: asLabel(key), help, required };
+  const rowOf = (children: Control[]): Control => ({ as: 'row', name, label: '', children });
   if (info.map) {
-    const entries = [
-      ...Object.entries(isRecord(value) ? value : {}),
-      ...Array.from({ length: BLANK_ROWS }, () => ['', undefined] as const),
-    ];
-    const children = entries.map(([entry, item], index): Control => {
-      const own = controlFor(
-        { ...info, map: false, key: 'value', help: '' },
-        item,
-        undefined,
-        `${name}.${index}.value`,
-        offers,
-      );
-      const keyControl: Control = {
-        as: 'input',
-        name: `${name}.${index}.key`,
-        label: key === 'bind' ? 'Field' : 'Name',
-        value: entry,
-        list: key === 'bind' ? 'fields' : undefined,
-      };
-      return {
-        as: 'row',
-        name,
-        label: '',
-        children: [keyControl, ...(own.children ?? [own])].map((control) => ({ ...control, help: undefined })),
-      };
+    const blanks = Array.from({ length: BLANK_ROWS }, () => ['', undefined] as const);
+    const entries = [...Object.entries(isRecord(value) ? value : {}), ...blanks];
+    const valueInfo = { ...info, map: false, key: 'value', help: '' };
+    const keyLook = key === 'bind' ? { label: 'Field', list: 'fields' } : { label: 'Name' };
+    const children = entries.map(([entry, item], index) => {
+      const keyControl: Control = { as: 'input', name: `${name}.${index}.key`, value: entry, ...keyLook };
+      const own = controlFor(valueInfo, item, undefined, `${name}.${index}.value`, offers);
+      return rowOf([keyControl, ...(own.children ?? [own])].map((control) => ({ ...control, help: undefined })));
     });
     return { ...base, as: 'group', children, isOpen: entries.length > BLANK_ROWS };
   }
   if (shape) {
-    const partsOf = (item: unknown, at: string): Control[] =>
-      controlsFor(
-        shape,
-        shorthand && item !== undefined && !isRecord(item) ? { [shorthand]: item } : item,
-        `${at}.`,
-        offers,
-      );
-    const rows =
-      info.list &&
-      [...listOf(value), undefined].map((item, index): Control => ({
-        as: 'row',
-        name,
-        label: '',
-        children: partsOf(item, `${name}.${index}`),
-      }));
-    return {
-      ...base,
-      as: 'group',
-      children: rows || partsOf(value, name),
-      isOpen: required || listOf(value).length > 0,
+    const partsOf = (item: unknown, at: string): Control[] => {
+      const spelledOut = shorthand && item !== undefined && !isRecord(item) ? { [shorthand]: item } : item;
+      return controlsFor(shape, spelledOut, `${at}.`, offers);
     };
+    const children = info.list
+      ? [...listOf(value), undefined].map((item, index) => rowOf(partsOf(item, `${name}.${index}`)))
+      : partsOf(value, name);
+    return { ...base, as: 'group', children, isOpen: required || listOf(value).length > 0 };
   }
 
   const { choices: offered = info.choices, list } = offers(info);
@@ -116,13 +87,8 @@ function readControl(info: OptionInfo, fields: Fields, name: string): unknown {
   const inner = Object.keys(fields).filter((key) => key.startsWith(`${name}.`));
   const indexes = (): string[] => distinct(inner.flatMap((key) => /^\d+/.exec(key.slice(name.length + 1)) ?? []));
   if (info.map) {
-    const entries = indexes().map(
-      (index) =>
-        [
-          textOf(fields[`${name}.${index}.key`]),
-          readControl({ ...info, map: false }, fields, `${name}.${index}.value`),
-        ] as const,
-    );
+    const valueAt = (index: string): unknown => readControl({ ...info, map: false }, fields, `${name}.${index}.value`);
+    const entries = indexes().map((index) => [textOf(fields[`${name}.${index}.key`]), valueAt(index)] as const);
     return filled(Object.fromEntries(entries.filter(([key, value]) => key && value !== undefined)));
   }
   if (info.shape && info.list)
