@@ -17,7 +17,7 @@ function resembles(name: string, expected: string): boolean {
 
 /** A first row with none of the expected names may be data, and is then not repeated anywhere. */
 export function judgedByNames({ columns, files = [] }: Table, expected: string[]): Column[] {
-  const hasHeaderRow = files.some((file) => !['parquet', 'json'].includes(familyOf(file) ?? ''));
+  const hasHeaderRow = files.map(familyOf).some((family) => family !== 'parquet' && family !== 'json');
   const names = new Set(expected.map(looseName));
   if (!hasHeaderRow || !names.size || columns.some(({ name }) => names.has(looseName(name)))) return columns;
   return columns.map((column) => ({

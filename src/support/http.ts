@@ -85,7 +85,7 @@ function reasonIn(body: string, sent: string[]): string {
 }
 
 /** Retry-After is a number of seconds, or a date. */
-function waitOf(header: string | null): number | undefined {
+export function waitOf(header?: string | null): number | undefined {
   if (!header) return undefined;
   return (/^\d+$/.test(header) ? Number(header) * SECOND : Date.parse(header) - Date.now()) || undefined;
 }

@@ -22,6 +22,7 @@ const FILE_ACCESS = /(?<![a-z_'])(?:(?:outfile|dumpfile)(?![\w`])|load_file(?=[`
 const PRIVILEGES = 7;
 
 class MysqlSource extends ServerSource {
+  readonly holdsTables = this.settings.snapshot;
   readonly systemTables = /^(mysql|sys|information_schema|performance_schema)\./;
   protected readonly listing = statement`select concat(table_schema, '.', table_name),
     case when table_schema = database() then table_name end
@@ -66,10 +67,6 @@ class MysqlSource extends ServerSource {
       yield* batched(rows as AsyncIterable<Row>, BATCH_ROWS);
       await refuseIfWarned(connection);
     });
-  }
-
-  get holdsTables(): boolean {
-    return this.settings.snapshot;
   }
 
   close(): Promise<void> {

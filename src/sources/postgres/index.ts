@@ -27,6 +27,7 @@ class PostgresOptions extends serverOptions(SCHEMES) {
 
 class PostgresSource extends ServerSource {
   readonly dialect = postgresDialect;
+  readonly holdsTables = this.settings.snapshot;
   readonly systemTables = /^pg_|(^|\.)(pg_\w+|information_schema)\./;
   protected readonly listing = statement`select n.nspname || '.' || c.relname,
     case when pg_table_is_visible(c.oid) then c.relname::text else n.nspname || '.' || c.relname end
@@ -60,10 +61,6 @@ class PostgresSource extends ServerSource {
   private readOnly(select: Statement, run: Work<Client>): AsyncIterable<Row[]> {
     refuseFileAccess(select, OUTSIDE_TABLES);
     return this.session.run(run);
-  }
-
-  get holdsTables(): boolean {
-    return this.settings.snapshot;
   }
 
   close(): Promise<void> {

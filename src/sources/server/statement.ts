@@ -1,7 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { Semaphore } from 'async-mutex';
+import { cached } from '../../support/collections.js';
 import { TimedOut } from '../faults.js';
 import type { Row, SourceSettings } from '../source.js';
-import { takeSlot } from './slots.js';
 
 /** The fault of a statement that began at `start`, by `performance.now()`. */
 export const faultSince = (start: number, fault: Error): Error =>
@@ -25,10 +26,14 @@ export async function briefly(sending: Promise<unknown>): Promise<void> {
 // The server enforces the time limit. This is for a statement that has lifted it, or a network that hangs.
 const GRACE = 2000;
 
+const STATEMENTS_PER_SOURCE = 2;
+/** By the source's name, for the whole process. */
+const slots = new Map<string, Semaphore>();
+
 /** Runs a statement in one of the source's slots, and cancels it if it is overdue, aborted or abandoned. */
 export async function* limited<C>(settings: SourceSettings, execution: Execution<C>): AsyncGenerator<Row[]> {
   const { signal, timeout } = settings;
-  const release = await takeSlot(settings);
+  const [, release] = await cached(slots, settings.name, () => new Semaphore(STATEMENTS_PER_SOURCE)).acquire();
 
   const start = performance.now();
   let isStopped = false;

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { parse } from 'lossless-json';
+import { waitOf } from '../../support/http.js';
 import { SECOND, spanInWords } from '../../support/time.js';
 import { networkFault, refusedLogin, Unreachable } from '../faults.js';
 import { readTlsFile } from '../server/tls.js';
@@ -24,11 +25,8 @@ const BUSY = [429, 502, 503, 504];
 const MOST_ATTEMPTS = 10;
 const LONGEST_PAUSE = 5 * SECOND;
 
-/** As long as `Retry-After` says, in seconds or as a date, and without one twice as long each time. */
-function pauseBefore(attempt: number, retryAfter = ''): number {
-  const told = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - Date.now();
-  return Math.max(told || 0, Math.min(LONGEST_PAUSE, 50 * 2 ** attempt));
-}
+/** Twice as long each time, or as long as `Retry-After` has asked for. */
+const pauseBefore = (attempt: number, asked = 0): number => Math.max(asked, Math.min(LONGEST_PAUSE, 50 * 2 ** attempt));
 
 /** One statement. Trino hands its rows over page by page. */
 export class TrinoStatement {
@@ -89,12 +87,12 @@ export class TrinoStatement {
     method: string,
     path: string,
     body?: string,
-  ): Promise<{ status: number; content: string; retryAfter?: string }> {
+  ): Promise<{ status: number; content: string; retryAfter?: number }> {
     const response = await this.send(method, path, body, AbortSignal.timeout(this.settings.timeout + 5000));
     return {
       status: response.statusCode ?? 0,
       content: await text(response),
-      retryAfter: response.headers['retry-after'],
+      retryAfter: waitOf(response.headers['retry-after']),
     };
   }
 
@@ -103,13 +101,11 @@ export class TrinoStatement {
     const [catalog, schema] = url.pathname.slice(1).split('/').map(decodeURIComponent);
     const ca = url.searchParams.get('sslca') ?? url.searchParams.get('sslrootcert');
     const options = {
-      ...{
-        method,
-        path,
-        signal,
-        host: url.hostname.replace(/^\[|\]$/g, ''),
-        port: url.port || (this.isEncrypted ? 443 : 8080),
-      },
+      method,
+      path,
+      signal,
+      host: url.hostname.replace(/^\[|\]$/g, ''),
+      port: url.port || (this.isEncrypted ? 443 : 8080),
       ca: ca ? readTlsFile(resolve(settings.baseDir, ca)) : undefined,
       rejectUnauthorized: url.searchParams.get('sslmode') !== 'no-verify',
       headers: {

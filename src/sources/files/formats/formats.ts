@@ -23,7 +23,8 @@ export const familyOf = (name: string): string | undefined =>
   FORMATS.find(([extensions]) => extensions.includes(extensionOf(name)))?.[0][0];
 
 /** These end in an index, so half of one cannot be read. */
-export const provesItsEnd = ({ name }: DataFile): boolean => ['parquet', 'xlsx'].includes(familyOf(name) ?? '');
+export const provesItsEnd = ({ name }: DataFile): boolean =>
+  ['parquet', 'xlsx'].some((family) => family === familyOf(name));
 
 export async function formatOf(file: DataFile, { widths }: ReadOptions): Promise<FileFormat> {
   // Hive and Trino give their parts no extension.

@@ -29,7 +29,7 @@ export async function* textOf(file: DataFile, encoding = 'utf-8'): AsyncGenerato
       decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: true });
       yield decoder.decode(bytes, { stream: true });
     }
-    yield decoder?.decode() ?? '';
+    if (decoder) yield decoder.decode();
   } catch (error) {
     if ((error as Error).name === 'TypeError') throw wrongEncoding(file, decoder?.encoding ?? encoding);
     if (codeOf(error).startsWith('Z_')) throw notGzip(file);

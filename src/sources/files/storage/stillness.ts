@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
-import { codeOf } from '../../../support/errors.js';
+import { attempt, codeOf, unwrap, type Attempt } from '../../../support/errors.js';
 import { MINUTE, spanInWords } from '../../../support/time.js';
 import { DataChanged, NotArrived } from '../../faults.js';
 import type { SourceSettings } from '../../source.js';
@@ -75,8 +75,7 @@ export async function readWhenStill<T>(
   do {
     const sighting = await Sighting.of(reading.find);
     const outcome = await readOnce(reading, sighting, signal);
-    if (outcome?.status === 'rejected') throw outcome.reason;
-    if (outcome) return { value: outcome.value, sighting };
+    if (outcome) return { value: unwrap(outcome), sighting };
     deadline ??= Date.now() + longestWait;
   } while (Date.now() < deadline);
   throw new NotArrived(
@@ -90,7 +89,7 @@ async function readOnce<T>(
   { name, read }: Reading<T>,
   sighting: Sighting,
   signal: AbortSignal,
-): Promise<PromiseSettledResult<T> | undefined> {
+): Promise<Attempt<T> | undefined> {
   const staysStill = async (): Promise<boolean> => {
     const owed = sighting.quietOwed;
     if (owed) await setTimeout(owed, undefined, { signal }).catch(() => signal.throwIfAborted());
@@ -99,8 +98,8 @@ async function readOnce<T>(
   // More files may follow those of a glob or a folder, however whole each is.
   const isProvenByReading = sighting.files.every((file) => file.name === name && provesItsEnd(file));
   if (!isProvenByReading && !(await staysStill())) return undefined;
-  const [outcome] = await Promise.allSettled([read(sighting.files)]);
+  const outcome = await attempt(() => read(sighting.files));
   signal.throwIfAborted();
-  if (isProvenByReading && outcome.status === 'rejected' && !(await staysStill())) return undefined;
+  if (isProvenByReading && !outcome.ok && !(await staysStill())) return undefined;
   return (await sighting.isCurrent()) ? outcome : undefined;
 }

@@ -18,18 +18,20 @@ export function kindOf(cell: Cell): CellKind {
 }
 
 export const isValueKind = (kind: CellKind | undefined): boolean => kind === 'number' || kind === 'time';
-export const isFilled = (cell: Cell): boolean => !!cell?.trim();
+export const trimmed = (cell: Cell): string => cell?.trim() ?? '';
+export const firstCell = (row: Cells): string => row[0] ?? '';
+export const isFilled = (cell: Cell): cell is string => !!cell?.trim();
 export const isValue = (cell: Cell): boolean => isValueKind(kindOf(cell));
 export const isBlankRow = (row: Cells): boolean => !row.some(isFilled);
 export const filledCount = (row: Cells): number => row.filter(isFilled).length;
 
 /** Text other than what people write for a missing value. */
-export const isWord = (cell: Cell): boolean => kindOf(cell) === 'text' && !NO_VALUE.test(cell?.trim() ?? '');
+export const isWord = (cell: Cell): boolean => kindOf(cell) === 'text' && !NO_VALUE.test(trimmed(cell));
 
-export const looseText = (cell: Cell): string => (cell ?? '').trim().normalize().toLowerCase();
+export const looseText = (cell: Cell): string => trimmed(cell).normalize().toLowerCase();
 
-export const isFence = (row: Cells): boolean => /^```\w*\s*$/.test(row[0] ?? '') && isBlankRow(row.slice(1));
-export const isComment = (row: Cells): boolean => /^\s*(#(?!\d| of )|\/\/|-- )/.test(row[0] ?? '');
+export const isFence = (row: Cells): boolean => /^```\w*\s*$/.test(firstCell(row)) && isBlankRow(row.slice(1));
+export const isComment = (row: Cells): boolean => /^\s*(#(?!\d| of )|\/\/|-- )/.test(firstCell(row));
 
 /** Whether a space follows most delimiters, as it follows the commas of a sentence. */
 export function isSpaced(row: Cells): boolean {

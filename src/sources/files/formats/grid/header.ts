@@ -2,6 +2,7 @@ import { groupBy } from '../../../../support/collections.js';
 import {
   columnKinds,
   filledCount,
+  firstCell,
   isBlankRow,
   isComment,
   isFilled,
@@ -42,7 +43,7 @@ function firstBroadRow(rows: Cells[]): number {
   const full = Math.max(0, ...rows.filter((row) => row.length === usualLength).map(breadth));
   const isPreamble = (row: Cells): boolean =>
     isBlankRow(row) ||
-    (/^(#|```)/.test(row[0] ?? '') && row.length !== usualLength) ||
+    (/^(#|```)/.test(firstCell(row)) && row.length !== usualLength) ||
     (breadth(row) < full && (breadth(row) <= 2 || row.filter(isFilled).length <= full / 2));
 
   const candidate = rows.findIndex((row) => !isPreamble(row));
@@ -58,15 +59,15 @@ function firstBroadRow(rows: Cells[]): number {
   if (names && full <= 2 && afterGap < 12 && breadth(names) === full && !names.some(isValue)) return afterGap;
 
   // Names such as years are values too. They are a header only under a title that is set apart from them.
-  const isUnderTitle = rows.slice(0, candidate).every((above) => breadth(above) <= 1) && !isValue(row[0] ?? '');
+  const isUnderTitle = rows.slice(0, candidate).every((above) => breadth(above) <= 1) && !isValue(row[0]);
   const isUnderDetails = isBlankRow(rows[candidate - 1] ?? []) && namesYears(row);
   return isUnderTitle || isUnderDetails ? candidate : first;
 }
 
 /** As statistical offices publish: a few names, and then a column for each year. */
 function namesYears(row: Cells): boolean {
-  const values = row.filter(isValue);
-  const areYears = values.every((cell) => /^(19|20)\d\d$/.test(cell?.trim() ?? ''));
+  const values = row.filter(isFilled).filter(isValue);
+  const areYears = values.every((cell) => /^(19|20)\d\d$/.test(cell.trim()));
   return isWord(row[0]) && areYears && values.length > 1 && new Set(values).size === values.length;
 }
 
@@ -107,7 +108,7 @@ function areDistinctWords(row: Cells): boolean {
 function isPlainlyTitle(row: Cells, names: Cells): boolean {
   const isProse = isSpaced(row) && !isSpaced(names);
   const hasOtherLength = row.length !== names.length;
-  const isRemark = isComment(row) && (hasOtherLength || isProse || /^\S+ \S+ \S/.test(row[0] ?? ''));
+  const isRemark = isComment(row) && (hasOtherLength || isProse || /^\S+ \S+ \S/.test(firstCell(row)));
   return isRemark || (isProse && hasOtherLength) || (filledCount(row) === 1 && filledCount(names) > 1);
 }
 

@@ -6,6 +6,7 @@ import {
   isWord,
   kindOf,
   looseText,
+  trimmed,
   type CellKind,
   type Cells,
 } from './cells.js';
@@ -17,7 +18,7 @@ export function isTotalsRow(row: Cells): boolean {
   const [label, ...others] = row.filter(isFilled);
   const rest = others.filter((cell) => cell !== label);
   return (
-    TOTAL.test(label ?? '') && rest.length > 0 && rest.every((cell) => /^[^\p{L}\d]*\d[^\p{L}]*$/u.test(cell ?? ''))
+    !!label && TOTAL.test(label) && rest.length > 0 && rest.every((cell) => /^[^\p{L}\d]*\d[^\p{L}]*$/u.test(cell))
   );
 }
 
@@ -31,7 +32,7 @@ const UNIT_FORMS = [
 const CURRENCIES = new Set(Intl.supportedValuesOf('currency'));
 
 export function isUnit(cell: string | null | undefined): boolean {
-  const text = cell?.trim() ?? '';
+  const text = trimmed(cell);
   return isWord(text) && (CURRENCIES.has(text) || UNIT_FORMS.some((form) => form.test(text)));
 }
 

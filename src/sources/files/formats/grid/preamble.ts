@@ -1,6 +1,7 @@
 import { DELIMITERS } from '../text/delimiter.js';
 import {
   filledCount,
+  firstCell,
   isComment,
   isFence,
   isFilled,
@@ -9,6 +10,7 @@ import {
   isValueKind,
   kindOf,
   looseText,
+  trimmed,
   type CellKind,
   type Cells,
 } from './cells.js';
@@ -31,7 +33,7 @@ export function marksOf(above: Cells[]): (string | undefined)[] {
   let tableLength = 0;
   return above.map((row) => {
     // "#" may head a column, and a value such as "#ff0000" may start a row.
-    const first = row[0] ?? '';
+    const first = firstCell(row);
     const isRow = filledCount(row) > 1 && (first === '#' || (/^#\S+$/.test(first) && row.length === tableLength));
     const mark = isRow ? undefined : markOf(row);
     tableLength = mark ? 0 : row.length;
@@ -41,7 +43,7 @@ export function marksOf(above: Cells[]): (string | undefined)[] {
 
 function markOf(row: Cells): string | undefined {
   if (isFence(row)) return 'code fence';
-  if (/^sep=.?$/i.test(row[0] ?? '')) return 'sep= line';
+  if (/^sep=.?$/i.test(firstCell(row))) return 'sep= line';
   return isComment(row) ? 'comment' : undefined;
 }
 
@@ -64,7 +66,7 @@ function holdsRows(above: Cells[], header: Cells, kinds: CellKind[]): boolean {
   const rows = above.filter((row) => !row[0]?.trim().endsWith(':'));
   const names = header.map(looseText);
   const isDetail = (row: Cells): boolean =>
-    filledCount(row) === 2 && isFilled(row[0]) && (LABEL.test(row[0] ?? '') || names.includes(looseText(row[0])));
+    filledCount(row) === 2 && isFilled(row[0]) && (LABEL.test(row[0]) || names.includes(looseText(row[0])));
   const isWholeRow = (row: Cells): boolean => isRowOf(row, header, kinds) && (isValue(row[0]) || !isDetail(row));
   const mayBeData = rows.map((row) => !isDetail(row));
   const under = (index: number): Cells[] => rows.filter((_, other) => other > index && mayBeData[other]);
@@ -117,7 +119,7 @@ function startsTable(first: Cells, rest: Cells[], names: string[]): boolean {
  * the header, or -1. A title often names what a table counts, and seldom its first column.
  */
 function startsList(rows: Cells[], column: number): boolean {
-  const cells = rows.map((row) => row.find(isFilled)?.trim() ?? '');
+  const cells = rows.map((row) => trimmed(row.find(isFilled)));
   const entries = cells.filter((cell) => cell.split(/\s+/, 4).length < 4);
   const values = cells.filter(isValue).length;
   if (new Set(entries).size >= MOST_DETAILS) return true;

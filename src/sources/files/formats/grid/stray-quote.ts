@@ -113,6 +113,5 @@ const endsClause = (cells: string[]): boolean => cells.length === 2 && !cells[1]
 
 /** As in "1,200 paid" and "12,50 each". */
 const splitsOnlyNumbers = (cells: string[]): boolean =>
-  cells
-    .slice(1)
-    .every((cell, index) => /^\d{2,3}(?![\d-])/.test(cell) && /(^|[\s(\p{Sc}])-?[\d.]+$/u.test(cells[index] ?? ''));
+  cells.slice(1).every((cell) => /^\d{2,3}(?![\d-])/.test(cell)) &&
+  cells.slice(0, -1).every((cell) => /(^|[\s(\p{Sc}])-?[\d.]+$/u.test(cell));

@@ -2,7 +2,7 @@ import { singleQuoted } from '../../../../sql/dialect.js';
 import { or } from '../../../../sql/predicate.js';
 import { escapeRegex } from '../../../../sql/regex.js';
 import { predicate, sql, type Predicate, type Sql } from '../../../../sql/sql.js';
-import { isValueKind, isWord, type CellKind, type Cells } from './cells.js';
+import { isValueKind, isWord, trimmed, type CellKind, type Cells } from './cells.js';
 import type { RowShape } from './stray-quote.js';
 
 // Cheap SQL conditions on the columns c0, c1 and so on. Each lets through more rows than are finally taken.
@@ -29,7 +29,7 @@ export function mayBeHeader(header: Cells, kinds: CellKind[]): Predicate {
   const named = [...kinds.keys()].filter((column) => isWord(header[column]));
   const ofValues = named.filter((column) => isValueKind(kinds[column]));
   const probes = ofValues.length ? ofValues.slice(0, 2) : named.slice(0, 1);
-  const names = [...probes, ...named.slice(0, MOST_NAMES)].map((column) => escapeRegex(header[column]?.trim() ?? ''));
+  const names = [...probes, ...named.slice(0, MOST_NAMES)].map((column) => escapeRegex(trimmed(header[column])));
   const pattern = singleQuoted(`^[\\s"\ufeff]*(${names.join('|')})[\\s"]*$`);
   const conditions = probes.map((column) => {
     const isName = predicate`regexp_matches(c${column}, ${pattern}, 'i')`;

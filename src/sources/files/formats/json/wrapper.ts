@@ -75,5 +75,5 @@ export function chooseList({ lists }: Outline, file: DataFile, wanted?: string):
 /** Some files use values, such as addresses, as keys. */
 export function shownPath(path: JsonPath): string {
   const isName = (key: string): boolean => /^[\p{L}_$@][\p{L}\d_ .:-]{0,40}$/u.test(key) && !/\d{4}/.test(key);
-  return `"${path.map((key) => (isName(key ?? '') ? key : '…')).join('.')}"`;
+  return `"${path.map((key) => (key && isName(key) ? key : '…')).join('.')}"`;
 }
