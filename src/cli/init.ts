@@ -33,7 +33,7 @@ export async function run([target = '.']: string[], { config }: CommonOptions): 
 function fromUrl(url: string, variable: string): Starter {
   rememberPasswordOf(url);
   const schemes = SOURCE_TYPES.flatMap((type) => type.schemes ?? []);
-  const type = SOURCE_TYPES.find((candidate) => candidate.schemes?.includes(url.split(':')[0] ?? ''));
+  const type = SOURCE_TYPES.find((candidate) => candidate.schemes?.some((scheme) => url.startsWith(`${scheme}:`)));
   if (!type)
     throw new UserError(`The URL must start with one of: ${schemes.map((scheme) => `${scheme}://`).join(', ')}.`);
   return { name: 'db', source: { type: type.name, url }, written: { type: type.name, url: `\${${variable}}` } };

@@ -3,7 +3,8 @@ import { seededRandom } from '../support/random.js';
 
 export const DEMO_DAYS = 90;
 
-const POSTCODES = Array.from({ length: 60 }, (_, index) => String(1010 + index * 130).padStart(5, '0'));
+const POSTCODES = 60;
+const postcodeOf = (index: number): string => String(1010 + (index % POSTCODES) * 130).padStart(5, '0');
 const REGIONS = ['north', 'south', 'east', 'west'];
 const CUSTOMERS = 800;
 const ORDERS_A_DAY = 40;
@@ -20,7 +21,7 @@ export function shopFiles(day: number, night: Date): Record<string, string> {
   return {
     'postcodes.csv': csv(
       'code',
-      POSTCODES.map((code) => [code]),
+      Array.from({ length: POSTCODES }, (_, index) => [postcodeOf(index)]),
     ),
     'customers.csv': customers(day),
     'orders.csv': orders(day, date),
@@ -37,12 +38,7 @@ function customers(day: number): string {
     const address = `customer${index + 1}@example.com`;
     const [isMissing, isMistyped, isUnknown] = [hasFault(0.22, 80), hasFault(0.12, 105), hasFault(0.16, 62)];
     const email = isMissing ? '' : isMistyped ? address.replace('@', ' at ') : address;
-    return [
-      index + 1,
-      email,
-      isUnknown ? '99999' : (POSTCODES[index % POSTCODES.length] ?? ''),
-      random() < 0.2 ? 'business' : 'private',
-    ];
+    return [index + 1, email, isUnknown ? '99999' : postcodeOf(index), random() < 0.2 ? 'business' : 'private'];
   });
   return csv('id,email,zip,segment', rows);
 }
@@ -60,7 +56,8 @@ function orders(day: number, date: DateTime): string {
       const isMiscounted = random() < 0.2 && ((placed >= 18 && between(day, 18, 25)) || placed >= DEMO_DAYS - 3);
       const customer =
         random() < 0.01 && between(day, 57, 60) ? 9000 + index : 1 + Math.floor(seededRandom(-id)() * CUSTOMERS);
-      const status = random() < 0.06 * (1 - day / 48) ? 'SHIPPED' : (['paid', 'shipped', 'delivered'][id % 3] ?? '');
+      const usual = id % 3 === 0 ? 'paid' : id % 3 === 1 ? 'shipped' : 'delivered';
+      const status = random() < 0.06 * (1 - day / 48) ? 'SHIPPED' : usual;
       return [
         id,
         customer,
@@ -80,13 +77,14 @@ function orders(day: number, date: DateTime): string {
 }
 
 function stock(day: number, date: DateTime): string {
-  const countedOn = date.minus({ days: between(day, 69, 73) ? day - 66 : 1 }).toISODate() ?? '';
-  const rows = Array.from({ length: 240 }, (_, index) => {
+  const countedOn = date.minus({ days: between(day, 69, 73) ? day - 66 : 1 }).toFormat('yyyy-MM-dd');
+  const regions = Array.from({ length: 60 }, () => REGIONS).flat();
+  const rows = regions.map((region, index) => {
     const random = seededRandom(index * 1000 + day);
     const quantity = Math.floor(random() * 400);
     return [
       `SKU-${1000 + index}`,
-      REGIONS[index % REGIONS.length] ?? '',
+      region,
       between(day, 8, 11) && random() < 0.08 ? -quantity - 1 : quantity,
       countedOn,
     ];

@@ -59,8 +59,8 @@ export function literalOf(dialect: Dialect, text: string, type: FieldType, zone:
 }
 
 /** One spelling for each value, whichever source printed it. */
-export function canonical(text: string | null, type: FieldType, zone: string): string | null {
-  if (text === null) return null;
+export function canonical<T extends string | null>(text: T, type: FieldType, zone: string): string | T {
+  if (text === null) return text;
   if (isNumeric(type))
     return /^(0|-?[1-9]\d*)$/.test(text) || !NUMBER.test(text) ? text : new Exact(text).plus(0).toFixed();
   if (type === 'boolean') return String(TRUE_WORDS.includes(text));

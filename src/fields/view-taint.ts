@@ -15,7 +15,7 @@ export function taintOfViews(
   sensitive: string[],
   syntax?: Syntax,
 ): { names: string[]; isTraced: boolean } {
-  const texts = definitions.map((sql) => sql ?? '');
+  const texts = definitions.filter((sql) => sql !== null);
   // One view's alias may be another's column, in any order.
   // A whole row, as in `to_json(customers)`, names none of the columns that it holds.
   let names = [...sensitive, WHOLE_ROW];
@@ -27,5 +27,8 @@ export function taintOfViews(
     const words = wordsIn(sql, syntax);
     return !sql || (PASSES_BY_POSITION.test(sql) && names.some((name) => words.has(name)));
   };
-  return { names: names.filter((name) => name !== WHOLE_ROW), isTraced: !texts.some(losesTrack) };
+  return {
+    names: names.filter((name) => name !== WHOLE_ROW),
+    isTraced: !definitions.includes(null) && !texts.some(losesTrack),
+  };
 }

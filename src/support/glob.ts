@@ -11,15 +11,18 @@ const reaching =
   (name, from) =>
     new Set([...from].flatMap((start) => ends(name, start)));
 
-const one = (fits: (character: string) => boolean): Step =>
-  reaching((name, start) => (start < name.length && fits(name[start] ?? '') ? [start + 1] : []));
+type Test = (character: string) => boolean;
+
+const isThereAnd = (fits: Test, character?: string): boolean => character !== undefined && fits(character);
+
+const one = (fits: Test): Step => reaching((name, start) => (isThereAnd(fits, name[start]) ? [start + 1] : []));
 
 /** A set visits what is added to it, so each position is reached once. */
 const any =
-  (fits: (character: string) => boolean): Step =>
+  (fits: Test): Step =>
   (name, from) => {
     const reached = new Set(from);
-    for (const position of reached) if (position < name.length && fits(name[position] ?? '')) reached.add(position + 1);
+    for (const position of reached) if (isThereAnd(fits, name[position])) reached.add(position + 1);
     return reached;
   };
 

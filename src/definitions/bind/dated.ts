@@ -19,7 +19,7 @@ export function conditionsOf({ options, checks }: Task): Condition[] {
     { sql: (check.options as { query?: string }).query, check },
     ...otherTablesOf(check).map((other) => ({ sql: other.where, other })),
   ]);
-  return [{ sql: options.where }, ...all].filter((one): one is Condition => hasRunDate(one.sql ?? ''));
+  return [{ sql: options.where }, ...all].filter((one): one is Condition => !!one.sql && hasRunDate(one.sql));
 }
 
 /** Whether a table that the task reads is chosen by the run's date. */

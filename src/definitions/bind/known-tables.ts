@@ -23,7 +23,7 @@ export function knownTablesOf(tasks: Task[], sources: ReadonlyMap<string, Source
     return [
       ...own.map((table) => ({
         ...known({ ...options, table }, naming.sensitiveColumns),
-        among: isPattern(table ?? '') ? options.tables : undefined,
+        among: table && isPattern(table) ? options.tables : undefined,
       })),
       ...checks
         .flatMap(otherTablesOf)

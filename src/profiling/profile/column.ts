@@ -78,7 +78,7 @@ export async function profileColumn(
   const weight = isWhole ? 1 : (count - missing) / (sample.filter(([value]) => value !== null).length || 1);
   const rows = counted?.all ?? sample.map(([value = null, converted = null]) => ({ value, converted, count: weight }));
   const zone = rowSet.source.settings.timezone;
-  const shown = (value: string | null): string | null =>
+  const shown = <T extends string | null>(value: T): string | T =>
     isNumeric(own.type) ? canonical(value, own.type, zone) : value;
   const frequencies = tallied(rows.map((row) => [shown(row.value), row.count]));
   const patterns = (patternOf: (value: string) => string): ColumnProfile['commonest'] =>
@@ -107,7 +107,7 @@ export async function profileColumn(
     deviation: figure(measured.deviation),
     ...spread,
     commonest: (isEstimated ? (counted?.top ?? []) : commonest(frequencies, LISTED)).map(({ value, count: times }) => ({
-      value: shortened(shown(value) ?? ''),
+      value: shortened(shown(value)),
       count: times,
     })),
     patterns: { byCharacter: patterns(characterPattern), byWord: patterns(wordPattern) },

@@ -34,19 +34,22 @@ export interface Agreement {
 
 function agreementOf(from: Coded, to: Coded): Agreement {
   const width = to.values.length;
-  const sorted = Float64Array.from(from.codes, (code, row) =>
-    code < 0 || (to.codes[row] ?? -1) < 0 ? Infinity : code * width + (to.codes[row] ?? 0),
-  ).sort();
+  const sorted = Float64Array.from(from.codes, (code, row) => {
+    const value = to.codes[row] ?? -1;
+    return code < 0 || value < 0 ? Infinity : code * width + value;
+  }).sort();
   const filled = (start: number): Int32Array => new Int32Array(from.values.length).fill(start);
   const [sizes, best, usual] = [filled(0), filled(0), filled(-1)];
-  let pairs = 0;
-  for (let start = 0, end = 0; start < sorted.length && sorted[start] !== Infinity; start = end, pairs++) {
-    while (sorted[end] === sorted[start]) end++;
-    const [group, value, count] = [Math.floor((sorted[start] ?? 0) / width), (sorted[start] ?? 0) % width, end - start];
+  let [pairs, start] = [0, 0];
+  sorted.forEach((pair, index) => {
+    if (pair === Infinity || sorted[index + 1] === pair) return;
+    const [group, value, count] = [Math.floor(pair / width), pair % width, index + 1 - start];
+    const most = best[group] ?? 0;
     sizes[group] = (sizes[group] ?? 0) + count;
-    if (count >= (best[group] ?? 0))
-      [usual[group], best[group]] = [count > (best[group] ?? 0) && count > 1 ? value : -1, count];
-  }
+    if (count >= most) [usual[group], best[group]] = [count > most && count > 1 ? value : -1, count];
+    start = index + 1;
+    pairs++;
+  });
 
   const overall = new Int32Array(width);
   from.codes.forEach((group, row) => {

@@ -30,9 +30,9 @@ function errorLikeShare({ from, to, usual, dissenting }: Agreement): number {
   const established = new Set(usual);
   let errorLike = 0;
   to.codes.forEach((code, row) => {
-    const expected = usual[from.codes[row] ?? -1] ?? -1;
-    if (code < 0 || expected < 0 || established.has(code)) return;
-    if (looksMistyped(to.values[code] ?? '', to.values[expected] ?? '', 0.5)) errorLike++;
+    const [value, expected] = [to.values[code], to.values[usual[from.codes[row] ?? -1] ?? -1]];
+    if (value === undefined || expected === undefined || established.has(code)) return;
+    if (looksMistyped(value, expected, 0.5)) errorLike++;
   });
   return errorLike / (dissenting || 1);
 }

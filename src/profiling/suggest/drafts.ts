@@ -113,7 +113,7 @@ function rangeDraft({ profile, frequencies }: Column): Draft | undefined {
   // The slack is a whole order of magnitude: this is to catch a slipped unit or a sentinel, not a good day.
   const beyond = (value: number): number => 10 ** Math.ceil(Math.log10(10 * Math.max(Math.abs(value), 0.1)));
   const [low = 0, high = 0] = [percentiles.p1, percentiles.p99];
-  const isPositive = negatives <= RARE / 2 && low >= 0 && (percentiles.p5 ?? 0) >= 0;
+  const isPositive = negatives <= RARE / 2 && low >= 0;
   const rule = {
     kind: 'range',
     field,
@@ -128,9 +128,8 @@ function rangeDraft({ profile, frequencies }: Column): Draft | undefined {
 }
 
 function freshnessDraft({ profile: { name, type, max, distinct, isPersonal } }: Column, now: Date): Draft | undefined {
-  const age = now.getTime() - Date.parse(max ?? '');
-  if (!isTemporal(type) || isPersonal || !(Math.abs(age) <= 2 * DAY) || (distinct > 1 && distinct < 10))
-    return undefined;
+  const isRecent = max && Math.abs(now.getTime() - Date.parse(max)) <= 2 * DAY;
+  if (!isTemporal(type) || isPersonal || !isRecent || (distinct > 1 && distinct < 10)) return undefined;
   return {
     label: 'fresh',
     rule: { kind: 'freshness', field: name, maxAge: '4d' },

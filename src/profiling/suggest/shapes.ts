@@ -53,9 +53,9 @@ function regexOf(shape: Frequencies, isPersonal: boolean): string {
     }
     if (kindOf(token) !== 'a') return escapeRegex(token);
     // A word is fixed if its few other spellings are each too rare to be words of their own.
-    const words = commonest(tallied(values.map(({ tokens, count }) => [at(tokens), count])), 2);
-    const isFixed = !isPersonal && dominant(at, 0.9) && (words[1]?.count ?? 0) < total / 100 + 1;
-    if (isFixed) return words[0]?.value ?? '';
+    const [, second] = commonest(tallied(values.map(({ tokens, count }) => [at(tokens), count])), 2);
+    const word = dominant(at, 0.9);
+    if (word && !isPersonal && (!second || second.count < total / 100 + 1)) return word;
     return values.every(({ tokens }) => /^[A-Z]+$/.test(at(tokens))) ? '[A-Z]+' : '\\p{L}+';
   });
   return parts.join('');

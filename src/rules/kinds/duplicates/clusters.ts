@@ -73,9 +73,11 @@ export async function clustered(
     for await (const batch of readFrom(copied, { columns: read })) {
       yield batch.flatMap(([id = null, ...row]) =>
         lists.flatMap((list, position) => {
-          const parts = list.map(({ field, as }) => ({ as, value: row[fields.indexOf(field)] ?? null }));
-          if (parts.some(({ value }) => value === null)) return [];
-          const pairs = parts.map(({ value, as }) => matchCodes(value ?? '', as, options.sensitivity));
+          const pairs = list.map(({ field, as }) => {
+            const value = row[fields.indexOf(field)] ?? null;
+            return value === null ? null : matchCodes(value, as, options.sensitivity);
+          });
+          if (!pairs.every((pair) => pair !== null)) return [];
           return [0, 1].map((form) => [
             id,
             JSON.stringify([position, form, row.slice(fields.length), pairs.map((pair) => pair[form])]),

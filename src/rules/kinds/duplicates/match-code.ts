@@ -58,8 +58,8 @@ function wordsOf(value: string, type: MatchType): string[] {
   if (type === 'name') return all.some((word) => !TITLES.has(word)) ? all.filter((word) => !TITLES.has(word)) : all;
   if (type !== 'organization') return all;
   const named = all.filter((word) => word !== 'the');
-  while (named.length > 1 && LEGAL_FORMS.has(named.at(-1) ?? '')) named.pop();
-  return named;
+  const lastOwnWord = named.findLastIndex((word) => !LEGAL_FORMS.has(word));
+  return named.slice(0, Math.max(1, lastOwnWord + 1));
 }
 
 /** Sound alone would make John and Jane one, and Paul and Paula. So `medium` keeps the first vowel, and a last a or o. */
