@@ -41,6 +41,17 @@ export function mapValues<T, R>(record: Record<string, T>, change: (value: T, ke
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
 }
 
+/** A binary search for the highest number up to `high` that passes, or else 0. All below one that passes must too. */
+export function highestPassing(high: number, passes: (number: number) => boolean): number {
+  let low = 0;
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (passes(middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
 export function* chunks<T>(items: readonly T[], size: number): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }

@@ -1,3 +1,4 @@
+import { highestPassing } from '../../support/collections.js';
 import type { Summary } from '../notice.js';
 
 /** The body with the most of `total` items that fits. If none does, the one with no items. */
@@ -8,14 +9,7 @@ export function largestFitting(
 ): string {
   const json = (count: number): string => JSON.stringify(bodyWith(count));
   const whole = json(total);
-  if (fits(whole)) return whole;
-  let [low, high] = [0, total - 1];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if (fits(json(middle))) low = middle;
-    else high = middle - 1;
-  }
-  return json(low);
+  return fits(whole) ? whole : json(highestPassing(total - 1, (count) => fits(json(count))));
 }
 
 export function withFirstItems(summary: Summary, count: number): Summary {

@@ -3,7 +3,7 @@ import { backslashGroups, BLANKS, singleQuoted, type Dialect } from '../../sql/d
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import { standardSelect } from '../../sql/select.js';
 import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
-import { cached } from '../../support/collections.js';
+import { cached, highestPassing } from '../../support/collections.js';
 import { DAY, MINUTE } from '../../support/time.js';
 
 /** What has to be asked of the server before SQL can be written for it. */
@@ -97,13 +97,12 @@ function offsetChanges(name: string): Change[] {
   for (let time = stride; time < Date.UTC(2060, 0); time += stride) {
     const offset = zone.offset(time);
     if (offset === changes.at(-1)?.offset) continue;
-    let [before, after] = [time - stride, time];
-    while (after - before > MINUTE) {
-      const middle = before + Math.floor((after - before) / 2 / MINUTE) * MINUTE;
-      if (zone.offset(middle) === offset) after = middle;
-      else before = middle;
-    }
-    changes.push({ at: after, offset });
+    const before = time - stride;
+    const minutesUnchanged = highestPassing(
+      stride / MINUTE,
+      (count) => zone.offset(before + count * MINUTE) !== offset,
+    );
+    changes.push({ at: before + (minutesUnchanged + 1) * MINUTE, offset });
   }
   return changes;
 }

@@ -1,3 +1,5 @@
+import { highestPassing } from '../../../../support/collections.js';
+
 /** The line on which each row of a loaded table starts. It keeps only the rows that do not follow the one before. */
 export class RowLines {
   private readonly rowids: number[] = [];
@@ -11,12 +13,7 @@ export class RowLines {
   }
 
   lineOf(rowid: number): number {
-    let [low, high] = [0, this.rowids.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((this.rowids[middle] as number) <= rowid) low = middle;
-      else high = middle - 1;
-    }
-    return rowid + (this.offsets[low] as number);
+    const index = highestPassing(this.rowids.length - 1, (at) => (this.rowids[at] as number) <= rowid);
+    return rowid + (this.offsets[index] as number);
   }
 }
