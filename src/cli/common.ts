@@ -2,7 +2,7 @@ import { access } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { readEnvironment, type Environment } from '../definitions/load/environment.js';
 import { DaemonConfig } from '../monitor/config/daemon-config.js';
-import { codeOf, UserError } from '../support/errors.js';
+import { attempt, codeOf, UserError } from '../support/errors.js';
 import { DURATION, milliseconds } from '../support/time.js';
 
 export interface CommonOptions {
@@ -47,11 +47,8 @@ export function whenStopped(signal: AbortSignal): Promise<unknown> {
 /** Whether there is a store already. Commands that do not need one must not create it. */
 export async function hasStore(options: CommonOptions): Promise<boolean> {
   const { databaseUrl, dataDir } = (await settingsOf(options)).settings.store;
+  if (databaseUrl) return true;
+  const looked = await attempt(() => access(join(dataDir, 'pg')));
   // One that this user may not read is there all the same.
-  const isThere = (): Promise<boolean> =>
-    access(join(dataDir, 'pg')).then(
-      () => true,
-      (error: unknown) => codeOf(error) === 'EACCES',
-    );
-  return !!databaseUrl || isThere();
+  return looked.ok || codeOf(looked.error) === 'EACCES';
 }

@@ -43,11 +43,10 @@ async function profileOnly(
   onProgress: (step: string) => void,
 ): Promise<Profile> {
   const limits = { signal: stopSignal(), timeout: task.options.timeout };
-  return (
-    await withSources(config.sources, limits, (sources) =>
-      profileTask(task, config, { sources, now: new Date(), mask: maskWith(), sample, onProgress }),
-    )
-  ).profile;
+  const { profile } = await withSources(config.sources, limits, (sources) =>
+    profileTask(task, config, { sources, now: new Date(), mask: maskWith(), sample, onProgress }),
+  );
+  return profile;
 }
 
 function profileAndStore(names: string[], options: ProfileOptions, show: (step: string) => void): Promise<Profile[]> {

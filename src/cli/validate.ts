@@ -1,5 +1,4 @@
-import type { ActionDefinition } from '../actions/action.js';
-import { dataRowOptions } from '../actions/action.js';
+import { dataRowOptions, type ActionDefinition } from '../actions/action.js';
 import type { Config, Task } from '../definitions/config.js';
 import { previewPlan } from '../engine/plan/plan-task.js';
 import { checkedColumns } from '../outputs/data-rows.js';

@@ -42,10 +42,8 @@ export function bestRecord(records: Candidate[], { trust, by, fields }: Recipe):
     if (combination) {
       const counted = trusted.filter(({ numbers }) => numbers[index] !== null);
       if (!counted.length) return [null, null];
-      return [
-        COMBINE[combination](counted.map(({ numbers }) => numbers[index] ?? '0')).toFixed(),
-        `${combination} of ${counted.map(({ origin }) => origin).join(', ')}`,
-      ];
+      const combined = COMBINE[combination](counted.flatMap(({ numbers }) => numbers[index] ?? []));
+      return [combined.toFixed(), `${combination} of ${counted.map(({ origin }) => origin).join(', ')}`];
     }
     const giver = (own ? ranked(own) : by === 'record' ? [best] : trusted).find(
       (record) => record.fields[index] !== null,

@@ -85,16 +85,9 @@ function referenceDrafts({ overlaps, columns }: Profile, task: Task, { tasks }: 
     const isText = columns.find((one) => one.name === column)?.type === 'text';
     if (share < 0.9 || !table || query || seen.has(column) || !(namesAgree || isText)) return [];
     seen.add(column);
-    const rule = {
-      kind: 'reference',
-      field: column,
-      in: { ...(source !== task.options.source && { source }), table, column: key },
-    };
-    return {
-      label: `${column}_in_${name}`,
-      rule,
-      reason: `${percent(100 * share)}% of its values are keys of ${name}.`,
-    };
+    const other = { ...(source !== task.options.source && { source }), table, column: key };
+    const reason = `${percent(100 * share)}% of its values are keys of ${name}.`;
+    return { label: `${column}_in_${name}`, rule: { kind: 'reference', field: column, in: other }, reason };
   });
 }
 

@@ -1,5 +1,5 @@
 import { shortened } from '../../support/wording.js';
-import type { Summary } from '../notice.js';
+import type { Summary, SummaryItem } from '../notice.js';
 import { largestFitting, withFirstItems } from './fit.js';
 
 // Slack takes 50 blocks.
@@ -22,19 +22,14 @@ export function teamsFailure(body: string): number | undefined {
   return status ? Number(status) : /delivery failed/i.test(body) ? 502 : undefined;
 }
 
-function textsOf({ items, more }: Summary): { texts: { heading: string; body: string }[]; rest: string[] } {
-  return {
-    texts: items.map(({ heading, label, message, lines }) => ({
-      heading: shortened(`${heading}: ${label}`, 200),
-      body: shortened([message, ...lines].join('\n'), 700),
-    })),
-    rest: more ? [`And ${more} more.`] : [],
-  };
+function textsOf({ heading, label, message, lines }: SummaryItem): [heading: string, body: string] {
+  return [shortened(`${heading}: ${label}`, 200), shortened([message, ...lines].join('\n'), 700)];
 }
+
+const restOf = ({ more }: Summary): string[] => (more ? [`And ${more} more.`] : []);
 
 /** Plain-text blocks, so that a name such as `<!channel>` stays text. */
 function slackBody(summary: Summary): object {
-  const { texts, rest } = textsOf(summary);
   const plain = (text: string): object => ({ type: 'plain_text', text, emoji: false });
   const escaped = (text: string): string =>
     text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
@@ -43,7 +38,7 @@ function slackBody(summary: Summary): object {
     mrkdwn: false,
     blocks: [
       { type: 'header', text: plain(escaped(shortened(summary.title, 100)).slice(0, 150)) },
-      ...[...texts.map(({ heading, body }) => `${heading}\n${body}`), ...rest].map((text) => ({
+      ...[...summary.items.map((item) => textsOf(item).join('\n')), ...restOf(summary)].map((text) => ({
         type: 'section',
         text: plain(escaped(text).slice(0, 3000)),
       })),
@@ -54,15 +49,14 @@ function slackBody(summary: Summary): object {
 
 /** An Adaptive Card. Unlike a TextBlock, a TextRun is not read as Markdown. */
 function teamsBody(summary: Summary): object {
-  const { texts, rest } = textsOf(summary);
   const plain = (text: string, style: object = {}): object => ({
     type: 'RichTextBlock',
     inlines: [{ type: 'TextRun', text, ...style }],
   });
   const body = [
     plain(summary.title, { weight: 'Bolder', size: 'Medium' }),
-    ...texts.flatMap(({ heading, body: text }) => [plain(heading, { weight: 'Bolder' }), plain(text)]),
-    ...rest.map((text) => plain(text)),
+    ...summary.items.map(textsOf).flatMap(([heading, text]) => [plain(heading, { weight: 'Bolder' }), plain(text)]),
+    ...restOf(summary).map((text) => plain(text)),
   ];
   const content = {
     type: 'AdaptiveCard',

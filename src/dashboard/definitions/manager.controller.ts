@@ -98,11 +98,11 @@ export class ManagerController {
   @Get('kinds')
   @Needs('steward')
   kinds(): Page {
-    return page('kinds', 'New rule', {
-      families: Object.fromEntries(
-        groupBy(RULE_KINDS, ({ family }) => (family === 'row' ? 'Rules on each row' : 'Rules on the whole table')),
-      ),
-    });
+    const families = groupBy(
+      RULE_KINDS,
+      ({ family }) => `Rules on ${family === 'row' ? 'each row' : 'the whole table'}`,
+    );
+    return page('kinds', 'New rule', { families: Object.fromEntries(families) });
   }
 
   /** With `?set=`, tables are ticked to get that rule set. Without, one is picked for a new task. */
@@ -131,9 +131,8 @@ export class ManagerController {
   async pick(@Body('table') choice: unknown, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
     const { source, table } = tableOf(textOf(choice));
     await this.catalogue.askForColumns(config, source, table);
-    return new Redirect(
-      `/definitions/tasks/new?${new URLSearchParams({ source, table, name: taskNameFor(table) }).toString()}`,
-    );
+    const query = new URLSearchParams({ source, table, name: taskNameFor(table) });
+    return new Redirect(`/definitions/tasks/new?${query.toString()}`);
   }
 
   @Post('tables/apply')

@@ -84,9 +84,7 @@ export class ProfileController {
     taking.catch((error: unknown) => this.log.warn('Could not profile', { task, error: messageOf(error) }));
     const stored = await Promise.race([taking, setTimeout(20 * SECOND, undefined, { ref: false })]);
     const page = taskPath(task) + (next === 'suggestions' ? '#suggestions' : '/profile');
-    return new Redirect(
-      page,
-      stored ? 'The profile is ready.' : 'The profile is being taken. Reload this page in a while.',
-    );
+    const notice = stored ? 'The profile is ready.' : 'The profile is being taken. Reload this page in a while.';
+    return new Redirect(page, notice);
   }
 }

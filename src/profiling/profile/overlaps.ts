@@ -55,14 +55,13 @@ async function overlapsWith(
   const rows = await openTask(other, sources, date);
   const { dialect, settings } = rows.source;
   const key = await rows.table.value(other.options.key[0] as string);
-  const samples = columns.map(({ coded: { values } }) =>
-    values.filter(
-      (value, index) => index % Math.ceil(values.length / VALUES_TRIED) === 0 && /^[^\0]{1,100}$/.test(value),
-    ),
-  );
-  const literals = distinct(
-    samples.flat().flatMap((value) => literalOf(dialect, value, key.type, settings.timezone) ?? []),
-  );
+  const samples = columns.map(({ profile, coded: { values } }) => {
+    const stride = Math.ceil(values.length / VALUES_TRIED);
+    const tried = values.filter((value, index) => index % stride === 0 && /^[^\0]{1,100}$/.test(value));
+    return { column: profile.name, tried };
+  });
+  const allTried = samples.flatMap(({ tried }) => tried);
+  const literals = distinct(allTried.flatMap((value) => literalOf(dialect, value, key.type, settings.timezone) ?? []));
   if (!literals.length) return [];
   const spelled = (value: string | null): string | null =>
     isNumeric(key.type) ? canonical(value, key.type, settings.timezone) : value;
@@ -70,13 +69,8 @@ async function overlapsWith(
     readFrom(rows, { columns: { k: key.sql }, isDistinct: true, where: isIn(key.present, literals) }),
   );
   const keys = new Set(found.map(([value = null]) => spelled(value)));
-  return columns.map(({ profile }, index) => {
-    const values = samples[index] ?? [];
-    return {
-      column: profile.name,
-      task: other.name,
-      key: key.columns[0] ?? key.name,
-      share: values.filter((value) => keys.has(spelled(value))).length / values.length,
-    };
+  return samples.map(({ column, tried }) => {
+    const share = tried.filter((value) => keys.has(spelled(value))).length / tried.length;
+    return { column, task: other.name, key: key.columns[0] ?? key.name, share };
   });
 }

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { leavesOf } from '../../fields/columns.js';
-import { comparable, isNumeric, type FieldSql } from '../../fields/field-sql.js';
+import { comparable, isNumeric } from '../../fields/field-sql.js';
 import { countIn, hasRepeats, readFrom, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
-import { measure, measureOne, valuesOf } from '../../sources/scan.js';
+import { measure, valuesOf } from '../../sources/scan.js';
 import { ALWAYS, or } from '../../sql/predicate.js';
 import { NULL, predicate } from '../../sql/sql.js';
 import { collect, distinctBy } from '../../support/collections.js';
@@ -18,7 +18,7 @@ const KEY_PAIRS_TRIED = 3;
 /** The profile, and beside it the data that suggestions are drawn from. */
 export interface Findings {
   profile: Pick<Profile, 'rows' | 'columns' | 'keys' | 'dependencies'>;
-  columns: (ColumnFindings & { coded: Coded; own: FieldSql })[];
+  columns: (ColumnFindings & Subject & { coded: Coded })[];
   agreements: Agreement[];
 }
 
@@ -42,10 +42,10 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
     const findings = await profileColumn(rowSet, subject, measured[index] ?? {}, pairs, share >= 1);
     const { own } = subject;
     const values = pairs.map(([value = null]) => value);
-    columns.push({ ...findings, own, coded: coded(own.name, values) });
+    columns.push({ ...findings, ...subject, coded: coded(own.name, values) });
     await setImmediate();
   }
-  await countOutliers(rowSet, subjects, columns);
+  await countOutliers(rowSet, columns);
 
   onProgress?.('keys and dependencies');
   const agreements = agreementsAmong(columns.map((column) => column.coded));
@@ -58,19 +58,14 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
   return { profile, columns, agreements };
 }
 
-async function countOutliers(rows: TableRowSet, subjects: Subject[], columns: ColumnFindings[]): Promise<void> {
-  const aggregates = subjects.flatMap(({ typed }, index) => {
-    const fences = columns[index]?.fences;
-    if (!fences) return [];
+async function countOutliers(rows: TableRowSet, columns: Findings['columns']): Promise<void> {
+  const wanted = columns.flatMap(({ profile, typed, fences }) => {
     const number = rows.source.dialect.toDouble(typed.sql);
-    return [
-      [index, countIn(rows, or(predicate`${number} < ${fences[0]}`, predicate`${number} > ${fences[1]}`))] as const,
-    ];
+    const isOutlier = fences && or(predicate`${number} < ${fences[0]}`, predicate`${number} > ${fences[1]}`);
+    return isOutlier ? { profile, query: sharedQuery(rows, { outliers: countIn(rows, isOutlier) }) } : [];
   });
-  if (!aggregates.length) return;
-  const [measured] = await measureOne(sharedQuery(rows, Object.fromEntries(aggregates)));
-  for (const [index] of aggregates)
-    Object.assign(columns[index]?.profile ?? {}, { outliers: Number(measured?.values[index]) });
+  const answerTo = await measure(wanted.map(({ query }) => query));
+  for (const { profile, query } of wanted) profile.outliers = Number(valuesOf(answerTo(query)).outliers);
 }
 
 /** Single columns, or failing that, pairs that the sample suggests and the source confirms. */

@@ -33,6 +33,7 @@ class RuleList {
 }
 
 const PREFIX = 'o.';
+const SUGGESTED: Record<string, string> = { column: 'columns', table: 'tables' };
 /** Set by renaming, or only meaningful where a rule is written in place. */
 const NOT_ASKED = ['name', 'use', 'was'];
 const SELDOM_NEEDED =
@@ -68,21 +69,16 @@ export function formFor(
 ): { main: Control[]; more: Control[] } {
   const normal = isRecord(body) ? (kindOf(body)?.normalize?.(body) ?? body) : {};
   const raw = { ...normal, members: body, rules: rulesOf(section, body).filter((rule) => typeof rule === 'string') };
+  const allRules = [...Object.keys(root.ruleSets), ...Object.keys(root.rules)];
+  const otherRules = allRules.filter((name) => name !== own || section === 'tasks');
   const offers: Offers = ({ key, type, list, help }) => {
     if (type === 'metric') return { choices: [...BUILT_IN_METRICS, ...Object.keys(root.metrics)] };
     if (key === 'source') return { choices: Object.keys(root.sources) };
     if (key === 'do') return { choices: Object.keys(root.actions) };
-    if (help.startsWith('The rules and rule sets'))
-      return {
-        choices: [...Object.keys(root.ruleSets), ...Object.keys(root.rules)].filter(
-          (name) => name !== own || section === 'tasks',
-        ),
-      };
+    if (help.startsWith('The rules and rule sets')) return { choices: otherRules };
     if (type === 'field' && list && columns.length)
       return { choices: [...(key === 'each' ? Object.keys(root.fieldSets) : []), ...columns] };
-    return {
-      list: type === 'field' ? 'fields' : ({ column: 'columns', table: 'tables' } as Record<string, string>)[key],
-    };
+    return { list: type === 'field' ? 'fields' : SUGGESTED[key] };
   };
   const controls = shapesOf(section, body).flatMap((shape) => controlsFor(shape, raw, PREFIX, offers));
   const keyOf = ({ name }: Control): string => name.slice(PREFIX.length);

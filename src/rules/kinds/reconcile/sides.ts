@@ -4,7 +4,7 @@ import { rawColumn, type TableRowSet } from '../../../metrics/row-set.js';
 import type { Staged } from '../../../metrics/stage.js';
 import { Field, Table, Text, Threshold } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
-import { distinct } from '../../../support/collections.js';
+import { distinct, distinctBy } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import { inCommonType, type Place } from '../../common-type.js';
 import type { PrepareContext } from '../../kind.js';
@@ -82,8 +82,8 @@ function usualFields(rowSets: TableRowSet[], key: string[], isLenient: boolean):
     const unbound = namesOf(leavesOf(table.table.columns)).filter((name) => !bound.includes(looseName(name)));
     return [...unbound, ...Object.keys(table.naming.bind)];
   });
-  const seen = new Set(key.map(looseName));
-  const fields = offered.filter((name) => !seen.has(looseName(name)) && seen.add(looseName(name)));
+  const keyNames = key.map(looseName);
+  const fields = distinctBy(offered, looseName).filter((name) => !keyNames.includes(looseName(name)));
   const shared = isLenient
     ? fields
     : fields.filter((name) => rowSets.filter(({ table }) => table.has(name)).length > 1);
