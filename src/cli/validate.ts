@@ -1,5 +1,5 @@
-import { dataRowOptions, type ActionDefinition } from '../actions/action.js';
-import type { Config, Task } from '../definitions/config.js';
+import { dataRowOptions, type ActionContext, type ActionDefinition } from '../actions/action.js';
+import type { Task } from '../definitions/config.js';
 import { previewPlan } from '../engine/plan/plan-task.js';
 import { checkedColumns } from '../outputs/data-rows.js';
 import { NotArrived } from '../sources/faults.js';
@@ -43,7 +43,7 @@ export async function run(_: string[], options: ReadingOptions): Promise<number>
       );
     }
     for (const action of config.actions.values())
-      await examine(`action ${action.name}`, () => examineAction(action, config));
+      await examine(`action ${action.name}`, () => examineAction(action, { ...config, signal }));
   });
 
   for (const { status, subject, text } of findings)
@@ -84,7 +84,10 @@ async function examineTask(task: Task, sources: OpenSources): Promise<Finding[]>
     : [{ status: task.checks.length ? 'pass' : 'warn', text: plural(task.checks.length, 'rule') }];
 }
 
-async function examineAction({ type, options, baseDir }: ActionDefinition, config: Config): Promise<Finding[]> {
-  await type.verify?.(options, { ...config, baseDir });
+async function examineAction(
+  { type, options, baseDir }: ActionDefinition,
+  context: ActionContext & { signal: AbortSignal },
+): Promise<Finding[]> {
+  await type.verify?.(options, { ...context, baseDir });
   return [{ status: 'pass', text: type.name }];
 }

@@ -2,7 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import { tryLock } from 'fs-native-extensions';
 import { withDeadline } from '../../src/actions/deadline.js';
 import { Worker } from '../../src/monitor/worker/worker.js';
-import { until, verdicts } from '../helpers/project.js';
+import { Project, until, verdicts } from '../helpers/project.js';
 import { BAD, scenario } from '../helpers/scenario.js';
 import { startStallingServer } from '../helpers/stalling-server.js';
 
@@ -41,6 +41,17 @@ describe.each(['smtp', 'http'] as const)('an %s server that never finishes its a
     await testing;
     await until(() => !server.waiting.size);
   });
+});
+
+test('Ctrl-C ends "assay validate" while it checks an action', async () => {
+  const server = await startStallingServer('smtp');
+  const smtp = { url: server.url, from: 'assay@example.com' };
+  const project = new Project({ 'assay.yaml': { smtp, actions: { mail: { type: 'email', to: 'a@example.com' } } } });
+  const run = project.start(['validate']);
+  await until(() => server.waiting.size);
+  run.child.kill('SIGINT');
+  await until(() => run.child.exitCode !== null, 10_000);
+  expect([await run.ended, run.stderr]).toEqual([2, 'Stopped.\n']);
 });
 
 test('a file that stays locked is given up on, and its result rows come once it is free', async () => {
