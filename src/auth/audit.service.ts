@@ -1,9 +1,10 @@
-import { Injectable } from '@nestjs/common';
+import { setTimeout } from 'node:timers/promises';
+import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import type { NextFunction, Response } from 'express';
 import { messageOf } from '../support/errors.js';
 import { type Fields, textsOf } from '../support/input.js';
 import { Log } from '../support/log.js';
-import { Clock } from '../support/time.js';
+import { Clock, SECOND } from '../support/time.js';
 import { listed, shortened } from '../support/wording.js';
 import { AuditRepository } from './audit.repository.js';
 import type { VisitorRequest } from './roles.js';
@@ -28,9 +29,13 @@ const KEPT = [
   'reason',
 ];
 
+const LAST_ANSWERS = 3 * SECOND;
+
 /** Records every request that could change something, with who made it and how it ended. */
 @Injectable()
-export class AuditService {
+export class AuditService implements BeforeApplicationShutdown {
+  private readonly unrecorded = new Set<Promise<unknown>>();
+
   constructor(
     private readonly entries: AuditRepository,
     private readonly clock: Clock,
@@ -38,12 +43,22 @@ export class AuditService {
   ) {}
 
   readonly watch = (request: VisitorRequest, response: Response, next: NextFunction): void => {
-    if (request.method !== 'GET' && request.method !== 'HEAD')
-      response.on('close', () => this.record(request, response.statusCode));
+    if (request.method !== 'GET' && request.method !== 'HEAD') {
+      const recording: Promise<unknown> = new Promise((closed) => response.on('close', closed))
+        .then(() => this.record(request, response.statusCode))
+        .catch((error: unknown) => this.log.error('Could not write the audit log', { error: messageOf(error) }))
+        .finally(() => this.unrecorded.delete(recording));
+      this.unrecorded.add(recording);
+    }
     next();
   };
 
-  private record(request: VisitorRequest, status: number): void {
+  /** The work has ended by now. Those who waited for it get their answer before the connections and the store close. */
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.race([Promise.all(this.unrecorded), setTimeout(LAST_ANSWERS, undefined, { ref: false })]);
+  }
+
+  private async record(request: VisitorRequest, status: number): Promise<void> {
     const { visitor, account, method, params, ip = '' } = request;
     const path = (request.route as { path?: string } | undefined)?.path;
     // Strangers must not be able to fill the log; the throttle bounds their failed sign-ins.
@@ -53,8 +68,6 @@ export class AuditService {
     const kept = account ? [] : KEPT.filter((key) => textsOf(given[key]).length);
     const detail = Object.fromEntries(kept.map((key) => [key, shortened(listed(textsOf(given[key]), 10), 300)]));
     const entry = { at: this.clock.now(), actor, address: ip, action: `${method} ${path}`, detail, status };
-    this.entries
-      .insertAll([entry])
-      .catch((error: unknown) => this.log.error('Could not write the audit log', { error: messageOf(error) }));
+    await this.entries.insertAll([entry]);
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { daemonOn } from '../helpers/daemon.js';
 import { FILES, named, Project, until } from '../helpers/project.js';
 import { recorder } from '../helpers/receiver.js';
@@ -47,6 +47,20 @@ test('SIGTERM lets a job finish', async () => {
       .split('\n')
       .map((line) => JSON.parse(line).msg),
   ).toEqual(['Ran', expect.stringContaining('Stopping'), 'Delivered']);
+});
+
+test('SIGTERM during a run that was asked for lets its caller have the answer, and records the request', async () => {
+  const project = projectWithJob('');
+  const daemon = await project.serve();
+  // The run waits for a file that has only just been written.
+  writeFileSync(project.path('a.csv'), GOOD);
+  const asking = daemon.post('/api/tasks/a/run');
+  await until(async () => (await daemon.get('/api/runs?state=running')).items.length);
+  daemon.child.kill('SIGTERM');
+  expect((await asking).runs).toMatchObject([{ task: 'a', status: 'pass' }]);
+  expect(await daemon.ended).toBe(0);
+  const { items } = await (await daemonOn(project)).get('/api/audit');
+  expect(items).toMatchObject([{ action: 'POST /api/tasks/:task/run', status: 200 }]);
 });
 
 test('a backup, taken from a running daemon, restores the whole store and overwrites nothing', async () => {
