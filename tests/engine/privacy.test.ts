@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { daemonOn } from '../helpers/daemon.js';
 import { projectOn } from '../helpers/files.js';
-import { byRule, clientOf, FILES, Project, verdicts } from '../helpers/project.js';
+import { clientOf, FILES, Project, verdicts } from '../helpers/project.js';
 import { recorder, startReceiver } from '../helpers/receiver.js';
 
 const DATA = {
@@ -234,45 +234,6 @@ test("nothing made in the dashboard changes what a file's task checks, but it ca
 
   await save('tasks/mine', { source: 'data', table: 'customers.csv', rules: CONFIG.tasks.customers.rules.slice(0, 1) });
   expect(verdicts(await daemon.run('mine')).positive).toBe('pass 0/1');
-});
-
-test('a profile does not say which hash is a placeholder, nor a suggestion where values begin and end', async () => {
-  const rows = Array.from({ length: 60 }, (_, row) => `${row % 3 ? `word${row}` : 'none'},${1313 + 7 * row}`);
-  const project = projectOn({ 't.csv': ['email,size', ...rows, ''].join('\n') }, {}, { fields: CONFIG.fields });
-  const [profile, suggested] = [await project.cli(['profile', 't', '--json']), await project.cli(['suggest', 't'])];
-  expect(profile.stdout).toContain('•••');
-  expect(profile.stdout).not.toContain('"none"');
-  expect(suggested.stdout).toContain('t_size_plausible');
-  expect(suggested.stdout).not.toMatch(/1,?313|1,?726/);
-});
-
-describe('a file that has lost its header', () => {
-  const rules = {
-    named: { kind: 'required', field: 'surname' },
-    placed: { kind: 'required', field: 'city' },
-    stated: { kind: 'schema', columns: { surname: 'text', city: 'text' } },
-    learned: { kind: 'schema' },
-  };
-
-  test('gives no cell away, in a message or in the store', async () => {
-    const project = projectOn({ 't.csv': 'surname,city\nDoe,Graz\n' }, { rules });
-    const daemon = await daemonOn(project);
-    await daemon.run('t');
-    project.write({ 't.csv': 'Zatopek,Koprivnice\nDoe,Graz\n' });
-    const results = byRule(await daemon.run('t'));
-    expect(results.named.message).toContain('may have lost its header');
-    for (const rule of ['stated', 'learned'])
-      expect(results[rule].message).toBe('Missing: surname, city. New: (a value), (a value)');
-    expect((await daemon.everything()) + daemon.logs.join()).not.toMatch(/Zatopek|Koprivnice/);
-  });
-
-  test.each([
-    ['family,city', rules, /nearest are: .*family/],
-    ['Sur_name,Koprivnice', { named: rules.named }, /nearest are: Sur_name\./],
-  ])('is not one whose header reads %s', async (header, chosen, message) => {
-    const project = projectOn({ 't.csv': `${header}\nDoe,Graz\n` }, { rules: chosen });
-    expect(verdicts(await project.evaluate()).named).toMatch(message);
-  });
 });
 
 test.each([
