@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type RegisteredTask, registeredCheck } from '../../definitions/registered-task.js';
 import { dueWindows, windowsIn, type Window } from '../../definitions/windows.js';
-import { evaluate, type EvaluateOptions } from '../../engine/evaluate.js';
+import { evaluate } from '../../engine/evaluate.js';
+import type { EvaluateOptions } from '../../engine/pass.js';
 import type { Evaluation } from '../../engine/result.js';
 import { retryDelay, retryReasonOf } from '../../engine/retry-delay.js';
 import type { RowSink } from '../../engine/row-sink.js';
