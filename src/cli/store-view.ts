@@ -2,6 +2,7 @@ import { expandTables, narrowedTo } from '../definitions/bind/tables.js';
 import type { Config } from '../definitions/config.js';
 import { buildFiles, buildWithWhatFits } from '../definitions/edit/with-dashboard.js';
 import { readConfigFiles, type ConfigFiles } from '../definitions/load/config-files.js';
+import type { EarlierFault } from '../engine/judge/earlier.js';
 import type { CheckPast, StoreView } from '../monitor/runs/store-reader.js';
 import { StoreBusy, type DaemonAddress } from '../store/lock.js';
 import { attempt, messageOf, UserError } from '../support/errors.js';
@@ -78,6 +79,7 @@ function viewThrough(daemon: DaemonAddress): StoreView {
   return {
     basics: () => read('basics'),
     exceptions: (task) => read('exceptions', task),
+    faults: async (request) => dated(await read<EarlierFault[]>('faults', request)),
     async past(request) {
       const { history, attendance } = await read<CheckPast>('past', request);
       return { history: dated(history), attendance: dated(attendance) };

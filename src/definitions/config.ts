@@ -25,7 +25,7 @@ export interface Check {
 }
 
 export const usesWindow = ({ kind, options }: Check): boolean =>
-  options.scope ? options.scope === 'window' : !kind.ignoresWindow;
+  !kind.ignoresRows && (options.scope ? options.scope === 'window' : !kind.ignoresWindow);
 
 export interface Task {
   name: string;

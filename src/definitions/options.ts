@@ -23,6 +23,7 @@ import { FIELD_TYPES, type FieldType } from '../sql/column.js';
 import { messageOf } from '../support/errors.js';
 import { globFault } from '../support/glob.js';
 import { webAddressFault } from '../support/http.js';
+import { grouped } from '../support/wording.js';
 
 function cronFault(schedule: string): string | undefined {
   const help = 'must have five fields, as "0 2 * * *" has, or six with seconds first';
@@ -123,11 +124,32 @@ class EventOptions {
   @Text('Fires only for these rules or rule sets.', { list: true }) rules?: string[];
 }
 
+const LONGEST_LOOKBACK = 1000;
+
 export class WindowOptions {
-  @Field('The date or timestamp that puts a row in a window.', { required: true }) field!: string;
-  @Choice('How long a window is. Weeks start on Monday.', ['hour', 'day', 'week', 'month']) size:
-    'hour' | 'day' | 'week' | 'month' = 'day';
+  @Field('The date or timestamp that puts a row in a window. For the size run, it may be a rising id.', {
+    required: true,
+  })
+  field!: string;
+  @Choice('How long a window is. Weeks start on Monday. With run, it is the rows that have come since the last run.', [
+    'hour',
+    'day',
+    'week',
+    'month',
+    'run',
+  ])
+  size: 'hour' | 'day' | 'week' | 'month' | 'run' = 'day';
   @Count('How many windows back a run looks: 1 is the last complete one, 0 the current one.', -1000) offset = 1;
+  @Count('How many earlier windows are watched for late rows and mends. The default is 7, or 48 hours.', 0)
+  lookback?: number;
+
+  conflicts(): string[] {
+    if (this.size === 'run' && (this.lookback || this.offset !== 1))
+      return ['has the size run, which takes no "lookback" or "offset".'];
+    return Number(this.lookback) > LONGEST_LOOKBACK
+      ? [`can look back ${grouped(LONGEST_LOOKBACK)} windows at most.`]
+      : [];
+  }
 }
 
 export const COMBINATIONS = ['sum', 'mean', 'min', 'max'] as const;

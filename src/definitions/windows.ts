@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import { parseTime } from '../fields/field-sql.js';
 import { UserError } from '../support/errors.js';
+import type { Status } from '../support/status.js';
 import { grouped } from '../support/wording.js';
 import { seemsDated } from './bind/dated.js';
 import type { Task } from './config.js';
@@ -13,12 +14,27 @@ export interface Window extends Partition {
   end: DateTime;
 }
 
+export interface DueWindow extends Window {
+  /** What its last check found. */
+  last?: { rows: number | null; status: Status };
+  /** Whether to leave it alone unless its number of rows has changed. */
+  isSettled?: boolean;
+}
+
 export interface DateRange {
   from: string;
   to: string;
 }
 
-type Size = WindowOptions['size'];
+type Size = Exclude<WindowOptions['size'], 'run'>;
+
+type TimeWindow = WindowOptions & { size: Size };
+
+/** A task's `window`, unless it has none or goes by runs. */
+export const timeWindowOf = ({ options: { window } }: Task): TimeWindow | undefined =>
+  window?.size === 'run' ? undefined : (window as TimeWindow | undefined);
+
+export const lookbackOf = ({ lookback, size }: TimeWindow): number => lookback ?? (size === 'hour' ? 48 : 7);
 
 const MOST_WINDOWS = 20_000;
 
@@ -40,21 +56,15 @@ function windowsBetween(first: DateTime, last: DateTime, size: Size): Window[] {
   return windows;
 }
 
-/** The window that a run at `time` covers, and before it any that have gone unchecked since `checkedUntil`. */
-export function dueWindows(
-  { options: { window }, timezone }: Task,
-  time: Date,
-  checkedUntil?: Date | null,
-): Window[] | undefined {
+/** The window that a run at `time` covers, after the `earlier` ones before it, and any more that have begun `since`. */
+export function dueWindows(task: Task, time: Date, earlier = 0, since?: Date | null): Window[] | undefined {
+  const window = timeWindowOf(task);
   if (!window) return undefined;
   const { size, offset } = window;
-  const current = next(DateTime.fromJSDate(time, { zone: timezone }).startOf(size), size, -Math.abs(offset));
-  const missedFrom = checkedUntil ? DateTime.fromJSDate(checkedUntil, { zone: timezone }) : current;
-  return windowsBetween(
-    DateTime.max(DateTime.min(missedFrom, current), next(current, size, 1 - MOST_WINDOWS)),
-    current,
-    size,
-  );
+  const inZone = (moment: Date): DateTime => DateTime.fromJSDate(moment, { zone: task.timezone });
+  const newest = next(inZone(time).startOf(size), size, -Math.abs(offset));
+  const first = DateTime.min(next(newest, size, -earlier), since ? inZone(since) : newest);
+  return windowsBetween(DateTime.max(first, next(newest, size, 1 - MOST_WINDOWS)), newest, size);
 }
 
 /** Both ends are included. A dated task without a window gets one for each day. */
@@ -63,10 +73,12 @@ export function windowsIn(task: Task, { from, to }: DateRange): Window[] {
   if (!first.isValid || !last.isValid || first > last)
     throw new UserError('--from and --to must be dates such as 2027-03-01, the first not after the second.');
   if (!hasWindows(task)) throw hasNoWindows(task);
-  return windowsBetween(first, to.length <= 10 ? last.endOf('day') : last, task.options.window?.size ?? 'day');
+  return windowsBetween(first, to.length <= 10 ? last.endOf('day') : last, timeWindowOf(task)?.size ?? 'day');
 }
 
-export const hasWindows = (task: Task): boolean => !!task.options.window || seemsDated(task);
+export const hasWindows = (task: Task): boolean => (task.options.window ? !!timeWindowOf(task) : seemsDated(task));
 
-export const hasNoWindows = ({ name }: Task): UserError =>
-  new UserError(`The task "${name}" has no "window" and no {date}, so --from and --to mean nothing to it.`);
+export const hasNoWindows = ({ name, options }: Task): UserError =>
+  new UserError(
+    `The task "${name}" has ${options.window ? 'a window of the size run' : 'no "window" and no {date}'}, so --from and --to mean nothing to it.`,
+  );

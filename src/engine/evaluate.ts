@@ -1,33 +1,62 @@
+import { DateTime } from 'luxon';
 import { usesWindow, type Task } from '../definitions/config.js';
-import { dueWindows, type Window } from '../definitions/windows.js';
+import { dueWindows, type DueWindow } from '../definitions/windows.js';
+import type { TableRowSet } from '../metrics/row-set.js';
+import type { OpenSources } from '../sources/open-sources.js';
 import { HistoryCache } from './history.js';
-import { type EvaluateOptions, Pass } from './pass.js';
-import { isDated } from './prepare/open-table.js';
+import { hasChanged, changedIn } from './measure/changed-windows.js';
+import { type EvaluateOptions, Pass, type PassOptions } from './pass.js';
+import { wholeRulesOf } from './plan/whole-rules.js';
+import { isDated, openTask } from './prepare/open-table.js';
 import { runDateOf } from './prepare/prepare-task.js';
 import type { Evaluation } from './result.js';
 
 /**
- * Runs one task: prepare, plan, measure, judge. It gives one evaluation for each window. Every fault becomes a result; it
- * throws only when it is aborted.
+ * Runs one task: prepare, plan, measure, judge. It gives one evaluation for each window that it checks. Every fault
+ * becomes a result; it throws only when it is aborted.
  */
 export async function evaluate(task: Task, options: EvaluateOptions): Promise<Evaluation[]> {
-  const { windows = dueWindows(task, options.slot ?? options.now) } = options;
-  const historyCache = new HistoryCache(options.history);
-  const dated = await isDated(task, options.sources, runDateOf(task, { ...options, windows }));
-  const passOver = (part: Task, some?: Window[]): Promise<Evaluation[]> =>
-    new Pass(part, { ...options, windows: some, isDated: dated }, historyCache).run();
+  const { sources, now, slot = now } = options;
+  const due: DueWindow[] | undefined = options.windows ?? dueWindows(task, slot);
+  const date = runDateOf(task, { ...options, windows: due });
+  const dated = await isDated(task, sources, date);
+  const historyCache = new HistoryCache(options.history, [
+    due?.[0]?.start.toJSDate() ?? now,
+    due ? date.toJSDate() : now,
+  ]);
+  const passOver = (part: Task, more: Partial<PassOptions>): Promise<Evaluation[]> =>
+    new Pass(part, { ...options, isDated: dated, ...more }, historyCache).run();
+  if (!due) return passOver(task, {});
+
+  const { whole, windows } = dated ? { windows: due } : await withoutSettled(task, sources, date, due);
   const isShared =
     !options.oneWindowAtATime &&
     !dated &&
     !task.checks.some((check) => check.kind.oneWindowAtATime && usesWindow(check));
-  if (!windows || isShared) return passOver(task, windows);
+  if (isShared) return passOver(task, { windows, whole });
 
   const evaluations: Evaluation[] = [];
   // A rule on the whole table would find the same each time, so it runs with the last window alone.
-  const windowed = dated ? task : { ...task, checks: task.checks.filter(usesWindow) };
+  const wholeRules = wholeRulesOf(task, dated);
+  const windowed = { ...task, checks: task.checks.filter(({ name }) => !wholeRules.has(name)) };
   for (const window of windows) {
-    evaluations.push(...(await passOver(window === windows.at(-1) ? task : windowed, [window])));
-    if (windows.length > 1 && dated) await options.sources.close();
+    const isEarlier = window !== windows.at(-1);
+    if (!dated || !window.isSettled || (await hasChanged(task, sources, window)))
+      evaluations.push(...(await passOver(isEarlier ? windowed : task, { windows: [window], whole, isEarlier })));
+    if (windows.length > 1 && dated) await sources.close();
   }
   return evaluations;
+}
+
+async function withoutSettled(
+  task: Task,
+  sources: OpenSources,
+  date: DateTime,
+  due: DueWindow[],
+): Promise<{ whole?: TableRowSet; windows: DueWindow[] }> {
+  const settled = due.filter(({ isSettled }) => isSettled);
+  // If it cannot be opened, the pass meets the same fault, and reports it.
+  const whole = settled.length ? await openTask(task, sources, date).catch(() => undefined) : undefined;
+  const changed = whole ? await changedIn(whole, task, settled) : settled;
+  return { whole, windows: due.filter((window) => !window.isSettled || changed.includes(window)) };
 }

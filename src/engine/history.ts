@@ -1,8 +1,10 @@
 import type { Check } from '../definitions/config.js';
+import type { Window } from '../definitions/windows.js';
 import type { FailingRows, Past } from '../rules/kind.js';
 import { cached, groupBy } from '../support/collections.js';
 import { keyShapeOf, ViolationDiff, type Entry } from './evidence/violation-diff.js';
 import type { Attendance } from './judge/absent-groups.js';
+import type { EarlierFault } from './judge/earlier.js';
 import type { Result } from './result.js';
 
 export type PastByGroup = Map<string | null, Past[]>;
@@ -12,8 +14,10 @@ export const byGroup = (pasts: (Past & { label: string })[]): PastByGroup =>
 
 /** What one task remembers between runs. */
 export interface CheckHistory {
-  /** The last results before a moment, oldest first, by group. The last good one is always among them. */
-  results(check: Check, before: Date): Promise<PastByGroup>;
+  /** The last results before a moment and all from then `until` another, oldest first. The last good one is among them. */
+  results(check: Check, before: Date, until: Date): Promise<PastByGroup>;
+  /** What was wrong with the windows that start in this span, both ends included, when they were last judged. */
+  faults?(from: Date, to: Date): Promise<EarlierFault[]>;
   /** The groups of the recent runs before a moment, oldest first. */
   attendance?(check: Check, before: Date): Promise<Attendance[]>;
   /** Whether some of the rule's failing rows are accepted, so that it cannot be judged without reading them. */
@@ -38,23 +42,22 @@ export class HistoryCache {
   private readonly attendances = new Map<Check, Attendance[]>();
   private readonly diffs = new Map<Check, ViolationDiff[]>();
 
-  constructor(private readonly history: CheckHistory) {}
+  private judgedUntil?: number;
+  private faults?: Map<string, EarlierFault>;
+
+  /** `span` has the first and the last moment that the run judges. */
+  constructor(
+    private readonly history: CheckHistory,
+    private readonly span: [Date, Date],
+  ) {}
 
   /** Returns a way to get one group's past as it stood at `at`. */
   async of(check: Check, at: Date): Promise<(group: string | null) => Past[]> {
     const { remembers, looksBack } = check.kind;
     if (!remembers) return () => [];
     const before = new Date(at.getTime() - (looksBack?.(check.options) ?? 0));
-    const own = this.histories.get(check) ?? new Map<string | null, Past[]>();
-    // Looking back from a later window may reach stored results that the first window could not see.
-    const stored =
-      !this.histories.has(check) || before < at ? await this.history.results(check, before) : new Map<null, Past[]>();
-    for (const [group, pasts] of stored) {
-      const known = own.get(group) ?? [];
-      const added = pasts.filter((past) => !known.some((other) => +other.at === +past.at));
-      const all = [...added, ...known].sort((a, b) => +a.at - +b.at);
-      own.set(group, all);
-    }
+    // Between the windows of one run there may be some that it leaves as they are.
+    const own = this.histories.get(check) ?? (await this.history.results(check, before, this.span[1]));
     this.histories.set(check, own);
     return (group) => {
       const earlier = (own.get(group) ?? []).filter((past) => past.at < before);
@@ -63,10 +66,24 @@ export class HistoryCache {
     };
   }
 
+  /** Returns a way to get what was wrong with a result's window before. */
+  async faultsAt(at: Date): Promise<(result: Result) => EarlierFault | undefined> {
+    const keyOf = (time: Date, rule: string, label: string): string => JSON.stringify([+time, rule, label]);
+    const stored = this.faults ? [] : ((await this.history.faults?.(...this.span)) ?? []);
+    const faults = (this.faults ??= new Map(stored.map((one) => [keyOf(one.at, one.rule, one.label), one])));
+    return ({ rule, group, at: own = at }) => faults.get(keyOf(own, rule, group ?? ''));
+  }
+
   async attendance(check: Check, at: Date): Promise<Attendance[]> {
     const known = this.attendances.get(check) ?? [...((await this.history.attendance?.(check, at)) ?? [])];
     this.attendances.set(check, known);
     return known;
+  }
+
+  /** The windows that a run passes over may have had other groups than those that it checks. */
+  turnTo({ start, end }: Window): void {
+    if (this.judgedUntil !== +start) this.attendances.clear();
+    this.judgedUntil = +end;
   }
 
   /** Undefined where no violations are kept. Windows that are evaluated in turn each start where the last one ended. */
@@ -84,7 +101,11 @@ export class HistoryCache {
       this.attendances.get(check)?.push({ at, groups: results.filter(isAwaited).flatMap(({ group }) => group ?? []) });
     const history = this.histories.get(check);
     if (!history) return;
-    for (const { group, status, value, state } of results.filter(({ isAbsent }) => !isAbsent))
-      cached(history, group, () => []).push({ at, value, state, good: isGood({ status, state }) });
+    for (const { group, status, value, state } of results.filter(({ isAbsent }) => !isAbsent)) {
+      const pasts = cached(history, group, () => []);
+      const place = pasts.findLastIndex((past) => past.at < at) + 1;
+      const isRerun = pasts[place]?.at.getTime() === at.getTime();
+      pasts.splice(place, Number(isRerun), { at, value, state, good: isGood({ status, state }) });
+    }
   }
 }

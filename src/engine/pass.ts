@@ -1,27 +1,29 @@
 import { DateTime } from 'luxon';
 import { type Check, type Task } from '../definitions/config.js';
-import { hasNoWindows, type Window } from '../definitions/windows.js';
+import { hasNoWindows, type DueWindow, type Window } from '../definitions/windows.js';
 import { namesOf } from '../fields/columns.js';
 import { judgedByNames } from '../fields/lost-header.js';
 import { DataChanged, NoAnswer, NotArrived } from '../sources/faults.js';
 import { distinct, inTurn } from '../support/collections.js';
 import { attempt, unwrap, type Attempt } from '../support/errors.js';
 import type { Mask } from '../support/mask.js';
-import { BUILT_IN_CHECKS, HAS_ROWS, statusOf, WELL_FORMED } from '../support/status.js';
+import { BUILT_IN_CHECKS, HAS_ROWS, isFault, statusOf, WELL_FORMED } from '../support/status.js';
 import type { Evidence } from './evidence/evidence.js';
 import { gatherEvidence } from './evidence/gather-evidence.js';
 import { HistoryCache, type CheckHistory } from './history.js';
 import { judgeAbsent, regularGroups } from './judge/absent-groups.js';
 import { BUILT_INS, builtInResults, errorResult, identityOf, withUnchecked, type Identity } from './judge/built-in.js';
 import { CellReader } from './judge/cells.js';
+import { heldAgainst } from './judge/earlier.js';
 import { judgeCheck } from './judge/judge-check.js';
 import { measureTask, type MeasuredCheck, type MeasuredTask } from './measure/measure-task.js';
 import { planTask, type PlannedTask } from './plan/plan-task.js';
+import { wholeRulesOf } from './plan/whole-rules.js';
 import { prepareTask, type PrepareOptions } from './prepare/prepare-task.js';
 import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
-export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated'> {
+export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole'> {
   history: CheckHistory;
   mask: Mask;
   /** Whether to read failing rows, for samples and the ledger. */
@@ -30,6 +32,11 @@ export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated'> {
   /** For a sink that names what it writes by date. */
   oneWindowAtATime?: boolean;
   onProgress?(step: string): void;
+}
+
+export interface PassOptions extends EvaluateOptions, PrepareOptions {
+  /** Whether the run has another pass to come, for a later window. */
+  isEarlier?: boolean;
 }
 
 const valuesAmong = <T>(outcomes: Iterable<Attempt<T>>): T[] =>
@@ -44,16 +51,18 @@ interface Findings extends MeasuredTask {
 /** One pass over the data, for one window or several. */
 export class Pass {
   private readonly errors: unknown[] = [];
-  private readonly windows: (Window | undefined)[];
+  private readonly windows: (DueWindow | undefined)[];
   private readonly judged: JudgedCheck[];
+  private readonly wholeRules: Set<string>;
 
   constructor(
     private readonly task: Task,
-    private readonly options: EvaluateOptions & PrepareOptions,
+    private readonly options: PassOptions,
     private readonly historyCache: HistoryCache,
   ) {
     this.windows = options.windows ?? [undefined];
     this.judged = task.checks.map((check) => ({ check, results: [] }));
+    this.wholeRules = wholeRulesOf(task, options.isDated);
   }
 
   async run(): Promise<Evaluation[]> {
@@ -81,7 +90,8 @@ export class Pass {
     this.options.onProgress?.('judging');
     const findings = await this.withEvidence(measured);
     const results = await inTurn(this.windows, (_, position) => this.judgeWindow(findings, position));
-    results.at(-1)?.push(...(await this.writeRows(findings, results.flat())));
+    if (!(await this.isRepeat(findings, results.flat())))
+      results.at(-1)?.push(...(await this.writeRows(findings, results.flat())));
     return results.map((ofWindow, position) =>
       this.evaluation(this.windows[position], ofWindow, this.factsOf(findings, ofWindow, position)),
     );
@@ -104,6 +114,8 @@ export class Pass {
 
   private async judgeWindow(findings: Findings, position: number): Promise<Result[]> {
     const results: Result[] = [];
+    const window = this.windows[position];
+    if (window) this.historyCache.turnTo(window);
     for (const judged of this.judged) {
       try {
         const measured = unwrap(findings.checks.get(judged.check) as Attempt<MeasuredCheck>);
@@ -114,7 +126,7 @@ export class Pass {
         results.push(this.failed(identityOf(judged.check), error));
       }
     }
-    return [...results, ...this.builtIns(findings, position)];
+    return [...results, ...(await this.withEarlier(this.builtIns(findings, position), window))];
   }
 
   private async resultsOf(measured: MeasuredCheck, findings: Findings, position: number): Promise<Result[]> {
@@ -127,7 +139,10 @@ export class Pass {
     const { reader, sizes } = findings;
     const gathered = findings.evidence.get(check);
     const evidence = gathered && unwrap(gathered);
-    const at = this.timeOf(windows[position]);
+    // A rule that compares the table with its last run must see that run, even if it had the same window.
+    const isOfNow =
+      !!check.kind.remembers && (check.kind.ignoresWindow ?? check.kind.ignoresRows) && this.wholeRules.has(check.name);
+    const at = this.timeOf(isOfNow ? undefined : windows[position]);
     const historyOf = await historyCache.of(check, at.toJSDate());
     const { mask } = this.options;
     const judging = { at, partition, historyOf, evidence, reader, mask, isLast: this.isLast(position) };
@@ -138,16 +153,37 @@ export class Pass {
     const hasRows = !sizes.ok || sizes.value[position] || found.length;
     const regular = hasRows ? regularGroups(past, at.toJSDate(), task) : [];
     const absent = await judgeAbsent(measured, regular, present, judging);
-    const results = absent.length && !found.length ? absent : [...present, ...absent];
+    const judged = absent.length && !found.length ? absent : [...present, ...absent];
+    const results = isOfNow
+      ? judged.map((result) => ({ ...result, at: at.toJSDate() }))
+      : await this.withEarlier(judged, windows[position]);
     historyCache.add(check, at.toJSDate(), results);
     return results;
+  }
+
+  private async withEarlier(results: Result[], window?: Window): Promise<Result[]> {
+    if (!window || !results.some(({ status }) => isFault(status))) return results;
+    const faultOf = await this.historyCache.faultsAt(window.start.toJSDate());
+    return results.map((result) => heldAgainst(result, faultOf(result)));
+  }
+
+  /** Whether this is an earlier window that is just as it was, and whose data rows have been written already. */
+  private async isRepeat({ sizes }: Findings, results: Result[]): Promise<boolean> {
+    const [window] = this.windows;
+    if (!this.options.isEarlier || !window?.last || !sizes.ok || sizes.value[0] !== window.last.rows) return false;
+    const faultOf = await this.historyCache.faultsAt(window.start.toJSDate());
+    const own = results.filter(({ rule, status }) => !this.wholeRules.has(rule) && status !== 'error');
+    return (
+      (window.last.status === 'error') === results.some(({ status }) => status === 'error') &&
+      own.every((one) => Number(one.failed) === Number(faultOf(one)?.failed ?? 0) && !one.violations?.new)
+    );
   }
 
   private builtIns({ rows, sizes, unplaced }: Findings, position: number): Result[] {
     const { table } = rows.table;
     const results: Result[] = [];
     // Rows that could not be read belong to no window, so they are reported once.
-    const isLast = this.isLast(position);
+    const isLast = this.isLast(position) && this.reportsLines;
     const account = isLast ? withUnchecked(table, unplaced.ok ? unplaced.value : undefined) : {};
     if (sizes.ok)
       results.push(...builtInResults(this.task, account, sizes.value[position] as number, this.windows[position]));
@@ -167,8 +203,11 @@ export class Pass {
     const { task, rows, sizes, evidence, reached } = findings;
     const { table } = rows.table;
     const isLast = this.isLast(position);
-    const looked = !sizes.ok ? [] : isLast ? BUILT_IN_CHECKS : [HAS_ROWS];
+    const looked = !sizes.ok
+      ? []
+      : BUILT_IN_CHECKS.filter((name) => name === HAS_ROWS || (isLast && (name !== WELL_FORMED || this.reportsLines)));
     return {
+      rows: sizes.ok ? sizes.value[position] : undefined,
       files: table.files,
       columns: namesOf(judgedByNames(table, task.naming.expected ?? []).filter((one) => !one.isNamedByCell)),
       cleared: looked.filter((name) => !results.some(({ rule }) => rule === name)),
@@ -178,6 +217,10 @@ export class Pass {
       ),
       reached: distinct([task.options.source, ...reached]),
     };
+  }
+
+  private get reportsLines(): boolean {
+    return !this.options.isEarlier || !this.wholeRules.has(WELL_FORMED);
   }
 
   private isLast(position: number): boolean {
@@ -194,7 +237,7 @@ export class Pass {
       status: statusOf(results),
       window: window?.label ?? null,
       at: this.timeOf(window).toJSDate(),
-      results,
+      results: results.map((result) => (this.wholeRules.has(result.rule) ? { ...result, isWhole: true } : result)),
       cleared: [],
       reached: reached.filter((source) => !results.some(({ unreachable }) => unreachable === source)),
       retryReason: this.retryReason,

@@ -19,6 +19,14 @@ export interface Result extends Omit<Verdict, 'columns' | 'checked' | 'failed' |
   group: string | null;
   /** Whether the group had no rows at all, though every recent run had it. */
   isAbsent?: true;
+  /** Whether it speaks for the whole table, in an evaluation of a part of it. */
+  isWhole?: true;
+  /** The moment that it stands for, if that is not its evaluation's. */
+  at?: Date;
+  /** The status that it would have, had a steward not marked its window as expected. */
+  excused?: Status;
+  /** Whether its window failed before, and no less. */
+  isKnown?: true;
   columns: string[];
   checked: number | null;
   failed: number | null;
@@ -42,6 +50,8 @@ export interface Evaluation {
   /** The moment that it stands for: the start of its window, or the time of the run. */
   at: Date;
   results: Result[];
+  /** How many rows it covered. Undefined if they could not be counted. */
+  rows?: number;
   files?: string[];
   columns?: string[];
   /** Those of the table's columns that are sensitive, or made of one that is. */

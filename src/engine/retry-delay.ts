@@ -20,6 +20,7 @@ export function retryDelay(
   return left > 0 ? Math.min(left, MINUTE, Math.max(SECOND, waited / 10)) : undefined;
 }
 
-/** Data that changed in any window spoils the run. Otherwise, the last window says whether to try again. */
+/** Data that changed, or a connection that was lost, in any window spoils the run. Only the last one's file is waited for. */
 export const retryReasonOf = (evaluations: Evaluation[]): Evaluation['retryReason'] =>
-  evaluations.some(({ retryReason }) => retryReason === 'change') ? 'change' : evaluations.at(-1)?.retryReason;
+  (['change', 'connection'] as const).find((reason) => evaluations.some(({ retryReason }) => retryReason === reason)) ??
+  evaluations.at(-1)?.retryReason;

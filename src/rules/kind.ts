@@ -22,6 +22,8 @@ export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknow
   ignoresWindow?: boolean;
   /** Whether it looks at the columns alone, so that no filter or window changes what it measures. */
   ignoresRows?: boolean;
+  /** Whether it holds the data against the clock, so that its verdict on an earlier drop would mean nothing. */
+  judgesPresent?: boolean;
   /** Whether filling history takes a run for each window, because it cannot treat windows as groups. */
   oneWindowAtATime?: boolean;
   /** What its value measures, if that is not a metric. */

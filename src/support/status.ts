@@ -6,6 +6,11 @@ export function worst(statuses: readonly Status[]): Status {
   return STATUSES.find((status) => statuses.includes(status)) ?? 'skip';
 }
 
+/** Whether the data was judged, and found wanting. */
+export const isFault = (status: Status): boolean => status === 'fail' || status === 'warn';
+
+export const isTrouble = (status: Status): boolean => status === 'error' || isFault(status);
+
 export function worstFirst(a: { status: Status }, b: { status: Status }): number {
   return STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status);
 }

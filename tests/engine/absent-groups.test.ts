@@ -27,8 +27,8 @@ const southUntil =
   (number) =>
     number <= last || number >= again ? ['north', 'south'] : ['north'];
 
-test('a regular group that stops coming fails until it returns, and is told once', async () => {
-  const { fill, runFor, told } = await daily(southUntil(28, 50));
+test('a regular group that stops coming fails until it returns, and no day of it is called mended', async () => {
+  const { fill, runFor, told, daemon } = await daily(southUntil(28, 50));
   await fill(28);
   const first = await runFor(29);
   expect(verdicts(first)).toEqual({ 'r[north]': 'pass 1', 'r[south]': 'fail 0' });
@@ -39,7 +39,9 @@ test('a regular group that stops coming fails until it returns, and is told once
   // These days are caught up in one run, and are more than count as recent.
   expect((await runFor(49)).status).toBe('fail');
   expect((await runFor(50)).status).toBe('pass');
-  expect(told().filter((subject) => !subject.includes('still'))).toEqual(['r [south] failed', 'r [south] resolved']);
+  await runFor(57);
+  expect(told().filter((subject) => !subject.includes('still'))).toEqual(Array(3).fill('r [south] failed'));
+  expect((await daemon.get('/api/incidents?state=all')).items).toMatchObject([{ closure: 'unmended' }]);
 });
 
 test('one that has returned is missed again', async () => {
@@ -47,7 +49,7 @@ test('one that has returned is missed again', async () => {
   expect(verdicts(await fill(23))['r[south]']).toBe('fail 0');
 });
 
-test('marked as expected, it is no longer waited for, and nobody is told that it was mended', async () => {
+test('marked as expected, it is no longer waited for', async () => {
   const { fill, runFor, daemon, told } = await daily(southUntil(28));
   await fill(28);
   await runFor(29);
@@ -55,7 +57,10 @@ test('marked as expected, it is no longer waited for, and nobody is told that it
   const { id } = (await daemon.get('/api/tasks/a/rules/r/results')).items.find(({ status }) => status === 'fail');
   await daemon.put(`/api/results/${id}/expected`);
   for (const number of [30, 31]) expect(verdicts(await runFor(number))).toEqual({ 'r[north]': 'pass 1' });
-  expect([told(), (await daemon.get('/api/incidents')).items]).toEqual([['r [south] failed'], []]);
+  expect([told(), (await daemon.get('/api/incidents')).items]).toEqual([
+    ['r [south] failed', 'r [south] resolved'],
+    [],
+  ]);
 });
 
 test.each([

@@ -151,14 +151,13 @@ test('a change of key starts the ledger afresh, and calls nothing fixed', async 
   expect(await daemon.sql('select 1 from violations')).toHaveLength(2);
 });
 
-test('a row outside the window stays open, and a recovery says how many remain', async () => {
-  const { mail, daemon, runOn } = await KEYED({ window: { field: 'day', size: 'day' } });
+test('a row outside the window stays open until a run covers it', async () => {
+  const { daemon, runOn } = await KEYED({ window: { field: 'day', size: 'day', lookback: 0 } });
   const rows = '1,-1,2027-03-09\n2,-1,2027-03-09\n3,1,2027-03-10\n';
   await runOn(`id,n,day\n${rows}`);
   await daemon.pass('1d');
   await runOn(`id,n,day\n${rows}`);
   expect(await statesOf(daemon)).toEqual({ 1: 'open', 2: 'open' });
-  expect(mail.mails[1].text).toContain('2 violations remain in 1 earlier window.');
 
   await daemon.pass('1d');
   await runOn('id,n,day\n1,1,2027-03-11\n2,1,2027-03-09\n');

@@ -1,5 +1,8 @@
+import { PickType } from '@nestjs/swagger';
+import type { EarlierFault } from '../../engine/judge/earlier.js';
+import { StoredResult } from '../../monitor/results/entities.js';
 import type { CheckPast, LedgerWithExceptions, StoreBasics } from '../../monitor/runs/store-reader.js';
-import { Has, ANY_JSON, Optional } from '../../support/answer.js';
+import { Has, ANY_JSON, Optional, ColumnsOf } from '../../support/answer.js';
 import { UserError } from '../../support/errors.js';
 import { Input } from '../shell/request.js';
 
@@ -34,4 +37,10 @@ export class ExceptionsAnswer implements LedgerWithExceptions {
   @Has() rule!: string;
   @Has() keyShape!: string;
   @Has(ANY_JSON) entries!: LedgerWithExceptions['entries'];
+}
+
+export class FaultAnswer extends PickType(ColumnsOf(StoredResult), ['at', 'label', 'status', 'failed', 'value']) {
+  @Has() rule!: string;
+  @Has(ANY_JSON) bounds!: EarlierFault['bounds'];
+  @Has() isMarked!: boolean;
 }

@@ -1,9 +1,11 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Needs } from '../../auth/roles.js';
+import type { EarlierFault } from '../../engine/judge/earlier.js';
 import {
   StoreReader,
   type CheckPast,
+  type FaultsRequest,
   type LedgerWithExceptions,
   type Names,
   type PastRequest,
@@ -12,7 +14,7 @@ import {
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
 import { Operation } from '../shell/operation.js';
-import { BasicsAnswer, PastAnswer, CommandQuery, ExceptionsAnswer } from './dto.js';
+import { BasicsAnswer, PastAnswer, CommandQuery, ExceptionsAnswer, FaultAnswer } from './dto.js';
 
 /** How commands read an embedded store that this daemon holds. The answers change with the version. */
 @Controller('api/store')
@@ -47,6 +49,13 @@ export class StoreViewController {
   @Operation("The ledgers of a task's rules that have accepted rows.", [ExceptionsAnswer])
   exceptions(@Query() query: CommandQuery): Promise<LedgerWithExceptions[]> {
     return this.reader.exceptions(query.request as Names);
+  }
+
+  @Get('faults')
+  @Operation("What was wrong with a task's windows, and which were marked as expected.", [FaultAnswer])
+  faults(@Query() query: CommandQuery): Promise<EarlierFault[]> {
+    const { task, from, to } = query.request as FaultsRequest;
+    return this.reader.faults({ task, from: new Date(from), to: new Date(to) });
   }
 
   private get reader(): StoreReader {

@@ -32,3 +32,7 @@ export function hasDatedTable({ options, checks }: Task): boolean {
 /** Whether each run reads other data, as far as the config alone can tell. */
 export const seemsDated = (task: Task): boolean =>
   hasDatedTable(task) || conditionsOf(task).some(({ sql }) => seemsToReadRunDate(sql));
+
+/** In a task that does read other data on each run: whether its own rows or these checks' may be among them. */
+export const readsByDate = (task: Task, checks: Check[]): boolean =>
+  hasDatedTable({ ...task, checks }) || conditionsOf({ ...task, checks }).length > 0;

@@ -1,11 +1,11 @@
 import type { Check, Task } from '../../definitions/config.js';
-import type { Window } from '../../definitions/windows.js';
+import type { DueWindow } from '../../definitions/windows.js';
 import { Unreachable } from '../../sources/faults.js';
 import type { Findings } from '../../sources/files/formats/lines.js';
 import type { Table } from '../../sources/source.js';
 import { messageOf } from '../../support/errors.js';
 import { HAS_ROWS, ROWS_WRITTEN, WELL_FORMED } from '../../support/status.js';
-import { listed, plural } from '../../support/wording.js';
+import { grouped, listed, plural } from '../../support/wording.js';
 import type { Result } from '../result.js';
 
 export const BLANK = { group: null, columns: [], checked: null, failed: null, value: null };
@@ -29,11 +29,11 @@ export function errorResult(identity: Identity, error: unknown, doing?: string):
 }
 
 /** The results that need no rule: an empty load, and the lines of a file that were not checked. */
-export function builtInResults(task: Task, lines: Lines, rows: number, window?: Window): Result[] {
+export function builtInResults(task: Task, lines: Lines, rows: number, window?: DueWindow): Result[] {
   return [hasRowsResult(task, lines, rows, window), wellFormedResult(lines, rows)].filter((result) => !!result);
 }
 
-function hasRowsResult({ options }: Task, { malformed }: Lines, rows: number, window?: Window): Result | undefined {
+function hasRowsResult({ options }: Task, { malformed }: Lines, rows: number, window?: DueWindow): Result | undefined {
   if (rows || options.allowEmpty) return undefined;
   const place = window
     ? `The window of ${window.label} has`
@@ -41,7 +41,9 @@ function hasRowsResult({ options }: Task, { malformed }: Lines, rows: number, wi
       ? 'The filter in "where" leaves'
       : `${options.table ?? 'The query'} has`;
   const lack = malformed?.count ? 'no rows that could be read' : 'no rows';
-  const message = `${place} ${lack}. Check the load that fills it, or set "allowEmpty: true" if that is fine`;
+  const message = window?.last?.rows
+    ? `${place} ${lack}, and had ${grouped(window.last.rows)}. If old rows are cleared away on purpose, shorten "lookback"`
+    : `${place} ${lack}. Check the load that fills it, or set "allowEmpty: true" if that is fine`;
   return { ...BUILT_INS[HAS_ROWS], ...BLANK, status: 'fail', value: '0', message };
 }
 

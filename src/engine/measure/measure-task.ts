@@ -44,9 +44,7 @@ export async function measureTask(planned: PlannedTask, windowCount: number): Pr
   await holdTables(queries);
   const size = sharedQuery(planned.rows, {});
   const answerTo = await measure([size, ...queries]);
-  const sizes = attemptNow(() =>
-    byWindow(answerTo(size), windowCount).map((found) => Number(valuesOf(found).rows ?? 0)),
-  );
+  const sizes = attemptNow(() => sizesIn(answerTo(size), windowCount));
   const splitting = planned.checks.map(async (one) => [one.check, await attempt(() => split(one, answerTo))] as const);
   const checks = new Map(await Promise.all(splitting));
   const { window } = planned.task.options;
@@ -89,3 +87,6 @@ function byWindow(measured: Measured[], count: number): Measured[][] {
     (windows.get(index + 1) ?? []).map(({ labels, values }) => ({ labels: labels.slice(1), values })),
   );
 }
+
+export const sizesIn = (measured: Measured[], windowCount: number): number[] =>
+  byWindow(measured, windowCount).map((found) => Number(valuesOf(found).rows ?? 0));

@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { usesWindow, type Check, type Task } from '../../definitions/config.js';
 import { dropOf, WHOLE_TABLE, type Partition } from '../../definitions/partition.js';
-import { dueWindows, type Window } from '../../definitions/windows.js';
+import { dueWindows, type DueWindow } from '../../definitions/windows.js';
 import { ALL_ROWS, type RowAccess } from '../../metrics/row-access.js';
 import type { RowSet, TableRowSet } from '../../metrics/row-set.js';
 import type { PrepareContext } from '../../rules/kind.js';
@@ -16,8 +16,10 @@ export interface PrepareOptions {
   now: Date;
   /** The time that the run is for, if it starts late. */
   slot?: Date;
-  /** Consecutive windows. The default is the one that is due. */
-  windows?: Window[];
+  /** Oldest first. The default is the one that is due. */
+  windows?: DueWindow[];
+  /** The task's table, if it has been opened already. */
+  whole?: TableRowSet;
   /** Whether each run reads other data. */
   isDated?: boolean;
   wholeRows?: boolean;
@@ -55,7 +57,7 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
   const date = runDateOf(task, { ...options, windows });
   const narrowed = async (all: TableRowSet): Promise<TableRowSet> =>
     task.options.window && windows ? withinWindows(all, task.options.window, windows) : all;
-  const whole = await openTask(task, sources, date);
+  const whole = options.whole ?? (await openTask(task, sources, date));
   const rows = await narrowed(whole);
   const reached: string[] = [];
 

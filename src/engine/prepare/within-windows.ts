@@ -5,7 +5,7 @@ import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
 import { countIn, sharedQuery, type SelectedColumn, type TableRowSet } from '../../metrics/row-set.js';
 import { measureOne, MOST_GROUPS, valuesOf } from '../../sources/scan.js';
 import { dateLiteral } from '../../sql/dialect.js';
-import { and, NEVER } from '../../sql/predicate.js';
+import { and, NEVER, or } from '../../sql/predicate.js';
 import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
@@ -13,8 +13,19 @@ import { plural } from '../../support/wording.js';
 const timeOf = async ({ table }: TableRowSet, field: string): Promise<FieldSql> =>
   table.value(field, await table.likelyType(field, 'temporal'));
 
+/** Joins the windows that follow each other. */
+function stretchesOf(windows: Window[]): Pick<Window, 'start' | 'end'>[] {
+  const stretches: Pick<Window, 'start' | 'end'>[] = [];
+  for (const { start, end } of windows) {
+    const last = stretches.at(-1);
+    if (last && +last.end === +start) last.end = end;
+    else stretches.push({ start, end });
+  }
+  return stretches;
+}
+
 /**
- * Narrows rows to consecutive windows, with a plain range that an index or partition can serve. Several windows
+ * Narrows rows to windows, with plain ranges that an index or partition can serve. Several windows
  * become one more grouping, whose label is the window's number, from 1.
  */
 export async function withinWindows(
@@ -31,7 +42,12 @@ export async function withinWindows(
   }
   const literal = (time: DateTime): Sql => (value.type === 'date' ? dateLiteral(time) : source.dialect.instant(time));
   const between = (sql: Sql, margin = 0): Predicate =>
-    predicate`${sql} >= ${literal((windows[0] as Window).start.minus({ days: margin }))} and ${sql} < ${literal((windows.at(-1) as Window).end.plus({ days: margin }))}`;
+    or(
+      ...stretchesOf(windows).map(
+        ({ start, end }) =>
+          predicate`${sql} >= ${literal(start.minus({ days: margin }))} and ${sql} < ${literal(end.plus({ days: margin }))}`,
+      ),
+    );
   // Where the column has to be converted first, a wider range on the column itself still lets the index work.
   const isConverted =
     isTemporal(value.rawType) && value.present !== value.raw && !(await table.columnOf(field)).needsCast;

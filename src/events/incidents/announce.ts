@@ -27,18 +27,18 @@ export function outcomeOf(
 export function announce(
   event: EventType,
   incident: Incident,
-  { result, checks }: Observation,
-  evaluation: Evaluation,
+  { result, checks, evaluation }: Observation,
   context: RunContext,
 ): Announcement {
   const { keyNames = [], rows = [] } = result.sample ?? {};
   const isNew = event === 'newViolations';
-  const shown = isNew ? (result.newKeys ?? []).map((key) => JSON.parse(key) as Row) : rows.map(({ key }) => key);
+  const shown =
+    isNew && result.newKeys?.length ? result.newKeys.map((key) => JSON.parse(key) as Row) : rows.map(({ key }) => key);
   const inWords = (key: Row): string =>
     keyNames.map((name, index) => `${name} ${key[index] ?? '(missing)'}`).join(', ');
   const keys = keyNames.length ? shown.slice(0, KEYS_TOLD).map(inWords) : [];
   const { new: added = 0, fixed = 0 } = result.violations ?? {};
-  const note = isNew ? `${grouped(added)} new and ${grouped(fixed)} fixed since the run before.` : undefined;
+  const note = isNew && added ? `${grouped(added)} new and ${grouped(fixed)} fixed since the run before.` : undefined;
   const { description } = context.registered.task.checks.find(({ name }) => name === result.rule)?.options ?? {};
   const since = (incident.openedAt ?? incident.seenAt).toISOString();
   const outcome = outcomeOf(result, evaluation, context);

@@ -1,5 +1,6 @@
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
-import type { IncidentState, Trouble } from './step.js';
+import type { Trouble } from './news.js';
+import type { IncidentState } from './step.js';
 
 @Entity('incidents')
 export class Incident implements IncidentState {
@@ -11,6 +12,7 @@ export class Incident implements IncidentState {
   @Column('text') message!: string;
   @Column('integer') streak!: number;
   @Column('jsonb') announced!: Trouble[];
+  @Column('jsonb') partitions!: IncidentState['partitions'];
   /** The actions that have heard of it. */
   @Column('jsonb') told!: string[];
   @Column('timestamptz', { nullable: true }) openedAt!: Date | null;
@@ -18,7 +20,7 @@ export class Incident implements IncidentState {
   @Column('timestamptz', { nullable: true }) toldAt!: Date | null;
   @Column('text', { nullable: true }) acknowledgedBy!: string | null;
   @Column('timestamptz', { nullable: true }) closedAt!: Date | null;
-  @Column('text', { nullable: true }) closure!: 'resolved' | 'retired' | null;
+  @Column('text', { nullable: true }) closure!: IncidentState['closure'];
 }
 
 @Entity('incident_entries')

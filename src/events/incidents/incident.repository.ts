@@ -37,6 +37,13 @@ export class IncidentRepository extends RepositoryOf(Incident) {
     return this.values('select source from incidents where closed_at is null and source is not null');
   }
 
+  /** The labels of the windows that these checks' open incidents are about. */
+  openPartitions(checkIds: number[]): Promise<string[]> {
+    const sql =
+      'select distinct jsonb_object_keys(partitions) from incidents where check_id = any($1) and closed_at is null';
+    return this.values(sql, checkIds);
+  }
+
   lockByIds(ids: number[]): Promise<Incident[]> {
     return this.find({ where: { id: In(ids) }, lock: { mode: 'pessimistic_write' } });
   }

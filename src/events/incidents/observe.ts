@@ -2,19 +2,28 @@ import { type RegisteredTask, registeredCheck } from '../../definitions/register
 import { BUILT_INS, type Identity, BLANK } from '../../engine/judge/built-in.js';
 import type { Evaluation, Result } from '../../engine/result.js';
 import { groupBy } from '../../support/collections.js';
+import { HAS_ROWS } from '../../support/status.js';
 import type { Incident } from './entities.js';
+import type { Sighting } from './news.js';
 import type { Subject } from './open-incidents.js';
 
 export interface RunContext {
   registered: RegisteredTask;
   baseUrl: string;
   startedAt: Date;
+  coverage: {
+    /** Windows that start before this have left the lookback. Like the next, it is in milliseconds. */
+    horizon?: number;
+    /** Faults that windows before this had already are nobody's news. */
+    newsFrom?: number;
+  };
 }
 
 /** What one evaluation has to say about one subject. */
-export interface Observation {
+export interface Observation extends Sighting {
   subject: Subject;
   result: Result;
+  evaluation: Evaluation;
   /** The checks that it concerns: one, or all that an unreachable source has stopped. */
   checks: string[];
 }
@@ -23,51 +32,72 @@ interface Observed {
   /** With a passing result for each built-in check that has recovered. */
   results: Result[];
   observations: Observation[];
-  /** The incidents of groups that are no longer there. */
-  vanished: Incident[];
 }
 
 /** The first stage: turns results into observations, given the incidents that are open. */
-export function observe(evaluation: Evaluation, open: Incident[], { registered, startedAt }: RunContext): Observed {
+export function observe(evaluation: Evaluation, open: Incident[], context: RunContext): Observed {
+  const { registered, startedAt, coverage } = context;
   const byCheck = groupBy(open, ({ checkId }) => checkId);
+  const own = evaluation.window === null ? undefined : { label: evaluation.window, start: +evaluation.at };
+  const windowOf = (result: Pick<Result, 'isWhole'>): Sighting['window'] => (result.isWhole ? undefined : own);
   const openOf = (rule: string): Incident[] => byCheck.get(registeredCheck(registered, rule).id) ?? [];
-  const ofCheck = (result: Result): Observation => {
+  // Rows that have gone from an empty window are likely to come back as they were.
+  const isEmpty = evaluation.results.some(({ rule, status }) => rule === HAS_ROWS && status !== 'pass');
+  const ofCheck = (result: Result, status: Sighting['status'] = result.status): Observation => {
     const subject = { checkId: registeredCheck(registered, result.rule).id, source: null, label: result.group ?? '' };
-    return { subject, result, checks: [result.rule] };
+    const window = windowOf(result);
+    return {
+      ...{ subject, result, evaluation, window, checks: [result.rule], failed: result.failed },
+      status: status === 'skip' && window && !isEmpty ? 'gone' : status,
+      hasNewViolations: !!result.violations?.new,
+      isOldNews: result.isKnown && !!window && window.start < (coverage.newsFrom ?? -Infinity),
+    };
   };
-
-  const recovered = Object.values(BUILT_INS)
-    .filter(({ rule }) => evaluation.cleared.includes(rule) && openOf(rule).length)
-    .map((identity) => passing(identity, 'The data is there and readable again'));
+  const recovered = Object.values(BUILT_INS).flatMap((identity): Result | [] => {
+    const [incident] = evaluation.cleared.includes(identity.rule) ? openOf(identity.rule) : [];
+    const result = passing(identity, 'The data is there and readable again');
+    if (incident && '' in incident.partitions) return { ...result, isWhole: true };
+    return own && incident?.partitions[own.label] ? result : [];
+  });
   const results = [...evaluation.results, ...recovered];
   const observations: Observation[] = [];
-  const vanished: Incident[] = [];
   for (const [rule, groups] of groupBy(
     results.filter(({ unreachable }) => !unreachable),
     (result) => result.rule,
   )) {
-    observations.push(...groups.map(ofCheck));
-    for (const incident of unseen(openOf(rule), groups)) {
+    observations.push(...groups.map((result) => ofCheck(result)));
+    const [first] = groups as [Result];
+    const stand = {
+      ...first,
+      ...passing(first, 'The rule can be checked again'),
+      sample: undefined,
+      violations: undefined,
+    };
+    for (const { label, partitions } of unseen(openOf(rule), groups, !!windowOf(first) && !isEmpty)) {
       // A rule with groups reports an error without one. That incident ends when groups come back.
-      if (incident.label || incident.status !== 'error') vanished.push(incident);
-      else
-        observations.push(
-          ofCheck({ ...passing(groups[0] as Result, 'The rule can be checked again'), sample: undefined }),
-        );
+      const wasError = !label && (partitions[windowOf(first)?.label ?? ''] ?? partitions[''])?.status === 'error';
+      observations.push(ofCheck({ ...stand, group: label || null }, wasError ? 'pass' : 'gone'));
     }
   }
-  return { results, observations: [...observations, ...ofSources(evaluation, open, startedAt)], vanished };
+  return { results, observations: [...observations, ...ofSources(evaluation, open, startedAt)] };
 }
 
-const passing = (identity: Identity, message: string): Result => ({ ...identity, ...BLANK, status: 'pass', message });
+const passing = ({ rule, kind, dimension }: Identity, message: string): Result => ({
+  ...{ rule, kind, dimension, message, ...BLANK },
+  status: 'pass',
+});
 
-function unseen(open: Incident[], groups: Result[]): Incident[] {
-  const wasJudged = groups.some(({ status, group }) => group !== null || (status !== 'error' && status !== 'skip'));
+/** The incidents of groups that the results have nothing on. With `trustsSkip`, having no rows to check is such a result. */
+function unseen(open: Incident[], groups: Result[], trustsSkip: boolean): Incident[] {
+  const wasJudged = groups.some(
+    ({ status, group }) => group !== null || (status !== 'error' && (trustsSkip || status !== 'skip')),
+  );
   const labels = new Set(groups.map(({ group }) => group ?? ''));
   return wasJudged ? open.filter(({ label }) => !labels.has(label)) : [];
 }
 
-function ofSources({ results, reached }: Evaluation, open: Incident[], startedAt: Date): Observation[] {
+function ofSources(evaluation: Evaluation, open: Incident[], startedAt: Date): Observation[] {
+  const { results, reached } = evaluation;
   const ofSource = (
     source: string,
     status: 'error' | 'pass',
@@ -75,6 +105,8 @@ function ofSources({ results, reached }: Evaluation, open: Incident[], startedAt
     stopped: Result[] = [],
   ): Observation => ({
     subject: { checkId: null, source, label: '' },
+    status,
+    evaluation,
     result: { ...BLANK, rule: `source ${source}`, kind: 'source', dimension: 'timeliness', status, message },
     checks: stopped.map(({ rule }) => rule),
   });

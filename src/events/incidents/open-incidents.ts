@@ -1,7 +1,8 @@
 import type { EventType } from '../../actions/notice.js';
 import { distinct } from '../../support/collections.js';
 import { Incident, type IncidentEntry } from './entities.js';
-import { step, type Policy, type Sighting } from './step.js';
+import type { Sighting } from './news.js';
+import { labelOf, step, type Policy, type Step } from './step.js';
 
 /** What an incident is about: one group of one check, or a source. */
 export type Subject = Pick<Incident, 'checkId' | 'source' | 'label'>;
@@ -13,7 +14,17 @@ export interface IncidentChanges {
   entries: (Omit<IncidentEntry, 'id' | 'incidentId'> & { incident: Incident })[];
 }
 
-const keyOf = ({ checkId, source, label }: Subject): string => JSON.stringify([checkId, source, label]);
+const ENDINGS = {
+  unmended: 'It was left unmended, and its rows are no longer checked',
+  retired: 'There are no rows left to check',
+};
+
+export const keyOf = ({ checkId, source, label }: Subject): string => JSON.stringify([checkId, source, label]);
+
+type Described = Sighting & { result: { message: string } };
+
+const inWindow = ({ window, result }: Described): string =>
+  window ? `Window ${window.label}: ${result.message}` : result.message;
 
 /** The open incidents that one transaction works on, in memory. */
 export class OpenIncidents {
@@ -33,26 +44,43 @@ export class OpenIncidents {
     return [...this.open.values()];
   }
 
-  /** Takes the subject's incident one step on. */
-  see(
+  /** Takes the subject's incident one run on. */
+  see<S extends Described>(
     subject: Subject,
-    sighting: Sighting & { message: string },
+    sightings: S[],
     policy: Policy,
-  ): { incident?: Incident; event?: EventType } {
+  ): { incident?: Incident; events: Step<S>['events'] } {
     const known = this.open.get(keyOf(subject));
-    if (sighting.status === 'skip') return {};
-    const { incident: state, event } = step(known, sighting, this.now, policy);
+    const before = known?.openedAt ? known.partitions : {};
+    const { incident: state, events } = step(known, sightings, this.now, policy);
     if (!state) {
       if (known) this.drop(known);
-      return {};
+      return { events };
     }
-    const isTurn = !known?.openedAt || known.status !== state.status;
-    const incident = Object.assign(known ?? Object.assign(new Incident(), subject, { told: [], closure: null }), state);
+    const incident = Object.assign(known ?? Object.assign(new Incident(), subject, { told: [] }), state);
     this.open.set(keyOf(subject), incident);
-    if (state.closedAt) this.close(incident, 'resolved', sighting.message);
-    else this.changed.add(Object.assign(incident, { message: sighting.message, seenAt: this.now }));
-    if (state.openedAt && !state.closedAt && isTurn) this.note(incident, state.status, sighting.message);
-    return { incident, event };
+    this.changed.add(incident);
+    for (const sighting of sightings) {
+      const { status, window, result } = sighting;
+      if (status === 'skip' || status === 'gone') continue;
+      const was = before[labelOf(sighting)]?.status;
+      if (status === 'pass' ? !was || !window || state.closure === 'resolved' : sighting.isOldNews && !was) continue;
+      if (status !== 'pass') Object.assign(incident, { message: result.message, seenAt: this.now });
+      if (state.openedAt && status !== was) this.note(incident, status, inWindow(sighting));
+    }
+    const mend = sightings.findLast((one) => one.status === 'pass' && labelOf(one) in before) ?? sightings.at(-1);
+    if (state.closure)
+      this.close(incident, state.closure, state.closure === 'resolved' ? inWindow(mend as S) : ENDINGS[state.closure]);
+    return { incident, events };
+  }
+
+  /** For rows that a run which tells nobody has found: the next one that does will not see them as new. */
+  holdForTelling(subject: Subject, label: string): void {
+    const incident = this.open.get(keyOf(subject));
+    const troubled = incident?.partitions[label];
+    if (!troubled) return;
+    troubled.hasUntoldRows = true;
+    this.changed.add(incident);
   }
 
   /** Ends an incident without telling anyone: what it was about is gone, and was not mended. */
@@ -74,7 +102,7 @@ export class OpenIncidents {
     return { changed, dropped: this.dropped.splice(0), entries: this.entries.splice(0) };
   }
 
-  private close(incident: Incident, closure: 'resolved' | 'retired', text: string): void {
+  private close(incident: Incident, closure: NonNullable<Incident['closure']>, text: string): void {
     this.changed.add(Object.assign(incident, { closedAt: this.now, closure }));
     this.open.delete(keyOf(incident));
     this.note(incident, closure, text);

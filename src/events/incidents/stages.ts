@@ -1,11 +1,13 @@
 import type { Outcome } from '../../actions/notice.js';
 import type { Evaluation } from '../../engine/result.js';
+import { groupBy, distinctBy } from '../../support/collections.js';
 import { milliseconds } from '../../support/time.js';
 import { announce, outcomeOf } from './announce.js';
 import type { Silence } from './entities.js';
-import { type RunContext, observe } from './observe.js';
-import type { OpenIncidents } from './open-incidents.js';
+import { type RunContext, observe, type Observation } from './observe.js';
+import { keyOf, type OpenIncidents } from './open-incidents.js';
 import type { Announcement } from './route.js';
+import { labelOf } from './step.js';
 import { isSuppressed } from './suppress.js';
 
 /** What a run's results have done to its incidents. */
@@ -16,7 +18,7 @@ interface Stepped {
   announcements: Announcement[];
 }
 
-/** Takes each window in turn through observe, suppress, step and announce. `route` follows. None does any I/O. */
+/** Takes a run through observe, suppress, step and announce. `route` follows. None does any I/O. */
 export function stepIncidents(
   evaluations: Evaluation[],
   incidents: OpenIncidents,
@@ -24,26 +26,41 @@ export function stepIncidents(
   context: RunContext,
 ): Stepped {
   const { id: taskId, task } = context.registered;
-  const policy = { openAfter: task.options.openAfter, remindAfter: milliseconds(task.options.remindAfter) };
-  const stepped: Stepped = { evaluations: [], outcomes: [], announcements: [] };
-  for (const evaluation of evaluations) {
-    const { results, observations, vanished } = observe(evaluation, incidents.all(), context);
-    for (const incident of vanished) incidents.retire(incident, 'The group no longer has any rows');
-    for (const observation of observations) {
-      const { subject, result } = observation;
-      const silenced = isSuppressed(subject, taskId, silences);
-      const { incident, event } = incidents.see(
-        subject,
-        { ...result, silenced, hasNewViolations: !!result.violations?.new },
-        policy,
-      );
-      // Other tasks' actions may have heard of a lost source, and this task's not yet.
-      const isOutage = subject.source && result.status === 'error' && incident?.toldAt && !silenced;
-      const fired = event ?? (isOutage ? 'error' : undefined);
-      if (incident && fired) stepped.announcements.push(announce(fired, incident, observation, evaluation, context));
-    }
-    stepped.evaluations.push({ ...evaluation, results });
-    for (const result of results) stepped.outcomes.push(outcomeOf(result, evaluation, context));
-  }
-  return stepped;
+  const open = incidents.all();
+  const observed = evaluations.map((evaluation) => ({ evaluation, ...observe(evaluation, open, context) }));
+  const bySubject = groupBy(
+    observed.flatMap(({ observations }) => observations),
+    ({ subject }) => keyOf(subject),
+  );
+  const subjects = distinctBy(
+    [...[...bySubject.values()].map(([first]) => (first as Observation).subject), ...open],
+    keyOf,
+  );
+  const policy = {
+    openAfter: task.options.openAfter,
+    remindAfter: milliseconds(task.options.remindAfter),
+    // Nothing is given up by a run that could not look.
+    horizon: evaluations.some(({ rows }) => rows !== undefined) ? context.coverage.horizon : undefined,
+  };
+  const announcements = subjects.flatMap((subject) => {
+    const observations = lastOfEach(bySubject.get(keyOf(subject)) ?? []);
+    const isSilenced = isSuppressed(subject, taskId, silences);
+    const { incident, events } = incidents.see(subject, observations, { ...policy, isSilenced });
+    // Other tasks' actions may have heard of a lost source, and this task's not yet.
+    const outage =
+      subject.source && incident?.toldAt && !isSilenced && observations.find(({ status }) => status === 'error');
+    if (outage && !events.length) events.push(['error', outage]);
+    return incident ? events.map(([event, observation]) => announce(event, incident, observation, context)) : [];
+  });
+  return {
+    evaluations: observed.map(({ evaluation, results }) => ({ ...evaluation, results })),
+    outcomes: observed.flatMap(({ evaluation, results }) =>
+      results.map((result) => outcomeOf(result, evaluation, context)),
+    ),
+    announcements,
+  };
 }
+
+/** What is not bound to a window may be seen with each, and then the last sight counts. */
+const lastOfEach = (observations: Observation[]): Observation[] =>
+  distinctBy(observations.toReversed(), labelOf).reverse();

@@ -21,7 +21,10 @@ export class StoredResult {
   @Column('double precision', { nullable: true }) score!: number | null;
   @Column('text') message!: string;
   @Column('jsonb') columns!: string[];
-  @Column('jsonb') detail!: Pick<Result, 'bounds' | 'state' | 'counts' | 'agreement' | 'violations' | 'isAbsent'>;
+  @Column('jsonb') detail!: Pick<
+    Result,
+    'bounds' | 'state' | 'counts' | 'agreement' | 'violations' | 'isAbsent' | 'excused'
+  >;
   @Column('boolean') good!: boolean;
 }
 
@@ -30,7 +33,7 @@ export class StoredResult {
 export class StoredSample {
   @PrimaryColumn('integer') checkId!: number;
   @PrimaryColumn('text') label!: string;
-  @Column('jsonb') sample!: Sample;
+  @Column('jsonb') sample!: Sample & { window?: string | null; failed?: number | null };
 }
 
 @Entity('check_days')

@@ -1,5 +1,5 @@
-import { In } from 'typeorm';
 import { RECENT, type Attendance } from '../../engine/judge/absent-groups.js';
+import { type EarlierFault, MARKED } from '../../engine/judge/earlier.js';
 import type { Recorded } from '../../engine/judge/replay.js';
 import type { Past } from '../../rules/kind.js';
 import { RepositoryOf } from '../../store/repository.js';
@@ -40,6 +40,26 @@ const ATTENDANCE = `
   )
   select at, coalesce(json_agg(label) filter (where not has_ended), '[]') as groups from groups group by at order by at`;
 
+const STATUS_UNMARKED = "coalesce(detail ->> 'excused', status)";
+
+// Neither an error nor a window that is empty for a while undoes a verdict.
+const LAST_VERDICTS = `select distinct on (check_id, label, at) * from results where status not in ('error', 'skip')`;
+
+const FAULTS = `
+  select at, c.name as rule, label, ${STATUS_UNMARKED} as status, failed, value, coalesce(detail -> 'bounds', '{}') as bounds, good as is_marked
+  from (${LAST_VERDICTS} and check_id = any(array(select id from checks where task_id = $1)) and at between $2 and $3
+    order by check_id, label, at, id desc) r join checks c on c.id = r.check_id
+  where failed > 0 or ${STATUS_UNMARKED} <> 'pass'`;
+
+// A mark belongs to the rule, group and window, and so to each result that they have had.
+const MARK = `
+  update results r set good = $2, detail = case when $2 then r.detail else r.detail - 'excused' end,
+    status = case when $2 then r.status else coalesce(r.detail ->> 'excused', r.status) end,
+    message = case when $2 then r.message else regexp_replace(r.message, $3, '') end
+  from (select check_id, label, at from results where id = $1 and ${STATUS_UNMARKED} in ('fail', 'warn')) one
+  where (r.check_id, r.label, r.at) = (one.check_id, one.label, one.at) and ${STATUS_UNMARKED} in ('fail', 'warn')
+  returning r.check_id, r.window_start, r.status`;
+
 // The day's worst result stays, so that an old chart still shows what went wrong. So does each rule's last good one,
 // which later runs compare with, and one result for each window.
 // Only the span's last good result needs the search for a later one, whose `order by` makes it stop at the first.
@@ -48,7 +68,7 @@ const THIN = `
     select id from (
       select id, run_id, check_id, label, at, good, max(at) filter (where good) over (partition by check_id, label) as last_good_at,
         row_number() over (partition by check_id, label, window_start
-          order by case when window_start is null then array_position($3::text[], status) end, id desc) as place
+          order by case when window_start is null then array_position($3::text[], status) else (status in ('error', 'skip'))::int end, id desc) as place
       from results where run_id = any(array(select id from runs where slot >= $1 and slot < $2))
     ) r
     where place > 1 and run_id not in (select last_run_id from tasks where last_run_id is not null)
@@ -64,12 +84,16 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
   }
 
   /** Each group's last `count` results before a moment, and all from then up to `until`. The oldest come first. */
-  history({ checkId, versions }: Lineage, count: number, before: Date, until = before): Promise<LabelledPast[]> {
-    return this.rows(HISTORY, checkId, versions, before, until, count);
+  history({ checkId, versions }: Lineage, count: number, before: Date, until: Date): Promise<LabelledPast[]> {
+    return this.rows(HISTORY, checkId, versions, before, until > before ? until : before, count);
   }
 
   attendance({ checkId, versions }: Lineage, before: Date): Promise<Attendance[]> {
     return this.rows(ATTENDANCE, checkId, versions, before, new Date(before.getTime() - RECENT.span));
+  }
+
+  faults(taskId: number | undefined, from: Date, to: Date): Promise<EarlierFault[]> {
+    return this.rows<EarlierFault>(FAULTS, taskId, from, to);
   }
 
   /** The newest first. */
@@ -92,22 +116,25 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
     return (await this.rows(sql, checkId, label, since, limit)).reverse();
   }
 
-  /** The rows that fail in each window of one group, and are not accepted. */
-  failedByWindow(checkId: number | null, label: string): Promise<{ window: string; failed: number }[]> {
-    const sql = `select distinct on (window_start) window_start as window, failed - coalesce(accepted, 0) as failed from results
-      where check_id = $1 and label = $2 and window_start is not null and failed is not null order by window_start, id desc`;
-    return this.rows(sql, checkId, label);
+  /** How many of one group's windows before a moment were left with a fault. */
+  async unmendedBefore(checkId: number | null, label: string, before: Date): Promise<number> {
+    const sql = `select count(*) from (${LAST_VERDICTS} and check_id = $1 and label = $2 and at < $3 and window_start is not null
+      order by check_id, label, at, id desc) last where not good`;
+    return (await this.onlyRow<{ count: number }>(sql, checkId, label, before)).count;
   }
 
   ofLastRuns(): Promise<{ task: string; rule: string; score: number | null; failed: string | null }[]> {
     return this.rows(`select t.name as task, c.name as rule, avg(r.score) as score, sum(r.failed) as failed
-      from tasks t join results r on r.run_id = t.last_run_id join checks c on c.id = r.check_id where not t.retired and not c.retired group by 1, 2`);
+      from tasks t join results r on r.run_id = t.last_run_id join checks c on c.id = r.check_id where not t.retired and not c.retired
+      and r.window_start is not distinct from (select window_start from results where run_id = t.last_run_id order by id desc limit 1) group by 1, 2`);
   }
 
-  /** Makes a result that failed count as good, so that later runs take it as part of the baseline. Its status stays. */
+  /** Makes a result that failed count as good: later runs take it as part of the baseline, and let its window pass. */
   async markExpected(id: number, isExpected: boolean): Promise<void> {
-    const { affected } = await this.update({ id, status: In(['fail', 'warn']) }, { good: isExpected });
-    if (!affected) throw new NotFound('There is no such failed result.');
+    const [changed] = await this.rows(MARK, id, isExpected, `${MARKED}$`);
+    if (!changed) throw new NotFound('There is no such failed result.');
+    const reopen = `update task_windows set status = $3 where label = $2 and status = 'pass' and task_id = (select task_id from checks where id = $1)`;
+    if (!isExpected) await this.execute(reopen, changed.checkId, changed.windowStart, changed.status);
   }
 
   /** Leaves one result for each group, of the runs whose slots lie in this span. */

@@ -2,9 +2,10 @@ import { DateTime } from 'luxon';
 import { In } from 'typeorm';
 import { type RegisteredTask, registeredCheck } from '../../definitions/registered-task.js';
 import { isGood } from '../../engine/history.js';
-import { scoreOf, type Evaluation, type Result } from '../../engine/result.js';
+import { scoreOf, type Evaluation, type Result, type Sample } from '../../engine/result.js';
 import { type Db } from '../../store/sql.js';
-import { distinct, groupBy, sum } from '../../support/collections.js';
+import { distinct, distinctBy, groupBy, sum } from '../../support/collections.js';
+import { worstFirst } from '../../support/status.js';
 import { CheckRepository } from '../tasks/check.repository.js';
 import { CheckDayRepository } from './check-day.repository.js';
 import type { StoredResult, CheckDay, TaskDay } from './entities.js';
@@ -26,7 +27,7 @@ export async function saveResults(
   zone: string,
 ): Promise<void> {
   const rows = evaluations.flatMap(({ at, window, results }) =>
-    results.map((result) => ({ runId, at, windowStart: window, ...storedResult(result, registered) })),
+    results.map((result) => ({ runId, at: result.at ?? at, windowStart: window, ...storedResult(result, registered) })),
   );
   await new ResultRepository(db).insertAll(rows);
   const days = [...groupBy(evaluations, ({ at }) => DateTime.fromJSDate(at, { zone }).toFormat('yyyy-MM-dd'))];
@@ -36,9 +37,9 @@ export async function saveResults(
 
 function storedResult(result: Result, registered: RegisteredTask): Partial<StoredResult> {
   const { rule, group, status, checked, failed, accepted = null, value, message, columns } = result;
-  const { bounds, state, counts, agreement, violations, isAbsent } = result;
+  const { bounds, state, counts, agreement, violations, isAbsent, excused } = result;
   const { id: checkId, version } = registeredCheck(registered, rule);
-  const detail = { bounds, state, counts, agreement, violations, isAbsent };
+  const detail = { bounds, state, counts, agreement, violations, isAbsent, excused };
   const judged = { status, message, score: scoreOf(result), good: isGood(result) };
   return { checkId, version, label: group ?? '', checked, failed, accepted, value, columns, detail, ...judged };
 }
@@ -61,15 +62,26 @@ function taskDayOf(day: string, evaluations: Evaluation[], taskId: number): Task
   return { taskId, day, ...tally(lastResults(evaluations)), newRows, fixedRows };
 }
 
-/** Keeps the SQL and the failing rows of the latest evaluation, in place of the earlier ones. */
-export async function saveEvidence(db: Db, registered: RegisteredTask, { results }: Evaluation): Promise<void> {
-  const measured = results
-    .filter(({ status }) => status !== 'error')
-    .map((result) => ({ ...result, id: registeredCheck(registered, result.rule).id }));
+/** Keeps the SQL and the failing rows of a run, in place of the earlier ones. Of several windows, the newest that fails counts. */
+export async function saveEvidence(db: Db, registered: RegisteredTask, evaluations: Evaluation[]): Promise<void> {
+  const measured = evaluations.toReversed().flatMap(({ window, results }) =>
+    results
+      .filter(({ status }) => status !== 'error')
+      .map((result) => ({
+        ...result,
+        window: result.isWhole ? null : window,
+        id: registeredCheck(registered, result.rule).id,
+      })),
+  );
+  const sampled = measured.filter(({ sample }) => sample).sort(worstFirst);
   const samples = new SampleRepository(db);
   await samples.delete({ checkId: In(distinct(measured.map(({ id }) => id))) });
   await samples.insertAll(
-    measured.flatMap(({ id, group, sample }) => (sample ? { checkId: id, label: group ?? '', sample } : [])),
+    distinctBy(sampled, ({ id, group }) => `${id} ${group}`).map(({ id, group, sample, window, failed }) => ({
+      checkId: id,
+      label: group ?? '',
+      sample: { ...(sample as Sample), window, failed },
+    })),
   );
-  await new CheckRepository(db).keepSql([...new Map(measured.map(({ id, sql }) => [id, { id, sql }])).values()]);
+  await new CheckRepository(db).keepSql(distinctBy(measured, ({ id }) => id).map(({ id, sql }) => ({ id, sql })));
 }

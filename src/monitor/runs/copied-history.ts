@@ -31,7 +31,8 @@ export async function copiedHistory(
       extent: extentOf(check, task),
       count: kind.remembers ?? 0,
       before: new Date(first.getTime() - (kind.looksBack?.(options) ?? 0)),
-      until,
+      // A rule on the whole table may have run since its window began.
+      until: until > now ? until : now,
       groupsBefore: options.groupBy?.length ? first : undefined,
     });
     pasts.set(check, past);
@@ -40,8 +41,11 @@ export async function copiedHistory(
   const ledgerOf = (check: Check): LedgerWithExceptions | undefined =>
     ruleNames(check).flatMap((name) => ledgers.filter(({ rule }) => rule === name))[0];
 
+  const faults = windows ? await view.faults({ task: taskNames, from: first, to: until }) : [];
+  const nameNow = (rule: string): string => task.checks.find((check) => ruleNames(check).includes(rule))?.name ?? rule;
   return {
-    results: async (check, before) => byGroup(pasts.get(check)?.history.filter(({ at }) => at < before) ?? []),
+    results: async (check) => byGroup(pasts.get(check)?.history ?? []),
+    faults: async () => faults.map((fault) => ({ ...fault, rule: nameNow(fault.rule) })),
     attendance: async (check) => pasts.get(check)?.attendance ?? [],
     hasExceptions: (check) => !!ledgerOf(check),
     async violations(check, keyShape) {

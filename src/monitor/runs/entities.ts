@@ -1,6 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { DateRange } from '../../definitions/windows.js';
 import type { Status } from '../../support/status.js';
+import type { Tally } from '../results/scores.js';
 
 export type Trigger = 'schedule' | 'manual' | 'task' | 'backfill';
 /** `missed` slots passed while no daemon ran. `skipped` ones came while the last run was still going. */
@@ -18,6 +19,8 @@ export class Run {
   /** The time that the run is for. */
   @Column('timestamptz') slot!: Date;
   @Column('jsonb', { nullable: true }) range!: DateRange | null;
+  /** A window that someone wants checked, whether or not it is due. */
+  @Column('text', { nullable: true }) askedWindow!: string | null;
   @Column('timestamptz') dueAt!: Date;
   @Column('integer') attempts!: number;
   /** How often it was put off on purpose, for a file or a connection. */
@@ -27,6 +30,10 @@ export class Run {
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
   @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;
   @Column('text', { nullable: true }) status!: Status | null;
+  /** For a run that fills history: the status of its last window. */
+  @Column('text', { nullable: true }) newestStatus!: Status | null;
+  /** The task's score as the run left it. */
+  @Column('jsonb', { nullable: true }) tally!: Tally | null;
   @Column('jsonb', { nullable: true }) files!: string[] | null;
   @Column('text', { nullable: true }) note!: string | null;
   @Column('jsonb') written!: string[];

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { type RegisteredTask, registeredCheck } from '../../definitions/registered-task.js';
-import { dueWindows, windowsIn, type Window } from '../../definitions/windows.js';
 import { evaluate } from '../../engine/evaluate.js';
 import type { EvaluateOptions } from '../../engine/pass.js';
 import type { Evaluation } from '../../engine/result.js';
@@ -13,8 +12,8 @@ import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
-import { TaskRepository } from '../tasks/task.repository.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
+import { type Coverage, coverageOf } from './coverage.js';
 import type { Run } from './entities.js';
 import { RunRepository } from './run.repository.js';
 import { StoredHistory } from './stored-history.js';
@@ -22,7 +21,7 @@ import { StoredHistory } from './stored-history.js';
 const MOST_INTERRUPTIONS = 10;
 
 type Execution =
-  | { evaluations: Evaluation[]; checkedUntil?: Date; publishLedger(db: Db): Promise<void> }
+  | { evaluations: Evaluation[]; coverage: Coverage; publishLedger(db: Db): Promise<void> }
   | { delay: number; note: string };
 
 /** Evaluates one run with the store as its history. Recording it is the queue's job. */
@@ -30,7 +29,6 @@ type Execution =
 export class Executor {
   constructor(
     private readonly store: Store,
-    private readonly tasks: TaskRepository,
     private readonly runs: RunRepository,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
@@ -51,15 +49,14 @@ export class Executor {
     const task = isHopeless ? { ...registered.task, fault } : registered.task;
     await this.ledgers.catchUp(run.taskId);
     const history = new StoredHistory(this.store.db, registered, now);
-    const { checkedUntil } = task.options.window ? await this.tasks.findOneByOrFail({ id: run.taskId }) : {};
-    const windows = run.range ? windowsIn(task, run.range) : dueWindows(task, run.slot, checkedUntil);
+    const coverage = await coverageOf(this.store.db, run, registered, now);
     const writesRows = !run.range && writesDataRows(task);
     const options: Omit<EvaluateOptions, 'sources'> = {
       now,
       slot: run.slot,
       mask,
       history,
-      windows,
+      windows: coverage.windows,
       samples: true,
       wholeRows: writesRows,
       oneWindowAtATime: writesRows,
@@ -74,7 +71,7 @@ export class Executor {
     const changes = evaluations.flatMap(({ violations = [] }) => violations);
     const ledgers = changes.map((one) => ({ ...one, checkId: registeredCheck(registered, one.rule).id }));
     const publishLedger = await this.ledgers.stage(run, ledgers, now);
-    return { evaluations, checkedUntil: windows && nextUnchecked(windows, evaluations, now), publishLedger };
+    return { evaluations, coverage, publishLedger };
   }
 
   /** Someone who has asked for a run wants to hear of a lost connection at once. */
@@ -99,16 +96,4 @@ export class Executor {
     });
     return async (judged) => (this.delayFor(judged.retryReason, run, registered) === undefined ? sink(judged) : []);
   }
-}
-
-/** Where the next run takes up: after the last window that was over, and whose rows could be read. */
-function nextUnchecked(windows: Window[], evaluations: Evaluation[], now: Date): Date | undefined {
-  // A dated file that never came has been reported, and is not looked for again.
-  const wasRead = ({ cleared, results, retryReason }: Evaluation): boolean =>
-    retryReason === 'file' ||
-    (!retryReason && (cleared.length > 0 || results.some(({ status }) => status !== 'error')));
-  const read = new Set(evaluations.filter(wasRead).map(({ window }) => window));
-  return (
-    windows.findLast(({ label, end }) => read.has(label) && end.toJSDate() <= now)?.end ?? windows[0]?.start
-  )?.toJSDate();
 }

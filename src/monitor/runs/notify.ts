@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import type { Config } from '../../definitions/config.js';
-import { checkIdsOf } from '../../definitions/registered-task.js';
+import { checkIdsOf, registeredCheck } from '../../definitions/registered-task.js';
 import type { Evaluation } from '../../engine/result.js';
 import { post } from '../../events/deliveries/post.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
@@ -13,16 +13,17 @@ import type { Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { taskPath } from '../../support/links.js';
 import { worst } from '../../support/status.js';
-import { remainingNote } from '../results/earlier-windows.js';
+import { plural } from '../../support/wording.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { CheckRepository } from '../tasks/check.repository.js';
+import type { Coverage } from './coverage.js';
 import type { Run } from './entities.js';
 
 export interface FinishedRun extends RunContext {
   run: Run;
   config: Config;
   evaluations: Evaluation[];
-  checkedUntil?: Date;
+  coverage: Coverage;
   now: Date;
 }
 
@@ -47,12 +48,10 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
 
   for (const { event, incident } of announcements) {
     event.incident = incident.id;
-    if (event.event === 'resolved' && event.window && event.checked !== null)
-      event.note = remainingNote(
-        await new ResultRepository(db).failedByWindow(incident.checkId, incident.label),
-        event,
-        outcomes,
-      );
+    const { horizon } = finished.coverage;
+    if (event.event !== 'resolved' || horizon === undefined || !event.window) continue;
+    const left = await new ResultRepository(db).unmendedBefore(incident.checkId, incident.label, new Date(horizon));
+    if (left) event.note = `${plural(left, 'older window was', 'older windows were')} left unmended.`;
   }
   const news = { heading: headingOf(finished, evaluations), results: outcomes, announcements };
   const others = sources.length ? [...config.tasks.values()].flatMap(({ subscriptions }) => subscriptions) : [];
@@ -63,6 +62,18 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
   }
   await repository.saveChanges(incidents.takeChanges());
   return evaluations;
+}
+
+/** A run that fills history tells nobody, and leaves what it has found in open incidents to the next run that does. */
+export async function holdForTelling(db: Db, { registered, evaluations, now }: FinishedRun): Promise<void> {
+  const repository = new IncidentRepository(db);
+  const incidents = new OpenIncidents(await repository.lockOpen(checkIdsOf(registered), []), now);
+  for (const { window, results } of evaluations)
+    for (const { rule, group, isWhole } of results.filter(({ violations }) => violations?.new)) {
+      const subject = { checkId: registeredCheck(registered, rule).id, source: null, label: group ?? '' };
+      incidents.holdForTelling(subject, isWhole ? '' : String(window));
+    }
+  await repository.saveChanges(incidents.takeChanges());
 }
 
 function headingOf(

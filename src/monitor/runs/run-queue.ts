@@ -44,7 +44,7 @@ export class RunQueue {
   async enqueue(
     task: string,
     trigger: Trigger,
-    { cause, range }: { cause?: string; range?: DateRange } = {},
+    { cause, range, askedWindow }: { cause?: string; range?: DateRange; askedWindow?: string } = {},
   ): Promise<string> {
     const registered = requireTask(this.configs.current, task);
     // A range that cannot be run is refused here, where someone is listening.
@@ -55,6 +55,7 @@ export class RunQueue {
       taskId: registered.id,
       trigger: range ? 'backfill' : trigger,
       range,
+      askedWindow,
       cause: cause ?? id,
       state: 'queued',
       slot: now,

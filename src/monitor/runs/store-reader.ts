@@ -3,6 +3,7 @@ import type { Definition } from '../../definitions/edit/with-dashboard.js';
 import type { Extent } from '../../definitions/measure.js';
 import type { Entry } from '../../engine/evidence/violation-diff.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
+import type { EarlierFault } from '../../engine/judge/earlier.js';
 import { SettingRepository } from '../../store/setting.repository.js';
 import { type Db } from '../../store/sql.js';
 import { inTurn } from '../../support/collections.js';
@@ -37,6 +38,12 @@ export interface PastRequest {
   groupsBefore?: Date;
 }
 
+export interface FaultsRequest {
+  task: Names;
+  from: Date;
+  to: Date;
+}
+
 export interface CheckPast {
   history: LabelledPast[];
   attendance: Attendance[];
@@ -54,6 +61,7 @@ export interface StoreView {
   basics(): Promise<StoreBasics>;
   past(request: PastRequest): Promise<CheckPast>;
   exceptions(task: Names): Promise<LedgerWithExceptions[]>;
+  faults(request: FaultsRequest): Promise<EarlierFault[]>;
 }
 
 export class StoreReader implements StoreView {
@@ -80,6 +88,10 @@ export class StoreReader implements StoreView {
       history: count ? await results.history(lineage, count, before, until) : [],
       attendance: groupsBefore ? await results.attendance(lineage, groupsBefore) : [],
     };
+  }
+
+  async faults({ task, from, to }: FaultsRequest): Promise<EarlierFault[]> {
+    return new ResultRepository(this.db).faults(await new TaskRepository(this.db).idOf(task), from, to);
   }
 
   async exceptions(task: Names): Promise<LedgerWithExceptions[]> {

@@ -4,6 +4,7 @@ import { type RegisteredTask, registeredCheck, checkIdsOf } from '../../definiti
 import { type Entry } from '../../engine/evidence/violation-diff.js';
 import { byGroup, type PastByGroup, type CheckHistory } from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
+import type { EarlierFault } from '../../engine/judge/earlier.js';
 import { type Db } from '../../store/sql.js';
 import { cached } from '../../support/collections.js';
 import { ResultRepository } from '../results/result.repository.js';
@@ -22,9 +23,13 @@ export class StoredHistory implements CheckHistory {
     private readonly now: Date,
   ) {}
 
-  async results(check: Check, before: Date): Promise<PastByGroup> {
+  async results(check: Check, before: Date, until: Date): Promise<PastByGroup> {
     const lineage = await this.lineageOf(check);
-    return byGroup(await new ResultRepository(this.db).history(lineage, check.kind.remembers ?? 0, before));
+    return byGroup(await new ResultRepository(this.db).history(lineage, check.kind.remembers ?? 0, before, until));
+  }
+
+  faults(from: Date, to: Date): Promise<EarlierFault[]> {
+    return new ResultRepository(this.db).faults(this.registered.id, from, to);
   }
 
   async attendance(check: Check, before: Date): Promise<Attendance[]> {

@@ -1,6 +1,15 @@
 import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
 import type { Spec, Extent } from '../../definitions/measure.js';
 import type { Dimension } from '../../rules/options.js';
+import type { Status } from '../../support/status.js';
+
+/** How far a task with a window has got. */
+export interface Progress {
+  /** How its windows are cut. What was found under another cut says nothing of them. */
+  cut?: string;
+  /** The start of the first window that a run was due to check, in milliseconds. */
+  watchedFrom?: number;
+}
 
 @Entity('tasks')
 export class StoredTask {
@@ -13,6 +22,7 @@ export class StoredTask {
   @Column('timestamptz', { nullable: true }) nextSlot!: Date | null;
   @Column('uuid', { nullable: true }) lastRunId!: string | null;
   @Column('timestamptz', { nullable: true }) checkedUntil!: Date | null;
+  @Column('jsonb') progress!: Progress;
   @Column('boolean') retired!: boolean;
 }
 
@@ -46,4 +56,17 @@ export class CatalogueEntry {
   @PrimaryColumn('text') name!: string;
   /** Known once the table has been opened. */
   @Column('jsonb', { nullable: true }) columns!: string[] | null;
+}
+
+/** What the last check of one window found. */
+@Entity('task_windows')
+export class TaskWindow {
+  @PrimaryColumn('integer') taskId!: number;
+  @PrimaryColumn('text') label!: string;
+  @Column('timestamptz') start!: Date;
+  @Column('text') status!: Status;
+  @Column('bigint', { nullable: true }) rows!: number | null;
+  /** How often it has been checked. */
+  @Column('integer') checks!: number;
+  @Column('timestamptz') checkedAt!: Date;
 }

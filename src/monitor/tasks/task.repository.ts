@@ -39,8 +39,15 @@ export class TaskRepository extends RepositoryOf(StoredTask) {
     )[0];
   }
 
+  /** Whether the task has only ever filled history, and none of it later than this. */
+  async hasNothingAfter(id: number, time: Date): Promise<boolean> {
+    const sql = `select 1 from tasks t join runs r on r.id = t.last_run_id where t.id = $1
+      and (r.trigger <> 'backfill' or exists (select from results where run_id = r.id and at > $2 and at < r.started_at))`;
+    return !(await this.row(sql, id, time));
+  }
+
   async activity(ids: number[], runs: number): Promise<TaskActivity[]> {
-    const sql = `select t.id as task_id, t.next_slot, r.id, r.status, r.started_at, r.finished_at, r.files, (
+    const sql = `select t.id as task_id, t.next_slot, r.id, coalesce(r.newest_status, r.status) as status, r.started_at, r.finished_at, r.files, (
         select coalesce(json_agg(json_build_object('status', status, 'at', started_at) order by seq), '[]') from (
           select seq, status, started_at from runs where task_id = t.id and state = 'done' and trigger <> 'backfill' order by seq desc limit $2) last
       ) as recent from tasks t left join runs r on r.id = t.last_run_id where t.id = any($1)`;
@@ -61,7 +68,8 @@ export class TaskRepository extends RepositoryOf(StoredTask) {
 
   /** Times are in seconds. */
   lastRuns(): Promise<{ task: string; status: Status; finished: string; took: string }[]> {
-    return this.rows(`select t.name as task, r.status, extract(epoch from r.finished_at) as finished,
+    return this
+      .rows(`select t.name as task, coalesce(r.newest_status, r.status) as status, extract(epoch from r.finished_at) as finished,
       extract(epoch from r.finished_at - r.started_at) as took from tasks t join runs r on r.id = t.last_run_id where not t.retired`);
   }
 }

@@ -20,6 +20,8 @@ export class StoredViolation {
   @Column('integer') returns!: number;
   @Column('timestamptz', { nullable: true }) lastSeen!: Date | null;
   @Column('timestamptz', { nullable: true }) fixedAt!: Date | null;
+  /** The later partition in which it passed, if that is how it was fixed. */
+  @Column('text', { nullable: true }) fixedIn!: string | null;
   @Column('timestamptz', { nullable: true }) acceptedUntil!: Date | null;
   @Column('text', { nullable: true }) acceptedBy!: string | null;
   @Column('text', { nullable: true }) reason!: string | null;

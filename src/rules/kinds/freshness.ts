@@ -24,6 +24,7 @@ export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateT
   Options: FreshnessOptions,
   unit: 'age in hours',
   ignoresWindow: true,
+  judgesPresent: true,
   async prepare({ field }, { table, source }, { now }) {
     const value = await table.value(field, await table.likelyType(field, 'temporal'), true);
     if (!isTemporal(value.type))

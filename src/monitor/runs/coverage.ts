@@ -1,0 +1,84 @@
+import type { Task } from '../../definitions/config.js';
+import { type RegisteredTask, checkIdsOf } from '../../definitions/registered-task.js';
+import type { Window } from '../../definitions/windows.js';
+import { type DueWindow, timeWindowOf, windowsIn, dueWindows, lookbackOf } from '../../definitions/windows.js';
+import type { Evaluation } from '../../engine/result.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import type { Db } from '../../store/sql.js';
+import { statusOf } from '../../support/status.js';
+import type { Progress, StoredTask, TaskWindow } from '../tasks/entities.js';
+import { TaskWindowRepository } from '../tasks/task-window.repository.js';
+import { TaskRepository } from '../tasks/task.repository.js';
+import type { Run } from './entities.js';
+import { windowsToCheck, nextOwed } from './lookback.js';
+
+/** The part of its table that a run is to cover. */
+export interface Coverage {
+  windows?: DueWindow[];
+  /** Windows that start before this have left the lookback. Like the next, it is in milliseconds. */
+  horizon?: number;
+  /** Faults that windows before this had already are nobody's news. */
+  newsFrom?: number;
+  /** Notes how far the run has got, within its transaction. */
+  advance(db: Db, evaluations: Evaluation[]): Promise<void>;
+}
+
+export function cutOfWindows(task: Task): string {
+  const { field, size } = task.options.window ?? {};
+  return JSON.stringify([field, size, task.timezone]);
+}
+
+export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, now: Date): Promise<Coverage> {
+  const { id, task } = registered;
+  const window = timeWindowOf(task);
+  if (!window) return { windows: run.range ? windowsIn(task, run.range) : undefined, advance: async () => undefined };
+
+  const stored = await new TaskRepository(db).findOneByOrFail({ id });
+  const cut = cutOfWindows(task);
+  const isRecut = (stored.progress.cut ?? cut) !== cut;
+  const progress: Progress = isRecut ? { cut } : { ...stored.progress, cut };
+  const save = async (within: Db, evaluations: Evaluation[], values: Partial<StoredTask>): Promise<void> => {
+    const windows = new TaskWindowRepository(within);
+    if (isRecut) await windows.delete({ taskId: id });
+    await windows.record(evaluations.map((evaluation) => ({ taskId: id, checkedAt: now, ...foundIn(evaluation) })));
+    await new TaskRepository(within).update(id, values);
+  };
+  if (run.range)
+    return {
+      windows: windowsIn(task, run.range),
+      advance: (within, evaluations) => save(within, evaluations, { progress }),
+    };
+
+  const all = dueWindows(task, run.slot, lookbackOf(window), stored.checkedUntil) as Window[];
+  const [first, newest, oldestWatched] = [all[0], all.at(-1), all.at(-1 - lookbackOf(window))] as [
+    Window,
+    Window,
+    Window,
+  ];
+  const owedFrom = stored.checkedUntil?.getTime() ?? +newest.start;
+  const watchedFrom = progress.watchedFrom ?? Math.min(owedFrom, +newest.start);
+  const known = isRecut ? [] : await new TaskWindowRepository(db).since(id, first.start.toJSDate());
+  const inIncidents = await new IncidentRepository(db).openPartitions(checkIdsOf(registered));
+  const wanted = new Set(run.askedWindow ? [...inIncidents, run.askedWindow] : inIncidents);
+  const owed = all.filter(({ end }) => +end > owedFrom);
+  return {
+    windows: windowsToCheck(all, {
+      watchedFrom,
+      owedFrom,
+      wanted,
+      known: new Map(known.map((one) => [one.label, one])),
+    }),
+    horizon: +oldestWatched.start,
+    newsFrom: Math.max(watchedFrom, +oldestWatched.start),
+    advance: (within, evaluations) =>
+      save(within, evaluations, {
+        progress: { ...progress, watchedFrom },
+        checkedUntil: nextOwed(owed, evaluations, now),
+      }),
+  };
+}
+
+function foundIn({ window, at, rows, results }: Evaluation): Pick<TaskWindow, 'label' | 'start' | 'rows' | 'status'> {
+  const status = statusOf(results.filter(({ isWhole }) => !isWhole));
+  return { label: String(window), start: at, rows: rows ?? null, status };
+}

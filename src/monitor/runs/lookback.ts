@@ -1,0 +1,41 @@
+import type { Window } from '../../definitions/windows.js';
+import type { DueWindow } from '../../definitions/windows.js';
+import type { Evaluation } from '../../engine/result.js';
+import { isTrouble } from '../../support/status.js';
+import type { TaskWindow } from '../tasks/entities.js';
+
+/** What earlier runs have left for the next one. */
+export interface Watch {
+  /** The start of the first window that the task was ever due to check. */
+  watchedFrom: number;
+  /** Windows from here on have not been read since they were over. */
+  owedFrom: number;
+  known: Map<string, Pick<TaskWindow, 'rows' | 'status'>>;
+  /** The windows that open incidents are about, and any that someone has asked for. */
+  wanted: Set<string>;
+}
+
+/** Of the windows up to the newest, those that a run checks, and those that it checks if their number of rows has changed. */
+export function windowsToCheck(all: Window[], { watchedFrom, owedFrom, known, wanted }: Watch): DueWindow[] {
+  return all.flatMap((window) => {
+    const last = known.get(window.label);
+    const isOwed = window === all.at(-1) || +window.start >= owedFrom || wanted.has(window.label);
+    const isInDoubt = +window.start >= watchedFrom && (!last || isTrouble(last.status));
+    if (isOwed || isInDoubt) return { ...window, last };
+    // Of the time before the first run, only windows that were filled in are known well enough to see them change.
+    return last && last.rows !== null ? { ...window, last, isSettled: true } : [];
+  });
+}
+
+/** Where the next run takes up: after the last owed window that was over and could be read, and before any that lost its connection. */
+export function nextOwed(owed: Window[], evaluations: Evaluation[], now: Date): Date | undefined {
+  const byLabel = new Map(evaluations.map((evaluation) => [evaluation.window, evaluation]));
+  const wasRead = ({ label, end }: Window): boolean => {
+    const { rows, retryReason } = byLabel.get(label) ?? {};
+    // A dated file that never came has been reported, and is looked for only within the lookback.
+    return +end <= +now && (retryReason === 'file' || (!retryReason && rows !== undefined));
+  };
+  const lost = owed.find(({ label }) => ['connection', 'change'].includes(String(byLabel.get(label)?.retryReason)));
+  const before = lost ? owed.slice(0, owed.indexOf(lost)) : owed;
+  return (before.findLast(wasRead)?.end ?? owed[0]?.start)?.toJSDate();
+}
