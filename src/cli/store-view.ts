@@ -79,6 +79,7 @@ function viewThrough(daemon: DaemonAddress): StoreView {
   return {
     basics: () => read('basics'),
     exceptions: (task) => read('exceptions', task),
+    progress: (task) => read('progress', task),
     faults: async (request) => dated(await read<EarlierFault[]>('faults', request)),
     async past(request) {
       const { history, attendance } = await read<CheckPast>('past', request);

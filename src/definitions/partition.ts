@@ -13,6 +13,5 @@ export const WHOLE_TABLE: Partition = { label: '' };
 /** What a task with a `{date}` reads on one day. */
 export const dropOf = (date: DateTime): Partition => ({ label: String(date.toISODate()), start: date.startOf('day') });
 
-/** By time, and the whole table first. Labels would misplace the hour that comes twice when clocks go back. */
-export const comparePartitions = ({ start: a }: Partition, { start: b }: Partition): number =>
-  a && b ? a.toMillis() - b.toMillis() : Number(!!a) - Number(!!b);
+/** For labels that have been stored. Each is the time of its start, but for the whole table's, which is in no order. */
+export const isLater = (label: string, than: string): boolean => Date.parse(label) > Date.parse(than);

@@ -3,10 +3,14 @@ import { usesWindow, type Task } from '../definitions/config.js';
 import { dueWindows, type DueWindow } from '../definitions/windows.js';
 import type { TableRowSet } from '../metrics/row-set.js';
 import type { OpenSources } from '../sources/open-sources.js';
+import { attempt } from '../support/errors.js';
+import { recheckOpenRows } from './evidence/open-rows.js';
 import { HistoryCache } from './history.js';
 import { hasChanged, changedIn } from './measure/changed-windows.js';
+import { findIncrement } from './measure/find-increment.js';
 import { type EvaluateOptions, Pass, type PassOptions } from './pass.js';
 import { wholeRulesOf } from './plan/whole-rules.js';
+import { partitionAfter } from './prepare/increment.js';
 import { isDated, openTask } from './prepare/open-table.js';
 import { runDateOf } from './prepare/prepare-task.js';
 import type { Evaluation } from './result.js';
@@ -26,7 +30,7 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
   ]);
   const passOver = (part: Task, more: Partial<PassOptions>): Promise<Evaluation[]> =>
     new Pass(part, { ...options, isDated: dated, ...more }, historyCache).run();
-  if (!due) return passOver(task, {});
+  if (!due) return passOver(task, task.options.window ? await newRowsOf(task, options, date) : {});
 
   const { whole, windows } = dated ? { windows: due } : await withoutSettled(task, sources, date, due);
   const isShared =
@@ -59,4 +63,17 @@ async function withoutSettled(
   const whole = settled.length ? await openTask(task, sources, date).catch(() => undefined) : undefined;
   const changed = whole ? await changedIn(whole, task, settled) : settled;
   return { whole, windows: due.filter((window) => !window.isSettled || changed.includes(window)) };
+}
+
+async function newRowsOf(task: Task, options: EvaluateOptions, date: DateTime): Promise<Partial<PassOptions>> {
+  const stored = await options.history.watermark?.();
+  const found = await attempt(async () => {
+    const whole = await openTask(task, options.sources, date);
+    return { whole, increment: await findIncrement(task, whole, stored, options.now) };
+  });
+  if (!found.ok) return { fault: found.error, increment: { partition: partitionAfter(stored), isTableEmpty: false } };
+  const { whole, increment } = found.value;
+  // In a table that is empty for a reload, every row would look mended.
+  const stillFailing = increment.isTableEmpty ? undefined : await recheckOpenRows(task, { ...options, whole });
+  return { whole, increment, stillFailing };
 }

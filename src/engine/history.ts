@@ -5,6 +5,7 @@ import { cached, groupBy } from '../support/collections.js';
 import { keyShapeOf, ViolationDiff, type Entry } from './evidence/violation-diff.js';
 import type { Attendance } from './judge/absent-groups.js';
 import type { EarlierFault } from './judge/earlier.js';
+import type { Watermark } from './prepare/increment.js';
 import type { Result } from './result.js';
 
 export type PastByGroup = Map<string | null, Past[]>;
@@ -22,8 +23,13 @@ export interface CheckHistory {
   attendance?(check: Check, before: Date): Promise<Attendance[]>;
   /** Whether some of the rule's failing rows are accepted, so that it cannot be judged without reading them. */
   hasExceptions?(check: Check): boolean;
-  /** The rule's open violations. Null if they are stored under another `keyShape`, and so mean nothing now. */
-  violations?(check: Check, keyShape: string): Promise<Map<string, Entry> | null>;
+  /**
+   * The rule's open violations, and any that were fixed in a partition from the day `since` on. Null if they are stored
+   * under another `keyShape`, and so mean nothing now.
+   */
+  violations?(check: Check, keyShape: string, since?: Date): Promise<Map<string, Entry> | null>;
+  /** How far the last run has got, for a window of the size run. */
+  watermark?(): Promise<Watermark | undefined>;
 }
 
 export const NO_HISTORY: CheckHistory = { results: async () => new Map() };
@@ -87,10 +93,16 @@ export class HistoryCache {
   }
 
   /** Undefined where no violations are kept. Windows that are evaluated in turn each start where the last one ended. */
-  async diffOf(check: Check, failing: FailingRows, limit: number): Promise<ViolationDiff | undefined> {
+  async diffOf(
+    check: Check,
+    failing: FailingRows,
+    limit: number,
+    isOfWindow: boolean,
+  ): Promise<ViolationDiff | undefined> {
     const diffs = cached(this.diffs, check, () => []);
     const earlier = diffs.findLast(({ isClosed }) => isClosed)?.remaining();
-    const entries = earlier ?? (await this.history.violations?.(check, keyShapeOf(failing)));
+    const entries =
+      earlier ?? (await this.history.violations?.(check, keyShapeOf(failing), isOfWindow ? this.span[0] : undefined));
     if (entries === undefined) return undefined;
     diffs.push(new ViolationDiff(entries, limit));
     return diffs.at(-1);

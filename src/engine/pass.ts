@@ -12,10 +12,18 @@ import type { Evidence } from './evidence/evidence.js';
 import { gatherEvidence } from './evidence/gather-evidence.js';
 import { HistoryCache, type CheckHistory } from './history.js';
 import { judgeAbsent, regularGroups } from './judge/absent-groups.js';
-import { BUILT_INS, builtInResults, errorResult, identityOf, withUnchecked, type Identity } from './judge/built-in.js';
+import {
+  BUILT_INS,
+  builtInResults,
+  errorResult,
+  identityOf,
+  NO_NEW_ROWS,
+  withUnchecked,
+  type Identity,
+} from './judge/built-in.js';
 import { CellReader } from './judge/cells.js';
 import { heldAgainst } from './judge/earlier.js';
-import { judgeCheck } from './judge/judge-check.js';
+import { judgeCheck, withoutNewRows } from './judge/judge-check.js';
 import { measureTask, type MeasuredCheck, type MeasuredTask } from './measure/measure-task.js';
 import { planTask, type PlannedTask } from './plan/plan-task.js';
 import { wholeRulesOf } from './plan/whole-rules.js';
@@ -23,7 +31,7 @@ import { prepareTask, type PrepareOptions } from './prepare/prepare-task.js';
 import type { Evaluation, Result } from './result.js';
 import type { JudgedCheck, RowSink } from './row-sink.js';
 
-export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole'> {
+export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole' | 'increment'> {
   history: CheckHistory;
   mask: Mask;
   /** Whether to read failing rows, for samples and the ledger. */
@@ -37,6 +45,10 @@ export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole
 export interface PassOptions extends EvaluateOptions, PrepareOptions {
   /** Whether the run has another pass to come, for a later window. */
   isEarlier?: boolean;
+  /** The keys of earlier runs that still fail, for the checks that have looked. */
+  stillFailing?: Map<Check, Set<string>>;
+  /** Why the rows to check could not be found. */
+  fault?: Error;
 }
 
 const valuesAmong = <T>(outcomes: Iterable<Attempt<T>>): T[] =>
@@ -69,6 +81,7 @@ export class Pass {
     const { task, options } = this;
     options.onProgress?.('reading');
     const prepared = await attempt(async () => {
+      if (options.fault) throw options.fault;
       if (options.windows && !task.options.window && !options.isDated) throw hasNoWindows(task);
       return prepareTask(task, options);
     });
@@ -98,14 +111,15 @@ export class Pass {
   }
 
   private async withEvidence(measured: MeasuredTask): Promise<Findings> {
-    const { samples, history, mask } = this.options;
+    const { samples, history, mask, stillFailing, windows } = this.options;
     const { source, table } = measured.rows;
     const reader = new CellReader(source.settings.timezone, mask);
     const listed = valuesAmong(measured.checks.values()).filter(
       ({ check }) => samples || history.hasExceptions?.(check),
     );
     const evidence = await gatherEvidence(listed, {
-      diffOf: (check, failing) => this.historyCache.diffOf(check, failing, this.task.options.ledgerLimit),
+      diffOf: (check, failing) => this.historyCache.diffOf(check, failing, this.task.options.ledgerLimit, !!windows),
+      stillFailing,
       reader,
       hasUnreadRows: !!table.table.malformed?.count,
     });
@@ -147,6 +161,7 @@ export class Pass {
     const { mask } = this.options;
     const judging = { at, partition, historyOf, evidence, reader, mask, isLast: this.isLast(position) };
 
+    if (this.hasNoNewRows(findings) && !this.wholeRules.has(check.name)) return [withoutNewRows(check, judging)];
     const present = judgeCheck(measured, found, judging);
     const past = groups.length ? await historyCache.attendance(check, at.toJSDate()) : [];
     // A table or window with no rows at all is one finding, and not one for each group.
@@ -179,13 +194,16 @@ export class Pass {
     );
   }
 
-  private builtIns({ rows, sizes, unplaced }: Findings, position: number): Result[] {
+  private builtIns(findings: Findings, position: number): Result[] {
+    const { rows, sizes, unplaced } = findings;
     const { table } = rows.table;
     const results: Result[] = [];
     // Rows that could not be read belong to no window, so they are reported once.
     const isLast = this.isLast(position) && this.reportsLines;
     const account = isLast ? withUnchecked(table, unplaced.ok ? unplaced.value : undefined) : {};
-    if (sizes.ok)
+    if (this.hasNoNewRows(findings))
+      results.push(NO_NEW_ROWS, ...builtInResults(this.task, account, 0).filter(({ rule }) => rule !== HAS_ROWS));
+    else if (sizes.ok)
       results.push(...builtInResults(this.task, account, sizes.value[position] as number, this.windows[position]));
     else if (!this.errors.length) results.push(this.failed(BUILT_INS[HAS_ROWS], sizes.error));
     if (isLast && !unplaced.ok && !results.some(({ rule }) => rule === WELL_FORMED))
@@ -219,6 +237,11 @@ export class Pass {
     };
   }
 
+  private hasNoNewRows({ sizes }: Findings): boolean {
+    const { increment } = this.options;
+    return !!increment && sizes.ok && !sizes.value[0] && (!increment.isTableEmpty || this.task.options.allowEmpty);
+  }
+
   private get reportsLines(): boolean {
     return !this.options.isEarlier || !this.wholeRules.has(WELL_FORMED);
   }
@@ -237,6 +260,7 @@ export class Pass {
       status: statusOf(results),
       window: window?.label ?? null,
       at: this.timeOf(window).toJSDate(),
+      increment: this.options.increment,
       results: results.map((result) => (this.wholeRules.has(result.rule) ? { ...result, isWhole: true } : result)),
       cleared: [],
       reached: reached.filter((source) => !results.some(({ unreachable }) => unreachable === source)),

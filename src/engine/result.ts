@@ -3,6 +3,7 @@ import type { Dimension } from '../rules/options.js';
 import { jsonNumber } from '../support/exact.js';
 import type { Status } from '../support/status.js';
 import type { ViolationChanges } from './evidence/violation-diff.js';
+import type { Increment } from './prepare/increment.js';
 
 /** A few failing rows: their key, the rule's own fields and any proposal, with sensitive values masked. */
 export interface Sample {
@@ -50,6 +51,8 @@ export interface Evaluation {
   /** The moment that it stands for: the start of its window, or the time of the run. */
   at: Date;
   results: Result[];
+  /** For a window of the size run. */
+  increment?: Increment;
   /** How many rows it covered. Undefined if they could not be counted. */
   rows?: number;
   files?: string[];

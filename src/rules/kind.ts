@@ -24,6 +24,8 @@ export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknow
   ignoresRows?: boolean;
   /** Whether it holds the data against the clock, so that its verdict on an earlier drop would mean nothing. */
   judgesPresent?: boolean;
+  /** Whether a row's verdict may hang on the rows that are checked with it. */
+  comparesRows?: boolean;
   /** Whether filling history takes a run for each window, because it cannot treat windows as groups. */
   oneWindowAtATime?: boolean;
   /** What its value measures, if that is not a metric. */

@@ -24,11 +24,15 @@ export const BUILT_IN_CHECKS = [HAS_ROWS, WELL_FORMED, ROWS_WRITTEN];
 export interface Judged {
   rule: string;
   status: Status;
+  value?: string | null;
 }
 
-/** That of the worst result. A built-in check that finds nothing wrong has not judged the data, and makes no pass. */
+/**
+ * That of the worst result. A built-in check that finds nothing wrong has not judged the data, and makes no pass, unless
+ * it has counted that there are no new rows to judge.
+ */
 export function statusOf(results: readonly Judged[]): Status {
-  return worst(
-    results.flatMap(({ rule, status }) => (status === 'pass' && BUILT_IN_CHECKS.includes(rule) ? [] : status)),
-  );
+  const isIdle = ({ rule, status, value }: Judged): boolean =>
+    status === 'pass' && BUILT_IN_CHECKS.includes(rule) && value !== '0';
+  return worst(results.filter((result) => !isIdle(result)).map(({ status }) => status));
 }

@@ -81,6 +81,7 @@ test('every route answers as its description says', async () => {
   await call('post', '/api/violations/accept', { all: true, reason: 'Legacy', until: '2030-01-01' });
   await call('get', `/api/store/exceptions?request=${encodeURIComponent('["a"]')}`);
   const past = { task: ['a'], rule: ['total'], measure: '', extent: {}, count: 1, before: 0, until: 0 };
+  await call('get', `/api/store/progress?request=${encodeURIComponent('["a"]')}`);
   const faults = { task: ['a'], from: '2027-01-01', to: '2028-01-01' };
   await call('get', `/api/store/faults?request=${encodeURIComponent(JSON.stringify(faults))}`);
   await call('get', `/api/store/past?request=${encodeURIComponent(JSON.stringify(past))}`);

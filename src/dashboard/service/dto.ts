@@ -2,6 +2,7 @@ import { PickType } from '@nestjs/swagger';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import { StoredResult } from '../../monitor/results/entities.js';
 import type { CheckPast, LedgerWithExceptions, StoreBasics } from '../../monitor/runs/store-reader.js';
+import type { Progress } from '../../monitor/tasks/entities.js';
 import { Has, ANY_JSON, Optional, ColumnsOf } from '../../support/answer.js';
 import { UserError } from '../../support/errors.js';
 import { Input } from '../shell/request.js';
@@ -43,4 +44,10 @@ export class FaultAnswer extends PickType(ColumnsOf(StoredResult), ['at', 'label
   @Has() rule!: string;
   @Has(ANY_JSON) bounds!: EarlierFault['bounds'];
   @Has() isMarked!: boolean;
+}
+
+export class ProgressAnswer implements Progress {
+  @Optional() cut?: string;
+  @Optional() watchedFrom?: number;
+  @Optional(ANY_JSON) watermark?: Progress['watermark'];
 }

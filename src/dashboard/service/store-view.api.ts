@@ -11,10 +11,11 @@ import {
   type PastRequest,
   type StoreBasics,
 } from '../../monitor/runs/store-reader.js';
+import type { Progress } from '../../monitor/tasks/entities.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
 import { Operation } from '../shell/operation.js';
-import { BasicsAnswer, PastAnswer, CommandQuery, ExceptionsAnswer, FaultAnswer } from './dto.js';
+import { BasicsAnswer, PastAnswer, CommandQuery, ExceptionsAnswer, FaultAnswer, ProgressAnswer } from './dto.js';
 
 /** How commands read an embedded store that this daemon holds. The answers change with the version. */
 @Controller('api/store')
@@ -56,6 +57,12 @@ export class StoreViewController {
   faults(@Query() query: CommandQuery): Promise<EarlierFault[]> {
     const { task, from, to } = query.request as FaultsRequest;
     return this.reader.faults({ task, from: new Date(from), to: new Date(to) });
+  }
+
+  @Get('progress')
+  @Operation('How far a task with a window has got.', ProgressAnswer)
+  progress(@Query() query: CommandQuery): Promise<Progress> {
+    return this.reader.progress(query.request as Names);
   }
 
   private get reader(): StoreReader {

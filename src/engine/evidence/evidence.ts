@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
-import { comparePartitions, type Partition } from '../../definitions/partition.js';
+import { type Partition } from '../../definitions/partition.js';
 import { namesOf } from '../../fields/columns.js';
 import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
-import { cached, sum } from '../../support/collections.js';
+import { cached, distinctBy, sum } from '../../support/collections.js';
 import type { CellReader } from '../judge/cells.js';
 import type { MeasuredCheck, MeasuredPartition } from '../measure/measure-task.js';
 import type { Sample } from '../result.js';
@@ -23,6 +23,8 @@ const total = ({ found }: MeasuredPartition, name: string): number =>
 
 /** What one run learns of one rule's failing rows: a sample for each result, and the changes to its ledger. */
 export class Evidence {
+  /** The rows of earlier runs that still fail and are not accepted, if all have been looked at again. */
+  carried?: Place[];
   private readonly samples = new Map<string, Sample>();
 
   constructor(
@@ -55,32 +57,38 @@ export class Evidence {
     };
   }
 
-  /** With `hasUnreadRows`, the absence of a row proves nothing. */
-  async closeLedger(hasUnreadRows: boolean): Promise<void> {
+  /** With `hasUnreadRows`, the absence of a row proves nothing. `stillFailing` are the keys of earlier runs that do. */
+  async closeLedger(hasUnreadRows: boolean, stillFailing?: Set<string>): Promise<void> {
     const { diff, reader, failing, measured } = this;
     if (!diff) return;
     const covered = hasUnreadRows ? [] : this.judged;
-    // A row from an earlier drop or window may have been sent again, mended.
+    const partitions = measured.partitions.map(({ partition }) => partition);
     const { rows, isDetached } = failing;
-    const [earliest] = covered.toSorted(comparePartitions);
-    if (earliest && !isDetached && diff.hasEntriesOutside(measured.partitions.map(({ partition }) => partition))) {
-      for await (const batch of readFrom(rows, { columns: expressionsOf(rows.key) }))
-        for (const row of batch) diff.seePassing(reader.key(rows.key, row), earliest);
+    if (covered.length && !isDetached && !stillFailing && diff.hasEntriesOutside(partitions)) {
+      const bucket = rows.groups.slice(0, partitions.length > 1 ? 1 : 0);
+      for await (const batch of readFrom(rows, { columns: expressionsOf([...bucket, ...rows.key]) }))
+        for (const row of batch) {
+          const partition = this.partitionOf(row);
+          diff.seePassing(reader.key(rows.key, row), partition);
+        }
     }
     await setImmediate();
-    diff.close(covered);
+    diff.close(covered, hasUnreadRows ? undefined : stillFailing);
+    if (stillFailing && !diff.note) this.carried = diff.carry(partitions[0] as Partition);
   }
 
   /** Undefined if no violations are kept, or the failing rows could not all be read. */
   get changes(): ViolationChanges | undefined {
     const { diff, failing } = this;
     if (!diff?.isClosed) return undefined;
-    const { written, fixed, isVoid, note } = diff;
-    const seenScopes = this.judged.map(({ label }) => label);
+    const { written, fixed, outlived, isVoid, note } = diff;
+    const carried = this.carried && distinctBy(this.carried, ({ scope, label }) => `${scope} ${label}`);
+    const looked = [...this.judged.map(({ label }) => label), ...(carried ?? []).map(({ scope }) => scope)];
+    const seenScopes = diff.scopesInUse(looked);
     const keyNames = namesOf(failing.rows.key);
     const fieldNames = [...namesOf(ownFields(failing)), ...(failing.proposed ? ['_proposed'] : [])];
     const shape = { keyShape: keyShapeOf(failing), keyNames, fieldNames };
-    return { rule: this.measured.check.name, ...shape, written, fixed, seenScopes, isVoid, note };
+    return { rule: this.measured.check.name, ...shape, written, fixed, outlived, seenScopes, isVoid, note, carried };
   }
 
   sampleAt(place: Place): Sample {
@@ -97,8 +105,12 @@ export class Evidence {
   }
 
   private placeOf(labels: Row): Place {
-    const { partitions, groups } = this.measured;
-    const { partition } = partitions[partitions.length > 1 ? Number(labels.shift()) - 1 : 0] as MeasuredPartition;
-    return placeIn(partition, this.reader.label(groups, labels));
+    return placeIn(this.partitionOf(labels), this.reader.label(this.measured.groups, labels));
+  }
+
+  /** Takes the partition's number off the front of the row, if there are several. */
+  private partitionOf(row: Row): Partition {
+    const { partitions } = this.measured;
+    return (partitions[partitions.length > 1 ? Number(row.shift()) - 1 : 0] as MeasuredPartition).partition;
   }
 }

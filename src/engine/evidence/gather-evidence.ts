@@ -12,12 +12,14 @@ interface Gathering {
   reader: CellReader;
   /** Whether some rows of the table could not be read. */
   hasUnreadRows: boolean;
+  /** For the checks whose open rows have been looked at again: the keys that still fail. */
+  stillFailing?: Map<Check, Set<string>>;
 }
 
 /** Reads the failing rows of every row rule, for samples and the ledger. A rule whose rows cannot be read gets the error. */
 export async function gatherEvidence(
   checks: MeasuredCheck[],
-  { diffOf, reader, hasUnreadRows }: Gathering,
+  { diffOf, reader, hasUnreadRows, stillFailing }: Gathering,
 ): Promise<Map<Check, Attempt<Evidence>>> {
   const opened = [];
   for (const measured of checks) {
@@ -33,7 +35,7 @@ export async function gatherEvidence(
   for (const { check, evidence, consumer } of opened) {
     const closed = await attempt(async () => {
       if (faults.has(consumer)) throw faults.get(consumer);
-      await evidence.closeLedger(hasUnreadRows);
+      await evidence.closeLedger(hasUnreadRows, stillFailing?.get(check));
       return evidence;
     });
     gathered.set(check, closed);

@@ -1,4 +1,4 @@
-import type { Partition } from '../../definitions/partition.js';
+import { isLater, type Partition } from '../../definitions/partition.js';
 import type { FailingRows } from '../../rules/kind.js';
 import { TableChanged } from '../../sources/faults.js';
 import { cached } from '../../support/collections.js';
@@ -14,10 +14,11 @@ export const placeIn = ({ label }: Partition, group: string | null): Place => ({
 
 const labelsOf = (partitions: Partition[]): Set<string> => new Set(partitions.map(({ label }) => label));
 
-/** A key that the ledger has as failing. */
+/** A key that the ledger has as failing, or as fixed in the partition `scope`. */
 export interface Entry extends Place {
   digest: number;
   isAccepted: boolean;
+  isFixed?: boolean;
 }
 
 interface Violation extends Place {
@@ -39,13 +40,15 @@ export interface Tally {
 }
 
 /** What one pass over the data changes in one rule's violations. */
-export interface ViolationChanges extends Pick<ViolationDiff, 'written' | 'fixed' | 'isVoid' | 'note'> {
+export interface ViolationChanges extends Pick<ViolationDiff, 'written' | 'fixed' | 'outlived' | 'isVoid' | 'note'> {
   rule: string;
   keyShape: string;
   keyNames: string[];
   fieldNames: string[];
   /** The labels of the partitions in which rows were looked at. */
   seenScopes: string[];
+  /** Where rows still fail and are not accepted, if the run has looked at all those of earlier runs again. */
+  carried?: Place[];
 }
 
 const NEW_KEYS_KEPT = 10;
@@ -59,16 +62,20 @@ function digestOf(text: string): number {
 
 /** Compares one run's failing rows with the ledger of one rule, and gathers the changes. It does no I/O. */
 export class ViolationDiff {
-  /** Rows to add or update. One that is unchanged is not among them. */
-  readonly written: Violation[] = [];
   readonly fixed: string[] = [];
-
+  /** Those of the fixed rows that passed in a later partition than the one in which they failed. */
+  readonly outlived: { key: string; scope: string }[] = [];
   /** False if the failing rows could not all be read. Its changes then count for nothing. */
   isClosed = false;
   /** Whether the stored rows were known by another key, and must go. */
   readonly isVoid: boolean;
   private readonly entries: Map<string, Entry>;
-  private readonly seen = new Set<string>();
+  private readonly changed = new Map<string, Violation>();
+  /** For each key, the newest partition in which this run has seen it fail. */
+  private readonly seen = new Map<string, string>();
+  private readonly seenEarlier = new Map<string, Violation>();
+  /** For keys of the ledger, the newest partition in which they have turned up at all. */
+  private readonly passed = new Map<string, string>();
   private readonly tallies = new Map<string, Map<string, Tally>>();
   private readonly faults = { keyless: 0, repeated: 0, isCapped: false };
   private size: number;
@@ -81,7 +88,12 @@ export class ViolationDiff {
   ) {
     this.isVoid = !stored;
     this.entries = stored ?? new Map<string, Entry>();
-    this.size = this.entries.size;
+    this.size = this.unseen().length;
+  }
+
+  /** Rows to add or update. One that is unchanged is not among them. */
+  get written(): Violation[] {
+    return [...this.changed.values()];
   }
 
   /** How many failing rows are worth reading. Past the limit, only accepted ones still have to be found. */
@@ -97,50 +109,85 @@ export class ViolationDiff {
     this.unlisted--;
     if (key === null) return void this.faults.keyless++;
     const tally = this.tallyOf(place);
-    const entry = this.entries.get(key);
+    const stored = this.entries.get(key);
+    const entry = stored?.isFixed ? undefined : stored;
+    const seenIn = this.seen.get(key);
     if (entry?.isAccepted) tally.accepted++;
-    if (this.seen.has(key)) return void this.faults.repeated++;
-    if (!entry && this.faults.isCapped && this.size >= this.limit) return;
-
-    this.seen.add(key);
-    const digest = digestOf(fields);
-    if (entry) tally.open++;
-    else {
+    if (seenIn === place.scope) return void this.faults.repeated++;
+    // What a later partition says of a row stands, whenever an earlier one is read.
+    const violation = { key, ...place, fields, digest: digestOf(fields) };
+    if ([seenIn, stored?.scope].some((scope) => scope && isLater(scope, place.scope))) {
+      this.seenEarlier.set(key, violation);
+      return void tally.open++;
+    }
+    const isNew = !entry && seenIn === undefined;
+    if (isNew && this.faults.isCapped && this.size >= this.limit) return;
+    this.seen.set(key, place.scope);
+    if (isNew) {
       this.size++;
       if (tally.new++ < NEW_KEYS_KEPT) tally.newKeys.push(key);
-    }
-    if (entry?.digest !== digest || entry.scope !== place.scope || entry.label !== place.label)
-      this.written.push({ key, ...place, fields, digest });
+    } else tally.open++;
+    if (entry?.digest !== violation.digest || entry.scope !== place.scope || entry.label !== place.label)
+      this.changed.set(key, violation);
   }
 
-  /** Whether the ledger has open rows from data that this run did not read. */
+  /** Whether the ledger has open rows from earlier data that this run did not read. */
   hasEntriesOutside(partitions: Partition[]): boolean {
-    const read = labelsOf(partitions);
-    return !this.faults.isCapped && this.unseen().some(([, { scope }]) => !read.has(scope));
+    const [read, newest] = [labelsOf(partitions), partitions.at(-1)?.label ?? ''];
+    return !this.faults.isCapped && this.unseen().some(([, { scope }]) => !read.has(scope) && !isLater(scope, newest));
   }
 
-  /** For a row from other data that has turned up in this run's, and passed. */
+  /** For any row of this run's data. One that failed in earlier data may have been sent again, mended. */
   seePassing(key: string | null, { label }: Partition): void {
-    const entry = key === null || this.seen.has(key) ? undefined : this.entries.get(key);
-    if (entry) entry.scope = label;
+    const entry = key === null ? undefined : this.entries.get(key);
+    if (key !== null && entry && !isLater(entry.scope, label) && !isLater(this.passed.get(key) ?? '', label))
+      this.passed.set(key, label);
   }
 
-  /** Marks as fixed what no longer fails, but only within the partitions that the run has covered in full. */
-  close(covered: Partition[]): void {
+  /**
+   * Marks as fixed what no longer fails, but only within the partitions that the run has covered in full. With
+   * `stillFailing`, it has looked at every open row.
+   */
+  close(covered: Partition[], stillFailing?: Set<string>): void {
     const labels = labelsOf(covered);
-    const gone = this.unseen().filter(([, { scope }]) => labels.has(scope));
+    const isGone = ([key, { scope }]: [string, Entry]): boolean =>
+      labels.has(this.passed.get(key) ?? scope) || labels.has(scope) || (!!stillFailing && !stillFailing.has(key));
+    const gone = this.unseen().filter(isGone);
     // The rows that were counted and not listed may be the accepted ones, so neither verdict can be trusted.
     if (this.hasChanged && this.unlisted > 0 && gone.some(([, { isAccepted }]) => isAccepted)) throw new TableChanged();
     this.isClosed = true;
     if (this.faults.isCapped || this.hasChanged) return;
     for (const [key, entry] of gone) {
+      const moved = this.seenEarlier.get(key);
+      // Its date may have been put back.
+      if (moved) {
+        this.changed.set(key, moved);
+        continue;
+      }
+      const scope = this.passed.get(key) ?? entry.scope;
       this.fixed.push(key);
-      this.tallyOf(entry).fixed++;
+      if (scope !== entry.scope) this.outlived.push({ key, scope });
+      this.tallyOf({ ...entry, scope }).fixed++;
     }
   }
 
+  /** Counts what has become of the rows of earlier runs with this run's own, and returns those that still fail. */
+  carry({ label: scope }: Partition): Place[] {
+    const fixed = new Set(this.fixed);
+    const earlier = this.unseen().filter(([, entry]) => entry.scope !== scope);
+    for (const [key, { label }] of earlier) this.tallyOf({ scope, label })[fixed.has(key) ? 'fixed' : 'open']++;
+    return earlier.filter(([key, { isAccepted }]) => !fixed.has(key) && !isAccepted).map(([, entry]) => entry);
+  }
+
+  /** Those in which the ledger has or had any row. */
+  scopesInUse(scopes: string[]): string[] {
+    const inUse = new Set(this.seen.values());
+    for (const { scope } of this.entries.values()) inUse.add(scope);
+    return scopes.filter((scope) => inUse.has(scope));
+  }
+
   private unseen(): [string, Entry][] {
-    return [...this.entries].filter(([key]) => !this.seen.has(key));
+    return [...this.entries].filter(([key, { isFixed }]) => !isFixed && !this.seen.has(key));
   }
 
   /** Where a source has no snapshots, the count and the keys come from two states, and a load can fall between them. */
@@ -148,10 +195,13 @@ export class ViolationDiff {
     return !this.faults.isCapped && this.unlisted !== 0;
   }
 
-  /** The open entries once these changes are made. */
+  /** The entries once these changes are made. */
   remaining(): Map<string, Entry> {
     const entries = new Map(this.entries);
-    for (const key of this.fixed) entries.delete(key);
+    for (const key of this.fixed) {
+      const entry = entries.get(key) as Entry;
+      entries.set(key, { ...entry, scope: this.passed.get(key) ?? entry.scope, isAccepted: false, isFixed: true });
+    }
     for (const { key, scope, label, digest } of this.written)
       entries.set(key, { scope, label, digest, isAccepted: !!entries.get(key)?.isAccepted });
     return entries;
@@ -176,5 +226,5 @@ export class ViolationDiff {
 }
 
 /** When this changes, the keys that a ledger has stored mean something else. */
-export const keyShapeOf = ({ rows }: FailingRows): string =>
+export const keyShapeOf = ({ rows }: Pick<FailingRows, 'rows'>): string =>
   JSON.stringify(rows.key.map((column) => [column.name, column.sensitive]));

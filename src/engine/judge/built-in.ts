@@ -20,6 +20,14 @@ export type Identity = Pick<Result, 'rule' | 'kind' | 'dimension'>;
 
 export const identityOf = ({ name, kind, dimension }: Check): Identity => ({ rule: name, kind: kind.name, dimension });
 
+export const NO_NEW_ROWS: Result = {
+  ...BUILT_INS[HAS_ROWS],
+  ...BLANK,
+  status: 'pass',
+  value: '0',
+  message: 'No new rows have come since the last run',
+};
+
 export const OUTPUT = BUILT_INS[ROWS_WRITTEN];
 
 export function errorResult(identity: Identity, error: unknown, doing?: string): Result {

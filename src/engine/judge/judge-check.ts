@@ -1,8 +1,11 @@
 import type { DateTime } from 'luxon';
+import type { Check } from '../../definitions/config.js';
 import type { Partition } from '../../definitions/partition.js';
 import type { Past } from '../../rules/kind.js';
 import { scanSql, type Measured } from '../../sources/scan.js';
+import { groupBy } from '../../support/collections.js';
 import type { Mask } from '../../support/mask.js';
+import { plural } from '../../support/wording.js';
 import type { Evidence } from '../evidence/evidence.js';
 import { placeIn } from '../evidence/violation-diff.js';
 import type { MeasuredCheck } from '../measure/measure-task.js';
@@ -29,6 +32,7 @@ export function judgeCheck({ check, groups, plan }: MeasuredCheck, measured: Mea
   const common = { ...identityOf(check), ...BLANK, columns: plan.columns, sql };
   if (!measured.length) return [{ ...common, status: 'skip', message: 'No rows to check' }];
 
+  const carried = groupBy(evidence?.carried ?? [], ({ label }) => label);
   return measured
     .map(({ labels, values }): Result => {
       const group = judging.group ?? reader.label(groups, labels);
@@ -38,7 +42,7 @@ export function judgeCheck({ check, groups, plan }: MeasuredCheck, measured: Mea
       const accepted = Math.min(tally?.accepted ?? 0, Number(values.failed ?? Infinity));
       const verdict = plan.judge(values, { at, history: historyOf(group), accepted, mask });
       const { value = null, failed } = verdict;
-      const note = failed ? evidence?.diff?.note : undefined;
+      const note = (failed ? evidence?.diff?.note : undefined) ?? carriedNote(carried.get(place.label)?.length);
       const sample = failed ? evidence?.sampleAt(place) : undefined;
       return {
         ...common,
@@ -57,3 +61,22 @@ export function judgeCheck({ check, groups, plan }: MeasuredCheck, measured: Mea
     })
     .sort((a, b) => (a.group ?? '').localeCompare(b.group ?? '', 'en'));
 }
+
+/** In a run that has no new rows, only those of earlier runs are of interest. */
+export function withoutNewRows(check: Check, { evidence, partition }: Judging): Result {
+  const note = carriedNote(evidence?.carried?.length);
+  const tally = check.options.groupBy?.length ? undefined : evidence?.diff?.tallyOf(placeIn(partition, null));
+  const violations = tally && { new: tally.new, open: tally.open, fixed: tally.fixed };
+  const counts = check.kind.family === 'row' && { checked: 0, failed: 0 };
+  return {
+    ...identityOf(check),
+    ...BLANK,
+    ...counts,
+    violations,
+    status: 'skip',
+    message: `No new rows${note ? `; ${note}` : ''}`,
+  };
+}
+
+const carriedNote = (count?: number): string | undefined =>
+  count ? `${plural(count, 'row')} of earlier runs still ${count === 1 ? 'fails' : 'fail'}` : undefined;

@@ -8,6 +8,7 @@ import type { PrepareContext } from '../../rules/kind.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import { requireWellFormed } from '../../sources/source.js';
 import { attempt, type Attempt } from '../../support/errors.js';
+import { type Increment, withinIncrement } from './increment.js';
 import { openOther, openTask, rowSetOfCheck } from './open-table.js';
 import { withinWindows } from './within-windows.js';
 
@@ -18,6 +19,8 @@ export interface PrepareOptions {
   slot?: Date;
   /** Oldest first. The default is the one that is due. */
   windows?: DueWindow[];
+  /** For a window of the size run. The default is all rows. */
+  increment?: Increment;
   /** The task's table, if it has been opened already. */
   whole?: TableRowSet;
   /** Whether each run reads other data. */
@@ -55,8 +58,11 @@ export const runDateOf = ({ timezone }: Task, { windows, now, slot = now }: Prep
 export async function openForChecks(task: Task, options: PrepareOptions, access = ALL_ROWS): Promise<OpenedTask> {
   const { sources, slot = options.now, wholeRows = false, windows = dueWindows(task, slot) } = options;
   const date = runDateOf(task, { ...options, windows });
-  const narrowed = async (all: TableRowSet): Promise<TableRowSet> =>
-    task.options.window && windows ? withinWindows(all, task.options.window, windows) : all;
+  const narrowed = async (all: TableRowSet): Promise<TableRowSet> => {
+    const { window } = task.options;
+    if (window && options.increment) return withinIncrement(all, window, options.increment);
+    return window && windows ? withinWindows(all, window, windows) : all;
+  };
   const whole = options.whole ?? (await openTask(task, sources, date));
   const rows = await narrowed(whole);
   const reached: string[] = [];
@@ -83,9 +89,10 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
 export async function prepareTask(task: Task, options: PrepareOptions, access?: RowAccess): Promise<PreparedTask> {
   const opened = await openForChecks(task, options, access);
   const unwindowed = options.isDated ? dropOf(opened.whole.table.date) : WHOLE_TABLE;
+  const parts = options.increment ? [options.increment.partition] : options.windows;
   const checks = task.checks.map(async (check) => ({
     check,
-    partitions: (usesWindow(check) && options.windows) || [unwindowed],
+    partitions: (usesWindow(check) && parts) || [unwindowed],
     prepared: await attempt(async () => {
       const rows = await opened.rowsOf(check);
       return { rows, inputs: await check.kind.prepare(check.options, rows, opened.contextOf(check)) };

@@ -9,6 +9,7 @@ import { and, NEVER, or } from '../../sql/predicate.js';
 import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
+import { risingValueOf } from './increment.js';
 
 const timeOf = async ({ table }: TableRowSet, field: string): Promise<FieldSql> =>
   table.value(field, await table.likelyType(field, 'temporal'));
@@ -61,8 +62,9 @@ export async function withinWindows(
 }
 
 /** Says how many rows no window will ever hold, because their time is text that does not convert. */
-export async function rowsInNoWindow(whole: TableRowSet, { field }: WindowOptions): Promise<string | undefined> {
-  const value = await timeOf(whole, field);
+export async function rowsInNoWindow(whole: TableRowSet, window: WindowOptions): Promise<string | undefined> {
+  const { field } = window;
+  const value = await (window.size === 'run' ? risingValueOf(whole, window) : timeOf(whole, field));
   if (isTemporal(value.rawType) || value.invalid === NEVER) return undefined;
   const query = sharedQuery(whole, { invalid: countIn(whole, value.invalid) });
   const count = Number(valuesOf(await measureOne(query)).invalid);

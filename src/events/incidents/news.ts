@@ -20,8 +20,8 @@ export interface Troubled {
 export interface Sighting {
   /** `gone` if nothing is left there that could fail. */
   status: Status | 'gone';
-  /** Undefined for the whole table. */
-  window?: { label: string; start: number };
+  /** Undefined for the whole table. One without a start is not given up. */
+  window?: { label: string; start?: number; isIncrement?: boolean };
   failed?: number | null;
   hasNewViolations?: boolean;
   /** Whether it is no reason to open an incident or widen one. */

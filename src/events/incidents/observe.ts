@@ -38,7 +38,7 @@ interface Observed {
 export function observe(evaluation: Evaluation, open: Incident[], context: RunContext): Observed {
   const { registered, startedAt, coverage } = context;
   const byCheck = groupBy(open, ({ checkId }) => checkId);
-  const own = evaluation.window === null ? undefined : { label: evaluation.window, start: +evaluation.at };
+  const own = partitionOf(evaluation);
   const windowOf = (result: Pick<Result, 'isWhole'>): Sighting['window'] => (result.isWhole ? undefined : own);
   const openOf = (rule: string): Incident[] => byCheck.get(registeredCheck(registered, rule).id) ?? [];
   // Rows that have gone from an empty window are likely to come back as they were.
@@ -50,7 +50,7 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
       ...{ subject, result, evaluation, window, checks: [result.rule], failed: result.failed },
       status: status === 'skip' && window && !isEmpty ? 'gone' : status,
       hasNewViolations: !!result.violations?.new,
-      isOldNews: result.isKnown && !!window && window.start < (coverage.newsFrom ?? -Infinity),
+      isOldNews: result.isKnown && !!window && Number(window.start) < (coverage.newsFrom ?? -Infinity),
     };
   };
   const recovered = Object.values(BUILT_INS).flatMap((identity): Result | [] => {
@@ -79,7 +79,38 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
       observations.push(ofCheck({ ...stand, group: label || null }, wasError ? 'pass' : 'gone'));
     }
   }
-  return { results, observations: [...observations, ...ofSources(evaluation, open, startedAt)] };
+  return {
+    results,
+    observations: [...ofEarlierRuns(evaluation, openOf), ...observations, ...ofSources(evaluation, open, startedAt)],
+  };
+}
+
+function partitionOf({ window, at, increment }: Evaluation): Sighting['window'] {
+  if (increment)
+    return { label: increment.partition.label, start: Number(increment.partition.start), isIncrement: true };
+  return window === null ? undefined : { label: window, start: +at };
+}
+
+/** The rows that earlier runs covered are never checked as a whole again, so the ledger speaks for them. */
+function ofEarlierRuns(evaluation: Evaluation, openOf: (rule: string) => Incident[]): Observation[] {
+  return (evaluation.violations ?? []).flatMap(({ rule, carried }) => {
+    const identity = evaluation.results.find((result) => result.rule === rule);
+    if (!carried || !identity) return [];
+    return openOf(rule).flatMap(({ checkId, source, label, partitions }) =>
+      Object.entries(partitions)
+        .filter(([scope, { status }]) => scope && scope !== evaluation.increment?.partition.label && status !== 'error')
+        .map(([scope, troubled]): Observation => {
+          const stillFails = carried.some((place) => place.scope === scope && place.label === label);
+          const message = stillFails
+            ? 'Rows of an earlier run still fail'
+            : 'The rows that failed are mended or accepted';
+          const status = stillFails ? troubled.status : 'pass';
+          const result = { ...passing(identity, message), group: label || null, status } as const;
+          const window = { label: scope, isIncrement: true };
+          return { subject: { checkId, source, label }, status, window, result, evaluation, checks: [rule] };
+        }),
+    );
+  });
 }
 
 const passing = ({ rule, kind, dimension }: Identity, message: string): Result => ({

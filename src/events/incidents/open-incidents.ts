@@ -24,7 +24,7 @@ export const keyOf = ({ checkId, source, label }: Subject): string => JSON.strin
 type Described = Sighting & { result: { message: string } };
 
 const inWindow = ({ window, result }: Described): string =>
-  window ? `Window ${window.label}: ${result.message}` : result.message;
+  window && !window.isIncrement ? `Window ${window.label}: ${result.message}` : result.message;
 
 /** The open incidents that one transaction works on, in memory. */
 export class OpenIncidents {

@@ -40,7 +40,9 @@ export function stepIncidents(
     openAfter: task.options.openAfter,
     remindAfter: milliseconds(task.options.remindAfter),
     // Nothing is given up by a run that could not look.
-    horizon: evaluations.some(({ rows }) => rows !== undefined) ? context.coverage.horizon : undefined,
+    horizon: evaluations.some(({ rows }) => rows !== undefined)
+      ? (context.coverage.horizon ?? horizonOf(evaluations))
+      : undefined,
   };
   const announcements = subjects.flatMap((subject) => {
     const observations = lastOfEach(bySubject.get(keyOf(subject)) ?? []);
@@ -64,3 +66,7 @@ export function stepIncidents(
 /** What is not bound to a window may be seen with each, and then the last sight counts. */
 const lastOfEach = (observations: Observation[]): Observation[] =>
   distinctBy(observations.toReversed(), labelOf).reverse();
+
+/** The rows of earlier runs are given up once new ones have come, unless the ledger speaks for them. */
+const horizonOf = ([only]: Evaluation[]): number | undefined =>
+  only?.rows ? only.increment?.partition.start?.toMillis() : undefined;

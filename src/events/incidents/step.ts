@@ -49,7 +49,10 @@ export function step<S extends Sighting>(
   const known = knownTo(earlier.partitions, all);
   const sightings = all.filter((one) => one.status !== 'skip' && (known.has(labelOf(one)) || !one.isOldNews));
   const bad = sightings.filter((one): one is S & { status: Trouble } => one.status !== 'pass' && one.status !== 'gone');
-  const mend = sightings.findLast((one) => one.status === 'pass' && known.has(labelOf(one)));
+  const mend = sightings.findLast((one) => {
+    const was = known.get(labelOf(one))?.status;
+    return was && (one.status === 'pass' || (one.status === 'gone' && was === 'error'));
+  });
   if (!before && !bad.length) return { events: [] };
 
   const streak = earlier.streak + (bad.length && Math.max(1, bad.filter((one) => !known.has(labelOf(one))).length));

@@ -42,9 +42,11 @@ export async function copiedHistory(
     ruleNames(check).flatMap((name) => ledgers.filter(({ rule }) => rule === name))[0];
 
   const faults = windows ? await view.faults({ task: taskNames, from: first, to: until }) : [];
+  const { watermark } = task.options.window?.size === 'run' ? await view.progress(taskNames) : {};
   const nameNow = (rule: string): string => task.checks.find((check) => ruleNames(check).includes(rule))?.name ?? rule;
   return {
     results: async (check) => byGroup(pasts.get(check)?.history ?? []),
+    watermark: async () => watermark,
     faults: async () => faults.map((fault) => ({ ...fault, rule: nameNow(fault.rule) })),
     attendance: async (check) => pasts.get(check)?.attendance ?? [],
     hasExceptions: (check) => !!ledgerOf(check),

@@ -23,7 +23,7 @@ export interface Coverage {
   advance(db: Db, evaluations: Evaluation[]): Promise<void>;
 }
 
-export function cutOfWindows(task: Task): string {
+function cutOfWindows(task: Task): string {
   const { field, size } = task.options.window ?? {};
   return JSON.stringify([field, size, task.timezone]);
 }
@@ -31,7 +31,11 @@ export function cutOfWindows(task: Task): string {
 export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, now: Date): Promise<Coverage> {
   const { id, task } = registered;
   const window = timeWindowOf(task);
-  if (!window) return { windows: run.range ? windowsIn(task, run.range) : undefined, advance: async () => undefined };
+  if (!window)
+    return {
+      windows: run.range ? windowsIn(task, run.range) : undefined,
+      advance: (within, [only]) => raiseWatermark(within, id, only),
+    };
 
   const stored = await new TaskRepository(db).findOneByOrFail({ id });
   const cut = cutOfWindows(task);
@@ -81,4 +85,11 @@ export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, n
 function foundIn({ window, at, rows, results }: Evaluation): Pick<TaskWindow, 'label' | 'start' | 'rows' | 'status'> {
   const status = statusOf(results.filter(({ isWhole }) => !isWhole));
   return { label: String(window), start: at, rows: rows ?? null, status };
+}
+
+/** Rows that a rule could not check are covered again by the next run. */
+async function raiseWatermark(db: Db, taskId: number, evaluation?: Evaluation): Promise<void> {
+  const watermark = evaluation?.increment?.next;
+  if (watermark && !evaluation.results.some(({ status, isWhole }) => status === 'error' && !isWhole))
+    await new TaskRepository(db).update(taskId, { progress: { cut: 'run', watermark }, checkedUntil: null });
 }

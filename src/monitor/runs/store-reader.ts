@@ -12,6 +12,7 @@ import { dashboardDefinitions } from '../config/versions.js';
 import { type LabelledPast, ResultRepository } from '../results/result.repository.js';
 import { CheckVersionRepository } from '../tasks/check-version.repository.js';
 import { CheckRepository } from '../tasks/check.repository.js';
+import type { Progress } from '../tasks/entities.js';
 import { TaskRepository } from '../tasks/task.repository.js';
 import { LedgerRepository } from '../violations/ledger.repository.js';
 import { ViolationRepository } from '../violations/violation.repository.js';
@@ -61,6 +62,7 @@ export interface StoreView {
   basics(): Promise<StoreBasics>;
   past(request: PastRequest): Promise<CheckPast>;
   exceptions(task: Names): Promise<LedgerWithExceptions[]>;
+  progress(task: Names): Promise<Progress>;
   faults(request: FaultsRequest): Promise<EarlierFault[]>;
 }
 
@@ -92,6 +94,12 @@ export class StoreReader implements StoreView {
 
   async faults({ task, from, to }: FaultsRequest): Promise<EarlierFault[]> {
     return new ResultRepository(this.db).faults(await new TaskRepository(this.db).idOf(task), from, to);
+  }
+
+  async progress(task: Names): Promise<Progress> {
+    const tasks = new TaskRepository(this.db);
+    const id = await tasks.idOf(task);
+    return id === undefined ? {} : (await tasks.findOneByOrFail({ id })).progress;
   }
 
   async exceptions(task: Names): Promise<LedgerWithExceptions[]> {

@@ -5,10 +5,12 @@ import { type Entry } from '../../engine/evidence/violation-diff.js';
 import { byGroup, type PastByGroup, type CheckHistory } from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
+import type { Watermark } from '../../engine/prepare/increment.js';
 import { type Db } from '../../store/sql.js';
 import { cached } from '../../support/collections.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { type Lineage, CheckVersionRepository } from '../tasks/check-version.repository.js';
+import { TaskRepository } from '../tasks/task.repository.js';
 import { LedgerRepository } from '../violations/ledger.repository.js';
 import { ViolationRepository } from '../violations/violation.repository.js';
 
@@ -28,6 +30,10 @@ export class StoredHistory implements CheckHistory {
     return byGroup(await new ResultRepository(this.db).history(lineage, check.kind.remembers ?? 0, before, until));
   }
 
+  async watermark(): Promise<Watermark | undefined> {
+    return (await new TaskRepository(this.db).findOneByOrFail({ id: this.registered.id })).progress.watermark;
+  }
+
   faults(from: Date, to: Date): Promise<EarlierFault[]> {
     return new ResultRepository(this.db).faults(this.registered.id, from, to);
   }
@@ -36,13 +42,13 @@ export class StoredHistory implements CheckHistory {
     return new ResultRepository(this.db).attendance(await this.lineageOf(check), before);
   }
 
-  async violations({ name }: Check, keyShape: string): Promise<Map<string, Entry> | null> {
+  async violations({ name }: Check, keyShape: string, since?: Date): Promise<Map<string, Entry> | null> {
     const { id } = registeredCheck(this.registered, name);
     const stored = (this.keyShapes ??= await new LedgerRepository(this.db).keyShapes(checkIdsOf(this.registered))).get(
       id,
     );
     if (!stored) return new Map();
-    return stored === keyShape ? new ViolationRepository(this.db).openEntries(id, this.now) : null;
+    return stored === keyShape ? new ViolationRepository(this.db).openEntries(id, this.now, since) : null;
   }
 
   /** A rule that is only being tried may go by its former name, or have no history at all. */

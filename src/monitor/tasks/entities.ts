@@ -1,5 +1,6 @@
 import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
 import type { Spec, Extent } from '../../definitions/measure.js';
+import type { Watermark } from '../../engine/prepare/increment.js';
 import type { Dimension } from '../../rules/options.js';
 import type { Status } from '../../support/status.js';
 
@@ -9,6 +10,7 @@ export interface Progress {
   cut?: string;
   /** The start of the first window that a run was due to check, in milliseconds. */
   watchedFrom?: number;
+  watermark?: Watermark;
 }
 
 @Entity('tasks')

@@ -60,6 +60,6 @@ export class LedgerChange {
   @Column('uuid') lease!: string;
   @Column('timestamptz') at!: Date;
   @Column('boolean') published!: boolean;
-  @Column('text') kind!: 'void' | 'written' | 'fixed';
+  @Column('text') kind!: 'void' | 'written' | 'fixed' | 'outlived';
   @Column('text') changes!: string;
 }

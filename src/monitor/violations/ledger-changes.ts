@@ -62,7 +62,7 @@ export class LedgerChanges {
 function* batchesOf(ledgers: OpenLedger[], runId: string, at: Date): Generator<ChangeBatch> {
   for (const { checkId, isVoid, ...rows } of ledgers) {
     if (isVoid) yield { checkId, runId, at, kind: 'void', changes: '' };
-    for (const kind of ['written', 'fixed'] as const)
+    for (const kind of ['written', 'fixed', 'outlived'] as const)
       for (const changes of chunks<unknown>(rows[kind], BATCH_SIZE))
         yield { checkId, runId, at, kind, changes: storable(changes) };
   }
@@ -71,8 +71,11 @@ function* batchesOf(ledgers: OpenLedger[], runId: string, at: Date): Generator<C
 async function describe(db: Db, ledgers: OpenLedger[], lastRunId: string, seenAt: Date): Promise<void> {
   const latest = distinctBy(ledgers.toReversed(), ({ checkId }) => checkId);
   await new LedgerRepository(db).upsertAll(
-    latest.map(({ rule, written, fixed, seenScopes, isVoid, note = null, ...ledger }) => ({
-      ...ledger,
+    latest.map(({ checkId, keyShape, keyNames, fieldNames, note = null }) => ({
+      checkId,
+      keyShape,
+      keyNames,
+      fieldNames,
       lastRunId,
       note,
     })),

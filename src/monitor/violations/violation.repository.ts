@@ -1,5 +1,6 @@
 import type { Entry } from '../../engine/evidence/violation-diff.js';
 import { RepositoryOf } from '../../store/repository.js';
+import { DAY } from '../../support/time.js';
 import type { ViolationRow } from './dto.js';
 import { StoredViolation, type ChangeBatch, type ViolationState } from './entities.js';
 
@@ -28,7 +29,8 @@ const MATCHES = `v.check_id = any(array(select c.id from ${RULES} where ${IS_OF_
   and ($6::text = 'all' or case when $6 is null then v.fixed_at is null else ${stateWith('(select last_run_id from ledgers where check_id = v.check_id)')} = $6 end)`;
 // One string crosses from the database many times faster than rows do. No key, label or scope holds a control character.
 const OPEN_ENTRIES = `
-  select string_agg(concat_ws(e'\\t', key, scope, label, digest, (accepted_until > $3)::int), e'\\n') filter (where fixed_at is null) as text, max(key) as last,
+  select string_agg(concat_ws(e'\\t', key, coalesce(fixed_in, scope), label, digest, (accepted_until > $3 is true)::int, (fixed_at is not null)::int), e'\\n')
+    filter (where fixed_at is null or coalesce(fixed_in, scope) collate "C" >= $4) as text, max(key) as last,
     count(*) = 20000 as is_full
   from (select * from violations where check_id = $1 and key > $2 order by key limit 20000) page`;
 
@@ -39,11 +41,12 @@ const APPLY = {
     select $1, key, label, scope, fields, digest, $3, $3, $4 from json_to_recordset($2::json) as (key text, label text, scope text, fields text, digest int)
     on conflict (check_id, key) do update set label = excluded.label, scope = excluded.scope, fields = excluded.fields, digest = excluded.digest,
       opened_at = case when v.fixed_at is null then v.opened_at else $3 end, opened_by = case when v.fixed_at is null then v.opened_by else $4 end,
-      returns = v.returns + (v.fixed_at is not null)::int, fixed_at = null, last_seen = null`,
+      returns = v.returns + (v.fixed_at is not null)::int, fixed_at = null, fixed_in = null, last_seen = null`,
   // The values go too: a mended row's old content is nobody's business.
   fixed: `update violations v set fixed_at = $3, fields = null, accepted_until = null, accepted_by = null, reason = null,
       last_seen = coalesce((select case when seen_at < $3 then seen_at else seen_before end from ledger_scopes s where s.check_id = $1 and s.scope = v.scope), opened_at)
     where check_id = $1 and key = any(array(select json_array_elements_text($2::json)))`,
+  outlived: `update violations v set fixed_in = c.scope from json_to_recordset($2::json) as c (key text, scope text) where check_id = $1 and v.key = c.key`,
 };
 
 const CHANGED_AT_ONCE = 2000;
@@ -111,13 +114,21 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
   }
 
   /** A rule's failing rows by key. A page at a time, so that the embedded store keeps answering meanwhile. */
-  async openEntries(checkId: number, now: Date): Promise<Map<string, Entry>> {
+  async openEntries(checkId: number, now: Date, fixedSince?: Date): Promise<Map<string, Entry>> {
+    // Labels are in the task's zone, whose date may be a day behind.
+    const day = fixedSince && new Date(+fixedSince - DAY).toISOString().slice(0, 10);
     const entries = new Map<string, Entry>();
     for (let page = { text: '' as string | null, last: '', isFull: true }; page.isFull;) {
-      page = await this.onlyRow<typeof page>(OPEN_ENTRIES, checkId, page.last, now);
+      page = await this.onlyRow<typeof page>(OPEN_ENTRIES, checkId, page.last, now, day);
       for (const line of page.text?.split('\n') ?? []) {
-        const [key = '', scope = '', label = '', digest, accepted] = line.split('\t');
-        entries.set(key, { scope, label, digest: Number(digest), isAccepted: accepted === '1' });
+        const [key = '', scope = '', label = '', digest, accepted, fixed] = line.split('\t');
+        entries.set(key, {
+          scope,
+          label,
+          digest: Number(digest),
+          isAccepted: accepted === '1',
+          isFixed: fixed === '1',
+        });
       }
     }
     return entries;

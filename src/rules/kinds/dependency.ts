@@ -20,6 +20,7 @@ export const dependency: RuleKind<DependencyOptions, [FieldSql[], FieldSql]> = {
   family: 'row',
   dimension: 'consistency',
   Options: DependencyOptions,
+  comparesRows: true,
   prepare: ({ from, field }, { table }) => Promise.all([table.values(from), table.value(field)]),
   plan(options, [deciding, typed], rows) {
     const { source } = rows;

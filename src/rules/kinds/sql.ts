@@ -22,6 +22,7 @@ export const sqlRule: RuleKind<SqlOptions, { returned: RowSet; columns: string[]
   family: 'row',
   dimension: 'consistency',
   Options: SqlOptions,
+  comparesRows: true,
   oneWindowAtATime: true,
   async prepare(options, rows) {
     const { table, source } = rows;

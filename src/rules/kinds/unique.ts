@@ -15,6 +15,7 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
   dimension: 'uniqueness',
   Options: FieldsOptions,
   ignoresWindow: true,
+  comparesRows: true,
   prepare: (options, { table }) => table.values(fieldsOf(options)),
   plan(options, values, rows) {
     const { dialect } = rows.source;

@@ -17,6 +17,7 @@ export const duplicates: RuleKind<DuplicatesOptions, Clustered> = {
   family: 'row',
   dimension: 'uniqueness',
   Options: DuplicatesOptions,
+  comparesRows: true,
   candidates: candidatesByCluster,
   // YAML gives `any` as lists within a list.
   normalize: ({ any, ...keys }) =>

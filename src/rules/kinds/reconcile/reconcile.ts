@@ -27,6 +27,7 @@ export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; f
   family: 'row',
   dimension: 'consistency',
   Options: ReconcileOptions,
+  comparesRows: true,
   oneWindowAtATime: true,
   candidates: candidatesByKey,
   async prepare(options, rows, context) {

@@ -1,0 +1,60 @@
+import { DateTime } from 'luxon';
+import type { Task } from '../../definitions/config.js';
+import type { WindowOptions } from '../../definitions/options.js';
+import { canonical, isNumeric, isTemporal } from '../../fields/field-sql.js';
+import { type TableRowSet, readFrom } from '../../metrics/row-set.js';
+import { compare } from '../../rules/bounds.js';
+import { and, not } from '../../sql/predicate.js';
+import { withDate } from '../../sql/run-date.js';
+import { type Sql, type Predicate, sql, ROW_COUNT } from '../../sql/sql.js';
+import { collect } from '../../support/collections.js';
+import { type Watermark, type Increment, risingValueOf, edgesAt, partitionAfter } from '../prepare/increment.js';
+
+/** Each is a statement of its own, so that an index can answer it. */
+async function aggregateOf(whole: TableRowSet, aggregate: Sql, condition?: Predicate): Promise<string | null> {
+  const [row] = await collect(readFrom(whole, { columns: [aggregate], where: condition }));
+  return row?.[0] ?? null;
+}
+
+/** Finds the rows that have come since the watermark, and the next one. */
+export async function findIncrement(
+  task: Task,
+  whole: TableRowSet,
+  stored: Watermark | undefined,
+  now: Date,
+): Promise<Increment> {
+  const field = await risingValueOf(whole, task.options.window as WindowOptions);
+  const { timezone } = whole.source.settings;
+  const highest = async (condition?: Predicate): Promise<string | null> =>
+    canonical(await aggregateOf(whole, sql`max(${field.sql})`, condition), field.type, timezone);
+  const tiesAt = async (value: string): Promise<number> => {
+    const { from, past } = edgesAt(whole, field, value);
+    return Number(await aggregateOf(whole, ROW_COUNT, and(from, not(past))));
+  };
+  const { source, table, query, where } = task.options;
+  const dated = table && withDate(table, whole.table.date);
+  const of = JSON.stringify([source, dated, query, where, field.columns, field.type]);
+  const top = await highest();
+  const known = stored?.of === of ? stored : undefined;
+  // Numbers that have begun again, as after a truncate, would otherwise go unchecked until they had caught up.
+  const hasRestarted = !!known && top !== null && isNumeric(field.type) && compare(top, known.value) < 0;
+  const mark = hasRestarted ? undefined : known;
+  const after = mark && { value: mark.value, withTies: (await tiesAt(mark.value)) > mark.ties };
+
+  // One mistyped year must not hide every row until then. Rows from the future are covered again instead.
+  const present = now.toISOString();
+  const isAhead = (value?: string | null): boolean =>
+    !!value && isTemporal(field.type) && compare(value, present, timezone) > 0;
+  const today = field.type === 'date' ? String(DateTime.fromJSDate(now, { zone: timezone }).toISODate()) : present;
+  const sound = isAhead(top) && !isAhead(mark?.value) ? await highest(not(edgesAt(whole, field, today).past)) : top;
+  const value = [sound ?? mark?.value ?? top, mark?.value]
+    .flatMap((one) => one ?? [])
+    .sort((a, b) => compare(b, a, timezone))[0];
+  const isSame = value === mark?.value && !after?.withTies;
+  return {
+    partition: partitionAfter(stored),
+    after,
+    isTableEmpty: top === null,
+    next: value === undefined || isSame ? known : { of, value, ties: await tiesAt(value), at: present },
+  };
+}

@@ -1,0 +1,64 @@
+import { DateTime } from 'luxon';
+import type { WindowOptions } from '../../definitions/options.js';
+import type { Partition } from '../../definitions/partition.js';
+import { type FieldSql, isNumeric, isTemporal, literalOf } from '../../fields/field-sql.js';
+import type { TableRowSet } from '../../metrics/row-set.js';
+import { and } from '../../sql/predicate.js';
+import { type Predicate, type Sql, predicate } from '../../sql/sql.js';
+import { UserError } from '../../support/errors.js';
+
+/** The highest value that a task with a window of the size run has covered. */
+export interface Watermark {
+  /** What it is the highest value of. It says nothing of another table, filter or field. */
+  of: string;
+  value: string;
+  /** How many rows had that very value. */
+  ties: number;
+  /** When it was set. */
+  at: string;
+}
+
+/** The rows that a run covers: those past a value, or from it on. */
+export interface Increment {
+  partition: Partition;
+  /** Undefined for all rows. */
+  after?: { value: string; withTies: boolean };
+  isTableEmpty: boolean;
+  /** Where the next run takes up. */
+  next?: Watermark;
+}
+
+/** It goes by the time of the run that it follows, so that rows which are covered again keep their partition. */
+export function partitionAfter(watermark?: Watermark): Partition {
+  const label = watermark?.at ?? new Date(0).toISOString();
+  return { label, start: DateTime.fromISO(label) };
+}
+
+export async function risingValueOf({ table }: TableRowSet, { field }: WindowOptions): Promise<FieldSql> {
+  const value = await table.value(field, await table.likelyType(field));
+  if (!isNumeric(value.type) && !isTemporal(value.type))
+    throw new UserError(
+      `A window of the size run needs a number, date or timestamp, and "${field}" is of type ${value.type}.`,
+    );
+  if (value.sensitive)
+    throw new UserError(`"${field}" is sensitive, so its highest value cannot be kept for the next run.`);
+  return value;
+}
+
+/** Literals stop at milliseconds, so all times within one count as the same. */
+export function edgesAt({ source }: TableRowSet, field: FieldSql, value: string): { from: Predicate; past: Predicate } {
+  const literal = (text: string): Sql => literalOf(source.dialect, text, field.type, source.settings.timezone) as Sql;
+  const from = predicate`${field.sql} >= ${literal(value)}`;
+  if (field.type !== 'timestamp') return { from, past: predicate`${field.sql} > ${literal(value)}` };
+  return { from, past: predicate`${field.sql} >= ${literal(new Date(Date.parse(value) + 1).toISOString())}` };
+}
+
+export async function withinIncrement(
+  rows: TableRowSet,
+  window: WindowOptions,
+  { after }: Increment,
+): Promise<TableRowSet> {
+  if (!after) return rows;
+  const { from, past } = edgesAt(rows, await risingValueOf(rows, window), after.value);
+  return { ...rows, where: and(rows.where, after.withTies ? from : past) };
+}
