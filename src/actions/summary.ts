@@ -1,6 +1,6 @@
 import { distinct, groupBy } from '../support/collections.js';
 import type { Status } from '../support/status.js';
-import { listed, shortened, withGroup } from '../support/wording.js';
+import { listed, shortened, windowInWords, withGroup } from '../support/wording.js';
 import type { EventType, IncidentEvent, Notice, Outcome, Summary, SummaryItem } from './notice.js';
 
 const MOST_ITEMS = 100;
@@ -54,7 +54,14 @@ function itemOf(
   label: string,
   lines: string[],
 ): SummaryItem {
-  return { heading, label, tone: status, message, lines: window ? [`Window: ${window}`, ...lines] : lines, link };
+  return {
+    heading,
+    label,
+    tone: status,
+    message,
+    lines: window ? [`Window: ${windowInWords(window)}`, ...lines] : lines,
+    link,
+  };
 }
 
 function linesOf({ event, description, keys, note, since }: IncidentEvent): string[] {

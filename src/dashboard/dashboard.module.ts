@@ -28,6 +28,7 @@ import { ApiDescription, ServiceApi } from './service/service.api.js';
 import { StoreViewController } from './service/store-view.api.js';
 import { FaultFilter, ReplyInterceptor } from './shell/replies.js';
 import { RequestPipe } from './shell/request.js';
+import { ScoreCards } from './shell/score-card.js';
 import { Views } from './shell/views.js';
 import { SignInController } from './sign-in/sign-in.controller.js';
 import { DeliveryRequests } from './system/delivery-requests.js';
@@ -38,6 +39,7 @@ import { RunRequests } from './tasks/run-requests.js';
 import { TaskController } from './tasks/task.controller.js';
 import { TasksApi } from './tasks/tasks.api.js';
 import { TaskQueries } from './tasks/tasks.queries.js';
+import { WindowQueries } from './tasks/windows.queries.js';
 import { UsersApi } from './users/users.api.js';
 import { UsersController } from './users/users.controller.js';
 import { ViolationsApi } from './violations/violations.api.js';
@@ -87,6 +89,8 @@ const API = [
   ],
   controllers: [...PAGES, ...API],
   providers: [
+    ScoreCards,
+    WindowQueries,
     Views,
     ImprovementQueries,
     TaskQueries,

@@ -9,7 +9,7 @@ import { fieldsOfCheck } from './bind/check-fields.js';
 import { usesWindow, type Check, type Task } from './config.js';
 import type { Section } from './options.js';
 
-/** Everything in the definitions that decides a check's results. A change to it is a new version. */
+/** Everything in the definitions that decides a check's results. A change to what is `decisive` is a new version. */
 export interface Spec {
   rule?: Section & { kind: string };
   on?: { source: string; table?: string; query?: string; where?: string };
@@ -102,3 +102,13 @@ export function measureOf({ rule, on, fields = {}, bind, metrics = {} }: Spec, e
 
 export const measureOfCheck = (check: Check, task: Task): string =>
   measureOf(specOf(check, task), extentOf(check, task));
+
+/** Without what only describes a check or files it, which makes no new version. */
+export function decisive({ rule, fields, ...rest }: Spec): Spec {
+  const bare = <T extends object>(options: T): T => ({ ...options, description: undefined, dimension: undefined });
+  return {
+    ...rest,
+    rule: rule && bare(rule),
+    fields: fields && Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, bare(field)])),
+  };
+}

@@ -55,3 +55,6 @@ export function freeName(wanted: string, taken: { has(name: string): boolean }):
 /** A rule, with the label of its group if it has groups. */
 export const withGroup = ({ rule, group }: { rule: string; group?: string | null }): string =>
   typeof group === 'string' ? `${rule} [${group}]` : rule;
+
+/** A window's label, with an hour as people write it. */
+export const windowInWords = (label: string): string => label.replace(/T(\d\d:\d\d).*/, ' $1');

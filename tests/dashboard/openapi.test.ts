@@ -14,12 +14,15 @@ test('every route answers as its description says', async () => {
     positive: { kind: 'range', field: 'n', min: 0 },
     total: { kind: 'metric', metric: 'sum', field: 'n', min: 0 },
   };
-  const { daemon, hook, runOn } = await scenario(({ hook }) => ({
+  const { daemon, hook, runOn, project } = await scenario(({ hook }) => ({
     target: 99,
     actions: { hook: { type: 'webhook', url: hook.url } },
     ruleSets: { basics: [{ name: 'present', kind: 'required', field: 'id' }] },
     task: { key: 'id', owner: 'finance', rules },
-    tasks: { drops: { source: 'data', tables: ['drop*.csv'], rules: ['basics'] } },
+    tasks: {
+      daily: { source: 'data', table: 'days.csv', window: 'day', rules: ['basics'] },
+      drops: { source: 'data', tables: ['drop*.csv'], rules: ['basics'] },
+    },
   }));
   hook.answer = 503;
   const { id: run } = await runOn(BAD);
@@ -82,7 +85,10 @@ test('every route answers as its description says', async () => {
   await call('get', `/api/store/exceptions?request=${encodeURIComponent('["a"]')}`);
   const past = { task: ['a'], rule: ['total'], measure: '', extent: {}, count: 1, before: 0, until: 0 };
   await call('get', `/api/store/progress?request=${encodeURIComponent('["a"]')}`);
-  const faults = { task: ['a'], from: '2027-01-01', to: '2028-01-01' };
+  project.write({ 'days.csv': 'id,day\n,2027-03-09\n' });
+  await call('post', '/api/tasks/{task=daily}/windows/check', { window: '2027-03-09' });
+  await call('get', '/api/tasks/{task=daily}/windows');
+  const faults = { task: ['daily'], from: '2027-01-01', to: '2028-01-01' };
   await call('get', `/api/store/faults?request=${encodeURIComponent(JSON.stringify(faults))}`);
   await call('get', `/api/store/past?request=${encodeURIComponent(JSON.stringify(past))}`);
   await call('post', '/api/tasks/{task=a}/run', {});

@@ -22,10 +22,11 @@ test('filled history tells nobody and gives the first run its band; a point mark
 
   expect((await runOn(data)).status).toBe('fail');
   expect(mail.mails[0].text).toMatch(/sum of n is 400, below the expected 9\d\d to 1,0\d\d/);
-  expect(chartOf(await daemon.page('/tasks/a/rules/total')).series.map(({ style }) => style)).toEqual([
-    'line',
-    'edge',
-    'band',
+  expect(chartOf(await daemon.page('/tasks/a/rules/total')).series.map(({ label }) => label)).toEqual([
+    'Value',
+    'Low',
+    'Expected',
+    'High',
   ]);
   await daemon.send('POST', '/tasks/a/rules/total/expected', {
     result: (await daemon.sql('select max(id) as id from results'))[0].id,

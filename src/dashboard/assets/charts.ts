@@ -9,7 +9,11 @@ const SHAPES = { fail: 'rectRot', warn: 'triangle', error: 'rect', pass: 'circle
 const colour = (name: string): string =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
-function datasetOf({ label, tone, style, points }: Series): ChartDataset<'line' | 'bar', Series['points']> {
+function datasetOf(
+  { label, tone, style, points }: Series,
+  _: number,
+  all: Series[],
+): ChartDataset<'line' | 'bar', Series['points']> {
   const common = { label, data: points, borderColor: colour(tone), backgroundColor: colour(tone) };
   if (style === 'bar') return { ...common, type: 'bar', maxBarThickness: 14 };
   if (style === 'limit')
@@ -19,16 +23,19 @@ function datasetOf({ label, tone, style, points }: Series): ChartDataset<'line' 
       ...common,
       borderWidth: 0,
       pointRadius: 0,
-      fill: style === 'band' && '-1',
+      fill: style === 'band' && all.findIndex((other) => other.style === 'edge'),
       backgroundColor: `${colour(tone)}2b`,
       order: 2,
     };
   const isBad = points.map(({ status }) => status !== undefined && status !== 'pass' && status !== 'skip');
+  // No line leads to such a point.
+  const isAlone = (index: number): boolean =>
+    [index - 1, index + 1].every((next) => typeof points[next]?.y !== 'number');
   const tones = points.map(({ status }, index) => colour(isBad[index] && status ? status : tone));
   return {
     ...common,
     borderWidth: 2,
-    pointRadius: isBad.map((bad) => (bad ? 4 : points.length < 40 ? 2.5 : 0)),
+    pointRadius: isBad.map((bad, index) => (bad ? 4 : points.length < 40 || isAlone(index) ? 2.5 : 0)),
     pointStyle: points.map(({ status = 'pass' }) => SHAPES[status]),
     pointBackgroundColor: tones,
     pointBorderColor: tones,
@@ -115,7 +122,11 @@ function draw(canvas: HTMLCanvasElement): void {
         legend: {
           display: spec.series.length > 1,
           position: 'bottom',
-          labels: { boxHeight: 2, boxWidth: 18, filter: ({ text }) => !!text },
+          labels: {
+            boxHeight: 2,
+            boxWidth: 18,
+            filter: ({ datasetIndex }) => !['edge', 'band'].includes(String(spec.series[Number(datasetIndex)]?.style)),
+          },
         },
         tooltip: { callbacks: { title: ([item]) => full.format(item?.parsed.x ?? 0) } },
       },

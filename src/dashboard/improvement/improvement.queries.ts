@@ -19,7 +19,7 @@ import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
 import { sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
-import { periodOf } from '../shell/period.js';
+import { leadingZone, periodOf } from '../shell/period.js';
 import type { ImprovementQuery, Improvement } from './dto.js';
 
 const USUAL_DAYS = 30;
@@ -40,7 +40,7 @@ export class ImprovementQueries {
   ) {}
 
   async report(query: ImprovementQuery, { config, tasks: all }: ConfigSnapshot): Promise<Improvement> {
-    const { before, after } = this.spansOf(query, config.timezone);
+    const { before, after } = this.spansOf(query, leadingZone(config, this.clock.now()));
     const { owner, task } = query;
     const isChosen = (name: string, taskOwner?: string | null): boolean =>
       (!task || name === task) && (!owner || taskOwner === owner);
@@ -48,7 +48,7 @@ export class ImprovementQueries {
     const ids = tasks.map(({ id }) => id);
     const whole = { from: [before.from, after.from].sort()[0] ?? '', to: [before.to, after.to].sort()[1] ?? '' };
     const [compared, trend, flow, timeToFix, uncovered] = await Promise.all([
-      this.checkDays.compare(before, after),
+      this.checkDays.compare(before, after, config.timezone),
       this.taskDays.trend(ids, whole),
       this.taskDays.flow(ids, after),
       this.timeToFix(after, ids, config.timezone),
@@ -56,7 +56,9 @@ export class ImprovementQueries {
     ]);
 
     const rules = compared.filter((rule) => isChosen(rule.task, rule.owner));
-    const failing = rules.flatMap(({ task, rule, failed }) => (failed ? { task, rule, failed } : []));
+    const failing = rules.flatMap(({ task, rule, failed, isRetired }) =>
+      failed && !isRetired ? { task, rule, failed } : [],
+    );
     const worst = failing.toSorted((a, b) => b.failed - a.failed).slice(0, LISTED);
     const total = sum(failing.map(({ failed }) => failed));
     const { target } = config.root;

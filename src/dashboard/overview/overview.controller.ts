@@ -3,12 +3,11 @@ import { Snapshot } from '../../auth/roles.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
-import { trendOf } from '../../monitor/results/trend.js';
 import { Health } from '../../monitor/worker/health.js';
 import { Clock } from '../../support/time.js';
-import { periodOf } from '../shell/period.js';
+import { leadingZone, periodOf } from '../shell/period.js';
 import { Page } from '../shell/reply.js';
-import { scoreCard } from '../shell/score-card.js';
+import { ScoreCards } from '../shell/score-card.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
 import { headlineOf, WORST_FIRST } from './headline.js';
 
@@ -21,13 +20,14 @@ export class OverviewController {
     private readonly taskDays: TaskDayRepository,
     private readonly incidents: IncidentRepository,
     private readonly tasks: TaskQueries,
+    private readonly scoreCards: ScoreCards,
     private readonly health: Health,
     private readonly clock: Clock,
   ) {}
 
   @Get()
   async show(@Query('days') days: unknown, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
-    const { from, to, periods } = periodOf(days, this.clock.now(), snapshot.config.timezone);
+    const { from, to, periods } = periodOf(days, this.clock.now(), leadingZone(snapshot.config, this.clock.now()));
     const summaries = await this.tasks.summaries([...snapshot.tasks.values()]);
     const tallies = await this.taskDays.talliesByTask([...snapshot.tasksById.keys()], { from, to });
     const open = await this.incidents.search({ isOpen: true, limit: INCIDENTS_SHOWN });
@@ -42,7 +42,7 @@ export class OverviewController {
 
     return new Page(new URL('overview.hbs', import.meta.url), 'Overview', {
       headline: headlineOf(tasks, this.health.isStalled),
-      ...scoreCard(trendOf([...tallies.values()], from), snapshot.config.root.target),
+      ...(await this.scoreCards.of(tallies, from, snapshot.config.timezone, snapshot.config.root.target)),
       periods,
       tasks,
       open,

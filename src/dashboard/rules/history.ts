@@ -1,6 +1,7 @@
 import type { Incident } from '../../events/incidents/entities.js';
 import type { StoredResult } from '../../monitor/results/entities.js';
 import type { Bounds } from '../../rules/kind.js';
+import { distinctBy } from '../../support/collections.js';
 import { NUMBER } from '../../support/exact.js';
 import type { ChartSpec, Series } from '../shell/chart-spec.js';
 
@@ -18,6 +19,12 @@ export function historyChart(
   unit: string,
   zone: string,
 ): ChartSpec {
+  // A window of days is drawn at its own date, whatever the zone of the page.
+  const daily =
+    results.length > 0 &&
+    results.every(({ windowStart }) => windowStart?.length === 10) &&
+    distinctBy(results, ({ windowStart }) => windowStart).length === results.length;
+  const xOf = ({ at, windowStart }: StoredResult): number => (daily ? Date.parse(String(windowStart)) : +at);
   const isRowRule = results.some(({ failed }) => failed !== null);
   const numberOf = ({ failed, value }: StoredResult): number | null =>
     isRowRule ? failed : value !== null && NUMBER.test(value) ? Number(value) : null;
@@ -27,12 +34,16 @@ export function historyChart(
     tone: Series['tone'],
     style: Series['style'] = 'limit',
   ): Series[] => {
-    const points = results.map(({ at, detail }) => ({ x: at.getTime(), y: detail.bounds?.[key] ?? null }));
+    const points = results.map((result) => ({ x: xOf(result), y: result.detail.bounds?.[key] ?? null }));
     return points.some(({ y }) => y !== null) ? [{ label, tone, style, points }] : [];
   };
   const isBand = results.some(({ detail }) => detail.bounds?.expected !== undefined);
   const limits = isBand
-    ? [...limit('min', '', 'accent', 'edge'), ...limit('max', 'Expected', 'accent', 'band')]
+    ? [
+        ...limit('min', 'Low', 'accent', 'edge'),
+        ...limit('expected', 'Expected', 'muted'),
+        ...limit('max', 'High', 'accent', 'band'),
+      ]
     : [
         ...limit('min', 'Lowest allowed', 'fail'),
         ...limit('max', isRowRule ? 'Fails above' : 'Highest allowed', 'fail'),
@@ -49,10 +60,10 @@ export function historyChart(
       })),
     ...incidents.map(({ openedAt, status }) => ({ x: openedAt?.getTime() ?? 0, label: 'incident', tone: status })),
   ];
-  const points = results.map((result) => ({ x: result.at.getTime(), y: numberOf(result), status: result.status }));
+  const points = results.map((result) => ({ x: xOf(result), y: numberOf(result), status: result.status }));
   return {
     zone,
-    daily: false,
+    daily,
     unit: isRowRule ? 'failing rows' : unit,
     floor: isRowRule ? 0 : undefined,
     series: [{ label: isRowRule ? 'Failing rows' : 'Value', tone: 'accent', style: 'line', points }, ...limits],

@@ -2,22 +2,26 @@ import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { stringify } from 'yaml';
 import { may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { hasDatedTable } from '../../definitions/bind/dated.js';
 import type { Config } from '../../definitions/config.js';
 import type { Named } from '../../definitions/edit/references.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
+import { wholeRulesOf } from '../../engine/plan/whole-rules.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { StoredResult } from '../../monitor/results/entities.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { SampleRepository } from '../../monitor/results/sample.repository.js';
+import { zoneOfScores } from '../../monitor/results/save-scores.js';
 import { CheckVersionRepository } from '../../monitor/tasks/check-version.repository.js';
 import { CheckRepository } from '../../monitor/tasks/check.repository.js';
 import type { StoredCheck } from '../../monitor/tasks/entities.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import { RULE_KINDS } from '../../rules/index.js';
+import { distinctBy } from '../../support/collections.js';
 import { NotFound } from '../../support/errors.js';
 import { rulePath } from '../../support/links.js';
-import { worstFirst } from '../../support/status.js';
+import { isFault, isTrouble, worstFirst } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { periodOf } from '../shell/period.js';
 import { localPath, Page, Redirect } from '../shell/reply.js';
@@ -48,9 +52,13 @@ export class RuleController {
     @Snapshot() snapshot: ConfigSnapshot,
     @Who() visitor: Visitor,
   ): Promise<Page> {
-    const { timezone } = snapshot.config;
+    const registered = snapshot.tasks.get(task);
+    const timezone = registered ? zoneOfScores(registered.task, snapshot.config.timezone) : snapshot.config.timezone;
     const check = await this.find(task, rule);
-    const groups = await this.results.latestGroups(check.id);
+    // The last run has checked every window that is still in trouble.
+    const troubled = (await this.results.current(check.taskId, check.id)).filter(({ status }) => isTrouble(status));
+    const newest = await this.results.latestGroups(check.id);
+    const groups = distinctBy([...troubled.toReversed().sort(worstFirst), ...newest], (result) => result.label);
     const label = query.group ?? groups.toSorted(worstFirst)[0]?.label ?? '';
     const latest = groups.find((result) => result.label === label) ?? groups.find((result) => !result.label);
     const { from, periods } = periodOf(query.days, this.clock.now(), timezone);
@@ -66,6 +74,7 @@ export class RuleController {
     const versions = await this.versions.findBy({ checkId: check.id });
     const sample = may(visitor, 'steward') ? await this.samples.findOneBy({ checkId: check.id, label }) : undefined;
     const kind = RULE_KINDS.find(({ name }) => name === check.kind);
+    const isOfWindows = !!registered && !wholeRulesOf(registered.task, hasDatedTable(registered.task)).has(rule);
     const chart = historyChart(history, { versions, incidents }, kind?.unit ?? '', timezone);
 
     return new Page(new URL('rule.hbs', import.meta.url), `${rule} · ${task}`, {
@@ -76,17 +85,20 @@ export class RuleController {
       label,
       groups: groups.filter((result) => result.label).sort(worstFirst),
       latest,
-      status: await this.statusOf(snapshot.tasks.get(task), check, latest),
+      status: await this.statusOf(registered, check, latest),
       openIncident: incidents.find(({ closedAt }) => !closedAt),
       chart: chart.series[0]?.points.some(({ y }) => y !== null) && chart,
       isCut: history.length === MOST_POINTS && MOST_POINTS,
       periods,
       // Older failures stay within reach where they can be marked as expected.
       recent: history
-        .map((result) => ({ ...result, canBeExpected: !!(kind?.remembers || result.detail.isAbsent) }))
+        .map((result) => ({
+          ...result,
+          canBeExpected: !!(kind?.remembers || result.detail.isAbsent || (result.windowStart && isOfWindows)),
+        }))
         .filter(
-          ({ status, canBeExpected }, index) =>
-            index >= history.length - RESULTS_LISTED || (canBeExpected && (status === 'fail' || status === 'warn')),
+          ({ status, canBeExpected, detail }, index) =>
+            index >= history.length - RESULTS_LISTED || (canBeExpected && isFault(detail.excused ?? status)),
         )
         .slice(-5 * RESULTS_LISTED)
         .reverse(),
@@ -107,7 +119,9 @@ export class RuleController {
     await this.results.markExpected(body.result, !body.undo);
     return new Redirect(
       localPath(body.back, rulePath(task, rule)),
-      body.undo ? 'It is no longer marked as expected.' : 'Marked as expected. Later runs will count it as normal.',
+      body.undo
+        ? 'It is no longer marked as expected.'
+        : 'Marked as expected. From the next run on, it counts as normal.',
     );
   }
 

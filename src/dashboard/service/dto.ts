@@ -48,6 +48,7 @@ export class FaultAnswer extends PickType(ColumnsOf(StoredResult), ['at', 'label
 
 export class ProgressAnswer implements Progress {
   @Optional() cut?: string;
+  @Optional() isRecut?: boolean;
   @Optional() watchedFrom?: number;
   @Optional(ANY_JSON) watermark?: Progress['watermark'];
 }

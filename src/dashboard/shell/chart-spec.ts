@@ -17,7 +17,7 @@ type Tone = Status | 'accent' | 'muted';
 export interface Series {
   label: string;
   tone: Tone;
-  /** A `band` fills down to the `edge` before it. */
+  /** A `band` fills down to the `edge`. */
   style: 'line' | 'limit' | 'edge' | 'band' | 'bar';
   points: { x: number; y: number | null; status?: Status }[];
 }

@@ -3,7 +3,7 @@ import { may, type Role, type Visitor } from '../../auth/roles.js';
 import { readable } from '../../rules/set-rule.js';
 import { rulePath, taskPath } from '../../support/links.js';
 import { DAY, MINUTE, spanInWords } from '../../support/time.js';
-import { asLabel, percent, plural } from '../../support/wording.js';
+import { asLabel, listed, percent, plural, windowInWords } from '../../support/wording.js';
 
 interface Call {
   data: { root: { now: Date; zone: string; visitor?: Visitor; query: Record<string, string> } };
@@ -84,6 +84,9 @@ export const HELPERS = {
   time: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy, HH:mm:ss'),
   date: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy'),
   day: (day: string): string => DateTime.fromISO(day, { locale: 'en-GB' }).toFormat('d LLL yyyy'),
+  window: windowInWords,
+  windowList: (labels: string[]): string =>
+    `${labels.length > 1 ? 'Windows' : 'Window'} ${listed(labels.map(windowInWords))}`,
   sentence: asLabel,
   proposes: (rows: { proposed?: string }[]): boolean => rows.some(({ proposed }) => proposed !== undefined),
   iso: (time: Date | string): string => new Date(time).toISOString(),

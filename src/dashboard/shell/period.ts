@@ -1,4 +1,6 @@
 import { DateTime } from 'luxon';
+import type { Config } from '../../definitions/config.js';
+import { hasWindows } from '../../definitions/windows.js';
 import { dayNumber, dayOf } from '../../monitor/results/trend.js';
 import { textOf } from '../../support/input.js';
 
@@ -21,4 +23,11 @@ export function periodOf(asked: unknown, now: Date, zone: string): Period {
   }));
   const to = DateTime.fromJSDate(now, { zone }).toFormat('yyyy-MM-dd');
   return { days, from: dayOf(dayNumber(to) - days + 1), to, periods };
+}
+
+/** The zone in which it is latest, of those by which days are scored. */
+export function leadingZone({ tasks, timezone }: Config, now: Date): string {
+  const others = [...tasks.values()].filter((task) => task.timezone !== timezone && hasWindows(task));
+  const offsetOf = (zone: string): number => DateTime.fromJSDate(now, { zone }).offset;
+  return others.reduce((lead, task) => (offsetOf(task.timezone) > offsetOf(lead) ? task.timezone : lead), timezone);
 }

@@ -1,5 +1,9 @@
+import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import type { DayScore } from '../../monitor/results/dto.js';
+import type { Tally } from '../../monitor/results/scores.js';
+import { trendOf, trendByRun } from '../../monitor/results/trend.js';
+import { RunRepository } from '../../monitor/runs/run.repository.js';
 import type { ChartSpec, Series } from './chart-spec.js';
 
 interface ScoreCard {
@@ -15,23 +19,65 @@ const plotted = (score: number | null): number | null => score && Math.floor(sco
 
 export const dailyChart = (unit: string, series: Series[]): ChartSpec => ({ zone: 'UTC', daily: true, unit, series });
 
+function withTarget(points: Series['points'], target?: number): Series[] {
+  const score: Series = { label: 'Score', tone: 'accent', style: 'line', points };
+  if (target === undefined) return [score];
+  return [score, { label: 'Target', tone: 'pass', style: 'limit', points: points.map(({ x }) => ({ x, y: target })) }];
+}
+
 export function scoreChart(trend: DayScore[], target?: number): ChartSpec {
   const first = trend.findIndex(({ score }) => score !== null);
   const points = trend.slice(Math.max(0, first)).map(({ day, score }) => ({ x: Date.parse(day), y: plotted(score) }));
-  const series: Series[] = [{ label: 'Score', tone: 'accent', style: 'line', points }];
-  if (target !== undefined)
-    series.push({ label: 'Target', tone: 'pass', style: 'limit', points: points.map(({ x }) => ({ x, y: target })) });
-  return { ...dailyChart('', series), ceiling: 100 };
+  return { ...dailyChart('', withTarget(points, target)), ceiling: 100 };
 }
 
-export function scoreCard(trend: DayScore[], target?: string): ScoreCard {
-  const first = trend.find((day): day is DayScore & { score: number } => day.score !== null);
-  const current = trend.at(-1);
-  return {
-    current,
-    change: first && first !== current && typeof current?.score === 'number' ? current.score - first.score : null,
-    since: first && DateTime.fromISO(first.day, { locale: 'en-GB' }).toFormat('d LLL'),
-    hasTrend: first !== undefined,
-    chart: scoreChart(trend, target === undefined ? undefined : Number(target)),
-  };
+/** Up to this many days, a history is drawn by run. */
+const SHORT_HISTORY = 2;
+const MOST_RUNS = 500;
+
+/** Draws the score of some tasks. */
+@Injectable()
+export class ScoreCards {
+  constructor(private readonly runs: RunRepository) {}
+
+  /** `tallies` has each task's by day, from the day `from`. */
+  async of(
+    tallies: Map<number, (Tally | undefined)[]>,
+    from: string,
+    zone: string,
+    target?: string,
+  ): Promise<ScoreCard> {
+    const trend = trendOf([...tallies.values()], from);
+    const aim = target === undefined ? undefined : Number(target);
+    const start = trend.findIndex(({ score }) => score !== null);
+    const [first, current] = [trend[start], trend.at(-1)];
+    const changeFrom = (score?: number | null): number | null =>
+      typeof score === 'number' && typeof current?.score === 'number' ? current.score - score : null;
+    const byRun = first && trend.length - start <= SHORT_HISTORY ? await this.byRun(tallies, first.day, zone) : [];
+    if (byRun.length < 2) {
+      const since = first && DateTime.fromISO(first.day, { locale: 'en-GB' }).toFormat('d LLL');
+      const change = first === current ? null : changeFrom(first?.score);
+      return { current, change, since, hasTrend: !!first, chart: scoreChart(trend, aim) };
+    }
+    const series = withTarget(
+      byRun.map(({ at, score }) => ({ x: +at, y: plotted(score) })),
+      aim,
+    );
+    const chart = { zone, daily: false, unit: '', series, ceiling: 100 };
+    return { current, change: changeFrom(byRun[0]?.score), since: 'the first run', hasTrend: true, chart };
+  }
+
+  private async byRun(
+    tallies: Map<number, (Tally | undefined)[]>,
+    day: string,
+    zone: string,
+  ): Promise<ReturnType<typeof trendByRun>> {
+    const runs = await this.runs.tallies([...tallies.keys()], MOST_RUNS);
+    if (runs.length === MOST_RUNS) return [];
+    const recent = runs.filter(({ at }) => at >= DateTime.fromISO(day, { zone }).toJSDate());
+    const idle = [...tallies].flatMap(([id, days]) =>
+      recent.some(({ taskId }) => taskId === id) ? [] : (days.at(-1) ?? []),
+    );
+    return trendByRun(recent, idle);
+  }
 }

@@ -93,3 +93,22 @@ class WindowReport implements Omit<RunReport, 'results'> {
 export class RunAnswer {
   @Has([WindowReport]) runs!: WindowReport[];
 }
+
+export const WINDOW_STATES = ['passed', 'warned', 'failed', 'error', 'empty', 'skipped', 'unchecked'] as const;
+export type WindowState = (typeof WINDOW_STATES)[number];
+
+export class WindowRow {
+  /** Its start, as results name it. */
+  @Has() label!: string;
+  @Has() start!: Date;
+  @Has(WINDOW_STATES) state!: WindowState;
+  @OrNull(Number) rows!: number | null;
+  /** How often it has been checked. */
+  @Has() checks!: number;
+  @OrNull(Date) checkedAt!: Date | null;
+}
+
+export class WindowRequest {
+  @Input(textOf, { type: String, required: true, description: 'The label of a window, such as 2027-03-01.' })
+  window!: string;
+}

@@ -3,8 +3,9 @@ import type { RegisteredTask } from '../../definitions/registered-task.js';
 import type { NamedResult } from '../../monitor/results/result.repository.js';
 import { ruleScore } from '../../monitor/results/scores.js';
 import type { TaskStatus } from '../../monitor/tasks/task-status.js';
-import { groupBy } from '../../support/collections.js';
-import { worstFirst } from '../../support/status.js';
+import { distinct, groupBy } from '../../support/collections.js';
+import { isTrouble, worstFirst } from '../../support/status.js';
+import { listed, windowInWords } from '../../support/wording.js';
 import { WORST_FIRST } from '../overview/headline.js';
 import type { TaskSummary } from './dto.js';
 
@@ -23,7 +24,7 @@ interface RuleRow {
 const byStatus = (a: { status: TaskStatus }, b: { status: TaskStatus }): number =>
   WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status);
 
-/** The latest result of each rule, gathered by column, with the worst columns first. */
+/** The worst of the last run's results for each rule, gathered by column, with the worst columns first. */
 export function rulesByColumn(
   { task, checks }: RegisteredTask,
   summary: TaskSummary,
@@ -31,7 +32,7 @@ export function rulesByColumn(
   scores: Map<number, (number | null)[]>,
 ): { column: string; rules: RuleRow[] }[] {
   const latest = groupBy(
-    all.filter(({ windowStart, rule }) => windowStart === all.at(-1)?.windowStart && checks.has(rule)),
+    all.toReversed().filter(({ rule }) => checks.has(rule)),
     ({ rule }) => rule,
   );
   const rows = [...checks].flatMap(([rule, { id, version }]): RuleRow | [] => {
@@ -49,7 +50,9 @@ export function rulesByColumn(
       group: worst?.label,
       column: columns.join(', ') || 'The whole table',
       status: isStale ? 'stale' : (worst?.status ?? 'new'),
-      message: worst ? messageOf(worst, results) + (isEdited ? '. The rule has changed since' : '') : '',
+      message: worst
+        ? findingOf(worst, results, all.at(-1)?.windowStart) + (isEdited ? '. The rule has changed since' : '')
+        : '',
       score: ruleScore(results.map((result) => ({ ...result, accepted: result.accepted ?? 0 }))),
       scores: scores.get(id) ?? [],
     };
@@ -57,7 +60,21 @@ export function rulesByColumn(
   return [...groupBy(rows.sort(byStatus), ({ column }) => column)].map(([column, rules]) => ({ column, rules }));
 }
 
-function messageOf(worst: NamedResult, results: NamedResult[]): string {
+/** Names the window, unless it is only the newest that the finding is about. */
+function findingOf(worst: NamedResult, results: NamedResult[], newest?: string | null): string {
+  const message = inGroups(
+    worst,
+    results.filter(({ windowStart }) => windowStart === worst.windowStart),
+  );
+  const alike = distinct(
+    results.filter(({ status }) => status === worst.status).map(({ windowStart }) => String(windowStart)),
+  );
+  if (!isTrouble(worst.status) || (alike.length === 1 && worst.windowStart === newest)) return message;
+  const others = alike.length > 1 ? `. Also ${listed(alike.slice(1).map(windowInWords), 3)}` : '';
+  return `Window ${windowInWords(String(worst.windowStart))}: ${message}${others}`;
+}
+
+function inGroups(worst: NamedResult, results: NamedResult[]): string {
   if (!worst.label) return worst.message;
   const alike = results.filter(({ status }) => status === worst.status).length;
   return worst.status === 'pass'

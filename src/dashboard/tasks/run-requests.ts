@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { DateRange } from '../../definitions/windows.js';
 import type { RunReport } from '../../engine/result.js';
+import type { AskedFor } from '../../monitor/runs/lookback.js';
 import { finishedRun, reportsOfRun } from '../../monitor/runs/reports.js';
 import { RunQueue } from '../../monitor/runs/run-queue.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
@@ -18,8 +18,8 @@ export class RunRequests {
     private readonly worker: Worker,
   ) {}
 
-  async run(task: string, range?: DateRange): Promise<RunReport[]> {
-    const run = await finishedRun(this.store.db, await this.start(task, range));
+  async run(task: string, asked: AskedFor): Promise<RunReport[]> {
+    const run = await finishedRun(this.store.db, await this.start(task, asked));
     return reportsOfRun(this.store.db, run, task);
   }
 
@@ -31,10 +31,10 @@ export class RunRequests {
   }
 
   /** Returns whether the run finished within the time. It goes on either way. */
-  async runBriefly(task: string, timeout: number): Promise<boolean> {
+  async runBriefly(task: string, timeout: number, asked: AskedFor = {}): Promise<boolean> {
     const signal = AbortSignal.timeout(timeout);
     try {
-      await finishedRun(this.store.db, await this.start(task), async () => signal.throwIfAborted());
+      await finishedRun(this.store.db, await this.start(task, asked), async () => signal.throwIfAborted());
       return true;
     } catch (error) {
       if (error === signal.reason) return false;
@@ -42,8 +42,8 @@ export class RunRequests {
     }
   }
 
-  private async start(task: string, range?: DateRange): Promise<string> {
-    const id = await this.runQueue.enqueue(task, 'manual', { range });
+  private async start(task: string, asked: AskedFor): Promise<string> {
+    const id = await this.runQueue.enqueue(task, 'manual', asked);
     this.worker.wake();
     return id;
   }

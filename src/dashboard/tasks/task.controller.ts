@@ -10,22 +10,25 @@ import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';
 import { ProfileRepository } from '../../monitor/results/profile.repository.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
+import { zoneOfScores } from '../../monitor/results/save-scores.js';
 import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
+import { askingFor } from '../../monitor/runs/lookback.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { taskPath } from '../../support/links.js';
 import { Clock, SECOND } from '../../support/time.js';
-import { plural } from '../../support/wording.js';
+import { plural, windowInWords } from '../../support/wording.js';
 import { SuggestionsRequest } from '../profiles/dto.js';
 import { NamedTask } from '../shell/named-task.js';
 import { periodOf } from '../shell/period.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
-import { scoreCard } from '../shell/score-card.js';
-import type { TaskSummary } from './dto.js';
+import { ScoreCards } from '../shell/score-card.js';
+import { type TaskSummary, WindowRequest } from './dto.js';
 import { rulesByColumn } from './rule-rows.js';
 import { RunRequests } from './run-requests.js';
 import { openSuggestions } from './suggestions.js';
 import { TaskQueries } from './tasks.queries.js';
+import { WindowQueries } from './windows.queries.js';
 
 @Controller('tasks/:task')
 export class TaskController {
@@ -36,6 +39,8 @@ export class TaskController {
     private readonly taskDays: TaskDayRepository,
     private readonly configs: ConfigService,
     private readonly tasks: TaskQueries,
+    private readonly windows: WindowQueries,
+    private readonly scoreCards: ScoreCards,
     private readonly runs: RunRequests,
     private readonly profiles: ProfileRepository,
     private readonly edits: DefinitionEditsService,
@@ -50,9 +55,10 @@ export class TaskController {
     @Snapshot() { config, files }: ConfigSnapshot,
   ): Promise<Page> {
     const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
-    const { from, to, periods } = periodOf(days, this.clock.now(), config.timezone);
+    const zone = zoneOfScores(registered.task, config.timezone);
+    const { from, to, periods } = periodOf(days, this.clock.now(), zone);
     const { name, options, timezone, subscriptions } = registered.task;
-    const latest = summary.lastRun ? await this.results.ofRun(summary.lastRun.id) : [];
+    const latest = await this.results.current(registered.id);
     // Suggestions quote values.
     const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
     return new Page(new URL('task.hbs', import.meta.url), name, {
@@ -65,7 +71,8 @@ export class TaskController {
         latest,
         await this.checkDays.recentScores(checkIdsOf(registered), to),
       ),
-      ...scoreCard(await this.taskDays.trend([registered.id], { from, to })),
+      calendar: await this.windows.calendar(registered),
+      ...(await this.scoreCards.of(await this.taskDays.talliesByTask([registered.id], { from, to }), from, zone)),
       periods,
       definition: summary.definition,
       isGone: registered.task.match === 'gone',
@@ -91,6 +98,14 @@ export class TaskController {
   async dismiss(@NamedTask() { task }: RegisteredTask): Promise<Redirect> {
     await this.configs.dismiss(task.name);
     return new Redirect('/', `${task.name} is dismissed. If its table returns, it will be checked again.`);
+  }
+
+  @Post('windows/check')
+  @Needs('steward')
+  async checkAgain(@NamedTask() { task }: RegisteredTask, @Body() { window }: WindowRequest): Promise<Redirect> {
+    const isDone = await this.runs.runBriefly(task.name, 10 * SECOND, askingFor(window, task, this.clock.now()));
+    const news = isDone ? 'has been checked.' : 'is being checked. Reload this page to see its results.';
+    return new Redirect(taskPath(task.name), `The window of ${windowInWords(window)} ${news}`);
   }
 
   @Post('run')

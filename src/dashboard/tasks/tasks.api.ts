@@ -5,15 +5,18 @@ import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
+import { askingFor } from '../../monitor/runs/lookback.js';
 import { NotFound } from '../../support/errors.js';
+import { Clock } from '../../support/time.js';
 import { PageOf, PageQuery, type Paged } from '../shell/dto.js';
 import { NamedTask } from '../shell/named-task.js';
 import { Operation } from '../shell/operation.js';
 import { paged } from '../shell/paging.js';
 import { uuidOf, idOf } from '../shell/request.js';
-import { TaskSummary, RunAnswer, RunRequest, ResultRow, ExpectedRequest } from './dto.js';
+import { TaskSummary, RunAnswer, RunRequest, ResultRow, ExpectedRequest, WindowRequest, WindowRow } from './dto.js';
 import { RunRequests } from './run-requests.js';
 import { TaskQueries } from './tasks.queries.js';
+import { WindowQueries } from './windows.queries.js';
 
 @Controller('api')
 @ApiTags('Tasks')
@@ -22,7 +25,9 @@ export class TasksApi {
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
     private readonly results: ResultRepository,
+    private readonly windows: WindowQueries,
     private readonly configs: ConfigService,
+    private readonly clock: Clock,
   ) {}
 
   @Get('tasks')
@@ -38,7 +43,23 @@ export class TasksApi {
     RunAnswer,
   )
   async run(@NamedTask() { task }: RegisteredTask, @Body() { range }: RunRequest): Promise<RunAnswer> {
-    return { runs: await this.runs.run(task.name, range) };
+    return { runs: await this.runs.run(task.name, { range }) };
+  }
+
+  @Get('tasks/:task/windows')
+  @Operation("A task's recent windows, checked or not, the newest first.", PageOf(WindowRow))
+  async windowsOf(@NamedTask() registered: RegisteredTask, @Query() query: PageQuery): Promise<Paged<WindowRow>> {
+    return paged(query, (await this.windows.recent(registered)).reverse());
+  }
+
+  @Post('tasks/:task/windows/check')
+  @Needs('steward')
+  @Operation(
+    'Checks one window again: with an ordinary run if it is within the lookback, and else as filled history.',
+    RunAnswer,
+  )
+  async checkAgain(@NamedTask() { task }: RegisteredTask, @Body() { window }: WindowRequest): Promise<RunAnswer> {
+    return { runs: await this.runs.run(task.name, askingFor(window, task, this.clock.now())) };
   }
 
   @Get('runs/:id')

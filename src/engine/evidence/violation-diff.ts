@@ -28,7 +28,7 @@ interface Violation extends Place {
   digest: number;
 }
 
-export interface Tally {
+export interface RowTally {
   /** Keys that did not fail last time, those that have returned included. */
   new: number;
   /** Keys that were failing already. */
@@ -76,7 +76,7 @@ export class ViolationDiff {
   private readonly seenEarlier = new Map<string, Violation>();
   /** For keys of the ledger, the newest partition in which they have turned up at all. */
   private readonly passed = new Map<string, string>();
-  private readonly tallies = new Map<string, Map<string, Tally>>();
+  private readonly tallies = new Map<string, Map<string, RowTally>>();
   private readonly faults = { keyless: 0, repeated: 0, isCapped: false };
   private size: number;
   /** How many failing rows were counted, less how many have been listed. */
@@ -207,8 +207,8 @@ export class ViolationDiff {
     return entries;
   }
 
-  tallyOf({ scope, label }: Place): Tally {
-    const ofPartition = cached(this.tallies, scope, () => new Map<string, Tally>());
+  tallyOf({ scope, label }: Place): RowTally {
+    const ofPartition = cached(this.tallies, scope, () => new Map<string, RowTally>());
     return cached(ofPartition, label, () => ({ new: 0, open: 0, fixed: 0, accepted: 0, newKeys: [] }));
   }
 

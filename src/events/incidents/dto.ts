@@ -6,6 +6,8 @@ export class IncidentRow extends ColumnsOf(Incident) {
   @OrNull(String) owner!: string | null;
   @OrNull(String) rule!: string | null;
   @OrNull(String) group!: string | null;
+  /** The windows that are in trouble, oldest first. */
+  @Has([String]) windows!: string[];
   /** In milliseconds, once it is closed. */
   @OrNull(Number) lasted!: number | null;
   @OrNull(Date) silencedUntil!: Date | null;

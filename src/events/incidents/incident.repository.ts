@@ -23,6 +23,7 @@ export class IncidentRepository extends RepositoryOf(Incident) {
   search(filter: IncidentFilter): Promise<IncidentRow[]> {
     const { id, isOpen, task, checkId, ofSources = false, now, limit = 50, offset = 0 } = filter;
     const sql = `select i.*, t.name as task, t.owner, c.name as rule, nullif(i.label, '') as group,
+        array(select key from jsonb_each(i.partitions) where key <> '' and not value ? 'isIncrement' order by value -> 'start') as windows,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
        (select max(until) from silences s where until > $8 and (s.check_id = c.id or s.task_id = t.id or s.source = i.source)) as silenced_until,
        count(*) over () as total

@@ -8,6 +8,8 @@ export type Trouble = 'warn' | 'fail' | 'error';
 export interface Troubled {
   /** In milliseconds. Undefined for the whole table. */
   start?: number;
+  /** Whether it is the new rows of one run, and no window of time. */
+  isIncrement?: boolean;
   status: Trouble;
   /** The statuses for which an event has fired. */
   announced: Trouble[];
@@ -24,6 +26,8 @@ export interface Sighting {
   window?: { label: string; start?: number; isIncrement?: boolean };
   failed?: number | null;
   hasNewViolations?: boolean;
+  /** Whether its failing rows have only been sent again. */
+  hasOnlyKnownRows?: boolean;
   /** Whether it is no reason to open an incident or widen one. */
   isOldNews?: boolean;
 }
@@ -50,7 +54,13 @@ export class Teller<S extends Sighting> {
     // A window's rows can be told by their count alone. A whole table's would be told whenever it grew.
     const hasGrown = !!window && !!known && Number(failed) > (known.failed ?? Infinity);
     const hasNewRows = !!hasNewViolations || hasGrown || !!known?.hasUntoldRows;
-    const seen = { start: window?.start, status, announced, failed: failed ?? known?.failed ?? null };
+    const seen = {
+      start: window?.start,
+      isIncrement: window?.isIncrement,
+      status,
+      announced,
+      failed: failed ?? known?.failed ?? null,
+    };
     if (!this.mayTell) return { ...seen, hasUntoldRows: hasNewRows };
     if (announced.includes(status) || (status === 'warn' && announced.includes('fail'))) {
       if (status === 'error') return { ...seen, hasUntoldRows: hasNewRows };
@@ -58,7 +68,8 @@ export class Teller<S extends Sighting> {
       return seen;
     }
     // What keeps a rule from being checked is one finding, however many windows meet it.
-    if (status !== 'error' || !this.announced.includes('error')) this.events.push([OPENINGS[status], sighting]);
+    const isRepeat = (status === 'error' || sighting.hasOnlyKnownRows) && this.announced.includes(status);
+    if (!isRepeat) this.events.push([OPENINGS[status], sighting]);
     this.announced = distinct([...this.announced, status]);
     return { ...seen, announced: [...announced, status], ...(status === 'error' && { hasUntoldRows: hasNewRows }) };
   }

@@ -6,17 +6,19 @@ import { HAS_ROWS } from '../../support/status.js';
 import type { Incident } from './entities.js';
 import type { Sighting } from './news.js';
 import type { Subject } from './open-incidents.js';
+import type { Policy } from './step.js';
+
+/** How far back a run answers for a task's windows. */
+export interface Reach extends Pick<Policy, 'horizon' | 'isRecut'> {
+  /** Faults that windows before this had already are nobody's news. In milliseconds. */
+  newsFrom?: number;
+}
 
 export interface RunContext {
   registered: RegisteredTask;
   baseUrl: string;
   startedAt: Date;
-  coverage: {
-    /** Windows that start before this have left the lookback. Like the next, it is in milliseconds. */
-    horizon?: number;
-    /** Faults that windows before this had already are nobody's news. */
-    newsFrom?: number;
-  };
+  coverage: Reach;
 }
 
 /** What one evaluation has to say about one subject. */
@@ -43,6 +45,7 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
   const openOf = (rule: string): Incident[] => byCheck.get(registeredCheck(registered, rule).id) ?? [];
   // Rows that have gone from an empty window are likely to come back as they were.
   const isEmpty = evaluation.results.some(({ rule, status }) => rule === HAS_ROWS && status !== 'pass');
+  const followed = new Set(evaluation.violations?.filter(({ carried }) => carried).map(({ rule }) => rule));
   const ofCheck = (result: Result, status: Sighting['status'] = result.status): Observation => {
     const subject = { checkId: registeredCheck(registered, result.rule).id, source: null, label: result.group ?? '' };
     const window = windowOf(result);
@@ -50,6 +53,7 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
       ...{ subject, result, evaluation, window, checks: [result.rule], failed: result.failed },
       status: status === 'skip' && window && !isEmpty ? 'gone' : status,
       hasNewViolations: !!result.violations?.new,
+      hasOnlyKnownRows: followed.has(result.rule) && !result.violations?.new,
       isOldNews: result.isKnown && !!window && Number(window.start) < (coverage.newsFrom ?? -Infinity),
     };
   };

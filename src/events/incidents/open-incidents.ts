@@ -1,5 +1,6 @@
 import type { EventType } from '../../actions/notice.js';
 import { distinct } from '../../support/collections.js';
+import { windowInWords } from '../../support/wording.js';
 import { Incident, type IncidentEntry } from './entities.js';
 import type { Sighting } from './news.js';
 import { labelOf, step, type Policy, type Step } from './step.js';
@@ -24,7 +25,7 @@ export const keyOf = ({ checkId, source, label }: Subject): string => JSON.strin
 type Described = Sighting & { result: { message: string } };
 
 const inWindow = ({ window, result }: Described): string =>
-  window && !window.isIncrement ? `Window ${window.label}: ${result.message}` : result.message;
+  window && !window.isIncrement ? `Window ${windowInWords(window.label)}: ${result.message}` : result.message;
 
 /** The open incidents that one transaction works on, in memory. */
 export class OpenIncidents {

@@ -39,6 +39,7 @@ export function stepIncidents(
   const policy = {
     openAfter: task.options.openAfter,
     remindAfter: milliseconds(task.options.remindAfter),
+    isRecut: context.coverage.isRecut,
     // Nothing is given up by a run that could not look.
     horizon: evaluations.some(({ rows }) => rows !== undefined)
       ? (context.coverage.horizon ?? horizonOf(evaluations))

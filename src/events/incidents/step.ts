@@ -26,6 +26,8 @@ export interface Policy {
   isSilenced?: boolean;
   /** Windows that start before this are given up. */
   horizon?: number;
+  /** Whether windows are now cut in another way, so that any which the run has not seen are given up too. */
+  isRecut?: boolean;
 }
 
 export interface Step<S> {
@@ -65,7 +67,10 @@ export function step<S extends Sighting>(
     else partitions.set(labelOf(one), teller.see(one as S & { status: Trouble }, known.get(labelOf(one))));
   }
   const status = partitions.size ? worst([...partitions.values()].map((one) => one.status)) : before?.status;
-  const aged = [...partitions].filter(([, { start = Infinity }]) => start < (policy.horizon ?? -Infinity));
+  const isStale = (label: string): boolean => !!policy.isRecut && !!label && !all.some((one) => labelOf(one) === label);
+  const aged = [...partitions].filter(
+    ([label, { start = Infinity }]) => start < (policy.horizon ?? -Infinity) || isStale(label),
+  );
   for (const [label] of aged) partitions.delete(label);
 
   const { events, announced } = teller;

@@ -1,5 +1,5 @@
 import type { Config, Task } from '../../definitions/config.js';
-import { specOf, extentOf } from '../../definitions/measure.js';
+import { specOf, extentOf, decisive } from '../../definitions/measure.js';
 import { type RegisteredTask, checkIdsOf } from '../../definitions/registered-task.js';
 import { BUILT_INS } from '../../engine/judge/built-in.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
@@ -105,7 +105,12 @@ async function registerChecks(
   ];
   const rows = all.map(({ was = '', ...check }) => {
     const before = stored.get(check.name) ?? (all.some(({ name }) => name === was) ? undefined : take(stored, was));
-    const isEdited = before && differs(before, { spec: check.spec, extent: before.extent && check.extent });
+    const isEdited =
+      before &&
+      differs(
+        { ...before, spec: decisive(before.spec) },
+        { spec: decisive(check.spec), extent: before.extent && check.extent },
+      );
     const version = (before?.version ?? 1) + (isEdited ? 1 : 0);
     return { before, wanted: { ...check, taskId, version, retired: false } };
   });

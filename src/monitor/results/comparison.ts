@@ -4,7 +4,7 @@ import type { RuleChange, Mover } from './dto.js';
 export function movers(rules: RuleChange[], most: number): { better: Mover[]; worse: Mover[] } {
   const moved = rules
     .flatMap((rule) =>
-      rule.isEdited || rule.rawBefore === null || rule.rawAfter === null
+      rule.isEdited || rule.isRetired || rule.rawBefore === null || rule.rawAfter === null
         ? []
         : { ...rule, change: rule.rawAfter - rule.rawBefore },
     )

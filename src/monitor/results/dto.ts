@@ -26,7 +26,8 @@ export class RuleChange {
   @OrNull(Number) after!: number | null;
   @OrNull(Number) rawBefore!: number | null;
   @OrNull(Number) rawAfter!: number | null;
-  /** Failing rows on the last day of `after` that has a result. */
+  @Has() isRetired!: boolean;
+  /** The rows that were failing at the end of `after`. */
   @OrNull(Number) failed!: number | null;
   /** Whether its definition changed during or between the spans. */
   @Has() isEdited!: boolean;

@@ -5,14 +5,18 @@ import type { Past } from '../../rules/kind.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { NotFound } from '../../support/errors.js';
 import { MASK_MARK } from '../../support/mask.js';
-import { STATUSES } from '../../support/status.js';
+import { BUILT_IN_CHECKS, STATUSES } from '../../support/status.js';
 import type { Lineage } from '../tasks/check-version.repository.js';
 import type { StoredCheck } from '../tasks/entities.js';
 import { StoredResult } from './entities.js';
+import type { Scorable } from './scores.js';
 
 export type NamedResult = StoredResult & Pick<StoredCheck, 'kind' | 'dimension'> & { rule: string };
 export type LabelledPast = Past & { label: string };
 
+export type PooledResult = Scorable & { rule: string; at: Date };
+
+const NAMED = 'select r.*, c.name as rule, c.kind, c.dimension from results r join checks c on c.id = r.check_id';
 const OF_LINEAGE = 'check_id = $1 and version = any($2)';
 const IS_ABSENT = "detail ? 'isAbsent'";
 
@@ -51,6 +55,17 @@ const FAULTS = `
     order by check_id, label, at, id desc) r join checks c on c.id = r.check_id
   where failed > 0 or ${STATUS_UNMARKED} <> 'pass'`;
 
+// A built-in check gives no result once it is content, so only those of a window's last run count.
+const POOLED = `
+  with judged as (
+    select r.*, c.name as rule, first_value(run_id) over (partition by at, check_id order by r.id desc) as of_rule,
+      first_value(run_id) over (partition by at order by r.id desc) as of_window
+    from results r join checks c on c.id = r.check_id where check_id = any($1) and at >= $2 and at < $3 and status <> 'error'
+  )
+  select rule, at, status, detail ->> 'excused' as excused, count(*), sum(checked)::bigint as checked, sum(failed)::bigint as failed,
+    coalesce(sum(accepted), 0)::bigint as accepted
+  from judged where run_id = case when rule = any($4) then of_window else of_rule end group by 1, 2, 3, 4`;
+
 // A mark belongs to the rule, group and window, and so to each result that they have had.
 const MARK = `
   update results r set good = $2, detail = case when $2 then r.detail else r.detail - 'excused' end,
@@ -78,9 +93,15 @@ const THIN = `
 
 export class ResultRepository extends RepositoryOf(StoredResult) {
   ofRun(runId: string): Promise<NamedResult[]> {
-    const sql =
-      'select r.*, c.name as rule, c.kind, c.dimension from results r join checks c on c.id = r.check_id where run_id = $1 order by r.id';
-    return this.rows(sql, runId);
+    return this.rows(`${NAMED} where run_id = $1 order by r.id`, runId);
+  }
+
+  /** What a task's state rests on: its last run, or only the last window if that run filled history. */
+  current(taskId: number, checkId?: number): Promise<NamedResult[]> {
+    const sql = `${NAMED} join runs u on u.id = r.run_id where u.id = (select last_run_id from tasks where id = $1) and ($2::int is null or c.id = $2)
+      and (u.trigger <> 'backfill' or r.window_start = (
+        select window_start from results where run_id = (select last_run_id from tasks where id = $1) order by id desc limit 1)) order by r.id`;
+    return this.rows(sql, taskId, checkId);
   }
 
   /** Each group's last `count` results before a moment, and all from then up to `until`. The oldest come first. */
@@ -94,6 +115,11 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
 
   faults(taskId: number | undefined, from: Date, to: Date): Promise<EarlierFault[]> {
     return this.rows<EarlierFault>(FAULTS, taskId, from, to);
+  }
+
+  /** The last verdicts on each window or run in a span, summed by rule and status. */
+  pooled(checkIds: number[], from: Date, end: Date): Promise<PooledResult[]> {
+    return this.rows(POOLED, checkIds, from, end, BUILT_IN_CHECKS);
   }
 
   /** The newest first. */

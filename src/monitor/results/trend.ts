@@ -1,3 +1,4 @@
+import { groupBy } from '../../support/collections.js';
 import { DAY } from '../../support/time.js';
 import type { DayScore } from './dto.js';
 import { combined, type Tally } from './scores.js';
@@ -39,4 +40,28 @@ export function trendOf(tasks: (Tally | undefined)[][], from: string): DayScore[
     day: dayOf(first + index),
     ...combined(tasks.flatMap((tallies) => tallies[index] ?? [])),
   }));
+}
+
+export interface RunTally {
+  taskId: number;
+  at: Date;
+  tally: Tally;
+}
+
+/**
+ * The score after each run. Every task counts from the start, with its first tally, so that only the data moves it. `idle`
+ * are the tallies of the tasks that have none of the runs.
+ */
+export function trendByRun(runs: RunTally[], idle: Tally[]): { at: Date; score: number | null }[] {
+  const byTask = groupBy(runs, ({ taskId }) => taskId);
+  const latest = new Map([...byTask].map(([taskId, [first]]) => [taskId, first.tally]));
+  const scoreAt = (at: Date): { at: Date; score: number | null } => ({
+    at,
+    score: combined([...latest.values(), ...idle]).score,
+  });
+  return runs.flatMap((run, index) => {
+    if (index && byTask.get(run.taskId)?.[0] === run) return [];
+    latest.set(run.taskId, run.tally);
+    return scoreAt(run.at);
+  });
 }

@@ -4,6 +4,7 @@ import type { Window } from '../../definitions/windows.js';
 import { type DueWindow, timeWindowOf, windowsIn, dueWindows, lookbackOf } from '../../definitions/windows.js';
 import type { Evaluation } from '../../engine/result.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import type { Reach } from '../../events/incidents/observe.js';
 import type { Db } from '../../store/sql.js';
 import { statusOf } from '../../support/status.js';
 import type { Progress, StoredTask, TaskWindow } from '../tasks/entities.js';
@@ -13,12 +14,8 @@ import type { Run } from './entities.js';
 import { windowsToCheck, nextOwed } from './lookback.js';
 
 /** The part of its table that a run is to cover. */
-export interface Coverage {
+export interface Coverage extends Reach {
   windows?: DueWindow[];
-  /** Windows that start before this have left the lookback. Like the next, it is in milliseconds. */
-  horizon?: number;
-  /** Faults that windows before this had already are nobody's news. */
-  newsFrom?: number;
   /** Notes how far the run has got, within its transaction. */
   advance(db: Db, evaluations: Evaluation[]): Promise<void>;
 }
@@ -40,7 +37,7 @@ export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, n
   const stored = await new TaskRepository(db).findOneByOrFail({ id });
   const cut = cutOfWindows(task);
   const isRecut = (stored.progress.cut ?? cut) !== cut;
-  const progress: Progress = isRecut ? { cut } : { ...stored.progress, cut };
+  const progress: Progress = isRecut ? { cut, isRecut } : { ...stored.progress, cut };
   const save = async (within: Db, evaluations: Evaluation[], values: Partial<StoredTask>): Promise<void> => {
     const windows = new TaskWindowRepository(within);
     if (isRecut) await windows.delete({ taskId: id });
@@ -72,11 +69,12 @@ export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, n
       wanted,
       known: new Map(known.map((one) => [one.label, one])),
     }),
+    isRecut: progress.isRecut,
     horizon: +oldestWatched.start,
     newsFrom: Math.max(watchedFrom, +oldestWatched.start),
     advance: (within, evaluations) =>
       save(within, evaluations, {
-        progress: { ...progress, watchedFrom },
+        progress: { cut, watchedFrom },
         checkedUntil: nextOwed(owed, evaluations, now),
       }),
   };

@@ -1,6 +1,16 @@
-import type { Window } from '../../definitions/windows.js';
+import type { Task } from '../../definitions/config.js';
+import {
+  dueWindows,
+  lookbackOf,
+  timeWindowOf,
+  windowsIn,
+  type DateRange,
+  type Window,
+} from '../../definitions/windows.js';
 import type { DueWindow } from '../../definitions/windows.js';
 import type { Evaluation } from '../../engine/result.js';
+import { isIsoTime } from '../../fields/field-sql.js';
+import { UserError } from '../../support/errors.js';
 import { isTrouble } from '../../support/status.js';
 import type { TaskWindow } from '../tasks/entities.js';
 
@@ -38,4 +48,23 @@ export function nextOwed(owed: Window[], evaluations: Evaluation[], now: Date): 
   const lost = owed.find(({ label }) => ['connection', 'change'].includes(String(byLabel.get(label)?.retryReason)));
   const before = lost ? owed.slice(0, owed.indexOf(lost)) : owed;
   return (before.findLast(wasRead)?.end ?? owed[0]?.start)?.toJSDate();
+}
+
+/** What a run is to cover beside what is due, or with a `range` instead of it. */
+export interface AskedFor {
+  range?: DateRange;
+  askedWindow?: string;
+}
+
+/** Within the lookback, a window is checked again by an ordinary run. An older one is filled in, which tells nobody. */
+export function askingFor(label: string, task: Task, now: Date): AskedFor {
+  const window = timeWindowOf(task);
+  if (!window) throw new UserError(`The task "${task.name}" has no windows of time.`);
+  const watched = dueWindows(task, now, lookbackOf(window)) as [Window];
+  if (watched.some((one) => one.label === label)) return { askedWindow: label };
+  const range = { from: label, to: label };
+  const [only] = isIsoTime(label) ? windowsIn(task, range) : [];
+  if (only?.label !== label || only.start > watched[0].start)
+    throw new UserError(`"${label}" is not a window that has been due. The newest is ${watched.at(-1)?.label}.`);
+  return { range };
 }

@@ -3,6 +3,7 @@ import { type Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { worst } from '../../support/status.js';
 import { saveEvidence, saveResults } from '../results/save-results.js';
+import { saveScores } from '../results/save-scores.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
 import { TaskRepository } from '../tasks/task.repository.js';
 import { type FinishedRun, notify, holdForTelling } from './notify.js';
@@ -14,10 +15,12 @@ export async function record(db: Db, finished: FinishedRun): Promise<void> {
   if (run.range) await holdForTelling(db, finished);
   const evaluations = run.range ? finished.evaluations : await notify(db, finished);
   const latest = evaluations.at(-1) as Evaluation;
-  await saveResults(db, run.id, registered, evaluations, config.timezone);
+  await saveResults(db, run.id, registered, evaluations);
+  const tally = await saveScores(db, registered, evaluations, config.timezone);
   const status = worst(evaluations.map((evaluation) => evaluation.status));
   await new RunRepository(db).update(run.id, {
     status,
+    tally,
     newestStatus: run.range && latest.status,
     startedAt,
     finishedAt: now,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
-import { windowsIn, type DateRange } from '../../definitions/windows.js';
+import { windowsIn } from '../../definitions/windows.js';
 import type { Evaluation } from '../../engine/result.js';
 import { Leases } from '../../store/leases.js';
 import { Store } from '../../store/store.js';
@@ -17,6 +17,7 @@ import { requireTask, type ConfigSnapshot } from '../config/snapshot.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import type { Run, Trigger } from './entities.js';
 import { Executor } from './executor.js';
+import type { AskedFor } from './lookback.js';
 import { record } from './record.js';
 import { RunRepository, NEXT_RUN } from './run.repository.js';
 
@@ -44,7 +45,7 @@ export class RunQueue {
   async enqueue(
     task: string,
     trigger: Trigger,
-    { cause, range, askedWindow }: { cause?: string; range?: DateRange; askedWindow?: string } = {},
+    { cause, range, askedWindow }: AskedFor & { cause?: string } = {},
   ): Promise<string> {
     const registered = requireTask(this.configs.current, task);
     // A range that cannot be run is refused here, where someone is listening.

@@ -1,4 +1,5 @@
 import { RepositoryOf } from '../../store/repository.js';
+import type { RunTally } from '../results/trend.js';
 import type { RunRow } from './dto.js';
 import { Run } from './entities.js';
 
@@ -18,6 +19,13 @@ export class RunRepository extends RepositoryOf(Run) {
          from runs r join tasks t on t.id = r.task_id where ($1::text is null or t.name = $1) and ($2::text is null or state = $2)
          order by seq desc limit $3 offset $4`;
     return this.rows(sql, task, state, limit, offset);
+  }
+
+  /** The scores that the latest runs of these tasks have left, oldest first. */
+  async tallies(taskIds: number[], limit: number): Promise<RunTally[]> {
+    const sql = `select task_id, finished_at as at, tally from runs where task_id = any($1) and state = 'done' and tally is not null
+      and trigger <> 'backfill' order by seq desc limit $2`;
+    return (await this.rows<RunTally>(sql, taskIds, limit)).sort((a, b) => +a.at - +b.at);
   }
 
   async firstSlot(from: Date, end: Date): Promise<Date | undefined> {

@@ -8,6 +8,8 @@ import type { Status } from '../../support/status.js';
 export interface Progress {
   /** How its windows are cut. What was found under another cut says nothing of them. */
   cut?: string;
+  /** Whether the cut has changed since the last run that could tell anyone. */
+  isRecut?: boolean;
   /** The start of the first window that a run was due to check, in milliseconds. */
   watchedFrom?: number;
   watermark?: Watermark;

@@ -52,7 +52,7 @@ export class Digest {
     const trend = await new TaskDayRepository(db).trend([...tasksById.keys()], { from: span(days).to, to: span(0).to });
     const [then, current] = [trend[0]?.score ?? null, trend.at(-1)];
     const score = typeof current?.score === 'number' ? percent(current.score) : 'unknown';
-    const { better, worse } = movers(await new CheckDayRepository(db).compare(span(days), span(0)), 3);
+    const { better, worse } = movers(await new CheckDayRepository(db).compare(span(days), span(0), config.timezone), 3);
     const open = await new IncidentRepository(db).search({ isOpen: true, limit: INCIDENTS_LISTED });
     const openCount = open[0]?.total ?? 0;
 
