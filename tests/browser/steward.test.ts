@@ -1,3 +1,4 @@
+import { march, nightly } from '../helpers/nights.js';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { parse } from 'yaml';
@@ -105,4 +106,25 @@ test.each([
   expect(faults).toEqual([]);
   await page.keyboard.press('Tab');
   expect(await page.evaluate('document.activeElement.textContent')).toBe('Skip to the content');
+});
+
+test('a window is checked again from the calendar, and a lone point is drawn', async () => {
+  const { load, run, daemon, set } = await nightly({}, {}, { adminPassword: PASSWORD });
+  load(9, 1);
+  await run();
+  await daemon.pass('60d');
+  load(70, 1);
+  await daemon.run('a', { from: march(70), to: march(70) });
+  await daemon.start();
+  set(1, -1);
+  const { page, faults } = await openBrowser();
+  await page.goto(`${daemon.url}/tasks/a`);
+  await signIn(page, 'admin', PASSWORD);
+  await page.getByRole('button', { name: /^2027-03-09: Passed/ }).click();
+  await page.getByRole('button', { name: '2027-03-09: Failed, 1 row, checked 2 times' }).waitFor();
+  await page.waitForLoadState();
+  const { pointRadius: radii, data: points } = await page
+    .locator('canvas')
+    .evaluate((canvas) => ({ ...window.Chart.getChart(canvas).data.datasets[0] }));
+  expect([radii.length > 40, radii[points.findLastIndex(({ y }) => y !== null)], faults]).toEqual([true, 2.5, []]);
 });
