@@ -1,3 +1,6 @@
+import { cpSync } from 'node:fs';
+import { daemonOn } from '../helpers/daemon.js';
+import { Project } from '../helpers/project.js';
 import { Release, RELEASES } from '../helpers/released.js';
 
 describe.each(RELEASES)('%s', (folder) => {
@@ -12,4 +15,30 @@ describe.each(RELEASES)('%s', (folder) => {
     await release.restoreBackup();
     await release.expectAllInPlace();
   });
+});
+
+test('a task with windows carries its history, marks and incidents over, and tells no old news', async () => {
+  const project = new Project();
+  cpSync('tests/released/format-1/windows', project.dir, { recursive: true });
+  expect(await project.withStore().cli(['restore', 'backup.gz'])).toMatchObject({ status: 0 });
+  const daemon = await daemonOn(project, { now: new Date('2027-03-01T05:00:00Z') });
+  const open = async () =>
+    Object.fromEntries((await daemon.get('/api/incidents')).items.map(({ rule, windows }) => [rule, windows]));
+  const stillOpen = { positive: ['2027-02-27', '2027-02-28'], once: [] };
+  expect(await open()).toEqual(stillOpen);
+  const windows = (await daemon.get('/api/tasks/daily/windows?limit=6')).items.map(({ state }) => state).reverse();
+  expect(windows).toEqual(['passed', 'failed', 'failed', 'passed', 'failed', 'failed']);
+
+  // The 27th is checked again for its open incident. Two other rules fail on it too, and were told long since.
+  await daemon.pass('1d');
+  expect([project.lines('told.jsonl'), await open()]).toEqual([[], stillOpen]);
+  const usual = async (day) =>
+    (await daemon.get('/api/tasks/daily/rules/usual/results')).items.find(({ windowStart }) => windowStart === day);
+  expect(await usual('2027-03-01')).toMatchObject({ status: 'pass', detail: { bounds: expect.anything() } });
+  await daemon.run('daily', { from: '2027-02-24', to: '2027-02-24' });
+  expect(await usual('2027-02-24')).toMatchObject({ status: 'pass', detail: { excused: 'fail' } });
+
+  project.write({ 'days.csv': project.read('days.csv').replaceAll(',-1,', ',1,') });
+  await daemon.pass('1d');
+  expect(await open()).toEqual({ once: [] });
 });
