@@ -29,6 +29,8 @@ export interface Daemon {
   url: string;
   /** Present while no admin has a password. */
   setupUrl?: string;
+  /** Gives the reason if the embedded store ends, which only a restart can mend. */
+  storeEnded: Promise<Error>;
   /** Starts the schedule. Until then the daemon only answers requests. */
   start(): Promise<void>;
   stop(): Promise<void>;
@@ -61,11 +63,13 @@ export function openDaemon(options: DaemonOptions): Promise<Daemon> {
     });
     const url = urlOf((app.getHttpServer() as Server).address() as AddressInfo);
     configs.listeningAt(url);
-    app.get(Store).embedded?.lock.announce({ url, token });
+    const { embedded } = app.get(Store);
+    embedded?.lock.announce({ url, token });
     return {
       app,
       url,
       setupUrl: setupSecret && `${configs.current.baseUrl}/setup/${setupSecret}`,
+      storeEnded: embedded?.thread.ended ?? new Promise(() => undefined),
       start: () => app.get(Worker).start(),
       stop: () => app.close(),
     };

@@ -1,11 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { codeOf, UserError } from '../support/errors.js';
+import { codeOf, TROUBLE, UserError } from '../support/errors.js';
 import { redact } from '../support/secrets.js';
 import { VERSION } from '../support/version.js';
-
-/** Something could not be checked, or the config or command line is wrong. */
-const TROUBLE = 2;
 
 type Run = (args: string[], options: never) => Promise<number | void>;
 

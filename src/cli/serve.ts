@@ -1,4 +1,5 @@
 import { openDaemon } from '../daemon.js';
+import { TROUBLE } from '../support/errors.js';
 import { Log } from '../support/log.js';
 import { Clock } from '../support/time.js';
 import { settingsOf, stopSignal, whenStopped, type ListenOptions } from './common.js';
@@ -20,9 +21,10 @@ export async function run(_: string[], options: ListenOptions): Promise<void> {
   console.log(`Assay is serving ${daemon.url}`);
   if (daemon.setupUrl) console.log(`Set the password of "admin" with this link, which works once:\n${daemon.setupUrl}`);
 
-  await whenStopped(signal);
-  log.info('Stopping once the work in progress is done');
+  const fault = await Promise.race([whenStopped(signal).then(() => undefined), daemon.storeEnded]);
+  if (fault) log.error('Stopping, since nothing can be recorded', { error: fault.message });
+  else log.info('Stopping once the work in progress is done');
   await daemon.stop();
   // A receiver that hangs may still hold a socket open.
-  process.exit(0);
+  process.exit(fault ? TROUBLE : 0);
 }

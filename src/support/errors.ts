@@ -1,5 +1,8 @@
 import { redact } from './secrets.js';
 
+/** The exit status when something could not be checked or recorded, or the config or command line is wrong. */
+export const TROUBLE = 2;
+
 /** A fault that the user can mend. Its message names the cause, and is shown without a stack. */
 export class UserError extends Error {}
 

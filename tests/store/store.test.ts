@@ -6,7 +6,7 @@ import { tableNames } from '../../src/store/migrate.js';
 import { SettingRepository } from '../../src/store/setting.repository.js';
 import { Store } from '../../src/store/store.js';
 import { cleanUp } from '../helpers/cleanup.js';
-import { FILES, Project } from '../helpers/project.js';
+import { FILES, Project, until } from '../helpers/project.js';
 
 async function open(project = new Project().withStore()) {
   const store = await Store.open({ dataDir: project.path('.assay') });
@@ -121,6 +121,41 @@ test('if the thread dies, statements fail and do not wait', async () => {
   await store.embedded!.thread.kill();
   await cutOff;
   await expect(store.db.query('select 1')).rejects.toThrow('Restart Assay');
+});
+
+/** A project whose store cannot write to files that match, once there is a file `broken`. */
+function withFailingWrites(pattern: string) {
+  const project = new Project({
+    ...CONFIG,
+    'fault.cjs': `const fs = require('node:fs');
+      const { openSync, writeSync } = fs;
+      const paths = new Map();
+      fs.openSync = (path, ...rest) => {
+        const descriptor = openSync(path, ...rest);
+        paths.set(descriptor, path);
+        return descriptor;
+      };
+      fs.writeSync = (descriptor, ...rest) => {
+        if (/${pattern}/.test(paths.get(descriptor)) && fs.existsSync('broken'))
+          throw Object.assign(new Error('Cannot write'), { code: 'EIO' });
+        return writeSync(descriptor, ...rest);
+      };`,
+  }).withStore();
+  return { project, env: { NODE_OPTIONS: '--require ./fault.cjs' } };
+}
+
+test('a daemon whose store cannot write its log says why and exits, and what was committed is kept', async () => {
+  const { project, env } = withFailingWrites('pg_wal');
+  const daemon = await project.serve(env);
+  const define = (name) => daemon.put(`/api/definitions/fields/${name}`, { body: { type: 'text' } });
+  await define('kept');
+  project.write({ broken: '' });
+  void define('lost').catch(() => undefined);
+  await until(() => daemon.child.exitCode !== null, 20_000);
+  expect(await daemon.ended).toBe(2);
+  expect(daemon.stderr).toMatch(/could not write to log file.*Stopping, since nothing can be recorded/);
+  const { stdout } = await project.cli(['export']);
+  expect([stdout.includes('kept'), stdout.includes('lost')]).toEqual([true, false]);
 });
 
 test('every table that the migrations make is known for a table of the store', async () => {

@@ -12,12 +12,27 @@ if (!parentPort) throw new Error('This is the entry point of a worker thread.');
 const port = parentPort;
 const reply = (message: Reply): void => port.postMessage(message);
 
+/** An error after which PostgreSQL never answers again, though PGlite carries on. No value can hold these zero bytes. */
+const LAST_WORDS = /\0V(?:PANIC|FATAL)\0C.{5}\0M([^\0]*)/;
+
+async function answer(request: Uint8Array): Promise<void> {
+  // The last two pieces wait, since such an error may lie across both.
+  const held: Uint8Array[] = [];
+  function onRawData(bytes: Uint8Array): void {
+    // The bytes are a view of the database's whole memory, which must not be sent along.
+    if (held.push(new Uint8Array(bytes)) > 2) reply(held.shift() as Uint8Array);
+  }
+  await database.execProtocolRawStream(request, { onRawData });
+  const [, cause] = LAST_WORDS.exec(Buffer.concat(held).toString()) ?? [];
+  if (cause) throw new Error(cause);
+  held.forEach((bytes) => reply(bytes));
+}
+
 const database = await openPglite(workerData as string);
 reply('done');
 for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
   if (request === 'stop') break;
-  // The bytes are a view of the database's whole memory, which must not be sent along.
-  await database.execProtocolRawStream(request, { onRawData: (bytes) => reply(new Uint8Array(bytes)) });
+  await answer(request);
   reply('done');
 }
 await database.close();

@@ -14,13 +14,20 @@ interface Waiter {
   reject(error: Error): void;
 }
 
+const stopped = (cause: unknown): UserError =>
+  new UserError(
+    `The embedded database has stopped: ${messageOf(cause)}. What it had committed is kept. ` +
+      'Restart Assay once the disk has room, and this user may write to all of the data folder.',
+  );
+
 /**
  * The embedded database, which blocks the thread that it runs on. Unlike a child process, a thread cannot outlive
  * the process that holds the folder's lock.
  */
 export class DatabaseThread {
+  /** Gives the reason once the thread has ended, whether or not it was asked to. */
+  readonly ended: Promise<UserError>;
   private readonly worker: Worker;
-  private readonly ended: Promise<void>;
   private readonly waiters: Waiter[] = [];
   private fault?: Error;
 
@@ -38,7 +45,7 @@ export class DatabaseThread {
       this.worker.once('exit', () => {
         this.fault ??= new Error('its thread has ended');
         for (const { reject } of this.waiters.splice(0)) reject(this.fault);
-        resolve();
+        resolve(stopped(this.fault));
       }),
     );
   }
@@ -53,11 +60,11 @@ export class DatabaseThread {
   }
 
   /** Shuts the database down, so that its next start needs no recovery. */
-  stop(): Promise<void> {
+  async stop(): Promise<void> {
     this.worker.ref();
     this.waiters.push({ resolve: () => undefined, reject: () => undefined });
     this.worker.postMessage('stop' satisfies Request);
-    return this.ended;
+    await this.ended;
   }
 
   async kill(): Promise<void> {
@@ -70,7 +77,7 @@ export class DatabaseThread {
       this.worker.postMessage(bytes satisfies Request);
       await this.answer(socket);
     } catch (error) {
-      throw new UserError(`The embedded database has stopped: ${messageOf(error)}. Restart Assay.`);
+      throw stopped(error);
     }
   }
 
