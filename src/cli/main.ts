@@ -101,7 +101,9 @@ try {
   await program.parseAsync();
 } catch (error) {
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : TROUBLE;
-  const isExpected = error instanceof UserError || 'syscall' in (error as object);
+  // TypeORM wraps what the store's connection throws.
+  const { driverError: cause = error } = error as { driverError?: unknown };
+  const isExpected = cause instanceof UserError || 'syscall' in (error as object);
   if (!(error instanceof CommanderError))
     console.error(redact(String(isExpected ? (error as Error).message : ((error as Error).stack ?? error))));
 }

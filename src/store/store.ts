@@ -7,7 +7,7 @@ import { urlFault } from '../sources/server/server.js';
 import { messageOf, UserError } from '../support/errors.js';
 import { rememberPasswordOf } from '../support/secrets.js';
 import { requireRoom } from './disk.js';
-import { copyDatabase, databaseIn, hasRoomForCopy, removeCopy } from './embedded/folder.js';
+import { copyDatabase, databaseIn, explained, hasRoomForCopy, removeCopy } from './embedded/folder.js';
 import { DatabaseThread } from './embedded/thread.js';
 import { StoreLock } from './lock.js';
 import { appliedMigrations, migrate, migrationNames, tableNames } from './migrate.js';
@@ -42,13 +42,14 @@ export class Store {
       return store;
     } catch (error) {
       await store.close();
-      throw error;
+      throw store.embedded ? explained(location.dataDir, error) : error;
     }
   }
 
   /** Opens it as it is, without bringing it up to date. */
   static connect(location: StoreLocation): Promise<Store> {
-    return location.databaseUrl ? Store.onServer(location, location.databaseUrl) : Store.inFolder(location);
+    if (location.databaseUrl) return Store.onServer(location, location.databaseUrl);
+    return Store.inFolder(location).catch((error: unknown) => Promise.reject(explained(location.dataDir, error)));
   }
 
   private static async onServer(location: StoreLocation, url: string): Promise<Store> {

@@ -177,6 +177,24 @@ test.each([
   expect(stderr).not.toMatch(/^\s+at /m);
 });
 
+test.each([
+  ['its log', 'pg_wal', /could not write to log file.*may write/],
+  ['a table', 'pg.base.[0-9]+.[0-9]{5}$', /Cannot open the store in .*could not (extend|write).*may write/],
+])('a store that cannot write %s as it is set up gives the cause and the way out', async (_, pattern, message) => {
+  const { project, env } = withFailingWrites(pattern);
+  withBuiltStore(project, "await store.db.query('drop schema assay cascade'); await store.close();");
+  project.write({ broken: '' });
+  const { status, stderr } = await project.cli(['run'], env);
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringMatching(message) });
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test('a folder in which the lock cannot be taken gets a message with the way out', async () => {
+  // Unlike a lack of permission, this stops root too.
+  const { status, stderr } = await new Project({ ...CONFIG, '.assay/lock/file': '' }).cli(['run']);
+  expect([status, stderr]).toEqual([2, expect.stringMatching(/^Cannot open the store in .*lock.*--data-dir/)]);
+});
+
 test('transactions do not interleave: one that rolls back takes no other with it', async () => {
   const store = await open();
   await Promise.allSettled(

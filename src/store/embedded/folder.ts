@@ -1,7 +1,7 @@
 import { constants, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { cp, readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { UserError } from '../../support/errors.js';
+import { codeOf, messageOf, UserError } from '../../support/errors.js';
 import { spareBytes } from '../disk.js';
 
 /** Of the PostgreSQL in PGlite. No other can open its folders. */
@@ -27,9 +27,22 @@ export function databaseIn(dataDir: string): string {
 
 export const damaged = (path: string, cause: string): UserError =>
   new UserError(
-    `Cannot open the store in ${path}: ${cause}. Check that this user may write to all of it. ` +
+    `Cannot open the store in ${path}: ${cause}. Check that this user may write to all of it, and that the disk has room. ` +
       'If it is damaged, move the folder away and run "assay restore FILE" with your latest backup.',
   );
+
+/** PostgreSQL's codes for a file that it may not use, has no room for, or cannot read or write. */
+const FILE_FAULTS = /^(42501|53|58|XX)/;
+
+/** Adds the way out to a fault of the files that is met while the store is opened. */
+export function explained(dataDir: string, error: unknown): Error {
+  if (FILE_FAULTS.test(codeOf(error))) return damaged(join(dataDir, DATABASE), messageOf(error));
+  if (!(error as NodeJS.ErrnoException).syscall) return error as Error;
+  return new UserError(
+    `Cannot open the store in ${dataDir}: ${messageOf(error)}. ` +
+      'It must be a folder that this user may write to, even to read it. Mend that, or name another with --data-dir.',
+  );
+}
 
 /** With as much again to spare, since the store goes on growing meanwhile. */
 export async function hasRoomForCopy(dataDir: string): Promise<boolean> {
