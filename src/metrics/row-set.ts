@@ -75,8 +75,8 @@ export function selectFrom(rows: RowSet, select: Omit<Select, 'from'>): Statemen
   return rows.source.dialect.select({ ...select, ...rowsIn(rows, select.where) });
 }
 
-export function readFrom(rows: RowSet, select: Omit<Select, 'from'>): AsyncIterable<Row[]> {
-  return rows.source.query(selectFrom(rows, select));
+export function readFrom(rows: RowSet, select: Omit<Select, 'from'>, signal?: AbortSignal): AsyncIterable<Row[]> {
+  return rows.source.query(selectFrom(rows, select), signal);
 }
 
 export async function hasRepeats(rows: RowSet, keys: Sql[]): Promise<boolean> {

@@ -1,4 +1,5 @@
 import { dataRowOptions, type ActionContext } from '../actions/action.js';
+import { withDeadline } from '../actions/deadline.js';
 import type { OutputOptions } from '../actions/records.js';
 import { isClean, type Subscription } from '../actions/subscription.js';
 import type { Task } from '../definitions/config.js';
@@ -109,15 +110,21 @@ async function writeOutput(
   for (const own of isPerRule ? checks.map((one) => [one]) : [checks]) {
     const rule = isPerRule ? own[0]?.check.name : undefined;
     const parts = { task: task.name, rule, run: writing.run, date: rowSet.table.date };
-    const batches = rowsOf(own, columns, options, judged, writing);
     const key = JSON.stringify([action.name, parts.rule, names, parts.date]);
     const context = { ...writing.context, baseDir: action.baseDir };
     if (writing.steps.has(key)) continue;
     const beforeBlindCommit = (): Promise<void> =>
       writing.steps.has(`commit ${key}`) ? Promise.reject(new UserError(IN_DOUBT)) : writing.steps.add(`commit ${key}`);
-    await output
-      ?.write({ parts, columns: written, batches, key, beforeBlindCommit }, action.options, context)
-      .finally(() => batches.return(undefined));
+    // The time limit is for reading the rows too.
+    await withDeadline(action.type.timeout(action.options), context.signal, async (signal) => {
+      const batches = rowsOf(own, columns, options, judged, writing, signal);
+      const records = { parts, columns: written, batches, key, beforeBlindCommit };
+      try {
+        await output?.write(records, action.options, { ...context, signal });
+      } finally {
+        await batches.return(undefined);
+      }
+    });
     await writing.steps.add(key);
   }
 }
@@ -128,6 +135,7 @@ async function* rowsOf(
   options: OutputOptions,
   { rows: rowSet, reader }: JudgedTask,
   facts: RunFacts,
+  signal: AbortSignal,
 ): AsyncGenerator<Row[]> {
   const { records, per, limit = Infinity } = options;
   const cellsOf = (graded: GradedRow, shown: GradedRow['violations']): Row =>
@@ -137,7 +145,7 @@ async function* rowsOf(
   const shownOf = ({ violations }: GradedRow): GradedRow['violations'][] =>
     per === 'violation' && violations.length ? violations.map((one) => [one]) : [violations];
   let left = limit;
-  for await (const batch of gradedRows(rowSet, checks, columns, options)) {
+  for await (const batch of gradedRows(rowSet, checks, columns, options, signal)) {
     // To break off would end the run's snapshot.
     if (left <= 0) continue;
     const rows = batch

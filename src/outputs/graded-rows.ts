@@ -32,12 +32,14 @@ export async function* gradedRows(
   checks: RowCheck[],
   columns: SelectedColumn[],
   { records, limit }: Pick<OutputOptions, 'records' | 'limit'>,
+  signal?: AbortSignal,
 ): AsyncGenerator<GradedRow[]> {
   const inPlace = checks.filter(
     ({ failing }) => failing.rows.source === rows.source && failing.rows.from === rows.from && !failing.isDetached,
   );
   const graders: Grader[] = [];
-  for (const judged of checks) graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, rows));
+  for (const judged of checks)
+    graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, rows, signal));
 
   const fails = or(...inPlace.map(({ failing }) => failsInScan(failing)));
   const isExact = records === 'all' || inPlace.length === checks.length;
@@ -45,7 +47,7 @@ export async function* gradedRows(
   const joins = distinct(inPlace.flatMap(({ failing }) => failing.joins));
   const selected = [...expressionsOf(columns), ...graders.flatMap((grader) => grader.columns), sql`1`];
   const select = { columns: selected, joins, where: isWanted, limit: isExact && limit ? limit : undefined };
-  for await (const batch of readFrom(rows, select)) {
+  for await (const batch of readFrom(rows, select, signal)) {
     yield batch.map((row) => {
       const graded: GradedRow = { cells: row.splice(0, columns.length), passed: 0, violations: [] };
       for (const { judged, columns: own, grade } of graders) {
@@ -69,7 +71,7 @@ function bySql(judged: RowCheck): Grader {
 }
 
 /** A rule that ran elsewhere lists its failing rows first. They are known again by their key, or else by their cells. */
-async function byLookup(judged: RowCheck, rows: TableRowSet): Promise<Grader> {
+async function byLookup(judged: RowCheck, rows: TableRowSet, signal?: AbortSignal): Promise<Grader> {
   const { failing, check } = judged;
   const [theirs, ours] = failing.rows.key.length ? [failing.rows.key, rows.key] : [failing.rows.columns, rows.columns];
   const shared = theirs.filter(({ name }) => ours.some((column) => column.name === name));
@@ -79,7 +81,8 @@ async function byLookup(judged: RowCheck, rows: TableRowSet): Promise<Grader> {
     );
   const identityOf = (row: Row): string => createHash('sha256').update(JSON.stringify(row)).digest('base64');
   const proposals = new Map<string, string | null>();
-  for await (const batch of listFailing(failing, [...shared, ...(failing.proposed ? [failing.proposed] : [])])) {
+  const listed = [...shared, ...(failing.proposed ? [failing.proposed] : [])];
+  for await (const batch of listFailing(failing, listed, undefined, signal)) {
     for (const row of batch) proposals.set(identityOf(row.slice(0, shared.length)), row[shared.length] ?? null);
   }
   return {

@@ -54,8 +54,8 @@ export interface Source {
   readonly dialect: Dialect;
   table(request: TableRequest): Promise<Table>;
   columns(select: Statement): Promise<Column[]>;
-  /** Runs one read-only statement under the time limit, and yields its rows in batches. */
-  query(select: Statement): AsyncIterable<Row[]>;
+  /** Runs one read-only statement under the time limit, and yields its rows in batches. `signal` cancels it alone. */
+  query(select: Statement, signal?: AbortSignal): AsyncIterable<Row[]>;
   /** Whether its statements share one transaction, which keeps the tables that any has named from being replaced. */
   readonly holdsTables?: boolean;
   /** The tables that this source offers, by their shortest names. */
@@ -85,6 +85,10 @@ export interface SourceSettings {
   /** Whether all statements should see one state of the data, where the source can offer that. */
   snapshot: boolean;
 }
+
+/** The settings for one statement, which may have a signal of its own beside the run's. */
+export const withSignal = (settings: SourceSettings, own?: AbortSignal): SourceSettings =>
+  own ? { ...settings, signal: AbortSignal.any([settings.signal, own]) } : settings;
 
 export class SourceOptions {
   @TimeZone('The zone of timestamps that carry none.') timezone?: string;

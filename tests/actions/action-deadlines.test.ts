@@ -70,6 +70,19 @@ test('a file that stays locked is given up on, and its result rows come once it 
   expect([project.lines('audit.jsonl').length, project.read('rows.jsonl')]).toEqual([2, '']);
 });
 
+test('a slow read of a file ends at the time limit of the action that wants its rows', async () => {
+  const sql = '(select count(*) from range(100000000000) r(i) where hash(i) % 7 = 0)';
+  const { runOn } = await scenario(() => ({
+    actions: {
+      rows: { type: 'file', path: 'rows.csv', records: 'failing', timeout: '500ms', columns: { x: { sql } } },
+    },
+    task: { timeout: '30s' },
+  }));
+  const start = performance.now();
+  expect(verdicts(await runOn(BAD)).rows_written).toMatch(/^error .*stopped after 500ms/);
+  expect(performance.now() - start).toBeLessThan(20_000);
+});
+
 test('work that ignores the abort is left behind', async () => {
   await expect(withDeadline('1ms', undefined, () => new Promise(() => undefined))).rejects.toThrow(/its time limit/);
 });

@@ -3,7 +3,7 @@ import { jest } from '@jest/globals';
 import { RunRepository } from '../../src/monitor/runs/run.repository.js';
 import { cleanUp } from '../helpers/cleanup.js';
 import { runWithLostRecord } from '../helpers/lost-record.js';
-import { verdicts } from '../helpers/project.js';
+import { until, verdicts } from '../helpers/project.js';
 import { POSITIVE, scenario } from '../helpers/scenario.js';
 import { DATABASES } from '../helpers/servers.js';
 
@@ -30,6 +30,17 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
       }))),
     };
   }
+
+  const waiting =
+    name === 'PostgreSQL'
+      ? "select from pg_stat_activity where datname = current_database() and wait_event_type in ('Lock', 'Timeout')"
+      : "select 1 from information_schema.processlist where db = database() and state rlike 'lock|sleep'";
+  const untilNoneWaits = (sql) =>
+    until(async () => {
+      // Within a transaction, PostgreSQL would give the same answer each time.
+      if (name === 'PostgreSQL') await sql('select pg_stat_clear_snapshot()');
+      return !(await sql(waiting)).length;
+    }, 10_000);
 
   test('rows keep their types and their text, and an overwrite replaces them', async () => {
     const { sql, daemon } = await setUp({
@@ -157,6 +168,19 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
     await sql(name === 'PostgreSQL' ? 'commit' : 'unlock tables');
     await daemon.pass('1m');
     expect(await sql('select * from audit')).toHaveLength(1);
+  });
+
+  test('a slow read of data rows is cancelled at the time limit, and the next action gets its rows', async () => {
+    const pause = name === 'PostgreSQL' ? '(select 1 from pg_sleep(40 + {id}))' : 'sleep(40 + {id})';
+    const { sql, daemon } = await setUp({
+      slow: { table: 'slow', records: 'failing', timeout: '1s', columns: { pause: { sql: pause } } },
+      quick: { table: 'quick', records: 'failing' },
+    });
+    const start = performance.now();
+    expect(verdicts(await daemon.run('a')).rows_written).toMatch(/^error .*slow: It was stopped after 1s/);
+    expect(performance.now() - start).toBeLessThan(20_000);
+    expect(await sql('select * from quick')).toHaveLength(1);
+    await untilNoneWaits(sql);
   });
 
   test('long and odd rule names give safe, different tables', async () => {

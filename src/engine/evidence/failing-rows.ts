@@ -6,9 +6,18 @@ import type { Predicate } from '../../sql/sql.js';
 import { distinct, groupBy } from '../../support/collections.js';
 
 /** Streams some columns of the rows that fail. */
-export function listFailing(failing: FailingRows, columns: SelectedColumn[], limit?: number): AsyncIterable<Row[]> {
+export function listFailing(
+  failing: FailingRows,
+  columns: SelectedColumn[],
+  limit?: number,
+  signal?: AbortSignal,
+): AsyncIterable<Row[]> {
   const { rows, joins, condition, order } = failing;
-  return readFrom(rows, { columns: expressionsOf(columns), joins, where: condition, orderBy: order && [order], limit });
+  return readFrom(
+    rows,
+    { columns: expressionsOf(columns), joins, where: condition, orderBy: order && [order], limit },
+    signal,
+  );
 }
 
 /** The condition for a failing row, in a scan that rules with other filters share. */

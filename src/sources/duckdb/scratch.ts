@@ -7,7 +7,7 @@ import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
 import { joined, relation, sql, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { TimedOut, valueFault } from '../faults.js';
-import type { Row, Source, SourceSettings, Table, TableRequest } from '../source.js';
+import { withSignal, type Row, type Source, type SourceSettings, type Table, type TableRequest } from '../source.js';
 import { columnOf } from './columns.js';
 import { duckdbDialect } from './dialect.js';
 import { createScratchFolder, type ScratchFolder } from './scratch-folder.js';
@@ -76,9 +76,9 @@ export class Scratch implements Source {
     });
   }
 
-  async *query(select: Statement): AsyncIterable<Row[]> {
+  async *query(select: Statement, signal?: AbortSignal): AsyncIterable<Row[]> {
     const admitted = await this.admit(select);
-    const { connection, explain, close } = await this.connect();
+    const { connection, explain, close } = await this.connect(signal);
     try {
       const result = await connection.stream(`select cast(columns(*) as varchar) from (${admitted}) _q`);
       for await (const rows of result.yieldRows()) yield rows as Row[];
@@ -171,8 +171,10 @@ export class Scratch implements Source {
     }
   }
 
-  private async connect(): Promise<{ connection: DuckDBConnection; explain(error: unknown): unknown; close(): void }> {
-    const { signal, timeout } = this.settings;
+  private async connect(
+    own?: AbortSignal,
+  ): Promise<{ connection: DuckDBConnection; explain(error: unknown): unknown; close(): void }> {
+    const { signal, timeout } = withSignal(this.settings, own);
     signal.throwIfAborted();
     const connection = await this.engine.instance.connect();
     const interrupt = (): void => connection.interrupt();

@@ -57,9 +57,9 @@ class FilesSource extends Scratch {
     return super.columns(select).finally(() => this.requireUnchanged(select));
   }
 
-  override async *query(select: Statement): AsyncIterable<Row[]> {
+  override async *query(select: Statement, signal?: AbortSignal): AsyncIterable<Row[]> {
     try {
-      yield* super.query(select);
+      yield* super.query(select, signal);
     } finally {
       await this.requireUnchanged(select);
     }

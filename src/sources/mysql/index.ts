@@ -51,12 +51,16 @@ class MysqlSource extends ServerSource {
 
   protected async describe(select: Statement): Promise<Column[]> {
     let fields: FieldPacket[] = [];
-    await collect(this.query(select, (described) => (fields = described)));
+    await collect(this.query(select, undefined, (described) => (fields = described)));
     return fields.map(columnOf);
   }
 
   /** The connection takes one statement at a time, is read-only, and closes without a commit. */
-  query(select: Statement, onFields: (fields: FieldPacket[]) => void = () => undefined): AsyncIterable<Row[]> {
+  query(
+    select: Statement,
+    signal?: AbortSignal,
+    onFields: (fields: FieldPacket[]) => void = () => undefined,
+  ): AsyncIterable<Row[]> {
     refuseFileAccess(select, FILE_ACCESS);
     return this.session.run(async function* (connection) {
       const rows = connection.query(select).on('fields', onFields).stream({ highWaterMark: BATCH_ROWS });
@@ -66,7 +70,7 @@ class MysqlSource extends ServerSource {
       rows.once('close', () => connection.off('error', fail));
       yield* batched(rows as AsyncIterable<Row>, BATCH_ROWS);
       await refuseIfWarned(connection);
-    });
+    }, signal);
   }
 
   close(): Promise<void> {

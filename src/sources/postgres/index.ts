@@ -53,14 +53,14 @@ class PostgresSource extends ServerSource {
     return columns.map((column) => ({ ...column, comparesExactly: isPlainText(column) && !this.hasOwnCollations }));
   }
 
-  query(select: Statement): AsyncIterable<Row[]> {
-    return this.readOnly(select, (client) => streamRows(client, select));
+  query(select: Statement, signal?: AbortSignal): AsyncIterable<Row[]> {
+    return this.readOnly(select, (client) => streamRows(client, select), signal);
   }
 
   /** READ ONLY alone can be undone from inside. So `run` sends a single statement, and nothing is ever committed. */
-  private readOnly(select: Statement, run: Work<Client>): AsyncIterable<Row[]> {
+  private readOnly(select: Statement, run: Work<Client>, signal?: AbortSignal): AsyncIterable<Row[]> {
     refuseFileAccess(select, OUTSIDE_TABLES);
-    return this.session.run(run);
+    return this.session.run(run, signal);
   }
 
   close(): Promise<void> {

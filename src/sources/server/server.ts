@@ -48,7 +48,7 @@ export abstract class ServerSource implements Source {
 
   constructor(readonly settings: SourceSettings) {}
 
-  abstract query(select: Statement): AsyncIterable<Row[]>;
+  abstract query(select: Statement, signal?: AbortSignal): AsyncIterable<Row[]>;
   /** The columns of the answer to a statement that gives no rows. */
   protected abstract describe(select: Statement): Promise<Column[]>;
   /** The columns of a table that the account may read. */

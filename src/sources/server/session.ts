@@ -2,7 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
 import { attempt } from '../../support/errors.js';
 import { DataChanged, Locked, TableChanged } from '../faults.js';
-import type { Row, SourceSettings } from '../source.js';
+import { withSignal, type Row, type SourceSettings } from '../source.js';
 import { briefly, limited, type Execution } from './statement.js';
 
 /** What a statement does with its connection. */
@@ -38,11 +38,11 @@ export class Session<C> {
     private readonly settings: SourceSettings,
   ) {}
 
-  async *run(work: Work<C>): AsyncGenerator<Row[]> {
+  async *run(work: Work<C>, signal?: AbortSignal): AsyncGenerator<Row[]> {
     const release = this.settings.snapshot ? await this.turn.acquire() : undefined;
     try {
       if (this.isOutdated) throw new TableChanged();
-      yield* this.whenUnlocked(work);
+      yield* this.whenUnlocked(work, withSignal(this.settings, signal));
     } finally {
       release?.();
     }
@@ -59,12 +59,12 @@ export class Session<C> {
     return kept;
   }
 
-  private async *whenUnlocked(work: Work<C>): AsyncGenerator<Row[]> {
-    const { snapshot, signal, timeout } = this.settings;
+  private async *whenUnlocked(work: Work<C>, settings: SourceSettings): AsyncGenerator<Row[]> {
+    const { snapshot, signal, timeout } = settings;
     for (const deadline = performance.now() + timeout; ;) {
       let hasRows = false;
       try {
-        for await (const batch of limited(this.settings, snapshot ? this.inSnapshot(work) : this.alone(work))) {
+        for await (const batch of limited(settings, snapshot ? this.inSnapshot(work) : this.alone(work))) {
           if (this.isOutdated) break;
           hasRows ||= batch.length > 0;
           this.hasAnswered ||= snapshot && hasRows;

@@ -6,7 +6,14 @@ import { attempt, UserError } from '../../support/errors.js';
 import { Denied, networkFault } from '../faults.js';
 import { refuseFileAccess, serverOptions, ServerSource, type ServerOptions } from '../server/server.js';
 import { limited } from '../server/statement.js';
-import type { Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import {
+  withSignal,
+  type Row,
+  type SourceSettings,
+  type SourceType,
+  type Table,
+  type TableRequest,
+} from '../source.js';
 import type { TrinoStatement } from './client.js';
 import { cellOf, columnOf } from './columns.js';
 import { trinoDialect } from './dialect.js';
@@ -68,14 +75,14 @@ class TrinoSource extends ServerSource {
 
   protected async describe(select: Statement): Promise<Column[]> {
     let described: Column[] = [];
-    await collect(this.query(select, (columns) => (described = columns)));
+    await collect(this.query(select, undefined, (columns) => (described = columns)));
     return described;
   }
 
   /** Trino takes one statement at a time, and a SELECT cannot hold one that writes. */
-  query(select: Statement, onColumns?: (columns: Column[]) => void): AsyncIterable<Row[]> {
+  query(select: Statement, signal?: AbortSignal, onColumns?: (columns: Column[]) => void): AsyncIterable<Row[]> {
     refuseFileAccess(select, PASS_THROUGH);
-    return limited<TrinoStatement>(this.settings, {
+    return limited<TrinoStatement>(withSignal(this.settings, signal), {
       connect: async () => this.newStatement(),
       async *run(running) {
         for await (const { columns, data } of running.answers(select)) {
