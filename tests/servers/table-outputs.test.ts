@@ -165,6 +165,7 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
     await sql(name === 'PostgreSQL' ? 'begin; lock table audit' : 'lock tables audit write');
     await daemon.run('a');
     expect(await daemon.page('/')).toMatch(/audit: 1 delivery waiting[^]*stopped after 3s/);
+    await untilNoneWaits(sql);
     await sql(name === 'PostgreSQL' ? 'commit' : 'unlock tables');
     await daemon.pass('1m');
     expect(await sql('select * from audit')).toHaveLength(1);

@@ -1,8 +1,11 @@
+import { once } from 'node:events';
+import { createConnection } from 'node:net';
 import type { Client, CustomTypesConfig } from 'pg';
 import { singleQuoted } from '../../sql/dialect.js';
 import { codeOf, messageOf, UserError } from '../../support/errors.js';
 import { Denied, networkFault, NoAnswer, NoSuchTable, refusedLogin, TimedOut, valueFault } from '../faults.js';
 import { CONNECT_TIMEOUT } from '../server/server.js';
+import { briefly } from '../server/statement.js';
 import { TlsFault } from '../server/tls.js';
 import type { SourceSettings } from '../source.js';
 import { connectByUrl } from './url.js';
@@ -35,6 +38,25 @@ export async function connect(url: string, settings: SourceSettings): Promise<Cl
       !(error instanceof TlsFault) && (/^(28|3D|42501)/.test(codeOf(error)) || /password/i.test(messageOf(error)));
     throw isRefusal ? refusedLogin(settings, error) : networkFault(settings, error);
   }
+}
+
+const CANCEL_REQUEST = 80877102;
+
+/**
+ * Hangs up, but first cancels the statement in progress: a server that waits for a lock does not notice that its client
+ * has gone. The protocol's own request needs no transaction to find the statement behind a pooler.
+ */
+export async function cancelAndHangUp(client: Client): Promise<void> {
+  const { host, port, processID, secretKey } = client as Client & { processID: number; secretKey: number };
+  const request = Buffer.alloc(16);
+  [request.length, CANCEL_REQUEST, processID, secretKey].forEach((value, index) =>
+    request.writeInt32BE(value, 4 * index),
+  );
+  const socket = host.startsWith('/') ? createConnection(`${host}/.s.PGSQL.${port}`) : createConnection(port, host);
+  socket.resume().write(request);
+  await briefly(once(socket, 'close'));
+  socket.destroy();
+  client.connection.stream.destroy();
 }
 
 /** Local to the transaction, so that a pooler in between passes nothing on to its other clients. */

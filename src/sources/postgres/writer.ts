@@ -3,17 +3,17 @@ import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
 import { sql, statement } from '../../sql/sql.js';
 import { faultSince } from '../server/statement.js';
 import type { Row, SourceSettings, Writer } from '../source.js';
-import { connect, localSettings, statementFault } from './connection.js';
+import { cancelAndHangUp, connect, localSettings, statementFault } from './connection.js';
 import { postgresDialect as dialect } from './dialect.js';
 
 export async function openPostgresWriter(url: string, settings: SourceSettings): Promise<Writer> {
   const client = await connect(url, settings);
   const { signal } = settings;
-  const hangUp = (): void => void client.connection.stream.destroy();
+  const hangUp = (): void => void cancelAndHangUp(client);
   signal.addEventListener('abort', hangUp);
-  if (signal.aborted) hangUp();
 
   const execute: Writer['execute'] = async (own, values = []) => {
+    signal.throwIfAborted();
     let position = 0;
     // The server does not notice a client that has gone while it waits for a lock, so it needs a limit of its own.
     const limited = (): string => {
