@@ -87,3 +87,23 @@ test('a command that takes a delivery over starts at most once', async () => {
   await daemon.pass('1m');
   expect(await daemon.sql('select action, state from deliveries')).toEqual([{ action: 'job', state: 'dead' }]);
 });
+
+test('a webhook that takes the place of a command is tried again', async () => {
+  const { hook, project, daemon, runOn, configWith } = await scenario(() => ({
+    actions: { old: { type: 'command', run: ['./missing'] } },
+    task: { events: ['old'] },
+  }));
+  await runOn(BAD);
+  hook.answer = 503;
+  project.write({ 'assay.yaml': configWith({ actions: { fresh: { type: 'webhook', url: hook.url, was: 'old' } } }) });
+  await daemon.reload();
+  await daemon.pass('1m');
+  expect(await daemon.sql('select action, state from deliveries')).toEqual([{ action: 'fresh', state: 'queued' }]);
+});
+
+test('a command that takes the place and the name of a webhook starts at most once', async () => {
+  const { daemon, replaceWith } = await stranded();
+  await replaceWith({}, { old: { type: 'command', run: [process.execPath, '-e', 'process.exit(1)'] } });
+  await daemon.pass('1m');
+  expect(await daemon.sql('select action, state from deliveries')).toEqual([{ action: 'old', state: 'dead' }]);
+});

@@ -46,10 +46,10 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
   }
 
   /** One that a run holds is left for the next round, since waiting for it could deadlock. */
-  renameAction(was: string, name: string, atMostOnce: boolean): Promise<void> {
-    const sql = `update deliveries set action = $1, at_most_once = at_most_once or $3 where id in (
+  renameAction(was: string, name: string): Promise<void> {
+    const sql = `update deliveries set action = $1 where id in (
       select id from deliveries where action = $2 and state <> 'sent' and state <> 'dismissed' for update skip locked)`;
-    return this.execute(sql, name, was, atMostOnce);
+    return this.execute(sql, name, was);
   }
 
   troubles(): Promise<DeliveryTrouble[]> {

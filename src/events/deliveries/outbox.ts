@@ -88,6 +88,7 @@ export class Outbox {
 
   private async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
     const action = dispatch.actions.get(delivery.action);
+    if (action) await this.followAction(delivery, action);
     const everyone = delivery.recipient ? [delivery.recipient] : action?.type.recipients?.(action.options);
     const behind = everyone && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
     const recipients = everyone?.filter((recipient) => !behind.includes(recipient));
@@ -113,10 +114,18 @@ export class Outbox {
     await this.store.transaction((db) => this.recordSuccess(db, delivery, receipt, queuedBehind));
   }
 
+  /** Whether an attempt may be repeated is up to the action that makes it, which may have changed since the posting. */
+  private async followAction(delivery: Delivery, { type, options }: ActionDefinition): Promise<void> {
+    const atMostOnce = type.atMostOnce?.(options) ?? false;
+    if (atMostOnce === delivery.atMostOnce) return;
+    await this.deliveries.update({ id: delivery.id, lease: delivery.lease as string }, { atMostOnce });
+    delivery.atMostOnce = atMostOnce;
+  }
+
   /** Passes to a renamed action what its former name is still owed, and what it was told of open incidents. */
-  private async adoptFormerName({ name, was, type, options }: ActionDefinition): Promise<void> {
+  private async adoptFormerName({ name, was }: ActionDefinition): Promise<void> {
     if (!was) return;
-    await this.deliveries.renameAction(was, name, type.atMostOnce?.(options) ?? false);
+    await this.deliveries.renameAction(was, name);
     await this.incidents.renameAction(was, name);
   }
 
