@@ -1,6 +1,6 @@
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
-import { Project } from '../helpers/project.js';
-import { BAD, GOOD, scenario } from '../helpers/scenario.js';
+import { named, Project } from '../helpers/project.js';
+import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
 
 /** A failure whose delivery to the action `old` is waiting. */
 async function stranded() {
@@ -106,4 +106,23 @@ test('a command that takes the place and the name of a webhook starts at most on
   await replaceWith({}, { old: { type: 'command', run: [process.execPath, '-e', 'process.exit(1)'] } });
   await daemon.pass('1m');
   expect(await daemon.sql('select action, state from deliveries')).toEqual([{ action: 'old', state: 'dead' }]);
+});
+
+test.each(['a', 'b'])('a mail that a run of %s has joined cannot become the rows of one run', async (task) => {
+  const { daemon, runOn } = await scenario(() => ({
+    actions: {
+      mail: { type: 'email', to: 'team@example.com', groupWait: '5m' },
+      log: { type: 'file', path: '{task}.jsonl' },
+    },
+    task: { events: ['mail'] },
+    tasks: { b: { source: 'data', table: 'a.csv', rules: named(POSITIVE), events: ['mail'] } },
+  }));
+  await runOn(BAD);
+  const alternatives = async () => (await daemon.get('/api/deliveries')).items.flatMap((one) => one.alternatives);
+  expect(await alternatives()).toEqual(['log']);
+  await daemon.pass('1m');
+  await (task === 'a' ? runOn(GOOD) : daemon.run(task));
+  expect(await alternatives()).toEqual([]);
+  const [{ id }] = await daemon.sql('select id from deliveries');
+  await expect(daemon.post(`/api/deliveries/${id}/replay`, { action: 'log' })).rejects.toThrow(/several runs/);
 });

@@ -12,6 +12,9 @@ import { UNDELIVERED } from './entities.js';
 export function takeOverFault(action: ActionDefinition, notice: Notice): string | undefined {
   if (dataRowOptions(action)) return `"${action.name}" writes data rows, and takes no deliveries.`;
   if (notice.summary && !action.type.isMessage) return 'A digest can go only through an email or webhook action.';
+  const isMerged = notice.results.some(({ task, ranAt }) => task !== notice.task || ranAt !== notice.ranAt);
+  if (isMerged && !action.type.isMessage)
+    return 'A mail about several runs can go only through an email or webhook action.';
   return undefined;
 }
 
