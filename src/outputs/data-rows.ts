@@ -1,4 +1,4 @@
-import { dataRowOptions, type ActionContext } from '../actions/action.js';
+import { dataRowOptions, type ActionContext, type ActionDefinition } from '../actions/action.js';
 import { withDeadline } from '../actions/deadline.js';
 import type { OutputOptions } from '../actions/records.js';
 import { isClean, type Subscription } from '../actions/subscription.js';
@@ -106,11 +106,12 @@ async function writeOutput(
   const columns = await checkedColumns(options, rowSet, proposalsAreSensitive);
   const isPerRule = output?.nameOf(action.options).includes('{rule}');
   const written = columns.map(({ name, type, sensitive }) => ({ name, type: sensitive ? ('text' as const) : type }));
+  const firstName = await firstNameOf(action, writing);
 
   for (const own of isPerRule ? checks.map((one) => [one]) : [checks]) {
     const rule = isPerRule ? own[0]?.check.name : undefined;
     const parts = { task: task.name, rule, run: writing.run, date: rowSet.table.date };
-    const key = JSON.stringify([action.name, parts.rule, names, parts.date]);
+    const key = JSON.stringify([firstName, parts.rule, names, parts.date]);
     const context = { ...writing.context, baseDir: action.baseDir };
     if (writing.steps.has(key)) continue;
     const beforeBlindCommit = (): Promise<void> =>
@@ -127,6 +128,13 @@ async function writeOutput(
     });
     await writing.steps.add(key);
   }
+}
+
+/** The name under which the run first wrote through an action. Its receipts have that, though it has been renamed since. */
+async function firstNameOf({ name, was }: ActionDefinition, { steps }: Writing): Promise<string> {
+  if (was && steps.has(`action ${was}`)) return was;
+  if (!steps.has(`action ${name}`)) await steps.add(`action ${name}`);
+  return name;
 }
 
 async function* rowsOf(

@@ -125,6 +125,19 @@ test('rows are appended once, although the store never heard that they were', as
   expect([project.lines('log.csv').length, project.lines('audit.csv').length]).toEqual([7, 3]);
 });
 
+test('rows are appended once, although their action is renamed before the run is taken up again', async () => {
+  const rows = { type: 'file', path: 'log.csv', records: 'failing', columns: { id: 'id' } };
+  const { project, daemon, configWith } = await scenario(() => ({ actions: { old: rows } }));
+  project.write({ 'a.csv': BAD });
+  async function meanwhile() {
+    expect(project.read('log.csv')).toBe('id\n2\n');
+    project.write({ 'assay.yaml': configWith({ actions: { fresh: { ...rows, was: 'old' } } }) });
+    await daemon.reload();
+  }
+  await runWithLostRecord(daemon, 'a', { meanwhile });
+  expect(project.read('log.csv')).toBe('id\n2\n');
+});
+
 test('an append is there once, whichever byte of it or of its receipt was the last to be written', async () => {
   const project = new Project();
   const append = (id, text) =>
