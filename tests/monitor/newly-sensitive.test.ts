@@ -32,6 +32,8 @@ async function inClear() {
 }
 const declare = (daemon, ...names) =>
   Promise.all(names.map((name) => daemon.put(`/api/definitions/fields/${name}`, { body: { sensitive: true } })));
+const accept = (daemon, rule) =>
+  daemon.send('POST', '/violations/accept', { all: true, task: 't', rule, reason: 'Known', until: '2027-04-01' });
 const markIn = (text) => text.match(new RegExp(`.{0,300}(${MARK.source}).{0,40}`, 'i'))?.[0];
 
 test.each([
@@ -48,13 +50,7 @@ test.each([
   const { daemon, hook } = await inClear();
   await daemon.run('t');
   await daemon.post('/api/tasks/t/profiles');
-  await daemon.send('POST', '/violations/accept', {
-    all: true,
-    task: 't',
-    rule: 'positive',
-    reason: 'Known',
-    until: '2027-04-01',
-  });
+  await accept(daemon, 'positive');
   await daemon.run('t');
   const incidents = () =>
     daemon.sql(
@@ -105,6 +101,17 @@ test('a run that was going when a field became sensitive starts again', async ()
     return violations.apply(this, parameters);
   });
   expect(byRule(await daemon.run('t')).positive.failed).toBe(2);
+  expect(markIn(await daemon.everything())).toBeUndefined();
+});
+
+test('a key and a label that were stored shortened keep their acceptance and their history', async () => {
+  const rules = { positive: { ...RULES.positive, groupBy: 'url' } };
+  const daemon = await daemonOn(projectOn({ 't.csv': `url,n\n${'qz '.repeat(90)}x,-1\n` }, { key: 'url', rules }));
+  await daemon.run('t');
+  await accept(daemon, 'positive');
+  await declare(daemon, 'url');
+  expect((await daemon.run('t')).results).toMatchObject([{ status: 'pass', accepted: 1 }]);
+  expect(await daemon.sql('select distinct label from results')).toHaveLength(1);
   expect(markIn(await daemon.everything())).toBeUndefined();
 });
 

@@ -1,12 +1,18 @@
 import { canonical } from '../../fields/field-sql.js';
 import type { SelectedColumn } from '../../metrics/row-set.js';
 import type { Row } from '../../sources/source.js';
-import type { Mask } from '../../support/mask.js';
+import { MASK_MARK, type Mask } from '../../support/mask.js';
 import { shortened } from '../../support/wording.js';
 
 const LONGEST_SHOWN = 200;
 /** The label of rows whose field is missing. */
 export const NO_LABEL = '(missing)';
+
+/** The mask that ends a key or label which had to be shortened. */
+export function maskOfShortened(text: string): string | undefined {
+  const last = text.slice(text.lastIndexOf(' ') + 1);
+  return last.startsWith(MASK_MARK) && (text.length > LONGEST_SHOWN || text.includes('␀')) ? last : undefined;
+}
 
 /** Turns what a source returned into what may be stored, shown or sent. */
 export class CellReader {

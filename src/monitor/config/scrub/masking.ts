@@ -1,5 +1,5 @@
 import type { Notice, Outcome } from '../../../actions/notice.js';
-import { NO_LABEL } from '../../../engine/judge/cells.js';
+import { maskOfShortened, NO_LABEL } from '../../../engine/judge/cells.js';
 import { MASK_MARK, type Mask } from '../../../support/mask.js';
 
 export const HIDDEN = 'Hidden, since its field has become sensitive';
@@ -15,7 +15,9 @@ export interface Exposure {
   hasKeys: boolean;
 }
 
-export const maskedOnce = (value: string, mask: Mask): string => (value.startsWith(MASK_MARK) ? value : mask(value));
+/** A value that was stored shortened ends in the mask of the whole, which is what later runs will make of it. */
+export const maskedOnce = (value: string, mask: Mask): string =>
+  value.startsWith(MASK_MARK) ? value : (maskOfShortened(value) ?? mask(value));
 
 const LABEL_PART = /(?:^|, )("(?:[^"\\]|\\.)*"(?=, |$)|.*?(?=, |$))/gs;
 
@@ -24,7 +26,7 @@ export function maskedLabel(label: string, isSensitive: boolean[], mask: Mask): 
   if (!label || !isSensitive.includes(true)) return label;
   const parts = isSensitive.length === 1 ? [label] : [...label.matchAll(LABEL_PART)].map(([, part = '']) => part);
   // Such a label is from a version of the rule that grouped by other fields.
-  if (parts.length !== isSensitive.length) return maskedOnce(label, mask);
+  if (parts.length !== isSensitive.length) return label.startsWith(MASK_MARK) ? label : mask(label);
   const unquoted = (part: string): string => (/^"([^"\\]|\\.)*"$/.test(part) ? (JSON.parse(part) as string) : part);
   return parts
     .map((part, index) => (isSensitive[index] && part !== NO_LABEL ? maskedOnce(unquoted(part), mask) : part))
