@@ -29,7 +29,7 @@ import { planTask, type PlannedTask } from './plan/plan-task.js';
 import { wholeRulesOf } from './plan/whole-rules.js';
 import { prepareTask, type PrepareOptions } from './prepare/prepare-task.js';
 import type { Evaluation, Result } from './result.js';
-import type { JudgedCheck, RowSink } from './row-sink.js';
+import { sensitiveColumnsOf, type JudgedCheck, type RowSink } from './row-sink.js';
 
 export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole' | 'increment'> {
   history: CheckHistory;
@@ -230,9 +230,7 @@ export class Pass {
       columns: namesOf(judgedByNames(table, task.naming.expected ?? []).filter((one) => !one.isNamedByCell)),
       cleared: looked.filter((name) => !results.some(({ rule }) => rule === name)),
       violations: isLast ? valuesAmong(evidence.values()).flatMap(({ changes }) => changes ?? []) : [],
-      sensitiveColumns: namesOf(table.columns).filter((name) =>
-        rows.table.isSensitive(name, rows.table.naming.provenColumns),
-      ),
+      sensitiveColumns: sensitiveColumnsOf(rows),
       reached: distinct([task.options.source, ...reached]),
     };
   }

@@ -1,4 +1,5 @@
 import type { Check, Task } from '../definitions/config.js';
+import { namesOf } from '../fields/columns.js';
 import type { TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { CellReader } from './judge/cells.js';
@@ -26,3 +27,7 @@ export type RowSink = (judged: JudgedTask) => Promise<Result[]>;
 
 export const hasFailingRows = ({ failing, results }: JudgedCheck): boolean =>
   !!failing && results.some(({ failed }) => failed);
+
+/** Those of the table's columns that are sensitive, or made of one that is. */
+export const sensitiveColumnsOf = ({ table }: TableRowSet): string[] =>
+  namesOf(table.table.columns).filter((name) => table.isSensitive(name, table.naming.provenColumns));

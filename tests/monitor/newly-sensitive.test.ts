@@ -115,6 +115,24 @@ test('a key and a label that were stored shortened keep their acceptance and the
   expect(markIn(await daemon.everything())).toBeUndefined();
 });
 
+test('the run that finds a column sensitive writes no rows by the keys that it had before', async () => {
+  const actions = { held: { type: 'file', path: 'held.jsonl', records: 'failing', sensitive: 'mask' } };
+  const events = [{ do: 'held', when: ['failed'] }];
+  const task = { table: 't*.csv', key: 'code', rules: { positive: RULES.positive }, events };
+  const project = projectOn(DATA, task, { actions });
+  const daemon = await daemonOn(project);
+  await daemon.run('t');
+  await accept(daemon, 'positive');
+  // Only a run can tell that the two tasks read the same file.
+  await declare(daemon, 'secret');
+  await daemon.put('/api/definitions/tasks/other', {
+    body: { source: 'data', table: 't.csv', bind: { secret: 'code' } },
+  });
+  expect(byRule(await daemon.run('t')).positive).toMatchObject({ status: 'pass', accepted: 2 });
+  expect(project.lines('held.jsonl')).toHaveLength(2);
+  expect(markIn(await daemon.everything())).toBeUndefined();
+});
+
 test.each([
   ['a, b', [true], '<a, b>'],
   ['"(missing)"', [true], '<(missing)>'],

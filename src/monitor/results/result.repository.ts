@@ -183,7 +183,7 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
   /** Returns whether any was in clear. */
   async hideValues(checkId: number, version: number, message: string): Promise<boolean> {
     const sql = `update results set value = null, message = $3, detail = '{}', good = false
-      where check_id = $1 and version = $2 and status <> 'error' and not starts_with(coalesce(value, ''), $4) returning id`;
+      where check_id = $1 and version = $2 and status <> 'error' and message <> $3 and not starts_with(coalesce(value, ''), $4) returning id`;
     return (await this.values(sql, checkId, version, message, MASK_MARK)).length > 0;
   }
 }

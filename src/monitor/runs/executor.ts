@@ -4,7 +4,7 @@ import { evaluate } from '../../engine/evaluate.js';
 import type { EvaluateOptions } from '../../engine/pass.js';
 import type { Evaluation } from '../../engine/result.js';
 import { retryDelay, retryReasonOf } from '../../engine/retry-delay.js';
-import type { RowSink } from '../../engine/row-sink.js';
+import { sensitiveColumnsOf, type RowSink } from '../../engine/row-sink.js';
 import { dataRowSink, mayReadOwnOutput, writesDataRows, type Writing } from '../../outputs/data-rows.js';
 import { withSources } from '../../sources/open-sources.js';
 import type { Db } from '../../store/sql.js';
@@ -24,6 +24,9 @@ type Execution =
   | { evaluations: Evaluation[]; coverage: Coverage; publishLedger(db: Db): Promise<void> }
   | { delay: number; note: string };
 
+/** Tells, from the table's sensitive columns, whether the run must start again. */
+export type IsOutdated = (sensitiveColumns?: string[]) => Promise<boolean>;
+
 /** Evaluates one run with the store as its history. Recording it is the queue's job. */
 @Injectable()
 export class Executor {
@@ -40,6 +43,7 @@ export class Executor {
     { config, mask }: ConfigSnapshot,
     now: Date,
     signal: AbortSignal,
+    isOutdated: IsOutdated,
   ): Promise<Execution> {
     // A run that keeps taking the daemon down with it must end as an error, and not be tried for ever.
     const isHopeless = run.attempts - run.retries > MOST_INTERRUPTIONS;
@@ -60,7 +64,7 @@ export class Executor {
       samples: true,
       wholeRows: writesRows,
       oneWindowAtATime: writesRows,
-      rowSink: writesRows ? this.rowSink(run, registered, now, { ...config, signal }) : undefined,
+      rowSink: writesRows ? this.rowSink(run, registered, now, { ...config, signal }, isOutdated) : undefined,
     };
     const limits = { signal, timeout: task.options.timeout, snapshot: !mayReadOwnOutput(task) };
     const evaluations = await withSources(config.sources, limits, (sources) => evaluate(task, { ...options, sources }));
@@ -80,7 +84,13 @@ export class Executor {
     return retryDelay(retryReason, task.options, run.retries, this.clock.now().getTime() - run.slot.getTime());
   }
 
-  private rowSink(run: Run, registered: RegisteredTask, time: Date, context: Writing['context']): RowSink {
+  private rowSink(
+    run: Run,
+    registered: RegisteredTask,
+    time: Date,
+    context: Writing['context'],
+    isOutdated: IsOutdated,
+  ): RowSink {
     const sink = dataRowSink({
       run: run.id,
       time,
@@ -94,6 +104,9 @@ export class Executor {
         },
       },
     });
-    return async (judged) => (this.delayFor(judged.retryReason, run, registered) === undefined ? sink(judged) : []);
+    return async (judged) => {
+      const willWait = this.delayFor(judged.retryReason, run, registered) !== undefined;
+      return willWait || (await isOutdated(sensitiveColumnsOf(judged.rows))) ? [] : sink(judged);
+    };
   }
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
-import { windowsIn } from '../../definitions/windows.js';
-import type { Evaluation } from '../../engine/result.js';
+import { windowsIn, type DateRange } from '../../definitions/windows.js';
+import { type Evaluation } from '../../engine/result.js';
 import { Leases } from '../../store/leases.js';
 import { Store } from '../../store/store.js';
 import { groupBy } from '../../support/collections.js';
@@ -16,8 +16,8 @@ import { scrubDerived } from '../config/scrub/scrub.js';
 import { requireTask, type ConfigSnapshot } from '../config/snapshot.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import type { Run, Trigger } from './entities.js';
-import { Executor } from './executor.js';
-import type { AskedFor } from './lookback.js';
+import { Executor, type IsOutdated } from './executor.js';
+import { type AskedFor } from './lookback.js';
 import { record } from './record.js';
 import { RunRepository, NEXT_RUN } from './run.repository.js';
 
@@ -111,7 +111,10 @@ export class RunQueue {
     const { config, baseUrl } = snapshot;
     const { task } = registered;
     const startedAt = this.clock.now();
-    const execution = await this.executor.execute(run, registered, snapshot, startedAt, signal);
+    let mustRestart = false;
+    const isOutdated: IsOutdated = async (masked) =>
+      (mustRestart ||= await this.hasMoreToMask(snapshot, registered, masked));
+    const execution = await this.executor.execute(run, registered, snapshot, startedAt, signal, isOutdated);
     if ('delay' in execution) {
       const retries = run.retries + 1;
       return this.finishAs(run, 'queued', {
@@ -121,7 +124,7 @@ export class RunQueue {
         dueAt: new Date(this.clock.now().getTime() + execution.delay),
       });
     }
-    if (await this.hasMoreToMask(snapshot, registered, execution.evaluations))
+    if (await isOutdated(execution.evaluations.findLast((one) => one.sensitiveColumns)?.sensitiveColumns))
       return this.finishAs(run, 'queued', { note: 'A field has become sensitive', attempts: run.retries });
     await this.store.transaction(async (db) => {
       await this.leases.release(db, run, 'done');
@@ -144,12 +147,11 @@ export class RunQueue {
   private async hasMoreToMask(
     snapshot: ConfigSnapshot,
     registered: RegisteredTask,
-    evaluations: Evaluation[],
+    masked?: string[],
   ): Promise<boolean> {
     await this.configs.catchUpOnEdits();
     const [before, now] = [snapshot.config, this.configs.current.config];
     if (before !== now && addedTo(declarationsOf(before), declarationsOf(now)).length) return true;
-    const masked = evaluations.findLast(({ sensitiveColumns }) => sensitiveColumns)?.sensitiveColumns;
     return !!masked && scrubDerived(this.store, snapshot, registered, masked);
   }
 

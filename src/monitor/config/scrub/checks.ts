@@ -32,7 +32,10 @@ export async function scrubCheck(
     const isSensitive = testFor(declarations, spec.on ?? {}, { ...bind, ...(spec.bind as typeof bind) });
     const groups = ((spec.rule?.groupBy ?? []) as string[]).map(isSensitive);
     const labels = groups.includes(true) ? await results.labelsOf(id, version) : [];
-    for (const label of labels) relabelled.set(label, maskedLabel(label, groups, mask));
+    for (const label of labels) {
+      const masked = maskedLabel(label, groups, mask);
+      if (masked !== label) relabelled.set(label, masked);
+    }
     if (showsValue(spec) && (await results.columnsRead(id, version)).some(isSensitive))
       hasValue = (await results.hideValues(id, version, HIDDEN)) || hasValue;
     current = { isSensitive, groups };
@@ -54,8 +57,8 @@ export async function scrubCheck(
   if (relabelled.size || hasAny(check.sampleNames)) await new SampleRepository(db).delete({ checkId: id });
   // With another digest, the next run writes the fields again.
   if (hasAny(check.fieldNames)) await violations.update({ checkId: id }, { fields: null, digest: 0 });
-  if (hasAny(check.keyNames)) await maskKeys(db, check, isSensitive, mask);
-  return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys: hasAny(check.keyNames) };
+  const hasKeys = hasAny(check.keyNames) && (await maskKeys(db, check, isSensitive, mask));
+  return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys };
 }
 
 function showsValue({ rule, metrics = {} }: Spec): boolean {
@@ -67,13 +70,13 @@ function showsValue({ rule, metrics = {} }: Spec): boolean {
   );
 }
 
-/** Rows keep their age and their acceptances, under the keys that later runs will know them by. */
+/** Rows keep their age and their acceptances, under the keys that later runs will know them by. Returns whether any was in clear. */
 async function maskKeys(
   db: Db,
   { id, keyShape }: CheckContents,
   isSensitive: (field: string) => boolean,
   mask: Mask,
-): Promise<void> {
+): Promise<boolean> {
   const before = JSON.parse(keyShape ?? '[]') as [string, boolean][];
   const shape = before.map(([name, wasSensitive]) => [name, wasSensitive || isSensitive(name)] as const);
   const maskedKey = (key: string): string =>
@@ -84,6 +87,10 @@ async function maskKeys(
     );
   const violations = new ViolationRepository(db);
   const rows = await violations.find({ select: { id: true, key: true }, where: { checkId: id } });
-  await violations.updateEach(rows.map((row) => ({ id: row.id, key: maskedKey(row.key) })));
+  const changed = rows
+    .map((row) => ({ id: row.id, key: maskedKey(row.key) }))
+    .filter(({ key }, index) => key !== rows[index]?.key);
+  await violations.updateEach(changed);
   await new LedgerRepository(db).update(id, { keyShape: JSON.stringify(shape) });
+  return changed.length > 0;
 }
