@@ -3,7 +3,7 @@ import { maskedLabel } from '../../src/monitor/config/scrub/masking.js';
 import { StoredHistory } from '../../src/monitor/runs/stored-history.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { projectOn } from '../helpers/files.js';
-import { byRule } from '../helpers/project.js';
+import { byRule, FILES, named } from '../helpers/project.js';
 import { startReceiver } from '../helpers/receiver.js';
 
 const MARK = /qz|(?<![\da-f.])98,?76\d(?![\da-f])/i;
@@ -34,6 +34,21 @@ const declare = (daemon, ...names) =>
   Promise.all(names.map((name) => daemon.put(`/api/definitions/fields/${name}`, { body: { sensitive: true } })));
 const accept = (daemon, rule) =>
   daemon.send('POST', '/violations/accept', { all: true, task: 't', rule, reason: 'Known', until: '2027-04-01' });
+/** A daemon whose task `t` is edited, or removed, while columns are declared in the same edit. */
+async function edited(first, files = {}) {
+  const project = projectOn({ ...DATA, ...files }, first);
+  const daemon = await daemonOn(project);
+  await daemon.run('t');
+  async function edit(task, ...sensitive) {
+    const t = task && { source: 'data', table: task.query ? undefined : 't.csv', ...task, rules: named(task.rules) };
+    const fields = Object.fromEntries(sensitive.map((name) => [name, { sensitive: true }]));
+    project.write({ 'assay.yaml': { sources: FILES, fields, tasks: { t } } });
+    await daemon.pass('1m');
+    await daemon.reload();
+    await daemon.pass('1m');
+  }
+  return { daemon, edit };
+}
 const markIn = (text) => text.match(new RegExp(`.{0,300}(${MARK.source}).{0,40}`, 'i'))?.[0];
 
 test.each([
@@ -130,6 +145,29 @@ test('the run that finds a column sensitive writes no rows by the keys that it h
   });
   expect(byRule(await daemon.run('t')).positive).toMatchObject({ status: 'pass', accepted: 2 });
   expect(project.lines('held.jsonl')).toHaveLength(2);
+  expect(markIn(await daemon.everything())).toBeUndefined();
+});
+
+test('an alias that has come to stand for a sensitive column keeps the values that it had before', async () => {
+  const reading = (column) => ({
+    query: `select ${column} as v from "t.csv"`,
+    rules: { top: { ...RULES.top, field: 'v' } },
+  });
+  const { daemon, edit } = await edited(reading('n'));
+  await edit(reading('pay'), 'pay');
+  await daemon.run('t');
+  expect(await daemon.sql('select value from results where version = 1')).toEqual([{ value: '57' }]);
+  expect(markIn(await daemon.everything())).toBeUndefined();
+});
+
+test('a version that grouped by another field keeps its labels', async () => {
+  const by = (groupBy) => ({ rules: { grouped: { ...RULES.positive, groupBy } } });
+  const { daemon, edit } = await edited(by('region'));
+  await edit(by('ward'));
+  await daemon.run('t');
+  await edit(by('ward'), 'ward');
+  expect(await daemon.sql('select label from results where version = 1')).toEqual([{ label: 'north' }]);
+  expect(await daemon.sql('select label from incidents order by id limit 1')).toEqual([{ label: 'north' }]);
   expect(markIn(await daemon.everything())).toBeUndefined();
 });
 

@@ -25,27 +25,27 @@ export async function scrubCheck(
 ): Promise<Exposure> {
   const { id, task, rule } = check;
   const [results, violations] = [new ResultRepository(db), new ViolationRepository(db)];
-  let current = { isSensitive: testFor([], {}, {}), groups: [] as boolean[] };
+  let isSensitive = testFor([], {}, {});
   const relabelled = new Map<string, string>();
   let hasValue = false;
   for (const { version, spec } of check.versions) {
-    const isSensitive = testFor(declarations, spec.on ?? {}, { ...bind, ...(spec.bind as typeof bind) });
+    isSensitive = testFor(declarations, spec.on ?? {}, { ...bind, ...(spec.bind as typeof bind) });
     const groups = ((spec.rule?.groupBy ?? []) as string[]).map(isSensitive);
     const labels = groups.includes(true) ? await results.labelsOf(id, version) : [];
-    for (const label of labels) {
-      const masked = maskedLabel(label, groups, mask);
-      if (masked !== label) relabelled.set(label, masked);
-    }
+    const changes = labels
+      .map((label) => [label, maskedLabel(label, groups, mask)] as const)
+      .filter(([old, masked]) => old !== masked);
+    for (const [old, masked] of changes) relabelled.set(old, masked);
+    if (changes.length)
+      await results.relabel(id, (label) => maskedLabel(label, groups, mask), `t.version = ${version}`);
     if (showsValue(spec) && (await results.columnsRead(id, version)).some(isSensitive))
       hasValue = (await results.hideValues(id, version, HIDDEN)) || hasValue;
-    current = { isSensitive, groups };
   }
 
-  const { isSensitive, groups } = current;
-  const relabel = (label: string): string => relabelled.get(label) ?? maskedLabel(label, groups, mask);
+  const relabel = (label: string): string => relabelled.get(label) ?? label;
   if (relabelled.size) {
     // Groups keep their history and their incidents, under the labels that later runs will give them.
-    for (const table of [results, violations, new IncidentRepository(db)]) await table.relabel(id, relabel);
+    for (const table of [violations, new IncidentRepository(db)]) await table.relabel(id, relabel);
   }
   if (hasValue) {
     await new IncidentRepository(db).update({ checkId: id }, { message: HIDDEN });

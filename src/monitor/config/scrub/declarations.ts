@@ -36,8 +36,9 @@ export function testFor(
   bind: Record<string, Binding>,
 ): (field: string) => boolean {
   const own = posix.normalize(on.table ?? on.query ?? '');
+  const isOwn = (table: string): boolean => posix.normalize(table) === own || (!on.query && globMatcher(table)(own));
   const isHere = ({ source, table }: Declaration): boolean =>
-    table === undefined || (source === on.source && (posix.normalize(table) === own || globMatcher(table)(own)));
+    table === undefined || (source === on.source && isOwn(table));
   const declared = declarations.filter(isHere);
   return (field) =>
     sensitiveColumns({ [field]: { sensitive: true } }, [bind]).some((name) =>

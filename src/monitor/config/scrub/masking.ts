@@ -25,7 +25,7 @@ const LABEL_PART = /(?:^|, )("(?:[^"\\]|\\.)*"(?=, |$)|.*?(?=, |$))/gs;
 export function maskedLabel(label: string, isSensitive: boolean[], mask: Mask): string {
   if (!label || !isSensitive.includes(true)) return label;
   const parts = isSensitive.length === 1 ? [label] : [...label.matchAll(LABEL_PART)].map(([, part = '']) => part);
-  // Such a label is from a version of the rule that grouped by other fields.
+  // A quoted part that was shortened has lost its closing quote.
   if (parts.length !== isSensitive.length) return label.startsWith(MASK_MARK) ? label : mask(label);
   const unquoted = (part: string): string => (/^"([^"\\]|\\.)*"$/.test(part) ? (JSON.parse(part) as string) : part);
   return parts

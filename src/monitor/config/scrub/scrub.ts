@@ -38,7 +38,11 @@ export async function scrubDerived(
   const key = `sensitive in task ${id}`;
   const known = (await new SettingRepository(store.db).get<string[]>(key)) ?? [];
   if (derived.join() === known.join()) return false;
-  const added = derived.filter((column) => !known.includes(column)).map((column) => ({ column }));
+  // In the task's earlier tables and queries, the same name may have been another column.
+  const { source, table, query } = task.options;
+  const added = derived
+    .filter((column) => !known.includes(column))
+    .map((column) => ({ column, source, table: table ?? query }));
   return store.transaction(async (db) => {
     await new SettingRepository(db).set(key, derived);
     return added.length > 0 && scrub(db, config, added, mask, task.name);
