@@ -34,6 +34,8 @@ export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknow
   remembers?: number;
   /** How old, in milliseconds, the newest of them must be. */
   looksBack?(options: O): number;
+  /** The fields of other tables whose values it keeps under this name, which is a field's or `PROPOSED`. */
+  borrows?(options: O, name: string): { table: OtherTable; field: string }[];
   /** Rewrites keys that have a second spelling, before they are validated. */
   normalize?(keys: Record<string, unknown>): Record<string, unknown>;
   /** Present where `assay consolidate` can merge what the rule brings together. */
@@ -56,6 +58,9 @@ export interface PrepareContext extends RowAccess {
   /** Where the given tables can meet: in one that is embedded already, if there is one. */
   scratch(among: RowSet[]): Promise<Scratch>;
 }
+
+/** The name under which a proposal is kept among a failing row's fields. */
+export const PROPOSED = '_proposed';
 
 export interface Plan {
   query: AggregateQuery;

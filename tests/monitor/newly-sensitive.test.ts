@@ -172,6 +172,28 @@ test('a version that grouped by another field keeps its labels', async () => {
 });
 
 test.each([
+  [
+    'a control total',
+    'salary',
+    { ...RULES.largest, min: undefined, equals: { table: 'hr.csv', bind: { n: 'salary' } } },
+  ],
+  [
+    'a reconciliation',
+    'salary',
+    { kind: 'reconcile', fields: ['n'], with: [{ table: 'hr.csv', bind: { n: 'salary' } }] },
+  ],
+  ['a scheme', 'real', { kind: 'standard', field: 'place', scheme: { table: 'hr.csv', standard: 'real' } }],
+])('what %s has kept of another table is scrubbed', async (_, column, rule) => {
+  const task = { table: 'own.csv', key: 'id', rules: { rule } };
+  const files = { 'own.csv': 'id,n,place\n1,5,north\n', 'hr.csv': 'id,salary,variant,real\n1,98765,north,qzreal\n' };
+  const { daemon, edit } = await edited(task, files);
+  expect(markIn(await daemon.everything())).toBeDefined();
+  await edit(task, column);
+  expect(markIn(await daemon.everything())).toBeUndefined();
+  expect(await daemon.sql('select key from violations where key <> \'["1"]\'')).toEqual([]);
+});
+
+test.each([
   ['a, b', [true], '<a, b>'],
   ['"(missing)"', [true], '<(missing)>'],
   ['(missing), b', [true, true], '(missing), <b>'],

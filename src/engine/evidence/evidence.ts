@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { type Partition } from '../../definitions/partition.js';
 import { namesOf } from '../../fields/columns.js';
 import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
-import type { FailingRows } from '../../rules/kind.js';
+import { PROPOSED, type FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
 import { cached, distinctBy, sum } from '../../support/collections.js';
 import type { CellReader } from '../judge/cells.js';
@@ -86,7 +86,7 @@ export class Evidence {
     const looked = [...this.judged.map(({ label }) => label), ...(carried ?? []).map(({ scope }) => scope)];
     const seenScopes = diff.scopesInUse(looked);
     const keyNames = namesOf(failing.rows.key);
-    const fieldNames = [...namesOf(ownFields(failing)), ...(failing.proposed ? ['_proposed'] : [])];
+    const fieldNames = [...namesOf(ownFields(failing)), ...(failing.proposed ? [PROPOSED] : [])];
     const shape = { keyShape: keyShapeOf(failing), keyNames, fieldNames };
     return { rule: this.measured.check.name, ...shape, written, fixed, outlived, seenScopes, isVoid, note, carried };
   }

@@ -32,6 +32,7 @@ export const metric: RuleKind<BoundedMetricOptions, { own: Metric; other?: Other
   family: 'set',
   dimension: 'accuracy',
   Options: BoundedMetricOptions,
+  borrows: ({ equals }, field) => (equals ? [{ table: equals, field }] : []),
   async prepare(options, rows, context) {
     if (options.equals) return prepareEqualMetric(options, options.equals, rows, context);
     return { own: await prepareMetric(options, rows, context) };

@@ -6,7 +6,7 @@ import type { Dialect } from '../../sql/dialect.js';
 import { isIn } from '../../sql/predicate.js';
 import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
 import { isRecord } from '../../support/collections.js';
-import type { RuleKind } from '../kind.js';
+import { PROPOSED, type RuleKind } from '../kind.js';
 import { FieldOptions, OtherTable } from '../options.js';
 import { together } from '../other-table.js';
 import { fieldAsText, joinOn, rowPlan } from '../row-rule.js';
@@ -38,6 +38,8 @@ export const standard: RuleKind<StandardOptions, [Staged, Staged?]> = {
     ...keys,
     [isRecord(scheme) && typeof (scheme.table ?? scheme.query) === 'string' ? 'in' : 'scheme']: scheme,
   }),
+  borrows: ({ in: table }, name) =>
+    table && name === PROPOSED ? [table.variant, table.standard].map((field) => ({ table, field })) : [],
   async prepare(options, rows, context) {
     const value = await fieldAsText(options, rows);
     if (!options.in) return [{ rows, values: [value] }];

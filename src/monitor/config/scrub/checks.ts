@@ -2,9 +2,12 @@ import type { Spec } from '../../../definitions/measure.js';
 import { IncidentEntryRepository } from '../../../events/incidents/incident-entry.repository.js';
 import { IncidentRepository } from '../../../events/incidents/incident.repository.js';
 import type { Binding } from '../../../fields/bound-table.js';
+import { namesOf } from '../../../fields/columns.js';
 import { isPlainCount } from '../../../metrics/metrics.js';
 import { RULE_KINDS } from '../../../rules/index.js';
+import { PROPOSED } from '../../../rules/kind.js';
 import type { Row } from '../../../sources/source.js';
+import { placeholdersIn } from '../../../sql/placeholders.js';
 import { type Db } from '../../../store/sql.js';
 import type { Mask } from '../../../support/mask.js';
 import { ResultRepository } from '../../results/result.repository.js';
@@ -14,6 +17,7 @@ import { LedgerRepository } from '../../violations/ledger.repository.js';
 import { ViolationRepository } from '../../violations/violation.repository.js';
 import { testFor, type Declaration } from './declarations.js';
 import { HIDDEN, maskedLabel, maskedOnce, type Exposure } from './masking.js';
+import { testOfVersion } from './readings.js';
 
 /** Masks or drops what one check has stored of these columns. `bind` is its task's, if that is still there. */
 export async function scrubCheck(
@@ -29,7 +33,7 @@ export async function scrubCheck(
   const relabelled = new Map<string, string>();
   let hasValue = false;
   for (const { version, spec } of check.versions) {
-    isSensitive = testFor(declarations, spec.on ?? {}, { ...bind, ...(spec.bind as typeof bind) });
+    isSensitive = testOfVersion(declarations, spec, bind);
     const groups = ((spec.rule?.groupBy ?? []) as string[]).map(isSensitive);
     const labels = groups.includes(true) ? await results.labelsOf(id, version) : [];
     const changes = labels
@@ -38,7 +42,7 @@ export async function scrubCheck(
     for (const [old, masked] of changes) relabelled.set(old, masked);
     if (changes.length)
       await results.relabel(id, (label) => maskedLabel(label, groups, mask), `t.version = ${version}`);
-    if (showsValue(spec) && (await results.columnsRead(id, version)).some(isSensitive))
+    if (showsValue(spec) && [...measuredFields(spec), ...(await results.columnsRead(id, version))].some(isSensitive))
       hasValue = (await results.hideValues(id, version, HIDDEN)) || hasValue;
   }
 
@@ -54,11 +58,22 @@ export async function scrubCheck(
   // A reconciliation names a field of another table `field (table)`.
   const hasAny = (names: string[] | null): boolean =>
     !!names?.some((name) => isSensitive(name) || isSensitive(name.replace(/ \(.*\)$/, '')));
-  if (relabelled.size || hasAny(check.sampleNames)) await new SampleRepository(db).delete({ checkId: id });
+  if (relabelled.size || hasAny([...(check.sampleNames ?? []), PROPOSED]))
+    await new SampleRepository(db).delete({ checkId: id });
   // With another digest, the next run writes the fields again.
-  if (hasAny(check.fieldNames)) await violations.update({ checkId: id }, { fields: null, digest: 0 });
+  if (hasAny(fieldSources(check))) await violations.update({ checkId: id }, { fields: null, digest: 0 });
   const hasKeys = hasAny(check.keyNames) && (await maskKeys(db, check, isSensitive, mask));
   return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys };
+}
+
+/** What is proposed for a part of the key is not listed as a field. */
+const fieldSources = ({ fieldNames, keyNames }: CheckContents): string[] | null =>
+  fieldNames?.includes(PROPOSED) ? [...fieldNames, ...(keyNames ?? [])] : fieldNames;
+
+/** By name, since a result lists only the columns of the task's own table. */
+function measuredFields({ rule, metrics = {} }: Spec): string[] {
+  const ofMetric = namesOf(placeholdersIn(metrics[String(rule?.metric)] ?? ''));
+  return [rule?.field ?? [], rule?.fields ?? [], ofMetric].flat().map(String);
 }
 
 function showsValue({ rule, metrics = {} }: Spec): boolean {

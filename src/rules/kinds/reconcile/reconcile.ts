@@ -30,6 +30,7 @@ export const reconcile: RuleKind<ReconcileOptions, { sides: [Side, ...Side[]]; f
   comparesRows: true,
   oneWindowAtATime: true,
   candidates: candidatesByKey,
+  borrows: (options, field) => options.with.map((table) => ({ table, field })),
   async prepare(options, rows, context) {
     const { sides, fields, scratch } = await sidesOf(options, rows, context);
     requireMaskedLabels(sides.map(({ groups }) => groups));
