@@ -93,7 +93,7 @@ test.each([
   expect(markIn((await daemon.everything()) + JSON.stringify(hook.requests))).toBeUndefined();
 });
 
-test('what a query passes on under another name is scrubbed by its next run, and keeps its incident', async () => {
+test('what a query passes on under another name is scrubbed, and keeps its incident', async () => {
   const task = { table: undefined, query: 'select code as ref, ward as place, n from "t.csv"', key: 'ref' };
   const rules = { grouped: { kind: 'range', field: 'n', min: 0, groupBy: 'place' } };
   const daemon = await daemonOn(projectOn(DATA, { ...task, rules }));
@@ -150,7 +150,7 @@ test('the run that finds a column sensitive writes no rows by the keys that it h
 
 test('an alias that has come to stand for a sensitive column keeps the values that it had before', async () => {
   const reading = (column) => ({
-    query: `select ${column} as v from "t.csv"`,
+    query: `select ${column} as v from "t.csv" t order by t.n`,
     rules: { top: { ...RULES.top, field: 'v' } },
   });
   const { daemon, edit } = await edited(reading('n'));
@@ -191,6 +191,36 @@ test.each([
   await edit(task, column);
   expect(markIn(await daemon.everything())).toBeUndefined();
   expect(await daemon.sql('select key from violations where key <> \'["1"]\'')).toEqual([]);
+});
+
+test('an alias that is dropped as its column is declared is scrubbed', async () => {
+  const rules = { grouped: { ...RULES.positive, groupBy: 'place' } };
+  const { daemon, edit } = await edited({
+    query: 'select code as ref, ward as place, n from "t.csv"',
+    key: 'ref',
+    rules,
+  });
+  await daemon.post('/api/tasks/t/profiles');
+  await edit({ query: 'select n from "t.csv"', rules: { grouped: RULES.positive } }, 'code', 'ward');
+  expect(markIn(await daemon.everything())).toBeUndefined();
+});
+
+test('the bound key of a task that has been removed is scrubbed', async () => {
+  const { daemon, edit } = await edited({ key: 'k', bind: { k: 'code' }, rules: { positive: RULES.positive } });
+  await edit(undefined);
+  await edit(undefined, 'code');
+  expect(markIn(await daemon.everything())).toBeUndefined();
+});
+
+test('a key that was bound to the column once is masked in the rows from then, and the later ones go on', async () => {
+  const keyed = (k) => ({ key: 'k', bind: { k }, rules: { positive: RULES.positive } });
+  const { daemon, edit } = await edited(keyed('code'));
+  await edit(keyed('n'));
+  await daemon.run('t');
+  await accept(daemon, 'positive');
+  await edit(keyed('n'), 'code');
+  expect(markIn(await daemon.everything())).toBeUndefined();
+  expect(byRule(await daemon.run('t')).positive).toMatchObject({ status: 'pass', accepted: 2 });
 });
 
 test.each([

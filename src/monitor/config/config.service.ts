@@ -16,6 +16,7 @@ import { DaemonConfig, FirstReading } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
 import { register } from './register.js';
 import { Replicas } from './replicas.js';
+import { rememberBindings } from './scrub/readings.js';
 import { scrubNewlySensitive } from './scrub/scrub.js';
 import type { ConfigSnapshot } from './snapshot.js';
 import { TableLister } from './table-lister.js';
@@ -165,6 +166,7 @@ export class ConfigService implements OnModuleInit {
       await new SettingRepository(db).set('listings', listings);
       await scrubNewlySensitive(db, config, mask);
       const registered = await register(db, config, this.clock.now(), await this.replicas.heldByOthers(db));
+      await rememberBindings(db, registered.values(), this.clock.now());
       await this.replicas.hold(db, config, [...registered.values()]);
       return registered;
     });

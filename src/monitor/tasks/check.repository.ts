@@ -1,4 +1,4 @@
-import type { Spec } from '../../definitions/measure.js';
+import type { Extent, Spec } from '../../definitions/measure.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { storable } from '../../store/sql.js';
 import { StoredCheck } from './entities.js';
@@ -6,9 +6,10 @@ import { StoredCheck } from './entities.js';
 /** A check, retired or not, with the names of what it has stored. */
 export interface CheckContents {
   id: number;
+  taskId: number;
   task: string;
   rule: string;
-  versions: { version: number; spec: Spec }[];
+  versions: { version: number; spec: Spec; extent: Extent | null; since: string }[];
   keyNames: string[] | null;
   keyShape: string | null;
   fieldNames: string[] | null;
@@ -41,8 +42,8 @@ export class CheckRepository extends RepositoryOf(StoredCheck) {
   }
 
   contents(): Promise<CheckContents[]> {
-    return this.rows(`select c.id, t.name as task, c.name as rule, l.key_names, l.key_shape, l.field_names,
-       (select json_agg(json_build_object('version', version, 'spec', spec) order by version) from check_versions where check_id = c.id) as versions,
+    return this.rows(`select c.id, c.task_id, t.name as task, c.name as rule, l.key_names, l.key_shape, l.field_names,
+       (select json_agg(json_build_object('version', version, 'spec', spec, 'extent', extent, 'since', created_at) order by version) from check_versions where check_id = c.id) as versions,
        (select (sample -> 'keyNames') || (sample -> 'fieldNames') from samples where check_id = c.id limit 1) as sample_names
      from checks c join tasks t on t.id = c.task_id left join ledgers l on l.check_id = c.id`);
   }

@@ -1,7 +1,7 @@
+import { LessThanOrEqual } from 'typeorm';
 import type { Spec } from '../../../definitions/measure.js';
 import { IncidentEntryRepository } from '../../../events/incidents/incident-entry.repository.js';
 import { IncidentRepository } from '../../../events/incidents/incident.repository.js';
-import type { Binding } from '../../../fields/bound-table.js';
 import { namesOf } from '../../../fields/columns.js';
 import { isPlainCount } from '../../../metrics/metrics.js';
 import { RULE_KINDS } from '../../../rules/index.js';
@@ -15,25 +15,24 @@ import { SampleRepository } from '../../results/sample.repository.js';
 import type { CheckContents } from '../../tasks/check.repository.js';
 import { LedgerRepository } from '../../violations/ledger.repository.js';
 import { ViolationRepository } from '../../violations/violation.repository.js';
-import { testFor, type Declaration } from './declarations.js';
+import type { Declaration } from './declarations.js';
 import { HIDDEN, maskedLabel, maskedOnce, type Exposure } from './masking.js';
-import { testOfVersion } from './readings.js';
+import { sensitiveUntil, testOfVersion, type Bindings, type PastBindings } from './readings.js';
 
-/** Masks or drops what one check has stored of these columns. `bind` is its task's, if that is still there. */
+/** Masks or drops what one check has stored of these columns. */
 export async function scrubCheck(
   db: Db,
   check: CheckContents,
-  bind: Record<string, Binding>,
+  past: PastBindings,
   declarations: Declaration[],
   mask: Mask,
 ): Promise<Exposure> {
   const { id, task, rule } = check;
   const [results, violations] = [new ResultRepository(db), new ViolationRepository(db)];
-  let isSensitive = testFor([], {}, {});
   const relabelled = new Map<string, string>();
   let hasValue = false;
-  for (const { version, spec } of check.versions) {
-    isSensitive = testOfVersion(declarations, spec, bind);
+  for (const { version, spec, extent } of check.versions) {
+    const isSensitive = testOfVersion(declarations, spec, (extent?.indirect ?? {}) as Bindings);
     const groups = ((spec.rule?.groupBy ?? []) as string[]).map(isSensitive);
     const labels = groups.includes(true) ? await results.labelsOf(id, version) : [];
     const changes = labels
@@ -55,20 +54,25 @@ export async function scrubCheck(
     await new IncidentRepository(db).update({ checkId: id }, { message: HIDDEN });
     await new IncidentEntryRepository(db).replaceMessages(id, HIDDEN);
   }
-  // A reconciliation names a field of another table `field (table)`.
-  const hasAny = (names: string[] | null): boolean =>
-    !!names?.some((name) => isSensitive(name) || isSensitive(name.replace(/ \(.*\)$/, '')));
-  if (relabelled.size || hasAny([...(check.sampleNames ?? []), PROPOSED]))
+  const until = sensitiveUntil(declarations, check, past);
+  if (relabelled.size || until([...(check.sampleNames ?? []), PROPOSED]))
     await new SampleRepository(db).delete({ checkId: id });
-  // With another digest, the next run writes the fields again.
-  if (hasAny(fieldSources(check))) await violations.update({ checkId: id }, { fields: null, digest: 0 });
-  const hasKeys = hasAny(check.keyNames) && (await maskKeys(db, check, isSensitive, mask));
+  await dropFields(violations, check, until);
+  const hasKeys = await maskKeys(db, check, until, mask);
   return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys };
 }
 
-/** What is proposed for a part of the key is not listed as a field. */
-const fieldSources = ({ fieldNames, keyNames }: CheckContents): string[] | null =>
-  fieldNames?.includes(PROPOSED) ? [...fieldNames, ...(keyNames ?? [])] : fieldNames;
+async function dropFields(
+  violations: ViolationRepository,
+  { id, fieldNames, keyNames }: CheckContents,
+  until: (names: string[]) => number,
+): Promise<void> {
+  // What is proposed for a part of the key is not listed as a field.
+  const end = until([...(fieldNames ?? []), ...(fieldNames?.includes(PROPOSED) ? (keyNames ?? []) : [])]);
+  const rows = { checkId: id, ...(end < Infinity && { firstSeen: LessThanOrEqual(new Date(end)) }) };
+  // With another digest, the next run writes the fields again.
+  if (end) await violations.update(rows, { fields: null, digest: 0 });
+}
 
 /** By name, since a result lists only the columns of the task's own table. */
 function measuredFields({ rule, metrics = {} }: Spec): string[] {
@@ -89,23 +93,26 @@ function showsValue({ rule, metrics = {} }: Spec): boolean {
 async function maskKeys(
   db: Db,
   { id, keyShape }: CheckContents,
-  isSensitive: (field: string) => boolean,
+  until: (names: string[]) => number,
   mask: Mask,
 ): Promise<boolean> {
   const before = JSON.parse(keyShape ?? '[]') as [string, boolean][];
-  const shape = before.map(([name, wasSensitive]) => [name, wasSensitive || isSensitive(name)] as const);
-  const maskedKey = (key: string): string =>
+  const ends = before.map(([name]) => until([name]));
+  if (!ends.some(Boolean)) return false;
+  const maskedKey = (key: string, firstSeen: Date): string =>
     JSON.stringify(
       (JSON.parse(key) as Row).map((value, index) =>
-        value !== null && shape[index]?.[1] ? maskedOnce(value, mask) : value,
+        value !== null && firstSeen.getTime() <= (ends[index] ?? 0) ? maskedOnce(value, mask) : value,
       ),
     );
   const violations = new ViolationRepository(db);
-  const rows = await violations.find({ select: { id: true, key: true }, where: { checkId: id } });
-  const changed = rows
-    .map((row) => ({ id: row.id, key: maskedKey(row.key) }))
-    .filter(({ key }, index) => key !== rows[index]?.key);
+  const rows = await violations.find({ select: { id: true, key: true, firstSeen: true }, where: { checkId: id } });
+  const changed = rows.flatMap((row) => {
+    const key = maskedKey(row.key, row.firstSeen);
+    return key === row.key ? [] : { id: row.id, key };
+  });
   await violations.updateEach(changed);
+  const shape = before.map(([name, wasSensitive], index) => [name, wasSensitive || ends[index] === Infinity]);
   await new LedgerRepository(db).update(id, { keyShape: JSON.stringify(shape) });
-  return changed.length > 0;
+  return changed.length > 0 || JSON.stringify(shape) !== keyShape;
 }

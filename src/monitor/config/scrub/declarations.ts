@@ -3,6 +3,9 @@ import { fieldsSaying, sensitiveColumns } from '../../../definitions/bind/sensit
 import type { Config } from '../../../definitions/config.js';
 import type { Binding } from '../../../fields/bound-table.js';
 import { looseName, overlap } from '../../../fields/columns.js';
+import { taintedNames } from '../../../fields/taint.js';
+import { lastPartOf } from '../../../sql/dialect.js';
+import { wordsIn } from '../../../sql/placeholders.js';
 import { distinct } from '../../../support/collections.js';
 import { globMatcher } from '../../../support/glob.js';
 
@@ -11,13 +14,15 @@ export interface Declaration {
   column: string;
   source?: string;
   table?: string;
+  /** Whether it holds for that very table or query alone, and not for others that read it. */
+  isExact?: boolean;
 }
 
 export function declarationsOf({ root, knownTables }: Config): Declaration[] {
   return [
     ...distinct(fieldsSaying(true, root.fields).map(looseName)).map((column) => ({ column })),
     ...knownTables.flatMap(({ source, table, query, bound }) =>
-      bound.map((column) => ({ column, source, table: table ?? query })),
+      bound.map((column) => ({ column, source, table: table ?? query, isExact: !table })),
     ),
   ];
 }
@@ -29,19 +34,31 @@ export function addedTo(before: Declaration[], after: Declaration[]): Declaratio
   return after.filter((declaration) => !known.has(keyOf(declaration)));
 }
 
-/** Tells whether a field of one table, under these bindings, is read from any of the declared columns. */
+interface Place {
+  source?: string;
+  table?: string;
+  query?: string;
+}
+
+function reads({ table = '', query }: Place, declared: string): boolean {
+  const name = posix.normalize(declared);
+  if (!query) return name === posix.normalize(table) || globMatcher(declared)(posix.normalize(table));
+  const words = wordsIn(query);
+  return words.has(name.toLowerCase()) || words.has(lastPartOf(name)) || query.includes(`'${name}'`);
+}
+
+/** Tells whether a field of one table or query, under these bindings, is read from any of the declared columns. */
 export function testFor(
   declarations: Declaration[],
-  on: { source?: string; table?: string; query?: string },
+  on: Place,
   bind: Record<string, Binding>,
 ): (field: string) => boolean {
-  const own = posix.normalize(on.table ?? on.query ?? '');
-  const isOwn = (table: string): boolean => posix.normalize(table) === own || (!on.query && globMatcher(table)(own));
-  const isHere = ({ source, table }: Declaration): boolean =>
-    table === undefined || (source === on.source && isOwn(table));
-  const declared = declarations.filter(isHere);
+  const isHere = ({ source, table, isExact }: Declaration): boolean =>
+    table === undefined || (source === on.source && (isExact ? table === (on.table ?? on.query) : reads(on, table)));
+  const declared = declarations.filter(isHere).map(({ column }) => column);
+  const columns = on.query ? taintedNames(on.query, declared) : declared;
   return (field) =>
     sensitiveColumns({ [field]: { sensitive: true } }, [bind]).some((name) =>
-      declared.some(({ column }) => overlap(name, column)),
+      columns.some((column) => overlap(name, column)),
     );
 }

@@ -14,6 +14,7 @@ import type { ConfigSnapshot } from '../snapshot.js';
 import { scrubCheck } from './checks.js';
 import { addedTo, declarationsOf, testFor, type Declaration } from './declarations.js';
 import { maskedNotice, type Exposure } from './masking.js';
+import { pastBindings } from './readings.js';
 
 /** Masks or drops what the store holds of columns that have become sensitive since the last config. */
 export async function scrubNewlySensitive(db: Db, config: Config, mask: Mask): Promise<void> {
@@ -42,7 +43,7 @@ export async function scrubDerived(
   const { source, table, query } = task.options;
   const added = derived
     .filter((column) => !known.includes(column))
-    .map((column) => ({ column, source, table: table ?? query }));
+    .map((column) => ({ column, source, table: table ?? query, isExact: true }));
   return store.transaction(async (db) => {
     await new SettingRepository(db).set(key, derived);
     return added.length > 0 && scrub(db, config, added, mask, task.name);
@@ -52,15 +53,23 @@ export async function scrubDerived(
 async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, only?: string): Promise<boolean> {
   const isAffected = (task: string): boolean => only === undefined || task === only;
   const checks = (await new CheckRepository(db).contents()).filter(({ task }) => isAffected(task));
-  const found = await inTurn(checks, (check) =>
-    scrubCheck(db, check, config.tasks.get(check.task)?.naming.bind ?? {}, added, mask),
-  );
+  const remembered = await pastBindings(db);
+  const found = await inTurn(checks, (check) => {
+    // A store from before bindings were kept has only the config to go by.
+    const past = remembered[check.taskId] ?? [{ bind: config.tasks.get(check.task)?.naming.bind ?? {}, since: '' }];
+    return scrubCheck(db, check, past, added, mask);
+  });
   const exposures = found.filter(({ hasLabels, hasValue, hasKeys }) => hasLabels || hasValue || hasKeys);
   await scrubDeliveries(new DeliveryRepository(db), exposures);
   const profiles = new ProfileRepository(db);
-  for (const { id, task } of await profiles.listAll())
-    if (isAffected(task))
-      await scrubProfile(profiles, id, testFor(added, config.tasks.get(task)?.options ?? {}, {}), mask);
+  for (const { id, task } of (await profiles.listAll()).filter((one) => isAffected(one.task))) {
+    // It may have been taken of any table or query that the task has had.
+    const former = checks
+      .filter((check) => check.task === task)
+      .flatMap(({ versions }) => versions.map(({ spec }) => spec.on));
+    const tests = [config.tasks.get(task)?.options, ...former].map((on) => testFor(added, on ?? {}, {}));
+    await scrubProfile(profiles, id, (column) => tests.some((test) => test(column)), mask);
+  }
   return exposures.length > 0;
 }
 
