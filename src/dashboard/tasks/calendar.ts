@@ -70,10 +70,13 @@ export function calendarOf(windows: WindowRow[], size: keyof typeof LAYOUTS, zon
       isRechecked: checks > 1,
     };
   };
+  const rows = [...groupBy(windows, (window) => startOf(window).toFormat(row))];
+  // The first row is seldom whole.
+  const isStub = rows.length > 3 && rows[0]?.[1].every(({ checks }) => !checks);
   const isUsual = (state: WindowState): boolean => !['warned', 'error', 'skipped'].includes(state);
   return {
     size,
-    rows: [...groupBy(windows, (window) => startOf(window).toFormat(row))].map(([heading, own]) => ({
+    rows: (isStub ? rows.slice(1) : rows).map(([heading, own]) => ({
       heading,
       gaps: Array<number>(place(startOf(own[0]))).fill(0),
       cells: own.map(cellOf),
