@@ -1,10 +1,11 @@
+import type { DateTime } from 'luxon';
 import { literalOf, type FieldSql } from '../../fields/field-sql.js';
 import { anyOf } from '../../options/decorators.js';
 import { or } from '../../sql/predicate.js';
 import { predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { NUMBER } from '../../support/exact.js';
-import { Bound, breachInWords, limitConflicts, limitsOf } from '../bounds.js';
+import { Bound, breachInWords, limitConflicts, limitsAt, limitsOf } from '../bounds.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
 import { rowPlan } from '../row-rule.js';
@@ -20,26 +21,27 @@ class RangeOptions extends FieldOptions {
   }
 }
 
-export const range: RuleKind<RangeOptions, FieldSql> = {
+export const range: RuleKind<RangeOptions, { value: FieldSql; now: DateTime }> = {
   name: 'range',
   summary: 'A row fails when the number or date is out of bounds.',
   family: 'row',
   dimension: 'validity',
   Options: RangeOptions,
-  async prepare(options, { table }) {
+  async prepare(options, { table }, { now }) {
     const { field } = options;
     const declared = table.declaredType(field);
     const hasNumbers = limitsOf(options).some(({ bound }) => NUMBER.test(bound));
     const byBounds = hasNumbers ? 'number' : await table.likelyType(field, 'temporal');
-    return table.value(field, declared && declared !== 'text' ? declared : byBounds);
+    return { value: await table.value(field, declared && declared !== 'text' ? declared : byBounds), now };
   },
-  plan(options, value, rows) {
+  plan(options, { value, now }, rows) {
     const { dialect, settings } = rows.source;
     const { field } = options;
-    const limits = limitsOf(options);
-    const breaches = limits.map(({ operator, bound }) => {
+    const limits = limitsAt(options, now, value.type === 'date');
+    const breaches = limits.map(({ key, operator, bound }) => {
       const literal = literalOf(dialect, bound, value.type, settings.timezone);
-      if (!literal) throw new UserError(`The bound ${bound} does not fit "${field}", which is of type ${value.type}.`);
+      if (!literal)
+        throw new UserError(`The bound ${options[key]} does not fit "${field}", which is of type ${value.type}.`);
       return predicate`${value.present} ${operator} ${literal}`;
     });
     return rowPlan(options, rows, {
