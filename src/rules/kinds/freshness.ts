@@ -1,22 +1,30 @@
-import type { DateTime } from 'luxon';
+import { DateTime } from 'luxon';
 import { adviceOn, isTemporal, parseTime, type FieldSql } from '../../fields/field-sql.js';
 import { aggregateIn, countIn, sharedQuery } from '../../metrics/row-set.js';
-import { Duration, Field } from '../../options/decorators.js';
+import { Duration, Field, Flag } from '../../options/decorators.js';
 import { dateLiteral } from '../../sql/dialect.js';
 import { when } from '../../sql/predicate.js';
 import { predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { DAY, HOUR, milliseconds, spanInWords } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
+import { timeOffUntil } from '../business-time.js';
+import { HolidayList, holidaysOf, type HolidayOn } from '../holidays.js';
 import type { RuleKind } from '../kind.js';
 import { GroupedOptions } from '../options.js';
 
 class FreshnessOptions extends GroupedOptions {
   @Field('The date or timestamp of each row.', { required: true }) field!: string;
   @Duration('How old the newest value may be.', { required: true }) maxAge!: string;
+  @Flag('Whether Saturdays, Sundays and holidays are left out of the age.') businessDays?: boolean;
+  @HolidayList('With businessDays: country codes, such as CZ or US-CA, and dates.') holidays?: string[];
+
+  conflicts(): string[] {
+    return this.holidays?.length && !this.businessDays ? ['takes "holidays" only with "businessDays: true".'] : [];
+  }
 }
 
-export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateTime }> = {
+export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateTime; holidayOn: HolidayOn }> = {
   name: 'freshness',
   summary: 'Fails when the newest value that is not in the future is too old. A date counts calendar days.',
   family: 'set',
@@ -25,20 +33,25 @@ export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateT
   unit: 'age in hours',
   ignoresWindow: true,
   judgesPresent: true,
-  async prepare({ field }, { table, source }, { now }) {
+  async prepare({ field, holidays }, { table }, { now }) {
     const value = await table.value(field, await table.likelyType(field, 'temporal'), true);
     if (!isTemporal(value.type))
       throw new UserError(`Freshness needs a date or a timestamp, and "${field}" is of type ${value.type}.`);
-    return { value, now: now.setZone(source.settings.timezone) };
+    return { value, now, holidayOn: await holidaysOf(holidays) };
   },
-  plan({ field, maxAge }, { value, now }, rows) {
+  plan({ field, maxAge, businessDays }, { value, now, holidayOn }, rows) {
     const { dialect, settings } = rows.source;
     const isDate = value.type === 'date';
-    const present = isDate ? dateLiteral(now) : dialect.instant(now);
-    const ageOf = (newest: string): number =>
-      isDate
-        ? Date.parse(now.toISODate() ?? '') - Date.parse(newest)
-        : now.toMillis() - parseTime(newest, settings.timezone).toMillis();
+    const there = now.setZone(settings.timezone);
+    const present = isDate ? dateLiteral(there) : dialect.instant(there);
+    // Dates are counted from the end of one day to the end of another, on a clock that never changes.
+    const endOf = (date: string | null): number => Date.parse(date ?? '') + DAY;
+    const end = isDate ? DateTime.fromMillis(endOf(there.toISODate()), { zone: 'utc' }) : now;
+    const timeOffSince = businessDays ? timeOffUntil(end, holidayOn) : () => 0;
+    function ageOf(newest: string): number {
+      const since = isDate ? endOf(newest) : parseTime(newest, settings.timezone).toMillis();
+      return end.toMillis() - since - timeOffSince(since);
+    }
 
     return {
       query: sharedQuery(rows, {
@@ -59,8 +72,9 @@ export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateT
         if (!newest) return { status: 'fail', value: null, bounds, message: `There is no ${field} to go by${notes}` };
         const age = ageOf(newest);
         const isStale = age > milliseconds(maxAge);
-        const span = isDate ? plural(age / DAY, 'day') : spanInWords(age);
-        const words = !value.sensitive ? `${span} old` : isStale ? 'too old' : 'recent';
+        const span = isDate ? plural(age / DAY, businessDays ? 'business day' : 'day') : spanInWords(age);
+        const counting = businessDays && !isDate ? ', counting business days only' : '';
+        const words = !value.sensitive ? `${span} old${counting}` : isStale ? 'too old' : 'recent';
         return {
           status: isStale ? 'fail' : 'pass',
           value: String(Number((age / HOUR).toFixed(3))),

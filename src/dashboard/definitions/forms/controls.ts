@@ -79,7 +79,9 @@ export function readControls(shape: OptionsClass, fields: Fields, prefix: string
   const entries = optionsOf(shape)
     .filter(({ type }) => type !== 'free')
     .map((info) => [info.key, readControl(info, fields, `${prefix}${info.key}`)] as const);
-  return Object.fromEntries(entries.filter(([key, value]) => value !== undefined && value !== defaults[key]));
+  return Object.fromEntries(
+    entries.filter(([key, value]) => value !== undefined && value !== (defaults[key] ?? false)),
+  );
 }
 
 function readControl(info: OptionInfo, fields: Fields, name: string): unknown {
