@@ -88,15 +88,20 @@ const withoutLayout = (sql: unknown): unknown =>
 /** The same for two versions of a check just when the results of one can be held against those of the other. */
 export function measureOf({ rule, on, fields = {}, bind, metrics = {} }: Spec, extent: Extent): string {
   const kind = RULE_KINDS.find(({ name }) => name === rule?.kind);
-  const options = (kind ? optionsOf(kind.Options) : [])
+  const infos = kind ? optionsOf(kind.Options) : [];
+  const options = infos
     .filter(({ type }) => MEASURING.includes(type))
     .map(({ key, type }) => (type === 'metric' && metrics[String(rule?.[key])]) || rule?.[key]);
+  // Only those that are set, so that a check without any has the measure that it was stored with.
+  const numbers = infos.flatMap(({ key, measures }) =>
+    measures && rule?.[key] !== undefined ? Number(rule[key]) : [],
+  );
   const readings = Object.entries(fields).flatMap(([name, { type, format, missing }]) =>
     type || missing ? [[name, type, format, missing]] : [],
   );
   const bindings = Object.entries(bind ?? {}).sort(([a], [b]) => a.localeCompare(b));
   const ofRows = kind?.ignoresRows ? [] : [...[on?.where, ...options].map(withoutLayout), readings.sort(), bindings];
-  const parts = [rule?.kind, on?.source, on?.table, withoutLayout(on?.query), extent, ofRows];
+  const parts = [rule?.kind, on?.source, on?.table, withoutLayout(on?.query), extent, ofRows, ...numbers];
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
 }
 

@@ -3,7 +3,7 @@ import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../
 import type { AggregateQuery, Values } from '../sources/scan.js';
 import { isNull, or, when } from '../sql/predicate.js';
 import { subquery, type Named } from '../sql/select.js';
-import { joined, predicate, relation, sql } from '../sql/sql.js';
+import { bare, joined, predicate, relation, sql, type Relation } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import {
@@ -31,9 +31,10 @@ export interface Metric {
 
 interface FieldMetric {
   resolve(table: BoundTable, field: string): Promise<FieldSql>;
-  queryOn(rows: RowSet, value: FieldSql): AggregateQuery;
+  /** `at` is for a percentile. */
+  queryOn(rows: RowSet, value: FieldSql, at: Exact): AggregateQuery;
   /** The default is the aggregate `value`, as it is. */
-  read?: Metric['read'];
+  read?(values: Values, at: Exact): string | null;
   /** Whether it only counts, and so gives no value away. */
   isCount?: boolean;
 }
@@ -60,7 +61,7 @@ const asOrdered: FieldMetric['resolve'] = async (table, field) => {
 
 const invalidIn = (rows: RowSet, { invalid }: FieldSql): Named => ({ invalid: countIn(rows, invalid) });
 
-function inSharedScan(aggregate: string): FieldMetric['queryOn'] {
+function inSharedScan(aggregate: string): (rows: RowSet, value: FieldSql) => AggregateQuery {
   return (rows, value) =>
     sharedQuery(rows, { value: aggregateIn(rows, aggregate, value.sql), ...invalidIn(rows, value) });
 }
@@ -96,6 +97,7 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
     read: meanOf,
   },
   median: { resolve: asNumber, queryOn: middleValues, read: meanOf },
+  percentile: { resolve: asNumber, queryOn: valuesAround, read: interpolated },
   stddev: {
     resolve: asNumber,
     queryOn: (rows, value) =>
@@ -105,15 +107,35 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
   },
 };
 
-/** By rank, because the sources' own medians are floating point. */
-function middleValues(rows: RowSet, value: FieldSql): AggregateQuery {
+/** Medians and percentiles go by rank, because the sources' own are floating point, or estimates. */
+function ranked(rows: RowSet, value: FieldSql): Relation {
   const partition = sql`partition by ${joined([...expressionsOf(rows.groups), isNull(value.sql)])}`;
   const rank = sql`row_number() over (${partition} order by ${value.sql})`;
   const columns = { assay_rank: rank, assay_count: sql`count(*) over (${partition})` };
-  const from = subquery(selectFrom(rows, { allOf: ROW, columns }), ROW);
+  return subquery(selectFrom(rows, { allOf: ROW, columns }), ROW);
+}
+
+function middleValues(rows: RowSet, value: FieldSql): AggregateQuery {
   const middle = when(predicate`2 * assay_rank between assay_count and assay_count + 2`, value.sql);
   const aggregates = { sum: sql`sum(${middle})`, count: sql`count(${middle})`, ...invalidIn(rows, value) };
-  return ownQuery(rows, { from }, aggregates);
+  return ownQuery(rows, { from: ranked(rows, value) }, aggregates);
+}
+
+/** The values on either side of the place where `percentile_cont` looks. */
+function valuesAround(rows: RowSet, value: FieldSql, at: Exact): AggregateQuery {
+  const place = sql`1 + ${bare(at.toFixed())} * (assay_count - 1)`;
+  const aggregates = {
+    low: sql`max(${when(predicate`assay_rank <= ${place}`, value.sql)})`,
+    high: sql`min(${when(predicate`assay_rank >= ${place}`, value.sql)})`,
+    count: sql`count(${value.sql})`,
+  };
+  return ownQuery(rows, { from: ranked(rows, value) }, { ...aggregates, ...invalidIn(rows, value) });
+}
+
+function interpolated({ low, high, count }: Values, at: Exact): string | null {
+  if (!low || !high) return null;
+  const share = at.times(Number(count) - 1).mod(1);
+  return new Exact(high).minus(low).times(share).plus(low).toFixed();
 }
 
 const ROWS: Metric = {
@@ -127,14 +149,17 @@ export const BUILT_IN_METRICS = ['row_count', ...Object.keys(FIELD_METRICS)];
 
 export const takesField = (metric: string): boolean => Object.hasOwn(FIELD_METRICS, metric);
 
-export async function builtInMetric(table: BoundTable, name: string, field?: string): Promise<Metric> {
+export async function builtInMetric(table: BoundTable, name: string, field?: string, at = '0'): Promise<Metric> {
   const metric = FIELD_METRICS[name];
   if (!metric || field === undefined) return ROWS;
   const value = await metric.resolve(table, field);
   const type = metric.isCount ? 'number' : value.type;
   return {
-    queryOn: (rows) => metric.queryOn(rows, value),
-    read: metric.read ?? ((values) => canonical(values.value ?? null, type, table.source.settings.timezone)),
+    queryOn: (rows) => metric.queryOn(rows, value, new Exact(at)),
+    read: (values) =>
+      metric.read
+        ? metric.read(values, new Exact(at))
+        : canonical(values.value ?? null, type, table.source.settings.timezone),
     isTime: isTemporal(type),
     columns: value.columns,
     sensitive: !metric.isCount && value.sensitive,

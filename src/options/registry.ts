@@ -22,6 +22,8 @@ export interface Traits {
   list?: boolean;
   /** Takes a map from names to values. */
   map?: boolean;
+  /** For a number: it says what is measured, so results under another value are not comparable. */
+  measures?: boolean;
   /** Returns what is wrong with one value, in words that follow the option's name. */
   check?: (value: string) => string | undefined;
 }

@@ -1,7 +1,7 @@
 import { adviceOn } from '../fields/field-sql.js';
 import { BUILT_IN_METRICS, builtInMetric, customMetric, takesField, type Metric } from '../metrics/metrics.js';
 import type { RowSet, TableRowSet } from '../metrics/row-set.js';
-import { Field, MetricName } from '../options/decorators.js';
+import { Field, MetricName, Numeric } from '../options/decorators.js';
 import type { Values } from '../sources/scan.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
@@ -9,11 +9,26 @@ import { grouped, plural } from '../support/wording.js';
 import type { JudgeContext, Plan, PrepareContext, Verdict } from './kind.js';
 import { GroupedOptions } from './options.js';
 
+// Times a count of rows, it must fit every source's decimals.
+const MOST_PLACES = 17;
+
+function shareFault(text: string): string | undefined {
+  const share = new Exact(text);
+  if (share.lt(0) || share.gt(1)) return 'must be from 0 to 1. The 95th percentile is 0.95.';
+  return share.decimalPlaces() > MOST_PLACES ? `may have at most ${MOST_PLACES} decimal places.` : undefined;
+}
+
 export class MetricOptions extends GroupedOptions {
   @MetricName(`A custom metric, or one of: ${BUILT_IN_METRICS.join(', ')}.`, { required: true }) metric!: string;
   @Field('The field that a built-in metric measures.') field?: string;
+  @Numeric('For percentile: the share of values at or below it, such as 0.95.', { check: shareFault, measures: true })
+  at?: string;
 
   conflicts(): string[] {
+    if ((this.metric === 'percentile') !== (this.at !== undefined))
+      return [
+        this.at ? 'takes "at" only with the metric percentile.' : 'needs "at" for the metric percentile, such as 0.95.',
+      ];
     if (takesField(this.metric) === (this.field !== undefined)) return [];
     return [
       this.field
@@ -24,15 +39,16 @@ export class MetricOptions extends GroupedOptions {
 }
 
 export function prepareMetric(
-  { metric, field }: MetricOptions,
+  { metric, field, at }: MetricOptions,
   { table }: TableRowSet,
   { metrics }: PrepareContext,
 ): Promise<Metric> {
   const text = Object.hasOwn(metrics, metric) && metrics[metric];
-  return text ? customMetric(table, metric, text) : builtInMetric(table, metric, field);
+  return text ? customMetric(table, metric, text) : builtInMetric(table, metric, field, at);
 }
 
-export const subjectOf = ({ metric, field }: MetricOptions): string => (field ? `${metric} of ${field}` : metric);
+export const subjectOf = ({ metric, field, at }: MetricOptions): string =>
+  field ? `${metric}${at ? ` ${at}` : ''} of ${field}` : metric;
 
 /** A verdict whose message follows "The sum of total is 12". */
 type MetricJudge = (value: string, context: JudgeContext, measured: Values) => Verdict;
