@@ -87,6 +87,12 @@ export async function serve(config, env = {}) {
     run: async (task) =>
       call(`/api/tasks/${task}/run`, 'POST').then(({ body, ms }) => ({ wall: ms / 1000, ...JSON.parse(body).runs[0] })),
     peakMemory: () => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) / 1024,
+    /** In seconds, which Linux counts in hundredths. */
+    cpuTime: () =>
+      readFileSync(`/proc/${child.pid}/stat`, 'utf8')
+        .split(' ')
+        .slice(13, 15)
+        .reduce((sum, ticks) => sum + ticks / 100, 0),
     stop: () => new Promise((resolve) => child.once('exit', resolve).kill()),
   };
 }

@@ -9,6 +9,7 @@ import { explain } from '../engine/plan/explain.js';
 import { reportOf, type Evaluation, type Result } from '../engine/result.js';
 import { retryDelay, retryReasonOf } from '../engine/retry-delay.js';
 import { copiedHistory } from '../monitor/runs/copied-history.js';
+import { viewedBaselines, type Visit } from '../monitor/runs/viewed-baselines.js';
 import { failedRowsSink, removeFailedRows } from '../outputs/failed-rows.js';
 import { withSources } from '../sources/open-sources.js';
 import { inTurn } from '../support/collections.js';
@@ -19,7 +20,7 @@ import { junitOf } from './junit.js';
 import { withProgress } from './progress.js';
 import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
 import { printRuns } from './report.js';
-import { warnOfSetAside, withStoreView, type ReadingOptions } from './store-view.js';
+import { visitStore, warnOfSetAside, withStoreView, type ReadingOptions } from './store-view.js';
 
 interface CheckOptions extends ReadingOptions, RangeOptions {
   json?: boolean;
@@ -31,6 +32,8 @@ interface CheckOptions extends ReadingOptions, RangeOptions {
 
 export async function run(names: string[], options: CheckOptions): Promise<number> {
   const slot = new Date();
+  const visit: Visit = (use) =>
+    visitStore(options, (view) => (view ? use(view) : Promise.reject(new UserError('The store has gone.'))));
   const { config, mask, jobs, hasStore } = await withStoreView(options, names, async (loaded, view) => {
     warnOfSetAside(loaded.setAside);
     const { tasks: all } = loaded.config;
@@ -40,7 +43,8 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
       async (task) => {
         const windows = range && windowsIn(task, range);
         const history = view && (await copiedHistory(view, task, all, windows ?? dueWindows(task, slot), slot));
-        return { task, windows, history: history ?? NO_HISTORY };
+        const baselinesOf = view && (await viewedBaselines(view, visit, task, all, loaded.mask));
+        return { task, windows, history: history ?? NO_HISTORY, baselinesOf };
       },
     );
     return { ...loaded, jobs, hasStore: !!view };
@@ -52,11 +56,11 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
   const { failedRows, junit } = options;
   const evaluations: Evaluation[] = [];
   await withProgress(async (show) => {
-    for (const [index, { task, windows, history }] of jobs.entries()) {
+    for (const [index, { task, windows, history, baselinesOf }] of jobs.entries()) {
       const onProgress = (step: string): void => show(`${task.name} (${index + 1} of ${tasks.length}): ${step}`);
       // Each try starts its files afresh.
       const optionsOfTry = async (): Promise<Omit<EvaluateOptions, 'sources' | 'now'>> => {
-        const runOptions = { mask, history, slot, windows, onProgress };
+        const runOptions = { mask, history, baselinesOf, slot, windows, onProgress };
         if (failedRows === undefined) return runOptions;
         await removeFailedRows(failedRows, task);
         return { ...runOptions, rowSink: failedRowsSink(failedRows, options.sensitive === 'reveal'), wholeRows: true };

@@ -36,12 +36,16 @@ export async function withStoreView<T>(
   amend = (files: ConfigFiles): ConfigFiles => files,
 ): Promise<T> {
   const files = amend(await readConfigFiles(options.config));
-  async function work(view?: StoreView): Promise<T> {
+  return visitStore(options, async (view) => {
     const { definitions = [], listings, maskKey } = (await view?.basics()) ?? {};
     const { config: built, setAside } = buildWithWhatFits(buildFiles(files), definitions);
     const { config } = await expandTables(narrowedTo(built, tasks), listings);
     return use({ config, setAside, mask: maskWith(maskKey ? Buffer.from(maskKey, 'hex') : undefined) }, view);
-  }
+  });
+}
+
+/** The same, without the config. */
+export async function visitStore<T>(options: ReadingOptions, work: (view?: StoreView) => Promise<T>): Promise<T> {
   if (options.store === false || !(await hasStore(options))) return work();
 
   const [{ Store }, { StoreReader }] = await Promise.all([
@@ -81,6 +85,8 @@ function viewThrough(daemon: DaemonAddress): StoreView {
     exceptions: (task) => read('exceptions', task),
     progress: (task) => read('progress', task),
     faults: async (request) => dated(await read<EarlierFault[]>('faults', request)),
+    baseline: (request) => read('baseline', request),
+    chunk: async (request) => Buffer.from((await read<{ base64: string }>('chunk', request)).base64, 'base64'),
     async past(request) {
       const { history, attendance } = await read<CheckPast>('past', request);
       return { history: dated(history), attendance: dated(attendance) };

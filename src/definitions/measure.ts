@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { FieldSpec } from '../fields/bound-table.js';
+import type { Binding, FieldSpec } from '../fields/bound-table.js';
 import { optionsOf, valuesOfType, type OptionType } from '../options/registry.js';
 import { RULE_KINDS } from '../rules/index.js';
 import { readOptionsOf } from '../sources/files/read-options.js';
@@ -117,3 +117,12 @@ export function decisive({ rule, fields, ...rest }: Spec): Spec {
     fields: fields && Object.fromEntries(Object.entries(fields).map(([name, field]) => [name, bare(field)])),
   };
 }
+
+export interface KeyPart {
+  name: string;
+  binding?: Binding;
+}
+
+/** Rows that were kept under one key cannot be held against those under another. */
+export const keyOfTask = ({ options, naming }: Task): KeyPart[] =>
+  options.key.map((name) => ({ name, binding: Object.hasOwn(naming.bind, name) ? naming.bind[name] : undefined }));

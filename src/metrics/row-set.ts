@@ -23,6 +23,8 @@ export interface SelectedColumn {
   sql: Sql;
   type: FieldType;
   sensitive: boolean;
+  /** Whether its values are as they are shown: in their one spelling, and masked if they are sensitive. */
+  isShown?: boolean;
 }
 
 /** The rows that one check looks at, and the groups that it judges apart. */

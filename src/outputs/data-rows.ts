@@ -153,7 +153,7 @@ async function* rowsOf(
   const shownOf = ({ violations }: GradedRow): GradedRow['violations'][] =>
     per === 'violation' && violations.length ? violations.map((one) => [one]) : [violations];
   let left = limit;
-  for await (const batch of gradedRows(rowSet, checks, columns, options, signal)) {
+  for await (const batch of gradedRows(rowSet, checks, columns, options, reader, signal)) {
     // To break off would end the run's snapshot.
     if (left <= 0) continue;
     const rows = batch

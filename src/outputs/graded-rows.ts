@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import type { OutputOptions } from '../actions/records.js';
 import { failsInScan, listFailing } from '../engine/evidence/failing-rows.js';
+import type { CellReader } from '../engine/judge/cells.js';
 import type { JudgedCheck } from '../engine/row-sink.js';
 import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
 import { ALWAYS, and, isNull, or, when } from '../sql/predicate.js';
-import { NULL, sql, type Sql } from '../sql/sql.js';
+import { sql, type Sql } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
 
@@ -32,6 +33,7 @@ export async function* gradedRows(
   checks: RowCheck[],
   columns: SelectedColumn[],
   { records, limit }: Pick<OutputOptions, 'records' | 'limit'>,
+  reader: CellReader,
   signal?: AbortSignal,
 ): AsyncGenerator<GradedRow[]> {
   const inPlace = checks.filter(
@@ -39,7 +41,7 @@ export async function* gradedRows(
   );
   const graders: Grader[] = [];
   for (const judged of checks)
-    graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, rows, signal));
+    graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, rows, reader, signal));
 
   const fails = or(...inPlace.map(({ failing }) => failsInScan(failing)));
   const isExact = records === 'all' || inPlace.length === checks.length;
@@ -71,7 +73,7 @@ function bySql(judged: RowCheck): Grader {
 }
 
 /** A rule that ran elsewhere lists its failing rows first. They are known again by their key, or else by their cells. */
-async function byLookup(judged: RowCheck, rows: TableRowSet, signal?: AbortSignal): Promise<Grader> {
+async function byLookup(judged: RowCheck, rows: TableRowSet, reader: CellReader, signal?: AbortSignal): Promise<Grader> {
   const { failing, check } = judged;
   const [theirs, ours] = failing.rows.key.length ? [failing.rows.key, rows.key] : [failing.rows.columns, rows.columns];
   const shared = theirs.filter(({ name }) => ours.some((column) => column.name === name));
@@ -85,11 +87,12 @@ async function byLookup(judged: RowCheck, rows: TableRowSet, signal?: AbortSigna
   for await (const batch of listFailing(failing, listed, undefined, signal)) {
     for (const row of batch) proposals.set(identityOf(row.slice(0, shared.length)), row[shared.length] ?? null);
   }
+  const columns = shared.flatMap(({ name }) => ours.find((column) => column.name === name) ?? []);
   return {
     judged,
-    columns: shared.map(({ name }) => ours.find((column) => column.name === name)?.sql ?? NULL),
+    columns: expressionsOf(columns),
     grade(cells) {
-      const proposed = proposals.get(identityOf(cells));
+      const proposed = proposals.get(identityOf(shared[0]?.isShown ? reader.shown(columns, cells) : cells));
       return proposed === undefined ? 'passed' : { proposed };
     },
   };

@@ -18,6 +18,7 @@ import { schema } from './kinds/schema/schema.js';
 import { sqlRule } from './kinds/sql.js';
 import { standard } from './kinds/standard.js';
 import { type } from './kinds/type.js';
+import { unchanged } from './kinds/unchanged/unchanged.js';
 import { unique } from './kinds/unique.js';
 import { values } from './kinds/values.js';
 
@@ -37,6 +38,7 @@ export const RULE_KINDS: RuleKind[] = [
   standard,
   sqlRule,
   reconcile,
+  unchanged,
   metric,
   freshness,
   schema,

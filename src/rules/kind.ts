@@ -8,6 +8,7 @@ import type { Row } from '../sources/source.js';
 import type { Predicate, Sql } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
 import type { Status } from '../support/status.js';
+import type { Baselines } from './baselines.js';
 import type { Dimension, OtherTable, RuleOptions } from './options.js';
 
 /** A kind of rule describes itself here; nothing outside its file branches on its name. */
@@ -32,6 +33,8 @@ export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknow
   unit?: string;
   /** How many past results its judge wants to see. */
   remembers?: number;
+  /** Whether it compares rows with those of an earlier run, and so needs `baselines`. */
+  keepsRows?: boolean;
   /** How old, in milliseconds, the newest of them must be. */
   looksBack?(options: O): number;
   /** The fields of other tables whose values it keeps under this name, which is a field's or `PROPOSED`. */
@@ -52,6 +55,8 @@ export interface PrepareContext extends RowAccess {
   metrics: Record<string, string>;
   /** Whether failing rows will be wanted whole, and not only by key. */
   wholeRows: boolean;
+  /** Absent where there is no store, or the plan is only to be looked at. */
+  baselines?: Baselines;
 
   task: { name: string; key: string[] };
   open(table: OtherTable, inSameWindow?: boolean): Promise<TableRowSet>;

@@ -26,10 +26,13 @@ export class GroupedOptions extends RuleOptions {
   @Field('Judges each group of rows apart.', { list: true }) override groupBy?: string[];
 }
 
+export const FailAbove = (): PropertyDecorator =>
+  Threshold('Fails above this count or share of rows. The default is 0, unless warnAbove stands alone.');
+export const WarnAbove = (): PropertyDecorator => Threshold('Warns above this count or share of rows.');
+
 export class RowOptions extends GroupedOptions {
-  @Threshold('Fails above this count or share of rows. The default is 0, unless warnAbove stands alone.')
-  failAbove?: string;
-  @Threshold('Warns above this count or share of rows.') warnAbove?: string;
+  @FailAbove() failAbove?: string;
+  @WarnAbove() warnAbove?: string;
 }
 
 export class FieldOptions extends RowOptions {

@@ -1,7 +1,7 @@
 import { PickType } from '@nestjs/swagger';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import { StoredResult } from '../../monitor/results/entities.js';
-import type { CheckPast, LedgerWithExceptions, StoreBasics } from '../../monitor/runs/store-reader.js';
+import type { CheckPast, LastBaseline, LedgerWithExceptions, StoreBasics } from '../../monitor/runs/store-reader.js';
 import type { Progress } from '../../monitor/tasks/entities.js';
 import { Has, ANY_JSON, Optional, ColumnsOf } from '../../support/answer.js';
 import { UserError } from '../../support/errors.js';
@@ -32,6 +32,15 @@ export class BasicsAnswer implements StoreBasics {
 export class PastAnswer implements CheckPast {
   @Has(ANY_JSON) history!: CheckPast['history'];
   @Has(ANY_JSON) attendance!: CheckPast['attendance'];
+}
+
+export class BaselineAnswer implements LastBaseline {
+  @Optional() checkId?: number;
+  @Optional(ANY_JSON) snapshot?: LastBaseline['snapshot'];
+}
+
+export class ChunkAnswer {
+  @Has() base64!: string;
 }
 
 export class ExceptionsAnswer implements LedgerWithExceptions {

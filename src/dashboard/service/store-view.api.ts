@@ -4,8 +4,11 @@ import { Needs } from '../../auth/roles.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import {
   StoreReader,
+  type BaselineRequest,
   type CheckPast,
   type FaultsRequest,
+  type ChunkRequest,
+  type LastBaseline,
   type LedgerWithExceptions,
   type Names,
   type PastRequest,
@@ -15,7 +18,7 @@ import type { Progress } from '../../monitor/tasks/entities.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
 import { Operation } from '../shell/operation.js';
-import { BasicsAnswer, PastAnswer, CommandQuery, ExceptionsAnswer, FaultAnswer, ProgressAnswer } from './dto.js';
+import { BaselineAnswer, BasicsAnswer, ChunkAnswer, PastAnswer, CommandQuery, ExceptionsAnswer, FaultAnswer, ProgressAnswer } from './dto.js';
 
 /** How commands read an embedded store that this daemon holds. The answers change with the version. */
 @Controller('api/store')
@@ -63,6 +66,18 @@ export class StoreViewController {
   @Operation('How far a task with a window has got.', ProgressAnswer)
   progress(@Query() query: CommandQuery): Promise<Progress> {
     return this.reader.progress(query.request as Names);
+  }
+
+  @Get('baseline')
+  @Operation("The chunks that hold the keys and hashes of a rule's last good run.", BaselineAnswer)
+  baseline(@Query() query: CommandQuery): Promise<LastBaseline> {
+    return this.reader.baseline(query.request as BaselineRequest);
+  }
+
+  @Get('chunk')
+  @Operation('One chunk of a baseline.', ChunkAnswer)
+  async chunk(@Query() query: CommandQuery): Promise<ChunkAnswer> {
+    return { base64: (await this.reader.chunk(query.request as ChunkRequest)).toString('base64') };
   }
 
   private get reader(): StoreReader {

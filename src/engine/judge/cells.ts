@@ -22,9 +22,9 @@ export class CellReader {
   ) {}
 
   shown(columns: SelectedColumn[], row: Row): Row {
-    return columns.map(({ type, sensitive }, index) => {
+    return columns.map(({ type, sensitive, isShown }, index) => {
       const value = canonical(row[index] ?? null, type, this.zone);
-      return value !== null && sensitive ? this.mask(value) : value;
+      return value !== null && sensitive && !isShown ? this.mask(value) : value;
     });
   }
 

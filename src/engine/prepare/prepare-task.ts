@@ -4,6 +4,7 @@ import { dropOf, WHOLE_TABLE, type Partition } from '../../definitions/partition
 import { dueWindows, type DueWindow } from '../../definitions/windows.js';
 import { ALL_ROWS, type RowAccess } from '../../metrics/row-access.js';
 import type { RowSet, TableRowSet } from '../../metrics/row-set.js';
+import type { Baselines } from '../../rules/baselines.js';
 import type { PrepareContext } from '../../rules/kind.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import { requireWellFormed } from '../../sources/source.js';
@@ -26,6 +27,7 @@ export interface PrepareOptions {
   /** Whether each run reads other data. */
   isDated?: boolean;
   wholeRows?: boolean;
+  baselinesOf?(check: Check): Baselines | undefined;
 }
 
 export interface OpenedTask {
@@ -72,6 +74,7 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
     now: DateTime.fromJSDate(options.now, { zone: task.timezone }),
     task: { name: task.name, key: task.options.key },
     wholeRows,
+    baselines: check.kind.keepsRows ? options.baselinesOf?.(check) : undefined,
     metrics: task.metrics,
     scratch: (among) => sources.scratchFor(among.map(({ source }) => source)),
     async open(other, inSameWindow) {

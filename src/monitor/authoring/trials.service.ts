@@ -14,6 +14,7 @@ import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock, MINUTE } from '../../support/time.js';
+import { storedBaselines } from '../baselines/stored-baselines.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { StoredHistory } from '../runs/stored-history.js';
@@ -71,8 +72,9 @@ export class TrialsService {
     const history = stored
       ? { results: stored.results.bind(stored), attendance: stored.attendance.bind(stored) }
       : NO_HISTORY;
+    const baselinesOf = stored && storedBaselines(this.store, task, stored, mask);
     return withSources(config.sources, { timeout: TIME_LIMIT }, async (sources) => {
-      const [evaluation] = await evaluate(task, { sources, now, mask, history, samples: true });
+      const [evaluation] = await evaluate(task, { sources, now, mask, history, baselinesOf, samples: true });
       const replays =
         isTask || !stored || evaluation?.status === 'error' ? [] : await this.replays(task, stored, sources, now);
       return { task: task.name, results: evaluation?.results ?? [], replays };

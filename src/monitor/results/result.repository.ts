@@ -6,6 +6,7 @@ import { RepositoryOf } from '../../store/repository.js';
 import { NotFound } from '../../support/errors.js';
 import { MASK_MARK } from '../../support/mask.js';
 import { BUILT_IN_CHECKS, STATUSES } from '../../support/status.js';
+import { BaselineRepository } from '../baselines/baseline.repository.js';
 import type { Lineage } from '../tasks/check-version.repository.js';
 import type { StoredCheck } from '../tasks/entities.js';
 import { StoredResult } from './entities.js';
@@ -157,6 +158,7 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
 
   /** Makes a result that failed count as good: later runs take it as part of the baseline, and let its window pass. */
   async markExpected(id: number, isExpected: boolean): Promise<void> {
+    if (isExpected) await new BaselineRepository(this.manager).requireKeptFor(id);
     const [changed] = await this.rows(MARK, id, isExpected, `${MARKED}$`);
     if (!changed) throw new NotFound('There is no such failed result.');
     const reopen = `update task_windows set status = $3 where label = $2 and status = 'pass' and task_id = (select task_id from checks where id = $1)`;

@@ -11,6 +11,7 @@ import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
+import { storedBaselines } from '../baselines/stored-baselines.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { type Coverage, coverageOf } from './coverage.js';
@@ -60,6 +61,7 @@ export class Executor {
       slot: run.slot,
       mask,
       history,
+      baselinesOf: storedBaselines(this.store, task, history, mask, run.range ? undefined : run.id),
       windows: coverage.windows,
       samples: true,
       wholeRows: writesRows,

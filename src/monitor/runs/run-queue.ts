@@ -10,6 +10,7 @@ import { codeOf, messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { statusOf } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
+import { tidyBaselines } from '../baselines/tidy.js';
 import { ConfigService } from '../config/config.service.js';
 import { addedTo, declarationsOf } from '../config/scrub/declarations.js';
 import { scrubDerived } from '../config/scrub/scrub.js';
@@ -141,6 +142,7 @@ export class RunQueue {
       error,
     });
     await this.ledgers.catchUp(run.taskId);
+    if (task.checks.some(({ kind }) => kind.keepsRows)) await tidyBaselines(this.store, { taskId: run.taskId });
   }
 
   /** Whether the run or the history that it went by holds values in clear that have since become sensitive. */

@@ -1,16 +1,19 @@
 import type { Listings } from '../../definitions/bind/tables.js';
 import type { Definition } from '../../definitions/edit/with-dashboard.js';
-import type { Extent } from '../../definitions/measure.js';
+import type { Extent, KeyPart } from '../../definitions/measure.js';
 import type { Entry } from '../../engine/evidence/violation-diff.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
+import type { RowSnapshot } from '../../rules/baselines.js';
 import { SettingRepository } from '../../store/setting.repository.js';
 import { type Db } from '../../store/sql.js';
 import { inTurn } from '../../support/collections.js';
+import { BaselineChunkRepository } from '../baselines/baseline-chunk.repository.js';
+import { BaselineRepository } from '../baselines/baseline.repository.js';
 import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
 import { dashboardDefinitions } from '../config/versions.js';
 import { type LabelledPast, ResultRepository } from '../results/result.repository.js';
-import { CheckVersionRepository } from '../tasks/check-version.repository.js';
+import { CheckVersionRepository, type Lineage } from '../tasks/check-version.repository.js';
 import { CheckRepository } from '../tasks/check.repository.js';
 import type { Progress } from '../tasks/entities.js';
 import { TaskRepository } from '../tasks/task.repository.js';
@@ -26,11 +29,29 @@ export interface StoreBasics {
 /** A present name, and any former one, by which the store may still know it. */
 export type Names = string[];
 
-export interface PastRequest {
+export interface LineageRequest {
   task: Names;
   rule: Names;
   measure: string;
   extent: Extent;
+}
+
+export interface BaselineRequest extends LineageRequest {
+  key: KeyPart[];
+}
+
+/** The rows of a check's last good run, if it has had one. */
+export interface LastBaseline {
+  checkId?: number;
+  snapshot?: RowSnapshot;
+}
+
+export interface ChunkRequest {
+  checkId: number;
+  id: string;
+}
+
+export interface PastRequest extends LineageRequest {
   /** How many results before `before` are wanted. Any up to `until` come too. */
   count: number;
   before: Date;
@@ -64,6 +85,8 @@ export interface StoreView {
   exceptions(task: Names): Promise<LedgerWithExceptions[]>;
   progress(task: Names): Promise<Progress>;
   faults(request: FaultsRequest): Promise<EarlierFault[]>;
+  baseline(request: BaselineRequest): Promise<LastBaseline>;
+  chunk(request: ChunkRequest): Promise<Buffer>;
 }
 
 export class StoreReader implements StoreView {
@@ -81,11 +104,9 @@ export class StoreReader implements StoreView {
     };
   }
 
-  async past({ task, rule, measure, extent, count, before, until, groupsBefore }: PastRequest): Promise<CheckPast> {
-    const { db } = this;
-    const checkId = await new CheckRepository(db).idOf(await new TaskRepository(db).idOf(task), rule);
-    const lineage = await new CheckVersionRepository(db).lineageOf(checkId, measure, extent);
-    const results = new ResultRepository(db);
+  async past({ count, before, until, groupsBefore, ...check }: PastRequest): Promise<CheckPast> {
+    const lineage = await this.lineageOf(check);
+    const results = new ResultRepository(this.db);
     return {
       history: count ? await results.history(lineage, count, before, until) : [],
       attendance: groupsBefore ? await results.attendance(lineage, groupsBefore) : [],
@@ -109,5 +130,20 @@ export class StoreReader implements StoreView {
       ...ledger,
       entries: [...(await new ViolationRepository(db).openEntries(id, now))],
     }));
+  }
+
+  async baseline({ key, ...check }: BaselineRequest): Promise<LastBaseline> {
+    const lineage = await this.lineageOf(check);
+    return { checkId: lineage.checkId, snapshot: await new BaselineRepository(this.db).lastGood(lineage, key) };
+  }
+
+  async chunk({ checkId, id }: ChunkRequest): Promise<Buffer> {
+    return (await new BaselineChunkRepository(this.db).read(checkId, [id]).next()).value as Buffer;
+  }
+
+  private async lineageOf({ task, rule, measure, extent }: LineageRequest): Promise<Lineage> {
+    const { db } = this;
+    const checkId = await new CheckRepository(db).idOf(await new TaskRepository(db).idOf(task), rule);
+    return new CheckVersionRepository(db).lineageOf(checkId, measure, extent);
   }
 }

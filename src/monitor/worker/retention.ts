@@ -6,6 +6,7 @@ import { SilenceRepository } from '../../events/incidents/silence.repository.js'
 import { SettingRepository } from '../../store/setting.repository.js';
 import { Store } from '../../store/store.js';
 import { Clock, HOUR, milliseconds } from '../../support/time.js';
+import { tidyBaselines } from '../baselines/tidy.js';
 import { ConfigService } from '../config/config.service.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { RunRepository } from '../runs/run.repository.js';
@@ -44,6 +45,7 @@ export class Retention {
       await new ViolationRepository(db).dropFixedYearBefore(cutoff);
       await new SilenceRepository(db).delete({ until: LessThan(cutoff) });
     });
+    await tidyBaselines(this.store, { retiredBefore: cutoff });
   }
 
   /** What is not the worst of its hour is not the worst of its day, so this leaves little for the day's transaction. */

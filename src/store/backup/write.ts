@@ -10,6 +10,9 @@ import { BadBackup, END, readBackup, type Heading } from './format.js';
 type Snapshot = (work: (db: Db) => Promise<void>) => Promise<void>;
 
 const ROWS_A_LINE = 1000;
+const BINARY_ROWS_A_LINE = 4;
+const BINARY_TABLES = `select table_name from information_schema.columns
+  where table_schema = current_schema() and data_type = 'bytea'`;
 
 /** The snapshot ends before the file is checked: a server does not let a transaction idle for that long. */
 export async function writeBackup(snapshot: Snapshot, path: string): Promise<void> {
@@ -47,9 +50,12 @@ async function headingOf(db: Db): Promise<Required<Heading>> {
 async function* linesOf(db: Db): AsyncGenerator<string> {
   const heading = await headingOf(db);
   yield `${JSON.stringify(heading)}\n`;
+  const binary = await select<{ tableName: string }>(db, BINARY_TABLES);
   for (const table of Object.keys(heading.rows)) {
+    // Such a row may hold megabytes.
+    const count = binary.some(({ tableName }) => tableName === table) ? BINARY_ROWS_A_LINE : ROWS_A_LINE;
     await db.query(`declare backup cursor for select row_to_json(t)::text as json from ${table} t`);
-    for (let rows; (rows = await select<{ json: string }>(db, `fetch ${ROWS_A_LINE} from backup`)).length;) {
+    for (let rows; (rows = await select<{ json: string }>(db, `fetch ${count} from backup`)).length;) {
       const list = rows.map(({ json }) => json).join(',');
       yield `${table}\t[${oneLine(list)}]\n`;
     }

@@ -1,5 +1,5 @@
 import { LessThanOrEqual } from 'typeorm';
-import type { Spec } from '../../../definitions/measure.js';
+import type { KeyPart, Spec } from '../../../definitions/measure.js';
 import { IncidentEntryRepository } from '../../../events/incidents/incident-entry.repository.js';
 import { IncidentRepository } from '../../../events/incidents/incident.repository.js';
 import { namesOf } from '../../../fields/columns.js';
@@ -15,6 +15,7 @@ import { SampleRepository } from '../../results/sample.repository.js';
 import type { CheckContents } from '../../tasks/check.repository.js';
 import { LedgerRepository } from '../../violations/ledger.repository.js';
 import { ViolationRepository } from '../../violations/violation.repository.js';
+import { scrubBaselines } from './baselines.js';
 import type { Declaration } from './declarations.js';
 import { HIDDEN, maskedLabel, maskedOnce, type Exposure } from './masking.js';
 import { sensitiveUntil, testOfVersion, type Bindings, type PastBindings } from './readings.js';
@@ -59,6 +60,10 @@ export async function scrubCheck(
     await new SampleRepository(db).delete({ checkId: id });
   await dropFields(violations, check, until);
   const hasKeys = await maskKeys(db, check, until, mask);
+  const isSensitiveKey = ({ name, binding }: KeyPart): boolean =>
+    until([name]) > 0 ||
+    (!!binding && check.versions.some(({ spec }) => testOfVersion(declarations, spec, { [name]: binding })(name)));
+  await scrubBaselines(db, id, isSensitiveKey, mask);
   return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys };
 }
 
