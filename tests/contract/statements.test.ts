@@ -94,6 +94,7 @@ onEveryBackend((_, prepare) => {
     standard: { kind: 'standard', field: 't', scheme: { x: ['y'] } },
     sql: { kind: 'sql', query: 'select * from {table} where {n} < 0' },
     reconcile: { kind: 'reconcile', key: ['t'], with: [{ table: other }] },
+    unchanged: { kind: 'unchanged' },
     metric: { kind: 'metric', metric: 'row_count', equals: { table: other } },
     freshness: { kind: 'freshness', field: 'day', maxAge: '1d' },
     schema: { kind: 'schema' },
@@ -104,7 +105,7 @@ onEveryBackend((_, prepare) => {
 
   test('planning sends no statement, for any kind of rule', async () => {
     await watching(
-      await prepare(ORDERS, ofEveryKind, { others: { other: ORDERS } }),
+      await prepare(ORDERS, ofEveryKind, { others: { other: ORDERS }, task: { key: 'n' } }),
       async ({ task, options, calls }) => {
         const prepared = await prepareTask(task, options);
         const before = calls();
@@ -118,7 +119,7 @@ onEveryBackend((_, prepare) => {
 
   test('a preview copies and measures no rows', async () => {
     await watching(
-      await prepare(ORDERS, ofEveryKind, { others: { other: ORDERS } }),
+      await prepare(ORDERS, ofEveryKind, { others: { other: ORDERS }, task: { key: 'n' } }),
       async ({ task, options, reads }) => {
         const { checks } = await previewPlan(task, options);
         expect(checks.filter(({ plan }) => !plan.ok)).toEqual([]);

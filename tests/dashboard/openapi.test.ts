@@ -13,6 +13,7 @@ test('every route answers as its description says', async () => {
   const rules = {
     positive: { kind: 'range', field: 'n', min: 0 },
     total: { kind: 'metric', metric: 'sum', field: 'n', min: 0 },
+    frozen: { kind: 'unchanged' },
   };
   const { daemon, hook, runOn, project } = await scenario(({ hook }) => ({
     target: 99,
@@ -91,6 +92,9 @@ test('every route answers as its description says', async () => {
   const faults = { task: ['daily'], from: '2027-01-01', to: '2028-01-01' };
   await call('get', `/api/store/faults?request=${encodeURIComponent(JSON.stringify(faults))}`);
   await call('get', `/api/store/past?request=${encodeURIComponent(JSON.stringify(past))}`);
+  await call('get', `/api/store/baseline?request=${encodeURIComponent(JSON.stringify({ ...past, key: [] }))}`);
+  const [chunk] = await daemon.sql('select check_id, id from baseline_chunks');
+  await call('get', `/api/store/chunk?request=${encodeURIComponent(JSON.stringify(chunk))}`);
   await call('post', '/api/tasks/{task=a}/run', {});
   expect((await daemon.send('POST', '/api/tasks/a/run', { from: true })).status).toBe(400);
 

@@ -1,10 +1,9 @@
-import { writeFileSync } from 'node:fs';
-import { open, rm, type FileHandle } from 'node:fs/promises';
+import { closeSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { UserError } from '../../../support/errors.js';
 import { roomFor, writeRow, type HashedRow } from './chunk.js';
 
 export const BUCKETS = 1024;
-const PAGE = 8192;
+const PAGE = 16_384;
 const LARGEST_BUCKET = 2 ** 24;
 
 interface Bucket {
@@ -15,18 +14,17 @@ interface Bucket {
   size: number;
 }
 
-/** Sorts rows into buckets by way of a file, so that memory does not grow with the table. */
+/**
+ * Sorts rows into buckets by way of a file, so that memory does not grow with the table. Its reads and writes are so
+ * small that handing them to another thread would cost more than waiting.
+ */
 export class Buckets {
   private readonly buckets = new Array<Bucket | undefined>(BUCKETS).fill(undefined);
   private written = 0;
+  private readonly file: number;
 
-  private constructor(
-    private readonly path: string,
-    private readonly file: FileHandle,
-  ) {}
-
-  static async open(path: string): Promise<Buckets> {
-    return new Buckets(path, await open(path, 'w+', 0o600));
+  constructor(private readonly path: string) {
+    this.file = openSync(path, 'w+', 0o600);
   }
 
   add(number: number, row: HashedRow): void {
@@ -37,20 +35,18 @@ export class Buckets {
     bucket.used = writeRow(row, bucket.page, bucket.used);
   }
 
-  async read(number: number): Promise<Buffer> {
+  read(number: number): Buffer {
     const bucket = this.buckets[number];
     if (!bucket) return Buffer.alloc(0);
     const bytes = Buffer.allocUnsafe(bucket.size + bucket.used);
     let at = bucket.page.copy(bytes, 0, 0, bucket.used);
-    await Promise.all(
-      bucket.spilled.map(({ position, length }) => this.file.read(bytes, (at += length) - length, length, position)),
-    );
+    for (const { position, length } of bucket.spilled) at += readSync(this.file, bytes, at, length, position);
     return bytes;
   }
 
-  async close(): Promise<void> {
-    await this.file.close();
-    await rm(this.path, { force: true });
+  close(): void {
+    closeSync(this.file);
+    rmSync(this.path, { force: true });
   }
 
   private spill(bucket: Bucket): void {
@@ -59,7 +55,7 @@ export class Buckets {
       throw new UserError(
         'Too many rows have the same key, or none, to be compared. Give the task a "key" that tells them apart.',
       );
-    writeFileSync(this.file.fd, page.subarray(0, used));
+    writeFileSync(this.file, page.subarray(0, used));
     bucket.spilled.push({ position: this.written, length: used });
     this.written += used;
     bucket.size += used;

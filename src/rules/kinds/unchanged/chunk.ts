@@ -26,7 +26,10 @@ export const roomFor = ({ key, hashes }: HashedRow): number => 4 * hashes.length
 /** Returns where the row ends. */
 export function writeRow({ key, hashes }: HashedRow, into: Buffer, at: number): number {
   for (const hash of hashes) at = into.writeInt32LE(hash, at);
-  at += into.write(key, at);
+  // For a short key, this is several times as quick as a call to the encoder.
+  let ascii = 0;
+  while (ascii < key.length && key.charCodeAt(ascii) < 128) into[at++] = key.charCodeAt(ascii++);
+  if (ascii < key.length) at += into.write(key.slice(ascii), at);
   into[at] = END;
   return at + 1;
 }
@@ -96,24 +99,28 @@ export class Chunk {
   unmatched(other: Chunk): [number[], number[]] {
     const slots = new Int32Array(2 << (32 - Math.clz32(this.size))).fill(-1);
     const last = slots.length - 1;
-    this.lows.forEach((low, place) => {
-      // Twins crowd one slot, so the search is kept short.
-      for (let step = 0; step < PROBES; step++)
-        if (slots[(low + step) & last] === -1) return void (slots[(low + step) & last] = place);
-    });
+    for (let place = 0; place < this.size; place++) {
+      const low = this.lows[place] as number;
+      // Rows that are all alike would crowd one slot, so the search is kept short.
+      let step = 0;
+      while (step < PROBES && slots[(low + step) & last] !== -1) step++;
+      slots[(low + step) & last] = place;
+    }
     const isPaired = new Uint8Array(this.size);
-    const theirs = [...other.lows.keys()].filter((their) => {
-      const low = other.lows[their] as number;
-      for (let step = 0; step < PROBES; step++) {
+    const pairsUp = (low: number, high?: number): boolean => {
+      for (let step = 0; step <= PROBES; step++) {
         const place = slots[(low + step) & last] as number;
-        if (place < 0 || isPaired[place] || this.lows[place] !== low || this.highs[place] !== other.highs[their])
-          continue;
+        if (place < 0 || isPaired[place] || this.lows[place] !== low || this.highs[place] !== high) continue;
         isPaired[place] = 1;
-        return false;
+        return true;
       }
-      return true;
-    });
-    return [[...this.lows.keys()].filter((place) => !isPaired[place]), theirs];
+      return false;
+    };
+    const [ours, theirs]: [number[], number[]] = [[], []];
+    for (let place = 0; place < other.size; place++)
+      if (!pairsUp(other.lows[place] as number, other.highs[place])) theirs.push(place);
+    for (let place = isPaired.indexOf(0); place >= 0; place = isPaired.indexOf(0, place + 1)) ours.push(place);
+    return [ours, theirs];
   }
 
   /** The bytes of all rows but these, which are in ascending order. */

@@ -38,10 +38,11 @@ export class Comparison {
   /** Each is its key, `changed` or `deleted`, and the fields that differ. The rest is known once they have all been read. */
   async *failingRows(buckets: Buckets): AsyncGenerator<Row[]> {
     const { before, seen } = this;
-    const read = async (bucket: number): Promise<Chunk> => new Chunk(await buckets.read(bucket), seen.fields.length);
+    const read = (bucket: number): Chunk => new Chunk(buckets.read(bucket), seen.fields.length);
     const differing: number[] = [];
     for (let bucket = 0; bucket < BUCKETS; bucket++) {
-      const chunk = await read(bucket);
+      const chunk = read(bucket);
+      if (chunk.size) await setImmediate();
       await this.add(seen, bucket, chunk);
       const stored = before.chunks[bucket];
       if (stored && stored !== seen.chunks[bucket]) differing.push(bucket);
@@ -53,7 +54,7 @@ export class Comparison {
     }
     for await (const bytes of this.baselines.read(differing.map((bucket) => before.chunks[bucket] as string))) {
       const bucket = differing.shift() as number;
-      yield await this.compare(bucket, new Chunk(bytes, before.fields.length), await read(bucket));
+      yield await this.compare(bucket, new Chunk(bytes, before.fields.length), read(bucket));
       await setImmediate();
     }
   }

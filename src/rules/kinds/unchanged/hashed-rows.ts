@@ -1,5 +1,7 @@
+import { setImmediate } from 'node:timers/promises';
 import { hasHiddenName, looseName, shownName } from '../../../fields/columns.js';
 import { expressionsOf, readFrom, type RowSet, type TableRowSet } from '../../../metrics/row-set.js';
+import type { Row } from '../../../sources/source.js';
 import type { FieldType } from '../../../sql/column.js';
 import { isNull, when } from '../../../sql/predicate.js';
 import type { Sql } from '../../../sql/sql.js';
@@ -8,7 +10,7 @@ import { MASK_MARK, type Mask } from '../../../support/mask.js';
 import { BUCKETS, type Buckets } from './buckets.js';
 import { keyedHash } from './cell-hash.js';
 import { keyText, type HashedRow } from './chunk.js';
-import { spellerOf } from './spelling.js';
+import { cellSpellerOf, spellerOf } from './spelling.js';
 
 /** A field that is compared. */
 export interface Watched {
@@ -81,25 +83,32 @@ export async function hashRows(rows: RowSet, fields: Watched[], mask: Mask, into
   const cells = fields.map(({ id, type, sql, otherwise }) => ({
     place: columns.indexOf(sql),
     fallback: columns.indexOf(otherwise ?? sql),
-    // A time without a zone goes by its clock, on which no hour is skipped.
-    spell: spellerOf(type, 'utc'),
+    spell: cellSpellerOf(type),
     salt: saltOf(`field ${id}`),
   }));
   const isSensitive = rows.key.some(({ sensitive }) => sensitive);
   const hashed: HashedRow = { key: '', hashes: fields.map(() => 0) };
-  for await (const batch of readFrom(rows, { columns })) {
-    for (const row of batch) {
-      const values = parts.map(({ place, spell }) => (row[place] ?? null) && spell(row[place] as string));
-      const key = keyText(values);
-      const ofRow = keyedHash(key, k0, k1);
-      cells.forEach(({ place, fallback, spell, salt }, index) => {
-        const text = row[place] ?? null;
-        hashed.hashes[index] = keyedHash(text === null ? (row[fallback] ?? null) : spell(text), k0 ^ ofRow, salt);
-      });
-      hashed.key = isSensitive
-        ? keyText(values.map((value, index) => (value !== null && rows.key[index]?.sensitive ? mask(value) : value)))
-        : key;
-      into.add((keyedHash(neighbourhoodOf(key), k1, k0) >>> 0) % BUCKETS, hashed);
+  let [neighbourhood, bucket] = [undefined as string | undefined, 0];
+  function add(row: Row): void {
+    const values = parts.map(({ place, spell }) => (row[place] ?? null) && spell(row[place] as string));
+    const key = keyText(values);
+    const ofRow = k0 ^ keyedHash(key, k0, k1);
+    let index = 0;
+    for (const { place, fallback, spell, salt } of cells) {
+      const text = row[place] ?? null;
+      hashed.hashes[index++] = keyedHash(text === null ? (row[fallback] ?? null) : spell(text), ofRow, salt);
     }
+    hashed.key = isSensitive
+      ? keyText(values.map((value, part) => (value !== null && rows.key[part]?.sensitive ? mask(value) : value)))
+      : key;
+    const near = neighbourhoodOf(key);
+    if (near !== neighbourhood) [neighbourhood, bucket] = [near, (keyedHash(near, k1, k0) >>> 0) % BUCKETS];
+    into.add(bucket, hashed);
+  }
+  for await (const batch of readFrom(rows, { columns })) {
+    // Emptied, so that the source's hold on it does not keep its rows from the collector.
+    batch.splice(0).forEach(add);
+    // A source that always has more to give would keep pages waiting.
+    await setImmediate();
   }
 }

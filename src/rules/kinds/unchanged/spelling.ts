@@ -23,6 +23,17 @@ export function spellerOf(type: FieldType, zone: string): Speller {
   };
 }
 
+/** For values that are only hashed, so any one spelling will do. This one is as most sources print it. */
+export function cellSpellerOf(type: FieldType): Speller {
+  // A time without a zone goes by its clock, on which no hour is skipped.
+  const spell = spellerOf(type, 'utc');
+  if (type !== 'timestamp') return spell;
+  return (text) =>
+    text[10] === ' ' && (text.length === 19 || (text.length === 22 && text.endsWith('+00')))
+      ? text.slice(0, 19)
+      : spell(text).replace('T', ' ').replace('Z', '');
+}
+
 /** Only the start of each hour takes the zone's rules. */
 function timeSpeller(slowly: Speller): Speller {
   const hours = new Map<string, string>();

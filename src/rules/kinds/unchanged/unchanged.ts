@@ -65,14 +65,14 @@ export const unchanged: RuleKind<UnchangedOptions, Prepared> = {
     await requireFewEnough(rows, watched.length, context);
     const scratch = await context.scratch([rows]);
     const comparison = new Comparison(rows.key, watched, baselines, last);
-    const buckets = await Buckets.open(scratch.pathFor(`${scratch.newTableName()}.buckets`));
+    const buckets = new Buckets(scratch.pathFor(`${scratch.newTableName()}.buckets`));
     try {
       await hashRows(rows, watched, baselines.mask, buckets);
       const failing = await scratch.load(rows.key.length + 2, comparison.failingRows(buckets));
       const state = (await baselines.writer?.finish(comparison.snapshots)) ?? {};
       return { watched, state, found: last && { comparison, scratch, failing } };
     } finally {
-      await buckets.close();
+      buckets.close();
     }
   },
   plan(options, { watched, state, found }, rows) {
