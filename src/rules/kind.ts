@@ -23,7 +23,7 @@ export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknow
   ignoresWindow?: boolean;
   /** Whether it looks at the columns alone, so that no filter or window changes what it measures. */
   ignoresRows?: boolean;
-  /** Whether it holds the data against the clock, so that its verdict on an earlier drop would mean nothing. */
+  /** Whether it holds the data against the clock or the last run, so that its verdict on an earlier drop would mean nothing. */
   judgesPresent?: boolean;
   /** Whether a row's verdict may hang on the rows that are checked with it. */
   comparesRows?: boolean;
@@ -33,12 +33,12 @@ export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknow
   unit?: string;
   /** How many past results its judge wants to see. */
   remembers?: number;
-  /** Whether it compares rows with those of an earlier run, and so needs `baselines`. */
-  keepsRows?: boolean;
   /** How old, in milliseconds, the newest of them must be. */
   looksBack?(options: O): number;
   /** The fields of other tables whose values it keeps under this name, which is a field's or `PROPOSED`. */
   borrows?(options: O, name: string): { table: OtherTable; field: string }[];
+  /** Whether it compares rows with those of an earlier run, and so needs `baselines`. */
+  keepsRows?: boolean;
   /** Rewrites keys that have a second spelling, before they are validated. */
   normalize?(keys: Record<string, unknown>): Record<string, unknown>;
   /** Present where `assay consolidate` can merge what the rule brings together. */

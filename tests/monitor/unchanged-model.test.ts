@@ -10,7 +10,7 @@ type Table = Map<string, Record<string, string>>;
 const key = fc.constantFrom('1', '2', '3', '1001', '1002', '77777', 'a', 'é', '[b');
 const column = fc.constantFrom('x', 'y', 'z');
 const edit = fc.oneof(
-  { weight: 6, arbitrary: fc.record({ set: key, column, value: fc.constantFrom('0', '1', 'p', 'P') }) },
+  { weight: 6, arbitrary: fc.record({ set: key, column, value: fc.constantFrom('', '0', 'p', 'P') }) },
   { weight: 2, arbitrary: fc.record({ remove: key }) },
   { weight: 1, arbitrary: fc.record({ columns: fc.shuffledSubarray(['x', 'y', 'z'], { minLength: 1 }) }) },
 );
@@ -32,7 +32,7 @@ function model(baseline: Table, seen: Table) {
 }
 
 test('any edits, tolerated changes and marks come out as a plain model says', async () => {
-  const { daemon, runOn } = await watchedFile({ failAbove: TOLERATED });
+  const { daemon, runOn } = await watchedFile({ failAbove: TOLERATED }, { task: { unitRows: 0 } });
   const table: Table = new Map();
   let columns = ['x', 'y'];
   let baseline: Table = new Map();
@@ -44,7 +44,7 @@ test('any edits, tolerated changes and marks come out as a plain model says', as
       else columns = one.columns;
     }
     const seen = new Map(
-      [...table].map(([id, row]) => [id, Object.fromEntries(columns.map((name) => [name, row[name] ?? '0']))]),
+      [...table].map(([id, row]) => [id, Object.fromEntries(columns.map((name) => [name, row[name] ?? '']))]),
     );
     const lines = [...seen].map(([id, row]) => [id, ...Object.values(row)].join());
     const result = await runOn([['id', ...columns].join(), ...(index % 2 ? lines : lines.reverse()), ''].join('\n'));

@@ -148,6 +148,28 @@ test('no value is stored, and a key that becomes sensitive is masked without los
   expect((await runOn(secret(FIRST))).counts).toEqual(counts(3, 0, 0, 0));
 });
 
+test('a task with a window compares its whole table', async () => {
+  const { daemon, runOn } = await watchedFile({}, { task: { window: 'day' } });
+  const rows = 'id,day,n\n1,2026-01-01,5\n2,2027-03-09,6\n';
+  await runOn(rows);
+  await daemon.pass('1d');
+  expect((await runOn(rows.replace(',5', ',7'))).counts).toEqual(counts(1, 1, 0, 0));
+  await mark(daemon);
+  expect((await runOn(rows.replace(',5', ',7'))).status).toBe('pass');
+});
+
+test('each dated file is compared with the one before, and no earlier one again', async () => {
+  const { project, daemon } = await watchedFile({}, { task: { table: 't_{date}.csv' } });
+  const found = [];
+  for (const [index, rows] of [FIRST, EDITED, FIRST].entries()) {
+    project.write({ [`t_2027-03-1${index}.csv`]: rows });
+    await daemon.run('t');
+    await daemon.pass('1d');
+  }
+  for (const { status } of await daemon.sql('select status from results order by id')) found.push(status);
+  expect(found).toEqual(['skip', 'fail', 'pass']);
+});
+
 test('mails name changed and deleted keys', async () => {
   const { mail, runOn } = await scenario(() => ({ task: { key: 'id', rules: { r: RULE } } }));
   await runOn(FIRST);

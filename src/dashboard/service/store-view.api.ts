@@ -18,7 +18,16 @@ import type { Progress } from '../../monitor/tasks/entities.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
 import { Operation } from '../shell/operation.js';
-import { BaselineAnswer, BasicsAnswer, ChunkAnswer, PastAnswer, CommandQuery, ExceptionsAnswer, FaultAnswer, ProgressAnswer } from './dto.js';
+import {
+  BaselineAnswer,
+  BasicsAnswer,
+  ChunkAnswer,
+  PastAnswer,
+  CommandQuery,
+  ExceptionsAnswer,
+  FaultAnswer,
+  ProgressAnswer,
+} from './dto.js';
 
 /** How commands read an embedded store that this daemon holds. The answers change with the version. */
 @Controller('api/store')

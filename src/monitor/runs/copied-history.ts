@@ -48,9 +48,10 @@ export async function copiedHistory(
   const ledgerOf = (check: Check): LedgerWithExceptions | undefined =>
     namesOfRule(check, task).flatMap((name) => ledgers.filter(({ rule }) => rule === name))[0];
 
-  const faults = windows ? await view.faults({ task: taskNames, from: first, to: until }) : [];
-  const { watermark } = task.options.window?.size === 'run' ? await view.progress(taskNames) : {};
-  const nameNow = (rule: string): string => task.checks.find((check) => ruleNames(check).includes(rule))?.name ?? rule;
+  const faults = windows ? await view.faults({ task: namesOfTask(task, tasks), from: first, to: until }) : [];
+  const { watermark } = task.options.window?.size === 'run' ? await view.progress(namesOfTask(task, tasks)) : {};
+  const nameNow = (rule: string): string =>
+    task.checks.find((check) => namesOfRule(check, task).includes(rule))?.name ?? rule;
   return {
     results: async (check) => byGroup(pasts.get(check)?.history ?? []),
     watermark: async () => watermark,

@@ -17,13 +17,12 @@ export function differencesOf(
   now: HashedRow[],
   identityOf: (key: string) => string,
 ): Difference[] {
-  const [olds, news] = [before, now].map((rows) => groupBy(rows, ({ key }) => identityOf(key))) as [ByKey, ByKey];
+  const identity = ({ key }: HashedRow): string => identityOf(key);
+  const [olds, news] = [groupBy(before, identity), groupBy(now, identity)];
   return [...new Set([...olds.keys(), ...news.keys()])].flatMap((key) =>
     pairedOff(olds.get(key) ?? [], news.get(key) ?? []),
   );
 }
-
-type ByKey = Map<string, HashedRow[]>;
 
 /** Of rows that share a key, those that are alike are paired first. Any surplus is new or deleted. */
 function pairedOff(before: HashedRow[], now: HashedRow[]): Difference[] {

@@ -54,6 +54,9 @@ export const unchanged: RuleKind<UnchangedOptions, Prepared> = {
   dimension: 'stability',
   Options: UnchangedOptions,
   ignoresWindow: true,
+  // An earlier drop, checked again, would lack all that came after it.
+  judgesPresent: true,
+  comparesRows: true,
   keepsRows: true,
   async prepare({ fields }, rows, context) {
     const { baselines } = context;
