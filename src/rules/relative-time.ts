@@ -2,7 +2,7 @@ import type { DateTime } from 'luxon';
 import { DAY, DURATION, milliseconds } from '../support/time.js';
 
 /** `now` or `today`, with an offset such as `- 2h`. */
-export interface RelativeTime {
+interface RelativeTime {
   anchor: 'now' | 'today';
   /** In milliseconds, with days of 24 hours. */
   offset: number;

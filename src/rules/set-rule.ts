@@ -13,8 +13,8 @@ import { GroupedOptions } from './options.js';
 const MOST_PLACES = 17;
 
 function shareFault(text: string): string | undefined {
-  const share = new Exact(text);
-  if (share.lt(0) || share.gt(1)) return 'must be from 0 to 1. The 95th percentile is 0.95.';
+  const share = NUMBER.test(text) && new Exact(text);
+  if (!share || share.lt(0) || share.gt(1)) return 'must be from 0 to 1. The 95th percentile is 0.95.';
   return share.decimalPlaces() > MOST_PLACES ? `may have at most ${MOST_PLACES} decimal places.` : undefined;
 }
 

@@ -86,7 +86,9 @@ export async function daemonOn(
       );
       let text = '';
       for (const { name } of tables)
-        text += JSON.stringify(await select(db, `select * from ${name} t order by t::text`));
+        text += JSON.stringify(await select(db, `select * from ${name} t order by t::text`), (_, value) =>
+          value?.type === 'Buffer' ? String(Buffer.from(value.data)) : value,
+        );
       return text;
     },
   };
