@@ -73,7 +73,12 @@ function bySql(judged: RowCheck): Grader {
 }
 
 /** A rule that ran elsewhere lists its failing rows first. They are known again by their key, or else by their cells. */
-async function byLookup(judged: RowCheck, rows: TableRowSet, reader: CellReader, signal?: AbortSignal): Promise<Grader> {
+async function byLookup(
+  judged: RowCheck,
+  rows: TableRowSet,
+  reader: CellReader,
+  signal?: AbortSignal,
+): Promise<Grader> {
   const { failing, check } = judged;
   const [theirs, ours] = failing.rows.key.length ? [failing.rows.key, rows.key] : [failing.rows.columns, rows.columns];
   const shared = theirs.filter(({ name }) => ours.some((column) => column.name === name));

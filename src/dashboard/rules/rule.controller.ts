@@ -94,7 +94,12 @@ export class RuleController {
       recent: history
         .map((result) => ({
           ...result,
-          canBeExpected: !!(kind?.remembers || kind?.keepsRows || result.detail.isAbsent || (result.windowStart && isOfWindows)),
+          canBeExpected: !!(
+            kind?.remembers ||
+            kind?.keepsRows ||
+            result.detail.isAbsent ||
+            (result.windowStart && isOfWindows)
+          ),
         }))
         .filter(
           ({ status, canBeExpected, detail }, index) =>

@@ -1,5 +1,5 @@
 import { LessThanOrEqual } from 'typeorm';
-import type { KeyPart, Spec } from '../../../definitions/measure.js';
+import type { Spec } from '../../../definitions/measure.js';
 import { IncidentEntryRepository } from '../../../events/incidents/incident-entry.repository.js';
 import { IncidentRepository } from '../../../events/incidents/incident.repository.js';
 import { namesOf } from '../../../fields/columns.js';
@@ -60,10 +60,7 @@ export async function scrubCheck(
     await new SampleRepository(db).delete({ checkId: id });
   await dropFields(violations, check, until);
   const hasKeys = await maskKeys(db, check, until, mask);
-  const isSensitiveKey = ({ name, binding }: KeyPart): boolean =>
-    until([name]) > 0 ||
-    (!!binding && check.versions.some(({ spec }) => testOfVersion(declarations, spec, { [name]: binding })(name)));
-  await scrubBaselines(db, id, isSensitiveKey, mask);
+  await scrubBaselines(db, id, ({ name }) => until([name]) > 0, mask);
   return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys };
 }
 

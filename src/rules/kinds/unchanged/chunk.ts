@@ -18,7 +18,11 @@ export function keyText(parts: Row): string {
 export const keyParts = (key: string): Row => (key[0] === '[' ? (JSON.parse(key) as Row) : [key]);
 
 export const maskedKey = (key: string, isMasked: (part: number) => boolean, mask: Mask): string =>
-  keyText(keyParts(key).map((part, index) => (part !== null && isMasked(index) && !part.startsWith(MASK_MARK) ? mask(part) : part)));
+  keyText(
+    keyParts(key).map((part, index) =>
+      part !== null && isMasked(index) && !part.startsWith(MASK_MARK) ? mask(part) : part,
+    ),
+  );
 
 /** The most bytes that a row can take. */
 export const roomFor = ({ key, hashes }: HashedRow): number => 4 * hashes.length + 3 * key.length + 1;
