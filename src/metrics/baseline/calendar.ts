@@ -1,32 +1,36 @@
-import { DAY, HOUR, MINUTE } from '../../support/time.js';
-import { median } from '../statistics.js';
+import { DAY, HOUR } from '../../support/time.js';
+import type { Replayed } from './forecast.js';
+import { dayOf, type Point, type Rhythm } from './series.js';
 
-/** Times here are as the local clock shows them, counted as if that were UTC. */
-export const dayOf = (clock: number): number => Math.floor(clock / DAY);
-const hourOf = (clock: number): number => Math.round(clock / HOUR);
+type Allowance = { reason: string; by: number };
 
-export interface Rhythm {
-  /** The usual time between two points. */
-  step: number;
-  /** How many points make one turn. */
-  cycle: number;
-  phaseOf(clock: number): number;
-  /** How much history it takes before the rhythm can be told from a fault. */
-  warmUp: number;
-}
-
-export function rhythmOf(clocks: number[]): Rhythm {
-  const recent = clocks.slice(-30);
-  const step = median(recent.slice(1).map((clock, index) => clock - (recent[index] ?? 0)));
-  if (step > 4 * DAY || step < 5 * MINUTE) return { step, cycle: 1, phaseOf: () => 0, warmUp: 0 };
-  if (step > 18 * HOUR) return { step, cycle: 7, phaseOf: (clock) => dayOf(clock) % 7, warmUp: 13 * DAY };
-  // Frequent points reach back only a few days, which is enough for the day's rhythm but not the week's.
-  const hours = step < 30 * MINUTE ? 24 : 168;
-  return { step, cycle: Math.round(DAY / step), phaseOf: (clock) => hourOf(clock) % hours, warmUp: hours * HOUR };
+/** How far off the forecast `y` a point may be, going by days like it. A load of nothing is never a precedent. */
+export function allowancesFor(past: Replayed[], { clock, holiday }: Point, { step }: Rhythm, y: number): Allowance[] {
+  const isThisHour = (other: number): boolean => Math.abs(((clock - other + DAY / 2) % DAY) - DAY / 2) < HOUR / 2;
+  const precedents = past.filter(
+    ({ point, isIdle }) =>
+      isIdle === !y && (point.value || !point.isAnomaly) && (step > 18 * HOUR || isThisHour(point.clock)),
+  );
+  const fromCalendar = likeDays(clock).flatMap(({ reason, periods, fewest }) => {
+    const on = (days: number[]): Replayed[] => precedents.filter(({ point }) => days.includes(dayOf(point.clock)));
+    const known = periods.map(on).filter(({ length }) => length);
+    return [-1, 1].map((side) => {
+      const reached = known.map((own) => Math.max(0, ...own.map(({ error }) => side * error))).sort((a, b) => b - a);
+      // Once there are three periods to go by, a fault in one of them is no precedent.
+      return { reason, by: side * (reached[Math.max(fewest, known.length - 1) - 1] ?? 0) };
+    });
+  });
+  const marked = past.slice(-7).filter(({ point }) => point.isVouchedFor);
+  const fromMarks = marked.map(({ error }) => ({ reason: 'a point that was marked as expected', by: error }));
+  if (!holiday) return [...fromMarks, ...fromCalendar];
+  // On a holiday that has not been seen yet, anything down to the quietest day of an ordinary week is fine.
+  const quietest = Math.min(y, ...past.slice(-14).flatMap((one) => (one.point.isAnomaly ? [] : one.y)));
+  const shifts = [quietest - y, ...precedents.flatMap(({ point, error }) => (point.holiday ? error : []))];
+  return [...shifts.map((by) => ({ reason: holiday, by })), ...fromMarks, ...fromCalendar];
 }
 
 /** Earlier days that this one may resemble: for each earlier month or year, the days that could be its counterpart. */
-export function likeDays(clock: number): { reason: string; periods: number[][]; fewest: number }[] {
+function likeDays(clock: number): { reason: string; periods: number[][]; fewest: number }[] {
   const date = new Date(clock);
   const [year, month, day] = [date.getUTCFullYear(), date.getUTCMonth(), date.getUTCDate()];
   const today = dayOf(clock);

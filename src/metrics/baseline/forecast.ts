@@ -1,104 +1,53 @@
-import { cached, groupBy, sum } from '../../support/collections.js';
-import { median } from '../statistics.js';
-import type { Rhythm } from './calendar.js';
+import { DAY } from '../../support/time.js';
+import { median, quantile } from '../statistics.js';
+import { stepsOf, type Point, type Rhythm } from './series.js';
 
-/** A past point, on the scale in which the model works. */
-export interface Sample {
-  clock: number;
-  y: number;
-  isAnomaly: boolean;
-}
+/** `offset` is what the rhythm adds, once the phase has had a value. An idle phase has mostly had zeros of late. */
+type Forecast = { level: number; offset?: number; isIdle: boolean };
+export type Replayed = Forecast & { point: Point; y: number; error: number };
+type Model = { past: Replayed[]; predict(clock: number): Forecast; firstNoise: number };
+type Phase = { offset?: number; isIdle?: boolean; ys: number[]; run: number[] };
 
-const TURNS_KEPT = 8;
-const LEVEL_POINTS = 7;
-const TREND_POINTS = 28;
-/** This many anomalies in a row, all on one side, are a new level. */
-const LASTING = 5;
-const LASTING_TURNS = 3;
+/**
+ * Exponential smoothing of a level, a trend and an offset for each phase. Each point is forecast from those before it,
+ * so the errors are real ones. Zeros teach it nothing: a feed that has stopped is no new level.
+ */
+export function replay(points: Point[], ys: number[], rhythm: Rhythm, smoothing: number): Model {
+  const first = ys.slice(0, Math.max(14, rhythm.cycle)).filter(Boolean);
+  const firstNoise = quantile(stepsOf(first).map(Math.abs), 0.4) || 0;
+  const phases = Array.from({ length: rhythm.cycle }, (): Phase => ({ ys: [], run: [] }));
+  const phaseAt = (clock: number): Phase => phases.at(rhythm.phaseOf(clock)) as Phase;
+  let [level, trend, noise, last, run] = [median(first) || 0, 0, firstNoise, 0, [] as number[]];
 
-interface Model {
-  /** What an ordinary point at that time would be. */
-  predict(clock: number): number;
-}
-
-/** A level and a trend, plus an offset for each phase of the rhythm. All are medians, and anomalies are left out. */
-export function fit(all: Sample[], rhythm: Rhythm): Model {
-  const { phaseOf, cycle } = rhythm;
-  const phases = new Set(all.map(({ clock }) => phaseOf(clock))).size;
-  const recent = all.slice(-Math.max(2 * TREND_POINTS, TURNS_KEPT * Math.max(cycle, phases)));
-  const offsets = cycle > 1 ? offsetsOf(recent, rhythm, phases) : new Map<number, number>();
-  const levelled = recent.map((sample) => ({ ...sample, y: sample.y - (offsets.get(phaseOf(sample.clock)) ?? 0) }));
-
-  const usable = sinceLastShift(levelled, Math.max(LASTING, Math.min(cycle, 24) - 2));
-  const slope = slopeOf(usable.slice(-TREND_POINTS));
-  const latest = usable.slice(-LEVEL_POINTS);
-  const carried = persistenceOf(usable);
-  return {
-    predict(clock) {
-      const projected = latest.map((sample) => sample.y + slope * (clock - sample.clock));
-      const level = median(projected);
-      return level + carried * ((projected.at(-1) ?? level) - level) + (offsets.get(phaseOf(clock)) ?? 0);
-    },
-  };
-}
-
-/** How much of a point's departure from the level has carried over to the next point: the share that would have predicted best. */
-function persistenceOf(samples: Sample[]): number {
-  const steps = samples.slice(LEVEL_POINTS).map(({ y }, index) => {
-    const before = samples.slice(index, index + LEVEL_POINTS).map((sample) => sample.y);
-    const level = median(before);
-    return { last: (before.at(-1) ?? level) - level, next: y - level };
-  });
-  const errorWith = (share: number): number => sum(steps.map(({ last, next }) => Math.abs(next - share * last)));
-  return [0, 0.25, 0.5, 0.75].reduce((best, share) => (errorWith(share) < errorWith(best) ? share : best));
-}
-
-function offsetsOf(samples: Sample[], { phaseOf, cycle }: Rhythm, phases: number): Map<number, number> {
-  // Against the turn around it, a point shows its phase and not the level of its time.
-  const turn = Math.min(samples.length, Math.max(phases, cycle));
-  const levels = new Map<number, number>();
-  const relative = samples.map((sample, index) => {
-    const wanted = turn > 24 ? Math.round((index - turn / 2) / 12) * 12 : index - (turn >> 1);
-    const start = Math.max(0, Math.min(samples.length - turn, wanted));
-    const level = cached(levels, start, () => median(samples.slice(start, start + turn).map(({ y }) => y)));
-    return { ...sample, y: sample.y - level };
-  });
-  return new Map(
-    [...groupBy(relative, ({ clock }) => phaseOf(clock))].map(([phase, own]) => {
-      const ordinary = own.filter(({ isAnomaly }) => !isAnomaly);
-      // A phase that is odd turn after turn has changed for good.
-      const settledAt = own.findLastIndex(
-        (_, index) =>
-          own.slice(index, index + LASTING_TURNS).filter(({ isAnomaly }) => isAnomaly).length === LASTING_TURNS,
-      );
-      const used = settledAt >= 0 ? own.slice(settledAt) : ordinary.length ? ordinary : own;
-      return [phase, median(used.map(({ y }) => y))];
-    }),
-  );
-}
-
-/** The ordinary points, or, after a lasting shift, the points from its start on. */
-function sinceLastShift(samples: Sample[], lasting: number): Sample[] {
-  let usable: Sample[] = [];
-  let run: Sample[] = [];
-  for (const sample of samples) {
-    const level = usable.at(-1)?.y ?? -Infinity;
-    const isSameSide = !run[0] || run[0].y > level === sample.y > level;
-    run = !sample.isAnomaly ? [] : isSameSide ? [...run, sample] : [sample];
-    if (!sample.isAnomaly) usable.push(sample);
-    else if (run.length >= lasting) [usable, run] = [run, []];
+  function predict(clock: number): Forecast {
+    const { offset, isIdle = false } = phaseAt(clock);
+    return { level: level + (trend * (clock - last)) / rhythm.step, offset, isIdle };
   }
-  return usable.length ? usable : samples;
-}
 
-/** The median slope between points that lie well apart, if nearly all such pairs agree on its sign. */
-function slopeOf(samples: Sample[]): number {
-  const apart = samples.length >> 1;
-  const slopes = samples.slice(apart).map((later, index) => {
-    const { y, clock } = samples[index] as Sample;
-    return (later.y - y) / (later.clock - clock || Infinity);
+  function learn(clock: number, error: number, phase: Phase, forecast: number, offset: number): void {
+    // No point pulls harder than twice the usual error, and one that is three times as far as that is an outlier.
+    const limit = Math.max(0.015, 2 * noise);
+    const [pull, isOutlier] = [Math.max(-limit, Math.min(limit, error)), Math.abs(error) > 3 * limit];
+    const extended = (run: number[]): number[] => (isOutlier ? [...run.filter((one) => one * error > 0), error] : []);
+    [run, phase.run] = [extended(run), extended(phase.run)];
+    [level, noise, last] = [forecast + smoothing * pull, noise + (Math.abs(pull) - noise) / 20, clock];
+    // Of a phase's first two points, the one far from the level was the fault.
+    const turns = phase.ys.length === 2 && Math.abs(offset + error) < Math.abs(offset) / 2 ? 1 : 3;
+    // Outliers that last are a new level, or a new rhythm if they keep to one phase.
+    if (run.length >= Math.max(5, Math.min(24, DAY / rhythm.step) - 2)) [level, run] = [forecast + median(run), []];
+    else if (rhythm.cycle > 1 && phase.run.length >= turns) [phase.offset, phase.run] = [offset + error, []];
+    if (isOutlier) return;
+    phase.offset = offset + Math.max(0.15, 0.7 / phase.ys.length) * pull;
+    trend += 0.005 * pull;
+  }
+
+  const past = points.map((point, index) => {
+    const [y = 0, { level, offset, isIdle }, phase] = [ys[index], predict(point.clock), phaseAt(point.clock)];
+    phase.ys.push(y);
+    if (!y || isIdle) phase.isIdle = median(phase.ys.slice(-5).map(Math.abs)) === 0;
+    if (y && offset !== undefined) learn(point.clock, y - level - offset, phase, level, offset);
+    else if (y) phase.offset = y - level;
+    return { point, y, level, offset, isIdle, error: isIdle ? y : y - level - (offset ?? y - level) };
   });
-  const rising = slopes.filter((slope) => slope > 0).length / slopes.length;
-  const falling = slopes.filter((slope) => slope < 0).length / slopes.length;
-  return slopes.length >= 5 && Math.max(rising, falling) >= 0.9 ? median(slopes) : 0;
+  return { past, predict, firstNoise };
 }

@@ -1,5 +1,6 @@
 import type { DateTime } from 'luxon';
-import { expectedBand, WIDTHS, type Point } from '../../metrics/baseline/band.js';
+import { judge, WIDTHS, type Judgement } from '../../metrics/baseline/judge.js';
+import type { Point } from '../../metrics/baseline/series.js';
 import type { Metric } from '../../metrics/metrics.js';
 import { Choice, Text } from '../../options/decorators.js';
 import { cached } from '../../support/collections.js';
@@ -19,7 +20,7 @@ class AnomalyOptions extends MetricOptions {
 }
 
 type HolidayOn = (day: DateTime) => string | undefined;
-type State = Pick<Point, 'clock' | 'expected' | 'holiday'> & { isOutside?: boolean; isUnusual?: boolean };
+type State = Pick<Point, 'clock' | 'holiday' | 'slide'> & { isOutside?: boolean };
 
 export const anomaly: RuleKind<AnomalyOptions, [Metric, HolidayOn]> = {
   name: 'anomaly',
@@ -34,32 +35,36 @@ export const anomaly: RuleKind<AnomalyOptions, [Metric, HolidayOn]> = {
     requireRememberable(metric);
     return metricPlan(options, metric, rows, (text, { at, history }) => {
       const state: State = { clock: at.toMillis() + at.offset * MINUTE, holiday: holidayOn(at) };
-      const band = expectedBand(history.flatMap(pointOf), state.clock, options.sensitivity, state.holiday);
-      if (!band) return { status: 'skip', state, message: '; there is too little history to judge it yet' };
-
-      const { expected, min, max, widenedFor } = band;
-      const isOutside = !isWithin(Number(text), [min, max]);
-      const shown = (number: number): string =>
-        grouped(Math.abs(number) >= 1000 ? number.toFixed(0) : Number(number.toPrecision(3)));
+      const now = { ...state, value: Number(text) };
+      const judged = judge(history.flatMap(pointOf), now, WIDTHS[options.sensitivity]);
+      if (!judged) return { status: 'skip', state, message: '; there is too little history to judge it yet' };
+      const { expected, min, max, isOutside, slide } = judged;
       return {
-        status: isOutside ? 'fail' : 'pass',
-        state: { ...state, expected, isOutside, isUnusual: !isWithin(Number(text), band.ordinary) },
+        status: isOutside || slide ? 'fail' : 'pass',
+        state: { ...state, isOutside, slide },
         bounds: { expected, min, max },
-        message: `, ${isOutside ? (Number(text) < min ? 'below' : 'above') : 'within'} the expected ${shown(min)} to ${shown(max)}${widenedFor ? ` (widened for ${widenedFor})` : ''}`,
+        message: messageOf(now.value, judged),
       };
     });
   },
 };
 
-/** The band has been through a logarithm and back, so its ends are not exact. */
-const isWithin = (value: number, [min, max]: [number, number]): boolean =>
-  value >= min - 1e-9 * Math.abs(min) && value <= max + 1e-9 * Math.abs(max);
+function messageOf(value: number, { min, max, widenedFor, base, slide }: Judgement): string {
+  const shown = (number: number): string =>
+    grouped(Math.abs(number) >= 1000 ? number.toFixed(0) : +number.toPrecision(3));
+  const side = value < min ? 'below' : value > max ? 'above' : 'within';
+  const gain = base === undefined ? '' : `, a gain of ${shown(value - base)}`;
+  const band = `${gain}, ${side} the expected ${shown(min - (base ?? 0))} to ${shown(max - (base ?? 0))}`;
+  if (!slide) return widenedFor ? `${band} (widened for ${widenedFor})` : band;
+  const slid = `slid from about ${shown(slide.from)} to ${shown(slide.to)} since ${new Date(slide.since).toISOString().slice(0, 10)}`;
+  return `${side === 'within' ? gain : band}; ${gain ? 'its gains have' : 'it has'} ${slid}`;
+}
 
 function pointOf({ value, state, good }: Past): Point[] {
-  const { clock, expected, holiday, isOutside = false, isUnusual = false } = (state ?? {}) as Partial<State>;
+  const { clock, holiday, slide, isOutside } = (state ?? {}) as Partial<State>;
   if (clock === undefined || value === null) return [];
-  const judged = { isUnusual, isAnomaly: isOutside && !good, isVouchedFor: isOutside && good };
-  return [{ clock, value: Number(value), expected, holiday, ...judged }];
+  const judged = { isAnomaly: isOutside && !good, isVouchedFor: good && (isOutside || !!slide) };
+  return [{ clock, value: Number(value), holiday, slide, ...judged }];
 }
 
 async function holidaysOf(code?: string): Promise<HolidayOn> {
