@@ -1,12 +1,23 @@
 // Plants anomalies in real daily series, and scores `anomaly` beside a 14-day mean with three deviations.
-// Usage: anomalies.js FOLDER [SEEDS]. Each CSV file in the folder has the columns date and value.
+// Usage: anomalies.js FOLDER [SEEDS] [--first SEED] [--search]. Each CSV file in the folder has the columns date and value.
+// With --search, each series is scored with the constants that do best on the others.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { parse } from 'csv-parse/sync';
+import { judge, WIDTHS } from '../dist/metrics/baseline/judge.js';
 import { seededRandom } from '../dist/support/random.js';
 import { checked, round, workFolder, writeConfig, writeSettled } from './support.js';
 
-const [data, seeds = 3] = process.argv.slice(2);
+const { positionals, values: flags } = parseArgs({
+  allowPositionals: true,
+  options: { first: { type: 'string', default: '1' }, search: { type: 'boolean' } },
+});
+const [data, seeds = 3] = positionals;
+const TUNINGS = [0.15, 0.25, 0.35].flatMap((smoothing) =>
+  [3, 3.5].flatMap((deviations) => [1.25, 1.4].map((tailMargin) => ({ smoothing, deviations, tailMargin }))),
+);
+const MOST_FALSE_ALARMS = 4;
 const FACTORS = [0, 0.5, 0.7, 1.4, 2];
 const WARM_UP = 56;
 const folder = workFolder();
@@ -58,6 +69,17 @@ async function assayAlarms(days) {
   return days.map(({ date }) => failed.has(date));
 }
 
+/** The same without the command, which has no way to take other constants. */
+function tunedAlarms(days, tuning) {
+  const history = [];
+  return days.map(({ date, value }) => {
+    const now = { clock: Date.parse(date), value };
+    const { isOutside, slide } = judge(history.slice(-1200), now, WIDTHS.medium, tuning) ?? {};
+    history.push({ ...now, isAnomaly: isOutside, slide });
+    return !!(isOutside || slide);
+  });
+}
+
 const simpleAlarms = (days) =>
   days.map(({ value }, index) => {
     const past = days.slice(Math.max(0, index - 14), index).map((day) => day.value);
@@ -74,19 +96,46 @@ function scoreOf(days, alarms) {
   return { f1: (2 * found) / (2 * found + missed + wrong), falseAlarms: wrong / ((days.length - WARM_UP) / 365.25) };
 }
 
-const results = {};
-for (const name of readdirSync(data).filter((file) => file.endsWith('.csv'))) {
+async function meanScore(plantings, alarmsOf) {
   const scores = [];
-  for (let seed = 1; seed <= seeds; seed++) {
-    const days = planted(parse(readFileSync(join(data, name)), { columns: true }), seed);
-    scores.push([scoreOf(days, await assayAlarms(days)), scoreOf(days, simpleAlarms(days))]);
-  }
-  const of = (method, key) => mean(scores.map((pair) => pair[method][key]));
-  results[name] = {
-    F1: of(0, 'f1'),
-    'false a year': of(0, 'falseAlarms'),
-    'simple F1': of(1, 'f1'),
-    'simple false a year': of(1, 'falseAlarms'),
+  for (const days of plantings) scores.push(scoreOf(days, await alarmsOf(days)));
+  return meanOf(scores);
+}
+const meanOf = (scores) => ({
+  f1: mean(scores.map(({ f1 }) => f1)),
+  falseAlarms: mean(scores.map(({ falseAlarms }) => falseAlarms)),
+});
+
+const series = [];
+for (const name of readdirSync(data).filter((file) => file.endsWith('.csv'))) {
+  const rows = parse(readFileSync(join(data, name)), { columns: true });
+  const plantings = Array.from({ length: seeds }, (_, index) => planted(rows, Number(flags.first) + index));
+  const tuned = [];
+  for (const tuning of flags.search ? TUNINGS : [])
+    tuned.push(await meanScore(plantings, (days) => tunedAlarms(days, tuning)));
+  series.push({ name, plantings, tuned });
+}
+
+/** The score of one series under the tuning with the best F1 on the rest, of those that raise few false alarms there. */
+function heldOut(one) {
+  const merits = TUNINGS.map((_, index) => {
+    const { f1, falseAlarms } = meanOf(series.filter((other) => other !== one).map(({ tuned }) => tuned[index]));
+    return f1 - Math.max(0, falseAlarms - MOST_FALSE_ALARMS);
+  });
+  const best = merits.indexOf(Math.max(...merits));
+  console.log(`Without ${one.name}:`, TUNINGS[best]);
+  return one.tuned[best];
+}
+
+const results = {};
+for (const one of series) {
+  const own = flags.search ? heldOut(one) : await meanScore(one.plantings, assayAlarms);
+  const simple = await meanScore(one.plantings, simpleAlarms);
+  results[one.name] = {
+    F1: own.f1,
+    'false a year': own.falseAlarms,
+    'simple F1': simple.f1,
+    'simple false a year': simple.falseAlarms,
   };
 }
 const each = (compute) => Object.fromEntries(Object.keys(Object.values(results)[0]).map((key) => [key, compute(key)]));
