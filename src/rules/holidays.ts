@@ -11,6 +11,9 @@ export type HolidayOn = (day: DateTime) => string | undefined;
 const COUNTRY = /^[a-z]{2}(-\w+)?$/i;
 const isDate = (text: string): boolean => text.length === 10 && isIsoTime(text);
 
+export const HolidayCountry = (help: string): PropertyDecorator =>
+  Text(help, { check: (code) => (COUNTRY.test(code) ? undefined : 'must be a country code, such as CZ or US-CA.') });
+
 export const HolidayList = (help: string): PropertyDecorator =>
   Text(help, {
     list: true,

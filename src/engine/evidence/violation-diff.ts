@@ -28,7 +28,7 @@ interface Violation extends Place {
   digest: number;
 }
 
-export interface RowTally {
+interface RowTally {
   /** Keys that did not fail last time, those that have returned included. */
   new: number;
   /** Keys that were failing already. */

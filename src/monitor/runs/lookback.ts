@@ -15,7 +15,7 @@ import { isTrouble } from '../../support/status.js';
 import type { TaskWindow } from '../tasks/entities.js';
 
 /** What earlier runs have left for the next one. */
-export interface Watch {
+interface Watch {
   /** The start of the first window that the task was ever due to check. */
   watchedFrom: number;
   /** Windows from here on have not been read since they were over. */

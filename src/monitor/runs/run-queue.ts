@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
-import { windowsIn, type DateRange } from '../../definitions/windows.js';
-import { type Evaluation } from '../../engine/result.js';
+import { windowsIn } from '../../definitions/windows.js';
 import { Leases } from '../../store/leases.js';
 import { Store } from '../../store/store.js';
 import { groupBy } from '../../support/collections.js';

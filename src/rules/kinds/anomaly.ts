@@ -1,25 +1,19 @@
-import type { DateTime } from 'luxon';
 import { judge, WIDTHS, type Judgement } from '../../metrics/baseline/judge.js';
 import type { Point } from '../../metrics/baseline/series.js';
 import type { Metric } from '../../metrics/metrics.js';
-import { Choice, Text } from '../../options/decorators.js';
-import { cached } from '../../support/collections.js';
-import { UserError } from '../../support/errors.js';
+import { Choice } from '../../options/decorators.js';
 import { MINUTE } from '../../support/time.js';
 import { grouped } from '../../support/wording.js';
+import { HolidayCountry, type HolidayOn, holidaysOf } from '../holidays.js';
 import type { Past, RuleKind } from '../kind.js';
 import { MetricOptions, metricPlan, prepareMetric, requireRememberable } from '../set-rule.js';
 
 class AnomalyOptions extends MetricOptions {
   @Choice('Higher narrows the band, and so raises more alarms.', Object.keys(WIDTHS)) sensitivity: keyof typeof WIDTHS =
     'medium';
-  @Text('A country code, such as CZ or US-CA, whose public holidays may be quiet.', {
-    check: (code) => (/^[a-z]{2}(-\w+)?$/i.test(code) ? undefined : 'must be a country code, such as CZ or US-CA.'),
-  })
-  holidays?: string;
+  @HolidayCountry('A country code, such as CZ or US-CA, whose public holidays may be quiet.') holidays?: string;
 }
 
-type HolidayOn = (day: DateTime) => string | undefined;
 type State = Pick<Point, 'clock' | 'holiday' | 'slide'> & { isOutside?: boolean };
 
 export const anomaly: RuleKind<AnomalyOptions, [Metric, HolidayOn]> = {
@@ -65,17 +59,4 @@ function pointOf({ value, state, good }: Past): Point[] {
   if (clock === undefined || value === null) return [];
   const judged = { isAnomaly: isOutside && !good, isVouchedFor: good && (isOutside || !!slide) };
   return [{ clock, value: Number(value), holiday, slide, ...judged }];
-}
-
-async function holidaysOf(code?: string): Promise<HolidayOn> {
-  if (!code) return () => undefined;
-  const { default: Holidays } = await import('date-holidays');
-  const [country = '', region] = code.toUpperCase().split('-');
-  const calendar = new Holidays({ country, state: region }, { languages: ['en'], types: ['public'] });
-  if (!Object.hasOwn(calendar.getCountries(), country))
-    throw new UserError(`No holidays are known for "${code}". Use a country code, such as CZ or US.`);
-  const years = new Map<number, Map<string, string>>();
-  const namesIn = (year: number): Map<string, string> =>
-    new Map(calendar.getHolidays(year).map(({ date, name }) => [date.slice(0, 10), name]));
-  return (day) => cached(years, day.year, () => namesIn(day.year)).get(String(day.toISODate()));
 }
