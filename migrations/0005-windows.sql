@@ -12,7 +12,7 @@ create table task_windows (
 );
 
 alter table tasks add column progress jsonb not null default '{}';
-alter table runs add column asked_window text, add column newest_status text, add column tally jsonb;
+alter table runs add column asked_window text, add column task_status text, add column tally jsonb;
 alter table incidents add column partitions jsonb not null default '{}';
 alter table violations add column fixed_in text;
 

@@ -2,7 +2,6 @@ import { DateTime } from 'luxon';
 import { usesWindow, type Task } from '../definitions/config.js';
 import { dueWindows, type DueWindow } from '../definitions/windows.js';
 import type { TableRowSet } from '../metrics/row-set.js';
-import type { OpenSources } from '../sources/open-sources.js';
 import { attempt } from '../support/errors.js';
 import { recheckOpenRows } from './evidence/open-rows.js';
 import { HistoryCache } from './history.js';
@@ -32,7 +31,7 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
     new Pass(part, { ...options, isDated: dated, ...more }, historyCache).run();
   if (!due) return passOver(task, task.options.window ? await newRowsOf(task, options, date) : {});
 
-  const { whole, windows } = dated ? { windows: due } : await withoutSettled(task, sources, date, due);
+  const { whole, windows } = dated ? { windows: due } : await withoutSettled(task, options, date, due);
   const isShared =
     !options.oneWindowAtATime &&
     !dated &&
@@ -45,7 +44,7 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
   const windowed = { ...task, checks: task.checks.filter(({ name }) => !wholeRules.has(name)) };
   for (const window of windows) {
     const isEarlier = window !== windows.at(-1);
-    if (!dated || !window.isSettled || (await hasChanged(task, sources, window)))
+    if (!dated || !window.isSettled || (await hasChanged(task, sources, window, options.onCounted)))
       evaluations.push(...(await passOver(isEarlier ? windowed : task, { windows: [window], whole, isEarlier })));
     if (windows.length > 1 && dated) await sources.close();
   }
@@ -54,14 +53,14 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
 
 async function withoutSettled(
   task: Task,
-  sources: OpenSources,
+  { sources, onCounted }: EvaluateOptions,
   date: DateTime,
   due: DueWindow[],
 ): Promise<{ whole?: TableRowSet; windows: DueWindow[] }> {
   const settled = due.filter(({ isSettled }) => isSettled);
   // If it cannot be opened, the pass meets the same fault, and reports it.
   const whole = settled.length ? await openTask(task, sources, date).catch(() => undefined) : undefined;
-  const changed = whole ? await changedIn(whole, task, settled) : settled;
+  const changed = whole ? await changedIn(whole, task, settled, onCounted) : settled;
   return { whole, windows: due.filter((window) => !window.isSettled || changed.includes(window)) };
 }
 

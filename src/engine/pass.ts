@@ -12,6 +12,7 @@ import { HistoryCache, type CheckHistory } from './history.js';
 import { BUILT_INS, errorResult, identityOf, type Identity } from './judge/built-in.js';
 import { CellReader } from './judge/cells.js';
 import { WindowJudge, type Findings } from './judge/window-judge.js';
+import type { OnCounted } from './measure/changed-windows.js';
 import { measureTask, type MeasuredTask } from './measure/measure-task.js';
 import { planTask, type PlannedTask } from './plan/plan-task.js';
 import { wholeRulesOf } from './plan/whole-rules.js';
@@ -27,6 +28,7 @@ export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole
   rowSink?: RowSink;
   /** For a sink that names what it writes by date. */
   oneWindowAtATime?: boolean;
+  onCounted?: OnCounted;
   onProgress?(step: string): void;
 }
 

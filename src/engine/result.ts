@@ -1,4 +1,4 @@
-import type { Verdict } from '../rules/kind.js';
+import type { Bounds, Verdict } from '../rules/kind.js';
 import type { Dimension } from '../rules/options.js';
 import { jsonNumber } from '../support/exact.js';
 import type { Status } from '../support/status.js';
@@ -26,6 +26,8 @@ export interface Result extends Omit<Verdict, 'columns' | 'checked' | 'failed' |
   at?: Date;
   /** The status that it would have, had a steward not marked its window as expected. */
   excused?: Status;
+  /** What the steward saw then. */
+  marked?: { value: string | null; bounds?: Bounds };
   /** Whether its window failed before, and no less. */
   isKnown?: true;
   columns: string[];

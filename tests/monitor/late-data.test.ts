@@ -296,3 +296,62 @@ describe('the calendar', () => {
     );
   });
 });
+
+test('a mark does not creep with a value that grows in small steps', async () => {
+  const { load, run, mark } = await nightly({
+    rules: { total: { kind: 'metric', metric: 'sum', field: 'n', max: 100 } },
+  });
+  load(9, 110);
+  await run();
+  await mark('total', 9);
+  load(9, 9);
+  expect(await run()).toBe('9 pass');
+  load(9, 9);
+  expect(await run()).toBe('9 fail');
+});
+
+test('a mark on a masked value ends when it changes', async () => {
+  const rules = { top: { kind: 'metric', metric: 'max', field: 'n', max: 100 } };
+  const { load, run, mark } = await nightly({ rules }, { fields: { n: { sensitive: true } } });
+  load(9, 110);
+  await run();
+  await mark('top', 9);
+  expect(await run()).toBe('9 pass');
+  load(9, 9_999_999);
+  expect(await run()).toBe('9 fail');
+});
+
+test('a mark ends when its rule measures something else', async () => {
+  const { load, run, mark, project, configWith, daemon } = await nightly({ key: [] });
+  load(9, -1, 1);
+  await run();
+  await mark('positive', 9);
+  project.write({
+    'assay.yaml': configWith({ task: { window: 'day', rules: { positive: { kind: 'range', field: 'id', max: 1 } } } }),
+  });
+  await daemon.reload();
+  expect(await run()).toBe('9 fail');
+});
+
+test('a window is checked again when an acceptance in it ends', async () => {
+  const { load, run, night, daemon } = await nightly();
+  for (const day of [9, 10, 11]) load(day, day === 9 ? -1 : 1);
+  await run();
+  await daemon.post('/api/violations/accept', { all: true, reason: 'Known', until: '2027-04-01' });
+  expect([await night(), await night()]).toEqual(['9 pass, 10 pass', '11 pass']);
+  await daemon.post('/api/violations/withdraw', { all: true, task: 'a' });
+  expect(await run()).toBe('9 fail, 11 pass');
+});
+
+test('a row that failed in a day is seen mended in its week', async () => {
+  const { load, run, set, project, configWith, daemon } = await nightly();
+  load(9, -1);
+  await run();
+  project.write({
+    'assay.yaml': configWith({ task: { key: 'id', window: { field: 'day', size: 'week', offset: 0 } } }),
+  });
+  await daemon.reload();
+  set(1, 1);
+  await run();
+  expect((await daemon.get('/api/violations?state=all')).items).toMatchObject([{ state: 'fixed' }]);
+});

@@ -104,3 +104,53 @@ test('history cannot be filled', async () => {
   const { daemon } = await byRun();
   await expect(daemon.run('a', { from: '2027-03-01', to: '2027-03-02' })).rejects.toThrow('a window of the size run');
 });
+
+describe('nothing is called mended', () => {
+  test('by a rule that can be checked again', async () => {
+    const { run, runOn, told, incidents, daemon } = await byRun();
+    await run(-1);
+    await runOn('id,m\n1,-1\n2,1\n');
+    await run(-1, 1);
+    expect([told(), await incidents()]).toEqual([['positive failed', 'positive could not be checked'], ['open']]);
+    expect((await daemon.get('/api/tasks')).items[0].status).toBe('fail');
+  });
+
+  test.each([
+    ['has no key', { key: 'code' }, 'id,n,code\n1,-1,\n', 'id,n,code\n1,-1,\n2,1,b\n'],
+    ['lies past the limit of the ledger', { ledgerLimit: 1 }, 'id,n\n1,-1\n2,-1\n', 'id,n\n1,1\n2,-1\n3,1\n'],
+  ])('if a failing row %s', async (_, task, first, second) => {
+    const { runOn, told, incidents } = await byRun(task);
+    for (const data of [first, first, second]) await runOn(data);
+    expect([told(), await incidents()]).toEqual([['positive failed'], ['unmended']]);
+  });
+
+  test('once the key is gone', async () => {
+    const { run, told, incidents, project, configWith, daemon } = await byRun();
+    await run(-1);
+    await run(-1);
+    project.write({ 'assay.yaml': configWith({ task: { window: { field: 'id', size: 'run' } } }) });
+    await daemon.reload();
+    await run(-1);
+    expect([told(), await incidents()]).toEqual([['positive failed'], ['unmended']]);
+  });
+});
+
+test('a row whose acceptance ends is told again', async () => {
+  const { run, told, daemon } = await byRun();
+  await run(-1);
+  await daemon.post('/api/violations/accept', { all: true, reason: 'Known', until: '2027-03-11' });
+  await run(-1);
+  await daemon.pass('3d');
+  await run(-1);
+  expect(told()).toEqual(['positive failed', 'positive resolved', 'positive failed']);
+});
+
+test('the highest value is dropped when its field becomes sensitive', async () => {
+  const { runOn, daemon, project, configWith } = await byRun();
+  await runOn('id,n\n987654321,1\n');
+  project.write({
+    'assay.yaml': configWith({ fields: { id: { sensitive: true } }, task: { window: { field: 'id', size: 'run' } } }),
+  });
+  await daemon.reload();
+  expect(await daemon.everything()).not.toContain('987654321');
+});

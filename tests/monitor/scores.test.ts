@@ -112,3 +112,12 @@ test.each(['/', '/tasks/a'])('a short history is drawn by run on %s, and a longe
   await daemon.pass('2d');
   expect(chartOf(await daemon.page(path))).toMatchObject({ daily: true });
 });
+
+test('filling a day leaves the score that a rule on the whole table had then', async () => {
+  const { load, run, set, fill, daemon } = await nightly({ rules: { once: { kind: 'unique', field: 'n' } } });
+  load(9, 1, 1);
+  await run();
+  set(1, 2);
+  await fill(9, 9);
+  expect((await scoresOf(daemon))[march(9)]).toBe(0);
+});

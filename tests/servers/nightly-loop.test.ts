@@ -1,7 +1,7 @@
 import { daemonOn } from '../helpers/daemon.js';
 import { MailServer } from '../helpers/mail-server.js';
 import { chartOf, named, Project, until } from '../helpers/project.js';
-import { postgresDatabase } from '../helpers/servers.js';
+import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const RULES = named({
   positive: { kind: 'range', field: 'total', min: 0 },
@@ -120,4 +120,24 @@ test('a refused password is one incident and one mail, stops no other task, and 
   expect(await daemon.sql('select source, closure from incidents')).toEqual([
     { source: 'locked', closure: 'resolved' },
   ]);
+});
+
+test.each([
+  ['binary(16)', "unhex('00112233445566778899aabbccddeeff')"],
+  ['float', '0.1'],
+])('an open row with a key of %s is not taken for mended by a run on new rows', async (type, key) => {
+  const { sql, ...source } = await mysqlDatabase();
+  await sql(`create table items (id int, code ${type}, n int)`);
+  await sql(`insert into items values (1, ${key}, -1)`);
+  const task = {
+    source: 'db',
+    table: 'items',
+    key: 'code',
+    window: { field: 'id', size: 'run' },
+    rules: [{ kind: 'range', field: 'n', min: 0 }],
+  };
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db: source }, tasks: { t: task } } }));
+  await daemon.run('t');
+  await daemon.run('t');
+  expect((await daemon.get('/api/violations')).items).toHaveLength(1);
 });

@@ -41,4 +41,8 @@ test('a task with windows carries its history, marks and incidents over, and tel
   project.write({ 'days.csv': project.read('days.csv').replaceAll(',-1,', ',1,') });
   await daemon.pass('1d');
   expect(await open()).toEqual({ once: [] });
+
+  project.write({ 'days.csv': `${project.read('days.csv')}99,2027-02-26,-1,2\n` });
+  await daemon.pass('1d');
+  expect(await open()).toEqual({ once: [], positive: ['2027-02-26'] });
 });

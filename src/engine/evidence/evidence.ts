@@ -74,7 +74,7 @@ export class Evidence {
     }
     await setImmediate();
     diff.close(covered, hasUnreadRows ? undefined : stillFailing);
-    if (stillFailing && !diff.note) this.carried = diff.carry(partitions[0] as Partition);
+    if (stillFailing) this.carried = diff.carry(partitions[0] as Partition);
   }
 
   /** Undefined if no violations are kept, or the failing rows could not all be read. */

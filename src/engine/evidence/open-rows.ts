@@ -20,6 +20,15 @@ const MOST_RECHECKED = 10_000;
 
 const NAMEABLE: FieldType[] = ['text', 'integer', 'number', 'date'];
 
+/** The text of bytes or of a binary fraction is not a literal that equals them. */
+async function hasExactKey({ options }: Task, { table }: TableRowSet): Promise<boolean> {
+  const columns = await Promise.all(options.key.map((field) => table.columnOf(field)));
+  return (
+    columns.length > 0 &&
+    columns.every(({ float, ownType, nativeType }) => !float && ownType !== 'binary' && nativeType !== 'binary')
+  );
+}
+
 /** A condition that each of the keys meets. Undefined if one of them cannot be written as the source holds it. */
 function amongKeys({ source, key }: TableRowSet, keys: string[]): Predicate | undefined {
   if (!key.every(({ type }) => NAMEABLE.includes(type)) || keys.some((one) => one.includes(MASK_MARK)))
@@ -68,7 +77,7 @@ export async function recheckOpenRows(
   const stillFailing = new Map<Check, Set<string>>();
   const isFollowed = (check: Check): boolean =>
     check.kind.family === 'row' && usesWindow(check) && !check.kind.comparesRows;
-  for (const check of samples && whole.key.length ? task.checks.filter(isFollowed) : []) {
+  for (const check of samples && (await hasExactKey(task, whole)) ? task.checks.filter(isFollowed) : []) {
     const entries = await history.violations?.(check, keyShapeOf({ rows: whole }));
     // What stops it here stops the rule on the new rows too, and is reported there.
     const found = entries && (await attempt(() => failingAmong(task, check, [...entries.keys()], options)));

@@ -79,3 +79,8 @@ export function withUnchecked(table: Table, finding?: string): Table {
   const { count = 0, lines = 0, places = [] } = table.malformed ?? {};
   return finding ? { ...table, malformed: { count: count + 1, lines, places: [finding, ...places] } } : table;
 }
+
+export const passing = ({ rule, kind, dimension }: Identity, message: string): Result => ({
+  ...{ rule, kind, dimension, message, ...BLANK },
+  status: 'pass',
+});

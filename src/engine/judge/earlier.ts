@@ -1,7 +1,7 @@
 import { type Status, isFault } from '../../support/status.js';
 import type { Result } from '../result.js';
 
-/** The last verdict on one group in a window that is being checked again. Only those with a fault are remembered. */
+/** The last verdict on one group in a window that is being checked again. Only those with a fault are remembered. Under a mark, its value and bounds are those that were marked. */
 export interface EarlierFault extends Pick<Result, 'failed' | 'value' | 'bounds'> {
   at: Date;
   rule: string;
@@ -18,11 +18,11 @@ function excessOf({ value, bounds: { min = -Infinity, max = Infinity } = {} }: M
   return Number(value) - Math.min(Math.max(Number(value), min), max);
 }
 
-/** More failing rows, or a value that is out on the other side or over twice as far, is not what anyone has seen. */
+/** More failing rows are not what anyone has seen. Nor is another value, unless it is a number that is out on the same side, and at most twice as far. */
 function isWorse(now: Measurement, before: Measurement): boolean {
   if (now.failed !== null) return now.failed > Number(before.failed);
   const growth = excessOf(now) / excessOf(before);
-  return now.value !== before.value && (growth < 0 || growth > 2);
+  return now.value !== before.value && !(growth >= 0 && growth <= 2);
 }
 
 /** A fault that was marked as expected passes, for as long as it gets no worse. */
@@ -30,7 +30,13 @@ export function heldAgainst(result: Result, before?: EarlierFault): Result {
   if (!before || !isFault(before.status) || !isFault(result.status)) return result;
   if (result.violations?.new || isWorse(result, before)) return result;
   if (!before.isMarked) return { ...result, isKnown: true };
-  return { ...result, status: 'pass', excused: result.status, message: `${result.message}${MARKED}` };
+  return {
+    ...result,
+    status: 'pass',
+    excused: result.status,
+    marked: { value: before.value, bounds: before.bounds },
+    message: `${result.message}${MARKED}`,
+  };
 }
 
 export const MARKED = '; marked as expected';

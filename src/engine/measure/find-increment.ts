@@ -55,6 +55,9 @@ export async function findIncrement(
     partition: partitionAfter(stored),
     after,
     isTableEmpty: top === null,
-    next: value === undefined || isSame ? known : { of, value, ties: await tiesAt(value), at: present },
+    next:
+      value === undefined || isSame
+        ? known
+        : { of, columns: field.columns, value, ties: await tiesAt(value), at: present },
   };
 }

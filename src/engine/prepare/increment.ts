@@ -11,6 +11,8 @@ import { UserError } from '../../support/errors.js';
 export interface Watermark {
   /** What it is the highest value of. It says nothing of another table, filter or field. */
   of: string;
+  /** The columns that it is read from. */
+  columns: string[];
   value: string;
   /** How many rows had that very value. */
   ties: number;

@@ -1,6 +1,8 @@
 import type { EventType } from '../../actions/notice.js';
+import type { Result, Evaluation } from '../../engine/result.js';
 import { distinct } from '../../support/collections.js';
 import type { Status } from '../../support/status.js';
+import type { Subject } from './open-incidents.js';
 
 export type Trouble = 'warn' | 'fail' | 'error';
 
@@ -10,6 +12,7 @@ export interface Troubled {
   start?: number;
   /** Whether it is the new rows of one run, and no window of time. */
   isIncrement?: boolean;
+  isInLedger?: boolean;
   status: Trouble;
   /** The statuses for which an event has fired. */
   announced: Trouble[];
@@ -22,12 +25,14 @@ export interface Troubled {
 export interface Sighting {
   /** `gone` if nothing is left there that could fail. */
   status: Status | 'gone';
-  /** Undefined for the whole table. One without a start is not given up. */
-  window?: { label: string; start?: number; isIncrement?: boolean };
+  /** Undefined for the whole table. */
+  window?: { label: string; start: number; isIncrement?: boolean };
   failed?: number | null;
   hasNewViolations?: boolean;
-  /** Whether its failing rows have only been sent again. */
-  hasOnlyKnownRows?: boolean;
+  /** Whether the ledger holds all its failing rows, and will see them mended. */
+  isInLedger?: boolean;
+  /** Overrules the horizon, in either direction. */
+  isKept?: boolean;
   /** Whether it is no reason to open an incident or widen one. */
   isOldNews?: boolean;
 }
@@ -57,6 +62,7 @@ export class Teller<S extends Sighting> {
     const seen = {
       start: window?.start,
       isIncrement: window?.isIncrement,
+      isInLedger: sighting.isInLedger,
       status,
       announced,
       failed: failed ?? known?.failed ?? null,
@@ -67,10 +73,20 @@ export class Teller<S extends Sighting> {
       if (hasNewRows) this.events.push(['newViolations', sighting]);
       return seen;
     }
-    // What keeps a rule from being checked is one finding, however many windows meet it.
-    const isRepeat = (status === 'error' || sighting.hasOnlyKnownRows) && this.announced.includes(status);
+    // What keeps a rule from being checked is one finding, however many windows meet it. So is a row that is sent again.
+    const isRepeat =
+      (status === 'error' || (sighting.isInLedger && !hasNewViolations)) && this.announced.includes(status);
     if (!isRepeat) this.events.push([OPENINGS[status], sighting]);
     this.announced = distinct([...this.announced, status]);
     return { ...seen, announced: [...announced, status], ...(status === 'error' && { hasUntoldRows: hasNewRows }) };
   }
+}
+
+/** What one evaluation has to say about one subject. */
+export interface Observation extends Sighting {
+  subject: Subject;
+  result: Result;
+  evaluation: Evaluation;
+  /** The checks that it concerns: one, or all that an unreachable source has stopped. */
+  checks: string[];
 }

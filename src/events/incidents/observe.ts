@@ -1,11 +1,11 @@
 import { type RegisteredTask, registeredCheck } from '../../definitions/registered-task.js';
-import { BUILT_INS, type Identity, BLANK } from '../../engine/judge/built-in.js';
+import { BUILT_INS, BLANK, passing } from '../../engine/judge/built-in.js';
 import type { Evaluation, Result } from '../../engine/result.js';
 import { groupBy } from '../../support/collections.js';
 import { HAS_ROWS } from '../../support/status.js';
+import { ofEarlierRuns } from './earlier-runs.js';
 import type { Incident } from './entities.js';
-import type { Sighting } from './news.js';
-import type { Subject } from './open-incidents.js';
+import type { Observation, Sighting } from './news.js';
 import type { Policy } from './step.js';
 
 /** How far back a run answers for a task's windows. */
@@ -19,15 +19,6 @@ export interface RunContext {
   baseUrl: string;
   startedAt: Date;
   coverage: Reach;
-}
-
-/** What one evaluation has to say about one subject. */
-export interface Observation extends Sighting {
-  subject: Subject;
-  result: Result;
-  evaluation: Evaluation;
-  /** The checks that it concerns: one, or all that an unreachable source has stopped. */
-  checks: string[];
 }
 
 interface Observed {
@@ -45,7 +36,9 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
   const openOf = (rule: string): Incident[] => byCheck.get(registeredCheck(registered, rule).id) ?? [];
   // Rows that have gone from an empty window are likely to come back as they were.
   const isEmpty = evaluation.results.some(({ rule, status }) => rule === HAS_ROWS && status !== 'pass');
-  const followed = new Set(evaluation.violations?.filter(({ carried }) => carried).map(({ rule }) => rule));
+  const followed = new Set(
+    evaluation.violations?.filter(({ carried, note }) => carried && !note).map(({ rule }) => rule),
+  );
   const ofCheck = (result: Result, status: Sighting['status'] = result.status): Observation => {
     const subject = { checkId: registeredCheck(registered, result.rule).id, source: null, label: result.group ?? '' };
     const window = windowOf(result);
@@ -53,8 +46,8 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
       ...{ subject, result, evaluation, window, checks: [result.rule], failed: result.failed },
       status: status === 'skip' && window && !isEmpty ? 'gone' : status,
       hasNewViolations: !!result.violations?.new,
-      hasOnlyKnownRows: followed.has(result.rule) && !result.violations?.new,
-      isOldNews: result.isKnown && !!window && Number(window.start) < (coverage.newsFrom ?? -Infinity),
+      isInLedger: followed.has(result.rule),
+      isOldNews: result.isKnown && !!window && window.start < (coverage.newsFrom ?? -Infinity),
     };
   };
   const recovered = Object.values(BUILT_INS).flatMap((identity): Result | [] => {
@@ -85,7 +78,11 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
   }
   return {
     results,
-    observations: [...ofEarlierRuns(evaluation, openOf), ...observations, ...ofSources(evaluation, open, startedAt)],
+    observations: [
+      ...ofEarlierRuns(evaluation, registered, openOf),
+      ...observations,
+      ...ofSources(evaluation, open, startedAt),
+    ],
   };
 }
 
@@ -94,33 +91,6 @@ function partitionOf({ window, at, increment }: Evaluation): Sighting['window'] 
     return { label: increment.partition.label, start: Number(increment.partition.start), isIncrement: true };
   return window === null ? undefined : { label: window, start: +at };
 }
-
-/** The rows that earlier runs covered are never checked as a whole again, so the ledger speaks for them. */
-function ofEarlierRuns(evaluation: Evaluation, openOf: (rule: string) => Incident[]): Observation[] {
-  return (evaluation.violations ?? []).flatMap(({ rule, carried }) => {
-    const identity = evaluation.results.find((result) => result.rule === rule);
-    if (!carried || !identity) return [];
-    return openOf(rule).flatMap(({ checkId, source, label, partitions }) =>
-      Object.entries(partitions)
-        .filter(([scope, { status }]) => scope && scope !== evaluation.increment?.partition.label && status !== 'error')
-        .map(([scope, troubled]): Observation => {
-          const stillFails = carried.some((place) => place.scope === scope && place.label === label);
-          const message = stillFails
-            ? 'Rows of an earlier run still fail'
-            : 'The rows that failed are mended or accepted';
-          const status = stillFails ? troubled.status : 'pass';
-          const result = { ...passing(identity, message), group: label || null, status } as const;
-          const window = { label: scope, isIncrement: true };
-          return { subject: { checkId, source, label }, status, window, result, evaluation, checks: [rule] };
-        }),
-    );
-  });
-}
-
-const passing = ({ rule, kind, dimension }: Identity, message: string): Result => ({
-  ...{ rule, kind, dimension, message, ...BLANK },
-  status: 'pass',
-});
 
 /** The incidents of groups that the results have nothing on. With `trustsSkip`, having no rows to check is such a result. */
 function unseen(open: Incident[], groups: Result[], trustsSkip: boolean): Incident[] {

@@ -67,10 +67,11 @@ export function step<S extends Sighting>(
     else partitions.set(labelOf(one), teller.see(one as S & { status: Trouble }, known.get(labelOf(one))));
   }
   const status = partitions.size ? worst([...partitions.values()].map((one) => one.status)) : before?.status;
-  const isStale = (label: string): boolean => !!policy.isRecut && !!label && !all.some((one) => labelOf(one) === label);
-  const aged = [...partitions].filter(
-    ([label, { start = Infinity }]) => start < (policy.horizon ?? -Infinity) || isStale(label),
-  );
+  const byLabel = new Map(all.map((one) => [labelOf(one), one]));
+  const isKept = (label: string, start = Infinity): boolean =>
+    byLabel.get(label)?.isKept ??
+    (start >= (policy.horizon ?? -Infinity) && !(policy.isRecut && label && !byLabel.has(label)));
+  const aged = [...partitions].filter(([label, { start }]) => !isKept(label, start));
   for (const [label] of aged) partitions.delete(label);
 
   const { events, announced } = teller;
@@ -89,7 +90,12 @@ export function step<S extends Sighting>(
   };
   if (partitions.size) return withReminder({ incident, events }, bad.at(-1), now, policy);
   if (!openedAt) return { events: [] };
-  if (!mend || bad.length)
+  // That a rule can be checked again does not mend what is given up in the same run.
+  if (
+    !mend ||
+    bad.length ||
+    (aged.some(([, one]) => one.status !== 'error') && known.get(labelOf(mend))?.status === 'error')
+  )
     return { incident: { ...incident, closedAt: now, closure: aged.length ? 'unmended' : 'retired' }, events };
   return {
     incident: { ...incident, closedAt: now, closure: 'resolved' },

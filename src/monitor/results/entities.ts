@@ -23,7 +23,7 @@ export class StoredResult {
   @Column('jsonb') columns!: string[];
   @Column('jsonb') detail!: Pick<
     Result,
-    'bounds' | 'state' | 'counts' | 'agreement' | 'violations' | 'isAbsent' | 'excused'
+    'bounds' | 'state' | 'counts' | 'agreement' | 'violations' | 'isAbsent' | 'excused' | 'marked'
   >;
   @Column('boolean') good!: boolean;
 }

@@ -1,3 +1,4 @@
+import { type Spec, type Extent, measureOf } from '../../definitions/measure.js';
 import { RECENT, type Attendance } from '../../engine/judge/absent-groups.js';
 import { type EarlierFault, MARKED } from '../../engine/judge/earlier.js';
 import type { Recorded } from '../../engine/judge/replay.js';
@@ -51,10 +52,20 @@ const STATUS_UNMARKED = "coalesce(detail ->> 'excused', status)";
 const LAST_VERDICTS = `select distinct on (check_id, label, at) * from results where status not in ('error', 'skip')`;
 
 const FAULTS = `
-  select at, c.name as rule, label, ${STATUS_UNMARKED} as status, failed, value, coalesce(detail -> 'bounds', '{}') as bounds, good as is_marked
+  select at, c.name as rule, label, ${STATUS_UNMARKED} as status, failed, good as is_marked,
+    case when detail ? 'marked' then detail -> 'marked' ->> 'value' else value end as value,
+    coalesce(detail -> 'marked' -> 'bounds', detail -> 'bounds', '{}') as bounds,
+    case when r.version <> c.version then (
+      select json_build_array(v.spec, coalesce(v.extent, c.extent), c.spec, c.extent) from check_versions v where (v.check_id, v.version) = (c.id, r.version)
+    ) end as edit
   from (${LAST_VERDICTS} and check_id = any(array(select id from checks where task_id = $1)) and at between $2 and $3
     order by check_id, label, at, id desc) r join checks c on c.id = r.check_id
   where failed > 0 or ${STATUS_UNMARKED} <> 'pass'`;
+
+const WITH_LAPSED_ACCEPTANCES = `
+  select distinct window_start from (${LAST_VERDICTS} and check_id = any($1) and at >= $2 order by check_id, label, at, id desc) r
+  where accepted > 0 and accepted > (
+    select count(*) from violations v where (v.check_id, v.label, v.scope) = (r.check_id, r.label, r.window_start) and accepted_until > $3)`;
 
 // A built-in check gives no result once it is content, so only those of a window's last run count.
 const POOLED = `
@@ -69,7 +80,7 @@ const POOLED = `
 
 // A mark belongs to the rule, group and window, and so to each result that they have had.
 const MARK = `
-  update results r set good = $2, detail = case when $2 then r.detail else r.detail - 'excused' end,
+  update results r set good = $2, detail = case when $2 then r.detail else r.detail - 'excused' - 'marked' end,
     status = case when $2 then r.status else coalesce(r.detail ->> 'excused', r.status) end,
     message = case when $2 then r.message else regexp_replace(r.message, $3, '') end
   from (select check_id, label, at from results where id = $1 and ${STATUS_UNMARKED} in ('fail', 'warn')) one
@@ -114,8 +125,17 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
     return this.rows(ATTENDANCE, checkId, versions, before, new Date(before.getTime() - RECENT.span));
   }
 
-  faults(taskId: number | undefined, from: Date, to: Date): Promise<EarlierFault[]> {
-    return this.rows<EarlierFault>(FAULTS, taskId, from, to);
+  /** Those of rules that have since been edited to measure something else are left out. */
+  async faults(taskId: number | undefined, from: Date, to: Date): Promise<EarlierFault[]> {
+    const all = await this.rows<EarlierFault & { edit: [Spec, Extent, Spec, Extent] | null }>(FAULTS, taskId, from, to);
+    return all.flatMap(({ edit, ...fault }) =>
+      !edit || measureOf(edit[0], edit[1]) === measureOf(edit[2], edit[3]) ? fault : [],
+    );
+  }
+
+  /** The windows whose last verdict rests on an acceptance that has ended. */
+  withLapsedAcceptances(checkIds: number[], from: Date, now: Date): Promise<string[]> {
+    return this.values(WITH_LAPSED_ACCEPTANCES, checkIds, from, now);
   }
 
   /** The last verdicts on each window or run in a span, summed by rule and status. */

@@ -2,20 +2,24 @@ import type { Task } from '../../definitions/config.js';
 import { type RegisteredTask, checkIdsOf } from '../../definitions/registered-task.js';
 import type { Window } from '../../definitions/windows.js';
 import { type DueWindow, timeWindowOf, windowsIn, dueWindows, lookbackOf } from '../../definitions/windows.js';
+import type { OnCounted } from '../../engine/measure/changed-windows.js';
 import type { Evaluation } from '../../engine/result.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import type { Reach } from '../../events/incidents/observe.js';
 import type { Db } from '../../store/sql.js';
 import { statusOf } from '../../support/status.js';
+import { ResultRepository } from '../results/result.repository.js';
 import type { Progress, StoredTask, TaskWindow } from '../tasks/entities.js';
 import { TaskWindowRepository } from '../tasks/task-window.repository.js';
 import { TaskRepository } from '../tasks/task.repository.js';
+import { ViolationRepository } from '../violations/violation.repository.js';
 import type { Run } from './entities.js';
 import { windowsToCheck, nextOwed } from './lookback.js';
 
 /** The part of its table that a run is to cover. */
 export interface Coverage extends Reach {
   windows?: DueWindow[];
+  onCounted?: OnCounted;
   /** Notes how far the run has got, within its transaction. */
   advance(db: Db, evaluations: Evaluation[]): Promise<void>;
 }
@@ -37,11 +41,15 @@ export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, n
   const stored = await new TaskRepository(db).findOneByOrFail({ id });
   const cut = cutOfWindows(task);
   const isRecut = (stored.progress.cut ?? cut) !== cut;
+  // Before the run, which could otherwise take a row's old window for a later one.
+  if (isRecut) await new ViolationRepository(db).forgetScopes(checkIdsOf(registered));
   const progress: Progress = isRecut ? { cut, isRecut } : { ...stored.progress, cut };
+  const counted = new Map<string, number>();
   const save = async (within: Db, evaluations: Evaluation[], values: Partial<StoredTask>): Promise<void> => {
     const windows = new TaskWindowRepository(within);
     if (isRecut) await windows.delete({ taskId: id });
     await windows.record(evaluations.map((evaluation) => ({ taskId: id, checkedAt: now, ...foundIn(evaluation) })));
+    for (const [label, rows] of counted) await windows.update({ taskId: id, label }, { rows });
     await new TaskRepository(within).update(id, values);
   };
   if (run.range)
@@ -60,7 +68,10 @@ export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, n
   const watchedFrom = progress.watchedFrom ?? Math.min(owedFrom, +newest.start);
   const known = isRecut ? [] : await new TaskWindowRepository(db).since(id, first.start.toJSDate());
   const inIncidents = await new IncidentRepository(db).openPartitions(checkIdsOf(registered));
-  const wanted = new Set(run.askedWindow ? [...inIncidents, run.askedWindow] : inIncidents);
+  const lapsed = task.options.key.length
+    ? await new ResultRepository(db).withLapsedAcceptances(checkIdsOf(registered), first.start.toJSDate(), now)
+    : [];
+  const wanted = new Set([...inIncidents, ...lapsed, ...(run.askedWindow ? [run.askedWindow] : [])]);
   const owed = all.filter(({ end }) => +end > owedFrom);
   return {
     windows: windowsToCheck(all, {
@@ -69,6 +80,7 @@ export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, n
       wanted,
       known: new Map(known.map((one) => [one.label, one])),
     }),
+    onCounted: ({ label }, rows) => void counted.set(label, rows),
     isRecut: progress.isRecut,
     horizon: +oldestWatched.start,
     newsFrom: Math.max(watchedFrom, +oldestWatched.start),

@@ -30,8 +30,8 @@ export class Run {
   @Column('timestamptz', { nullable: true }) startedAt!: Date | null;
   @Column('timestamptz', { nullable: true }) finishedAt!: Date | null;
   @Column('text', { nullable: true }) status!: Status | null;
-  /** For a run that fills history: the status of its last window. */
-  @Column('text', { nullable: true }) newestStatus!: Status | null;
+  /** The state in which it leaves its task, where that need not be its own status. */
+  @Column('text', { nullable: true }) taskStatus!: Status | null;
   /** The task's score as the run left it. */
   @Column('jsonb', { nullable: true }) tally!: Tally | null;
   @Column('jsonb', { nullable: true }) files!: string[] | null;

@@ -63,6 +63,7 @@ export class Executor {
       history,
       baselinesOf: storedBaselines(this.store, task, history, mask, run.range ? undefined : run.id),
       windows: coverage.windows,
+      onCounted: coverage.onCounted,
       samples: true,
       wholeRows: writesRows,
       oneWindowAtATime: writesRows,

@@ -32,8 +32,8 @@ export function windowsToCheck(all: Window[], { watchedFrom, owedFrom, known, wa
     const isOwed = window === all.at(-1) || +window.start >= owedFrom || wanted.has(window.label);
     const isInDoubt = +window.start >= watchedFrom && (!last || isTrouble(last.status));
     if (isOwed || isInDoubt) return { ...window, last };
-    // Of the time before the first run, only windows that were filled in are known well enough to see them change.
-    return last && last.rows !== null ? { ...window, last, isSettled: true } : [];
+    // Of the time before the first run, only windows that have been checked can be seen to change.
+    return last && (last.rows !== null || last.status !== 'error') ? { ...window, last, isSettled: true } : [];
   });
 }
 

@@ -1,7 +1,10 @@
+import { In, IsNull } from 'typeorm';
+import { checkIdsOf } from '../../definitions/registered-task.js';
 import type { Evaluation } from '../../engine/result.js';
+import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { type Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
-import { worst } from '../../support/status.js';
+import { HAS_ROWS, worst, type Status } from '../../support/status.js';
 import { saveEvidence, saveResults } from '../results/save-results.js';
 import { saveScores } from '../results/save-scores.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
@@ -16,12 +19,17 @@ export async function record(db: Db, finished: FinishedRun): Promise<void> {
   const evaluations = run.range ? finished.evaluations : await notify(db, finished);
   const latest = evaluations.at(-1) as Evaluation;
   await saveResults(db, run.id, registered, evaluations);
-  const tally = await saveScores(db, registered, evaluations, config.timezone);
+  const tally = await saveScores(
+    db,
+    registered,
+    run.range ? evaluations.map(withoutWholeTable) : evaluations,
+    config.timezone,
+  );
   const status = worst(evaluations.map((evaluation) => evaluation.status));
   await new RunRepository(db).update(run.id, {
     status,
     tally,
-    newestStatus: run.range && latest.status,
+    taskStatus: run.range ? latest.status : latest.increment ? await withOpenIncidents(db, finished, status) : null,
     startedAt,
     finishedAt: now,
     files: latest.files ? distinct(evaluations.flatMap(({ files = [] }) => files)) : null,
@@ -34,4 +42,17 @@ export async function record(db: Db, finished: FinishedRun): Promise<void> {
   const { source, table } = registered.task.options;
   if (table && latest.columns?.length) await new CatalogueRepository(db).rememberColumns(source, table, latest.columns);
   await new TaskRepository(db).update(registered.id, { lastRunId: run.id });
+}
+
+/** What the whole table is like today says nothing of a day that is filled in. */
+const withoutWholeTable = (evaluation: Evaluation): Evaluation => ({
+  ...evaluation,
+  results: evaluation.results.filter(({ isWhole }) => !isWhole),
+  cleared: evaluation.cleared.filter((rule) => rule === HAS_ROWS),
+});
+
+/** Good new rows do not make a task pass while earlier ones fail. */
+async function withOpenIncidents(db: Db, { registered }: FinishedRun, status: Status): Promise<Status> {
+  const open = await new IncidentRepository(db).findBy({ checkId: In(checkIdsOf(registered)), closedAt: IsNull() });
+  return worst([status, ...open.map((incident) => incident.status)]);
 }

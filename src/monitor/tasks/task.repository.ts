@@ -47,7 +47,7 @@ export class TaskRepository extends RepositoryOf(StoredTask) {
   }
 
   async activity(ids: number[], runs: number): Promise<TaskActivity[]> {
-    const sql = `select t.id as task_id, t.next_slot, r.id, coalesce(r.newest_status, r.status) as status, r.started_at, r.finished_at, r.files, (
+    const sql = `select t.id as task_id, t.next_slot, r.id, coalesce(r.task_status, r.status) as status, r.started_at, r.finished_at, r.files, (
         select coalesce(json_agg(json_build_object('status', status, 'at', started_at) order by seq), '[]') from (
           select seq, status, started_at from runs where task_id = t.id and state = 'done' and trigger <> 'backfill' order by seq desc limit $2) last
       ) as recent from tasks t left join runs r on r.id = t.last_run_id where t.id = any($1)`;
@@ -69,7 +69,7 @@ export class TaskRepository extends RepositoryOf(StoredTask) {
   /** Times are in seconds. */
   lastRuns(): Promise<{ task: string; status: Status; finished: string; took: string }[]> {
     return this
-      .rows(`select t.name as task, coalesce(r.newest_status, r.status) as status, extract(epoch from r.finished_at) as finished,
+      .rows(`select t.name as task, coalesce(r.task_status, r.status) as status, extract(epoch from r.finished_at) as finished,
       extract(epoch from r.finished_at - r.started_at) as took from tasks t join runs r on r.id = t.last_run_id where not t.retired`);
   }
 }

@@ -150,6 +150,13 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
     return this.execute("delete from violations where fixed_at < $1::timestamptz - interval '1 year'", time);
   }
 
+  forgetScopes(checkIds: number[]): Promise<void> {
+    return this.execute(
+      "update violations set scope = '', fixed_in = null where check_id = any($1) and scope <> ''",
+      checkIds,
+    );
+  }
+
   analyze(): Promise<void> {
     return this.execute('analyze violations');
   }

@@ -10,6 +10,7 @@ import { inTurn } from '../../../support/collections.js';
 import type { Mask } from '../../../support/mask.js';
 import { ProfileRepository } from '../../results/profile.repository.js';
 import { CheckRepository } from '../../tasks/check.repository.js';
+import { TaskRepository } from '../../tasks/task.repository.js';
 import type { ConfigSnapshot } from '../snapshot.js';
 import { scrubCheck } from './checks.js';
 import { addedTo, declarationsOf, testFor, type Declaration } from './declarations.js';
@@ -61,6 +62,12 @@ async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, o
   });
   const exposures = found.filter(({ hasLabels, hasValue, hasKeys }) => hasLabels || hasValue || hasKeys);
   await scrubDeliveries(new DeliveryRepository(db), exposures);
+  const tasks = new TaskRepository(db);
+  for (const { id, name, source, progress } of (await tasks.find()).filter(({ name }) => isAffected(name))) {
+    const on = checks.find(({ task, versions }) => task === name && versions.at(-1)?.spec.on)?.versions.at(-1)?.spec.on;
+    if (progress.watermark?.columns.some(testFor(added, config.tasks.get(name)?.options ?? on ?? { source }, {})))
+      await tasks.update(id, { progress: { cut: progress.cut } });
+  }
   const profiles = new ProfileRepository(db);
   for (const { id, task } of (await profiles.listAll()).filter((one) => isAffected(one.task))) {
     // It may have been taken of any table or query that the task has had.
