@@ -97,7 +97,7 @@ export function measureOf({ rule, on, fields = {}, bind, metrics = {} }: Spec, e
     measures && rule?.[key] !== undefined ? Number(rule[key]) : [],
   );
   const readings = Object.entries(fields).flatMap(([name, { type, format, missing }]) =>
-    type || missing ? [[name, type, format, missing]] : [],
+    (type || missing) && !kind?.keepsRows ? [[name, type, format, missing]] : [],
   );
   const bindings = Object.entries(bind ?? {}).sort(([a], [b]) => a.localeCompare(b));
   const ofRows = kind?.ignoresRows ? [] : [...[on?.where, ...options].map(withoutLayout), readings.sort(), bindings];

@@ -132,6 +132,26 @@ test.each([0, 400])('a fall to %d that is marked as expected becomes normal', (l
 
 describe('a total that grows', () => {
   const total = 1_000_000;
+
+  test.each([
+    ['nightly, under hourly runs', HOUR, 24, 25],
+    ['nightly, under six-hourly runs', 6 * HOUR, 4, 30],
+    ['weekly, under daily runs', DAY, 7, 15],
+  ])('and is loaded %s fails from the first missed load on', (_, step, every, loads) => {
+    const stop = loads * every;
+    expect(alarms(stop + 10 * every, (i) => (i % every || i >= stop ? 0 : 2000), { total, step })).toEqual(
+      range(stop, stop + 10 * every),
+    );
+  });
+
+  test('with a small weekly purge is still one', () => {
+    expect(alarms(75, (i) => (i >= 71 ? 0 : i % 7 ? 2000 : -500), { total })).toEqual(range(71, 75));
+  });
+
+  test('and loses half of its rows is not fine again the next day', () => {
+    expect(alarms(60, (i) => (i === 40 ? -500_000 : 2000), { total, noise: 0 }).slice(0, 5)).toEqual(range(40, 45));
+    expect(alarms(60, (i) => ({ 40: -500_000, 41: 504_000 })[i] ?? 2000, { total, noise: 0 })).toEqual([40]);
+  });
   const workdays = (i) => (i % 7 > 4 ? 0 : 2000);
   const officeHours = (i) => (i % 24 >= 8 && i % 24 < 18 ? workdays(Math.floor(i / 24)) : 0);
 
@@ -151,7 +171,7 @@ describe('a total that grows', () => {
       const stalled = range(start, start + 3).filter(gainAt);
       const owed = backlog * stalled.reduce((sum, i) => sum + gainAt(i), 0);
       const valueAt = (i) => (stalled.includes(i) ? 0 : gainAt(i) + (i === start + 3 ? owed : 0));
-      expect(alarms(start + 25, valueAt, { total, noise: 0.2, ...options })).toEqual(stalled);
+      expect(alarms(start + 25, valueAt, { total, noise: 0.2, ...options })).toEqual(range(start, start + 3));
     });
   });
 

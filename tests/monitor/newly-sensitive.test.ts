@@ -49,7 +49,9 @@ async function edited(first, files = {}) {
   }
   return { daemon, edit };
 }
-const markIn = (text) => text.match(new RegExp(`.{0,300}(${MARK.source}).{0,40}`, 'i'))?.[0];
+// The names of temporary folders are random, and may hold the mark.
+const markIn = (text) =>
+  text.replace(/(assay-tests|project)-\w{6}/g, '').match(new RegExp(`.{0,300}(${MARK.source}).{0,40}`, 'i'))?.[0];
 
 test.each([
   ['by its name', (daemon) => declare(daemon, 'code', 'ward', 'pay')],

@@ -196,3 +196,41 @@ test('a table past the limit is refused before it is read', async () => {
     'more than 5,000,000 rows, which is the limit for 40 fields',
   );
 });
+
+describe('in a task with a window', () => {
+  const rows = (...values) => `id,day,x\n${values.map((x, index) => `${index},2027-03-09,${x}\n`).join('')}`;
+
+  test('a mark accepts the changes of its own run, and no later one', async () => {
+    const { daemon, runOn } = await watchedFile({}, { task: { window: 'day' } });
+    await runOn(rows(1, 1));
+    await runOn(rows(2, 1));
+    await mark(daemon);
+    expect(await runOn(rows(999, 1))).toMatchObject({ status: 'fail', failed: 1 });
+    await runOn(rows(999, 5));
+    await mark(daemon, { back: 1 });
+    expect(await runOn(rows(999, 5))).toMatchObject({ status: 'fail', failed: 1 });
+  });
+});
+
+test.each([[{}], [{ fields: ['a', 'b'] }]])(
+  'giving one field a type forgives no change in another: %j',
+  async (rule) => {
+    const { daemon, project, runOn } = await watchedFile(rule);
+    await runOn('id,a,b\n1,x,1.50\n2,x,2.0\n');
+    const changed = 'id,a,b\n1,y,1.50\n2,x,2.0\n';
+    await runOn(changed);
+    project.write({ 'assay.yaml': `${project.read('assay.yaml')}\nfields: { b: { type: number } }\n` });
+    await daemon.reload();
+    expect(await runOn(changed)).toMatchObject({ failed: 1, columns: ['a'] });
+    await runOn('id,a,b\n1,x,1.50\n2,x,2.0\n');
+    expect(await runOn('id,a,b\n1,x,1.5\n2,x,3\n')).toMatchObject({ failed: 1, columns: ['b'] });
+  },
+);
+
+test('a result of filled history, whose rows were never kept, cannot be marked', async () => {
+  const { daemon, project, runOn } = await watchedFile({}, { task: { window: 'day' } });
+  await runOn('id,day,x\n1,2027-03-09,1\n');
+  project.write({ 't.csv': 'id,day,x\n1,2027-03-09,2\n' });
+  await daemon.run('t', { from: '2027-03-09', to: '2027-03-09' });
+  expect((await mark(daemon)).status).toBe(400);
+});

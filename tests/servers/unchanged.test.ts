@@ -47,3 +47,13 @@ test("a percentile is PostgreSQL's percentile_cont", async () => {
     expect(results.map(({ value }) => Number(value))).toEqual(theirs.map(({ p }) => expect.closeTo(p, 10)));
   }
 });
+
+test.each(DATABASES)('a change in the seventh digit of a single float is seen in $name', async ({ create }) => {
+  const { sql, ...source } = await create();
+  await sql('create table t (id int, x float(24))');
+  await sql('insert into t values (1, 12345.67)');
+  const daemon = await daemonOn(projectOn(source, [{ name: 'r', kind: 'unchanged' }], { key: 'id' }));
+  await daemon.run('t');
+  await sql('update t set x = 12345.68');
+  expect((await daemon.run('t')).results[0].counts).toEqual(counts(0, 1, 0, 0));
+});

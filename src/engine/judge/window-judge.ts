@@ -81,8 +81,8 @@ export class WindowJudge {
     const gathered = this.findings.evidence.get(check);
     const evidence = gathered && unwrap(gathered);
     // A rule that compares the table with its last run must see that run, even if it had the same window.
-    const isOfNow =
-      !!check.kind.remembers && (check.kind.ignoresWindow ?? check.kind.ignoresRows) && this.wholeRules.has(check.name);
+    const { remembers, keepsRows, ignoresWindow, ignoresRows } = check.kind;
+    const isOfNow = (remembers ?? keepsRows) && (ignoresWindow ?? ignoresRows) && this.wholeRules.has(check.name);
     const at = (!isOfNow && windows[position]?.start) || DateTime.fromJSDate(this.options.now, { zone: task.timezone });
     const historyOf = await historyCache.of(check, at.toJSDate());
     const { mask } = this.options;

@@ -1,12 +1,12 @@
 import { baselineOf, TUNING, type Band } from './band.js';
 import { rhythmOf, usable, type Point } from './series.js';
 import { slideOf, type Slide } from './slide.js';
-import { baseOf, gainsOf, totalBand } from './total.js';
+import { baseOf, gainsOf, isStalled, totalBand } from './total.js';
 
 export const WIDTHS = { low: 1.5, medium: 1, high: 0.65 };
 
 /** A total that grows has a `base`: the earlier value from which its gain is counted. */
-export type Judgement = Band & { isOutside: boolean; base?: number; slide?: Slide };
+export type Judgement = Band & { isOutside: boolean; hasStalled: boolean; base?: number; slide?: Slide };
 
 /** Holds a point against what earlier points lead one to expect. Undefined while there are too few. */
 export function judge(all: Point[], now: Point, width: number, tuning = TUNING): Judgement | undefined {
@@ -21,5 +21,7 @@ export function judge(all: Point[], now: Point, width: number, tuning = TUNING):
   const accepted = all.findLast(({ isVouchedFor, slide }) => isVouchedFor && slide)?.clock ?? -Infinity;
   const unaccepted = levels.filter(({ clock }) => clock > accepted);
   const slide = slideOf(unaccepted, deviation, width, all.at(-1)?.slide);
-  return { ...band, isOutside: now.value < band.min || now.value > band.max, base: base?.value, slide };
+  const isWithin = now.value >= band.min && now.value <= band.max;
+  const hasStalled = isWithin && !!base && isStalled(all, now);
+  return { ...band, isOutside: !isWithin || hasStalled, hasStalled, base: base?.value, slide };
 }

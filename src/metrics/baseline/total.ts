@@ -1,3 +1,4 @@
+import { sum } from '../../support/collections.js';
 import type { Band } from './band.js';
 import { usable, type Point, type Rhythm } from './series.js';
 
@@ -24,9 +25,34 @@ export function gainsOf(all: Point[], rhythm: Rhythm): Point[] | undefined {
     rates.filter(({ value }) => !Number.isNaN(value)),
     rhythm,
   );
-  const recent = gains.slice(-Math.max(56, rhythm.cycle));
-  const count = (sign: number): number => recent.filter(({ value }) => sign * value > 0).length;
-  return count(1) >= Math.max(6, recent.length / 8, 9 * count(-1)) ? gains : undefined;
+  return isTotal(
+    gains.map(({ value }) => value),
+    rhythm,
+  )
+    ? gains
+    : undefined;
+}
+
+const FEWEST_RISES = 6;
+/** As with hourly runs on a nightly load. */
+const MOST_STEPS_A_RISE = 32;
+
+/** It goes by the time up to the last move, or a total would stop being one by standing still. */
+function isTotal(gains: number[], { cycle }: Rhythm): boolean {
+  const moved = gains.slice(0, gains.findLastIndex(Boolean) + 1);
+  return [Math.max(56, cycle), FEWEST_RISES * MOST_STEPS_A_RISE].some((length) => {
+    const recent = moved.slice(-length);
+    const [rises, falls] = [recent.filter((gain) => gain > 0), recent.filter((gain) => gain < 0)];
+    const areFallsMinor =
+      rises.length >= 9 * falls.length || (rises.length >= 4 * falls.length && sum(rises) >= -9 * sum(falls));
+    return rises.length >= Math.max(FEWEST_RISES, recent.length / MOST_STEPS_A_RISE) && areFallsMinor;
+  });
+}
+
+/** Whether it has failed by standing still, and has not moved since. Runs between its loads would otherwise pass. */
+export function isStalled(all: Point[], now: Point): boolean {
+  const still = all.slice(all.findLastIndex(({ value }) => value !== now.value) + 2);
+  return !!still.findLast(({ isAnomaly, isVouchedFor }) => isAnomaly || isVouchedFor)?.isAnomaly;
 }
 
 /** Turns the band of one step's gain into that of the total. */
@@ -61,5 +87,8 @@ export function totalBand(
   if (!earlier.slice(sound + 1).some(({ isAnomaly }) => isAnomaly)) return from(base);
   const [band, mended] = [from(base), from(all[sound] ?? base)];
   const wasExcess = base.value > Math.max(mended.min, earlier.at(-2)?.value ?? Infinity);
-  return { ...band, min: wasExcess ? mended.min : band.min, max: Math.max(band.max, mended.max) };
+  // Rows that were lost are missed for as long as it takes any other move to become a new level.
+  const level = all[sound]?.value ?? -Infinity;
+  const isMissed = base.value < level - 0.02 * Math.abs(level) && earlier.length - sound <= 5;
+  return { ...band, min: isMissed ? level : wasExcess ? mended.min : band.min, max: Math.max(band.max, mended.max) };
 }

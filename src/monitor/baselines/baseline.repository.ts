@@ -65,7 +65,7 @@ export class BaselineRepository extends RepositoryOf(Baseline) {
 
   /** To mark a result whose rows have gone would change nothing, and seem to. */
   async requireKeptFor(resultId: number): Promise<void> {
-    const sql = `select 1 from results r where id = $1 and ${HAS_FAILED} and detail -> 'state' ->> 'baseline' is not null
+    const sql = `select 1 from results r where id = $1 and ${HAS_FAILED} and detail -> 'state' ? 'baseline'
       and not exists (select from baselines b where b.id::text = r.detail -> 'state' ->> 'baseline')`;
     if (await this.row(sql, resultId))
       throw new UserError('The rows of that run are no longer kept. Mark a later result as expected.');

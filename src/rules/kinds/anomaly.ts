@@ -43,7 +43,8 @@ export const anomaly: RuleKind<AnomalyOptions, [Metric, HolidayOn]> = {
   },
 };
 
-function messageOf(value: number, { min, max, widenedFor, base, slide }: Judgement): string {
+function messageOf(value: number, { min, max, widenedFor, base, slide, hasStalled }: Judgement): string {
+  if (hasStalled) return ', and has still not grown';
   const shown = (number: number): string =>
     grouped(Math.abs(number) >= 1000 ? number.toFixed(0) : +number.toPrecision(3));
   const side = value < min ? 'below' : value > max ? 'above' : 'within';

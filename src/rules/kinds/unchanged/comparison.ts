@@ -1,14 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import type { SelectedColumn } from '../../../metrics/row-set.js';
 import type { Row } from '../../../sources/source.js';
-import { distinct } from '../../../support/collections.js';
 import { MASK_MARK } from '../../../support/mask.js';
 import type { Baselines, RowSnapshot, RunSnapshots } from '../../baselines.js';
 import { BUCKETS, type Buckets } from './buckets.js';
 import { UNKNOWN } from './cell-hash.js';
 import { Chunk, chunkOf, keyParts, maskedKey, type HashedRow } from './chunk.js';
 import { differencesOf, type Difference } from './differences.js';
-import type { Watched } from './hashed-rows.js';
+import { untypedId, type Watched } from './hashed-rows.js';
 
 const NO_BYTES = Buffer.alloc(0);
 
@@ -32,7 +31,8 @@ export class Comparison {
     const fields = watched.map(({ id }) => id);
     this.before = last ?? { fields, chunks: {} };
     this.seen = { fields, chunks: {} };
-    this.kept = { fields: distinct([...fields, ...this.before.fields]), chunks: {} };
+    const present = new Set(fields.map(untypedId));
+    this.kept = { fields: [...fields, ...this.before.fields.filter((id) => !present.has(untypedId(id)))], chunks: {} };
   }
 
   /** Each is its key, `changed` or `deleted`, and the fields that differ. The rest is known once they have all been read. */
@@ -73,7 +73,7 @@ export class Comparison {
   }
 
   private fieldAt(place: number): Pick<Watched, 'shown' | 'columns'> {
-    const name = this.kept.fields[place] as string;
+    const name = untypedId(this.kept.fields[place] as string);
     return this.watched[place] ?? { shown: `the lost column ${name}`, columns: [name] };
   }
 

@@ -24,13 +24,21 @@ export interface Watched {
   otherwise?: Sql;
 }
 
+/** A field that is given a type hashes anew, so its id has that too. This is the id without. */
+export const untypedId = (id: string): string => id.replace(/\t\w+$/, '');
+
 /** The named fields, or else every column beside the key. They are sorted, so that the table's order does not count. */
 export async function watchedFields({ table, key }: TableRowSet, names?: string[], mask?: Mask): Promise<Watched[]> {
   async function read(from: typeof table, name: string): Promise<Omit<Watched, 'id' | 'shown'>> {
     const [declared, own] = [from.declaredType(name), await from.unconverted(name, true)];
-    // As it is held, so that NULL, empty text and each spelling of "missing" stay apart.
+    // As it is held, so that NULL, empty text and each spelling of "missing" stay apart. MariaDB prints only six
+    // digits of a single float.
     if (!declared || declared === 'text' || declared === own.type)
-      return { columns: own.columns, type: own.type, sql: own.raw };
+      return {
+        columns: own.columns,
+        type: own.type,
+        sql: (await from.columnOf(name)).float === 'single' ? from.source.dialect.toDouble(own.raw) : own.raw,
+      };
     const { columns, type, sql, raw } = await from.value(name, declared, true);
     return { columns, type, sql, otherwise: when(isNull(sql), raw) };
   }
@@ -46,10 +54,11 @@ export async function watchedFields({ table, key }: TableRowSet, names?: string[
   const fields = wanted.map(async ({ name, from, shown, isHidden }) => {
     const hasNamesake = wanted.some((other) => other.name !== name && looseName(other.name) === looseName(name));
     const id = hasNamesake ? name : looseName(name);
+    const field = await read(from, name);
     return {
-      ...(await read(from, name)),
+      ...field,
       shown,
-      id: isHidden && mask ? mask(id) : id,
+      id: (isHidden && mask ? mask(id) : id) + (field.otherwise ? `\t${field.type}` : ''),
       ...(isHidden && { columns: [] }),
     };
   });

@@ -72,7 +72,7 @@ export const unchanged: RuleKind<UnchangedOptions, Prepared> = {
     try {
       await hashRows(rows, watched, baselines.mask, buckets);
       const failing = await scratch.load(rows.key.length + 2, comparison.failingRows(buckets));
-      const state = (await baselines.writer?.finish(comparison.snapshots)) ?? {};
+      const state = (await baselines.writer?.finish(comparison.snapshots)) ?? { baseline: null };
       return { watched, state, found: last && { comparison, scratch, failing } };
     } finally {
       buckets.close();
