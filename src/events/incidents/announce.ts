@@ -4,7 +4,7 @@ import type { Row } from '../../sources/source.js';
 import { rulePath } from '../../support/links.js';
 import { grouped } from '../../support/wording.js';
 import type { Incident } from './entities.js';
-import type { Observation } from './news.js';
+import type { Observation } from './observation.js';
 import type { RunContext } from './observe.js';
 import type { Announcement } from './route.js';
 

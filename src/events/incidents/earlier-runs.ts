@@ -5,7 +5,8 @@ import type { Evaluation } from '../../engine/result.js';
 import type { RowOptions } from '../../rules/options.js';
 import type { Status } from '../../support/status.js';
 import type { Incident } from './entities.js';
-import type { Observation, Sighting } from './news.js';
+import type { Sighting } from './news.js';
+import type { Observation } from './observation.js';
 
 /** With a window of the size run, the rows of earlier runs are never checked as a whole again, so the ledger speaks for them. */
 export function ofEarlierRuns(

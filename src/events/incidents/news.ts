@@ -1,8 +1,6 @@
 import type { EventType } from '../../actions/notice.js';
-import type { Result, Evaluation } from '../../engine/result.js';
 import { distinct } from '../../support/collections.js';
 import type { Status } from '../../support/status.js';
-import type { Subject } from './open-incidents.js';
 
 export type Trouble = 'warn' | 'fail' | 'error';
 
@@ -80,13 +78,4 @@ export class Teller<S extends Sighting> {
     this.announced = distinct([...this.announced, status]);
     return { ...seen, announced: [...announced, status], ...(status === 'error' && { hasUntoldRows: hasNewRows }) };
   }
-}
-
-/** What one evaluation has to say about one subject. */
-export interface Observation extends Sighting {
-  subject: Subject;
-  result: Result;
-  evaluation: Evaluation;
-  /** The checks that it concerns: one, or all that an unreachable source has stopped. */
-  checks: string[];
 }

@@ -5,7 +5,8 @@ import { groupBy } from '../../support/collections.js';
 import { HAS_ROWS } from '../../support/status.js';
 import { ofEarlierRuns } from './earlier-runs.js';
 import type { Incident } from './entities.js';
-import type { Observation, Sighting } from './news.js';
+import type { Sighting } from './news.js';
+import type { Observation } from './observation.js';
 import type { Policy } from './step.js';
 
 /** How far back a run answers for a task's windows. */

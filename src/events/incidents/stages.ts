@@ -4,7 +4,7 @@ import { groupBy, distinctBy } from '../../support/collections.js';
 import { milliseconds } from '../../support/time.js';
 import { announce, outcomeOf } from './announce.js';
 import type { Silence } from './entities.js';
-import type { Observation } from './news.js';
+import type { Observation } from './observation.js';
 import { type RunContext, observe } from './observe.js';
 import { keyOf, type OpenIncidents } from './open-incidents.js';
 import type { Announcement } from './route.js';

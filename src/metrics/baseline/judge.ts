@@ -1,6 +1,6 @@
 import { baselineOf, TUNING, type Band } from './band.js';
-import { rhythmOf, usable, type Point } from './series.js';
-import { slideOf, type Slide } from './slide.js';
+import { rhythmOf, usable, type Point, type Slide } from './series.js';
+import { slideOf } from './slide.js';
 import { baseOf, gainsOf, isStalled, totalBand } from './total.js';
 
 export const WIDTHS = { low: 1.5, medium: 1, high: 0.65 };

@@ -1,6 +1,5 @@
 import { DAY, HOUR, MINUTE } from '../../support/time.js';
 import { median, quantile } from '../statistics.js';
-import type { Slide } from './slide.js';
 
 export interface Point {
   /** The local time, counted as if it were UTC. */
@@ -51,3 +50,5 @@ export function usable(all: Point[], { step }: Rhythm): Point[] {
   const startsOutage = (index: number): boolean => isDead(index) && isDead(index + 1) && isDead(index + 2);
   return points.filter((_, index) => !isDead(index) || ![index - 2, index - 1, index].some(startsOutage)).reverse();
 }
+
+export type Slide = { from: number; to: number; since: number };

@@ -1,9 +1,7 @@
 import { groupBy } from '../../support/collections.js';
 import { DAY } from '../../support/time.js';
 import { median, quantile } from '../statistics.js';
-import { stepsOf, type Point } from './series.js';
-
-export type Slide = { from: number; to: number; since: number };
+import { stepsOf, type Point, type Slide } from './series.js';
 
 /** A fall so gradual that the band follows it. It is found in the medians of weeks, counted back from the last point. */
 export function slideOf(levels: Point[], deviation: number, width: number, ongoing?: Slide): Slide | undefined {
