@@ -23,6 +23,8 @@ export interface SelectedColumn {
   sql: Sql;
   type: FieldType;
   sensitive: boolean;
+  /** For a key: whether the text of each value makes a literal that equals it. */
+  hasLiterals?: boolean;
   /** Whether its values are as they are shown: in their one spelling, and masked if they are sensitive. */
   isShown?: boolean;
 }
@@ -89,7 +91,7 @@ export async function hasRepeats(rows: RowSet, keys: Sql[]): Promise<boolean> {
 /** The same rows in a copy, which holds no others. `here` says where each expression has gone. */
 export function movedTo(rows: RowSet, source: Source, from: Relation, here: (value: Sql) => Sql): RowSet {
   const moved = (all: SelectedColumn[]): SelectedColumn[] =>
-    all.map((column) => ({ ...column, sql: here(column.sql) }));
+    all.map((column) => ({ ...column, sql: here(column.sql), hasLiterals: false }));
   return { ...rows, ...allRowsOf(source, from, moved(rows.columns)), groups: moved(rows.groups), key: moved(rows.key) };
 }
 

@@ -8,6 +8,7 @@ import { cached, distinctBy, sum } from '../../support/collections.js';
 import type { CellReader } from '../judge/cells.js';
 import type { MeasuredCheck, MeasuredPartition } from '../measure/measure-task.js';
 import type { Sample } from '../result.js';
+import { amongKeys } from './among-keys.js';
 import type { FailingRowConsumer } from './failing-rows.js';
 import { keyShapeOf, placeIn, type Place, type ViolationChanges, type ViolationDiff } from './violation-diff.js';
 
@@ -64,9 +65,13 @@ export class Evidence {
     const covered = hasUnreadRows ? [] : this.judged;
     const partitions = measured.partitions.map(({ partition }) => partition);
     const { rows, isDetached } = failing;
-    if (covered.length && !isDetached && !stillFailing && diff.hasEntriesOutside(partitions)) {
+    const outside = covered.length && !isDetached && !stillFailing ? diff.keysOutside(partitions) : [];
+    if (outside.length) {
       const bucket = rows.groups.slice(0, partitions.length > 1 ? 1 : 0);
-      for await (const batch of readFrom(rows, { columns: expressionsOf([...bucket, ...rows.key]) }))
+      for await (const batch of readFrom(rows, {
+        columns: expressionsOf([...bucket, ...rows.key]),
+        where: amongKeys(rows, outside),
+      }))
         for (const row of batch) {
           const partition = this.partitionOf(row);
           diff.seePassing(reader.key(rows.key, row), partition);

@@ -131,10 +131,11 @@ export class ViolationDiff {
       this.changed.set(key, violation);
   }
 
-  /** Whether the ledger has open rows from earlier data that this run did not read. */
-  hasEntriesOutside(partitions: Partition[]): boolean {
+  /** The keys of open rows from earlier data that this run did not read. */
+  keysOutside(partitions: Partition[]): string[] {
     const [read, newest] = [labelsOf(partitions), partitions.at(-1)?.label ?? ''];
-    return !this.faults.isCapped && this.unseen().some(([, { scope }]) => !read.has(scope) && !isLater(scope, newest));
+    const outside = this.unseen().filter(([, { scope }]) => !read.has(scope) && !isLater(scope, newest));
+    return this.faults.isCapped ? [] : outside.map(([key]) => key);
   }
 
   /** For any row of this run's data. One that failed in earlier data may have been sent again, mended. */

@@ -9,6 +9,8 @@ import type { OtherTable } from '../../rules/options.js';
 import { NoSuchTable, NotArrived } from '../../sources/faults.js';
 import { readOptionsOf } from '../../sources/files/read-options.js';
 import type { OpenSources } from '../../sources/open-sources.js';
+import type { Column } from '../../sql/column.js';
+import type { Dialect } from '../../sql/dialect.js';
 import { readsRunDate, seemsToReadDateField, withDate, withDateInSql } from '../../sql/run-date.js';
 import { UserError } from '../../support/errors.js';
 import { sensitiveIn } from './privacy.js';
@@ -54,9 +56,21 @@ export async function openTask(task: Task, sources: OpenSources, date: DateTime)
   const rows = await open(options, naming, task, sources, date).catch((error: unknown) => {
     throw task.match ? withWayOut(error, task) : error;
   });
-  const key = await Promise.all(options.key.map((field) => rows.table.value(field, 'text')));
-  return { ...rows, key: key.map(rawColumn) };
+  const key = options.key.map(async (field) => ({
+    ...rawColumn(await rows.table.value(field, 'text')),
+    hasLiterals: hasLiterals(await rows.table.columnOf(field), rows.source.dialect),
+  }));
+  return { ...rows, key: await Promise.all(key) };
 }
+
+/** The text of bytes, of a binary fraction or of a time does not make a literal that equals it. */
+const hasLiterals = ({ type, float, ownType, nativeType, needsCast }: Column, { ownLiteral }: Dialect): boolean =>
+  type !== 'timestamp' &&
+  type !== 'boolean' &&
+  !float &&
+  !needsCast &&
+  nativeType !== 'binary' &&
+  (!ownType || (ownType === 'uuid' && !ownLiteral));
 
 function withWayOut(error: unknown, { options: { table } }: Task): unknown {
   if (!(error instanceof NoSuchTable || error instanceof NotArrived)) return error;
