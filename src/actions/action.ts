@@ -94,6 +94,8 @@ export interface ActionDefinition {
   options: object;
   /** The folder that its paths are relative to. */
   baseDir: string;
+  /** For the mail to one address of an owner, which no file spells out. */
+  ownerAddress?: string;
 }
 
 /** A failure with something to keep for the record. */

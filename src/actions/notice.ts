@@ -37,6 +37,13 @@ export interface IncidentEvent extends Outcome {
   event: EventType;
   incident: number;
   since: string;
+  /** The incident's page. */
+  incidentLink?: string;
+  /** The rule's own, or else its task's. So is the next. */
+  owner?: string;
+  runbook?: string;
+  /** For a recovery: whether the rows still fail, and have only been accepted. */
+  isAccepted?: boolean;
   description?: string;
   /** The first few failing rows, or for `newViolations` the first new ones. */
   keys: string[];
@@ -77,6 +84,7 @@ export interface SummaryItem {
   tone: Status;
   message: string;
   lines: string[];
+  runbook?: string;
   link: string;
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { selectTasks } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
+import { type TaskFilter, selectTasks } from '../definitions/select-tasks.js';
 import { dueWindows, hasWindows, windowsIn } from '../definitions/windows.js';
 import { evaluate } from '../engine/evaluate.js';
 import { isGood, NO_HISTORY } from '../engine/history.js';
@@ -22,7 +22,7 @@ import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
 import { printRuns } from './report.js';
 import { visitStore, warnOfSetAside, withStoreView, type ReadingOptions } from './store-view.js';
 
-interface CheckOptions extends ReadingOptions, RangeOptions {
+interface CheckOptions extends ReadingOptions, RangeOptions, TaskFilter {
   json?: boolean;
   junit?: string;
   explain?: boolean;
@@ -39,7 +39,7 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
     const { tasks: all } = loaded.config;
     const range = rangeOf(options);
     const jobs = await inTurn(
-      tasksInRange(selectTasks(all.values(), names), hasWindows, names, options),
+      tasksInRange(selectTasks(all.values(), names, options), hasWindows, names, options),
       async (task) => {
         const windows = range && windowsIn(task, range);
         const history = view && (await copiedHistory(view, task, all, windows ?? dueWindows(task, slot), slot));

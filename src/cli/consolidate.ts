@@ -1,4 +1,4 @@
-import { selectTasks } from '../definitions/bind/load-config.js';
+import { selectTasks } from '../definitions/select-tasks.js';
 import { consolidate } from '../mending/consolidate.js';
 import { withSources } from '../sources/open-sources.js';
 import { plural } from '../support/wording.js';

@@ -45,9 +45,13 @@ const sampling = (reads: Command): Command =>
 const reading = (reads: Command): Command =>
   reads.option('--no-store', "go by the files alone, without the store's history, exceptions and definitions");
 
+const gather = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 const running = (runs: Command): Command =>
   runs
     .option('--json', 'print JSON')
+    .option('--tag <tag>', 'only tasks with this tag; may be repeated', gather)
+    .option('--owner <owner>', 'only tasks of this owner, or with one of its rules; may be repeated', gather)
     .option('--from <date>', 'the first window to check')
     .option('--to <date>', 'the last window to check');
 

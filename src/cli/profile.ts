@@ -1,5 +1,6 @@
-import { loadConfig, selectTasks } from '../definitions/bind/load-config.js';
+import { loadConfig } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
+import { selectTasks } from '../definitions/select-tasks.js';
 import { ProfilesService } from '../monitor/authoring/profiles.service.js';
 import { ConfigService } from '../monitor/config/config.service.js';
 import { requireTask } from '../monitor/config/snapshot.js';

@@ -1,3 +1,4 @@
+import { isPattern } from '../definitions/bind/table-patterns.js';
 import type { DateRange } from '../definitions/windows.js';
 import { UserError } from '../support/errors.js';
 
@@ -9,7 +10,7 @@ export function rangeOf({ from, to }: RangeOptions): DateRange | undefined {
   return undefined;
 }
 
-/** With a range and no task named, only the tasks that have windows are meant. */
+/** With a range and no task named outright, only the tasks that have windows are meant. */
 export function tasksInRange<T>(
   tasks: T[],
   hasWindows: (task: T) => boolean,
@@ -17,5 +18,5 @@ export function tasksInRange<T>(
   options: RangeOptions,
 ): T[] {
   const windowed = tasks.filter(hasWindows);
-  return rangeOf(options) && !names.length && windowed.length ? windowed : tasks;
+  return rangeOf(options) && names.every(isPattern) && windowed.length ? windowed : tasks;
 }

@@ -1,5 +1,5 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { selectTasks } from '../definitions/bind/load-config.js';
+import { type TaskFilter, selectTasks } from '../definitions/select-tasks.js';
 import { hasWindows, type DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
 import { DeliveryRepository } from '../events/deliveries/delivery.repository.js';
@@ -18,7 +18,7 @@ import { rangeOf, tasksInRange, type RangeOptions } from './range.js';
 import { printRuns } from './report.js';
 import { withMonitor } from './with-monitor.js';
 
-interface RunOptions extends CommonOptions, RangeOptions {
+interface RunOptions extends CommonOptions, RangeOptions, TaskFilter {
   json?: boolean;
 }
 
@@ -32,12 +32,12 @@ export async function run(names: string[], options: RunOptions): Promise<number>
     return withMonitor(options, {
       tasks: names,
       here: (monitor) => {
-        const tasks = selectTasks(monitor.get(ConfigService).current.config.tasks.values(), names);
+        const tasks = selectTasks(monitor.get(ConfigService).current.config.tasks.values(), names, options);
         return runHere(monitor, tasksInRange(tasks, hasWindows, names, options), range, show);
       },
       there: async (daemon) =>
         runEach(
-          tasksInRange(await tasksOfDaemon(daemon, names), (task) => task.hasWindows, names, options),
+          tasksInRange(await tasksOfDaemon(daemon, names, options), (task) => task.hasWindows, names, options),
           show,
           async (task) =>
             (await askDaemon<{ runs: RunReport[] }>(daemon, `/api/tasks/${encodeURIComponent(task)}/run`, range)).runs,

@@ -1,7 +1,7 @@
-import { selectTasks } from '../definitions/bind/load-config.js';
 import { toYaml, withoutVariables } from '../definitions/export/to-yaml.js';
 import { type ConfigFiles } from '../definitions/load/config-files.js';
 import type { Section } from '../definitions/options.js';
+import { selectTasks } from '../definitions/select-tasks.js';
 import { suggestRules, type Suggestion, type Suggestions } from '../profiling/suggest-rules.js';
 import { withSources } from '../sources/open-sources.js';
 import { maskWith } from '../support/mask.js';

@@ -110,7 +110,13 @@ export const measureOfCheck = (check: Check, task: Task): string =>
 
 /** Without what only describes a check or files it, which makes no new version. */
 export function decisive({ rule, fields, ...rest }: Spec): Spec {
-  const bare = <T extends object>(options: T): T => ({ ...options, description: undefined, dimension: undefined });
+  const bare = <T extends object>(options: T): T => ({
+    ...options,
+    description: undefined,
+    dimension: undefined,
+    owner: undefined,
+    runbook: undefined,
+  });
   return {
     ...rest,
     rule: rule && bare(rule),

@@ -1,5 +1,5 @@
 import { CronExpressionParser } from 'cron-parser';
-import { SmtpOptions } from '../actions/action.js';
+import { addressFault, SmtpOptions } from '../actions/action.js';
 import { EVENT_TYPES, type EventType } from '../actions/notice.js';
 import { outputPathFault } from '../actions/records.js';
 import { countedFormat, COUNTED_FORMATS } from '../fields/spelling/counted-times.js';
@@ -17,7 +17,7 @@ import {
   Text,
   TimeZone,
 } from '../options/decorators.js';
-import { Bindings, type BindingOptions } from '../rules/options.js';
+import { Bindings, Runbook, type BindingOptions } from '../rules/options.js';
 import { TakesReadOptions } from '../sources/files/read-options.js';
 import { FIELD_TYPES, type FieldType } from '../sql/column.js';
 import { messageOf } from '../support/errors.js';
@@ -71,6 +71,7 @@ export class RootOptions {
   @Free('Rules on fields.', { map: true }) rules: Section = {};
   @Free('Named lists of rules.', { map: true }) ruleSets: Section = {};
   @Free('What events can fire.', { map: true }) actions: Section = {};
+  @Free('Who answers for tasks and rules, and how to tell them.', { map: true }) owners: Section = {};
   @Free('Keys that every task gets, unless it sets its own.', { map: true }) defaults: Section = {};
   @Free('What to check, and when.', { map: true }) tasks: Section = {};
 }
@@ -117,11 +118,17 @@ export class RuleUse {
   @Flag('Whether it runs.') enabled = true;
 }
 
-class EventOptions {
+export class EventOptions {
   @Text('The action to fire.', { required: true }) do!: string;
   @Choice('The events that fire it. The default depends on the action.', EVENT_TYPES, { list: true })
   when?: EventType[];
   @Text('Fires only for these rules or rule sets.', { list: true }) rules?: string[];
+}
+
+export class OwnerOptions {
+  @Text('Who is mailed about its tasks and rules.', { list: true, check: addressFault }) email: string[] = [];
+  @Nested('Other actions that the events of its tasks and rules fire.', EventOptions, { list: true, shorthand: 'do' })
+  events: EventOptions[] = [];
 }
 
 const LONGEST_LOOKBACK = 1000;
@@ -177,6 +184,8 @@ export class TaskOptions {
   @Sql('Checks only the rows that meet this condition.') where?: string;
   @Field('The fields that identify a row.', { list: true }) key: string[] = [];
   @Text('Who answers for this data.') owner?: string;
+  @Text('Words by which to select it.', { list: true }) tags: string[] = [];
+  @Runbook() runbook?: string;
   @Text('What the data is, in words.') description?: string;
   @Text('When it runs, as cron. Without one it runs on demand.', { check: cronFault }) schedule?: string;
   @TimeZone('The zone of its schedule and dates.') timezone?: string;

@@ -1,6 +1,7 @@
 import { Choice, Field, Nested, oneOf, Sql, Text, Threshold } from '../options/decorators.js';
 import { TakesReadOptions } from '../sources/files/read-options.js';
 import { globFault } from '../support/glob.js';
+import { webAddressFault } from '../support/http.js';
 
 const DIMENSIONS = [
   'accuracy',
@@ -13,8 +14,13 @@ const DIMENSIONS = [
 ] as const;
 export type Dimension = (typeof DIMENSIONS)[number];
 
+export const Runbook = (): PropertyDecorator =>
+  Text('The address of a page on what to do when it fails.', { check: webAddressFault });
+
 export class RuleOptions {
   @Text('What the rule is for, in words.') description?: string;
+  @Text("Who answers for it, in place of the task's owner.") owner?: string;
+  @Runbook() runbook?: string;
   @Sql('Checks only the rows that meet this condition.') where?: string;
   @Choice('The dimension of quality that it counts toward.', DIMENSIONS) dimension?: Dimension;
   @Choice('The worst status that it can reach.', ['fail', 'warn']) severity: 'fail' | 'warn' = 'fail';

@@ -21,9 +21,9 @@ class EmailOptions {
 /** Whoever listens here sees each mail that has been handed over, as the demo's mailbox does. */
 export const sentMail = channel('assay:mail');
 
-const NEEDS_SMTP = 'sends mail, so the config needs smtp: { url: smtp://host:587, from: assay@example.com }.';
+export const NEEDS_SMTP = 'sends mail, so the config needs smtp: { url: smtp://host:587, from: assay@example.com }.';
 
-const bareAddress = (address: string): string => /<(.*)>/.exec(address)?.[1] ?? address;
+export const bareAddress = (address: string): string => /<(.*)>/.exec(address)?.[1] ?? address;
 
 export const email: ActionType<EmailOptions> = {
   name: 'email',

@@ -22,8 +22,11 @@ export function teamsFailure(body: string): number | undefined {
   return status ? Number(status) : /delivery failed/i.test(body) ? 502 : undefined;
 }
 
-function textsOf({ heading, label, message, lines }: SummaryItem): [heading: string, body: string] {
-  return [shortened(`${heading}: ${label}`, 200), shortened([message, ...lines].join('\n'), 700)];
+function textsOf({ heading, label, message, lines, runbook }: SummaryItem): [heading: string, body: string] {
+  return [
+    shortened(`${heading}: ${label}`, 200),
+    shortened([message, ...lines, ...(runbook ? [`Runbook: ${runbook}`] : [])].join('\n'), 700),
+  ];
 }
 
 const restOf = ({ more }: Summary): string[] => (more ? [`And ${more} more.`] : []);

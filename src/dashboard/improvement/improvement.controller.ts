@@ -2,12 +2,13 @@ import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
 import { Snapshot } from '../../auth/roles.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { Explained } from '../../monitor/results/dto.js';
-import { distinct, sum } from '../../support/collections.js';
+import { sum } from '../../support/collections.js';
 import { csvLines } from '../../support/csv.js';
 import { percent } from '../../support/wording.js';
 import type { ChartSpec } from '../shell/chart-spec.js';
 import { download, Page } from '../shell/reply.js';
 import { dailyChart, scoreChart } from '../shell/score-card.js';
+import { choicesOf } from '../tasks/chosen.js';
 import { type Improvement, ImprovementQuery } from './dto.js';
 import { ImprovementQueries } from './improvement.queries.js';
 
@@ -63,7 +64,7 @@ export class ImprovementController {
       uncovered: uncovered.slice(0, SLICES_SHOWN),
       moreUncovered: Math.max(0, uncovered.length - SLICES_SHOWN),
       taskNames: tasks.map(({ name }) => name),
-      owners: distinct(tasks.flatMap(({ options }) => options.owner ?? [])).sort(),
+      owners: choicesOf(snapshot).owners,
     });
   }
 

@@ -3,6 +3,7 @@ import { DateTime } from 'luxon';
 import { judgedFields } from '../../definitions/bind/check-fields.js';
 import type { Task } from '../../definitions/config.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
+import { selectable } from '../../definitions/select-tasks.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { looseName } from '../../fields/columns.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
@@ -44,7 +45,9 @@ export class ImprovementQueries {
     const { owner, task } = query;
     const isChosen = (name: string, taskOwner?: string | null): boolean =>
       (!task || name === task) && (!owner || taskOwner === owner);
-    const tasks = [...all.values()].filter((one) => isChosen(one.task.name, one.task.options.owner));
+    const tasks = [...all.values()].filter((one) =>
+      [undefined, ...selectable(one.task).owners].some((name) => isChosen(one.task.name, name)),
+    );
     const ids = tasks.map(({ id }) => id);
     const whole = { from: [before.from, after.from].sort()[0] ?? '', to: [before.to, after.to].sort()[1] ?? '' };
     const [compared, trend, flow, timeToFix, uncovered] = await Promise.all([

@@ -1,10 +1,9 @@
 import type { SilenceTerms } from '../../events/incidents/incidents.service.js';
-import { PageQuery } from '../shell/dto.js';
 import { OptionalText, Prose, TextInput } from '../shell/request.js';
+import { TaskQuery } from '../tasks/dto.js';
 
-export class IncidentQuery extends PageQuery {
+export class IncidentQuery extends TaskQuery {
   @OptionalText('open (the default), closed or all.') state?: string;
-  @OptionalText() task?: string;
 }
 
 export class NoteRequest {

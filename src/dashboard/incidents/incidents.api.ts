@@ -8,6 +8,7 @@ import { PageOf, Paged } from '../shell/dto.js';
 import { Operation } from '../shell/operation.js';
 import { paged } from '../shell/paging.js';
 import { idOf } from '../shell/request.js';
+import { incidentScope } from '../tasks/chosen.js';
 import { IncidentQuery, NoteRequest, SilenceRequest, TaskSilenceRequest } from './dto.js';
 
 @Controller('api')
@@ -17,8 +18,10 @@ export class IncidentsApi {
 
   @Get('incidents')
   @Operation('Incidents, the open and the worst first.', PageOf(IncidentRow))
-  list(@Query() query: IncidentQuery): Promise<Paged<IncidentRow>> {
-    return paged(query, (limit, offset) => this.service.list(query, limit, offset));
+  list(@Query() query: IncidentQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Paged<IncidentRow>> {
+    return paged(query, (limit, offset) =>
+      this.service.list(query.state, incidentScope(snapshot, query), limit, offset),
+    );
   }
 
   @Get('incidents/:id')

@@ -6,6 +6,7 @@ import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
+import { incidentScope, choicesOf } from '../tasks/chosen.js';
 import { IncidentQuery, TaskSilenceRequest, SilenceRequest, NoteRequest } from './dto.js';
 
 @Controller('incidents')
@@ -13,19 +14,24 @@ export class IncidentsController {
   constructor(private readonly service: IncidentsService) {}
 
   @Get()
-  async list(@Query() query: IncidentQuery, @Snapshot() { tasks }: ConfigSnapshot): Promise<Page> {
+  async list(@Query() query: IncidentQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
     return new Page(new URL('incidents.hbs', import.meta.url), 'Incidents', {
-      incidents: await paged(query, (limit, offset) => this.service.list(query, limit, offset)),
+      incidents: await paged(query, (limit, offset) =>
+        this.service.list(query.state, incidentScope(snapshot, query), limit, offset),
+      ),
       silences: await this.service.silencesInForce(),
-      taskNames: [...tasks.keys()],
+      taskNames: [...snapshot.tasks.keys()],
+      ...choicesOf(snapshot),
     });
   }
 
   @Get(':id')
-  async show(@Param('id') id: string): Promise<Page> {
+  async show(@Param('id') id: string, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
     const incident = await this.service.one(idOf(id));
+    const task = config.tasks.get(String(incident.task));
     return new Page(new URL('incident.hbs', import.meta.url), incident.rule ?? `Source ${incident.source}`, {
       incident,
+      runbook: task?.checks.find(({ name }) => name === incident.rule)?.options.runbook ?? task?.options.runbook,
     });
   }
 

@@ -17,10 +17,14 @@ const PHRASES: Record<Exclude<TaskStatus, 'pass'>, [one: string, several: string
 };
 
 /** The answer to "is anything wrong now?". It is green only if every task has a current pass. */
-export function headlineOf(tasks: { name: string; status: TaskStatus }[], isStalled: boolean): Headline {
+export function headlineOf(
+  tasks: { name: string; status: TaskStatus }[],
+  isStalled: boolean,
+  isFiltered = false,
+): Headline {
   if (isStalled)
     return { status: 'stale', sentence: 'The scheduler has stalled, so these results may be out of date.' };
-  if (!tasks.length) return { status: 'new', sentence: 'There are no tasks yet.' };
+  if (!tasks.length) return { status: 'new', sentence: isFiltered ? 'No task matches.' : 'There are no tasks yet.' };
   const troubles = WORST_FIRST.flatMap((status) => {
     const names = tasks.filter((task) => task.status === status).map(({ name }) => name);
     if (status === 'pass' || !names.length) return [];
@@ -31,7 +35,10 @@ export function headlineOf(tasks: { name: string; status: TaskStatus }[], isStal
   if (!worst)
     return {
       status: 'pass',
-      sentence: tasks.length > 1 ? `All ${tasks.length} tasks pass.` : `${tasks[0]?.name} passes.`,
+      sentence:
+        tasks.length > 1
+          ? `All ${tasks.length} ${isFiltered ? 'matching ' : ''}tasks pass.`
+          : `${tasks[0]?.name} passes.`,
     };
   return { status: worst.status, sentence: `${troubles.map(({ phrase }) => phrase).join('; ')}.` };
 }

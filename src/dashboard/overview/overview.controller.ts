@@ -8,6 +8,8 @@ import { Clock } from '../../support/time.js';
 import { leadingZone, periodOf } from '../shell/period.js';
 import { Page } from '../shell/reply.js';
 import { ScoreCards } from '../shell/score-card.js';
+import { chosenTasks, incidentScope, choicesOf } from '../tasks/chosen.js';
+import { TaskQuery } from '../tasks/dto.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
 import { headlineOf, WORST_FIRST } from './headline.js';
 
@@ -26,11 +28,21 @@ export class OverviewController {
   ) {}
 
   @Get()
-  async show(@Query('days') days: unknown, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
+  async show(
+    @Query('days') days: unknown,
+    @Query() query: TaskQuery,
+    @Snapshot() snapshot: ConfigSnapshot,
+  ): Promise<Page> {
     const { from, to, periods } = periodOf(days, this.clock.now(), leadingZone(snapshot.config, this.clock.now()));
-    const summaries = await this.tasks.summaries([...snapshot.tasks.values()]);
-    const tallies = await this.taskDays.talliesByTask([...snapshot.tasksById.keys()], { from, to });
-    const open = await this.incidents.search({ isOpen: true, limit: INCIDENTS_SHOWN });
+    const chosen = chosenTasks(snapshot, query);
+    const isFiltered = !!(query.task ?? query.tag ?? query.owner);
+    const scope = incidentScope(snapshot, query);
+    const summaries = await this.tasks.summaries(chosen);
+    const tallies = await this.taskDays.talliesByTask(
+      chosen.map(({ id }) => id),
+      { from, to },
+    );
+    const open = await this.incidents.search({ ...scope, isOpen: true, limit: INCIDENTS_SHOWN });
     const tasks = summaries
       .map((task) => {
         const scores = (tallies.get(task.id) ?? [])
@@ -41,13 +53,15 @@ export class OverviewController {
       .sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
 
     return new Page(new URL('overview.hbs', import.meta.url), 'Overview', {
-      headline: headlineOf(tasks, this.health.isStalled),
+      headline: headlineOf(tasks, this.health.isStalled, isFiltered),
       ...(await this.scoreCards.of(tallies, from, snapshot.config.timezone, snapshot.config.root.target)),
+      ...choicesOf(snapshot),
+      isFiltered,
       periods,
       tasks,
       open,
       openCount: open[0]?.total ?? 0,
-      closed: await this.incidents.search({ isOpen: false, limit: 4 }),
+      closed: await this.incidents.search({ ...scope, isOpen: false, limit: 4 }),
     });
   }
 }

@@ -9,7 +9,8 @@ import type { Dimension } from '../../rules/options.js';
 import { ColumnsOf, Has, Optional, OrNull, mapOf } from '../../support/answer.js';
 import { textOf } from '../../support/input.js';
 import { STATUSES, type Status } from '../../support/status.js';
-import { Input } from '../shell/request.js';
+import { PageQuery } from '../shell/dto.js';
+import { Input, OptionalText } from '../shell/request.js';
 
 const NUMBERS = { type: 'number' } as const;
 
@@ -52,6 +53,9 @@ export class TaskSummary {
   @Has() definition!: string;
   @Has() hasWindows!: boolean;
   @Optional() owner?: string;
+  /** Its own, and those of its rules. */
+  @Has([String]) owners!: string[];
+  @Has([String]) tags!: string[];
   @Has() source!: string;
   @Optional() table?: string;
   @Has() schedule!: string;
@@ -111,4 +115,10 @@ export class WindowRow {
 export class WindowRequest {
   @Input(textOf, { type: String, required: true, description: 'The label of a window, such as 2027-03-01.' })
   window!: string;
+}
+
+export class TaskQuery extends PageQuery {
+  @OptionalText('A name, or a pattern such as mart_*.') task?: string;
+  @OptionalText() tag?: string;
+  @OptionalText() owner?: string;
 }

@@ -62,7 +62,12 @@ export class TaskController {
     // Suggestions quote values.
     const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
     return new Page(new URL('task.hbs', import.meta.url), name, {
-      task: { ...summary, description: options.description, timezone: options.schedule && timezone },
+      task: {
+        ...summary,
+        description: options.description,
+        runbook: options.runbook,
+        timezone: options.schedule && timezone,
+      },
       actions: [...new Set(subscriptions.map(({ action }) => action.name))],
       unfinished: await this.storedRuns.findOneBy({ taskId: registered.id, state: In(['queued', 'running']) }),
       columns: rulesByColumn(

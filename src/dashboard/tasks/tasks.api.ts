@@ -13,7 +13,17 @@ import { NamedTask } from '../shell/named-task.js';
 import { Operation } from '../shell/operation.js';
 import { paged } from '../shell/paging.js';
 import { uuidOf, idOf } from '../shell/request.js';
-import { TaskSummary, RunAnswer, RunRequest, ResultRow, ExpectedRequest, WindowRequest, WindowRow } from './dto.js';
+import { chosenTasks } from './chosen.js';
+import {
+  TaskSummary,
+  RunAnswer,
+  RunRequest,
+  ResultRow,
+  ExpectedRequest,
+  WindowRequest,
+  WindowRow,
+  TaskQuery,
+} from './dto.js';
 import { RunRequests } from './run-requests.js';
 import { TaskQueries } from './tasks.queries.js';
 import { WindowQueries } from './windows.queries.js';
@@ -32,8 +42,8 @@ export class TasksApi {
 
   @Get('tasks')
   @Operation('The enabled tasks, each with its status and last run.', PageOf(TaskSummary))
-  async list(@Query() query: PageQuery, @Snapshot() { tasks }: ConfigSnapshot): Promise<Paged<TaskSummary>> {
-    return paged(query, await this.tasks.summaries([...tasks.values()]));
+  async list(@Query() query: TaskQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Paged<TaskSummary>> {
+    return paged(query, await this.tasks.summaries(chosenTasks(snapshot, query)));
   }
 
   @Post('tasks/:task/run')

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import cronstrue from 'cronstrue';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
+import { selectable } from '../../definitions/select-tasks.js';
 import { hasWindows } from '../../definitions/windows.js';
 import { taskStatusAt } from '../../monitor/tasks/task-status.js';
 import { TaskRepository, type TaskActivity } from '../../monitor/tasks/task.repository.js';
@@ -31,15 +32,14 @@ export class TaskQueries {
     const byId = new Map((await this.stored.activity(ids, STRIP_RUNS)).map((one) => [one.id, one]));
     const statusOf = taskStatusAt(this.clock.now());
     return tasks.map(({ id, task }) => {
-      const { name, definition, options, timezone } = task;
+      const { options, timezone } = task;
       const { nextSlot, recent, lastRun } = byId.get(id) as TaskActivity;
       const counts = [...groupBy(recent, ({ status }) => status)].map(([status, runs]) => `${runs.length} ${status}`);
       const strip = { runs: recent, summary: `Recent runs: ${counts.join(', ') || 'none'}` };
       const { owner, source, table } = options;
       return {
         id,
-        name,
-        definition,
+        ...selectable(task),
         hasWindows: hasWindows(task),
         owner,
         source,

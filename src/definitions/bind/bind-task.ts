@@ -2,19 +2,21 @@ import type { ActionDefinition } from '../../actions/action.js';
 import type { Subscription } from '../../actions/subscription.js';
 import { oneOf } from '../../options/decorators.js';
 import { readLeniently, type Path, type Problem } from '../../options/read.js';
-import { groupBy, isRecord } from '../../support/collections.js';
+import { distinct, groupBy, isRecord } from '../../support/collections.js';
 import { BUILT_IN_CHECKS } from '../../support/status.js';
 import { type Check, type Task } from '../config.js';
 import { TaskOptions, type RootOptions, type Section } from '../options.js';
 import { bindRules, type BoundRules } from './bind-rules.js';
 import { fieldsOfCheck } from './check-fields.js';
 import { nameFault, requireKnown, type Library } from './library.js';
+import { type Owners, ownersEvents } from './owners.js';
 import { sensitiveColumns } from './sensitive.js';
 
 interface TaskContext {
   root: RootOptions;
   library: Library;
   actions: ReadonlyMap<string, ActionDefinition>;
+  owners?: Owners;
 }
 
 export function bindTask(name: string, raw: unknown, context: TaskContext, problems: Problem[]): Task {
@@ -82,29 +84,28 @@ function withoutRepeats(checks: Check[], path: Path, problems: Problem[]): Check
 }
 
 function subscriptionsOf(
-  { events }: TaskOptions,
+  options: TaskOptions,
   { checks, idle }: BoundRules,
-  { root, actions }: TaskContext,
+  { root, actions, owners = new Map() }: TaskContext,
   path: Path,
   problems: Problem[],
 ): Subscription[] {
   const known = new Set([...BUILT_IN_CHECKS, ...idle, ...checks.flatMap(({ aliases }) => aliases)]);
-  return events.flatMap(({ do: name, when, rules }, index) => {
+  for (const [index, { do: name, rules = [] }] of options.events.entries()) {
     if (name) requireKnown(name, Object.keys(root.actions), 'action', [...path, index, 'do'], problems);
-    for (const rule of rules ?? []) requireKnown(rule, known, 'rule', [...path, index, 'rules'], problems);
+    for (const rule of rules) requireKnown(rule, known, 'rule', [...path, index, 'rules'], problems);
+  }
+  const events: ReturnType<typeof ownersEvents> = [...options.events, ...ownersEvents(options, checks, owners)];
+  return events.flatMap(({ do: name, when, rules, only }) => {
     const action = actions.get(name);
     if (!action) return [];
+    const named = rules && [
+      ...checks.filter(({ aliases }) => aliases.some((alias) => rules.includes(alias))).map((check) => check.name),
+      ...BUILT_IN_CHECKS.filter((rule) => rules.includes(rule)),
+    ];
+    const heard = named?.filter((rule) => !only || only.includes(rule)) ?? only;
     // Data is not clean while rows went unread, whichever rules the event asks for.
-    const named = checks
-      .filter(({ aliases }) => aliases.some((alias) => rules?.includes(alias)))
-      .map((check) => check.name);
-    return {
-      action,
-      when: when ?? action.type.defaultWhen,
-      checks: rules && [
-        ...named,
-        ...BUILT_IN_CHECKS.filter((rule) => rules.includes(rule) || when?.includes('passed')),
-      ],
-    };
+    const guards = when?.includes('passed') ? BUILT_IN_CHECKS : [];
+    return { action, when: when ?? action.type.defaultWhen, checks: heard && distinct([...heard, ...guards]) };
   });
 }

@@ -13,6 +13,7 @@ import { bindTask } from './bind-task.js';
 import { eventProblems } from './event-problems.js';
 import { knownTablesOf } from './known-tables.js';
 import { readLibrary, readTyped } from './library.js';
+import { readOwners } from './owners.js';
 
 export type ConfigDocument = Pick<ConfigFiles, 'baseDir' | 'document' | 'problems' | 'locate' | 'folderOf'>;
 
@@ -51,8 +52,10 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
     action.type.problems?.(action.options, known).forEach(fault);
   }
 
+  const { owners, mails } = readOwners(root, files.baseDir, problems);
+  for (const mail of mails) actions.set(mail.name, mail);
   const tasks = Object.entries(root.tasks).map(([name, raw]) =>
-    adapted(bindTask(name, raw, { root, library, actions }, problems)),
+    adapted(bindTask(name, raw, { root, library, actions, owners }, problems)),
   );
   problems.push(...eventProblems(tasks, sources));
   if (root.digest?.do && !actions.get(root.digest.do)?.type.isMessage) {

@@ -66,7 +66,8 @@ const hasPatterns = ({ options: { tables = [] } }: Task): boolean => inclusionsO
 
 /** The config with only the entries under `tasks` that these names may stand for, so that no other source is asked. */
 export function narrowedTo(config: Config, names: string[]): Config {
-  const isNamed = (task: Task): boolean => names.some((name) => name === task.name || name.startsWith(`${task.name}.`));
+  const isNamed = (task: Task): boolean =>
+    names.some((name) => name === task.name || name.startsWith(`${task.name}.`) || isPattern(name));
   const tasks = [...config.tasks].filter(([, task]) => !names.length || !hasPatterns(task) || isNamed(task));
   return { ...config, tasks: new Map(tasks) };
 }

@@ -3,7 +3,7 @@ import { ACTION_TYPES } from '../../actions/index.js';
 import { optionsOf, type OptionInfo, type OptionsClass } from '../../options/registry.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import { SOURCE_TYPES } from '../../sources/index.js';
-import { FieldDefinition, MetricDefinition, RootOptions, RuleUse, TaskOptions } from '../options.js';
+import { FieldDefinition, MetricDefinition, OwnerOptions, RootOptions, RuleUse, TaskOptions } from '../options.js';
 
 type Schema = Record<string, unknown>;
 type Plugin = { name: string; summary: string; Options: OptionsClass };
@@ -64,6 +64,7 @@ export function configSchema(): Schema {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Assay config',
     ...objectOf(RootOptions, {
+      owners: mapOf(objectOf(OwnerOptions)),
       sources: mapOf(taggedBy('type', SOURCE_TYPES)),
       fields: mapOf({ ...objectOf(FieldDefinition), type: ['object', 'null'] }),
       fieldSets: mapOf({ type: 'array', items: SCALAR }),

@@ -11,7 +11,7 @@ import type { Section } from '../options.js';
 import { interpolate, readEnvironment, type Environment } from './environment.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 
-const SECTIONS: string[] = [...VERSIONED_SECTIONS, 'sources', 'actions', 'defaults'];
+const SECTIONS: string[] = [...VERSIONED_SECTIONS, 'sources', 'actions', 'owners', 'defaults'];
 const MOST_FILES = 2000;
 
 export class ConfigError extends UserError {

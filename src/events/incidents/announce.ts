@@ -37,14 +37,20 @@ export function announce(
     isNew && result.newKeys?.length ? result.newKeys.map((key) => JSON.parse(key) as Row) : rows.map(({ key }) => key);
   const inWords = (key: Row): string =>
     keyNames.map((name, index) => `${name} ${key[index] ?? '(missing)'}`).join(', ');
-  const keys = keyNames.length ? shown.slice(0, KEYS_TOLD).map(inWords) : [];
+  const keys = keyNames.length && event !== 'resolved' ? shown.slice(0, KEYS_TOLD).map(inWords) : [];
   const { new: added = 0, fixed = 0 } = result.violations ?? {};
   const note = isNew && added ? `${grouped(added)} new and ${grouped(fixed)} fixed since the run before.` : undefined;
-  const { description } = context.registered.task.checks.find(({ name }) => name === result.rule)?.options ?? {};
+  const { checks: all, options } = context.registered.task;
+  const {
+    description,
+    owner = options.owner,
+    runbook = options.runbook,
+  } = all.find(({ name }) => name === result.rule)?.options ?? {};
+  const isAccepted = event === 'resolved' && (!!result.excused || !!result.accepted) ? true : undefined;
   const since = (incident.openedAt ?? incident.seenAt).toISOString();
   const outcome = outcomeOf(result, evaluation, context);
   return {
-    event: { event, ...outcome, incident: incident.id, since, description, keys, note },
+    event: { event, ...outcome, incident: incident.id, since, description, owner, runbook, isAccepted, keys, note },
     checks,
     told: incident.told,
     isShared: incident.source !== null,

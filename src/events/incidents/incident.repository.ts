@@ -6,10 +6,19 @@ import { Incident } from './entities.js';
 import { IncidentEntryRepository } from './incident-entry.repository.js';
 import type { IncidentChanges } from './open-incidents.js';
 
-interface IncidentFilter {
+/** Whose incidents are wanted. By default, everyone's. */
+export interface IncidentScope {
+  tasks?: string[];
+  /** The sources that those tasks read. */
+  sources?: string[];
+  owner?: string;
+}
+
+const OWNER = "coalesce(c.spec -> 'rule' ->> 'owner', t.owner)";
+
+interface IncidentFilter extends IncidentScope {
   id?: number;
   isOpen?: boolean;
-  task?: string;
   checkId?: number;
   ofSources?: boolean;
   /** The moment at which to look for silences. */
@@ -21,17 +30,18 @@ interface IncidentFilter {
 export class IncidentRepository extends RepositoryOf(Incident) {
   /** Open ones first, the worst and then the newest on top. */
   search(filter: IncidentFilter): Promise<IncidentRow[]> {
-    const { id, isOpen, task, checkId, ofSources = false, now, limit = 50, offset = 0 } = filter;
-    const sql = `select i.*, t.name as task, t.owner, c.name as rule, nullif(i.label, '') as group,
+    const { id, isOpen, tasks, sources, owner, checkId, ofSources = false, now, limit = 50, offset = 0 } = filter;
+    const sql = `select i.*, t.name as task, ${OWNER} as owner, c.name as rule, nullif(i.label, '') as group,
         array(select key from jsonb_each(i.partitions) where key <> '' and not value ? 'isIncrement' order by value -> 'start') as windows,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
        (select max(until) from silences s where until > $8 and (s.check_id = c.id or s.task_id = t.id or s.source = i.source)) as silenced_until,
        count(*) over () as total
      from incidents i left join checks c on c.id = i.check_id left join tasks t on t.id = c.task_id
      where i.opened_at is not null and ($1::int is null or i.id = $1) and ($2::bool is null or (i.closed_at is null) = $2)
-       and ($3::text is null or t.name = $3) and ($4::int is null or i.check_id = $4) and (i.source is not null or not $7)
+       and ($3::text[] is null or (t.name = any($3) and ($10::text is null or ${OWNER} = $10)) or i.source = any($9))
+        and ($4::int is null or i.check_id = $4) and (i.source is not null or not $7)
      order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit $5 offset $6`;
-    return this.rows(sql, id, isOpen, task, checkId, limit, offset, ofSources, now);
+    return this.rows(sql, id, isOpen, tasks, checkId, limit, offset, ofSources, now, sources, owner);
   }
 
   troubledSources(): Promise<string[]> {

@@ -6,7 +6,7 @@ import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
 import type { IncidentWithTimeline, IncidentRow, NamedSilence } from './dto.js';
 import type { Silence, Incident } from './entities.js';
 import { IncidentEntryRepository } from './incident-entry.repository.js';
-import { IncidentRepository } from './incident.repository.js';
+import { IncidentRepository, type IncidentScope } from './incident.repository.js';
 import { SilenceRepository } from './silence.repository.js';
 
 const LONGEST_SILENCE = 366 * DAY;
@@ -35,9 +35,9 @@ export class IncidentsService {
   }
 
   /** `state` is open, closed or all. */
-  list({ state, task }: { state?: string; task?: string }, limit: number, offset: number): Promise<IncidentRow[]> {
+  list(state: string | undefined, scope: IncidentScope, limit: number, offset: number): Promise<IncidentRow[]> {
     const isOpen = state === 'all' ? undefined : state !== 'closed';
-    return this.incidents.search({ isOpen, task, limit, offset, now: this.clock.now() });
+    return this.incidents.search({ ...scope, isOpen, limit, offset, now: this.clock.now() });
   }
 
   silencesInForce(): Promise<NamedSilence[]> {

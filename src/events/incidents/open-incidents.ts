@@ -1,4 +1,5 @@
 import type { EventType } from '../../actions/notice.js';
+import { EVENT_WORDS } from '../../actions/summary.js';
 import { distinct } from '../../support/collections.js';
 import { windowInWords } from '../../support/wording.js';
 import { Incident, type IncidentEntry } from './entities.js';
@@ -90,10 +91,11 @@ export class OpenIncidents {
     else this.drop(incident);
   }
 
-  markTold(incident: Incident, action: string, event: EventType, messageId: string): void {
+  /** Without a message, the action's address has been told through another, and is to hear of the recovery all the same. */
+  markTold(incident: Incident, action: string, event: EventType, messageId: string | null): void {
     incident.told = distinct([...incident.told, action]);
     this.changed.add(incident);
-    this.note(incident, 'told', `${action}: ${event}`, messageId);
+    if (messageId) this.note(incident, 'told', `${action}: ${EVENT_WORDS[event]}`, messageId);
   }
 
   /** What has changed since this was last called. */

@@ -21,6 +21,8 @@ export interface RunNews {
   announcements: Announcement[];
 }
 
+export type Routed = [ActionDefinition, Notice];
+
 const OPENINGS: EventType[] = ['warned', 'failed', 'error', 'newViolations', 'reminder'];
 
 /**
@@ -31,7 +33,7 @@ export function route(
   { heading, results, announcements }: RunNews,
   own: Subscription[],
   others: Subscription[],
-): [ActionDefinition, Notice][] {
+): Routed[] {
   const hasSharedNews = announcements.some(({ isShared }) => isShared);
   return [...groupBy(hasSharedNews ? [...own, ...others] : own, ({ action }) => action.name).values()].flatMap(
     (subscriptions) => {
@@ -63,7 +65,7 @@ export function route(
           (result) => covered.has(result) || ofEvents.has(JSON.stringify([result.rule, result.group])),
         ),
       };
-      return [[action, notice] as [ActionDefinition, Notice]];
+      return [[action, notice] as Routed];
     },
   );
 }

@@ -25,7 +25,7 @@ const FAILING_ROWS = `greatest(
   when c.extent -> 'window' is not null then (select sum(failed)::bigint from check_days where check_id = c.id and day between $3 and $4) end)`;
 
 const COMPARISON = `
-  select c.id as check_id, t.name as task, t.owner, c.name as rule, c.dimension, c.retired as is_retired,
+  select c.id as check_id, t.name as task, coalesce(c.spec -> 'rule' ->> 'owner', t.owner) as owner, c.name as rule, c.dimension, c.retired as is_retired,
     b.score as before, a.score as after, b.raw as raw_before, a.raw as raw_after, case when a.check_id is not null then ${FAILING_ROWS} end as failed,
     c.version > 1 and exists (select from check_versions v where v.check_id = c.id and v.version > 1
       and v.created_at::date between least($1::date, $3::date) and greatest($2::date, $4::date)) as is_edited

@@ -5,6 +5,7 @@ import type { Evaluation } from '../../engine/result.js';
 import { post } from '../../events/deliveries/post.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import type { RunContext } from '../../events/incidents/observe.js';
+import { withoutCopies } from '../../events/incidents/one-copy.js';
 import { OpenIncidents } from '../../events/incidents/open-incidents.js';
 import { route, type RunNews } from '../../events/incidents/route.js';
 import { SilenceRepository } from '../../events/incidents/silence.repository.js';
@@ -48,6 +49,7 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
 
   for (const { event, incident } of announcements) {
     event.incident = incident.id;
+    event.incidentLink = `${finished.baseUrl}/incidents/${incident.id}`;
     const { horizon } = finished.coverage;
     if (event.event !== 'resolved' || horizon === undefined || !event.window) continue;
     const left = await new ResultRepository(db).unmendedBefore(incident.checkId, incident.label, new Date(horizon));
@@ -55,8 +57,10 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
   }
   const news = { heading: headingOf(finished, evaluations), results: outcomes, announcements };
   const others = sources.length ? [...config.tasks.values()].flatMap(({ subscriptions }) => subscriptions) : [];
-  for (const [action, notice] of route(news, registered.task.subscriptions, others)) {
-    const messageId = await post(db, action, notice, now);
+  const routed = route(news, registered.task.subscriptions, others);
+  for (const [action, notice] of routed) {
+    const own = withoutCopies([action, notice], routed);
+    const messageId = own ? await post(db, action, own, now) : null;
     for (const { event, incident } of announcements)
       if (notice.events.includes(event)) incidents.markTold(incident, action.name, event.event, messageId);
   }
