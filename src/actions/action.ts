@@ -118,3 +118,6 @@ export class Permanent extends UserError {}
 export function dataRowOptions({ type, options }: ActionDefinition): OutputOptions | undefined {
   return type.output && (options as OutputOptions).records !== 'results' ? (options as OutputOptions) : undefined;
 }
+
+/** Whether it runs something, and does not only tell or write. */
+export const isJob = (action?: ActionDefinition): boolean => !!action && !action.type.isMessage && !action.type.output;

@@ -25,6 +25,9 @@ const START_MENDS: Record<string, string> = {
 const notStarted = (program: string, error: unknown): NotStarted =>
   new NotStarted(`Cannot start ${program}: ${START_MENDS[codeOf(error)] ?? messageOf(error)}`);
 
+const lastOf = (output: string): string =>
+  output.length > OUTPUT_KEPT ? `[The start of the output is cut]\n${output.slice(-OUTPUT_KEPT)}` : output;
+
 export const command: ActionType<CommandOptions> = {
   name: 'command',
   summary: 'Starts a program, with the events as JSON on its standard input.',
@@ -47,7 +50,7 @@ export const command: ActionType<CommandOptions> = {
     let output = '';
     let stoppedFor: string | undefined;
     for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-OUTPUT_KEPT)));
+      stream.setEncoding('utf8').on('data', (text: string) => (output = lastOf(output + text)));
     }
     // A program need not read its input.
     child.stdin.on('error', () => undefined).end(`${JSON.stringify({ id, ...notice })}\n`);

@@ -1,3 +1,4 @@
+import { distinct } from '../support/collections.js';
 import type { Status } from '../support/status.js';
 
 export const EVENT_TYPES = [
@@ -101,4 +102,16 @@ export function noticeOf(summary: Summary, now: Date): Notice {
     results: [],
     summary,
   };
+}
+
+/** The notice with only these of its events. Undefined if nothing is left that fires its action. */
+export function withEvents(notice: Notice, events: IncidentEvent[], keepsRun = true): Notice | undefined {
+  if (keepsRun && events.length === notice.events.length) return notice;
+  const ofRun = notice.fired.filter((type) => keepsRun && (type === 'run' || type === 'passed'));
+  const keyOf = ({ task, rule, group }: Outcome): string => JSON.stringify([task, rule, group]);
+  const left = new Set(events.map(keyOf));
+  const results = notice.results.filter((result) => ofRun.length || left.has(keyOf(result)));
+  const fired = [...distinct(events.map(({ event }) => event)), ...ofRun];
+  const task = events.some((event) => event.task === notice.task) ? notice.task : (events[0]?.task ?? notice.task);
+  return fired.length ? { ...notice, task, fired, events, results } : undefined;
 }

@@ -78,6 +78,7 @@ test('every route answers as its description says', async () => {
   const { items: deliveries } = await call('get', '/api/deliveries?action=hook&state=queued');
   await call('post', `/api/deliveries/{id=${deliveries[0].id}}/dismiss`);
   await call('post', `/api/deliveries/{id=${deliveries[0].id}}/replay`, { action: 'mail' }, 404);
+  await call('post', '/api/deliveries/replay', { action: 'hook' });
   await call('post', '/api/actions/{name=mail}/test');
 
   await call('post', '/api/violations/assign', { ids: [1], to: 'finance' });

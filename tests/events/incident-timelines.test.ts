@@ -17,6 +17,7 @@ test.each([
   ['reminders repeat', 'fail fail fail fail fail', 'failed - reminder - reminder', { remindAfter: 2 * DAY }],
   ['an acknowledgement stops them', 'fail! fail fail fail', 'failed - - -', { remindAfter: DAY }],
   ['until it gets worse', 'warn! warn fail fail', 'warned - failed reminder', { remindAfter: DAY }],
+  ['so is what was told before it, and is still wrong', 'fail fail~ fail fail', 'failed - reminder -'],
   ['new rows in a silence are told when it ends', 'fail fail+~ fail~ fail fail', 'failed - - newViolations -'],
   ['new rows are news, acknowledged or not', 'fail+! fail fail+ fail+~', 'failed - newViolations -'],
 ])('%s', (_, runs, expected, policy = {}) => {

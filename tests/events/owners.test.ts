@@ -17,7 +17,7 @@ async function owned(owners, task = {}, more = () => ({})) {
   const mails = () =>
     setUp.mail.mails
       .splice(0)
-      .map(({ to, subject }) => `${to.text} ${subject.replace('[Assay] a: ', '')}`)
+      .map(({ to, subject }) => `${to} ${subject.replace('[Assay] a: ', '')}`)
       .sort();
   return { ...setUp, mails };
 }

@@ -10,11 +10,17 @@ export class NoteRequest {
   @Prose('a note') text!: string;
 }
 
-export class SilenceRequest implements SilenceTerms {
-  @TextInput('4h') for!: string;
+export class SilenceRequest implements Omit<SilenceTerms, 'zone'> {
+  @OptionalText('A duration, such as 4h.') for?: string;
+  @OptionalText("A time in place of that, such as 2027-03-15T08:00. Without an offset, it is in the config's zone.")
+  until?: string;
   @Prose('a reason') reason!: string;
 }
 
 export class TaskSilenceRequest extends SilenceRequest {
   @TextInput('orders') task!: string;
+}
+
+export class AcknowledgeRequest {
+  @Prose('a note', 0) text!: string;
 }

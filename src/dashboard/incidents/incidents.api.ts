@@ -9,7 +9,7 @@ import { Operation } from '../shell/operation.js';
 import { paged } from '../shell/paging.js';
 import { idOf } from '../shell/request.js';
 import { incidentScope } from '../tasks/chosen.js';
-import { IncidentQuery, NoteRequest, SilenceRequest, TaskSilenceRequest } from './dto.js';
+import { AcknowledgeRequest, IncidentQuery, NoteRequest, SilenceRequest, TaskSilenceRequest } from './dto.js';
 
 @Controller('api')
 @ApiTags('Incidents')
@@ -33,8 +33,8 @@ export class IncidentsApi {
   @Post('incidents/:id/acknowledge')
   @Needs('steward')
   @Operation('Stops its reminders.')
-  acknowledge(@Param('id') id: string, @Who() { name }: Visitor): Promise<void> {
-    return this.service.acknowledge(idOf(id), name);
+  acknowledge(@Param('id') id: string, @Body() { text }: AcknowledgeRequest, @Who() { name }: Visitor): Promise<void> {
+    return this.service.acknowledge(idOf(id), name, text);
   }
 
   @Post('incidents/:id/notes')
@@ -47,8 +47,13 @@ export class IncidentsApi {
   @Post('incidents/:id/silence')
   @Needs('steward')
   @Operation('Silences its rule or source.')
-  silence(@Param('id') id: string, @Body() body: SilenceRequest, @Who() { name }: Visitor): Promise<void> {
-    return this.service.silence(idOf(id), body, name);
+  silence(
+    @Param('id') id: string,
+    @Snapshot() { config }: ConfigSnapshot,
+    @Body() body: SilenceRequest,
+    @Who() { name }: Visitor,
+  ): Promise<void> {
+    return this.service.silence(idOf(id), { ...body, zone: config.timezone }, name);
   }
 
   @Get('silences')
@@ -65,13 +70,17 @@ export class IncidentsApi {
     @Who() { name }: Visitor,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<void> {
-    return this.service.silenceTask(requireTask(snapshot, body.task).id, body, name);
+    return this.service.silenceTask(
+      requireTask(snapshot, body.task).id,
+      { ...body, zone: snapshot.config.timezone },
+      name,
+    );
   }
 
   @Delete('silences/:id')
   @Needs('steward')
   @Operation('Ends a silence.')
-  endSilence(@Param('id') id: string): Promise<void> {
-    return this.service.endSilence(idOf(id));
+  endSilence(@Param('id') id: string, @Who() { name }: Visitor): Promise<void> {
+    return this.service.endSilence(idOf(id), name);
   }
 }

@@ -1,13 +1,17 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { isJob } from '../../actions/action.js';
 import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import type { Config } from '../../definitions/config.js';
+import type { IncidentWithTimeline } from '../../events/incidents/dto.js';
 import { IncidentsService } from '../../events/incidents/incidents.service.js';
 import { type ConfigSnapshot, requireTask } from '../../monitor/config/snapshot.js';
+import { distinctBy } from '../../support/collections.js';
 import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
 import { incidentScope, choicesOf } from '../tasks/chosen.js';
-import { IncidentQuery, TaskSilenceRequest, SilenceRequest, NoteRequest } from './dto.js';
+import { IncidentQuery, TaskSilenceRequest, SilenceRequest, NoteRequest, AcknowledgeRequest } from './dto.js';
 
 @Controller('incidents')
 export class IncidentsController {
@@ -31,6 +35,11 @@ export class IncidentsController {
     const task = config.tasks.get(String(incident.task));
     return new Page(new URL('incident.hbs', import.meta.url), incident.rule ?? `Source ${incident.source}`, {
       incident,
+      told: hearingOf(incident, config),
+      timeline: incident.timeline.map((entry) => ({
+        ...entry,
+        isJob: isJob(config.actions.get(String(entry.deliveries?.[0]?.action))),
+      })),
       runbook: task?.checks.find(({ name }) => name === incident.rule)?.options.runbook ?? task?.options.runbook,
     });
   }
@@ -42,21 +51,30 @@ export class IncidentsController {
     @Who() { name }: Visitor,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Redirect> {
-    await this.service.silenceTask(requireTask(snapshot, body.task).id, body, name);
+    await this.service.silenceTask(
+      requireTask(snapshot, body.task).id,
+      { ...body, zone: snapshot.config.timezone },
+      name,
+    );
     return new Redirect('/incidents', 'The task is silenced.');
   }
 
   @Post('silences/:id/end')
   @Needs('steward')
-  async endSilence(@Param('id') id: string): Promise<Redirect> {
-    await this.service.endSilence(idOf(id));
+  async endSilence(@Param('id') id: string, @Who() { name }: Visitor): Promise<Redirect> {
+    await this.service.endSilence(idOf(id), name);
     return new Redirect('/incidents', 'The silence has ended. The next run tells of anything that it held back.');
   }
 
   @Post(':id/acknowledge')
   @Needs('steward')
-  async acknowledge(@Param('id') id: string, @Body() { back }: BackForm, @Who() { name }: Visitor): Promise<Redirect> {
-    await this.service.acknowledge(idOf(id), name);
+  async acknowledge(
+    @Param('id') id: string,
+    @Body() { text }: AcknowledgeRequest,
+    @Body() { back }: BackForm,
+    @Who() { name }: Visitor,
+  ): Promise<Redirect> {
+    await this.service.acknowledge(idOf(id), name, text);
     return new Redirect(back ?? `/incidents/${id}`, 'Acknowledged. No more reminders will be sent.');
   }
 
@@ -64,11 +82,12 @@ export class IncidentsController {
   @Needs('steward')
   async silence(
     @Param('id') id: string,
+    @Snapshot() { config }: ConfigSnapshot,
     @Body() body: SilenceRequest,
     @Body('wholeTask') wholeTask: unknown,
     @Who() { name }: Visitor,
   ): Promise<Redirect> {
-    await this.service.silence(idOf(id), { ...body, wholeTask: !!wholeTask }, name);
+    await this.service.silence(idOf(id), { ...body, zone: config.timezone, wholeTask: !!wholeTask }, name);
     return new Redirect(`/incidents/${id}`, 'Silenced.');
   }
 
@@ -78,4 +97,17 @@ export class IncidentsController {
     await this.service.note(idOf(id), text, name);
     return new Redirect(`/incidents/${id}`);
   }
+}
+
+/** What has become of the last message to each action, and to each recipient who got it apart. */
+function hearingOf({ timeline, told }: IncidentWithTimeline, { actions }: Config): object[] {
+  const last = distinctBy(
+    timeline.flatMap(({ deliveries }) => deliveries ?? []),
+    ({ action, recipient }) => `${action} ${recipient}`,
+  );
+  // Those that went through are dropped after a while.
+  const older = told
+    .filter((name) => !last.some(({ action }) => action === name))
+    .map((action) => ({ action, state: 'sent' }));
+  return [...last, ...older].map((one) => ({ ...one, isJob: isJob(actions.get(one.action)) }));
 }

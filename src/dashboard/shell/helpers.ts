@@ -28,8 +28,10 @@ const BADGES: Record<string, Record<string, [status: string, word: string]>> = {
     unknown: ['error', 'Unknown'],
     dismissed: ['skip', 'Dismissed'],
     queued: ['stale', 'Waiting'],
-    running: ['stale', 'Waiting'],
+    held: ['skip', 'Held by a silence'],
+    running: ['new', 'Sending'],
   },
+  job: { sent: ['pass', 'Succeeded'], dead: ['fail', 'Failed'], running: ['new', 'Running'] },
   run: {
     missed: ['stale', 'Missed'],
     skipped: ['stale', 'Overlapped'],
@@ -68,12 +70,16 @@ function sparkline(values: (number | null)[]): string {
   return points.filter(Boolean).join(' ');
 }
 
+function badge(kind: string, state: string): object {
+  const [status, word] = BADGES[kind]?.[state] ?? [];
+  return { status, word };
+}
+
 export const HELPERS = {
   statusWord: (status: string): string => WORDS[status] ?? status,
-  badge(kind: string, state: string): object {
-    const [status, word] = BADGES[kind]?.[state] ?? [];
-    return { status, word };
-  },
+  badge,
+  deliveryBadge: (state: string, isJob: unknown): object =>
+    badge(isJob === true && BADGES.job?.[state] ? 'job' : 'delivery', state),
   number: (value: number | string | null | undefined): string =>
     value === null || value === undefined ? '–' : readable(value),
   score: (value: number | null | undefined): string => (value === null || value === undefined ? '–' : percent(value)),

@@ -28,6 +28,12 @@ export class DeliveryRequests {
     this.worker.wake();
   }
 
+  async replayAll(action?: string): Promise<number> {
+    const count = await this.outbox.replayAll(action);
+    this.worker.wake();
+    return count;
+  }
+
   async dismiss(id: string): Promise<void> {
     if (!(await this.outbox.dismiss(uuidOf(id)))) throw gone();
   }

@@ -10,15 +10,25 @@ export class RunQuery extends PageQuery {
 
 export class DeliveryQuery extends PageQuery {
   @OptionalText() action?: string;
-  @OptionalText('queued, running, sent, dead, unknown or dismissed.') state?: string;
+  @OptionalText('queued, held, running, sent, dead, unknown or dismissed.') state?: string;
 }
 
 export class ReplayRequest {
   @OptionalText('Another action to send it through.') action?: string;
 }
 
-export class DeliveryRow extends ColumnsOf(Delivery, 'notice') {
+export class ReplayAllRequest {
+  @OptionalText('Only those of this action.') action?: string;
+}
+
+export class Replayed {
+  @Has() count!: number;
+}
+
+export class DeliveryRow extends ColumnsOf(Delivery, 'notice', 'addressed') {
   @Has() about!: string;
+  /** Whether its action runs something, and does not only tell. */
+  @Has() isJob!: boolean;
   /** The other actions that it could be sent through. */
   @Has([String]) alternatives!: string[];
 }

@@ -6,7 +6,16 @@ import { RunRow } from '../../monitor/runs/dto.js';
 import { PageOf, type Paged } from '../shell/dto.js';
 import { Operation } from '../shell/operation.js';
 import { DeliveryRequests } from './delivery-requests.js';
-import { RunQuery, DeliveryRow, DeliveryQuery, ReplayRequest, SourceRow, TestOutcome } from './dto.js';
+import {
+  RunQuery,
+  DeliveryRow,
+  DeliveryQuery,
+  ReplayRequest,
+  SourceRow,
+  TestOutcome,
+  ReplayAllRequest,
+  Replayed,
+} from './dto.js';
 import { SystemQueries } from './system.queries.js';
 
 @Controller('api')
@@ -42,6 +51,13 @@ export class SystemApi {
     @Snapshot() { config }: ConfigSnapshot,
   ): Promise<void> {
     return this.requests.replay(id, action, config);
+  }
+
+  @Post('deliveries/replay')
+  @Needs('steward')
+  @Operation('Queues all deliveries that were given up again, in their first order.', Replayed)
+  async replayAll(@Body() { action }: ReplayAllRequest): Promise<Replayed> {
+    return { count: await this.requests.replayAll(action) };
   }
 
   @Post('deliveries/:id/dismiss')

@@ -4,10 +4,11 @@ import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
 import { VERSION } from '../../support/version.js';
+import { plural } from '../../support/wording.js';
 import { BackForm } from '../shell/dto.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { DeliveryRequests } from './delivery-requests.js';
-import { RunQuery, DeliveryQuery, ReplayRequest } from './dto.js';
+import { RunQuery, DeliveryQuery, ReplayRequest, ReplayAllRequest } from './dto.js';
 import { SystemQueries } from './system.queries.js';
 
 const page = (name: string, title: string, data: object): Page =>
@@ -43,6 +44,7 @@ export class SystemController {
   ): Promise<Page> {
     return page('deliveries', 'Deliveries', {
       deliveries: await this.system.deliveries(query, visitor, config),
+      givenUp: await this.system.givenUp(query.action),
       actionNames: [...config.actions.keys()],
     });
   }
@@ -67,6 +69,16 @@ export class SystemController {
     return new Redirect(
       back ?? '/system/deliveries',
       through ? `The delivery is queued for ${through}.` : 'The delivery is queued again.',
+    );
+  }
+
+  @Post('deliveries/replay')
+  @Needs('steward')
+  async replayAll(@Body() { action }: ReplayAllRequest): Promise<Redirect> {
+    const count = await this.requests.replayAll(action);
+    return new Redirect(
+      '/system/deliveries',
+      `Queued ${plural(count, 'delivery', 'deliveries')} again. What is no longer true is left out.`,
     );
   }
 

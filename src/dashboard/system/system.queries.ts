@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { isJob } from '../../actions/action.js';
 import { summarize } from '../../actions/summary.js';
 import { may, type Visitor } from '../../auth/roles.js';
 import type { Config } from '../../definitions/config.js';
@@ -26,20 +27,25 @@ export class SystemQueries {
     return paged(query, (limit, offset) => this.storedRuns.newest(query, limit, offset));
   }
 
-  /** A program's output may hold anything, so only admins see it. */
+  /** A program's output may hold anything, so only admins see more than its exit status. */
   deliveries(query: DeliveryQuery, visitor: Visitor, config: Config): Promise<Paged<DeliveryRow>> {
     return paged(query, async (limit, offset) => {
       const deliveries = await this.stored.newest(query, limit, offset);
       const actions = [...config.actions.values()];
-      return deliveries.map(({ notice, output, ...delivery }) => ({
+      return deliveries.map(({ notice, output, addressed: _, ...delivery }) => ({
         ...delivery,
         about: summarize(notice).title,
+        isJob: isJob(config.actions.get(delivery.action)),
         alternatives: (UNDELIVERED.includes(delivery.state) ? actions : [])
           .filter((action) => action.name !== delivery.action && !takeOverFault(action, notice))
           .map(({ name }) => name),
-        output: may(visitor, 'admin') ? output : null,
+        output: may(visitor, 'admin') ? output : (/^Exit status \d+/.exec(output ?? '')?.[0] ?? null),
       }));
     });
+  }
+
+  givenUp(action?: string): Promise<number> {
+    return this.stored.countBy({ state: 'dead', ...(action && { action }) });
   }
 
   /** From what runs have found: a page never asks a source. */

@@ -218,7 +218,7 @@ export class ViolationDiff {
     const { keyless, repeated, isCapped } = this.faults;
     const notes = [
       keyless && `the key is NULL in ${grouped(keyless)} of them`,
-      repeated && `the key is not unique: ${grouped(repeated)} of them ${repeated === 1 ? 'repeats' : 'repeat'} one`,
+      repeated && `${grouped(repeated)} of them ${repeated === 1 ? 'has' : 'have'} the same key as another`,
       isCapped && `the ledger follows only ${grouped(this.limit)} keys, and marks none as fixed until fewer fail`,
       this.hasChanged && 'the table changed during the run, so no row was marked as fixed',
     ];

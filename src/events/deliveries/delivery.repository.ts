@@ -1,5 +1,7 @@
 import { RepositoryOf } from '../../store/repository.js';
+import { distinct } from '../../support/collections.js';
 import { Delivery } from './entities.js';
+import type { Standing } from './screen.js';
 
 // Only the oldest unfinished delivery of each action may go, so that they arrive in order.
 export const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not exists (
@@ -8,6 +10,23 @@ export const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not
 
 /** What becomes of a delivery whose sender has gone. */
 export const AFTER_CUT_OFF = "case when at_most_once then 'unknown' else 'queued' end";
+
+const IS_SILENCED = `exists (select from silences s where until > $1
+  and (s.check_id = i.check_id or s.source = i.source or s.task_id = (select task_id from checks where id = i.check_id)))`;
+
+const STANDINGS = `
+  select i.id, ${IS_SILENCED} as is_silenced, i.closed_at is not null as is_closed, exists (
+    select from incidents later where later.closed_at is null and later.opened_at is not null and later.id > i.id
+      and (later.source = i.source or (later.check_id = i.check_id and later.label = i.label))) as has_reopened,
+    (select coalesce(json_agg(json_build_object('messageId', message_id, 'recipient', recipient, 'state', state)), '[]') from deliveries d
+      where action = $3 and message_id in (select message_id from incident_entries where incident_id = i.id) and exists (
+        select from json_array_elements(d.notice -> 'events') e where (e ->> 'incident')::int = i.id and e ->> 'event' <> 'resolved')
+      and i.closed_at is not null) as openings
+  from incidents i where i.id = any($2)`;
+
+const RELEASE = `
+  update deliveries d set state = 'queued', due_at = $1 where state = 'held' and exists (
+    select from json_array_elements(d.notice -> 'events') e left join incidents i on i.id = (e ->> 'incident')::int where not ${IS_SILENCED})`;
 
 export interface DeliveryTrouble {
   action: string;
@@ -37,6 +56,17 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     const sql =
       "select recipient from deliveries where action = $1 and recipient <> '' and state in ('queued', 'running')";
     return this.values(sql, action);
+  }
+
+  async standings({ notice, action }: Delivery, now: Date): Promise<Map<number, Standing>> {
+    const ids = distinct(notice.events.map(({ incident }) => incident));
+    const found = ids.length ? await this.rows<Standing>(STANDINGS, now, ids, action) : [];
+    return new Map(found.map((standing) => [standing.id, standing]));
+  }
+
+  /** Queues what was held for a silence that has ended. */
+  releaseHeld(now: Date): Promise<void> {
+    return this.execute(RELEASE, now);
   }
 
   markQueueFailing({ action, recipient }: Delivery): Promise<void> {

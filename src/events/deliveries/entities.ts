@@ -1,8 +1,8 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Notice } from '../../actions/notice.js';
 
-/** `dead` was given up on. `unknown` was cut off, and may or may not have had its effect. */
-type DeliveryState = 'queued' | 'running' | 'sent' | 'dead' | 'unknown' | 'dismissed';
+/** `held` waits for a silence to end. `dead` was given up on. `unknown` was cut off, and may or may not have had its effect. */
+type DeliveryState = 'queued' | 'held' | 'running' | 'sent' | 'dead' | 'unknown' | 'dismissed';
 
 /** The states in which a person may replay, reroute or dismiss a delivery. */
 export const UNDELIVERED: DeliveryState[] = ['queued', 'dead', 'unknown'];
@@ -14,6 +14,10 @@ export class Delivery {
   @Column('uuid') messageId!: string;
   @Column('text') action!: string;
   @Column('text') recipient!: string;
+  /** For one recipient's copy: everyone that the message was addressed to. */
+  @Column('jsonb', { nullable: true }) addressed!: string[] | null;
+  /** Whether it was replayed or held back, so that some of its events may no longer be true. */
+  @Column('boolean') isLate!: boolean;
   @Column('json') notice!: Notice;
   @Column('boolean') atMostOnce!: boolean;
   @Column('text') state!: DeliveryState;

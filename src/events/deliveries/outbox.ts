@@ -11,6 +11,7 @@ import {
   type ActionContext,
 } from '../../actions/action.js';
 import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
+import { withEvents } from '../../actions/notice.js';
 import { Leases } from '../../store/leases.js';
 import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
@@ -19,10 +20,13 @@ import { BadAnswer } from '../../support/http.js';
 import { Log } from '../../support/log.js';
 import { Clock } from '../../support/time.js';
 import { IncidentRepository } from '../incidents/incident.repository.js';
+import { audienceOf } from './audience.js';
 import { nextAttempt } from './backoff.js';
 import { DeliveryRepository, AFTER_CUT_OFF, NEXT_IN_LINE } from './delivery.repository.js';
 import { Delivery, UNDELIVERED } from './entities.js';
+import { holdApart } from './hold.js';
 import { reroute, takeOverFault } from './reroute.js';
+import { type Standing, hasMissed, screened } from './screen.js';
 
 interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;
@@ -52,6 +56,7 @@ export class Outbox {
     }
     // In every round, since a run that began before the rename may post under the former name.
     for (const action of dispatch.actions.values()) await this.adoptFormerName(action);
+    await this.deliveries.releaseHeld(this.clock.now());
     const claimed = await this.leases.claim(NEXT_IN_LINE, [this.clock.now()]);
     for (const delivery of claimed) {
       const logFault = (error: unknown): void =>
@@ -65,17 +70,23 @@ export class Outbox {
 
   /** Queues a delivery that was given up or cut off again, or brings a waiting one forward. It keeps its id. */
   async replay(id: string, through?: ActionDefinition): Promise<boolean> {
-    const values = {
-      state: 'queued' as const,
-      dueAt: this.clock.now(),
-      attempts: 0,
-      failingSince: this.clock.now(),
-      finishedAt: null,
-    };
     return this.store.transaction(async (db) => {
       if (through) await reroute(db, id, through, this.clock.now());
-      return this.change(db, id, values);
+      // What is sent through another action on purpose goes whole.
+      const isLate = !through && (await new DeliveryRepository(db).existsBy({ id, state: In(['dead', 'unknown']) }));
+      return this.change(db, id, { ...this.afresh, ...(isLate && { isLate }) });
     });
+  }
+
+  /** Queues all that were given up, or all of one action. They go in their first order. Returns how many. */
+  async replayAll(action?: string): Promise<number> {
+    const where = { state: 'dead' as const, ...(action && { action }) };
+    return Number((await this.deliveries.update(where, { ...this.afresh, isLate: true })).affected);
+  }
+
+  private get afresh(): Partial<Omit<Delivery, 'notice'>> {
+    const now = this.clock.now();
+    return { state: 'queued', dueAt: now, attempts: 0, failingSince: now, finishedAt: null };
   }
 
   dismiss(id: string): Promise<boolean> {
@@ -89,9 +100,22 @@ export class Outbox {
   private async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
     const action = dispatch.actions.get(delivery.action);
     if (action) await this.followAction(delivery, action);
-    const everyone = delivery.recipient ? [delivery.recipient] : action?.type.recipients?.(action.options);
-    const behind = everyone && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
-    const recipients = everyone?.filter((recipient) => !behind.includes(recipient));
+    // Rows for the record are written whatever has happened since.
+    const standings =
+      action && !action.type.output
+        ? await this.deliveries.standings(delivery, this.clock.now())
+        : new Map<number, Standing>();
+    if (!(await this.narrow(delivery, standings, !!action?.type.isMessage))) return;
+    const current = action?.type.recipients?.(action.options);
+    const behind = current && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
+    const recoveries = delivery.notice.events.flatMap(
+      ({ event, incident }) => (event === 'resolved' && standings.get(incident)) || [],
+    );
+    const needsOwnCopy = (one: string): boolean =>
+      behind.includes(one) || recoveries.some((standing) => hasMissed(standing, one));
+    const { now: recipients, apart } = audienceOf(delivery, current, needsOwnCopy);
+    if (delivery.recipient && recipients?.length === 0)
+      return this.leaveOut(delivery, 'The action no longer has this recipient.');
     let receipt: Receipt = {};
     try {
       if (!action)
@@ -108,10 +132,37 @@ export class Outbox {
     } catch (error) {
       return this.store.transaction((db) => this.recordFailure(db, delivery, error, signal.aborted));
     }
-    const queuedBehind = (everyone ?? [])
-      .filter((recipient) => behind.includes(recipient))
-      .map((recipient) => ({ recipient }));
-    await this.store.transaction((db) => this.recordSuccess(db, delivery, receipt, queuedBehind));
+    await this.store.transaction((db) =>
+      this.recordSuccess(db, { ...delivery, addressed: current ?? null }, receipt, apart),
+    );
+  }
+
+  /** Leaves in the delivery only what should go out now. Returns false if nothing should. */
+  private async narrow(delivery: Delivery, standings: Map<number, Standing>, isMessage: boolean): Promise<boolean> {
+    const { due, held } = screened(delivery, standings, isMessage);
+    const rest = delivery.notice.summary ? delivery.notice : withEvents(delivery.notice, due);
+    const later = withEvents(delivery.notice, held, false);
+    if (rest && later) await this.store.transaction((db) => holdApart(db, delivery, later, rest));
+    if (rest) delivery.notice = rest;
+    else if (later)
+      await this.finishAs(delivery, 'held', { isLate: true, attempts: 0, failingSince: null, error: null });
+    else await this.leaveOut(delivery, 'What it says is no longer true, or follows a message that never arrived.');
+    return !!rest;
+  }
+
+  private leaveOut(delivery: Delivery, error: string): Promise<void> {
+    return this.finishAs(delivery, 'dismissed', { finishedAt: this.clock.now(), error: `Left out. ${error}` });
+  }
+
+  private finishAs(
+    delivery: Delivery,
+    state: Delivery['state'],
+    values: Partial<Omit<Delivery, 'notice'>>,
+  ): Promise<void> {
+    return this.store.transaction(async (db) => {
+      await this.leases.release(db, delivery, state);
+      await new DeliveryRepository(db).update(delivery.id, values);
+    });
   }
 
   /** Whether an attempt may be repeated is up to the action that makes it, which may have changed since the posting. */
@@ -133,20 +184,20 @@ export class Outbox {
     db: Db,
     delivery: Delivery,
     { output, refused = [] }: Receipt,
-    behind: { recipient: string }[],
+    apart: string[],
   ): Promise<void> {
     const now = this.clock.now();
     await this.leases.release(db, delivery, 'sent');
     await new DeliveryRepository(db).update(delivery.id, { finishedAt: now, error: null, output: output ?? null });
-    const { messageId, action, notice, atMostOnce, createdAt } = delivery;
-    const copy = { messageId, action, notice, atMostOnce, createdAt };
+    const { messageId, action, notice, atMostOnce, createdAt, addressed, isLate } = delivery;
+    const copy = { messageId, action, notice, atMostOnce, createdAt, addressed, isLate };
     const copies = [
       ...refused.map(({ recipient, error }) => ({
         recipient,
         attempts: 1,
         ...afterFailure({ ...delivery, attempts: 1, failingSince: null }, error, now),
       })),
-      ...behind.map(({ recipient }) => ({ recipient, attempts: 0, state: 'queued' as const, dueAt: now })),
+      ...apart.map((recipient) => ({ recipient, attempts: 0, state: 'queued' as const, dueAt: now })),
     ];
     for (const own of copies) await new DeliveryRepository(db).insertAll([{ id: randomUUID(), ...copy, ...own }]);
     for (const { error } of refused) this.log.warn('A recipient was refused', { action, error: messageOf(error) });

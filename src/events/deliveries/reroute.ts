@@ -38,7 +38,9 @@ export async function reroute(db: Db, id: string, action: ActionDefinition, now:
     entries: concerned.map((incident) => ({ ...entry, incident })),
   });
   const [notice, atMostOnce] = [withClosures(delivery.notice, concerned), type.atMostOnce?.(options) ?? false];
-  await deliveries.updateEach([{ id, action: name, recipient: '', atMostOnce, notice, error: null, output: null }]);
+  await deliveries.updateEach([
+    { id, action: name, recipient: '', isLate: false, atMostOnce, notice, error: null, output: null },
+  ]);
 }
 
 /** No recovery will follow for an incident that has closed meanwhile, so the notice itself says so. */
@@ -47,7 +49,7 @@ function withClosures(notice: Notice, incidents: Incident[]): Notice {
   const events = notice.events.map((event) => {
     const { closedAt, closure } = byId.get(event.incident) ?? {};
     if (!closedAt || event.event === 'resolved') return event;
-    const since = `It has since been ${closure}, on ${closedAt.toISOString().slice(0, 16).replace('T', ' ')} UTC.`;
+    const since = `It has since been ${closure === 'unmended' ? 'left unmended' : closure}, on ${closedAt.toISOString().slice(0, 16).replace('T', ' ')} UTC.`;
     return event.note?.endsWith(since) ? event : { ...event, note: event.note ? `${event.note} ${since}` : since };
   });
   return { ...notice, events };

@@ -16,6 +16,7 @@ export class IncidentRow extends ColumnsOf(Incident) {
 }
 
 class DeliveryOfEntry {
+  @Has() action!: string;
   @Has() recipient!: string;
   @Has() state!: string;
 }

@@ -5,7 +5,7 @@ import { IncidentEntry } from './entities.js';
 export class IncidentEntryRepository extends RepositoryOf(IncidentEntry) {
   timelineOf(incidentId: number): Promise<TimelineEntry[]> {
     const sql = `select e.*, (
-        select json_agg(json_build_object('recipient', recipient, 'state', state) order by seq) from deliveries d where d.message_id = e.message_id
+        select json_agg(json_build_object('action', action, 'recipient', recipient, 'state', state) order by seq) from deliveries d where d.message_id = e.message_id
       ) as deliveries from incident_entries e where incident_id = $1 order by id desc limit 200`;
     return this.rows(sql, incidentId);
   }

@@ -1,6 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { DateTime } from 'luxon';
+import { parseTime } from '../../fields/field-sql.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
+import { distinct } from '../../support/collections.js';
 import { NotFound, UserError } from '../../support/errors.js';
 import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
 import type { IncidentWithTimeline, IncidentRow, NamedSilence } from './dto.js';
@@ -13,7 +16,11 @@ const LONGEST_SILENCE = 366 * DAY;
 
 export interface SilenceTerms {
   /** A duration, such as 3d. */
-  for: string;
+  for?: string;
+  /** A time, in place of that. */
+  until?: string;
+  /** The zone of that time, if it names none. */
+  zone: string;
   reason: string;
 }
 
@@ -44,9 +51,11 @@ export class IncidentsService {
     return this.silences.inForce(this.clock.now());
   }
 
-  acknowledge(id: number, author: string): Promise<void> {
-    return this.onIncident(id, author, 'acknowledged', async (db) => {
-      await new IncidentRepository(db).update(id, { acknowledgedBy: author });
+  /** Whoever was first stays named, and the timeline has them all. */
+  async acknowledge(id: number, author: string, note?: string): Promise<void> {
+    if (note) await this.note(id, note, author);
+    await this.onIncident(id, author, 'acknowledged', async (db, { acknowledgedBy }) => {
+      await new IncidentRepository(db).update(id, { acknowledgedBy: acknowledgedBy ?? author });
       return 'No more reminders will be sent';
     });
   }
@@ -57,28 +66,48 @@ export class IncidentsService {
 
   /** Silences the incident's rule or source, so that it stays quiet even if it resolves and fails again. */
   silence(id: number, request: SilenceTerms & { wholeTask?: boolean }, author: string): Promise<void> {
-    return this.onIncident(id, author, 'silenced', async (db, { checkId, source }) => {
-      const silences = new SilenceRepository(db);
-      const taskId = request.wholeTask && checkId ? await silences.taskIdOf(checkId) : undefined;
-      await silences.insert({ ...(taskId ? { taskId } : { checkId, source }), ...this.termsOf(request), author });
-      return `For ${request.for}${taskId ? ', with the whole task' : ''}: ${request.reason}`;
+    return this.store.transaction(async (db) => {
+      const { checkId, source } = await locked(db, id);
+      const taskId = request.wholeTask && checkId ? await new SilenceRepository(db).taskIdOf(checkId) : undefined;
+      await this.addSilence(db, taskId ? { taskId } : { checkId, source }, request, author, id);
     });
   }
 
   /** For planned work, before anything has failed. */
-  async silenceTask(taskId: number, request: SilenceTerms, author: string): Promise<void> {
-    await this.silences.insert({ taskId, ...this.termsOf(request), author });
+  silenceTask(taskId: number, request: SilenceTerms, author: string): Promise<void> {
+    return this.store.transaction((db) => this.addSilence(db, { taskId }, request, author));
   }
 
-  async endSilence(id: number): Promise<void> {
-    if (!(await this.silences.delete(id)).affected) throw new NotFound('There is no such silence.');
+  endSilence(id: number, author: string): Promise<void> {
+    return this.store.transaction(async (db) => {
+      const silences = new SilenceRepository(db);
+      await this.noteOnAll(db, await silences.incidentsUnder(id), 'unsilenced', author, 'The silence was ended early');
+      if (!(await silences.delete(id)).affected) throw new NotFound('There is no such silence.');
+    });
   }
 
-  private termsOf(request: SilenceTerms): Pick<Silence, 'until' | 'reason'> {
-    const length = DURATION.test(request.for) ? milliseconds(request.for) : 0;
-    if (!length || length > LONGEST_SILENCE)
-      throw new UserError('A silence lasts for a duration such as 4h or 7d, and at most a year.');
-    return { until: new Date(this.clock.now().getTime() + length), reason: request.reason };
+  private async addSilence(
+    db: Db,
+    scope: Partial<Silence>,
+    terms: SilenceTerms,
+    author: string,
+    incidentId?: number,
+  ): Promise<void> {
+    const [silences, until] = [new SilenceRepository(db), endOf(terms, this.clock.now())];
+    const { id } = await silences.save({ ...scope, until: until.toJSDate(), reason: terms.reason, author });
+    const text = `Until ${until.setLocale('en-GB').toFormat('d LLL yyyy, HH:mm ZZZZ')}${scope.taskId ? ', with the whole task' : ''}: ${terms.reason}`;
+    await this.noteOnAll(
+      db,
+      distinct([...(await silences.incidentsUnder(id)), ...(incidentId ? [incidentId] : [])]),
+      'silenced',
+      author,
+      text,
+    );
+  }
+
+  private noteOnAll(db: Db, ids: number[], kind: string, author: string, text: string): Promise<void> {
+    const at = this.clock.now();
+    return new IncidentEntryRepository(db).insertAll(ids.map((incidentId) => ({ incidentId, at, kind, author, text })));
   }
 
   private onIncident(
@@ -88,10 +117,24 @@ export class IncidentsService {
     act: (db: Db, incident: Incident) => Promise<string>,
   ): Promise<void> {
     return this.store.transaction(async (db) => {
-      const [incident] = await new IncidentRepository(db).lockByIds([id]);
-      if (!incident?.openedAt) throw new NotFound('There is no such incident.');
-      const text = await act(db, incident);
-      await new IncidentEntryRepository(db).insert({ incidentId: id, at: this.clock.now(), kind, author, text });
+      await this.noteOnAll(db, [id], kind, author, await act(db, await locked(db, id)));
     });
   }
+}
+
+async function locked(db: Db, id: number): Promise<Incident> {
+  const [incident] = await new IncidentRepository(db).lockByIds([id]);
+  if (!incident?.openedAt) throw new NotFound('There is no such incident.');
+  return incident;
+}
+
+function endOf({ for: length = '', until, zone }: SilenceTerms, now: Date): DateTime {
+  const end = until
+    ? parseTime(until, zone)
+    : DateTime.fromMillis(+now + (DURATION.test(length) ? milliseconds(length) : 0), { zone });
+  if (!end.isValid || +end <= +now || +end - +now > LONGEST_SILENCE)
+    throw new UserError(
+      'A silence lasts for a duration such as 4h or 7d, or until a time to come, and at most a year.',
+    );
+  return end;
 }

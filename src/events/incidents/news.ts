@@ -17,6 +17,8 @@ export interface Troubled {
   failed: number | null;
   /** Whether rows have begun to fail while nobody could be told. */
   hasUntoldRows?: boolean;
+  /** Whether it was last seen while nobody could be told. */
+  wasMuted?: boolean;
 }
 
 /** What a run has found in one partition. */
@@ -39,6 +41,8 @@ const OPENINGS = { warn: 'warned', fail: 'failed', error: 'error' } as const;
 
 /** Decides what is news in each partition of one incident. */
 export class Teller<S extends Sighting> {
+  /** Whether a silence has just ended. */
+  hasUnmuted = false;
   readonly events: [EventType, S][] = [];
 
   constructor(
@@ -65,7 +69,8 @@ export class Teller<S extends Sighting> {
       announced,
       failed: failed ?? known?.failed ?? null,
     };
-    if (!this.mayTell) return { ...seen, hasUntoldRows: hasNewRows };
+    if (!this.mayTell) return { ...seen, hasUntoldRows: hasNewRows, wasMuted: true };
+    this.hasUnmuted ||= !!known?.wasMuted;
     if (announced.includes(status) || (status === 'warn' && announced.includes('fail'))) {
       if (status === 'error') return { ...seen, hasUntoldRows: hasNewRows };
       if (hasNewRows) this.events.push(['newViolations', sighting]);

@@ -1,5 +1,5 @@
 import type { ActionDefinition } from '../../actions/action.js';
-import type { Notice } from '../../actions/notice.js';
+import { withEvents, type Notice } from '../../actions/notice.js';
 import { distinct } from '../../support/collections.js';
 import type { Routed } from './route.js';
 
@@ -14,13 +14,6 @@ export function withoutCopies([action, notice]: Routed, all: Routed[]): Notice |
     !!type.recipients?.(options).some((address) => address.toLowerCase() === ownerAddress);
   const sent = new Set(all.flatMap(([other, { events }]) => (other !== action && reaches(other) ? events : [])));
   const events = notice.events.filter((event) => !sent.has(event));
-  if (!events.length) return undefined;
-  const left = new Set(events.map(({ rule, group }) => JSON.stringify([rule, group])));
-  return {
-    ...notice,
-    owner: distinct(events.flatMap(({ owner }) => owner ?? [])).join(', ') || null,
-    fired: distinct(events.map(({ event }) => event)),
-    events,
-    results: notice.results.filter(({ rule, group }) => left.has(JSON.stringify([rule, group]))),
-  };
+  const owner = distinct(events.flatMap((event) => event.owner ?? [])).join(', ') || null;
+  return withEvents({ ...notice, owner }, events);
 }

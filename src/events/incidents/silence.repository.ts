@@ -9,6 +9,13 @@ export class SilenceRepository extends RepositoryOf(Silence) {
     return this.rows(sql, now);
   }
 
+  /** The open incidents that a silence covers. */
+  incidentsUnder(id: number): Promise<number[]> {
+    const sql = `select i.id from silences s, incidents i left join checks c on c.id = i.check_id
+      where s.id = $1 and i.closed_at is null and i.opened_at is not null and (s.check_id = c.id or s.task_id = c.task_id or s.source = i.source)`;
+    return this.values(sql, id);
+  }
+
   async taskIdOf(checkId: number): Promise<number | undefined> {
     return (await this.values<number>('select task_id from checks where id = $1', checkId))[0];
   }

@@ -88,7 +88,13 @@ export function step<S extends Sighting>(
     closedAt: null,
     closure: null,
   };
-  if (partitions.size) return withReminder({ incident, events }, bad.at(-1), now, policy);
+  if (partitions.size)
+    return withReminder(
+      { incident, events },
+      bad.at(-1),
+      now,
+      teller.hasUnmuted ? { ...policy, remindAfter: 0 } : policy,
+    );
   if (!openedAt) return { events: [] };
   // That a rule can be checked again does not mend what is given up in the same run.
   if (

@@ -68,10 +68,10 @@ export class Digest {
       });
     const items: SummaryItem[] = [
       {
-        label: 'score',
+        label: 'today',
         tone: 'skip',
-        heading: score,
-        message: `The mean of ${plural(current?.scored ?? 0, 'rule')}.${then === null ? '' : ` It was ${percent(then)} ${plural(days, 'day')} ago.`}`,
+        heading: `Quality score ${score}`,
+        message: `The mean of ${plural(current?.scored ?? 0, 'rule')}.${then === null ? '' : ` ${plural(days, 'day')} ago it was ${percent(then)}.`}`,
         lines: current?.unchecked ? [`${plural(current.unchecked, 'rule')} could not be checked.`] : [],
         link: `${baseUrl}/`,
       },
