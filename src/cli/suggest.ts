@@ -3,6 +3,7 @@ import { type ConfigFiles } from '../definitions/load/config-files.js';
 import type { Section } from '../definitions/options.js';
 import { selectTasks } from '../definitions/select-tasks.js';
 import { suggestRules, type Suggestion, type Suggestions } from '../profiling/suggest-rules.js';
+import { expectationOf } from '../profiling/suggest/expectation.js';
 import { withSources } from '../sources/open-sources.js';
 import { maskWith } from '../support/mask.js';
 import { listed, plural } from '../support/wording.js';
@@ -34,11 +35,12 @@ export async function run([name = '']: string[], options: ProfileOptions): Promi
     .map((column) => [column, { sensitive: true }] as const);
   const fragment = withoutVariables({
     ...(fields.length && { fields: Object.fromEntries(fields) }),
-    rules: Object.fromEntries(all.map((one) => [one.name, { ...one.rule, description: describe(one) }])),
+    rules: Object.fromEntries(all.map((one) => [one.name, { ...one.rule, description: expectationOf(one.rule) }])),
     ruleSets: Object.fromEntries([...found].map(([task, { rules }]) => [setOf(task), rules.map((one) => one.name)])),
   });
+  const reasons = all.map((one) => ({ path: ['rules', one.name], text: describe(one) }));
   const heading = `# Save this to a file, add the file to "include", and add ${listed([...found.keys()].map(setOf))} to the task's rules.\n`;
-  console.log(options.json ? JSON.stringify(fragment, null, 2) : heading + toYaml(fragment).trimEnd());
+  console.log(options.json ? JSON.stringify(fragment, null, 2) : heading + toYaml(fragment, reasons).trimEnd());
   if (declared.length)
     console.error(`These fields look personal; consider "sensitive: true": ${listed(declared, 20)}.`);
 }

@@ -97,6 +97,10 @@ test('suggest prints a file to include, finds a reference, and can be run again 
   expect(parse(yaml.stdout)).toEqual(JSON.parse(json.stdout));
   expect(parse(yaml.stdout).fields).toEqual({ mail: { sensitive: true } });
   expect(yaml.stdout).not.toContain('example.com');
+  expect(yaml.stdout).toMatch(
+    /# No value repeats. It flagged 0 rows[^#]*description: No two rows should have the same id\./,
+  );
+  expect(Object.values(parse(yaml.stdout).rules).filter(({ description }) => !description)).toEqual([]);
   expect((await project.write({ 'more.yaml': yaml.stdout }).cli(['check', 'orders'])).stdout).toMatch(
     /fail +orders_customer_id_in_customers +1 of 100 rows[^]*\n1 fail/,
   );

@@ -1,4 +1,4 @@
-import { Document, visit } from 'yaml';
+import { Document, isMap, visit } from 'yaml';
 import { NUMBER } from '../../support/exact.js';
 import { withDefinitions, type Definition } from '../edit/with-dashboard.js';
 import type { Section } from '../options.js';
@@ -6,7 +6,7 @@ import type { Section } from '../options.js';
 const LONGEST_FLOW = 100;
 
 /** Definitions as people write them: short maps and lists on one line. */
-export function toYaml(data: unknown): string {
+export function toYaml(data: unknown, comments: { path: string[]; text: string }[] = []): string {
   const document = new Document(data, { aliasDuplicateObjects: false });
   visit(document, {
     Collection(_, node, ancestors) {
@@ -18,6 +18,10 @@ export function toYaml(data: unknown): string {
       if (NUMBER.test(node.value) && String(Number(node.value)) === node.value) node.value = Number(node.value);
     },
   });
+  for (const { path, text } of comments) {
+    const node: unknown = document.getIn(path);
+    if (isMap(node)) node.commentBefore = ` ${text.replace(/\s+/g, ' ')}`;
+  }
 
   return document.toString({ lineWidth: 0, singleQuote: true });
 }

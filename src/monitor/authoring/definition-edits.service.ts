@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { usersOf, withReferencesRenamed, type Named } from '../../definitions/edit/references.js';
 import type { Definition } from '../../definitions/edit/with-dashboard.js';
 import type { Section } from '../../definitions/options.js';
+import { expectationOf } from '../../profiling/suggest/expectation.js';
 import { distinct } from '../../support/collections.js';
 import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
@@ -131,7 +132,7 @@ export class DefinitionEditsService {
     const { suggestions } = (await this.profiles.one(requireTask(this.configs.current, task).id, profileId)) ?? {};
     const chosen = suggestions?.rules.filter(({ name }) => names.includes(name)) ?? [];
     if (!chosen.length) throw new UserError('Tick some of the suggestions.');
-    const rules = chosen.map(({ name, rule, reason }) => created('rules', name, { ...rule, description: reason }));
+    const rules = chosen.map(({ name, rule }) => created('rules', name, { ...rule, description: expectationOf(rule) }));
     const undeclared =
       suggestions?.personal.filter((column) => !Object.hasOwn(this.configs.current.config.root.fields, column)) ?? [];
     const fields = undeclared.map((name) => created('fields', name, { sensitive: true }));

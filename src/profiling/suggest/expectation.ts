@@ -1,0 +1,24 @@
+type Rule = Record<string, unknown>;
+
+const SENTENCES: Record<string, (rule: Rule, field: string) => string> = {
+  required: (_, field) => `Every row should have ${field}.`,
+  unique: (_, field) => `No two rows should have the same ${field}.`,
+  values: (_, field) => `Every ${field} should be one of the usual values.`,
+  standard: (_, field) => `Every ${field} should be spelled in the usual way.`,
+  format: ({ format }, field) => `Every ${field} should be a valid ${String(format)}.`,
+  type: ({ type }, field) => `Every ${field} should be a valid ${String(type)}.`,
+  pattern: (_, field) => `Every ${field} should have the usual shape.`,
+  range: (_, field) => `Every ${field} should be of a plausible size.`,
+  freshness: ({ maxAge }, field) => `The newest ${field} should be at most ${String(maxAge)} old.`,
+  dependency: ({ from }, field) => `Rows with the same ${String(from)} should have the same ${field}.`,
+  reference: ({ in: other }, field) =>
+    `Every ${field} should be found in ${String((other as Rule).table ?? 'the other table')}.`,
+  schema: () => 'The columns should stay as they are.',
+  anomaly: () => 'The number of rows should be about what it usually is.',
+  change: () => 'The table should not lose half of its rows.',
+};
+
+/** What a suggested rule holds the data to. It is read when the rule fails, when the reason for it is no longer true. */
+export function expectationOf(rule: Rule): string | undefined {
+  return SENTENCES[String(rule.kind)]?.(rule, [rule.field ?? rule.fields].flat().join(' and '));
+}
