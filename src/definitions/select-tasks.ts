@@ -6,7 +6,7 @@ import { didYouMean } from '../support/wording.js';
 import type { Task } from './config.js';
 
 /** What a task can be selected by. */
-export interface Selectable {
+interface Selectable {
   name: string;
   /** Its entry in the config, which may stand for many tables. */
   definition: string;

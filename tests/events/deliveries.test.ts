@@ -24,8 +24,8 @@ test('a broken action keeps its order, delays no other, dies after a day and can
   }));
   hook.answer = 302;
   await runOn(BAD);
-  await runOn(GOOD);
-  expect(told()).toEqual(['positive failed', 'positive resolved']);
+  await runOn('id,n\n');
+  expect(told()).toEqual(['positive failed', 'has_rows failed']);
   expect(hook.calls).toBe(1);
   await daemon.pass('25h');
   expect(await states(daemon)).toEqual(['mail sent', 'hook dead', 'mail sent', 'hook dead']);
@@ -180,5 +180,5 @@ test('a digest comes once for each slot, with the score, the movers and the open
   await runOn(BAD);
   for (let round = 0; round < 2; round++) await daemon.pass('5s').then(daemon.maintain);
   expect(mail.subjects).toEqual(['[Assay] Digest: score 50.0, 1 open incident']);
-  expect(mail.mails[0].text).toMatch(/It was 100 1 day ago[^]*a: positive: worse[^]*From 100 to 50.0[^]*1 of 2 rows/);
+  expect(mail.mails[0].text).toMatch(/1 day ago it was 100[^]*a: positive: worse[^]*From 100 to 50.0[^]*1 of 2 rows/);
 });

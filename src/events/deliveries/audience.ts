@@ -1,6 +1,6 @@
 import type { Delivery } from './entities.js';
 
-export interface Audience {
+interface Audience {
   /** Undefined for an action that has no recipients. */
   now?: string[];
   /** Those who get a copy of their own later. */
