@@ -20,6 +20,8 @@ class Model {
   open = new Set<number>();
   /** What each day held when it was last looked at. */
   seen = new Map<number, { count: number; bad: number[]; isMarked: boolean }>();
+  /** The days that passed by a mark when they were last looked at. */
+  rested = new Set<number>();
 
   on = (day) => this.rows.filter((row) => row.day === day);
   badOn = (day) => this.on(day).flatMap(({ id, isBad }) => (isBad ? id : []));
@@ -29,6 +31,8 @@ class Model {
     const [before, bad] = [this.seen.get(day), this.badOn(day)];
     const isMarked = !!before?.isMarked && bad.length > 0 && bad.every((id) => before.bad.includes(id));
     this.seen.set(day, { count: this.on(day).length, bad, isMarked });
+    if (isMarked) this.rested.add(day);
+    else this.rested.delete(day);
     return isMarked ? [] : bad;
   }
 
@@ -43,7 +47,6 @@ class Model {
       this.rested.has(day) &&
       this.seen.get(day)!.count === this.on(day).length;
     const failing = new Map(days.filter((day) => !isAtRest(day)).map((day) => [day, this.look(day)]));
-    for (const day of failing.keys()) this.rest(day);
     const news = [...failing].filter(([, ids]) => ids.some((id) => !this.told.has(id)));
     const untold = news.map(([day, ids]) => ({ day, ids: ids.filter((id) => !this.told.has(id)) }));
     const bad = [...failing].flatMap(([day, ids]) => (ids.length ? day : []));
@@ -52,12 +55,6 @@ class Model {
     this.open = new Set(bad.filter(isWatched));
     this.last = this.today;
     return { untold, isResolved };
-  }
-
-  rested = new Set<number>();
-  rest(day) {
-    if (this.seen.get(day)!.isMarked) this.rested.add(day);
-    else this.rested.delete(day);
   }
 
   scores() {
@@ -132,7 +129,7 @@ async function startWorld() {
     async fill({ age, rows }) {
       const days = range(dayAt(age + rows.length), dayAt(age));
       await daemon.run(names.task[0], { from: march(days[0]), to: march(days.at(-1)) });
-      for (const day of days) (model.look(day), model.rest(day));
+      for (const day of days) model.look(day);
     },
     async mark({ age }) {
       const seen = model.seen.get(dayAt(age));
