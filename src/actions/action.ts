@@ -96,6 +96,8 @@ export interface ActionDefinition {
   baseDir: string;
   /** For the mail to one address of an owner, which no file spells out. */
   ownerAddress?: string;
+  /** The owners that have that address. */
+  owners?: string[];
 }
 
 /** A failure with something to keep for the record. */
@@ -121,3 +123,6 @@ export function dataRowOptions({ type, options }: ActionDefinition): OutputOptio
 
 /** Whether it runs something, and does not only tell or write. */
 export const isJob = (action?: ActionDefinition): boolean => !!action && !action.type.isMessage && !action.type.output;
+
+/** What the name of the mail to an owner's address starts with. */
+export const OWNER_MAIL = 'mail to ';

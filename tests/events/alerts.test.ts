@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { clientOf } from '../helpers/project.js';
+import { recorder } from '../helpers/receiver.js';
 import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
 
 const textOf = (html) => html.replace(/<[^>]*>/g, ' ').replace(/\s+/g, ' ');
@@ -172,4 +173,57 @@ test("a task's incidents include the outage of its source", async () => {
   rmSync(project.path('drops'), { recursive: true });
   await daemon.run('a');
   expect((await daemon.get('/api/incidents?task=a')).items).toMatchObject([{ source: 'data' }]);
+});
+
+test('a recovery that a silence has held is told once the fault that came back is gone again', async () => {
+  const { runOn, daemon, told } = await scenario();
+  await runOn(BAD);
+  await silence(daemon);
+  await runOn(GOOD);
+  await runOn(BAD);
+  await daemon.pass('5h');
+  await runOn(GOOD);
+  expect(told()).toEqual(['positive failed', 'positive resolved']);
+});
+
+describe('of two rules that fail in one message', () => {
+  const rules = { ...POSITIVE, small: { kind: 'range', field: 'n', max: 8 } };
+  const [BOTH, SMALL] = ['id,n\n1,-1\n2,9\n', 'id,n\n1,1\n2,9\n'];
+
+  test('one that is mended and one that is silenced make a replay wait quietly', async () => {
+    const { runOn, daemon, hook } = await scenario(({ hook }) => ({
+      actions: { hook: { type: 'webhook', url: hook.url } },
+      task: { rules },
+    }));
+    hook.answer = 410;
+    await runOn(BOTH);
+    await runOn(SMALL);
+    await daemon.post('/api/incidents/2/silence', { for: '4h', reason: 'Known' });
+    await replayEach(daemon);
+    expect(await deliveries(daemon, 'held')).toMatchObject([{ about: 'a: small failed' }]);
+  });
+
+  test('one that is mended during a silence is never heard of', async () => {
+    const actions = { mail: { type: 'email', to: 'team@example.com', groupWait: '5m' } };
+    const { runOn, daemon, told } = await scenario(() => ({ actions, task: { rules } }));
+    await runOn(BOTH);
+    await silence(daemon);
+    await daemon.pass('10m');
+    await runOn(SMALL);
+    await daemon.pass('10m');
+    await daemon.pass('5h');
+    expect(told()).toEqual(['small failed']);
+  });
+});
+
+test('a job starts once for a run, also in a silence', async () => {
+  const { runOn, daemon, project } = await scenario(() => ({
+    actions: { job: { type: 'command', run: recorder('job.jsonl') } },
+    task: { events: [{ do: 'job', when: ['resolved', 'passed'] }] },
+  }));
+  await runOn(BAD);
+  await silence(daemon);
+  await runOn(GOOD);
+  await daemon.pass('5h');
+  expect(project.read('job.jsonl').match(/"fired"/g)).toHaveLength(1);
 });

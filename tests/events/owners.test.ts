@@ -117,3 +117,37 @@ describe('selecting', () => {
     expect([page.includes('mart_sales'), page.includes('mart_vat')]).toEqual([true, false]);
   });
 });
+
+test("a replay goes to an owner's mended address, which then hears the recovery", async () => {
+  const task = { owner: 'finance', events: [] };
+  const withAddresses = (...email) => ({ owners: { finance: { email } }, task });
+  const { runOn, mail, daemon, project, configWith } = await scenario(() =>
+    withAddresses('ann@example.com', 'bbo@example.com'),
+  );
+  mail.refuse = { 'bbo@example.com': 550 };
+  await runOn(BAD);
+  await daemon.pass('25h');
+  project.write({ 'assay.yaml': configWith(withAddresses('ann@example.com', 'bob@example.com')) });
+  await daemon.reload();
+  await daemon.post('/api/deliveries/replay');
+  await daemon.settle();
+  await runOn(GOOD);
+  const to = (address) =>
+    mail.mails.filter((one) => String(one.to) === address).map(({ subject }) => subject.split(' ').at(-1));
+  expect([to('ann@example.com'), to('bob@example.com')]).toEqual(Array(2).fill(['failed', 'resolved']));
+});
+
+test("a rule that its owner's events leave out goes to the task's, whose job does not start", async () => {
+  const owners = {
+    finance: { email: 'f@example.com', events: [{ do: 'chat', when: ['passed'] }] },
+    tax: { events: [{ do: 'chat', rules: ['smal'] }] },
+    other: { email: 'o@example.com' },
+  };
+  const rules = { ...RULES, positive: { ...POSITIVE.positive, owner: 'other' } };
+  const { runOn, mails, hook } = await owned(owners, { rules }, (servers) => ({
+    actions: { chat: { type: 'webhook', url: servers.hook.url } },
+  }));
+  await runOn(BAD);
+  await runOn(BOTH_BAD);
+  expect([mails(), hook.requests]).toEqual([['f@example.com small failed', 'o@example.com positive failed'], []]);
+});

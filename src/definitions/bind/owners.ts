@@ -1,4 +1,4 @@
-import type { ActionDefinition, ActionType } from '../../actions/action.js';
+import { OWNER_MAIL, type ActionDefinition, type ActionType } from '../../actions/action.js';
 import { NEEDS_SMTP, bareAddress } from '../../actions/email/email.js';
 import { ACTION_TYPES } from '../../actions/index.js';
 import { type Problem, readLeniently } from '../../options/read.js';
@@ -28,14 +28,15 @@ export function readOwners(
       if (name) requireKnown(name, Object.keys(root.actions), 'action', [...path, 'events', index, 'do'], problems);
     const own = email.map((to) => {
       const ownerAddress = bareAddress(to).toLowerCase();
-      const name = `mail to ${ownerAddress}`;
+      const name = OWNER_MAIL + ownerAddress;
       cached(mails, name, () => ({
         name,
         type,
         options: readLeniently(type.Options, { to }, path, []),
         baseDir,
         ownerAddress,
-      }));
+        owners: [],
+      })).owners?.push(owner);
       return { do: name };
     });
     owners.set(owner, [...own, ...events]);
@@ -49,12 +50,22 @@ export function ownersEvents(
   checks: Check[],
   owners: Owners,
 ): (EventOptions & { only?: string[] })[] {
-  const ownerOf = ({ options }: Check): string | undefined =>
-    owners.get(String(options.owner))?.length ? options.owner : owner;
+  const hears = ({ options, aliases }: Check): boolean =>
+    !!owners.get(String(options.owner))?.some(({ rules }) => !rules || rules.some((rule) => aliases.includes(rule)));
+  const ownerOf = (check: Check): string | undefined => (hears(check) ? check.options.owner : owner);
   const byOwner = groupBy(checks, ownerOf);
   return distinct([owner, ...byOwner.keys()]).flatMap((name) => {
     const names = byOwner.get(name)?.map((check) => check.name) ?? [];
     const only = name === owner ? (names.length < checks.length ? [...names, ...BUILT_IN_CHECKS] : undefined) : names;
-    return name === undefined ? [] : (owners.get(name) ?? []).map((event) => ({ ...event, only }));
+    return name === undefined ? [] : (owners.get(name) ?? []).flatMap((event) => limitedTo(event, only));
   });
+}
+
+/** A run has not passed while another owner's rule fails. */
+function limitedTo(event: EventOptions, only?: string[]): (EventOptions & { only?: string[] })[] {
+  if (!only || !event.when?.includes('passed')) return [{ ...event, only }];
+  return [
+    { ...event, when: event.when.filter((type) => type !== 'passed'), only },
+    { ...event, when: ['passed'] },
+  ];
 }

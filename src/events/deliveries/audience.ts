@@ -1,4 +1,8 @@
+import { type ActionDefinition, OWNER_MAIL } from '../../actions/action.js';
+import { namesOf } from '../../fields/columns.js';
+import { nearest } from '../../support/wording.js';
 import type { Delivery } from './entities.js';
+import type { Standing } from './screen.js';
 
 interface Audience {
   /** Undefined for an action that has no recipients. */
@@ -15,9 +19,25 @@ export function audienceOf(
 ): Audience {
   if (!current) return { apart: [] };
   if (!recipient) return { now: current.filter((one) => !needsOwnCopy(one)), apart: current.filter(needsOwnCopy) };
-  // An address that has left the config was mistyped, so its copy goes to those that have come since.
+  if (current.includes(recipient)) return { now: [recipient], apart: [] };
+  // An address that has left the config was mistyped, so its copy goes to the likest of those that have come since.
   return {
-    now: current.includes(recipient) ? [recipient] : current.filter((one) => !addressed?.includes(one)),
+    now: nearest(
+      recipient,
+      current.filter((one) => !addressed?.includes(one)),
+    ).slice(0, 1),
     apart: [],
   };
+}
+
+/** The same for an owner's address, which is an action of its own: the likest one of that owner that has not been told. */
+export function heirOf(
+  { action, notice }: Delivery,
+  actions: Iterable<ActionDefinition>,
+  standings: Standing[],
+): string | undefined {
+  const isNew = ({ name, owners = [] }: ActionDefinition): boolean =>
+    notice.events.some(({ owner }) => owners.includes(String(owner))) &&
+    !standings.some(({ told }) => told.includes(name));
+  return action.startsWith(OWNER_MAIL) ? nearest(action, namesOf([...actions].filter(isNew)))[0] : undefined;
 }

@@ -1,9 +1,10 @@
 import { Module } from '@nestjs/common';
 import { IncidentsModule } from '../incidents/incidents.module.js';
 import { DeliveryRepository } from './delivery.repository.js';
+import { HearingRepository } from './hearing.repository.js';
 import { Outbox } from './outbox.js';
 
-const providers = [DeliveryRepository, Outbox];
+const providers = [DeliveryRepository, HearingRepository, Outbox];
 
 @Module({ imports: [IncidentsModule], providers, exports: providers })
 export class DeliveriesModule {}

@@ -11,22 +11,20 @@ export const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not
 /** What becomes of a delivery whose sender has gone. */
 export const AFTER_CUT_OFF = "case when at_most_once then 'unknown' else 'queued' end";
 
-const IS_SILENCED = `exists (select from silences s where until > $1
-  and (s.check_id = i.check_id or s.source = i.source or s.task_id = (select task_id from checks where id = i.check_id)))`;
+const LATER = `select from incidents later where later.closed_at is null and later.opened_at is not null and later.id > i.id
+  and (later.source = i.source or (later.check_id = i.check_id and later.label = i.label))`;
+
+const IS_HELD = `(exists (${LATER} and later.told_at is null) or exists (select from silences s where until > $1
+  and (s.check_id = i.check_id or s.source = i.source or s.task_id = (select task_id from checks where id = i.check_id))))`;
 
 const STANDINGS = `
-  select i.id, ${IS_SILENCED} as is_silenced, i.closed_at is not null as is_closed, exists (
-    select from incidents later where later.closed_at is null and later.opened_at is not null and later.id > i.id
-      and (later.source = i.source or (later.check_id = i.check_id and later.label = i.label))) as has_reopened,
-    (select coalesce(json_agg(json_build_object('messageId', message_id, 'recipient', recipient, 'state', state)), '[]') from deliveries d
-      where action = $3 and message_id in (select message_id from incident_entries where incident_id = i.id) and exists (
-        select from json_array_elements(d.notice -> 'events') e where (e ->> 'incident')::int = i.id and e ->> 'event' <> 'resolved')
-      and i.closed_at is not null) as openings
-  from incidents i where i.id = any($2)`;
+  select id, told, ${IS_HELD} as is_held, coalesce(closure <> 'unmended', false) as is_over, exists (${LATER} and later.told_at is not null) as has_reopened,
+    array(select hearer from hearings where incident_id = i.id and not has_heard) as missed_by
+  from incidents i where id = any($2)`;
 
 const RELEASE = `
   update deliveries d set state = 'queued', due_at = $1 where state = 'held' and exists (
-    select from json_array_elements(d.notice -> 'events') e left join incidents i on i.id = (e ->> 'incident')::int where not ${IS_SILENCED})`;
+    select from json_array_elements(d.notice -> 'events') e left join incidents i on i.id = (e ->> 'incident')::int where not ${IS_HELD})`;
 
 export interface DeliveryTrouble {
   action: string;
@@ -58,9 +56,9 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     return this.values(sql, action);
   }
 
-  async standings({ notice, action }: Delivery, now: Date): Promise<Map<number, Standing>> {
+  async standings({ notice }: Delivery, now: Date): Promise<Map<number, Standing>> {
     const ids = distinct(notice.events.map(({ incident }) => incident));
-    const found = ids.length ? await this.rows<Standing>(STANDINGS, now, ids, action) : [];
+    const found = ids.length ? await this.rows<Standing>(STANDINGS, now, ids) : [];
     return new Map(found.map((standing) => [standing.id, standing]));
   }
 

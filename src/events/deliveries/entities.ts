@@ -31,3 +31,11 @@ export class Delivery {
   @Column('text', { nullable: true }) error!: string | null;
   @Column('text', { nullable: true }) output!: string | null;
 }
+
+/** Whether a message about an incident has reached someone who was to get it: a mail address, or else an action. */
+@Entity('hearings')
+export class Hearing {
+  @PrimaryColumn('integer') incidentId!: number;
+  @PrimaryColumn('text') hearer!: string;
+  @Column('boolean') hasHeard!: boolean;
+}

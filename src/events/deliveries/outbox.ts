@@ -20,10 +20,11 @@ import { BadAnswer } from '../../support/http.js';
 import { Log } from '../../support/log.js';
 import { Clock } from '../../support/time.js';
 import { IncidentRepository } from '../incidents/incident.repository.js';
-import { audienceOf } from './audience.js';
+import { audienceOf, heirOf } from './audience.js';
 import { nextAttempt } from './backoff.js';
 import { DeliveryRepository, AFTER_CUT_OFF, NEXT_IN_LINE } from './delivery.repository.js';
 import { Delivery, UNDELIVERED } from './entities.js';
+import { HearingRepository } from './hearing.repository.js';
 import { holdApart } from './hold.js';
 import { reroute, takeOverFault } from './reroute.js';
 import { type Standing, hasMissed, screened } from './screen.js';
@@ -41,6 +42,7 @@ export class Outbox {
   constructor(
     private readonly store: Store,
     private readonly deliveries: DeliveryRepository,
+    private readonly hearings: HearingRepository,
     private readonly incidents: IncidentRepository,
     private readonly clock: Clock,
     private readonly log: Log,
@@ -98,21 +100,30 @@ export class Outbox {
   }
 
   private async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
-    const action = dispatch.actions.get(delivery.action);
+    const action = dispatch.actions.get(delivery.action) ?? (await this.passOn(delivery, dispatch));
     if (action) await this.followAction(delivery, action);
+    const current = action?.type.recipients?.(action.options);
+    const hearers = !action?.type.isMessage
+      ? []
+      : delivery.recipient
+        ? [delivery.recipient]
+        : (current ?? [action.name]);
+    await this.hearings.record(delivery.notice, hearers, false);
     // Rows for the record are written whatever has happened since.
     const standings =
       action && !action.type.output
         ? await this.deliveries.standings(delivery, this.clock.now())
         : new Map<number, Standing>();
-    if (!(await this.narrow(delivery, standings, !!action?.type.isMessage))) return;
-    const current = action?.type.recipients?.(action.options);
+    if (!(await this.narrow(delivery, standings, hearers))) return;
     const behind = current && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
+    const opened = new Set(
+      delivery.notice.events.flatMap(({ event, incident }) => (event === 'resolved' ? [] : incident)),
+    );
     const recoveries = delivery.notice.events.flatMap(
-      ({ event, incident }) => (event === 'resolved' && standings.get(incident)) || [],
+      ({ event, incident }) => (event === 'resolved' && !opened.has(incident) && standings.get(incident)) || [],
     );
     const needsOwnCopy = (one: string): boolean =>
-      behind.includes(one) || recoveries.some((standing) => hasMissed(standing, one));
+      behind.includes(one) || (hearers.length > 1 && recoveries.some((standing) => hasMissed(standing, one)));
     const { now: recipients, apart } = audienceOf(delivery, current, needsOwnCopy);
     if (delivery.recipient && recipients?.length === 0)
       return this.leaveOut(delivery, 'The action no longer has this recipient.');
@@ -132,20 +143,41 @@ export class Outbox {
     } catch (error) {
       return this.store.transaction((db) => this.recordFailure(db, delivery, error, signal.aborted));
     }
-    await this.store.transaction((db) =>
-      this.recordSuccess(db, { ...delivery, addressed: current ?? null }, receipt, apart),
+    const reached = (recipients ?? hearers).filter(
+      (one) => !receipt.refused?.some(({ recipient }) => recipient === one),
     );
+    await this.store.transaction(async (db) => {
+      await new HearingRepository(db).record(delivery.notice, reached, true);
+      await this.recordSuccess(db, { ...delivery, addressed: current ?? null }, receipt, apart);
+    });
+  }
+
+  /** Gives what was meant for an owner's former address to its new one. */
+  private async passOn(delivery: Delivery, { actions }: Dispatch): Promise<ActionDefinition | undefined> {
+    const standings = await this.deliveries.standings(delivery, this.clock.now());
+    const heir = actions.get(heirOf(delivery, actions.values(), [...standings.values()]) ?? '');
+    if (!heir) return undefined;
+    await this.adoptFormerName({ ...heir, was: delivery.action });
+    delivery.action = heir.name;
+    return heir;
   }
 
   /** Leaves in the delivery only what should go out now. Returns false if nothing should. */
-  private async narrow(delivery: Delivery, standings: Map<number, Standing>, isMessage: boolean): Promise<boolean> {
-    const { due, held } = screened(delivery, standings, isMessage);
+  private async narrow(delivery: Delivery, standings: Map<number, Standing>, hearers: string[]): Promise<boolean> {
+    const { due, held } = screened(delivery, standings, hearers.length === 1 ? hearers[0] : undefined);
     const rest = delivery.notice.summary ? delivery.notice : withEvents(delivery.notice, due);
-    const later = withEvents(delivery.notice, held, false);
+    // A job that starts now must not start a second time for the same run.
+    const later = rest && !hearers.length ? undefined : withEvents(delivery.notice, held, false);
     if (rest && later) await this.store.transaction((db) => holdApart(db, delivery, later, rest));
     if (rest) delivery.notice = rest;
     else if (later)
-      await this.finishAs(delivery, 'held', { isLate: true, attempts: 0, failingSince: null, error: null });
+      await this.finishAs(delivery, 'held', {
+        notice: later,
+        isLate: true,
+        attempts: 0,
+        failingSince: null,
+        error: null,
+      });
     else await this.leaveOut(delivery, 'What it says is no longer true, or follows a message that never arrived.');
     return !!rest;
   }
@@ -154,14 +186,10 @@ export class Outbox {
     return this.finishAs(delivery, 'dismissed', { finishedAt: this.clock.now(), error: `Left out. ${error}` });
   }
 
-  private finishAs(
-    delivery: Delivery,
-    state: Delivery['state'],
-    values: Partial<Omit<Delivery, 'notice'>>,
-  ): Promise<void> {
+  private finishAs(delivery: Delivery, state: Delivery['state'], values: Partial<Delivery>): Promise<void> {
     return this.store.transaction(async (db) => {
       await this.leases.release(db, delivery, state);
-      await new DeliveryRepository(db).update(delivery.id, values);
+      await new DeliveryRepository(db).updateEach([{ ...values, id: delivery.id }]);
     });
   }
 
