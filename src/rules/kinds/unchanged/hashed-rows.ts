@@ -54,11 +54,11 @@ export async function watchedFields({ table, key }: TableRowSet, names?: string[
   const fields = wanted.map(async ({ name, from, shown, isHidden }) => {
     const hasNamesake = wanted.some((other) => other.name !== name && looseName(other.name) === looseName(name));
     const id = hasNamesake ? name : looseName(name);
-    const field = await read(from, name);
+    const declared = from.declaredType(name) ?? 'text';
     return {
-      ...field,
+      ...(await read(from, name)),
       shown,
-      id: (isHidden && mask ? mask(id) : id) + (field.otherwise ? `\t${field.type}` : ''),
+      id: (isHidden && mask ? mask(id) : id) + (declared === 'text' ? '' : `\t${declared}`),
       ...(isHidden && { columns: [] }),
     };
   });
