@@ -116,7 +116,7 @@ test('accepted rows stop counting, are shown beside the verdict, and come back o
 
   await daemon.pass('2d');
   expect((await runOn(failing(1, 2, 30))).status).toBe('fail');
-  expect(told()).toEqual(['positive failed', 'positive resolved', 'positive failed']);
+  expect(told()).toEqual(['positive failed', 'positive accepted', 'positive failed']);
 });
 
 test('past the limit the counts stay exact, nothing is marked fixed, no alert repeats, and the page says so', async () => {
@@ -135,7 +135,9 @@ test('past the limit the counts stay exact, nothing is marked fixed, no alert re
 test('a key that is NULL or not unique is reported, and a sensitive one is known by its hash', async () => {
   const { mail, daemon, runOn } = await KEYED({}, { fields: { id: { sensitive: true } } });
   const data = failing('', 'ann@secret', 'ann@secret');
-  expect(byRule(await runOn(data)).positive.message).toMatch(/the key is NULL in 1 of them; the key is not unique/);
+  expect(byRule(await runOn(data)).positive.message).toMatch(
+    /the key is NULL in 1 of them; 1 of them has the same key as another/,
+  );
   expect(byRule(await runOn(data)).positive.violations).toEqual({ new: 0, open: 1, fixed: 0 });
   expect((await daemon.everything()) + JSON.stringify(mail.mails) + (await daemon.page('/violations'))).not.toContain(
     'secret',

@@ -35,7 +35,7 @@ test('a schedule gives a result for every run, one mail for a failure and one fo
     await daemon.pass('1d');
   }
   expect(mail.subjects).toEqual(['[Assay] a: positive failed', '[Assay] a: positive resolved']);
-  expect(mail.mails[0].text).toMatch(/1 of 2 rows has n below 0[^]*id 2[^]*\/tasks\/a\/rules\/positive/);
+  expect(mail.mails[0].text).toMatch(/1 of 2 rows has n below 0[^]*id 2[^]*\/incidents\/1/);
   expect((await daemon.sql('select slot from runs order by seq limit 1'))[0].slot.toISOString()).toBe(
     '2027-03-11T01:00:00.000Z',
   );

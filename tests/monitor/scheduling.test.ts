@@ -90,7 +90,7 @@ test('a silence holds events back until it ends, and an acknowledgement stops re
   await runOn(GOOD);
   expect(told()).toEqual(['positive failed', 'positive still open', 'positive resolved']);
   expect(await daemon.page('/incidents/1')).toMatch(
-    /mail: resolved[^]*Asked the vendor[^]*acknowledged[^]*mail: reminder[^]*mail: failed <span class="tag">sent/,
+    /mail: resolved[^]*Asked the vendor[^]*acknowledged[^]*mail: still open[^]*mail: failed [^]*Sent/,
   );
 });
 

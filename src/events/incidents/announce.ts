@@ -46,7 +46,7 @@ export function announce(
     owner = options.owner,
     runbook = options.runbook,
   } = all.find(({ name }) => name === result.rule)?.options ?? {};
-  const isAccepted = event === 'resolved' && (!!result.excused || !!result.accepted) ? true : undefined;
+  const isAccepted = event === 'resolved' && result.accepted ? true : undefined;
   const since = (incident.openedAt ?? incident.seenAt).toISOString();
   const outcome = outcomeOf(result, evaluation, context);
   return {
