@@ -1,10 +1,9 @@
-import { march, nightly } from '../helpers/nights.js';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { parse } from 'yaml';
 import { openBrowser, signIn } from '../helpers/browser.js';
 import { daemonOn, PASSWORD } from '../helpers/daemon.js';
-import { Project } from '../helpers/project.js';
+import { FILES, Project } from '../helpers/project.js';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const rows = Array.from(
@@ -109,19 +108,18 @@ test.each([
 });
 
 test('a window is checked again from the calendar, and a lone point is drawn', async () => {
-  const { load, run, daemon, set } = await nightly({}, {}, { adminPassword: PASSWORD });
-  load(9, 1);
-  await run();
-  await daemon.pass('60d');
-  load(70, 1);
-  await daemon.run('a', { from: march(70), to: march(70) });
-  await daemon.start();
-  set(1, -1);
+  const [old, today] = [60, 0].map((days) => new Date(Date.now() - days * 86_400_000).toISOString().slice(0, 10));
+  const rules = [{ kind: 'range', field: 'n', min: 0 }];
+  const tasks = { a: { source: 'data', table: 'a.csv', window: 'day', rules } };
+  const project = new Project({ 'a.csv': `day,n\n${old},1\n${today},1\n`, 'assay.yaml': { sources: FILES, tasks } });
+  const daemon = await project.withStore().serve({ ASSAY_ADMIN_PASSWORD: PASSWORD });
+  for (const day of [old, today]) await daemon.post('/api/tasks/a/run', { from: day, to: day });
+  project.write({ 'a.csv': `day,n\n${old},-1\n` });
   const { page, faults } = await openBrowser();
   await page.goto(`${daemon.url}/tasks/a`);
   await signIn(page, 'admin', PASSWORD);
-  await page.getByRole('button', { name: /^2027-03-09: Passed/ }).click();
-  await page.getByRole('button', { name: '2027-03-09: Failed, 1 row, checked 2 times' }).waitFor();
+  await page.getByRole('button', { name: `${old}: Passed` }).click();
+  await page.getByRole('button', { name: `${old}: Failed, 1 row, checked 2 times` }).waitFor();
   await page.waitForLoadState();
   const { pointRadius: radii, data: points } = await page
     .locator('canvas')
