@@ -132,7 +132,9 @@ onEveryBackend((_, prepare) => {
       [1, '2027-01-01'],
       [2, '2026-12-31'],
     ];
-    expect(await compared(before, { rows }, { where: "{d} < '2027-01-01'" })).toMatchObject({
+    expect(
+      await compared(before, { rows }, { where: "{d} < date '2027-01-01'" }, { fields: { d: { type: 'date' } } }),
+    ).toMatchObject({
       counts: counts(0, 0, 1, 1),
       message: '1 of 2 rows differs from the last good run: 1 deleted or no longer within "where"',
     });
