@@ -115,3 +115,7 @@ export function withEvents(notice: Notice, events: IncidentEvent[], keepsRun = t
   const task = events.some((event) => event.task === notice.task) ? notice.task : (events[0]?.task ?? notice.task);
   return fired.length ? { ...notice, task, fired, events, results } : undefined;
 }
+
+/** The incidents of which it tells more than that they are over. */
+export const troublesIn = ({ events }: Notice): number[] =>
+  distinct(events.flatMap(({ event, incident }) => (event === 'resolved' ? [] : incident)));

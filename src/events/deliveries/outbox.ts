@@ -11,7 +11,7 @@ import {
   type ActionContext,
 } from '../../actions/action.js';
 import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
-import { withEvents } from '../../actions/notice.js';
+import { troublesIn, withEvents } from '../../actions/notice.js';
 import { Leases } from '../../store/leases.js';
 import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
@@ -116,9 +116,7 @@ export class Outbox {
         : new Map<number, Standing>();
     if (!(await this.narrow(delivery, standings, hearers))) return;
     const behind = current && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
-    const opened = new Set(
-      delivery.notice.events.flatMap(({ event, incident }) => (event === 'resolved' ? [] : incident)),
-    );
+    const opened = new Set(troublesIn(delivery.notice));
     const recoveries = delivery.notice.events.flatMap(
       ({ event, incident }) => (event === 'resolved' && !opened.has(incident) && standings.get(incident)) || [],
     );

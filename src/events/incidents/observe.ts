@@ -64,7 +64,7 @@ export function observe(evaluation: Evaluation, open: Incident[], context: RunCo
     (result) => result.rule,
   )) {
     observations.push(...groups.map((result) => ofCheck(result)));
-    const [first] = groups as [Result];
+    const [first] = groups;
     const stand = {
       ...first,
       ...passing(first, 'The rule can be checked again'),

@@ -29,14 +29,9 @@ export function stepIncidents(
   const { id: taskId, task } = context.registered;
   const open = incidents.all();
   const observed = evaluations.map((evaluation) => ({ evaluation, ...observe(evaluation, open, context) }));
-  const bySubject = groupBy(
-    observed.flatMap(({ observations }) => observations),
-    ({ subject }) => keyOf(subject),
-  );
-  const subjects = distinctBy(
-    [...[...bySubject.values()].map(([first]) => (first as Observation).subject), ...open],
-    keyOf,
-  );
+  const all = observed.flatMap(({ observations }) => observations);
+  const bySubject = groupBy(all, ({ subject }) => keyOf(subject));
+  const subjects = distinctBy([...all.map(({ subject }) => subject), ...open], keyOf);
   const policy = {
     openAfter: task.options.openAfter,
     remindAfter: milliseconds(task.options.remindAfter),
