@@ -109,3 +109,14 @@ test('a cover sheet does not pass for the table behind it', async () => {
   const sheets = { Cover: sheet(['Sales'], ['Made by us']), Data: sheet(['k', 'v'], ['x', 1]) };
   expect((await read(sheets)).malformed).toEqual([expect.stringMatching(/^sheet "Data" holds a table/)]);
 });
+
+test('a workbook whose sheets are all hidden says so, and one can be named', async () => {
+  const sheets = { hidden: sheet(['k', 'v'], ['x', 1]) };
+  await expect(read(sheets)).rejects.toThrow('Every sheet of a.xlsx is hidden');
+  expect(textOf(await read(sheets, {}, { sheet: 'hidden' }))).toBe('k,v x,1');
+});
+
+test('a cell whose text the workbook has lost is damage, and no empty cell', async () => {
+  const one = sheet(['k', 'v'], ['<c t="s"><v>0</v></c>', 1], ['<c t="s"><v>1</v></c>', 2]);
+  await expect(read({ one }, { strings: '<si><t>x</t></si>' })).rejects.toThrow('is damaged');
+});

@@ -22,8 +22,14 @@ export async function* rowsOf(
   let cell: { index: number; type?: string; style?: string; stored?: string; hasFormula?: boolean } = { index: -1 };
   const inline = richText('is', (text) => (cell.stored = text));
 
+  function sharedText(number: string): string {
+    const text = strings[Number(number)];
+    if (text === undefined) throw new Error(`A cell refers to text ${number}, which the workbook does not hold`);
+    return text;
+  }
+
   function textOfCell({ type = 'n', style = '0', stored = '' }: typeof cell): string {
-    if (type === 's') return strings[Number(stored || NaN)] ?? '';
+    if (type === 's') return stored && sharedText(stored);
     if (type === 'b') return stored && String(stored === '1' || stored === 'true');
     return type === 'n' ? numberAsText(stored, meanings[Number(style)], epoch) : stored;
   }

@@ -67,9 +67,14 @@ export function chooseSheet({ sheets }: Workbook, file: DataFile, wanted?: strin
   const byName = sheets.find(({ name }) => name.trim().toLowerCase() === wanted?.trim().toLowerCase());
   const sheet =
     wanted === undefined ? sheets.find(({ isHidden }) => !isHidden) : (byName ?? sheets[Number(wanted) - 1]);
-  const names = sheets.map(({ name }) => name);
-  if (!sheet) throw new UserError(`${file.name} has no sheet "${wanted}". ${didYouMean(wanted ?? '', names)}`);
-  return sheet;
+  if (sheet) return sheet;
+  if (wanted === undefined) throw new UserError(`Every sheet of ${file.name} is hidden. Name one with "sheet".`);
+  throw new UserError(
+    `${file.name} has no sheet "${wanted}". ${didYouMean(
+      wanted,
+      sheets.map(({ name }) => name),
+    )}`,
+  );
 }
 
 /** Joins the runs of one string, less its phonetic guide. */
