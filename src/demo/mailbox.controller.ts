@@ -1,16 +1,21 @@
 import { Controller, Get, Header, Module, Param, Query, type DynamicModule } from '@nestjs/common';
 import { Page } from '../dashboard/shell/reply.js';
+import { OptionalId } from '../dashboard/shell/request.js';
 import { NotFound } from '../support/errors.js';
 import { Mailbox } from './mailbox.js';
+
+class MailQuery {
+  @OptionalId() mail?: number;
+}
 
 @Controller('mailbox')
 class MailboxController {
   constructor(private readonly mailbox: Mailbox) {}
 
   @Get()
-  list(@Query('mail') id: unknown): Page {
+  list(@Query() { mail: id }: MailQuery): Page {
     const mails = this.mailbox.mails.toReversed();
-    const shown = mails.find((mail) => String(mail.id) === id) ?? mails[0];
+    const shown = mails.find((mail) => mail.id === id) ?? mails[0];
     return new Page(new URL('mailbox.hbs', import.meta.url), 'Mailbox', { mails, shown });
   }
 

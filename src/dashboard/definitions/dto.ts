@@ -41,6 +41,19 @@ export class DefinitionQuery extends PageQuery {
   @OptionalText() owner?: string;
 }
 
+export class SectionQuery extends DefinitionQuery {
+  @Input((raw) => sectionOf(raw ?? 'rules'), { enum: VERSIONED_SECTIONS }) section!: VersionedSection;
+}
+
+export class TablesQuery {
+  /** With a rule set, tables are ticked to get it. Without, one is picked for a new task. */
+  @OptionalText() set?: string;
+}
+
+export class PickForm {
+  @TextInput() table!: string;
+}
+
 export class ChangeQuery extends PageQuery {
   @Input((raw) => (raw ? sectionOf(raw) : undefined), { enum: VERSIONED_SECTIONS }) section?: VersionedSection;
   @OptionalText() name?: string;

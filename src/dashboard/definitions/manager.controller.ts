@@ -11,13 +11,12 @@ import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js
 import { RULE_KINDS } from '../../rules/index.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
-import { textOf } from '../../support/input.js';
 import { listed, plural, shortened } from '../../support/wording.js';
 import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { download, Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
-import { DefinitionQuery, ChangeQuery, TablesForm, SectionPath, BulkRequest } from './dto.js';
+import { BulkRequest, ChangeQuery, PickForm, SectionPath, SectionQuery, TablesForm, TablesQuery } from './dto.js';
 import { SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
 import { searchDefinitions, gistOf, differenceOf } from './search.js';
 
@@ -42,12 +41,8 @@ export class ManagerController {
   ) {}
 
   @Get()
-  async list(
-    @Query() query: DefinitionQuery,
-    @Query('section') asked: unknown,
-    @Snapshot() { config }: ConfigSnapshot,
-  ): Promise<Page> {
-    const section = sectionOf(asked ?? 'rules');
+  async list(@Query() query: SectionQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
+    const { section } = query;
     const rows = await paged(query, searchDefinitions(await this.definitions.all(), config, section, query));
     const items = rows.items.map((row) => {
       const { enabled, severity } = row.body as Section;
@@ -105,16 +100,15 @@ export class ManagerController {
     return page('kinds', 'New rule', { families: Object.fromEntries(families) });
   }
 
-  /** With `?set=`, tables are ticked to get that rule set. Without, one is picked for a new task. */
   @Get('tables')
   @Needs('steward')
-  async tables(@Query('set') set: unknown, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
+  async tables(@Query() { set }: TablesQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
     const entries = (await this.known.ofSources(config.sources.keys())).map((entry) => ({
       ...entry,
       choice: `${entry.source}\n${entry.name}`,
     }));
-    return page('tables', set ? `Apply ${textOf(set)} to tables` : 'New task', {
-      set: textOf(set),
+    return page('tables', set ? `Apply ${set} to tables` : 'New task', {
+      set,
       sources: [...groupBy(entries, ({ source }) => source)].map(([name, tables]) => ({ name, tables })),
     });
   }
@@ -128,8 +122,8 @@ export class ManagerController {
 
   @Post('tables/pick')
   @Needs('steward')
-  async pick(@Body('table') choice: unknown, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
-    const { source, table } = tableOf(textOf(choice));
+  async pick(@Body() form: PickForm, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
+    const { source, table } = tableOf(form.table);
     await this.catalogue.askForColumns(config, source, table);
     const query = new URLSearchParams({ source, table, name: taskNameFor(table) });
     return new Redirect(`/definitions/tasks/new?${query.toString()}`);

@@ -49,7 +49,10 @@ export class ImprovementQueries {
       [undefined, ...selectable(one.task).owners].some((name) => isChosen(one.task.name, name)),
     );
     const ids = tasks.map(({ id }) => id);
-    const whole = { from: [before.from, after.from].sort()[0] ?? '', to: [before.to, after.to].sort()[1] ?? '' };
+    const whole = {
+      from: before.from < after.from ? before.from : after.from,
+      to: before.to > after.to ? before.to : after.to,
+    };
     const [compared, trend, flow, timeToFix, uncovered] = await Promise.all([
       this.checkDays.compare(before, after, config.timezone),
       this.taskDays.trend(ids, whole),
@@ -83,7 +86,7 @@ export class ImprovementQueries {
   /** By default, the last thirty days against the thirty before. */
   private spansOf(query: ImprovementQuery, zone: string): { before: Span; after: Span } {
     const day = (text: string | undefined, fallback: number): number => (text ? dayNumber(text) : fallback);
-    const to = day(query.to, dayNumber(periodOf(undefined, this.clock.now(), zone).to));
+    const to = day(query.to, dayNumber(periodOf({}, this.clock.now(), zone).to));
     const from = day(query.from, to - USUAL_DAYS + 1);
     const beforeTo = day(query.beforeTo, from - 1);
     const beforeFrom = day(query.beforeFrom, beforeTo - (to - from));

@@ -1,5 +1,5 @@
 import type { SilenceTerms } from '../../events/incidents/incidents.service.js';
-import { OptionalText, Prose, TextInput } from '../shell/request.js';
+import { Input, OptionalText, Prose, TextInput } from '../shell/request.js';
 import { TaskQuery } from '../tasks/dto.js';
 
 export class IncidentQuery extends TaskQuery {
@@ -15,6 +15,10 @@ export class SilenceRequest implements Omit<SilenceTerms, 'zone'> {
   @OptionalText("A time in place of that, such as 2027-03-15T08:00. Without an offset, it is in the config's zone.")
   until?: string;
   @Prose('a reason') reason!: string;
+}
+
+export class SilenceForm extends SilenceRequest {
+  @Input(Boolean, { type: Boolean }) wholeTask!: boolean;
 }
 
 export class TaskSilenceRequest extends SilenceRequest {

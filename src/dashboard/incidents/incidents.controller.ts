@@ -11,7 +11,7 @@ import { paged } from '../shell/paging.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
 import { incidentScope, choicesOf } from '../tasks/chosen.js';
-import { IncidentQuery, TaskSilenceRequest, SilenceRequest, NoteRequest, AcknowledgeRequest } from './dto.js';
+import { AcknowledgeRequest, IncidentQuery, NoteRequest, SilenceForm, TaskSilenceRequest } from './dto.js';
 
 @Controller('incidents')
 export class IncidentsController {
@@ -83,11 +83,10 @@ export class IncidentsController {
   async silence(
     @Param('id') id: string,
     @Snapshot() { config }: ConfigSnapshot,
-    @Body() body: SilenceRequest,
-    @Body('wholeTask') wholeTask: unknown,
+    @Body() body: SilenceForm,
     @Who() { name }: Visitor,
   ): Promise<Redirect> {
-    await this.service.silence(idOf(id), { ...body, zone: config.timezone, wholeTask: !!wholeTask }, name);
+    await this.service.silence(idOf(id), { ...body, zone: config.timezone }, name);
     return new Redirect(`/incidents/${id}`, 'Silenced.');
   }
 

@@ -5,6 +5,7 @@ import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
 import { Health } from '../../monitor/worker/health.js';
 import { Clock } from '../../support/time.js';
+import { PeriodQuery } from '../shell/dto.js';
 import { leadingZone, periodOf } from '../shell/period.js';
 import { Page } from '../shell/reply.js';
 import { ScoreCards } from '../shell/score-card.js';
@@ -29,11 +30,11 @@ export class OverviewController {
 
   @Get()
   async show(
-    @Query('days') days: unknown,
+    @Query() period: PeriodQuery,
     @Query() query: TaskQuery,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page> {
-    const { from, to, periods } = periodOf(days, this.clock.now(), leadingZone(snapshot.config, this.clock.now()));
+    const { from, to, periods } = periodOf(period, this.clock.now(), leadingZone(snapshot.config, this.clock.now()));
     const chosen = chosenTasks(snapshot, query);
     const isFiltered = !!(query.task ?? query.tag ?? query.owner);
     const scope = incidentScope(snapshot, query);

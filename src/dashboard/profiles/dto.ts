@@ -2,19 +2,32 @@ import type { ColumnProfile, Profile } from '../../profiling/profile/profile.js'
 import type { Suggestion, Suggestions } from '../../profiling/suggest-rules.js';
 import { FIELD_TYPES, type FieldType } from '../../sql/column.js';
 import { Has, Optional, mapOf, ANY_JSON, OrNull } from '../../support/answer.js';
-import { OptionalId, ListInput } from '../shell/request.js';
+import { idOf, Input, ListInput, OptionalId, OptionalText } from '../shell/request.js';
 
 export class ProfileRequest {
   /** Reads only so many of the table's first rows. */
   @OptionalId() sample?: number;
 }
 
+export class ProfileForm extends ProfileRequest {
+  /** `suggestions` leads on to those. */
+  @OptionalText() next?: string;
+}
+
 export class ProfileQuery {
   @OptionalId() id?: number;
 }
 
+export class ComparisonQuery extends ProfileQuery {
+  @OptionalId() against?: number;
+}
+
 export class SuggestionsRequest {
   @ListInput('orders_id_unique') names!: string[];
+}
+
+export class SuggestionsForm extends SuggestionsRequest {
+  @Input(idOf, { type: Number }) profile!: number;
 }
 
 export class Accepted {

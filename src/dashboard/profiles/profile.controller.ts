@@ -12,9 +12,8 @@ import { Log } from '../../support/log.js';
 import { SECOND } from '../../support/time.js';
 import { NamedTask } from '../shell/named-task.js';
 import { Page, Redirect } from '../shell/reply.js';
-import { idOf } from '../shell/request.js';
 import { compareProfiles } from './compare.js';
-import { ProfileQuery, ProfileRequest } from './dto.js';
+import { ComparisonQuery, ProfileForm } from './dto.js';
 
 const SHOWN = 5;
 
@@ -47,14 +46,10 @@ export class ProfileController {
   ) {}
 
   @Get()
-  async show(
-    @NamedTask() registered: RegisteredTask,
-    @Query() { id }: ProfileQuery,
-    @Query('against') against: unknown,
-  ): Promise<Page> {
+  async show(@NamedTask() registered: RegisteredTask, @Query() { id, against }: ComparisonQuery): Promise<Page> {
     const [taskId, task] = [registered.id, registered.task.name];
     const shown = await this.stored.one(taskId, id);
-    const other = against ? await this.stored.one(taskId, idOf(against)) : undefined;
+    const other = against === undefined ? undefined : await this.stored.one(taskId, against);
     return new Page(new URL('profile.hbs', import.meta.url), `Profile of ${task}`, {
       task,
       profile: shown?.profile,
@@ -75,8 +70,7 @@ export class ProfileController {
   @Post()
   async take(
     @NamedTask() registered: RegisteredTask,
-    @Body() { sample }: ProfileRequest,
-    @Body('then') next: unknown,
+    @Body() { sample, next }: ProfileForm,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Redirect> {
     const task = registered.task.name;

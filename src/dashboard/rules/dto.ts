@@ -1,8 +1,8 @@
+import { PeriodQuery } from '../shell/dto.js';
 import { OptionalText, Input, idOf } from '../shell/request.js';
 
-export class RuleQuery {
+export class RuleQuery extends PeriodQuery {
   @OptionalText() group?: string;
-  @OptionalText() days?: string;
 }
 
 export class ExpectedForm {

@@ -61,7 +61,7 @@ export class RuleController {
     const groups = distinctBy([...troubled.toReversed().sort(worstFirst), ...newest], (result) => result.label);
     const label = query.group ?? groups.toSorted(worstFirst)[0]?.label ?? '';
     const latest = groups.find((result) => result.label === label) ?? groups.find((result) => !result.label);
-    const { from, periods } = periodOf(query.days, this.clock.now(), timezone);
+    const { from, periods } = periodOf(query, this.clock.now(), timezone);
     const history = await this.results.series(
       check.id,
       label,

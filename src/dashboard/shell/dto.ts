@@ -1,7 +1,7 @@
 import { Has, OrNull } from '../../support/answer.js';
 import { textOf } from '../../support/input.js';
 import { localPath } from './reply.js';
-import { Input } from './request.js';
+import { Input, OptionalText } from './request.js';
 
 const wholeNumber = (raw: unknown): number | undefined =>
   /^[1-9]\d{0,6}$/.test(textOf(raw)) ? Number(raw) : undefined;
@@ -39,4 +39,8 @@ export class Done {
 
 export class Fault {
   @Has() error!: string;
+}
+
+export class PeriodQuery {
+  @OptionalText('7, 30, 90 (the default) or 365.') days?: string;
 }

@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import type { Config } from '../../definitions/config.js';
 import { hasWindows } from '../../definitions/windows.js';
 import { dayNumber, dayOf } from '../../monitor/results/trend.js';
-import { textOf } from '../../support/input.js';
+import { PeriodQuery } from './dto.js';
 
 interface Period {
   days: number;
@@ -14,8 +14,8 @@ interface Period {
 const CHOICES = { 7: 'Week', 30: '30 days', 90: '90 days', 365: 'Year' };
 
 /** The days up to today that `?days=` asks for. */
-export function periodOf(asked: unknown, now: Date, zone: string): Period {
-  const days = Object.hasOwn(CHOICES, textOf(asked)) ? Number(asked) : 90;
+export function periodOf({ days: asked = '' }: PeriodQuery, now: Date, zone: string): Period {
+  const days = Object.hasOwn(CHOICES, asked) ? Number(asked) : 90;
   const periods = Object.entries(CHOICES).map(([value, label]) => ({
     days: +value,
     label,

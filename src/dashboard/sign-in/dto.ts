@@ -8,8 +8,11 @@ export class PasswordForm {
   @TextInput() current!: string;
 }
 
-export class SignInForm {
+export class SignInQuery {
+  @Input((raw) => localPath(raw), { type: String }) next!: string;
+}
+
+export class SignInForm extends SignInQuery {
   @Input((raw) => textOf(raw).trim().slice(0, 200), { type: String }) username!: string;
   @TextInput() password!: string;
-  @Input((raw) => localPath(raw), { type: String }) next!: string;
 }

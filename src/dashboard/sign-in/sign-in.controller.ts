@@ -6,8 +6,8 @@ import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.
 import { Throttle } from '../../auth/throttle.js';
 import { NotFound } from '../../support/errors.js';
 import { textOf } from '../../support/input.js';
-import { localPath, Page, Redirect } from '../shell/reply.js';
-import { SignInForm, PasswordForm } from './dto.js';
+import { Page, Redirect } from '../shell/reply.js';
+import { PasswordForm, SignInForm, SignInQuery } from './dto.js';
 
 const TOO_SHORT = `Use at least ${SHORTEST_PASSWORD} characters.`;
 const TOO_MANY = 'Too many attempts. Wait ten minutes.';
@@ -28,8 +28,8 @@ export class SignInController {
   ) {}
 
   @Get('sign-in')
-  form(@Query('next') next: unknown): Page {
-    return signInPage({ next: localPath(next) });
+  form(@Query() { next }: SignInQuery): Page {
+    return signInPage({ next });
   }
 
   @Post('sign-in')

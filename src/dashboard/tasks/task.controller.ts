@@ -17,11 +17,11 @@ import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { taskPath } from '../../support/links.js';
 import { Clock, SECOND } from '../../support/time.js';
 import { plural, windowInWords } from '../../support/wording.js';
-import { SuggestionsRequest } from '../profiles/dto.js';
+import { SuggestionsForm } from '../profiles/dto.js';
+import { PeriodQuery } from '../shell/dto.js';
 import { NamedTask } from '../shell/named-task.js';
 import { periodOf } from '../shell/period.js';
 import { Page, Redirect } from '../shell/reply.js';
-import { idOf } from '../shell/request.js';
 import { ScoreCards } from '../shell/score-card.js';
 import { type TaskSummary, WindowRequest } from './dto.js';
 import { rulesByColumn } from './rule-rows.js';
@@ -50,13 +50,13 @@ export class TaskController {
   @Get()
   async show(
     @NamedTask() registered: RegisteredTask,
-    @Query('days') days: unknown,
+    @Query() period: PeriodQuery,
     @Who() visitor: Visitor,
     @Snapshot() { config, files }: ConfigSnapshot,
   ): Promise<Page> {
     const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
     const zone = zoneOfScores(registered.task, config.timezone);
-    const { from, to, periods } = periodOf(days, this.clock.now(), zone);
+    const { from, to, periods } = periodOf(period, this.clock.now(), zone);
     const { name, options, timezone, subscriptions } = registered.task;
     const latest = await this.results.current(registered.id);
     // Suggestions quote values.
@@ -90,11 +90,10 @@ export class TaskController {
   @Needs('steward')
   async accept(
     @Param('task') name: string,
-    @Body() { names }: SuggestionsRequest,
-    @Body('profile') profile: unknown,
+    @Body() { names, profile }: SuggestionsForm,
     @By() author: Author,
   ): Promise<Redirect> {
-    const count = await this.edits.acceptSuggestions(name, idOf(profile), names, author);
+    const count = await this.edits.acceptSuggestions(name, profile, names, author);
     return new Redirect(taskPath(name), `Added ${plural(count, 'rule')}. They are checked from the next run.`);
   }
 

@@ -29,7 +29,7 @@ export class ViolationsController {
     const { tasks, timezone } = config;
     const counts = await this.violations.counts(filter);
     const failing = counts.new + counts.open + counts.returned + counts.accepted;
-    const { to: today } = periodOf(undefined, this.clock.now(), timezone);
+    const { to: today } = periodOf({}, this.clock.now(), timezone);
     return new Page(new URL('violations.hbs', import.meta.url), 'Violations', {
       violations: await paged(filter, (limit, offset) => this.violations.find(filter, limit, offset)),
       tabs: Object.entries({ '': failing, ...counts }).map(([state, count]) => ({

@@ -2,6 +2,8 @@ import { ColumnsOf, OrNull, Has } from '../../support/answer.js';
 import { Incident, IncidentEntry, Silence } from './entities.js';
 
 export class IncidentRow extends ColumnsOf(Incident) {
+  /** One that has not opened yet is never listed. */
+  declare openedAt: Date;
   @OrNull(String) task!: string | null;
   @OrNull(String) owner!: string | null;
   @OrNull(String) rule!: string | null;
