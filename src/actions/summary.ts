@@ -28,8 +28,8 @@ export function summarize(notice: Notice): Summary {
   const order = Object.keys(EVENT_WORDS);
   // The events of one incident stay in the order in which they happened.
   const byIncident = groupBy(notice.events, ({ incident }) => incident);
-  const rankOf = ({ incident }: IncidentEvent): number => order.indexOf(byIncident.get(incident)?.at(-1)?.event ?? '');
-  const events = notice.events.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const rankOf = (own: IncidentEvent[]): number => order.findIndex((type) => type === own.at(-1)?.event);
+  const events = [...byIncident.values()].sort((a, b) => rankOf(a) - rankOf(b)).flat();
   const tasks = distinct([notice.task, ...[...events, ...notice.results].map(({ task }) => task)]);
   const headingOf = (outcome: Outcome): string => (tasks.length > 1 ? `${outcome.task}: ` : '') + withGroup(outcome);
   const told = new Set(events.map(headingOf));

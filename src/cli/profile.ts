@@ -88,9 +88,9 @@ function inWords({ task, rows, isSample, columns, keys, dependencies, overlaps }
 }
 
 function spreadInWords({ mean, deviation, percentiles, outliers = 0 }: ColumnProfile): string | undefined {
-  if (!percentiles) return undefined;
+  if (!percentiles || mean === undefined) return undefined;
   const steps = Object.entries(percentiles).map((pair) => pair.join(' '));
-  const moments = `mean ${readable(mean ?? '')}, deviation ${readable(deviation ?? 'none')}`;
+  const moments = `mean ${readable(mean)}, deviation ${readable(deviation ?? 'none')}`;
   return [moments, ...steps, plural(outliers, 'outlier')].join(', ');
 }
 

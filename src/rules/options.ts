@@ -55,7 +55,7 @@ export class FieldsOptions extends RowOptions {
   }
 }
 
-export const fieldsOf = ({ field, fields }: FieldsOptions): string[] => fields ?? [field ?? ''];
+export const fieldsOf = ({ field, fields }: FieldsOptions): string[] => [field, fields].flatMap((one) => one ?? []);
 
 export class BindingOptions {
   @Text('The column that holds the field.') column?: string;

@@ -110,7 +110,10 @@ function rangesOf(characterClass: string, ignoreCase: boolean): Range[] {
   const runs = characters(isAscii ? 0x7f : mayBeAstral ? LAST_CODE_POINT : 0xffff).matchAll(
     new RegExp(`${characterClass}+`, ignoreCase ? 'giu' : 'gu'),
   );
-  return [...runs].map(([run]) => [run.codePointAt(0) ?? 0, [...run.slice(-2)].at(-1)?.codePointAt(0) ?? 0]);
+  return [...runs].map(([run]) => {
+    const ends = [...run.slice(0, 2), ...run.slice(-2)];
+    return [ends[0], ends.at(-1)].map((character) => character?.codePointAt(0)) as Range;
+  });
 }
 
 const alphabets = new Map<number, string>();

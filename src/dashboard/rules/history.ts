@@ -1,4 +1,4 @@
-import type { Incident } from '../../events/incidents/entities.js';
+import { IncidentRow } from '../../events/incidents/dto.js';
 import type { StoredResult } from '../../monitor/results/entities.js';
 import type { Bounds } from '../../rules/kind.js';
 import { distinctBy } from '../../support/collections.js';
@@ -9,7 +9,7 @@ export const MOST_POINTS = 1500;
 
 interface Marks {
   versions: { version: number; createdAt: Date }[];
-  incidents: Pick<Incident, 'openedAt' | 'status'>[];
+  incidents: Pick<IncidentRow, 'openedAt' | 'status'>[];
 }
 
 /** Each result with the limits that held at its time. */
@@ -49,7 +49,7 @@ export function historyChart(
         ...limit('max', isRowRule ? 'Fails above' : 'Highest allowed', 'fail'),
         ...limit('warn', 'Warns above', 'warn'),
       ];
-  const first = results[0]?.at.getTime() ?? 0;
+  const first = Math.min(...results.map(({ at }) => +at));
   const marks: ChartSpec['marks'] = [
     ...versions
       .filter(({ version }) => version > 1)
@@ -58,7 +58,7 @@ export function historyChart(
         label: `edited (v${version})`,
         tone: 'muted' as const,
       })),
-    ...incidents.map(({ openedAt, status }) => ({ x: openedAt?.getTime() ?? 0, label: 'incident', tone: status })),
+    ...incidents.map(({ openedAt, status }) => ({ x: +openedAt, label: 'incident', tone: status })),
   ];
   const points = results.map((result) => ({ x: xOf(result), y: numberOf(result), status: result.status }));
   return {

@@ -33,11 +33,12 @@ export function audienceOf(
 /** The same for an owner's address, which is an action of its own: the likest one of that owner that has not been told. */
 export function heirOf(
   { action, notice }: Delivery,
-  actions: Iterable<ActionDefinition>,
+  actions: ActionDefinition[],
   standings: Standing[],
-): string | undefined {
+): ActionDefinition | undefined {
   const isNew = ({ name, owners = [] }: ActionDefinition): boolean =>
     notice.events.some(({ owner }) => owners.includes(String(owner))) &&
     !standings.some(({ told }) => told.includes(name));
-  return action.startsWith(OWNER_MAIL) ? nearest(action, namesOf([...actions].filter(isNew)))[0] : undefined;
+  const [likest] = action.startsWith(OWNER_MAIL) ? nearest(action, namesOf(actions.filter(isNew))) : [];
+  return actions.find(({ name }) => name === likest);
 }

@@ -153,7 +153,7 @@ export class Outbox {
   /** Gives what was meant for an owner's former address to its new one. */
   private async passOn(delivery: Delivery, { actions }: Dispatch): Promise<ActionDefinition | undefined> {
     const standings = await this.deliveries.standings(delivery, this.clock.now());
-    const heir = actions.get(heirOf(delivery, actions.values(), [...standings.values()]) ?? '');
+    const heir = heirOf(delivery, [...actions.values()], [...standings.values()]);
     if (!heir) return undefined;
     await this.adoptFormerName({ ...heir, was: delivery.action });
     delivery.action = heir.name;

@@ -11,7 +11,7 @@ export type Judgement = Band & { isOutside: boolean; hasStalled: boolean; base?:
 /** Holds a point against what earlier points lead one to expect. Undefined while there are too few. */
 export function judge(all: Point[], now: Point, width: number, tuning = TUNING): Judgement | undefined {
   const rhythm = rhythmOf(all.map(({ clock }) => clock));
-  if (all.length < 10 || now.clock - (all[0]?.clock ?? 0) <= rhythm.warmUp) return undefined;
+  if (all.length < 10 || all.every(({ clock }) => now.clock - clock <= rhythm.warmUp)) return undefined;
   const gains = gainsOf(all, rhythm);
   const base = gains && baseOf(all, now, rhythm, all.length - 1);
   const isWhole = [...all, now].every(({ value }) => Number.isInteger(value));

@@ -5,7 +5,8 @@ import { stepsOf, type Point, type Slide } from './series.js';
 
 /** A fall so gradual that the band follows it. It is found in the medians of weeks, counted back from the last point. */
 export function slideOf(levels: Point[], deviation: number, width: number, ongoing?: Slide): Slide | undefined {
-  const end = levels.at(-1)?.clock ?? 0;
+  const end = levels.at(-1)?.clock;
+  if (end === undefined) return undefined;
   const weeks = [...groupBy(levels, ({ clock }) => Math.floor((end - clock) / (7 * DAY))).values()]
     .slice(-60)
     .reverse();

@@ -34,6 +34,8 @@ export class RuleChange {
 }
 
 export class Mover extends RuleChange {
+  declare rawBefore: number;
+  declare rawAfter: number;
   @Has() change!: number;
 }
 

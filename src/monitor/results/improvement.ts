@@ -1,4 +1,5 @@
 import { groupBy, mean } from '../../support/collections.js';
+import { isInBoth } from './comparison.js';
 import type { RuleChange, Explained } from './dto.js';
 
 const meanOf = (rules: RuleChange[], pick: (rule: RuleChange) => number | null): number | null =>
@@ -8,14 +9,14 @@ const meanOf = (rules: RuleChange[], pick: (rule: RuleChange) => number | null):
 export function explained(name: string, rules: RuleChange[]): Explained {
   const [before, after] = [meanOf(rules, (rule) => rule.before), meanOf(rules, (rule) => rule.after)];
   const change = before === null || after === null ? null : after - before;
-  const inBoth = rules.filter((rule) => rule.before !== null && rule.after !== null);
+  const inBoth = rules.filter(isInBoth);
   const steady = inBoth.filter(({ isEdited }) => !isEdited);
-  const fromData = meanOf(steady, (rule) => (rule.rawAfter ?? 0) - (rule.rawBefore ?? 0));
-  const fromSteady = meanOf(steady, (rule) => (rule.after ?? 0) - (rule.before ?? 0));
+  const fromData = mean(steady.map((rule) => rule.rawAfter - rule.rawBefore));
+  const fromSteady = mean(steady.map((rule) => rule.after - rule.before));
   const judged = (period: 'before' | 'after'): number => rules.filter((rule) => rule[period] !== null).length;
   return {
     ...{ name, before, after, change, fromData, rules: judged('after') },
-    fromAccepting: fromSteady === null ? null : fromSteady - (fromData ?? 0),
+    fromAccepting: mean(steady.map((rule) => rule.after - rule.rawAfter - (rule.before - rule.rawBefore))),
     fromRules: change === null ? null : change - (fromSteady ?? 0),
     ...{
       added: judged('after') - inBoth.length,

@@ -9,26 +9,13 @@ export const CARRIED_DAYS = 35;
 export const dayNumber = (day: string): number => Date.parse(day) / DAY;
 export const dayOf = (number: number): string => new Date(number * DAY).toISOString().slice(0, 10);
 
-export interface TaskDays {
-  taskId: number;
-  days: number[];
-  totals: number[];
-  scored: number[];
-  unchecked: number[];
-}
-
-export function carriedForward({ days, totals, scored, unchecked }: TaskDays, length: number): (Tally | undefined)[] {
-  const positions = new Map(days.map((day, index) => [day, index]));
+/** A task's tallies, by the number of their day within a span. */
+export function carriedForward(byDay: Record<number, Tally>, length: number): (Tally | undefined)[] {
   const tallies: (Tally | undefined)[] = [];
-  let last: { day: number; tally: Tally } | undefined;
+  let last = -Infinity;
   for (let day = -CARRIED_DAYS; day < length; day++) {
-    const index = positions.get(day);
-    if (index !== undefined)
-      last = {
-        day,
-        tally: { total: totals[index] ?? 0, scored: scored[index] ?? 0, unchecked: unchecked[index] ?? 0 },
-      };
-    if (day >= 0) tallies.push(last && day - last.day <= CARRIED_DAYS ? last.tally : undefined);
+    if (byDay[day]) last = day;
+    if (day >= 0) tallies.push(day - last <= CARRIED_DAYS ? byDay[last] : undefined);
   }
   return tallies;
 }

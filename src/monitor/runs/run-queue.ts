@@ -4,7 +4,6 @@ import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { windowsIn } from '../../definitions/windows.js';
 import { Leases } from '../../store/leases.js';
 import { Store } from '../../store/store.js';
-import { groupBy } from '../../support/collections.js';
 import { codeOf, messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { statusOf } from '../../support/status.js';
@@ -92,8 +91,8 @@ export class RunQueue {
 
   private async claim(only?: string[]): Promise<Run | undefined> {
     const { tasksById } = this.configs.current;
-    const bySource = groupBy(this.leases.rows, ({ taskId }) => tasksById.get(taskId)?.task.options.source ?? '');
-    const busy = [...bySource].filter(([, runs]) => runs.length >= RUNS_PER_SOURCE).map(([source]) => source);
+    const inUse = this.leases.rows.flatMap(({ taskId }) => tasksById.get(taskId)?.task.options.source ?? []);
+    const busy = inUse.filter((source) => inUse.filter((other) => other === source).length >= RUNS_PER_SOURCE);
     try {
       return (await this.leases.claim(NEXT_RUN, [this.clock.now(), busy, only ?? null, [...tasksById.keys()]]))[0];
     } catch (error) {

@@ -54,7 +54,7 @@ export class StoredHistory implements CheckHistory {
   /** A rule that is only being tried may go by its former name, or have no history at all. */
   lineageOf(check: Check): Promise<Lineage> {
     const { task, checks } = this.registered;
-    const { id } = checks.get(check.name) ?? checks.get(check.was ?? '') ?? {};
+    const { id } = checks.get(check.name) ?? checks.get(check.was ?? check.name) ?? {};
     return cached(this.lineages, check, () =>
       new CheckVersionRepository(this.db).lineageOf(id, measureOfCheck(check, task), extentOf(check, task)),
     );

@@ -62,7 +62,7 @@ export class Digest {
         label,
         tone,
         heading: `${task}: ${rule}`,
-        message: `From ${percent(rawBefore ?? 0)} to ${percent(rawAfter ?? 0)}`,
+        message: `From ${percent(rawBefore)} to ${percent(rawAfter)}`,
         lines: [],
         link: baseUrl + rulePath(task, rule),
       });
@@ -78,7 +78,7 @@ export class Digest {
       ...worse.map(moved('worse', 'fail')),
       ...better.map(moved('better', 'pass')),
       ...open.map(({ id, task, rule, source, group, status, message, openedAt }) => ({
-        label: `open for ${spanInWords(now.getTime() - (openedAt ?? now).getTime())}`,
+        label: `open for ${spanInWords(now.getTime() - openedAt.getTime())}`,
         tone: status,
         heading: source ? `source ${source}` : `${task}: ${rule}${group ? ` [${group}]` : ''}`,
         message,

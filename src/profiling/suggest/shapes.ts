@@ -43,7 +43,8 @@ function regexOf(shape: Frequencies, isPersonal: boolean): string {
     return top && top.count >= share * total - 0.5 ? top.value : undefined;
   };
   const parts = (values[0]?.tokens ?? []).map((token, index) => {
-    const at = (tokens: string[]): string => tokens[index] ?? '';
+    // Values of one shape have the same number of tokens.
+    const at = (tokens: string[]): string => tokens[index] as string;
     if (kindOf(token) === '9') {
       // A width is fixed only where padding shows it, or it is too long for a counter to outgrow.
       const width = Number(dominant((tokens) => String(at(tokens).length), 0.98));

@@ -45,8 +45,8 @@ export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateT
     const there = now.setZone(settings.timezone);
     const present = isDate ? dateLiteral(there) : dialect.instant(there);
     // Dates are counted from the end of one day to the end of another, on a clock that never changes.
-    const endOf = (date: string | null): number => Date.parse(date ?? '') + DAY;
-    const end = isDate ? DateTime.fromMillis(endOf(there.toISODate()), { zone: 'utc' }) : now;
+    const endOf = (date: string): number => Date.parse(date) + DAY;
+    const end = isDate ? DateTime.fromMillis(endOf(there.toFormat('yyyy-MM-dd')), { zone: 'utc' }) : now;
     const timeOffSince = businessDays ? timeOffUntil(end, holidayOn) : () => 0;
     function ageOf(newest: string): number {
       const since = isDate ? endOf(newest) : parseTime(newest, settings.timezone).toMillis();

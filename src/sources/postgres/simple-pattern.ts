@@ -21,7 +21,7 @@ export function asStringTests(text: Sql, regex: string): Predicate | undefined {
     if (!step) return undefined;
     const count = Number(step.count ?? 1);
     if (step.set) runs.push(predicate`ltrim(substr(${text}, ${length + 1}, ${count}), ${membersOf(step.set)}) = ''`);
-    like += step.set ? '_'.repeat(count) : (step.plain ?? step.escaped ?? '').replace('_', '\\_');
+    like += step.set ? '_'.repeat(count) : ((step.plain ?? step.escaped) as string).replace('_', '\\_');
     length += count;
   }
   const tests = joined([sql`${text} like ${singleQuoted(like)}`, ...runs], sql` and `);

@@ -8,15 +8,10 @@ const dateIn = (name: string): string | undefined => DATE.exec(name)?.slice(1).j
 
 /** A date in the name outranks the time of the last change, which copying resets. */
 export async function newest(files: DataFile[]): Promise<DataFile> {
-  const ranked = await Promise.all(
-    files.map(async (file) => ({
-      file,
-      dated: dateIn(file.name),
-      changed: (await stat(file.path)).mtimeMs,
-    })),
-  );
-  const allDated = ranked.every(({ dated }) => dated);
-  ranked.sort((a, b) => (allDated ? (a.dated ?? '').localeCompare(b.dated ?? '') : 0) || a.changed - b.changed);
+  const dates = files.flatMap(({ name }) => dateIn(name) ?? []).sort();
+  const latest = dates.length === files.length ? files.filter(({ name }) => dateIn(name) === dates.at(-1)) : files;
+  const ranked = await Promise.all(latest.map(async (file) => ({ file, changed: (await stat(file.path)).mtimeMs })));
+  ranked.sort((a, b) => a.changed - b.changed);
   return ranked.at(-1)?.file as DataFile;
 }
 
