@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import type { RunReport } from '../engine/result.js';
+import { causeInWords } from '../support/cause.js';
 import { groupBy } from '../support/collections.js';
 import { worst, worstFirst, type Status } from '../support/status.js';
 import { listed, withGroup } from '../support/wording.js';
@@ -33,7 +34,8 @@ function runInWords({ task, status, window, files, results }: RunReport): string
     const names = others.length
       ? `${listed([first, ...others].map(nameOf), 20)}\n         `
       : nameOf(first).padEnd(width + 1);
-    return `  ${badge(first.status)} ${names} ${printable(first.message)}`;
+    const causes = (first.causes ?? []).map((cause) => `\n          ${printable(causeInWords(cause, first))}`);
+    return `  ${badge(first.status)} ${names} ${printable(first.message)}${causes.join('')}`;
   });
   const heading = `${printable(task)}${window ? `, window ${window}` : ''}: ${status}${files ? ` (read ${printable(listed(files))})` : ''}`;
   return [heading, ...lines].join('\n');

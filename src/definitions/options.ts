@@ -185,6 +185,10 @@ export class TaskOptions {
   @Field('The fields that identify a row.', { list: true }) key: string[] = [];
   @Text('Who answers for this data.') owner?: string;
   @Text('Words by which to select it.', { list: true }) tags: string[] = [];
+  @Text('The tasks whose data it is made from. They run first, and their faults explain its own.', { list: true })
+  dependsOn: string[] = [];
+  @Field('Columns whose values may be named in messages, and to viewers, as the cause of a fault.', { list: true })
+  segments: string[] = [];
   @Runbook() runbook?: string;
   @Text('What the data is, in words.') description?: string;
   @Text('When it runs, as cron. Without one it runs on demand.', { check: cronFault }) schedule?: string;

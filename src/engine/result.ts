@@ -1,5 +1,6 @@
 import type { Bounds, Verdict } from '../rules/kind.js';
 import type { Dimension } from '../rules/options.js';
+import type { Cause } from '../support/cause.js';
 import { jsonNumber } from '../support/exact.js';
 import type { Status } from '../support/status.js';
 import type { ViolationChanges } from './evidence/violation-diff.js';
@@ -42,6 +43,10 @@ export interface Result extends Omit<Verdict, 'columns' | 'checked' | 'failed' |
 
   sample?: Sample;
   sql?: string;
+  /** For a fault: the statement that lists just its failing rows, to paste into the source's own client. */
+  rowsSql?: string;
+  /** For a fault: the best first. Undefined if none were looked for. */
+  causes?: Cause[];
   /** The source that could not be reached, if that is why it is an error. */
   unreachable?: string;
 }
@@ -86,11 +91,11 @@ export type RunReport = Pick<Evaluation, 'task' | 'status' | 'window' | 'files'>
 
 function reported(result: Result): RunReport['results'][number] {
   const { rule, group, kind, dimension, status, columns, checked, failed, accepted, value } = result;
-  const { message, counts, agreement, violations, bounds } = result;
+  const { message, counts, agreement, violations, bounds, rowsSql, causes } = result;
   const identity = { rule, group: group ?? undefined, kind, dimension };
   const measured = { status, columns, checked, failed, accepted, value: jsonNumber(value) };
   const band = bounds?.expected === undefined ? undefined : bounds;
-  return { ...identity, ...measured, message, counts, agreement, violations, bounds: band };
+  return { ...identity, ...measured, message, counts, agreement, violations, bounds: band, rowsSql, causes };
 }
 
 /** The JSON of `check --json`, `run --json` and the API. */

@@ -6,7 +6,8 @@ import { Run } from '../../monitor/runs/entities.js';
 import type { TaskStatus } from '../../monitor/tasks/task-status.js';
 import type { Bounds } from '../../rules/kind.js';
 import type { Dimension } from '../../rules/options.js';
-import { ColumnsOf, Has, Optional, OrNull, mapOf } from '../../support/answer.js';
+import { CELL, ColumnsOf, Has, mapOf, Optional, OrNull } from '../../support/answer.js';
+import type { Cause } from '../../support/cause.js';
 import { textOf } from '../../support/input.js';
 import { STATUSES, type Status } from '../../support/status.js';
 import { PageQuery } from '../shell/dto.js';
@@ -67,6 +68,17 @@ export class TaskSummary {
 
 export class ResultRow extends ColumnsOf(StoredResult) {}
 
+class CauseReport implements Cause {
+  @Has(mapOf(CELL)) where!: Cause['where'];
+  @Optional() since?: string;
+  @Optional() sinceColumn?: string;
+  @Optional([String]) withheld?: string[];
+  @Optional() checked?: number;
+  @Optional() failed?: number;
+  @Optional() value?: number;
+  @Optional() expected?: number;
+}
+
 export class ResultReport {
   @Has() rule!: string;
   @Optional(String, 'or null') group?: string | null;
@@ -83,6 +95,8 @@ export class ResultReport {
   @Optional(mapOf(mapOf(NUMBERS))) agreement?: Result['agreement'];
   @Optional(mapOf(NUMBERS)) violations?: Result['violations'];
   @Optional(mapOf(NUMBERS)) bounds?: Bounds;
+  @Optional() rowsSql?: string;
+  @Optional([CauseReport]) causes?: Cause[];
 }
 
 class WindowReport implements Omit<RunReport, 'results'> {

@@ -1,7 +1,8 @@
 import { Body, Controller, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { Needs, Snapshot } from '../../auth/roles.js';
+import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
+import type { RunReport } from '../../engine/result.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
@@ -13,6 +14,7 @@ import { NamedTask } from '../shell/named-task.js';
 import { Operation } from '../shell/operation.js';
 import { paged } from '../shell/paging.js';
 import { uuidOf, idOf } from '../shell/request.js';
+import { asSeenBy } from './as-seen-by.js';
 import { chosenTasks } from './chosen.js';
 import {
   TaskSummary,
@@ -74,8 +76,15 @@ export class TasksApi {
 
   @Get('runs/:id')
   @Operation('The results of one run, as "assay run --json" prints them.', RunAnswer)
-  async oneRun(@Param('id') id: string): Promise<RunAnswer> {
-    return { runs: await this.runs.reportsOf(uuidOf(id)) };
+  async oneRun(
+    @Param('id') id: string,
+    @Who() visitor: Visitor,
+    @Snapshot() { config }: ConfigSnapshot,
+  ): Promise<RunAnswer> {
+    const runs = await this.runs.reportsOf(uuidOf(id));
+    const seen = ({ task, results }: RunReport): RunReport['results'] =>
+      results.map((result) => asSeenBy(visitor, result, config.tasks.get(task)));
+    return { runs: runs.map((run) => ({ ...run, results: seen(run) })) };
   }
 
   @Post('tasks/:task/dismiss')
@@ -91,13 +100,17 @@ export class TasksApi {
     @NamedTask() { task, checks }: RegisteredTask,
     @Param('rule') rule: string,
     @Query() query: PageQuery,
+    @Who() visitor: Visitor,
   ): Promise<Paged<ResultRow>> {
     const checkId = checks.get(rule)?.id;
     if (!checkId) throw new NotFound(`The task "${task.name}" has no rule "${rule}".`);
     return paged(query, async (take, skip) => {
       const results = await this.results.find({ where: { checkId }, order: { at: 'desc', id: 'desc' }, take, skip });
       // What a rule remembers may hold quantiles, which are profile values.
-      return results.map((result) => ({ ...result, detail: { ...result.detail, state: undefined } }));
+      return results.map((result) => ({
+        ...asSeenBy(visitor, result, task),
+        detail: { ...result.detail, state: undefined },
+      }));
     });
   }
 

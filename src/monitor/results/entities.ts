@@ -2,6 +2,7 @@ import { Column, Entity, PrimaryColumn, PrimaryGeneratedColumn } from 'typeorm';
 import type { Result, Sample } from '../../engine/result.js';
 import type { Profile } from '../../profiling/profile/profile.js';
 import type { Suggestions } from '../../profiling/suggest-rules.js';
+import type { Cause } from '../../support/cause.js';
 import type { Status } from '../../support/status.js';
 
 @Entity('results')
@@ -25,6 +26,8 @@ export class StoredResult {
     Result,
     'bounds' | 'state' | 'counts' | 'agreement' | 'violations' | 'isAbsent' | 'excused' | 'marked'
   >;
+  @Column('jsonb', { nullable: true }) causes!: Cause[] | null;
+  @Column('text', { nullable: true }) rowsSql!: string | null;
   @Column('boolean') good!: boolean;
 }
 

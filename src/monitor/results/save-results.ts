@@ -24,11 +24,23 @@ export async function saveResults(
 }
 
 function storedResult(result: Result, registered: RegisteredTask): Partial<StoredResult> {
-  const { rule, group, status, checked, failed, accepted = null, value, message, columns } = result;
+  const {
+    rule,
+    group,
+    status,
+    checked,
+    failed,
+    accepted = null,
+    value,
+    message,
+    columns,
+    causes = null,
+    rowsSql = null,
+  } = result;
   const { bounds, state, counts, agreement, violations, isAbsent, excused, marked } = result;
   const { id: checkId, version } = registeredCheck(registered, rule);
   const detail = { bounds, state, counts, agreement, violations, isAbsent, excused, marked };
-  const judged = { status, message, score: scoreOf(result), good: isGood(result) };
+  const judged = { status, message, score: scoreOf(result), good: isGood(result), causes, rowsSql };
   return { checkId, version, label: group ?? '', checked, failed, accepted, value, columns, detail, ...judged };
 }
 

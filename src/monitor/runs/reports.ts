@@ -8,8 +8,9 @@ import { type NamedResult, ResultRepository } from '../results/result.repository
 import type { Run } from './entities.js';
 import { RunRepository } from './run.repository.js';
 
-function asResult({ label, accepted, detail, ...stored }: NamedResult): Result {
-  return { ...stored, ...detail, group: label || null, accepted: accepted ?? undefined };
+function asResult({ label, accepted, detail, causes, rowsSql, ...stored }: NamedResult): Result {
+  const optional = { accepted: accepted ?? undefined, causes: causes ?? undefined, rowsSql: rowsSql ?? undefined };
+  return { ...stored, ...detail, ...optional, group: label || null };
 }
 
 /** One report for each window of a recorded run. */

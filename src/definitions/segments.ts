@@ -1,0 +1,16 @@
+import { looseName } from '../fields/columns.js';
+import { disclosed, type Cause } from '../support/cause.js';
+import type { Task } from './config.js';
+
+/** Causes as a message or a viewer gets them: with the values of the task's `segments`, and only the names of other columns. */
+export function publicCauses(causes: Cause[], task?: Task): Cause[] {
+  const { segments = [], bind = {}, window } = task?.options ?? {};
+  const columnOf = (field: string): string => looseName((Object.hasOwn(bind, field) && bind[field]?.column) || field);
+  const listed = segments.map(columnOf);
+  // Every message names its window, so a time in the window's own column gives nothing away.
+  const isWindow = ({ sinceColumn }: Cause, column: string): boolean =>
+    !!window && column === sinceColumn && looseName(column) === columnOf(window.field);
+  return causes.map((cause) =>
+    disclosed(cause, (column) => listed.includes(looseName(column)) || isWindow(cause, column)),
+  );
+}
