@@ -118,6 +118,8 @@ export interface FailingRows {
   proposed?: SelectedColumn;
   /** What the rule has found out about the row, such as its cluster. */
   extra?: SelectedColumn[];
+  /** What the rows have in common that fail together, and so are one piece of evidence for a cause. */
+  cluster?: Sql[];
   /** What to sort by, so that rows which belong together are listed together. */
   order?: Sql;
   /** Whether they come from a query of their own, and need not be rows of the task's table. */

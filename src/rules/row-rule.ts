@@ -29,6 +29,7 @@ interface RowTest {
   checked?: Predicate;
   joins?: Sql[];
   proposed?: SelectedColumn;
+  cluster?: Sql[];
 }
 
 /** The `prepare` of a kind that reads its one field as text. */
@@ -37,7 +38,7 @@ export const fieldAsText = ({ field }: FieldOptions, { table }: TableRowSet): Pr
 
 /** The plan of any rule that counts failing rows. */
 export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan & { failing: FailingRows } {
-  const { values, joins = [], proposed } = test;
+  const { values, joins = [], proposed, cluster } = test;
   const checked = test.checked ?? and(...values.map(({ missing }) => not(missing)));
   const invalid = or(...values.map((value) => value.invalid));
   // Few rows fail, so with that test first the other is seldom evaluated.
@@ -48,7 +49,7 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
   return {
     query: sharedQuery(rows, aggregates, joins),
     columns: distinct(values.flatMap(({ columns }) => columns)),
-    failing: { rows, joins, checked, condition, own, proposed },
+    failing: { rows, joins, checked, condition, own, proposed, cluster },
     judge: (measured, context) => judgeRows(options, measured, context, wordingOf(measured, test)),
   };
 }

@@ -44,6 +44,7 @@ export const dependency: RuleKind<DependencyOptions, [FieldSql[], FieldSql]> = {
     const plan = rowPlan(options, rows, {
       values: [...deciding, typed],
       joins,
+      cluster: expressionsOf(deciding),
       fails: predicate`${isFound} and (${commonest} is null or ${commonest} <> ${value.sql})`,
       proposed: { name: typed.name, sql: commonest, type: typed.type, sensitive: typed.sensitive },
       wording: `have a value in ${options.field} that differs from the usual one for the same ${options.from.join(' and ')}`,

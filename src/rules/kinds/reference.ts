@@ -1,5 +1,5 @@
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
-import { selectFrom } from '../../metrics/row-set.js';
+import { expressionsOf, selectFrom } from '../../metrics/row-set.js';
 import type { Staged } from '../../metrics/stage.js';
 import { Table, Text } from '../../options/decorators.js';
 import { not } from '../../sql/predicate.js';
@@ -54,6 +54,7 @@ export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
     return rowPlan(options, own.rows, {
       values: own.values,
       joins,
+      cluster: expressionsOf(own.values),
       fails: not(isFound),
       wording: `have a value in ${fieldsOf(options).join(' and ')} that is not in ${options.in.table ?? 'the list'}`,
     });

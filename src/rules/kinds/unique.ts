@@ -1,5 +1,5 @@
 import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
-import { groupColumns, outerQuery, selectFrom, type RowSet } from '../../metrics/row-set.js';
+import { expressionsOf, groupColumns, outerQuery, selectFrom, type RowSet } from '../../metrics/row-set.js';
 import type { AggregateQuery } from '../../sources/scan.js';
 import { and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
 import { numbered, subquery, type Named } from '../../sql/select.js';
@@ -30,7 +30,14 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
     const repeated = dialect.select({ from: subquery(counts, sql`_r`), where: predicate`assay_n > 1` });
     const { joins, isFound } = joinOn(repeated, keys);
     const wording = `share the same ${fieldsOf(options).join(' and ')} with another row`;
-    const plan = rowPlan(options, rows, { values, checked, joins, fails: isFound, wording });
+    const plan = rowPlan(options, rows, {
+      values,
+      checked,
+      joins,
+      fails: isFound,
+      wording,
+      cluster: expressionsOf(values),
+    });
     const parts = values.map((value) => comparable(dialect, value));
     return { ...plan, query: countedInOnePass(rows, parts, checked, invalid) };
   },

@@ -31,6 +31,7 @@ export const duplicates: RuleKind<DuplicatesOptions, Clustered> = {
     const plan = rowPlan(options, rows, {
       values,
       joins,
+      cluster: [CLUSTER],
       checked: or(...lists.map((list) => bracketed(and(...list.map(({ missing }) => not(missing)))))),
       fails: isFound,
       proposed: { name: first.name, sql: sql`${alias}.assay_usual`, type: 'text', sensitive: first.sensitive },
