@@ -213,7 +213,8 @@ export class BoundTable {
   private async described(name: string, converted: Converted): Promise<FieldSql> {
     const { column, raw, columns } = await this.resolve(name);
     const sensitive = !!this.field(name).sensitive || columns.some((one) => this.isSensitive(one));
-    return { name, raw, rawType: column.type, columns, sensitive, ...converted };
+    const traits = { rawType: column.type, isDouble: column.float === 'double', isShort: column.isShort };
+    return { name, raw, ...traits, columns, sensitive, ...converted };
   }
 
   private bindingOf(name: string): Binding | undefined {

@@ -22,6 +22,9 @@ export interface FieldSql {
   /** The value as the source holds it. */
   raw: Sql;
   rawType: FieldType;
+  /** Whether that is binary floating point, or text that can be indexed whole. */
+  isDouble?: boolean;
+  isShort?: boolean;
   /** The column's own type, unless the value was asked for as another. */
   ownType?: OwnType;
   /** The value in that type, where the source tells equal values by it. NULL where `sql` is. */

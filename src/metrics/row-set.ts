@@ -48,6 +48,14 @@ export interface RowSet {
 /** Rows that are still in their own table, where fields can be looked up. */
 export interface TableRowSet extends RowSet {
   table: BoundTable;
+  /** Where the rows are within windows: `where` for just one of them. */
+  whereIn?(window: { label: string }): Predicate;
+}
+
+/** The rows of one check. */
+export interface CheckRowSet extends TableRowSet {
+  /** The rule's own groups, without the number of a window. */
+  groupFields: FieldSql[];
 }
 
 /** Every row of a relation, in one group and without a key. */

@@ -5,10 +5,11 @@ import type { OptionsClass } from '../options/registry.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import type { AggregateQuery, Measured, Values } from '../sources/scan.js';
 import type { Row } from '../sources/source.js';
-import type { Predicate, Sql } from '../sql/sql.js';
+import type { Predicate, Sql, Statement } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
 import type { Status } from '../support/status.js';
 import type { Baselines } from './baselines.js';
+import type { Listing } from './listing.js';
 import type { Dimension, OtherTable, RuleOptions } from './options.js';
 
 /** A kind of rule describes itself here; nothing outside its file branches on its name. */
@@ -124,6 +125,8 @@ export interface FailingRows {
   order?: Sql;
   /** Whether they come from a query of their own, and need not be rows of the task's table. */
   isDetached?: boolean;
+  /** Pure. The statement that shows a person those of one result. */
+  list?(listing: Listing): Statement;
 }
 
 export interface Past {

@@ -16,9 +16,10 @@ import { distinct } from '../support/collections.js';
 import { Exact } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';
 import type { FailingRows, JudgeContext, Plan, Verdict } from './kind.js';
+import type { Listing } from './listing.js';
 import type { FieldOptions, RowOptions } from './options.js';
 
-interface RowTest {
+export interface RowTest {
   /** The fields that the rule reads. */
   values: FieldSql[];
   /** The condition for a bad row, given that its values are present and convert. */
@@ -30,6 +31,8 @@ interface RowTest {
   joins?: Sql[];
   proposed?: SelectedColumn;
   cluster?: Sql[];
+  /** The same rows as a person would ask for them, where that is shorter. `usual` lists them by another `fails`. */
+  list?(listing: Listing, usual: (fails: Predicate) => Statement): Statement | undefined;
 }
 
 /** The `prepare` of a kind that reads its one field as text. */
@@ -42,14 +45,17 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
   const checked = test.checked ?? and(...values.map(({ missing }) => not(missing)));
   const invalid = or(...values.map((value) => value.invalid));
   // Few rows fail, so with that test first the other is seldom evaluated.
-  const condition = and(or(invalid, bracketed(test.fails)), checked);
+  const failingBy = (fails: Predicate): Predicate => and(or(invalid, bracketed(fails)), checked);
+  const condition = failingBy(test.fails);
+  const list = (listing: Listing): Statement =>
+    test.list?.(listing, (fails) => listing.where(failingBy(fails))) ?? listing.where(condition, joins);
   const aggregates: Named = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   if (invalid !== NEVER) aggregates.invalid = countIn(rows, checked, invalid);
   const own = [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()];
   return {
     query: sharedQuery(rows, aggregates, joins),
     columns: distinct(values.flatMap(({ columns }) => columns)),
-    failing: { rows, joins, checked, condition, own, proposed, cluster },
+    failing: { rows, joins, checked, condition, own, proposed, cluster, list },
     judge: (measured, context) => judgeRows(options, measured, context, wordingOf(measured, test)),
   };
 }

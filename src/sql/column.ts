@@ -32,6 +32,10 @@ export interface Column {
   blankIsNull?: boolean;
   /** Whether it is plain text that already compares exactly. */
   comparesExactly?: boolean;
+  /** Whether it is text that can be indexed whole, so that `Dialect.textKey` is not needed. */
+  isShort?: boolean;
+  /** Whether it is a row of PostgreSQL's, which may be neither NULL nor NOT NULL. */
+  isComposite?: boolean;
   /** Why no rule can use this column. */
   fault?: string;
   /** The SQL condition for an ordinary value, where the type also holds such things as NaN. */

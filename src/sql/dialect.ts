@@ -1,4 +1,5 @@
 import type { DateTime } from 'luxon';
+import type { ClientSql } from './client-sql.js';
 import type { Column } from './column.js';
 import type { Syntax } from './lexer.js';
 import { standardSelect, type Select } from './select.js';
@@ -7,6 +8,8 @@ import { joined, relation, sql, type Predicate, type Relation, type Sql, type St
 /** All the SQL that differs between sources. Regular expressions are given in JavaScript's syntax. */
 export interface Dialect {
   syntax?: Syntax;
+  /** Present where people have a client of their own for the source. */
+  client?: ClientSql;
   select(select: Select): Statement;
   name(identifier: string): Sql;
   text(literal: string): Sql;

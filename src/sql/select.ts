@@ -67,10 +67,38 @@ export function standardSelect(select: Select): Statement {
   return clauses.filter(Boolean).join('\n') as Statement;
 }
 
+export interface PlainSelect extends Rows {
+  /** The default is the table's own. */
+  columns?: Sql[];
+  /** Whether to give only the values of `columns` that several rows have. */
+  isRepeated?: boolean;
+}
+
+/** A SELECT as a person would write it. */
+export function plainSelect({ columns = [], from, joins = [], where = ALWAYS, isRepeated }: PlainSelect): Statement {
+  const clauses = [
+    `select ${joined(columns) || '*'}`,
+    `from ${from}`,
+    ...joins,
+    where !== ALWAYS && `where ${where}`,
+    isRepeated && `group by ${joined(columns.map((_, index) => index + 1))}\nhaving count(*) > 1`,
+  ];
+  return clauses.filter(Boolean).join('\n') as Statement;
+}
+
+const OWN_WITH = /^\((?:\s|--.*\n|\/\*[^]*?\*\/)*with(?:\s+recursive)?\s/i;
+
 /** Names a table for a user's query. It joins the query's own WITH: MariaDB does not let an inner WITH see an outer. */
 export function withTable(query: Relation, name: Sql, definition: Statement): Relation {
-  const start = /^\((?:\s|--.*\n)*with(?:\s+recursive)?\s/i.exec(query)?.[0];
+  const start = OWN_WITH.exec(query)?.[0];
   return start
     ? (`${start}${name} as (${definition}), ${query.slice(start.length)}` as Relation)
     : relation`(with ${name} as (${definition}) select * from ${query} _q)`;
+}
+
+/** The same as a statement of its own, for a person to read. */
+export function queryWithTable(query: Relation, name: Sql, definition: Statement): Statement {
+  const body = statement`\n${definition}`;
+  if (OWN_WITH.test(query) || /^\(\s*\(/.test(query)) return withTable(query, name, body).slice(1, -1) as Statement;
+  return statement`with ${name} as (${body})\n${query.slice(1, -1) as Sql}`;
 }

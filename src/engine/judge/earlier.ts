@@ -33,6 +33,7 @@ export function heldAgainst(result: Result, before?: EarlierFault): Result {
   return {
     ...result,
     status: 'pass',
+    rowsSql: undefined,
     excused: result.status,
     marked: { value: before.value, bounds: before.bounds },
     message: `${result.message}${MARKED}`,

@@ -1,13 +1,14 @@
 import { DateTime } from 'luxon';
 import type { Task } from '../../definitions/config.js';
 import type { WindowOptions } from '../../definitions/options.js';
-import { canonical, isNumeric, isTemporal } from '../../fields/field-sql.js';
+import { canonical, isIsoTime, isNumeric, isTemporal } from '../../fields/field-sql.js';
 import { type TableRowSet, readFrom } from '../../metrics/row-set.js';
 import { compare } from '../../rules/bounds.js';
 import { and, not } from '../../sql/predicate.js';
 import { withDate } from '../../sql/run-date.js';
 import { type Sql, type Predicate, sql, ROW_COUNT } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
+import { NUMBER } from '../../support/exact.js';
 import { type Watermark, type Increment, risingValueOf, edgesAt, partitionAfter } from '../prepare/increment.js';
 
 /** Each is a statement of its own, so that an index can answer it. */
@@ -54,6 +55,8 @@ export async function findIncrement(
   return {
     partition: partitionAfter(stored),
     after,
+    // An infinity is no limit.
+    top: top !== null && (NUMBER.test(top) || isIsoTime(top)) ? top : undefined,
     isTableEmpty: top === null,
     next:
       value === undefined || isSame

@@ -1,6 +1,6 @@
 import type { Check } from '../../definitions/config.js';
 import type { Partition } from '../../definitions/partition.js';
-import { sharedQuery } from '../../metrics/row-set.js';
+import { sharedQuery, type CheckRowSet } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
 import {
   describeScan,
@@ -25,7 +25,7 @@ export interface MeasuredPartition {
   found: Measured[];
 }
 
-export interface MeasuredCheck extends Pick<PlannedCheck, 'check' | 'groups'> {
+export interface MeasuredCheck extends Required<Pick<PlannedCheck, 'check' | 'groups' | 'rows'>> {
   plan: Plan;
   partitions: MeasuredPartition[];
 }
@@ -73,7 +73,7 @@ async function split(planned: PlannedCheck, answerTo: (query: AggregateQuery) =>
     partition,
     found: windows[index]?.length ? windows[index] : blank,
   }));
-  return { check, groups, plan, partitions: measured };
+  return { check, groups, rows: planned.rows as CheckRowSet, plan, partitions: measured };
 }
 
 const inEmptyWindow = async ({ groupsOf, query }: Plan): Promise<Measured[]> =>

@@ -1,6 +1,6 @@
 import type { Task } from '../../definitions/config.js';
 import { NO_ROWS } from '../../metrics/row-access.js';
-import type { SelectedColumn } from '../../metrics/row-set.js';
+import type { CheckRowSet, SelectedColumn } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
 import { attemptNow, type Attempt } from '../../support/errors.js';
 import {
@@ -14,6 +14,8 @@ import {
 export interface PlannedCheck extends Omit<PreparedCheck, 'prepared'> {
   /** The rule's own groups. */
   groups: SelectedColumn[];
+  /** Undefined if it could not be prepared. */
+  rows?: CheckRowSet;
   plan: Attempt<Plan>;
 }
 
@@ -23,7 +25,7 @@ function planCheck({ check, partitions, prepared }: PreparedCheck): PlannedCheck
   if (!prepared.ok) return { check, partitions, groups: [], plan: prepared };
   const { rows, inputs } = prepared.value;
   const groups = rows.groups.slice(partitions.length > 1 ? 1 : 0);
-  return { check, partitions, groups, plan: attemptNow(() => check.kind.plan(check.options, inputs, rows)) };
+  return { check, partitions, groups, rows, plan: attemptNow(() => check.kind.plan(check.options, inputs, rows)) };
 }
 
 /** Pure. Asks each rule what to measure. */

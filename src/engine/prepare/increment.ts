@@ -3,7 +3,7 @@ import type { WindowOptions } from '../../definitions/options.js';
 import type { Partition } from '../../definitions/partition.js';
 import { type FieldSql, isNumeric, isTemporal, literalOf } from '../../fields/field-sql.js';
 import type { TableRowSet } from '../../metrics/row-set.js';
-import { and } from '../../sql/predicate.js';
+import { and, or } from '../../sql/predicate.js';
 import { type Predicate, type Sql, predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 
@@ -25,6 +25,8 @@ export interface Increment {
   partition: Partition;
   /** Undefined for all rows. */
   after?: { value: string; withTies: boolean };
+  /** The highest value in the table when the run began. */
+  top?: string;
   isTableEmpty: boolean;
   /** Where the next run takes up. */
   next?: Watermark;
@@ -48,19 +50,34 @@ export async function risingValueOf({ table }: TableRowSet, { field }: WindowOpt
 }
 
 /** Literals stop at milliseconds, so all times within one count as the same. */
-export function edgesAt({ source }: TableRowSet, field: FieldSql, value: string): { from: Predicate; past: Predicate } {
+export function edgesAt(
+  { source }: TableRowSet,
+  field: FieldSql,
+  value: string,
+): Record<'from' | 'past' | 'upTo', Predicate> {
   const literal = (text: string): Sql => literalOf(source.dialect, text, field.type, source.settings.timezone) as Sql;
   const from = predicate`${field.sql} >= ${literal(value)}`;
-  if (field.type !== 'timestamp') return { from, past: predicate`${field.sql} > ${literal(value)}` };
-  return { from, past: predicate`${field.sql} >= ${literal(new Date(Date.parse(value) + 1).toISOString())}` };
+  if (field.type !== 'timestamp')
+    return {
+      from,
+      past: predicate`${field.sql} > ${literal(value)}`,
+      upTo: predicate`${field.sql} <= ${literal(value)}`,
+    };
+  const next = literal(new Date(Date.parse(value) + 1).toISOString());
+  return { from, past: predicate`${field.sql} >= ${next}`, upTo: predicate`${field.sql} < ${next}` };
 }
 
 export async function withinIncrement(
   rows: TableRowSet,
   window: WindowOptions,
-  { after }: Increment,
+  { after, top }: Increment,
 ): Promise<TableRowSet> {
-  if (!after) return rows;
-  const { from, past } = edgesAt(rows, await risingValueOf(rows, window), after.value);
-  return { ...rows, where: and(rows.where, after.withTies ? from : past) };
+  const field = await risingValueOf(rows, window);
+  const where = and(rows.where, after && edgesAt(rows, field, after.value)[after.withTies ? 'from' : 'past']);
+  // Whoever looks at this run's rows later must not get those that have come since. A first run also has those without a value.
+  const whereIn = (): Predicate =>
+    top === undefined
+      ? where
+      : and(where, or(edgesAt(rows, field, top).upTo, after ? undefined : or(field.missing, field.invalid)));
+  return { ...rows, where, whereIn };
 }

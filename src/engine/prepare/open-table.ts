@@ -4,7 +4,7 @@ import { sensitiveColumns } from '../../definitions/bind/sensitive.js';
 import type { Check, Task } from '../../definitions/config.js';
 import { BoundTable, type Naming } from '../../fields/bound-table.js';
 import { taintedNames } from '../../fields/taint.js';
-import { rawColumn, rowSetOf, type TableRowSet } from '../../metrics/row-set.js';
+import { rawColumn, rowSetOf, type CheckRowSet, type TableRowSet } from '../../metrics/row-set.js';
 import type { OtherTable } from '../../rules/options.js';
 import { NoSuchTable, NotArrived } from '../../sources/faults.js';
 import { readOptionsOf } from '../../sources/files/read-options.js';
@@ -89,10 +89,10 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
 }
 
 /** Narrows the task's rows to one check: its own bindings, filter and groups. */
-export async function rowSetOfCheck(rows: TableRowSet, { bind, options }: Check): Promise<TableRowSet> {
+export async function rowSetOfCheck(rows: TableRowSet, { bind, options }: Check): Promise<CheckRowSet> {
   const table = rows.table.rebound(bind);
   const [filter, groups] = await Promise.all([table.filter(options.where), table.values(options.groupBy ?? [])]);
-  return { ...rows, table, filter, groups: [...rows.groups, ...groups] };
+  return { ...rows, table, filter, groups: [...rows.groups, ...groups], groupFields: groups };
 }
 
 /** Whether each run reads other data, by a `{date}` in its tables or filters. A table is opened if only that can tell. */

@@ -3,7 +3,7 @@ import { usesWindow, type Check, type Task } from '../../definitions/config.js';
 import { dropOf, WHOLE_TABLE, type Partition } from '../../definitions/partition.js';
 import { dueWindows, type DueWindow } from '../../definitions/windows.js';
 import { ALL_ROWS, type RowAccess } from '../../metrics/row-access.js';
-import type { RowSet, TableRowSet } from '../../metrics/row-set.js';
+import type { CheckRowSet, TableRowSet } from '../../metrics/row-set.js';
 import type { Baselines } from '../../rules/baselines.js';
 import type { PrepareContext } from '../../rules/kind.js';
 import type { OpenSources } from '../../sources/open-sources.js';
@@ -38,7 +38,7 @@ export interface OpenedTask {
   whole: TableRowSet;
   /** The other sources that rules got to read. */
   reached: string[];
-  rowsOf(check: Check): Promise<TableRowSet>;
+  rowsOf(check: Check): Promise<CheckRowSet>;
   contextOf(check: Check): PrepareContext;
 }
 
@@ -47,7 +47,7 @@ export interface PreparedCheck {
   /** What it is judged on, oldest first. If there are several, their number from 1 comes before its own groups. */
   partitions: Partition[];
   /** An error here spoils this check alone. */
-  prepared: Attempt<{ rows: RowSet; inputs: unknown }>;
+  prepared: Attempt<{ rows: CheckRowSet; inputs: unknown }>;
 }
 
 export type PreparedTask = OpenedTask & { checks: PreparedCheck[] };
@@ -84,7 +84,7 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
       return inSameWindow && usesWindow(check) ? narrowed(opened) : opened;
     },
   });
-  const rowsOf = (check: Check): Promise<TableRowSet> => rowSetOfCheck(usesWindow(check) ? rows : whole, check);
+  const rowsOf = (check: Check): Promise<CheckRowSet> => rowSetOfCheck(usesWindow(check) ? rows : whole, check);
   return { task, rows, whole, reached, rowsOf, contextOf };
 }
 

@@ -42,9 +42,9 @@ export async function withinWindows(
     );
   }
   const literal = (time: DateTime): Sql => (value.type === 'date' ? dateLiteral(time) : source.dialect.instant(time));
-  const between = (sql: Sql, margin = 0): Predicate =>
+  const between = (sql: Sql, some: Window[], margin = 0): Predicate =>
     or(
-      ...stretchesOf(windows).map(
+      ...stretchesOf(some).map(
         ({ start, end }) =>
           predicate`${sql} >= ${literal(start.minus({ days: margin }))} and ${sql} < ${literal(end.plus({ days: margin }))}`,
       ),
@@ -52,13 +52,24 @@ export async function withinWindows(
   // Where the column has to be converted first, a wider range on the column itself still lets the index work.
   const isConverted =
     isTemporal(value.rawType) && value.present !== value.raw && !(await table.columnOf(field)).needsCast;
-  const where = and(rows.where, isConverted ? between(value.raw, 1) : undefined, between(value.present));
-  if (windows.length === 1) return { ...rows, where };
+  const within = (some: Window[], hasMargin: boolean): Predicate =>
+    and(rows.where, hasMargin ? between(value.raw, some, 1) : undefined, between(value.present, some));
+  const narrowed: TableRowSet = {
+    ...rows,
+    where: within(windows, isConverted),
+    // For a person, a column that keeps its type is compared as it stands.
+    whereIn: ({ label }) =>
+      within(
+        windows.filter((one) => one.label === label),
+        isConverted && value.type !== value.rawType,
+      ),
+  };
+  if (windows.length === 1) return narrowed;
 
   const starts = windows.map(({ start }) => literal(start));
   const number = source.dialect.bucket(value.present, starts);
   const bucket: SelectedColumn = { name: field, sql: number, type: 'integer', sensitive: false };
-  return { ...rows, where, groups: [bucket], mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000) };
+  return { ...narrowed, groups: [bucket], mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000) };
 }
 
 /** Says how many rows no window will ever hold, because their time is text that does not convert. */

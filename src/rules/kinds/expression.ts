@@ -1,9 +1,10 @@
 import type { BoundTable } from '../../fields/bound-table.js';
-import type { FieldSql } from '../../fields/field-sql.js';
+import { isNumeric, type FieldSql } from '../../fields/field-sql.js';
+import type { RowSet } from '../../metrics/row-set.js';
 import { Sql } from '../../options/decorators.js';
 import { withZeroDivisorsAsNull } from '../../sql/divisors.js';
-import type { Token } from '../../sql/lexer.js';
-import { isNotNull, not, or } from '../../sql/predicate.js';
+import { isCode, tokensOf, type Token } from '../../sql/lexer.js';
+import { and, isNotNull, isNull, not, or } from '../../sql/predicate.js';
 import { predicate, type Predicate } from '../../sql/sql.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
@@ -34,10 +35,37 @@ export const expression: RuleKind<ExpressionOptions, { condition: Predicate; val
       // NULL that comes from a missing value is left to `required`. NULL from anything else is a failure.
       checked: or(not(isMissing), isNotNull(condition), ...values.map(({ invalid }) => invalid)),
       fails: predicate`not coalesce(${condition}, false)`,
+      list: ({ where }) => where(breaking(condition, values, !isTotal(options.expect, values, rows))),
       wording: `break ${shortened(options.expect.replace(/\s+/g, ' ').trim())}`,
     });
   },
 };
+
+const TOTAL = /^([-+*(),=<>]|[<>!]=|<>|and|or|not|in|between|like|abs|round|length|lower|upper|trim|true|false)$/i;
+
+/** Whether nothing but a missing value can make it NULL. */
+function isTotal(expect: string, values: FieldSql[], { source }: RowSet): boolean {
+  const rest = expect.replace(/\bis\s+(not\s+)?null\b|\bdate\s+(?=')/gi, '');
+  const code = tokensOf(rest, source.dialect.syntax).filter(isCode);
+  const isColumn = (token: Token, next?: Token): boolean =>
+    next?.text !== '(' && values.some(({ columns }) => columns.includes(token.text));
+  return code.every(
+    (token, at) =>
+      ['field', 'number', 'string'].includes(token.kind) || TOTAL.test(token.text) || isColumn(token, code[at + 1]),
+  );
+}
+
+/** The failing rows as a person would ask for them. */
+function breaking(condition: Predicate, values: FieldSql[], mayBeNull: boolean): Predicate {
+  const invalid = or(...values.map((value) => value.invalid));
+  if (mayBeNull)
+    return or(not(condition), and(isNull(condition), ...values.map(({ missing }) => not(missing))), invalid);
+  // A number that is not valid fails the row anyway, and such a condition cannot trip over it.
+  const unguarded = values
+    .filter(({ type, missing, raw }) => isNumeric(type) && missing === isNull(raw))
+    .reduce((text, value) => text.replaceAll(value.sql, () => value.present) as Predicate, condition);
+  return or(not(unguarded), invalid);
+}
 
 /** PostgreSQL also divides money and points, and can have a `%` that compares text. */
 function isNoNumber(token: Token, operator: string, table: BoundTable): boolean {

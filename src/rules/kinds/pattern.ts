@@ -1,5 +1,6 @@
 import type { FieldSql } from '../../fields/field-sql.js';
 import { anyOf, Text } from '../../options/decorators.js';
+import type { Dialect } from '../../sql/dialect.js';
 import { NEVER, not, or } from '../../sql/predicate.js';
 import { regexFault } from '../../sql/regex.js';
 import type { Predicate } from '../../sql/sql.js';
@@ -26,11 +27,16 @@ export const pattern: RuleKind<PatternOptions, FieldSql> = {
   prepare: fieldAsText,
   plan(options, value, rows) {
     const { field, match, notMatch } = options;
-    const finds = (regex: string): Predicate => rows.source.dialect.matches(value.present, regex);
+    const failsBy = (matches: Dialect['matches']): Predicate =>
+      or(
+        match === undefined ? NEVER : not(matches(value.present, match)),
+        notMatch === undefined ? NEVER : matches(value.present, notMatch),
+      );
     const faults = [match && `does not match ${shortened(match)}`, notMatch && `matches ${shortened(notMatch)}`];
     return rowPlan(options, rows, {
       values: [value],
-      fails: or(match === undefined ? NEVER : not(finds(match)), notMatch === undefined ? NEVER : finds(notMatch)),
+      fails: failsBy(rows.source.dialect.matches),
+      list: ({ client }, usual) => client.matches && usual(failsBy(client.matches)),
       wording: `have a value in ${field} that ${faults.filter(Boolean).join(' or ')}`,
     });
   },

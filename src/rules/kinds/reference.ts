@@ -1,12 +1,15 @@
+import { ROW } from '../../fields/bound-table.js';
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
-import { expressionsOf, selectFrom } from '../../metrics/row-set.js';
+import { expressionsOf, rowsIn, selectFrom } from '../../metrics/row-set.js';
 import type { Staged } from '../../metrics/stage.js';
 import { Table, Text } from '../../options/decorators.js';
-import { not } from '../../sql/predicate.js';
+import { sqlOf, tokensOf } from '../../sql/lexer.js';
+import { and, isNotNull, not } from '../../sql/predicate.js';
 import { numbered } from '../../sql/select.js';
-import type { Sql } from '../../sql/sql.js';
+import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { forJoin, type Place } from '../common-type.js';
 import type { RuleKind } from '../kind.js';
+import { isAmongRows, isAsStored, presentKey, type Listing } from '../listing.js';
 import { fieldsOf, FieldsOptions, OtherTable } from '../options.js';
 import { together } from '../other-table.js';
 import { joinOn, rowPlan } from '../row-rule.js';
@@ -56,7 +59,32 @@ export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
       joins,
       cluster: expressionsOf(own.values),
       fails: not(isFound),
+      list: (listing, usual) => usual(isUnknown(own, other, listing)),
       wording: `have a value in ${fieldsOf(options).join(' and ')} that is not in ${options.in.table ?? 'the list'}`,
     });
   },
 };
+
+/** Without a join, for a row whose values are all there. */
+function isUnknown(own: Staged, other: Staged, { client, select }: Listing): Predicate {
+  const { dialect } = own.rows.source;
+  const isShort = own.values.length === 1 && [...own.values, ...other.values].every((value) => value.isShort);
+  const keysOf = ({ values }: Staged): Sql[] => values.map((value) => presentKey(dialect, value, isShort));
+  const [keys, listed] = [keysOf(own), keysOf(other)];
+  // What is missing there by the same test as here cannot equal a value that is present.
+  const arePresent = other.values.map((value, index) => {
+    const mine = own.values[index] as FieldSql;
+    return isAsStored(value) && value.missing.replaceAll(value.raw, () => mine.raw) === mine.missing
+      ? undefined
+      : not(value.missing);
+  });
+  if (!client.prefersExists) {
+    const known = rowsIn(other.rows, and(...arePresent, ...other.values.map(({ present }) => isNotNull(present))));
+    return not(isAmongRows(keys, select({ ...known, columns: listed })));
+  }
+  const there = <T extends Sql>(text: T): T =>
+    sqlOf(tokensOf(text).map((token) => (token.text === ROW ? { ...token, text: '_o' } : token))) as T;
+  const equal = listed.map((key, index) => predicate`${there(key)} = ${keys[index] as Sql}`);
+  const where = and(there(and(other.rows.where, ...arePresent)), ...equal);
+  return predicate`not exists (\n${select({ columns: [sql`1`], from: there(other.rows.from), where })})`;
+}

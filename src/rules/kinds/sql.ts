@@ -1,12 +1,21 @@
 import { BoundTable, ROW } from '../../fields/bound-table.js';
 import { taintedNames } from '../../fields/taint.js';
-import { expressionsOf, groupColumns, outerQuery, rowSetOf, selectFrom, type RowSet } from '../../metrics/row-set.js';
+import {
+  expressionsOf,
+  groupColumns,
+  outerQuery,
+  rowSetOf,
+  rowsIn,
+  selectFrom,
+  type RowSet,
+} from '../../metrics/row-set.js';
 import { Sql } from '../../options/decorators.js';
 import { ALWAYS } from '../../sql/predicate.js';
-import { unionAll, withTable } from '../../sql/select.js';
-import { relation, sql, type Statement } from '../../sql/sql.js';
+import { queryWithTable, subquery, unionAll, withTable } from '../../sql/select.js';
+import { relation, sql, type Relation, type Statement } from '../../sql/sql.js';
 import { distinct } from '../../support/collections.js';
 import type { RuleKind } from '../kind.js';
+import type { Listing } from '../listing.js';
 import { RowOptions } from '../options.js';
 import { judgeRows } from '../row-rule.js';
 
@@ -16,7 +25,7 @@ class SqlOptions extends RowOptions {
 
 const TABLE = sql`assay_rows`;
 
-export const sqlRule: RuleKind<SqlOptions, { returned: RowSet; columns: string[] }> = {
+export const sqlRule: RuleKind<SqlOptions, { query: Relation; returned: RowSet; columns: string[] }> = {
   name: 'sql',
   summary: 'A row fails when the query returns it.',
   family: 'row',
@@ -33,9 +42,10 @@ export const sqlRule: RuleKind<SqlOptions, { returned: RowSet; columns: string[]
     const sensitiveColumns = taintedNames(options.query, [...table.naming.sensitiveColumns, ...fields], table.syntax);
     const naming = { ...table.naming, sensitiveColumns };
     const named = distinct([...own.values.flatMap((value) => value.columns), ...table.columnsIn(options.query)]);
-    return { returned: rowSetOf(new BoundTable(source, { from, columns }, naming, table.date)), columns: named };
+    const returned = rowSetOf(new BoundTable(source, { from, columns }, naming, table.date));
+    return { query: own.sql, returned, columns: named };
   },
-  plan(options, { returned, columns }, rows) {
+  plan(options, { query, returned, columns }, rows) {
     const hasKey = rows.key.every((part) => expressionsOf(returned.columns).includes(part.sql));
     const failing = { ...returned, groups: rows.groups, key: hasKey ? rows.key : [] };
     const side = (of: RowSet, isFailing: number): Statement =>
@@ -44,8 +54,22 @@ export const sqlRule: RuleKind<SqlOptions, { returned: RowSet; columns: string[]
     return {
       query: outerQuery(rows, both, { checked: sql`sum(1 - bad)`, failed: sql`sum(bad)` }),
       columns,
-      failing: { rows: failing, joins: [], checked: ALWAYS, condition: ALWAYS, own: [], isDetached: true },
+      failing: {
+        rows: failing,
+        joins: [],
+        checked: ALWAYS,
+        condition: ALWAYS,
+        own: [],
+        isDetached: true,
+        list: (listing) => listed(query, listing),
+      },
       judge: (measured, context) => judgeRows(options, measured, context, 'are returned by the query'),
     };
   },
 };
+
+/** The query sees every group, and its answer is then narrowed to one. */
+function listed(query: Relation, { rows, inWindow, select }: Listing): Statement {
+  const whole = queryWithTable(query, TABLE, select(rowsIn(inWindow)));
+  return rows.filter === ALWAYS ? whole : select({ from: subquery(whole, ROW), where: rows.filter });
+}

@@ -56,11 +56,16 @@ export const standard: RuleKind<StandardOptions, [Staged, Staged?]> = {
       values: [{ ...own, sensitive }],
       joins,
       fails: predicate`coalesce(${form} <> ${own.present}, false)`,
+      list: (_, usual) =>
+        list ? undefined : usual(isIn(own.present, variantsOf(options).map(rows.source.dialect.text))),
       proposed: { name: own.name, sql: form, type: 'text', sensitive },
       wording: `have a variant in ${options.field} in place of its standard form`,
     });
   },
 };
+
+const variantsOf = ({ scheme = {} }: StandardOptions): string[] =>
+  Object.entries(scheme).flatMap(([form, variants]) => variants.filter((variant) => variant !== form));
 
 /** The standard form of a variant, and NULL for any other value. */
 type Lookup = { form: Sql; joins?: Sql[] };

@@ -1,10 +1,11 @@
 import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
-import { expressionsOf, groupColumns, outerQuery, selectFrom, type RowSet } from '../../metrics/row-set.js';
+import { expressionsOf, groupColumns, outerQuery, rowsIn, selectFrom, type RowSet } from '../../metrics/row-set.js';
 import type { AggregateQuery } from '../../sources/scan.js';
 import { and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
 import { numbered, subquery, type Named } from '../../sql/select.js';
 import { predicate, ROW_COUNT, sql, type Predicate, type Sql, type Statement } from '../../sql/sql.js';
 import type { RuleKind } from '../kind.js';
+import { isAmongRows, isAsStored, presentKey, type Listing } from '../listing.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';
 
@@ -30,14 +31,16 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
     const repeated = dialect.select({ from: subquery(counts, sql`_r`), where: predicate`assay_n > 1` });
     const { joins, isFound } = joinOn(repeated, keys);
     const wording = `share the same ${fieldsOf(options).join(' and ')} with another row`;
-    const plan = rowPlan(options, rows, {
-      values,
-      checked,
-      joins,
-      fails: isFound,
-      wording,
-      cluster: expressionsOf(values),
-    });
+    const list = (listing: Listing): Statement => {
+      const lone = values.length === 1 ? values[0] : undefined;
+      const columns = lone ? [presentKey(dialect, lone, !!lone.isShort)] : values.flatMap(keysOf);
+      const among = rowsIn(listing.rows, and(checked, not(invalid)));
+      const isRepeated = isAmongRows(columns, listing.select({ ...among, columns, isRepeated: true }));
+      // A lone value that is missing equals none that is there.
+      return listing.where(and(lone && isAsStored(lone) ? undefined : checked, or(invalid, isRepeated)));
+    };
+    const cluster = expressionsOf(values);
+    const plan = rowPlan(options, rows, { values, checked, joins, cluster, fails: isFound, wording, list });
     const parts = values.map((value) => comparable(dialect, value));
     return { ...plan, query: countedInOnePass(rows, parts, checked, invalid) };
   },

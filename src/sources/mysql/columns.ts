@@ -5,6 +5,8 @@ import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 type Traits = Omit<Column, 'name'>;
 
 const BINARY_CHARSET = 63;
+/** In bytes, of which a character takes four. */
+const LONGEST_KEY = 4 * 255;
 const FLAGS = { notNull: 1, unsigned: 32, enum: 256, set: 2048 };
 // 2027-05-00 can be stored, but is in no calendar. 0000-00-00 is what the server stores for no date at all.
 const DATES = {
@@ -33,7 +35,8 @@ const TYPES: Record<number, Traits> = {
 
 export function columnOf(field: FieldPacket): Column {
   const traits = TYPES[field.columnType ?? 0] ?? textTraits(field);
-  return { name: field.name, ...traits, fullType: fullTypeOf(field, traits), notNull: has(field, 'notNull') };
+  const isShort = traits.nativeType === 'varchar' && Number(field.columnLength) <= LONGEST_KEY;
+  return { name: field.name, ...traits, fullType: fullTypeOf(field, traits), notNull: has(field, 'notNull'), isShort };
 }
 
 const has = ({ flags }: FieldPacket, flag: keyof typeof FLAGS): boolean => !!(Number(flags) & FLAGS[flag]);

@@ -33,15 +33,11 @@ const STATEMENT_FAULTS = [
 ];
 // The first with a cast to DOUBLE, and for MySQL, with a binary collation that does not pad.
 const OLDEST = { MariaDB: '10.4.5', MySQL: '8.0.17' };
-/** Modes that change what Assay's own SQL means, or fill the list of warnings with harmless ones. */
-const UNWANTED_MODES = [
-  'EMPTY_STRING_IS_NULL',
-  'ORACLE',
-  'PAD_CHAR_TO_FULL_LENGTH',
-  'HIGH_NOT_PRECEDENCE',
-  'ERROR_FOR_DIVISION_BY_ZERO',
-  'TRADITIONAL',
-];
+/** Modes that change what Assay's own SQL means. */
+const ODD_MODES = ['EMPTY_STRING_IS_NULL', 'ORACLE', 'PAD_CHAR_TO_FULL_LENGTH', 'HIGH_NOT_PRECEDENCE'];
+/** With those that fill the list of warnings with harmless ones. */
+const UNWANTED_MODES = [...ODD_MODES, 'ERROR_FOR_DIVISION_BY_ZERO', 'TRADITIONAL'];
+export const DIVISION_DIGITS = 20;
 
 /** The driver would round big numbers, and read dates in the machine's zone. */
 const asText: TypeCast = (field, usual) => {
@@ -121,26 +117,35 @@ export async function rowsOf(connection: Connection, sql: string): Promise<Row[]
 }
 
 export async function traitsOf(connection: Connection, settings: SourceSettings): Promise<ServerTraits> {
-  const asked = `select version(), @@sql_mode, convert_tz(now(), '+00:00', '${settings.timezone}')`;
-  const [[version, modes, converted]] = (await rowsOf(connection, asked)) as [[string, string, string | null]];
+  const asked = `select version(), @@sql_mode, convert_tz(now(), '+00:00', '${settings.timezone}')
+    /*M! , @@default_regex_flags */`;
+  const [[version, modes, converted, flags]] = (await rowsOf(connection, asked)) as [[string, string, ...Row]];
   const product = /mariadb/i.test(version) ? 'MariaDB' : 'MySQL';
   if (version.localeCompare(OLDEST[product], 'en', { numeric: true }) < 0)
     throw tooOld(settings, version, `${product} ${OLDEST[product]}`);
   const kept = modes.split(',').filter((mode) => mode && !UNWANTED_MODES.includes(mode));
-  return { isMariaDb: product === 'MariaDB', modes: kept, knowsZone: converted !== null };
+  const hasOddModes = modes.split(',').some((mode) => ODD_MODES.includes(mode));
+  return {
+    isMariaDb: product === 'MariaDB',
+    modes: kept,
+    knowsZone: converted !== null,
+    hasOddModes,
+    hasRegexFlags: !!flags,
+  };
 }
 
-export function sessionSettings(
-  { isMariaDb, knowsZone, modes }: ServerTraits,
-  { timeout, timezone }: SourceSettings,
-): Statement {
+export const sessionZone = ({ knowsZone }: ServerTraits, zone: string): string =>
+  knowsZone ? zone : DateTime.now().setZone(zone).toFormat('ZZ');
+
+export function sessionSettings(traits: ServerTraits, { timeout, timezone }: SourceSettings): Statement {
+  const { isMariaDb, modes } = traits;
   const settings = [
     isMariaDb
       ? sql`max_statement_time = ${timeout / 1000}, default_regex_flags = '', max_error_count = 65535`
       : sql`max_execution_time = ${timeout}`,
-    sql`time_zone = ${singleQuoted(knowsZone ? timezone : DateTime.now().setZone(timezone).toFormat('ZZ'))}`,
+    sql`time_zone = ${singleQuoted(sessionZone(traits, timezone))}`,
     sql`sql_mode = ${singleQuoted(modes.join())}`,
-    sql`div_precision_increment = 20, sql_auto_is_null = 0, net_write_timeout = 600`,
+    sql`div_precision_increment = ${DIVISION_DIGITS}, sql_auto_is_null = 0, net_write_timeout = 600`,
     // A server-wide cap on rows would cut results short in silence.
     sql`sql_select_limit = 18446744073709551615`,
     // Warnings are read, some of them by their words.

@@ -13,6 +13,9 @@ export interface ServerTraits {
   modes: string[];
   /** Whether its time zone tables are loaded. They are not by default. */
   knowsZone: boolean;
+  /** Whether other sessions have modes or flags that change what Assay's SQL means. */
+  hasOddModes: boolean;
+  hasRegexFlags: boolean;
 }
 
 const FLAVOUR = { end: '\\z', ...LOOKAROUND_BOUNDARIES };

@@ -7,6 +7,7 @@ import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource, type ServerO
 import { Session } from '../server/session.js';
 import { limited } from '../server/statement.js';
 import type { Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import { mysqlClientSql } from './client-sql.js';
 import { columnOf } from './columns.js';
 import { connect, drop, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect, type ServerTraits } from './dialect.js';
@@ -33,7 +34,8 @@ class MysqlSource extends ServerSource {
 
   constructor(url: string, settings: SourceSettings, traits: ServerTraits) {
     super(settings);
-    this.dialect = mysqlDialect(traits, settings.timezone);
+    const dialect = mysqlDialect(traits, settings.timezone);
+    this.dialect = { ...dialect, client: mysqlClientSql(traits, settings.timezone, dialect) };
     this.session = new Session(mysqlDriver(url, settings, traits), settings);
   }
 

@@ -78,5 +78,6 @@ function columnOf({ name, dataTypeID, dataTypeModifier }: FieldDef, facts: TypeF
     return { ...column, isOrdinary: (value) => predicate`${value} <> 'NaN'` };
   if (column.type !== 'text' || PLAIN_TEXT.includes(facts.name)) return column;
   const ownType = facts.category === 'A' ? 'list' : (OWN_TYPES.get(facts.name) ?? 'other');
-  return { ...column, ownType, hasEquality: HAS_EQUALITY.test(facts.element ?? facts.name) };
+  const hasEquality = HAS_EQUALITY.test(facts.element ?? facts.name);
+  return { ...column, ownType, hasEquality, isComposite: facts.category === 'C' };
 }

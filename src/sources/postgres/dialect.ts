@@ -12,6 +12,9 @@ const FLAVOUR = { end: '$', ...LOOKAROUND_BOUNDARIES };
 const printed = (value: Sql, { fullType }: Column): Sql =>
   fullType === 'inet' ? sql`abbrev(${value})` : sql`${value}::text`;
 
+export const matchesRegex: Dialect['matches'] = (text, regex) =>
+  predicate`${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`;
+
 export const postgresDialect: Dialect = {
   ...USUAL,
   // Sorting millions of groups is twice as quick as hashing them to disk. OFFSET keeps the planner from undoing it.
@@ -24,9 +27,7 @@ export const postgresDialect: Dialect = {
   native: (value, { ownType }) => (ownType === 'money' ? sql`cast(${value} as numeric)` : value),
   nullSafe: (value) => sql`array[${value}]`,
   // String tests repeat their operand, which pays only for a bare column.
-  matches: (text, regex) =>
-    (BARE_COLUMN.test(text) && asStringTests(text, regex)) ||
-    predicate`${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`,
+  matches: (text, regex) => (BARE_COLUMN.test(text) && asStringTests(text, regex)) || matchesRegex(text, regex),
   replace: (text, regex, replacement) =>
     sql`regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
   // Trimming copies the text, so it is tried only where the first character could be a blank. 160 & 127 is 32.

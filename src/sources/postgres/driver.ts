@@ -9,7 +9,8 @@ import { connect, localSettings, statementFault } from './connection.js';
 
 // Objects that came with the server have an OID below 16384, and none of its collations ignores case.
 const SESSION_FACTS = `select pg_backend_pid() as backend, current_setting('server_version') as version,
-  exists (select from pg_collation where oid >= 16384) as collations`;
+  exists (select from pg_collation where oid >= 16384) as collations,
+  array_to_string(array(select quote_ident(unnest(current_schemas(false)))), ', ') as path`;
 // Earlier versions print floating-point numbers with too few digits, or too many.
 const OLDEST = 12;
 // Below the second after which a server looks for deadlocks.
@@ -29,6 +30,12 @@ const READ_NEWER_TABLE = `select exists (
     and case when replacer <> 0 and later < 2147483648 then txid_status(oldest + later) = 'committed' else c.oid is null end
 ) as found`;
 
+export interface SessionFacts {
+  hasOwnCollations: boolean;
+  /** The schemas that exist, as SQL. */
+  searchPath: string;
+}
+
 type Facts = Record<string, string | undefined>;
 
 async function lastAnswer(client: Client, statements: string[]): Promise<Facts> {
@@ -39,7 +46,7 @@ async function lastAnswer(client: Client, statements: string[]): Promise<Facts> 
 export function postgresDriver(
   { url, rowSecurity }: { url: string; rowSecurity: boolean },
   settings: SourceSettings,
-  onCollations: (hasOwn: boolean) => void,
+  onBegin: (facts: SessionFacts) => void,
 ): Driver<Client> {
   const backends = new WeakMap<Client, string | undefined>();
   return {
@@ -50,6 +57,7 @@ export function postgresDriver(
         backend,
         version = '',
         collations,
+        path = '',
       } = await lastAnswer(client, [
         `begin isolation level ${isSnapshot ? 'repeatable read' : 'read committed'} read only`,
         localSettings(settings),
@@ -62,7 +70,7 @@ export function postgresDriver(
       ]);
       if (parseInt(version) < OLDEST) throw tooOld(settings, version, String(OLDEST));
       backends.set(client, backend);
-      onCollations(collations !== 'false');
+      onBegin({ hasOwnCollations: collations !== 'false', searchPath: path });
     },
 
     async confirm(client) {

@@ -7,10 +7,11 @@ import { collect } from '../../support/collections.js';
 import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource } from '../server/server.js';
 import { Session, type Work } from '../server/session.js';
 import type { Row, SourceSettings, SourceType } from '../source.js';
+import { postgresClientSql } from './client-sql.js';
 import { columnsOf } from './columns.js';
 import { TEXT_VALUES } from './connection.js';
 import { postgresDialect } from './dialect.js';
-import { postgresDriver } from './driver.js';
+import { postgresDriver, type SessionFacts } from './driver.js';
 import { openPostgresWriter } from './writer.js';
 
 const SCHEMES = ['postgres', 'postgresql'];
@@ -26,18 +27,21 @@ class PostgresOptions extends serverOptions(SCHEMES) {
 }
 
 class PostgresSource extends ServerSource {
-  readonly dialect = postgresDialect;
+  readonly dialect = {
+    ...postgresDialect,
+    client: postgresClientSql(this.settings.timezone, () => this.facts.searchPath),
+  };
   readonly holdsTables = this.settings.snapshot;
   readonly systemTables = /^pg_|(^|\.)(pg_\w+|information_schema)\./;
   protected readonly listing = statement`select n.nspname || '.' || c.relname,
     case when pg_table_is_visible(c.oid) then c.relname::text else n.nspname || '.' || c.relname end
     from ${USER_TABLES} and has_any_column_privilege(c.oid, 'select')`;
-  private hasOwnCollations = true;
+  private facts: SessionFacts = { hasOwnCollations: true, searchPath: '' };
   private readonly session: Session<Client>;
 
   constructor(options: PostgresOptions, settings: SourceSettings) {
     super(settings);
-    const driver = postgresDriver(options, settings, (hasOwn) => (this.hasOwnCollations = hasOwn));
+    const driver = postgresDriver(options, settings, (facts) => (this.facts = facts));
     this.session = new Session(driver, settings);
   }
 
@@ -50,7 +54,10 @@ class PostgresSource extends ServerSource {
       }),
     );
     const isPlainText = ({ nativeType }: Column): boolean => nativeType === 'text' || nativeType === 'varchar';
-    return columns.map((column) => ({ ...column, comparesExactly: isPlainText(column) && !this.hasOwnCollations }));
+    return columns.map((column) => ({
+      ...column,
+      comparesExactly: isPlainText(column) && !this.facts.hasOwnCollations,
+    }));
   }
 
   query(select: Statement, signal?: AbortSignal): AsyncIterable<Row[]> {

@@ -14,6 +14,7 @@ import {
   type Table,
   type TableRequest,
 } from '../source.js';
+import { trinoClientSql } from './client-sql.js';
 import type { TrinoStatement } from './client.js';
 import { cellOf, columnOf } from './columns.js';
 import { trinoDialect } from './dialect.js';
@@ -39,7 +40,8 @@ class TrinoSource extends ServerSource {
     settings: SourceSettings,
   ) {
     super(settings);
-    this.dialect = trinoDialect(settings.timezone);
+    const dialect = trinoDialect(settings.timezone);
+    this.dialect = { ...dialect, client: trinoClientSql(settings.timezone, dialect.isBlank) };
   }
 
   override async table(request: TableRequest): Promise<Table> {

@@ -40,6 +40,8 @@ export async function scrubCheck(
       .map((label) => [label, maskedLabel(label, groups, mask)] as const)
       .filter(([old, masked]) => old !== masked);
     for (const [old, masked] of changes) relabelled.set(old, masked);
+    // The SQL of a group's rows spells its values out.
+    if (changes.length) await results.update({ checkId: id, version }, { rowsSql: null });
     if (changes.length)
       await results.relabel(id, (label) => maskedLabel(label, groups, mask), `t.version = ${version}`);
     if (showsValue(spec) && [...measuredFields(spec), ...(await results.columnsRead(id, version))].some(isSensitive))
