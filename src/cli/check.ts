@@ -113,7 +113,7 @@ async function evaluateWhenReady(
     const options = await optionsOfTry();
     const limits = { signal, timeout: task.options.timeout, snapshot: true };
     const evaluations = await withSources(config.sources, limits, (sources) =>
-      evaluate(task, { ...options, sources, now: new Date() }),
+      evaluate(task, { ...options, sources, now: new Date(), causes: true }),
     );
     const retryReason = retryReasonOf(evaluations);
     const isWorthWaiting = retryReason === 'change' || (retryReason === 'file' && !options.windows);

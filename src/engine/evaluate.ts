@@ -3,6 +3,7 @@ import { usesWindow, type Task } from '../definitions/config.js';
 import { dueWindows, type DueWindow } from '../definitions/windows.js';
 import type { TableRowSet } from '../metrics/row-set.js';
 import { attempt } from '../support/errors.js';
+import { CauseFinder } from './causes/cause-finder.js';
 import { recheckOpenRows } from './evidence/open-rows.js';
 import { HistoryCache } from './history.js';
 import { hasChanged, changedIn } from './measure/changed-windows.js';
@@ -19,6 +20,14 @@ import type { Evaluation } from './result.js';
  * becomes a result; it throws only when it is aborted.
  */
 export async function evaluate(task: Task, options: EvaluateOptions): Promise<Evaluation[]> {
+  const causeFinder = new CauseFinder(options.onCauseFault);
+  const evaluations = await inPasses(task, options, causeFinder);
+  await causeFinder.search();
+  options.sources.throwIfAborted();
+  return evaluations;
+}
+
+async function inPasses(task: Task, options: EvaluateOptions, causeFinder: CauseFinder): Promise<Evaluation[]> {
   const { sources, now, slot = now } = options;
   const due: DueWindow[] | undefined = options.windows ?? dueWindows(task, slot);
   const date = runDateOf(task, { ...options, windows: due });
@@ -28,7 +37,7 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
     due ? date.toJSDate() : now,
   ]);
   const passOver = (part: Task, more: Partial<PassOptions>): Promise<Evaluation[]> =>
-    new Pass(part, { ...options, isDated: dated, ...more }, historyCache).run();
+    new Pass(part, { ...options, isDated: dated, ...more }, historyCache, causeFinder).run();
   if (!due) return passOver(task, task.options.window ? await newRowsOf(task, options, date) : {});
 
   const { whole, windows } = dated ? { windows: due } : await withoutSettled(task, options, date, due);
@@ -46,7 +55,10 @@ export async function evaluate(task: Task, options: EvaluateOptions): Promise<Ev
     const isEarlier = window !== windows.at(-1);
     if (!dated || !window.isSettled || (await hasChanged(task, sources, window, options.onCounted)))
       evaluations.push(...(await passOver(isEarlier ? windowed : task, { windows: [window], whole, isEarlier })));
-    if (windows.length > 1 && dated) await sources.close();
+    if (windows.length > 1 && dated) {
+      await causeFinder.search();
+      await sources.close();
+    }
   }
   return evaluations;
 }

@@ -1,6 +1,8 @@
 import type { Check } from '../definitions/config.js';
+import type { Partition } from '../definitions/partition.js';
 import type { Window } from '../definitions/windows.js';
 import type { FailingRows, Past } from '../rules/kind.js';
+import type { Cause } from '../support/cause.js';
 import { cached, groupBy } from '../support/collections.js';
 import { keyShapeOf, ViolationDiff, type Entry } from './evidence/violation-diff.js';
 import type { Attendance } from './judge/absent-groups.js';
@@ -13,12 +15,20 @@ export type PastByGroup = Map<string | null, Past[]>;
 export const byGroup = (pasts: (Past & { label: string })[]): PastByGroup =>
   groupBy(pasts, ({ label }) => label || null);
 
+/** What one group of a check last came to. */
+export interface LastVerdict extends Pick<Result, 'status' | 'checked' | 'failed' | 'value' | 'bounds'> {
+  label: string;
+  causes: Cause[] | null;
+}
+
 /** What one task remembers between runs. */
 export interface CheckHistory {
   /** The last results before a moment and all from then `until` another, oldest first. The last good one is among them. */
   results(check: Check, before: Date, until: Date): Promise<PastByGroup>;
   /** What was wrong with the windows that start in this span, both ends included, when they were last judged. */
   faults?(from: Date, to: Date): Promise<EarlierFault[]>;
+  /** From the last run that judged this part of the table. Without it, every fault is new. */
+  lastVerdicts?(check: Check, partition: Partition): Promise<LastVerdict[]>;
   /** The groups of the recent runs before a moment, oldest first. */
   attendance?(check: Check, before: Date): Promise<Attendance[]>;
   /** Whether some of the rule's failing rows are accepted, so that it cannot be judged without reading them. */

@@ -7,6 +7,8 @@ import { distinct, inTurn } from '../support/collections.js';
 import { attempt, type Attempt } from '../support/errors.js';
 import type { Mask } from '../support/mask.js';
 import { HAS_ROWS, statusOf } from '../support/status.js';
+import type { CauseFinder } from './causes/cause-finder.js';
+import { suspectsIn } from './causes/suspects.js';
 import { gatherEvidence } from './evidence/gather-evidence.js';
 import { HistoryCache, type CheckHistory } from './history.js';
 import { BUILT_INS, errorResult, identityOf, type Identity } from './judge/built-in.js';
@@ -25,6 +27,10 @@ export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole
   mask: Mask;
   /** Whether to read failing rows, for samples and the ledger. */
   samples?: boolean;
+  /** Whether to look for the causes of faults that are new or worse. */
+  causes?: boolean;
+  /** Hears why a search was given up. The results go without it. */
+  onCauseFault?(error: Error): void;
   rowSink?: RowSink;
   /** For a sink that names what it writes by date. */
   oneWindowAtATime?: boolean;
@@ -54,6 +60,7 @@ export class Pass {
     private readonly task: Task,
     private readonly options: PassOptions,
     private readonly historyCache: HistoryCache,
+    private readonly causeFinder: CauseFinder,
   ) {
     this.windows = options.windows ?? [undefined];
     this.wholeRules = wholeRulesOf(task, options.isDated);
@@ -90,10 +97,13 @@ export class Pass {
     const results = await inTurn(this.windows, (_, position) => judge.window(position));
     if (!(await judge.isRepeat(results.flat())))
       results.at(-1)?.push(...(await this.writeRows(findings, judge.checks, results.flat())));
-    return results.map((ofWindow, position) => {
+    const evaluations = results.map((ofWindow, position) => {
       const cleared = judge.builtInsOf(position).filter((name) => !ofWindow.some(({ rule }) => rule === name));
       return this.evaluation(this.windows[position], ofWindow, { ...this.factsOf(findings, position), cleared });
     });
+    if (this.options.causes && !this.retryReason)
+      await this.causeFinder.add(() => suspectsIn(findings, evaluations, this.options));
+    return evaluations;
   }
 
   private async withEvidence(measured: MeasuredTask): Promise<Findings> {

@@ -1,9 +1,9 @@
 import { BoundTable, ROW } from '../fields/bound-table.js';
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
-import { isNull, or, when } from '../sql/predicate.js';
+import { isNull, oneOrZero, or, when } from '../sql/predicate.js';
 import { subquery, type Named } from '../sql/select.js';
-import { bare, joined, predicate, relation, sql, type Relation } from '../sql/sql.js';
+import { bare, joined, predicate, relation, sql, type Relation, type Sql } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import {
@@ -27,6 +27,13 @@ export interface Metric {
   /** Whether the number gives a sensitive value away. */
   sensitive: boolean;
   advice?: string;
+  term?: Term;
+}
+
+/** For a metric that is the sum or the mean of a value of each row, so that its parts can be added up. */
+interface Term {
+  sql: Sql;
+  isMean: boolean;
 }
 
 interface FieldMetric {
@@ -37,6 +44,7 @@ interface FieldMetric {
   read?(values: Values, at: Exact): string | null;
   /** Whether it only counts, and so gives no value away. */
   isCount?: boolean;
+  termOf?(value: FieldSql): Term;
 }
 
 const SIGNIFICANT_DIGITS = 15;
@@ -70,11 +78,16 @@ const NULL_COUNT: FieldMetric = {
   resolve: (table, field) => table.value(field, 'text'),
   queryOn: (rows, { missing }) => sharedQuery(rows, { value: countIn(rows, missing) }),
   isCount: true,
+  termOf: ({ missing }) => ({ sql: oneOrZero(missing), isMean: false }),
 };
 
 const FIELD_METRICS: Record<string, FieldMetric> = {
   null_count: NULL_COUNT,
-  null_percent: { ...NULL_COUNT, read: ({ value, rows }) => ratio(`${Number(value) * 100}`, rows) },
+  null_percent: {
+    ...NULL_COUNT,
+    read: ({ value, rows }) => ratio(`${Number(value) * 100}`, rows),
+    termOf: ({ missing }) => ({ sql: sql`100 * ${oneOrZero(missing)}`, isMean: true }),
+  },
   distinct_count: {
     resolve: (table, field) => table.value(field),
     // Apart from the shared scan, which would lose its parallel plan.
@@ -87,7 +100,7 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
   },
   min: { resolve: asOrdered, queryOn: inSharedScan('min') },
   max: { resolve: asOrdered, queryOn: inSharedScan('max') },
-  sum: { resolve: asNumber, queryOn: inSharedScan('sum') },
+  sum: { resolve: asNumber, queryOn: inSharedScan('sum'), termOf: ({ sql }) => ({ sql, isMean: false }) },
   mean: {
     resolve: asNumber,
     queryOn(rows, value) {
@@ -95,6 +108,7 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
       return sharedQuery(rows, { sum, count, ...invalidIn(rows, value) });
     },
     read: meanOf,
+    termOf: ({ sql }) => ({ sql, isMean: true }),
   },
   median: { resolve: asNumber, queryOn: middleValues, read: meanOf },
   percentile: { resolve: asNumber, queryOn: valuesAround, read: interpolated },
@@ -143,6 +157,7 @@ const ROWS: Metric = {
   read: ({ rows = null }) => rows,
   columns: [],
   sensitive: false,
+  term: { sql: sql`1`, isMean: false },
 };
 
 export const BUILT_IN_METRICS = ['row_count', ...Object.keys(FIELD_METRICS)];
@@ -164,6 +179,7 @@ export async function builtInMetric(table: BoundTable, name: string, field?: str
     columns: value.columns,
     sensitive: !metric.isCount && value.sensitive,
     advice: value.advice,
+    term: metric.termOf?.(value),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { DateTime } from 'luxon';
+import type { Metric } from '../metrics/metrics.js';
 import type { RowAccess } from '../metrics/row-access.js';
 import type { RowSet, SelectedColumn, TableRowSet } from '../metrics/row-set.js';
 import type { OptionsClass } from '../options/registry.js';
@@ -76,6 +77,8 @@ export interface Plan {
   sensitive?: boolean;
   /** Present for row rules, whose query then has the aggregates `checked` and `failed`. */
   failing?: FailingRows;
+  /** Present for a rule that judges one number, which may be broken down to find what has moved it. */
+  metric?: Metric;
   /** What a group without rows measures, where the source would give NULL: a sum of nothing is 0. */
   ofNoRows?: Values;
   /** Which groups to judge. By default, those that have rows. */

@@ -61,6 +61,7 @@ export function metricPlan(options: MetricOptions, metric: Metric, rows: RowSet,
     query,
     columns: metric.columns,
     sensitive: metric.sensitive,
+    metric: metric.sensitive || metric.isTime ? undefined : metric,
     ofNoRows: /^[(\s]*sum\s*\(/i.test(query.aggregates.value ?? '') ? { value: '0' } : undefined,
     judgeValue: (value, context) => judge(value, context, { rows: '1' }),
     judge(measured, context) {

@@ -62,13 +62,21 @@ export function scanSql(scan: Scan): Statement {
 /** Has the source read the statement, without running it. */
 export const describeScan = (scan: Scan): Promise<Column[]> => scan[0].source.columns(scanSql(scan));
 
+/** Gets all the rows of a statement. */
+export type Read = (source: Source, select: Statement) => Promise<Row[]>;
+
+const readAll: Read = async (source, select) => collect(source.query(select));
+
 type Answered = { scan: Scan; answer: Attempt<Row[]> };
 
 /** Gives a way to get the answer to each query. It throws for one that could not be measured, which spoils no other. */
-export async function measure(queries: readonly AggregateQuery[]): Promise<(query: AggregateQuery) => Measured[]> {
+export async function measure(
+  queries: readonly AggregateQuery[],
+  read = readAll,
+): Promise<(query: AggregateQuery) => Measured[]> {
   const answers = new Map<AggregateQuery, Answered>();
   async function run(scan: Scan): Promise<void> {
-    const answer = await attempt(async () => collect(scan[0].source.query(scanSql(scan))));
+    const answer = await attempt(async () => read(scan[0].source, scanSql(scan)));
     const isFaultOfOne = !answer.ok && answer.error instanceof UserError && !(answer.error instanceof NoAnswer);
     if (isFaultOfOne && scan.length > 1) for (const half of halves(scan)) await run(half);
     else for (const query of scan) answers.set(query, { scan, answer });

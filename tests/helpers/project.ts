@@ -73,6 +73,7 @@ export class Project {
         history: NO_HISTORY,
         mask: maskWith(),
         samples: true,
+        causes: true,
         windows: range && windowsIn(task!, range),
         ...setting,
       }),

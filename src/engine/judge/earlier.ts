@@ -19,7 +19,7 @@ function excessOf({ value, bounds: { min = -Infinity, max = Infinity } = {} }: M
 }
 
 /** More failing rows are not what anyone has seen. Nor is another value, unless it is a number that is out on the same side, and at most twice as far. */
-function isWorse(now: Measurement, before: Measurement): boolean {
+export function isWorse(now: Measurement, before: Measurement): boolean {
   if (now.failed !== null) return now.failed > Number(before.failed);
   const growth = excessOf(now) / excessOf(before);
   return now.value !== before.value && !(growth >= 0 && growth <= 2);

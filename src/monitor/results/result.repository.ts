@@ -1,4 +1,5 @@
 import { type Spec, type Extent, measureOf } from '../../definitions/measure.js';
+import type { LastVerdict } from '../../engine/history.js';
 import { RECENT, type Attendance } from '../../engine/judge/absent-groups.js';
 import { type EarlierFault, MARKED } from '../../engine/judge/earlier.js';
 import type { Recorded } from '../../engine/judge/replay.js';
@@ -61,6 +62,12 @@ const FAULTS = `
   from (${LAST_VERDICTS} and check_id = any(array(select id from checks where task_id = $1)) and at between $2 and $3
     order by check_id, label, at, id desc) r join checks c on c.id = r.check_id
   where failed > 0 or ${STATUS_UNMARKED} <> 'pass'`;
+
+const OF_LAST_RUN = `
+  select label, status, checked, failed, value, coalesce(detail -> 'bounds', '{}') as bounds, causes from results
+  where check_id = $1 and (run_id, at) = (
+    select run_id, at from results where ${OF_LINEAGE} and status not in ('error', 'skip') and at >= $3 and at < $4
+    order by at desc, id desc limit 1)`;
 
 const WITH_LAPSED_ACCEPTANCES = `
   select distinct window_start from (${LAST_VERDICTS} and check_id = any($1) and at >= $2 order by check_id, label, at, id desc) r
@@ -131,6 +138,11 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
     return all.flatMap(({ edit, ...fault }) =>
       !edit || measureOf(edit[0], edit[1]) === measureOf(edit[2], edit[3]) ? fault : [],
     );
+  }
+
+  /** Those of the last run that judged a moment in this span. */
+  lastVerdicts({ checkId, versions }: Lineage, from?: Date, end?: Date): Promise<LastVerdict[]> {
+    return this.rows(OF_LAST_RUN, checkId, versions, from ?? '-infinity', end ?? 'infinity');
   }
 
   /** The windows whose last verdict rests on an acceptance that has ended. */

@@ -9,7 +9,8 @@ import { dataRowSink, mayReadOwnOutput, writesDataRows, type Writing } from '../
 import { withSources } from '../../sources/open-sources.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
-import { UserError } from '../../support/errors.js';
+import { messageOf, UserError } from '../../support/errors.js';
+import { Log } from '../../support/log.js';
 import { Clock } from '../../support/time.js';
 import { storedBaselines } from '../baselines/stored-baselines.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
@@ -36,6 +37,7 @@ export class Executor {
     private readonly runs: RunRepository,
     private readonly ledgers: LedgerChanges,
     private readonly clock: Clock,
+    private readonly log: Log,
   ) {}
 
   async execute(
@@ -65,6 +67,9 @@ export class Executor {
       windows: coverage.windows,
       onCounted: coverage.onCounted,
       samples: true,
+      causes: true,
+      onCauseFault: (error) =>
+        this.log.warn('Gave up looking for a cause', { task: task.name, error: messageOf(error) }),
       wholeRows: writesRows,
       oneWindowAtATime: writesRows,
       rowSink: writesRows ? this.rowSink(run, registered, now, { ...config, signal }, isOutdated) : undefined,

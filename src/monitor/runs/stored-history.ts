@@ -1,8 +1,10 @@
 import type { Check } from '../../definitions/config.js';
 import { measureOfCheck, extentOf } from '../../definitions/measure.js';
+import type { Partition } from '../../definitions/partition.js';
+import type { Window } from '../../definitions/windows.js';
 import { type RegisteredTask, registeredCheck, checkIdsOf } from '../../definitions/registered-task.js';
 import { type Entry } from '../../engine/evidence/violation-diff.js';
-import { byGroup, type PastByGroup, type CheckHistory } from '../../engine/history.js';
+import { byGroup, type PastByGroup, type CheckHistory, type LastVerdict } from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import type { Watermark } from '../../engine/prepare/increment.js';
@@ -36,6 +38,16 @@ export class StoredHistory implements CheckHistory {
 
   faults(from: Date, to: Date): Promise<EarlierFault[]> {
     return new ResultRepository(this.db).faults(this.registered.id, from, to);
+  }
+
+  async lastVerdicts(check: Check, partition: Partition | Window): Promise<LastVerdict[]> {
+    // The results of a day's drop stand for the times of their runs.
+    const end = 'end' in partition ? partition.end : partition.start?.plus({ days: 1 });
+    return new ResultRepository(this.db).lastVerdicts(
+      await this.lineageOf(check),
+      partition.start?.toJSDate(),
+      end?.toJSDate(),
+    );
   }
 
   async attendance(check: Check, before: Date): Promise<Attendance[]> {

@@ -1,0 +1,90 @@
+import type { BoundTable } from '../../../fields/bound-table.js';
+import type { FieldSql } from '../../../fields/field-sql.js';
+import { expressionsOf, selectFrom, type TableRowSet } from '../../../metrics/row-set.js';
+import type { FailingRows } from '../../../rules/kind.js';
+import type { Read } from '../../../sources/scan.js';
+import type { Row } from '../../../sources/source.js';
+import { ALWAYS, and, bracketed, isIn, not, or } from '../../../sql/predicate.js';
+import type { Predicate, Sql } from '../../../sql/sql.js';
+import { distinct } from '../../../support/collections.js';
+import { hasValue } from '../columns.js';
+import { rowsOfSuspect, type Suspect } from '../suspects.js';
+
+/** The rows of one result in the task's own table, where all their columns are. */
+export interface Population {
+  suspect: Suspect;
+  rows: TableRowSet;
+  joins: Sql[];
+  /** Both include the rule's filter and the result's group. */
+  checked: Predicate;
+  fails: Predicate;
+  /** What to read of a row to tell its cluster, for a rule whose rows fail together. */
+  cluster?: { columns: Sql[]; of(cells: Row): string };
+  /** Whether `checked` and `fails` are put together anew, so that their totals need checking. */
+  isRebuilt: boolean;
+}
+
+const MOST_TRACED = 2000;
+
+/** Undefined if the failing rows cannot be found in the table. */
+export async function populationOf(suspect: Suspect, read: Read): Promise<Population | undefined> {
+  const failing = suspect.plan.failing as FailingRows;
+  const rows = await rowsOfSuspect(suspect);
+  if (failing.isDetached || failing.rows.source !== rows.source || failing.rows.from !== rows.from)
+    return traced(suspect, failing, rows, read);
+  return {
+    suspect,
+    rows,
+    joins: failing.joins,
+    checked: bracketed(and(rows.filter, failing.checked)),
+    fails: bracketed(and(rows.filter, failing.condition)),
+    cluster: failing.cluster && { columns: failing.cluster, of: JSON.stringify },
+    isRebuilt: suspect.labels.length > 0,
+  };
+}
+
+/** Rows that were judged in a copy are found again by the rule's own fields, and those of a query by their key. */
+async function traced(
+  suspect: Suspect,
+  failing: FailingRows,
+  rows: TableRowSet,
+  read: Read,
+): Promise<Population | undefined> {
+  const { joins, condition, cluster = [], own, extra = [] } = failing;
+  const isByFields = failing.checked !== ALWAYS;
+  const marks = isByFields ? own.filter((column) => !extra.includes(column)) : failing.rows.key;
+  if (!marks.length || !marks.every(({ name }) => rows.table.has(name))) return undefined;
+  const columns = [...expressionsOf([...failing.rows.groups, ...marks]), ...cluster];
+  const select = { columns, joins, where: condition, isDistinct: true, limit: MOST_TRACED + 1 };
+  const listed = await read(failing.rows.source, selectFrom(failing.rows, select));
+  if (listed.length > MOST_TRACED) return undefined;
+
+  const { place } = suspect;
+  const cells = listed
+    .filter((row) => place.every((label, index) => label === row[index]))
+    .map((row) => row.slice(place.length));
+  const markOf = (row: Row): Row => row.slice(0, marks.length).map((cell) => (cell?.trim() ? cell : null));
+  const clusters = new Map(cells.map((row) => [JSON.stringify(markOf(row)), JSON.stringify(row.slice(marks.length))]));
+  const values = await Promise.all(marks.map(({ name }) => rows.table.value(name, 'text')));
+  const checked = bracketed(and(rows.filter, ...(isByFields ? values.map(({ missing }) => not(missing)) : [])));
+  const clusterOf = (row: Row): string => clusters.get(JSON.stringify(row)) ?? JSON.stringify(row);
+  return {
+    suspect,
+    rows,
+    joins: [],
+    checked,
+    fails: bracketed(and(isAmong(rows.table, values, cells.map(markOf)), checked)),
+    cluster: failing.cluster && { columns: expressionsOf(values), of: clusterOf },
+    isRebuilt: true,
+  };
+}
+
+function isAmong({ source }: BoundTable, values: FieldSql[], marks: Row[]): Predicate {
+  const inLists = values.map(({ sql }, index) =>
+    isIn(sql, distinct(marks.flatMap((mark) => mark[index] ?? [])).map(source.dialect.text)),
+  );
+  if (values.length === 1) return and(...inLists);
+  // The lists turn most rows away, and far more quickly.
+  const each = marks.map((mark) => and(...values.map((value, index) => hasValue(source, value, mark[index] ?? null))));
+  return and(...inLists, or(...each));
+}
