@@ -11,6 +11,7 @@ import type { VisitorRequest } from './roles.js';
 
 // Only what says which thing was acted on. A password, a link's secret or a search for a value is never among it.
 const KEPT = [
+  'tasks',
   'id',
   'section',
   'name',

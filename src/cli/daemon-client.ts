@@ -2,7 +2,6 @@ import { request, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Paged } from '../dashboard/shell/dto.js';
 import type { TaskSummary } from '../dashboard/tasks/dto.js';
-import { type TaskFilter, selectAmong } from '../definitions/select-tasks.js';
 import type { DaemonAddress } from '../store/lock.js';
 import { messageOf, UserError } from '../support/errors.js';
 
@@ -32,15 +31,11 @@ export async function readDaemon<T>(address: DaemonAddress, path: string): Promi
 }
 
 /** The daemon also knows the tasks that were made in the dashboard. */
-export async function tasksOfDaemon(
-  address: DaemonAddress,
-  names: string[],
-  filter?: TaskFilter,
-): Promise<TaskSummary[]> {
+export async function tasksOfDaemon(address: DaemonAddress): Promise<TaskSummary[]> {
   const tasks: TaskSummary[] = [];
   for (let page = 1; ; page++) {
     const { items, next } = await readDaemon<Paged<TaskSummary>>(address, `/api/tasks?limit=500&page=${page}`);
     tasks.push(...items);
-    if (!next) return selectAmong(tasks, names, filter);
+    if (!next) return tasks;
   }
 }

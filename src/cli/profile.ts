@@ -1,6 +1,6 @@
 import { loadConfig } from '../definitions/bind/load-config.js';
 import type { Config, Task } from '../definitions/config.js';
-import { selectTasks } from '../definitions/select-tasks.js';
+import { selectAmong, selectTasks } from '../definitions/select-tasks.js';
 import { ProfilesService } from '../monitor/authoring/profiles.service.js';
 import { ConfigService } from '../monitor/config/config.service.js';
 import { requireTask } from '../monitor/config/snapshot.js';
@@ -66,7 +66,7 @@ function profileAndStore(names: string[], options: ProfileOptions, show: (step: 
       );
     },
     there: async (daemon) =>
-      each(await tasksOfDaemon(daemon, names), (task) =>
+      each(selectAmong(await tasksOfDaemon(daemon), names), (task) =>
         askDaemon(daemon, `/api/tasks/${encodeURIComponent(task)}/profiles`, { sample }),
       ),
   });

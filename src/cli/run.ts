@@ -1,12 +1,15 @@
 import type { INestApplicationContext } from '@nestjs/common';
-import { type TaskFilter, selectTasks } from '../definitions/select-tasks.js';
+import { Dependencies, dependenciesOf } from '../definitions/dependencies.js';
+import { selectAmong, selectTasks, type TaskFilter } from '../definitions/select-tasks.js';
 import { hasWindows, type DateRange } from '../definitions/windows.js';
 import type { RunReport } from '../engine/result.js';
 import { DeliveryRepository } from '../events/deliveries/delivery.repository.js';
+import { namesOf } from '../fields/columns.js';
 import { ConfigService } from '../monitor/config/config.service.js';
 import { Replicas } from '../monitor/config/replicas.js';
 import { finishedRun, reportsOfRun } from '../monitor/runs/reports.js';
 import { RunQueue } from '../monitor/runs/run-queue.js';
+import { RunRepository } from '../monitor/runs/run.repository.js';
 import { Worker } from '../monitor/worker/worker.js';
 import { Store } from '../store/store.js';
 import { inTurn } from '../support/collections.js';
@@ -32,36 +35,41 @@ export async function run(names: string[], options: RunOptions): Promise<number>
     return withMonitor(options, {
       tasks: names,
       here: (monitor) => {
-        const tasks = selectTasks(monitor.get(ConfigService).current.config.tasks.values(), names, options);
-        return runHere(monitor, tasksInRange(tasks, hasWindows, names, options), range, show);
+        const { config } = monitor.get(ConfigService).current;
+        const tasks = tasksInRange(selectTasks(config.tasks.values(), names, options), hasWindows, names, options);
+        return runHere(monitor, dependenciesOf(config).linkedGroups(tasks).map(namesOf), range, show);
       },
-      there: async (daemon) =>
-        runEach(
-          tasksInRange(await tasksOfDaemon(daemon, names, options), (task) => task.hasWindows, names, options),
+      there: async (daemon) => {
+        const all = await tasksOfDaemon(daemon);
+        const tasks = tasksInRange(selectAmong(all, names, options), (task) => task.hasWindows, names, options);
+        return runEach(
+          new Dependencies(all).linkedGroups(tasks).map(namesOf),
           show,
-          async (task) =>
-            (await askDaemon<{ runs: RunReport[] }>(daemon, `/api/tasks/${encodeURIComponent(task)}/run`, range)).runs,
-        ),
+          async (group) =>
+            (await askDaemon<{ runs: RunReport[] }>(daemon, '/api/runs', { tasks: group, ...range })).runs,
+        );
+      },
     });
   });
   return printRuns(runs, options.json);
 }
 
+/** A group is a task, or several that depend on each other. */
 async function runEach(
-  tasks: { name: string }[],
+  groups: string[][],
   show: Show,
-  runOne: (task: string) => Promise<RunReport[]>,
+  runGroup: (tasks: string[]) => Promise<RunReport[]>,
 ): Promise<RunReport[]> {
-  const reports = await inTurn(tasks, ({ name }, index) => {
-    show(`${name} (${index + 1} of ${tasks.length})`);
-    return runOne(name);
+  const reports = await inTurn(groups, (tasks, index) => {
+    show(`${listed(tasks, 3)} (${index + 1} of ${groups.length})`);
+    return runGroup(tasks);
   });
   return reports.flat();
 }
 
 async function runHere(
   monitor: INestApplicationContext,
-  tasks: { name: string }[],
+  groups: string[][],
   range: DateRange | undefined,
   show: Show,
 ): Promise<RunReport[]> {
@@ -72,10 +80,18 @@ async function runHere(
     );
   const signal = stopSignal();
   signal.addEventListener('abort', () => void worker.stop(0));
-  const reports = await runEach(tasks, show, async (task) => {
-    const id = await runQueue.enqueue(task, 'manual', { range });
-    const finished = await finishedRun(db, id, () => worker.settle({ only: [id], signal }));
-    return reportsOfRun(db, finished, task);
+  const reports = await runEach(groups, show, async (tasks) => {
+    const queued = await runQueue.enqueueTogether(tasks, 'manual', { range });
+    const only = queued.map(({ id }) => id);
+    const settle = (): Promise<void> => worker.settle({ only, signal });
+    try {
+      return (
+        await inTurn(queued, async ({ id, task }) => reportsOfRun(db, await finishedRun(db, id, settle), task))
+      ).flat();
+    } catch (error) {
+      await new RunRepository(db).withdraw(only);
+      throw error;
+    }
   });
   for (const { action, state, count, error } of await monitor.get(DeliveryRepository).troubles()) {
     const fate =

@@ -4,12 +4,10 @@ import { UserError } from '../support/errors.js';
 import { globFault, globMatcher } from '../support/glob.js';
 import { didYouMean } from '../support/wording.js';
 import type { Task } from './config.js';
+import { Dependencies, type Dependent } from './dependencies.js';
 
 /** What a task can be selected by. */
-interface Selectable {
-  name: string;
-  /** Its entry in the config, which may stand for many tables. */
-  definition: string;
+interface Selectable extends Dependent {
   tags: string[];
   /** Its own, and those of its rules. */
   owners: string[];
@@ -24,6 +22,7 @@ export interface TaskFilter {
 export const selectable = ({ name, definition, options, checks }: Task): Selectable => ({
   name,
   definition,
+  dependsOn: options.dependsOn,
   tags: options.tags,
   owners: distinct([options, ...checks.map((check) => check.options)].flatMap(({ owner }) => owner ?? [])),
 });
@@ -39,7 +38,7 @@ export const passes = ({ tags, owners }: Selectable, { tag = [], owner = [] }: T
   (!tag.length || tag.some((one) => tags.includes(one))) &&
   (!owner.length || owner.some((one) => owners.includes(one)));
 
-/** Those with these names or patterns, or all. Whatever selects nothing is an error, so that a slip cannot pass as a clean run. */
+/** Those with these names or patterns, or all, upstream first. Whatever selects nothing is an error, so that a slip cannot pass as a clean run. */
 export function selectAmong<T extends Selectable>(all: T[], names: string[], filter: TaskFilter = {}): T[] {
   const named = names.flatMap((name) => {
     const exact = all.filter((task) => task.name === name || task.definition === name);
@@ -56,7 +55,7 @@ export function selectAmong<T extends Selectable>(all: T[], names: string[], fil
         throw new UserError(`No enabled task has the ${key} "${word}". ${didYouMean(word, distinct(known))}`);
   const selected = (names.length ? distinct(named) : all).filter((task) => passes(task, filter));
   if (all.length && !selected.length) throw new UserError('No task has all that was asked for.');
-  return selected;
+  return new Dependencies(all).upstreamFirst(selected);
 }
 
 export function selectTasks(tasks: Iterable<Task>, names: string[], filter?: TaskFilter): Task[] {

@@ -11,7 +11,7 @@ import type { Cause } from '../../support/cause.js';
 import { textOf } from '../../support/input.js';
 import { STATUSES, type Status } from '../../support/status.js';
 import { PageQuery } from '../shell/dto.js';
-import { Input, OptionalText } from '../shell/request.js';
+import { Input, ListInput, OptionalText } from '../shell/request.js';
 
 const NUMBERS = { type: 'number' } as const;
 
@@ -27,6 +27,10 @@ export class RunRequest {
     const { from, to } = this;
     return (from ?? to) === undefined ? undefined : { from: from ?? '', to: to ?? '' };
   }
+}
+
+export class RunsRequest extends RunRequest {
+  @ListInput('orders') tasks!: string[];
 }
 
 export class ExpectedRequest {
@@ -57,6 +61,7 @@ export class TaskSummary {
   /** Its own, and those of its rules. */
   @Has([String]) owners!: string[];
   @Has([String]) tags!: string[];
+  @Has([String]) dependsOn!: string[];
   @Has() source!: string;
   @Optional() table?: string;
   @Has() schedule!: string;

@@ -7,6 +7,7 @@ import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
+import { inTurn } from '../../support/collections.js';
 import { NotFound } from '../../support/errors.js';
 
 /** Runs that a person or a program asks for, and waits on. */
@@ -18,9 +19,11 @@ export class RunRequests {
     private readonly worker: Worker,
   ) {}
 
-  async run(task: string, asked: AskedFor): Promise<RunReport[]> {
-    const run = await finishedRun(this.store.db, await this.start(task, asked));
-    return reportsOfRun(this.store.db, run, task);
+  async run(tasks: string[], asked: AskedFor): Promise<RunReport[]> {
+    const { db } = this.store;
+    const queued = await this.runQueue.enqueueTogether(tasks, 'manual', asked);
+    this.worker.wake();
+    return (await inTurn(queued, async ({ id, task }) => reportsOfRun(db, await finishedRun(db, id), task))).flat();
   }
 
   async reportsOf(id: string): Promise<RunReport[]> {
@@ -33,18 +36,14 @@ export class RunRequests {
   /** Returns whether the run finished within the time. It goes on either way. */
   async runBriefly(task: string, timeout: number, asked: AskedFor = {}): Promise<boolean> {
     const signal = AbortSignal.timeout(timeout);
+    const id = await this.runQueue.enqueue(task, 'manual', asked);
+    this.worker.wake();
     try {
-      await finishedRun(this.store.db, await this.start(task, asked), async () => signal.throwIfAborted());
+      await finishedRun(this.store.db, id, async () => signal.throwIfAborted());
       return true;
     } catch (error) {
       if (error === signal.reason) return false;
       throw error;
     }
-  }
-
-  private async start(task: string, asked: AskedFor): Promise<string> {
-    const id = await this.runQueue.enqueue(task, 'manual', asked);
-    this.worker.wake();
-    return id;
   }
 }

@@ -7,7 +7,8 @@ import { ConfigService } from '../../monitor/config/config.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { askingFor } from '../../monitor/runs/lookback.js';
-import { NotFound } from '../../support/errors.js';
+import { distinct } from '../../support/collections.js';
+import { NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { PageOf, PageQuery, type Paged } from '../shell/dto.js';
 import { NamedTask } from '../shell/named-task.js';
@@ -17,14 +18,15 @@ import { uuidOf, idOf } from '../shell/request.js';
 import { asSeenBy } from './as-seen-by.js';
 import { chosenTasks } from './chosen.js';
 import {
-  TaskSummary,
+  ExpectedRequest,
+  ResultRow,
   RunAnswer,
   RunRequest,
-  ResultRow,
-  ExpectedRequest,
+  RunsRequest,
+  TaskQuery,
+  TaskSummary,
   WindowRequest,
   WindowRow,
-  TaskQuery,
 } from './dto.js';
 import { RunRequests } from './run-requests.js';
 import { TaskQueries } from './tasks.queries.js';
@@ -55,7 +57,15 @@ export class TasksApi {
     RunAnswer,
   )
   async run(@NamedTask() { task }: RegisteredTask, @Body() { range }: RunRequest): Promise<RunAnswer> {
-    return { runs: await this.runs.run(task.name, { range }) };
+    return { runs: await this.runs.run([task.name], { range }) };
+  }
+
+  @Post('runs')
+  @Needs('steward')
+  @Operation('Runs several tasks together, upstream first, so that one cause makes one alert.', RunAnswer)
+  async runTogether(@Body() { tasks, range }: RunsRequest): Promise<RunAnswer> {
+    if (!tasks.length) throw new UserError('Give "tasks", a list of names.');
+    return { runs: await this.runs.run(distinct(tasks), { range }) };
   }
 
   @Get('tasks/:task/windows')
@@ -71,7 +81,7 @@ export class TasksApi {
     RunAnswer,
   )
   async checkAgain(@NamedTask() { task }: RegisteredTask, @Body() { window }: WindowRequest): Promise<RunAnswer> {
-    return { runs: await this.runs.run(task.name, askingFor(window, task, this.clock.now())) };
+    return { runs: await this.runs.run([task.name], askingFor(window, task, this.clock.now())) };
   }
 
   @Get('runs/:id')

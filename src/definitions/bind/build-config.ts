@@ -10,6 +10,7 @@ import { ConfigError, type ConfigFiles } from '../load/config-files.js';
 import { RootOptions } from '../options.js';
 import { bindRules } from './bind-rules.js';
 import { bindTask } from './bind-task.js';
+import { dependencyProblems } from './dependency-problems.js';
 import { eventProblems } from './event-problems.js';
 import { knownTablesOf } from './known-tables.js';
 import { readLibrary, readTyped } from './library.js';
@@ -57,7 +58,7 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
   const tasks = Object.entries(root.tasks).map(([name, raw]) =>
     adapted(bindTask(name, raw, { root, library, actions, owners }, problems)),
   );
-  problems.push(...eventProblems(tasks, sources));
+  problems.push(...eventProblems(tasks, sources), ...dependencyProblems(tasks));
   if (root.digest?.do && !actions.get(root.digest.do)?.type.isMessage) {
     problems.push({ path: ['digest', 'do'], message: 'must name an email or webhook action.' });
   }

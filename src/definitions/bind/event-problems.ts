@@ -2,12 +2,15 @@ import { dataRowOptions } from '../../actions/action.js';
 import { looseName } from '../../fields/columns.js';
 import type { Problem } from '../../options/read.js';
 import type { SourceDefinition } from '../../sources/source.js';
+import { circleIn } from '../../support/circle.js';
 import type { Task } from '../config.js';
 import { fieldsOfCheck } from './check-fields.js';
 
 /** Faults that show only when tasks and their actions are seen together. */
 export function eventProblems(tasks: Task[], sources: ReadonlyMap<string, SourceDefinition>): Problem[] {
-  const circle = circleAmong(tasks);
+  const startedBy = (task: Task): string[] =>
+    task.subscriptions.flatMap(({ action }) => action.type.starts?.(action.options) ?? []);
+  const circle = circleIn(new Map(tasks.map((task) => [task.name, startedBy(task)])));
   const at = (task: string, message: string): Problem => ({ path: ['tasks', task, 'events'], message });
   const problems = tasks.flatMap((task) => outputFaults(task, sources).map((message) => at(task.name, message)));
   if (circle?.[0])
@@ -43,22 +46,4 @@ function outputFaults(task: Task, sources: ReadonlyMap<string, SourceDefinition>
         `fires "${action.name}", whose rows include the sensitive "${sensitive}". Give the action "sensitive: mask" or "sensitive: reveal".`,
     ].filter((fault): fault is string => !!fault);
   });
-}
-
-function circleAmong(tasks: Task[]): string[] | undefined {
-  const startedBy = (task: Task): string[] =>
-    task.subscriptions.flatMap(({ action }) => action.type.starts?.(action.options) ?? []);
-  const started = new Map(tasks.map((task) => [task.name, startedBy(task)]));
-  const cleared = new Set<string>();
-  function from(name: string, trail: string[]): string[] | undefined {
-    if (trail.includes(name)) return [...trail.slice(trail.indexOf(name)), name];
-    if (cleared.has(name)) return undefined;
-    const circle = started
-      .get(name)
-      ?.map((next) => from(next, [...trail, name]))
-      .find(Boolean);
-    cleared.add(name);
-    return circle;
-  }
-  return tasks.map(({ name }) => from(name, [])).find(Boolean);
 }

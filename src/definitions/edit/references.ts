@@ -13,7 +13,7 @@ const NAMED_UNDER: Record<VersionedSection, string[]> = {
   metrics: ['metric'],
   rules: ['rules', 'use', ''],
   ruleSets: ['rules', 'use', ''],
-  tasks: [],
+  tasks: ['dependsOn'],
 };
 
 /** A definition's body, with every reference to `target` given a new name. */

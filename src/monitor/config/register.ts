@@ -1,4 +1,5 @@
 import type { Config, Task } from '../../definitions/config.js';
+import { dependenciesOf } from '../../definitions/dependencies.js';
 import { specOf, extentOf, decisive } from '../../definitions/measure.js';
 import { type RegisteredTask, checkIdsOf } from '../../definitions/registered-task.js';
 import { BUILT_INS } from '../../engine/judge/built-in.js';
@@ -27,7 +28,8 @@ export interface Held {
  */
 export async function register(db: Db, config: Config, now: Date, held: Held): Promise<Map<string, RegisteredTask>> {
   const [tasks, checks] = [new TaskRepository(db), new CheckRepository(db)];
-  const storedTasks = byName(await tasks.find());
+  const before = await tasks.find();
+  const storedTasks = byName(before);
   const storedChecks = groupBy(await checks.find(), ({ taskId }) => taskId);
   const registered = new Map<string, RegisteredTask>();
   const scheduled = new Set(held.scheduledIds);
@@ -43,6 +45,13 @@ export async function register(db: Db, config: Config, now: Date, held: Held): P
   }
 
   const live = [...registered.values()];
+  const storedUpstream = new Map(before.map(({ id, upstream }) => [id, upstream.join()]));
+  const idsOf = (names: string[]): number[] => names.flatMap((name) => registered.get(name)?.id ?? []);
+  await tasks.updateEach(
+    live
+      .map(({ id, task }) => ({ id, upstream: idsOf(dependenciesOf(config).allOf(task.name, 'upstream')) }))
+      .filter(({ id, upstream }) => !scheduled.has(id) && upstream.join() !== (storedUpstream.get(id) ?? '')),
+  );
   await tasks.retireOthers([...live.map(({ id }) => id), ...held.taskIds]);
   const retired = await checks.retireOthers([...live.flatMap(checkIdsOf), ...held.checkIds]);
   const incidents = new IncidentRepository(db);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { windowsIn } from '../../definitions/windows.js';
+import { namesOf } from '../../fields/columns.js';
 import { Leases } from '../../store/leases.js';
 import { Store } from '../../store/store.js';
 import { codeOf, messageOf } from '../../support/errors.js';
@@ -25,6 +26,11 @@ const RUNS_AT_ONCE = 8;
 const RUNS_PER_SOURCE = 2;
 const UNIQUE_VIOLATION = '23505';
 
+export interface QueuedRun {
+  id: string;
+  task: string;
+}
+
 /** The queue of runs: whatever wants a task run adds a row, and any replica may take it. */
 @Injectable()
 export class RunQueue {
@@ -41,37 +47,41 @@ export class RunQueue {
     this.leases = new Leases(store, 'runs');
   }
 
-  async enqueue(
-    task: string,
+  async enqueue(task: string, trigger: Trigger, asked: AskedFor = {}): Promise<string> {
+    const [{ id }] = (await this.enqueueTogether([task], trigger, asked)) as [QueuedRun];
+    return id;
+  }
+
+  /** In one step, so that those upstream go first and their alerts can wait for the rest. */
+  async enqueueTogether(
+    tasks: string[],
     trigger: Trigger,
     { cause, range, askedWindow }: AskedFor & { cause?: string } = {},
-  ): Promise<string> {
-    const registered = requireTask(this.configs.current, task);
-    // A range that cannot be run is refused here, where someone is listening.
-    if (range) windowsIn(registered.task, range);
-    const [id, now] = [randomUUID(), this.clock.now()];
-    const run: Partial<Run> = {
-      id,
-      taskId: registered.id,
-      trigger: range ? 'backfill' : trigger,
-      range,
-      askedWindow,
-      cause: cause ?? id,
-      state: 'queued',
-      slot: now,
-      dueAt: now,
-    };
-    await this.store.transaction((db) => new RunRepository(db).queue([run]));
-    return id;
+  ): Promise<QueuedRun[]> {
+    const now = this.clock.now();
+    const runs = tasks.map((task) => {
+      const registered = requireTask(this.configs.current, task);
+      // A range that cannot be run is refused here, where someone is listening.
+      if (range) windowsIn(registered.task, range);
+      const id = randomUUID();
+      const asked = {
+        trigger: range ? 'backfill' : trigger,
+        range,
+        askedWindow,
+        cause: cause ? `${cause} ${task}` : id,
+      };
+      return { task, id, taskId: registered.id, ...asked, state: 'queued' as const, slot: now, dueAt: now };
+    });
+    await this.store.transaction((db) => new RunRepository(db).queue(runs.map(({ task, ...run }) => run)));
+    return runs;
   }
 
   /** Queues every task that an entry under `tasks` has given. */
   async enqueueAll(definition: string, cause: string): Promise<void> {
-    const names = [...this.configs.current.config.tasks.values()]
-      .filter((task) => task.definition === definition)
-      .map(({ name }) => name);
-    for (const name of names.length ? names : [definition])
-      await this.enqueue(name, 'task', { cause: `${cause} ${name}` });
+    const names = namesOf(
+      [...this.configs.current.config.tasks.values()].filter((task) => task.definition === definition),
+    );
+    await this.enqueueTogether(names.length ? names : [definition], 'task', { cause });
   }
 
   /** Starts as many due runs as there is room for, and returns how many. `only` limits it to those runs, and any that actions have queued. */

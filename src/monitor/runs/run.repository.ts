@@ -1,17 +1,41 @@
+import { In } from 'typeorm';
 import { RepositoryOf } from '../../store/repository.js';
 import type { RunTally } from '../results/trend.js';
 import type { RunRow } from './dto.js';
 import { Run } from './entities.js';
 
+const mayStart = (run: string): string => `($4::uuid[] is null or ${run}.id = any($4) or ${run}.trigger = 'task')`;
+
+// Only for one that is as old as itself, so that a task which runs all the time starves nobody. Someone who has asked for a
+// run does not wait for the schedule's to get its file.
+const WAITS_FOR_UPSTREAM = `q.trigger <> 'backfill' and (
+  exists (select from runs up where up.task_id = any(t.upstream) and up.trigger <> 'backfill' and (up.seq < q.seq or up.slot <= q.slot)
+    and (up.state = 'running' or (up.state = 'queued' and ${mayStart('up')} and up.task_id = any($5)
+      and (up.due_at <= $2 or q.trigger <> 'manual' or up.trigger = 'manual'))))
+  or (q.trigger = 'schedule' and exists (select from tasks up where up.id = any(t.upstream) and up.next_slot <= q.slot)))`;
+
 export const NEXT_RUN = `join tasks t on t.id = q.task_id
-  where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ($4::uuid[] is null or q.id = any($4) or q.trigger = 'task')
+  where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ${mayStart('q')}
     and not exists (select from runs other where other.task_id = q.task_id and other.state = 'running')
+    and (t.upstream = '{}' or not (${WAITS_FOR_UPSTREAM}))
   order by q.seq limit 1`;
 
 export class RunRepository extends RepositoryOf(Run) {
   /** A cause that has been used before queues nothing. */
   queue(runs: Partial<Run>[]): Promise<void> {
     return this.insertAll(runs, 'on conflict (cause) do nothing');
+  }
+
+  /** The runs that are still to check anything downstream of these tasks. */
+  pendingBelow(taskIds: number[]): Promise<Pick<Run, 'id' | 'trigger'>[]> {
+    const sql = `select r.id, r.trigger from runs r join tasks t on t.id = r.task_id
+      where r.state in ('queued', 'running') and r.trigger <> 'backfill' and t.upstream && $1`;
+    return this.rows(sql, taskIds);
+  }
+
+  /** Those that have not started. */
+  async withdraw(ids: string[]): Promise<void> {
+    await this.delete({ id: In(ids), state: 'queued', attempts: 0 });
   }
 
   newest({ task, state }: { task?: string; state?: string }, limit: number, offset: number): Promise<RunRow[]> {

@@ -26,6 +26,8 @@ export class StoredTask {
   @Column('timestamptz', { nullable: true }) nextSlot!: Date | null;
   @Column('uuid', { nullable: true }) lastRunId!: string | null;
   @Column('timestamptz', { nullable: true }) checkedUntil!: Date | null;
+  /** The tasks that it depends on, however distantly. */
+  @Column('integer', { array: true }) upstream!: number[];
   @Column('jsonb') progress!: Progress;
   @Column('boolean') retired!: boolean;
 }
