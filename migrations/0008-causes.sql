@@ -6,3 +6,12 @@ alter table results
 alter table tasks
   -- The tasks that it depends on, however distantly.
   add column upstream integer[] not null default '{}';
+
+alter table incidents
+  -- The incident that explains it. A foreign key would make the runs of two tasks wait for each other.
+  add column joined_to integer;
+create index incidents_joined on incidents (joined_to) where joined_to is not null;
+
+alter table deliveries
+  -- The runs downstream whose findings may still join it.
+  add column awaited_runs uuid[];

@@ -1,3 +1,4 @@
+import { mapValues } from '../support/collections.js';
 import type { Mask } from '../support/mask.js';
 import type { Notice, Outcome } from './notice.js';
 
@@ -12,7 +13,7 @@ export interface AddressPolicy {
 // The bounds are those of a real address, and keep the search linear.
 const ADDRESS = /[\p{L}\p{N}.!#$%&'*+/=?^_`{|}~-]{1,64}@(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}[\p{L}\p{N}-]{1,62}/gu;
 
-/** Keys and labels may go out in a message. One that is an email address is personal, declared so or not. */
+/** Keys, labels and segments may go out in a message. One that is an email address is personal, declared so or not. */
 export function withoutAddresses(notice: Notice, policy: AddressPolicy): Notice {
   const { mask, harmless } = policy;
   const masked = (text: string): string => text.replace(ADDRESS, (address) => mask(address));
@@ -20,6 +21,9 @@ export function withoutAddresses(notice: Notice, policy: AddressPolicy): Notice 
     key.replace(ADDRESS, (address: string, start: number) =>
       harmless.some((field) => `, ${key.slice(0, start)}`.endsWith(`, ${field} `)) ? address : mask(address),
     );
+
+  const maskedCell = (value: string | null, column: string): string | null =>
+    value && !harmless.includes(column) ? masked(value) : value;
 
   function withoutLabel<T extends Outcome>(outcome: T): T {
     const { task, rule, group, link, message } = outcome;
@@ -31,7 +35,12 @@ export function withoutAddresses(notice: Notice, policy: AddressPolicy): Notice 
   const { events, results, summary } = notice;
   return {
     ...notice,
-    events: events.map((event) => ({ ...withoutLabel(event), keys: event.keys.map(maskedKey) })),
+    events: events.map((event) => ({
+      ...withoutLabel(event),
+      keys: event.keys.map(maskedKey),
+      upstream: event.upstream && { ...event.upstream, message: masked(event.upstream.message) },
+      causes: event.causes?.map((cause) => ({ ...cause, where: mapValues(cause.where, maskedCell) })),
+    })),
     results: results.map(withoutLabel),
     summary: summary && {
       ...summary,

@@ -1,3 +1,4 @@
+import type { Cause } from '../support/cause.js';
 import { distinct } from '../support/collections.js';
 import type { Status } from '../support/status.js';
 
@@ -38,8 +39,17 @@ export interface IncidentEvent extends Outcome {
   event: EventType;
   incident: number;
   since: string;
-  /** The incident's page. */
+  /** The incident that explains this one. */
+  joinedTo?: number;
+  /** The page of that incident, or else of its own. */
   incidentLink?: string;
+  /** What that incident has found, if it is another task's. */
+  upstream?: Pick<Outcome, 'task' | 'rule' | 'message'>;
+  /** The tasks that depend on this one, and those of them that have failed with it so far. */
+  downstream?: string[];
+  affected?: string[];
+  /** With only the values that the task's `segments` allow. */
+  causes?: Cause[];
   /** The rule's own, or else its task's. So is the next. */
   owner?: string;
   runbook?: string;
@@ -119,3 +129,6 @@ export function withEvents(notice: Notice, events: IncidentEvent[], keepsRun = t
 /** The incidents of which it tells more than that they are over. */
 export const troublesIn = ({ events }: Notice): number[] =>
   distinct(events.flatMap(({ event, incident }) => (event === 'resolved' ? [] : incident)));
+
+/** The incident at the root of an event. */
+export const causeOf = ({ joinedTo, incident }: IncidentEvent): number => joinedTo ?? incident;

@@ -1,18 +1,12 @@
-import { distinct, groupBy } from '../support/collections.js';
+import { causeInWords } from '../support/cause.js';
+import { distinct } from '../support/collections.js';
 import type { Status } from '../support/status.js';
 import { spanInWords } from '../support/time.js';
-import { listed, shortened, windowInWords, withGroup } from '../support/wording.js';
-import type { EventType, IncidentEvent, Notice, Outcome, Summary, SummaryItem } from './notice.js';
+import { listed, windowInWords, withGroup } from '../support/wording.js';
+import { findingsIn, titleOf, wordOf } from './findings.js';
+import type { IncidentEvent, Notice, Outcome, Summary, SummaryItem } from './notice.js';
 
 const MOST_ITEMS = 100;
-export const EVENT_WORDS: Partial<Record<EventType, string>> = {
-  error: 'could not be checked',
-  failed: 'failed',
-  newViolations: 'failed on new rows',
-  warned: 'warned',
-  reminder: 'still open',
-  resolved: 'resolved',
-};
 const STATUS_WORDS: Record<Status, string> = {
   error: 'could not be checked',
   fail: 'failed',
@@ -21,36 +15,33 @@ const STATUS_WORDS: Record<Status, string> = {
   skip: 'skipped',
 };
 
-const wordOf = ({ event, isAccepted }: IncidentEvent): string => (isAccepted ? 'accepted' : String(EVENT_WORDS[event]));
-
 export function summarize(notice: Notice): Summary {
   if (notice.summary) return notice.summary;
-  const order = Object.keys(EVENT_WORDS);
-  // The events of one incident stay in the order in which they happened.
-  const byIncident = groupBy(notice.events, ({ incident }) => incident);
-  const rankOf = (own: IncidentEvent[]): number => order.findIndex((type) => type === own.at(-1)?.event);
-  const events = [...byIncident.values()].sort((a, b) => rankOf(a) - rankOf(b)).flat();
-  const tasks = distinct([notice.task, ...[...events, ...notice.results].map(({ task }) => task)]);
+  const findings = findingsIn(notice.events);
+  const tasks = distinct([notice.task, ...[...notice.events, ...notice.results].map(({ task }) => task)]);
   const headingOf = (outcome: Outcome): string => (tasks.length > 1 ? `${outcome.task}: ` : '') + withGroup(outcome);
-  const told = new Set(events.map(headingOf));
+  const told = new Set(notice.events.map(headingOf));
   const items = [
-    ...events.map((event) => ({
-      ...itemOf(event, headingOf(event), wordOf(event), linesOf(event)),
-      link: event.incidentLink ?? event.link,
-      runbook: event.event === 'resolved' ? undefined : event.runbook,
-    })),
+    ...findings.flatMap(({ events, last, alike }) =>
+      events.map((event) => ({
+        ...itemOf(event, headingOf(event), wordOf(event), [
+          ...linesOf(event),
+          ...(event === last ? companyLines(last, alike, notice.events) : []),
+        ]),
+        link: event.incidentLink ?? event.link,
+        runbook: event.event === 'resolved' ? undefined : event.runbook,
+      })),
+    ),
     ...notice.results
       .filter((result) => !told.has(headingOf(result)))
       .map((result) => itemOf(result, headingOf(result), STATUS_WORDS[result.status], [])),
   ];
-  const parts = [...groupBy(events, wordOf)].map(
-    ([word, same]) => `${listed(distinct(same.map((event) => shortened(withGroup(event), 50))), 2)} ${word}`,
-  );
+  const links = distinct(notice.events.map(({ incidentLink }) => incidentLink));
   return {
-    title: `${listed(tasks, 3)}: ${parts.join('; ') || `run ${STATUS_WORDS[notice.status]}`}`.replace(/\s+/g, ' '),
+    title: (titleOf(findings) ?? `${listed(tasks, 3)}: run ${STATUS_WORDS[notice.status]}`).replace(/\s+/g, ' '),
     items: items.slice(0, MOST_ITEMS),
     more: Math.max(0, items.length - MOST_ITEMS),
-    link: (byIncident.size === 1 && events[0]?.incidentLink) || notice.link,
+    link: (links.length === 1 && links[0]) || notice.link,
   };
 }
 
@@ -70,10 +61,32 @@ function itemOf(
   };
 }
 
-function linesOf({ event, description, keys, note, since, ranAt }: IncidentEvent): string[] {
+/** What else has gone wrong with it, or may. */
+function companyLines(last: IncidentEvent, alike: IncidentEvent[], all: IncidentEvent[]): string[] {
+  const { event, upstream, downstream = [], affected = [] } = last;
+  const others = downstream.filter((task) => !affected.includes(task));
+  const isCauseTold = all.some(({ incident }) => incident === last.joinedTo);
+  const names = (label: string, some: string[]): string[] => (some.length ? [`${label}: ${listed(some, 20)}.`] : []);
+  return [
+    ...names('The same for', alike.map(withGroup)),
+    ...(upstream && event !== 'resolved'
+      ? [
+          isCauseTold
+            ? `It depends on ${upstream.task}.`
+            : `Likely cause, upstream in ${upstream.task}: ${upstream.message}`,
+        ]
+      : []),
+    ...names('Affected downstream', affected),
+    ...names(affected.length ? 'Also downstream' : 'Downstream', others),
+  ];
+}
+
+function linesOf(told: IncidentEvent): string[] {
+  const { event, description, causes = [], keys, note, since, ranAt } = told;
   const span = spanInWords(Math.max(0, Date.parse(ranAt) - Date.parse(since)));
   return [
     description,
+    ...causes.map((cause) => causeInWords(cause, told)),
     keys.length ? `${event === 'newViolations' ? 'First new rows' : 'First rows'}: ${keys.join('; ')}` : undefined,
     note,
     event === 'resolved' ? `It lasted ${span}.` : undefined,

@@ -1,10 +1,17 @@
 import { RepositoryOf } from '../../store/repository.js';
 import { distinct } from '../../support/collections.js';
+import { COVERS } from '../incidents/silence.repository.js';
 import { Delivery } from './entities.js';
 import type { Standing } from './screen.js';
 
+const IS_AWAITING = `q.awaited_runs is not null and q.created_at > $2::timestamptz - interval '5 minutes'
+  and exists (select from runs where id = any(q.awaited_runs) and state in ('queued', 'running'))`;
+
+// One that has ever been tried keeps its content: a receiver may know its id.
+const IS_UNTRIED = "recipient = '' and state = 'queued' and attempts = 0 and failing_since is null";
+
 // Only the oldest unfinished delivery of each action may go, so that they arrive in order.
-export const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not exists (
+export const NEXT_IN_LINE = `where q.state = 'queued' and q.due_at <= $2 and not (${IS_AWAITING}) and not exists (
   select from deliveries other where other.action = q.action and other.recipient = q.recipient
     and (other.state = 'running' or (other.state = 'queued' and other.seq < q.seq)))`;
 
@@ -14,8 +21,7 @@ export const AFTER_CUT_OFF = "case when at_most_once then 'unknown' else 'queued
 const LATER = `select from incidents later where later.closed_at is null and later.opened_at is not null and later.id > i.id
   and (later.source = i.source or (later.check_id = i.check_id and later.label = i.label))`;
 
-const IS_HELD = `(exists (${LATER} and later.told_at is null) or exists (select from silences s where until > $1
-  and (s.check_id = i.check_id or s.source = i.source or s.task_id = (select task_id from checks where id = i.check_id))))`;
+const IS_HELD = `(exists (${LATER} and later.told_at is null) or exists (select from silences s where until > $1 and ${COVERS}))`;
 
 const STANDINGS = `
   select id, told, ${IS_HELD} as is_held, coalesce(closure <> 'unmended', false) as is_over, exists (${LATER} and later.told_at is not null) as has_reopened,
@@ -25,6 +31,9 @@ const STANDINGS = `
 const RELEASE = `
   update deliveries d set state = 'queued', due_at = $1 where state = 'held' and exists (
     select from json_array_elements(d.notice -> 'events') e left join incidents i on i.id = (e ->> 'incident')::int where not ${IS_HELD})`;
+
+export type Waiting = Pick<Delivery, 'id' | 'action' | 'notice' | 'awaitedRuns'>;
+const WAITING = 'id, action, notice, awaited_runs';
 
 export interface DeliveryTrouble {
   action: string;
@@ -41,12 +50,17 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     return this.rows(sql, action, state, limit, offset);
   }
 
-  /** One that others may still join. One that has ever been tried keeps its content: a receiver may know its id. */
-  lockWaiting(action: string, now: Date): Promise<Delivery | undefined> {
-    const sql = `select id, notice from deliveries
-      where action = $1 and recipient = '' and state = 'queued' and attempts = 0 and failing_since is null and due_at > $2
-      order by seq desc limit 1 for update`;
+  /** One that others may still join. */
+  lockWaiting(action: string, now: Date): Promise<Waiting | undefined> {
+    const sql = `select ${WAITING} from deliveries where action = $1 and ${IS_UNTRIED} and due_at > $2 order by seq desc limit 1 for update`;
     return this.row(sql, action, now);
+  }
+
+  /** The messages that wait, and tell of these incidents or of any that has joined them. */
+  lockWaitingAbout(incidents: number[], now: Date): Promise<Waiting[]> {
+    const sql = `select ${WAITING} from deliveries where ${IS_UNTRIED} and (awaited_runs is not null or due_at > $2) and exists (
+      select from json_array_elements(notice -> 'events') e where coalesce(e ->> 'joinedTo', e ->> 'incident')::int = any($1)) order by seq for update`;
+    return this.rows(sql, incidents, now);
   }
 
   /** Those who are still owed an earlier message. */

@@ -18,6 +18,8 @@ export class Delivery {
   @Column('jsonb', { nullable: true }) addressed!: string[] | null;
   /** Whether it was replayed or held back, so that some of its events may no longer be true. */
   @Column('boolean') isLate!: boolean;
+  /** The runs downstream whose findings may still join it. It waits for them, for a while. */
+  @Column('uuid', { array: true, nullable: true }) awaitedRuns!: string[] | null;
   @Column('json') notice!: Notice;
   @Column('boolean') atMostOnce!: boolean;
   @Column('text') state!: DeliveryState;

@@ -4,9 +4,16 @@ import type { Notice } from '../../actions/notice.js';
 import { type Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { worst } from '../../support/status.js';
-import { DeliveryRepository } from './delivery.repository.js';
+import { DeliveryRepository, type Waiting } from './delivery.repository.js';
 
 const MOST_MERGED = 1000;
+
+/** For a message about tasks that depend on each other. */
+export interface Company {
+  /** One that waits, and has the same cause. */
+  waiting?: Waiting;
+  awaitedRuns?: string[];
+}
 
 /** Puts a notice in the outbox, within the caller's transaction. Returns its message id. */
 export async function post(
@@ -14,18 +21,21 @@ export async function post(
   { name: action, type, options }: ActionDefinition,
   notice: Notice,
   now: Date,
+  company: Company = {},
 ): Promise<string> {
   const wait = notice.summary ? 0 : (type.groupWait?.(options) ?? 0);
   const deliveries = new DeliveryRepository(db);
-  const waiting = wait ? await deliveries.lockWaiting(action, now) : undefined;
+  const waiting = company.waiting ?? (wait ? await deliveries.lockWaiting(action, now) : undefined);
+  const runs = distinct([waiting, company].flatMap((one) => one?.awaitedRuns ?? []));
+  const awaitedRuns = runs.length ? runs : null;
   if (waiting && waiting.notice.results.length < MOST_MERGED) {
-    await deliveries.updateEach([{ id: waiting.id, notice: merged(waiting.notice, notice) }]);
+    await deliveries.updateEach([{ id: waiting.id, notice: merged(waiting.notice, notice), awaitedRuns }]);
     return waiting.id;
   }
   const [id, dueAt] = [randomUUID(), new Date(now.getTime() + wait)];
   const atMostOnce = type.atMostOnce?.(options) ?? false;
   await deliveries.insertAll([
-    { id, messageId: id, action, notice, atMostOnce, state: 'queued', createdAt: now, dueAt },
+    { id, messageId: id, action, notice, atMostOnce, awaitedRuns, state: 'queued', createdAt: now, dueAt },
   ]);
   return id;
 }
@@ -33,7 +43,8 @@ export async function post(
 function merged(first: Notice, next: Notice): Notice {
   return {
     ...first,
-    ...(first.task !== next.task && { owner: null, link: first.link.replace(/tasks\/[^/]*$/, '') }),
+    ...(first.task !== next.task && { link: first.link.replace(/tasks\/[^/]*$/, '') }),
+    owner: first.owner === next.owner ? first.owner : null,
     status: worst([first.status, next.status]),
     fired: distinct([...first.fired, ...next.fired]),
     events: [...first.events, ...next.events],

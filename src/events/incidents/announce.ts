@@ -1,4 +1,5 @@
 import type { Outcome, EventType } from '../../actions/notice.js';
+import { publicCauses } from '../../definitions/segments.js';
 import type { Evaluation, Result } from '../../engine/result.js';
 import type { Row } from '../../sources/source.js';
 import { rulePath } from '../../support/links.js';
@@ -24,13 +25,13 @@ export function outcomeOf(
   return { task, rule, group, kind, dimension, version, status, checked, failed, value, message, window, ranAt, link };
 }
 
-/** The fourth stage: puts what a step has fired into words. */
+/** The fifth stage: puts what a step has fired into words. */
 export function announce(
   event: EventType,
   incident: Incident,
   { result, checks, evaluation }: Observation,
   context: RunContext,
-): Announcement {
+): Omit<Announcement, 'join'> {
   const { keyNames = [], rows = [] } = result.sample ?? {};
   const isNew = event === 'newViolations';
   const shown =
@@ -49,8 +50,11 @@ export function announce(
   const isAccepted = event === 'resolved' && result.accepted ? true : undefined;
   const since = (incident.openedAt ?? incident.seenAt).toISOString();
   const outcome = outcomeOf(result, evaluation, context);
+  const causes =
+    event !== 'resolved' && result.causes?.length ? publicCauses(result.causes, context.registered.task) : undefined;
+  const told = { since, description, owner, runbook, isAccepted, keys, note, causes };
   return {
-    event: { event, ...outcome, incident: incident.id, since, description, owner, runbook, isAccepted, keys, note },
+    event: { event, ...outcome, incident: incident.id, ...told },
     checks,
     told: incident.told,
     isShared: incident.source !== null,

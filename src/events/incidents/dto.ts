@@ -13,6 +13,10 @@ export class IncidentRow extends ColumnsOf(Incident) {
   /** In milliseconds, once it is closed. */
   @OrNull(Number) lasted!: number | null;
   @OrNull(Date) silencedUntil!: Date | null;
+  /** How many other rules of its task have met the same fault. */
+  @Has() joinedRules!: number;
+  /** The tasks downstream whose failures have joined it. */
+  @Has([String]) affected!: string[];
   /** How many incidents match, on all pages. */
   @Has() total!: number;
 }
@@ -29,6 +33,8 @@ export class TimelineEntry extends ColumnsOf(IncidentEntry) {
 
 export class IncidentWithTimeline extends IncidentRow {
   @Has([TimelineEntry]) timeline!: TimelineEntry[];
+  /** The incidents that it explains. */
+  @Has([IncidentRow]) joined!: IncidentRow[];
 }
 
 export class NamedSilence extends ColumnsOf(Silence) {

@@ -21,6 +21,8 @@ export class Incident implements IncidentState {
   @Column('text', { nullable: true }) acknowledgedBy!: string | null;
   @Column('timestamptz', { nullable: true }) closedAt!: Date | null;
   @Column('text', { nullable: true }) closure!: IncidentState['closure'];
+  /** The incident that explains it: one upstream, or one of another rule that has met the same fault. */
+  @Column('integer', { nullable: true }) joinedTo!: number | null;
 }
 
 @Entity('incident_entries')

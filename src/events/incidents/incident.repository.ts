@@ -1,10 +1,13 @@
 import { In, IsNull } from 'typeorm';
 import { RepositoryOf } from '../../store/repository.js';
 import { lock } from '../../store/sql.js';
+import { HAS_ROWS } from '../../support/status.js';
 import type { IncidentRow } from './dto.js';
 import { Incident } from './entities.js';
 import { IncidentEntryRepository } from './incident-entry.repository.js';
+import type { UpstreamIncident } from './join.js';
 import type { IncidentChanges } from './open-incidents.js';
+import { COVERS } from './silence.repository.js';
 
 /** Whose incidents are wanted. By default, everyone's. */
 export interface IncidentScope {
@@ -15,11 +18,34 @@ export interface IncidentScope {
 }
 
 const OWNER = "coalesce(c.spec -> 'rule' ->> 'owner', t.owner)";
+const IN_SCOPE = `(t.name = any($3) and ($10::text is null or ${OWNER} = $10))`;
+
+/** That `i` is listed under the incident which it has joined. Once that is over, one that is not stands for itself. */
+const isJoined = (condition = 'true'): string => `exists (
+  select from incidents cause join checks c on c.id = cause.check_id join tasks t on t.id = c.task_id
+  where cause.id = i.joined_to and cause.opened_at is not null and (cause.closed_at is null or i.closed_at is not null) and ${condition})`;
+
+// Before a task's first run, what has opened within a day is new to it.
+const UPSTREAM = `
+  with own as (
+    select upstream, coalesce((select started_at from runs where id = last_run_id), $3::timestamptz - interval '1 day') as looked_at from tasks where id = $1
+  ), new as (
+    select coalesce(i.joined_to, i.id) as id from own, incidents i join checks c on c.id = i.check_id
+    where c.task_id = any(own.upstream) and i.closed_at is null and i.opened_at > looked_at
+  )
+  select i.id, i.status, i.message, i.closed_at, t.id as task_id, t.name as task, c.name as rule,
+    i.closed_at is null and i.id in (select id from new) as is_new,
+    array(select distinct jsonb_array_elements_text(told) from incidents heard where heard.id = i.id or heard.joined_to = i.id) as heard_by
+  from own, incidents i join checks c on c.id = i.check_id join tasks t on t.id = c.task_id
+  where t.id = any(own.upstream) and i.opened_at is not null and i.id = any(array(select id from new) || $2::int[])
+  order by c.name = '${HAS_ROWS}' desc, i.status = 'warn', i.opened_at, i.id`;
 
 interface IncidentFilter extends IncidentScope {
   id?: number;
   isOpen?: boolean;
   checkId?: number;
+  /** Those that have joined this one. They are otherwise listed only where it is not. */
+  joinedTo?: number;
   ofSources?: boolean;
   /** The moment at which to look for silences. */
   now?: Date;
@@ -30,18 +56,47 @@ interface IncidentFilter extends IncidentScope {
 export class IncidentRepository extends RepositoryOf(Incident) {
   /** Open ones first, the worst and then the newest on top. */
   search(filter: IncidentFilter): Promise<IncidentRow[]> {
-    const { id, isOpen, tasks, sources, owner, checkId, ofSources = false, now, limit = 50, offset = 0 } = filter;
+    const {
+      id,
+      isOpen,
+      tasks,
+      sources,
+      owner,
+      checkId,
+      joinedTo,
+      ofSources = false,
+      now,
+      limit = 50,
+      offset = 0,
+    } = filter;
     const sql = `select i.*, t.name as task, ${OWNER} as owner, c.name as rule, nullif(i.label, '') as group,
         array(select key from jsonb_each(i.partitions) where key <> '' and not value ? 'isIncrement' order by value -> 'start') as windows,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
-       (select max(until) from silences s where until > $8 and (s.check_id = c.id or s.task_id = t.id or s.source = i.source)) as silenced_until,
+       (select max(until) from silences s where until > $8 and ${COVERS}) as silenced_until,
+       (select count(*) from incidents j join checks jc on jc.id = j.check_id where j.joined_to = i.id and jc.task_id = t.id) as joined_rules,
+       array(select distinct jt.name from incidents j join checks jc on jc.id = j.check_id join tasks jt on jt.id = jc.task_id
+         where j.joined_to = i.id and j.opened_at is not null and jt.id <> t.id order by 1) as affected,
        count(*) over () as total
      from incidents i left join checks c on c.id = i.check_id left join tasks t on t.id = c.task_id
      where i.opened_at is not null and ($1::int is null or i.id = $1) and ($2::bool is null or (i.closed_at is null) = $2)
-       and ($3::text[] is null or (t.name = any($3) and ($10::text is null or ${OWNER} = $10)) or i.source = any($9))
-        and ($4::int is null or i.check_id = $4) and (i.source is not null or not $7)
+       and ($3::text[] is null or ${IN_SCOPE} or i.source = any($9))
+        and ($4::int is null or i.check_id = $4) and (i.source is not null or not $7) and ($11::int is null or i.joined_to = $11)
+       and (coalesce($1, $4, $11) is not null or not ${isJoined(`($3 is null or ${IN_SCOPE})`)})
      order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit $5 offset $6`;
-    return this.rows(sql, id, isOpen, tasks, checkId, limit, offset, ofSources, now, sources, owner);
+    return this.rows(sql, id, isOpen, tasks, checkId, limit, offset, ofSources, now, sources, owner, joinedTo);
+  }
+
+  /** Those upstream of a task that it could join now, and those with these ids, which it has joined. The likeliest cause is first. */
+  upstreamOf(taskId: number, joined: number[], now: Date): Promise<UpstreamIncident[]> {
+    return this.rows(UPSTREAM, taskId, joined, now);
+  }
+
+  /** With the rules of its task that have joined it. */
+  acknowledge(id: number, author: string): Promise<void> {
+    const taskOf = (incident: string): string => `(select task_id from checks where id = ${incident}.check_id)`;
+    const sql = `update incidents i set acknowledged_by = coalesce(i.acknowledged_by, $2) from incidents one
+      where one.id = $1 and (i.id = $1 or (i.joined_to = $1 and ${taskOf('i')} = ${taskOf('one')}))`;
+    return this.execute(sql, id, author);
   }
 
   troubledSources(): Promise<string[]> {
@@ -70,15 +125,17 @@ export class IncidentRepository extends RepositoryOf(Incident) {
   }
 
   /** Gives new incidents their ids. */
-  async saveChanges({ changed, dropped, entries }: IncidentChanges): Promise<void> {
+  async saveChanges({ changed, dropped, joined = [], entries }: IncidentChanges): Promise<void> {
     const isStored = ({ id }: Incident): boolean => id !== undefined;
     if (dropped.some(isStored)) await this.delete(dropped.filter(isStored).map(({ id }) => id));
-    // An earlier incident of a subject must close before the next one opens.
-    await this.updateEach(changed.filter(isStored));
-    const added = changed.filter((incident) => !isStored(incident));
+    const [stored, added] = [changed.filter(isStored), changed.filter((incident) => !isStored(incident))];
     const nextIds = "select nextval(pg_get_serial_sequence('incidents', 'id'))::int as id from generate_series(1, $1)";
     const ids = added.length ? await this.rows<{ id: number }>(nextIds, added.length) : [];
-    await this.insertAll(added.map((incident, index) => Object.assign(incident, ids[index])));
+    for (const [index, incident] of added.entries()) Object.assign(incident, ids[index]);
+    for (const [incident, { id }] of joined) incident.joinedTo = id;
+    // An earlier incident of a subject must close before the next one opens.
+    await this.updateEach(stored);
+    await this.insertAll(added);
     await new IncidentEntryRepository(this.manager).insertAll(
       entries.map(({ incident, ...entry }) => ({ ...entry, incidentId: incident.id })),
     );
@@ -94,13 +151,13 @@ export class IncidentRepository extends RepositoryOf(Incident) {
   /** The median is in milliseconds. */
   timeToResolve(taskIds: number[], start: Date, end: Date): Promise<{ median: number | null; count: number }> {
     const sql = `select percentile_cont(0.5) within group (order by extract(epoch from closed_at - opened_at) * 1000) as median, count(*)
-      from incidents where closure = 'resolved' and closed_at between $1 and $2 and check_id = any(array(select id from checks where task_id = any($3)))`;
+      from incidents where closure = 'resolved' and joined_to is null and closed_at between $1 and $2 and check_id = any(array(select id from checks where task_id = any($3)))`;
     return this.onlyRow(sql, start, end, taskIds);
   }
 
   openByStatus(): Promise<{ status: string; value: number }[]> {
     return this.rows(`select s as status, count(id) as value from unnest('{warn,fail,error}'::text[]) s
-      left join incidents on status = s and closed_at is null and opened_at is not null group by 1`);
+      left join incidents i on status = s and closed_at is null and opened_at is not null and not ${isJoined()} group by 1`);
   }
 
   /** A group that was masked once before may be open under both labels. The next run closes the stale one. */

@@ -12,6 +12,7 @@ import { IncidentEntryRepository } from './incident-entry.repository.js';
 import { IncidentRepository, type IncidentScope } from './incident.repository.js';
 import { SilenceRepository } from './silence.repository.js';
 
+const MOST_JOINED = 500;
 const LONGEST_SILENCE = 366 * DAY;
 
 export interface SilenceTerms {
@@ -38,7 +39,8 @@ export class IncidentsService {
   async one(id: number): Promise<IncidentWithTimeline> {
     const [incident] = await this.incidents.search({ id, now: this.clock.now() });
     if (!incident) throw new NotFound('There is no such incident.');
-    return { ...incident, timeline: await this.entries.timelineOf(id) };
+    const joined = await this.incidents.search({ joinedTo: id, now: this.clock.now(), limit: MOST_JOINED });
+    return { ...incident, joined, timeline: await this.entries.timelineOf(id) };
   }
 
   /** `state` is open, closed or all. */
@@ -54,8 +56,8 @@ export class IncidentsService {
   /** Whoever was first stays named, and the timeline has them all. */
   async acknowledge(id: number, author: string, note?: string): Promise<void> {
     if (note) await this.note(id, note, author);
-    await this.onIncident(id, author, 'acknowledged', async (db, { acknowledgedBy }) => {
-      await new IncidentRepository(db).update(id, { acknowledgedBy: acknowledgedBy ?? author });
+    await this.onIncident(id, author, 'acknowledged', async (db) => {
+      await new IncidentRepository(db).acknowledge(id, author);
       return 'No more reminders will be sent';
     });
   }
@@ -110,14 +112,10 @@ export class IncidentsService {
     return new IncidentEntryRepository(db).insertAll(ids.map((incidentId) => ({ incidentId, at, kind, author, text })));
   }
 
-  private onIncident(
-    id: number,
-    author: string,
-    kind: string,
-    act: (db: Db, incident: Incident) => Promise<string>,
-  ): Promise<void> {
+  private onIncident(id: number, author: string, kind: string, act: (db: Db) => Promise<string>): Promise<void> {
     return this.store.transaction(async (db) => {
-      await this.noteOnAll(db, [id], kind, author, await act(db, await locked(db, id)));
+      await locked(db, id);
+      await this.noteOnAll(db, [id], kind, author, await act(db));
     });
   }
 }

@@ -1,8 +1,9 @@
+import { EVENT_WORDS } from '../../actions/findings.js';
 import type { EventType } from '../../actions/notice.js';
-import { EVENT_WORDS } from '../../actions/summary.js';
-import { distinct } from '../../support/collections.js';
+import { distinct, mapValues } from '../../support/collections.js';
 import { windowInWords } from '../../support/wording.js';
 import { Incident, type IncidentEntry } from './entities.js';
+import type { Join } from './join.js';
 import type { Sighting } from './news.js';
 import { labelOf, step, type Policy, type Step } from './step.js';
 
@@ -13,6 +14,8 @@ export interface IncidentChanges {
   /** New ones have no id yet. */
   changed: Incident[];
   dropped: Incident[];
+  /** Each with the one that it has joined, which may be new. */
+  joined?: [Incident, Pick<Incident, 'id'>][];
   entries: (Omit<IncidentEntry, 'id' | 'incidentId'> & { incident: Incident })[];
 }
 
@@ -33,6 +36,7 @@ export class OpenIncidents {
   private readonly open: Map<string, Incident>;
   private readonly changed = new Set<Incident>();
   private readonly dropped: Incident[] = [];
+  private readonly joined: NonNullable<IncidentChanges['joined']> = [];
   private readonly entries: IncidentChanges['entries'] = [];
 
   constructor(
@@ -46,20 +50,27 @@ export class OpenIncidents {
     return [...this.open.values()];
   }
 
+  of(subject: Subject): Incident | undefined {
+    return this.open.get(keyOf(subject));
+  }
+
   /** Takes the subject's incident one run on. */
   see<S extends Described>(
     subject: Subject,
     sightings: S[],
     policy: Policy,
   ): { incident?: Incident; events: Step<S>['events'] } {
-    const known = this.open.get(keyOf(subject));
+    const known = this.of(subject);
     const before = known?.openedAt ? known.partitions : {};
-    const { incident: state, events } = step(known, sightings, this.now, policy);
+    const { incident: state, events, mend } = step(known, sightings, this.now, policy);
     if (!state) {
       if (known) this.drop(known);
       return { events };
     }
-    const incident = Object.assign(known ?? Object.assign(new Incident(), subject, { told: [] }), state);
+    const incident = Object.assign(
+      known ?? Object.assign(new Incident(), subject, { told: [], joinedTo: null }),
+      state,
+    );
     this.open.set(keyOf(subject), incident);
     this.changed.add(incident);
     for (const sighting of sightings) {
@@ -70,15 +81,31 @@ export class OpenIncidents {
       if (status !== 'pass') Object.assign(incident, { message: result.message, seenAt: this.now });
       if (state.openedAt && status !== was) this.note(incident, status, inWindow(sighting));
     }
-    const mend = sightings.findLast((one) => one.status === 'pass' && labelOf(one) in before) ?? sightings.at(-1);
     if (state.closure)
       this.close(incident, state.closure, state.closure === 'resolved' ? inWindow(mend as S) : ENDINGS[state.closure]);
     return { incident, events };
   }
 
+  join(subject: Subject, { upstream, leader }: Join): void {
+    const [incident, cause] = [this.of(subject), upstream ?? (leader && this.of(leader.subject))];
+    if (!incident || !cause) return;
+    this.joined.push([incident, cause]);
+    if (upstream)
+      this.note(incident, 'joined', `It began when ${upstream.rule} of ${upstream.task} had just gone wrong`);
+  }
+
+  /** Forgets what was told under another's name, so that what is still wrong is news. */
+  release(subject: Subject): void {
+    const incident = this.of(subject);
+    if (!incident) return;
+    const partitions = mapValues(incident.partitions, (troubled) => ({ ...troubled, announced: [] }));
+    Object.assign(incident, { joinedTo: null, announced: [], acknowledgedBy: null, partitions });
+    this.note(incident, 'separated', 'It is still wrong, and the incident that it had joined no longer explains it');
+  }
+
   /** For rows that a run which tells nobody has found: the next one that does will not see them as new. */
   holdForTelling(subject: Subject, label: string): void {
-    const incident = this.open.get(keyOf(subject));
+    const incident = this.of(subject);
     const troubled = incident?.partitions[label];
     if (!troubled) return;
     troubled.hasUntoldRows = true;
@@ -102,7 +129,7 @@ export class OpenIncidents {
   takeChanges(): IncidentChanges {
     const changed = [...this.changed];
     this.changed.clear();
-    return { changed, dropped: this.dropped.splice(0), entries: this.entries.splice(0) };
+    return { changed, dropped: this.dropped.splice(0), joined: this.joined.splice(0), entries: this.entries.splice(0) };
   }
 
   private close(incident: Incident, closure: NonNullable<Incident['closure']>, text: string): void {

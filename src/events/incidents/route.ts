@@ -3,6 +3,7 @@ import type { EventType, IncidentEvent, Notice, Outcome } from '../../actions/no
 import { type Subscription, isClean } from '../../actions/subscription.js';
 import { distinct, groupBy } from '../../support/collections.js';
 import type { Incident } from './entities.js';
+import type { Join } from './join.js';
 
 export interface Announcement {
   event: IncidentEvent;
@@ -13,6 +14,7 @@ export interface Announcement {
   told: string[];
   /** An unreachable source is one incident for all tasks, and each action hears of it once. */
   isShared: boolean;
+  join: Join;
 }
 
 export interface RunNews {

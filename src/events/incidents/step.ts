@@ -34,6 +34,8 @@ export interface Step<S> {
   /** Undefined if there is no incident, or it went away before it opened. */
   incident?: IncidentState;
   events: [EventType, S][];
+  /** What has resolved it. */
+  mend?: S;
 }
 
 const NO_INCIDENT = { streak: 0, announced: [], partitions: {}, openedAt: null, toldAt: null, acknowledgedBy: null };
@@ -106,6 +108,7 @@ export function step<S extends Sighting>(
   return {
     incident: { ...incident, closedAt: now, closure: 'resolved' },
     events: incident.toldAt ? [['resolved', mend]] : [],
+    mend,
   };
 }
 
@@ -117,7 +120,7 @@ function knownTo(partitions: IncidentState['partitions'], sightings: Sighting[])
 }
 
 function withReminder<S>(
-  { incident, events }: Required<Step<S>>,
+  { incident, events }: Step<S> & { incident: IncidentState },
   bad: S | undefined,
   now: Date,
   policy: Policy,

@@ -1,22 +1,26 @@
 import { DateTime } from 'luxon';
+import { causeOf, type IncidentEvent } from '../../actions/notice.js';
 import type { Config } from '../../definitions/config.js';
+import { dependenciesOf } from '../../definitions/dependencies.js';
 import { checkIdsOf, registeredCheck } from '../../definitions/registered-task.js';
 import type { Evaluation } from '../../engine/result.js';
-import { post } from '../../events/deliveries/post.js';
+import { post, type Company } from '../../events/deliveries/post.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import type { RunContext } from '../../events/incidents/observe.js';
+import { withoutKnownCauses } from '../../events/incidents/one-cause.js';
 import { withoutCopies } from '../../events/incidents/one-copy.js';
 import { OpenIncidents } from '../../events/incidents/open-incidents.js';
-import { route, type RunNews } from '../../events/incidents/route.js';
+import { route, type Announcement, type RunNews } from '../../events/incidents/route.js';
 import { SilenceRepository } from '../../events/incidents/silence.repository.js';
 import { stepIncidents } from '../../events/incidents/stages.js';
-import type { Db } from '../../store/sql.js';
+import { lock, type Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { taskPath } from '../../support/links.js';
 import { worst } from '../../support/status.js';
 import { plural } from '../../support/wording.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { CheckRepository } from '../tasks/check.repository.js';
+import { companyOf } from './company.js';
 import type { Coverage } from './coverage.js';
 import type { Run } from './entities.js';
 
@@ -32,40 +36,75 @@ export interface FinishedRun extends RunContext {
 export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
   const { registered, config, now } = finished;
   const repository = new IncidentRepository(db);
-  const reached = finished.evaluations.flatMap((evaluation) => evaluation.reached);
-  const sources = distinct([
-    ...finished.evaluations.flatMap(({ results }) => results.flatMap(({ unreachable }) => unreachable ?? [])),
-    ...(await repository.troubledSources()).filter((source) => reached.includes(source)),
-  ]);
+  const isLinked = dependenciesOf(config).isLinked(registered.task.name);
+  // Two tasks that fail for one cause must each see what the other has told.
+  if (isLinked) await lock(db, 'joined incidents');
+  const sources = await sourcesConcerned(repository, finished.evaluations);
   // A rule may have been removed while the run was going.
   const removed = await new CheckRepository(db).retiredAmong(checkIdsOf(registered));
   const incidents = new OpenIncidents(await repository.lockOpen(checkIdsOf(registered), sources), now);
   const silences = await new SilenceRepository(db).inForce(now);
+  const joined = incidents.all().flatMap(({ joinedTo }) => joinedTo ?? []);
+  const upstream = isLinked ? await repository.upstreamOf(registered.id, joined, now) : [];
 
-  const { evaluations, outcomes, announcements } = stepIncidents(finished.evaluations, incidents, silences, finished);
+  const { evaluations, outcomes, announcements } = stepIncidents(
+    finished.evaluations,
+    incidents,
+    { silences, upstream },
+    finished,
+  );
   for (const incident of incidents.all())
     if (removed.some((id) => id === incident.checkId)) incidents.retire(incident, 'The rule was removed or disabled');
   await repository.saveChanges(incidents.takeChanges());
+  for (const announcement of announcements)
+    Object.assign(announcement.event, await storedFactsOf(db, announcement, finished));
 
-  for (const { event, incident } of announcements) {
-    event.incident = incident.id;
-    event.incidentLink = `${finished.baseUrl}/incidents/${incident.id}`;
-    const { horizon } = finished.coverage;
-    if (event.event !== 'resolved' || horizon === undefined || !event.window) continue;
-    const left = await new ResultRepository(db).unmendedBefore(incident.checkId, incident.label, new Date(horizon));
-    if (left) event.note = `${plural(left, 'older window was', 'older windows were')} left unmended.`;
-  }
   const news = { heading: headingOf(finished, evaluations), results: outcomes, announcements };
   const others = sources.length ? [...config.tasks.values()].flatMap(({ subscriptions }) => subscriptions) : [];
-  const routed = route(news, registered.task.subscriptions, others);
+  const company = isLinked ? await companyOf(db, announcements, finished) : (): Company => ({});
+  const routed = route(news, registered.task.subscriptions, others).flatMap((one) =>
+    withoutKnownCauses(one, announcements, company(one).waiting?.notice.events.map(causeOf) ?? []),
+  );
   for (const [action, notice] of routed) {
     const own = withoutCopies([action, notice], routed);
-    const messageId = own ? await post(db, action, own, now) : null;
+    const messageId = own ? await post(db, action, own, now, company([action, own])) : null;
     for (const { event, incident } of announcements)
       if (notice.events.includes(event)) incidents.markTold(incident, action.name, event.event, messageId);
   }
   await repository.saveChanges(incidents.takeChanges());
   return evaluations;
+}
+
+/** Those that the run has lost, and those with an incident that it has reached. */
+async function sourcesConcerned(repository: IncidentRepository, evaluations: Evaluation[]): Promise<string[]> {
+  const reached = evaluations.flatMap((evaluation) => evaluation.reached);
+  return distinct([
+    ...evaluations.flatMap(({ results }) => results.flatMap(({ unreachable }) => unreachable ?? [])),
+    ...(await repository.troubledSources()).filter((source) => reached.includes(source)),
+  ]);
+}
+
+/** What an event can say only once its incident is saved. */
+async function storedFactsOf(
+  db: Db,
+  { event, incident, join: { upstream } }: Announcement,
+  { config, baseUrl, coverage: { horizon } }: FinishedRun,
+): Promise<Partial<IncidentEvent>> {
+  const isOver = event.event === 'resolved';
+  const left =
+    isOver && horizon !== undefined && event.window
+      ? await new ResultRepository(db).unmendedBefore(incident.checkId, incident.label, new Date(horizon))
+      : 0;
+  const downstream =
+    isOver || upstream || incident.source ? [] : dependenciesOf(config).allOf(event.task, 'downstream');
+  return {
+    incident: incident.id,
+    joinedTo: incident.joinedTo ?? undefined,
+    incidentLink: `${baseUrl}/incidents/${incident.joinedTo ?? incident.id}`,
+    upstream: upstream && { task: upstream.task, rule: upstream.rule, message: upstream.message },
+    downstream: downstream.length ? downstream : undefined,
+    ...(left && { note: `${plural(left, 'older window was', 'older windows were')} left unmended.` }),
+  };
 }
 
 /** A run that fills history tells nobody, and leaves what it has found in open incidents to the next run that does. */
