@@ -5,7 +5,7 @@ import { dueWindows, hasWindows, windowsIn } from '../definitions/windows.js';
 import { evaluate } from '../engine/evaluate.js';
 import { isGood, NO_HISTORY } from '../engine/history.js';
 import type { EvaluateOptions } from '../engine/pass.js';
-import { explain } from '../engine/plan/explain.js';
+import { explain } from '../engine/explain.js';
 import { reportOf, type Evaluation, type Result } from '../engine/result.js';
 import { retryDelay, retryReasonOf } from '../engine/retry-delay.js';
 import { copiedHistory } from '../monitor/runs/copied-history.js';

@@ -1,6 +1,6 @@
 import { dataRowOptions, type ActionContext, type ActionDefinition } from '../actions/action.js';
 import type { Task } from '../definitions/config.js';
-import { previewPlan } from '../engine/plan/plan-task.js';
+import { previewPlan } from '../engine/explain.js';
 import { checkedColumns } from '../outputs/data-rows.js';
 import { NotArrived } from '../sources/faults.js';
 import { withSources, type OpenSources } from '../sources/open-sources.js';

@@ -1,15 +1,7 @@
-import type { Task } from '../../definitions/config.js';
-import { NO_ROWS } from '../../metrics/row-access.js';
 import type { CheckRowSet, SelectedColumn } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
 import { attemptNow, type Attempt } from '../../support/errors.js';
-import {
-  prepareTask,
-  type OpenedTask,
-  type PreparedCheck,
-  type PreparedTask,
-  type PrepareOptions,
-} from '../prepare/prepare-task.js';
+import type { OpenedTask, PreparedCheck, PreparedTask } from '../prepare/prepare-task.js';
 
 export interface PlannedCheck extends Omit<PreparedCheck, 'prepared'> {
   /** The rule's own groups. */
@@ -33,8 +25,3 @@ export const planTask = (prepared: PreparedTask): PlannedTask => ({
   ...prepared,
   checks: prepared.checks.map(planCheck),
 });
-
-/** The plan of a task, to be looked at and not run. Nothing is copied or measured for it. */
-export async function previewPlan(task: Task, options: PrepareOptions): Promise<PlannedTask> {
-  return planTask(await prepareTask(task, options, NO_ROWS));
-}

@@ -5,9 +5,9 @@ import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tab
 import type { Task } from '../../definitions/config.js';
 import type { Section } from '../../definitions/options.js';
 import { evaluate } from '../../engine/evaluate.js';
+import { previewPlan } from '../../engine/explain.js';
 import { NO_HISTORY } from '../../engine/history.js';
 import { replay, type Recorded } from '../../engine/judge/replay.js';
-import { previewPlan } from '../../engine/plan/plan-task.js';
 import type { Result } from '../../engine/result.js';
 import { withSources, type OpenSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';

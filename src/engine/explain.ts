@@ -1,8 +1,14 @@
-import type { Task } from '../../definitions/config.js';
-import { planScans, scanSql, type AggregateQuery } from '../../sources/scan.js';
-import { attempt, messageOf } from '../../support/errors.js';
-import type { PrepareOptions } from '../prepare/prepare-task.js';
-import { previewPlan } from './plan-task.js';
+import type { Task } from '../definitions/config.js';
+import { NO_ROWS } from '../metrics/row-access.js';
+import { planScans, scanSql, type AggregateQuery } from '../sources/scan.js';
+import { attempt, messageOf } from '../support/errors.js';
+import { planTask, type PlannedTask } from './plan/plan-task.js';
+import { prepareTask, type PrepareOptions } from './prepare/prepare-task.js';
+
+/** The plan of a task, to be looked at and not run. Nothing is copied or measured for it. */
+export async function previewPlan(task: Task, options: PrepareOptions): Promise<PlannedTask> {
+  return planTask(await prepareTask(task, options, NO_ROWS));
+}
 
 const comment = (text: string): string => `-- ${text.replace(/\s+/g, ' ')}`;
 
