@@ -1,3 +1,4 @@
+import { unzipSync, zipSync } from 'fflate';
 import { accountOf, projectOn, workbook } from '../../helpers/files.js';
 import { verdicts } from '../../helpers/project.js';
 
@@ -119,4 +120,9 @@ test('a workbook whose sheets are all hidden says so, and one can be named', asy
 test('a cell whose text the workbook has lost is damage, and no empty cell', async () => {
   const one = sheet(['k', 'v'], ['<c t="s"><v>0</v></c>', 1], ['<c t="s"><v>1</v></c>', 2]);
   await expect(read({ one }, { strings: '<si><t>x</t></si>' })).rejects.toThrow('is damaged');
+});
+
+test('a sheet that the workbook lists and has lost is damage, and no empty table', async () => {
+  const { 'xl/worksheets/sheet0.xml': _, ...parts } = unzipSync(workbook({ one: sheet(['k'], ['x']) }));
+  await expect(accountOf('a.xlsx', zipSync(parts))).rejects.toThrow('is damaged');
 });

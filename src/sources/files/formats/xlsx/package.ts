@@ -44,6 +44,10 @@ export class XlsxPackage {
     return new XlsxPackage(zip, entries, name);
   }
 
+  has(part: string): boolean {
+    return this.entries.has(part.toLowerCase());
+  }
+
   async *text(part: string): AsyncGenerator<string> {
     const entry = this.entries.get(part.toLowerCase());
     if (!entry) return;
@@ -53,7 +57,7 @@ export class XlsxPackage {
 
   /** Parses a part, and yields after each chunk so that the caller can take what its handlers have gathered. */
   async *stream(part: string, { open, close }: XmlHandlers, longestText = Infinity): AsyncGenerator<void> {
-    if (!this.entries.has(part.toLowerCase())) return;
+    if (!this.has(part)) return;
     const parser = new SaxesParser({ position: false });
     let [text, depth, sinceTag] = ['', 0, 0];
     parser.on('opentag', ({ name, attributes }) => {

@@ -27,6 +27,7 @@ export async function readSheet(
 ): Promise<FileTable> {
   const workbook = await readWorkbook(zip);
   const sheet = chooseSheet(workbook, file, options.sheet);
+  if (!zip.has(sheet.part)) throw new Error('The sheet has no part');
   const merges = await mergesIn(zip.text(sheet.part), file);
   const rows = (): AsyncIterable<MergedRow> => filledDown(rowsOf(zip, workbook, sheet), merges);
 
