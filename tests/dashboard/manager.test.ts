@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { parse } from 'yaml';
 import { daemonOn } from '../helpers/daemon.js';
 import { byRule, clientOf, Project, verdicts } from '../helpers/project.js';
@@ -99,6 +100,20 @@ test('a dashboard task whose source leaves the files is set aside, loudly', asyn
   project.write({ 'assay.yaml': FILES['assay.yaml'].replace('shop', 'store') });
   await daemon.reload();
   expect(await daemon.page('/')).toContain('no longer fit the config files');
+});
+
+test('a template that has gone for a moment costs no task of the dashboard', async () => {
+  const actions = { mail: { type: 'email', to: 'a@example.com', template: { text: 'mail.txt' } } };
+  const config = {
+    ...{ smtp: { url: 'smtp://127.0.0.1:1', from: 'assay@example.com' }, actions },
+    ...{ sources: { data: { type: 'files', path: '.' } }, tasks: { all: { source: 'data', tables: ['*.csv'] } } },
+  };
+  const project = new Project({ 'a.csv': 'id\n1\n', 'b.csv': 'id\n1\n', 'mail.txt': 'Hello', 'assay.yaml': config });
+  const daemon = await daemonOn(project);
+  await daemon.put('/api/definitions/tasks/mine', { body: { source: 'data', table: 'a.csv' }, basedOn: 0 });
+  rmSync(project.path('mail.txt'));
+  await expect(daemon.post('/api/tasks/all.b.csv/dismiss')).rejects.toThrow('mail.txt');
+  expect((await daemon.get('/api/tasks?task=mine')).items).toHaveLength(1);
 });
 
 test('a task of the dashboard cannot take the history of a paused task of the files', async () => {

@@ -89,6 +89,8 @@ export function buildWithWhatFits(
       const rest = used.filter(
         ({ section, name }) => !error.paths.some((path) => path[0] === section && path[1] === name),
       );
+      // The fault may be the files' own, as when a template has gone since they were read. Then this throws.
+      if (rest.length === used.length) buildConfig(files);
       used = rest.length < used.length ? rest : [];
       setAside.push(...error.lines);
     }
