@@ -14,6 +14,7 @@ export function importOf(format, files, { path = '.', targetSchema = undefined a
   const ofTasks = (pick) => Object.fromEntries(Object.entries(tasks).map(([name, task]) => [name, pick(task)]));
   return {
     tables: ofTasks(({ table }) => table),
+    dependsOn: ofTasks(({ dependsOn }) => dependsOn),
     rules: ofTasks(({ rules }) => rules),
     ruleNames: ofTasks(({ rules }) => rules.map(({ name }) => name)),
     report: outcomes.map(({ test, fate, note }) => `${test}: ${fate}${note ? `. ${note}` : ''}`),

@@ -19,6 +19,8 @@ export interface ImportedTable {
   table?: string;
   task?: Section;
   findings: Finding[];
+  /** The tables that it is built from, whether or not they have tests. */
+  madeFrom?: ImportedTable[];
 }
 
 /** A file that gave no findings, and why. */

@@ -1,5 +1,5 @@
 import type { Section } from '../../options.js';
-import { configIn, snapshotsIn, withoutComments } from './jinja.js';
+import { configIn, referencesIn, snapshotsIn, withoutComments, type Reference } from './jinja.js';
 import { FILE_KINDS, type Project, type ProjectFile } from './project.js';
 
 export const BUILT_SECTIONS = ['models', 'seeds', 'snapshots'] as const;
@@ -15,6 +15,7 @@ export interface Definition {
   config: Section;
   /** Why that may not be all. */
   doubt?: string;
+  reads?: Reference[];
 }
 
 export function definitionsOf(project: Project): Definition[] {
@@ -45,7 +46,11 @@ export function definitionsOf(project: Project): Definition[] {
   return [...seeds, ...snapshots, ...models];
 }
 
-function configured(code: string, { path }: ProjectFile): Pick<Definition, 'config' | 'doubt'> {
+function configured(code: string, { path }: ProjectFile): Pick<Definition, 'config' | 'doubt' | 'reads'> {
   const { config, isPartial } = configIn(code);
-  return isPartial ? { config, doubt: `Only dbt can work out the config in ${path}.` } : { config };
+  return {
+    config,
+    reads: referencesIn(code),
+    ...(isPartial && { doubt: `Only dbt can work out the config in ${path}.` }),
+  };
 }

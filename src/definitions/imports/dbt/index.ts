@@ -6,7 +6,7 @@ import { referenceIn } from './jinja.js';
 import { builtResources } from './models.js';
 import { projectsIn, type Project } from './project.js';
 import { passedOverIn, propertiesFilesOf, type PropertiesFile } from './properties.js';
-import { resolve, type Resource } from './resource.js';
+import { resolve, resourceFor, type Resource } from './resource.js';
 import { sourceResources } from './sources.js';
 import { testFindings } from './tests.js';
 
@@ -33,16 +33,20 @@ function fromProject(project: Project, targetSchema?: string): Import {
   };
 
   const chosen = files.filter(({ path }) => project.folder.chosen.includes(path));
-  const tables = own.flatMap((resource) => tableOf(resource, chosen, relationOf) ?? []);
+  const tables = new Map(all.map((resource) => [resource, tableOf(resource, chosen, relationOf)]));
+  for (const [{ reads = [] }, table] of tables)
+    table.madeFrom = reads
+      .flatMap((wanted) => resourceFor(wanted, all) ?? [])
+      .flatMap((other) => tables.get(other) ?? []);
   return {
-    tables: [...tables, { name: 'project', findings: handWrittenTests(project, chosen) }],
+    tables: [...tables.values(), { name: 'project', findings: handWrittenTests(project, chosen) }],
     passedOver: passedOverIn(project, packages, files),
   };
 }
 
-function tableOf(resource: Resource, chosen: PropertiesFile[], relationOf: RelationOf): ImportedTable | undefined {
+function tableOf(resource: Resource, chosen: PropertiesFile[], relationOf: RelationOf): ImportedTable {
   const { name, description, relation } = resource;
-  if (!description || !chosen.includes(description.file)) return undefined;
+  if (!description || !chosen.includes(description.file)) return { name, findings: [] };
   const findings = [
     ...testFindings(resource, description, relationOf),
     ...freshnessFindings(description.freshness ?? {}),

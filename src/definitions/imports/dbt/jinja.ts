@@ -13,6 +13,7 @@ const TOKEN = /"""[^]*?"""|'''[^]*?'''|'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|[
 const QUOTED = /^(?:'([^'\\]*)'|"([^"\\]*)")$/;
 const KEYWORD = /^(?:(\w+)\s*=(?!=)|['"](\w+)['"]\s*:)([^]*)$/;
 const CONFIG_CALL = /(?:\{\{[-+]?\s*|\{%[-+]?\s*do\s+|^[ \t]*dbt\.)config\s*\(/gm;
+const LONGEST_CALL = 1000;
 const UNKNOWN = '{{ … }}';
 
 /** dbt also fills in a test's argument that is a bare call, such as `var('x')`. */
@@ -88,6 +89,14 @@ export function referenceIn(text: unknown): Reference | undefined {
   const [name = '', project] = positional.map(String).reverse();
   const version = named.version ?? named.v;
   return { kind: 'ref', name, project, version: version ? String(version) : undefined };
+}
+
+/** What a model's code reads. A call whose arguments only dbt can work out is left out. */
+export function referencesIn(code: string): Reference[] {
+  return [...code.matchAll(/(?<![\w.])(?:dbt\.)?(ref|source)\s*\(/g)].flatMap(({ 0: opening, 1: kind, index }) => {
+    const { items } = argumentsIn(code.slice(index + opening.length, index + LONGEST_CALL));
+    return referenceIn(`${kind}(${items.join()})`) ?? [];
+  });
 }
 
 export function snapshotsIn(code: string): { name: string; code: string }[] {

@@ -1,7 +1,8 @@
 import { groupBy } from '../../../support/collections.js';
 import type { Section } from '../../options.js';
-import { joined, mapsOf } from '../finding.js';
+import { joined, mapsOf, textOf } from '../finding.js';
 import { BUILT_SECTIONS, definitionsOf, type BuiltSection, type Definition } from './definitions.js';
+import { referencesIn } from './jinja.js';
 import type { Project } from './project.js';
 import type { PropertiesFile } from './properties.js';
 import { builtRelation } from './relation.js';
@@ -45,19 +46,28 @@ export function builtResources(project: Project, files: PropertiesFile[], target
       const reference = { kind: 'ref' as const, name: String(body.name), version: version.version };
       const label = nameOf(reference);
       // Several files may define one model, if all but one are disabled.
-      const relations = definitionsFor(entry, version).map((definition) => {
+      const own = definitionsFor(entry, version);
+      const relations = own.map((definition) => {
         const config = configOf(project, entry, version, definition);
         const relation = builtRelation(label, version.defaultName, config, project, targetSchema);
         return relation.table ? doubted(relation, definition, entry) : relation;
       });
       const undefinedModel = { note: `No file of this project defines ${label}.` };
       const { columns, tests, isLatest } = version;
+      const built =
+        own[
+          Math.max(
+            0,
+            relations.findIndex(({ table }) => table),
+          )
+        ];
       return {
         name: version.version ? `${reference.name}_v${version.version}` : reference.name,
         project,
         reference,
         isLatest,
         relation: relations.find(({ table }) => table) ?? relations[0] ?? undefinedModel,
+        reads: built?.reads ?? referencesIn(textOf(body.relation) ?? ''),
         description: file && { file, columns, tests, quotesColumns: body.quote_columns === true },
       };
     }),

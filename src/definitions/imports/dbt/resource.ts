@@ -18,6 +18,7 @@ export interface Resource {
   /** Whether a reference without a version means this one. */
   isLatest: boolean;
   relation: Relation;
+  reads?: Reference[];
   description?: Description;
 }
 
@@ -30,8 +31,8 @@ export interface Description {
   freshness?: Section;
 }
 
-/** The table behind a `ref()` or `source()`. The project's own resources must come before those of its packages. */
-export function resolve(wanted: Reference, resources: Resource[], { isLoose }: Project): Relation {
+/** What a `ref()` or `source()` means. The project's own resources must come before those of its packages. */
+export function resourceFor(wanted: Reference, resources: Resource[]): Resource | undefined {
   const matches = resources.filter(
     ({ reference: { kind, name, version }, project, isLatest }) =>
       kind === wanted.kind &&
@@ -39,7 +40,12 @@ export function resolve(wanted: Reference, resources: Resource[], { isLoose }: P
       (wanted.version === undefined ? isLatest : wanted.version === version) &&
       (wanted.project === undefined || wanted.project === project.name),
   );
-  const found = matches.find(({ relation }) => relation.table) ?? matches[0];
+  return matches.find(({ relation }) => relation.table) ?? matches[0];
+}
+
+/** The table behind it. */
+export function resolve(wanted: Reference, resources: Resource[], { isLoose }: Project): Relation {
+  const found = resourceFor(wanted, resources);
   if (found) return found.relation;
   const note = `${nameOf(wanted)} is not among the files that were read`;
   // Files without their project may well refer to a model that has no properties.
