@@ -76,6 +76,9 @@ export function titleOf(findings: Finding[]): string | undefined {
   const isOneFault =
     (!!upstream || status === 'error' || rule === HAS_ROWS) &&
     named.every(({ event }) => causeOf(event) === causeOf(first) && event.event !== 'reminder' && !isOver(event));
-  const aside = isOneFault ? below : [...parts, ...below];
-  return `${tasks}: ${finding}${aside.length ? ` (${aside.join('; ')})` : ''}`;
+  const elsewhere = tasksOf(leading).slice(1);
+  const aside = isOneFault
+    ? below
+    : [...parts, ...(elsewhere.length ? [`also in ${listed(elsewhere, 3)}`] : []), ...below];
+  return `${isOneFault ? tasks : first.task}: ${finding}${aside.length ? ` (${aside.join('; ')})` : ''}`;
 }

@@ -52,7 +52,7 @@ test.each(['smtp', 'smtps'])('%s signs in and sends under TLS, with a private CA
   const project = projectFor(mail, { scheme }).withStore();
   await project.cli(['run'], { NODE_EXTRA_CA_CERTS: project.path('ca.pem') });
   expect(mail.signIns).toEqual([{ password: 'p@ss word', secure: true }]);
-  expect(mail.subjects).toEqual(['[Assay] a: positive failed']);
+  expect(mail.subjects).toEqual(['[Assay] a: 1 of 2 rows has n below 0 (positive failed)']);
 });
 
 test('an untrusted server gets no password until the URL says so, and a wrong password is named', async () => {

@@ -97,6 +97,7 @@ test('every route answers as its description says', async () => {
   const [chunk] = await daemon.sql('select check_id, id from baseline_chunks');
   await call('get', `/api/store/chunk?request=${encodeURIComponent(JSON.stringify(chunk))}`);
   await call('post', '/api/tasks/{task=a}/run', {});
+  await call('post', '/api/runs', { tasks: ['a'] });
   expect((await daemon.send('POST', '/api/tasks/a/run', { from: true })).status).toBe(400);
 
   const rule = '/api/definitions/{section=rules}/{name=small}';

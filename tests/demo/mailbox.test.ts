@@ -9,6 +9,10 @@ test("the demo's mailbox takes a real alert, and keeps what it said", async () =
   await runOn(BAD);
   expect(await daemon.sql('select state from deliveries')).toEqual([{ state: 'sent' }]);
   expect(mailbox.mails).toMatchObject([
-    { to: ['team@example.com'], subject: '[Assay] a: positive failed', html: expect.stringContaining('1 of 2 rows') },
+    {
+      to: ['team@example.com'],
+      subject: '[Assay] a: 1 of 2 rows has n below 0 (positive failed)',
+      html: expect.stringContaining('1 of 2 rows'),
+    },
   ]);
 });

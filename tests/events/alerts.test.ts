@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { clientOf } from '../helpers/project.js';
 import { recorder } from '../helpers/receiver.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
+import { BAD, GOOD, POSITIVE, inShort, scenario } from '../helpers/scenario.js';
 
 const textOf = (html) => html.replace(/<[^>]*>/g, ' ').replace(/\s+/g, ' ');
 const silence = (daemon, terms = { for: '4h' }) =>
@@ -63,10 +63,10 @@ describe('a silence', () => {
     await daemon.run('b');
     await silence(daemon);
     await daemon.pass('10m');
-    expect(mail.subjects).toEqual(['[Assay] b: other failed']);
+    expect(mail.subjects).toEqual(['[Assay] b: 1 of 2 rows has n below 0 (other failed)']);
     expect(textOf(await daemon.page('/incidents/1'))).toContain('Told mail Held by a silence');
     await daemon.pass('4h');
-    expect(mail.subjects[1]).toBe('[Assay] a: positive failed');
+    expect(mail.subjects[1]).toBe('[Assay] a: 1 of 2 rows has n below 0 (positive failed)');
     expect(mail.mails[0].messageId).not.toBe(mail.mails[1].messageId);
   });
 
@@ -89,7 +89,7 @@ describe('with one of two recipients refused', () => {
     await setUp.runOn(BAD);
     await setUp.daemon.pass('25h');
     await setUp.daemon.pass('2h');
-    const heard = () => setUp.mail.mails.map(({ to, subject }) => `${to} ${subject.split(' ').at(-1)}`);
+    const heard = () => setUp.mail.mails.map(({ to, subject }) => `${to} ${inShort(subject).split(' ').at(-1)}`);
     return { ...setUp, mailTo, heard };
   }
 
@@ -200,7 +200,7 @@ describe('of two rules that fail in one message', () => {
     await runOn(SMALL);
     await daemon.post('/api/incidents/2/silence', { for: '4h', reason: 'Known' });
     await replayEach(daemon);
-    expect(await deliveries(daemon, 'held')).toMatchObject([{ about: 'a: small failed' }]);
+    expect(await deliveries(daemon, 'held')).toMatchObject([{ about: 'a: 1 of 2 rows has n above 8 (small failed)' }]);
   });
 
   test('one that is mended during a silence is never heard of', async () => {

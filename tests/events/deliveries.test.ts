@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { nextAttempt } from '../../src/events/deliveries/backoff.js';
 import { named } from '../helpers/project.js';
 import { recorder } from '../helpers/receiver.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
+import { BAD, GOOD, POSITIVE, inShort, scenario } from '../helpers/scenario.js';
 
 const states = async (daemon) =>
   (await daemon.sql('select action, state from deliveries order by seq')).map(
@@ -25,7 +25,7 @@ test('a broken action keeps its order, delays no other, dies after a day and can
   hook.answer = 302;
   await runOn(BAD);
   await runOn('id,n\n');
-  expect(told()).toEqual(['positive failed', 'has_rows failed']);
+  expect(told()).toEqual(['positive failed', 'a.csv has no rows']);
   expect(hook.calls).toBe(1);
   await daemon.pass('25h');
   expect(await states(daemon)).toEqual(['mail sent', 'hook dead', 'mail sent', 'hook dead']);
@@ -49,7 +49,7 @@ test('a partly refused mail is tried again for that recipient alone, and their l
   mail.refuse = { 'gone@example.com': 550 };
   await runOn(GOOD);
   await daemon.pass('1m');
-  expect(mail.mails.map(({ to, subject }) => `${to} ${subject.split(' ').at(-1)}`)).toEqual([
+  expect(mail.mails.map(({ to, subject }) => `${to} ${inShort(subject).split(' ').at(-1)}`)).toEqual([
     'a@example.com failed',
     'a@example.com resolved',
     'b@example.com failed',
@@ -73,7 +73,10 @@ test('groupWait merges the mail of several runs, and a template overrides the bo
   expect(mail.mails).toEqual([]);
   await daemon.pass('5m');
   expect(mail.mails).toMatchObject([
-    { subject: '[Assay] a, b: positive failed', html: expect.stringContaining('<p>a 1</p><p>b 1</p>') },
+    {
+      subject: '[Assay] a: 1 of 2 rows has n below 0 (positive failed; also in b)',
+      html: expect.stringContaining('<p>a 1</p><p>b 1</p>'),
+    },
   ]);
 });
 

@@ -1,6 +1,6 @@
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { FILES, Project } from '../helpers/project.js';
-import { BAD, GOOD, POSITIVE, scenario } from '../helpers/scenario.js';
+import { BAD, GOOD, inShort, POSITIVE, scenario } from '../helpers/scenario.js';
 
 const RULES = {
   ...POSITIVE,
@@ -17,7 +17,7 @@ async function owned(owners, task = {}, more = () => ({})) {
   const mails = () =>
     setUp.mail.mails
       .splice(0)
-      .map(({ to, subject }) => `${to} ${subject.replace('[Assay] a: ', '')}`)
+      .map(({ to, subject }) => `${to} ${inShort(subject)}`)
       .sort();
   return { ...setUp, mails };
 }
@@ -31,11 +31,11 @@ test("each owner is mailed about its own rules, with the runbook, and the task's
   const { text } = mail.mails.find(({ subject }) => subject.includes('small'));
   expect(text).toMatch(/for tax[^]*Runbook: https:\/\/wiki.example.com\/vat/);
   expect(await daemon.page(new URL(/http\S+/.exec(text)[0]).pathname)).toMatch(
-    /<h1>small<[^]*Acknowledge[^]*wiki.example.com/,
+    /<h1>1 of 2 rows[^]*>small<[^]*wiki.example.com[^]*Acknowledge/,
   );
   expect(mails()).toEqual(['f@example.com positive failed', 't@example.com small failed']);
   await runOn('id,n\n');
-  expect(mails()).toEqual(['f@example.com has_rows failed']);
+  expect(mails()).toEqual(['f@example.com a.csv has no rows']);
 });
 
 test.each([[{}], [{ tax: {} }]])("a rule whose owner cannot be told is left to its task's: %j", async (others) => {
@@ -133,7 +133,7 @@ test("a replay goes to an owner's mended address, which then hears the recovery"
   await daemon.settle();
   await runOn(GOOD);
   const to = (address) =>
-    mail.mails.filter((one) => String(one.to) === address).map(({ subject }) => subject.split(' ').at(-1));
+    mail.mails.filter((one) => String(one.to) === address).map(({ subject }) => inShort(subject).split(' ').at(-1));
   expect([to('ann@example.com'), to('bob@example.com')]).toEqual(Array(2).fill(['failed', 'resolved']));
 });
 

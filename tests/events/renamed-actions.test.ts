@@ -76,7 +76,10 @@ test('one that is sent from the page after its incident has closed says so', asy
   await daemon.send('POST', `/system/deliveries/${id}/replay`, { action: 'mail' });
   await daemon.settle();
   expect(mail.mails).toMatchObject([
-    { subject: '[Assay] a: positive failed', text: expect.stringContaining('It has since been resolved') },
+    {
+      subject: '[Assay] a: 1 of 2 rows has n below 0 (positive failed)',
+      text: expect.stringContaining('It has since been resolved'),
+    },
   ]);
 });
 

@@ -35,7 +35,11 @@ export async function scenario(more: (servers) => object = () => ({}), options =
     daemon,
     configWith,
     runOn: (data) => (project.write({ 'a.csv': data }), daemon.run('a')),
-    /** The subjects so far, without their common start. */
-    told: () => mail.subjects.map((subject) => subject.replace('[Assay] a: ', '')),
+    /** The subjects so far, each as what has happened to which rules, if it says that. */
+    told: () => mail.subjects.map(inShort),
   };
 }
+
+export const inShort = (subject) =>
+  /\(([^()]* (?:failed|warned|open|rows|checked|resolved))\)$/.exec(subject)?.[1] ??
+  subject.replace(/^\[Assay\] \S+: /, '');

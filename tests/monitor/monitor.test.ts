@@ -34,7 +34,10 @@ test('a schedule gives a result for every run, one mail for a failure and one fo
     project.write({ 'a.csv': data });
     await daemon.pass('1d');
   }
-  expect(mail.subjects).toEqual(['[Assay] a: positive failed', '[Assay] a: positive resolved']);
+  expect(mail.subjects).toEqual([
+    '[Assay] a: 1 of 2 rows has n below 0 (positive failed)',
+    '[Assay] a: positive resolved',
+  ]);
   expect(mail.mails[0].text).toMatch(/1 of 2 rows has n below 0[^]*id 2[^]*\/incidents\/1/);
   expect((await daemon.sql('select slot from runs order by seq limit 1'))[0].slot.toISOString()).toBe(
     '2027-03-11T01:00:00.000Z',
@@ -51,7 +54,7 @@ test('two rules of one kind that fail together are both named in one mail', asyn
     high: { kind: 'range', field: 'n', max: 5 },
   });
   await daemon.run('a');
-  expect(mail.subjects).toEqual(['[Assay] a: low, high failed']);
+  expect(mail.subjects).toEqual(['[Assay] a: 1 of 2 rows has n below 6 (low, high failed)']);
 });
 
 test('a dropped column and an empty table are told, and are no recovery', async () => {
@@ -63,9 +66,9 @@ test('a dropped column and an empty table are told, and are no recovery', async 
   }
   expect(statuses).toEqual(['fail', 'error', 'fail', 'pass']);
   expect(mail.subjects.map((subject) => subject.slice(11))).toEqual([
-    'positive failed',
-    'positive could not be checked',
-    'has_rows failed',
+    '1 of 2 rows has n below 0 (positive failed)',
+    'There is no column "n"',
+    'a.csv has no rows',
     'positive, has_rows resolved',
   ]);
   expect(mail.mails[1].text).toContain('There is no column "n". The nearest are: m');
@@ -85,7 +88,7 @@ test('an alert outlives a mail outage and a restart, and the dashboard names the
   const restarted = await daemonOn(project);
   await restarted.pass('1m');
   await restarted.pass('1h');
-  expect(mail.subjects).toEqual(['[Assay] a: positive failed']);
+  expect(mail.subjects).toEqual(['[Assay] a: 1 of 2 rows has n below 0 (positive failed)']);
 });
 
 test('every edit is a version, and each result names the one that it ran', async () => {

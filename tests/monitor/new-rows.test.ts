@@ -111,7 +111,7 @@ describe('nothing is called mended', () => {
     await run(-1);
     await runOn('id,m\n1,-1\n2,1\n');
     await run(-1, 1);
-    expect([told(), await incidents()]).toEqual([['positive failed', 'positive could not be checked'], ['open']]);
+    expect([told(), await incidents()]).toEqual([['positive failed', 'There is no column "n"'], ['open']]);
     expect((await daemon.get('/api/tasks')).items[0].status).toBe('fail');
   });
 

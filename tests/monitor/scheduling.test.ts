@@ -39,7 +39,7 @@ test('a lost connection is tried again before it becomes an error', async () => 
     expect([await runsOf(daemon), told()]).toEqual([['6 queued'], []]);
   }
   await daemon.pass('8s');
-  expect([await runsOf(daemon), told()]).toEqual([['6 error'], ['source data could not be checked']]);
+  expect([await runsOf(daemon), told()]).toEqual([['6 error'], [expect.stringMatching(/^Cannot reach source "data"/)]]);
 });
 
 test('a run that is cut off again and again ends as an error', async () => {
@@ -48,7 +48,7 @@ test('a run that is cut off again and again ends as an error', async () => {
   await daemon.app.get(Scheduler).queueDue();
   await daemon.sql("update runs set state = 'running', attempts = 10");
   await daemon.settle();
-  expect([await runsOf(daemon), told()]).toEqual([['6 error'], ['positive could not be checked']]);
+  expect([await runsOf(daemon), told()]).toEqual([['6 error'], ['The run was cut off 10 times']]);
 });
 
 test('a changed config is loaded; a bad or emptied one is not, and a removed rule retires its incident', async () => {

@@ -44,7 +44,7 @@ test.each(['embedded', 'server'])(
 
     await sql('update orders set total = -1 where id = 2');
     await until(async () => (await audited('fail')) >= 4);
-    expect(mail.subjects).toEqual(['[Assay] orders: positive failed']);
+    expect(mail.subjects).toEqual(['[Assay] orders: 1 of 2 rows has total below 0 (positive failed)']);
     expect(project.lines('starts')).toHaveLength(1);
     expect((await sql("select * from dq_audit where status = 'fail'"))[0]).toMatchObject({
       task: 'orders',
@@ -62,7 +62,10 @@ test.each(['embedded', 'server'])(
     const passes = await audited('pass');
     await sql('update orders set total = 1 where id = 2');
     await until(async () => (await audited('pass')) >= passes + 3);
-    expect(mail.subjects).toEqual(['[Assay] orders: positive failed', '[Assay] orders: positive resolved']);
+    expect(mail.subjects).toEqual([
+      '[Assay] orders: 1 of 2 rows has total below 0 (positive failed)',
+      '[Assay] orders: positive resolved',
+    ]);
     expect(project.lines('starts')).toHaveLength(1);
     expect(await sql('select run_id from dq_audit group by run_id having count(*) <> 2')).toEqual([]);
 

@@ -8,7 +8,7 @@ import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { rulePath } from '../../support/links.js';
 import { Clock, DAY, spanInWords } from '../../support/time.js';
-import { percent, plural } from '../../support/wording.js';
+import { listed, percent, plural, withGroup } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
 import { CheckDayRepository } from '../results/check-day.repository.js';
@@ -77,12 +77,12 @@ export class Digest {
       },
       ...worse.map(moved('worse', 'fail')),
       ...better.map(moved('better', 'pass')),
-      ...open.map(({ id, task, rule, source, group, status, message, openedAt }) => ({
+      ...open.map(({ id, task, rule, source, group, status, message, openedAt, affected }) => ({
         label: `open for ${spanInWords(now.getTime() - openedAt.getTime())}`,
         tone: status,
-        heading: source ? `source ${source}` : `${task}: ${rule}${group ? ` [${group}]` : ''}`,
+        heading: source ? `source ${source}` : `${task}: ${withGroup({ rule: String(rule), group })}`,
         message,
-        lines: [],
+        lines: affected.length ? [`Affected downstream: ${listed(affected, 20)}.`] : [],
         link: `${baseUrl}/incidents/${id}`,
       })),
     ];
