@@ -15,3 +15,7 @@ create index incidents_joined on incidents (joined_to) where joined_to is not nu
 alter table deliveries
   -- The runs downstream whose findings may still join it.
   add column awaited_runs uuid[];
+
+-- The type of each column as the task's last run found it, and what each run found changed.
+alter table tasks add column columns jsonb;
+alter table runs add column column_changes jsonb;

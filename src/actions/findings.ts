@@ -1,7 +1,7 @@
 import { namesOf } from '../fields/columns.js';
 import { distinct, groupBy } from '../support/collections.js';
 import { HAS_ROWS } from '../support/status.js';
-import { listed, plural, shortened, withGroup } from '../support/wording.js';
+import { firstSentence, listed, plural, shortened, withGroup } from '../support/wording.js';
 import { causeOf, type EventType, type IncidentEvent } from './notice.js';
 
 export const EVENT_WORDS: Partial<Record<EventType, string>> = {
@@ -25,6 +25,8 @@ export interface Finding {
   alike: IncidentEvent[];
 }
 
+const LONGEST_FINDING = 120;
+
 const isOver = ({ event }: IncidentEvent): boolean => event === 'resolved';
 
 /** The worst first, then what only follows from a fault upstream, and then recoveries. */
@@ -43,8 +45,6 @@ export function findingsIn(events: IncidentEvent[]): Finding[] {
     .map(([first, ...others]) => ({ ...first, alike: others.map(({ last }) => last) }))
     .sort((a, b) => rankOf(a) - rankOf(b));
 }
-
-const firstSentence = (message: string): string => shortened(message.replace(/\.( \p{Lu}.*)?$/su, ''), 120);
 
 /** The worst finding in its own words, and then what has happened to which rules. Undefined without findings. */
 export function titleOf(findings: Finding[]): string | undefined {
@@ -71,8 +71,8 @@ export function titleOf(findings: Finding[]): string | undefined {
 
   const { upstream, rule, status } = first;
   const finding = upstream
-    ? `affected by ${upstream.task}: ${firstSentence(upstream.message)}`
-    : firstSentence(first.message);
+    ? `affected by ${upstream.task}: ${shortened(firstSentence(upstream.message), LONGEST_FINDING)}`
+    : shortened(firstSentence(first.message), LONGEST_FINDING);
   const isOneFault =
     (!!upstream || status === 'error' || rule === HAS_ROWS) &&
     named.every(({ event }) => causeOf(event) === causeOf(first) && event.event !== 'reminder' && !isOver(event));

@@ -16,8 +16,10 @@ import { ManagerController } from './definitions/manager.controller.js';
 import { ImprovementApi } from './improvement/improvement.api.js';
 import { ImprovementController } from './improvement/improvement.controller.js';
 import { ImprovementQueries } from './improvement/improvement.queries.js';
+import { IncidentEvidence } from './incidents/evidence.queries.js';
 import { IncidentsApi } from './incidents/incidents.api.js';
 import { IncidentsController } from './incidents/incidents.controller.js';
+import { RecentChanges } from './incidents/recent-changes.queries.js';
 import { OverviewController } from './overview/overview.controller.js';
 import { ProfileController } from './profiles/profile.controller.js';
 import { ProfilesApi } from './profiles/profiles.api.js';
@@ -35,6 +37,7 @@ import { DeliveryRequests } from './system/delivery-requests.js';
 import { SystemApi } from './system/system.api.js';
 import { SystemController } from './system/system.controller.js';
 import { SystemQueries } from './system/system.queries.js';
+import { LineageQueries } from './tasks/lineage.queries.js';
 import { RunRequests } from './tasks/run-requests.js';
 import { TaskController } from './tasks/task.controller.js';
 import { TasksApi } from './tasks/tasks.api.js';
@@ -91,6 +94,9 @@ const API = [
   providers: [
     ScoreCards,
     WindowQueries,
+    LineageQueries,
+    IncidentEvidence,
+    RecentChanges,
     Views,
     ImprovementQueries,
     TaskQueries,

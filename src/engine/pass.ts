@@ -1,8 +1,9 @@
 import { type Check, type Task } from '../definitions/config.js';
 import { hasNoWindows, type DueWindow, type Window } from '../definitions/windows.js';
-import { namesOf } from '../fields/columns.js';
+import { hasHiddenName, namesOf } from '../fields/columns.js';
 import { judgedByNames } from '../fields/lost-header.js';
 import { DataChanged, NoAnswer, NotArrived } from '../sources/faults.js';
+import { typeOf } from '../sql/column.js';
 import { distinct, inTurn } from '../support/collections.js';
 import { attempt, type Attempt } from '../support/errors.js';
 import type { Mask } from '../support/mask.js';
@@ -136,10 +137,14 @@ export class Pass {
     const { task, rows, sizes, evidence, reached } = findings;
     const { table } = rows.table;
     const isLast = position === this.windows.length - 1;
+    const columns = judgedByNames(table, task.naming.expected ?? []);
     return {
       rows: sizes.ok ? sizes.value[position] : undefined,
       files: table.files,
-      columns: namesOf(judgedByNames(table, task.naming.expected ?? []).filter((one) => !one.isNamedByCell)),
+      columns: namesOf(columns.filter((one) => !one.isNamedByCell)),
+      columnTypes: Object.fromEntries(
+        columns.filter((one) => !hasHiddenName(one)).map((one) => [one.name, typeOf(one)]),
+      ),
       violations: isLast ? valuesAmong(evidence.values()).flatMap(({ changes }) => changes ?? []) : [],
       sensitiveColumns: sensitiveColumnsOf(rows),
       reached: distinct([task.options.source, ...reached]),

@@ -64,6 +64,8 @@ export interface Evaluation {
   rows?: number;
   files?: string[];
   columns?: string[];
+  /** By name, for those whose names are surely no cells. */
+  columnTypes?: Record<string, string>;
   /** Those of the table's columns that are sensitive, or made of one that is. */
   sensitiveColumns?: string[];
   /** Windows that were read together have their changes with the last of them. */

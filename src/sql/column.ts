@@ -45,3 +45,5 @@ export interface Column {
   /** The SQL condition for a value that the source stores in place of NULL. */
   isStandIn?: (value: Sql) => Predicate;
 }
+
+export const typeOf = ({ nativeType, fullType = nativeType }: Column): string => fullType;

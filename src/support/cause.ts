@@ -40,12 +40,13 @@ export function segmentInWords({ where, since, sinceColumn, withheld = [] }: Cau
   ].join(' and ');
 }
 
+export const roughly = (figure: number): string => grouped(Number(figure.toPrecision(6)));
+
 /** One sentence. `whole` is the result that the cause belongs to. */
 export function causeInWords(cause: Cause, whole: { checked: number | null; failed: number | null }): string {
   const { checked, failed, value, expected } = cause;
-  const figure = (number?: number): string => grouped(Number(Number(number).toPrecision(6)));
   if (checked === undefined || failed === undefined)
-    return `Where ${segmentInWords(cause)}, it is ${figure(value)}, against about ${figure(expected)} in earlier windows.`;
+    return `Where ${segmentInWords(cause)}, it is ${roughly(Number(value))}, against about ${roughly(Number(expected))} in earlier windows.`;
   const elsewhere = `${grouped(Number(whole.failed) - failed)} of the other ${grouped(Number(whole.checked) - checked)}`;
   return `Where ${segmentInWords(cause)}, ${grouped(failed)} of ${plural(checked, 'row')} fail, against ${elsewhere}.`;
 }

@@ -58,3 +58,6 @@ export const withGroup = ({ rule, group }: { rule: string; group?: string | null
 
 /** A window's label, with an hour as people write it. */
 export const windowInWords = (label: string): string => label.replace(/T(\d\d:\d\d).*/, ' $1');
+
+/** Without its full stop. */
+export const firstSentence = (text: string): string => text.replace(/\.( \p{Lu}.*)?$/su, '');

@@ -6,16 +6,25 @@ import type { IncidentWithTimeline } from '../../events/incidents/dto.js';
 import { IncidentsService } from '../../events/incidents/incidents.service.js';
 import { type ConfigSnapshot, requireTask } from '../../monitor/config/snapshot.js';
 import { distinctBy } from '../../support/collections.js';
+import { firstSentence } from '../../support/wording.js';
 import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
 import { incidentScope, choicesOf } from '../tasks/chosen.js';
+import { LineageQueries } from '../tasks/lineage.queries.js';
 import { AcknowledgeRequest, IncidentQuery, NoteRequest, SilenceForm, TaskSilenceRequest } from './dto.js';
+import { IncidentEvidence } from './evidence.queries.js';
+import { RecentChanges } from './recent-changes.queries.js';
 
 @Controller('incidents')
 export class IncidentsController {
-  constructor(private readonly service: IncidentsService) {}
+  constructor(
+    private readonly service: IncidentsService,
+    private readonly evidence: IncidentEvidence,
+    private readonly changes: RecentChanges,
+    private readonly lineage: LineageQueries,
+  ) {}
 
   @Get()
   async list(@Query() query: IncidentQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
@@ -30,17 +39,30 @@ export class IncidentsController {
   }
 
   @Get(':id')
-  async show(@Param('id') id: string, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
+  async show(@Param('id') id: string, @Snapshot() snapshot: ConfigSnapshot, @Who() visitor: Visitor): Promise<Page> {
     const incident = await this.service.one(idOf(id));
-    const task = config.tasks.get(String(incident.task));
-    return new Page(new URL('incident.hbs', import.meta.url), incident.rule ?? `Source ${incident.source}`, {
+    const { checkId, joinedTo, joined, message } = incident;
+    const [{ config }, registered] = [snapshot, snapshot.tasks.get(String(incident.task))];
+    const task = registered?.task;
+    const { description, runbook = task?.options.runbook } =
+      task?.checks.find(({ name }) => name === incident.rule)?.options ?? {};
+    const finding = firstSentence(message);
+    return new Page(new URL('incident.hbs', import.meta.url), finding, {
+      ...(checkId && (await this.evidence.of(incident, checkId, snapshot, visitor))),
       incident,
+      advice: message.slice(finding.length + 1),
+      cause: joinedTo && (await this.service.find(joinedTo)),
+      alike: joined.filter((other) => other.task === incident.task),
+      affected: joined.filter((other) => other.task !== incident.task),
+      downstream: task && !incident.closedAt && (await this.lineage.side(task.name, 'downstream', snapshot)),
+      changes: registered && (await this.changes.before(incident, registered, snapshot)),
       told: hearingOf(incident, config),
       timeline: incident.timeline.map((entry) => ({
         ...entry,
         isJob: isJob(config.actions.get(String(entry.deliveries?.[0]?.action))),
       })),
-      runbook: task?.checks.find(({ name }) => name === incident.rule)?.options.runbook ?? task?.options.runbook,
+      description,
+      runbook,
     });
   }
 

@@ -12,13 +12,13 @@ interface Marks {
   incidents: Pick<IncidentRow, 'openedAt' | 'status'>[];
 }
 
-/** Each result with the limits that held at its time. */
+/** Each result with the limits that held at its time. Undefined if none has a figure. */
 export function historyChart(
   results: StoredResult[],
   { versions, incidents }: Marks,
-  unit: string,
+  unit: string | undefined,
   zone: string,
-): ChartSpec {
+): ChartSpec | undefined {
   // A window of days is drawn at its own date, whatever the zone of the page.
   const daily =
     results.length > 0 &&
@@ -61,10 +61,11 @@ export function historyChart(
     ...incidents.map(({ openedAt, status }) => ({ x: +openedAt, label: 'incident', tone: status })),
   ];
   const points = results.map((result) => ({ x: xOf(result), y: numberOf(result), status: result.status }));
+  if (points.every(({ y }) => y === null)) return undefined;
   return {
     zone,
     daily,
-    unit: isRowRule ? 'failing rows' : unit,
+    unit: isRowRule ? 'failing rows' : (unit ?? ''),
     floor: isRowRule ? 0 : undefined,
     series: [{ label: isRowRule ? 'Failing rows' : 'Value', tone: 'accent', style: 'line', points }, ...limits],
     marks: marks.filter(({ x }) => x >= first).sort((a, b) => a.x - b.x),

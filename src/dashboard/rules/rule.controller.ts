@@ -75,7 +75,7 @@ export class RuleController {
     const sample = may(visitor, 'steward') ? await this.samples.findOneBy({ checkId: check.id, label }) : undefined;
     const kind = RULE_KINDS.find(({ name }) => name === check.kind);
     const isOfWindows = !!registered && !wholeRulesOf(registered.task, hasDatedTable(registered.task)).has(rule);
-    const chart = historyChart(history, { versions, incidents }, kind?.unit ?? '', timezone);
+    const chart = historyChart(history, { versions, incidents }, kind?.unit, timezone);
 
     return new Page(new URL('rule.hbs', import.meta.url), `${rule} · ${task}`, {
       task,
@@ -87,7 +87,7 @@ export class RuleController {
       latest,
       status: await this.statusOf(registered, check, latest),
       openIncident: incidents.find(({ closedAt }) => !closedAt),
-      chart: chart.series[0]?.points.some(({ y }) => y !== null) && chart,
+      chart,
       isCut: history.length === MOST_POINTS && MOST_POINTS,
       periods,
       // Older failures stay within reach where they can be marked as expected.

@@ -102,6 +102,7 @@ export const HELPERS = {
   sparkline,
   json: (value: unknown): string => JSON.stringify(value),
   join: (items: unknown[] | null): string => items?.join(', ') ?? '',
+  some: (items: string[]): string => listed(items),
   eq: (a: unknown, b: unknown): boolean => a === b,
   // Handlebars passes its own options as the last argument.
   and: (...values: unknown[]): boolean => values.slice(0, -1).every(Boolean),

@@ -24,6 +24,7 @@ import { periodOf } from '../shell/period.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { ScoreCards } from '../shell/score-card.js';
 import { type TaskSummary, WindowRequest } from './dto.js';
+import { LineageQueries } from './lineage.queries.js';
 import { rulesByColumn } from './rule-rows.js';
 import { RunRequests } from './run-requests.js';
 import { openSuggestions } from './suggestions.js';
@@ -40,6 +41,7 @@ export class TaskController {
     private readonly configs: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly windows: WindowQueries,
+    private readonly lineage: LineageQueries,
     private readonly scoreCards: ScoreCards,
     private readonly runs: RunRequests,
     private readonly profiles: ProfileRepository,
@@ -52,8 +54,9 @@ export class TaskController {
     @NamedTask() registered: RegisteredTask,
     @Query() period: PeriodQuery,
     @Who() visitor: Visitor,
-    @Snapshot() { config, files }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page> {
+    const { config, files } = snapshot;
     const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
     const zone = zoneOfScores(registered.task, config.timezone);
     const { from, to, periods } = periodOf(period, this.clock.now(), zone);
@@ -76,6 +79,7 @@ export class TaskController {
         latest,
         await this.checkDays.recentScores(checkIdsOf(registered), to),
       ),
+      lineage: await this.lineage.of(name, snapshot),
       calendar: await this.windows.calendar(registered),
       ...(await this.scoreCards.of(await this.taskDays.talliesByTask([registered.id], { from, to }), from, zone)),
       periods,

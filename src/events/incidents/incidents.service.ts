@@ -36,8 +36,12 @@ export class IncidentsService {
     private readonly clock: Clock,
   ) {}
 
+  async find(id: number): Promise<IncidentRow | undefined> {
+    return (await this.incidents.search({ id, now: this.clock.now() }))[0];
+  }
+
   async one(id: number): Promise<IncidentWithTimeline> {
-    const [incident] = await this.incidents.search({ id, now: this.clock.now() });
+    const incident = await this.find(id);
     if (!incident) throw new NotFound('There is no such incident.');
     const joined = await this.incidents.search({ joinedTo: id, now: this.clock.now(), limit: MOST_JOINED });
     return { ...incident, joined, timeline: await this.entries.timelineOf(id) };

@@ -1,6 +1,6 @@
 import type { Named } from '../../definitions/edit/references.js';
 import { RepositoryOf } from '../../store/repository.js';
-import { lock } from '../../store/sql.js';
+import { lock, storable } from '../../store/sql.js';
 import { DefinitionVersion } from './entities.js';
 
 export type VersionPair = DefinitionVersion & { before: object | null };
@@ -21,6 +21,13 @@ export class DefinitionVersionRepository extends RepositoryOf(DefinitionVersion)
   async lastDashboardEdit(): Promise<number> {
     return (await this.onlyRow("select coalesce(max(id), 0) as id from definition_versions where origin = 'dashboard'"))
       .id;
+  }
+
+  /** The edits of these definitions within a span, which leaves out its start. */
+  editsOf(named: Named[], after: Date, until: Date): Promise<DefinitionVersion[]> {
+    const sql = `select * from definition_versions where version > 1 and created_at > $2 and created_at <= $3
+      and (section, name) in (select * from json_to_recordset($1) as named (section text, name text)) order by id desc limit 20`;
+    return this.rows(sql, storable(named), after, until);
   }
 
   /** Each version with the body before it, the newest first. */

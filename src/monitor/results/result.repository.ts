@@ -5,6 +5,7 @@ import { type EarlierFault, MARKED } from '../../engine/judge/earlier.js';
 import type { Recorded } from '../../engine/judge/replay.js';
 import type { Past } from '../../rules/kind.js';
 import { RepositoryOf } from '../../store/repository.js';
+import { columnsOfCause, type Cause } from '../../support/cause.js';
 import { NotFound } from '../../support/errors.js';
 import { MASK_MARK } from '../../support/mask.js';
 import { BUILT_IN_CHECKS, STATUSES } from '../../support/status.js';
@@ -169,10 +170,38 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
   }
 
   /** The newest that there is room for, oldest first. A window that was run again counts once. */
-  async series(checkId: number, label: string, since: Date, limit: number): Promise<StoredResult[]> {
+  async series(checkId: number, label: string, since: Date, limit: number, until?: Date): Promise<StoredResult[]> {
     const sql = `select distinct on (at, case when window_start is null then id end) * from results
-      where check_id = $1 and label in ($2, '') and at >= $3 order by at desc, case when window_start is null then id end desc, id desc limit $4`;
-    return (await this.rows(sql, checkId, label, since, limit)).reverse();
+      where check_id = $1 and label in ($2, '') and at >= $3 and at <= coalesce($5, at) order by at desc, case when window_start is null then id end desc, id desc limit $4`;
+    return (await this.rows(sql, checkId, label, since, limit, until)).reverse();
+  }
+
+  /** One group's last result that was in trouble, or the last that was searched for causes, of the runs that ended in a span. */
+  lastInTrouble(
+    checkId: number,
+    label: string,
+    [from, to]: [Date, Date],
+    withCauses = false,
+  ): Promise<(StoredResult & { ranAt: Date }) | undefined> {
+    const sql = `select r.*, u.finished_at as ran_at from results r join runs u on u.id = run_id where check_id = $1 and label = $2
+      and r.status in ('warn', 'fail', 'error') and u.trigger <> 'backfill' and u.finished_at between $3 and $4 and (causes is not null or not $5) order by r.id desc limit 1`;
+    return this.row(sql, checkId, label, from, to, withCauses);
+  }
+
+  /** For columns that have become sensitive. `isSensitive` is asked of each column that a cause names. */
+  async dropCauses(checkId: number, isSensitive: (column: string) => boolean): Promise<boolean> {
+    const all = await this.rows<{ id: number; causes: Cause[] }>(
+      "select id, causes from results where check_id = $1 and causes <> '[]'",
+      checkId,
+    );
+    const exposed = all.filter(({ causes }) => causes.flatMap(columnsOfCause).some(isSensitive));
+    await this.updateEach(exposed.map(({ id }) => ({ id, causes: null })));
+    return exposed.length > 0;
+  }
+
+  /** It may quote a group's value, or a watermark. */
+  dropRowsSql(checkId: number): Promise<void> {
+    return this.execute('update results set rows_sql = null where check_id = $1 and rows_sql is not null', checkId);
   }
 
   /** How many of one group's windows before a moment were left with a fault. */
@@ -216,7 +245,7 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
 
   /** Returns whether any was in clear. */
   async hideValues(checkId: number, version: number, message: string): Promise<boolean> {
-    const sql = `update results set value = null, message = $3, detail = '{}', good = false
+    const sql = `update results set value = null, message = $3, detail = '{}', causes = null, good = false
       where check_id = $1 and version = $2 and status <> 'error' and message <> $3 and not starts_with(coalesce(value, ''), $4) returning id`;
     return (await this.values(sql, checkId, version, message, MASK_MARK)).length > 0;
   }

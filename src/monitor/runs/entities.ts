@@ -35,6 +35,8 @@ export class Run {
   /** The task's score as the run left it. */
   @Column('jsonb', { nullable: true }) tally!: Tally | null;
   @Column('jsonb', { nullable: true }) files!: string[] | null;
+  /** In words, since the run before. */
+  @Column('jsonb', { nullable: true }) columnChanges!: string[] | null;
   @Column('text', { nullable: true }) note!: string | null;
   @Column('jsonb') written!: string[];
 }

@@ -8,6 +8,7 @@ import { HAS_ROWS, worst, type Status } from '../../support/status.js';
 import { saveEvidence, saveResults } from '../results/save-results.js';
 import { saveScores } from '../results/save-scores.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
+import { columnChanges } from '../tasks/column-changes.js';
 import { TaskRepository } from '../tasks/task.repository.js';
 import { type FinishedRun, notify, holdForTelling } from './notify.js';
 import { RunRepository } from './run.repository.js';
@@ -34,6 +35,7 @@ export async function record(db: Db, finished: FinishedRun): Promise<void> {
     finishedAt: now,
     files: latest.files ? distinct(evaluations.flatMap(({ files = [] }) => files)) : null,
     note: null,
+    columnChanges: run.range ? null : await changesOfColumns(db, registered.id, latest),
   });
   await finished.coverage.advance(db, evaluations);
   // Filled history is the task's state only until it has run in earnest.
@@ -42,6 +44,11 @@ export async function record(db: Db, finished: FinishedRun): Promise<void> {
   const { source, table } = registered.task.options;
   if (table && latest.columns?.length) await new CatalogueRepository(db).rememberColumns(source, table, latest.columns);
   await new TaskRepository(db).update(registered.id, { lastRunId: run.id });
+}
+
+async function changesOfColumns(db: Db, taskId: number, { columnTypes = {} }: Evaluation): Promise<string[] | null> {
+  const before = Object.keys(columnTypes).length ? await new TaskRepository(db).swapColumns(taskId, columnTypes) : null;
+  return before ? columnChanges(before, columnTypes) : null;
 }
 
 /** What the whole table is like today says nothing of a day that is filled in. */

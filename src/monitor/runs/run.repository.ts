@@ -33,6 +33,12 @@ export class RunRepository extends RepositoryOf(Run) {
     return this.rows(sql, taskIds);
   }
 
+  /** A task's last runs that began before a moment, or at it. The newest is first. */
+  lastBefore(taskId: number, moment: Date, limit: number): Promise<Run[]> {
+    const sql = `select * from runs where task_id = $1 and state = 'done' and trigger <> 'backfill' and started_at <= $2 order by seq desc limit $3`;
+    return this.rows(sql, taskId, moment, limit);
+  }
+
   /** Those that have not started. */
   async withdraw(ids: string[]): Promise<void> {
     await this.delete({ id: In(ids), state: 'queued', attempts: 0 });

@@ -3,6 +3,7 @@ import type { Spec, Extent } from '../../definitions/measure.js';
 import type { Watermark } from '../../engine/prepare/increment.js';
 import type { Dimension } from '../../rules/options.js';
 import type { Status } from '../../support/status.js';
+import type { ColumnTypes } from './column-changes.js';
 
 /** How far a task with a window has got. */
 export interface Progress {
@@ -28,6 +29,8 @@ export class StoredTask {
   @Column('timestamptz', { nullable: true }) checkedUntil!: Date | null;
   /** The tasks that it depends on, however distantly. */
   @Column('integer', { array: true }) upstream!: number[];
+  /** Their types by name, as its last run found them. */
+  @Column('jsonb', { nullable: true }) columns!: ColumnTypes | null;
   @Column('jsonb') progress!: Progress;
   @Column('boolean') retired!: boolean;
 }

@@ -1,5 +1,7 @@
 import { RepositoryOf } from '../../store/repository.js';
+import { storable } from '../../store/sql.js';
 import type { Status } from '../../support/status.js';
+import type { ColumnTypes } from './column-changes.js';
 import { StoredTask } from './entities.js';
 import type { Timetable } from './slots.js';
 
@@ -26,6 +28,12 @@ export interface TaskActivity {
 export class TaskRepository extends RepositoryOf(StoredTask) {
   lockDue(now: Date, limit: number): Promise<DueTask[]> {
     return this.rows(DUE_TASKS, now, limit);
+  }
+
+  /** Returns those that it had, if they were others. */
+  async swapColumns(id: number, columns: ColumnTypes): Promise<ColumnTypes | null | undefined> {
+    const sql = `update tasks t set columns = $2 from tasks old where t.id = $1 and old.id = $1 and t.columns is distinct from $2 returning old.columns`;
+    return (await this.values<ColumnTypes | null>(sql, id, storable(columns)))[0];
   }
 
   retireOthers(ids: number[]): Promise<void> {

@@ -60,10 +60,12 @@ export async function scrubCheck(
   const until = sensitiveUntil(declarations, check, past);
   if (relabelled.size || until([...(check.sampleNames ?? []), PROPOSED]))
     await new SampleRepository(db).delete({ checkId: id });
+  if (relabelled.size) await results.dropRowsSql(id);
+  const hasCauses = await results.dropCauses(id, (column) => until([column]) > 0);
   await dropFields(violations, check, until);
   const hasKeys = await maskKeys(db, check, until, mask);
   await scrubBaselines(db, id, ({ name }) => until([name]) > 0, mask);
-  return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys };
+  return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys, hasCauses };
 }
 
 async function dropFields(

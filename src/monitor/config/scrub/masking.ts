@@ -13,6 +13,7 @@ export interface Exposure {
   /** Whether its value, and so its message, gives a sensitive value away. */
   hasValue: boolean;
   hasKeys: boolean;
+  hasCauses: boolean;
 }
 
 /** A value that was stored shortened ends in the mask of the whole, which is what later runs will make of it. */
@@ -34,7 +35,7 @@ export function maskedLabel(label: string, isSensitive: boolean[], mask: Mask): 
 }
 
 export function maskedNotice(notice: Notice, exposures: Exposure[]): Notice {
-  const exposureOf = (outcome: Outcome): Exposure | undefined =>
+  const exposureOf = (outcome: Pick<Outcome, 'task' | 'rule'>): Exposure | undefined =>
     exposures.find(({ task, rule }) => task === outcome.task && rule === outcome.rule);
   function masked<T extends Outcome>(outcome: T): T {
     const exposure = exposureOf(outcome);
@@ -52,7 +53,16 @@ export function maskedNotice(notice: Notice, exposures: Exposure[]): Notice {
   });
   return {
     ...notice,
-    events: events.map((event) => ({ ...masked(event), keys: exposureOf(event)?.hasKeys ? [] : event.keys })),
+    events: events.map((event) => {
+      const { hasKeys, hasCauses, hasValue } = exposureOf(event) ?? {};
+      const { keys, causes, upstream } = event;
+      return {
+        ...masked(event),
+        keys: hasKeys ? [] : keys,
+        causes: hasCauses || hasValue ? undefined : causes,
+        upstream: upstream && exposureOf(upstream)?.hasValue ? { ...upstream, message: HIDDEN } : upstream,
+      };
+    }),
     results: results.map(masked),
     summary: summary && items && { ...summary, items },
   };

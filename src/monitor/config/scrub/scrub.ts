@@ -9,6 +9,7 @@ import type { Store } from '../../../store/store.js';
 import { inTurn } from '../../../support/collections.js';
 import type { Mask } from '../../../support/mask.js';
 import { ProfileRepository } from '../../results/profile.repository.js';
+import { ResultRepository } from '../../results/result.repository.js';
 import { CheckRepository } from '../../tasks/check.repository.js';
 import { TaskRepository } from '../../tasks/task.repository.js';
 import type { ConfigSnapshot } from '../snapshot.js';
@@ -60,13 +61,16 @@ async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, o
     const past = remembered[check.taskId] ?? [{ bind: config.tasks.get(check.task)?.naming.bind ?? {}, since: '' }];
     return scrubCheck(db, check, past, added, mask);
   });
-  const exposures = found.filter(({ hasLabels, hasValue, hasKeys }) => hasLabels || hasValue || hasKeys);
+  const exposures = found.filter((one) => one.hasLabels || one.hasValue || one.hasKeys || one.hasCauses);
   await scrubDeliveries(new DeliveryRepository(db), exposures);
   const tasks = new TaskRepository(db);
   for (const { id, name, source, progress } of (await tasks.find()).filter(({ name }) => isAffected(name))) {
     const on = checks.find(({ task, versions }) => task === name && versions.at(-1)?.spec.on)?.versions.at(-1)?.spec.on;
-    if (progress.watermark?.columns.some(testFor(added, config.tasks.get(name)?.options ?? on ?? { source }, {})))
-      await tasks.update(id, { progress: { cut: progress.cut } });
+    if (!progress.watermark?.columns.some(testFor(added, config.tasks.get(name)?.options ?? on ?? { source }, {})))
+      continue;
+    await tasks.update(id, { progress: { cut: progress.cut } });
+    for (const check of checks.filter(({ taskId }) => taskId === id))
+      await new ResultRepository(db).dropRowsSql(check.id);
   }
   const profiles = new ProfileRepository(db);
   for (const { id, task } of (await profiles.listAll()).filter((one) => isAffected(one.task))) {

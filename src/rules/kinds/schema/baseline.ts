@@ -1,5 +1,5 @@
 import { hasHiddenName, HIDDEN_NAME, looseName, mayBeCell } from '../../../fields/columns.js';
-import type { Column } from '../../../sql/column.js';
+import { typeOf, type Column } from '../../../sql/column.js';
 import type { Mask } from '../../../support/mask.js';
 
 /** A column as a run remembers it. What a baseline does not record is not compared. */
@@ -17,8 +17,6 @@ export interface Differences {
   retyped: { name: string; is: string; was: string }[];
   added: Column[];
 }
-
-export const typeOf = ({ nativeType, fullType = nativeType }: Column): string => fullType;
 
 export function remembered(column: Column, mask: Mask): KnownColumn {
   const { name, nativeType: type, fullType, notNull } = column;

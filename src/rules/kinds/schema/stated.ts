@@ -1,6 +1,6 @@
 import { leavesOf, looseName, overlap, withMembers } from '../../../fields/columns.js';
-import type { FieldType, OwnType, Column } from '../../../sql/column.js';
-import { typeOf, type Differences } from './baseline.js';
+import { typeOf, type Column, type FieldType, type OwnType } from '../../../sql/column.js';
+import { type Differences } from './baseline.js';
 
 const SPELLINGS: [RegExp, FieldType, OwnType?][] = [
   [/^(text|string|n?(var)?char(acter( varying)?)?)$/, 'text'],
