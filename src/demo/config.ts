@@ -25,6 +25,7 @@ rules:
     kind: expression
     expect: '{total} = {net} + {tax}'
     description: The total of an order is its net amount plus tax.
+    runbook: https://wiki.example.com/order-totals
   postcode_known:
     kind: reference
     field: postcode
@@ -35,20 +36,23 @@ rules:
 ruleSets:
   invoice: [amounts_present, total_adds_up]
 
-actions:
-  mail_team: { type: email, to: [data-team@example.com] }
+owners:
+  finance: { email: finance@example.com }
+  marketing: { email: marketing@example.com }
+  logistics: { email: logistics@example.com }
 
 defaults:
   source: shop
   schedule: '0 2 * * *'
   remindAfter: 30d
-  events: [{ do: mail_team }]
 
 tasks:
   orders:
     table: orders.csv
     key: [id]
     owner: finance
+    tags: [gold]
+    segments: [channel, country, placed_at]
     bind: { total: gross_amount }
     rules:
       - invoice
@@ -81,4 +85,40 @@ tasks:
       - { name: sku_well_formed, kind: pattern, field: sku, match: '^SKU-\\d{4}$' }
       - { name: regions_stocked, kind: metric, metric: sum, field: quantity, groupBy: region, min: 5000 }
       - { name: count_fresh, kind: freshness, field: counted_on, maxAge: 2d }
+
+  visits:
+    table: visits.csv
+    key: [id]
+    owner: marketing
+    window: { field: visited_at, size: day }
+    segments: [device]
+    rules:
+      - { name: visits_usual, kind: anomaly, metric: row_count }
+
+  reorders:
+    source: warehouse
+    table: reorders.csv
+    schedule: '0 2 * * 1,4'
+    owner: logistics
+    dependsOn: [stock]
+    rules:
+      - { name: amount_positive, kind: range, field: amount, min: 1 }
+
+  stock_value:
+    source: warehouse
+    table: stock_value.csv
+    schedule: '0 2 * * 1,4'
+    owner: finance
+    tags: [gold]
+    dependsOn: [stock]
+    rules:
+      - { name: every_region, kind: metric, metric: row_count, min: 4 }
+
+  shop_window:
+    table: shop_window.csv
+    schedule: '0 2 * * 1,4'
+    owner: marketing
+    dependsOn: [reorders]
+    rules:
+      - { name: sku_once, kind: unique, field: sku }
 `;

@@ -84,7 +84,10 @@ export async function startDemo({ host, port, signal, onProgress }: DemoOptions)
         await utimes(path, clock.past, clock.past);
       }
       // Not every task is scheduled for the first night, but the trend should start with all of them.
-      if (day === 0) for (const task of ['customers', 'stock']) await daemon.app.get(RunQueue).enqueue(task, 'manual');
+      if (day === 0)
+        await daemon.app
+          .get(RunQueue)
+          .enqueueTogether(['customers', 'stock', 'reorders', 'stock_value', 'shop_window'], 'manual');
       await daemon.app.get(Worker).settle({ signal });
     }
     clock.past = undefined;

@@ -1,4 +1,5 @@
 import { DateTime } from 'luxon';
+import { groupBy, sum } from '../support/collections.js';
 import { seededRandom } from '../support/random.js';
 
 export const DEMO_DAYS = 90;
@@ -6,11 +7,17 @@ export const DEMO_DAYS = 90;
 const POSTCODES = 60;
 const postcodeOf = (index: number): string => String(1010 + (index % POSTCODES) * 130).padStart(5, '0');
 const REGIONS = ['north', 'south', 'east', 'west'];
+const CHANNELS = ['app', 'app', 'web', 'web', 'store'];
+const COUNTRIES = ['DE', 'DE', 'DE', 'FR', 'AT'];
+const DEVICES = ['phone', 'phone', 'desktop', 'desktop', 'tablet'];
+const VISITS_A_DAY = 200;
 const CUSTOMERS = 800;
 const ORDERS_A_DAY = 40;
 const DAYS_KEPT = 30;
 
 const between = (day: number, first: number, last: number): boolean => day >= first && day <= last;
+const oneOf = (choices: string[], random: () => number): string =>
+  String(choices[Math.floor(random() * choices.length)]);
 const money = (cents: number): string => (cents / 100).toFixed(2);
 const csv = (header: string, rows: (string | number)[][]): string =>
   `${[header, ...rows.map((row) => row.join(','))].join('\n')}\n`;
@@ -25,7 +32,8 @@ export function shopFiles(day: number, night: Date): Record<string, string> {
     ),
     'customers.csv': customers(day),
     'orders.csv': orders(day, date),
-    'stock.csv': stock(day, date),
+    'visits.csv': visits(day, date),
+    ...warehouse(day, date),
   };
 }
 
@@ -52,8 +60,11 @@ function orders(day: number, date: DateTime): string {
       const random = seededRandom(id);
       const net = 500 + Math.floor(random() * 20_000);
       const tax = Math.round(net * 0.2);
-      // A release gets the total wrong for a week, and does so again in the last days.
-      const isMiscounted = random() < 0.2 && ((placed >= 18 && between(day, 18, 25)) || placed >= DEMO_DAYS - 3);
+      const [channel, country] = [oneOf(CHANNELS, random), oneOf(COUNTRIES, random)];
+      // A release gets some totals wrong for a week. Of late, another does so for the app's orders.
+      const isMiscounted =
+        random() <
+        (placed >= DEMO_DAYS - 3 && channel === 'app' ? 0.6 : placed >= 18 && between(day, 18, 25) ? 0.2 : 0);
       const customer =
         random() < 0.01 && between(day, 57, 60) ? 9000 + index : 1 + Math.floor(seededRandom(-id)() * CUSTOMERS);
       const usual = id % 3 === 0 ? 'paid' : id % 3 === 1 ? 'shipped' : 'delivered';
@@ -62,6 +73,8 @@ function orders(day: number, date: DateTime): string {
         id,
         customer,
         `${at.toISODate()} ${String(8 + (index % 15)).padStart(2, '0')}:15:00`,
+        channel,
+        country,
         status,
         money(net),
         money(tax),
@@ -71,15 +84,58 @@ function orders(day: number, date: DateTime): string {
   });
   // One night, part of the file is loaded twice.
   return csv(
-    'id,customer_id,placed_at,status,net,tax,gross_amount',
+    'id,customer_id,placed_at,channel,country,status,net,tax,gross_amount',
     day === 41 ? [...rows, ...rows.slice(0, 120)] : rows,
   );
 }
 
-function stock(day: number, date: DateTime): string {
+/** One day's visits come two nights late. On another, the count of phones breaks. */
+function visits(day: number, date: DateTime): string {
+  const days = Array.from({ length: DAYS_KEPT }, (_, age) => day - age).filter(
+    (own) => own !== DEMO_DAYS - 9 || day > own + 1,
+  );
+  const rows = days.flatMap((own) => {
+    const [at, random] = [date.minus({ days: day - own + 1 }), seededRandom(own + 900)];
+    const [count, iso] = [
+      Math.round(VISITS_A_DAY * (at.weekday > 5 ? 1.3 : 1) * (0.95 + 0.1 * random())),
+      at.toISODate(),
+    ];
+    return Array.from({ length: count }, (_, index) => [
+      (own + DAYS_KEPT) * 1000 + index,
+      `${iso} ${String(6 + (index % 18)).padStart(2, '0')}:30:00`,
+      oneOf(DEVICES, random),
+      oneOf(COUNTRIES, random),
+    ]).filter(([, , device]) => own !== DEMO_DAYS - 2 || device !== 'phone');
+  });
+  return csv('id,visited_at,device,country', rows);
+}
+
+/** In the last nights the stock's export is empty, and so is all that is made from it. */
+function warehouse(day: number, date: DateTime): Record<string, string> {
+  const rows = day < DEMO_DAYS - 4 ? stock(day, date) : [];
+  const low = rows.filter(([, , quantity]) => Number(quantity) < 40);
+  const byRegion = [...groupBy(rows, ([, region]) => String(region))];
+  return {
+    'stock.csv': csv('sku,region,quantity,counted_on', rows),
+    'reorders.csv': csv(
+      'sku,amount',
+      low.map(([sku, , quantity]) => [String(sku), 200 - Number(quantity)]),
+    ),
+    'stock_value.csv': csv(
+      'region,value',
+      byRegion.map(([region, own]) => [region, money(1250 * sum(own.map((row) => Number(row[2]))))]),
+    ),
+    'shop_window.csv': csv(
+      'sku,banner',
+      low.map(([sku]) => [String(sku), 'back soon']),
+    ),
+  };
+}
+
+function stock(day: number, date: DateTime): (string | number)[][] {
   const countedOn = date.minus({ days: between(day, 69, 73) ? day - 66 : 1 }).toFormat('yyyy-MM-dd');
   const regions = Array.from({ length: 60 }, () => REGIONS).flat();
-  const rows = regions.map((region, index) => {
+  return regions.map((region, index) => {
     const random = seededRandom(index * 1000 + day);
     const quantity = Math.floor(random() * 400);
     return [
@@ -89,5 +145,4 @@ function stock(day: number, date: DateTime): string {
       countedOn,
     ];
   });
-  return csv('sku,region,quantity,counted_on', rows);
 }
