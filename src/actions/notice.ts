@@ -94,6 +94,8 @@ export interface SummaryItem {
   label: string;
   tone: Status;
   message: string;
+  /** Where to look first. */
+  causes?: string[];
   lines: string[];
   runbook?: string;
   link: string;

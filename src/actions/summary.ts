@@ -2,7 +2,7 @@ import { causeInWords } from '../support/cause.js';
 import { distinct } from '../support/collections.js';
 import type { Status } from '../support/status.js';
 import { spanInWords } from '../support/time.js';
-import { listed, windowInWords, withGroup } from '../support/wording.js';
+import { firstSentence, listed, windowInWords, withGroup } from '../support/wording.js';
 import { findingsIn, titleOf, wordOf } from './findings.js';
 import type { IncidentEvent, Notice, Outcome, Summary, SummaryItem } from './notice.js';
 
@@ -26,8 +26,9 @@ export function summarize(notice: Notice): Summary {
       events.map((event) => ({
         ...itemOf(event, headingOf(event), wordOf(event), [
           ...linesOf(event),
-          ...(event === last ? companyLines(last, alike, notice.events) : []),
+          ...(event === last ? companyLines(last, alike) : []),
         ]),
+        causes: causesOf(event),
         link: event.incidentLink ?? event.link,
         runbook: event.event === 'resolved' ? undefined : event.runbook,
       })),
@@ -61,32 +62,32 @@ function itemOf(
   };
 }
 
+function causesOf(told: IncidentEvent): string[] {
+  const { event, upstream, causes = [] } = told;
+  const above =
+    upstream && event !== 'resolved'
+      ? [`Likely cause, upstream in ${upstream.task}: ${firstSentence(upstream.message)}.`]
+      : [];
+  return [...above, ...causes.map((cause) => causeInWords(cause, told))];
+}
+
 /** What else has gone wrong with it, or may. */
-function companyLines(last: IncidentEvent, alike: IncidentEvent[], all: IncidentEvent[]): string[] {
-  const { event, upstream, downstream = [], affected = [] } = last;
-  const others = downstream.filter((task) => !affected.includes(task));
-  const isCauseTold = all.some(({ incident }) => incident === last.joinedTo);
+function companyLines({ downstream = [], affected = [] }: IncidentEvent, alike: IncidentEvent[]): string[] {
   const names = (label: string, some: string[]): string[] => (some.length ? [`${label}: ${listed(some, 20)}.`] : []);
   return [
     ...names('The same for', alike.map(withGroup)),
-    ...(upstream && event !== 'resolved'
-      ? [
-          isCauseTold
-            ? `It depends on ${upstream.task}.`
-            : `Likely cause, upstream in ${upstream.task}: ${upstream.message}`,
-        ]
-      : []),
     ...names('Affected downstream', affected),
-    ...names(affected.length ? 'Also downstream' : 'Downstream', others),
+    ...names(
+      affected.length ? 'Also downstream' : 'Downstream',
+      downstream.filter((task) => !affected.includes(task)),
+    ),
   ];
 }
 
-function linesOf(told: IncidentEvent): string[] {
-  const { event, description, causes = [], keys, note, since, ranAt } = told;
+function linesOf({ event, description, keys, note, since, ranAt }: IncidentEvent): string[] {
   const span = spanInWords(Math.max(0, Date.parse(ranAt) - Date.parse(since)));
   return [
     description,
-    ...causes.map((cause) => causeInWords(cause, told)),
     keys.length ? `${event === 'newViolations' ? 'First new rows' : 'First rows'}: ${keys.join('; ')}` : undefined,
     note,
     event === 'resolved' ? `It lasted ${span}.` : undefined,

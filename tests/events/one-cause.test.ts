@@ -65,9 +65,15 @@ describe('a fault upstream', () => {
     expect(textFor('shop')).toMatch(/stock: positive: failed\n.*1 of 2 rows/);
     load(GOOD, ['orders', 'churn']);
     await daemon.run('orders');
-    expect([mails(), await incidents()]).toEqual([['shop orders: positive resolved'], ['churn positive', 'stock positive']]);
+    expect([mails(), await incidents()]).toEqual([
+      ['shop orders: positive resolved'],
+      ['churn positive', 'stock positive'],
+    ]);
     await night();
-    expect(mails()).toEqual(['growth churn: positive resolved', expect.stringMatching(/^shop stock: 1 of 2 rows .*\(positive failed\)$/)]);
+    expect(mails()).toEqual([
+      'growth churn: positive resolved',
+      expect.stringMatching(/^shop stock: 1 of 2 rows .*\(positive failed\)$/),
+    ]);
     await night();
     expect([mails(), await incidents()]).toEqual([[], ['stock positive']]);
   });
@@ -78,7 +84,10 @@ describe('a fault upstream', () => {
     await night();
     load(BAD, ['orders']);
     await night();
-    expect([ownersOf(mails()), await incidents()]).toEqual([['shop', 'shop'], ['orders positive', 'stock positive']]);
+    expect([ownersOf(mails()), await incidents()]).toEqual([
+      ['shop', 'shop'],
+      ['orders positive', 'stock positive'],
+    ]);
   });
 
   test('one that the upstream has had for a while explains nothing new, and nor does a warning explain a failure', async () => {
@@ -94,8 +103,16 @@ describe('a fault upstream', () => {
     expect(mails()).toEqual([expect.stringMatching(/^exec board: 1 of 2 rows/)]);
   });
 
+  test('a first run, which cannot tell what is new, keeps the failing rows of each task apart', async () => {
+    const { load, night, incidents } = await pipeline();
+    load(BAD, ['orders', 'stock']);
+    await night();
+    expect(await incidents()).toEqual(['orders positive', 'stock positive']);
+  });
+
   test('new rows that fail in a follower are told, while the cause is only some rows upstream', async () => {
     const { load, night, mails, daemon } = await pipeline({ stock: { key: 'id' } });
+    await night();
     load(BAD, ['orders', 'stock']);
     await night();
     mails();
@@ -107,7 +124,10 @@ describe('a fault upstream', () => {
   test('a silence upstream does not silence the other owners, and jobs and audit rows know no joining', async () => {
     const actions = { log: { type: 'file', path: 'log.jsonl' } };
     const events = [{ do: 'log', when: 'failed' }];
-    const { load, night, mails, daemon, project } = await pipeline({ revenue: { events }, refunds: { events } }, { actions });
+    const { load, night, mails, daemon, project } = await pipeline(
+      { revenue: { events }, refunds: { events } },
+      { actions },
+    );
     await daemon.post('/api/silences', { task: 'orders', for: '3d', reason: 'A reload' });
     load(EMPTY, ['orders', 'revenue', 'refunds']);
     await night();

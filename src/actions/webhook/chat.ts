@@ -22,10 +22,17 @@ export function teamsFailure(body: string): number | undefined {
   return status ? Number(status) : /delivery failed/i.test(body) ? 502 : undefined;
 }
 
-function textsOf({ heading, label, message, lines, runbook }: SummaryItem): [heading: string, body: string] {
+function textsOf({
+  heading,
+  label,
+  message,
+  causes = [],
+  lines,
+  runbook,
+}: SummaryItem): [heading: string, body: string] {
   return [
     shortened(`${heading}: ${label}`, 200),
-    shortened([message, ...lines, ...(runbook ? [`Runbook: ${runbook}`] : [])].join('\n'), 700),
+    shortened([message, ...causes, ...lines, ...(runbook ? [`Runbook: ${runbook}`] : [])].join('\n'), 700),
   ];
 }
 

@@ -6,6 +6,7 @@ import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { SampleRepository } from '../../monitor/results/sample.repository.js';
 import { zoneOfScores } from '../../monitor/results/save-scores.js';
 import { CheckVersionRepository } from '../../monitor/tasks/check-version.repository.js';
+import { HAS_ROWS } from '../../support/status.js';
 import { Clock, DAY } from '../../support/time.js';
 import { historyChart, MOST_POINTS } from '../rules/history.js';
 import { asSeenBy } from '../tasks/as-seen-by.js';
@@ -40,13 +41,15 @@ export class IncidentEvidence {
     );
     // Samples are those of the last run, which after the end belong to another incident.
     const sample = !closedAt && may(visitor, 'steward') ? await this.samples.findOneBy({ checkId, label }) : undefined;
+    const causes = (searched && asSeenBy(visitor, searched, task).causes) ?? [];
     return {
       latest,
       searched,
       isSearchedEarlier: searched?.id !== latest?.id,
-      causes: searched && asSeenBy(visitor, searched, task).causes?.map((cause) => causeBars(cause, searched)),
-      hasWithheld: searched && asSeenBy(visitor, searched, task).causes?.some(({ withheld }) => withheld),
-      chart,
+      causes: searched && causes.map((cause) => causeBars(cause, searched)),
+      hasWithheld: causes.some(({ withheld }) => withheld),
+      // An empty table has a result only while it is empty.
+      chart: rule !== HAS_ROWS && chart,
       sample: sample?.sample,
     };
   }

@@ -64,7 +64,7 @@ export class RecentChanges {
       ({ section, name, origin, author, createdAt }): RecentChange => ({
         at: createdAt,
         kind: 'Edit',
-        text: `${name} was changed ${origin === 'file' ? 'in' : 'by'} ${author}`,
+        text: `${name} was changed ${origin === 'file' ? 'in the config files' : `by ${author}`}`,
         link: `/definitions/changes?${new URLSearchParams({ section, name }).toString()}`,
       }),
     );

@@ -25,13 +25,14 @@ const isJoined = (condition = 'true'): string => `exists (
   select from incidents cause join checks c on c.id = cause.check_id join tasks t on t.id = c.task_id
   where cause.id = i.joined_to and cause.opened_at is not null and (cause.closed_at is null or i.closed_at is not null) and ${condition})`;
 
-// Before a task's first run, what has opened within a day is new to it.
+// A task's first run cannot tell what has just begun, so it joins only an empty table or an error of the last day.
 const UPSTREAM = `
   with own as (
-    select upstream, coalesce((select started_at from runs where id = last_run_id), $3::timestamptz - interval '1 day') as looked_at from tasks where id = $1
+    select upstream, (select started_at from runs where id = last_run_id) as looked_at from tasks where id = $1
   ), new as (
     select coalesce(i.joined_to, i.id) as id from own, incidents i join checks c on c.id = i.check_id
-    where c.task_id = any(own.upstream) and i.closed_at is null and i.opened_at > looked_at
+    where c.task_id = any(own.upstream) and i.closed_at is null 
+      and coalesce(i.opened_at > looked_at, i.opened_at > $3::timestamptz - interval '1 day' and (i.status = 'error' or c.name = '${HAS_ROWS}'))
   )
   select i.id, i.status, i.message, i.closed_at, t.id as task_id, t.name as task, c.name as rule,
     i.closed_at is null and i.id in (select id from new) as is_new,
