@@ -1,38 +1,16 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { In } from 'typeorm';
-import {
-  Failure,
-  NotStarted,
-  Permanent,
-  type ActionDefinition,
-  type DeliveryContext,
-  type Receipt,
-  type ActionContext,
-} from '../../actions/action.js';
-import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
-import { troublesIn, withEvents } from '../../actions/notice.js';
+import { type ActionDefinition } from '../../actions/action.js';
 import { Leases } from '../../store/leases.js';
 import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
-import { BadAnswer } from '../../support/http.js';
 import { Log } from '../../support/log.js';
 import { Clock } from '../../support/time.js';
-import { IncidentRepository } from '../incidents/incident.repository.js';
-import { audienceOf, heirOf } from './audience.js';
-import { nextAttempt } from './backoff.js';
 import { DeliveryRepository, AFTER_CUT_OFF, NEXT_IN_LINE } from './delivery.repository.js';
 import { Delivery, UNDELIVERED } from './entities.js';
-import { HearingRepository } from './hearing.repository.js';
-import { holdApart } from './hold.js';
-import { reroute, takeOverFault } from './reroute.js';
-import { type Standing, hasMissed, screened } from './screen.js';
-
-interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
-  actions: ReadonlyMap<string, ActionDefinition>;
-  addressPolicy: AddressPolicy;
-}
+import { reroute } from './reroute.js';
+import { Sender, type Dispatch } from './sender.js';
 
 /** Sends what runs have posted: at least once, in order for each action, and each action apart from the others. */
 @Injectable()
@@ -42,12 +20,11 @@ export class Outbox {
   constructor(
     private readonly store: Store,
     private readonly deliveries: DeliveryRepository,
-    private readonly hearings: HearingRepository,
-    private readonly incidents: IncidentRepository,
+    private readonly sender: Sender,
     private readonly clock: Clock,
     private readonly log: Log,
   ) {
-    this.leases = new Leases(store, 'deliveries');
+    this.leases = sender.leases;
   }
 
   /** Starts every delivery that is due, and returns how many. `onDone` is called as each one ends. */
@@ -57,14 +34,14 @@ export class Outbox {
         this.log.error('A delivery was cut off, and is not repeated: it may have had its effect', { action });
     }
     // In every round, since a run that began before the rename may post under the former name.
-    for (const action of dispatch.actions.values()) await this.adoptFormerName(action);
+    for (const action of dispatch.actions.values()) await this.sender.adoptFormerName(action);
     await this.deliveries.releaseHeld(this.clock.now());
     const claimed = await this.leases.claim(NEXT_IN_LINE, [this.clock.now()]);
     for (const delivery of claimed) {
       const logFault = (error: unknown): void =>
         this.log.error('Could not record a delivery', { action: delivery.action, error: messageOf(error) });
       void this.leases
-        .hold(delivery, (signal) => this.attempt(delivery, dispatch, signal).catch(logFault))
+        .hold(delivery, (signal) => this.sender.attempt(delivery, dispatch, signal).catch(logFault))
         .then(onDone);
     }
     return claimed.length;
@@ -98,169 +75,4 @@ export class Outbox {
   private async change(db: Db, id: string, values: Partial<Omit<Delivery, 'notice'>>): Promise<boolean> {
     return !!(await new DeliveryRepository(db).update({ id, state: In(UNDELIVERED) }, values)).affected;
   }
-
-  private async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
-    const action = dispatch.actions.get(delivery.action) ?? (await this.passOn(delivery, dispatch));
-    if (action) await this.followAction(delivery, action);
-    const current = action?.type.recipients?.(action.options);
-    const hearers = !action?.type.isMessage
-      ? []
-      : delivery.recipient
-        ? [delivery.recipient]
-        : (current ?? [action.name]);
-    await this.hearings.record(delivery.notice, hearers, false);
-    // Rows for the record are written whatever has happened since.
-    const standings =
-      action && !action.type.output
-        ? await this.deliveries.standings(delivery, this.clock.now())
-        : new Map<number, Standing>();
-    if (!(await this.narrow(delivery, standings, hearers))) return;
-    const behind = current && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
-    const opened = new Set(troublesIn(delivery.notice));
-    const recoveries = delivery.notice.events.flatMap(
-      ({ event, incident }) => (event === 'resolved' && !opened.has(incident) && standings.get(incident)) || [],
-    );
-    const needsOwnCopy = (one: string): boolean =>
-      behind.includes(one) || (hearers.length > 1 && recoveries.some((standing) => hasMissed(standing, one)));
-    const { now: recipients, apart } = audienceOf(delivery, current, needsOwnCopy);
-    if (delivery.recipient && recipients?.length === 0)
-      return this.leaveOut(delivery, 'The action no longer has this recipient.');
-    let receipt: Receipt = {};
-    try {
-      if (!action)
-        throw new NotStarted(
-          `The action "${delivery.action}" is no longer in the config. If it was renamed, give it "was: ${delivery.action}". Or send this through another action.`,
-        );
-      const fault = takeOverFault(action, delivery.notice);
-      if (fault) throw new NotStarted(fault);
-      const context = { ...dispatch, baseDir: action.baseDir, id: delivery.messageId, signal, recipients };
-      const notice = action.type.isMessage
-        ? withoutAddresses(delivery.notice, dispatch.addressPolicy)
-        : delivery.notice;
-      if (recipients?.length !== 0) receipt = (await action.type.deliver(notice, action.options, context)) ?? {};
-    } catch (error) {
-      return this.store.transaction((db) => this.recordFailure(db, delivery, error, signal.aborted));
-    }
-    const reached = (recipients ?? hearers).filter(
-      (one) => !receipt.refused?.some(({ recipient }) => recipient === one),
-    );
-    await this.store.transaction(async (db) => {
-      await new HearingRepository(db).record(delivery.notice, reached, true);
-      await this.recordSuccess(db, { ...delivery, addressed: current ?? null }, receipt, apart);
-    });
-  }
-
-  /** Gives what was meant for an owner's former address to its new one. */
-  private async passOn(delivery: Delivery, { actions }: Dispatch): Promise<ActionDefinition | undefined> {
-    const standings = await this.deliveries.standings(delivery, this.clock.now());
-    const heir = heirOf(delivery, [...actions.values()], [...standings.values()]);
-    if (!heir) return undefined;
-    await this.adoptFormerName({ ...heir, was: delivery.action });
-    delivery.action = heir.name;
-    return heir;
-  }
-
-  /** Leaves in the delivery only what should go out now. Returns false if nothing should. */
-  private async narrow(delivery: Delivery, standings: Map<number, Standing>, hearers: string[]): Promise<boolean> {
-    const { due, held } = screened(delivery, standings, hearers.length === 1 ? hearers[0] : undefined);
-    const rest = delivery.notice.summary ? delivery.notice : withEvents(delivery.notice, due);
-    // A job that starts now must not start a second time for the same run.
-    const later = rest && !hearers.length ? undefined : withEvents(delivery.notice, held, false);
-    if (rest && later) await this.store.transaction((db) => holdApart(db, delivery, later, rest));
-    if (rest) delivery.notice = rest;
-    else if (later)
-      await this.finishAs(delivery, 'held', {
-        notice: later,
-        isLate: true,
-        attempts: 0,
-        failingSince: null,
-        error: null,
-      });
-    else await this.leaveOut(delivery, 'What it says is no longer true, or follows a message that never arrived.');
-    return !!rest;
-  }
-
-  private leaveOut(delivery: Delivery, error: string): Promise<void> {
-    return this.finishAs(delivery, 'dismissed', { finishedAt: this.clock.now(), error: `Left out. ${error}` });
-  }
-
-  private finishAs(delivery: Delivery, state: Delivery['state'], values: Partial<Delivery>): Promise<void> {
-    return this.store.transaction(async (db) => {
-      await this.leases.release(db, delivery, state);
-      await new DeliveryRepository(db).updateEach([{ ...values, id: delivery.id }]);
-    });
-  }
-
-  /** Whether an attempt may be repeated is up to the action that makes it, which may have changed since the posting. */
-  private async followAction(delivery: Delivery, { type, options }: ActionDefinition): Promise<void> {
-    const atMostOnce = type.atMostOnce?.(options) ?? false;
-    if (atMostOnce === delivery.atMostOnce) return;
-    await this.deliveries.update({ id: delivery.id, lease: delivery.lease as string }, { atMostOnce });
-    delivery.atMostOnce = atMostOnce;
-  }
-
-  /** Passes to a renamed action what its former name is still owed, and what it was told of open incidents. */
-  private async adoptFormerName({ name, was }: ActionDefinition): Promise<void> {
-    if (!was) return;
-    await this.deliveries.renameAction(was, name);
-    await this.incidents.renameAction(was, name);
-  }
-
-  private async recordSuccess(
-    db: Db,
-    delivery: Delivery,
-    { output, refused = [] }: Receipt,
-    apart: string[],
-  ): Promise<void> {
-    const now = this.clock.now();
-    await this.leases.release(db, delivery, 'sent');
-    await new DeliveryRepository(db).update(delivery.id, { finishedAt: now, error: null, output: output ?? null });
-    const { messageId, action, notice, atMostOnce, createdAt, addressed, isLate } = delivery;
-    const copy = { messageId, action, notice, atMostOnce, createdAt, addressed, isLate };
-    const copies = [
-      ...refused.map(({ recipient, error }) => ({
-        recipient,
-        attempts: 1,
-        ...afterFailure({ ...delivery, attempts: 1, failingSince: null }, error, now),
-      })),
-      ...apart.map((recipient) => ({ recipient, attempts: 0, state: 'queued' as const, dueAt: now })),
-    ];
-    for (const own of copies) await new DeliveryRepository(db).insertAll([{ id: randomUUID(), ...copy, ...own }]);
-    for (const { error } of refused) this.log.warn('A recipient was refused', { action, error: messageOf(error) });
-    this.log.info('Delivered', { action, task: notice.task, id: messageId });
-  }
-
-  private async recordFailure(db: Db, delivery: Delivery, error: unknown, wasAborted: boolean): Promise<void> {
-    const now = this.clock.now();
-    const outcome = afterFailure(delivery, error, now);
-    const mayHaveActed = delivery.atMostOnce && !(error instanceof NotStarted);
-    if (wasAborted) Object.assign(outcome, mayHaveActed ? { state: 'unknown' } : { state: 'queued', dueAt: now });
-    await this.leases.release(db, delivery, outcome.state);
-    await new DeliveryRepository(db).update(delivery.id, outcome);
-    // Those behind it have waited through the same outage. With a day each, the queue would only grow.
-    if (outcome.state === 'dead' && delivery.failingSince) await new DeliveryRepository(db).markQueueFailing(delivery);
-    const retry = outcome.state === 'queued' ? outcome.dueAt.toISOString() : 'none';
-    this.log.warn('Could not deliver', {
-      action: delivery.action,
-      task: delivery.notice.task,
-      error: outcome.error,
-      retry,
-    });
-  }
-}
-
-type AfterFailure = Pick<Delivery, 'state' | 'dueAt' | 'failingSince' | 'finishedAt' | 'error' | 'output'>;
-
-function afterFailure({ attempts, atMostOnce, failingSince }: Delivery, error: unknown, now: Date): AfterFailure {
-  const mayRepeat = error instanceof NotStarted || !(atMostOnce || error instanceof Permanent);
-  const retryAfter = error instanceof BadAnswer ? error.retryAfter : undefined;
-  const next = mayRepeat ? nextAttempt(attempts, failingSince ?? now, now, retryAfter) : undefined;
-  return {
-    state: next ? 'queued' : 'dead',
-    dueAt: next ?? now,
-    failingSince: failingSince ?? now,
-    finishedAt: next ? null : now,
-    error: messageOf(error).replaceAll('\0', ''),
-    output: error instanceof Failure ? (error.output ?? null) : null,
-  };
 }
