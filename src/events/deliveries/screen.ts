@@ -1,4 +1,4 @@
-import type { IncidentEvent } from '../../actions/notice.js';
+import { troublesIn, type IncidentEvent, type Notice } from '../../actions/notice.js';
 import type { Delivery } from './entities.js';
 
 /** How an incident stands at the moment when a notice about it is to go out. */
@@ -15,7 +15,14 @@ export interface Standing {
   missedBy: string[];
 }
 
-export const hasMissed = ({ missedBy }: Standing, hearer: string): boolean => missedBy.includes(hearer.toLowerCase());
+const hasMissed = ({ missedBy }: Standing, hearer: string): boolean => missedBy.includes(hearer.toLowerCase());
+
+/** Whether the notice has the recovery of an incident that someone has missed, and does not tell of in itself. */
+export function hearsOnlyTheEnd(notice: Notice, standings: Map<number, Standing>, hearer: string): boolean {
+  const opened = new Set(troublesIn(notice));
+  const ended = notice.events.flatMap(({ incident }) => (opened.has(incident) ? [] : (standings.get(incident) ?? [])));
+  return ended.some((standing) => hasMissed(standing, hearer));
+}
 
 /** The events to send now, and those to hold until a silence ends. The rest are no longer worth telling. */
 export function screened(

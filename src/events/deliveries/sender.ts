@@ -8,11 +8,11 @@ import {
   type Receipt,
 } from '../../actions/action.js';
 import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
-import { troublesIn, withEvents } from '../../actions/notice.js';
+import { withEvents } from '../../actions/notice.js';
 import { Leases } from '../../store/leases.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
-import { messageOf } from '../../support/errors.js';
+import { attempt, messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock } from '../../support/time.js';
 import { IncidentRepository } from '../incidents/incident.repository.js';
@@ -23,7 +23,7 @@ import { Delivery } from './entities.js';
 import { HearingRepository } from './hearing.repository.js';
 import { holdApart } from './hold.js';
 import { takeOverFault } from './reroute.js';
-import { hasMissed, screened, type Standing } from './screen.js';
+import { hearsOnlyTheEnd, screened, type Standing } from './screen.js';
 
 export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;
@@ -63,31 +63,14 @@ export class Sender {
         : new Map<number, Standing>();
     if (!(await this.narrow(delivery, standings, hearers))) return;
     const behind = current && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
-    const opened = new Set(troublesIn(delivery.notice));
-    const recoveries = delivery.notice.events.flatMap(
-      ({ event, incident }) => (event === 'resolved' && !opened.has(incident) && standings.get(incident)) || [],
-    );
     const needsOwnCopy = (one: string): boolean =>
-      behind.includes(one) || (hearers.length > 1 && recoveries.some((standing) => hasMissed(standing, one)));
+      behind.includes(one) || (hearers.length > 1 && hearsOnlyTheEnd(delivery.notice, standings, one));
     const { now: recipients, apart } = audienceOf(delivery, current, needsOwnCopy);
     if (delivery.recipient && recipients?.length === 0)
       return this.leaveOut(delivery, 'The action no longer has this recipient.');
-    let receipt: Receipt = {};
-    try {
-      if (!action)
-        throw new NotStarted(
-          `The action "${delivery.action}" is no longer in the config. If it was renamed, give it "was: ${delivery.action}". Or send this through another action.`,
-        );
-      const fault = takeOverFault(action, delivery.notice);
-      if (fault) throw new NotStarted(fault);
-      const context = { ...dispatch, baseDir: action.baseDir, id: delivery.messageId, signal, recipients };
-      const notice = action.type.isMessage
-        ? withoutAddresses(delivery.notice, dispatch.addressPolicy)
-        : delivery.notice;
-      if (recipients?.length !== 0) receipt = (await action.type.deliver(notice, action.options, context)) ?? {};
-    } catch (error) {
-      return this.store.transaction((db) => this.recordFailure(db, delivery, error, signal.aborted));
-    }
+    const sent = await attempt(() => deliver(delivery, action, { ...dispatch, signal, recipients }));
+    if (!sent.ok) return this.store.transaction((db) => this.recordFailure(db, delivery, sent.error, signal.aborted));
+    const receipt = sent.value;
     const reached = (recipients ?? hearers).filter(
       (one) => !receipt.refused?.some(({ recipient }) => recipient === one),
     );
@@ -194,4 +177,21 @@ export class Sender {
       retry,
     });
   }
+}
+
+async function deliver(
+  { action: name, notice, messageId: id }: Delivery,
+  action: ActionDefinition | undefined,
+  context: Dispatch & Pick<DeliveryContext, 'signal' | 'recipients'>,
+): Promise<Receipt> {
+  if (!action)
+    throw new NotStarted(
+      `The action "${name}" is no longer in the config. If it was renamed, give it "was: ${name}". Or send this through another action.`,
+    );
+  const { type, options, baseDir } = action;
+  const fault = takeOverFault(action, notice);
+  if (fault) throw new NotStarted(fault);
+  if (context.recipients?.length === 0) return {};
+  const told = type.isMessage ? withoutAddresses(notice, context.addressPolicy) : notice;
+  return (await type.deliver(told, options, { ...context, baseDir, id })) ?? {};
 }
