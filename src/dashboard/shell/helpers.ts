@@ -33,9 +33,10 @@ const BADGES: Record<string, Record<string, [status: string, word: string]>> = {
   },
   job: { sent: ['pass', 'Succeeded'], dead: ['fail', 'Failed'], running: ['new', 'Running'] },
   run: {
+    done: ['pass', 'Done'],
     missed: ['stale', 'Missed'],
     skipped: ['stale', 'Overlapped'],
-    queued: ['new', 'Queued'],
+    queued: ['new', 'Waiting'],
     running: ['new', 'Running'],
   },
   violation: {

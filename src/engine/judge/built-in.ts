@@ -5,7 +5,7 @@ import type { Findings } from '../../sources/files/formats/lines.js';
 import type { Table } from '../../sources/source.js';
 import { messageOf } from '../../support/errors.js';
 import { HAS_ROWS, ROWS_WRITTEN, WELL_FORMED } from '../../support/status.js';
-import { grouped, listed, plural } from '../../support/wording.js';
+import { grouped, listed, plural, windowInWords } from '../../support/wording.js';
 import type { Result } from '../result.js';
 
 export const BLANK = { group: null, columns: [], checked: null, failed: null, value: null };
@@ -44,7 +44,7 @@ export function builtInResults(task: Task, lines: Lines, rows: number, window?: 
 function hasRowsResult({ options }: Task, { malformed }: Lines, rows: number, window?: DueWindow): Result | undefined {
   if (rows || options.allowEmpty) return undefined;
   const place = window
-    ? `The window of ${window.label} has`
+    ? `The window of ${windowInWords(window.label)} has`
     : options.where
       ? 'The filter in "where" leaves'
       : `${options.table ?? 'The query'} has`;
