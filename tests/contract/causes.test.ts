@@ -1,7 +1,8 @@
 import { maskWith } from '../../src/support/mask.js';
 import { seededRandom } from '../../src/support/random.js';
+import { TYPED } from '../helpers/all-types.js';
 import { onEveryBackend } from '../helpers/backends.js';
-import { byRule } from '../helpers/project.js';
+import { byRule, named, Project } from '../helpers/project.js';
 
 const COLUMNS = [
   'id:integer',
@@ -267,5 +268,25 @@ onEveryBackend((_, prepare) => {
       ]);
       expect(await causesOf(orders(gone, { back: [0, 1] }), FEW, { task })).toEqual({ r: undefined });
     });
+  });
+});
+
+const { parquet, postgres, mariadb, trino } = TYPED;
+
+describe.each({ core: [parquet], servers: [postgres, mariadb], trino: [trino] }[SUITE])('on $name', (backend) => {
+  let opened;
+  beforeAll(async () => void (opened = await backend.open()));
+
+  test.each(backend.examples)('a column of %s is counted exactly, or left out', async (type, first, second) => {
+    const project = new Project();
+    const part = async (value, n) => {
+      const table = await opened.create(type, Array(20).fill(value), project);
+      return `select c, c as listed, ${n} as n from ${backend === parquet ? `"${table}"` : table}`;
+    };
+    const query = `${await part(first, 1)} union all ${await part(second, -1)}`;
+    const task = { source: 'db', query, segments: ['listed'], rules: named({ r: { kind: 'range', field: 'n', min: 0 } }) };
+    project.write({ 'assay.yaml': { sources: { db: opened.source }, tasks: { t: task } } });
+    const { causes } = byRule(await project.evaluate({ onCauseFault: rethrow })).r;
+    expect(causes).toMatchObject(first.includes('infinity') ? [{}] : [{ checked: 20, failed: 20 }]);
   });
 });

@@ -1,0 +1,6 @@
+// How often causes are right, and what they cost.
+//   node bench/causes.js accuracy FOLDER [SEED] [CASES] [TABLE...]   FOLDER holds chinook, dirty, matching and daily
+//   scripts/with-servers.sh node bench/causes.js cost [ROWS] [TURNS]
+const [part, ...rest] = process.argv.slice(2);
+if (!['accuracy', 'cost'].includes(part)) throw new Error('Say "accuracy" or "cost".');
+await (await import(`./causes/${part}.js`)).run(...rest);
