@@ -1,3 +1,6 @@
+import { jest } from '@jest/globals';
+import { BUDGET } from '../../src/engine/causes/budget.js';
+import { NO_HISTORY } from '../../src/engine/history.js';
 import { maskWith } from '../../src/support/mask.js';
 import { seededRandom } from '../../src/support/random.js';
 import { TYPED } from '../helpers/all-types.js';
@@ -45,6 +48,8 @@ const noEmail = (isHit) => (order, chance) => (chance < (isHit(order) ? 0.7 : 0.
 const counts = (rows, fails = ({ email }) => !email) => ({ checked: rows.length, failed: rows.filter(fails).length });
 const inApp = ({ channel }) => channel === 'app';
 const REQUIRED = { r: { kind: 'required', field: 'email' } };
+
+const LEDGER = { history: { ...NO_HISTORY, violations: async () => new Map() } };
 
 function rethrow(error) {
   throw error;
@@ -165,6 +170,22 @@ onEveryBackend((_, prepare) => {
       expect((await causesOf(table, REQUIRED, { task })).r).toMatchObject([{ where: { 'Tier (é) %': '2' } }]);
     });
 
+    test('is searched after data rows are written, and stays as it is when the budget runs out', async () => {
+      const project = await prepare(tableOf(orders(noEmail(inApp))), REQUIRED);
+      const events: string[] = [];
+      const rowSink = async () => (events.push('written'), []);
+      const statements = jest.replaceProperty(BUDGET, 'statements', 1);
+      const run = await project
+        .evaluate({ rowSink, onCauseFault: ({ message }) => events.push(message) })
+        .finally(() => statements.restore());
+      expect(events).toEqual(['written', 'The search for causes ran out of statements.']);
+      expect(run).toEqual({
+        ...(await project.evaluate({ causes: false })),
+        results: [expect.objectContaining({ status: 'fail' })],
+      });
+      expect(run.results[0].causes).toBeUndefined();
+    });
+
     test('takes rows that fail together as one', async () => {
       // Each customer keeps to one country, and two that are not on the list happen to share theirs.
       const rows = orders(({ id }) => ({ customer: `c${id % 40}`, country: ['DE', 'FR', 'NL', 'US'][id % 4] }));
@@ -181,7 +202,10 @@ onEveryBackend((_, prepare) => {
       });
     });
 
-    test('gets its cause whether it joins, copies or queries the rows', async () => {
+    test.each([
+      ['listed for the ledger', LEDGER],
+      ['only counted', { samples: false }],
+    ])('gets its cause whether it joins, copies or queries rows that are %s', async (_, setting) => {
       const once = orders(({ id }) => ({ customer: `${id} ${id + 7000}` }));
       const again = once
         .filter((order) => inApp(order) && order.id % 2)
@@ -189,12 +213,14 @@ onEveryBackend((_, prepare) => {
       const rows = [...once, ...again];
       const rules = {
         unique: { kind: 'unique', field: 'customer' },
+        pair: { kind: 'unique', fields: ['customer', 'tier'] },
         duplicates: { kind: 'duplicates', match: ['customer'], sensitivity: 'high' },
         sql: { kind: 'sql', query: 'select * from {table} where {id} >= 5000' },
       };
       const cause = { where: { channel: 'app' }, checked: rows.filter(inApp).length };
-      expect(await causesOf(rows, rules, { task: { key: 'id' } })).toEqual({
+      expect(await causesOf(rows, rules, { task: { key: 'id' } }, setting)).toEqual({
         unique: [{ ...cause, failed: 2 * again.length }],
+        pair: [{ ...cause, failed: 2 * again.length }],
         duplicates: [{ ...cause, failed: 2 * again.length }],
         sql: [{ ...cause, failed: again.length }],
       });
@@ -284,9 +310,15 @@ describe.each({ core: [parquet], servers: [postgres, mariadb], trino: [trino] }[
       return `select c, c as listed, ${n} as n from ${backend === parquet ? `"${table}"` : table}`;
     };
     const query = `${await part(first, 1)} union all ${await part(second, -1)}`;
-    const task = { source: 'db', query, segments: ['listed'], rules: named({ r: { kind: 'range', field: 'n', min: 0 } }) };
+    const task = {
+      source: 'db',
+      query,
+      segments: ['listed'],
+      rules: named({ r: { kind: 'range', field: 'n', min: 0 } }),
+    };
     project.write({ 'assay.yaml': { sources: { db: opened.source }, tasks: { t: task } } });
     const { causes } = byRule(await project.evaluate({ onCauseFault: rethrow })).r;
-    expect(causes).toMatchObject(first.includes('infinity') ? [{}] : [{ checked: 20, failed: 20 }]);
+    // Times that differ only in nanoseconds are the same to a segment.
+    expect(causes).toMatchObject(/^timestamp.*_ns/.test(type) ? [] : [{ checked: 20, failed: 20 }]);
   });
 });

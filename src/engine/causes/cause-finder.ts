@@ -11,6 +11,7 @@ import type { Suspect } from './suspects.js';
 export class CauseFinder {
   private readonly budget = new Budget();
   private readonly waiting: Suspect[] = [];
+  private readonly told = new Set<string>();
 
   constructor(private readonly onFault?: (error: Error) => void) {}
 
@@ -33,7 +34,9 @@ export class CauseFinder {
 
   private readonly guarded = async <T>(work: () => Promise<T>): Promise<T | undefined> => {
     const outcome = await attempt(work);
-    if (!outcome.ok) this.onFault?.(outcome.error);
-    return outcome.ok ? outcome.value : undefined;
+    if (outcome.ok) return outcome.value;
+    if (!this.told.has(outcome.error.message)) this.onFault?.(outcome.error);
+    this.told.add(outcome.error.message);
+    return undefined;
   };
 }

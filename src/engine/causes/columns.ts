@@ -59,12 +59,12 @@ export async function segmentColumnsOf(table: BoundTable, { options }: Task): Pr
 /** The rows in which a value is as the source has printed it. */
 export function hasValue(
   { dialect, settings: { timezone } }: Source,
-  { sql: value, type }: Pick<FieldSql, 'sql' | 'type'>,
+  { sql: value, present = value, type }: Pick<FieldSql, 'sql' | 'type'> & { present?: Sql },
   printed: string | null,
 ): Predicate {
   if (printed === null) return isNull(sql`(${value})`);
   const literal = literalOf(dialect, canonical(printed, type, timezone), type, timezone);
-  return literal === undefined ? NEVER : predicate`(${value}) = ${literal}`;
+  return literal === undefined ? NEVER : predicate`(${present}) = ${literal}`;
 }
 
 /** Among columns that mark the same rows, the higher is the better name for them. */

@@ -14,6 +14,7 @@ import { keyShapeOf, placeIn, type Place, type ViolationChanges, type ViolationD
 
 const SAMPLE_ROWS = 10;
 const SAMPLED_WITH_GROUPS = 500;
+const MOST_KEPT = 2000;
 
 /** The rule's own fields that are not already part of the key. */
 const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
@@ -26,6 +27,8 @@ const total = ({ found }: MeasuredPartition, name: string): number =>
 export class Evidence {
   /** The rows of earlier runs that still fail and are not accepted, if all have been looked at again. */
   carried?: Place[];
+  /** Where there are few, and all are read: the failing rows as the source has printed them. Not to be shown. */
+  printed?: { columns: SelectedColumn[]; rows: Row[] };
   private readonly samples = new Map<string, Sample>();
 
   constructor(
@@ -41,12 +44,16 @@ export class Evidence {
     const { groups, key } = failing.rows;
     const fields = [...ownFields(failing), ...(failing.proposed ? [failing.proposed] : [])];
     const sampled = key.length + fields.length ? (groups.length ? SAMPLED_WITH_GROUPS : SAMPLE_ROWS) : 0;
+    const columns = [...groups, ...key, ...fields];
+    const wanted = Math.min(failed, diff?.expect(failed) ?? sampled);
+    if (wanted === failed && failed <= MOST_KEPT) this.printed = { columns, rows: [] };
     return {
       failing,
-      columns: [...groups, ...key, ...fields],
+      columns,
       failed,
-      wanted: Math.min(failed, diff?.expect(failed) ?? sampled),
+      wanted,
       take: (row) => {
+        this.printed?.rows.push([...row]);
         const place = this.placeOf(row.splice(0, groups.length));
         const keyCells = row.splice(0, key.length);
         const values = reader.brief(fields, row);

@@ -30,10 +30,25 @@ const STATEMENTS_PER_SOURCE = 2;
 /** By the source's name, for the whole process. */
 const slots = new Map<string, Semaphore>();
 
+/** Gives a way to free the slot. A statement that is aborted stops waiting for those of other runs. */
+function takeSlot({ name, signal }: SourceSettings): Promise<() => void> {
+  signal.throwIfAborted();
+  const acquiring = cached(slots, name, () => new Semaphore(STATEMENTS_PER_SOURCE)).acquire();
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal.reason);
+    signal.addEventListener('abort', giveUp);
+    void acquiring.then(([, release]) => {
+      signal.removeEventListener('abort', giveUp);
+      if (signal.aborted) release();
+      else resolve(release);
+    });
+  });
+}
+
 /** Runs a statement in one of the source's slots, and cancels it if it is overdue, aborted or abandoned. */
 export async function* limited<C>(settings: SourceSettings, execution: Execution<C>): AsyncGenerator<Row[]> {
   const { signal, timeout } = settings;
-  const [, release] = await cached(slots, settings.name, () => new Semaphore(STATEMENTS_PER_SOURCE)).acquire();
+  const release = await takeSlot(settings);
 
   const start = performance.now();
   let isStopped = false;

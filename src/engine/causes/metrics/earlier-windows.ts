@@ -1,4 +1,4 @@
-import type { DurationLike } from 'luxon';
+import type { DateTimeUnit, DurationLike } from 'luxon';
 import type { WindowOptions } from '../../../definitions/options.js';
 import type { Window } from '../../../definitions/windows.js';
 
@@ -15,7 +15,7 @@ export function comparableWindows(window: Window, size: WindowOptions['size']): 
   return (STEPS[size] ?? [size]).map((unit) =>
     Array.from({ length: COMPARED + 1 }, (_, index) => {
       const back: DurationLike = { [unit]: COMPARED - index };
-      const start = window.start.minus(back);
+      const start = window.start.minus(back).startOf(size as DateTimeUnit);
       return { start, end: start.plus({ [size]: 1 }), label: String(start.toISO()) };
     }),
   );

@@ -1,18 +1,23 @@
+import { parseTime } from '../../../fields/field-sql.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
 import { and, bracketed, or, when } from '../../../sql/predicate.js';
 import { bare, predicate, type Predicate, type Sql } from '../../../sql/sql.js';
-import { distinct, sum } from '../../../support/collections.js';
+import { cached, distinct, sum } from '../../../support/collections.js';
 import { seededRandom } from '../../../support/random.js';
+import { isAmong } from './marks.js';
 import type { Population } from './population.js';
 
 /** About how many rows are drawn: for each result, and passing ones for all that share a scan. */
-const DRAWN = { failing: 2000, passing: 5000, shared: 50_000 };
+const DRAWN = { failing: 1000, passing: 5000, shared: 50_000 };
+const MOST_KEYS = 10_000;
 
 /** The rows that have been drawn for one result. */
 export interface Drawn {
   fails: boolean[];
   cellsOf(column: Sql): Row;
+  /** In milliseconds. The results of a scan share the parsing, which is slow. */
+  timeOf(cell: string, zone: string): number;
 }
 
 const countsOf = ({ suspect: { result } }: Population): { checked: number; failed: number } => ({
@@ -40,9 +45,16 @@ export async function draw(
   );
   const byChance = (share: number): Predicate | undefined =>
     share < 1 ? predicate`${dialect.random} < ${bare(share.toExponential(6))}` : undefined;
+  // Most rows are turned away by one toss, before any rule is evaluated for them.
+  const gate = Math.max(rate, ...scan.map(failingRateOf));
   const drawn = or(
-    bracketed(and(byChance(rate), or(...scan.map(({ checked }) => checked)))),
-    ...scan.map((one) => bracketed(and(one.fails, byChance(failingRateOf(one))))),
+    bracketed(and(byChance(rate / gate), or(...scan.map(({ checked }) => checked)))),
+    bracketed(
+      and(
+        amongKnownKeys(scan),
+        or(...scan.map((one) => bracketed(and(one.fails, byChance(failingRateOf(one) / gate))))),
+      ),
+    ),
   );
   const flags = scan.flatMap(({ checked, fails }) => [when(checked, 1), when(fails, 1)]);
   const columns = distinct([...wanted, ...flags]);
@@ -50,7 +62,7 @@ export async function draw(
   const limit = 2 * (DRAWN.shared + scan.length * DRAWN.failing);
   const answer = await read(
     rows.source,
-    dialect.select({ columns, from: rows.from, joins, where: and(rows.where, drawn), limit }),
+    dialect.select({ columns, from: rows.from, joins, where: and(rows.where, byChance(gate), drawn), limit }),
   );
 
   const flagOf = (condition: Predicate): ((row: Row) => boolean) => {
@@ -59,7 +71,8 @@ export async function draw(
   };
   const strata = scan.map((one) => ({ isIn: flagOf(one.fails), rate: failingRateOf(one) }));
   const chanceOf = (row: Row): number =>
-    1 - strata.reduce((missed, one) => missed * (one.isIn(row) ? 1 - one.rate : 1), 1 - rate);
+    gate * (1 - strata.reduce((missed, one) => missed * (one.isIn(row) ? 1 - one.rate / gate : 1), 1 - rate / gate));
+  const times = new Map<string, number>();
   return (one) => {
     const [isChecked, fails, random] = [flagOf(one.checked), flagOf(one.fails), seededRandom(1)];
     // A row that another rule fails had a better chance to be drawn, which is evened out here.
@@ -68,10 +81,21 @@ export async function draw(
     );
     return {
       fails: own.map(fails),
+      timeOf: (cell, zone) => cached(times, zone + cell, () => +parseTime(cell, zone)),
       cellsOf(column) {
         const position = columns.indexOf(column);
         return own.map((row) => row[position] ?? null);
       },
     };
   };
+}
+
+/** One look-up is cheaper than all the rules, if the key of each failing row is known. */
+function amongKnownKeys(scan: [Population, ...Population[]]): Predicate | undefined {
+  const [{ rows, keys: first }] = scan;
+  const known = scan.flatMap(({ keys }) => (keys && keys.values[0]?.sql === first?.values[0]?.sql ? [keys.cells] : []));
+  const cells = known.flat();
+  return first && known.length === scan.length && cells.length <= MOST_KEYS
+    ? isAmong(rows.source, { ...first, cells })
+    : undefined;
 }

@@ -1,6 +1,6 @@
-import { isTemporal, parseTime, type FieldSql } from '../../../fields/field-sql.js';
+import { isTemporal, type FieldSql } from '../../../fields/field-sql.js';
 import type { Row } from '../../../sources/source.js';
-import { cached, distinct } from '../../../support/collections.js';
+import { distinct } from '../../../support/collections.js';
 import { plainnessOf, segmentColumnsOf, UNNAMED, type SegmentColumn } from '../columns.js';
 import type { Drawn } from './draw.js';
 import type { Population } from './population.js';
@@ -58,9 +58,8 @@ export function featureOf(
   const unfit = new Set(printed.filter(isUnfit));
   const timeType = column.sensitive || column.isOwn ? undefined : timeTypeOf(column, printed);
   const zone = suspect.findings.task.timezone;
-  const parsed = new Map<string | null, number>([[null, NaN]]);
-  const timeOf = (cell: string | null): number =>
-    cached(parsed, cell, () => +parseTime(String(cell), timeType === 'date' ? zone : source.settings.timezone));
+  const readIn = timeType === 'date' ? zone : source.settings.timezone;
+  const timeOf = (cell: string | null): number => (cell === null ? NaN : drawn.timeOf(cell, readIn));
   return {
     column,
     zone,

@@ -1,14 +1,11 @@
-import type { BoundTable } from '../../../fields/bound-table.js';
-import type { FieldSql } from '../../../fields/field-sql.js';
 import { expressionsOf, selectFrom, type TableRowSet } from '../../../metrics/row-set.js';
 import type { FailingRows } from '../../../rules/kind.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
-import { ALWAYS, and, bracketed, isIn, not, or } from '../../../sql/predicate.js';
+import { ALWAYS, and, bracketed, not } from '../../../sql/predicate.js';
 import type { Predicate, Sql } from '../../../sql/sql.js';
-import { distinct } from '../../../support/collections.js';
-import { hasValue } from '../columns.js';
 import { rowsOfSuspect, type Suspect } from '../suspects.js';
+import { isAmong, isOf, knownMarks, type Marks } from './marks.js';
 
 /** The rows of one result in the task's own table, where all their columns are. */
 export interface Population {
@@ -18,6 +15,8 @@ export interface Population {
   /** Both include the rule's filter and the result's group. */
   checked: Predicate;
   fails: Predicate;
+  /** Those of the failing rows, if the run has listed them already. */
+  keys?: Marks;
   /** What to read of a row to tell its cluster, for a rule whose rows fail together. */
   cluster?: { columns: Sql[]; of(cells: Row): string };
   /** Whether `checked` and `fails` are put together anew, so that their totals need checking. */
@@ -32,12 +31,16 @@ export async function populationOf(suspect: Suspect, read: Read): Promise<Popula
   const rows = await rowsOfSuspect(suspect);
   if (failing.isDetached || failing.rows.source !== rows.source || failing.rows.from !== rows.from)
     return traced(suspect, failing, rows, read);
+  // Whether a row fails hangs on its own fields, so knowing those saves joining a second time.
+  const own = failing.joins.length ? await knownMarks(suspect, failing.own, rows.table) : undefined;
+  const condition = own ? and(isAmong(rows.source, own), failing.checked) : failing.condition;
   return {
     suspect,
     rows,
-    joins: failing.joins,
+    joins: own ? [] : failing.joins,
     checked: bracketed(and(rows.filter, failing.checked)),
-    fails: bracketed(and(rows.filter, failing.condition)),
+    fails: bracketed(and(rows.filter, condition)),
+    keys: rows.key.length === 1 ? await knownMarks(suspect, rows.key, rows.table) : undefined,
     cluster: failing.cluster && { columns: failing.cluster, of: JSON.stringify },
     isRebuilt: suspect.labels.length > 0,
   };
@@ -59,10 +62,7 @@ async function traced(
   const listed = await read(failing.rows.source, selectFrom(failing.rows, select));
   if (listed.length > MOST_TRACED) return undefined;
 
-  const { place } = suspect;
-  const cells = listed
-    .filter((row) => place.every((label, index) => label === row[index]))
-    .map((row) => row.slice(place.length));
+  const cells = listed.filter(isOf(suspect)).map((row) => row.slice(suspect.place.length));
   const markOf = (row: Row): Row => row.slice(0, marks.length).map((cell) => (cell?.trim() ? cell : null));
   const clusters = new Map(cells.map((row) => [JSON.stringify(markOf(row)), JSON.stringify(row.slice(marks.length))]));
   const values = await Promise.all(marks.map(({ name }) => rows.table.value(name, 'text')));
@@ -73,18 +73,8 @@ async function traced(
     rows,
     joins: [],
     checked,
-    fails: bracketed(and(isAmong(rows.table, values, cells.map(markOf)), checked)),
+    fails: bracketed(and(isAmong(rows.source, { values, cells: cells.map(markOf) }), checked)),
     cluster: failing.cluster && { columns: expressionsOf(values), of: clusterOf },
     isRebuilt: true,
   };
-}
-
-function isAmong({ source }: BoundTable, values: FieldSql[], marks: Row[]): Predicate {
-  const inLists = values.map(({ sql }, index) =>
-    isIn(sql, distinct(marks.flatMap((mark) => mark[index] ?? [])).map(source.dialect.text)),
-  );
-  if (values.length === 1) return and(...inLists);
-  // The lists turn most rows away, and far more quickly.
-  const each = marks.map((mark) => and(...values.map((value, index) => hasValue(source, value, mark[index] ?? null))));
-  return and(...inLists, or(...each));
 }

@@ -41,11 +41,15 @@ export async function findRowCauses(suspects: Suspect[], search: Search): Promis
       });
   }
   const scans = groupBy(searched, ({ rows, joins }) => JSON.stringify([rows.from, rows.where, joins]));
-  const found = await inTurn([...scans.values()], (scan) => search.guarded(() => leadsInScan(scan, search)));
-  await count(
-    found.flatMap((some) => some ?? []),
-    search,
-  );
+  // Those that join take longest, and must not use up the time before the others have been counted.
+  for (const hasJoins of [false, true]) {
+    const due = [...scans.values()].filter(([{ joins }]) => joins.length > 0 === hasJoins);
+    const found = await inTurn(due, (scan) => search.guarded(() => leadsInScan(scan, search)));
+    await count(
+      found.flatMap((some) => some ?? []),
+      search,
+    );
+  }
 }
 
 async function leadsInScan(scan: [Searched, ...Searched[]], { read }: Search): Promise<WithLeads[]> {
