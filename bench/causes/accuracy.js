@@ -132,13 +132,24 @@ async function windowCase(table, rows, series, name, width) {
   });
   // With no segment, a missing day would be empty, so a fifth of it is left.
   const evenly = name === 'missing' ? (row) => (random() < 0.8 ? [] : row) : change;
+  const figureOf = (day) => (metric.field ? sum(day.map(({ amount }) => amount)) : day.length);
+  const unharmed = figureOf(days[0]);
   days[0] = days[0].flatMap((row) => (!where ? evenly(row) : isIn(where)(row) ? change(row) : row));
-  const [now, ...earlier] = days.map((day) => (metric.field ? sum(day.map(({ amount }) => amount)) : day.length));
+  const [now, ...earlier] = days.map(figureOf);
   const bound = Math.round(median(earlier) * (metric.field ? 1.1 : 0.9));
   if (!now || (metric.field ? now <= bound : now >= bound)) return;
   const rules = [{ name: 'r', kind: 'metric', ...metric, [metric.field ? 'max' : 'min']: bound }];
   const [result] = await check(days.flat(), { window: 'day', rules }, { now: new Date(today + DAY) });
-  note(width ? `window: ${name}` : 'window: even', table, rows, where, result.causes, { now, earlier });
+  // The series has holidays and lockdowns of its own, which may move the day further than the fault does.
+  const isDwarfed = (now - unharmed) / (now - median(earlier)) <= 0.5;
+  note(
+    !width ? 'window: even' : `window: ${isDwarfed ? 'less than the swing of the day' : name}`,
+    table,
+    rows,
+    where,
+    result.causes,
+    { now, earlier },
+  );
 }
 
 export async function run(folder, seed = 1, cases = 100, ...names) {

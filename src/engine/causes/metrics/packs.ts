@@ -3,7 +3,7 @@ import type { SegmentColumn } from '../columns.js';
 
 /** How many rows are looked at to choose columns. */
 export const PILOT_ROWS = 5000;
-const MOST = { values: 200, combinations: 1000, columns: 12, packs: 6 };
+const MOST = { values: 500, combinations: 1000, columns: 24, packs: 6 };
 
 /** A column with its cells in those rows. */
 interface Seen {

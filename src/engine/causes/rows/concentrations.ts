@@ -59,7 +59,7 @@ class SegmentSearch {
     const consider = (segment: Segment): void => {
       if (!this.isWorthTelling(segment.rows, rows)) return;
       const features = segment.parts.map(({ cut }) => cut.feature);
-      const logChance = this.contrast.logChance(segment.rows, rows, features) + Math.log(this.triesLike(segment));
+      const logChance = this.contrast.logChance(segment.rows, rows) + Math.log(this.triesLike(segment));
       const plainness = sum(features.map((feature) => feature.plainness)) / features.length;
       if (logChance < Math.log(FALSE_ALARM)) ranked.push({ parts: segment.parts, score: plainness - logChance });
     };
@@ -105,7 +105,7 @@ class SegmentSearch {
     return parts.every(({ cut }, index) => {
       const { condition } = parts[1 - index] as Segment['parts'][number];
       const half = among.filter((row) => meets(condition, row));
-      const logChance = this.contrast.logChance(rows, half, [cut.feature]) + Math.log(cut.choices);
+      const logChance = this.contrast.logChance(rows, half) + Math.log(cut.choices);
       const [[failed, passed], [failedElse, passedElse]] = this.contrast.estimate(rows, half);
       const isHigher = failed * (failedElse + passedElse) >= WORTH.rate * failedElse * (failed + passed);
       return isHigher && logChance < Math.log(NEEDLESS_COLUMN);
@@ -113,14 +113,14 @@ class SegmentSearch {
   }
 
   private byValue(feature: Feature): Cut[] {
-    const { all, weights } = this.contrast;
+    const { all } = this.contrast;
     const segments = groupBy(all, (row) => feature.values[row]);
     segments.delete(undefined);
     const choices = [...segments.values()].filter(({ length }) => length >= FEWEST_FAILURES).length;
     if (!choices || [...segments.values()][0]?.length === all.length) return [];
     // How many other rows have the same value as a row, on average. A sample tells that, where it cannot tell how many values there are.
     const present = [...segments].flatMap(([value, rows]) =>
-      value === null ? [] : [rows.map((row) => weights[row] as number)],
+      value === null ? [] : [rows.map((row) => this.contrast.weightOf(row))],
     );
     const fellows =
       sum(present.map((own) => sum(own) ** 2 - sum(own.map((weight) => weight ** 2)))) / sum(present.flat());

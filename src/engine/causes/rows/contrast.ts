@@ -1,83 +1,92 @@
 import { logFisher } from '../../../metrics/statistics.js';
-import { cached, groupBy, sum } from '../../../support/collections.js';
-import type { Feature, Sample } from './sample.js';
+import { groupBy, sum } from '../../../support/collections.js';
+import type { Sample } from './sample.js';
 
 type Tally = [failed: number, passed: number];
 
-// Below this, rows of one cluster agree in a column hardly more than any two rows do.
-const TIED = 0.2;
-const FEWEST_PAIRS = 30;
+/** The failing or the passing rows of one cluster, and how many of them lie in a segment. */
+interface Cluster {
+  size: number;
+  inside: number;
+}
 
-/** Holds some rows of a sample against others. */
+/** Holds a part of some rows of a sample against the rest of them. */
 export class Contrast {
   readonly all: number[];
-  /** How many of the result's rows each row stands for. */
-  readonly weights: number[];
-  private readonly asRows: number[];
-  /** With each failing cluster as one row, and then with each passing one too. Either may be the fairer. */
-  private readonly asClusters: number[][] = [];
-  private readonly passingClusters: number[][] = [];
-  private readonly ties = new Map<Feature, boolean>();
-  private readonly tallies = new Map<number[], WeakMap<number[], Tally>>();
+  /** How many of the result's rows a failing row stands for, and a passing one. */
+  private readonly weights: Tally;
+  private readonly failures = new WeakMap<number[], number>();
 
   constructor(private readonly sample: Sample) {
-    const { fails, clusters, checked, failed } = sample;
-    const failing = fails.filter(Boolean).length;
-    this.all = [...fails.keys()];
-    this.weights = fails.map((isBad) => (isBad ? failed / failing : (checked - failed) / (fails.length - failing)));
-    this.asRows = fails.map(() => 1);
-    if (!clusters) return;
-    const members = [...groupBy(this.all, (row) => `${fails[row]} ${clusters[row]}`).values()];
-    const shares = [...this.asRows];
-    for (const rows of members) for (const row of rows) shares[row] = 1 / rows.length;
-    this.asClusters = [shares.map((share, row) => (fails[row] ? share : 1)), shares];
-    this.passingClusters = members.filter((rows) => rows.length > 1 && !fails[rows[0]]);
+    this.all = [...sample.fails.keys()];
+    const [failing, passing] = this.tally(this.all);
+    this.weights = [sample.failed / failing, (sample.checked - sample.failed) / passing];
   }
 
-  /** An estimate of the result's own rows, in a part and in the rest of a whole. */
+  weightOf(row: number): number {
+    return this.weights[this.sample.fails[row] ? 0 : 1];
+  }
+
+  /** Of the result's own rows: those in the part, and the others. */
   estimate(part: number[], whole: number[]): [Tally, Tally] {
-    return this.split(part, whole, this.weights);
+    const scaled = ([failed, passed]: Tally): Tally => [failed * this.weights[0], passed * this.weights[1]];
+    const [inside, outside] = this.split(part, whole);
+    return [scaled(inside), scaled(outside)];
   }
 
-  /** The logarithm of the chance that so many of the whole's failures fall into a part, which these features mark. */
-  logChance(part: number[], whole: number[], features: Feature[]): number {
-    const isClustered = this.asClusters.length && features.some((feature) => this.isTied(feature));
-    const chances = (isClustered ? this.asClusters : [this.asRows]).map((weights) => {
-      const [[a, b], [c, d]] = this.split(part, whole, weights);
-      return logFisher([Math.round(a), Math.round(b)], [Math.round(c), Math.round(d)]);
-    });
-    return Math.max(...chances);
+  /** The logarithm of the chance that so many of the failures fall into the part. */
+  logChance(part: number[], whole: number[]): number {
+    const { clusters, fails } = this.sample;
+    if (!clusters) return logFisher(...this.split(part, whole));
+    const isInside = new Set(part);
+    const [failing, passing] = [true, false].map((side) =>
+      [
+        ...groupBy(
+          whole.filter((row) => fails[row] === side),
+          (row) => clusters[row],
+        ).values(),
+      ].map((rows) => ({
+        size: rows.length,
+        inside: rows.filter((row) => isInside.has(row)).length,
+      })),
+    ) as [Cluster[], Cluster[]];
+    const likeness = likenessIn(passing);
+    const [failedIn, failedOut] = effective(failing, likeness);
+    // Passing rows may be one piece of evidence each, or come in clusters too. The less striking view counts.
+    const views = [effective(passing, 0), effective(passing, likeness)];
+    return Math.max(...views.map(([passedIn, passedOut]) => logFisher([failedIn, passedIn], [failedOut, passedOut])));
   }
 
-  private split(part: number[], whole: number[], weights: number[]): [Tally, Tally] {
-    const [inside, all] = [this.tally(part, weights), this.tally(whole, weights)];
-    return [inside, [Math.max(0, all[0] - inside[0]), Math.max(0, all[1] - inside[1])]];
+  private split(part: number[], whole: number[]): [Tally, Tally] {
+    const [inside, all] = [this.tally(part), this.tally(whole)];
+    return [inside, [all[0] - inside[0], all[1] - inside[1]]];
   }
 
-  private tally(rows: number[], weights: number[]): Tally {
-    const known = cached(this.tallies, weights, () => new WeakMap<number[], Tally>());
-    const tally = known.get(rows) ?? [0, 0];
-    if (!known.has(rows)) for (const row of rows) tally[this.sample.fails[row] ? 0 : 1] += weights[row] as number;
-    known.set(rows, tally);
-    return tally;
+  private tally(rows: number[]): Tally {
+    const failed = this.failures.get(rows) ?? rows.filter((row) => this.sample.fails[row]).length;
+    this.failures.set(rows, failed);
+    return [failed, rows.length - failed];
   }
+}
 
-  /**
-   * Whether a column goes with the cluster, as a country does with a customer. One that does not, such as the channel
-   * of an order, is new evidence in each row. This is Cohen's kappa, over pairs of passing rows.
-   */
-  private isTied(feature: Feature): boolean {
-    return cached(this.ties, feature, () => {
-      const { values } = feature;
-      const agreements = this.passingClusters.flatMap((rows) =>
-        rows.slice(1).map((row, index) => Number(values[row] === values[rows[index] as number])),
-      );
-      if (feature.times || agreements.length < FEWEST_PAIRS) return true;
-      const rows = this.passingClusters.flat();
-      const byChance = sum(
-        [...groupBy(rows, (row) => values[row]).values()].map(({ length }) => (length / rows.length) ** 2),
-      );
-      return sum(agreements) / agreements.length - byChance >= TIED * (1 - byChance) - Number.EPSILON;
-    });
-  }
+/**
+ * The intraclass correlation, plus its standard error: 1 if a segment holds whole clusters, as a country does its
+ * customers, and near 0 if it cuts across them, as a channel does. It is 1 where there is nothing to tell by.
+ */
+function likenessIn(all: Cluster[]): number {
+  const clusters = all.filter(({ size }) => size > 1);
+  const rows = sum(clusters.map(({ size }) => size));
+  const share = sum(clusters.map(({ inside }) => inside)) / rows;
+  const together = sum(clusters.map(({ size, inside }) => (inside * (inside - 1)) / (size - 1))) / rows;
+  const correlation = (together - share ** 2) / (share * (1 - share));
+  return Number.isFinite(correlation)
+    ? Math.min(1, Math.max(0, correlation) + 1 / Math.sqrt(rows - clusters.length))
+    : 1;
+}
+
+/** How many independent rows the clusters are worth inside a segment and outside it, by Kish's design effect. */
+function effective(clusters: Cluster[], likeness: number): [inside: number, outside: number] {
+  const worth = (rowsOf: (cluster: Cluster) => number): number =>
+    Math.round(sum(clusters.map((cluster) => rowsOf(cluster) / (1 + (cluster.size - 1) * likeness))));
+  return [worth(({ inside }) => inside), worth(({ size, inside }) => size - inside)];
 }
