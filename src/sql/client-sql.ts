@@ -11,7 +11,7 @@ export interface ClientSql {
   matches?(text: Sql, regex: string): Predicate;
   /** Drops what the dialect adds for columns of any kind, where it changes nothing. */
   shorter?<T extends Sql>(text: T): T;
-  /** Whether the server is slow with NOT IN on a large table. */
+  /** Whether the server is slow on large tables with a query after NOT IN, or beside an OR. */
   prefersExists?: boolean;
   /** A timestamp as the source printed it. */
   timestamp(printed: string): Sql;

@@ -4,7 +4,7 @@ import { expressionsOf, rowsIn, selectFrom } from '../../metrics/row-set.js';
 import type { Staged } from '../../metrics/stage.js';
 import { Table, Text } from '../../options/decorators.js';
 import { sqlOf, tokensOf } from '../../sql/lexer.js';
-import { and, isNotNull, not } from '../../sql/predicate.js';
+import { and, isNotNull, not, or } from '../../sql/predicate.js';
 import { numbered } from '../../sql/select.js';
 import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { forJoin, type Place } from '../common-type.js';
@@ -59,7 +59,8 @@ export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
       joins,
       cluster: expressionsOf(own.values),
       fails: not(isFound),
-      list: (listing, usual) => usual(isUnknown(own, other, listing)),
+      list: (listing) =>
+        listing.where(and(isUnknown(own, other, listing), ...own.values.map(({ missing }) => not(missing)))),
       wording: `have a value in ${fieldsOf(options).join(' and ')} that is not in ${options.in.table ?? 'the list'}`,
     });
   },
@@ -80,11 +81,16 @@ function isUnknown(own: Staged, other: Staged, { client, select }: Listing): Pre
   });
   if (!client.prefersExists) {
     const known = rowsIn(other.rows, and(...arePresent, ...other.values.map(({ present }) => isNotNull(present))));
-    return not(isAmongRows(keys, select({ ...known, columns: listed })));
+    return or(
+      ...own.values.map(({ invalid }) => invalid),
+      not(isAmongRows(keys, select({ ...known, columns: listed }))),
+    );
   }
   const there = <T extends Sql>(text: T): T =>
     sqlOf(tokensOf(text).map((token) => (token.text === ROW ? { ...token, text: '_o' } : token))) as T;
   const equal = listed.map((key, index) => predicate`${there(key)} = ${keys[index] as Sql}`);
-  const where = and(there(and(other.rows.where, ...arePresent)), ...equal);
+  // Within the query, since an OR beside it would have it run for each row. A conversion that fails equals nothing.
+  const areValid = own.values.map((value) => (value.present === value.sql ? undefined : not(value.invalid)));
+  const where = and(there(and(other.rows.where, ...arePresent)), ...equal, ...areValid);
   return predicate`not exists (\n${select({ columns: [sql`1`], from: there(other.rows.from), where })})`;
 }

@@ -31,7 +31,8 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
     const repeated = dialect.select({ from: subquery(counts, sql`_r`), where: predicate`assay_n > 1` });
     const { joins, isFound } = joinOn(repeated, keys);
     const wording = `share the same ${fieldsOf(options).join(' and ')} with another row`;
-    const list = (listing: Listing): Statement => {
+    const list = (listing: Listing): Statement | undefined => {
+      if (invalid !== NEVER && listing.client.prefersExists) return undefined;
       const lone = values.length === 1 ? values[0] : undefined;
       const columns = lone ? [presentKey(dialect, lone, !!lone.isShort)] : values.flatMap(keysOf);
       const among = rowsIn(listing.rows, and(checked, not(invalid)));

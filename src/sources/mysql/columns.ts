@@ -5,8 +5,8 @@ import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 type Traits = Omit<Column, 'name'>;
 
 const BINARY_CHARSET = 63;
-/** In bytes, of which a character takes four. */
-const LONGEST_KEY = 4 * 255;
+/** In bytes, of which a character takes four. Longer text is much quicker to look up by its hash. */
+const LONGEST_KEY = 4 * 64;
 const FLAGS = { notNull: 1, unsigned: 32, enum: 256, set: 2048 };
 // 2027-05-00 can be stored, but is in no calendar. 0000-00-00 is what the server stores for no date at all.
 const DATES = {
