@@ -40,6 +40,8 @@ export interface Naming {
   sensitiveColumns: string[];
   /** The same, without those that are masked only as a precaution. */
   provenColumns?: string[];
+  /** What messages call a table that is not the task's own. */
+  otherTable?: string;
 }
 
 export const expectedColumns = ({ expected = [], fields, bind }: Naming): string[] => [
@@ -174,7 +176,11 @@ export class BoundTable {
   }
 
   has(field: string): boolean {
-    return Object.hasOwn(this.naming.bind, field) || this.matching(field).length > 0;
+    return Object.hasOwn(this.naming.bind, field) || this.hasColumn(field);
+  }
+
+  hasColumn(name: string): boolean {
+    return this.matching(name).length > 0;
   }
 
   /** The columns that a user's SQL names directly. */
@@ -208,6 +214,23 @@ export class BoundTable {
     // A computed column without an alias is named after its SQL.
     const names = column.includes('(') ? [looseName(column), ...wordsIn(column)] : [looseName(column)];
     return names.some((name) => masked.some((sensitive) => overlap(name, sensitive)));
+  }
+
+  /** The same text however a rule spells the name, so that all that meet it are told of as one. */
+  noSuchColumn(spelled: string): UserError {
+    const { otherTable } = this.naming;
+    const expected = expectedColumns(this.naming);
+    const name = expected.find((one) => looseName(one) === looseName(spelled)) ?? spelled;
+    const columns = judgedByNames(this.table, [name, ...expected]);
+    const closest = nearest(name, withMembers(columns.filter((one) => !one.isNamedByCell)).map(shownName)).slice(0, 3);
+    const option = this.table.files?.some((file) => /\.xls/i.test(file)) ? '"sheet" or "headerRow"' : '"headerRow"';
+    const alternative = this.table.files ? `, or set ${option} if the first row does not hold the names` : '';
+    const hint = closest.length
+      ? `The nearest are: ${listed(closest)}`
+      : 'The first row has none of the expected names, so the file may have lost its header';
+    return new UserError(
+      `There is no column "${name}"${otherTable ? ` in ${otherTable}` : ''}${this.table.hasDeniedColumns ? ' that the account may read' : ''}. ${hint}. Correct the name or "bind" the field${alternative}.`,
+    );
   }
 
   private async described(name: string, converted: Converted): Promise<FieldSql> {
@@ -277,16 +300,7 @@ export class BoundTable {
     if (column?.fault) throw new UserError(column.fault);
     if (column) return column;
     if (this.table.isShapeless) return { name, type: 'text', nativeType: 'varchar', untyped: true };
-    const columns = judgedByNames(this.table, [name, ...expectedColumns(this.naming)]);
-    const closest = nearest(name, withMembers(columns.filter((one) => !one.isNamedByCell)).map(shownName)).slice(0, 3);
-    const option = this.table.files?.some((file) => /\.xls/i.test(file)) ? '"sheet" or "headerRow"' : '"headerRow"';
-    const alternative = this.table.files ? `, or set ${option} if the first row does not hold the names` : '';
-    const hint = closest.length
-      ? `The nearest are: ${listed(closest)}`
-      : 'The first row has none of the expected names, so the file may have lost its header';
-    throw new UserError(
-      `There is no column "${name}"${this.table.hasDeniedColumns ? ' that the account may read' : ''}. ${hint}. Correct the name or "bind" the field${alternative}.`,
-    );
+    throw this.noSuchColumn(name);
   }
 
   private async survey(aggregates: Named): Promise<Values> {

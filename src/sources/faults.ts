@@ -45,7 +45,26 @@ export class TimedOut extends NoAnswer {
   }
 }
 
-export class NoSuchTable extends UserError {}
+export class NoSuchTable extends UserError {
+  constructor(
+    message: string,
+    /** As the server has named it, if the message is the server's. */
+    readonly table?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Each source words this in its own way, and some by the clause that the name stands in. */
+export class NoSuchColumn extends UserError {
+  readonly column: string;
+
+  constructor(qualified: string) {
+    const column = qualified.slice(qualified.lastIndexOf('.') + 1);
+    super(`There is no column "${column}". Correct the name in the SQL.`);
+    this.column = column;
+  }
+}
 
 /** The account lacks a right. */
 export class Denied extends UserError {}

@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import { type Check, type Task } from '../../definitions/config.js';
 import { type DueWindow, type Window } from '../../definitions/windows.js';
+import { cached } from '../../support/collections.js';
 import { unwrap, type Attempt } from '../../support/errors.js';
 import type { Mask } from '../../support/mask.js';
 import { BUILT_IN_CHECKS, HAS_ROWS, isFault, WELL_FORMED } from '../../support/status.js';
@@ -8,6 +9,7 @@ import type { Evidence } from '../evidence/evidence.js';
 import { HistoryCache } from '../history.js';
 import { type MeasuredCheck, type MeasuredTask } from '../measure/measure-task.js';
 import { wholeRulesOf } from '../plan/whole-rules.js';
+import { asMissingName } from '../prepare/missing-names.js';
 import { type PrepareOptions } from '../prepare/prepare-task.js';
 import type { Result } from '../result.js';
 import { type JudgedCheck } from '../row-sink.js';
@@ -30,6 +32,7 @@ export class WindowJudge {
   private readonly task: Task;
   private readonly windows: (DueWindow | undefined)[];
   private readonly wholeRules: Set<string>;
+  private readonly faults = new Map<unknown, Promise<unknown>>();
   private hasFailed = false;
 
   constructor(
@@ -64,7 +67,11 @@ export class WindowJudge {
         judged.failing = measured.plan.failing;
       } catch (error) {
         this.hasFailed = true;
-        results.push(this.failed(identityOf(judged.check), error));
+        const { check } = judged;
+        const fault = cached(this.faults, error, () =>
+          asMissingName(error, check, this.findings.rows.table, this.task.options.where),
+        );
+        results.push(this.failed(identityOf(check), await fault));
       }
     }
     return [...results, ...(await this.withEarlier(this.builtIns(position), window))];

@@ -13,6 +13,7 @@ import type { Column } from '../../sql/column.js';
 import type { Dialect } from '../../sql/dialect.js';
 import { readsRunDate, seemsToReadDateField, withDate, withDateInSql } from '../../sql/run-date.js';
 import { UserError } from '../../support/errors.js';
+import { asMissingTable } from './missing-names.js';
 import { sensitiveIn } from './privacy.js';
 
 type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & { source: string };
@@ -34,7 +35,9 @@ async function open(
     query: place.query && withDateInSql(place.query, date, false, source.dialect.syntax),
     read: readOptionsOf(place),
   };
-  const found = await source.table(request);
+  const found = await source.table(request).catch(async (error: unknown) => {
+    throw await asMissingTable(error, source, request.query ?? '');
+  });
   const opened = { source, request, table: found, query: place.query };
   const { sensitiveColumns: all, provenColumns: proven = all } = await sensitiveIn(
     opened,
@@ -85,7 +88,9 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
   const { options, naming } = task;
   const { bind = {}, source = options.source } = other;
   const sensitive = [...naming.sensitiveColumns, ...sensitiveColumns(naming.fields, [bind])];
-  return open({ ...other, source }, { ...naming, bind, sensitiveColumns: sensitive }, task, sources, date);
+  const isOwn = source === options.source && !!other.table && other.table === options.table;
+  const otherTable = isOwn ? undefined : (other.table ?? "the rule's other query");
+  return open({ ...other, source }, { ...naming, bind, sensitiveColumns: sensitive, otherTable }, task, sources, date);
 }
 
 /** Narrows the task's rows to one check: its own bindings, filter and groups. */

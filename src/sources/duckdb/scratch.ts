@@ -6,7 +6,7 @@ import type { Column } from '../../sql/column.js';
 import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
 import { joined, relation, sql, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { messageOf, UserError } from '../../support/errors.js';
-import { TimedOut, valueFault } from '../faults.js';
+import { NoSuchColumn, TimedOut, valueFault } from '../faults.js';
 import { withSignal, type Row, type Source, type SourceSettings, type Table, type TableRequest } from '../source.js';
 import { columnOf } from './columns.js';
 import { duckdbDialect } from './dialect.js';
@@ -200,6 +200,8 @@ function statementFault(error: unknown): UserError {
   if (kind === 'Out of Memory')
     return new UserError('The query needs more memory than ASSAY_FILE_MEMORY allows. Raise it.');
   if (detail.startsWith('Division by zero')) return new UserError('The query divides by zero.');
+  const [, column] = /(?:^Referenced column|does not have a column named) "(.+?)"/.exec(detail) ?? [];
+  if (kind === 'Binder' && column) return new NoSuchColumn(column);
   if (!['Binder', 'Catalog', 'Parser', 'IO', 'Not implemented'].includes(kind)) return valueFault(detail);
   const hint = detail.includes('VARCHAR')
     ? ' Columns of a text file are text: write {name} to get a number or a date.'

@@ -8,6 +8,7 @@ import {
   Denied,
   networkFault,
   NoAnswer,
+  NoSuchColumn,
   NoSuchTable,
   refusedLogin,
   TimedOut,
@@ -25,6 +26,7 @@ const TIMEOUTS = [1317, 1969, 3024];
 /** The server lacks room, or waits on a lock. */
 const SERVER_FAULTS = [1021, 1030, 1037, 1041, 1114, 1205, 1213, 1412];
 const DENIALS = [1142, 1143];
+const NO_SUCH_COLUMN = 1054;
 const NO_SUCH_TABLE = 1146;
 /** Errors that speak of the statement alone. Any other may quote a cell. */
 const STATEMENT_FAULTS = [
@@ -162,7 +164,9 @@ export function statementFault(error: unknown, settings: SourceSettings): Error 
   if (!sqlState || sqlState.startsWith('08') || errno === 1927) return networkFault(settings, error);
   if (SERVER_FAULTS.includes(errno)) return new NoAnswer(`The server could not answer: ${sentence}`, true);
   if (DENIALS.includes(errno)) return new Denied(sentence);
-  if (errno === NO_SUCH_TABLE) return new NoSuchTable(sentence);
+  const [, name] = /'(.+?)' /.exec(sentence) ?? [];
+  if (errno === NO_SUCH_TABLE) return new NoSuchTable(sentence, name);
+  if (errno === NO_SUCH_COLUMN && name) return new NoSuchColumn(name);
   return STATEMENT_FAULTS.includes(errno) ? new UserError(sentence, { cause: error }) : valueFault(error);
 }
 

@@ -3,7 +3,16 @@ import { createConnection } from 'node:net';
 import type { Client, CustomTypesConfig } from 'pg';
 import { singleQuoted } from '../../sql/dialect.js';
 import { codeOf, messageOf, UserError } from '../../support/errors.js';
-import { Denied, networkFault, NoAnswer, NoSuchTable, refusedLogin, TimedOut, valueFault } from '../faults.js';
+import {
+  Denied,
+  networkFault,
+  NoAnswer,
+  NoSuchColumn,
+  NoSuchTable,
+  refusedLogin,
+  TimedOut,
+  valueFault,
+} from '../faults.js';
 import { CONNECT_TIMEOUT } from '../server/server.js';
 import { briefly } from '../server/statement.js';
 import { TlsFault } from '../server/tls.js';
@@ -91,7 +100,10 @@ export function statementFault(error: unknown, settings: SourceSettings): Error 
   if (routine === 'check_enable_rls') return hiddenRows(messageOf(error));
   if (SERVER_FAULTS.test(code)) return new NoAnswer(`The server could not answer: ${sentence}`, !code.startsWith('XX'));
   if (!STATEMENT_FAULTS.test(code) || /^42(P01|704|883|602)$/.test(runtimeLookup(error))) return valueFault(error);
-  return new (code === '42P01' ? NoSuchTable : code === '42501' ? Denied : UserError)(sentence);
+  const [, name] = /^(?:column|relation) "?(.+?)"? does not exist$/.exec(messageOf(error)) ?? [];
+  if (code === '42P01') return new NoSuchTable(sentence, name);
+  if (code === '42703' && name) return new NoSuchColumn(name);
+  return new (code === '42501' ? Denied : UserError)(sentence);
 }
 
 const hiddenRows = (message: string): UserError =>

@@ -1,5 +1,5 @@
 import { UserError } from '../../support/errors.js';
-import { Denied, networkFault, NoAnswer, NoSuchTable, TimedOut, valueFault } from '../faults.js';
+import { Denied, networkFault, NoAnswer, NoSuchColumn, NoSuchTable, TimedOut, valueFault } from '../faults.js';
 import type { SourceSettings } from '../source.js';
 
 export interface TrinoError {
@@ -23,7 +23,9 @@ export function faultOf({ message, errorName, errorType }: TrinoError, query: st
   if (STOPPED.test(errorName)) return new NoAnswer(`The query was stopped on the cluster (${errorName}): ${sentence}`);
   if (errorType === 'USER_ERROR') {
     if (errorName === 'PERMISSION_DENIED') return new Denied(sentence);
-    if (/^(TABLE|SCHEMA)_NOT_FOUND$/.test(errorName)) return new NoSuchTable(sentence);
+    const [, name] = /^(?:Table|Column) '(.+?)' /.exec(sentence) ?? [];
+    if (/^(TABLE|SCHEMA)_NOT_FOUND$/.test(errorName)) return new NoSuchTable(sentence, name);
+    if (errorName === 'COLUMN_NOT_FOUND' && name) return new NoSuchColumn(name);
     return STATEMENT_FAULTS.test(errorName) ? new UserError(sentence) : valueFault(message);
   }
   // A connector's message may quote what it could not read.
