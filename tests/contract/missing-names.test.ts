@@ -77,7 +77,7 @@ onEveryBackend((run, prepare) => {
   });
 
   test('a missing table or file has one message, wherever it is named', async () => {
-    const [table, inSql] = SUITE === 'core' ? ['gone.csv', '"gone.csv"'] : ['gone', 'gone'];
+    const [table, inSql] = SUITE === 'core' ? ['t1x.csv', '"t1x.csv"'] : ['t1x', 't1x'];
     const rules = {
       reference: { kind: 'reference', field: 'id', in: { table } },
       query: { kind: 'reference', field: 'id', in: { query: `select id from ${inSql}` } },
@@ -87,7 +87,7 @@ onEveryBackend((run, prepare) => {
     };
     const project = await prepare(ORDERS, rules);
     const found = byMessage(await project.evaluate());
-    const cause = /^(Source "data" has no table "gone"\.|No file is named "gone.csv")/;
+    const cause = /^(Source "data" has no table "t1x"\.|No file is named "t1x.csv")/;
     expect(Object.entries(found)).toEqual([[expect.stringMatching(cause), Object.keys(rules)]]);
 
     const config = parse(project.read('assay.yaml'));

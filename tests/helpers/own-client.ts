@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { request } from 'node:https';
+import { text as textOf } from 'node:stream/consumers';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
 
@@ -28,25 +32,30 @@ async function onMysql(uri, text) {
 
 /** As its command does: one statement at a time, with the zone that any of them has set. */
 async function onTrino(url, text) {
-  const { host, username, pathname } = new URL(url);
+  const { host, username, password, pathname, searchParams } = new URL(url);
   const [, catalog, schema] = pathname.split('/');
   const headers = {
-    'x-trino-user': username || 'tester',
     'x-trino-catalog': catalog,
     'x-trino-schema': schema,
     'x-trino-time-zone': ZONE,
+    'x-trino-client-capabilities': 'PARAMETRIC_DATETIME',
   };
+  const options = { headers, auth: `${username}:${password}`, ca: readFileSync(searchParams.get('sslca')!) };
+  async function ask(path, body?) {
+    const sent = request(`https://${host}${path}`, { ...options, method: body ? 'POST' : 'GET' }).end(body);
+    const [response] = await once(sent, 'response');
+    const session = response.headers['x-trino-set-session'];
+    if (session) headers['x-trino-session'] = session;
+    return JSON.parse(await textOf(response));
+  }
   const rows: object[] = [];
-  for (const body of text.split(';\n')) {
-    for (let [next, init] = [`http://${host}/v1/statement`, { method: 'POST', body } as object]; next; init = {}) {
-      const response = await fetch(next, { ...init, headers } as RequestInit);
-      const session = response.headers.get('x-trino-set-session');
-      if (session) headers['x-trino-session'] = session;
-      const { nextUri, columns, data = [], error, updateType } = await response.json();
+  for (const statement of text.split(';\n')) {
+    for (let answer = await ask('/v1/statement', statement); ; answer = await ask(new URL(answer.nextUri).pathname)) {
+      const { nextUri, columns, data = [], error, updateType } = answer;
       if (error) throw new Error(error.message);
       if (!updateType)
         rows.push(...data.map((row) => Object.fromEntries(columns.map(({ name }, at) => [name, row[at]]))));
-      next = nextUri;
+      if (!nextUri) break;
     }
   }
   return rows;

@@ -9,8 +9,10 @@ import { predicate, type Predicate, type Sql } from '../../sql/sql.js';
 const COMPARISON = /^(.+) (=|<>|[<>]=?) (timestamp(?:tz)? '([^']+)')$/s;
 /** What reads the session's clock or zone, whatever it is given. */
 const OF_SESSION =
-  /^(now|age|cur(date|time)|sysdate|current_(date|time\w*)|localtime\w*|\w+_timestamp\w*|\w+_unixtime\w*|\w+_iso8601\w*|\w*timestamptz|timetz|\w*zone|'(now|today|tomorrow|yesterday)')$/i;
-/** What does so if it is given a zoned value. */
+  /^(now|age|cur(date|time)|sysdate|parse_datetime|current_(date|time\w*)|localtime\w*|\w+_timestamp\w*|\w+_unixtime\w*|\w+_iso8601\w*|\w*timestamptz|timetz|\w*zone|'(now|today|tomorrow|yesterday)')$/i;
+/** A time with a zone is moved to the session's to meet one without. */
+const ZONED_LITERAL = /^'\d{4}-.*:\d\d[\d.]* ?[-+A-Za-z]/;
+/** What reads the zone if it is given a zoned value. */
 const OF_TIME =
   /^(date\w*|time\w*|extract|interval|to_(char|date|days)|format_datetime|year\w*|quarter|month\w*|week\w*|day\w*|hour|minute|'\d{4}-\d\d.*)$/is;
 
@@ -39,7 +41,8 @@ export class TimeTests {
     const code = tokensOf(rest, this.table.syntax).filter(isCode);
     const names = new Set(code.map((token) => nameOf(token)?.toLowerCase()));
     const named = this.columns.filter(({ name, path = [name] }) => names.has(path.at(-1)?.toLowerCase()));
-    if (named.some(this.client.isZoned) || code.some(({ text }) => OF_SESSION.test(text))) return true;
+    if (named.some(this.client.isZoned) || code.some(({ text }) => OF_SESSION.test(text) || ZONED_LITERAL.test(text)))
+      return true;
     // A query within it may read columns whose types are not known here.
     const hasQuery = code.filter((token) => isAmong(token, 'select')).length > 1;
     return hasQuery && (named.length > 0 || code.some(({ text }) => OF_TIME.test(text)) || code.some(ordersNames));
