@@ -275,6 +275,11 @@ onEveryBackend((_, prepare) => {
       expect(hidden).toEqual({ sum: undefined });
     });
 
+    test('gets the one common value of a column that is otherwise unique', async () => {
+      const rows = orders((_, chance, age) => (chance > 0.3 ? {} : age ? { email: null } : null), WEEKS);
+      expect((await causesOf(rows, FEW, { task })).r).toMatchObject([{ where: { email: null }, value: 0 }]);
+    });
+
     test('gets none if all segments have moved alike, or if one is away on every such weekday', async () => {
       const halved = orders(
         today((_, chance) => (chance < 0.5 ? null : {})),

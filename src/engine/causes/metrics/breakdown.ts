@@ -2,10 +2,11 @@ import type { Metric } from '../../../metrics/metrics.js';
 import { median } from '../../../metrics/statistics.js';
 import { ownQuery, rowsIn, type RowSet } from '../../../metrics/row-set.js';
 import type { AggregateQuery, Measured } from '../../../sources/scan.js';
-import type { Row } from '../../../sources/source.js';
+import type { Row, Source } from '../../../sources/source.js';
+import { oneOrZero } from '../../../sql/predicate.js';
 import { sql } from '../../../sql/sql.js';
 import { groupBy, sum } from '../../../support/collections.js';
-import { UNNAMED, type SegmentColumn } from '../columns.js';
+import { hasValue, UNNAMED, type SegmentColumn } from '../columns.js';
 import { COMPARED } from './earlier-windows.js';
 import { figureOf, NOTHING, plus, type Moments } from './moments.js';
 import { FEWEST_WINDOWS, type Breakdown } from './movers.js';
@@ -19,6 +20,12 @@ export interface Grouping extends SegmentColumn {
   /** Set if its cell only tells, by 1 or 0, whether it has this value. */
   marks?: string | null;
 }
+
+export const marking = (source: Source, column: SegmentColumn, value: string | null): Grouping => ({
+  ...column,
+  cell: oneOrZero(hasValue(source, column, value)),
+  marks: value,
+});
 
 /** The metric for each window and each set of values. The first group of `rows` is the window's number. */
 export function breakdownQuery({ term, queryOn }: Metric, rows: RowSet, columns: Grouping[]): AggregateQuery {

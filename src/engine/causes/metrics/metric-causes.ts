@@ -6,15 +6,14 @@ import { selectFrom, type RowSet } from '../../../metrics/row-set.js';
 import { NoAnswer } from '../../../sources/faults.js';
 import { measure, type Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
-import { oneOrZero } from '../../../sql/predicate.js';
 import type { Cause } from '../../../support/cause.js';
 import { cached } from '../../../support/collections.js';
 import { attemptNow } from '../../../support/errors.js';
 import type { Result } from '../../result.js';
-import { hasValue, segmentColumnsOf, type SegmentColumn } from '../columns.js';
+import { segmentColumnsOf } from '../columns.js';
 import type { Search } from '../search.js';
 import { rowsOfSuspect, type Suspect } from '../suspects.js';
-import { breakdownOf, breakdownQuery, type Grouping } from './breakdown.js';
+import { breakdownOf, breakdownQuery, marking, type Grouping } from './breakdown.js';
 import { comparableWindows } from './earlier-windows.js';
 import { moversIn, type Mover } from './movers.js';
 import { packsOf, PILOT_ROWS } from './packs.js';
@@ -41,7 +40,7 @@ async function causesIn(rows: RowSet, suspect: Suspect, read: Read): Promise<Cau
   const [only, second] = bestOf(movers)?.parts ?? [];
   if (only && !second) {
     const { column, value } = only;
-    const marked = { ...column, cell: oneOrZero(hasValue(rows.source, column, value)), marks: value };
+    const marked = marking(rows.source, column, value);
     const wider = packs.filter((pack) => !pack.includes(column)).map((pack) => [marked, ...pack]);
     movers.push(...((await moversOf(wider, tried, rows, suspect, read)) ?? []));
   }
@@ -56,7 +55,7 @@ async function causesIn(rows: RowSet, suspect: Suspect, read: Read): Promise<Cau
 
 const bestOf = (movers: Mover[]): Mover | undefined => movers.toSorted((a, b) => b.score - a.score)[0];
 
-async function packsFor(rows: RowSet, { plan, findings }: Suspect, read: Read): Promise<SegmentColumn[][]> {
+async function packsFor(rows: RowSet, { plan, findings }: Suspect, read: Read): Promise<Grouping[][]> {
   const metric = plan.metric as Metric;
   const columns = (await segmentColumnsOf(findings.whole.table, findings.task)).filter(({ type }) => !isTemporal(type));
   if (!columns.length) return [];
@@ -66,7 +65,7 @@ async function packsFor(rows: RowSet, { plan, findings }: Suspect, read: Read): 
   );
   const seen = columns.map((column, position) => ({ column, cells: pilot.map((row) => row[position] ?? null) }));
   const others = seen.filter(({ column }) => !column.columns.some((name) => metric.columns.includes(name)));
-  return pilot.length ? packsOf(others, !!metric.term) : [];
+  return pilot.length ? packsOf(rows.source, others, !!metric.term) : [];
 }
 
 /** One statement for each pack. Undefined if none of them can be held against earlier windows. */

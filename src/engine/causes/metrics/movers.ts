@@ -105,7 +105,8 @@ function accountOf(segment: Series, whole: Series, isMean: boolean): Omit<Mover,
   if (!(move && own / move > 0.5 && share <= LARGEST_SHARE && others[0].count)) return undefined;
   // What the rest has done, the segment would have done anyway.
   const excess = departureOf(segment, others, isMean).by * (isMean ? segment[0].count : 1);
-  const size = (segment[0].count + usualCount(segment)) / 2;
+  // A new segment may be an old one's rows under another name, and must not look the tighter fit.
+  const size = share ? (segment[0].count + usualCount(segment)) / 2 : segment[0].count;
   return excess * move > 0 ? { value, expected, move, score: excess ** 2 / (size * (1 - share)) } : undefined;
 }
 
