@@ -87,7 +87,9 @@ async function clusterCases(table, rows) {
   if (repeated.status === 'fail') note('rows: even, in clusters', table, rows, undefined, repeated.causes, { share });
 
   const keysOf = (name) => [...groupBy(rows, (row) => row[name]).keys()].filter(Boolean);
-  const field = pick(Object.keys(rows[0]).filter((name) => keysOf(name).length >= 20));
+  const field = pick(
+    Object.keys(rows[0]).filter((name) => keysOf(name).length >= 20 && !keysOf(name).join().includes('\n')),
+  );
   writeSettled(
     join(work, 'list.csv'),
     stringify([

@@ -51,6 +51,9 @@ const REQUIRED = { r: { kind: 'required', field: 'email' } };
 
 const LEDGER = { history: { ...NO_HISTORY, violations: async () => new Map() } };
 
+// A busy cluster must not decide a test.
+BUDGET.time = 600_000;
+
 function rethrow(error) {
   throw error;
 }

@@ -1,4 +1,5 @@
 import { parseTime } from '../../../fields/field-sql.js';
+import { Scratch } from '../../../sources/duckdb/scratch.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
 import { and, bracketed, or, when } from '../../../sql/predicate.js';
@@ -93,6 +94,8 @@ export async function draw(
 /** One look-up is cheaper than all the rules, if the key of each failing row is known. */
 function amongKnownKeys(scan: [Population, ...Population[]]): Predicate | undefined {
   const [{ rows, keys: first }] = scan;
+  // DuckDB goes through a long list value by value.
+  if (rows.source instanceof Scratch) return undefined;
   const known = scan.flatMap(({ keys }) => (keys && keys.values[0]?.sql === first?.values[0]?.sql ? [keys.cells] : []));
   const cells = known.flat();
   return first && known.length === scan.length && cells.length <= MOST_KEYS
