@@ -126,3 +126,7 @@ export const isJob = (action?: ActionDefinition): boolean => !!action && !action
 
 /** What the name of the mail to an owner's address starts with. */
 export const OWNER_MAIL = 'mail to ';
+
+/** By its name, or its former one. */
+export const isNamedIn = ({ name, was }: ActionDefinition, names: string[]): boolean =>
+  names.some((one) => one === name || one === was);

@@ -2,7 +2,7 @@ import { namesOf } from '../fields/columns.js';
 import { distinct, groupBy } from '../support/collections.js';
 import { HAS_ROWS } from '../support/status.js';
 import { firstSentence, listed, plural, shortened, withGroup } from '../support/wording.js';
-import { causeOf, type EventType, type IncidentEvent } from './notice.js';
+import { rootOf, type EventType, type IncidentEvent } from './notice.js';
 
 export const EVENT_WORDS: Partial<Record<EventType, string>> = {
   error: 'could not be checked',
@@ -35,7 +35,7 @@ export function findingsIn(events: IncidentEvent[]): Finding[] {
   const rankOf = ({ last }: Finding): number =>
     order.indexOf(last.event) + order.length * (isOver(last) ? 2 : Number(!!last.upstream));
   const keyOf = ({ last }: Finding): string => {
-    const ownFault = last.upstream && !isOver(last) ? last.incident : causeOf(last);
+    const ownFault = last.upstream && !isOver(last) ? last.incident : rootOf(last);
     return JSON.stringify([last.task, last.event, last.status === 'error' ? last.message : ownFault]);
   };
   const all = [...groupBy(events, ({ incident }) => incident).values()]
@@ -48,37 +48,45 @@ export function findingsIn(events: IncidentEvent[]): Finding[] {
 
 /** The worst finding in its own words, and then what has happened to which rules. Undefined without findings. */
 export function titleOf(findings: Finding[]): string | undefined {
-  const follows = ({ last }: Finding): boolean =>
+  const isLed = ({ last }: Finding): boolean =>
     !!last.upstream &&
     findings.some((other) => other.last.incident === last.joinedTo && isOver(other.last) === isOver(last));
-  const leading = findings.filter((finding) => !follows(finding));
-  const tasksOf = (some: Finding[]): string[] => distinct(some.map(({ last }) => last.task));
-  const [first, followers] = [leading[0]?.last, tasksOf(findings.filter(follows))];
+  const [leading, followers] = [findings.filter((one) => !isLed(one)), tasksOf(findings.filter(isLed))];
+  const first = leading[0]?.last;
   if (!first) return undefined;
-
-  const named = leading.flatMap(({ events, alike }) =>
-    events.map((event) => ({
-      event,
-      name: alike.length ? plural(alike.length + 1, 'rule') : shortened(withGroup(event), 50),
-    })),
-  );
-  const parts = [...groupBy(named, ({ event }) => wordOf(event))].map(
-    ([word, same]) => `${listed(distinct(namesOf(same)), 2)} ${word}`,
-  );
-  const below = followers.length ? [`${plural(followers.length, 'task')} downstream too`] : [];
   const tasks = listed(tasksOf(leading), 3);
-  if (isOver(first)) return `${tasks}: ${[...parts, ...below].join('; ')}`;
-
-  const { upstream, rule, status } = first;
-  const finding = upstream
-    ? `affected by ${upstream.task}: ${shortened(firstSentence(upstream.message), LONGEST_FINDING)}`
-    : shortened(firstSentence(first.message), LONGEST_FINDING);
-  const isOneFault =
-    (!!upstream || status === 'error' || rule === HAS_ROWS) &&
-    named.every(({ event }) => causeOf(event) === causeOf(first) && event.event !== 'reminder' && !isOver(event));
+  const below = followers.length ? [`${plural(followers.length, 'task')} downstream too`] : [];
+  if (isOver(first)) return `${tasks}: ${[...happenings(leading), ...below].join('; ')}`;
+  if (isOneFault(first, leading)) return withAside(`${tasks}: ${inOwnWords(first)}`, below);
   const elsewhere = tasksOf(leading).slice(1);
-  const aside = isOneFault
-    ? below
-    : [...parts, ...(elsewhere.length ? [`also in ${listed(elsewhere, 3)}`] : []), ...below];
-  return `${isOneFault ? tasks : first.task}: ${finding}${aside.length ? ` (${aside.join('; ')})` : ''}`;
+  const others = elsewhere.length ? [`also in ${listed(elsewhere, 3)}`] : [];
+  return withAside(`${first.task}: ${inOwnWords(first)}`, [...happenings(leading), ...others, ...below]);
+}
+
+const tasksOf = (findings: Finding[]): string[] => distinct(findings.map(({ last }) => last.task));
+const withAside = (text: string, aside: string[]): string => (aside.length ? `${text} (${aside.join('; ')})` : text);
+
+function inOwnWords({ upstream, message }: IncidentEvent): string {
+  const sentence = shortened(firstSentence(upstream?.message ?? message), LONGEST_FINDING);
+  return upstream ? `affected by ${upstream.task}: ${sentence}` : sentence;
+}
+
+/** Whether the first finding says it all, so that the names of rules would only be in the way. */
+function isOneFault(first: IncidentEvent, findings: Finding[]): boolean {
+  const isPartOfIt = (event: IncidentEvent): boolean =>
+    rootOf(event) === rootOf(first) && event.event !== 'reminder' && !isOver(event);
+  return (
+    (!!first.upstream || first.status === 'error' || first.rule === HAS_ROWS) &&
+    findings.every(({ events }) => events.every(isPartOfIt))
+  );
+}
+
+/** "a, b failed", "3 rules resolved". */
+function happenings(findings: Finding[]): string[] {
+  const named = findings.flatMap(({ events, last, alike }) => {
+    const rules = distinct([last, ...alike].map(({ rule }) => rule)).length;
+    const name = rules > 1 ? plural(rules, 'rule') : shortened(alike.length ? last.rule : withGroup(last), 50);
+    return events.map((event) => ({ name, word: wordOf(event) }));
+  });
+  return [...groupBy(named, ({ word }) => word)].map(([word, same]) => `${listed(distinct(namesOf(same)), 2)} ${word}`);
 }

@@ -133,4 +133,4 @@ export const troublesIn = ({ events }: Notice): number[] =>
   distinct(events.flatMap(({ event, incident }) => (event === 'resolved' ? [] : incident)));
 
 /** The incident at the root of an event. */
-export const causeOf = ({ joinedTo, incident }: IncidentEvent): number => joinedTo ?? incident;
+export const rootOf = ({ joinedTo, incident }: IncidentEvent): number => joinedTo ?? incident;

@@ -26,7 +26,7 @@ export function summarize(notice: Notice): Summary {
       events.map((event) => ({
         ...itemOf(event, headingOf(event), wordOf(event), [
           ...linesOf(event),
-          ...(event === last ? companyLines(last, alike) : []),
+          ...(event === last ? reachOf(last, alike) : []),
         ]),
         causes: causesOf(event),
         link: event.incidentLink ?? event.link,
@@ -72,7 +72,7 @@ function causesOf(told: IncidentEvent): string[] {
 }
 
 /** What else has gone wrong with it, or may. */
-function companyLines({ downstream = [], affected = [] }: IncidentEvent, alike: IncidentEvent[]): string[] {
+function reachOf({ downstream = [], affected = [] }: IncidentEvent, alike: IncidentEvent[]): string[] {
   const names = (label: string, some: string[]): string[] => (some.length ? [`${label}: ${listed(some, 20)}.`] : []);
   return [
     ...names('The same for', alike.map(withGroup)),

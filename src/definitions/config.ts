@@ -68,3 +68,16 @@ export interface Config extends ActionContext {
   /** Those of every task, enabled or not. */
   knownTables: KnownTable[];
 }
+
+/** What people should know of a rule. Its owner and its runbook are its task's, unless it has its own. */
+export function aboutRule(
+  { checks, options }: Task,
+  rule: string | null,
+): Pick<RuleOptions, 'description' | 'owner' | 'runbook'> {
+  const {
+    description,
+    owner = options.owner,
+    runbook = options.runbook,
+  } = checks.find(({ name }) => name === rule)?.options ?? {};
+  return { description, owner, runbook };
+}

@@ -6,11 +6,13 @@ import type { Task } from './config.js';
 export function publicCauses(causes: Cause[], task?: Task): Cause[] {
   const { segments = [], bind = {}, window } = task?.options ?? {};
   const columnOf = (field: string): string => looseName((Object.hasOwn(bind, field) && bind[field]?.column) || field);
-  const listed = segments.map(columnOf);
+  // A field that SQL makes, perhaps to be coarser, does not stand for the column of a like name.
+  const isListed = (column: string): boolean =>
+    segments.some((field) =>
+      Object.hasOwn(bind, field) && bind[field]?.sql ? column === field : looseName(column) === columnOf(field),
+    );
   // Every message names its window, so a time in the window's own column gives nothing away.
   const isWindow = ({ sinceColumn }: Cause, column: string): boolean =>
     !!window && column === sinceColumn && looseName(column) === columnOf(window.field);
-  return causes.map((cause) =>
-    disclosed(cause, (column) => listed.includes(looseName(column)) || isWindow(cause, column)),
-  );
+  return causes.map((cause) => disclosed(cause, (column) => isListed(column) || isWindow(cause, column)));
 }

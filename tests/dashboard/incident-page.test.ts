@@ -77,6 +77,11 @@ describe("a segment's values", () => {
     expect(await told()).not.toContain('Ghana');
   });
 
+  test('do not, for a column that only has the name of a coarser field', async () => {
+    const task = { segments: 'channel', bind: { channel: { sql: 'left("Channel", 1)' } } };
+    expect(await (await withCause(task, {}, orders().replace('channel', 'Channel'))).told()).not.toContain('kiosk');
+  });
+
   test('are masked if they are sensitive, whatever "segments" says', async () => {
     const { daemon, told } = await withCause({ segments: 'channel' }, { fields: { channel: { sensitive: true } } });
     expect((await told()) + (await daemon.everything())).not.toContain('kiosk');
@@ -116,6 +121,20 @@ test('the page keeps the causes and the chart after the end, and shows rows only
     false,
   ]);
   expect(chartOf(html).series[0].points.map(({ y }) => y)).toEqual([50, 50, 0, 50]);
+});
+
+test('it shows no cause of a window that has been mended', async () => {
+  const { daemon, runOn } = await scenario(() => ({ task: { key: 'id', window: 'day' } }));
+  const days = (isBad) =>
+    `${orders('kiosk', isBad)
+      .replace(/^(\d.*)$/gm, '$1,2027-03-10')
+      .replace(',n', ',n,day')}9999,web,Chile,-1,2027-03-09\n`;
+  await runOn(days(true));
+  await daemon.pass('1d');
+  await runOn(days(true));
+  expect(sectionOf(await daemon.page('/incidents/1'), 'causes')).toMatch(/In 2027-03-10.*kiosk/);
+  await runOn(days(false));
+  expect(await daemon.page('/incidents/1')).not.toContain('kiosk');
 });
 
 test('it lists the changes of columns, the edits and the upstream runs just before, and no older ones', async () => {

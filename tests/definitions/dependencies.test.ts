@@ -22,10 +22,10 @@ test.each([
 
 test('"check" goes upstream first, through tasks that are not chosen, the tables of a pattern, and past one that is disabled', async () => {
   const tasks = {
-    last: task(['between', 'off'], { tags: 'x' }),
+    last: task(['off'], { tags: 'x' }),
     between: task('mart'),
     mart: { ...MART, tags: 'x' },
-    off: task([], { enabled: false }),
+    off: task(['between'], { enabled: false }),
   };
   const project = new Project({ 'assay.yaml': { sources: FILES, tasks }, 'a.csv': GOOD, 'b.csv': GOOD });
   const { runs } = JSON.parse((await project.cli(['check', '--json', '--tag', 'x'])).stdout);
@@ -72,7 +72,7 @@ describe('an import from dbt', () => {
   test('follows ref and source, through models that have no tests', () => {
     const models = {
       'stg.sql':
-        "{{ config(materialized='ephemeral') }} select * from {{ source('raw', 'orders') }} {# ref('report') #}",
+        "{{ config(materialized='ephemeral') }} select * from {{ source('raw', 'orders') }} {# ref('report') #} -- feeds ref('lone')",
       'orders.sql': `select * from {{ ref("stg") }} join {{ref('shop', 'stg')}} join {{ ref(var('x')) }} join {{ ref('absent') }}`,
       'report.py': 'def model(dbt, session):\n  return dbt.ref("orders").join(dbt.source("raw", "orders"))',
       'lone.sql': "select href(1), my.ref('orders')",

@@ -157,11 +157,101 @@ describe('a fault upstream', () => {
     expect([await done(), mails()]).toEqual([['churn', 'orders', 'refunds', 'stock'], []]);
     await daemon.pass('5m');
     expect(ownersOf(mails())).toEqual(['shop']);
-    expect((await daemon.run('churn')).status).toBe('pass');
+    expect((await daemon.run('board')).status).toBe('pass');
     project.write({ 'late.csv': GOOD });
     await daemon.pass('30m');
-    expect(await done()).toContain('board');
+    expect((await done()).filter((task) => task === 'board')).toHaveLength(2);
   });
+});
+
+describe("a follower's own fault", () => {
+  const daily = { window: 'day', allowEmpty: false };
+  const days = (...numbers) => `id,n,day\n${numbers.map((day) => `${day},5,2027-03-${day}\n`).join('')}`;
+
+  test('in a window that the upstream has filled is told, while one that both lack is not', async () => {
+    const { load, night, mails, incidents } = await pipeline({ orders: daily, churn: daily });
+    load(days(10), ['orders', 'churn']);
+    await night();
+    await night();
+    expect(ownersOf(mails())).toEqual(['growth', 'shop']);
+    await night();
+    expect([ownersOf(mails()), await incidents()]).toEqual([['shop'], ['orders has_rows']]);
+    load(days(10, 13), ['orders']);
+    await night();
+    expect([mails(), await incidents()]).toEqual([
+      [expect.stringMatching(/^growth churn: The window of/)],
+      ['churn has_rows', 'orders has_rows'],
+    ]);
+  });
+
+  test('is no result of bad rows upstream if it is a lost column or an empty table', async () => {
+    const { load, night, mails, daemon } = await pipeline();
+    await night();
+    load(BAD, ['orders']);
+    load('id,m\n1,1\n', ['stock']);
+    load(EMPTY, ['churn']);
+    for (const task of ['orders', 'stock', 'churn']) await daemon.run(task);
+    expect(mails()).toEqual([
+      'growth churn: churn.csv has no rows',
+      expect.stringContaining('shop orders'),
+      'shop stock: There is no column "n"',
+    ]);
+  });
+
+  test('that comes after it has joined is told, and not put down to the upstream', async () => {
+    const { load, night, mails, project } = await pipeline();
+    load(EMPTY, ['orders', 'churn']);
+    await night();
+    mails();
+    rmSync(project.path('churn.csv'));
+    await night();
+    expect(mails()).toEqual([expect.stringMatching(/^growth churn: (?!affected).*churn.csv/)]);
+  });
+
+  test('starts its job once, though people hear of it twice, and then explains its own followers', async () => {
+    const events = [{ do: 'log', when: 'failed' }];
+    const { load, night, mails, project, incidents } = await pipeline(
+      { revenue: { events } },
+      { actions: { log: { type: 'file', path: 'log.jsonl' } } },
+    );
+    await night();
+    load(BAD, ['orders', 'revenue', 'board']);
+    await night();
+    mails();
+    load(GOOD, ['orders']);
+    await night();
+    expect([project.lines('log.jsonl').length, await incidents()]).toEqual([1, ['revenue positive']]);
+    expect(mails().slice(0, 2)).toEqual([
+      expect.stringContaining('exec board: affected by revenue'),
+      expect.stringContaining('finance revenue: 1 of 2'),
+    ]);
+  });
+});
+
+test('incidents that open only on the second night are joined all the same', async () => {
+  const { load, night, mails, incidents } = await pipeline({}, { defaults: { openAfter: 2 } });
+  await night();
+  load(EMPTY);
+  await night();
+  await night();
+  expect([ownersOf(mails()), await incidents()]).toEqual([EVERYONE, ['orders has_rows']]);
+});
+
+test("a follower's rules that lack one column are one incident for its owner, to acknowledge at once", async () => {
+  const rules = ['a', 'b', 'c'].map((name) => ({ name, ...POSITIVE.positive }));
+  const { load, night, mails, daemon } = await pipeline({ orders: { rules }, churn: { rules } });
+  load('id,m\n1,1\n', ['orders', 'churn']);
+  await night();
+  const open = async (query = '') => (await daemon.get(`/api/incidents?${query}`)).items;
+  expect([ownersOf(mails()), await open(), await open('owner=growth')]).toMatchObject([
+    ['growth', 'shop'],
+    [{ affected: ['churn'] }],
+    [{ joinedRules: 2 }],
+  ]);
+  for (const { id } of [...(await open()), ...(await open('owner=growth'))])
+    await daemon.post(`/api/incidents/${id}/acknowledge`);
+  await daemon.pass('8d');
+  expect(mails()).toEqual([]);
 });
 
 describe('one fault that many rules meet', () => {
@@ -217,6 +307,16 @@ describe('one fault that many rules meet', () => {
     load(10, 1);
     await night();
     expect(await open()).toEqual(['enough', 'has_rows', 'whole']);
+  });
+
+  test('rules that were failing are part of it too, and are not told again afterwards', async () => {
+    const { runOn, open, subjects } = await setUp();
+    await runOn('id,n\n1,-5\n2,500\n');
+    await runOn(GOOD.replace(',n', ',amount'));
+    expect(await open()).toMatchObject([{ joinedRules: 2 }]);
+    subjects();
+    await runOn('id,n\n1,-5\n2,500\n');
+    expect([subjects(), (await open()).length]).toEqual([['filled resolved'], 2]);
   });
 
   test("a rule's own owner hears of it too, and finds it", async () => {

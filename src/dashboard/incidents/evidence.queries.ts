@@ -30,7 +30,8 @@ export class IncidentEvidence {
     const span: [Date, Date] = [openedAt, closedAt ?? this.clock.now()];
     const latest = await this.results.lastInTrouble(checkId, label, span);
     // A fault that has only shrunk is not searched again.
-    const searched = await this.results.lastInTrouble(checkId, label, span, true);
+    const searched =
+      latest && (await this.results.lastInTrouble(checkId, label, span, { searchedIn: latest.windowStart }));
     const until = closedAt ? new Date(+closedAt + CHARTED.after) : undefined;
     const history = await this.results.series(checkId, label, new Date(+openedAt - CHARTED.before), MOST_POINTS, until);
     const chart = historyChart(

@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { isJob } from '../../actions/action.js';
 import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
-import type { Config } from '../../definitions/config.js';
+import { aboutRule, type Config } from '../../definitions/config.js';
 import type { IncidentWithTimeline } from '../../events/incidents/dto.js';
 import { IncidentsService } from '../../events/incidents/incidents.service.js';
 import { type ConfigSnapshot, requireTask } from '../../monitor/config/snapshot.js';
@@ -44,14 +44,12 @@ export class IncidentsController {
     const { checkId, joinedTo, joined, message } = incident;
     const [{ config }, registered] = [snapshot, snapshot.tasks.get(String(incident.task))];
     const task = registered?.task;
-    const { description, runbook = task?.options.runbook } =
-      task?.checks.find(({ name }) => name === incident.rule)?.options ?? {};
     const finding = firstSentence(message);
     return new Page(new URL('incident.hbs', import.meta.url), finding, {
       ...(checkId && (await this.evidence.of(incident, checkId, snapshot, visitor))),
       incident,
       advice: message.slice(finding.length + 1),
-      cause: joinedTo && (await this.service.find(joinedTo)),
+      root: joinedTo && (await this.service.find(joinedTo)),
       alike: joined.filter((other) => other.task === incident.task),
       affected: joined.filter((other) => other.task !== incident.task),
       downstream: task && !incident.closedAt && (await this.lineage.side(task.name, 'downstream', snapshot)),
@@ -61,8 +59,7 @@ export class IncidentsController {
         ...entry,
         isJob: isJob(config.actions.get(String(entry.deliveries?.[0]?.action))),
       })),
-      description,
-      runbook,
+      ...(task && aboutRule(task, incident.rule)),
     });
   }
 

@@ -16,7 +16,7 @@ import type { Status } from '../../support/status.js';
 import { DAY } from '../../support/time.js';
 import { listed } from '../../support/wording.js';
 
-export interface RecentChange {
+interface RecentChange {
   at: Date;
   kind: 'Columns' | 'Edit' | 'Upstream run';
   text: string;

@@ -5,7 +5,7 @@ import type { TaskStatus } from '../../monitor/tasks/task-status.js';
 import { TaskSummary } from './dto.js';
 import { TaskQueries } from './tasks.queries.js';
 
-export interface LineageNode {
+interface LineageNode {
   name: string;
   status: TaskStatus;
   /** The next tasks in the same direction. */
@@ -13,7 +13,7 @@ export interface LineageNode {
 }
 
 /** One side of a task's drawing. `more` counts the tasks that there is no room for. */
-export interface LineageSide {
+interface LineageSide {
   branches: LineageNode[];
   more: number;
 }

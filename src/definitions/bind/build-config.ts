@@ -69,7 +69,7 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
     );
 
   const knownTables = knownTablesOf(tasks, sources);
-  const enabled = tasks.filter(({ options }) => options.enabled);
+  const enabled = withoutDisabled(tasks);
   return {
     ...context,
     root,
@@ -77,6 +77,21 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
     tasks: new Map(enabled.map((task) => [task.name, { ...task, knownTables }])),
     knownTables,
   };
+}
+
+/** What depends on a disabled task still depends on what that does. */
+function withoutDisabled(tasks: Task[]): Task[] {
+  const disabled = new Map(
+    tasks.filter(({ options }) => !options.enabled).map(({ name, options }) => [name, options.dependsOn]),
+  );
+  return tasks
+    .filter(({ options }) => options.enabled)
+    .map((task) => {
+      const above = new Set(task.options.dependsOn);
+      for (const name of above) for (const next of disabled.get(name) ?? []) above.add(next);
+      const isSame = above.size === task.options.dependsOn.length;
+      return isSame ? task : { ...task, options: { ...task.options, dependsOn: [...above] } };
+    });
 }
 
 /** For a document that no file holds. */

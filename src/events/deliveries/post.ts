@@ -9,8 +9,8 @@ import { DeliveryRepository, type Waiting } from './delivery.repository.js';
 const MOST_MERGED = 1000;
 
 /** For a message about tasks that depend on each other. */
-export interface Company {
-  /** One that waits, and has the same cause. */
+export interface Sharing {
+  /** One that waits, and has the same root. */
   waiting?: Waiting;
   awaitedRuns?: string[];
 }
@@ -21,12 +21,12 @@ export async function post(
   { name: action, type, options }: ActionDefinition,
   notice: Notice,
   now: Date,
-  company: Company = {},
+  sharing: Sharing = {},
 ): Promise<string> {
   const wait = notice.summary ? 0 : (type.groupWait?.(options) ?? 0);
   const deliveries = new DeliveryRepository(db);
-  const waiting = company.waiting ?? (wait ? await deliveries.lockWaiting(action, now) : undefined);
-  const runs = distinct([waiting, company].flatMap((one) => one?.awaitedRuns ?? []));
+  const waiting = sharing.waiting ?? (wait ? await deliveries.lockWaiting(action, now) : undefined);
+  const runs = distinct([waiting, sharing].flatMap((one) => one?.awaitedRuns ?? []));
   const awaitedRuns = runs.length ? runs : null;
   if (waiting && waiting.notice.results.length < MOST_MERGED) {
     await deliveries.updateEach([{ id: waiting.id, notice: merged(waiting.notice, notice), awaitedRuns }]);

@@ -1,4 +1,5 @@
 import type { Outcome, EventType } from '../../actions/notice.js';
+import { aboutRule } from '../../definitions/config.js';
 import { publicCauses } from '../../definitions/segments.js';
 import type { Evaluation, Result } from '../../engine/result.js';
 import type { Row } from '../../sources/source.js';
@@ -28,10 +29,10 @@ export function outcomeOf(
 /** The fifth stage: puts what a step has fired into words. */
 export function announce(
   event: EventType,
-  incident: Incident,
   { result, checks, evaluation }: Observation,
+  incident: Incident,
   context: RunContext,
-): Omit<Announcement, 'join'> {
+): Announcement {
   const { keyNames = [], rows = [] } = result.sample ?? {};
   const isNew = event === 'newViolations';
   const shown =
@@ -41,12 +42,7 @@ export function announce(
   const keys = keyNames.length && event !== 'resolved' ? shown.slice(0, KEYS_TOLD).map(inWords) : [];
   const { new: added = 0, fixed = 0 } = result.violations ?? {};
   const note = isNew && added ? `${grouped(added)} new and ${grouped(fixed)} fixed since the run before.` : undefined;
-  const { checks: all, options } = context.registered.task;
-  const {
-    description,
-    owner = options.owner,
-    runbook = options.runbook,
-  } = all.find(({ name }) => name === result.rule)?.options ?? {};
+  const { description, owner, runbook } = aboutRule(context.registered.task, result.rule);
   const isAccepted = event === 'resolved' && result.accepted ? true : undefined;
   const since = (incident.openedAt ?? incident.seenAt).toISOString();
   const outcome = outcomeOf(result, evaluation, context);

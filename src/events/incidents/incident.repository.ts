@@ -5,9 +5,9 @@ import { HAS_ROWS } from '../../support/status.js';
 import type { IncidentRow } from './dto.js';
 import { Incident } from './entities.js';
 import { IncidentEntryRepository } from './incident-entry.repository.js';
-import type { UpstreamIncident } from './join.js';
 import type { IncidentChanges } from './open-incidents.js';
 import { COVERS } from './silence.repository.js';
+import type { UpstreamIncident } from './upstream.js';
 
 /** Whose incidents are wanted. By default, everyone's. */
 export interface IncidentScope {
@@ -22,24 +22,30 @@ const IN_SCOPE = `(t.name = any($3) and ($10::text is null or ${OWNER} = $10))`;
 
 /** That `i` is listed under the incident which it has joined. Once that is over, one that is not stands for itself. */
 const isJoined = (condition = 'true'): string => `exists (
-  select from incidents cause join checks c on c.id = cause.check_id join tasks t on t.id = c.task_id
-  where cause.id = i.joined_to and cause.opened_at is not null and (cause.closed_at is null or i.closed_at is not null) and ${condition})`;
+  select from incidents root join checks c on c.id = root.check_id join tasks t on t.id = c.task_id
+  where root.id = i.joined_to and root.opened_at is not null and (root.closed_at is null or i.closed_at is not null) and ${condition})`;
 
 // A task's first run cannot tell what has just begun, so it joins only an empty table or an error of the last day.
+const IS_NEW = `case when looked_at is null then i.opened_at > $3::timestamptz - interval '1 day' and (i.status = 'error' or c.name = '${HAS_ROWS}')
+  else i.opened_at > looked_at or exists (select from incident_entries where incident_id = i.id and kind = 'separated' and at > looked_at) end`;
+
+// An incident may have joined one of its own task, and that one upstream.
 const UPSTREAM = `
-  with own as (
-    select upstream, (select started_at from runs where id = last_run_id) as looked_at from tasks where id = $1
-  ), new as (
-    select coalesce(i.joined_to, i.id) as id from own, incidents i join checks c on c.id = i.check_id
-    where c.task_id = any(own.upstream) and i.closed_at is null 
-      and coalesce(i.opened_at > looked_at, i.opened_at > $3::timestamptz - interval '1 day' and (i.status = 'error' or c.name = '${HAS_ROWS}'))
+  with own as (select upstream, (select started_at from runs where id = last_run_id) as looked_at from tasks where id = $1), new as (
+    select coalesce((select joined_to from incidents where id = i.joined_to), i.joined_to, i.id) as id
+    from own, incidents i join checks c on c.id = i.check_id where c.task_id = any(own.upstream) and i.closed_at is null and ${IS_NEW}
   )
-  select i.id, i.status, i.message, i.closed_at, t.id as task_id, t.name as task, c.name as rule,
+  select i.id, i.status, i.message, i.partitions, i.closed_at, t.id as task_id, t.name as task, c.name as rule, c.kind,
     i.closed_at is null and i.id in (select id from new) as is_new,
-    array(select distinct jsonb_array_elements_text(told) from incidents heard where heard.id = i.id or heard.joined_to = i.id) as heard_by
+    array(select distinct jsonb_array_elements_text(told) from incidents heard
+      where heard.id = i.id or heard.joined_to = any(i.id || array(select id from incidents where joined_to = i.id))) as heard_by
   from own, incidents i join checks c on c.id = i.check_id join tasks t on t.id = c.task_id
   where t.id = any(own.upstream) and i.opened_at is not null and i.id = any(array(select id from new) || $2::int[])
   order by c.name = '${HAS_ROWS}' desc, i.status = 'warn', i.opened_at, i.id`;
+
+// While it is open, those that have recovered no longer count.
+const JOINED = `incidents j join checks jc on jc.id = j.check_id join tasks jt on jt.id = jc.task_id
+  where j.joined_to = i.id and j.opened_at is not null and (j.closed_at is null or i.closed_at is not null)`;
 
 interface IncidentFilter extends IncidentScope {
   id?: number;
@@ -74,9 +80,8 @@ export class IncidentRepository extends RepositoryOf(Incident) {
         array(select key from jsonb_each(i.partitions) where key <> '' and not value ? 'isIncrement' order by value -> 'start') as windows,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
        (select max(until) from silences s where until > $8 and ${COVERS}) as silenced_until,
-       (select count(*) from incidents j join checks jc on jc.id = j.check_id where j.joined_to = i.id and jc.task_id = t.id) as joined_rules,
-       array(select distinct jt.name from incidents j join checks jc on jc.id = j.check_id join tasks jt on jt.id = jc.task_id
-         where j.joined_to = i.id and j.opened_at is not null and jt.id <> t.id order by 1) as affected,
+       (select count(distinct jc.id) from ${JOINED} and jt.id = t.id and jc.id <> c.id) as joined_rules,
+       array(select distinct jt.name from ${JOINED} and jt.id <> t.id order by 1) as affected,
        count(*) over () as total
      from incidents i left join checks c on c.id = i.check_id left join tasks t on t.id = c.task_id
      where i.opened_at is not null and ($1::int is null or i.id = $1) and ($2::bool is null or (i.closed_at is null) = $2)

@@ -37,7 +37,7 @@ export interface Sighting {
   isOldNews?: boolean;
 }
 
-const OPENINGS = { warn: 'warned', fail: 'failed', error: 'error' } as const;
+export const OPENINGS = { warn: 'warned', fail: 'failed', error: 'error' } as const;
 
 /** Decides what is news in each partition of one incident. */
 export class Teller<S extends Sighting> {

@@ -1,6 +1,6 @@
 import type { Result, Evaluation } from '../../engine/result.js';
 import type { Sighting } from './news.js';
-import type { Subject } from './open-incidents.js';
+import type { Subject } from './subject.js';
 
 /** What one evaluation has to say about one subject. */
 export interface Observation extends Sighting {

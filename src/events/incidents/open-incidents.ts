@@ -1,14 +1,11 @@
 import { EVENT_WORDS } from '../../actions/findings.js';
 import type { EventType } from '../../actions/notice.js';
-import { distinct, mapValues } from '../../support/collections.js';
+import { distinct } from '../../support/collections.js';
 import { windowInWords } from '../../support/wording.js';
 import { Incident, type IncidentEntry } from './entities.js';
-import type { Join } from './join.js';
 import type { Sighting } from './news.js';
 import { labelOf, step, type Policy, type Step } from './step.js';
-
-/** What an incident is about: one group of one check, or a source. */
-export type Subject = Pick<Incident, 'checkId' | 'source' | 'label'>;
+import { keyOf, type Subject } from './subject.js';
 
 export interface IncidentChanges {
   /** New ones have no id yet. */
@@ -23,8 +20,6 @@ const ENDINGS = {
   unmended: 'It was left unmended, and its rows are no longer checked',
   retired: 'There are no rows left to check',
 };
-
-export const keyOf = ({ checkId, source, label }: Subject): string => JSON.stringify([checkId, source, label]);
 
 type Described = Sighting & { result: { message: string } };
 
@@ -86,20 +81,19 @@ export class OpenIncidents {
     return { incident, events };
   }
 
-  join(subject: Subject, { upstream, leader }: Join): void {
-    const [incident, cause] = [this.of(subject), upstream ?? (leader && this.of(leader.subject))];
-    if (!incident || !cause) return;
-    this.joined.push([incident, cause]);
-    if (upstream)
-      this.note(incident, 'joined', `It began when ${upstream.rule} of ${upstream.task} had just gone wrong`);
+  /** `root` is another incident of the task, or one upstream. */
+  join(subject: Subject, root?: { id: number; task?: string; rule?: string }): void {
+    const incident = this.of(subject);
+    if (!incident || !root || incident.joinedTo === root.id) return;
+    this.joined.push([incident, root]);
+    this.changed.add(incident);
+    if (root.task) this.note(incident, 'joined', `It began when ${root.rule} of ${root.task} had just gone wrong`);
   }
 
-  /** Forgets what was told under another's name, so that what is still wrong is news. */
   release(subject: Subject): void {
     const incident = this.of(subject);
     if (!incident) return;
-    const partitions = mapValues(incident.partitions, (troubled) => ({ ...troubled, announced: [] }));
-    Object.assign(incident, { joinedTo: null, announced: [], acknowledgedBy: null, partitions });
+    Object.assign(incident, { joinedTo: null, acknowledgedBy: null, toldAt: incident.toldAt && this.now });
     this.note(incident, 'separated', 'It is still wrong, and the incident that it had joined no longer explains it');
   }
 

@@ -1,4 +1,4 @@
-import { dataRowOptions, type ActionDefinition } from '../../actions/action.js';
+import { dataRowOptions, isNamedIn, type ActionDefinition } from '../../actions/action.js';
 import type { EventType, IncidentEvent, Notice, Outcome } from '../../actions/notice.js';
 import { type Subscription, isClean } from '../../actions/subscription.js';
 import { distinct, groupBy } from '../../support/collections.js';
@@ -14,7 +14,9 @@ export interface Announcement {
   told: string[];
   /** An unreachable source is one incident for all tasks, and each action hears of it once. */
   isShared: boolean;
-  join: Join;
+  join?: Join;
+  /** Whether it has been told before, as part of another incident. Only people need to hear it again. */
+  isRetold?: boolean;
 }
 
 export interface RunNews {
@@ -44,10 +46,9 @@ export function route(
       const mine = subscriptions.filter((subscription) => own.includes(subscription));
       const events: IncidentEvent[] = [];
       for (const announcement of announcements) {
-        const { event, told, isShared } = announcement;
-        const wasTold =
-          told.some((name) => name === action.name || name === action.was) ||
-          events.some(({ incident }) => incident === event.incident);
+        const { event, told, isShared, isRetold } = announcement;
+        if (isRetold && !action.type.isMessage) continue;
+        const wasTold = isNamedIn(action, told) || events.some(({ incident }) => incident === event.incident);
         const wants =
           isShared && event.event !== 'error'
             ? wasTold && subscriptions.some(({ when }) => when.includes(event.event))

@@ -1,16 +1,20 @@
-import type { Outcome } from '../../actions/notice.js';
+import type { EventType, Outcome } from '../../actions/notice.js';
 import type { Evaluation } from '../../engine/result.js';
 import { groupBy, distinctBy } from '../../support/collections.js';
 import { milliseconds } from '../../support/time.js';
 import { announce, outcomeOf } from './announce.js';
 import type { Silence } from './entities.js';
-import { joinsOf, type UpstreamIncident } from './join.js';
+import { joinsOf } from './join.js';
+import { OPENINGS, type Trouble } from './news.js';
 import type { Observation } from './observation.js';
 import { type RunContext, observe } from './observe.js';
-import { keyOf, type OpenIncidents } from './open-incidents.js';
+import { type OpenIncidents } from './open-incidents.js';
 import type { Announcement } from './route.js';
+import { troublesOf, type Sighted } from './sighted.js';
 import { labelOf, type Policy } from './step.js';
+import { keyOf } from './subject.js';
 import { isSuppressed } from './suppress.js';
+import type { UpstreamIncident } from './upstream.js';
 
 /** What a run's results have done to its incidents. */
 interface Stepped {
@@ -47,19 +51,25 @@ export function stepIncidents(
   const policy = policyOf(evaluations, context);
   const announcements = sighted.flatMap((one) => {
     const { subject, observations } = one;
-    const join = joins.get(one) ?? {};
-    const isSilenced = one.isSilenced || !!join.leader?.isSilenced;
-    if (join.isReleased) incidents.release(subject);
+    const join = joins.get(one);
+    const isSilenced = one.isSilenced || !!join?.leader?.isSilenced;
+    const wasError = one.incident?.status === 'error';
+    if (join?.isReleased) incidents.release(subject);
     const { incident, events } = incidents.see(subject, observations, { ...policy, isSilenced });
+    if (!incident) return [];
+    const mayTell = !!incident.toldAt && !isSilenced;
     // Other tasks' actions may have heard of a lost source, and this task's not yet.
-    const outage =
-      subject.source && incident?.toldAt && !isSilenced && observations.find(({ status }) => status === 'error');
+    const outage = subject.source && mayTell && observations.find(({ status }) => status === 'error');
     if (outage && !events.length) events.push(['error', outage]);
-    return incident
-      ? events.map(([event, observation]) => ({ ...announce(event, incident, observation, context), join }))
-      : [];
+    const retold = join?.isReleased && mayTell ? retelling(one, wasError, events) : [];
+    return [...events, ...retold].map((told) => ({
+      ...announce(...told, incident, context),
+      join,
+      isRetold: retold.includes(told),
+    }));
   });
-  for (const [{ subject }, join] of joins) if (join.isFresh) incidents.join(subject, join);
+  for (const [{ subject }, { leader, upstream }] of joins)
+    incidents.join(subject, leader ? incidents.of(leader.subject) : upstream);
   return {
     evaluations: observed.map(({ evaluation, results }) => ({ ...evaluation, results })),
     outcomes: observed.flatMap(({ evaluation, results }) =>
@@ -67,6 +77,14 @@ export function stepIncidents(
     ),
     announcements,
   };
+}
+
+/** What was told under another's name, and is still wrong. */
+function retelling(one: Sighted, wasError: boolean, events: [EventType, Observation][]): [EventType, Observation][] {
+  const same = troublesOf(one).filter(
+    (seen) => (seen.status === 'error') === wasError && !events.some(([, other]) => other === seen),
+  );
+  return (wasError ? same.slice(-1) : same).map((seen) => [OPENINGS[seen.status as Trouble], seen]);
 }
 
 function policyOf(evaluations: Evaluation[], { registered, coverage }: RunContext): Policy {

@@ -1,5 +1,5 @@
 import type { Silence } from './entities.js';
-import type { Subject } from './open-incidents.js';
+import type { Subject } from './subject.js';
 
 /** The second stage: whether nobody should hear of the subject for now. Its incident still moves on. */
 export const isSuppressed = ({ checkId, source }: Subject, taskId: number, silences: Silence[]): boolean =>

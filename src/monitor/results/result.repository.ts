@@ -176,16 +176,16 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
     return (await this.rows(sql, checkId, label, since, limit, until)).reverse();
   }
 
-  /** One group's last result that was in trouble, or the last that was searched for causes, of the runs that ended in a span. */
+  /** One group's last result that was in trouble, or the last of a window that was searched for causes, of the runs that ended in a span. */
   lastInTrouble(
     checkId: number,
     label: string,
     [from, to]: [Date, Date],
-    withCauses = false,
+    only?: { searchedIn: string | null },
   ): Promise<(StoredResult & { ranAt: Date }) | undefined> {
     const sql = `select r.*, u.finished_at as ran_at from results r join runs u on u.id = run_id where check_id = $1 and label = $2
-      and r.status in ('warn', 'fail', 'error') and u.trigger <> 'backfill' and u.finished_at between $3 and $4 and (causes is not null or not $5) order by r.id desc limit 1`;
-    return this.row(sql, checkId, label, from, to, withCauses);
+      and r.status in ('warn', 'fail', 'error') and u.trigger <> 'backfill' and u.finished_at between $3 and $4 and (not $5 or (causes is not null and window_start is not distinct from $6)) order by r.id desc limit 1`;
+    return this.row(sql, checkId, label, from, to, !!only, only?.searchedIn);
   }
 
   /** For columns that have become sensitive. `isSensitive` is asked of each column that a cause names. */

@@ -1,12 +1,10 @@
 import { DateTime } from 'luxon';
-import { causeOf, type IncidentEvent } from '../../actions/notice.js';
-import type { Config } from '../../definitions/config.js';
+import { type IncidentEvent } from '../../actions/notice.js';
 import { dependenciesOf } from '../../definitions/dependencies.js';
 import { checkIdsOf, registeredCheck } from '../../definitions/registered-task.js';
 import type { Evaluation } from '../../engine/result.js';
-import { post, type Company } from '../../events/deliveries/post.js';
+import { post } from '../../events/deliveries/post.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
-import type { RunContext } from '../../events/incidents/observe.js';
 import { withoutKnownCauses } from '../../events/incidents/one-cause.js';
 import { withoutCopies } from '../../events/incidents/one-copy.js';
 import { OpenIncidents } from '../../events/incidents/open-incidents.js';
@@ -20,17 +18,8 @@ import { worst } from '../../support/status.js';
 import { plural } from '../../support/wording.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { CheckRepository } from '../tasks/check.repository.js';
-import { companyOf } from './company.js';
-import type { Coverage } from './coverage.js';
-import type { Run } from './entities.js';
-
-export interface FinishedRun extends RunContext {
-  run: Run;
-  config: Config;
-  evaluations: Evaluation[];
-  coverage: Coverage;
-  now: Date;
-}
+import type { FinishedRun } from './finished-run.js';
+import { SharedMessages } from './shared-messages.js';
 
 /** Moves the task's incidents on, and posts what actions should hear. Returns the evaluations with any recoveries. */
 export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[]> {
@@ -61,13 +50,14 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
 
   const news = { heading: headingOf(finished, evaluations), results: outcomes, announcements };
   const others = sources.length ? [...config.tasks.values()].flatMap(({ subscriptions }) => subscriptions) : [];
-  const company = isLinked ? await companyOf(db, announcements, finished) : (): Company => ({});
+  const shared =
+    isLinked && announcements.length ? await SharedMessages.open(db, announcements, finished) : new SharedMessages();
   const routed = route(news, registered.task.subscriptions, others).flatMap((one) =>
-    withoutKnownCauses(one, announcements, company(one).waiting?.notice.events.map(causeOf) ?? []),
+    withoutKnownCauses(one, announcements, shared.sharingOf(one).waiting?.notice),
   );
   for (const [action, notice] of routed) {
     const own = withoutCopies([action, notice], routed);
-    const messageId = own ? await post(db, action, own, now, company([action, own])) : null;
+    const messageId = own ? await post(db, action, own, now, shared.sharingOf([action, own])) : null;
     for (const { event, incident } of announcements)
       if (notice.events.includes(event)) incidents.markTold(incident, action.name, event.event, messageId);
   }
@@ -87,10 +77,11 @@ async function sourcesConcerned(repository: IncidentRepository, evaluations: Eva
 /** What an event can say only once its incident is saved. */
 async function storedFactsOf(
   db: Db,
-  { event, incident, join: { upstream } }: Announcement,
+  { event, incident, join }: Announcement,
   { config, baseUrl, coverage: { horizon } }: FinishedRun,
 ): Promise<Partial<IncidentEvent>> {
-  const isOver = event.event === 'resolved';
+  const [isOver, upstream] = [event.event === 'resolved', join?.upstream];
+  const joinedTo = upstream?.id ?? incident.joinedTo ?? undefined;
   const left =
     isOver && horizon !== undefined && event.window
       ? await new ResultRepository(db).unmendedBefore(incident.checkId, incident.label, new Date(horizon))
@@ -99,8 +90,8 @@ async function storedFactsOf(
     isOver || upstream || incident.source ? [] : dependenciesOf(config).allOf(event.task, 'downstream');
   return {
     incident: incident.id,
-    joinedTo: incident.joinedTo ?? undefined,
-    incidentLink: `${baseUrl}/incidents/${incident.joinedTo ?? incident.id}`,
+    joinedTo,
+    incidentLink: `${baseUrl}/incidents/${joinedTo ?? incident.id}`,
     upstream: upstream && { task: upstream.task, rule: upstream.rule, message: upstream.message },
     downstream: downstream.length ? downstream : undefined,
     ...(left && { note: `${plural(left, 'older window was', 'older windows were')} left unmended.` }),

@@ -10,7 +10,8 @@ import { saveScores } from '../results/save-scores.js';
 import { CatalogueRepository } from '../tasks/catalogue.repository.js';
 import { columnChanges } from '../tasks/column-changes.js';
 import { TaskRepository } from '../tasks/task.repository.js';
-import { type FinishedRun, notify, holdForTelling } from './notify.js';
+import type { FinishedRun } from './finished-run.js';
+import { notify, holdForTelling } from './notify.js';
 import { RunRepository } from './run.repository.js';
 
 /** Writes results, incident changes and outgoing events. They share the caller's transaction, so all or none are kept. */

@@ -26,7 +26,7 @@ const RUNS_AT_ONCE = 8;
 const RUNS_PER_SOURCE = 2;
 const UNIQUE_VIOLATION = '23505';
 
-export interface QueuedRun {
+interface QueuedRun {
   id: string;
   task: string;
 }

@@ -6,18 +6,18 @@ import { Run } from './entities.js';
 
 const mayStart = (run: string): string => `($4::uuid[] is null or ${run}.id = any($4) or ${run}.trigger = 'task')`;
 
-// Only for one that is as old as itself, so that a task which runs all the time starves nobody. Someone who has asked for a
-// run does not wait for the schedule's to get its file.
-const WAITS_FOR_UPSTREAM = `q.trigger <> 'backfill' and (
-  exists (select from runs up where up.task_id = any(t.upstream) and up.trigger <> 'backfill' and (up.seq < q.seq or up.slot <= q.slot)
-    and (up.state = 'running' or (up.state = 'queued' and ${mayStart('up')} and up.task_id = any($5)
-      and (up.due_at <= $2 or q.trigger <> 'manual' or up.trigger = 'manual'))))
-  or (q.trigger = 'schedule' and exists (select from tasks up where up.id = any(t.upstream) and up.next_slot <= q.slot)))`;
+// Only for a run that is as old as itself, so that a task which runs all the time starves nobody. A run that someone has
+// asked for does not wait for the schedule's, which may be waiting for a file.
+const IS_AHEAD = `up.task_id = any(t.upstream) and up.task_id = any($5) and up.trigger <> 'backfill' and (up.seq < q.seq or up.slot <= q.slot)
+  and (up.state = 'running' or (up.state = 'queued' and ${mayStart('up')} and q.trigger in ('schedule', up.trigger)))`;
+const IS_ABOUT_TO_BE_QUEUED = "q.trigger = 'schedule' and up.id = any(t.upstream) and up.next_slot <= q.slot";
 
+/** Its parameters, from $2: the time, the sources that are busy, the only runs that may start, and the tasks in the config. */
 export const NEXT_RUN = `join tasks t on t.id = q.task_id
   where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ${mayStart('q')}
     and not exists (select from runs other where other.task_id = q.task_id and other.state = 'running')
-    and (t.upstream = '{}' or not (${WAITS_FOR_UPSTREAM}))
+    and (t.upstream = '{}' or q.trigger = 'backfill'
+      or not (exists (select from runs up where ${IS_AHEAD}) or exists (select from tasks up where ${IS_ABOUT_TO_BE_QUEUED})))
   order by q.seq limit 1`;
 
 export class RunRepository extends RepositoryOf(Run) {

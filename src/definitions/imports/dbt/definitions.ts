@@ -1,5 +1,5 @@
 import type { Section } from '../../options.js';
-import { configIn, referencesIn, snapshotsIn, withoutComments, type Reference } from './jinja.js';
+import { configIn, jinjaIn, referencesIn, snapshotsIn, withoutComments, type Reference } from './jinja.js';
 import { FILE_KINDS, type Project, type ProjectFile } from './project.js';
 
 export const BUILT_SECTIONS = ['models', 'seeds', 'snapshots'] as const;
@@ -50,7 +50,7 @@ function configured(code: string, { path }: ProjectFile): Pick<Definition, 'conf
   const { config, isPartial } = configIn(code);
   return {
     config,
-    reads: referencesIn(code),
+    reads: referencesIn(path.endsWith('.py') ? code.replace(/^\s*#.*/gm, '') : jinjaIn(code)),
     ...(isPartial && { doubt: `Only dbt can work out the config in ${path}.` }),
   };
 }

@@ -91,6 +91,9 @@ export function referenceIn(text: unknown): Reference | undefined {
   return { kind: 'ref', name, project, version: version ? String(version) : undefined };
 }
 
+/** The parts of a SQL file that Jinja runs. */
+export const jinjaIn = (code: string): string => [...code.matchAll(/\{\{[^]*?\}\}|\{%[^]*?%\}/g)].join('\n');
+
 /** What a model's code reads. A call whose arguments only dbt can work out is left out. */
 export function referencesIn(code: string): Reference[] {
   return [...code.matchAll(/(?<![\w.])(?:dbt\.)?(ref|source)\s*\(/g)].flatMap(({ 0: opening, 1: kind, index }) => {
