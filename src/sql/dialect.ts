@@ -40,6 +40,8 @@ export interface Dialect {
   toTimestamp(value: Sql, from: 'text' | 'date'): Sql;
   /** A count from the start of 1970 as a timestamp: in UTC or, if it is local, on the clock of the source's zone. */
   fromMicroseconds(value: Sql, isLocal: boolean): Sql;
+  /** `in` with a long list, where the source would go through the plain form value by value. */
+  isInMany?(value: Sql, literals: Sql[]): Predicate;
   /** A new number from 0 up to 1 for each row. */
   random: Sql;
   /** How many of the ascending `starts`, which are literals, a date or timestamp has reached. */

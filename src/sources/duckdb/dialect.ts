@@ -31,6 +31,7 @@ export const duckdbDialect: Dialect = {
   matches: (text, regex) => predicate`regexp_matches(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR))})`,
   replace,
   // Trimming copies the text, so it is tried only where the first character could be a blank.
+  isInMany: (value, literals) => predicate`${value} in (select unnest([${joined(literals)}]))`,
   isBlank: (text) =>
     predicate`(case when ${text} between '!' and '~' then false else ltrim(${text}, ${ESCAPED_BLANKS}) = '' end)`,
   bucket: (value, starts) =>

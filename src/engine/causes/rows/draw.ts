@@ -1,5 +1,4 @@
 import { parseTime } from '../../../fields/field-sql.js';
-import { Scratch } from '../../../sources/duckdb/scratch.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
 import { and, bracketed, or, when } from '../../../sql/predicate.js';
@@ -7,10 +6,10 @@ import { bare, predicate, type Predicate, type Sql } from '../../../sql/sql.js';
 import { cached, distinct, sum } from '../../../support/collections.js';
 import { seededRandom } from '../../../support/random.js';
 import { isAmong } from './marks.js';
-import type { Population } from './population.js';
+import { MOST_EVALUATED, type Population } from './population.js';
 
 /** About how many rows are drawn: for each result, and passing ones for all that share a scan. */
-const DRAWN = { failing: 1000, passing: 5000, shared: 50_000 };
+const DRAWN = { failing: 1000, fewestFailing: 80, passing: 5000, shared: 50_000 };
 const MOST_KEYS = 10_000;
 
 /** The rows that have been drawn for one result. */
@@ -26,7 +25,12 @@ const countsOf = ({ suspect: { result } }: Population): { checked: number; faile
   failed: Number(result.failed),
 });
 
-const failingRateOf = (population: Population): number => Math.min(1, DRAWN.failing / countsOf(population).failed);
+/** Unless the run has listed the failing rows, the rule is evaluated again to find them: on a large table, only for a share. */
+function failingRateOf(population: Population): number {
+  const { checked, failed } = countsOf(population);
+  const affordable = population.keys ? 1 : Math.max(MOST_EVALUATED / checked, DRAWN.fewestFailing / failed);
+  return Math.min(1, DRAWN.failing / failed, affordable);
+}
 
 export const drawsAllFailing = (population: Population): boolean => failingRateOf(population) === 1;
 
@@ -94,8 +98,6 @@ export async function draw(
 /** One look-up is cheaper than all the rules, if the key of each failing row is known. */
 function amongKnownKeys(scan: [Population, ...Population[]]): Predicate | undefined {
   const [{ rows, keys: first }] = scan;
-  // DuckDB goes through a long list value by value.
-  if (rows.source instanceof Scratch) return undefined;
   const known = scan.flatMap(({ keys }) => (keys && keys.values[0]?.sql === first?.values[0]?.sql ? [keys.cells] : []));
   const cells = known.flat();
   return first && known.length === scan.length && cells.length <= MOST_KEYS

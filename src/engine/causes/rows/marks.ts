@@ -14,6 +14,8 @@ export interface Marks {
   cells: Row[];
 }
 
+const SHORT_LIST = 20;
+
 /** For rows that start with the labels of the plan's groups. */
 export const isOf =
   ({ place }: Suspect) =>
@@ -40,9 +42,10 @@ export async function knownMarks(
 export function isAmong(source: Source, { values, cells }: Marks): Predicate {
   const inLists = values.map(({ present, type }, index) => {
     const texts = distinct(cells.flatMap((row) => row[index] ?? []));
-    return isIn(
-      present,
-      texts.flatMap((text) => literalOf(source.dialect, text, type, source.settings.timezone) ?? []),
+    const literals = texts.flatMap((text) => literalOf(source.dialect, text, type, source.settings.timezone) ?? []);
+    return (
+      (literals.length > SHORT_LIST ? source.dialect.isInMany?.(present, literals) : undefined) ??
+      isIn(present, literals)
     );
   });
   if (values.length === 1) return and(...inLists);

@@ -24,6 +24,8 @@ export interface Population {
 }
 
 const MOST_TRACED = 2000;
+/** For how many rows it is cheap to evaluate a rule a second time. */
+export const MOST_EVALUATED = 500_000;
 
 /** Undefined if the failing rows cannot be found in the table. */
 export async function populationOf(suspect: Suspect, read: Read): Promise<Population | undefined> {
@@ -33,6 +35,14 @@ export async function populationOf(suspect: Suspect, read: Read): Promise<Popula
     return traced(suspect, failing, rows, read);
   // Whether a row fails hangs on its own fields, so knowing those saves joining a second time.
   const own = failing.joins.length ? await knownMarks(suspect, failing.own, rows.table) : undefined;
+  // No share of the rows tells which of them repeat another, so that would take the whole rule again, twice.
+  if (
+    !own &&
+    suspect.check.kind.comparesRows &&
+    Number(suspect.result.checked) > MOST_EVALUATED &&
+    failing.joins.length
+  )
+    return undefined;
   const condition = own ? and(isAmong(rows.source, own), failing.checked) : failing.condition;
   return {
     suspect,
