@@ -11,9 +11,9 @@ export async function run(_: string[], options: CommonOptions): Promise<void> {
   buildConfig(files);
   const yaml = (await hasStore(options))
     ? await withMonitor(options, {
-        here: async (monitor) => exportedYaml(files.written, monitor.get(ConfigService).current.fromDashboard),
+        here: async (monitor) => exportedYaml(files.written, monitor.get(ConfigService).current),
         there: async (daemon) => (await readDaemon<{ yaml: string }>(daemon, '/api/export')).yaml,
       })
-    : exportedYaml(files.written, []);
+    : exportedYaml(files.written, {});
   process.stdout.write(yaml);
 }

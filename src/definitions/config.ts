@@ -14,6 +14,8 @@ export type VersionedSection = (typeof VERSIONED_SECTIONS)[number];
 export interface Check {
   name: string;
   was?: string;
+  /** If its name is made from that of an entry under `rules`. */
+  namedAfter?: [prefix: string, rule: string, suffix: string];
   /** Every name by which an event may ask for it: its own, its rule's and its rule sets'. */
   aliases: string[];
   /** The rules, rule sets and field sets that it is drawn from. */

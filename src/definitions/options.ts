@@ -25,7 +25,7 @@ import { globFault } from '../support/glob.js';
 import { webAddressFault } from '../support/http.js';
 import { grouped } from '../support/wording.js';
 
-function cronFault(schedule: string): string | undefined {
+export function cronFault(schedule: string): string | undefined {
   const help = 'must have five fields, as "0 2 * * *" has, or six with seconds first';
   if (![5, 6].includes(schedule.trim().split(/\s+/).length)) return `${help}.`;
   // A hashed field would be drawn anew each time that it is parsed.

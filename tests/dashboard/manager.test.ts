@@ -17,8 +17,14 @@ async function withTask() {
     clientOf(daemon.url, token).send('PUT', `/api/definitions/${path}`, { body, ...more });
   expect((await save('rules/small', small(100))).status).toBe(200);
   expect(
-    (await save('tasks/orders', { source: 'shop', table: 'orders.csv', key: ['id'], rules: ['small', 'from_file'] }))
-      .status,
+    (
+      await save('the task \\"orders', {
+        source: 'shop',
+        table: 'orders.csv',
+        key: ['id'],
+        rules: ['small', 'from_file'],
+      })
+    ).status,
   ).toBe(200);
   return { project, daemon, save };
 }
@@ -45,7 +51,7 @@ test('wrong, file-owned and used definitions are guarded, and a rename keeps the
   expect(await (await save('rules/odd', { kind: 'range', field: 'total', mxa: 1 })).text()).toContain('mxa');
   expect(await (await save('rules/from_file', small(1), { basedOn: 1 })).text()).toContain('assay.yaml');
   expect(await (await daemon.send('DELETE', '/api/definitions/rules/small?basedOn=1&confirmed=true')).text()).toContain(
-    'tasks.orders',
+    'the task \\"orders',
   );
 
   expect((await save('rules/modest', small(100), { was: 'small', basedOn: 1 })).status).toBe(200);

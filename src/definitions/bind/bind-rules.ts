@@ -101,7 +101,9 @@ function checksOf(layers: Layer[], trail: string[], library: Library, problems: 
 
   const ruleName =
     prefix + (outermost('name') ?? [kindName, keys.metric, fields ? undefined : keys.field].filter(Boolean).join('_'));
-  const former = layers.findLast(({ use }) => use.name !== undefined)?.use.was ?? layers.at(-1)?.use.was;
+  const naming = layers.findLast(({ use }) => use.name !== undefined);
+  const rule = naming?.path.length === 2 && naming.path[0] === 'rules' ? naming.use.name : undefined;
+  const former = naming?.use.was ?? layers.at(-1)?.use.was;
   const definitions = [...trail, ...(outermost('each') ?? []).filter((name) => library.fieldSets.has(name))];
   const checks = (fields ?? [undefined]).flatMap((field): Check | [] => {
     const options =
@@ -113,6 +115,7 @@ function checksOf(layers: Layer[], trail: string[], library: Library, problems: 
     return {
       name: ruleName + suffix,
       was: former && prefix + former + suffix,
+      namedAfter: rule === undefined ? undefined : [prefix, rule, suffix],
       definitions,
       aliases: [ruleName + suffix, ruleName, ...trail.filter((name) => library.ruleSets.has(name))],
       kind,

@@ -62,11 +62,7 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
   if (root.digest?.do && !actions.get(root.digest.do)?.type.isMessage) {
     problems.push({ path: ['digest', 'do'], message: 'must name an email or webhook action.' });
   }
-  if (problems.length)
-    throw new ConfigError(
-      report(problems, files),
-      problems.map(({ path }) => path),
-    );
+  if (problems.length) throw new ConfigError(report(problems, files), problems);
 
   const knownTables = knownTablesOf(tasks, sources);
   const enabled = withoutDisabled(tasks);

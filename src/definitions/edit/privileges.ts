@@ -57,3 +57,7 @@ function coveredIn(config: Config, except: string[]): string[] {
   });
   return [...fieldsSaying(true, config.root.fields).map((name) => `the field "${name}"`), ...columns];
 }
+
+/** Whether it cannot be written without SQL. */
+export const needsSql = (shape: OptionsClass): boolean =>
+  optionsOf(shape).some(({ type, required }) => type === 'sql' && required);

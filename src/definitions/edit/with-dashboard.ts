@@ -57,11 +57,8 @@ export function buildWith(files: BuiltFiles, definitions: Definition[]): Config 
 /** A task of the files that is paused still owns its history, and so do the tables of its patterns. */
 function refuseTakeover({ name, options: { was } }: Task, fileTasks: string[]): void {
   const owner = fileTasks.find((other) => was === other || was?.startsWith(`${other}.`));
-  if (owner)
-    throw new ConfigError(
-      [`tasks.${name}.was names "${owner}", a task of the config files, whose history stays its own.`],
-      [['tasks', name, 'was']],
-    );
+  const message = `names "${owner}", a task of the config files, whose history stays its own.`;
+  if (owner) throw new ConfigError([`tasks.${name}.was ${message}`], [{ path: ['tasks', name, 'was'], message }]);
 }
 
 function withMasksOf({ naming: merged }: Task, own: Task): Task {
@@ -87,7 +84,7 @@ export function buildWithWhatFits(
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       const rest = used.filter(
-        ({ section, name }) => !error.paths.some((path) => path[0] === section && path[1] === name),
+        ({ section, name }) => !error.problems.some(({ path }) => path[0] === section && path[1] === name),
       );
       // The fault may be the files' own, as when a template has gone since they were read. Then this throws.
       if (rest.length === used.length) buildConfig(files);

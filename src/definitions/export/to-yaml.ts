@@ -34,10 +34,17 @@ export function withoutVariables<T>(data: T): T {
 }
 
 /** The definitions of the files and the dashboard together. Sources, SMTP and actions stay out: they may hold secrets. */
-export function exportedYaml(written: Section, fromDashboard: Definition[]): string {
+export function exportedYaml(
+  written: Section,
+  { fromDashboard = [], unused: setAside = [] }: { fromDashboard?: Definition[]; unused?: Definition[] },
+): string {
   const { fields, fieldSets, metrics, rules, ruleSets, defaults, tasks } = withDefinitions(
     written,
-    withoutVariables(fromDashboard),
+    withoutVariables([...fromDashboard, ...setAside]),
   );
-  return toYaml({ fields, fieldSets, metrics, rules, ruleSets, defaults, tasks });
+  const text = 'This does not fit the config files as they are, and is not running.';
+  return toYaml(
+    { fields, fieldSets, metrics, rules, ruleSets, defaults, tasks },
+    setAside.map(({ section, name }) => ({ path: [section, name], text })),
+  );
 }

@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { dirname, relative, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { Path, Problem } from '../../options/read.js';
@@ -17,7 +17,7 @@ const MOST_FILES = 2000;
 export class ConfigError extends UserError {
   constructor(
     readonly lines: string[],
-    readonly paths: Path[] = [],
+    readonly problems: Problem[] = [],
   ) {
     super(lines.join('\n'));
   }
@@ -26,6 +26,8 @@ export class ConfigError extends UserError {
 /** A config and its includes, merged into one document. */
 export interface ConfigFiles {
   baseDir: string;
+  /** Without their folders. */
+  fileNames: string[];
   /** As written, with `${NAME}` still in it. */
   written: Section;
   document: Section;
@@ -81,6 +83,7 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
     homes.get(path.slice(0, 2).join('\0')) ?? homes.get(String(path[0]));
   return {
     baseDir,
+    fileNames: files.map(({ path }) => basename(path)),
     written,
     document,
     problems,

@@ -1,14 +1,22 @@
 import { Injectable } from '@nestjs/common';
-import { usersOf, withReferencesRenamed, type Named } from '../../definitions/edit/references.js';
-import type { Definition } from '../../definitions/edit/with-dashboard.js';
+import {
+  namedInWords,
+  SECTION_NOUNS,
+  usersOf,
+  withReferences,
+  withReferencesRenamed,
+  type Named,
+} from '../../definitions/edit/references.js';
 import type { Section } from '../../definitions/options.js';
 import { expectationOf } from '../../profiling/suggest/expectation.js';
-import { distinct } from '../../support/collections.js';
+import { distinct, inTurn } from '../../support/collections.js';
 import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
 import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
+import { DefinitionVersion } from '../config/entities.js';
 import { requireTask } from '../config/snapshot.js';
+import { holdersOf, keyOfNamed } from '../config/versions.js';
 import { ProfileRepository } from '../results/profile.repository.js';
 import { DefinitionsService, type Author, type Change } from './definitions.service.js';
 
@@ -19,10 +27,7 @@ const created = (section: Change['section'], name: string, body: unknown): Chang
   basedOn: 0,
 });
 
-export interface Draft extends Definition {
-  basedOn: number;
-  /** Its name so far, if it is being renamed. */
-  was?: string;
+export interface Draft extends Pick<Change, 'section' | 'name' | 'body' | 'basedOn' | 'was'> {
   /** A task that is to get this rule or rule set. */
   addTo?: string;
 }
@@ -45,66 +50,82 @@ export class DefinitionEditsService {
   ) {}
 
   async save(draft: Draft, author: Author): Promise<void> {
-    const changes = await this.changesFor(draft);
-    const { addTo } = draft;
-    if (addTo && !changes.some(({ section, name }) => section === 'tasks' && name === addTo))
-      changes.push(await this.withRules(addTo, [draft.name]));
-    await this.definitions.apply(changes, author);
+    await this.definitions.apply(await this.changesOf(draft), author);
+  }
+
+  /** With the change to the task that is to get it. */
+  async changesOf(draft: Draft): Promise<Change[]> {
+    const [changes, { addTo }] = [await this.changesFor(draft), draft];
+    const isThere = !addTo || changes.some(({ section, name }) => section === 'tasks' && name === addTo);
+    return isThere ? changes : [...changes, await this.withRules(addTo, [draft.name])];
   }
 
   /** A rename carries the history along, and every reference. */
   async changesFor({ section, name, body, basedOn, was = name }: Draft): Promise<Change[]> {
     if (was === name) return [{ section, name, body, basedOn }];
     const old = await this.definitions.require({ section, name: was });
-    const users = usersOf(old as Named, this.configs.current.config);
+    const users = usersOf(old, this.configs.current);
     if (section === 'fields' && users.length)
       throw new Conflict(`A field's name is also its column's, so it cannot change while ${inWords(users)} use it.`);
-    const hasHistory = section === 'rules' || section === 'tasks';
-    const following = users.map((user) =>
-      this.edited(user, (current) => withReferencesRenamed({ ...user, body: current }, old as Named, name)),
-    );
-    return [
-      { section, name: was, body: null, basedOn, startedFrom: {} },
-      { section, name, body: hasHistory ? { ...(body as Section), was } : body, basedOn: 0, startedFrom: old.body },
-      ...(await Promise.all(following)),
-    ];
+    const following = await inTurn(users, async (user) => ({
+      ...(await this.edited(user, (current) => withReferencesRenamed({ ...user, body: current }, old, name))),
+      isFollowing: true,
+    }));
+    return [{ section, name, body, basedOn, was }, ...following];
   }
 
   /** A field that is in use may go, once that is confirmed: it then means the column of its name. */
   async remove(named: Named, basedOn: number, isConfirmed: boolean, author: Author): Promise<void> {
-    const users = usersOf(named, this.configs.current.config);
+    const users = usersOf(named, this.configs.current);
     if (users.length && !(named.section === 'fields' && isConfirmed))
       throw new Conflict(`"${named.name}" is in use by ${inWords(users)}, and was not deleted.`);
     await this.definitions.require(named);
     await this.definitions.apply([{ ...named, body: null, basedOn }], author);
   }
 
-  async editMany(section: Named['section'], names: string[], edit: string, author: Author): Promise<void> {
+  async changesForMany(section: Named['section'], names: string[], edit: string): Promise<Change[]> {
     if (!Object.hasOwn(BULK_EDITS, edit) || !names.length || (section !== 'rules' && section !== 'tasks'))
       throw new UserError('Tick some rules or tasks, and choose what to do with them.');
     const patched = (body: unknown): unknown =>
       JSON.parse(JSON.stringify({ ...(body as Section), ...BULK_EDITS[edit as keyof typeof BULK_EDITS] }));
-    const changes = await Promise.all(distinct(names).map((name) => this.edited({ section, name }, patched)));
-    await this.definitions.apply(changes, author);
+    return inTurn(distinct(names), (name) => this.edited({ section, name }, patched));
   }
 
-  /** Makes an earlier version the current one again, as a new version. */
-  async revert(id: number, author: Author): Promise<Named> {
-    const [{ section, name, body } = {}] = await this.versions.log({ id }, 1);
-    if (!body || !name) throw new NotFound('There is no such version.');
-    const named = { section, name } as Named;
-    const basedOn = (await this.definitions.find(named))?.version ?? 0;
-    await this.definitions.apply([{ ...named, body, basedOn }], author);
-    return named;
+  /**
+   * Makes an earlier version the current one again, as a new version, with its name if that is free. `basedOn` is the
+   * definition's last version that the author has seen.
+   */
+  async revert(id: number, author: Author, basedOn?: number): Promise<Named> {
+    const wanted = await this.versions.findOneBy({ id });
+    const current = wanted?.body && (await this.versions.lastOf(wanted.identity));
+    if (!wanted || !current) throw new NotFound('There is no such version.');
+    const { section, identity } = wanted;
+    const body = withReferencesOfToday(wanted, await this.versions.latest(id), await this.versions.latest());
+    const namesake = await this.definitions.find(wanted);
+    const keepsName =
+      current.body && (namesake ?? (section === 'fields' && usersOf(current, this.configs.current).length));
+    const name = keepsName ? current.name : wanted.name;
+    const isAsWanted = current.name === name && JSON.stringify(current.body) === JSON.stringify(body);
+    if (isAsWanted) return current;
+    if (basedOn !== undefined && basedOn !== current.version)
+      throw new Conflict(
+        `${current.author} has changed "${current.name}" since you opened the log. Nothing was reverted.`,
+      );
+    if (!current.body && namesake)
+      throw new Conflict(`Another ${SECTION_NOUNS[section]} is now called "${name}". Rename that one first.`);
+    const changes = current.body
+      ? await this.changesFor({ section, name, body, basedOn: current.version, was: current.name })
+      : [{ ...created(section, name, body), identity }];
+    await this.definitions.apply(changes, author);
+    return { section, name };
   }
 
   /** A table that has a task from the dashboard gets the set added to it. Any other gets a new task. */
-  async applyToTables(
+  async changesForTables(
     ruleSet: string,
     tables: { source: string; table: string }[],
     schedule: string | undefined,
-    author: Author,
-  ): Promise<void> {
+  ): Promise<Change[]> {
     if (!tables.length) throw new UserError('Tick some tables.');
     const all = (await this.definitions.all()).filter(({ section }) => section === 'tasks');
     const taken = new Set(all.map(({ name }) => name));
@@ -119,7 +140,7 @@ export class DefinitionEditsService {
       taken.add(name);
       return created('tasks', name, { source, table, ...(schedule && { schedule }), rules: [ruleSet] });
     });
-    await this.definitions.apply(await Promise.all(changes), author);
+    return Promise.all(changes);
   }
 
   /** Columns that look personal become sensitive along with the rules, or their values would be stored with the failing rows. */
@@ -155,7 +176,23 @@ export class DefinitionEditsService {
   }
 }
 
-const inWords = (users: Named[]): string => listed(users.map(({ section, name }) => `${section}.${name}`));
+/** A version's body, in which what has been renamed since goes by its new name. */
+function withReferencesOfToday(
+  version: DefinitionVersion,
+  then: DefinitionVersion[],
+  now: DefinitionVersion[],
+): unknown {
+  const [holders, byIdentity] = [holdersOf(then), new Map(now.map((one) => [one.identity, one]))];
+  return withReferences(version, (name, sections) => {
+    const meant = sections.map((section) => holders.get(keyOfNamed({ section, name }))).find((one) => one?.body);
+    const today = meant && byIdentity.get(meant.identity);
+    if (today && !today.body)
+      throw new Conflict(`That version uses ${namedInWords(today)}, which has been deleted. Bring that back first.`);
+    return today?.name ?? name;
+  });
+}
+
+const inWords = (users: Named[]): string => listed(users.map(namedInWords));
 
 export const taskNameFor = (table: string): string =>
   table.replace(/\.(csv|tsv|txt|parquet|jsonl?|xlsx)(\.gz)?$/i, '').replace(/[^\p{L}\p{N}]+/gu, '_');

@@ -8,9 +8,9 @@ import { Store } from '../../store/store.js';
 import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { ConfigService } from '../config/config.service.js';
-import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
+import { DefinitionVersionRepository, type NewVersion } from '../config/definition-version.repository.js';
 import type { DefinitionVersion } from '../config/entities.js';
-import { dashboardDefinitions } from '../config/versions.js';
+import { dashboardDefinitions, holdersOf, keyOfNamed } from '../config/versions.js';
 
 export interface Author {
   name: string;
@@ -21,8 +21,12 @@ export interface Author {
 export interface Change extends Definition {
   /** The version that the author saw; 0 if they believe that it is new. */
   basedOn: number;
-  /** What the author is taken to have started from, if not that version: the definition that is being renamed. */
-  startedFrom?: unknown;
+  /** Its name so far, if it is being renamed. */
+  was?: string;
+  /** For one that is brought back after its deletion. */
+  identity?: number;
+  /** Whether it only follows another's new name. */
+  isFollowing?: boolean;
 }
 
 /** The versions of definitions, and the one way in which the dashboard changes them. */
@@ -39,12 +43,8 @@ export class DefinitionsService {
     return (await this.versions.latest()).filter(({ body }) => body);
   }
 
-  async find({ section, name }: Named): Promise<DefinitionVersion | undefined> {
-    const latest = await this.versions.findOne({
-      where: { section, name },
-      order: { version: 'desc' },
-    });
-    return latest?.body ? latest : undefined;
+  find(named: Named): Promise<DefinitionVersion | undefined> {
+    return this.versions.named(named);
   }
 
   async require(named: Named): Promise<DefinitionVersion> {
@@ -65,44 +65,58 @@ export class DefinitionsService {
       await versions.lock();
       const latest = await versions.latest();
       this.checked(changes, latest, author, true);
-      const signed = { origin: 'dashboard' as const, author: author.name, createdAt: this.clock.now() };
-      const rows = changes.flatMap(({ section, name, body }) => {
-        const before = latest.find((version) => version.section === section && version.name === name);
-        if (JSON.stringify(before?.body) === JSON.stringify(body)) return [];
-        return { section, name, body: body as object | null, version: (before?.version ?? 0) + 1, ...signed };
+      const holders = holdersOf(latest);
+      const rows = changes.flatMap((change): NewVersion | [] => {
+        const { section, name, body, was = name } = change;
+        const identity = change.identity ?? holders.get(keyOfNamed({ section, name: was }))?.identity;
+        return isDone(change, holders)
+          ? []
+          : { identity, section, name, body: body as object | null, origin: 'dashboard', author: author.name };
       });
-      await versions.insertAll(rows);
+      await versions.append(rows, this.clock.now());
     });
     await this.configs.adoptDashboard();
   }
 
   private checked(changes: Change[], latest: DefinitionVersion[], author: Author, isFinal: boolean): Config {
     const { files, unused } = this.configs.current;
+    const holders = holdersOf(latest);
     for (const change of changes) {
-      const { section, name, body, basedOn } = change;
-      const current = latest.find((version) => version.section === section && version.name === name && version.body);
+      const { section, name, body, basedOn, was = name } = change;
+      const [current, namesake] = [was, name]
+        .map((one) => holders.get(keyOfNamed({ section, name: one })))
+        .map((one) => (one?.body ? one : undefined));
       if (nameFault(name)) throw new UserError(`It ${nameFault(name)}`);
-      if (isInFiles(files, change))
+      const inFiles = [was, name].find((one) => isInFiles(files, { section, name: one }));
+      if (inFiles)
         throw new Conflict(
-          `"${name}" is defined in ${files.locate([section, name])}, and can be changed only there. You can copy it under another name.`,
+          `"${inFiles}" is defined in ${files.locate([section, inFiles])}, and can be changed only there. You can copy it under another name.`,
         );
-      if (isFinal && (current?.version ?? 0) !== basedOn) throw new Conflict(conflictInWords(change, current));
-      const reason = author.isAdmin ? undefined : adminOnlyReason(change.startedFrom ?? current?.body, body);
+      if (namesake && namesake !== current)
+        throw new Conflict(conflictInWords({ ...change, was: name, basedOn: 0 }, namesake));
+      if (isFinal && (current?.version ?? 0) !== basedOn && !isDone(change, holders))
+        throw new Conflict(conflictInWords(change, current));
+      const reason = author.isAdmin ? undefined : adminOnlyReason(current?.body, body);
       if (reason) throw new Forbidden(reason);
     }
-    const isAmong = (list: Named[], definition: Named): boolean =>
-      list.some(({ section, name }) => section === definition.section && name === definition.name);
     // What the files have already broken must not stand in the way of other work.
-    const current = dashboardDefinitions(latest).filter((definition) => !isAmong(unused, definition));
-    const others = current.filter((definition) => !isAmong(changes, definition));
-    const config = buildWith(files, [...others, ...changes.filter(({ body }) => body !== null)]);
+    const setAside = new Set(unused.map(keyOfNamed));
+    const replaced = new Set(changes.map(({ section, name, was = name }) => keyOfNamed({ section, name: was })));
+    const current = dashboardDefinitions(latest).filter((one) => !setAside.has(keyOfNamed(one)));
+    const kept = changes.filter((one) => one.body !== null && !(one.isFollowing && setAside.has(keyOfNamed(one))));
+    const config = buildWith(files, [...current.filter((one) => !replaced.has(keyOfNamed(one))), ...kept]);
     const reason = !author.isAdmin && uncoveringReason(buildWithWhatFits(files, current).config, config);
     if (reason) throw new Forbidden(reason);
     return config;
   }
 }
 
-function conflictInWords({ name, basedOn }: Change, current?: DefinitionVersion): string {
+/** Whether it is just so already, as after a second click on Save. */
+function isDone({ section, name, body, was = name }: Change, holders: Map<string, DefinitionVersion>): boolean {
+  return was === name && JSON.stringify(holders.get(keyOfNamed({ section, name }))?.body) === JSON.stringify(body);
+}
+
+function conflictInWords({ name: wanted, was: name = wanted, basedOn }: Change, current?: DefinitionVersion): string {
   if (!current) return `Someone has deleted or renamed "${name}" since you opened it. Nothing was saved.`;
   return basedOn
     ? `${current.author} has changed "${name}" since you opened it; it is now at version ${current.version}. Nothing was saved.`

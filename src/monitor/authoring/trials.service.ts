@@ -31,6 +31,12 @@ export interface Trial {
   replays: { rule: string; results: (Recorded & { would: Status })[] }[];
 }
 
+/** The store knows a rule that is being renamed by its name so far. */
+const withFormerName = (draft: Draft): Draft =>
+  draft.section === 'rules' && draft.was && draft.was !== draft.name
+    ? { ...draft, body: { ...(draft.body as Section), was: draft.was } }
+    : draft;
+
 /** Runs a definition before it is saved. Nothing is recorded, and nobody is told. */
 @Injectable()
 export class TrialsService {
@@ -43,7 +49,7 @@ export class TrialsService {
 
   /** A rule or rule set is tried on the task `on`. */
   async try({ mask, tasks }: ConfigSnapshot, draft: Draft, on: string, author: Author): Promise<Trial> {
-    const previewed = await this.definitions.preview(await this.edits.changesFor(draft), author);
+    const previewed = await this.definitions.preview(await this.edits.changesFor(withFormerName(draft)), author);
     const isTask = draft.section === 'tasks';
     const { config } = await expandTables(narrowedTo(previewed, [isTask ? draft.name : on]), {}, (source) =>
       listTables(source, previewed, AbortSignal.timeout(MINUTE)),

@@ -14,6 +14,7 @@ import { Clock, MINUTE } from '../../support/time.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { DaemonConfig, FirstReading } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
+import { Identities } from './identities.js';
 import { register } from './register.js';
 import { Replicas } from './replicas.js';
 import { rememberBindings } from './scrub/readings.js';
@@ -149,7 +150,9 @@ export class ConfigService implements OnModuleInit {
 
   private async adopt(files: BuiltFiles, dismissed?: Task): Promise<void> {
     const lastEdit = await this.versions.lastDashboardEdit();
-    const stored = dashboardDefinitions(await this.versions.latest()).filter((one) => !isInFiles(files, one));
+    const latest = await this.versions.latest();
+    const returning = fileVersions(latest, await this.versions.shadowed(), files);
+    const stored = dashboardDefinitions([...latest, ...returning]).filter((one) => !isInFiles(files, one));
     const { config: built, used: fromDashboard, setAside } = buildWithWhatFits(files, stored);
     const known = await this.stored.getOr<Listings>('listings', {});
     const listing = dismissed && known[dismissed.definition];
@@ -162,10 +165,11 @@ export class ConfigService implements OnModuleInit {
     const tasks = await this.store.transaction(async (db) => {
       const versions = new DefinitionVersionRepository(db);
       await versions.lock();
-      await versions.insertAll(fileVersions(await versions.latest(), files, this.clock.now()));
+      await versions.append(fileVersions(await versions.latest(), await versions.shadowed(), files), this.clock.now());
+      const identities = new Identities(await versions.latest(), await versions.renamed());
       await new SettingRepository(db).set('listings', listings);
       await scrubNewlySensitive(db, config, mask);
-      const registered = await register(db, config, this.clock.now(), await this.replicas.heldByOthers(db));
+      const registered = await register(db, config, identities, this.clock.now(), await this.replicas.heldByOthers(db));
       await rememberBindings(db, registered.values(), this.clock.now());
       await this.replicas.hold(db, config, [...registered.values()]);
       return registered;

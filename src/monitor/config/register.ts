@@ -9,9 +9,10 @@ import { type Db } from '../../store/sql.js';
 import { groupBy } from '../../support/collections.js';
 import { CheckVersionRepository } from '../tasks/check-version.repository.js';
 import { CheckRepository } from '../tasks/check.repository.js';
-import type { StoredTask, StoredCheck } from '../tasks/entities.js';
+import type { NameParts, StoredCheck, StoredTask } from '../tasks/entities.js';
 import { slotAfter } from '../tasks/slots.js';
 import { TaskRepository } from '../tasks/task.repository.js';
+import { Identities } from './identities.js';
 
 /** What other live processes run. */
 export interface Held {
@@ -26,21 +27,33 @@ export interface Held {
  * Brings the stored tasks and checks in line with a config. What has gone is retired, unless it is `held`, and keeps its
  * history.
  */
-export async function register(db: Db, config: Config, now: Date, held: Held): Promise<Map<string, RegisteredTask>> {
+export async function register(
+  db: Db,
+  config: Config,
+  identities: Identities,
+  now: Date,
+  held: Held,
+): Promise<Map<string, RegisteredTask>> {
   const [tasks, checks] = [new TaskRepository(db), new CheckRepository(db)];
   const before = await tasks.find();
-  const storedTasks = byName(before);
+  const all = [...config.tasks.values()].map((task) => ({
+    task,
+    name: task.name,
+    was: task.options.was,
+    nameParts: identities.ofTask(task),
+  }));
+  const { rowOf, displaced } = identities.match(all, before);
+  await tasks.updateEach(displaced);
   const storedChecks = groupBy(await checks.find(), ({ taskId }) => taskId);
   const registered = new Map<string, RegisteredTask>();
   const scheduled = new Set(held.scheduledIds);
-  for (const task of config.tasks.values()) {
-    const { was = '' } = task.options;
-    const stored = storedTasks.get(task.name) ?? (config.tasks.has(was) ? undefined : take(storedTasks, was));
-    const id = stored && scheduled.has(stored.id) ? stored.id : await registerTask(tasks, task, stored, now);
+  for (const { task, nameParts } of all) {
+    const stored = rowOf.get(task.name);
+    const id = stored && scheduled.has(stored.id) ? stored.id : await registerTask(tasks, task, nameParts, stored, now);
     registered.set(task.name, {
       id,
       task,
-      checks: await registerChecks(db, task, id, byName(storedChecks.get(id) ?? []), now),
+      checks: await registerChecks(db, task, id, identities, storedChecks.get(id) ?? [], now),
     });
   }
 
@@ -65,16 +78,6 @@ export async function register(db: Db, config: Config, now: Date, held: Held): P
   return registered;
 }
 
-const byName = <T extends { name: string }>(items: T[]): Map<string, T> =>
-  new Map(items.map((item) => [item.name, item]));
-
-/** A former name can pass its history to one successor only. */
-function take<T>(items: Map<string, T>, name: string): T | undefined {
-  const item = items.get(name);
-  items.delete(name);
-  return item;
-}
-
 const differs = (stored: object, wanted: object): boolean =>
   Object.entries(wanted).some(
     ([key, value]) => JSON.stringify((stored as Record<string, unknown>)[key]) !== JSON.stringify(value),
@@ -83,11 +86,12 @@ const differs = (stored: object, wanted: object): boolean =>
 async function registerTask(
   tasks: TaskRepository,
   { name, options, timezone }: Task,
+  nameParts: NameParts | null,
   stored: StoredTask | undefined,
   now: Date,
 ): Promise<number> {
   const { source, owner = null, schedule = null } = options;
-  const wanted = { name, source, owner, schedule, timezone, retired: false };
+  const wanted = { name, nameParts, source, owner, schedule, timezone, retired: false };
   // A slot that is waiting stays, so that a restart loses none.
   const keepsSlot = stored && !differs(stored, { schedule, timezone, retired: false });
   const slot = keepsSlot ? {} : { nextSlot: schedule ? slotAfter({ schedule, timezone }, now) : null };
@@ -100,20 +104,30 @@ async function registerChecks(
   db: Db,
   task: Task,
   taskId: number,
-  stored: Map<string, StoredCheck>,
+  identities: Identities,
+  stored: StoredCheck[],
   now: Date,
 ): Promise<RegisteredTask['checks']> {
   const own = task.checks.map((check) => {
     const { name, was, kind, dimension } = check;
-    return { name, was, kind: kind.name, dimension, spec: specOf(check, task), extent: extentOf(check, task) };
+    return {
+      name,
+      was,
+      nameParts: identities.ofCheck(check),
+      kind: kind.name,
+      dimension,
+      spec: specOf(check, task),
+      extent: extentOf(check, task),
+    };
   });
-  const blank = { was: undefined, spec: {}, extent: {} };
+  const blank = { was: undefined, nameParts: null, spec: {}, extent: {} };
   const all = [
     ...own,
     ...Object.values(BUILT_INS).map(({ rule: name, ...identity }) => ({ name, ...identity, ...blank })),
   ];
-  const rows = all.map(({ was = '', ...check }) => {
-    const before = stored.get(check.name) ?? (all.some(({ name }) => name === was) ? undefined : take(stored, was));
+  const { rowOf, displaced } = identities.match(all, stored);
+  const rows = all.map(({ was, ...check }) => {
+    const before = rowOf.get(check.name);
     const isEdited =
       before &&
       differs(
@@ -125,10 +139,11 @@ async function registerChecks(
   });
   const changed = rows.filter(({ before, wanted }) => !before || differs(before, wanted));
   const checks = new CheckRepository(db);
+  await checks.updateEach(displaced);
   await checks.updateEach(changed.flatMap(({ before, wanted }) => (before ? { id: before.id, ...wanted } : [])));
   await checks.insertAll(changed.flatMap(({ before, wanted }) => (before ? [] : wanted)));
   if (changed.length) await new CheckVersionRepository(db).record(taskId, now);
-  const current = changed.length ? await checks.findBy({ taskId }) : [...stored.values()];
+  const current = changed.length ? await checks.findBy({ taskId }) : stored;
   const names = new Set(all.map(({ name }) => name));
   return new Map(current.filter(({ name }) => names.has(name)).map(({ name, id, version }) => [name, { id, version }]));
 }

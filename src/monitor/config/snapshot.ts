@@ -1,5 +1,4 @@
 import type { Config } from '../../definitions/config.js';
-import type { Named } from '../../definitions/edit/references.js';
 import type { BuiltFiles, Definition } from '../../definitions/edit/with-dashboard.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { NotFound } from '../../support/errors.js';
@@ -18,7 +17,7 @@ export interface ConfigSnapshot {
   /** The definitions made in the dashboard that are in use. */
   readonly fromDashboard: Definition[];
   /** Those that no longer fit the files, and why. */
-  readonly unused: Named[];
+  readonly unused: Definition[];
   readonly setAside: string[];
   /** The id of the newest version that the dashboard had saved. */
   readonly lastEdit: number;

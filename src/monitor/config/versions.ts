@@ -1,36 +1,59 @@
+import { basename } from 'node:path';
 import { VERSIONED_SECTIONS } from '../../definitions/config.js';
+import type { Named } from '../../definitions/edit/references.js';
 import type { Definition } from '../../definitions/edit/with-dashboard.js';
 import type { ConfigFiles } from '../../definitions/load/config-files.js';
 import type { Section } from '../../definitions/options.js';
-import type { DefinitionVersion } from './entities.js';
+import type { NewVersion } from './definition-version.repository.js';
+import { DefinitionVersion } from './entities.js';
 
-export function dashboardDefinitions(latest: DefinitionVersion[]): Definition[] {
+export const keyOfNamed = ({ section, name }: Named): string => `${section} ${name}`;
+
+export function dashboardDefinitions(latest: NewVersion[]): Definition[] {
   return latest
     .filter(({ origin, body }) => origin === 'dashboard' && body)
-    .map(({ section, name, body }) => ({ section, name, body }) as Definition);
+    .map(({ section, name, body }) => ({ section, name, body }));
 }
 
-/** A version of each definition that the files have added, changed or dropped. */
+/** For each name, the definition that has it, or else the last that was deleted under it. That one returns with the name. */
+export function holdersOf(latest: DefinitionVersion[]): Map<string, DefinitionVersion> {
+  return new Map(
+    latest.toSorted((a, b) => Number(!!a.body) - Number(!!b.body) || a.id - b.id).map((one) => [keyOfNamed(one), one]),
+  );
+}
+
+/** A version of each definition that the files have added, changed, renamed or dropped. */
 export function fileVersions(
-  stored: DefinitionVersion[],
+  latest: DefinitionVersion[],
+  shadowed: DefinitionVersion[],
   files: ConfigFiles,
-  now: Date,
-): Omit<DefinitionVersion, 'id'>[] {
-  const keyOf = ({ section, name }: { section: string; name: string }): string => JSON.stringify([section, name]);
-  const latest = new Map(stored.map((version) => [keyOf(version), version]));
+): NewVersion[] {
+  const holders = holdersOf(latest);
   const written = VERSIONED_SECTIONS.flatMap((section) =>
     Object.entries((files.written[section] ?? {}) as Section).map(([name, raw]) => ({
       section,
       name,
-      body: raw ?? {},
+      body: (raw ?? {}) as Section,
     })),
   );
-  const keys = new Set(written.map(keyOf));
-  const dropped = stored.filter((one) => one.origin === 'file' && !keys.has(keyOf(one)));
-  return [...written, ...dropped.map((one) => ({ ...one, body: null }))].flatMap(({ section, name, body }) => {
-    const before = latest.get(keyOf({ section, name }));
-    if (before?.origin === 'file' && JSON.stringify(before.body) === JSON.stringify(body)) return [];
+  const keys = new Set(written.map(keyOfNamed));
+  const dropped = new Map(
+    [...holders].filter(([key, { origin, body }]) => origin === 'file' && body && !keys.has(key)),
+  );
+  const changed = written.flatMap(({ section, name, body }): NewVersion | [] => {
+    const holder = holders.get(keyOfNamed({ section, name }));
+    if (holder?.origin === 'file' && JSON.stringify(holder.body) === JSON.stringify(body)) return [];
+    const formerKey = keyOfNamed({ section, name: String(body.was) });
+    const former = holder?.body || body.was === undefined ? undefined : dropped.get(formerKey);
+    if (former) dropped.delete(formerKey);
     const author = files.locate([section, name])?.replace(/:\d+$/, '') ?? 'config files';
-    return { section, name, body, version: (before?.version ?? 0) + 1, origin: 'file', author, createdAt: now };
+    return { identity: (former ?? holder)?.identity, section, name, body, origin: 'file', author };
   });
+  const ofDashboard = new Map(shadowed.map((one) => [one.identity, one]));
+  const ended = [...dropped.values()].map(({ identity, section, name, author }): NewVersion => {
+    // To take an entry out of a file deletes it. To take the whole file out only undoes its inclusion.
+    const own = files.fileNames.includes(basename(author)) ? undefined : ofDashboard.get(identity);
+    return own ? { ...own, name, isRestored: true } : { identity, section, name, body: null, origin: 'file', author };
+  });
+  return [...changed, ...ended];
 }

@@ -16,10 +16,14 @@ export interface Progress {
   watermark?: Watermark;
 }
 
+/** A name that is made from a definition's, with that definition's identity in its place. */
+export type NameParts = [prefix: string, identity: number, suffix: string];
+
 @Entity('tasks')
 export class StoredTask {
   @PrimaryGeneratedColumn('identity') id!: number;
   @Column('text') name!: string;
+  @Column('jsonb', { nullable: true }) nameParts!: NameParts | null;
   @Column('text') source!: string;
   @Column('text', { nullable: true }) owner!: string | null;
   @Column('text', { nullable: true }) schedule!: string | null;
@@ -40,6 +44,7 @@ export class StoredCheck {
   @PrimaryGeneratedColumn('identity') id!: number;
   @Column('integer') taskId!: number;
   @Column('text') name!: string;
+  @Column('jsonb', { nullable: true }) nameParts!: NameParts | null;
   @Column('text') kind!: string;
   @Column('text') dimension!: Dimension;
   @Column('integer') version!: number;
