@@ -10,7 +10,9 @@ import { RunsModule } from '../monitor/runs/runs.module.js';
 import { TasksModule } from '../monitor/tasks/tasks.module.js';
 import { ViolationsModule } from '../monitor/violations/violations.module.js';
 import { WorkerModule } from '../monitor/worker/worker.module.js';
+import { BulkController } from './definitions/bulk.controller.js';
 import { DefinitionsApi } from './definitions/definitions.api.js';
+import { EditorPages } from './definitions/editor-pages.js';
 import { EditorController } from './definitions/editor.controller.js';
 import { ManagerController } from './definitions/manager.controller.js';
 import { ImprovementApi } from './improvement/improvement.api.js';
@@ -58,6 +60,7 @@ const PAGES = [
   ViolationsController,
   ImprovementController,
   ManagerController,
+  BulkController,
   EditorController,
   SystemController,
   UsersController,
@@ -94,6 +97,7 @@ const API = [
   providers: [
     ScoreCards,
     WindowQueries,
+    EditorPages,
     LineageQueries,
     IncidentEvidence,
     RecentChanges,

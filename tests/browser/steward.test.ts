@@ -40,7 +40,7 @@ test('a steward goes from a bare source to an accepted row without touching a fi
   await press('Ask the sources again');
   await page.getByLabel('orders.csv').check();
   await press('Continue');
-  await page.locator('[name$="key"]').first().check();
+  await page.getByLabel('Key 1').fill('id');
   await press('Save');
   await press('Suggest rules');
   await press('Accept those ticked');

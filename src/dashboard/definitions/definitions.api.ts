@@ -13,21 +13,22 @@ import { Operation } from '../shell/operation.js';
 import { paged } from '../shell/paging.js';
 import { idOf } from '../shell/request.js';
 import {
-  DefinitionRow,
-  SectionPath,
-  DefinitionQuery,
-  VersionAnswer,
-  DefinitionPath,
-  DraftRequest,
-  TrialAnswer,
-  TrialRequest,
-  RemovalQuery,
-  BulkRequest,
   ApplyRequest,
+  BulkRequest,
+  CatalogueAnswer,
   ChangeAnswer,
   ChangeQuery,
+  DefinitionPath,
+  DefinitionQuery,
+  DefinitionRow,
+  DraftRequest,
   Exported,
-  CatalogueAnswer,
+  RemovalQuery,
+  RevertRequest,
+  SectionPath,
+  TrialAnswer,
+  TrialRequest,
+  VersionAnswer,
 } from './dto.js';
 import { searchDefinitions } from './search.js';
 
@@ -92,20 +93,24 @@ export class DefinitionsApi {
   @Post('definitions/:section')
   @Needs('steward')
   @Operation('Changes many rules or tasks.')
-  bulk(@Param() { section }: SectionPath, @Body() { names, edit }: BulkRequest, @By() author: Author): Promise<void> {
-    return this.edits.editMany(section, names, edit, author);
+  async bulk(
+    @Param() { section }: SectionPath,
+    @Body() { names, edit }: BulkRequest,
+    @By() author: Author,
+  ): Promise<void> {
+    await this.definitions.apply(await this.edits.changesForMany(section, names, edit), author);
   }
 
   @Post('rule-sets/:name/apply')
   @Needs('steward')
   @Operation('Applies a rule set to tables of one source, making tasks where need be.')
-  apply(
+  async apply(
     @Param('name') name: string,
     @Body() { source, tables, schedule }: ApplyRequest,
     @By() author: Author,
   ): Promise<void> {
     const chosen = tables.map((table) => ({ source, table }));
-    return this.edits.applyToTables(name, chosen, schedule, author);
+    await this.definitions.apply(await this.edits.changesForTables(name, chosen, schedule), author);
   }
 
   @Get('changes')
@@ -117,14 +122,14 @@ export class DefinitionsApi {
   @Post('changes/:id/revert')
   @Needs('steward')
   @Operation('Makes that version the current one again.')
-  async revert(@Param('id') id: string, @By() author: Author): Promise<void> {
-    await this.edits.revert(idOf(id), author);
+  async revert(@Param('id') id: string, @Body() { basedOn }: RevertRequest, @By() author: Author): Promise<void> {
+    await this.edits.revert(idOf(id), author, basedOn);
   }
 
   @Get('export')
   @Operation('All definitions, as YAML.', Exported)
-  export(@Snapshot() { files, fromDashboard }: ConfigSnapshot): Exported {
-    return { yaml: exportedYaml(files.written, fromDashboard) };
+  export(@Snapshot() snapshot: ConfigSnapshot): Exported {
+    return { yaml: exportedYaml(snapshot.files.written, snapshot) };
   }
 
   @Get('catalogue')

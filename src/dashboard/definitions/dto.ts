@@ -5,11 +5,11 @@ import { BULK_EDITS } from '../../monitor/authoring/definition-edits.service.js'
 import { DefinitionVersion } from '../../monitor/config/entities.js';
 import { CatalogueEntry } from '../../monitor/tasks/entities.js';
 import { ANY_JSON, Has, Optional, ColumnsOf, OrNull } from '../../support/answer.js';
-import { UserError } from '../../support/errors.js';
+import { attemptNow, UserError } from '../../support/errors.js';
 import { textOf, type Fields } from '../../support/input.js';
 import { STATUSES, type Status } from '../../support/status.js';
-import { PageQuery } from '../shell/dto.js';
-import { Input, TextInput, OptionalText, ListInput } from '../shell/request.js';
+import { BackForm, PageQuery } from '../shell/dto.js';
+import { Input, ListInput, OptionalId, OptionalText, TextInput } from '../shell/request.js';
 import { ResultReport, ResultRow } from '../tasks/dto.js';
 import { sectionOf } from './forms/definition-form.js';
 
@@ -23,6 +23,11 @@ const isTooDeep = (value: unknown, left = DEEPEST): boolean =>
 function definitionOf(raw: unknown): object {
   if (typeof raw === 'object' && raw && !isTooDeep(raw)) return raw;
   throw new UserError('Send the definition as "body", just as a config would hold it.');
+}
+
+function parsed(json: string): unknown {
+  const found = attemptNow((): unknown => JSON.parse(json));
+  return found.ok ? found.value : undefined;
 }
 
 export class SectionPath {
@@ -84,6 +89,16 @@ export class RemovalQuery {
   @Input((raw) => raw === 'true', { type: Boolean, description: 'For a field that is in use.' }) confirmed!: boolean;
 }
 
+export class RevertRequest {
+  /** The definition's last version that you have seen. If it has a later one, the answer is 409. */
+  @OptionalId() basedOn?: number;
+}
+
+/** A change of many definitions is shown first, and then confirmed by a digest of what was shown. */
+export class ConfirmationForm extends BackForm {
+  @OptionalText() confirmed?: string;
+}
+
 export class BulkRequest {
   @ListInput('id_unique') names!: string[];
   @Input(textOf, { enum: Object.keys(BULK_EDITS), required: true }) edit!: string;
@@ -117,9 +132,13 @@ export class EditorForm {
   @OptionalText('try or more. Anything else saves.') intent?: string;
   @Input((raw) => textOf(raw).trim(), { type: String }) name!: string;
   @Input((raw) => Number(raw) || 0, { type: Number }) basedOn!: number;
+  /** For a definition that exists, with its name when the form was drawn. */
+  @OptionalId() identity?: number;
   @OptionalText() was?: string;
-  @OptionalText() copyOf?: string;
-  @OptionalText() kind?: string;
+  /** The definition that the form was drawn from, as JSON. */
+  @Input((raw) => definitionOf(parsed(textOf(raw))), { type: String, required: true }) start!: object;
+  /** The warnings that were shown with it. */
+  @OptionalText() warned?: string;
   @OptionalText('The task to try a rule on.') on?: string;
   @Input(Boolean, { type: Boolean, description: 'Whether that task is to get the rule.' }) add!: boolean;
   /** Which controls a form has depends on the options of what it edits. */
@@ -146,6 +165,8 @@ export class VersionAnswer extends ColumnsOf(DefinitionVersion) {}
 
 export class ChangeAnswer extends VersionAnswer {
   @OrNull(ANY_JSON) before!: object | null;
+  /** If this version has renamed it. */
+  @OrNull(String) formerName!: string | null;
 }
 
 export class CatalogueAnswer extends ColumnsOf(CatalogueEntry) {}

@@ -1,38 +1,35 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { By, may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import type { VersionedSection } from '../../definitions/config.js';
-import { usersOf } from '../../definitions/edit/references.js';
-import { isInFiles } from '../../definitions/edit/with-dashboard.js';
+import { SECTION_NOUNS, usersOf } from '../../definitions/edit/references.js';
 import { toYaml } from '../../definitions/export/to-yaml.js';
-import type { Section } from '../../definitions/options.js';
-import { DefinitionEditsService, type Draft } from '../../monitor/authoring/definition-edits.service.js';
+import { RootOptions } from '../../definitions/options.js';
+import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
 import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
 import { TrialsService, type Trial } from '../../monitor/authoring/trials.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
+import { DefinitionVersionRepository } from '../../monitor/config/definition-version.repository.js';
+import { DefinitionVersion } from '../../monitor/config/entities.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
-import { distinct } from '../../support/collections.js';
-import { messageOf, UserError } from '../../support/errors.js';
+import { isRecord } from '../../support/collections.js';
+import { Conflict, UserError } from '../../support/errors.js';
 import { taskPath } from '../../support/links.js';
 import type { Status } from '../../support/status.js';
 import { statusOfFault } from '../shell/replies.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { DefinitionPath, EditorForm, HostQuery, NewDefinitionQuery, RemovalForm, SectionPath } from './dto.js';
-import { bodyFrom, formFor, kindOf, SECTION_NOUNS } from './forms/definition-form.js';
-
-/** A form's state. `was` is set for a definition that exists, and `copyOf` for one that starts from another. */
-interface Editing extends Draft {
-  copyOf?: string;
-  on?: string;
-}
+import { EditorPages, type Editing } from './editor-pages.js';
+import { bodyFrom, isForAdmins, kindOf } from './forms/definition-form.js';
+import { withoutUndefined } from './forms/read.js';
 
 @Controller('definitions/:section')
 export class EditorController {
   constructor(
     private readonly definitions: DefinitionsService,
+    private readonly versions: DefinitionVersionRepository,
     private readonly edits: DefinitionEditsService,
     private readonly trials: TrialsService,
-    private readonly catalogue: CatalogueRepository,
+    private readonly pages: EditorPages,
     private readonly configs: ConfigService,
   ) {}
 
@@ -42,12 +39,25 @@ export class EditorController {
     @Param() { section }: SectionPath,
     @Query() { copy: copyOf, task: on, name, ...given }: NewDefinitionQuery,
     @Snapshot() snapshot: ConfigSnapshot,
+    @By() { isAdmin }: Author,
   ): Promise<Page | Redirect> {
-    const body = copyOf ? (await this.definitions.require({ section, name: copyOf })).body : blankOf(section, given);
-    if (section === 'rules' && !copyOf && !kindOf(body))
-      return new Redirect(`/definitions/kinds${on ? `?task=${encodeURIComponent(on)}` : ''}`);
-    const draft = { section, name: copyOf ? `${copyOf}_copy` : name, body, basedOn: 0, addTo: on };
-    return this.form(snapshot, { ...draft, copyOf, on });
+    const original = copyOf && (await this.definitions.require({ section, name: copyOf })).body;
+    const body = original ? copyOfBody(original) : blankOf(section, given, snapshot.config.root);
+    const isBarred = !isAdmin && isForAdmins(section, body);
+    if (section === 'rules' && !copyOf && (!kindOf(body) || isBarred))
+      return new Redirect(
+        `/definitions/kinds${on ? `?task=${encodeURIComponent(on)}` : ''}`,
+        isBarred ? ONLY_ADMINS : undefined,
+      );
+    if (isBarred) return new Redirect(`/definitions?section=${section}`, ONLY_ADMINS);
+    return this.pages.form(snapshot, {
+      section,
+      name: copyOf ? `${copyOf}_copy` : name,
+      body,
+      basedOn: 0,
+      addTo: on,
+      on,
+    });
   }
 
   @Get('item/:name')
@@ -58,15 +68,16 @@ export class EditorController {
     @Who() visitor: Visitor,
   ): Promise<Page> {
     const { name } = named;
-    const { body, version, origin } = await this.definitions.require(named);
+    const { body, version, origin, identity } = await this.definitions.require(named);
     if (origin === 'dashboard' && may(visitor, 'steward'))
-      return this.form(snapshot, { ...named, body, basedOn: version, was: name, on });
+      return this.pages.form(snapshot, { ...named, body, basedOn: version, was: name, identity, on });
     const data = {
       ...named,
       noun: SECTION_NOUNS[named.section],
       yaml: toYaml(body),
       place: snapshot.files.locate([named.section, name]),
-      users: usersOf(named, snapshot.config),
+      users: usersOf(named, snapshot),
+      isForAdmins: isForAdmins(named.section, body),
     };
     return new Page(new URL('read-only.hbs', import.meta.url), name, data);
   }
@@ -80,15 +91,23 @@ export class EditorController {
     @Body() posted: EditorForm,
     @By() author: Author,
   ): Promise<Page | Redirect> {
-    const editing = await this.editingOf(section, posted);
+    const { editing, current } = await this.editingOf(section, posted, snapshot);
     const { name, addTo, on = '' } = editing;
     try {
+      if (posted.intent === 'more') return await this.pages.form(snapshot, editing);
       if (posted.intent === 'try')
-        return await this.form(snapshot, editing, {
+        return await this.pages.form(snapshot, editing, {
           trial: shown(await this.trials.try(snapshot, editing, on, author)),
         });
-      if (posted.intent === 'more') return await this.form(snapshot, editing);
-      await this.edits.save(editing, author);
+      if (current && !current.body)
+        throw new Conflict(
+          `${current.author} has deleted "${current.name}" since you opened it. Nothing was saved. Saving again brings it back.`,
+        );
+      const changes = await this.edits.changesOf(editing);
+      const warnings = await this.pages.warnings(snapshot, await this.definitions.preview(changes, author));
+      if (warnings.length && JSON.stringify(warnings) !== posted.warned)
+        return await this.pages.form(snapshot, editing, { warnings });
+      await this.definitions.apply(changes, author);
       const task = section === 'tasks' ? name : addTo;
       return new Redirect(
         task && this.configs.current.tasks.has(task) ? taskPath(task) : `/definitions?section=${section}`,
@@ -96,17 +115,16 @@ export class EditorController {
       );
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const status = statusOfFault(error);
       // After a conflict the author sees the other version, and may then save over it knowingly.
-      const theirs =
-        status === 409 && editing.was ? await this.definitions.find({ section, name: editing.was }) : undefined;
-      const isNewer = theirs && theirs.version !== editing.basedOn;
-      return (
-        await this.form(snapshot, isNewer ? { ...editing, basedOn: theirs.version } : editing, {
-          fault: messageOf(error),
-          theirs: isNewer && toYaml(theirs.body),
-        })
-      ).withStatus(status);
+      const theirs = error instanceof Conflict && current && current.version !== editing.basedOn ? current : undefined;
+      const next = !theirs
+        ? editing
+        : theirs.body
+          ? { ...editing, basedOn: theirs.version }
+          : { ...editing, basedOn: 0, identity: undefined, was: undefined };
+      return (await this.pages.form(snapshot, next, { error, theirs: theirs?.body && toYaml(theirs.body) })).withStatus(
+        statusOfFault(error),
+      );
     }
   }
 
@@ -121,47 +139,37 @@ export class EditorController {
     return new Redirect(`/definitions?section=${section}`, `Deleted "${name}". The change log can bring it back.`);
   }
 
-  private async editingOf(section: VersionedSection, posted: EditorForm): Promise<Editing> {
-    const { name, basedOn, was, copyOf, on, add } = posted;
-    const origin = was ?? copyOf;
-    const start = origin ? await this.definitions.find({ section, name: origin }) : undefined;
-    const body = bodyFrom(section, posted, start?.body);
-    return { section, name, body, basedOn, was, copyOf, on, addTo: add ? on : undefined };
-  }
-
-  private async form({ config, files }: ConfigSnapshot, editing: Editing, more: object = {}): Promise<Page> {
-    const { section, name, body, was } = editing;
-    const tasks = [...config.tasks.values()];
-    const firstUser = tasks.find(({ checks }) => was && checks.some((check) => check.definitions.includes(was)));
-    const on = editing.on ?? firstUser?.name;
-    const host = section === 'tasks' ? body : tasks.find((task) => task.name === on)?.options;
-    const { source, table, bind } = (host ?? {}) as Section;
-    const known = await this.catalogue.ofSources(config.sources.keys());
-    const columns = known.find((entry) => entry.source === source && entry.name === table)?.columns ?? [];
-    const fields = distinct([...columns, ...Object.keys(bind ?? {})]);
-    const isRule = section === 'rules' || section === 'ruleSets';
-    return new Page(new URL('editor.hbs', import.meta.url), was ?? `New ${SECTION_NOUNS[section]}`, {
-      ...editing,
-      ...formFor(section, body, name, config, fields),
-      noun: SECTION_NOUNS[section],
-      kind: kindOf(body),
-      lists: {
-        columns,
-        fields: distinct([...fields, ...Object.keys(config.root.fields)]),
-        tables: known.map((entry) => entry.name),
-      },
-      hosts: isRule && tasks.map((task) => ({ name: task.name, isChosen: task.name === on })),
-      canTry: section === 'tasks' || (isRule && tasks.length > 0),
-      isAdded: !!editing.addTo && !isInFiles(files, { section: 'tasks', name: editing.addTo }),
-      users: was ? usersOf({ section, name: was }, config) : [],
-      ...more,
-    });
+  /** It follows a definition that someone has renamed meanwhile, unless the form itself gives another name. */
+  private async editingOf(
+    section: VersionedSection,
+    { start, controls, identity, basedOn, on, add, ...posted }: EditorForm,
+    { config }: ConfigSnapshot,
+  ): Promise<{ editing: Editing; current?: DefinitionVersion }> {
+    const current = identity === undefined ? undefined : await this.versions.lastOf(identity);
+    const was = current?.body ? current.name : undefined;
+    const name = was && posted.name === posted.was ? was : posted.name;
+    const body = bodyFrom(section, start, controls, config.root);
+    return { editing: { section, name, body, basedOn, was, identity, on, addTo: add ? on : undefined }, current };
   }
 }
 
-function blankOf(section: VersionedSection, { kind, source, table }: Partial<NewDefinitionQuery>): object {
+const ONLY_ADMINS = 'That needs SQL, which only an admin can write.';
+
+/** A copy has no past. */
+const copyOfBody = (body: object): object => (isRecord(body) ? withoutUndefined({ ...body, was: undefined }) : body);
+
+function blankOf(
+  section: VersionedSection,
+  { kind, source, table }: Partial<NewDefinitionQuery>,
+  { defaults }: RootOptions,
+): object {
   if (section === 'rules') return { kind };
-  if (section === 'tasks') return { source, table, schedule: '0 2 * * *' };
+  if (section === 'tasks')
+    return {
+      source: source || undefined,
+      table: table || undefined,
+      schedule: defaults.schedule ? undefined : '0 2 * * *',
+    };
   return section.endsWith('Sets') ? [] : {};
 }
 

@@ -1,34 +1,28 @@
 import { Body, Controller, Get, Param, Post, Query, type StreamableFile } from '@nestjs/common';
 import { By, Needs, Snapshot } from '../../auth/roles.js';
+import { needsSql } from '../../definitions/edit/privileges.js';
+import { SECTION_NOUNS } from '../../definitions/edit/references.js';
 import { exportedYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
 import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { DefinitionEditsService, taskNameFor } from '../../monitor/authoring/definition-edits.service.js';
 import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
-import { DefinitionVersionRepository } from '../../monitor/config/definition-version.repository.js';
+import { DefinitionVersionRepository, type VersionPair } from '../../monitor/config/definition-version.repository.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { RULE_KINDS } from '../../rules/index.js';
-import { groupBy } from '../../support/collections.js';
-import { UserError } from '../../support/errors.js';
-import { listed, plural, shortened } from '../../support/wording.js';
+import { groupBy, inTurn } from '../../support/collections.js';
+import { listed, shortened } from '../../support/wording.js';
 import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { download, Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
-import { BulkRequest, ChangeQuery, PickForm, SectionPath, SectionQuery, TablesForm, TablesQuery } from './dto.js';
-import { SECTION_NOUNS, sectionOf } from './forms/definition-form.js';
+import { ChangeQuery, PickForm, RevertRequest, SectionQuery, TablesQuery } from './dto.js';
 import { searchDefinitions, gistOf, differenceOf } from './search.js';
+import { tableOf } from './table-choice.js';
 
 const page = (name: string, title: string, data: object): Page =>
   new Page(new URL(`${name}.hbs`, import.meta.url), title, data);
-
-/** A choice of table comes back as its source and its name, with a line break between them. */
-function tableOf(choice: string): { source: string; table: string } {
-  const [source = '', table] = choice.split(/\r?\n/);
-  if (!table) throw new UserError('Choose a table.');
-  return { source, table };
-}
 
 @Controller('definitions')
 export class ManagerController {
@@ -70,31 +64,30 @@ export class ManagerController {
     const versions = await paged({ ...query, limit: query.limit ?? 20 }, (limit, offset) =>
       this.versions.log(query, limit, offset),
     );
-    const current = await this.definitions.all();
-    const items = versions.items.map((version) => {
-      const latest = current.find(({ section, name }) => section === version.section && name === version.name);
-      const verb = !version.body ? 'deleted' : version.before ? 'changed' : 'created';
+    const items = await inTurn(versions.items, async (version) => {
+      const latest = await this.versions.lastOf(version.identity);
       return {
         ...version,
-        verb,
-        noun: SECTION_NOUNS[sectionOf(version.section)],
+        verb: verbOf(version),
+        noun: SECTION_NOUNS[version.section],
         lines: differenceOf(version),
-        canRevert: version.body && latest?.origin !== 'file' && latest?.id !== version.id,
+        canRevert: version.body && !(latest?.origin === 'file' && latest.body) && latest?.id !== version.id,
+        latest,
       };
     });
     return page('changes', 'Change log', { versions: { ...versions, items }, section: 'changes' });
   }
 
   @Get('export.yaml')
-  export(@Snapshot() { files, fromDashboard }: ConfigSnapshot): StreamableFile {
-    return download('definitions.yaml', 'application/yaml', [exportedYaml(files.written, fromDashboard)]);
+  export(@Snapshot() snapshot: ConfigSnapshot): StreamableFile {
+    return download('definitions.yaml', 'application/yaml', [exportedYaml(snapshot.files.written, snapshot)]);
   }
 
   @Get('kinds')
   @Needs('steward')
   kinds(): Page {
     const families = groupBy(
-      RULE_KINDS,
+      RULE_KINDS.map((kind) => ({ ...kind, isForAdmins: needsSql(kind.Options) })),
       ({ family }) => `Rules on ${family === 'row' ? 'each row' : 'the whole table'}`,
     );
     return page('kinds', 'New rule', { families: Object.fromEntries(families) });
@@ -129,30 +122,16 @@ export class ManagerController {
     return new Redirect(`/definitions/tasks/new?${query.toString()}`);
   }
 
-  @Post('tables/apply')
-  @Needs('steward')
-  async apply(@Body() body: TablesForm, @By() author: Author): Promise<Redirect> {
-    const tables = body.table.map(tableOf);
-    await this.edits.applyToTables(body.set, tables, body.schedule, author);
-    return new Redirect('/definitions?section=tasks', `Applied to ${plural(tables.length, 'table')}.`);
-  }
-
   @Post('changes/:id/revert')
   @Needs('steward')
-  async revert(@Param('id') id: string, @By() author: Author): Promise<Redirect> {
-    const { name } = await this.edits.revert(idOf(id), author);
+  async revert(@Param('id') id: string, @Body() { basedOn }: RevertRequest, @By() author: Author): Promise<Redirect> {
+    const { name } = await this.edits.revert(idOf(id), author, basedOn);
     return new Redirect('/definitions/changes', `"${name}" is back at that version.`);
   }
+}
 
-  @Post(':section/bulk')
-  @Needs('steward')
-  async bulk(
-    @Param() { section }: SectionPath,
-    @Body() { names, edit }: BulkRequest,
-    @Body() { back }: BackForm,
-    @By() author: Author,
-  ): Promise<Redirect> {
-    await this.edits.editMany(section, names, edit, author);
-    return new Redirect(back ?? '/definitions', `Changed ${plural(names.length, SECTION_NOUNS[section])}.`);
-  }
+function verbOf({ body, before, formerName, isRestored }: VersionPair): string {
+  if (!body) return 'deleted';
+  if (isRestored) return 'back, since the file that defined it has gone. It is as it was last saved';
+  return formerName ? `renamed from ${formerName}` : before ? 'changed' : 'created';
 }

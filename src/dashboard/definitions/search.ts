@@ -3,7 +3,6 @@ import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Config, Task, VersionedSection } from '../../definitions/config.js';
 import { toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
-import type { VersionPair } from '../../monitor/config/definition-version.repository.js';
 import type { DefinitionVersion } from '../../monitor/config/entities.js';
 import { cached, distinct, isRecord } from '../../support/collections.js';
 import type { DefinitionQuery, DefinitionRow } from './dto.js';
@@ -72,7 +71,13 @@ function rulesInPlace({ tasks, root }: Config): { row: Omit<DefinitionRow, 'task
   });
 }
 
-export function differenceOf({ before, body }: VersionPair): { sign: string; tone: string; text: string }[] {
+export function differenceOf({
+  before,
+  body,
+}: {
+  before: unknown;
+  body: unknown;
+}): { sign: string; tone: string; text: string }[] {
   const [old, now] = [before, body].map((one) => (one ? toYaml(one) : '')) as [string, string];
   return diffLines(old, now).flatMap(({ added, removed, value }) => {
     const [sign, tone] = added ? ['+', 'added'] : removed ? ['−', 'removed'] : [' ', 'same'];

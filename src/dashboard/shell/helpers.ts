@@ -104,6 +104,7 @@ export const HELPERS = {
   json: (value: unknown): string => JSON.stringify(value),
   join: (items: unknown[] | null): string => items?.join(', ') ?? '',
   some: (items: string[]): string => listed(items),
+  ordinal: (index: number): number => index + 1,
   eq: (a: unknown, b: unknown): boolean => a === b,
   // Handlebars passes its own options as the last argument.
   and: (...values: unknown[]): boolean => values.slice(0, -1).every(Boolean),

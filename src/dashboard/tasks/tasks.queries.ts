@@ -1,5 +1,4 @@
 import { Injectable } from '@nestjs/common';
-import cronstrue from 'cronstrue';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { selectable } from '../../definitions/select-tasks.js';
 import { hasWindows } from '../../definitions/windows.js';
@@ -7,18 +6,10 @@ import { taskStatusAt } from '../../monitor/tasks/task-status.js';
 import { TaskRepository, type TaskActivity } from '../../monitor/tasks/task.repository.js';
 import { groupBy } from '../../support/collections.js';
 import { Clock } from '../../support/time.js';
+import { scheduleInWords } from '../shell/schedule-words.js';
 import type { TaskSummary } from './dto.js';
 
 const STRIP_RUNS = 30;
-
-function scheduleInWords(schedule: string | undefined): string {
-  if (!schedule) return 'On demand';
-  try {
-    return cronstrue.toString(schedule, { use24HourTimeFormat: true, verbose: /^\d+ \d+ \* \* \*$/.test(schedule) });
-  } catch {
-    return schedule;
-  }
-}
 
 @Injectable()
 export class TaskQueries {

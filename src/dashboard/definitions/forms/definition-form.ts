@@ -1,22 +1,25 @@
-import { VERSIONED_SECTIONS, type Config, type VersionedSection } from '../../../definitions/config.js';
-import { FieldDefinition, MetricDefinition, RuleUse, TaskOptions, type Section } from '../../../definitions/options.js';
+import { VERSIONED_SECTIONS, type VersionedSection } from '../../../definitions/config.js';
+import { adminOnlyReason, needsSql } from '../../../definitions/edit/privileges.js';
+import {
+  FieldDefinition,
+  MetricDefinition,
+  RootOptions,
+  RuleUse,
+  TaskOptions,
+  type Section,
+} from '../../../definitions/options.js';
 import { BUILT_IN_METRICS } from '../../../metrics/metrics.js';
-import { Field, Text } from '../../../options/decorators.js';
-import type { OptionsClass } from '../../../options/registry.js';
+import { Field } from '../../../options/decorators.js';
+import { defaultsOf, type OptionsClass } from '../../../options/registry.js';
 import { RULE_KINDS } from '../../../rules/index.js';
-import { isRecord } from '../../../support/collections.js';
+import { isRecord, listOf } from '../../../support/collections.js';
 import { NotFound } from '../../../support/errors.js';
 import type { Fields } from '../../../support/input.js';
-import { controlsFor, readControls, type Control, type Offers } from './controls.js';
-
-export const SECTION_NOUNS: Record<VersionedSection, string> = {
-  rules: 'rule',
-  tasks: 'task',
-  ruleSets: 'rule set',
-  fields: 'field',
-  fieldSets: 'field set',
-  metrics: 'metric',
-};
+import type { Control } from './control.js';
+import { controlsFor, type Offers } from './draw.js';
+import { editsIn, withoutUndefined } from './read.js';
+import { editedRules, ruleListControl } from './rule-list.js';
+import { scheduleControls, withWrittenSchedule } from './schedule.js';
 
 export function sectionOf(text: unknown): VersionedSection {
   const section = VERSIONED_SECTIONS.find((name) => name === text);
@@ -28,12 +31,8 @@ class FieldList {
   @Field('The fields in the set.', { list: true }) members?: string[];
 }
 
-class RuleList {
-  @Text('The rules and rule sets to apply.', { list: true }) rules?: string[];
-}
-
-const PREFIX = 'o.';
-const SUGGESTED: Record<string, string> = { column: 'columns', table: 'tables' };
+export const PREFIX = 'o.';
+const SUGGESTED: Record<string, string> = { column: 'columns', table: 'tables', dependsOn: 'tasks', each: 'sets' };
 /** Set by renaming, or only meaningful where a rule is written in place. */
 const NOT_ASKED = ['name', 'use', 'was'];
 const SELDOM_NEEDED =
@@ -50,67 +49,86 @@ function shapesOf(section: VersionedSection, body: unknown): OptionsClass[] {
     fields: [FieldDefinition],
     metrics: [MetricDefinition],
     fieldSets: [FieldList],
-    ruleSets: [RuleList],
-    tasks: [TaskOptions, RuleList],
+    ruleSets: [],
+    tasks: [TaskOptions],
     rules: kind ? [kind.Options, RuleUse] : [RuleUse],
   }[section];
 }
 
-/** Rules that are written in place have no form. They are kept as they are. */
-const rulesOf = (section: VersionedSection, body: unknown): unknown[] =>
-  [section === 'ruleSets' ? body : (body as Section | undefined)?.rules].flat().filter(Boolean);
+/** What a task takes from `defaults`. Bindings are merged with its own, and so are never its to change. */
+function inheritedBy(section: VersionedSection, { defaults }: RootOptions): Section {
+  return section === 'tasks' ? { ...defaults, bind: undefined } : {};
+}
+
+/** A definition as a map of options, in their usual spelling. */
+function optionsIn(section: VersionedSection, body: unknown): Section {
+  if (section === 'fieldSets') return { members: body };
+  if (section === 'ruleSets') return { rules: body };
+  return isRecord(body) ? (kindOf(body)?.normalize?.(body) ?? body) : {};
+}
+
+const hasRules = (section: VersionedSection): boolean => section === 'tasks' || section === 'ruleSets';
+
+function offersOf(root: RootOptions): Offers {
+  return ({ key, type }) => {
+    if (type === 'metric') return { choices: [...BUILT_IN_METRICS, ...Object.keys(root.metrics)] };
+    if (key === 'source') return { choices: Object.keys(root.sources) };
+    if (key === 'do') return { choices: Object.keys(root.actions) };
+    return { list: SUGGESTED[key] ?? (type === 'field' ? 'fields' : undefined) };
+  };
+}
 
 export function formFor(
   section: VersionedSection,
   body: unknown,
-  own: string,
-  { root }: Config,
-  columns: string[],
+  root: RootOptions,
+  now: Date,
 ): { main: Control[]; more: Control[] } {
-  const normal = isRecord(body) ? (kindOf(body)?.normalize?.(body) ?? body) : {};
-  const raw = { ...normal, members: body, rules: rulesOf(section, body).filter((rule) => typeof rule === 'string') };
-  const allRules = [...Object.keys(root.ruleSets), ...Object.keys(root.rules)];
-  const otherRules = allRules.filter((name) => name !== own || section === 'tasks');
-  const offers: Offers = ({ key, type, list, help }) => {
-    if (type === 'metric') return { choices: [...BUILT_IN_METRICS, ...Object.keys(root.metrics)] };
-    if (key === 'source') return { choices: Object.keys(root.sources) };
-    if (key === 'do') return { choices: Object.keys(root.actions) };
-    if (help.startsWith('The rules and rule sets')) return { choices: otherRules };
-    if (type === 'field' && list && columns.length)
-      return { choices: [...(key === 'each' ? Object.keys(root.fieldSets) : []), ...columns] };
-    return { list: type === 'field' ? 'fields' : SUGGESTED[key] };
-  };
-  const controls = shapesOf(section, body).flatMap((shape) => controlsFor(shape, raw, PREFIX, offers));
+  const [own, inherited] = [optionsIn(section, body), inheritedBy(section, root)];
+  const drawn = { ...inherited, ...own };
   const keyOf = ({ name }: Control): string => name.slice(PREFIX.length);
-  const asked = controls
+  const controls = shapesOf(section, body)
+    .flatMap((shape) => controlsFor(shape, drawn, PREFIX, offersOf(root)))
     .filter((control) => !NOT_ASKED.includes(keyOf(control)))
-    .sort((a, b) => Number(!!b.required) - Number(!!a.required));
+    .sort((a, b) => Number(!!b.required) - Number(!!a.required))
+    .flatMap((control) =>
+      keyOf(control) === 'schedule'
+        ? scheduleControls(control.values[0], String(drawn.timezone ?? root.timezone), now)
+        : control,
+    )
+    .concat(hasRules(section) ? ruleListControl(listOf(drawn.rules)) : [])
+    .map((control) =>
+      inherited[keyOf(control)] === undefined || keyOf(control) in own
+        ? control
+        : { ...control, help: ['From the defaults.', control.help].join(' ') },
+    );
   const isMain = (control: Control): boolean =>
     !SELDOM_NEEDED.includes(keyOf(control)) ||
-    keyOf(control) in normal ||
+    drawn[keyOf(control)] !== undefined ||
     (section === 'tasks' && keyOf(control) === 'bind');
-  return { main: asked.filter(isMain), more: asked.filter((control) => !isMain(control)) };
+  return { main: controls.filter(isMain), more: controls.filter((control) => !isMain(control)) };
 }
 
-type PostedForm = { kind?: string; was?: string; controls: Fields };
-
-/** `start` is the definition that the form was drawn from. */
-export function bodyFrom(section: VersionedSection, form: PostedForm, start: unknown): unknown {
-  const kind = section === 'rules' && form.kind ? { kind: form.kind } : {};
-  const parts = shapesOf(section, kind).map((shape) => readControls(shape, form.controls, PREFIX));
-  const { members, rules, ...read } = Object.assign({}, ...parts) as Section;
-  const before = rulesOf(section, start);
-  const ticked = (rules ?? []) as unknown[];
-  const listed = [
-    ...before.filter((rule) => typeof rule !== 'string' || ticked.includes(rule)),
-    ...ticked.filter((rule) => !before.includes(rule)),
-  ];
-  if (section === 'fieldSets') return members ?? [];
-  if (section === 'ruleSets') return listed;
-  const { was, ...rest } = isRecord(start) ? start : ({} as Section);
-  // A rule that builds on another has no kind of its own, and so keeps the options that it overrides.
-  const inherited =
-    section === 'rules' && !kind.kind ? { ...rest, each: undefined, bind: undefined, enabled: undefined } : {};
-  const kept = { rules: listed.length ? listed : undefined, was: form.was ? was : undefined };
-  return JSON.parse(JSON.stringify({ ...inherited, ...kind, ...read, ...kept }));
+/** `start`, which the form was drawn from, with just what has been edited. */
+export function bodyFrom(section: VersionedSection, start: unknown, posted: Fields, root: RootOptions): unknown {
+  const [own, inherited, fields] = [optionsIn(section, start), inheritedBy(section, root), withWrittenSchedule(posted)];
+  const drawn = { ...inherited, ...own };
+  const rules = hasRules(section) ? editedRules(listOf(drawn.rules), fields) : undefined;
+  const edits = shapesOf(section, start)
+    .flatMap((shape) => Object.entries(editsIn(shape, drawn, fields, PREFIX, offersOf(root))))
+    .filter(([key]) => !NOT_ASKED.includes(key))
+    .concat(rules ? [['rules', rules.length ? rules : undefined]] : []);
+  if (!edits.length) return start;
+  // To leave a key out would bring back what the task inherits, so there it is spelled out as none.
+  const none = (key: string): unknown =>
+    inherited[key] === undefined ? undefined : (defaultsOf(TaskOptions)[key] ?? null);
+  const body = withoutUndefined({
+    ...own,
+    ...Object.fromEntries(edits.map(([key, value]) => [key, value ?? none(key)])),
+  });
+  return section === 'fieldSets' ? (body.members ?? []) : section === 'ruleSets' ? (body.rules ?? []) : body;
 }
+
+/** Whether a new definition like this would need SQL. */
+export const isForAdmins = (section: VersionedSection, body: unknown): boolean =>
+  !!adminOnlyReason({}, body) || shapesOf(section, body).some(needsSql);
