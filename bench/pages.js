@@ -1,15 +1,12 @@
-// How quickly each page answers with a year of nightly results.
-// Usage: pages.js server (200 tasks, PostgreSQL store) | embedded (20 tasks, while a run is going)
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { Store } from '../dist/store/store.js';
-import { duck, newDatabase, percentile, serve, workFolder, writeConfig } from './support.js';
+// How quickly each page answers with 300 tasks, 5,100 rules and a year of nightly results, while a run is going.
+// Usage: pages.js server | embedded. With KEEP=1 the daemon stays, to be looked at.
 
 const isEmbedded = process.argv[2] === 'embedded';
-const TASKS = isEmbedded ? 20 : 200;
+const TASKS = 300;
 const folder = workFolder();
 const many = (count, make) => Object.fromEntries(Array.from({ length: count }, (_, index) => make(index)));
-const rulesOf = (task) => many(20, (index) => [`r${task}_${index}`, { kind: 'range', field: 'n', max: 81 + index }]);
+const rulesOf = (task) =>
+  many(17, (index) => [`r${task}_${index}`, { kind: 'range', field: 'n', max: (task % 7 ? 82 : 80) + index }]);
 
 writeFileSync(join(folder, 'small.csv'), `id,n\n${Array.from({ length: 83 }, (_, n) => `${n},${n}`).join('\n')}`);
 await duck(`copy (select range as id, range % 80 as n from range(3000000)) to '${join(folder, 'large.csv')}'`);
@@ -22,7 +19,9 @@ const config = writeConfig(folder, {
       source: 'data',
       table: task === 1 ? 'large.csv' : 'small.csv',
       key: ['id'],
-      owner: `team${task % 8}`,
+      owner: `team${task % 29}`,
+      tags: [['bronze', 'silver', 'gold'][task % 3]],
+      dependsOn: task < 10 ? [] : [`t${task % 10}`],
       rules: Object.keys(rulesOf(task)),
     },
   ]),
@@ -53,23 +52,35 @@ await store.close();
 daemon = await serve(config, env);
 let isMeasuring = true;
 const running = (async () => {
-  while (isEmbedded && isMeasuring) await daemon.run('t1');
+  while (isMeasuring) await daemon.run('t1');
 })();
 const times = {};
 for (const path of [
   '/',
   '/?days=365',
+  '/?by=owner',
+  '/?tag=gold',
+  '/search?q=r1',
+  '/search?q=n&only=columns',
   '/tasks/t0',
   '/tasks/t0/rules/r0_0?days=365',
   '/incidents',
+  '/incidents/1',
   '/violations',
   '/improvement',
   '/improvement?days=365',
   '/definitions',
+  '/definitions?section=tasks',
+  '/definitions?field=n',
   '/definitions/changes',
+  '/definitions/tables',
+  '/definitions/rules/new?kind=range',
   '/definitions/rules/item/r0_0',
   '/definitions/tasks/new',
   '/system',
+  '/system/deliveries',
+  '/system/actions',
+  '/system/users',
   '/system/audit',
 ]) {
   const all = [];
@@ -78,5 +89,6 @@ for (const path of [
 }
 isMeasuring = false;
 await running;
-await daemon.stop();
 console.table(times);
+if (process.env.KEEP) console.log(daemon.url);
+else await daemon.stop();

@@ -26,6 +26,7 @@ import { OverviewController } from './overview/overview.controller.js';
 import { ProfileController } from './profiles/profile.controller.js';
 import { ProfilesApi } from './profiles/profiles.api.js';
 import { RuleController } from './rules/rule.controller.js';
+import { SearchController } from './search/search.controller.js';
 import { BackupApi } from './service/backup.api.js';
 import { MetricsApi } from './service/metrics.api.js';
 import { ApiDescription, ServiceApi } from './service/service.api.js';
@@ -53,6 +54,7 @@ import { ViolationsController } from './violations/violations.controller.js';
 const PAGES = [
   SignInController,
   OverviewController,
+  SearchController,
   TaskController,
   RuleController,
   ProfileController,

@@ -1,3 +1,5 @@
+import { cached } from '../support/collections.js';
+
 /** What an option holds. Binding, forms, the JSON Schema and permissions all read this. */
 export type OptionType =
   | 'text'
@@ -44,13 +46,18 @@ export interface HasConflicts {
 }
 
 const declared = new Map<unknown, OptionInfo[]>();
+const listed = new Map<OptionsClass, readonly OptionInfo[]>();
 
 export function declareOption(owner: unknown, info: OptionInfo): void {
+  listed.clear();
   declared.set(owner, [...(declared.get(owner) ?? []), info]);
 }
 
 /** A class's own options first, then those it inherits. */
-export function optionsOf(shape: OptionsClass): OptionInfo[] {
+export const optionsOf = (shape: OptionsClass): readonly OptionInfo[] =>
+  cached(listed, shape, () => withInherited(shape));
+
+function withInherited(shape: OptionsClass): OptionInfo[] {
   const all: OptionInfo[] = [];
   for (let owner: unknown = shape; owner; owner = Object.getPrototypeOf(owner))
     all.push(...(declared.get(owner) ?? []));

@@ -50,7 +50,8 @@ export class SectionQuery extends DefinitionQuery {
   @Input((raw) => sectionOf(raw ?? 'rules'), { enum: VERSIONED_SECTIONS }) section!: VersionedSection;
 }
 
-export class TablesQuery {
+export class TablesQuery extends PageQuery {
+  @OptionalText('A part of its name.') q?: string;
   /** With a rule set, tables are ticked to get it. Without, one is picked for a new task. */
   @OptionalText() set?: string;
 }

@@ -21,6 +21,8 @@ import { ChangeQuery, PickForm, RevertRequest, SectionQuery, TablesQuery } from 
 import { searchDefinitions, gistOf, differenceOf } from './search.js';
 import { tableOf } from './table-choice.js';
 
+const TABLES_SHOWN = 200;
+
 const page = (name: string, title: string, data: object): Page =>
   new Page(new URL(`${name}.hbs`, import.meta.url), title, data);
 
@@ -95,13 +97,18 @@ export class ManagerController {
 
   @Get('tables')
   @Needs('steward')
-  async tables(@Query() { set }: TablesQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
-    const entries = (await this.known.ofSources(config.sources.keys())).map((entry) => ({
-      ...entry,
-      choice: `${entry.source}\n${entry.name}`,
-    }));
+  async tables(
+    @Query() { set, q = '', page: number }: TablesQuery,
+    @Snapshot() { config }: ConfigSnapshot,
+  ): Promise<Page> {
+    const all = await this.known.ofSources(config.sources.keys());
+    const matches = all.filter(({ name }) => name.toLowerCase().includes(q.trim().toLowerCase()));
+    const shown = await paged({ page: number, limit: TABLES_SHOWN }, matches);
+    const entries = shown.items.map((entry) => ({ ...entry, choice: `${entry.source}\n${entry.name}` }));
     return page('tables', set ? `Apply ${set} to tables` : 'New task', {
       set,
+      shown,
+      isSearchable: all.length > TABLES_SHOWN / 10,
       sources: [...groupBy(entries, ({ source }) => source)].map(([name, tables]) => ({ name, tables })),
     });
   }

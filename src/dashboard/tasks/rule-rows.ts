@@ -24,19 +24,20 @@ interface RuleRow {
 const byStatus = (a: { status: TaskStatus }, b: { status: TaskStatus }): number =>
   WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status);
 
-/** The worst of the last run's results for each rule, gathered by column, with the worst columns first. */
-export function rulesByColumn(
+/** The worst of the last run's results for each rule, the worst first. */
+export function ruleRows(
   { task, checks }: RegisteredTask,
   summary: TaskSummary,
   all: NamedResult[],
   scores: Map<number, (number | null)[]>,
-): { column: string; rules: RuleRow[] }[] {
+): RuleRow[] {
+  const byName = new Map(task.checks.map((check) => [check.name, check]));
   const latest = groupBy(
     all.toReversed().filter(({ rule }) => checks.has(rule)),
     ({ rule }) => rule,
   );
   const rows = [...checks].flatMap(([rule, { id, version }]): RuleRow | [] => {
-    const check = task.checks.find(({ name }) => name === rule);
+    const check = byName.get(rule);
     const results = latest.get(rule)?.toSorted(worstFirst) ?? [];
     const [worst] = results;
     if (!check && !worst) return [];
@@ -57,8 +58,11 @@ export function rulesByColumn(
       scores: scores.get(id) ?? [],
     };
   });
-  return [...groupBy(rows.sort(byStatus), ({ column }) => column)].map(([column, rules]) => ({ column, rules }));
+  return rows.sort(byStatus);
 }
+
+export const byColumn = (rows: RuleRow[]): { column: string; rules: RuleRow[] }[] =>
+  [...groupBy(rows, ({ column }) => column)].map(([column, rules]) => ({ column, rules }));
 
 /** Names the window, unless it is only the newest that the finding is about. */
 function findingOf(worst: NamedResult, results: NamedResult[], newest?: string | null): string {

@@ -18,18 +18,21 @@ import { taskPath } from '../../support/links.js';
 import { Clock, SECOND } from '../../support/time.js';
 import { plural, windowInWords } from '../../support/wording.js';
 import { SuggestionsForm } from '../profiles/dto.js';
-import { PeriodQuery } from '../shell/dto.js';
+import { PageQuery, PeriodQuery } from '../shell/dto.js';
 import { NamedTask } from '../shell/named-task.js';
+import { paged } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { ScoreCards } from '../shell/score-card.js';
 import { type TaskSummary, WindowRequest } from './dto.js';
 import { LineageQueries } from './lineage.queries.js';
-import { rulesByColumn } from './rule-rows.js';
+import { byColumn, ruleRows } from './rule-rows.js';
 import { RunRequests } from './run-requests.js';
 import { openSuggestions } from './suggestions.js';
 import { TaskQueries } from './tasks.queries.js';
 import { WindowQueries } from './windows.queries.js';
+
+const RULES_SHOWN = 100;
 
 @Controller('tasks/:task')
 export class TaskController {
@@ -53,6 +56,7 @@ export class TaskController {
   async show(
     @NamedTask() registered: RegisteredTask,
     @Query() period: PeriodQuery,
+    @Query() { page }: PageQuery,
     @Who() visitor: Visitor,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page> {
@@ -62,6 +66,8 @@ export class TaskController {
     const { from, to, periods } = periodOf(period, this.clock.now(), zone);
     const { name, options, timezone, subscriptions } = registered.task;
     const latest = await this.results.current(registered.id);
+    const scores = await this.checkDays.recentScores(checkIdsOf(registered), to);
+    const rules = await paged({ page, limit: RULES_SHOWN }, ruleRows(registered, summary, latest, scores));
     // Suggestions quote values.
     const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
     return new Page(new URL('task.hbs', import.meta.url), name, {
@@ -73,12 +79,8 @@ export class TaskController {
       },
       actions: [...new Set(subscriptions.map(({ action }) => action.name))],
       unfinished: await this.storedRuns.findOneBy({ taskId: registered.id, state: In(['queued', 'running']) }),
-      columns: rulesByColumn(
-        registered,
-        summary,
-        latest,
-        await this.checkDays.recentScores(checkIdsOf(registered), to),
-      ),
+      rules,
+      columns: byColumn(rules.items),
       lineage: await this.lineage.of(name, snapshot),
       calendar: await this.windows.calendar(registered),
       ...(await this.scoreCards.of(await this.taskDays.talliesByTask([registered.id], { from, to }), from, zone)),
