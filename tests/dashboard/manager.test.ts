@@ -18,7 +18,7 @@ async function withTask() {
   expect((await save('rules/small', small(100))).status).toBe(200);
   expect(
     (
-      await save('the task \\"orders', {
+      await save('tasks/orders', {
         source: 'shop',
         table: 'orders.csv',
         key: ['id'],

@@ -39,6 +39,7 @@ beforeAll(async () => {
     new Project({ 'assay.yaml': { sources: FILES, tasks }, 'a.csv': 'id,Gross Total,unread\n1,5,x\n' }),
   );
   for (const task of ['mart0', 'mart59', 'amount']) await daemon.run(task);
+  await daemon.start();
 });
 
 test('one search finds tasks, rules and columns, the closest first, and narrows by the words of a task', async () => {

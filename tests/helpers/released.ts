@@ -45,8 +45,13 @@ export class Release {
   async expectAllInPlace(databaseUrl?) {
     const { now, answers, token, password, invitation } = this.facts;
     const daemon = await daemonOn(this.project, { databaseUrl, now: new Date(now) });
+    // The title of a message has gained its finding.
+    const asReleased = (key, value) => (key === 'about' ? value.replace(/: .* \((.*)\)$/, ': $1') : value);
     for (const [path, answer] of Object.entries(answers))
-      expect({ path, answer: await daemon.get(`/api/${path}`) }).toMatchObject({ path, answer });
+      expect({ path, answer: JSON.parse(await daemon.page(`/api/${path}`), asReleased) }).toMatchObject({
+        path,
+        answer,
+      });
 
     const viewer = clientOf(daemon.url, token);
     expect((await viewer.request('/api/tasks')).status).toBe(200);

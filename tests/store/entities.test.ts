@@ -15,11 +15,11 @@ test('the entities describe just the tables and columns that the migrations make
   const declared = daemon.app
     .get(Store)
     .db.dataSource.entityMetadatas.flatMap(({ tableName, columns }) =>
-      columns.map(({ databaseName, type, isNullable, isPrimary }) =>
+      columns.map(({ databaseName, type, isArray, isNullable, isPrimary }) =>
         [
           tableName,
           databaseName,
-          type === Number ? 'integer' : (SPELLINGS[type] ?? type),
+          isArray ? 'ARRAY' : type === Number ? 'integer' : (SPELLINGS[type] ?? type),
           isNullable && 'YES',
           isPrimary && 'key',
         ]

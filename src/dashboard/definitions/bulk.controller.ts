@@ -8,7 +8,7 @@ import { inTurn } from '../../support/collections.js';
 import { plural } from '../../support/wording.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { BulkRequest, ConfirmationForm, SectionPath, TablesForm } from './dto.js';
-import { differenceOf } from './search.js';
+import { differenceOf } from './in-brief.js';
 import { tableOf } from './table-choice.js';
 
 /** Changes of many definitions at once. Each is shown first, and made only if it is still just that. */

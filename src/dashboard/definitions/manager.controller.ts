@@ -18,7 +18,8 @@ import { paged } from '../shell/paging.js';
 import { download, Page, Redirect } from '../shell/reply.js';
 import { idOf } from '../shell/request.js';
 import { ChangeQuery, PickForm, RevertRequest, SectionQuery, TablesQuery } from './dto.js';
-import { searchDefinitions, gistOf, differenceOf } from './search.js';
+import { differenceOf, gistOf } from './in-brief.js';
+import { searchDefinitions } from './search.js';
 import { tableOf } from './table-choice.js';
 
 const TABLES_SHOWN = 200;

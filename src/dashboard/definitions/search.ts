@@ -1,10 +1,8 @@
-import { diffLines } from 'diff';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Config, Task, VersionedSection } from '../../definitions/config.js';
-import { toYaml } from '../../definitions/export/to-yaml.js';
 import type { Section } from '../../definitions/options.js';
 import type { DefinitionVersion } from '../../monitor/config/entities.js';
-import { cached, distinct, isRecord } from '../../support/collections.js';
+import { cached, distinct } from '../../support/collections.js';
 import type { DefinitionQuery, DefinitionRow } from './dto.js';
 
 type Use = { task: Task; check?: Check };
@@ -69,30 +67,4 @@ function rulesInPlace({ tasks, root }: Config): { row: Omit<DefinitionRow, 'task
       own: [{ task, check }],
     };
   });
-}
-
-export function differenceOf({
-  before,
-  body,
-}: {
-  before: unknown;
-  body: unknown;
-}): { sign: string; tone: string; text: string }[] {
-  const [old, now] = [before, body].map((one) => (one ? toYaml(one) : '')) as [string, string];
-  return diffLines(old, now).flatMap(({ added, removed, value }) => {
-    const [sign, tone] = added ? ['+', 'added'] : removed ? ['−', 'removed'] : [' ', 'same'];
-    const lines = value.trimEnd().split('\n');
-    return lines.map((text) => ({ text, sign, tone }));
-  });
-}
-
-/** A definition in a few words. */
-export function gistOf(body: unknown): string {
-  if (Array.isArray(body))
-    return body.map((item: unknown) => (isRecord(item) ? (item.name ?? item.use ?? item.kind) : item)).join(', ');
-  const { kind, use, metric, field, fields, each, expect, type, sql, source, table, tables, sensitive } =
-    body as Section;
-  const what = [kind ?? use ?? type, metric, field ?? fields ?? each, expect ?? sql];
-  const parts = [...what, source, table ?? tables, sensitive && 'sensitive'].filter(Boolean);
-  return parts.map((part) => [part].flat().join(', ')).join(' · ');
 }

@@ -7,7 +7,7 @@ import { headlineOf } from './headline.js';
 export const GROUPINGS = ['owner', 'tag'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
-export interface ListedTask extends TaskSummary {
+interface ListedTask extends TaskSummary {
   /** By day. The last is today's. */
   tallies: (Tally | undefined)[];
 }

@@ -9,7 +9,7 @@ import { listed } from '../../support/wording.js';
 export const FOUND_KINDS = ['tasks', 'rules', 'columns'] as const;
 export type FoundKind = (typeof FOUND_KINDS)[number];
 
-export interface Findable {
+interface Findable {
   name: string;
   task: string;
   /** A few words on it, which are searched too. */

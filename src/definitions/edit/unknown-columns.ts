@@ -3,7 +3,7 @@ import { distinct } from '../../support/collections.js';
 import { fieldsOfCheck } from '../bind/check-fields.js';
 import type { Check, Task } from '../config.js';
 
-export interface UnknownColumn {
+interface UnknownColumn {
   column: string;
   table: string;
   columns: string[];

@@ -5,7 +5,7 @@ import { DefinitionVersion } from './entities.js';
 import { holdersOf, keyOfNamed } from './versions.js';
 
 /** A task or check as the config wants it. */
-export interface Wanted {
+interface Wanted {
   name: string;
   was?: string;
   nameParts: NameParts | null;

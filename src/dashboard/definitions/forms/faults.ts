@@ -8,7 +8,7 @@ import { allControls, type Control } from './control.js';
 import { PREFIX } from './definition-form.js';
 
 /** A problem of another definition, in words. */
-export const problemInWords = ({ path: [section, name, ...rest], message }: Problem): string => {
+const problemInWords = ({ path: [section, name, ...rest], message }: Problem): string => {
   const noun = VERSIONED_SECTIONS.find((one) => one === section);
   const owner = noun ? namedInWords({ section: noun, name: String(name) }) : 'the config';
   const key = rest.findLast((step) => typeof step === 'string');

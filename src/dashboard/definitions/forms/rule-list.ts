@@ -1,6 +1,6 @@
 import { distinct, isRecord } from '../../../support/collections.js';
 import type { Fields } from '../../../support/input.js';
-import { gistOf } from '../search.js';
+import { gistOf } from '../in-brief.js';
 import { isEdited, sentAs, type Control } from './control.js';
 
 const [KEPT, ADDED] = ['o.rules', 'o.rules.add'];
