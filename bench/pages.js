@@ -1,5 +1,9 @@
 // How quickly each page answers with 300 tasks, 5,100 rules and a year of nightly results, while a run is going.
 // Usage: pages.js server | embedded. With KEEP=1 the daemon stays, to be looked at.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Store } from '../dist/store/store.js';
+import { duck, newDatabase, percentile, serve, workFolder, writeConfig } from './support.js';
 
 const isEmbedded = process.argv[2] === 'embedded';
 const TASKS = 300;

@@ -1,4 +1,5 @@
-import { daemonOn } from '../helpers/daemon.js';
+import { openBrowser, signIn } from '../helpers/browser.js';
+import { daemonOn, PASSWORD } from '../helpers/daemon.js';
 import { MailServer } from '../helpers/mail-server.js';
 import { Project } from '../helpers/project.js';
 import { postgresDatabase } from '../helpers/servers.js';
@@ -53,4 +54,26 @@ test('an emptied table that feeds five views is one incident and one mail to eac
   expect(await night()).toEqual([[], ['growth', 'shop', 'tax']]);
   await sql('drop table orders cascade');
   expect(await night()).toEqual([[`orders: ${views}`], ['growth', 'shop', 'tax']]);
+});
+
+test("the SQL that an incident's page copies lists its rows", async () => {
+  const { sql, ...shop } = await postgresDatabase();
+  await sql(
+    "create table orders (id int, note text); insert into orders values (1, 'a<b'), (2, 'it''s'), (3, 'other')",
+  );
+  const rules = [{ kind: 'values', field: 'note', allowed: ['a<b', "it's"] }];
+  const project = new Project({
+    'assay.yaml': { sources: { shop }, tasks: { orders: { source: 'shop', table: 'orders', rules } } },
+  });
+  const daemon = await project.withStore().serve({ ASSAY_ADMIN_PASSWORD: PASSWORD });
+  await daemon.post('/api/tasks/orders/run');
+  const { page, faults } = await openBrowser({ permissions: ['clipboard-read', 'clipboard-write'] });
+  await page.goto(`${daemon.url}/incidents/1`);
+  await signIn(page, 'admin', PASSWORD);
+  await page.getByRole('button', { name: 'Copy' }).click();
+  await page.getByRole('button', { name: 'Copied' }).waitFor();
+  expect([await sql(await page.evaluate('navigator.clipboard.readText()')), faults]).toEqual([
+    [{ id: 3, note: 'other' }],
+    [],
+  ]);
 });

@@ -54,7 +54,7 @@ function callOf(items: string[]): { positional: unknown[]; named: Section } {
   const keywords = items.map((item) => KEYWORD.exec(item)).filter((match) => match !== null);
   return {
     positional: items.filter((item) => !KEYWORD.test(item)).map(valueOf),
-    named: Object.fromEntries(keywords.map(([, name, key, value = '']) => [name ?? key, valueOf(value)])),
+    named: Object.fromEntries(keywords.map(([, name, key, value = '']) => [(name ?? key) as string, valueOf(value)])),
   };
 }
 
