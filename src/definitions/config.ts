@@ -1,6 +1,7 @@
 import type { ActionDefinition, ActionContext } from '../actions/action.js';
 import type { Subscription } from '../actions/subscription.js';
 import type { Binding, Naming } from '../fields/bound-table.js';
+import type { Path } from '../options/read.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';
 import type { ReadOptions } from '../sources/files/read-options.js';
@@ -20,6 +21,8 @@ export interface Check {
   aliases: string[];
   /** The rules, rule sets and field sets that it is drawn from. */
   definitions: string[];
+  /** Where it is written: its own definition first, and then each use of that. */
+  places: Path[];
   kind: RuleKind;
   options: RuleOptions;
   dimension: Dimension;

@@ -117,6 +117,7 @@ function checksOf(layers: Layer[], trail: string[], library: Library, problems: 
       was: former && prefix + former + suffix,
       namedAfter: rule === undefined ? undefined : [prefix, rule, suffix],
       definitions,
+      places: layers.map(({ path }) => path),
       aliases: [ruleName + suffix, ruleName, ...trail.filter((name) => library.ruleSets.has(name))],
       kind,
       options,
