@@ -6,6 +6,8 @@ export interface RowSnapshot {
   fields: string[];
   /** The id of the chunk of each bucket that has rows. It stands for the content, so snapshots share chunks. */
   chunks: Record<string, string>;
+  /** For each part of its keys, the place of that part in the task's `key`, which may have been reordered since. */
+  keyOrder?: number[];
 }
 
 /** What a run leaves for later ones to compare with. */

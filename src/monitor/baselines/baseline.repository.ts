@@ -3,6 +3,7 @@ import type { RowSnapshot } from '../../rules/baselines.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { lock, storable } from '../../store/sql.js';
 import { UserError } from '../../support/errors.js';
+import { orderIn } from '../../support/order.js';
 import type { Lineage } from '../tasks/check-version.repository.js';
 import { Baseline } from './entities.js';
 
@@ -32,12 +33,16 @@ const DROP_UNWANTED = `
   delete from baselines where check_id = $1 and id not in (
     select id from ranked where measure_age <= ${MEASURES_KEPT} and (age <= ${FAILURES_KEPT} or (good and age_among_like <= 2)))`;
 
+const namesOf = (key: KeyPart[]): string[] => key.map(({ name }) => name);
+
 export class BaselineRepository extends RepositoryOf(Baseline) {
-  /** The rows of the last good run. */
+  /** The rows of the last good run, under this key in any order. */
   async lastGood({ checkId, versions }: Lineage, key: KeyPart[]): Promise<RowSnapshot | undefined> {
-    const sql = `select case when ${HAS_FAILED} then b.seen else b.kept end from ${RECORDED}
-      where b.check_id = $1 and r.version = any($2) and b.key = $3 and r.good order by r.id desc limit 1`;
-    return (await this.values<RowSnapshot>(sql, checkId, versions, storable(key)))[0];
+    const sql = `select case when ${HAS_FAILED} then b.seen else b.kept end as snapshot, b.key from ${RECORDED}
+      where b.check_id = $1 and r.version = any($2) and b.key @> $3 and b.key <@ $3 and r.good order by r.id desc limit 1`;
+    const last = await this.row<{ snapshot: RowSnapshot; key: KeyPart[] }>(sql, checkId, versions, storable(key));
+    const keyOrder = last && orderIn(namesOf(key), namesOf(last.key));
+    return keyOrder && { ...last.snapshot, keyOrder };
   }
 
   /** Runs and tidying take turns under this, until the end of the transaction. */

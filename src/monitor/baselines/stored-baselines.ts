@@ -22,22 +22,26 @@ export function storedBaselines(
 ): (check: Check) => Baselines {
   return (check) => {
     const key = keyOfTask(task);
+    // Rows are hashed with their key, so a baseline goes on in the order of the one before it.
+    let keyOrder: number[] | undefined;
     const checkId = async (): Promise<number | undefined> => (await history.lineageOf(check)).checkId;
     const owner = async (run: string): Promise<Owner> => ({
       checkId: (await checkId()) as number,
       runId: run,
-      key,
+      key: keyOrder?.flatMap((place) => key[place] ?? []) ?? key,
       measure: measureOfCheck(check, task),
     });
     return {
       mask,
       async last() {
         const lineage = await history.lineageOf(check);
-        return store.transaction(async (db) => {
+        const last = await store.transaction(async (db) => {
           // Tidying that began before the run must end first. Any later one sees the run, and stands back.
           if (lineage.checkId) await new BaselineRepository(db).lock(lineage.checkId);
           return new BaselineRepository(db).lastGood(lineage, key);
         });
+        keyOrder = last?.keyOrder;
+        return last;
       },
       async *read(ids) {
         yield* new BaselineChunkRepository(store.db).read(await checkId(), ids);

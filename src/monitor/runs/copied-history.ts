@@ -2,6 +2,7 @@ import type { Check, Task } from '../../definitions/config.js';
 import { extentOf, measureOfCheck } from '../../definitions/measure.js';
 import type { Window } from '../../definitions/windows.js';
 import { byGroup, type CheckHistory } from '../../engine/history.js';
+import { inRunOrder, isSameKey } from '../violations/key-order.js';
 import type { CheckPast, LedgerWithExceptions, LineageRequest, Names, StoreView } from './store-reader.js';
 
 /** A former name counts unless something else now goes by it. */
@@ -60,7 +61,8 @@ export async function copiedHistory(
     hasExceptions: (check) => !!ledgerOf(check),
     async violations(check, keyShape) {
       const ledger = ledgerOf(check);
-      return new Map(ledger?.keyShape === keyShape ? ledger.entries : []);
+      if (!ledger || !isSameKey(ledger.keyShape, keyShape)) return new Map();
+      return inRunOrder(new Map(ledger.entries), ledger.keyShape, keyShape);
     },
   };
 }

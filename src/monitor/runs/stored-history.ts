@@ -13,6 +13,7 @@ import { cached } from '../../support/collections.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { type Lineage, CheckVersionRepository } from '../tasks/check-version.repository.js';
 import { TaskRepository } from '../tasks/task.repository.js';
+import { inRunOrder, isSameKey } from '../violations/key-order.js';
 import { LedgerRepository } from '../violations/ledger.repository.js';
 import { ViolationRepository } from '../violations/violation.repository.js';
 
@@ -60,7 +61,8 @@ export class StoredHistory implements CheckHistory {
       id,
     );
     if (!stored) return new Map();
-    return stored === keyShape ? new ViolationRepository(this.db).openEntries(id, this.now, since) : null;
+    if (!isSameKey(stored, keyShape)) return null;
+    return inRunOrder(await new ViolationRepository(this.db).openEntries(id, this.now, since), stored, keyShape);
   }
 
   /** A rule that is only being tried may go by its former name, or have no history at all. */

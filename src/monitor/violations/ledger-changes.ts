@@ -4,6 +4,7 @@ import { storable, type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { chunks, distinctBy, sum } from '../../support/collections.js';
 import type { ChangeBatch } from './entities.js';
+import { inStoredOrder } from './key-order.js';
 import { LedgerChangeRepository } from './ledger-change.repository.js';
 import { LedgerScopeRepository } from './ledger-scope.repository.js';
 import { LedgerRepository } from './ledger.repository.js';
@@ -32,7 +33,12 @@ export class LedgerChanges {
   ) {}
 
   /** Returns the step that the run's transaction must take. */
-  async stage(run: LeasedRun, ledgers: OpenLedger[], at: Date): Promise<(db: Db) => Promise<void>> {
+  async stage(run: LeasedRun, found: OpenLedger[], at: Date): Promise<(db: Db) => Promise<void>> {
+    const ofSeveralParts = found.filter(({ keyNames }) => keyNames.length > 1).map(({ checkId }) => checkId);
+    const shapes = ofSeveralParts.length
+      ? await new LedgerRepository(this.store.db).keyShapes(ofSeveralParts)
+      : undefined;
+    const ledgers = found.map((ledger) => inStoredOrder(ledger, shapes?.get(ledger.checkId)));
     const isLarge = sum(ledgers.map(({ written, fixed }) => written.length + fixed.length)) > BATCH_SIZE;
     const [taskId, lease] = [run.taskId, run.lease as string];
     for (const batch of isLarge ? batchesOf(ledgers, run.id, at) : [])

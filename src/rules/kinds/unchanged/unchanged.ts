@@ -44,7 +44,7 @@ interface Prepared {
   /** Kept with the result. It makes a first run a good one. */
   state: object;
   /** Absent if there is no earlier good run. */
-  found?: { comparison: Comparison; scratch: Scratch; failing: Relation };
+  found?: { comparison: Comparison; scratch: Scratch; failing: Relation; keyOrder: number[] };
 }
 
 export const unchanged: RuleKind<UnchangedOptions, Prepared> = {
@@ -67,13 +67,15 @@ export const unchanged: RuleKind<UnchangedOptions, Prepared> = {
 
     await requireFewEnough(rows, watched.length, context);
     const scratch = await context.scratch([rows]);
-    const comparison = new Comparison(rows.key, watched, baselines, last);
+    const keyOrder = last?.keyOrder ?? [...rows.key.keys()];
+    const key = keyOrder.flatMap((place) => rows.key[place] ?? []);
+    const comparison = new Comparison(key, watched, baselines, last);
     const buckets = new Buckets(scratch.pathFor(`${scratch.newTableName()}.buckets`));
     try {
-      await hashRows(rows, watched, baselines.mask, buckets);
+      await hashRows({ ...rows, key }, watched, baselines.mask, buckets);
       const failing = await scratch.load(rows.key.length + 2, comparison.failingRows(buckets));
       const state = (await baselines.writer?.finish(comparison.snapshots)) ?? { baseline: null };
-      return { watched, state, found: last && { comparison, scratch, failing } };
+      return { watched, state, found: last && { comparison, scratch, failing, keyOrder } };
     } finally {
       buckets.close();
     }
@@ -81,7 +83,7 @@ export const unchanged: RuleKind<UnchangedOptions, Prepared> = {
   plan(options, { watched, state, found }, rows) {
     const columns = distinct(watched.flatMap((field) => field.columns));
     if (!found) return { ...withoutBaseline(rows, state), columns };
-    const { comparison, scratch, failing } = found;
+    const { comparison, scratch, failing, keyOrder } = found;
     const { counts, atFault } = comparison;
     const column = (name: string, place: number): SelectedColumn => ({
       name,
@@ -89,7 +91,11 @@ export const unchanged: RuleKind<UnchangedOptions, Prepared> = {
       type: 'text',
       sensitive: false,
     });
-    const key = rows.key.map(({ name, sensitive }, place) => ({ ...column(name, place), sensitive, isShown: true }));
+    const key = rows.key.map(({ name, sensitive }, place) => ({
+      ...column(name, keyOrder.indexOf(place)),
+      sensitive,
+      isShown: true,
+    }));
     const own = [column('_difference', key.length), column('_changed', key.length + 1)];
     const differing = { ...allRowsOf(scratch, relation`${failing} ${ROW}`, [...key, ...own]), key };
     const checked = sql`${sum(Object.values(counts))}`;
