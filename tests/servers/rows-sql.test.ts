@@ -151,3 +151,12 @@ test.each(['TEST_MYSQL_URL', 'TEST_ODD_MYSQL_URL'])(
     });
   },
 );
+
+test("a rule's page has the SQL that lists its rows", async () => {
+  const database = await postgresDatabase();
+  await database.sql('create table t (id int); insert into t values (0), (7)');
+  const daemon = await daemonOn(new Project({ 'assay.yaml': configOf(database, { all: ALL }) }));
+  await daemon.run('t');
+  const [, sql] = /id="rows-sql"[^>]*>([^<]*)/.exec(await daemon.page('/tasks/t/rules/all'))!;
+  expect(await inOwnClient(database, sql!.replaceAll('&quot;', '"').replaceAll('&gt;', '>'))).toHaveLength(1);
+});

@@ -1,6 +1,5 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { DateTime } from 'luxon';
-import { stringify } from 'yaml';
 import { may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import { hasDatedTable } from '../../definitions/bind/dated.js';
 import type { Config } from '../../definitions/config.js';
@@ -28,6 +27,7 @@ import { localPath, Page, Redirect } from '../shell/reply.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
 import { RuleQuery, ExpectedForm } from './dto.js';
 import { historyChart, MOST_POINTS } from './history.js';
+import { writtenRule } from './written-rule.js';
 
 const RESULTS_LISTED = 10;
 
@@ -81,7 +81,8 @@ export class RuleController {
       task,
       check,
       summary: check.spec.rule?.description ?? kind?.summary,
-      definition: kind && stringify(check.spec),
+      written: kind && writtenRule(registered?.task, check, snapshot),
+      listsRows: kind?.family === 'row',
       label,
       groups: groups.filter((result) => result.label).sort(worstFirst),
       latest,
