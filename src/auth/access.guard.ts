@@ -16,6 +16,9 @@ import { may, NEEDED_ROLE, type Role, type Visitor, type VisitorRequest } from '
 export const SESSION_COOKIE = 'assay_session';
 const MISDIRECTED = 421;
 
+/** The form has the CSRF token of another session, or none. */
+export class StaleForm extends ForbiddenException {}
+
 /** Every request passes here: who is asking, from where, and whether they may. */
 @Injectable()
 export class AccessGuard implements CanActivate {
@@ -43,7 +46,7 @@ export class AccessGuard implements CanActivate {
 
     const sent = (request.body as { _csrf?: unknown } | undefined)?._csrf ?? request.headers['x-csrf-token'];
     if (!isRead && visitor.csrf && !isSame(String(sent), visitor.csrf))
-      throw new ForbiddenException('The form has expired. Reload the page and try again.');
+      throw new StaleForm('The form has expired. Reload the page and try again.');
     if (!may(visitor, needed))
       throw new ForbiddenException(`This needs the ${needed} role, and yours is ${visitor.role}.`);
     return true;

@@ -64,8 +64,9 @@ export class AccountsService {
     });
   }
 
-  exists(name: string): Promise<boolean> {
-    return this.users.existsBy({ name });
+  /** The name of the user who is meant, if there is one. */
+  nameOf(typed: string): Promise<string | undefined> {
+    return this.users.spellingOf(typed);
   }
 
   /** A new password link takes the place of the user's earlier one. */

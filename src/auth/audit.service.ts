@@ -64,11 +64,18 @@ export class AuditService implements BeforeApplicationShutdown {
     const path = (request.route as { path?: string } | undefined)?.path;
     // Strangers must not be able to fill the log; the throttle bounds their failed sign-ins.
     const actor = account ?? visitor?.name;
-    if (!path || !actor) return;
+    if (!path || !actor || request.isOnlyAsked) return;
     const given: Fields = { ...(request.body as Fields), ...params };
     const kept = account ? [] : KEPT.filter((key) => textsOf(given[key]).length);
     const detail = Object.fromEntries(kept.map((key) => [key, shortened(listed(textsOf(given[key]), 10), 300)]));
-    const entry = { at: this.clock.now(), actor, address: ip, action: `${method} ${path}`, detail, status };
+    const entry = {
+      at: this.clock.now(),
+      actor,
+      address: ip,
+      action: `${method} ${path}`,
+      detail: { ...detail, ...request.audited },
+      status,
+    };
     await this.entries.insertAll([entry]);
   }
 }

@@ -19,6 +19,10 @@ export type VisitorRequest = Request & {
   visitor?: Visitor;
   /** The account that a sign-in is for, whoever the browser was signed in as. */
   account?: string;
+  /** What the audit log should know beyond the request's own fields. */
+  audited?: Record<string, string>;
+  /** The answer asks for a confirmation, so there is nothing to record yet. */
+  isOnlyAsked?: boolean;
 };
 
 export const NEEDED_ROLE = 'neededRole';

@@ -7,9 +7,13 @@ import { AccountsService } from './accounts.service.js';
 import { CredentialRepository } from './credential.repository.js';
 import { Credential } from './entities.js';
 import { type Role } from './roles.js';
-import { UserRepository } from './user.repository.js';
+import { folded, UserRepository } from './user.repository.js';
 
 const LINK_LIFE = 3 * DAY;
+
+class NameTaken extends Conflict {
+  override readonly field = 'name';
+}
 
 /** What admins do with users and tokens. Nobody ever sets or sees another's password: users get a link. */
 @Injectable()
@@ -39,9 +43,12 @@ export class UsersService {
 
   /** Returns the link with which they set their password. */
   async invite(name: string, role: Role, baseUrl: string): Promise<string> {
-    if (await this.users.existsBy({ name })) throw new Conflict(`There is already a user "${name}".`);
     await this.store.transaction(async (db) => {
-      await new UserRepository(db).insert({ name, role, passwordHash: '' });
+      const users = new UserRepository(db);
+      await users.lockAll();
+      const taken = await users.spellingOf(name);
+      if (taken) throw new NameTaken(`There is already a user "${taken}".`);
+      await users.insert({ name, role, passwordHash: '' });
       // An earlier user of that name may have been signing in just as they were removed.
       await new CredentialRepository(db).endAccess(name);
     });
@@ -65,8 +72,8 @@ export class UsersService {
   }
 
   async createToken(name: string, role: Role): Promise<string> {
-    if (await this.credentials.existsBy({ kind: 'token', name }))
-      throw new Conflict(`There is already a token "${name}".`);
+    const taken = (await this.tokens()).find((token) => folded(token.name) === folded(name));
+    if (taken) throw new NameTaken(`There is already a token "${taken.name}".`);
     return this.accounts.issue('token', name, undefined, role);
   }
 

@@ -14,7 +14,7 @@ export async function run([name = ADMIN]: string[], options: CommonOptions): Pro
     async here(store) {
       const { db } = store;
       const accounts = new AccountsService(store, new UserRepository(db), new CredentialRepository(db), new Clock());
-      if (!(await accounts.exists(name))) throw new UserError(`There is no user "${name}".`);
+      if ((await accounts.nameOf(name)) !== name) throw new UserError(`There is no user "${name}".`);
       return { link: `${settings.url}/setup/${await accounts.issue('setup', name, DAY)}` };
     },
     there: (daemon) => askDaemon<{ link: string }>(daemon, `/api/users/${encodeURIComponent(name)}/link`),

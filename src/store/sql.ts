@@ -43,3 +43,13 @@ export function storable(value: unknown): string {
     typeof item === 'string' ? item.toWellFormed().replaceAll('\0', '␀') : item,
   );
 }
+
+/** A pattern for `~` that finds the text in any case. `lower` and `~*` know only the letters of the store's locale. */
+export function inAnyCase(text: string): string {
+  const patternOf = (letter: string): string => {
+    const cases = new Set([letter, letter.toLowerCase(), letter.toUpperCase()].filter((one) => [...one].length === 1));
+    return cases.size > 1 ? `[${[...cases].join('')}]` : letter.replace(/[\\^$.*+?()[\]{}|]/, '\\$&');
+  };
+  // Nothing that is searched is longer, and the store refuses a huge pattern.
+  return [...text].slice(0, 500).map(patternOf).join('');
+}

@@ -4,7 +4,19 @@ import { redact } from './secrets.js';
 export const TROUBLE = 2;
 
 /** A fault that the user can mend. Its message names the cause, and is shown without a stack. */
-export class UserError extends Error {}
+export class UserError extends Error {
+  /** The field of the request that is at fault. A page shows the message beside its control. */
+  declare readonly field?: string;
+}
+
+export class InvalidInput extends UserError {
+  constructor(
+    override readonly field: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
 
 export class NotFound extends UserError {}
 

@@ -18,6 +18,11 @@ export class BackForm {
   @Input((raw) => localPath(raw, '') || undefined, { type: String }) back?: string;
 }
 
+export class ConfirmedForm {
+  /** Set by the button of a `Confirmation`. */
+  @Input(Boolean, { type: Boolean }) confirmed!: boolean;
+}
+
 export class Paged<T> {
   items!: T[];
   @Has() page!: number;

@@ -72,7 +72,7 @@ function sparkline(values: (number | null)[]): string {
 }
 
 function badge(kind: string, state: string): object {
-  const [status, word] = BADGES[kind]?.[state] ?? [];
+  const [status, word = state] = BADGES[kind]?.[state] ?? [];
   return { status, word };
 }
 
@@ -95,6 +95,8 @@ export const HELPERS = {
   windowList: (labels: string[]): string =>
     `${labels.length > 1 ? 'Windows' : 'Window'} ${listed(labels.map(windowInWords))}`,
   sentence: asLabel,
+  hasValues: (rows: { fields: unknown[]; proposed?: string }[]): boolean =>
+    rows.some(({ fields, proposed }) => proposed || fields.some(Boolean)),
   proposes: (rows: { proposed?: string }[]): boolean => rows.some(({ proposed }) => proposed !== undefined),
   iso: (time: Date | string): string => new Date(time).toISOString(),
   span: (span: number | null): string =>
@@ -111,6 +113,9 @@ export const HELPERS = {
   or: (...values: unknown[]): boolean => values.slice(0, -1).some(Boolean),
   oneOf: (value: unknown, ...others: unknown[]): boolean => others.includes(value),
   list: (...values: unknown[]): unknown[] => values.slice(0, -1),
+  /** A filter that is in force is always among its choices, so that none works unseen. */
+  including: (options: unknown[] | undefined, chosen: unknown): unknown[] =>
+    typeof chosen !== 'string' || !chosen || options?.includes(chosen) ? (options ?? []) : [...(options ?? []), chosen],
   not: (value: unknown): boolean => !value,
   present: (value: unknown): boolean => value !== null && value !== undefined,
   /** Columns that Assay adds start with an underscore, to keep them apart from the table's own. */

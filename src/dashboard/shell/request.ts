@@ -2,7 +2,7 @@ import { applyDecorators, Injectable, type ArgumentMetadata, type PipeTransform 
 import { ApiProperty, type ApiPropertyOptions } from '@nestjs/swagger';
 import { Length, validateSync } from 'class-validator';
 import { isRecord, mapValues } from '../../support/collections.js';
-import { NotFound, UserError } from '../../support/errors.js';
+import { InvalidInput, NotFound } from '../../support/errors.js';
 import { filterOf, textOf, textsOf, type Fields } from '../../support/input.js';
 
 type Reader = (raw: unknown, all: Fields) => unknown;
@@ -26,6 +26,9 @@ export const TextInput = (example?: string): PropertyDecorator =>
 export const ListInput = (example: string): PropertyDecorator => Input(textsOf, { type: [String], example: [example] });
 
 export const OptionalText = (description?: string): PropertyDecorator => Input(filterOf, { type: String, description });
+/** Text to look for. Spaces around it come from pasting. */
+export const SearchText = (description?: string): PropertyDecorator =>
+  Input((raw) => filterOf(textOf(raw).trim()), { type: String, description });
 export const OptionalId = (): PropertyDecorator => Input((raw) => (raw ? idOf(raw) : undefined), { type: Number });
 
 /** Something that a person writes, such as a reason. */
@@ -59,7 +62,7 @@ export class RequestPipe implements PipeTransform {
     const values = mapValues(readers, (read, key) => read(sent[key], sent));
     const request = Object.assign(new Dto() as object, values);
     const [fault] = validateSync(request, { forbidUnknownValues: false });
-    if (fault) throw new UserError(Object.values(fault.constraints ?? {})[0]);
+    if (fault) throw new InvalidInput(fault.property, String(Object.values(fault.constraints ?? {})[0]));
     return request;
   }
 }

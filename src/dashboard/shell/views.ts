@@ -8,6 +8,11 @@ import { Health } from '../../monitor/worker/health.js';
 import { cached } from '../../support/collections.js';
 import { Clock } from '../../support/time.js';
 import { bannersFor } from './banners.js';
+import { anchoredAt } from './forms/markup.js';
+import { withRefusal } from './forms/refill.js';
+import { refusalOf } from './forms/refusal.js';
+import { pageOf, sentForm } from './forms/sent-form.js';
+import { typedIn } from './forms/unsent.js';
 import { HELPERS } from './helpers.js';
 import type { Page } from './reply.js';
 
@@ -39,7 +44,11 @@ export class Views {
     }
   }
 
-  async render({ template, title, data, status }: Page, request: VisitorRequest, response: Response): Promise<string> {
+  /** A refused form goes back into its page. `isOwnPage` is false for what is shown in place of that. */
+  async render(page: Page, request: VisitorRequest, response: Response, isOwnPage = true): Promise<string> {
+    const { template, title, data, status } = page;
+    const refusal = isOwnPage ? refusalOf(request) : undefined;
+    const sent = sentForm(request);
     const { visitor, snapshot, path, originalUrl } = request;
     const notice: unknown = request.cookies[NOTICE_COOKIE];
     if (notice) response.clearCookie(NOTICE_COOKIE);
@@ -48,21 +57,27 @@ export class Views {
       visitor,
       title,
       path,
-      here: originalUrl,
+      // The answer to a post has no address of its own.
+      here: request.method === 'POST' ? pageOf(sent) : originalUrl,
+      sent,
       query: { ...request.query },
       now: this.clock.now(),
       zone: snapshot.config.timezone,
       ...data,
     };
+    const drawn = this.template(template)(context);
+    const body = refusal ? anchoredAt(drawn, path) : drawn;
+    const refilled = refusal && withRefusal(body, refusal);
     const frame = {
-      body: this.template(template)(context),
+      body: refilled ?? body,
+      formless: refusal && !refilled && { message: refusal.message, typed: typedIn(refusal.form) },
       menu: this.menu
         .filter(({ role = 'viewer' }) => may(visitor, role))
         .map((item) => ({ ...item, isCurrent: item.path === section })),
       banners: visitor && status < 500 ? bannersFor(this.health, snapshot, await this.deliveries.troubles()) : [],
       notice: visitor && notice,
     };
-    response.status(status);
+    response.status(refusal?.status ?? status);
     return this.template(LAYOUT)({ ...context, ...frame });
   }
 

@@ -1,4 +1,5 @@
 import { textOf } from '../../support/input.js';
+import { keptForm, type SentForm } from '../shell/forms/sent-form.js';
 import { localPath } from '../shell/reply.js';
 import { TextInput, Input } from '../shell/request.js';
 
@@ -14,5 +15,6 @@ export class SignInQuery {
 
 export class SignInForm extends SignInQuery {
   @Input((raw) => textOf(raw).trim().slice(0, 200), { type: String }) username!: string;
+  @Input(keptForm, { type: String }) kept?: SentForm;
   @TextInput() password!: string;
 }

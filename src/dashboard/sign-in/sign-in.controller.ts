@@ -4,15 +4,18 @@ import { AccountsService, SESSION_LIFE } from '../../auth/accounts.service.js';
 import { SHORTEST_PASSWORD } from '../../auth/passwords.js';
 import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
 import { Throttle } from '../../auth/throttle.js';
+import { folded } from '../../auth/user.repository.js';
 import { NotFound } from '../../support/errors.js';
 import { textOf } from '../../support/input.js';
+import { isFromOwnPage } from '../shell/forms/sent-form.js';
+import { unsentPage } from '../shell/forms/unsent.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { PasswordForm, SignInForm, SignInQuery } from './dto.js';
+import { signInPage } from './sign-in-page.js';
 
 const TOO_SHORT = `Use at least ${SHORTEST_PASSWORD} characters.`;
 const TOO_MANY = 'Too many attempts. Wait ten minutes.';
 
-const signInPage = (data: object): Page => new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', data);
 const setupPage = (data: object): Page =>
   new Page(new URL('setup.hbs', import.meta.url), 'Set a password', { shortest: SHORTEST_PASSWORD, ...data });
 const accountPage = (data: object = {}): Page =>
@@ -34,17 +37,21 @@ export class SignInController {
 
   @Post('sign-in')
   async signIn(
-    @Body() { username: name, password, next }: SignInForm,
+    @Body() { username, password, next, kept: carried }: SignInForm,
     @Req() request: VisitorRequest,
   ): Promise<Page | Redirect> {
     const { ip: address = '' } = request;
-    if (!this.throttle.admit(name, address)) return signInPage({ name, next, fault: TOO_MANY }).withStatus(429);
+    const kept = isFromOwnPage(request) ? carried : undefined;
+    const again = (fault: string): Page => signInPage({ name: username, next, kept, fault });
+    if (!this.throttle.admit(folded(username), address)) return again(TOO_MANY).withStatus(429);
+    const name = await this.accounts.nameOf(username);
     // What is no user's name may be a password that was typed into the wrong box.
-    request.account = (await this.accounts.exists(name)) ? name : 'an unknown name';
-    if (!(await this.accounts.authenticate(name, password)))
-      return signInPage({ name, next, fault: 'The name or the password is wrong.' }).withStatus(401);
-    this.throttle.forgive(name, address);
-    return this.startSession(name, request, next);
+    request.account = name ?? 'an unknown name';
+    const user = await this.accounts.authenticate(name ?? username, password);
+    if (!user) return again('The name or the password is wrong.').withStatus(401);
+    this.throttle.forgive(folded(username), address);
+    const onward = await this.startSession(user.name, request, next);
+    return kept ? unsentPage(kept, 'This has not been sent yet', 'You are signed in again.') : onward;
   }
 
   @Get('sign-in/:secret')
@@ -89,11 +96,11 @@ export class SignInController {
   ): Promise<Page | Redirect> {
     const { ip: address = '' } = request;
     if (password.length < SHORTEST_PASSWORD) return accountPage({ fault: TOO_SHORT }).withStatus(400);
-    if (!this.throttle.admit(name, address)) return accountPage({ fault: TOO_MANY }).withStatus(429);
+    if (!this.throttle.admit(folded(name), address)) return accountPage({ fault: TOO_MANY }).withStatus(429);
     const user = await this.accounts.authenticate(name, current);
     if (!user || !(await this.accounts.changePassword(user, password)))
       return accountPage({ fault: 'The current password is wrong.' }).withStatus(400);
-    this.throttle.forgive(name, address);
+    this.throttle.forgive(folded(name), address);
     await this.startSession(name, request);
     return new Redirect('/', 'Your password has been changed.');
   }
@@ -112,7 +119,9 @@ export class SignInController {
     const secure =
       request.secure ||
       (own.protocol === 'https:' && (request.hostname === own.hostname || request.headers.origin === own.origin));
-    request.res?.cookie(SESSION_COOKIE, await this.accounts.issue('session', name, SESSION_LIFE), {
+    const secret = await this.accounts.issue('session', name, SESSION_LIFE);
+    request.visitor = await this.accounts.bySession(secret);
+    request.res?.cookie(SESSION_COOKIE, secret, {
       httpOnly: true,
       sameSite: 'lax',
       secure,

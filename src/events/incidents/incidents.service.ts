@@ -4,7 +4,7 @@ import { parseTime } from '../../fields/field-sql.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { distinct } from '../../support/collections.js';
-import { NotFound, UserError } from '../../support/errors.js';
+import { InvalidInput, NotFound } from '../../support/errors.js';
 import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
 import type { IncidentWithTimeline, IncidentRow, NamedSilence } from './dto.js';
 import type { Silence, Incident } from './entities.js';
@@ -135,7 +135,8 @@ function endOf({ for: length = '', until, zone }: SilenceTerms, now: Date): Date
     ? parseTime(until, zone)
     : DateTime.fromMillis(+now + (DURATION.test(length) ? milliseconds(length) : 0), { zone });
   if (!end.isValid || +end <= +now || +end - +now > LONGEST_SILENCE)
-    throw new UserError(
+    throw new InvalidInput(
+      until ? 'until' : 'for',
       'A silence lasts for a duration such as 4h or 7d, or until a time to come, and at most a year.',
     );
   return end;

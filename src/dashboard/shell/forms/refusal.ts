@@ -1,0 +1,30 @@
+import { IncomingMessage } from 'node:http';
+import type { Request, Response } from 'express';
+import type { SentForm } from './sent-form.js';
+
+/** A form that was not taken, and why. */
+export interface Refusal {
+  form: SentForm;
+  method: string;
+  status: number;
+  message: string;
+  /** The name of the control that is at fault. */
+  field?: string;
+}
+
+const refusals = new WeakMap<IncomingMessage, Refusal>();
+
+/** What this request for a page has to show on its form. */
+export const refusalOf = (request: Request): Refusal | undefined => refusals.get(request);
+
+/** Answers with the page that the form was on, by asking for it within the process, as the same visitor. */
+export function showOnPage(page: string, refusal: Refusal, request: Request, response: Response): void {
+  const headers = Object.entries(request.headers).filter(([name]) => !/^(content-|transfer-|if-)/.test(name));
+  const again = Object.assign(new IncomingMessage(request.socket), {
+    method: 'GET',
+    url: page,
+    headers: Object.fromEntries(headers),
+  });
+  refusals.set(again, refusal);
+  request.app(again, response);
+}

@@ -1,0 +1,13 @@
+import type { SentForm } from '../shell/forms/sent-form.js';
+import { Page } from '../shell/reply.js';
+
+interface SignInState {
+  name?: string;
+  next?: string;
+  /** A form that was sent after the sign-in had ended. It travels in this page, and is stored nowhere. */
+  kept?: SentForm;
+  fault?: string;
+}
+
+export const signInPage = (state: SignInState): Page =>
+  new Page(new URL('sign-in.hbs', import.meta.url), 'Sign in', state);
