@@ -94,12 +94,13 @@ test('an unchanged violation costs no write', async () => {
 test('accepted rows stop counting, are shown beside the verdict, and come back on expiry', async () => {
   const { daemon, runOn, told } = await KEYED();
   await runOn(failing(1, 2, 30));
-  const accept = (body) => daemon.send('POST', '/violations/accept', { reason: 'Known', until: '2027-03-11', ...body });
+  const accept = (body) =>
+    daemon.send('POST', '/api/violations/accept', { reason: 'Known', until: '2027-03-11', ...body });
   expect((await accept({ all: true, until: '2027-03-01' })).status).toBe(400);
   await accept({ all: true, task: 'a', search: '30' });
   expect(byRule(await runOn(failing(1, 2, 30))).positive).toMatchObject({ status: 'fail', failed: 3, accepted: 1 });
   await accept({ ids: (await daemon.sql('select id from violations')).map(({ id }) => id) });
-  await daemon.send('POST', '/violations/assign', { all: true, to: '=finance' });
+  await daemon.send('POST', '/api/violations/assign', { all: true, to: '=finance' });
   expect(byRule(await runOn(failing(1, 2, 30))).positive).toMatchObject({
     status: 'pass',
     failed: 3,
@@ -108,7 +109,7 @@ test('accepted rows stop counting, are shown beside the verdict, and come back o
   });
   expect(await daemon.sql('select score, raw_score from check_days')).toEqual([{ score: 100, rawScore: 25 }]);
   expect(parse(await daemon.page('/violations/export.csv?state=accepted'), { columns: true })[0]).toMatchObject({
-    key: '30',
+    key_id: '30',
     fields: 'n: -1',
     reason: 'Known',
     assignee: "'=finance",
@@ -180,6 +181,10 @@ test('many changes go in batches, and those of a run that died count for nothing
     open: 2000,
     fixed: 2500,
   });
-  expect(await daemon.app.get(ViolationsService).counts({})).toMatchObject({ open: 2000, fixed: 2500 });
+  const counts = await daemon.app.get(ViolationsService).counts({});
+  expect(Object.fromEntries(counts.map(({ state, count }) => [state, count]))).toMatchObject({
+    open: 2000,
+    fixed: 2500,
+  });
   expect(await daemon.sql('select 1 from ledger_changes')).toEqual([]);
 });

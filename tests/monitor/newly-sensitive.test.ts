@@ -33,7 +33,7 @@ async function inClear() {
 const declare = (daemon, ...names) =>
   Promise.all(names.map((name) => daemon.put(`/api/definitions/fields/${name}`, { body: { sensitive: true } })));
 const accept = (daemon, rule) =>
-  daemon.send('POST', '/violations/accept', { all: true, task: 't', rule, reason: 'Known', until: '2027-04-01' });
+  daemon.send('POST', '/api/violations/accept', { all: true, task: 't', rule, reason: 'Known', until: '2027-04-01' });
 /** A daemon whose task `t` is edited, or removed, while columns are declared in the same edit. */
 async function edited(first, files = {}) {
   const project = projectOn({ ...DATA, ...files }, first);

@@ -33,7 +33,7 @@ async function afterFirstRun(database, tableOptions = '', rules = [{ name: 'r', 
   const run = async () => byRule(await daemon.run('t'));
   await run();
   const acceptAll = () =>
-    daemon.send('POST', '/violations/accept', { all: true, task: 't', reason: 'Known', until: '2027-04-01' });
+    daemon.send('POST', '/api/violations/accept', { all: true, task: 't', reason: 'Known', until: '2027-04-01' });
   return { sql, run, acceptAll };
 }
 

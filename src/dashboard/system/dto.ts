@@ -1,7 +1,7 @@
 import { Delivery } from '../../events/deliveries/entities.js';
 import { ColumnsOf, Has, OrNull, Optional } from '../../support/answer.js';
 import { PageQuery } from '../shell/dto.js';
-import { OptionalText } from '../shell/request.js';
+import { OptionalId, OptionalText } from '../shell/request.js';
 
 export class RunQuery extends PageQuery {
   @OptionalText() task?: string;
@@ -19,6 +19,11 @@ export class ReplayRequest {
 
 export class ReplayAllRequest {
   @OptionalText('Only those of this action.') action?: string;
+}
+
+export class ReplayAllForm extends ReplayAllRequest {
+  /** How many the button spoke of. */
+  @OptionalId() seen?: number;
 }
 
 export class Replayed {

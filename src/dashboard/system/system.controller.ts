@@ -3,12 +3,13 @@ import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
+import { Conflict } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
 import { plural } from '../../support/wording.js';
 import { BackForm } from '../shell/dto.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { DeliveryRequests } from './delivery-requests.js';
-import { RunQuery, DeliveryQuery, ReplayRequest, ReplayAllRequest } from './dto.js';
+import { RunQuery, DeliveryQuery, ReplayRequest, ReplayAllForm } from './dto.js';
 import { SystemQueries } from './system.queries.js';
 
 const page = (name: string, title: string, data: object): Page =>
@@ -74,7 +75,9 @@ export class SystemController {
 
   @Post('deliveries/replay')
   @Needs('steward')
-  async replayAll(@Body() { action }: ReplayAllRequest): Promise<Redirect> {
+  async replayAll(@Body() { action, seen }: ReplayAllForm): Promise<Redirect> {
+    if (seen && seen !== (await this.system.givenUp(action)))
+      throw new Conflict('The list has changed since you opened it, so nothing was replayed. This is how it is now.');
     const count = await this.requests.replayAll(action);
     return new Redirect(
       '/system/deliveries',

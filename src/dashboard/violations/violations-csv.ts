@@ -6,16 +6,24 @@ const inWords = (cells: Record<string, string | null>): string =>
     .map(([name, value]) => `${name}: ${value ?? ''}`)
     .join('; ');
 
-const HEADER =
-  'task rule group key state fields proposed first_seen last_seen fixed_at accepted_until accepted_by reason assignee';
+const AFTER_KEY = 'state fields proposed first_seen last_seen fixed_at accepted_until accepted_by reason assignee';
 
-function cellsOf({ fields: { _proposed: proposed, ...fields }, ...row }: ViolationRow): (string | null | undefined)[] {
-  const times = [row.firstSeen, row.lastSeen, row.fixedAt, row.acceptedUntil].map((time) => time?.toISOString());
-  const finding = [Object.values(row.key).join(', '), row.state, inWords(fields), proposed];
-  return [row.task, row.rule, row.group, ...finding, ...times, row.acceptedBy, row.reason, row.assignee];
+function cellsOf(row: ViolationRow, keyNames: string[]): (string | null | undefined)[] {
+  const { _proposed: proposed, ...fields } = row.fields;
+  const key = keyNames.map((name) => (Object.hasOwn(row.key, name) ? row.key[name] : null));
+  const times = [row.firstSeen, row.lastSeen, row.fixedAt].map((time) => time?.toISOString());
+  // One that has ended says nothing of the row as it is now.
+  const acceptance =
+    row.state === 'accepted' ? [row.acceptedUntil?.toISOString(), row.acceptedBy, row.reason] : [null, null, null];
+  const finding = [row.state, inWords(fields), proposed];
+  return [row.task, row.rule, row.group, ...key, ...finding, ...times, ...acceptance, row.assignee];
 }
 
-export async function* violationsCsv(batches: AsyncIterable<ViolationRow[]>): AsyncGenerator<string> {
-  yield csvLines([HEADER.split(' ')]);
-  for await (const batch of batches) yield csvLines(batch.map(cellsOf));
+/** Each part of a key has a column, which is empty for the tasks that lack it. */
+export async function* violationsCsv(
+  keyNames: string[],
+  batches: AsyncIterable<ViolationRow[]>,
+): AsyncGenerator<string> {
+  yield csvLines([['task', 'rule', 'group', ...keyNames.map((name) => `key_${name}`), ...AFTER_KEY.split(' ')]]);
+  for await (const batch of batches) yield csvLines(batch.map((row) => cellsOf(row, keyNames)));
 }

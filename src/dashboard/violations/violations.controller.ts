@@ -1,19 +1,23 @@
-import { Body, Controller, Get, Post, Query, type StreamableFile } from '@nestjs/common';
-import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
+import { Needs, Snapshot } from '../../auth/roles.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { dayNumber, dayOf } from '../../monitor/results/trend.js';
+import { VIOLATION_STATES } from '../../monitor/violations/entities.js';
 import { LedgerRepository } from '../../monitor/violations/ledger.repository.js';
 import { ViolationsService } from '../../monitor/violations/violations.service.js';
+import { sum } from '../../support/collections.js';
 import { Clock } from '../../support/time.js';
-import { plural } from '../../support/wording.js';
-import { BackForm } from '../shell/dto.js';
 import { paged } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
 import { download, Page, Redirect } from '../shell/reply.js';
-import { AcceptRequest, AssignRequest, Choice, ViolationQuery } from './dto.js';
+import { ViolationQuery } from './dto.js';
+import { seenOf } from './seen.js';
 import { violationsCsv } from './violations-csv.js';
 
-const done = (back: string | undefined, notice: string): Redirect => new Redirect(back ?? '/violations', notice);
+function withoutRule({ task, state, assignee, search }: ViolationQuery): Redirect {
+  const given = Object.entries({ task, state, assignee, search }).filter((one): one is [string, string] => !!one[1]);
+  return new Redirect(`/violations?${new URLSearchParams(given).toString()}`);
+}
 
 @Controller('violations')
 @Needs('steward')
@@ -25,20 +29,26 @@ export class ViolationsController {
   ) {}
 
   @Get()
-  async list(@Query() filter: ViolationQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
-    const { tasks, timezone } = config;
+  async list(@Query() filter: ViolationQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page | Redirect> {
+    const { tasks, timezone } = snapshot.config;
+    // The form sends the rule of the task that was chosen before.
+    if (filter.rule && snapshot.tasks.get(filter.task ?? '')?.checks.has(filter.rule) === false)
+      return withoutRule(filter);
     const counts = await this.violations.counts(filter);
-    const failing = counts.new + counts.open + counts.returned + counts.accepted;
+    const countsOf = (tab = ''): typeof counts =>
+      counts.filter(({ state }) => (tab && tab !== 'all' ? state === tab : state !== 'fixed'));
+    const totalOf = (tab?: string): number => sum(countsOf(tab).map(({ count }) => count));
     const { to: today } = periodOf({}, this.clock.now(), timezone);
     return new Page(new URL('violations.hbs', import.meta.url), 'Violations', {
       violations: await paged(filter, (limit, offset) => this.violations.find(filter, limit, offset)),
-      tabs: Object.entries({ '': failing, ...counts }).map(([state, count]) => ({
+      tabs: ['', ...VIOLATION_STATES].map((state) => ({
         state,
-        count,
+        count: totalOf(state),
         label: state || 'failing',
         isCurrent: state === (filter.state ?? ''),
       })),
-      matching: filter.state ? counts[filter.state as keyof typeof counts] : failing,
+      matching: totalOf(filter.state),
+      seen: seenOf(countsOf(filter.state)),
       notes: await this.ledgers.notes(filter),
       taskNames: [...tasks.values()].filter(({ options }) => options.key.length).map(({ name }) => name),
       ruleNames: tasks
@@ -52,28 +62,8 @@ export class ViolationsController {
   }
 
   @Get('export.csv')
-  csv(@Query() filter: ViolationQuery): StreamableFile {
-    return download('violations.csv', 'text/csv', violationsCsv(this.violations.all(filter)));
-  }
-
-  @Post('accept')
-  async accept(
-    @Body() { chosen, reason, until }: AcceptRequest,
-    @Body() { back }: BackForm,
-    @Who() { name }: Visitor,
-    @Snapshot() { config }: ConfigSnapshot,
-  ): Promise<Redirect> {
-    const count = await this.violations.accept(chosen, reason, until, name, config.timezone);
-    return done(back, `Accepted ${plural(count, 'row')}. The verdict and the score follow with the next run.`);
-  }
-
-  @Post('withdraw')
-  async withdraw(@Body() { chosen }: Choice, @Body() { back }: BackForm): Promise<Redirect> {
-    return done(back, `${plural(await this.violations.withdraw(chosen), 'row')} will count again from the next run.`);
-  }
-
-  @Post('assign')
-  async assign(@Body() { chosen, to }: AssignRequest, @Body() { back }: BackForm): Promise<Redirect> {
-    return done(back, `${to ? 'Assigned' : 'Unassigned'} ${plural(await this.violations.assign(chosen, to), 'row')}.`);
+  async csv(@Query() filter: ViolationQuery): Promise<StreamableFile> {
+    const keyNames = await this.violations.keyNames(filter);
+    return download('violations.csv', 'text/csv', violationsCsv(keyNames, this.violations.all(filter)));
   }
 }

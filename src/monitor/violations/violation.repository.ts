@@ -1,5 +1,7 @@
 import type { Entry } from '../../engine/evidence/violation-diff.js';
 import { RepositoryOf } from '../../store/repository.js';
+import { inAnyCase } from '../../store/sql.js';
+import { distinct } from '../../support/collections.js';
 import { DAY } from '../../support/time.js';
 import type { ViolationRow } from './dto.js';
 import { StoredViolation, type ChangeBatch, type ViolationState } from './entities.js';
@@ -13,6 +15,27 @@ export interface ViolationFilter {
   /** Text to find in the key or the fields. */
   search?: string;
   ids?: number[];
+  /** The highest id. It leaves out the rows that have come since a list was read. */
+  upTo?: number;
+  only?: (typeof ONLY)[number];
+}
+
+export const ONLY = ['accepted', 'unaccepted', 'assigned', 'unassigned'] as const;
+
+/** Enough to tell one set of rows from another. */
+export interface Fingerprint {
+  count: number;
+  lastId: number;
+  idSum: number;
+}
+
+export interface Tally extends Fingerprint {
+  accepted: number;
+  assigned: number;
+}
+
+export interface StateCount extends Fingerprint {
+  state: ViolationState;
 }
 
 const stateWith = (
@@ -22,10 +45,11 @@ const stateWith = (
 const STATE = stateWith('l.last_run_id');
 const RULES = 'ledgers l join checks c on c.id = l.check_id join tasks t on t.id = c.task_id';
 const IS_OF_RULE = 'not c.retired and ($2::text is null or t.name = $2) and ($3::text is null or c.name = $3)';
-const IS_FOUND =
-  '($4::text is null or v.assignee = $4) and ($5::text is null or strpos(v.key, $5) > 0 or strpos(v.fields, $5) > 0)';
+const IS_FOUND = '($4::text is null or v.assignee ~ $4) and ($5::text is null or v.key ~ $5 or v.fields ~ $5)';
 // On the ledger's own table, without a join, so that a page of it can be read off an index.
 const MATCHES = `v.check_id = any(array(select c.id from ${RULES} where ${IS_OF_RULE})) and ${IS_FOUND} and ($7::bigint[] is null or v.id = any($7))
+  and ($8::bigint is null or v.id <= $8) and ($9::text is null or $9 in (
+    case when v.accepted_until > $1 then 'accepted' else 'unaccepted' end, case when v.assignee is null then 'unassigned' else 'assigned' end))
   and ($6::text = 'all' or case when $6 is null then v.fixed_at is null else ${stateWith('(select last_run_id from ledgers where check_id = v.check_id)')} = $6 end)`;
 // One string crosses from the database many times faster than rows do. No key, label or scope holds a control character.
 const OPEN_ENTRIES = `
@@ -63,9 +87,10 @@ const byName = (names: string[], json: string | null): Record<string, string | n
     (JSON.parse(json ?? '[]') as (string | null)[]).map((value, index) => [names[index] ?? String(index), value]),
   );
 
-function parametersOf({ task, rule, state, assignee, search, ids }: ViolationFilter, now: Date): unknown[] {
-  const asInJson = search && JSON.stringify(search).slice(1, -1);
-  return [now, task, rule, assignee, asInJson, state, ids];
+function parametersOf(filter: ViolationFilter, now: Date): unknown[] {
+  const { task, rule, state, assignee, search, ids, upTo, only } = filter;
+  const asInJson = search && inAnyCase(JSON.stringify(search).slice(1, -1));
+  return [now, task, rule, assignee && `^${inAnyCase(assignee)}$`, asInJson, state, ids, upTo, only];
 }
 
 export class ViolationRepository extends RepositoryOf(StoredViolation) {
@@ -81,7 +106,7 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
          coalesce(v.last_seen, (select seen_at from ledger_scopes s where s.check_id = v.check_id and s.scope = v.scope), v.opened_at) as last_seen,
          v.fixed_at, v.accepted_until, v.accepted_by, v.reason, v.assignee
        from ${RULES} join (
-         select * from violations v where ${MATCHES} and ($10::bigint is null or v.id < $10) order by v.id desc limit $8 offset $9
+         select * from violations v where ${MATCHES} and ($12::bigint is null or v.id < $12) order by v.id desc limit $10 offset $11
        ) v on v.check_id = c.id order by v.id desc`;
     const rows = await this.rows<Stored>(sql, ...parametersOf(filter, now), limit, offset, before);
     return rows.map(({ keyNames, fieldNames, key, fields, ...row }) => ({
@@ -92,12 +117,28 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
   }
 
   /** It counts before it joins, which is several times faster on a large ledger. */
-  countByState(filter: ViolationFilter, now: Date): Promise<{ state: ViolationState; count: number }[]> {
-    const sql = `select ${STATE} as state, sum(v.count)::bigint as count from ${RULES}, lateral (
-         select min(fixed_at) as fixed_at, max(accepted_until) as accepted_until, max(returns) as returns, case when opened_by = l.last_run_id then opened_by end as opened_by, count(*)
+  countByState(filter: ViolationFilter, now: Date): Promise<StateCount[]> {
+    const sql = `select ${STATE} as state, sum(v.count)::bigint as count, max(v.last_id) as last_id, sum(v.id_sum)::float8 as id_sum from ${RULES}, lateral (
+         select min(fixed_at) as fixed_at, max(accepted_until) as accepted_until, max(returns) as returns, case when opened_by = l.last_run_id then opened_by end as opened_by, count(*),
+           max(id) as last_id, sum(id) as id_sum
          from violations v where check_id = l.check_id and ${IS_FOUND} group by 4, fixed_at is null, accepted_until > $1, returns > 0
        ) v where ${IS_OF_RULE} group by 1`;
     return this.rows(sql, ...parametersOf(filter, now).slice(0, 5));
+  }
+
+  /** Of the open rows that match. */
+  tally(filter: ViolationFilter, now: Date): Promise<Tally> {
+    const sql = `select count(*), coalesce(max(v.id), 0) as last_id, coalesce(sum(v.id), 0)::float8 as id_sum,
+        count(*) filter (where v.accepted_until > $1) as accepted, count(v.assignee) as assigned
+      from violations v where ${MATCHES} and v.fixed_at is null`;
+    return this.onlyRow(sql, ...parametersOf(filter, now));
+  }
+
+  /** The parts of the keys of the rules that match. */
+  async keyNames({ task, rule }: ViolationFilter): Promise<string[]> {
+    const sql = `select l.key_names from ${RULES} where not c.retired and ($1::text is null or t.name = $1) and ($2::text is null or c.name = $2)
+      and exists (select from violations where check_id = c.id) order by c.id`;
+    return distinct((await this.values<string[]>(sql, task, rule)).flat());
   }
 
   /** Changes the next batch of the open rows that match, after that id. Returns their ids. */
@@ -107,7 +148,7 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
     after: number,
     values: Partial<StoredViolation>,
   ): Promise<number[]> {
-    const sql = `select v.id from violations v where ${MATCHES} and v.fixed_at is null and v.id > $8 order by v.id limit ${CHANGED_AT_ONCE}`;
+    const sql = `select v.id from violations v where ${MATCHES} and v.fixed_at is null and v.id > $10 order by v.id limit ${CHANGED_AT_ONCE}`;
     const ids = await this.values<number>(sql, ...parametersOf(filter, now), after);
     await this.updateEach(ids.map((id) => ({ ...values, id })));
     return ids;

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
 import { Store } from '../../store/store.js';
-import { UserError } from '../../support/errors.js';
+import { InvalidInput } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import type { ViolationRow } from './dto.js';
-import { VIOLATION_STATES, type StoredViolation, type ViolationState } from './entities.js';
-import { ViolationRepository, type ViolationFilter } from './violation.repository.js';
+import type { StoredViolation } from './entities.js';
+import { ViolationRepository, type StateCount, type Tally, type ViolationFilter } from './violation.repository.js';
 
 // Larger batches keep the thread that answers requests busy for too long.
 const READ_AT_ONCE = 500;
@@ -32,24 +32,31 @@ export class ViolationsService {
       yield batch;
   }
 
-  async counts(filter: ViolationFilter): Promise<Record<ViolationState, number>> {
-    const rows = await this.violations.countByState(filter, this.clock.now());
-    return Object.fromEntries(
-      VIOLATION_STATES.map((state) => [state, rows.find((row) => row.state === state)?.count ?? 0]),
-    ) as Record<ViolationState, number>;
+  /** A state without rows is left out. */
+  counts(filter: ViolationFilter): Promise<StateCount[]> {
+    return this.violations.countByState(filter, this.clock.now());
   }
 
-  /** `until` is a date, whose whole day counts, or a time. Each of these returns how many rows it changed. */
-  accept(filter: ViolationFilter, reason: string, until: string, author: string, zone: string): Promise<number> {
+  tally(filter: ViolationFilter): Promise<Tally> {
+    return this.violations.tally(filter, this.clock.now());
+  }
+
+  keyNames(filter: ViolationFilter): Promise<string[]> {
+    return this.violations.keyNames(filter);
+  }
+
+  /** `until` is a date, whose whole day counts, or a time. */
+  endOfAcceptance(until: string, zone: string): Date {
     const given = DateTime.fromISO(until, { zone });
     const end = until.length <= 10 ? given.endOf('day') : given;
     if (!end.isValid || end.toJSDate() <= this.clock.now())
-      throw new UserError('Give the date until which the rows are accepted. It must not be in the past.');
-    return this.change(filter, {
-      acceptedUntil: end.toJSDate(),
-      reason,
-      acceptedBy: author,
-    });
+      throw new InvalidInput('until', 'Give the date until which the rows are accepted. It must not be in the past.');
+    return end.toJSDate();
+  }
+
+  /** Each of these returns how many rows it changed. */
+  accept(filter: ViolationFilter, reason: string, until: string, author: string, zone: string): Promise<number> {
+    return this.change(filter, { acceptedUntil: this.endOfAcceptance(until, zone), reason, acceptedBy: author });
   }
 
   withdraw(filter: ViolationFilter): Promise<number> {
