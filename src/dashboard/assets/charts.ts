@@ -103,11 +103,17 @@ function draw(canvas: HTMLCanvasElement): void {
             const steps = isShort
               ? 4
               : Math.max(1, Math.min(axis.chart.width < 500 ? 3 : 6, Math.floor((axis.max - axis.min) / DAY)));
-            axis.ticks = Array.from({ length: steps + 1 }, (_, step) => ({
-              value: axis.min + ((axis.max - axis.min) * step) / steps,
-            }));
+            const even = (axis.max - axis.min) / steps;
+            // A day's label belongs under that day's point or bar.
+            const apart = spec.daily ? Math.ceil(even / DAY) * DAY : even;
+            const length = 1 + (spec.daily ? Math.floor((axis.max - axis.min) / apart) : steps);
+            axis.ticks = Array.from({ length }, (_, step) => ({ value: axis.min + apart * step }));
           },
-          ticks: { maxRotation: 0, align: 'inner', callback: (value) => tick.format(Number(value)) },
+          ticks: {
+            maxRotation: 0,
+            align: spec.daily ? 'center' : 'inner',
+            callback: (value) => tick.format(Number(value)),
+          },
         },
         y: {
           min: spec.floor,

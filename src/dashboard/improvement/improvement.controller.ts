@@ -43,12 +43,13 @@ export class ImprovementController {
   @Get()
   async show(@Query() query: ImprovementQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
     const report = await this.improvement.report(query, snapshot);
-    const { overall, trend, target, by, flow, after, uncovered } = report;
+    const { overall, trend, target, by, flow, before, after, uncovered } = report;
     const tasks = [...snapshot.config.tasks.values()];
     const moved = { new: sum(flow.map((day) => day.new)), fixed: sum(flow.map(({ fixed }) => fixed)) };
     return new Page(new URL('improvement.hbs', import.meta.url), 'Improvement', {
       ...report,
       headline: headlineOf(overall),
+      overlaps: before.from <= after.to && after.from <= before.to,
       unchecked: trend.find(({ day }) => day === after.to)?.unchecked,
       chart: trend.some(({ score }) => score !== null) && {
         ...scoreChart(trend, target),

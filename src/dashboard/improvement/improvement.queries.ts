@@ -18,7 +18,7 @@ import { ViolationRepository } from '../../monitor/violations/violation.reposito
 import { valuesOfType } from '../../options/registry.js';
 import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
 import { sum } from '../../support/collections.js';
-import { UserError } from '../../support/errors.js';
+import { InvalidInput, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { leadingZone, periodOf } from '../shell/period.js';
 import type { ImprovementQuery, Improvement } from './dto.js';
@@ -26,6 +26,7 @@ import type { ImprovementQuery, Improvement } from './dto.js';
 const USUAL_DAYS = 30;
 const LONGEST_SPAN = 3660;
 const LISTED = 6;
+const REVERSED = 'A period must not end before it starts.';
 
 @Injectable()
 export class ImprovementQueries {
@@ -90,9 +91,10 @@ export class ImprovementQueries {
     const from = day(query.from, to - USUAL_DAYS + 1);
     const beforeTo = day(query.beforeTo, from - 1);
     const beforeFrom = day(query.beforeFrom, beforeTo - (to - from));
-    if (from > to || beforeFrom > beforeTo || Math.max(to, beforeTo) - Math.min(from, beforeFrom) > LONGEST_SPAN) {
-      throw new UserError('Each period must end after it starts, and both must lie within ten years.');
-    }
+    if (from > to) throw new InvalidInput('to', REVERSED);
+    if (beforeFrom > beforeTo) throw new InvalidInput(query.beforeTo ? 'beforeTo' : 'beforeFrom', REVERSED);
+    if (Math.max(to, beforeTo) - Math.min(from, beforeFrom) > LONGEST_SPAN)
+      throw new UserError('Both periods must lie within ten years.');
     return { before: { from: dayOf(beforeFrom), to: dayOf(beforeTo) }, after: { from: dayOf(from), to: dayOf(to) } };
   }
 
