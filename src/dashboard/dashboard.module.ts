@@ -31,7 +31,8 @@ import { BackupApi } from './service/backup.api.js';
 import { MetricsApi } from './service/metrics.api.js';
 import { ApiDescription, ServiceApi } from './service/service.api.js';
 import { StoreViewController } from './service/store-view.api.js';
-import { FaultFilter, ReplyInterceptor } from './shell/replies.js';
+import { FaultFilter } from './shell/fault.filter.js';
+import { ReplyInterceptor } from './shell/replies.js';
 import { RequestPipe } from './shell/request.js';
 import { ScoreCards } from './shell/score-card.js';
 import { Views } from './shell/views.js';
@@ -46,8 +47,10 @@ import { TaskController } from './tasks/task.controller.js';
 import { TasksApi } from './tasks/tasks.api.js';
 import { TaskQueries } from './tasks/tasks.queries.js';
 import { WindowQueries } from './tasks/windows.queries.js';
+import { AuditQueries } from './users/audit.queries.js';
 import { UsersApi } from './users/users.api.js';
 import { UsersController } from './users/users.controller.js';
+import { DecisionsController } from './violations/decisions.controller.js';
 import { ViolationsApi } from './violations/violations.api.js';
 import { ViolationsController } from './violations/violations.controller.js';
 
@@ -60,6 +63,7 @@ const PAGES = [
   ProfileController,
   IncidentsController,
   ViolationsController,
+  DecisionsController,
   ImprovementController,
   ManagerController,
   BulkController,
@@ -107,6 +111,7 @@ const API = [
     ImprovementQueries,
     TaskQueries,
     SystemQueries,
+    AuditQueries,
     RunRequests,
     DeliveryRequests,
     ApiDescription,

@@ -3,7 +3,9 @@ import { AuditEntry } from '../../auth/entities.js';
 import { ROLES, type Role } from '../../auth/roles.js';
 import { Has, ColumnsOf } from '../../support/answer.js';
 import { textOf } from '../../support/input.js';
-import { Input } from '../shell/request.js';
+import { PageQuery } from '../shell/dto.js';
+import { Input, OptionalText, SearchText } from '../shell/request.js';
+import { THINGS } from './audit-wording.js';
 
 export class RoleRequest {
   @Input(textOf, { enum: ROLES, required: true })
@@ -14,8 +16,8 @@ export class RoleRequest {
 /** For a new user or token. */
 export class NewAccount extends RoleRequest {
   @Input((raw) => textOf(raw).trim(), { type: String, required: true, example: 'analyst' })
-  @Matches(/^[\p{L}\p{N}][\p{L}\p{N}@._-]{0,99}$/u, {
-    message: 'A name has up to 100 letters, digits and @ . _ -, and starts with a letter or digit.',
+  @Matches(/^[\p{L}\p{N}][\p{L}\p{N}@._+'-]{0,99}$/u, {
+    message: "A name has up to 100 letters, digits and @ . _ + ' -, and starts with a letter or digit.",
   })
   name!: string;
 }
@@ -40,4 +42,12 @@ export class NewToken {
   @Has() token!: string;
 }
 
-export class AuditAnswer extends ColumnsOf(AuditEntry) {}
+export class AuditQuery extends PageQuery {
+  @OptionalText('Who made the request.') actor?: string;
+  @OptionalText(`One of: ${THINGS.join(', ')}.`) thing?: string;
+  @SearchText('Text to find in what was acted on, such as the name of a rule.') name?: string;
+}
+
+export class AuditAnswer extends ColumnsOf(AuditEntry) {
+  @Has() sentence!: string;
+}

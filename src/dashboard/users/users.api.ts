@@ -1,13 +1,21 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { AuditRepository } from '../../auth/audit.repository.js';
 import { Needs, Snapshot } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { PageOf, PageQuery, Paged } from '../shell/dto.js';
+import { PageOf, Paged } from '../shell/dto.js';
 import { Operation } from '../shell/operation.js';
-import { paged } from '../shell/paging.js';
-import { UserAnswer, PasswordLink, NewAccount, RoleRequest, TokenAnswer, NewToken, AuditAnswer } from './dto.js';
+import { AuditQueries } from './audit.queries.js';
+import {
+  UserAnswer,
+  PasswordLink,
+  NewAccount,
+  RoleRequest,
+  TokenAnswer,
+  NewToken,
+  AuditAnswer,
+  AuditQuery,
+} from './dto.js';
 
 @Controller('api')
 @ApiTags('Users and tokens')
@@ -15,7 +23,7 @@ import { UserAnswer, PasswordLink, NewAccount, RoleRequest, TokenAnswer, NewToke
 export class UsersApi {
   constructor(
     private readonly service: UsersService,
-    private readonly audit: AuditRepository,
+    private readonly audit: AuditQueries,
   ) {}
 
   @Get('users')
@@ -68,7 +76,7 @@ export class UsersApi {
 
   @Get('audit')
   @Operation('Every request that could change something.', PageOf(AuditAnswer))
-  auditLog(@Query() query: PageQuery): Promise<Paged<AuditAnswer>> {
-    return paged(query, (limit, offset) => this.audit.newest(limit, offset));
+  auditLog(@Query() query: AuditQuery): Promise<Paged<AuditAnswer>> {
+    return this.audit.entries(query);
   }
 }

@@ -1,12 +1,13 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { AuditRepository } from '../../auth/audit.repository.js';
 import { Needs, ROLES, Snapshot } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { PageQuery } from '../shell/dto.js';
-import { paged } from '../shell/paging.js';
+import { ConfirmedForm } from '../shell/dto.js';
+import { Confirmation } from '../shell/forms/confirmation.js';
 import { Page, Redirect } from '../shell/reply.js';
-import { NewAccount, RoleRequest } from './dto.js';
+import { THINGS } from './audit-wording.js';
+import { AuditQueries } from './audit.queries.js';
+import { AuditQuery, NewAccount, RoleRequest } from './dto.js';
 
 const LINK_HELP = 'Pass this link on. It sets a password, works once, and lasts three days.';
 const back = (notice: string): Redirect => new Redirect('/system/users', notice);
@@ -16,7 +17,7 @@ const back = (notice: string): Redirect => new Redirect('/system/users', notice)
 export class UsersController {
   constructor(
     private readonly service: UsersService,
-    private readonly audit: AuditRepository,
+    private readonly audit: AuditQueries,
   ) {}
 
   /** A secret is shown in the answer itself, once, and never travels in a cookie or an address. */
@@ -33,11 +34,13 @@ export class UsersController {
   }
 
   @Get('audit')
-  async auditLog(@Query() query: PageQuery): Promise<Page> {
-    const entries = await paged(query, async (limit, offset) =>
-      (await this.audit.newest(limit, offset)).map((entry) => ({ ...entry, isRefused: entry.status >= 400 })),
-    );
-    return new Page(new URL('audit.hbs', import.meta.url), 'Audit log', { entries });
+  async auditLog(@Query() query: AuditQuery): Promise<Page> {
+    const entries = await this.audit.entries(query);
+    return new Page(new URL('audit.hbs', import.meta.url), 'Audit log', {
+      entries: { ...entries, items: entries.items.map((entry) => ({ ...entry, isRefused: entry.status >= 400 })) },
+      actors: await this.audit.actors(),
+      things: THINGS,
+    });
   }
 
   @Post('users')
@@ -57,7 +60,9 @@ export class UsersController {
   }
 
   @Post('users/:name/delete')
-  async remove(@Param('name') name: string): Promise<Redirect> {
+  async remove(@Param('name') name: string, @Body() { confirmed }: ConfirmedForm): Promise<Page | Redirect> {
+    const lines = ['Their sessions and links end at once. What they have done stays in the logs.'];
+    if (!confirmed) return new Confirmation({ title: `Remove ${name}?`, lines, button: 'Remove' });
     await this.service.remove(name);
     return back(`Removed ${name}.`);
   }
@@ -71,7 +76,9 @@ export class UsersController {
   }
 
   @Post('tokens/:name/revoke')
-  async revoke(@Param('name') name: string): Promise<Redirect> {
+  async revoke(@Param('name') name: string, @Body() { confirmed }: ConfirmedForm): Promise<Page | Redirect> {
+    const lines = ['Whatever uses it is refused from then on. It cannot be brought back.'];
+    if (!confirmed) return new Confirmation({ title: `Revoke the token ${name}?`, lines, button: 'Revoke' });
     await this.service.revokeToken(name);
     return back(`Revoked ${name}.`);
   }
