@@ -2,6 +2,7 @@ import { filled } from '../../src/dashboard/shell/forms/markup.js';
 import { thingOf } from '../../src/dashboard/users/audit-wording.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { FILES, Project } from '../helpers/project.js';
+import { BAD, GOOD, scenario } from '../helpers/scenario.js';
 
 const table = (as, zip) =>
   `grade,zip,note\n${Array.from({ length: 3000 }, (_, row) => `${row < as ? 'a' : 'b'},${zip},${row > 1 ? 'x' : ''}\n`).join('')}`;
@@ -56,4 +57,17 @@ test.each([
   ['<input type="password">', 'secret', '<input type="password">'],
 ])('%j is filled with text alone', (control, typed, expected) => {
   expect(filled(control, [typed])).toBe(expected);
+});
+
+test('the chart of new and fixed rows has every day, so that bars stay over their labels', async () => {
+  const { daemon, runOn } = await scenario(() => ({ task: { key: 'id' } }));
+  await runOn(BAD);
+  await daemon.pass('4d');
+  await runOn(GOOD);
+  const [, spec] = /fixed rows by day" data-chart="([^"]*)/.exec(await daemon.page('/improvement'))!;
+  const { series } = JSON.parse(spec!.replaceAll('&quot;', '"'));
+  expect(series.map(({ points }) => points.map(({ y }) => y))).toEqual([
+    [1, 0, 0, 0, 0],
+    [0, 0, 0, 0, 1],
+  ]);
 });

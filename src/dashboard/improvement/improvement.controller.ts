@@ -2,6 +2,7 @@ import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
 import { Snapshot } from '../../auth/roles.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { Explained } from '../../monitor/results/dto.js';
+import { dayNumber, dayOf } from '../../monitor/results/trend.js';
 import { sum } from '../../support/collections.js';
 import { csvLines } from '../../support/csv.js';
 import { percent } from '../../support/wording.js';
@@ -27,11 +28,15 @@ function headlineOf({ after, fromData }: Explained): { status: string; sentence:
 }
 
 function flowChart(flow: Improvement['flow']): ChartSpec {
+  // A day's bars spread over the gap to the next day that has any, so none is left out.
+  const byDay = new Map(flow.map((one) => [dayNumber(one.day), one]));
+  const [first, last] = [Math.min(...byDay.keys()), Math.max(...byDay.keys())];
+  const days = Array.from({ length: last - first + 1 }, (_, index) => first + index);
   const bars = (label: string, key: 'new' | 'fixed', tone: 'fail' | 'pass'): ChartSpec['series'][number] => ({
     label,
     tone,
     style: 'bar',
-    points: flow.map((day) => ({ x: Date.parse(day.day), y: day[key] })),
+    points: days.map((day) => ({ x: Date.parse(dayOf(day)), y: byDay.get(day)?.[key] ?? 0 })),
   });
   return { ...dailyChart('rows', [bars('New', 'new', 'fail'), bars('Fixed', 'fixed', 'pass')]), floor: 0 };
 }
