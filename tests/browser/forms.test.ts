@@ -59,6 +59,8 @@ describe('an error comes back on its form', () => {
     await ui.press('Disable');
     expect(await ui.fault()).toHaveLength(1);
     expect(await ui.text()).toContain('With those ticked');
+    await named('names').check();
+    await ui.press('Disable');
   });
 
   test('or above the page, if the form has gone', async () => {
@@ -101,6 +103,8 @@ test('a name may have a plus, is one name in any case, and is removed only after
 test('the audit log is in sentences, by person and thing', async () => {
   await ui.open('/system/audit');
   expect(await ui.text()).toContain('Saved the rule own');
+  // Disabling it was only asked about.
+  expect(await ui.text()).not.toContain('Edited several');
   expect(await ui.text()).not.toMatch(/POST|PUT|\/:/);
   await named('actor').selectOption('admin');
   await named('thing').selectOption('Users and tokens');

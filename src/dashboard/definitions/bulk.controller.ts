@@ -70,6 +70,8 @@ export class BulkController {
     await this.definitions.preview(real, author);
     const items = real.map((change) => ({ ...change, lines: differenceOf(change) }));
     const data = { items, noun, asked, back, digest, unchanged: changes.length - real.length, isOutdated: !!confirmed };
-    return new Page(new URL('confirm.hbs', import.meta.url), title, data).withStatus(confirmed ? 409 : 200);
+    return new Page(new URL('confirm.hbs', import.meta.url), title, data)
+      .asQuestion()
+      .withStatus(confirmed ? 409 : 200);
   }
 }

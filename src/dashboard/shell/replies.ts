@@ -11,7 +11,6 @@ import type { VisitorRequest } from '../../auth/roles.js';
 import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { MINUTE } from '../../support/time.js';
 import type { Done } from './dto.js';
-import { Confirmation } from './forms/confirmation.js';
 import { refusalOf } from './forms/refusal.js';
 import { Page, Redirect } from './reply.js';
 import { NOTICE_COOKIE, Views } from './views.js';
@@ -27,7 +26,7 @@ export class ReplyInterceptor implements NestInterceptor {
     const response = http.getResponse<Response>();
     return next.handle().pipe(
       mergeMap(async (reply: unknown) => {
-        if (reply instanceof Confirmation) request.isOnlyAsked = true;
+        request.isOnlyAsked = reply instanceof Page && reply.isQuestion;
         if (reply instanceof Page) return this.views.render(reply, request, response);
         if (refusalOf(request)) throw new NotFound('The form has no page to go back to.');
         if (!(reply instanceof Redirect)) return reply ?? ({ done: true } satisfies Done);

@@ -5,6 +5,8 @@ import { textOf } from '../../support/input.js';
 /** What a controller returns. The interceptor turns it into a response. */
 export class Page {
   status = 200;
+  /** It asks before a change, so the audit log has nothing to record yet. */
+  isQuestion = false;
 
   constructor(
     readonly template: URL,
@@ -14,6 +16,10 @@ export class Page {
 
   withStatus(status: number): this {
     return Object.assign(this, { status });
+  }
+
+  asQuestion(): this {
+    return Object.assign(this, { isQuestion: true });
   }
 }
 

@@ -11,6 +11,8 @@ export interface Question {
 
 /** Says what a form is about to do, and sends it again with `confirmed`. */
 export class Confirmation extends Page {
+  override isQuestion = true;
+
   constructor(question: Question) {
     super(new URL('confirmation.hbs', import.meta.url), question.title, question);
   }
