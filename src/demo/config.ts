@@ -79,6 +79,7 @@ tasks:
     table: stock.csv
     schedule: '0 2 * * 1,4'
     key: [sku]
+    segments: [region]
     owner: logistics
     rules:
       - { name: quantity_not_negative, kind: range, field: quantity, min: 0, dimension: accuracy }
@@ -102,7 +103,7 @@ tasks:
     owner: logistics
     dependsOn: [stock]
     rules:
-      - { name: amount_positive, kind: range, field: amount, min: 1 }
+      - { name: amount_plausible, kind: range, field: amount, max: 200 }
 
   stock_value:
     source: warehouse
@@ -112,7 +113,7 @@ tasks:
     tags: [gold]
     dependsOn: [stock]
     rules:
-      - { name: every_region, kind: metric, metric: row_count, min: 4 }
+      - { name: value_not_negative, kind: range, field: value, min: 0 }
 
   shop_window:
     table: shop_window.csv
@@ -120,5 +121,5 @@ tasks:
     owner: marketing
     dependsOn: [reorders]
     rules:
-      - { name: sku_once, kind: unique, field: sku }
+      - { name: ships_soon, kind: range, field: ships_in_days, max: 10 }
 `;

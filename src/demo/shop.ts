@@ -1,5 +1,4 @@
 import { DateTime } from 'luxon';
-import { groupBy, sum } from '../support/collections.js';
 import { seededRandom } from '../support/random.js';
 
 export const DEMO_DAYS = 90;
@@ -110,39 +109,35 @@ function visits(day: number, date: DateTime): string {
   return csv('id,visited_at,device,country', rows);
 }
 
-/** In the last nights the stock's export is empty, and so is all that is made from it. */
+/** All else is made from the stock, and so inherits its faults. */
 function warehouse(day: number, date: DateTime): Record<string, string> {
-  const rows = day < DEMO_DAYS - 4 ? stock(day, date) : [];
-  const low = rows.filter(([, , quantity]) => Number(quantity) < 40);
-  const byRegion = [...groupBy(rows, ([, region]) => String(region))];
+  const rows = stock(day, date);
+  const low = rows.filter(({ quantity }) => quantity < 40);
   return {
-    'stock.csv': csv('sku,region,quantity,counted_on', rows),
+    'stock.csv': csv('sku,region,quantity,counted_on', rows.map(Object.values)),
     'reorders.csv': csv(
       'sku,amount',
-      low.map(([sku, , quantity]) => [String(sku), 200 - Number(quantity)]),
+      low.map(({ sku, quantity }) => [sku, 200 - quantity]),
     ),
     'stock_value.csv': csv(
-      'region,value',
-      byRegion.map(([region, own]) => [region, money(1250 * sum(own.map((row) => Number(row[2]))))]),
+      'sku,value',
+      rows.map(({ sku, quantity }) => [sku, money(1250 * quantity)]),
     ),
     'shop_window.csv': csv(
-      'sku,banner',
-      low.map(([sku]) => [String(sku), 'back soon']),
+      'sku,ships_in_days',
+      low.map(({ sku, quantity }) => [sku, Math.ceil((200 - quantity) / 20)]),
     ),
   };
 }
 
-function stock(day: number, date: DateTime): (string | number)[][] {
+function stock(day: number, date: DateTime): { sku: string; region: string; quantity: number; countedOn: string }[] {
   const countedOn = date.minus({ days: between(day, 69, 73) ? day - 66 : 1 }).toFormat('yyyy-MM-dd');
   const regions = Array.from({ length: 60 }, () => REGIONS).flat();
   return regions.map((region, index) => {
     const random = seededRandom(index * 1000 + day);
     const quantity = Math.floor(random() * 400);
-    return [
-      `SKU-${1000 + index}`,
-      region,
-      between(day, 8, 11) && random() < 0.08 ? -quantity - 1 : quantity,
-      countedOn,
-    ];
+    // Of late, one warehouse books its returns with the wrong sign.
+    const isNegative = random() < (between(day, 8, 11) ? 0.08 : day >= DEMO_DAYS - 4 && region === 'north' ? 0.15 : 0);
+    return { sku: `SKU-${1000 + index}`, region, quantity: isNegative ? -quantity - 1 : quantity, countedOn };
   });
 }

@@ -41,7 +41,7 @@ test('it shows a fault upstream with its followers, a cause, a late day and a ba
     await page.waitForLoadState();
     return page.locator('main').innerText();
   };
-  expect(await open('has_rows', 'stock.csv')).toMatch(/Affected downstream[^]*shop_window/);
+  expect(await open('quantity_not_negative', 'Affects')).toMatch(/Affected downstream[^]*shop_window/);
   expect(await open('total_adds_up', 'orders')).toContain('Where channel is "app"');
   expect(await open('has_rows', 'visits')).toContain('Resolved');
   expect(await open('visits_usual', 'visits')).toContain('Where device is "phone"');
