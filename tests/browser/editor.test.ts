@@ -69,6 +69,12 @@ describe('a form changes only what was edited', () => {
     expect((await daemon.get('/api/tasks?task=usual')).items[0].schedule).toBe('On demand');
   });
 
+  test('a new task inherits what its form shows', async () => {
+    await page.goto(`${daemon.url}/definitions/tasks/new?source=data&table=people.csv&name=fresh`);
+    await press('Save');
+    expect((await read('tasks/fresh')).body).toEqual({ source: 'data', table: 'people.csv' });
+  });
+
   test('for generated definitions of every kind: untouched, it adds no version, and else only the edit', async () => {
     const text = fc
       .stringMatching(/^[a-z"'<&]{1,4}$/)

@@ -165,11 +165,11 @@ function blankOf(
 ): object {
   if (section === 'rules') return { kind };
   if (section === 'tasks')
-    return {
+    return withoutUndefined({
       source: source || undefined,
       table: table || undefined,
       schedule: defaults.schedule ? undefined : '0 2 * * *',
-    };
+    });
   return section.endsWith('Sets') ? [] : {};
 }
 

@@ -36,7 +36,7 @@ const SUGGESTED: Record<string, string> = { column: 'columns', table: 'tables', 
 /** Set by renaming, or only meaningful where a rule is written in place. */
 const NOT_ASKED = ['name', 'use', 'was'];
 const SELDOM_NEEDED =
-  'where groupBy scope dimension bind enabled query tables timezone timeout waitFor retryAfter openAfter remindAfter allowEmpty ledgerLimit consolidate encoding delimiter decimal headerRow footerRows sheet widths pick'.split(
+  'where groupBy scope dimension bind enabled query tables timezone timeout waitFor retryAfter openAfter remindAfter allowEmpty ledgerLimit consolidate encoding delimiter decimal headerRow footerRows sheet widths pick unitRows repeatedHeaders multilineCells records'.split(
     ' ',
   );
 
