@@ -198,6 +198,26 @@ describe("a follower's own fault", () => {
     ]);
   });
 
+  test("is no result of one rule's error upstream, and is told even where it may follow from bad rows", async () => {
+    const rules = [
+      { name: 'positive', ...POSITIVE.positive },
+      { name: 'id_filled', kind: 'required', field: 'id' },
+    ];
+    const { load, night, mails, daemon, incidents } = await pipeline({ orders: { rules } });
+    await night();
+    load('n\n-1\n', ['orders']);
+    await daemon.run('orders');
+    mails();
+    load(EMPTY, ['churn']);
+    load(BAD, ['stock']);
+    for (const task of ['stock', 'churn']) await daemon.run(task);
+    expect(mails()).toEqual([
+      'growth churn: churn.csv has no rows',
+      expect.stringMatching(/^shop stock: affected by orders: 1 of 1 row/),
+    ]);
+    expect(await incidents()).toEqual(['churn has_rows', 'orders id_filled', 'orders positive']);
+  });
+
   test('that comes after it has joined is told, and not put down to the upstream', async () => {
     const { load, night, mails, project } = await pipeline();
     load(EMPTY, ['orders', 'churn']);

@@ -36,6 +36,7 @@ const UPSTREAM = `
     from own, incidents i join checks c on c.id = i.check_id where c.task_id = any(own.upstream) and i.closed_at is null and ${IS_NEW}
   )
   select i.id, i.status, i.message, i.partitions, i.closed_at, t.id as task_id, t.name as task, c.name as rule, c.kind,
+    c.name = '${HAS_ROWS}' or (i.status = 'error' and not exists (select from results where run_id = t.last_run_id and status <> 'error')) as is_table_lost,
     i.closed_at is null and i.id in (select id from new) as is_new,
     array(select distinct jsonb_array_elements_text(told) from incidents heard
       where heard.id = i.id or heard.joined_to = any(i.id || array(select id from incidents where joined_to = i.id))) as heard_by

@@ -1,12 +1,12 @@
 import { isNamedIn } from '../../actions/action.js';
 import { rootOf, withEvents, type Notice } from '../../actions/notice.js';
-import { HAS_ROWS } from '../../support/status.js';
 import { OPENINGS } from './news.js';
 import type { Announcement, Routed } from './route.js';
 
 /**
- * A message without what its readers have heard already, as part of an incident upstream: that a task has begun to fail with
- * it, or has another window that is empty there. `waiting` is a message about that which has not gone out yet.
+ * A message without what its readers know already, if they have heard that the table upstream is lost: that a task has begun to
+ * fail with it, or lacks another window too. A lesser fault upstream may be a coincidence, and spares nobody a message.
+ * `waiting` is one about that fault which has not gone out yet.
  */
 export function withoutKnownCauses(
   [action, notice]: Routed,
@@ -15,10 +15,14 @@ export function withoutKnownCauses(
 ): Routed[] {
   const known = announcements.flatMap(({ event, join }) => {
     const upstream = join?.upstream;
-    if (!upstream || !isNamedIn(action, upstream.heardBy) || waiting?.events.some((one) => rootOf(one) === upstream.id))
+    if (
+      !upstream?.isTableLost ||
+      !isNamedIn(action, upstream.heardBy) ||
+      waiting?.events.some((one) => rootOf(one) === upstream.id)
+    )
       return [];
     const isOpening = Object.values<string>(OPENINGS).includes(event.event);
-    return isOpening && (join.isFresh || (upstream.rule === HAS_ROWS && event.window)) ? event : [];
+    return isOpening && (join?.isFresh || event.window) ? event : [];
   });
   const rest = action.type.isMessage
     ? withEvents(

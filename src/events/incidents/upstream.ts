@@ -10,6 +10,8 @@ export interface UpstreamIncident extends Pick<Incident, 'id' | 'status' | 'mess
   task: string;
   rule: string;
   kind: string;
+  /** Whether its table, or a window of it, is empty or cannot be read at all. */
+  isTableLost: boolean;
   /** The actions that have heard of it, or of one that has joined it. */
   heardBy: string[];
   /** Whether it has opened, or come to stand for itself, since the last run of the task that is looking. */
@@ -17,11 +19,17 @@ export interface UpstreamIncident extends Pick<Incident, 'id' | 'status' | 'mess
 }
 
 /** Whether trouble that begins now may follow from it. */
-export function mayExplain({ status, kind }: UpstreamIncident, { status: own, result }: Observation): boolean {
-  if (status === 'error') return true;
-  const isOfSomeRows = RULE_KINDS.some(({ name, family }) => name === kind && family === 'row');
-  // Some bad rows neither take a table or column away, nor empty it.
-  return (status === 'fail' || own === 'warn') && !(isOfSomeRows && (own === 'error' || result.rule === HAS_ROWS));
+export function mayExplain(
+  { status, kind, isTableLost }: UpstreamIncident,
+  { status: own, result }: Observation,
+): boolean {
+  if (isTableLost) return true;
+  // One rule that cannot be checked says nothing of the data.
+  if (status === 'error') return own === 'error';
+  const [theirs, ours] = [kind, result.kind].map((wanted) => RULE_KINDS.find(({ name }) => name === wanted));
+  // Some bad rows neither change a table's columns, nor empty it.
+  const isOfTable = own === 'error' || result.rule === HAS_ROWS || ours?.ignoresRows;
+  return (status === 'fail' || own === 'warn') && !(theirs?.family === 'row' && isOfTable);
 }
 
 /** Whether it explains what a run finds of an incident that has joined it: the same trouble, or a window that both have. */
@@ -38,9 +46,8 @@ export function stillExplains(
   if (isError !== (incident.status === 'error')) return false;
   if (label in incident.partitions)
     return !isError || upstream.status === 'error' || seen.result.message === incident.message;
-  const isTableGone = upstream.status === 'error' || upstream.rule === HAS_ROWS;
   // The label of an hour starts with that of its day.
   return Object.keys(upstream.partitions).some((other) =>
-    other ? other.startsWith(label) || label.startsWith(other) : isTableGone,
+    other ? other.startsWith(label) || label.startsWith(other) : upstream.isTableLost,
   );
 }
