@@ -77,6 +77,8 @@ function negated(tokens: Token[]): Token[] {
   const at = tokens.indexOf(first);
   const [before, after] = [tokens.slice(0, at), tokens.slice(at + 1)];
   const nullTest = isAmong(first, 'is') && /^\s+(not\s+)?null$/i.exec(sqlOf(after));
+  // A row of which only some parts are null is neither null nor not null.
+  if (nullTest && /^\s*(row\s*)?\(.*,/is.test(sqlOf(before))) return [...tokensOf('not '), ...inBrackets(tokens)];
   if (nullTest) return [...before, ...tokensOf(nullTest[1] ? 'is null' : 'is not null')];
   const opposite = at > 0 && operators.length === 1 && OPPOSITES[first.text.toLowerCase()];
   return opposite && isAmong(after[0], ' ')

@@ -61,6 +61,7 @@ const casesOf = (table): Record<string, [object, number[] | null][]> => ({
   ],
   format: [[{ field: 'code', format: 'hostname' }, [6]]],
   expression: [
+    [{ expect: "({n}, {shop}) <> (-3, 'y')" }, [3]],
     [{ expect: '{net} >= {n} + 1' }, [1, 7]],
     [{ expect: "{n} between 0 and 3 or {shop} = 'y' -- or so" }, [2]],
     [{ expect: '{net} / ({id} - 1) <> 0' }, [1]],

@@ -5,7 +5,7 @@ import { Sql } from '../../options/decorators.js';
 import { withZeroDivisorsAsNull } from '../../sql/divisors.js';
 import { isCode, tokensOf, type Token } from '../../sql/lexer.js';
 import { and, isNotNull, isNull, not, or } from '../../sql/predicate.js';
-import { predicate, type Predicate } from '../../sql/sql.js';
+import { predicate, sql, type Predicate } from '../../sql/sql.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
 import { RowOptions } from '../options.js';
@@ -30,10 +30,12 @@ export const expression: RuleKind<ExpressionOptions, { condition: Predicate; val
   },
   plan(options, { condition, values }, rows) {
     const isMissing = or(...values.map(({ missing }) => missing));
+    // Asked directly, MariaDB never finds a comparison of rows to be NULL.
+    const outcome = sql`coalesce(${condition}, null)`;
     return rowPlan(options, rows, {
       values,
       // NULL that comes from a missing value is left to `required`. NULL from anything else is a failure.
-      checked: or(not(isMissing), isNotNull(condition), ...values.map(({ invalid }) => invalid)),
+      checked: or(not(isMissing), isNotNull(outcome), ...values.map(({ invalid }) => invalid)),
       fails: predicate`not coalesce(${condition}, false)`,
       list: ({ where }) => where(breaking(condition, values, !isTotal(options.expect, values, rows))),
       wording: `break ${shortened(options.expect.replace(/\s+/g, ' ').trim())}`,
