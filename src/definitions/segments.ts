@@ -6,13 +6,15 @@ import type { Task } from './config.js';
 export function publicCauses(causes: Cause[], task?: Task): Cause[] {
   const { segments = [], bind = {}, window } = task?.options ?? {};
   const columnOf = (field: string): string => looseName((Object.hasOwn(bind, field) && bind[field]?.column) || field);
-  // A field that SQL makes, perhaps to be coarser, does not stand for the column of a like name.
-  const isListed = (column: string): boolean =>
+  // A field that SQL makes, perhaps to be coarser, does not stand for the column of the same name.
+  const isListed = ({ derived = [] }: Cause, column: string): boolean =>
     segments.some((field) =>
-      Object.hasOwn(bind, field) && bind[field]?.sql ? column === field : looseName(column) === columnOf(field),
+      Object.hasOwn(bind, field) && bind[field]?.sql
+        ? column === field && derived.includes(field)
+        : looseName(column) === columnOf(field),
     );
   // Every message names its window, so a time in the window's own column gives nothing away.
   const isWindow = ({ sinceColumn }: Cause, column: string): boolean =>
     !!window && column === sinceColumn && looseName(column) === columnOf(window.field);
-  return causes.map((cause) => disclosed(cause, (column) => isListed(column) || isWindow(cause, column)));
+  return causes.map((cause) => disclosed(cause, (column) => isListed(cause, column) || isWindow(cause, column)));
 }

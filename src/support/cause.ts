@@ -8,6 +8,8 @@ export interface Cause {
   /** With it, only the rows whose `sinceColumn` is this date or time, or later. */
   since?: string;
   sinceColumn?: string;
+  /** Those of its names that stand for a field which SQL makes, and not for a column. */
+  derived?: string[];
   /** The columns whose values the reader may not see. They are then not in `where`, and have no `since`. */
   withheld?: string[];
   /** For a row rule: the segment's own counts. */

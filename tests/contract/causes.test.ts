@@ -278,6 +278,20 @@ onEveryBackend((_, prepare) => {
       expect(hidden).toEqual({ sum: undefined });
     });
 
+    test('gets none while its window has not ended', async () => {
+      const rows = orders(
+        today((order) => (inApp(order) ? null : {})),
+        WEEKS,
+      ).map((row) => ({
+        ...row,
+        at: String(row.at).replace(/^\d{4}-\d\d-\d\d/, (day) =>
+          new Date(Date.parse(day) + 86_400_000).toISOString().slice(0, 10),
+        ),
+      }));
+      const few = { r: { ...FEW.r, min: 5000 } };
+      expect(await causesOf(rows, few, { task: { window: { field: 'at', offset: 0 } } })).toEqual({ r: undefined });
+    });
+
     test('gets the one common value of a column that is otherwise unique', async () => {
       const rows = orders((_, chance, age) => (chance > 0.3 ? {} : age ? { email: null } : null), WEEKS);
       expect((await causesOf(rows, FEW, { task })).r).toMatchObject([{ where: { email: null }, value: 0 }]);

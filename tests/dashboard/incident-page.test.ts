@@ -82,6 +82,15 @@ describe("a segment's values", () => {
     expect(await (await withCause(task, {}, orders().replace('channel', 'Channel'))).told()).not.toContain('kiosk');
   });
 
+  test('do for such a field, but not for its column if the SQL is broken, or came later', async () => {
+    const coarse = (name) => ({ segments: 'channel', bind: { channel: { sql: `${name}(channel, 2)` } } });
+    expect((await withCause(coarse('left'))).mail.mails[0].text).toContain('channel is "ki"');
+    const { told, project, configWith, daemon } = await withCause(coarse('lefft'));
+    project.write({ 'assay.yaml': configWith({ task: { key: 'id', ...coarse('left') } }) });
+    await daemon.reload();
+    expect(await told()).not.toContain('kiosk');
+  });
+
   test('are masked if they are sensitive, whatever "segments" says', async () => {
     const { daemon, told } = await withCause({ segments: 'channel' }, { fields: { channel: { sensitive: true } } });
     expect((await told()) + (await daemon.everything())).not.toContain('kiosk');

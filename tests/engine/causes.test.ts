@@ -11,7 +11,11 @@ const seeds = (count) => Array.from({ length: count }, (_, seed) => seed);
 
 function tableOf(random, length) {
   const valuesOf = () => Object.entries(SIZES).map(([name, size]) => [name, String(Math.floor(random() * size))]);
-  return Array.from({ length }, (_, id) => ({ ...Object.fromEntries(valuesOf()), id: String(id), hour: Math.floor((100 * id) / length) }));
+  return Array.from({ length }, (_, id) => ({
+    ...Object.fromEntries(valuesOf()),
+    id: String(id),
+    hour: Math.floor((100 * id) / length),
+  }));
 }
 
 /** The causes in words, such as `a=1 b=2`. `more` adds columns, and may put rows in a `cluster`. */
@@ -29,9 +33,17 @@ function causes(seed, rateOf, more: (row) => object = () => ({})) {
       times: name === 'hour' ? rows.map(({ hour }) => hour * HOUR) : undefined,
     }));
   const clusters = 'cluster' in rows[0] ? rows.map(({ cluster }) => cluster) : undefined;
-  const found = concentrationsIn({ fails, clusters, features, checked: rows.length, failed: fails.filter(Boolean).length });
+  const found = concentrationsIn({
+    fails,
+    clusters,
+    features,
+    checked: rows.length,
+    failed: fails.filter(Boolean).length,
+  });
   return found.map((conditions) =>
-    conditions.map((one) => ('since' in one ? `since ${one.since / HOUR}` : `${one.feature.name}=${one.value}`)).join(' '),
+    conditions
+      .map((one) => ('since' in one ? `since ${one.since / HOUR}` : `${one.feature.name}=${one.value}`))
+      .join(' '),
   );
 }
 
@@ -51,7 +63,9 @@ test("Fisher's test is the sum of the hypergeometric tail", () => {
 
 describe('failing rows', () => {
   test('that are spread evenly get a cause at most once in a hundred', () => {
-    expect(seeds(300).filter((seed) => causes(seed, () => 0.005 * (1 + (seed % 60))).length).length).toBeLessThanOrEqual(3);
+    expect(
+      seeds(300).filter((seed) => causes(seed, () => 0.005 * (1 + (seed % 60))).length).length,
+    ).toBeLessThanOrEqual(3);
   });
 
   test.each([
@@ -76,7 +90,13 @@ describe('failing rows', () => {
   });
 
   test('give none for a value of a column that is nearly a key', () => {
-    expect(causes(1, ({ id }) => Number(id % 300 === 0), ({ id }) => ({ code: id % 300 ? id : 'x' }))).toEqual([]);
+    expect(
+      causes(
+        1,
+        ({ id }) => Number(id % 300 === 0),
+        ({ id }) => ({ code: id % 300 ? id : 'x' }),
+      ),
+    ).toEqual([]);
   });
 
   test('count once for each cluster, in columns that go with it', () => {
@@ -100,7 +120,9 @@ describe('the move of a sum', () => {
       }),
     );
     const columns = names.map((name) => ({ name, isListed: false, sensitive: false }));
-    const [best] = moversIn({ cells, columns, earlier: 5, isMean: false }, names.length).sort((x, y) => y.score - x.score);
+    const [best] = moversIn({ cells, columns, earlier: 5, isMean: false }, names.length).sort(
+      (x, y) => y.score - x.score,
+    );
     return best?.parts.map(({ column, value }) => `${column.name}=${value}`).join(' ');
   }
 
@@ -115,8 +137,20 @@ describe('the move of a sum', () => {
     for (const seed of seeds(8)) expect(movers(seed, change)).toBe(expected);
   });
 
+  test('is not put down to a value that has only been replaced by another', () => {
+    const release = (window, row) => ({ version: Number(row?.id) % 2 ? 'old' : window ? 'v41' : 'v42' });
+    expect(movers(1, (_, chance) => Number(chance < 0.75), release)).toBeUndefined();
+    expect(movers(1, ({ a }) => Number(a !== '1'), release)).toBe('a=1');
+  });
+
   test('is not put down to a batch, which is new in every window', () => {
-    expect(movers(1, () => 2, (window, row) => ({ batch: `${window} ${row?.a}` }))).toBeUndefined();
+    expect(
+      movers(
+        1,
+        () => 2,
+        (window, row) => ({ batch: `${window} ${row?.a}` }),
+      ),
+    ).toBeUndefined();
   });
 });
 

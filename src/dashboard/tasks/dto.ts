@@ -77,6 +77,7 @@ class CauseReport implements Cause {
   @Has(mapOf(CELL)) where!: Cause['where'];
   @Optional() since?: string;
   @Optional() sinceColumn?: string;
+  @Optional([String]) derived?: string[];
   @Optional([String]) withheld?: string[];
   @Optional() checked?: number;
   @Optional() failed?: number;

@@ -20,7 +20,7 @@ export class Budget {
   }
 
   /** Gives `search` a way to read, which fails once the statements or the time have run out. */
-  async spend(search: (read: Read) => Promise<void>): Promise<void> {
+  async spend(search: (read: Read, signal: AbortSignal) => Promise<void>): Promise<void> {
     const began = performance.now();
     const left = Math.max(BUDGET.time, (began - this.start - this.spent) / 2) - this.spent;
     const overdue = new AbortController();
@@ -30,7 +30,7 @@ export class Budget {
       await search(async (source, select) => {
         if (this.statements-- <= 0) throw usedUp('statements');
         return collect(source.query(select, overdue.signal));
-      });
+      }, overdue.signal);
     } finally {
       clearTimeout(timer);
       this.spent += performance.now() - began;

@@ -25,8 +25,8 @@ export class CauseFinder {
     if (!suspects.length) return;
     const ofRows = suspects.filter(({ plan }) => plan.failing);
     const ofMetrics = suspects.filter(({ plan }) => !plan.failing);
-    await this.budget.spend(async (read) => {
-      const search = { read, guarded: this.guarded };
+    await this.budget.spend(async (read, signal) => {
+      const search = { read, signal, guarded: this.guarded };
       await this.guarded(() => findRowCauses(ofRows, search));
       await this.guarded(() => findMetricCauses(ofMetrics, search));
     });

@@ -13,6 +13,8 @@ import { BUDGET } from './budget.js';
 export interface SegmentColumn extends FieldSql {
   /** Whether the task lists it under `segments`. */
   isListed: boolean;
+  /** Whether it is a field that SQL makes. */
+  isDerived?: boolean;
   /** What to read: the value, or `UNNAMED`. */
   cell: Sql;
 }
@@ -41,7 +43,8 @@ export async function segmentColumnsOf(table: BoundTable, { options }: Task): Pr
   const found = await Promise.allSettled(
     options.segments.map(async (field) => {
       const { name, type, float } = await table.columnOf(field);
-      return described(await table.value(field, float ? 'text' : type), name, true);
+      const isDerived = Object.hasOwn(options.bind, field) && !!options.bind[field]?.sql;
+      return { ...described(await table.value(field, float ? 'text' : type), name, true), isDerived };
     }),
   );
   const listed = found.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : []));

@@ -3,6 +3,8 @@ import type { Read } from '../../sources/scan.js';
 /** How a search reaches the sources. */
 export interface Search {
   read: Read;
+  /** Aborts when the time is up. */
+  signal: AbortSignal;
   /** Undefined if the work fails, which costs no other result its causes. */
   guarded<T>(work: () => Promise<T>): Promise<T | undefined>;
 }

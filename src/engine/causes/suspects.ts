@@ -34,7 +34,14 @@ export interface Suspect {
 export async function suspectsIn(
   findings: Findings,
   evaluations: Evaluation[],
-  { windows, increment, isDated, history, isEarlier }: PrepareOptions & { history: CheckHistory; isEarlier?: boolean },
+  {
+    windows,
+    increment,
+    isDated,
+    history,
+    isEarlier,
+    now,
+  }: PrepareOptions & { history: CheckHistory; isEarlier?: boolean },
 ): Promise<Suspect[]> {
   const suspects: Suspect[] = [];
   for (const [age, { results }] of evaluations.toReversed().entries()) {
@@ -47,7 +54,7 @@ export async function suspectsIn(
       const { plan, groups, partitions } = measured.value;
       const own = partitions.at(-1 - age);
       const window = usesWindow(check) && findings.task.options.window ? due : undefined;
-      if (!own || !(plan.failing ?? (plan.metric && window && !isDated))) continue;
+      if (!own || !(plan.failing ?? (plan.metric && window && +window.end <= +now && !isDated))) continue;
       const hasNewRows = increment && usesWindow(check);
       const before = hasNewRows ? [] : ((await history.lastVerdicts?.(check, own.partition)) ?? []);
       for (const result of faults) {

@@ -50,7 +50,15 @@ async function causesIn(rows: RowSet, suspect: Suspect, read: Read): Promise<Cau
   const where = best.parts.map(
     ({ column, value }) => [column.name, reader.shown([column], [value])[0] ?? null] as const,
   );
-  return [{ where: Object.fromEntries(where), value: tidy(best.value), expected: tidy(best.expected) }];
+  const derived = best.parts.flatMap(({ column }) => (column.isDerived ? column.name : []));
+  return [
+    {
+      where: Object.fromEntries(where),
+      ...(derived.length && { derived }),
+      value: tidy(best.value),
+      expected: tidy(best.expected),
+    },
+  ];
 }
 
 const bestOf = (movers: Mover[]): Mover | undefined => movers.toSorted((a, b) => b.score - a.score)[0];

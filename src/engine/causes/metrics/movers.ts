@@ -39,7 +39,8 @@ const usual = ([, ...earlier]: Series, of: (moments: Moments) => number): number
 const usualCount = (series: Series): number => usual(series, ({ count }) => count);
 
 /** The segments of one or two columns that account for most of the move, while the rest has moved far less. `tried` is how many columns are tried in all. */
-export function moversIn(breakdown: Breakdown, tried: number): Mover[] {
+export function moversIn(measured: Breakdown, tried: number): Mover[] {
+  const breakdown = measured.columns.reduce((joined, _, position) => withSuccessor(joined, position), measured);
   const { isMean } = breakdown;
   const whole = seriesBy(breakdown, [])[0]?.series;
   if (!whole) return [];
@@ -83,6 +84,22 @@ function seriesBy({ cells, earlier }: Breakdown, columns: number[]): { values: R
     series[cell.window] = plus(series[cell.window] as Moments, cell.moments);
   }
   return [...found.values()];
+}
+
+/** A value that has gone while one of a like size has come, as with a new release, is one segment under its new name. */
+function withSuccessor(breakdown: Breakdown, position: number): Breakdown {
+  const segments = seriesBy(breakdown, [position]).map(({ values: [value = null], series }) => ({
+    value,
+    now: series[0].count,
+    before: usualCount(series),
+  }));
+  const [gone] = segments.filter(({ now, before }) => 10 * now < before).sort((a, b) => b.before - a.before);
+  const [come] = segments.filter(({ now, before }) => 10 * before < now).sort((a, b) => b.now - a.now);
+  if (!gone || !come || 4 * Math.min(gone.before, come.now) < Math.max(gone.before, come.now)) return breakdown;
+  const cells = breakdown.cells.map((cell) =>
+    (cell.values[position] ?? null) === gone.value ? { ...cell, values: cell.values.with(position, come.value) } : cell,
+  );
+  return { ...breakdown, cells };
 }
 
 /** Whether a column keeps its values from window to window. The number of a batch is always new, and explains nothing. */

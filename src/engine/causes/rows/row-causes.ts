@@ -52,7 +52,7 @@ export async function findRowCauses(suspects: Suspect[], search: Search): Promis
   }
 }
 
-async function leadsInScan(scan: [Searched, ...Searched[]], { read }: Search): Promise<WithLeads[]> {
+async function leadsInScan(scan: [Searched, ...Searched[]], { read, signal }: Search): Promise<WithLeads[]> {
   const wanted = scan.flatMap(({ columns, cluster }) => [
     ...columns.flatMap(({ cell, time }) => [cell, time?.sql ?? cell]),
     ...(cluster?.columns ?? []),
@@ -61,6 +61,7 @@ async function leadsInScan(scan: [Searched, ...Searched[]], { read }: Search): P
   const found: WithLeads[] = [];
   for (const one of scan) {
     await setImmediate();
+    signal.throwIfAborted();
     const leads = await leadsIn(one, drawnFor(one));
     if (leads) found.push({ ...one, leads });
   }
@@ -90,6 +91,7 @@ async function leadsIn(population: Searched, drawn: Drawn): Promise<Lead[] | und
 /** Adds a condition to a cause, and returns its SQL. */
 async function spelledOut(condition: Condition, cause: Cause, { rows, suspect }: Population): Promise<Predicate> {
   const { column, timeType = 'timestamp', zone } = condition.feature as ColumnFeature;
+  if (column.isDerived) cause.derived = [...(cause.derived ?? []), column.name];
   if ('value' in condition) {
     cause.where = {
       ...cause.where,
