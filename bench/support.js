@@ -83,6 +83,7 @@ export async function serve(config, env = {}) {
     return { body, ms: performance.now() - started };
   }
   return {
+    url,
     call,
     run: async (task) =>
       call(`/api/tasks/${task}/run`, 'POST').then(({ body, ms }) => ({ wall: ms / 1000, ...JSON.parse(body).runs[0] })),

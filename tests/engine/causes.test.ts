@@ -70,7 +70,7 @@ describe('failing rows', () => {
 
   test.each([
     ['one column, and no needless second', ({ b }) => b === '1', ['b=1']],
-    ['a pair', ({ b, c }) => b === '1' && c === '2', ['b=1 c=2']],
+    ['a pair', ({ b, c }) => b === '1' && c === '1', ['b=1 c=1']],
     ['two segments', ({ c, d }) => c === '1' || d === '0', ['c=1', 'd=0']],
     ['a start in time', ({ hour }) => hour >= 81, ['since 81']],
     ['no start for a burst that has ended', ({ hour }) => hour >= 60 && hour < 75, []],

@@ -18,7 +18,7 @@ interface LineageSide {
   more: number;
 }
 
-const MOST_DRAWN = 24;
+const MOST_DRAWN = 8;
 
 /** What a task depends on and what depends on it, two steps each way. A task is drawn once, at its nearest. */
 @Injectable()

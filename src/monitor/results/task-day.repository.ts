@@ -2,7 +2,7 @@ import { RepositoryOf } from '../../store/repository.js';
 import type { DayScore, Span } from './dto.js';
 import { TaskDay } from './entities.js';
 import type { Tally } from './scores.js';
-import { CARRIED_DAYS, carriedForward, dayNumber, trendOf } from './trend.js';
+import { CARRIED_DAYS, carriedForward, dayNumber, trendOf, type TalliesByDay } from './trend.js';
 
 export class TaskDayRepository extends RepositoryOf(TaskDay) {
   /** A day has the score of its last run, and the new and fixed rows of all. */
@@ -13,9 +13,9 @@ export class TaskDayRepository extends RepositoryOf(TaskDay) {
 
   /** For each task, its tally on each day of the span. */
   async talliesByTask(taskIds: number[], { from, to }: Span): Promise<Map<number, (Tally | undefined)[]>> {
-    const sql = `select task_id, json_object_agg(day - $2::date, json_build_object('total', total, 'scored', scored, 'unchecked', unchecked)) as by_day
+    const sql = `select task_id, json_object_agg(day - $2::date, array[total, scored, unchecked]) as by_day
       from task_days where day between $2::date - ${CARRIED_DAYS} and $3::date and task_id = any($1) group by task_id`;
-    const rows = await this.rows<{ taskId: number; byDay: Record<number, Tally> }>(sql, taskIds, from, to);
+    const rows = await this.rows<{ taskId: number; byDay: TalliesByDay }>(sql, taskIds, from, to);
     return new Map(rows.map((row) => [row.taskId, carriedForward(row.byDay, dayNumber(to) - dayNumber(from) + 1)]));
   }
 

@@ -10,12 +10,15 @@ export const dayNumber = (day: string): number => Date.parse(day) / DAY;
 export const dayOf = (number: number): string => new Date(number * DAY).toISOString().slice(0, 10);
 
 /** A task's tallies, by the number of their day within a span. */
-export function carriedForward(byDay: Record<number, Tally>, length: number): (Tally | undefined)[] {
+export type TalliesByDay = Record<number, [total: number, scored: number, unchecked: number]>;
+
+export function carriedForward(byDay: TalliesByDay, length: number): (Tally | undefined)[] {
   const tallies: (Tally | undefined)[] = [];
-  let last = -Infinity;
+  let last: { day: number; tally: Tally } | undefined;
   for (let day = -CARRIED_DAYS; day < length; day++) {
-    if (byDay[day]) last = day;
-    if (day >= 0) tallies.push(day - last <= CARRIED_DAYS ? byDay[last] : undefined);
+    const own = byDay[day];
+    if (own) last = { day, tally: { total: own[0], scored: own[1], unchecked: own[2] } };
+    if (day >= 0) tallies.push(last && day - last.day <= CARRIED_DAYS ? last.tally : undefined);
   }
   return tallies;
 }
