@@ -3,7 +3,7 @@ import { scenario } from '../helpers/scenario.js';
 const visible = (html) =>
   html
     .replace(/<(pre|textarea|style)[^]*?<\/\1>/g, ' ')
-    .replace(/<[^>]*?\b(?:title|aria-label)="([^"]*)"[^>]*>/g, ' $1 ')
+    .replace(/<[^>]*?\b(?:title|aria-label|type="search" name="q" value)="([^"]*)"[^>]*>/g, ' $1 ')
     .replace(/<[^>]+>/g, ' ');
 
 test('pages and mails speak plainly of events, states, hours, repeated keys and the score', async () => {
@@ -46,7 +46,7 @@ test('pages and mails speak plainly of events, states, hours, repeated keys and 
     ...(await Promise.all(answers.map(async (one) => visible(await one.text())))),
     ...mail.mails.map(({ text }) => text),
   ];
-  const jargon = /.{0,40}(newViolations|\bdead\b|\bqueued\b|\dT\d\d:|repeat one|\d: score|was [\d.]+ \d).{0,40}/g;
+  const jargon = /.{0,40}(\[object|newViolations|\bdead\b|\bqueued\b|\dT\d\d:|repeat one|\d: score|was [\d.]+ \d).{0,40}/g;
   expect(texts.join('\n').match(jargon)).toBeNull();
   expect(mail.mails.at(-1).text).toMatch(/Quality score [\d.]+[^]*1 day ago it was [\d.]+\./);
 });

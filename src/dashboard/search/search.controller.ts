@@ -42,7 +42,7 @@ export class SearchController {
       return { ...shown, items, kind, total: matches.length };
     });
     return new Page(new URL('search.hbs', import.meta.url), q ? `Search for ${q}` : 'Search', {
-      searched: q,
+      searchWords: q,
       only,
       sections: sections.filter(({ total }) => total),
     });
