@@ -1,4 +1,6 @@
+import { readFileSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
+import { Store } from '../../src/store/store.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { FILES, Project } from '../helpers/project.js';
 
@@ -150,6 +152,67 @@ test('a table that moves from a pattern to a task of the same name, and a rule t
     await daemon.run('all.a.csv');
   }
   expect(await history('all.a.csv', 'small')).toEqual(['fail', 'fail']);
+});
+
+describe('with patterns in "tables"', () => {
+  const pattern = { source: 'data', tables: ['*.csv', '!c.csv'], rules: [limit(50)] };
+
+  test('a name that one could give is refused before it is stored, also while the pattern is paused', async () => {
+    const { daemon, project, save, rename, names } = await manager();
+    project.write({ 'assay.yaml': { sources: FILES, tasks: { all: { ...pattern, enabled: false } } } });
+    await daemon.reload();
+    await save('tasks/all.c.csv', taskWith());
+    await expect(rename('tasks/all.c.csv', 'all.a.csv')).rejects.toThrow('could clash by name');
+    expect(await names('tasks')).toEqual(['all', 'all.c.csv']);
+  });
+
+  test('a renamed task still misses a table that has gone', async () => {
+    const { daemon, project, save, rename } = await manager();
+    project.write({ 'b.csv': 'id,n\n1,1\n' });
+    await save('tasks/p', pattern);
+    rmSync(project.path('b.csv'));
+    await daemon.run('p.b.csv');
+    await rename('tasks/p', 'q');
+    expect((await daemon.get('/api/incidents')).items).toMatchObject([{ task: 'q.b.csv' }]);
+  });
+});
+
+test('a config with a rename may be rolled back and deployed again', async () => {
+  const { daemon, project, history } = await manager();
+  const task = taskWith({ name: 'small', ...limit(5) });
+  const deploy = (tasks) => (project.write({ 'assay.yaml': { sources: FILES, tasks } }), daemon.reload());
+  await deploy({ a: task });
+  await daemon.run('a');
+  for (const tasks of [{ b: { ...task, was: 'a' } }, { a: task }, { b: { ...task, was: 'a' } }]) await deploy(tasks);
+  expect(await history('b', 'small')).toEqual(['fail']);
+});
+
+test("the release's renames become one definition, and what it had disabled keeps its history", async () => {
+  const { daemon, save, rename, log, names, history } = await manager();
+  const each = { kind: 'required', each: ['n'] };
+  await save('rules/filled', each);
+  await save('tasks/t', taskWith('filled'));
+  await daemon.run('t');
+  await save('rules/filled', { ...each, enabled: false });
+  await daemon.sql('alter table definition_versions drop identity, drop is_restored');
+  for (const table of ['tasks', 'checks']) await daemon.sql(`alter table ${table} drop name_parts`);
+  const rows = [
+    ['small', 1, limit(5)],
+    ['small', 2, null],
+    ['modest', 1, { ...limit(9), was: 'small' }],
+  ];
+  for (const [name, version, body] of rows)
+    await daemon.sql(
+      "insert into definition_versions (section, name, version, origin, body, author, created_at) values ('rules', $1, $2, 'dashboard', $3, 'ann', '2027-01-01')",
+      [name, version, body && JSON.stringify(body)],
+    );
+  await daemon.app.get(Store).db.query(readFileSync('migrations/0009-identities.sql', 'utf8'));
+  await daemon.reload();
+
+  await daemon.post(`/api/changes/${(await log('section=rules&name=modest')).at(-1).id}/revert`);
+  await rename('rules/filled', 'present');
+  await save('rules/present', each);
+  expect([await names('rules'), await history('t', 'present.n')]).toEqual([['present', 'small'], ['pass']]);
 });
 
 /** Definitions as objects that point at each other, so that names mean nothing to it. */

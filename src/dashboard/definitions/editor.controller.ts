@@ -147,7 +147,7 @@ export class EditorController {
   ): Promise<{ editing: Editing; current?: DefinitionVersion }> {
     const current = identity === undefined ? undefined : await this.versions.lastOf(identity);
     const was = current?.body ? current.name : undefined;
-    const name = was && posted.name === posted.was ? was : posted.name;
+    const name = current && posted.name === posted.was ? current.name : posted.name;
     const body = bodyFrom(section, start, controls, config.root);
     return { editing: { section, name, body, basedOn, was, identity, on, addTo: add ? on : undefined }, current };
   }

@@ -3,7 +3,7 @@ import type { Path, Problem } from '../../options/read.js';
 import { circleIn } from '../../support/circle.js';
 import type { Task } from '../config.js';
 import { requireKnown } from './library.js';
-import { inclusionsOf, matcherOf } from './table-patterns.js';
+import { mayGive } from './table-patterns.js';
 
 /** Names in `dependsOn` that stand for no task, and circles. */
 export function dependencyProblems(tasks: Task[]): Problem[] {
@@ -24,8 +24,3 @@ export function dependencyProblems(tasks: Task[]): Problem[] {
     });
   return problems;
 }
-
-/** Whether one of its `tables` may become a task of that name. */
-const mayGive = ({ name, options: { tables = [] } }: Task, wanted: string): boolean =>
-  wanted.startsWith(`${name}.`) &&
-  inclusionsOf(tables).some((entry) => matcherOf(entry)(wanted.slice(name.length + 1)));

@@ -1,5 +1,6 @@
 import type { ListedTable } from '../../sources/source.js';
 import { globMatcher } from '../../support/glob.js';
+import type { Task } from '../config.js';
 
 const isExclusion = (entry: string): boolean => entry.startsWith('!');
 export const isPattern = (entry: string): boolean => /[*?]/.test(entry);
@@ -29,4 +30,11 @@ export function excluderOf(entries: string[], listed: ListedTable[], hasSchemas:
     const spellings = [name, qualifiedNames.get(name) ?? name, hasSchemas ? name.replace(/^[^.]*\./, '') : name];
     return matchers.some((matches) => spellings.some((spelling) => matches(spelling)));
   };
+}
+
+/** Whether one of a task's `tables` may become a task of that name. */
+export function mayGive({ name, options: { tables = [] } }: Task, wanted: string): boolean {
+  if (!wanted.startsWith(`${name}.`)) return false;
+  const table = wanted.slice(name.length + 1);
+  return inclusionsOf(tables).some((entry) => matcherOf(entry)(table)) && !excluderOf(tables, [], false)(table);
 }

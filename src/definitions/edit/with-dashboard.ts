@@ -1,5 +1,6 @@
 import { buildConfig, type ConfigDocument } from '../bind/build-config.js';
 import { sensitiveColumns } from '../bind/sensitive.js';
+import { mayGive } from '../bind/table-patterns.js';
 import type { Config, Task, VersionedSection } from '../config.js';
 import { ConfigError, type ConfigFiles } from '../load/config-files.js';
 import type { Section } from '../options.js';
@@ -46,12 +47,29 @@ export function buildFiles(files: ConfigFiles): BuiltFiles {
 
 /** The dashboard can mask a field of a task that the files define, and change nothing else about it. */
 export function buildWith(files: BuiltFiles, definitions: Definition[]): Config {
-  return buildConfig({ ...files, document: withDefinitions(files.document, definitions) }, (task) => {
+  const added: Task[] = [];
+  const config = buildConfig({ ...files, document: withDefinitions(files.document, definitions) }, (task) => {
     const own = files.tasks.get(task.name);
     if (own) return withMasksOf(task, own);
     refuseTakeover(task, [...files.tasks.keys()]);
+    added.push(task);
     return { ...task, origin: 'dashboard' };
   });
+  refuseClashes(added, [...files.tasks.values(), ...added]);
+  return config;
+}
+
+/** Two tasks of one name would stop the daemon, as soon as a pattern found that table. */
+function refuseClashes(added: Task[], all: Task[]): void {
+  const patterned = all.filter(({ options }) => options.tables);
+  for (const task of added) {
+    const other =
+      patterned.find((one) => mayGive(one, task.name)) ??
+      (task.options.tables && all.find(({ name }) => mayGive(task, name)));
+    if (!other) continue;
+    const message = `could clash by name with the task "${other.name}", through "tables". Choose another name.`;
+    throw new ConfigError([`tasks.${task.name} ${message}`], [{ path: ['tasks', task.name], message }]);
+  }
 }
 
 /** A task of the files that is paused still owns its history, and so do the tables of its patterns. */

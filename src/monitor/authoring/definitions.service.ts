@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { nameFault } from '../../definitions/bind/library.js';
+import type { Listings } from '../../definitions/bind/tables.js';
 import type { Config } from '../../definitions/config.js';
 import { adminOnlyReason, uncoveringReason } from '../../definitions/edit/privileges.js';
 import type { Named } from '../../definitions/edit/references.js';
 import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
+import { SettingRepository } from '../../store/setting.repository.js';
+import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
@@ -74,6 +77,8 @@ export class DefinitionsService {
           : { identity, section, name, body: body as object | null, origin: 'dashboard', author: author.name };
       });
       await versions.append(rows, this.clock.now());
+      for (const { section, name, was = name } of changes)
+        if (section === 'tasks' && was !== name) await moveListing(db, was, name);
     });
     await this.configs.adoptDashboard();
   }
@@ -109,6 +114,13 @@ export class DefinitionsService {
     if (reason) throw new Forbidden(reason);
     return config;
   }
+}
+
+/** The tables that a task's patterns have matched stay its own, so that one which has gone is still missed. */
+async function moveListing(db: Db, was: string, name: string): Promise<void> {
+  const settings = new SettingRepository(db);
+  const { [was]: own, ...others } = (await settings.get<Listings>('listings')) ?? {};
+  await settings.set('listings', { ...others, [name]: own });
 }
 
 /** Whether it is just so already, as after a second click on Save. */

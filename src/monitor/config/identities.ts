@@ -1,5 +1,6 @@
 import type { Check, Task, VersionedSection } from '../../definitions/config.js';
 import { namesOf } from '../../fields/columns.js';
+import { freeName } from '../../support/wording.js';
 import { StoredCheck, type NameParts } from '../tasks/entities.js';
 import { DefinitionVersion } from './entities.js';
 import { holdersOf, keyOfNamed } from './versions.js';
@@ -52,11 +53,17 @@ export class Identities {
     claim(({ nameParts }) => (nameParts ? byParts.get(JSON.stringify(nameParts)) : undefined));
     claim(({ name, nameParts }) => {
       const row = byName.get(name);
-      return row?.nameParts && nameParts && this.renamed.has(nameParts[1]) ? undefined : row;
+      const isOthers =
+        row?.nameParts && nameParts && [row.nameParts, nameParts].some(([, one]) => this.renamed.has(one));
+      return isOthers ? undefined : row;
     });
     claim(({ was }) => (was === undefined || names.has(was) ? undefined : byName.get(was)));
     const displaced = stored.filter((row) => names.has(row.name) && rowOf.get(row.name) !== row);
-    return { rowOf, displaced: displaced.map(({ id, name }) => ({ id, name: `${name} (former ${id})` })) };
+    const taken = new Set(displaced.length ? [...names, ...namesOf(stored)] : []);
+    return {
+      rowOf,
+      displaced: displaced.map(({ id, name }) => ({ id, name: freeName(`${name} (former ${id})`, taken) })),
+    };
   }
 
   private partsOf(section: VersionedSection, [prefix, name, suffix]: [string, string, string]): NameParts | null {

@@ -44,7 +44,7 @@ export function fileVersions(
     const holder = holders.get(keyOfNamed({ section, name }));
     if (holder?.origin === 'file' && JSON.stringify(holder.body) === JSON.stringify(body)) return [];
     const formerKey = keyOfNamed({ section, name: String(body.was) });
-    const former = holder?.body || body.was === undefined ? undefined : dropped.get(formerKey);
+    const former = holder || body.was === undefined ? undefined : dropped.get(formerKey);
     if (former) dropped.delete(formerKey);
     const author = files.locate([section, name])?.replace(/:\d+$/, '') ?? 'config files';
     return { identity: (former ?? holder)?.identity, section, name, body, origin: 'file', author };
@@ -53,7 +53,9 @@ export function fileVersions(
   const ended = [...dropped.values()].map(({ identity, section, name, author }): NewVersion => {
     // To take an entry out of a file deletes it. To take the whole file out only undoes its inclusion.
     const own = files.fileNames.includes(basename(author)) ? undefined : ofDashboard.get(identity);
-    return own ? { ...own, name, isRestored: true } : { identity, section, name, body: null, origin: 'file', author };
+    if (!own) return { identity, section, name, body: null, origin: 'file', author };
+    // The others that return know it by the name that it had then.
+    return { ...own, name: holders.get(keyOfNamed(own))?.body ? name : own.name, isRestored: true };
   });
   return [...changed, ...ended];
 }

@@ -3,7 +3,7 @@ import { Page } from '../reply.js';
 import { pageOf, type SentForm } from './sent-form.js';
 
 // Those that pages fill in for themselves.
-const NOT_TYPED = /^(_.*|back|basedOn|confirmed|ids?|intent|seen)$/;
+const NOT_TYPED = /^(_.*|back|basedOn|confirmed|ids?|identity|intent|seen|start|warned|was)$/;
 
 /** What a person would not want to type again. */
 export function typedIn({ fields }: SentForm): { label: string; value: string }[] {
