@@ -114,7 +114,10 @@ function warehouse(day: number, date: DateTime): Record<string, string> {
   const rows = stock(day, date);
   const low = rows.filter(({ quantity }) => quantity < 40);
   return {
-    'stock.csv': csv('sku,region,quantity,counted_on', rows.map(Object.values)),
+    'stock.csv': csv(
+      'sku,region,quantity,counted_on',
+      rows.map(({ sku, region, quantity, countedOn }) => [sku, region, quantity, countedOn]),
+    ),
     'reorders.csv': csv(
       'sku,amount',
       low.map(({ sku, quantity }) => [sku, 200 - quantity]),
