@@ -97,7 +97,7 @@ onEveryBackend((check, prepare) => {
         const query = Object.getPrototypeOf(source).query.bind(source);
         return Object.assign(source, { query: (...args) => (statements++, query(...args)) });
       });
-      const runs = await project.evaluateWindows({ range: { from, to }, samples: false });
+      const runs = await project.evaluateWindows({ range: { from, to }, samples: false, causes: false });
       spy.mockRestore();
       return { statements, runs };
     }

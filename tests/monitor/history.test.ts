@@ -115,7 +115,7 @@ test('profiles are stored, drawn and compared, and the task page lists suggestio
   project.write({ 'a.csv': 'id,n,extra\n1,5,x\n2,,y\n' });
   await daemon.send('POST', '/tasks/a/profile');
   expect(await daemon.page('/tasks/a/profile?against=1')).toMatch(
-    /missing<\/td><td>0.0%<\/td><td>50.0%[^]*extra<\/td><td>the column<\/td><td>absent[^]*<svg class="histogram"/,
+    /missing<\/td><td>0<\/td><td>1 \(50.0%[^]*extra<\/td><td>the column<\/td><td>absent[^]*<svg class="histogram"/,
   );
   expect(await daemon.page('/tasks/a')).toMatch(/a_id_present[^]*kind: required/);
 });

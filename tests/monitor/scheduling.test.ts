@@ -17,7 +17,7 @@ test('after downtime the latest slot runs and the others are recorded as missed'
   await restarted.settle();
   await restarted.settle();
   expect(await runsOf(restarted)).toEqual(['6 missed', '7 missed', '8 missed', '9 pass']);
-  expect((await restarted.page('/system?state=missed')).match(/Missed</g)).toHaveLength(3);
+  expect((await restarted.page('/system?state=missed')).match(/Missed<\/span/g)).toHaveLength(3);
 });
 
 test('a slot that comes while the last run is unfinished is skipped, and recorded', async () => {

@@ -29,7 +29,7 @@ export function columnOf(name: string, nativeType: string): Column {
 }
 
 /** Trino ends a time with the name of its zone, where other sources give an offset. */
-export function cellOf(value: unknown, type: string): string | null {
+export function cellOf(value: unknown, type = 'unknown'): string | null {
   if (value === null) return null;
   if (typeof value === 'object') return JSON.stringify(value);
   if (!/^timestamp.*zone$/.test(type)) return String(value);

@@ -88,10 +88,8 @@ class TrinoSource extends ServerSource {
       connect: async () => this.newStatement(),
       async *run(running) {
         for await (const { columns, data } of running.answers(select)) {
-          if (data && !columns) throw new Error('Trino sent rows without their columns');
-          if (!columns) continue;
-          onColumns?.(columns.map(({ name, type }) => columnOf(name, type)));
-          if (data) yield data.map((row) => columns.map(({ type }, index) => cellOf(row[index], type)));
+          if (columns) onColumns?.(columns.map(({ name, type }) => columnOf(name, type)));
+          if (data) yield data.map((row) => row.map((value, index) => cellOf(value, columns?.[index]?.type)));
         }
       },
       explain: (error) => (error instanceof UserError ? error : networkFault(this.settings, error)),
