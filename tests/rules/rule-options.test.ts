@@ -1,5 +1,6 @@
 import { Ajv } from 'ajv';
-import { controlsFor, readControls } from '../../src/dashboard/definitions/forms/controls.js';
+import { controlsFor } from '../../src/dashboard/definitions/forms/draw.js';
+import { editsIn } from '../../src/dashboard/definitions/forms/read.js';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { configSchema } from '../../src/definitions/export/json-schema.js';
 import { measureOf, measureOfCheck } from '../../src/definitions/measure.js';
@@ -47,11 +48,8 @@ test.each([
   expect(accepts({ rules: { r: rule } })).toBe(true);
   const { kind, ...options } = rule;
   const { Options } = RULE_KINDS.find(({ name }) => name === kind)!;
-  const posted = controlsFor(Options, options, '', () => ({})).map(({ name, value }) => [
-    name,
-    value === true ? 'on' : value || undefined,
-  ]);
-  expect(readControls(Options, Object.fromEntries(posted), '')).toEqual(options);
+  const posted = controlsFor(Options, options, '', () => ({})).map(({ name, values }) => [name, values]);
+  expect(editsIn(Options, {}, Object.fromEntries(posted), '', () => ({}))).toEqual(options);
 });
 
 test('another `at` is another measure, and a check without one has the measure that it was stored with', async () => {
