@@ -48,7 +48,12 @@ test('a full disk gives a clear error, and the daemon carries on when there is r
   const [{ id }] = (await daemon.post('/api/tasks/a/run')).runs;
   fill();
   await until(() => daemon.stderr.includes('is full'));
-  await until(async () => (await daemon.request('/healthz')).status === 503);
+  // An idle connection may be closed just as it is used again. A daemon that has died fails the next line.
+  await until(
+    async () =>
+      daemon.child.exitCode !== null || (await daemon.request('/healthz').catch(() => undefined))?.status === 503,
+  );
+  expect([daemon.child.exitCode, daemon.stderr]).toEqual([null, expect.any(String)]);
   expect(await daemon.page('/')).toMatch(/The disk that holds .* is full/);
   await expect(daemon.post('/api/tasks/a/run')).rejects.toThrow('is full');
   rmSync(`${disk}/filler`);
