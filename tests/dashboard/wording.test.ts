@@ -46,7 +46,8 @@ test('pages and mails speak plainly of events, states, hours, repeated keys and 
     ...(await Promise.all(answers.map(async (one) => visible(await one.text())))),
     ...mail.mails.map(({ text }) => text),
   ];
-  const jargon = /.{0,40}(\[object|newViolations|\bdead\b|\bqueued\b|\dT\d\d:|repeat one|\d: score|was [\d.]+ \d).{0,40}/g;
+  const jargon =
+    /.{0,40}(\[object|newViolations|\bdead\b|\bqueued\b|\dT\d\d:|repeat one|\d: score|was [\d.]+ \d).{0,40}/g;
   expect(texts.join('\n').match(jargon)).toBeNull();
   expect(mail.mails.at(-1).text).toMatch(/Quality score [\d.]+[^]*1 day ago it was [\d.]+\./);
 });

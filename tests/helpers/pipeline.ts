@@ -4,7 +4,14 @@ import { FILES, named, Project } from './project.js';
 import { GOOD, POSITIVE } from './scenario.js';
 
 export const EMPTY = 'id,n\n';
-const OWNERS = { orders: 'shop', revenue: 'finance', refunds: 'finance', stock: 'shop', churn: 'growth', board: 'exec' };
+const OWNERS = {
+  orders: 'shop',
+  revenue: 'finance',
+  refunds: 'finance',
+  stock: 'shop',
+  churn: 'growth',
+  board: 'exec',
+};
 export const FOLLOWERS = Object.keys(OWNERS).slice(1);
 
 /** `orders` and five followers, the last of them through `revenue`. Each reads a file of its name, every night. */
@@ -20,7 +27,11 @@ export async function pipeline(changes = {}, root = {}, options = {}) {
     sources: FILES,
     owners: Object.fromEntries(Object.values(OWNERS).map((owner) => [owner, { email: `${owner}@example.com` }])),
     // Followers come first, so that only `dependsOn` can put them in order.
-    tasks: Object.fromEntries(Object.keys(OWNERS).toReversed().map((name) => [name, taskOf(name)])),
+    tasks: Object.fromEntries(
+      Object.keys(OWNERS)
+        .toReversed()
+        .map((name) => [name, taskOf(name)]),
+    ),
     ...root,
   };
   const project = new Project({ 'assay.yaml': config });

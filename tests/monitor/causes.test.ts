@@ -7,7 +7,10 @@ import { byRule, FILES, Project } from '../helpers/project.js';
 /** On each day, so many of the app's 100 orders have no email. */
 function orders(gaps: Record<string, number>, more = '') {
   const lines = Object.entries(gaps).flatMap(([day, count]) =>
-    Array.from({ length: 300 }, (_, n) => `${day},${['app', 'web', 'shop'][n % 3]},${n % 3 === 0 && n < 3 * count ? '' : 'a@b.c'}\n`),
+    Array.from(
+      { length: 300 },
+      (_, n) => `${day},${['app', 'web', 'shop'][n % 3]},${n % 3 === 0 && n < 3 * count ? '' : 'a@b.c'}\n`,
+    ),
   );
   return { 'orders.csv': `day,channel,email\n${lines.join('')}${more}` };
 }
@@ -27,7 +30,11 @@ async function watched(files, task = {}) {
     async run(range?) {
       query.mockClear();
       const { causes, status } = byRule(await daemon.run('t', range)).r;
-      return { causes: causes ?? undefined, status, statements: query.mock.calls.filter(([text]) => isOfSearch(text)).length };
+      return {
+        causes: causes ?? undefined,
+        status,
+        statements: query.mock.calls.filter(([text]) => isOfSearch(text)).length,
+      };
     },
     breakSearch: (error) =>
       query.mockImplementation(function (this: Scratch, text, signal) {
@@ -49,7 +56,8 @@ test.each([
   const runOn = (count, more?) => (project.write(orders({ '2027-03-09': count }, more)), run());
   expect(await run()).toEqual({ status: 'pass', statements: 0 });
   expect(await runOn(40)).toEqual({ status: 'fail', statements: 2, causes: inApp(40) });
-  for (let again = 0; again < 2; again++) expect(await run()).toEqual({ status: 'fail', statements: 0, causes: inApp(40) });
+  for (let again = 0; again < 2; again++)
+    expect(await run()).toEqual({ status: 'fail', statements: 0, causes: inApp(40) });
   expect(await runOn(50)).toEqual({ status: 'fail', statements: 2, causes: inApp(50) });
   expect(await runOn(50, '2027-03-09,app,a@b.c\n')).toEqual({ status: 'fail', statements: 0 });
   expect(await runOn(0)).toEqual({ status: 'pass', statements: 0 });
@@ -62,9 +70,9 @@ test('filling history costs one search, and an earlier window that gets worse an
   expect(await run({ from: '2027-03-06', to: '2027-03-09' })).toMatchObject({ statements: 2, causes: inApp(30) });
   project.write(orders(days, '2027-03-07,app,\n'));
   expect(await run()).toMatchObject({ statements: 2, causes: inApp(30) });
-  expect(await daemon.sql("select causes from results where window_start = '2027-03-07' and causes is not null")).toEqual([
-    { causes: [{ where: { channel: 'app' }, checked: 101, failed: 31 }] },
-  ]);
+  expect(
+    await daemon.sql("select causes from results where window_start = '2027-03-07' and causes is not null"),
+  ).toEqual([{ causes: [{ where: { channel: 'app' }, checked: 101, failed: 31 }] }]);
 });
 
 test('a search that fails leaves the result and its incident, and is not tried again', async () => {
