@@ -163,7 +163,7 @@ onEveryBackend((_, prepare) => {
       const table = {
         columns: ['note', ...filler, 'email', 'Tier (é) %:integer'],
         rows: rows.map(({ id, tier, email }) => [
-          String(tier).repeat(3000),
+          String(tier).repeat(1000),
           ...filler.map((_, index) => id % (index + 1)),
           email,
           tier,
