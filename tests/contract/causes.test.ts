@@ -170,7 +170,9 @@ onEveryBackend((_, prepare) => {
         ]),
       };
       const task = { segments: ['level', 'gone'], bind: { level: 'Tier (é) %' } };
-      expect((await causesOf(table, REQUIRED, { task })).r).toMatchObject([{ where: { 'Tier (é) %': '2' } }]);
+      // Trino keeps names in lower case.
+      const name = SUITE === 'trino' ? 'tier (é) %' : 'Tier (é) %';
+      expect((await causesOf(table, REQUIRED, { task })).r).toMatchObject([{ where: { [name]: '2' } }]);
     });
 
     test('is searched after data rows are written, and stays as it is when the budget runs out', async () => {
