@@ -40,8 +40,6 @@ export async function scrubCheck(
       .map((label) => [label, maskedLabel(label, groups, mask)] as const)
       .filter(([old, masked]) => old !== masked);
     for (const [old, masked] of changes) relabelled.set(old, masked);
-    // The SQL of a group's rows spells its values out.
-    if (changes.length) await results.update({ checkId: id, version }, { rowsSql: null });
     if (changes.length)
       await results.relabel(id, (label) => maskedLabel(label, groups, mask), `t.version = ${version}`);
     if (showsValue(spec) && [...measuredFields(spec), ...(await results.columnsRead(id, version))].some(isSensitive))
@@ -60,6 +58,7 @@ export async function scrubCheck(
   const until = sensitiveUntil(declarations, check, past);
   if (relabelled.size || until([...(check.sampleNames ?? []), PROPOSED]))
     await new SampleRepository(db).delete({ checkId: id });
+  // The SQL of a group's rows spells its values out.
   if (relabelled.size) await results.dropRowsSql(id);
   const hasCauses = await results.dropCauses(id, (column) => until([column]) > 0);
   await dropFields(violations, check, until);
