@@ -5,7 +5,7 @@ import { groupBy, sum } from '../../dist/support/collections.js';
 import { seededRandom } from '../../dist/support/random.js';
 import { median, round, workFolder, writeConfig, writeSettled } from '../support.js';
 import { resultsOf } from './engine.js';
-import { SERIES, seriesIn, TABLES } from './tables.js';
+import { csv, SERIES, seriesIn, TABLES } from './tables.js';
 
 const DAY = 86_400_000;
 const RULES_AT_ONCE = 10;
@@ -159,7 +159,7 @@ export async function run(folder, seed = 1, cases = 100, ...names) {
   const series = SERIES.map((name) => seriesIn(folder, name));
   const only = (part) => (process.env.BENCH_ONLY ?? part) === part;
   for (const table of names.length ? names : Object.keys(TABLES)) {
-    const rows = await TABLES[table](folder);
+    const rows = await (TABLES[table] ?? csv(table))(folder);
     for (let done = 0; done < cases && only('rows'); done += RULES_AT_ONCE) {
       for (const width of [1, 2, 0, 0, 0]) await rowCases(table, rows, width);
       for (let turn = 0; turn < 3; turn++) await clusterCases(table, rows);

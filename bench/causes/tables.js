@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { duck } from '../support.js';
 
-const csv = (path) => (folder) =>
-  parse(readFileSync(join(folder, path)), { columns: true, trim: true, relax_quotes: true });
+export const csv = (path) => (folder) =>
+  parse(readFileSync(resolve(folder, path)), { columns: true, trim: true, relax_quotes: true });
 
 const chinook = (select) => async (folder) => {
   const dump = readFileSync(join(folder, 'chinook/chinook.sql'), 'utf8');

@@ -18,6 +18,8 @@ export interface Cause {
   /** For a set rule: the segment's own figure, and what earlier windows lead one to expect of it. */
   value?: number;
   expected?: number;
+  /** Set if it makes at most half of the move, since the other rows have moved too. */
+  shareOfMove?: number;
 }
 
 export const columnsOfCause = ({ where, sinceColumn, withheld = [] }: Cause): string[] =>
@@ -44,11 +46,21 @@ export function segmentInWords({ where, since, sinceColumn, withheld = [] }: Cau
 
 export const roughly = (figure: number): string => grouped(Number(figure.toPrecision(6)));
 
-/** One sentence. `whole` is the result that the cause belongs to. */
+export const restOfMove = ({ shareOfMove }: Cause): string | undefined =>
+  shareOfMove === undefined
+    ? undefined
+    : `That is ${Math.round(100 * shareOfMove)}% of the move: the other rows have moved too, but far less.`;
+
+/** `whole` is the result that the cause belongs to. */
 export function causeInWords(cause: Cause, whole: { checked: number | null; failed: number | null }): string {
   const { checked, failed, value, expected } = cause;
   if (checked === undefined || failed === undefined)
-    return `Where ${segmentInWords(cause)}, it is ${roughly(Number(value))}, against about ${roughly(Number(expected))} in earlier windows.`;
+    return [
+      `Where ${segmentInWords(cause)}, it is ${roughly(Number(value))}, against about ${roughly(Number(expected))} in earlier windows.`,
+      restOfMove(cause) ?? [],
+    ]
+      .flat()
+      .join(' ');
   const elsewhere = `${grouped(Number(whole.failed) - failed)} of the other ${grouped(Number(whole.checked) - checked)}`;
   return `Where ${segmentInWords(cause)}, ${grouped(failed)} of ${plural(checked, 'row')} fail, against ${elsewhere}.`;
 }

@@ -1,6 +1,7 @@
 import { jest } from '@jest/globals';
 import { BUDGET } from '../../src/engine/causes/budget.js';
 import { NO_HISTORY } from '../../src/engine/history.js';
+import { causeInWords } from '../../src/support/cause.js';
 import { maskWith } from '../../src/support/mask.js';
 import { seededRandom } from '../../src/support/random.js';
 import { TYPED } from '../helpers/all-types.js';
@@ -252,6 +253,19 @@ onEveryBackend((_, prepare) => {
       const [value, ...earlier] = WEEKS.back.map((age) => own.filter(({ id }) => Math.floor(id / 1200) === age).length);
       const [, low, high] = earlier.sort((a, b) => a - b);
       expect(await causesOf(rows, FEW, { task })).toEqual({ r: [{ where, value, expected: (low + high) / 2 }] });
+    });
+
+    test('gets a segment that has gone on a day that is slow throughout, with its share of the move', async () => {
+      const isGone = (order) => inApp(order) && !order.country;
+      const rows = orders(
+        today((order, chance) => (isGone(order) || chance < 0.5 ? null : {})),
+        WEEKS,
+      );
+      const [cause] = (await causesOf(rows, FEW, { task })).r;
+      const move = 1200 - rows.filter(({ id }) => id < 1200).length;
+      expect(cause).toMatchObject({ where: { channel: 'app', country: null }, value: 0 });
+      expect(cause.shareOfMove).toBeCloseTo(cause.expected / move, 2);
+      expect(causeInWords(cause, { checked: null, failed: null })).toMatch(/That is \d+% of the move: the other rows/);
     });
 
     test('gets the segment that has moved a sum, a mean, a missing share or a custom metric, unless it is sensitive', async () => {

@@ -130,6 +130,11 @@ describe('the move of a sum', () => {
     ['a segment that is halved', ({ a }, chance) => Number(a !== '1' || chance < 0.5), 'a=1'],
     ['one that is missing', ({ c }) => Number(c !== '1'), 'c=1'],
     ['a pair that is multiplied', ({ a, b }) => (a === '0' && b === '2' ? 100 : 1), 'a=0 b=2'],
+    [
+      'one that is missing on a day that is slow throughout',
+      ({ c }, chance) => Number(c !== '1' && chance < 0.4),
+      'c=1',
+    ],
     ['nothing if all is halved', (_, chance) => Number(chance < 0.5), undefined],
     ['nothing if all is multiplied', () => 100, undefined],
     ['nothing for one huge row', ({ id }) => (id === '7' ? 1e5 : 1), undefined],

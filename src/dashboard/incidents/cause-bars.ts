@@ -1,5 +1,5 @@
 import { StoredResult } from '../../monitor/results/entities.js';
-import { roughly, segmentInWords, type Cause } from '../../support/cause.js';
+import { restOfMove, roughly, segmentInWords, type Cause } from '../../support/cause.js';
 import { grouped, percent } from '../../support/wording.js';
 
 interface Bar {
@@ -14,7 +14,7 @@ interface Bar {
 export function causeBars(
   cause: Cause,
   whole: Pick<StoredResult, 'checked' | 'failed'>,
-): { segment: string; bars: Bar[] } {
+): { segment: string; bars: Bar[]; note?: string } {
   const segment = segmentInWords(cause);
   const { checked, failed, value, expected } = cause;
   if (checked === undefined || failed === undefined) {
@@ -25,6 +25,7 @@ export function causeBars(
     });
     return {
       segment,
+      note: restOfMove(cause),
       bars: [bar('This window', Number(value), 'fail'), bar('Earlier windows', Number(expected), 'skip')],
     };
   }

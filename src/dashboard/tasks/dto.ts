@@ -83,6 +83,7 @@ class CauseReport implements Cause {
   @Optional() failed?: number;
   @Optional() value?: number;
   @Optional() expected?: number;
+  @Optional() shareOfMove?: number;
 }
 
 export class ResultReport {

@@ -57,6 +57,7 @@ async function causesIn(rows: RowSet, suspect: Suspect, read: Read): Promise<Cau
       ...(derived.length && { derived }),
       value: tidy(best.value),
       expected: tidy(best.expected),
+      ...(best.ofMove <= 0.5 && { shareOfMove: Number(best.ofMove.toFixed(2)) }),
     },
   ];
 }

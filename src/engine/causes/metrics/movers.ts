@@ -21,6 +21,8 @@ export interface Mover {
   expected: number;
   /** The whole's move from its earlier windows. */
   move: number;
+  /** The share of that move which is its own. */
+  ofMove: number;
   /** The higher, the more closely it fits the rows that have moved. */
   score: number;
 }
@@ -31,6 +33,8 @@ type Series = [Moments, ...Moments[]];
 export const FEWEST_WINDOWS = 3;
 /** How far a segment must be from where the rest would have taken it: as a share, and in its own usual deviations. */
 const APART = { share: 0.2, deviations: 4 };
+/** A segment that is the lesser part of a move must be further apart, and what it has done beyond the rest must matter. */
+const LESSER = { apart: 1 / 3, ofMove: 0.03 };
 
 const rest = (whole: Series, part: Series): Series =>
   whole.map((all, window) => minus(all, part[window] as Moments)) as Series;
@@ -38,7 +42,7 @@ const usual = ([, ...earlier]: Series, of: (moments: Moments) => number): number
   median(earlier.map(of).filter(Number.isFinite));
 const usualCount = (series: Series): number => usual(series, ({ count }) => count);
 
-/** The segments of one or two columns that account for most of the move, while the rest has moved far less. `tried` is how many columns are tried in all. */
+/** The segments of one or two columns that have moved with the whole, and far more than the rest. `tried` is how many columns are tried in all. */
 export function moversIn(measured: Breakdown, tried: number): Mover[] {
   const breakdown = measured.columns.reduce((joined, _, position) => withSuccessor(joined, position), measured);
   const { isMean } = breakdown;
@@ -111,20 +115,24 @@ function isLasting(segments: { series: Series }[], [, ...whole]: Series): boolea
   return segments.length > 1 && 2 * rowsIn(regular.flat()) > rowsIn(whole);
 }
 
-/** Undefined unless most of the move would be undone if the segment alone were as it used to be. */
+/** Undefined unless the segment makes most of the move, or has gone much further than a window that is odd throughout. */
 function accountOf(segment: Series, whole: Series, isMean: boolean): Omit<Mover, 'parts'> | undefined {
   const figure = (moments: Moments): number => figureOf(moments, isMean);
   const others = rest(whole, segment);
   const [value, expected] = [figure(segment[0]), usual(segment, figure)];
   const move = figure(whole[0]) - usual(whole, figure);
-  const own = (value - expected) * (isMean ? segment[0].count / whole[0].count : 1);
+  const weight = isMean ? segment[0].count / whole[0].count : 1;
+  const ofMove = ((value - expected) * weight) / move;
   const share = usualCount(segment) / usualCount(whole);
-  if (!(move && own / move > 0.5 && share <= LARGEST_SHARE && others[0].count)) return undefined;
+  if (!(move && ofMove > 0 && share <= LARGEST_SHARE && others[0].count)) return undefined;
   // What the rest has done, the segment would have done anyway.
-  const excess = departureOf(segment, others, isMean).by * (isMean ? segment[0].count : 1);
+  const { by } = departureOf(segment, others, isMean);
+  const isGross = Math.abs(by) >= LESSER.apart * Math.abs(value - by) && (by * weight) / move >= LESSER.ofMove;
+  if (ofMove <= 0.5 && !isGross) return undefined;
+  const excess = by * (isMean ? segment[0].count : 1);
   // A new segment may be an old one's rows under another name, and must not look the tighter fit.
   const size = share ? (segment[0].count + usualCount(segment)) / 2 : segment[0].count;
-  return excess * move > 0 ? { value, expected, move, score: excess ** 2 / (size * (1 - share)) } : undefined;
+  return excess * move > 0 ? { value, expected, move, ofMove, score: excess ** 2 / (size * (1 - share)) } : undefined;
 }
 
 /** How far a segment is from where it would be had it moved as the others have: by the same factor, or by the same amount a row. */
