@@ -1,11 +1,9 @@
 import type { Task } from '../../definitions/config.js';
 import type { BoundTable } from '../../fields/bound-table.js';
 import { hasHiddenName, leavesOf, namesOf } from '../../fields/columns.js';
-import { canonical, literalOf, type FieldSql } from '../../fields/field-sql.js';
-import type { Source } from '../../sources/source.js';
+import { type FieldSql } from '../../fields/field-sql.js';
 import type { Column } from '../../sql/column.js';
-import { isNull, NEVER } from '../../sql/predicate.js';
-import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
+import { sql, type Sql } from '../../sql/sql.js';
 import { distinctBy } from '../../support/collections.js';
 import { BUDGET } from './budget.js';
 
@@ -57,17 +55,6 @@ export async function segmentColumnsOf(table: BoundTable, { options }: Task): Pr
   const keyColumn = key === undefined || moreOfKey.length ? undefined : (await table.columnOf(key)).name;
   const unlisted = (await Promise.all(others)).filter(({ name }) => name !== keyColumn);
   return distinctBy([...listed, ...unlisted], ({ name }) => name);
-}
-
-/** The rows in which a value is as the source has printed it. */
-export function hasValue(
-  { dialect, settings: { timezone } }: Source,
-  { sql: value, present = value, type }: Pick<FieldSql, 'sql' | 'type'> & { present?: Sql },
-  printed: string | null,
-): Predicate {
-  if (printed === null) return isNull(sql`(${value})`);
-  const literal = literalOf(dialect, canonical(printed, type, timezone), type, timezone);
-  return literal === undefined ? NEVER : predicate`(${present}) = ${literal}`;
 }
 
 /** Among columns that mark the same rows, the higher is the better name for them. */

@@ -1,5 +1,6 @@
 import { usesWindow, type Check } from '../../definitions/config.js';
 import type { Window } from '../../definitions/windows.js';
+import { hasValue } from '../../fields/among.js';
 import type { TableRowSet } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
@@ -14,7 +15,6 @@ import { rowSetOfCheck } from '../prepare/open-table.js';
 import type { PrepareOptions } from '../prepare/prepare-task.js';
 import { withinWindows } from '../prepare/within-windows.js';
 import type { Evaluation, Result } from '../result.js';
-import { hasValue } from './columns.js';
 
 /** A result with a fault whose cause is to be looked for. */
 export interface Suspect {

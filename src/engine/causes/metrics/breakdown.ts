@@ -1,3 +1,4 @@
+import { hasValue } from '../../../fields/among.js';
 import type { Metric } from '../../../metrics/metrics.js';
 import { median } from '../../../metrics/statistics.js';
 import { ownQuery, rowsIn, type RowSet } from '../../../metrics/row-set.js';
@@ -6,7 +7,7 @@ import type { Row, Source } from '../../../sources/source.js';
 import { oneOrZero } from '../../../sql/predicate.js';
 import { sql } from '../../../sql/sql.js';
 import { groupBy, sum } from '../../../support/collections.js';
-import { hasValue, UNNAMED, type SegmentColumn } from '../columns.js';
+import { UNNAMED, type SegmentColumn } from '../columns.js';
 import { COMPARED } from './earlier-windows.js';
 import { figureOf, NOTHING, plus, type Moments } from './moments.js';
 import { FEWEST_WINDOWS, type Breakdown } from './movers.js';

@@ -1,3 +1,4 @@
+import { isAmong } from '../../../fields/among.js';
 import { parseTime } from '../../../fields/field-sql.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
@@ -5,7 +6,6 @@ import { and, bracketed, or, when } from '../../../sql/predicate.js';
 import { bare, predicate, type Predicate, type Sql } from '../../../sql/sql.js';
 import { cached, distinct, sum } from '../../../support/collections.js';
 import { seededRandom } from '../../../support/random.js';
-import { isAmong } from './marks.js';
 import { MOST_EVALUATED, type Population } from './population.js';
 
 /** About how many rows are drawn: for each result, and passing ones for all that share a scan. */

@@ -1,3 +1,4 @@
+import { isAmong, type Marks } from '../../../fields/among.js';
 import { expressionsOf, selectFrom, type TableRowSet } from '../../../metrics/row-set.js';
 import type { FailingRows } from '../../../rules/kind.js';
 import type { Read } from '../../../sources/scan.js';
@@ -5,7 +6,7 @@ import type { Row } from '../../../sources/source.js';
 import { ALWAYS, and, bracketed, not } from '../../../sql/predicate.js';
 import type { Predicate, Sql } from '../../../sql/sql.js';
 import { rowsOfSuspect, type Suspect } from '../suspects.js';
-import { isAmong, isOf, knownMarks, type Marks } from './marks.js';
+import { isOf, knownMarks } from './marks.js';
 
 /** The rows of one result in the task's own table, where all their columns are. */
 export interface Population {

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { DateTime } from 'luxon';
+import { hasValue } from '../../../fields/among.js';
 import { literalOf } from '../../../fields/field-sql.js';
 import { measure, valuesOf, type AggregateQuery, type Values } from '../../../sources/scan.js';
 import { ALWAYS, and, bracketed, or } from '../../../sql/predicate.js';
@@ -7,7 +8,6 @@ import type { Named } from '../../../sql/select.js';
 import { predicate, type Predicate, type Sql } from '../../../sql/sql.js';
 import type { Cause } from '../../../support/cause.js';
 import { groupBy, inTurn } from '../../../support/collections.js';
-import { hasValue } from '../columns.js';
 import type { Search } from '../search.js';
 import type { Suspect } from '../suspects.js';
 import { concentrationsIn } from './concentrations.js';
