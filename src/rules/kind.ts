@@ -77,6 +77,8 @@ export interface Plan {
   sensitive?: boolean;
   /** Present for row rules, whose query then has the aggregates `checked` and `failed`. */
   failing?: FailingRows;
+  /** Present for a rule whose rows fail by sharing their values. */
+  repeats?: Repeats;
   /** Present for a rule that judges one number, which may be broken down to find what has moved it. */
   metric?: Metric;
   /** What a group without rows measures, where the source would give NULL: a sum of nothing is 0. */
@@ -87,6 +89,21 @@ export interface Plan {
   judge(values: Values, context: JudgeContext): Verdict;
   /** Judges a value that was recorded earlier, for a preview of new limits. */
   judgeValue?(value: string, context: JudgeContext): Pick<Verdict, 'status' | 'state'>;
+}
+
+/** Once the repeated values are known, the rows that have them are found without a join. */
+export interface Repeats {
+  /** Gives each with its number of rows, which comes first. It stops after `most` and one. */
+  select(most: number): Statement;
+  /** Undefined if these values make no quick condition. */
+  failingAmong(values: Row[]): FailingRows | undefined;
+}
+
+/** Quick tests that, if all are true, show a row to be checked and to pass. They need not be true of every such row. */
+export interface Proof {
+  tests: Predicate[];
+  /** What else is then true, and need not be tested for this rule or another. */
+  implied: Predicate[];
 }
 
 /** Records that may describe the same thing. */
@@ -117,6 +134,8 @@ export interface FailingRows {
   /** True for the rows that the rule judges. */
   checked: Predicate;
   condition: Predicate;
+  /** Present where the plan's query only counts these conditions, so that a screen can stand in for it. */
+  screening?: { invalid: Predicate; proof: Proof };
   /** The rule's own fields. */
   own: SelectedColumn[];
   proposed?: SelectedColumn;

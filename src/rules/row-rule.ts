@@ -9,13 +9,14 @@ import {
   type TableRowSet,
 } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
-import { and, bracketed, isNotNull, NEVER, not, or } from '../sql/predicate.js';
+import type { Dialect } from '../sql/dialect.js';
+import { ALWAYS, and, bracketed, isNotNull, isNull, NEVER, not, or } from '../sql/predicate.js';
 import type { Named } from '../sql/select.js';
 import { bare, predicate, sql, type Predicate, type Sql, type Statement } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import { Exact } from '../support/exact.js';
 import { grouped, plural } from '../support/wording.js';
-import type { FailingRows, JudgeContext, Plan, Verdict } from './kind.js';
+import type { FailingRows, JudgeContext, Plan, Proof, Verdict } from './kind.js';
 import type { Listing } from './listing.js';
 import type { FieldOptions, RowOptions } from './options.js';
 
@@ -24,9 +25,13 @@ export interface RowTest {
   values: FieldSql[];
   /** The condition for a bad row, given that its values are present and convert. */
   fails: Predicate;
+  /** True only where the row passes, given that its values are present and convert. For one that is quicker than `not fails`. */
+  passes?: Predicate;
+  /** Whether no blank text meets `passes`. */
+  rejectsBlanks?: boolean;
   /** What the failing rows do, as in "2 of 5 rows" + "have no email". */
   wording: string;
-  /** Which rows are judged. By default, those in which no value is missing. */
+  /** Which rows are judged. By default, and at least, those in which no value is missing. */
   checked?: Predicate;
   joins?: Sql[];
   proposed?: SelectedColumn;
@@ -52,11 +57,23 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
   const aggregates: Named = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   if (invalid !== NEVER) aggregates.invalid = countIn(rows, checked, invalid);
   const own = [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()];
+  const screening = { invalid, proof: proofOf(test, rows.source.dialect) };
   return {
     query: sharedQuery(rows, aggregates, joins),
     columns: distinct(values.flatMap(({ columns }) => columns)),
-    failing: { rows, joins, checked, condition, own, proposed, cluster, list },
+    failing: { rows, joins, checked, condition, screening, own, proposed, cluster, list },
     judge: (measured, context) => judgeRows(options, measured, context, wordingOf(measured, test)),
+  };
+}
+
+function proofOf({ values, fails, passes = not(fails), checked, rejectsBlanks }: RowTest, dialect: Dialect): Proof {
+  const isOnlyBlank = ({ raw, present, missing }: FieldSql): boolean =>
+    missing === or(isNull(raw), dialect.isBlank(present));
+  const isPresent = ({ missing }: FieldSql): Predicate => not(missing);
+  const arePresent = checked === ALWAYS ? [] : values.map(isPresent);
+  return {
+    tests: [...arePresent, ...values.map(({ invalid }) => not(invalid)), passes],
+    implied: rejectsBlanks ? values.filter(isOnlyBlank).map(isPresent) : [],
   };
 }
 

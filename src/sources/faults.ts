@@ -127,3 +127,7 @@ export function valueFault(error: unknown): UserError {
 export function tooOld({ name }: SourceSettings, version: string, oldest: string): Unreachable {
   return new Unreachable(name, `the server is version ${version}, and Assay needs ${oldest} or later.`, false);
 }
+
+/** Whether the source has refused one statement, so that another may do better. */
+export const isFaultOfStatement = (error: unknown): boolean =>
+  error instanceof UserError && !(error instanceof NoAnswer || error instanceof DataChanged);

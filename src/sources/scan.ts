@@ -5,7 +5,7 @@ import type { Sql, Statement } from '../sql/sql.js';
 import { collect, distinct, groupBy } from '../support/collections.js';
 import { attempt, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { grouped } from '../support/wording.js';
-import { NoAnswer } from './faults.js';
+import { isFaultOfStatement } from './faults.js';
 import type { Row, Source } from './source.js';
 
 /** Aggregates that someone wants from a relation. Queries with the same relation and groups share one scan. */
@@ -77,8 +77,8 @@ export async function measure(
   const answers = new Map<AggregateQuery, Answered>();
   async function run(scan: Scan): Promise<void> {
     const answer = await attempt(async () => read(scan[0].source, scanSql(scan)));
-    const isFaultOfOne = !answer.ok && answer.error instanceof UserError && !(answer.error instanceof NoAnswer);
-    if (isFaultOfOne && scan.length > 1) for (const half of halves(scan)) await run(half);
+    if (!answer.ok && isFaultOfStatement(answer.error) && scan.length > 1)
+      for (const half of halves(scan)) await run(half);
     else for (const query of scan) answers.set(query, { scan, answer });
   }
   await Promise.all(planScans(queries).map(run));

@@ -28,6 +28,8 @@ export interface Table {
   hasDeniedColumns?: boolean;
   /** Whether it is a copy that cannot change during the run. */
   isSnapshot?: boolean;
+  /** Whether its rows lie ready and stand still, so that a second scan costs little and sees the same. A view's may not. */
+  isStored?: boolean;
   /** Rows of a file that could not be split into the header's cells. They are not in the table. */
   malformed?: Malformed;
   /** Lines of a file that are not data, such as its title. */

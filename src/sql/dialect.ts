@@ -30,6 +30,8 @@ export interface Dialect {
   /** True for text that is empty or only white space. */
   isBlank(text: Sql): Predicate;
   length(text: Sql): Sql;
+  /** Where that is quicker to tell. */
+  byteLength?(text: Sql): Sql;
   countIf(condition: Predicate): Sql;
   /** The width of the exact number type. Undefined where it has no limit. */
   decimals?: { digits: number; scale: number };

@@ -77,6 +77,30 @@ export function regexFault(regex: string): string | undefined {
   }
 }
 
+/** True only if every match has a character that is not white space. */
+export function needsVisibleCharacter(regex: string): boolean {
+  const isVisible = (code: number): boolean => code > 0x20 && code < 0x7f;
+  const inEach = ({ alternatives }: { alternatives: AST.Alternative[] }): boolean =>
+    alternatives.every(({ elements }) => elements.some(isNeeded));
+  function isNeeded(node: AST.Node): boolean {
+    switch (node.type) {
+      case 'Character':
+        return isVisible(node.value);
+      case 'CharacterClassRange':
+        return isVisible(node.min.value) && isVisible(node.max.value);
+      case 'CharacterSet':
+        return (node.kind === 'digit' || node.kind === 'word') && !node.negate;
+      case 'CharacterClass':
+        return !node.negate && node.elements.every(isNeeded);
+      case 'Quantifier':
+        return node.min > 0 && isNeeded(node.element);
+      default:
+        return (node.type === 'Group' || node.type === 'CapturingGroup') && inEach(node);
+    }
+  }
+  return inEach(parse(regex.replace(/^\(\?i\)/, '')));
+}
+
 export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

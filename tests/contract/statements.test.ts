@@ -24,7 +24,7 @@ const ORDERS = {
 /** Notes each statement that the task's source is sent, and how many rows came back. */
 async function watching(project, use) {
   const config = await loadConfig(project.configPath);
-  return withSources(config.sources, {}, async (sources) => {
+  return withSources(config.sources, { snapshot: true }, async (sources) => {
     const source = await sources.get('data');
     const query = source.query.bind(source);
     const sent: { text: string; rows?: number }[] = [];
@@ -50,7 +50,7 @@ async function watching(project, use) {
 }
 
 onEveryBackend((_, prepare) => {
-  test('row rules and metrics share one scan, and their failing rows another', async () => {
+  test('row rules share one scan with their failing rows, and metrics have another', async () => {
     const rules = {
       a: { kind: 'required', field: 'n' },
       b: { kind: 'range', field: 'n', min: 0, where: "{t} = 'y'" },
@@ -65,7 +65,25 @@ onEveryBackend((_, prepare) => {
       const [evaluation] = await run({ samples: true });
       expect(verdicts(evaluation)).toMatchObject({ b: 'fail 1/1', c: 'fail 1/2', d: 'pass -1', f: 'pass 2' });
       expect(reads()).toHaveLength(2);
-      expect(reads()[0].text.match(/sum\(/g)).toHaveLength(1);
+      expect(reads().flatMap(({ text }) => text.match(/sum\(/g) ?? [])).toHaveLength(1);
+    });
+  });
+
+  test('a key and a reference that fail add one scan, with their rows', async () => {
+    const rules = ({ other }) => ({
+      a: { kind: 'range', field: 'n', min: 0 },
+      b: { kind: 'unique', field: 't' },
+      c: { kind: 'reference', field: 'n', in: { table: other } },
+    });
+    const repeated = { ...ORDERS, rows: [...ORDERS.rows, [3, 'x', '2027-03-09']] };
+    const project = await prepare(repeated, rules, { others: { other: ORDERS }, task: { key: 'n' } });
+    await watching(project, async ({ run, reads }) => {
+      const [evaluation] = await run({ samples: true });
+      expect(verdicts(evaluation)).toMatchObject({ a: 'fail 1/3', b: 'fail 2/3', c: 'fail 1/3' });
+      const keysOf = ({ sample }) => sample.rows.flatMap(({ key }) => key).sort();
+      expect(evaluation.results.slice(0, 3).map(keysOf)).toEqual([['-2'], ['1', '3'], ['3']]);
+      // Trino has no snapshots, so it counts each rule first, and lists its rows after.
+      expect(reads()).toHaveLength(SUITE === 'trino' ? 6 : 3);
     });
   });
 

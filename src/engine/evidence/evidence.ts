@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { type Partition } from '../../definitions/partition.js';
 import { namesOf } from '../../fields/columns.js';
-import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
+import { expressionsOf, readFrom } from '../../metrics/row-set.js';
 import { PROPOSED, type FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
 import { cached, distinctBy, sum } from '../../support/collections.js';
@@ -9,16 +9,12 @@ import type { CellReader } from '../judge/cells.js';
 import type { MeasuredCheck, MeasuredPartition } from '../measure/measure-task.js';
 import type { Sample } from '../result.js';
 import { amongKeys } from './among-keys.js';
-import type { FailingRowConsumer } from './failing-rows.js';
+import { evidenceColumns, ownFields, type FailingRowConsumer } from './failing-rows.js';
 import { keyShapeOf, placeIn, type Place, type ViolationChanges, type ViolationDiff } from './violation-diff.js';
 
 const SAMPLE_ROWS = 10;
 const SAMPLED_WITH_GROUPS = 500;
-const MOST_KEPT = 2000;
-
-/** The rule's own fields that are not already part of the key. */
-const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
-  own.filter(({ sql }) => !rows.key.some((column) => column.sql === sql));
+export const MOST_KEPT = 2000;
 
 const total = ({ found }: MeasuredPartition, name: string): number =>
   sum(found.map(({ values }) => Number(values[name] ?? 0)));
@@ -28,7 +24,7 @@ export class Evidence {
   /** The rows of earlier runs that still fail and are not accepted, if all have been looked at again. */
   carried?: Place[];
   /** Where there are few, and all are read: the failing rows as the source has printed them. Not to be shown. */
-  printed?: { columns: SelectedColumn[]; rows: Row[] };
+  printed?: Row[];
   private readonly samples = new Map<string, Sample>();
 
   constructor(
@@ -42,18 +38,19 @@ export class Evidence {
     const failed = sum(this.measured.partitions.map((one) => total(one, 'failed')));
     const { failing, reader, diff } = this;
     const { groups, key } = failing.rows;
-    const fields = [...ownFields(failing), ...(failing.proposed ? [failing.proposed] : [])];
+    const columns = evidenceColumns(failing);
+    const fields = columns.slice(groups.length + key.length);
     const sampled = key.length + fields.length ? (groups.length ? SAMPLED_WITH_GROUPS : SAMPLE_ROWS) : 0;
-    const columns = [...groups, ...key, ...fields];
     const wanted = Math.min(failed, diff?.expect(failed) ?? sampled);
-    if (wanted === failed && failed <= MOST_KEPT) this.printed = { columns, rows: [] };
+    if (wanted === failed && failed <= MOST_KEPT) this.printed = [];
     return {
       failing,
       columns,
       failed,
       wanted,
+      known: this.measured.failingRows,
       take: (row) => {
-        this.printed?.rows.push([...row]);
+        this.printed?.push([...row]);
         const place = this.placeOf(row.splice(0, groups.length));
         const keyCells = row.splice(0, key.length);
         const values = reader.brief(fields, row);

@@ -1,9 +1,20 @@
+import { setImmediate } from 'node:timers/promises';
 import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
 import { ALWAYS, and, bracketed, or, when } from '../../sql/predicate.js';
 import type { Predicate } from '../../sql/sql.js';
-import { distinct, groupBy } from '../../support/collections.js';
+import { chunks, distinct, groupBy } from '../../support/collections.js';
+
+/** The rule's own fields that are not already part of the key. */
+export const ownFields = ({ own, rows }: FailingRows): SelectedColumn[] =>
+  own.filter(({ sql }) => !rows.key.some((column) => column.sql === sql));
+
+/** What is read of a failing row, for samples and the ledger. */
+export function evidenceColumns(failing: FailingRows): SelectedColumn[] {
+  const { rows, proposed } = failing;
+  return [...rows.groups, ...rows.key, ...ownFields(failing), ...(proposed ? [proposed] : [])];
+}
 
 /** Streams some columns of the rows that fail. */
 export function listFailing(
@@ -30,8 +41,12 @@ export interface FailingRowConsumer {
   /** How many rows fail, and how many of them are wanted. */
   failed: number;
   wanted: number;
+  /** All of them, if they have been read already. */
+  known?: Row[];
   take(cells: Row): void;
 }
+
+const BETWEEN_PAUSES = 2000;
 
 /**
  * Gives each consumer its rows. Rules on the same table that want all of theirs share one scan; one that wants only a
@@ -40,7 +55,12 @@ export interface FailingRowConsumer {
  */
 export async function readFailingRows(consumers: FailingRowConsumer[]): Promise<Map<FailingRowConsumer, unknown>> {
   const faults = new Map<FailingRowConsumer, unknown>();
-  const waiting = consumers.filter(({ wanted }) => wanted);
+  for (const { known = [], wanted, take } of consumers)
+    for (const batch of chunks(known.slice(0, wanted), BETWEEN_PAUSES)) {
+      for (const row of batch) take([...row]);
+      await setImmediate();
+    }
+  const waiting = consumers.filter(({ wanted, known }) => wanted && !known);
   const bySource = [...groupBy(waiting, ({ failing }) => failing.rows.source).values()];
   const reading = bySource
     .flatMap((some) => [...groupBy(some, scanOf).values()])

@@ -2,22 +2,13 @@ import type { Check } from '../../definitions/config.js';
 import type { Partition } from '../../definitions/partition.js';
 import { sharedQuery, type CheckRowSet } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
-import {
-  describeScan,
-  measure,
-  measureNoRows,
-  MOST_GROUPS,
-  planScans,
-  tooManyGroups,
-  valuesOf,
-  type AggregateQuery,
-  type Measured,
-} from '../../sources/scan.js';
+import { measureNoRows, MOST_GROUPS, tooManyGroups, valuesOf, type Measured } from '../../sources/scan.js';
 import { groupBy } from '../../support/collections.js';
 import { attempt, attemptNow, unwrap, type Attempt } from '../../support/errors.js';
 import type { PlannedCheck, PlannedTask } from '../plan/plan-task.js';
 import type { OpenedTask } from '../prepare/prepare-task.js';
 import { rowsInNoWindow } from '../prepare/within-windows.js';
+import { measurePlans, type PlanAnswer } from './measure-plans.js';
 
 /** The groups of one check in one partition. */
 export interface MeasuredPartition {
@@ -25,7 +16,8 @@ export interface MeasuredPartition {
   found: Measured[];
 }
 
-export interface MeasuredCheck extends Required<Pick<PlannedCheck, 'check' | 'groups' | 'rows'>> {
+export interface MeasuredCheck
+  extends Required<Pick<PlannedCheck, 'check' | 'groups' | 'rows'>>, Pick<PlanAnswer, 'failingRows'> {
   plan: Plan;
   partitions: MeasuredPartition[];
 }
@@ -40,28 +32,22 @@ export interface MeasuredTask extends OpenedTask {
 
 /** Measures all rules and windows in as few scans as they allow. */
 export async function measureTask(planned: PlannedTask, windowCount: number): Promise<MeasuredTask> {
-  const queries = planned.checks.flatMap(({ plan }) => (plan.ok ? plan.value.query : []));
-  await holdTables(queries);
-  const size = sharedQuery(planned.rows, {});
-  const answerTo = await measure([size, ...queries]);
-  const sizes = attemptNow(() => sizesIn(answerTo(size), windowCount));
-  const splitting = planned.checks.map(async (one) => [one.check, await attempt(() => split(one, answerTo))] as const);
+  const plans = planned.checks.flatMap(({ check, plan }) => (plan.ok ? { check, plan: plan.value } : []));
+  const answers = await measurePlans(plans, sharedQuery(planned.rows, {}), planned.whole);
+  const sizes = attemptNow(() => sizesIn(answers.sizes(), windowCount));
+  const splitting = planned.checks.map(
+    async (one) => [one.check, await attempt(() => split(one, answers.answerOf))] as const,
+  );
   const checks = new Map(await Promise.all(splitting));
   const { window } = planned.task.options;
   const unplaced = await attempt(async () => window && rowsInNoWindow(planned.whole, window));
   return { ...planned, sizes, checks, unplaced };
 }
 
-/** A later scan's table must not be swapped while an earlier scan runs. What is wrong with one shows when it is measured. */
-async function holdTables(queries: AggregateQuery[]): Promise<void> {
-  const scans = planScans(queries.filter(({ source }) => source.holdsTables));
-  if (scans.length > 1) for (const scan of scans) await attempt(() => describeScan(scan));
-}
-
-async function split(planned: PlannedCheck, answerTo: (query: AggregateQuery) => Measured[]): Promise<MeasuredCheck> {
+async function split(planned: PlannedCheck, answerOf: (plan: Plan) => PlanAnswer): Promise<MeasuredCheck> {
   const { check, groups, partitions } = planned;
   const plan = unwrap(planned.plan);
-  const answer = answerTo(plan.query);
+  const { measured: answer, failingRows } = answerOf(plan);
   // A shared scan also returns the groups that the rule's own filter has emptied.
   const all = plan.groupsOf?.(answer) ?? answer.filter(({ values }) => !groups.length || Number(values.rows));
   const windows = byWindow(all, partitions.length);
@@ -73,7 +59,7 @@ async function split(planned: PlannedCheck, answerTo: (query: AggregateQuery) =>
     partition,
     found: windows[index]?.length ? windows[index] : blank,
   }));
-  return { check, groups, rows: planned.rows as CheckRowSet, plan, partitions: measured };
+  return { check, groups, rows: planned.rows as CheckRowSet, plan, partitions: measured, failingRows };
 }
 
 const inEmptyWindow = async ({ groupsOf, query }: Plan): Promise<Measured[]> =>

@@ -37,6 +37,7 @@ export const expression: RuleKind<ExpressionOptions, { condition: Predicate; val
       // NULL that comes from a missing value is left to `required`. NULL from anything else is a failure.
       checked: or(not(isMissing), isNotNull(outcome), ...values.map(({ invalid }) => invalid)),
       fails: predicate`not coalesce(${condition}, false)`,
+      passes: isTotal(options.expect, values, rows) ? unguarded(condition, values) : condition,
       list: ({ where }) => where(breaking(condition, values, !isTotal(options.expect, values, rows))),
       wording: `break ${shortened(options.expect.replace(/\s+/g, ' ').trim())}`,
     });
@@ -62,12 +63,14 @@ function breaking(condition: Predicate, values: FieldSql[], mayBeNull: boolean):
   const invalid = or(...values.map((value) => value.invalid));
   if (mayBeNull)
     return or(not(condition), and(isNull(condition), ...values.map(({ missing }) => not(missing))), invalid);
-  // A number that is not valid fails the row anyway, and such a condition cannot trip over it.
-  const unguarded = values
+  return or(not(unguarded(condition, values)), invalid);
+}
+
+/** A number that is not valid fails the row anyway, and a total condition cannot trip over it. */
+const unguarded = (condition: Predicate, values: FieldSql[]): Predicate =>
+  values
     .filter(({ type, missing, raw }) => isNumeric(type) && missing === isNull(raw))
     .reduce((text, value) => text.replaceAll(value.sql, () => value.present) as Predicate, condition);
-  return or(not(unguarded), invalid);
-}
 
 /** PostgreSQL also divides money and points, and can have a `%` that compares text. */
 function isNoNumber(token: Token, operator: string, table: BoundTable): boolean {

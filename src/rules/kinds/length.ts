@@ -1,7 +1,7 @@
 import type { FieldSql } from '../../fields/field-sql.js';
 import { anyOf, Count } from '../../options/decorators.js';
-import { or } from '../../sql/predicate.js';
-import { bare, predicate } from '../../sql/sql.js';
+import { not, or } from '../../sql/predicate.js';
+import { bare, predicate, type Predicate, type Sql } from '../../sql/sql.js';
 import { breachInWords, limitConflicts, limitsOf, type Limits } from '../bounds.js';
 import type { RuleKind } from '../kind.js';
 import { FieldOptions } from '../options.js';
@@ -27,10 +27,14 @@ export const length: RuleKind<LengthOptions, FieldSql> = {
   prepare: fieldAsText,
   plan(options, value, rows) {
     const limits = limitsOf(asLimits(options));
-    const characters = rows.source.dialect.length(value.present);
+    const { length, byteLength = length } = rows.source.dialect;
+    const breachesBy = (count: (text: Sql) => Sql): Predicate =>
+      or(...limits.map(({ operator, bound }) => predicate`${count(value.present)} ${operator} ${bare(bound)}`));
     return rowPlan(options, rows, {
       values: [value],
-      fails: or(...limits.map(({ operator, bound }) => predicate`${characters} ${operator} ${bare(bound)}`)),
+      fails: breachesBy(length),
+      // Text has no more characters than bytes, which need no counting.
+      passes: not(breachesBy(options.min ? length : byteLength)),
       wording: `have ${options.field} with a length ${breachInWords(limits)}`,
     });
   },

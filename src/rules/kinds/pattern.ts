@@ -2,7 +2,7 @@ import type { FieldSql } from '../../fields/field-sql.js';
 import { anyOf, Text } from '../../options/decorators.js';
 import type { Dialect } from '../../sql/dialect.js';
 import { NEVER, not, or } from '../../sql/predicate.js';
-import { regexFault } from '../../sql/regex.js';
+import { needsVisibleCharacter, regexFault } from '../../sql/regex.js';
 import type { Predicate } from '../../sql/sql.js';
 import { shortened } from '../../support/wording.js';
 import type { RuleKind } from '../kind.js';
@@ -36,6 +36,7 @@ export const pattern: RuleKind<PatternOptions, FieldSql> = {
     return rowPlan(options, rows, {
       values: [value],
       fails: failsBy(rows.source.dialect.matches),
+      rejectsBlanks: match !== undefined && needsVisibleCharacter(match),
       list: ({ client }, usual) => client.matches && usual(failsBy(client.matches)),
       wording: `have a value in ${field} that ${faults.filter(Boolean).join(' or ')}`,
     });

@@ -1,10 +1,12 @@
 import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
 import { expressionsOf, groupColumns, outerQuery, rowsIn, selectFrom, type RowSet } from '../../metrics/row-set.js';
 import type { AggregateQuery } from '../../sources/scan.js';
+import { isAmong } from '../../fields/among.js';
+import type { Row } from '../../sources/source.js';
 import { and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
 import { numbered, subquery, type Named } from '../../sql/select.js';
 import { predicate, ROW_COUNT, sql, type Predicate, type Sql, type Statement } from '../../sql/sql.js';
-import type { RuleKind } from '../kind.js';
+import type { Repeats, RuleKind } from '../kind.js';
 import { isAmongRows, isAsStored, presentKey, type Listing } from '../listing.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';
@@ -41,15 +43,45 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
       return listing.where(and(lone && isAsStored(lone) ? undefined : checked, or(invalid, isRepeated)));
     };
     const cluster = expressionsOf(values);
-    const plan = rowPlan(options, rows, { values, checked, joins, cluster, fails: isFound, wording, list });
+    const test = { values, checked, cluster, wording, list };
+    const plan = rowPlan(options, rows, { ...test, joins, fails: isFound });
     const parts = values.map((value) => comparable(dialect, value));
-    return { ...plan, query: countedInOnePass(rows, parts, checked, invalid) };
+    const repeats: Repeats = {
+      select: (most) => repeatedValues(rows, values, and(checked, not(invalid)), most + 1),
+      failingAmong(cells) {
+        const fails = hasOneOf(rows, values, cells);
+        return fails && rowPlan(options, rows, { ...test, fails }).failing;
+      },
+    };
+    return { ...plan, repeats, query: countedInOnePass(rows, parts, checked, invalid) };
   },
 };
 
 function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
   const groupBy = Object.values(keys);
   return selectFrom(rows, { columns: { ...keys, assay_n: ROW_COUNT }, where, groupBy, hasManyGroups: true });
+}
+
+function repeatedValues(rows: RowSet, values: FieldSql[], where: Predicate, limit: number): Statement {
+  const parts = values.map((value) => comparable(rows.source.dialect, value));
+  // Where text is grouped by its hash, the text itself has to be picked.
+  const printed = values.map(({ sql: value, identity = value }) =>
+    parts.includes(identity) ? identity : sql`min(${value})`,
+  );
+  const groupBy = [...expressionsOf(rows.groups), ...parts];
+  const having = predicate`count(*) > 1`;
+  const columns = [ROW_COUNT, ...printed, ...groupBy.filter((part) => !printed.includes(part))];
+  return selectFrom(rows, { columns, where, groupBy, having, hasManyGroups: true, limit });
+}
+
+/** Each combination of several fields is a test of its own. */
+const MOST_COMBINATIONS = 20;
+
+function hasOneOf({ source, groups }: RowSet, values: FieldSql[], cells: Row[]): Predicate | undefined {
+  if (!cells.length) return NEVER;
+  const hasLiterals = values.every(({ type }) => ['text', 'integer', 'date'].includes(type));
+  const isQuick = hasLiterals && !groups.length && (values.length === 1 || cells.length <= MOST_COMBINATIONS);
+  return isQuick ? isAmong(source, { values, cells }) : undefined;
 }
 
 /** Listing the rows takes a join, but counting them does not. */

@@ -44,6 +44,8 @@ export const values: RuleKind<ValuesOptions, { value: FieldSql; column: Column }
     return rowPlan(options, rows, {
       values: [value],
       fails: allowed ? not(isListed) : isListed,
+      passes: allowed && isListed,
+      rejectsBlanks: allowed?.every((text) => text.trim()),
       wording: `have a value in ${field} that is ${allowed ? 'not allowed' : 'forbidden'}`,
     });
   },

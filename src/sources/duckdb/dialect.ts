@@ -30,8 +30,9 @@ export const duckdbDialect: Dialect = {
   nullSafe: (value) => sql`[${value}]`,
   matches: (text, regex) => predicate`regexp_matches(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR))})`,
   replace,
-  // Trimming copies the text, so it is tried only where the first character could be a blank.
+  byteLength: (text) => sql`strlen(${text})`,
   isInMany: (value, literals) => predicate`${value} in (select unnest([${joined(literals)}]))`,
+  // Trimming copies the text, so it is tried only where the first character could be a blank.
   isBlank: (text) =>
     predicate`(case when ${text} between '!' and '~' then false else ltrim(${text}, ${ESCAPED_BLANKS}) = '' end)`,
   bucket: (value, starts) =>

@@ -80,8 +80,11 @@ export class Scratch implements Source {
     const admitted = await this.admit(select);
     const { connection, explain, close } = await this.connect(signal);
     try {
-      const result = await connection.stream(`select cast(columns(*) as varchar) from (${admitted}) _q`);
-      for await (const rows of result.yieldRows()) yield rows as Row[];
+      // A filter that keeps few rows gives thousands of tiny chunks, and each column of each has a cost of its own.
+      const result = await connection.stream(
+        `select cast(to_json([unpack(cast(columns(*) as varchar))]) as varchar) from (${admitted}) _q`,
+      );
+      for await (const rows of result.yieldRows()) yield rows.map(([cells]) => JSON.parse(cells as string) as Row);
     } catch (error) {
       throw explain(error);
     } finally {

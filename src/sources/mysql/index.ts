@@ -1,7 +1,7 @@
 import type { Connection, FieldPacket } from 'mysql2';
 import type { Column } from '../../sql/column.js';
-import { qualifiedName, type Dialect } from '../../sql/dialect.js';
-import { joined, sql, statement, type Relation, type Statement } from '../../sql/sql.js';
+import { nameParts, qualifiedName, type Dialect } from '../../sql/dialect.js';
+import { joined, sql, statement, type Relation, type Sql, type Statement } from '../../sql/sql.js';
 import { batched, collect } from '../../support/collections.js';
 import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource, type ServerOptions } from '../server/server.js';
 import { Session } from '../server/session.js';
@@ -89,6 +89,15 @@ class MysqlSource extends ServerSource {
   protected async readableColumns(table: Relation): Promise<string[]> {
     const columns = await this.rows(statement`show full columns from ${table}`);
     return columns.filter((column) => column[PRIVILEGES]?.includes('select')).map(([name]) => String(name));
+  }
+
+  protected override async isStored(table: string): Promise<boolean> {
+    const [name, schema = sql`database()`] = nameParts(table).map(this.dialect.text).reverse();
+    const [engine] = await this.firstColumn(
+      statement`select engine from information_schema.tables where table_schema = ${schema} and table_name = ${name as Sql}`,
+    );
+    // No other engine keeps to the snapshot.
+    return engine === 'InnoDB';
   }
 
   async excessRights(): Promise<string | undefined> {

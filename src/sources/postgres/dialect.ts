@@ -32,7 +32,9 @@ export const postgresDialect: Dialect = {
     sql`regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
   // Trimming copies the text, so it is tried only where the first character could be a blank. 160 & 127 is 32.
   isBlank: (text) => predicate`((ascii(${text}) & 127) <= 32 and ltrim(${text}, ${ESCAPED_BLANKS}) = '')`,
-
+  byteLength: (text) => sql`octet_length(${text})`,
+  // Before version 14, only a query is hashed.
+  isInMany: (value, literals) => predicate`${value} in (values ${joined(literals.map((one) => sql`(${one})`))})`,
   bucket: (value, starts) => sql`width_bucket(${value}, array[${joined(starts)}])`,
   decimals: undefined,
   toDecimal: (value) => sql`cast(${value} as numeric)`,

@@ -1,7 +1,7 @@
 import type { Client } from 'pg';
 import { Flag } from '../../options/decorators.js';
 import type { Column } from '../../sql/column.js';
-import { singleQuoted } from '../../sql/dialect.js';
+import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
 import { joined, sql, statement, type Relation, type Statement } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource } from '../server/server.js';
@@ -87,6 +87,12 @@ class PostgresSource extends ServerSource {
     const names = statement`select attname from pg_attribute where attrelid = ${singleQuoted(table)}::regclass
       and attnum > 0 and not attisdropped and has_column_privilege(attrelid, attnum, 'select') order by attnum`;
     return (await this.firstColumn(names)).map(String);
+  }
+
+  protected override async isStored(table: string): Promise<boolean> {
+    const name = singleQuoted(qualifiedName(this.dialect, table));
+    const [kind] = await this.firstColumn(statement`select relkind from pg_class where oid = ${name}::regclass`);
+    return kind === 'r' || kind === 'p' || kind === 'm';
   }
 
   async excessRights(): Promise<string | undefined> {

@@ -54,6 +54,9 @@ export abstract class ServerSource implements Source {
   /** The columns of a table that the account may read. */
   protected abstract readableColumns(table: Relation): Promise<string[]>;
 
+  /** Whether a name is that of a table whose rows the server holds itself. */
+  protected isStored?(table: string): Promise<boolean>;
+
   columns(select: Statement): Promise<Column[]> {
     return this.describe(statement`select * from (${select}) _c limit 0`);
   }
@@ -67,7 +70,7 @@ export abstract class ServerSource implements Source {
     if (query) return opened(userSql(query));
     const name = qualifiedName(this.dialect, table);
     try {
-      return await opened(name);
+      return { ...(await opened(name)), isStored: this.settings.snapshot && (await this.isStored?.(table)) };
     } catch (error) {
       if (error instanceof NoSuchTable) throw await this.noSuchTable(table);
       const readable = error instanceof Denied ? await this.readableColumns(name).catch(() => []) : [];

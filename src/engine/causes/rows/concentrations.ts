@@ -114,23 +114,32 @@ class SegmentSearch {
 
   private byValue(feature: Feature): Cut[] {
     const { all } = this.contrast;
-    const segments = groupBy(all, (row) => feature.values[row]);
-    segments.delete(undefined);
-    const choices = [...segments.values()].filter(({ length }) => length >= FEWEST_FAILURES).length;
-    if (!choices || [...segments.values()][0]?.length === all.length) return [];
-    // How many other rows have the same value as a row, on average. A sample tells that, where it cannot tell how many values there are.
-    const present = [...segments].flatMap(([value, rows]) =>
-      value === null ? [] : [rows.map((row) => this.contrast.weightOf(row))],
-    );
-    const fellows =
-      sum(present.map((own) => sum(own) ** 2 - sum(own.map((weight) => weight ** 2)))) / sum(present.flat());
+    const sizes = new Map<string | null | undefined, number>();
+    for (const value of feature.values) sizes.set(value, (sizes.get(value) ?? 0) + 1);
+    sizes.delete(undefined);
+    const choices = [...sizes.values()].filter((size) => size >= FEWEST_FAILURES).length;
+    if (!choices || [...sizes.values()][0] === all.length) return [];
+    let fellows: number | undefined;
     const mayName = (value?: string | null): value is string | null =>
-      value === null || (value !== undefined && fellows >= 1);
+      value === null || (value !== undefined && (fellows ??= this.fellowsIn(feature)) >= 1);
     const conditionsIn: Cut['conditionsIn'] = (_, failing) =>
       [...groupBy(failing, (row) => feature.values[row])].flatMap(([value, { length }]) =>
         length >= this.fewest && mayName(value) ? [{ feature, value }] : [],
       );
     return [{ feature, choices, conditionsIn }];
+  }
+
+  /** How many other rows have the same value as a row, on average. A sample tells that, where it cannot tell how many values there are. */
+  private fellowsIn({ values }: Feature): number {
+    const weights = new Map<string, number>();
+    let pairs = 0;
+    for (const [row, value] of values.entries()) {
+      if (typeof value !== 'string') continue;
+      const [own, earlier] = [this.contrast.weightOf(row), weights.get(value) ?? 0];
+      pairs += 2 * own * earlier;
+      weights.set(value, earlier + own);
+    }
+    return pairs / sum(weights.values());
   }
 
   private byTime(feature: Feature): Cut[] {

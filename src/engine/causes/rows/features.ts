@@ -49,14 +49,12 @@ export function featureOf(
   { suspect, rows: { source }, fails }: Population,
 ): ColumnFeature {
   const cells = drawn.cellsOf(column.cell);
-  const printed = distinct(cells);
   const restatesRule = (cell: string | null): boolean =>
     column.isOwn && (cell === null || fails.includes(source.dialect.text(cell)));
   // Literals stop at milliseconds, so a time cannot be counted by its value.
   const isUnfit = (cell: string | null): boolean =>
     cell === UNNAMED || (cell !== null && column.type === 'timestamp') || restatesRule(cell);
-  const unfit = new Set(printed.filter(isUnfit));
-  const timeType = column.sensitive || column.isOwn ? undefined : timeTypeOf(column, printed);
+  const timeType = column.sensitive || column.isOwn ? undefined : timeTypeOf(column, cells);
   const zone = suspect.findings.task.timezone;
   const readIn = timeType === 'date' ? zone : source.settings.timezone;
   const timeOf = (cell: string | null): number => (cell === null ? NaN : drawn.timeOf(cell, readIn));
@@ -64,9 +62,9 @@ export function featureOf(
     column,
     zone,
     timeType,
-    values: cells.map((cell) => (unfit.has(cell) ? undefined : cell)),
+    values: cells.map((cell) => (isUnfit(cell) ? undefined : cell)),
     times: timeType && drawn.cellsOf(column.time?.sql ?? column.cell).map(timeOf),
-    plainness: plainnessOf(column, printed),
+    plainness: plainnessOf(column, distinct(cells)),
   };
 }
 

@@ -1,7 +1,10 @@
 import type { Marks } from '../../../fields/among.js';
 import type { BoundTable } from '../../../fields/bound-table.js';
 import { expressionsOf, type SelectedColumn } from '../../../metrics/row-set.js';
+import type { FailingRows } from '../../../rules/kind.js';
 import type { Row } from '../../../sources/source.js';
+import { MOST_KEPT } from '../../evidence/evidence.js';
+import { evidenceColumns } from '../../evidence/failing-rows.js';
 import type { Suspect } from '../suspects.js';
 
 /** For rows that start with the labels of the plan's groups. */
@@ -16,11 +19,15 @@ export async function knownMarks(
   fields: SelectedColumn[],
   table: BoundTable,
 ): Promise<Marks | undefined> {
-  const evidence = suspect.findings.evidence.get(suspect.check);
-  const printed = evidence?.ok ? evidence.value.printed : undefined;
-  if (!printed || fields.some(({ type }) => type !== 'text' && type !== 'integer')) return undefined;
-  const positions = fields.map(({ sql }) => expressionsOf(printed.columns).lastIndexOf(sql));
-  const cells = printed.rows.filter(isOf(suspect)).map((row) => positions.map((position) => row[position] ?? null));
+  const { check, findings, plan } = suspect;
+  const [measured, evidence] = [findings.checks.get(check), findings.evidence.get(check)];
+  const printed = (measured?.ok && measured.value.failingRows) || (evidence?.ok && evidence.value.printed);
+  if (!printed || printed.length > MOST_KEPT || fields.some(({ type }) => type !== 'text' && type !== 'integer'))
+    return undefined;
+  const positions = fields.map(({ sql }) =>
+    expressionsOf(evidenceColumns(plan.failing as FailingRows)).lastIndexOf(sql),
+  );
+  const cells = printed.filter(isOf(suspect)).map((row) => positions.map((position) => row[position] ?? null));
   const columns = await Promise.all(fields.map(({ name }) => table.columnOf(name)));
   if (!cells.flat().every((cell) => cell?.trim()) || columns.some((one) => one.ownType ?? one.needsCast))
     return undefined;

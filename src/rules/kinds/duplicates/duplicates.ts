@@ -49,6 +49,7 @@ export const duplicates: RuleKind<DuplicatesOptions, Clustered> = {
         extra: [cluster],
         order: cluster.sql,
         isDetached: true,
+        screening: undefined,
       },
       judge(measured, judging) {
         const verdict = plan.judge(measured, judging);
