@@ -29,6 +29,8 @@ export interface Select extends Rows {
   groupBy?: Sql[];
   /** Whether about one group is left for each row. */
   hasManyGroups?: boolean;
+  /** Set to the alias of `from` if `where` keeps few of its rows, and their order does not matter. */
+  sparseIn?: Sql;
   having?: Predicate;
   orderBy?: Sql[];
   limit?: number;

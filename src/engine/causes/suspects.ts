@@ -28,6 +28,8 @@ export interface Suspect {
   labels: Row;
   /** The labels by which the plan's own query knows it: those, after its window's number if there are several. */
   place: Row;
+  /** Whether the rule has checked every one of the rows. */
+  hasCheckedAll: boolean;
 }
 
 /** The faults of a pass that are new or worse, the newest window first. Those that are as they were get their causes back. */
@@ -72,6 +74,7 @@ export async function suspectsIn(
             window,
             labels: found.labels,
             place: [...number, ...found.labels],
+            hasCheckedAll: found.values.checked === found.values.rows,
           });
         }
       }

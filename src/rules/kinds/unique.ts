@@ -3,7 +3,7 @@ import { expressionsOf, groupColumns, outerQuery, rowsIn, selectFrom, type RowSe
 import type { AggregateQuery } from '../../sources/scan.js';
 import { isAmong } from '../../fields/among.js';
 import type { Row } from '../../sources/source.js';
-import { and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
+import { ALWAYS, and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
 import { numbered, subquery, type Named } from '../../sql/select.js';
 import { predicate, ROW_COUNT, sql, type Predicate, type Sql, type Statement } from '../../sql/sql.js';
 import type { Repeats, RuleKind } from '../kind.js';
@@ -86,13 +86,14 @@ function hasOneOf({ source, groups }: RowSet, values: FieldSql[], cells: Row[]):
 
 /** Listing the rows takes a join, but counting them does not. */
 function countedInOnePass(rows: RowSet, parts: Sql[], checked: Predicate, invalid: Predicate): AggregateQuery {
-  const flags = invalid === NEVER ? [] : [oneOrZero(invalid)];
-  const keys = { ...groupColumns(rows), ...numbered('bad', flags), ...numbered('k', parts) };
-  const isInvalid = flags.length ? predicate`bad0 = 1` : NEVER;
-  return outerQuery(rows, counted(rows, keys, checked), {
+  const flags = { judged: oneOrZero(checked), ...(invalid !== NEVER && { bad: oneOrZero(invalid) }) };
+  const keys = { ...groupColumns(rows), ...flags, ...numbered('k', parts) };
+  const [isChecked, isInvalid] = [predicate`judged = 1`, flags.bad ? predicate`bad = 1` : NEVER];
+  const rowsWhere = (condition: Predicate): Sql => sql`sum(case when ${condition} then assay_n else 0 end)`;
+  return outerQuery(rows, counted(rows, keys, ALWAYS), {
     rows: sql`sum(assay_n)`,
-    checked: sql`sum(assay_n)`,
-    failed: sql`sum(case when ${or(predicate`assay_n > 1`, isInvalid)} then assay_n else 0 end)`,
-    invalid: sql`sum(case when ${isInvalid} then assay_n else 0 end)`,
+    checked: rowsWhere(isChecked),
+    failed: rowsWhere(and(isChecked, or(predicate`assay_n > 1`, isInvalid))),
+    invalid: rowsWhere(isInvalid),
   });
 }

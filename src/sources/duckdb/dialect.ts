@@ -1,7 +1,8 @@
 import type { Column } from '../../sql/column.js';
 import { backslashGroups, ESCAPED_BLANKS, singleQuoted, USUAL, type Dialect } from '../../sql/dialect.js';
 import { portableRegex } from '../../sql/regex.js';
-import { bare, joined, predicate, sql, statement, type Sql, type Statement } from '../../sql/sql.js';
+import { standardSelect, type Select } from '../../sql/select.js';
+import { bare, joined, predicate, relation, sql, statement, type Sql, type Statement } from '../../sql/sql.js';
 
 const FLAVOUR = { end: '$', wordBoundary: '\\b', notWordBoundary: '\\B' };
 
@@ -22,8 +23,17 @@ function inMicroseconds(value: Sql, { nativeType }: Column): Sql {
   return zone === undefined ? value : sql`${bare(`make_timestamp${zone}`)}(epoch_ns(${value}) // 1000)`;
 }
 
+/** A stream keeps the order of the rows, at the cost of all threads but one, and in tiny chunks if it has few. So those are gathered first. */
+function select(query: Select): Statement {
+  const { sparseIn: alias, from, joins = [], where, columns, limit } = query;
+  if (!alias) return standardSelect(query);
+  const [early, late] = joins.length ? [query, {}] : [{ from, where, limit }, { columns }];
+  return statement`with ${alias} as materialized (${standardSelect(early)})\n${standardSelect({ ...late, from: relation`${alias}` })}`;
+}
+
 export const duckdbDialect: Dialect = {
   ...USUAL,
+  select,
   asText: (value, { nativeType }) => (nativeType === 'varchar' ? value : sql`cast(${value} as varchar)`),
   native: inMicroseconds,
   asHex: (value) => sql`hex(${value})`,

@@ -16,6 +16,7 @@ export class Contrast {
   /** How many of the result's rows a failing row stands for, and a passing one. */
   private readonly weights: Tally;
   private readonly failures = new WeakMap<number[], number>();
+  private readonly clustered = new WeakMap<number[], [number[][], number[][]]>();
 
   constructor(private readonly sample: Sample) {
     this.all = [...sample.fails.keys()];
@@ -36,25 +37,34 @@ export class Contrast {
 
   /** The logarithm of the chance that so many of the failures fall into the part. */
   logChance(part: number[], whole: number[]): number {
-    const { clusters, fails } = this.sample;
+    const { clusters } = this.sample;
     if (!clusters) return logFisher(...this.split(part, whole));
-    const isInside = new Set(part);
-    const [failing, passing] = [true, false].map((side) =>
-      [
-        ...groupBy(
-          whole.filter((row) => fails[row] === side),
-          (row) => clusters[row],
-        ).values(),
-      ].map((rows) => ({
-        size: rows.length,
-        inside: rows.filter((row) => isInside.has(row)).length,
-      })),
-    ) as [Cluster[], Cluster[]];
+    const [failing, passing] = this.clustersIn(part, whole, clusters);
     const likeness = likenessIn(passing);
     const [failedIn, failedOut] = effective(failing, likeness);
     // Passing rows may be one piece of evidence each, or come in clusters too. The less striking view counts.
     const views = [effective(passing, 0), effective(passing, likeness)];
     return Math.max(...views.map(([passedIn, passedOut]) => logFisher([failedIn, passedIn], [failedOut, passedOut])));
+  }
+
+  /** The failing clusters of the whole, and the passing ones. */
+  private clustersIn(part: number[], whole: number[], clusters: string[]): [Cluster[], Cluster[]] {
+    const { fails } = this.sample;
+    const sideOf = (side: boolean): number[][] => [
+      ...groupBy(
+        whole.filter((row) => fails[row] === side),
+        (row) => clusters[row],
+      ).values(),
+    ];
+    const sides = this.clustered.get(whole) ?? [sideOf(true), sideOf(false)];
+    this.clustered.set(whole, sides);
+    const isInside = new Uint8Array(fails.length);
+    for (const row of part) isInside[row] = 1;
+    const counted = (rows: number[]): Cluster => ({
+      size: rows.length,
+      inside: rows.reduce((count, row) => count + Number(isInside[row]), 0),
+    });
+    return [sides[0].map(counted), sides[1].map(counted)];
   }
 
   private split(part: number[], whole: number[]): [Tally, Tally] {
@@ -86,7 +96,11 @@ function likenessIn(all: Cluster[]): number {
 
 /** How many independent rows the clusters are worth inside a segment and outside it, by Kish's design effect. */
 function effective(clusters: Cluster[], likeness: number): [inside: number, outside: number] {
-  const worth = (rowsOf: (cluster: Cluster) => number): number =>
-    Math.round(sum(clusters.map((cluster) => rowsOf(cluster) / (1 + (cluster.size - 1) * likeness))));
-  return [worth(({ inside }) => inside), worth(({ size, inside }) => size - inside)];
+  let [within, without] = [0, 0];
+  for (const { size, inside } of clusters) {
+    const effect = 1 + (size - 1) * likeness;
+    within += inside / effect;
+    without += (size - inside) / effect;
+  }
+  return [Math.round(within), Math.round(without)];
 }

@@ -1,4 +1,5 @@
 import { isAmong } from '../../../fields/among.js';
+import { ROW } from '../../../fields/bound-table.js';
 import { parseTime } from '../../../fields/field-sql.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
@@ -6,6 +7,7 @@ import { and, bracketed, or, when } from '../../../sql/predicate.js';
 import { bare, predicate, type Predicate, type Sql } from '../../../sql/sql.js';
 import { cached, distinct, sum } from '../../../support/collections.js';
 import { seededRandom } from '../../../support/random.js';
+import { MINUTE, SECOND } from '../../../support/time.js';
 import { MOST_EVALUATED, type Population } from './population.js';
 
 /** About how many rows are drawn: for each result, and passing ones for all that share a scan. */
@@ -16,7 +18,7 @@ const MOST_KEYS = 10_000;
 export interface Drawn {
   fails: boolean[];
   cellsOf(column: Sql): Row;
-  /** In milliseconds. The results of a scan share the parsing, which is slow. */
+  /** In milliseconds. */
   timeOf(cell: string, zone: string): number;
 }
 
@@ -67,7 +69,14 @@ export async function draw(
   const limit = 2 * (DRAWN.shared + scan.length * DRAWN.failing);
   const answer = await read(
     rows.source,
-    dialect.select({ columns, from: rows.from, joins, where: and(rows.where, byChance(gate), drawn), limit }),
+    dialect.select({
+      columns,
+      from: rows.from,
+      joins,
+      where: and(rows.where, byChance(gate), drawn),
+      sparseIn: ROW,
+      limit,
+    }),
   );
 
   const flagOf = (condition: Predicate): ((row: Row) => boolean) => {
@@ -77,7 +86,7 @@ export async function draw(
   const strata = scan.map((one) => ({ isIn: flagOf(one.fails), rate: failingRateOf(one) }));
   const chanceOf = (row: Row): number =>
     gate * (1 - strata.reduce((missed, one) => missed * (one.isIn(row) ? 1 - one.rate / gate : 1), 1 - rate / gate));
-  const times = new Map<string, number>();
+  const timeOf = timeReader();
   return (one) => {
     const [isChecked, fails, random] = [flagOf(one.checked), flagOf(one.fails), seededRandom(1)];
     // A row that another rule fails had a better chance to be drawn, which is evened out here.
@@ -86,12 +95,25 @@ export async function draw(
     );
     return {
       fails: own.map(fails),
-      timeOf: (cell, zone) => cached(times, zone + cell, () => +parseTime(cell, zone)),
+      timeOf,
       cellsOf(column) {
         const position = columns.indexOf(column);
         return own.map((row) => row[position] ?? null);
       },
     };
+  };
+}
+
+/** Parsing is slow, so it is done once for each hour. */
+function timeReader(): Drawn['timeOf'] {
+  const hours = new Map<string, number>();
+  return (cell, zone) => {
+    const [, hour, minutes = 0, seconds = 0, offset] =
+      /^(.{13}):([0-5]\d):([0-5]\d(?:\.\d{1,3})?)\d*(.*)$/.exec(cell) ?? [];
+    const start = hour ? `${hour}:00:00${offset}` : cell;
+    return (
+      cached(hours, zone + start, () => +parseTime(start, zone)) + +minutes * MINUTE + Math.round(+seconds * SECOND)
+    );
   };
 }
 

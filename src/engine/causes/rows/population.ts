@@ -49,7 +49,8 @@ export async function populationOf(suspect: Suspect, read: Read): Promise<Popula
     suspect,
     rows,
     joins: own ? [] : failing.joins,
-    checked: bracketed(and(rows.filter, failing.checked)),
+    // Leaving the test out spares reading the rule's fields.
+    checked: bracketed(and(rows.filter, suspect.hasCheckedAll ? ALWAYS : failing.checked)),
     fails: bracketed(and(rows.filter, condition)),
     keys: rows.key.length === 1 ? await knownMarks(suspect, rows.key, rows.table) : undefined,
     cluster: failing.cluster && { columns: failing.cluster, of: JSON.stringify },

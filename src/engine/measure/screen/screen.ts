@@ -1,3 +1,4 @@
+import { ROW } from '../../../fields/bound-table.js';
 import { expressionsOf } from '../../../metrics/row-set.js';
 import type { FailingRows, Proof } from '../../../rules/kind.js';
 import type { Row } from '../../../sources/source.js';
@@ -66,7 +67,14 @@ export class Screen {
     const joins = distinct(this.rules.flatMap(({ failing }) => failing.joins));
     // A planner expects an equality to keep few rows, and only then does PostgreSQL scan in parallel.
     const isSuspect = predicate`${oneOrZero(isPlainlyGood(this.rules))} = 0`;
-    return source.dialect.select({ columns: this.selected, from, joins, where: and(where, isSuspect), limit });
+    return source.dialect.select({
+      columns: this.selected,
+      from,
+      joins,
+      where: and(where, isSuspect),
+      sparseIn: ROW,
+      limit,
+    });
   }
 
   /** Returns about how many bytes it has kept of the row. */
