@@ -12,6 +12,7 @@ import { withEvents } from '../../actions/notice.js';
 import { Leases } from '../../store/leases.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
+import type { Cause } from '../../support/cause.js';
 import { attempt, messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock } from '../../support/time.js';
@@ -28,6 +29,8 @@ import { hearsOnlyTheEnd, screened, type Standing } from './screen.js';
 export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;
   addressPolicy: AddressPolicy;
+  /** A task's causes, with only the values that the config of this moment allows. */
+  allowedCauses(causes: Cause[], task: string): Cause[];
 }
 
 /** Makes one attempt at a delivery that has been leased, and records what has become of it. */
@@ -192,6 +195,11 @@ async function deliver(
   const fault = takeOverFault(action, notice);
   if (fault) throw new NotStarted(fault);
   if (context.recipients?.length === 0) return {};
-  const told = type.isMessage ? withoutAddresses(notice, context.addressPolicy) : notice;
+  const events = notice.events.map((event) => ({
+    ...event,
+    causes: event.causes && context.allowedCauses(event.causes, event.task),
+  }));
+  const allowed = { ...notice, events };
+  const told = type.isMessage ? withoutAddresses(allowed, context.addressPolicy) : allowed;
   return (await type.deliver(told, options, { ...context, baseDir, id })) ?? {};
 }

@@ -117,6 +117,13 @@ export class IncidentRepository extends RepositoryOf(Incident) {
     return this.values(sql, checkIds);
   }
 
+  /** For every incident that these checks have had. */
+  async checksByIncident(checkIds: number[]): Promise<Map<number, number>> {
+    const sql = 'select id, check_id from incidents where check_id = any($1)';
+    const found = await this.rows<{ id: number; checkId: number }>(sql, checkIds);
+    return new Map(found.map(({ id, checkId }) => [id, checkId]));
+  }
+
   lockByIds(ids: number[]): Promise<Incident[]> {
     return this.find({ where: { id: In(ids) }, lock: { mode: 'pessimistic_write' } });
   }

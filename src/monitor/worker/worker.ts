@@ -5,7 +5,9 @@ import cron, { type ScheduledTask } from 'node-cron';
 import type { AddressPolicy } from '../../actions/addresses.js';
 import { fieldsSaying } from '../../definitions/bind/sensitive.js';
 import type { Section } from '../../definitions/options.js';
+import { publicCauses } from '../../definitions/segments.js';
 import { Outbox } from '../../events/deliveries/outbox.js';
+import type { Cause } from '../../support/cause.js';
 import { messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock, SECOND } from '../../support/time.js';
@@ -105,7 +107,9 @@ export class Worker implements OnModuleDestroy {
       const wake = (): void => this.wake();
       const enqueue = (task: string, cause: string): Promise<void> => this.runQueue.enqueueAll(task, cause);
       const snapshot = this.configs.current;
-      const dispatch = { ...snapshot.config, enqueue, addressPolicy: addressPolicyOf(snapshot) };
+      const allowedCauses = (causes: Cause[], task: string): Cause[] =>
+        publicCauses(causes, snapshot.config.tasks.get(task));
+      const dispatch = { ...snapshot.config, enqueue, allowedCauses, addressPolicy: addressPolicyOf(snapshot) };
       return (await this.runQueue.startDue(wake, only)) + (await this.outbox.startDue(dispatch, wake));
     });
   }

@@ -64,7 +64,7 @@ export async function scrubCheck(
   await dropFields(violations, check, until);
   const hasKeys = await maskKeys(db, check, until, mask);
   await scrubBaselines(db, id, ({ name }) => until([name]) > 0, mask);
-  return { task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys, hasCauses };
+  return { checkId: id, task, rule, hasLabels: relabelled.size > 0, relabel, hasValue, hasKeys, hasCauses };
 }
 
 async function dropFields(

@@ -6,6 +6,7 @@ export const HIDDEN = 'Hidden, since its field has become sensitive';
 
 /** What one rule has stored in clear, and must not keep. */
 export interface Exposure {
+  checkId: number;
   task: string;
   rule: string;
   hasLabels: boolean;
@@ -34,7 +35,19 @@ export function maskedLabel(label: string, isSensitive: boolean[], mask: Mask): 
     .join(', ');
 }
 
-export function maskedNotice(notice: Notice, exposures: Exposure[]): Notice {
+/** The exposures under the names that a notice has for them. `checkIds` is by incident, which outlasts a rename. */
+function asNamedIn({ events }: Notice, exposures: Exposure[], checkIds: Map<number, number>): Exposure[] {
+  const named = events.flatMap(({ incident, task, rule, joinedTo, upstream }) => [
+    { incident, task, rule },
+    ...(joinedTo && upstream ? [{ incident: joinedTo, task: upstream.task, rule: upstream.rule }] : []),
+  ]);
+  return named.flatMap(({ incident, ...names }) =>
+    exposures.filter(({ checkId }) => checkId === checkIds.get(incident)).map((one) => ({ ...one, ...names })),
+  );
+}
+
+export function maskedNotice(notice: Notice, current: Exposure[], checkIds: Map<number, number>): Notice {
+  const exposures = [...asNamedIn(notice, current, checkIds), ...current];
   const exposureOf = (outcome: Pick<Outcome, 'task' | 'rule'>): Exposure | undefined =>
     exposures.find(({ task, rule }) => task === outcome.task && rule === outcome.rule);
   function masked<T extends Outcome>(outcome: T): T {

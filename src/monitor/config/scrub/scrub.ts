@@ -1,6 +1,7 @@
 import type { Config } from '../../../definitions/config.js';
 import type { RegisteredTask } from '../../../definitions/registered-task.js';
 import { DeliveryRepository } from '../../../events/deliveries/delivery.repository.js';
+import { IncidentRepository } from '../../../events/incidents/incident.repository.js';
 import { looseName } from '../../../fields/columns.js';
 import { maskedProfile } from '../../../profiling/profile-task.js';
 import { SettingRepository } from '../../../store/setting.repository.js';
@@ -62,7 +63,7 @@ async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, o
     return scrubCheck(db, check, past, added, mask);
   });
   const exposures = found.filter((one) => one.hasLabels || one.hasValue || one.hasKeys || one.hasCauses);
-  await scrubDeliveries(new DeliveryRepository(db), exposures);
+  await scrubDeliveries(db, exposures);
   const tasks = new TaskRepository(db);
   for (const { id, name, source, progress } of (await tasks.find()).filter(({ name }) => isAffected(name))) {
     const on = checks.find(({ task, versions }) => task === name && versions.at(-1)?.spec.on)?.versions.at(-1)?.spec.on;
@@ -84,10 +85,13 @@ async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, o
   return exposures.length > 0;
 }
 
-async function scrubDeliveries(deliveries: DeliveryRepository, exposures: Exposure[]): Promise<void> {
-  for (const { id } of exposures.length ? await deliveries.find({ select: { id: true } }) : []) {
+async function scrubDeliveries(db: Db, exposures: Exposure[]): Promise<void> {
+  if (!exposures.length) return;
+  const deliveries = new DeliveryRepository(db);
+  const checkIds = await new IncidentRepository(db).checksByIncident(exposures.map(({ checkId }) => checkId));
+  for (const { id } of await deliveries.find({ select: { id: true } })) {
     const stored = await deliveries.findOneBy({ id });
-    const notice = stored && maskedNotice(stored.notice, exposures);
+    const notice = stored && maskedNotice(stored.notice, exposures, checkIds);
     if (notice && storable(notice) !== storable(stored.notice))
       await deliveries.updateEach([{ id, notice, output: null }]);
   }
