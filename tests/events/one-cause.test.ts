@@ -248,6 +248,84 @@ describe("a follower's own fault", () => {
   });
 });
 
+describe('an older fault upstream', () => {
+  const daily = { window: 'day', allowEmpty: false };
+  const days = (n, ...numbers) => `id,n,day\n${numbers.map((day) => `${day},${n},2027-03-${day}\n`).join('')}`;
+
+  test('explains a follower once its warning has become a failure', async () => {
+    const rules = [{ name: 'positive', ...POSITIVE.positive, warnAbove: 0, failAbove: 1 }];
+    const { load, night, mails, incidents } = await pipeline({ orders: { rules } });
+    load(BAD, ['orders']);
+    await night();
+    mails();
+    load(`${BAD}3,-1\n`, ['orders', 'churn']);
+    await night();
+    expect([mails()[0], await incidents()]).toEqual([
+      expect.stringContaining('growth churn: affected by orders'),
+      ['orders positive'],
+    ]);
+  });
+
+  test('explains a follower once its table has gone', async () => {
+    const { load, night, incidents, project } = await pipeline();
+    load(BAD, ['orders']);
+    await night();
+    for (const name of ['orders', 'churn']) rmSync(project.path(`${name}.csv`));
+    await night();
+    expect(await incidents()).toEqual(['orders positive']);
+  });
+
+  test('explains a follower that lacks its next window, which is told all the same, and no other window', async () => {
+    const { load, night, mails, incidents } = await pipeline({ orders: daily, stock: daily, churn: daily });
+    load(days(5, 10), ['orders']);
+    load(days(5, 10, 11), ['stock']);
+    load(days(5, 10, 11, 12), ['churn']);
+    await night();
+    await night();
+    mails();
+    load(days(5, 11, 12), ['churn']);
+    await night();
+    expect([await incidents(), mails()]).toEqual([
+      ['churn has_rows', 'orders has_rows'],
+      [expect.stringMatching(/^growth churn: (?!affected)/), expect.stringMatching(/^shop .*1 task downstream too/)],
+    ]);
+  });
+
+  test('that a further rule joins spares nobody the mail about a follower', async () => {
+    const { load, night, mails, incidents, daemon, project, config } = await pipeline();
+    load(EMPTY, ['orders']);
+    await night();
+    config.tasks.orders.rules.push({ name: 'enough', kind: 'metric', metric: 'row_count', min: 2 });
+    project.write({ 'assay.yaml': config });
+    await daemon.reload();
+    await daemon.run('orders');
+    mails();
+    load(BAD, ['stock']);
+    await daemon.run('stock');
+    expect([await incidents(), mails()]).toEqual([['orders has_rows'], [expect.stringContaining('shop stock')]]);
+  });
+
+  test('explains a follower through a group that newly fails', async () => {
+    const rules = [{ name: 'positive', ...POSITIVE.positive, groupBy: 'id' }];
+    const { load, night, mails } = await pipeline({ orders: { rules } });
+    load(BAD, ['orders']);
+    await night();
+    mails();
+    load(`${BAD}3,-1\n`, ['orders', 'churn']);
+    await night();
+    expect(mails()[0]).toContain('growth churn: affected by orders');
+  });
+
+  test('explains nothing by having bad rows in every window', async () => {
+    const { load, night, incidents } = await pipeline({ orders: daily });
+    load(days(-1, 10, 11), ['orders']);
+    await night();
+    load(BAD, ['churn']);
+    await night();
+    expect(await incidents()).toEqual(['churn positive', 'orders positive']);
+  });
+});
+
 test('incidents that open only on the second night are joined all the same', async () => {
   const { load, night, mails, incidents } = await pipeline({}, { defaults: { openAfter: 2 } });
   await night();

@@ -29,15 +29,25 @@ const isJoined = (condition = 'true'): string => `exists (
 const IS_NEW = `case when looked_at is null then i.opened_at > $3::timestamptz - interval '1 day' and (i.status = 'error' or c.name = '${HAS_ROWS}')
   else i.opened_at > looked_at or exists (select from incident_entries where incident_id = i.id and kind = 'separated' and at > looked_at) end`;
 
+const entered = (when: string): string =>
+  `exists (select from incident_entries where incident_id = i.id and kind = i.status and at ${when} looked_at)`;
+
+// Bad rows in yet another window are nothing new to a task that has passed beside those of the last.
+const HAS_SPREAD = `${entered('>')} and (c.name = '${HAS_ROWS}' or (i.status <> 'warn' and not ${entered('<=')}))`;
+
 // An incident may have joined one of its own task, and that one upstream.
 const UPSTREAM = `
   with own as (select upstream, (select started_at from runs where id = last_run_id) as looked_at from tasks where id = $1), new as (
-    select coalesce((select joined_to from incidents where id = i.joined_to), i.joined_to, i.id) as id
-    from own, incidents i join checks c on c.id = i.check_id where c.task_id = any(own.upstream) and i.closed_at is null and ${IS_NEW}
+    select coalesce((select joined_to from incidents where id = i.joined_to), i.joined_to, i.id) as id,
+      i.id as own_id, c.task_id, ${IS_NEW} as has_opened
+    from own, incidents i join checks c on c.id = i.check_id
+    where c.task_id = any(own.upstream) and i.closed_at is null and (${IS_NEW} or ${HAS_SPREAD})
   )
   select i.id, i.status, i.message, i.partitions, i.closed_at, t.id as task_id, t.name as task, c.name as rule, c.kind,
     c.name = '${HAS_ROWS}' or (i.status = 'error' and not exists (select from results where run_id = t.last_run_id and status <> 'error')) as is_table_lost,
-    i.closed_at is null and i.id in (select id from new) as is_new,
+    case when i.closed_at is null then (
+      select case bool_or(has_opened and (own_id = i.id or task_id <> t.id)) when true then 'opened' when false then 'spread' end
+      from new where id = i.id) end as change,
     array(select distinct jsonb_array_elements_text(told) from incidents heard
       where heard.id = i.id or heard.joined_to = any(i.id || array(select id from incidents where joined_to = i.id))) as heard_by
   from own, incidents i join checks c on c.id = i.check_id join tasks t on t.id = c.task_id

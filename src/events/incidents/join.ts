@@ -1,7 +1,7 @@
 import type { RunContext } from './observe.js';
 import { leadersAmong } from './same-fault.js';
 import { troublesOf, type Sighted } from './sighted.js';
-import { mayExplain, stillExplains, type UpstreamIncident } from './upstream.js';
+import { newlyExplains, stillExplains, type UpstreamIncident } from './upstream.js';
 
 /** What explains a subject's trouble. With neither, it stands alone. */
 export interface Join {
@@ -44,5 +44,5 @@ function upstreamOf(one: Sighted, above: UpstreamIncident[], startedAt: Date): U
   const former = above.find(({ id }) => id === incident?.joinedTo);
   if (former && incident && troubles.every((seen) => stillExplains(former, incident, seen, startedAt))) return former;
   if (!troubles.length || (incident?.openedAt && !incident.joinedTo)) return undefined;
-  return above.find((other) => other !== former && other.isNew && troubles.every((seen) => mayExplain(other, seen)));
+  return above.find((other) => other !== former && troubles.every((seen) => newlyExplains(other, seen)));
 }

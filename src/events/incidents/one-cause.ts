@@ -21,6 +21,8 @@ export function withoutKnownCauses(
       waiting?.events.some((one) => rootOf(one) === upstream.id)
     )
       return [];
+    // What its readers have heard came while this task still passed.
+    if (join?.isFresh && upstream.change === 'spread') return [];
     const isOpening = Object.values<string>(OPENINGS).includes(event.event);
     return isOpening && (join?.isFresh || event.window) ? event : [];
   });

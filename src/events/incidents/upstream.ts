@@ -14,15 +14,25 @@ export interface UpstreamIncident extends Pick<Incident, 'id' | 'status' | 'mess
   isTableLost: boolean;
   /** The actions that have heard of it, or of one that has joined it. */
   heardBy: string[];
-  /** Whether it has opened, or come to stand for itself, since the last run of the task that is looking. */
-  isNew: boolean;
+  /**
+   * Since the last run of the task that is looking. It has `opened` also if it has come to stand for itself, or reached
+   * a task in between. It has `spread` if it has got worse, lost another window, or taken in another rule of its task.
+   */
+  change: 'opened' | 'spread' | null;
 }
 
-/** Whether trouble that begins now may follow from it. */
-export function mayExplain(
-  { status, kind, isTableLost }: UpstreamIncident,
-  { status: own, result }: Observation,
-): boolean {
+// The label of an hour starts with that of its day.
+const overlap = (a: string, b: string): boolean => a.startsWith(b) || b.startsWith(a);
+
+/** Whether trouble that begins now joins it. The task has passed beside an older one, which must now share its window. */
+export function newlyExplains(upstream: UpstreamIncident, seen: Observation): boolean {
+  const { change, partitions } = upstream;
+  const isShared = Object.keys(partitions).some((label) => overlap(label, labelOf(seen)));
+  return (change === 'opened' || (change === 'spread' && isShared)) && mayExplain(upstream, seen);
+}
+
+/** Whether this kind of trouble may follow from it. */
+function mayExplain({ status, kind, isTableLost }: UpstreamIncident, { status: own, result }: Observation): boolean {
   if (isTableLost) return true;
   // One rule that cannot be checked says nothing of the data.
   if (status === 'error') return own === 'error';
@@ -46,8 +56,5 @@ export function stillExplains(
   if (isError !== (incident.status === 'error')) return false;
   if (label in incident.partitions)
     return !isError || upstream.status === 'error' || seen.result.message === incident.message;
-  // The label of an hour starts with that of its day.
-  return Object.keys(upstream.partitions).some((other) =>
-    other ? other.startsWith(label) || label.startsWith(other) : upstream.isTableLost,
-  );
+  return Object.keys(upstream.partitions).some((other) => (other ? overlap(other, label) : upstream.isTableLost));
 }
