@@ -64,7 +64,7 @@ describe('a silence', () => {
     await silence(daemon);
     await daemon.pass('10m');
     expect(mail.subjects).toEqual(['[Assay] b: 1 of 2 rows has n below 0 (other failed)']);
-    expect(textOf(await daemon.page('/incidents/1'))).toContain('Told mail Held by a silence');
+    expect(textOf(await daemon.page('/incidents/1'))).toContain('Told mail Held back');
     await daemon.pass('4h');
     expect(mail.subjects[1]).toBe('[Assay] a: 1 of 2 rows has n below 0 (positive failed)');
     expect(mail.mails[0].messageId).not.toBe(mail.mails[1].messageId);

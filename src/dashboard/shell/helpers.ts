@@ -28,7 +28,7 @@ const BADGES: Record<string, Record<string, [status: string, word: string]>> = {
     unknown: ['error', 'Unknown'],
     dismissed: ['skip', 'Dismissed'],
     queued: ['stale', 'Waiting'],
-    held: ['skip', 'Held by a silence'],
+    held: ['skip', 'Held back'],
     running: ['new', 'Sending'],
   },
   job: { sent: ['pass', 'Succeeded'], dead: ['fail', 'Failed'], running: ['new', 'Running'] },

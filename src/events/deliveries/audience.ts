@@ -15,7 +15,7 @@ interface Audience {
 export function audienceOf(
   { recipient, addressed }: Pick<Delivery, 'recipient' | 'addressed'>,
   current: string[] | undefined,
-  needsOwnCopy: (recipient: string) => boolean,
+  needsOwnCopy: (recipient: string) => boolean = () => false,
 ): Audience {
   if (!current) return { apart: [] };
   if (!recipient) return { now: current.filter((one) => !needsOwnCopy(one)), apart: current.filter(needsOwnCopy) };

@@ -2,6 +2,7 @@ import { RepositoryOf } from '../../store/repository.js';
 import { distinct } from '../../support/collections.js';
 import { COVERS } from '../incidents/silence.repository.js';
 import { Delivery } from './entities.js';
+import type { Underway } from './hearers.js';
 import type { Standing } from './screen.js';
 
 const IS_AWAITING = `q.awaited_runs is not null and q.created_at > $2::timestamptz - interval '5 minutes'
@@ -21,16 +22,31 @@ export const AFTER_CUT_OFF = "case when at_most_once then 'unknown' else 'queued
 const LATER = `select from incidents later where later.closed_at is null and later.opened_at is not null and later.id > i.id
   and (later.source = i.source or (later.check_id = i.check_id and later.label = i.label))`;
 
-const IS_HELD = `(exists (${LATER} and later.told_at is null) or exists (select from silences s where until > $1 and ${COVERS}))`;
+// An action hears of an outage once for all its tasks, so it takes a silence on each of those that it has stopped.
+const areTasksSilenced = (action: string): string => `(
+  select bool_and(exists (select from silences where until > $1 and task_id = stopped::int))
+  from jsonb_array_elements_text(i.told_for -> ${action}) stopped) is true`;
+
+const isHeldFor = (action: string): string => `(exists (${LATER} and later.told_at is null)
+  or exists (select from silences s where until > $1 and ${COVERS}) or ${areTasksSilenced(action)})`;
 
 const STANDINGS = `
-  select id, told, ${IS_HELD} as is_held, coalesce(closure <> 'unmended', false) as is_over, exists (${LATER} and later.told_at is not null) as has_reopened,
+  select id, told, ${isHeldFor('$3::text')} as is_held, coalesce(closure <> 'unmended', false) as is_over, exists (${LATER} and later.told_at is not null) as has_reopened,
+    array(select hearer from hearings where incident_id = i.id and has_heard) as heard_by,
     array(select hearer from hearings where incident_id = i.id and not has_heard) as missed_by
   from incidents i where id = any($2)`;
 
 const RELEASE = `
-  update deliveries d set state = 'queued', due_at = $1 where state = 'held' and exists (
-    select from json_array_elements(d.notice -> 'events') e left join incidents i on i.id = (e ->> 'incident')::int where not ${IS_HELD})`;
+  update deliveries d set state = 'queued', due_at = $1, follows = null where state = 'held'
+    and not exists (select from deliveries ahead where ahead.id = d.follows and ahead.state in ('queued', 'running'))
+    and exists (select from json_array_elements(d.notice -> 'events') e left join incidents i on i.id = (e ->> 'incident')::int
+      where not ${isHeldFor('d.action')})`;
+
+const UNDERWAY = `
+  select d.id, action, recipient, addressed, array_agg((e ->> 'incident')::int) as incidents
+  from deliveries d, json_array_elements(notice -> 'events') e
+  where state in ('queued', 'running') and d.id <> $1 and e ->> 'event' <> 'resolved' and (e ->> 'incident')::int = any($2)
+  group by d.id order by seq`;
 
 export type Waiting = Pick<Delivery, 'id' | 'action' | 'notice' | 'awaitedRuns'>;
 const WAITING = 'id, action, notice, awaited_runs';
@@ -70,13 +86,19 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     return this.values(sql, action);
   }
 
-  async standings({ notice }: Delivery, now: Date): Promise<Map<number, Standing>> {
+  async standings({ notice, action }: Delivery, now: Date): Promise<Map<number, Standing>> {
     const ids = distinct(notice.events.map(({ incident }) => incident));
-    const found = ids.length ? await this.rows<Standing>(STANDINGS, now, ids) : [];
+    const found = ids.length ? await this.rows<Standing>(STANDINGS, now, ids, action) : [];
     return new Map(found.map((standing) => [standing.id, standing]));
   }
 
-  /** Queues what was held for a silence that has ended. */
+  /** The other deliveries that are still to tell of the trouble whose end this one tells. */
+  async underwayBefore({ id, notice }: Delivery): Promise<Underway[]> {
+    const ended = notice.events.flatMap(({ event, incident }) => (event === 'resolved' ? incident : []));
+    return ended.length ? this.rows(UNDERWAY, id, ended) : [];
+  }
+
+  /** Queues what no longer has a reason to be held. */
   releaseHeld(now: Date): Promise<void> {
     return this.execute(RELEASE, now);
   }

@@ -1,7 +1,7 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { Notice } from '../../actions/notice.js';
 
-/** `held` waits for a silence to end. `dead` was given up on. `unknown` was cut off, and may or may not have had its effect. */
+/** `held` waits for a silence to end, or for what it follows. `dead` was given up on. `unknown` was cut off, and may or may not have had its effect. */
 type DeliveryState = 'queued' | 'held' | 'running' | 'sent' | 'dead' | 'unknown' | 'dismissed';
 
 /** The states in which a person may replay, reroute or dismiss a delivery. */
@@ -20,6 +20,8 @@ export class Delivery {
   @Column('boolean') isLate!: boolean;
   /** The runs downstream whose findings may still join it. It waits for them, for a while. */
   @Column('uuid', { array: true, nullable: true }) awaitedRuns!: string[] | null;
+  /** For a held recovery: the delivery that is still bringing the failure to the same address. */
+  @Column('uuid', { nullable: true }) follows!: string | null;
   @Column('json') notice!: Notice;
   @Column('boolean') atMostOnce!: boolean;
   @Column('text') state!: DeliveryState;

@@ -7,16 +7,21 @@ import { DeliveryRepository } from './delivery.repository.js';
 import type { Delivery } from './entities.js';
 
 /**
- * Takes the events that are silenced out of a delivery, into one that waits. It is a message of its own, since a receiver
+ * Takes the events that are held out of a delivery, into one that waits. It is a message of its own, since a receiver
  * may drop a second one with the same id.
  */
-export async function holdApart(db: Db, delivery: Delivery, held: Notice, rest: Notice): Promise<void> {
+export async function holdApart(
+  db: Db,
+  delivery: Delivery,
+  held: Pick<Delivery, 'notice' | 'follows'>,
+  rest: Notice,
+): Promise<void> {
   const { action, recipient, addressed, atMostOnce, createdAt, dueAt } = delivery;
   const [id, deliveries] = [randomUUID(), new DeliveryRepository(db)];
   const copy = { action, recipient, addressed, atMostOnce, createdAt, dueAt };
-  await deliveries.insertAll([{ id, messageId: id, ...copy, notice: held, state: 'held', isLate: true }]);
+  await deliveries.insertAll([{ id, messageId: id, ...copy, ...held, state: 'held', isLate: true }]);
   await deliveries.updateEach([{ id: delivery.id, notice: rest }]);
-  const incidentId = In(held.events.map(({ incident }) => incident));
+  const incidentId = In(held.notice.events.map(({ incident }) => incident));
   if (!recipient)
     await new IncidentEntryRepository(db).update({ messageId: delivery.messageId, incidentId }, { messageId: id });
 }

@@ -1,5 +1,6 @@
 import { troublesIn, type IncidentEvent, type Notice } from '../../actions/notice.js';
 import type { Delivery } from './entities.js';
+import { aheadOf, hasMissed, type Hearer } from './hearers.js';
 
 /** How an incident stands at the moment when a notice about it is to go out. */
 export interface Standing {
@@ -10,34 +11,45 @@ export interface Standing {
   isOver: boolean;
   /** Whether a later incident of its subject is open, and has been told. */
   hasReopened: boolean;
+  /** The actions that were to tell of its trouble. */
   told: string[];
+  heardBy: string[];
   /** Those who were to hear of it, and never have. */
   missedBy: string[];
 }
 
-const hasMissed = ({ missedBy }: Standing, hearer: string): boolean => missedBy.includes(hearer.toLowerCase());
-
-/** Whether the notice has the recovery of an incident that someone has missed, and does not tell of in itself. */
-export function hearsOnlyTheEnd(notice: Notice, standings: Map<number, Standing>, hearer: string): boolean {
-  const opened = new Set(troublesIn(notice));
-  const ended = notice.events.flatMap(({ incident }) => (opened.has(incident) ? [] : (standings.get(incident) ?? [])));
-  return ended.some((standing) => hasMissed(standing, hearer));
+interface Screened {
+  due: IncidentEvent[];
+  /** Until a silence ends, or `follows` has gone out. */
+  held: IncidentEvent[];
+  follows: string | null;
 }
 
-/** The events to send now, and those to hold until a silence ends. The rest are no longer worth telling. */
+/** Whether the notice has the recovery of an incident that someone has yet to hear of, and does not tell of in itself. */
+export function hearsOnlyTheEnd(notice: Notice, standings: Map<number, Standing>, hearer: Hearer): boolean {
+  const opened = new Set(troublesIn(notice));
+  const ended = notice.events.flatMap(({ incident }) => (opened.has(incident) ? [] : (standings.get(incident) ?? [])));
+  return ended.some((standing) => hasMissed(hearer, standing) || aheadOf(hearer, standing.id));
+}
+
+/** The events to send now, and those to hold. The rest are no longer worth telling. */
 export function screened(
   { notice, isLate }: Pick<Delivery, 'notice' | 'isLate'>,
   standings: Map<number, Standing>,
   /** The one person or channel that it is for, if it is a message to one. */
-  hearer?: string,
-): { due: IncidentEvent[]; held: IncidentEvent[] } {
+  hearer?: Hearer,
+): Screened {
+  const outcome: Screened = { due: [], held: [], follows: null };
   const opened = new Set<number>();
-  const live = notice.events.filter(({ event, incident }) => {
-    const standing = standings.get(incident);
-    if (!standing) return true;
-    if (event !== 'resolved') return !(isLate && standing.isOver) && opened.add(incident);
-    return !(isLate && standing.hasReopened) && (!hearer || opened.has(incident) || !hasMissed(standing, hearer));
-  });
-  const isHeld = ({ incident }: IncidentEvent): boolean => !!standings.get(incident)?.isHeld;
-  return { due: live.filter((event) => !isHeld(event)), held: live.filter(isHeld) };
+  for (const event of notice.events) {
+    const [standing, isRecovery] = [standings.get(event.incident), event.event === 'resolved'];
+    if (isLate && (isRecovery ? standing?.hasReopened : standing?.isOver)) continue;
+    if (!isRecovery) opened.add(event.incident);
+    const isOnlyTheEnd = hearer && standing && !opened.has(event.incident);
+    const ahead = isOnlyTheEnd ? aheadOf(hearer, event.incident) : undefined;
+    if (isOnlyTheEnd && !ahead && hasMissed(hearer, standing)) continue;
+    outcome.follows ??= ahead?.id ?? null;
+    (ahead || standing?.isHeld ? outcome.held : outcome.due).push(event);
+  }
+  return outcome;
 }

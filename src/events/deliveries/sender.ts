@@ -9,6 +9,7 @@ import {
 } from '../../actions/action.js';
 import { withoutAddresses, type AddressPolicy } from '../../actions/addresses.js';
 import { withEvents } from '../../actions/notice.js';
+import { namesOf } from '../../fields/columns.js';
 import { Leases } from '../../store/leases.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
@@ -21,6 +22,7 @@ import { audienceOf, heirOf } from './audience.js';
 import { afterFailure } from './backoff.js';
 import { DeliveryRepository } from './delivery.repository.js';
 import { Delivery } from './entities.js';
+import { hearersOf, recipientsOf, type Hearer } from './hearers.js';
 import { HearingRepository } from './hearing.repository.js';
 import { holdApart } from './hold.js';
 import { takeOverFault } from './reroute.js';
@@ -52,13 +54,12 @@ export class Sender {
   async attempt(delivery: Delivery, dispatch: Dispatch, signal: AbortSignal): Promise<void> {
     const action = dispatch.actions.get(delivery.action) ?? (await this.passOn(delivery, dispatch));
     if (action) await this.followAction(delivery, action);
-    const current = action?.type.recipients?.(action.options);
-    const hearers = !action?.type.isMessage
-      ? []
-      : delivery.recipient
-        ? [delivery.recipient]
-        : (current ?? [action.name]);
-    await this.hearings.record(delivery.notice, hearers, false);
+    const current = recipientsOf(action);
+    // Before the standings, so that a failure which arrives in between is found in one of them.
+    const underway = current ? await this.deliveries.underwayBefore(delivery) : [];
+    const hearers = hearersOf(delivery, dispatch.actions, underway);
+    if (current && !hearers.length) return this.leaveOut(delivery, 'The action no longer has this recipient.');
+    await this.hearings.record(delivery.notice, namesOf(hearers), false);
     // Rows for the record are written whatever has happened since.
     const standings =
       action && !action.type.output
@@ -66,15 +67,13 @@ export class Sender {
         : new Map<number, Standing>();
     if (!(await this.narrow(delivery, standings, hearers))) return;
     const behind = current && !delivery.recipient ? await this.deliveries.recipientsBehind(delivery.action) : [];
-    const needsOwnCopy = (one: string): boolean =>
-      behind.includes(one) || (hearers.length > 1 && hearsOnlyTheEnd(delivery.notice, standings, one));
+    const uninformed = namesOf(hearers.filter((one) => hearsOnlyTheEnd(delivery.notice, standings, one)));
+    const needsOwnCopy = (one: string): boolean => behind.includes(one) || uninformed.includes(one);
     const { now: recipients, apart } = audienceOf(delivery, current, needsOwnCopy);
-    if (delivery.recipient && recipients?.length === 0)
-      return this.leaveOut(delivery, 'The action no longer has this recipient.');
     const sent = await attempt(() => deliver(delivery, action, { ...dispatch, signal, recipients }));
     if (!sent.ok) return this.store.transaction((db) => this.recordFailure(db, delivery, sent.error, signal.aborted));
     const receipt = sent.value;
-    const reached = (recipients ?? hearers).filter(
+    const reached = (recipients ?? namesOf(hearers)).filter(
       (one) => !receipt.refused?.some(({ recipient }) => recipient === one),
     );
     await this.store.transaction(async (db) => {
@@ -88,22 +87,25 @@ export class Sender {
     const standings = await this.deliveries.standings(delivery, this.clock.now());
     const heir = heirOf(delivery, [...actions.values()], [...standings.values()]);
     if (!heir) return undefined;
-    await this.adoptFormerName({ ...heir, was: delivery.action });
+    await this.deliveries.renameAction(delivery.action, heir.name);
+    // Also where they have closed, so that the heir is not taken for one who wants recoveries alone.
+    await this.incidents.renameAction(delivery.action, heir.name, { withClosed: true });
     delivery.action = heir.name;
     return heir;
   }
 
   /** Leaves in the delivery only what should go out now. Returns false if nothing should. */
-  private async narrow(delivery: Delivery, standings: Map<number, Standing>, hearers: string[]): Promise<boolean> {
-    const { due, held } = screened(delivery, standings, hearers.length === 1 ? hearers[0] : undefined);
+  private async narrow(delivery: Delivery, standings: Map<number, Standing>, hearers: Hearer[]): Promise<boolean> {
+    const { due, held, follows } = screened(delivery, standings, hearers.length === 1 ? hearers[0] : undefined);
     const rest = delivery.notice.summary ? delivery.notice : withEvents(delivery.notice, due);
     // A job that starts now must not start a second time for the same run.
     const later = rest && !hearers.length ? undefined : withEvents(delivery.notice, held, false);
-    if (rest && later) await this.store.transaction((db) => holdApart(db, delivery, later, rest));
+    if (rest && later) await this.store.transaction((db) => holdApart(db, delivery, { notice: later, follows }, rest));
     if (rest) delivery.notice = rest;
     else if (later)
       await this.finishAs(delivery, 'held', {
         notice: later,
+        follows,
         isLate: true,
         attempts: 0,
         failingSince: null,

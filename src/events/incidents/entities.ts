@@ -13,8 +13,10 @@ export class Incident implements IncidentState {
   @Column('integer') streak!: number;
   @Column('jsonb') announced!: Trouble[];
   @Column('jsonb') partitions!: IncidentState['partitions'];
-  /** The actions that have heard of it. */
+  /** The actions that have heard of its trouble. */
   @Column('jsonb') told!: string[];
+  /** For an outage: by action, the ids of the tasks that it was to hear of it for. */
+  @Column('jsonb') toldFor!: Record<string, number[]>;
   @Column('timestamptz', { nullable: true }) openedAt!: Date | null;
   @Column('timestamptz') seenAt!: Date;
   @Column('timestamptz', { nullable: true }) toldAt!: Date | null;

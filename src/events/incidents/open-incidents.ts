@@ -63,7 +63,7 @@ export class OpenIncidents {
       return { events };
     }
     const incident = Object.assign(
-      known ?? Object.assign(new Incident(), subject, { told: [], joinedTo: null }),
+      known ?? Object.assign(new Incident(), subject, { told: [], toldFor: {}, joinedTo: null }),
       state,
     );
     this.open.set(keyOf(subject), incident);
@@ -114,9 +114,16 @@ export class OpenIncidents {
 
   /** Without a message, the action's address has been told through another, and is to hear of the recovery all the same. */
   markTold(incident: Incident, action: string, event: EventType, messageId: string | null): void {
-    incident.told = distinct([...incident.told, action]);
+    if (event !== 'resolved') incident.told = distinct([...incident.told, action]);
     this.changed.add(incident);
     if (messageId) this.note(incident, 'told', `${action}: ${EVENT_WORDS[event]}`, messageId);
+  }
+
+  /** An outage has stopped a task that tells this action, which may have heard of it through another. */
+  markToldFor(incident: Incident, action: string, taskId: number): void {
+    const known = Object.hasOwn(incident.toldFor, action) ? incident.toldFor[action] : undefined;
+    incident.toldFor = { ...incident.toldFor, [action]: distinct([...(known ?? []), taskId]) };
+    this.changed.add(incident);
   }
 
   /** What has changed since this was last called. */

@@ -73,6 +73,12 @@ export function route(
   );
 }
 
+/** The actions that a task tells of an outage, whether or not they have heard of it already. */
+export function hearersOfOutage(announcement: Announcement, own: Subscription[]): string[] {
+  if (!announcement.isShared || announcement.event.event !== 'error') return [];
+  return own.filter((one) => wantsEvent([one], announcement, false)).map(({ action }) => action.name);
+}
+
 function wantsEvent(
   subscriptions: Subscription[],
   { event: { event }, checks, isShared }: Announcement,

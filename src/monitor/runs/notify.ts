@@ -8,7 +8,7 @@ import { IncidentRepository } from '../../events/incidents/incident.repository.j
 import { withoutKnownCauses } from '../../events/incidents/one-cause.js';
 import { withoutCopies } from '../../events/incidents/one-copy.js';
 import { OpenIncidents } from '../../events/incidents/open-incidents.js';
-import { route, type Announcement, type RunNews } from '../../events/incidents/route.js';
+import { hearersOfOutage, route, type Announcement, type RunNews } from '../../events/incidents/route.js';
 import { SilenceRepository } from '../../events/incidents/silence.repository.js';
 import { stepIncidents } from '../../events/incidents/stages.js';
 import { lock, type Db } from '../../store/sql.js';
@@ -61,6 +61,9 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
     for (const { event, incident } of announcements)
       if (notice.events.includes(event)) incidents.markTold(incident, action.name, event.event, messageId);
   }
+  for (const announcement of announcements)
+    for (const action of hearersOfOutage(announcement, registered.task.subscriptions))
+      incidents.markToldFor(announcement.incident, action, registered.id);
   await repository.saveChanges(incidents.takeChanges());
   return evaluations;
 }
