@@ -38,6 +38,16 @@ class TableRepository<T extends ObjectLiteral> extends Repository<T> {
     return select(this.manager, sql, parameters);
   }
 
+  /** For a statement with many parameters, each written `:name`. One that is not given is null. */
+  protected rowsByName<R = T>(sql: string, parameters: Record<string, unknown>): Promise<R[]> {
+    const names: string[] = [];
+    const numbered = sql.replace(
+      /(?<!:):([a-z]\w*)/gi,
+      (_, name: string) => `$${names.indexOf(name) + 1 || names.push(name)}`,
+    );
+    return this.rows(numbered, ...names.map((name) => parameters[name]));
+  }
+
   protected async row<R = T>(sql: string, ...parameters: unknown[]): Promise<R | undefined> {
     return (await this.rows<R>(sql, ...parameters))[0];
   }

@@ -103,7 +103,7 @@ export class EditorController {
         throw new Conflict(
           `${current.author} has deleted "${current.name}" since you opened it. Nothing was saved. Saving again brings it back.`,
         );
-      const changes = await this.edits.changesOf(editing);
+      const changes = await this.edits.changesToSave(editing);
       const warnings = await this.pages.warnings(snapshot, await this.definitions.preview(changes, author));
       if (warnings.length && JSON.stringify(warnings) !== posted.warned)
         return await this.pages.form(snapshot, editing, { warnings });

@@ -18,7 +18,7 @@ export interface IncidentScope {
 }
 
 const OWNER = "coalesce(c.spec -> 'rule' ->> 'owner', t.owner)";
-const IN_SCOPE = `(t.name = any($3) and ($10::text is null or ${OWNER} = $10))`;
+const IN_SCOPE = `(t.name = any(:tasks) and (:owner::text is null or ${OWNER} = :owner))`;
 
 /** That `i` is listed under the incident which it has joined. Once that is over, one that is not stands for itself. */
 const isJoined = (condition = 'true'): string => `exists (
@@ -73,34 +73,21 @@ interface IncidentFilter extends IncidentScope {
 
 export class IncidentRepository extends RepositoryOf(Incident) {
   /** Open ones first, the worst and then the newest on top. */
-  search(filter: IncidentFilter): Promise<IncidentRow[]> {
-    const {
-      id,
-      isOpen,
-      tasks,
-      sources,
-      owner,
-      checkId,
-      joinedTo,
-      ofSources = false,
-      now,
-      limit = 50,
-      offset = 0,
-    } = filter;
+  search({ ofSources = false, limit = 50, offset = 0, ...filter }: IncidentFilter): Promise<IncidentRow[]> {
     const sql = `select i.*, t.name as task, ${OWNER} as owner, c.name as rule, nullif(i.label, '') as group,
         array(select key from jsonb_each(i.partitions) where key <> '' and not value ? 'isIncrement' order by value -> 'start') as windows,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
-       (select max(until) from silences s where until > $8 and ${COVERS}) as silenced_until,
+       (select max(until) from silences s where until > :now and ${COVERS}) as silenced_until,
        (select count(distinct jc.id) from ${JOINED} and jt.id = t.id and jc.id <> c.id) as joined_rules,
        array(select distinct jt.name from ${JOINED} and jt.id <> t.id order by 1) as affected,
        count(*) over () as total
      from incidents i left join checks c on c.id = i.check_id left join tasks t on t.id = c.task_id
-     where i.opened_at is not null and ($1::int is null or i.id = $1) and ($2::bool is null or (i.closed_at is null) = $2)
-       and ($3::text[] is null or ${IN_SCOPE} or i.source = any($9))
-        and ($4::int is null or i.check_id = $4) and (i.source is not null or not $7) and ($11::int is null or i.joined_to = $11)
-       and (coalesce($1, $4, $11) is not null or not ${isJoined(`($3 is null or ${IN_SCOPE})`)})
-     order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit $5 offset $6`;
-    return this.rows(sql, id, isOpen, tasks, checkId, limit, offset, ofSources, now, sources, owner, joinedTo);
+     where i.opened_at is not null and (:id::int is null or i.id = :id) and (:isOpen::bool is null or (i.closed_at is null) = :isOpen)
+       and (:tasks::text[] is null or ${IN_SCOPE} or i.source = any(:sources))
+       and (:checkId::int is null or i.check_id = :checkId) and (i.source is not null or not :ofSources) and (:joinedTo::int is null or i.joined_to = :joinedTo)
+       and (coalesce(:id, :checkId, :joinedTo) is not null or not ${isJoined(`(:tasks is null or ${IN_SCOPE})`)})
+     order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit :limit offset :offset`;
+    return this.rowsByName(sql, { ...filter, ofSources, limit, offset });
   }
 
   /** Those upstream of a task that it could join now, and those with these ids, which it has joined. The likeliest cause is first. */

@@ -50,18 +50,18 @@ export class DefinitionEditsService {
   ) {}
 
   async save(draft: Draft, author: Author): Promise<void> {
-    await this.definitions.apply(await this.changesOf(draft), author);
+    await this.definitions.apply(await this.changesToSave(draft), author);
   }
 
   /** With the change to the task that is to get it. */
-  async changesOf(draft: Draft): Promise<Change[]> {
-    const [changes, { addTo }] = [await this.changesFor(draft), draft];
+  async changesToSave(draft: Draft): Promise<Change[]> {
+    const [changes, { addTo }] = [await this.changesToDefinition(draft), draft];
     const isThere = !addTo || changes.some(({ section, name }) => section === 'tasks' && name === addTo);
     return isThere ? changes : [...changes, await this.withRules(addTo, [draft.name])];
   }
 
   /** A rename carries the history along, and every reference. */
-  async changesFor({ section, name, body, basedOn, was = name }: Draft): Promise<Change[]> {
+  async changesToDefinition({ section, name, body, basedOn, was = name }: Draft): Promise<Change[]> {
     if (was === name) return [{ section, name, body, basedOn }];
     const old = await this.definitions.require({ section, name: was });
     const users = usersOf(old, this.configs.current);
@@ -114,7 +114,7 @@ export class DefinitionEditsService {
     if (!current.body && namesake)
       throw new Conflict(`Another ${SECTION_NOUNS[section]} is now called "${name}". Rename that one first.`);
     const changes = current.body
-      ? await this.changesFor({ section, name, body, basedOn: current.version, was: current.name })
+      ? await this.changesToDefinition({ section, name, body, basedOn: current.version, was: current.name })
       : [{ ...created(section, name, body), identity }];
     await this.definitions.apply(changes, author);
     return { section, name };

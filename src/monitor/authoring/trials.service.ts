@@ -49,7 +49,10 @@ export class TrialsService {
 
   /** A rule or rule set is tried on the task `on`. */
   async try({ mask, tasks }: ConfigSnapshot, draft: Draft, on: string, author: Author): Promise<Trial> {
-    const previewed = await this.definitions.preview(await this.edits.changesFor(withFormerName(draft)), author);
+    const previewed = await this.definitions.preview(
+      await this.edits.changesToDefinition(withFormerName(draft)),
+      author,
+    );
     const isTask = draft.section === 'tasks';
     const { config } = await expandTables(narrowedTo(previewed, [isTask ? draft.name : on]), {}, (source) =>
       listTables(source, previewed, AbortSignal.timeout(MINUTE)),
