@@ -51,7 +51,12 @@ export function titleOf(findings: Finding[]): string | undefined {
   const isLed = ({ last }: Finding): boolean =>
     !!last.upstream &&
     findings.some((other) => other.last.incident === last.joinedTo && isOver(other.last) === isOver(last));
-  const [leading, followers] = [findings.filter((one) => !isLed(one)), tasksOf(findings.filter(isLed))];
+  const leading = findings.filter((one) => !isLed(one));
+  // Those of other owners are affected too, though the message has no finding of theirs.
+  const followers = distinct([
+    ...tasksOf(findings.filter(isLed)),
+    ...leading.flatMap(({ last }) => last.affected ?? []),
+  ]);
   const first = leading[0]?.last;
   if (!first) return undefined;
   const tasks = listed(tasksOf(leading), 3);

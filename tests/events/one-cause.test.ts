@@ -17,7 +17,7 @@ describe('a fault upstream', () => {
       'exec board: affected by orders: orders.csv has no rows',
       expect.stringMatching(/^finance re\w+, re\w+: affected by orders: orders.csv has no rows$/),
       'growth churn: affected by orders: orders.csv has no rows',
-      'shop orders: orders.csv has no rows (1 task downstream too)',
+      'shop orders: orders.csv has no rows (5 tasks downstream too)',
     ]);
     expect(/Affected downstream: (.*)\./.exec(textFor('shop'))[1].split(', ').sort()).toEqual(FOLLOWERS.toSorted());
     expect(textFor('finance')).toContain('Likely cause, upstream in orders: orders.csv has no rows');
