@@ -18,7 +18,7 @@ export interface IncidentScope {
 }
 
 const OWNER = "coalesce(c.spec -> 'rule' ->> 'owner', t.owner)";
-const IN_SCOPE = `(t.name = any($3) and ($10::text is null or ${OWNER} = $10))`;
+const IN_SCOPE = `(t.name = any(:tasks) and (:owner::text is null or ${OWNER} = :owner))`;
 
 /** That `i` is listed under the incident which it has joined. Once that is over, one that is not stands for itself. */
 const isJoined = (condition = 'true'): string => `exists (
@@ -29,15 +29,25 @@ const isJoined = (condition = 'true'): string => `exists (
 const IS_NEW = `case when looked_at is null then i.opened_at > $3::timestamptz - interval '1 day' and (i.status = 'error' or c.name = '${HAS_ROWS}')
   else i.opened_at > looked_at or exists (select from incident_entries where incident_id = i.id and kind = 'separated' and at > looked_at) end`;
 
+const entered = (when: string): string =>
+  `exists (select from incident_entries where incident_id = i.id and kind = i.status and at ${when} looked_at)`;
+
+// Bad rows in yet another window are nothing new to a task that has passed beside those of the last.
+const HAS_SPREAD = `${entered('>')} and (c.name = '${HAS_ROWS}' or (i.status <> 'warn' and not ${entered('<=')}))`;
+
 // An incident may have joined one of its own task, and that one upstream.
 const UPSTREAM = `
   with own as (select upstream, (select started_at from runs where id = last_run_id) as looked_at from tasks where id = $1), new as (
-    select coalesce((select joined_to from incidents where id = i.joined_to), i.joined_to, i.id) as id
-    from own, incidents i join checks c on c.id = i.check_id where c.task_id = any(own.upstream) and i.closed_at is null and ${IS_NEW}
+    select coalesce((select joined_to from incidents where id = i.joined_to), i.joined_to, i.id) as id,
+      i.id as own_id, c.task_id, ${IS_NEW} as has_opened
+    from own, incidents i join checks c on c.id = i.check_id
+    where c.task_id = any(own.upstream) and i.closed_at is null and (${IS_NEW} or ${HAS_SPREAD})
   )
   select i.id, i.status, i.message, i.partitions, i.closed_at, t.id as task_id, t.name as task, c.name as rule, c.kind,
     c.name = '${HAS_ROWS}' or (i.status = 'error' and not exists (select from results where run_id = t.last_run_id and status <> 'error')) as is_table_lost,
-    i.closed_at is null and i.id in (select id from new) as is_new,
+    case when i.closed_at is null then (
+      select case bool_or(has_opened and (own_id = i.id or task_id <> t.id)) when true then 'opened' when false then 'spread' end
+      from new where id = i.id) end as change,
     array(select distinct jsonb_array_elements_text(told) from incidents heard
       where heard.id = i.id or heard.joined_to = any(i.id || array(select id from incidents where joined_to = i.id))) as heard_by
   from own, incidents i join checks c on c.id = i.check_id join tasks t on t.id = c.task_id
@@ -63,34 +73,21 @@ interface IncidentFilter extends IncidentScope {
 
 export class IncidentRepository extends RepositoryOf(Incident) {
   /** Open ones first, the worst and then the newest on top. */
-  search(filter: IncidentFilter): Promise<IncidentRow[]> {
-    const {
-      id,
-      isOpen,
-      tasks,
-      sources,
-      owner,
-      checkId,
-      joinedTo,
-      ofSources = false,
-      now,
-      limit = 50,
-      offset = 0,
-    } = filter;
+  search({ ofSources = false, limit = 50, offset = 0, ...filter }: IncidentFilter): Promise<IncidentRow[]> {
     const sql = `select i.*, t.name as task, ${OWNER} as owner, c.name as rule, nullif(i.label, '') as group,
         array(select key from jsonb_each(i.partitions) where key <> '' and not value ? 'isIncrement' order by value -> 'start') as windows,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
-       (select max(until) from silences s where until > $8 and ${COVERS}) as silenced_until,
+       (select max(until) from silences s where until > :now and ${COVERS}) as silenced_until,
        (select count(distinct jc.id) from ${JOINED} and jt.id = t.id and jc.id <> c.id) as joined_rules,
        array(select distinct jt.name from ${JOINED} and jt.id <> t.id order by 1) as affected,
        count(*) over () as total
      from incidents i left join checks c on c.id = i.check_id left join tasks t on t.id = c.task_id
-     where i.opened_at is not null and ($1::int is null or i.id = $1) and ($2::bool is null or (i.closed_at is null) = $2)
-       and ($3::text[] is null or ${IN_SCOPE} or i.source = any($9))
-        and ($4::int is null or i.check_id = $4) and (i.source is not null or not $7) and ($11::int is null or i.joined_to = $11)
-       and (coalesce($1, $4, $11) is not null or not ${isJoined(`($3 is null or ${IN_SCOPE})`)})
-     order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit $5 offset $6`;
-    return this.rows(sql, id, isOpen, tasks, checkId, limit, offset, ofSources, now, sources, owner, joinedTo);
+     where i.opened_at is not null and (:id::int is null or i.id = :id) and (:isOpen::bool is null or (i.closed_at is null) = :isOpen)
+       and (:tasks::text[] is null or ${IN_SCOPE} or i.source = any(:sources))
+       and (:checkId::int is null or i.check_id = :checkId) and (i.source is not null or not :ofSources) and (:joinedTo::int is null or i.joined_to = :joinedTo)
+       and (coalesce(:id, :checkId, :joinedTo) is not null or not ${isJoined(`(:tasks is null or ${IN_SCOPE})`)})
+     order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit :limit offset :offset`;
+    return this.rowsByName(sql, { ...filter, ofSources, limit, offset });
   }
 
   /** Those upstream of a task that it could join now, and those with these ids, which it has joined. The likeliest cause is first. */
@@ -115,6 +112,13 @@ export class IncidentRepository extends RepositoryOf(Incident) {
     const sql =
       'select distinct jsonb_object_keys(partitions) from incidents where check_id = any($1) and closed_at is null';
     return this.values(sql, checkIds);
+  }
+
+  /** For every incident that these checks have had. */
+  async checksByIncident(checkIds: number[]): Promise<Map<number, number>> {
+    const sql = 'select id, check_id from incidents where check_id = any($1)';
+    const found = await this.rows<{ id: number; checkId: number }>(sql, checkIds);
+    return new Map(found.map(({ id, checkId }) => [id, checkId]));
   }
 
   lockByIds(ids: number[]): Promise<Incident[]> {
@@ -149,9 +153,10 @@ export class IncidentRepository extends RepositoryOf(Incident) {
   }
 
   /** One that a run holds is left for the next round, since waiting for it could deadlock. */
-  renameAction(was: string, name: string): Promise<void> {
-    const sql = `update incidents set told = (told - $1::text - $2::text) || to_jsonb($1::text) where id in (
-      select id from incidents where closed_at is null and told @> to_jsonb($2::text) for update skip locked)`;
+  renameAction(was: string, name: string, { withClosed = false } = {}): Promise<void> {
+    const sql = `update incidents set told = (told - $1::text - $2::text) || to_jsonb($1::text),
+        told_for = told_for - $2::text || jsonb_strip_nulls(jsonb_build_object($1::text, coalesce(told_for -> $1::text, '[]') || (told_for -> $2::text)))
+      where id in (select id from incidents where ${withClosed ? '' : 'closed_at is null and'} told @> to_jsonb($2::text) for update skip locked)`;
     return this.execute(sql, name, was);
   }
 
