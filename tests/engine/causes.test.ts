@@ -28,7 +28,7 @@ function causes(seed, rateOf, more: (row) => object = () => ({})) {
     .map((name) => ({
       name,
       zone: 'utc',
-      plainness: 0,
+      plainness: () => 0,
       values: rows.map((row) => (name === 'hour' ? undefined : row[name])),
       times: name === 'hour' ? rows.map(({ hour }) => hour * HOUR) : undefined,
     }));

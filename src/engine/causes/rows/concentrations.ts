@@ -2,7 +2,7 @@ import { groupBy, sum } from '../../../support/collections.js';
 import { FALSE_ALARM, LARGEST_SHARE, NEEDLESS_COLUMN } from '../search.js';
 import { Contrast } from './contrast.js';
 import { onsetOf } from './onset.js';
-import { FEWEST_FAILURES, meets, type Condition, type Feature, type Sample } from './sample.js';
+import { FEWEST_FAILURES, maskOf, meets, type Condition, type Feature, type Sample } from './sample.js';
 
 const MOST_CAUSES = 3;
 /** What is worth telling: this share of the failures, at this many times the rate and the odds of the other rows. */
@@ -60,7 +60,7 @@ class SegmentSearch {
       if (!this.isWorthTelling(segment.rows, rows)) return;
       const features = segment.parts.map(({ cut }) => cut.feature);
       const logChance = this.contrast.logChance(segment.rows, rows) + Math.log(this.triesLike(segment));
-      const plainness = sum(features.map((feature) => feature.plainness)) / features.length;
+      const plainness = sum(features.map((feature) => feature.plainness())) / features.length;
       if (logChance < Math.log(FALSE_ALARM)) ranked.push({ parts: segment.parts, score: plainness - logChance });
     };
     for (const single of this.narrowed({ parts: [], rows }, this.cuts)) {
@@ -145,10 +145,14 @@ class SegmentSearch {
   private byTime(feature: Feature): Cut[] {
     const { times, zone } = feature;
     if (!times) return [];
+    const moments = times
+      .map((time, row) => ({ row, time, fails: !!this.sample.fails[row] }))
+      .filter(({ time }) => !Number.isNaN(time))
+      .sort((a, b) => a.time - b.time);
     const conditionsIn: Cut['conditionsIn'] = (rows) => {
-      const moments = rows.map((row) => ({ time: Number(times[row]), fails: !!this.sample.fails[row] }));
+      const isAmong = maskOf(rows, times.length);
       const since = onsetOf(
-        moments.filter(({ time }) => !Number.isNaN(time)).sort((a, b) => a.time - b.time),
+        moments.filter(({ row }) => isAmong[row]),
         zone,
       );
       return since === undefined ? [] : [{ feature, since }];

@@ -1,6 +1,6 @@
 import { logFisher } from '../../../metrics/statistics.js';
 import { groupBy, sum } from '../../../support/collections.js';
-import type { Sample } from './sample.js';
+import { maskOf, type Sample } from './sample.js';
 
 type Tally = [failed: number, passed: number];
 
@@ -58,8 +58,7 @@ export class Contrast {
     ];
     const sides = this.clustered.get(whole) ?? [sideOf(true), sideOf(false)];
     this.clustered.set(whole, sides);
-    const isInside = new Uint8Array(fails.length);
-    for (const row of part) isInside[row] = 1;
+    const isInside = maskOf(part, fails.length);
     const counted = (rows: number[]): Cluster => ({
       size: rows.length,
       inside: rows.reduce((count, row) => count + Number(isInside[row]), 0),

@@ -58,13 +58,14 @@ export function featureOf(
   const zone = suspect.findings.task.timezone;
   const readIn = timeType === 'date' ? zone : source.settings.timezone;
   const timeOf = (cell: string | null): number => (cell === null ? NaN : drawn.timeOf(cell, readIn));
+  let plainness: number | undefined;
   return {
     column,
     zone,
     timeType,
     values: cells.map((cell) => (isUnfit(cell) ? undefined : cell)),
     times: timeType && drawn.cellsOf(column.time?.sql ?? column.cell).map(timeOf),
-    plainness: plainnessOf(column, distinct(cells)),
+    plainness: () => (plainness ??= plainnessOf(column, distinct(cells))),
   };
 }
 

@@ -17,7 +17,7 @@ export interface Feature {
   times?: number[];
   /** The zone in which its times are round. */
   zone: string;
-  plainness: number;
+  plainness(): number;
 }
 
 export type Condition = { feature: Feature } & ({ value: string | null } | { since: number });
@@ -26,5 +26,12 @@ export const meets = (condition: Condition, row: number): boolean =>
   'value' in condition
     ? condition.feature.values[row] === condition.value
     : Number(condition.feature.times?.[row]) >= condition.since;
+
+/** 1 for each of these rows, and 0 for the others. */
+export function maskOf(rows: number[], length: number): Uint8Array {
+  const mask = new Uint8Array(length);
+  for (const row of rows) mask[row] = 1;
+  return mask;
+}
 
 export const FEWEST_FAILURES = 5;
