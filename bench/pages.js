@@ -1,7 +1,10 @@
 // How quickly each page answers with 300 tasks, 5,100 rules and a year of nightly results, while a run is going.
 // Usage: pages.js server | embedded. With KEEP=1 the daemon stays, to be looked at.
+import 'reflect-metadata';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CheckDayRepository } from '../dist/monitor/results/check-day.repository.js';
+import { TaskDayRepository } from '../dist/monitor/results/task-day.repository.js';
 import { Store } from '../dist/store/store.js';
 import { duck, newDatabase, percentile, serve, workFolder, writeConfig } from './support.js';
 
@@ -48,9 +51,14 @@ for (const sql of [
    select md5(run_id::text || n)::uuid, check_id, label, version, ${ago('at')}, status, checked, failed, score, message, columns, detail, good from ${nights}, results order by n desc`,
   `insert into check_days select check_id, day - n, score - n % 7, raw_score - n % 7, failed from ${nights}, check_days order by n desc`,
   `insert into task_days select task_id, day - n, total - n % 7, scored, unchecked, n % 5, n % 3 from ${nights}, task_days order by n desc`,
-  'vacuum analyze',
 ])
   await store.db.query(sql);
+const idsIn = async (table) => (await store.db.query(`select id from ${table}`)).map(({ id }) => id);
+await new CheckDayRepository(store.db).totalFrom('1970-01-01', await idsIn('checks'));
+await new TaskDayRepository(store.db).linkFrom('1970-01-01', await idsIn('tasks'));
+// In order of time again, as a year of runs would have left them.
+for (const table of ['check_days', 'task_days']) await store.db.query(`cluster ${table} using ${table}_pkey`);
+await store.db.query('vacuum analyze');
 await store.close();
 
 daemon = await serve(config, env);
@@ -72,7 +80,7 @@ for (const path of [
   '/incidents/1',
   '/violations',
   '/improvement',
-  '/improvement?days=365',
+  `/improvement?from=${new Date(Date.now() - 182 * 86_400_000).toISOString().slice(0, 10)}`,
   '/definitions',
   '/definitions?section=tasks',
   '/definitions?field=n',

@@ -7,10 +7,7 @@ import { headlineOf } from './headline.js';
 export const GROUPINGS = ['owner', 'tag'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
-interface ListedTask extends TaskSummary {
-  /** By day. The last is today's. */
-  tallies: (Tally | undefined)[];
-}
+type ListedTask = Pick<TaskSummary, 'id' | 'name' | 'status' | 'owners' | 'tags'>;
 
 interface TaskGroup<T> {
   /** Undefined for the tasks that have none. */
@@ -26,14 +23,18 @@ interface TaskGroup<T> {
 const SHOWN_OF_EACH = 5;
 
 /** A task is in the group of each of its owners, or tags. The tasks must be worst first, and so then are the groups. */
-export function taskGroups<T extends ListedTask>(tasks: T[], by: Grouping): TaskGroup<T>[] {
+export function taskGroups<T extends ListedTask>(
+  tasks: T[],
+  by: Grouping,
+  todayOf: (task: T) => Tally | undefined,
+): TaskGroup<T>[] {
   const members = tasks.flatMap((task) => {
     const names = by === 'owner' ? task.owners : task.tags;
     return (names.length ? distinct(names) : [undefined]).map((name) => ({ name, task }));
   });
   return [...groupBy(members, ({ name }) => name)].map(([name, own]) => {
     const all = own.map(({ task }) => task);
-    const { score } = combined(all.flatMap(({ tallies }) => tallies.at(-1) ?? []));
+    const { score } = combined(all.flatMap((task) => todayOf(task) ?? []));
     const troubled = all.filter(({ status }) => status !== 'pass');
     return { name, ...headlineOf(all, false), score, count: all.length, tasks: troubled.slice(0, SHOWN_OF_EACH) };
   });

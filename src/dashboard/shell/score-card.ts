@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { DateTime } from 'luxon';
-import type { DayScore } from '../../monitor/results/dto.js';
-import type { Tally } from '../../monitor/results/scores.js';
-import { trendOf, trendByRun } from '../../monitor/results/trend.js';
+import { Span, type DayScore } from '../../monitor/results/dto.js';
+import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
+import { trendByRun } from '../../monitor/results/trend.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
 import type { ChartSpec, Series } from './chart-spec.js';
 
@@ -38,22 +38,22 @@ const MOST_RUNS = 500;
 /** Draws the score of some tasks. */
 @Injectable()
 export class ScoreCards {
-  constructor(private readonly runs: RunRepository) {}
+  constructor(
+    private readonly runs: RunRepository,
+    private readonly taskDays: TaskDayRepository,
+  ) {}
 
-  /** `tallies` has each task's by day, from the day `from`. */
-  async of(
-    tallies: Map<number, (Tally | undefined)[]>,
-    from: string,
-    zone: string,
-    target?: string,
-  ): Promise<ScoreCard> {
-    const trend = trendOf([...tallies.values()], from);
+  async of(taskIds: number[], span: Span, zone: string, target?: string): Promise<ScoreCard> {
+    const trend = await this.taskDays.trend(taskIds, span);
     const aim = target === undefined ? undefined : Number(target);
     const start = trend.findIndex(({ score }) => score !== null);
     const [first, current] = [trend[start], trend.at(-1)];
     const changeFrom = (score?: number | null): number | null =>
       typeof score === 'number' && typeof current?.score === 'number' ? current.score - score : null;
-    const byRun = first && trend.length - start <= SHORT_HISTORY ? await this.byRun(tallies, first.day, zone) : [];
+    const byRun =
+      first && trend.length - start <= SHORT_HISTORY
+        ? await this.byRun(taskIds, { from: first.day, to: span.to }, zone)
+        : [];
     if (byRun.length < 2) {
       const since = first && DateTime.fromISO(first.day, { locale: 'en-GB' }).toFormat('d LLL');
       const change = first === current ? null : changeFrom(first?.score);
@@ -67,14 +67,11 @@ export class ScoreCards {
     return { current, change: changeFrom(byRun[0]?.score), since: 'the first run', hasTrend: true, chart };
   }
 
-  private async byRun(
-    tallies: Map<number, (Tally | undefined)[]>,
-    day: string,
-    zone: string,
-  ): Promise<ReturnType<typeof trendByRun>> {
+  private async byRun(taskIds: number[], span: Span, zone: string): Promise<ReturnType<typeof trendByRun>> {
+    const tallies = await this.taskDays.talliesByTask(taskIds, span);
     const runs = await this.runs.tallies([...tallies.keys()], MOST_RUNS);
     if (runs.length === MOST_RUNS) return [];
-    const recent = runs.filter(({ at }) => at >= DateTime.fromISO(day, { zone }).toJSDate());
+    const recent = runs.filter(({ at }) => at >= DateTime.fromISO(span.from, { zone }).toJSDate());
     const idle = [...tallies].flatMap(([id, days]) =>
       recent.some(({ taskId }) => taskId === id) ? [] : (days.at(-1) ?? []),
     );

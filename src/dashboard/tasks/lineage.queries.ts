@@ -36,9 +36,9 @@ export class LineageQueries {
   async side(name: string, direction: Direction, { config, tasks }: ConfigSnapshot): Promise<LineageSide> {
     const dependencies = dependenciesOf(config);
     const all = dependencies.allOf(name, direction);
-    const summaries = await this.tasks.summaries(all.flatMap((one) => tasks.get(one) ?? []));
+    const summaries = await this.tasks.briefs(all.flatMap((one) => tasks.get(one) ?? []));
     // Where there is no room for all, those in trouble are drawn.
-    const isWell = ({ status }: TaskSummary): number => Number(status === 'pass');
+    const isWell = ({ status }: Pick<TaskSummary, 'status'>): number => Number(status === 'pass');
     const undrawn = new Map(summaries.toSorted((a, b) => isWell(a) - isWell(b)).map((one) => [one.name, one.status]));
     const nextTo = (from: string): LineageNode[] => {
       const [next, room] = [new Set(dependencies.nextTo(from, direction)), MOST_DRAWN - (all.length - undrawn.size)];

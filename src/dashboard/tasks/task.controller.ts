@@ -11,7 +11,6 @@ import { CheckDayRepository } from '../../monitor/results/check-day.repository.j
 import { ProfileRepository } from '../../monitor/results/profile.repository.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { zoneOfScores } from '../../monitor/results/save-scores.js';
-import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
 import { askingFor } from '../../monitor/runs/lookback.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { taskPath } from '../../support/links.js';
@@ -40,7 +39,6 @@ export class TaskController {
     private readonly storedRuns: RunRepository,
     private readonly results: ResultRepository,
     private readonly checkDays: CheckDayRepository,
-    private readonly taskDays: TaskDayRepository,
     private readonly configs: ConfigService,
     private readonly tasks: TaskQueries,
     private readonly windows: WindowQueries,
@@ -83,7 +81,7 @@ export class TaskController {
       columns: byColumn(rules.items),
       lineage: await this.lineage.of(name, snapshot),
       calendar: await this.windows.calendar(registered),
-      ...(await this.scoreCards.of(await this.taskDays.talliesByTask([registered.id], { from, to }), from, zone)),
+      ...(await this.scoreCards.of([registered.id], { from, to }, zone)),
       periods,
       definition: summary.definition,
       isGone: registered.task.match === 'gone',

@@ -47,7 +47,8 @@ export class TasksApi {
   @Get('tasks')
   @Operation('The enabled tasks, each with its status and last run.', PageOf(TaskSummary))
   async list(@Query() query: TaskQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Paged<TaskSummary>> {
-    return paged(query, await this.tasks.summaries(chosenTasks(snapshot, query)));
+    const chosen = chosenTasks(snapshot, query);
+    return paged(query, (limit, offset) => this.tasks.summaries(chosen.slice(offset, offset + limit)));
   }
 
   @Post('tasks/:task/run')

@@ -18,9 +18,14 @@ export class TaskQueries {
     private readonly clock: Clock,
   ) {}
 
-  async summaries(tasks: RegisteredTask[]): Promise<TaskSummary[]> {
+  /** Without their recent runs, which take long to read for many tasks. */
+  briefs(tasks: RegisteredTask[]): Promise<Omit<TaskSummary, 'strip'>[]> {
+    return this.summaries(tasks, 0);
+  }
+
+  async summaries(tasks: RegisteredTask[], runs = STRIP_RUNS): Promise<TaskSummary[]> {
     const ids = tasks.map(({ id }) => id);
-    const byId = new Map((await this.stored.activity(ids, STRIP_RUNS)).map((one) => [one.id, one]));
+    const byId = new Map((await this.stored.activity(ids, runs)).map((one) => [one.id, one]));
     const statusOf = taskStatusAt(this.clock.now());
     return tasks.map(({ id, task }) => {
       const { options, timezone } = task;

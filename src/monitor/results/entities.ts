@@ -47,6 +47,10 @@ export class CheckDay {
   /** As if no rows had been accepted. */
   @Column('real', { nullable: true }) rawScore!: number | null;
   @Column('bigint', { nullable: true }) failed!: number | null;
+  /** Running totals up to this day, so that a mean over any span takes two rows. A shortfall is what a score lacks of 100. */
+  @Column('integer') scoredDays!: number;
+  @Column('double precision') shortfall!: number;
+  @Column('double precision') rawShortfall!: number;
 }
 
 @Entity('task_days')
@@ -58,6 +62,8 @@ export class TaskDay {
   @Column('integer') unchecked!: number;
   @Column('bigint') newRows!: number;
   @Column('bigint') fixedRows!: number;
+  /** The task's next day with a score. Until then this one is carried. */
+  @Column('date', { nullable: true }) nextDay!: string | null;
 }
 
 @Entity('profiles')

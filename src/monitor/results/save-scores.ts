@@ -53,7 +53,7 @@ export async function saveScores(
     const moved = (key: 'new' | 'fixed'): number => sum(results.map(({ violations }) => violations?.[key] ?? 0));
     return { day, rules, tally: tally(rules, unchecked), newRows: moved('new'), fixedRows: moved('fixed') };
   });
-  await checkDays.upsertAll(
+  await checkDays.record(
     days.flatMap(({ day, rules }) =>
       [...rules].map(([rule, { score, rawScore, failed }]) => ({
         checkId: registeredCheck(registered, rule).id,

@@ -1,14 +1,26 @@
 import { RepositoryOf } from '../../store/repository.js';
+import { distinct } from '../../support/collections.js';
 import type { DayScore, Span } from './dto.js';
 import { TaskDay } from './entities.js';
 import type { Tally } from './scores.js';
-import { CARRIED_DAYS, carriedForward, dayNumber, trendOf, type TalliesByDay } from './trend.js';
+import { CARRIED_DAYS, carriedForward, dayNumber, trendOf, type CarriedTally, type TalliesByDay } from './trend.js';
 
 export class TaskDayRepository extends RepositoryOf(TaskDay) {
   /** A day has the score of its last run, and the new and fixed rows of all. */
-  record(days: TaskDay[]): Promise<void> {
+  async record(days: Omit<TaskDay, 'nextDay'>[]): Promise<void> {
     const added = (column: string): string => `task_days.${column} + excluded.${column}`;
-    return this.upsertAll(days, { new_rows: added('new_rows'), fixed_rows: added('fixed_rows') });
+    await this.upsertAll(days, { new_rows: added('new_rows'), fixed_rows: added('fixed_rows') });
+    const [first] = days.map(({ day }) => day).sort();
+    if (first) await this.linkFrom(first, distinct(days.map(({ taskId }) => taskId)));
+  }
+
+  /** Gives each day its next, after this one or later ones have been added. An older day is carried no further anyway. */
+  linkFrom(day: string, taskIds: number[]): Promise<void> {
+    const sql = `update task_days d set next_day = t.next from (
+        select task_id, day, lead(day) over (partition by task_id order by day) as next
+        from task_days where task_id = any($1) and day >= $2::date - ${CARRIED_DAYS}
+      ) t where (d.day, d.task_id) = (t.day, t.task_id) and d.task_id = any($1) and d.next_day is distinct from t.next`;
+    return this.execute(sql, taskIds, day);
   }
 
   /** For each task, its tally on each day of the span. */
@@ -19,8 +31,11 @@ export class TaskDayRepository extends RepositoryOf(TaskDay) {
     return new Map(rows.map((row) => [row.taskId, carriedForward(row.byDay, dayNumber(to) - dayNumber(from) + 1)]));
   }
 
-  async trend(taskIds: number[], span: Span): Promise<DayScore[]> {
-    return trendOf([...(await this.talliesByTask(taskIds, span)).values()], span.from);
+  /** The score of several tasks together, day by day. */
+  async trend(taskIds: number[], { from, to }: Span): Promise<DayScore[]> {
+    const sql = `select day - $2::date as first, next_day - $2::date as next, sum(total) as total, sum(scored) as scored, sum(unchecked) as unchecked
+      from task_days where day between $2::date - ${CARRIED_DAYS} and $3::date and task_id = any($1) group by day, next_day`;
+    return trendOf(await this.rows<CarriedTally>(sql, taskIds, from, to), { from, to });
   }
 
   flow(taskIds: number[], { from, to }: Span): Promise<{ day: string; new: number; fixed: number }[]> {

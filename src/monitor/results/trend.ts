@@ -1,6 +1,6 @@
 import { groupBy } from '../../support/collections.js';
 import { DAY } from '../../support/time.js';
-import type { DayScore } from './dto.js';
+import { Span, type DayScore } from './dto.js';
 import { combined, type Tally } from './scores.js';
 
 /** A task that runs weekly or monthly keeps its last score in between. */
@@ -23,13 +23,17 @@ export function carriedForward(byDay: TalliesByDay, length: number): (Tally | un
   return tallies;
 }
 
-/** The score of several tasks together, day by day. */
-export function trendOf(tasks: (Tally | undefined)[][], from: string): DayScore[] {
-  const first = dayNumber(from);
-  return (tasks[0] ?? []).map((_, index) => ({
-    day: dayOf(first + index),
-    ...combined(tasks.flatMap((tallies) => tallies[index] ?? [])),
-  }));
+/** The tally of some tasks on one day of a span, and the day of their next. */
+export type CarriedTally = Tally & { first: number; next: number | null };
+
+export function trendOf(tallies: CarriedTally[], { from, to }: Span): DayScore[] {
+  if (!tallies.length) return [];
+  const days = Array.from({ length: dayNumber(to) - dayNumber(from) + 1 }, (): Tally[] => []);
+  for (const tally of tallies) {
+    const end = Math.min(tally.next ?? Infinity, tally.first + CARRIED_DAYS + 1);
+    for (let day = tally.first; day < end; day++) days[day]?.push(tally);
+  }
+  return days.map((own, index) => ({ day: dayOf(dayNumber(from) + index), ...combined(own) }));
 }
 
 export interface RunTally {
