@@ -97,3 +97,6 @@ export async function inTurn<T, R>(items: readonly T[], work: (item: T, index: n
 }
 
 export const listOf = (value: unknown): unknown[] => (value === undefined || value === null ? [] : [value].flat());
+
+export const withoutUndefined = (record: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));

@@ -174,6 +174,22 @@ describe('when the sign-in has ended', () => {
     expect(await notes()).toContain('From before');
   });
 
+  test('what had been confirmed is asked again', async () => {
+    await daemon.post('/api/users', { name: 'leaver', role: 'viewer' });
+    await ui.open('/system/users');
+    await page
+      .getByRole('row', { name: /leaver/ })
+      .getByRole('button', { name: 'Remove' })
+      .click();
+    await page.getByRole('heading', { name: 'Remove leaver?' }).waitFor();
+    await daemon.sql("delete from credentials where kind = 'session'");
+    await ui.press('Remove');
+    await ui.signIn('admin');
+    await ui.press('Send it now');
+    expect(await ui.text()).toContain('Remove leaver?');
+    expect(await daemon.get('/api/users')).toContainEqual(expect.objectContaining({ name: 'leaver' }));
+  });
+
   test("another site's post is not kept", async () => {
     const kept = JSON.stringify({ action: '/incidents/1/notes', fields: [['text', 'planted']] });
     const posts = {

@@ -107,6 +107,31 @@ test("a rule keeps its own history under a deleted one's name, and through two r
   expect(await history('t', 'd')).toEqual(['pass']);
 });
 
+test('an exported rule that has moved to the main file, and is deleted there, stays deleted', async () => {
+  const { project, daemon, save, names } = await manager();
+  await save('rules/small', limit(5));
+  const rules = { small: limit(5) };
+  for (const main of [{ include: ['export.yaml'] }, { rules }, {}]) {
+    project.write({ 'assay.yaml': { sources: FILES, ...main }, 'export.yaml': { rules } });
+    await daemon.reload();
+  }
+  expect(await names('rules')).toEqual([]);
+});
+
+test('a change of many overrides what would be inherited, and leaves unsaid what is usual', async () => {
+  const { project, daemon, save, read } = await manager();
+  project.write({ 'assay.yaml': { sources: FILES, defaults: { enabled: false } } });
+  await daemon.reload();
+  await save('rules/mild', { ...limit(5), severity: 'warn' });
+  await save('rules/heir', { use: 'mild' });
+  await save('tasks/t', taskWith('heir'));
+  await daemon.post('/api/bulk/tasks', { names: ['t'], edit: 'enable' });
+  await daemon.post('/api/bulk/rules', { names: ['heir'], edit: 'fail' });
+  expect((await daemon.run('t')).status).toBe('fail');
+  await daemon.post('/api/bulk/rules', { names: ['mild'], edit: 'fail' });
+  expect((await read('rules/mild')).body).toEqual(limit(5));
+});
+
 test('what an included export stood in for returns when that is taken out, but not an entry that is deleted from it', async () => {
   const { daemon, project, save, names, history } = await manager();
   const configure = (include, files = {}) => (

@@ -11,7 +11,7 @@ import { ConfigService } from '../../monitor/config/config.service.js';
 import { DefinitionVersionRepository } from '../../monitor/config/definition-version.repository.js';
 import { DefinitionVersion } from '../../monitor/config/entities.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { isRecord } from '../../support/collections.js';
+import { isRecord, withoutUndefined } from '../../support/collections.js';
 import { Conflict, UserError } from '../../support/errors.js';
 import { taskPath } from '../../support/links.js';
 import type { Status } from '../../support/status.js';
@@ -20,7 +20,6 @@ import { Page, Redirect } from '../shell/reply.js';
 import { DefinitionPath, EditorForm, HostQuery, NewDefinitionQuery, RemovalForm, SectionPath } from './dto.js';
 import { EditorPages, type Editing } from './editor-pages.js';
 import { bodyFrom, isForAdmins, kindOf } from './forms/definition-form.js';
-import { withoutUndefined } from './forms/read.js';
 
 @Controller('definitions/:section')
 export class EditorController {

@@ -9,7 +9,7 @@ import {
 } from '../../definitions/edit/references.js';
 import type { Section } from '../../definitions/options.js';
 import { expectationOf } from '../../profiling/suggest/expectation.js';
-import { distinct, inTurn } from '../../support/collections.js';
+import { distinct, inTurn, mapValues, withoutUndefined } from '../../support/collections.js';
 import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
@@ -33,10 +33,10 @@ export interface Draft extends Pick<Change, 'section' | 'name' | 'body' | 'based
 }
 
 export const BULK_EDITS = {
-  enable: { enabled: undefined },
+  enable: { enabled: true },
   disable: { enabled: false },
   warn: { severity: 'warn' },
-  fail: { severity: undefined },
+  fail: { severity: 'fail' },
 };
 
 /** What people want of definitions, as changes to them. */
@@ -86,8 +86,16 @@ export class DefinitionEditsService {
   async changesForMany(section: Named['section'], names: string[], edit: string): Promise<Change[]> {
     if (!Object.hasOwn(BULK_EDITS, edit) || !names.length || (section !== 'rules' && section !== 'tasks'))
       throw new UserError('Tick some rules or tasks, and choose what to do with them.');
-    const patched = (body: unknown): unknown =>
-      JSON.parse(JSON.stringify({ ...(body as Section), ...BULK_EDITS[edit as keyof typeof BULK_EDITS] }));
+    const wanted: Section = BULK_EDITS[edit as keyof typeof BULK_EDITS];
+    const { defaults } = this.configs.current.config.root;
+    function patched(body: unknown): Section {
+      const own = body as Section;
+      const mayInherit =
+        section === 'tasks' ? defaults.enabled === false : 'severity' in wanted && own.use !== undefined;
+      // What is usual is left unsaid, unless something else would be inherited.
+      const isUsual = (edit === 'enable' || edit === 'fail') && !mayInherit;
+      return withoutUndefined({ ...own, ...mapValues(wanted, (value) => (isUsual ? undefined : value)) });
+    }
     return inTurn(distinct(names), (name) => this.edited({ section, name }, patched));
   }
 

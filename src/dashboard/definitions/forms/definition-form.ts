@@ -12,12 +12,12 @@ import { BUILT_IN_METRICS } from '../../../metrics/metrics.js';
 import { Field } from '../../../options/decorators.js';
 import { defaultsOf, type OptionsClass } from '../../../options/registry.js';
 import { RULE_KINDS } from '../../../rules/index.js';
-import { isRecord, listOf } from '../../../support/collections.js';
+import { isRecord, listOf, withoutUndefined } from '../../../support/collections.js';
 import { NotFound } from '../../../support/errors.js';
 import type { Fields } from '../../../support/input.js';
 import type { Control } from './control.js';
 import { controlsFor, type Offers } from './draw.js';
-import { editsIn, withoutUndefined } from './read.js';
+import { editsIn } from './read.js';
 import { editedRules, ruleListControl } from './rule-list.js';
 import { scheduleControls, withWrittenSchedule } from './schedule.js';
 

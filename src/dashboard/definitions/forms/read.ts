@@ -1,6 +1,6 @@
 import type { Section } from '../../../definitions/options.js';
 import { defaultsOf, type OptionInfo, type OptionsClass } from '../../../options/registry.js';
-import { isRecord, listOf } from '../../../support/collections.js';
+import { isRecord, listOf, withoutUndefined } from '../../../support/collections.js';
 import type { Fields } from '../../../support/input.js';
 import { isEdited, sentAs, type Control } from './control.js';
 import { askedOptions, controlFor, spelledOut, type Offers } from './draw.js';
@@ -75,6 +75,3 @@ function editedValue(
   const text = info.type === 'text' || info.type === 'sql' ? texts[0] : texts[0]?.trim();
   return text ? (info.type === 'count' && /^-?\d+$/.test(text) ? Number(text) : text) : undefined;
 }
-
-export const withoutUndefined = (section: Section): Section =>
-  Object.fromEntries(Object.entries(section).filter(([, value]) => value !== undefined));

@@ -12,6 +12,13 @@ export function typedIn({ fields }: SentForm): { label: string; value: string }[
     .map(([name, value]) => ({ label: asLabel(name.split('.').findLast((part) => /\D/.test(part)) ?? ''), value }));
 }
 
-/** Holds a form that could not be taken just now, until the person sends it on. */
-export const unsentPage = (form: SentForm, title: string, message: string): Page =>
-  new Page(new URL('unsent.hbs', import.meta.url), title, { message, form, typed: typedIn(form), back: pageOf(form) });
+/** Holds a form that could not be taken just now, until the person sends it on. What they had confirmed is then asked again. */
+export function unsentPage(sent: SentForm, title: string, message: string): Page {
+  const form = { ...sent, fields: sent.fields.filter(([name]) => name !== 'confirmed') };
+  return new Page(new URL('unsent.hbs', import.meta.url), title, {
+    message,
+    form,
+    typed: typedIn(form),
+    back: pageOf(form),
+  });
+}
