@@ -125,10 +125,10 @@ test('a change of many overrides what would be inherited, and leaves unsaid what
   await save('rules/mild', { ...limit(5), severity: 'warn' });
   await save('rules/heir', { use: 'mild' });
   await save('tasks/t', taskWith('heir'));
-  await daemon.post('/api/bulk/tasks', { names: ['t'], edit: 'enable' });
-  await daemon.post('/api/bulk/rules', { names: ['heir'], edit: 'fail' });
+  await daemon.post('/api/definitions/tasks', { names: ['t'], edit: 'enable' });
+  await daemon.post('/api/definitions/rules', { names: ['heir'], edit: 'fail' });
   expect((await daemon.run('t')).status).toBe('fail');
-  await daemon.post('/api/bulk/rules', { names: ['mild'], edit: 'fail' });
+  await daemon.post('/api/definitions/rules', { names: ['mild'], edit: 'fail' });
   expect((await read('rules/mild')).body).toEqual(limit(5));
 });
 
