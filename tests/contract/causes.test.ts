@@ -268,6 +268,18 @@ onEveryBackend((_, prepare) => {
       expect(causeInWords(cause, { checked: null, failed: null })).toMatch(/That is \d+% of the move: the other rows/);
     });
 
+    test('gets the segment that makes most of the move, and not a smaller one that has moved further', async () => {
+      const rows = orders(
+        (order, chance, age) => {
+          const channel = order.id % 11 ? order.channel : 'phone';
+          return !age && (channel === 'phone' || (channel === 'app' && chance < 0.45)) ? null : { channel };
+        },
+        { ...WEEKS, each: 3000 },
+      );
+      const rules = { r: { ...FEW.r, min: 2900 } };
+      expect(await causesOf(rows, rules, { task })).toMatchObject({ r: [{ where: { channel: 'app' } }] });
+    });
+
     test('gets the segment that has moved a sum, a mean, a missing share or a custom metric, unless it is sensitive', async () => {
       const rows = orders(
         today((order) => (inApp(order) ? { total: order.total * 100, email: null } : {})),

@@ -57,12 +57,25 @@ async function causesIn(rows: RowSet, suspect: Suspect, read: Read): Promise<Cau
       ...(derived.length && { derived }),
       value: tidy(best.value),
       expected: tidy(best.expected),
-      ...(best.ofMove <= 0.5 && { shareOfMove: Number(best.ofMove.toFixed(2)) }),
+      ...(isLesser(best) && { shareOfMove: Number(best.ofMove.toFixed(2)) }),
     },
   ];
 }
 
-const bestOf = (movers: Mover[]): Mover | undefined => movers.toSorted((a, b) => b.score - a.score)[0];
+/** The closest fit, unless that is a lesser part of the move while other rows make most of it. */
+function bestOf(movers: Mover[]): Mover | undefined {
+  const greater = movers.filter((mover) => !isLesser(mover));
+  const isOutweighed = (mover: Mover): boolean => isLesser(mover) && greater.some((other) => areApart(mover, other));
+  return movers.toSorted((a, b) => b.score - a.score).find((mover) => !isOutweighed(mover));
+}
+
+const isLesser = ({ ofMove }: Mover): boolean => ofMove <= 0.5;
+
+/** Whether no row can be in both. */
+const areApart = (one: Mover, other: Mover): boolean =>
+  one.parts.some(({ column, value }) =>
+    other.parts.some((part) => part.column.name === column.name && part.value !== value),
+  );
 
 async function packsFor(rows: RowSet, { plan, findings }: Suspect, read: Read): Promise<Grouping[][]> {
   const metric = plan.metric as Metric;
