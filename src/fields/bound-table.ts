@@ -53,6 +53,8 @@ export const expectedColumns = ({ expected = [], fields, bind }: Naming): string
 /** The alias of the table in every statement. Names are qualified, so that a user's subquery cannot capture them. */
 export const ROW = sql`_t`;
 
+const BOUNDED_TYPES: Column['ownType'][] = ['uuid', 'time', 'ip', 'money'];
+
 /** A user's SQL with its fields filled in. */
 interface Expanded {
   sql: Predicate & Relation;
@@ -237,7 +239,13 @@ export class BoundTable {
     const { column, raw, columns } = await this.resolve(name);
     const sensitive = !!this.field(name).sensitive || columns.some((one) => this.isSensitive(one));
     const traits = { rawType: column.type, isDouble: column.float === 'double', isShort: column.isShort };
-    return { name, raw, ...traits, columns, sensitive, ...converted };
+    return { name, raw, ...traits, size: this.sizeOf(raw, column), columns, sensitive, ...converted };
+  }
+
+  private sizeOf(raw: Sql, column: Column): Sql | undefined {
+    const { asText, length, byteLength = length } = this.source.dialect;
+    const isBounded = column.type !== 'text' || column.isShort || BOUNDED_TYPES.includes(column.ownType);
+    return isBounded ? undefined : byteLength(asText(raw, column));
   }
 
   private bindingOf(name: string): Binding | undefined {

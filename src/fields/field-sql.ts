@@ -25,6 +25,8 @@ export interface FieldSql {
   /** Whether that is binary floating point, or text that can be indexed whole. */
   isDouble?: boolean;
   isShort?: boolean;
+  /** How long `raw` is as text, for a column whose values may be huge. */
+  size?: Sql;
   /** The column's own type, unless the value was asked for as another. */
   ownType?: OwnType;
   /** The value in that type, where the source tells equal values by it. NULL where `sql` is. */

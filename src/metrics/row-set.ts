@@ -23,6 +23,8 @@ export interface SelectedColumn {
   sql: Sql;
   type: FieldType;
   sensitive: boolean;
+  /** How long it is as text, if it may be huge. */
+  size?: Sql;
   /** For a key: whether the text of each value makes a literal that equals it. */
   hasLiterals?: boolean;
   /** Whether its values are as they are shown: in their one spelling, and masked if they are sensitive. */
@@ -72,8 +74,8 @@ export function rowSetOf(table: BoundTable): TableRowSet {
 }
 
 /** A value as the source holds it, so that one which does not convert can still be seen. */
-export function rawColumn({ name, raw, rawType, sensitive }: FieldSql): SelectedColumn {
-  return { name, sql: raw, type: rawType, sensitive };
+export function rawColumn({ name, raw, rawType, sensitive, size }: FieldSql): SelectedColumn {
+  return { name, sql: raw, type: rawType, sensitive, size };
 }
 
 export const expressionsOf = (columns: { sql: Sql }[]): Sql[] => columns.map((column) => column.sql);
@@ -99,7 +101,7 @@ export async function hasRepeats(rows: RowSet, keys: Sql[]): Promise<boolean> {
 /** The same rows in a copy, which holds no others. `here` says where each expression has gone. */
 export function movedTo(rows: RowSet, source: Source, from: Relation, here: (value: Sql) => Sql): RowSet {
   const moved = (all: SelectedColumn[]): SelectedColumn[] =>
-    all.map((column) => ({ ...column, sql: here(column.sql), hasLiterals: false }));
+    all.map((column) => ({ ...column, sql: here(column.sql), size: undefined, hasLiterals: false }));
   return { ...rows, ...allRowsOf(source, from, moved(rows.columns)), groups: moved(rows.groups), key: moved(rows.key) };
 }
 

@@ -44,6 +44,8 @@ export interface Dialect {
   fromMicroseconds(value: Sql, isLocal: boolean): Sql;
   /** `in` with a long list, where the source would go through the plain form value by value. */
   isInMany?(value: Sql, literals: Sql[]): Predicate;
+  /** Whether `now()` and its like give one time throughout a snapshot. */
+  hasStillClock?: boolean;
   /** A new number from 0 up to 1 for each row. */
   random: Sql;
   /** How many of the ascending `starts`, which are literals, a date or timestamp has reached. */

@@ -1,7 +1,9 @@
+import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { SCREEN_LIMITS } from '../../src/engine/measure/screen/run-screens.js';
 import { NO_HISTORY } from '../../src/engine/history.js';
+import { OpenSources } from '../../src/sources/open-sources.js';
 import { onEveryBackend } from '../helpers/backends.js';
 import { verdicts } from '../helpers/project.js';
 
@@ -79,6 +81,30 @@ function asQuery(project) {
   return project.write({ 'assay.yaml': { ...config, tasks: { t: { ...task, query: `select * from ${from}` } } } });
 }
 
+/** How many characters go to the sources and come back, during some work. */
+async function trafficOf<T>(work: () => Promise<T>) {
+  const traffic = { sent: 0, received: 0 };
+  const { get } = OpenSources.prototype;
+  const spy = jest.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (this: OpenSources, name) {
+    const source = await get.call(this, name);
+    source.query = async function* (select, ...more) {
+      traffic.sent += select.length;
+      for await (const batch of Object.getPrototypeOf(source).query.call(source, select, ...more)) {
+        traffic.received += JSON.stringify(batch).length;
+        yield batch;
+      }
+    };
+    return source;
+  });
+  try {
+    return { result: await work(), ...traffic };
+  } finally {
+    spy.mockRestore();
+  }
+}
+
+const tableOf = (columns, length, rowAt) => ({ columns, rows: Array.from({ length }, (_, id) => rowAt(id)) });
+
 onEveryBackend((check, prepare) => {
   test('a screen gives the counts and keys that aggregates give, also where it overflows', async () => {
     const property = fc.asyncProperty(
@@ -117,5 +143,34 @@ onEveryBackend((check, prepare) => {
     };
     const { broken, sound } = verdicts(await check({ columns: ['n:integer'], rows: [[1], [-1], [null]] }, rules));
     expect([broken.split(/\W/)[0], sound]).toEqual(['error', 'fail 1/2']);
+  });
+
+  test('a filter that samples by chance keeps the share of failing rows', async () => {
+    const where = `${/maria|mysql/i.test(expect.getState().currentTestName!) ? 'rand' : 'random'}() < 0.2`;
+    const table = tableOf(['n:integer'], 6000, (id) => [id % 2]);
+    const [{ failed, checked }] = (await check(table, { r: { kind: 'range', field: 'n', min: 1, where } })).results;
+    expect(failed / checked).toBeGreaterThan(0.35);
+  });
+
+  test('long text is fetched only for samples, and those are whole', async () => {
+    const table = tableOf(['id:integer', 'body', 'note'], 400, (id) => [id, String(id).padEnd(10_000, 'x'), null]);
+    const rules = {
+      short: { kind: 'length', field: 'body', max: 100 },
+      there: { kind: 'required', field: 'body' },
+      unchecked: { kind: 'length', field: 'note', max: 100 },
+    };
+    const project = await prepare(table, rules);
+    const { result, received } = await trafficOf(() => project.evaluate({ causes: false }));
+    expect(verdicts(result)).toEqual({ short: 'fail 400/400', there: 'pass 0/400', unchecked: 'skip' });
+    expect(result.results[0].sample.rows[0].fields[0]).toMatch(/^\d+xxx/);
+    expect(received).toBeLessThan(200_000);
+  });
+
+  test('long values that repeat are neither fetched nor sent back', async () => {
+    const table = tableOf(['body'], 800, (id) => [String(id >> 1).padEnd(8000, 'x')]);
+    const project = await prepare(table, { once: { kind: 'unique', field: 'body' } });
+    const { result, sent, received } = await trafficOf(() => project.evaluate({ causes: false }));
+    expect(verdicts(result)).toEqual({ once: 'fail 800/800' });
+    expect(Math.max(sent, received)).toBeLessThan(200_000);
   });
 });

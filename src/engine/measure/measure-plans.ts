@@ -3,7 +3,7 @@ import type { TableRowSet } from '../../metrics/row-set.js';
 import type { Plan } from '../../rules/kind.js';
 import { describeScan, measure, planScans, type AggregateQuery, type Measured } from '../../sources/scan.js';
 import type { Row } from '../../sources/source.js';
-import { attempt, attemptNow, unwrap, type Attempt } from '../../support/errors.js';
+import { attempt, attemptNow, unwrap } from '../../support/errors.js';
 import { shortcutsFor } from './screen/shortcuts.js';
 
 export interface PlanAnswer {
@@ -25,24 +25,22 @@ export async function measurePlans(
     return !shortcut ? plan.query : shortcut.ok ? shortcut.value.rest : [];
   });
   const answerTo = await measure([size, ...queries]);
-  const answers = new Map(
-    plans.map(({ plan }) => {
-      const answer = attemptNow((): PlanAnswer | undefined => {
-        const found = shortcuts.get(plan);
-        if (!found) return { measured: answerTo(plan.query) };
-        const { rest, answerFrom, failingRows } = unwrap(found);
-        const measured = answerFrom(answerTo(rest));
-        return measured && { measured, failingRows };
-      });
-      return [plan, answer];
-    }),
-  );
-  const left = [...answers].flatMap(([{ query }, answer]) => (answer.ok && !answer.value ? query : []));
-  const lateAnswerTo = await measure(left);
+  /** Undefined if the plan's shortcut has led nowhere. */
+  function earlyAnswerOf(plan: Plan): PlanAnswer | undefined {
+    const shortcut = shortcuts.get(plan);
+    if (!shortcut) return { measured: answerTo(plan.query) };
+    const { rest, answerFrom, failingRows } = unwrap(shortcut);
+    const measured = answerFrom(answerTo(rest));
+    return measured && { measured, failingRows };
+  }
+  const unanswered = plans.filter(({ plan }) => {
+    const answer = attemptNow(() => earlyAnswerOf(plan));
+    return answer.ok && !answer.value;
+  });
+  const lateAnswerTo = await measure(unanswered.map(({ plan }) => plan.query));
   return {
     sizes: () => answerTo(size),
-    answerOf: (plan) =>
-      unwrap(answers.get(plan) as Attempt<PlanAnswer | undefined>) ?? { measured: lateAnswerTo(plan.query) },
+    answerOf: (plan) => earlyAnswerOf(plan) ?? { measured: lateAnswerTo(plan.query) },
   };
 }
 

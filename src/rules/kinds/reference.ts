@@ -52,7 +52,11 @@ export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
   plan(options, [own, other]) {
     const { dialect } = own.rows.source;
     const keyOf = (value: FieldSql): Sql => comparable(dialect, value);
-    const known = selectFrom(other.rows, { columns: numbered('assay_k', other.values.map(keyOf)), isDistinct: true });
+    // Two exact numbers may equal one double, and its row would then be joined twice.
+    const listed = other.values.map((value, index) =>
+      comparesAsDouble(own.values[index] as FieldSql) ? dialect.toDouble(keyOf(value)) : keyOf(value),
+    );
+    const known = selectFrom(other.rows, { columns: numbered('assay_k', listed), isDistinct: true });
     const { joins, isFound } = joinOn(known, own.values.map(keyOf));
     return rowPlan(options, own.rows, {
       values: own.values,
@@ -65,6 +69,8 @@ export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
     });
   },
 };
+
+const comparesAsDouble = ({ isDouble, present, raw }: FieldSql): boolean => !!isDouble && present === raw;
 
 /** Without a join, for a row whose values are all there. */
 function isUnknown(own: Staged, other: Staged, { client, select }: Listing): Predicate {

@@ -6,6 +6,7 @@ import type { Row } from '../../sources/source.js';
 import { ALWAYS, and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
 import { numbered, subquery, type Named } from '../../sql/select.js';
 import { predicate, ROW_COUNT, sql, type Predicate, type Sql, type Statement } from '../../sql/sql.js';
+import { sum } from '../../support/collections.js';
 import type { Repeats, RuleKind } from '../kind.js';
 import { isAmongRows, isAsStored, presentKey, type Listing } from '../listing.js';
 import { fieldsOf, FieldsOptions } from '../options.js';
@@ -62,24 +63,37 @@ function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
   return selectFrom(rows, { columns: { ...keys, assay_n: ROW_COUNT }, where, groupBy, hasManyGroups: true });
 }
 
-function repeatedValues(rows: RowSet, values: FieldSql[], where: Predicate, limit: number): Statement {
-  const parts = values.map((value) => comparable(rows.source.dialect, value));
-  // Where text is grouped by its hash, the text itself has to be picked.
-  const printed = values.map(({ sql: value, identity = value }) =>
-    parts.includes(identity) ? identity : sql`min(${value})`,
-  );
-  const groupBy = [...expressionsOf(rows.groups), ...parts];
-  const having = predicate`count(*) > 1`;
-  const columns = [ROW_COUNT, ...printed, ...groupBy.filter((part) => !printed.includes(part))];
-  return selectFrom(rows, { columns, where, groupBy, having, hasManyGroups: true, limit });
-}
-
+/** The values go back to the source as literals, and a server hangs up on a statement that is too long. */
+const LITERALS = { longest: 200, characters: 500_000 };
 /** Each combination of several fields is a test of its own. */
 const MOST_COMBINATIONS = 20;
 
+/** Text that is too long for a literal is cut off just beyond that length. */
+function repeatedValues(rows: RowSet, values: FieldSql[], where: Predicate, limit: number): Statement {
+  const { dialect } = rows.source;
+  const parts = values.map((value) => comparable(dialect, value));
+  const mayBeLong = ({ type, size }: FieldSql): boolean => type === 'text' && !!size;
+  // Where text is grouped by its hash or in its own type, the text itself has to be picked.
+  const printed = values.map((value, index) => {
+    const isGroupedAsItIs = parts[index] === value.sql || (value.identity && !mayBeLong(value));
+    return isGroupedAsItIs ? (parts[index] as Sql) : sql`min(${value.sql})`;
+  });
+  const groupBy = [...expressionsOf(rows.groups), ...parts];
+  const others = groupBy.filter((part) => !printed.includes(part));
+  const columns = { n: ROW_COUNT, ...numbered('v', printed), ...numbered('k', others) };
+  const having = predicate`count(*) > 1`;
+  const repeated = selectFrom(rows, { columns, where, groupBy, having, hasManyGroups: true, limit });
+  const cut = values.map((value, index) =>
+    mayBeLong(value) ? sql`substr(v${index}, 1, ${LITERALS.longest + 1})` : sql`v${index}`,
+  );
+  return dialect.select({ columns: [sql`n`, ...cut], from: subquery(repeated, sql`_r`) });
+}
+
 function hasOneOf({ source, groups }: RowSet, values: FieldSql[], cells: Row[]): Predicate | undefined {
   if (!cells.length) return NEVER;
-  const hasLiterals = values.every(({ type }) => ['text', 'integer', 'date'].includes(type));
+  const lengths = cells.flat().map((cell) => cell?.length ?? 0);
+  const areShort = lengths.every((length) => length <= LITERALS.longest) && sum(lengths) <= LITERALS.characters;
+  const hasLiterals = areShort && values.every(({ type }) => ['text', 'integer', 'date'].includes(type));
   const isQuick = hasLiterals && !groups.length && (values.length === 1 || cells.length <= MOST_COMBINATIONS);
   return isQuick ? isAmong(source, { values, cells }) : undefined;
 }

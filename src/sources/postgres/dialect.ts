@@ -35,6 +35,7 @@ export const postgresDialect: Dialect = {
   byteLength: (text) => sql`octet_length(${text})`,
   // Before version 14, only a query is hashed.
   isInMany: (value, literals) => predicate`${value} in (values ${joined(literals.map((one) => sql`(${one})`))})`,
+  hasStillClock: true,
   bucket: (value, starts) => sql`width_bucket(${value}, array[${joined(starts)}])`,
   decimals: undefined,
   toDecimal: (value) => sql`cast(${value} as numeric)`,

@@ -45,6 +45,7 @@ async function screened<T extends Screened>([first, ...others]: T[], tries: numb
 
 /** What is worth screening again, after a screen has overflowed with `rows`. */
 function withoutFlood<T extends Screened>(caught: Caught<T>[], rows: number): T[] {
+  /** The rules with the most such rows, without which the others would make a tenth of the screen at most. */
   function floodBy(name: keyof Tally): Set<Catch> {
     let room = rows / 10;
     const fewestFirst = caught.toSorted((a, b) => totalOf(a, name) - totalOf(b, name));

@@ -1,5 +1,5 @@
 import { ROW } from '../../../fields/bound-table.js';
-import { expressionsOf } from '../../../metrics/row-set.js';
+import { expressionsOf, type SelectedColumn } from '../../../metrics/row-set.js';
 import type { FailingRows, Proof } from '../../../rules/kind.js';
 import type { Row } from '../../../sources/source.js';
 import { ALWAYS, and, bracketed, oneOrZero, when } from '../../../sql/predicate.js';
@@ -17,17 +17,48 @@ export interface Screened {
 
 /** What a screen has found of one rule. */
 export interface Catch {
-  /** The failing rows, by the rule's `evidenceColumns`. */
-  rows: Row[];
+  /** The failing rows, by the rule's `evidenceColumns`. Undefined if one of them has a cell that is too long to fetch. */
+  rows?: Row[];
   /** By the labels of each group, as JSON. */
   tallies: Map<string, Tally>;
 }
 
 export type Tally = Record<'failed' | 'invalid' | 'unchecked', number>;
 
+export const emptyTally = (): Tally => ({ failed: 0, invalid: 0, unchecked: 0 });
+
 const FLAG = { fails: 1, invalid: 2, unchecked: 3 };
 
-/** The careful tests. */
+/** Any row that one rule suspects brings the cells of all rules, so long ones are left behind. */
+const LONGEST_CELL = 1000;
+/** About what a cell takes in memory beside its text. */
+const CELL_BYTES = 32;
+
+/** What a screen selects for one rule: as SQL, or as positions in its rows. */
+interface Layout<T> {
+  flag: T;
+  /** The rule's `evidenceColumns`, which start with its groups. */
+  cells: T[];
+  /** One of these is set where a cell has been left behind. */
+  gaps: T[];
+}
+
+function layoutOf(rule: Screened): Layout<Sql> {
+  const isLong = ({ size }: SelectedColumn): Predicate | undefined => size && predicate`${size} > ${LONGEST_CELL}`;
+  const cellOf = (column: SelectedColumn): Sql => {
+    const gap = isLong(column);
+    return gap ? sql`case when ${gap} then null else ${column.sql} end` : column.sql;
+  };
+  const { groups } = rule.failing.rows;
+  const others = evidenceColumns(rule.failing).slice(groups.length);
+  return {
+    flag: flagOf(rule),
+    cells: [...expressionsOf(groups), ...others.map(cellOf)],
+    gaps: others.flatMap((column) => isLong(column) ?? []).map((gap) => when(gap, 1)),
+  };
+}
+
+/** What the rule's exact tests say of a row: one of `FLAG`, or NULL if there is nothing to count. */
 function flagOf({ failing: { rows, condition, checked }, invalid, proof }: Screened): Sql {
   const otherwise = proof ? sql` when ${checked} then null else ${FLAG.unchecked}` : sql``;
   const fault = sql`case when ${invalid} then ${FLAG.invalid} else ${FLAG.fails} end`;
@@ -49,15 +80,16 @@ function isPlainlyGood(rules: Screened[]): Predicate {
 export class Screen {
   readonly catches: Catch[];
   private readonly selected: Sql[];
-  private readonly places: { flag: number; cells: number[]; groups: number }[];
+  private readonly layouts: Layout<number>[];
 
   constructor(private readonly rules: [Screened, ...Screened[]]) {
-    const wanted = rules.map((rule) => ({ flag: flagOf(rule), cells: expressionsOf(evidenceColumns(rule.failing)) }));
-    this.selected = distinct(wanted.flatMap(({ flag, cells }) => [flag, ...cells]));
-    this.places = wanted.map(({ flag, cells }, index) => ({
-      flag: this.selected.indexOf(flag),
-      cells: cells.map((cell) => this.selected.indexOf(cell)),
-      groups: (rules[index] as Screened).failing.rows.groups.length,
+    const wanted = rules.map(layoutOf);
+    this.selected = distinct(wanted.flatMap(({ flag, cells, gaps }) => [flag, ...cells, ...gaps]));
+    const positionOf = (value: Sql): number => this.selected.indexOf(value);
+    this.layouts = wanted.map(({ flag, cells, gaps }) => ({
+      flag: positionOf(flag),
+      cells: cells.map(positionOf),
+      gaps: gaps.map(positionOf),
     }));
     this.catches = rules.map(() => ({ rows: [], tallies: new Map() }));
   }
@@ -80,22 +112,23 @@ export class Screen {
   /** Returns about how many bytes it has kept of the row. */
   take(row: Row): number {
     let bytes = 0;
-    for (const [index, { flag, cells, groups }] of this.places.entries()) {
-      if (!row[flag]) continue;
-      const { rows, tallies } = this.catches[index] as Catch;
-      const own = cells.map((position) => row[position] ?? null);
-      const tally = cached(tallies, JSON.stringify(own.slice(0, groups)), () => ({
-        failed: 0,
-        invalid: 0,
-        unchecked: 0,
-      }));
-      if (Number(row[flag]) === FLAG.unchecked) tally.unchecked++;
-      else {
-        tally.failed++;
-        if (Number(row[flag]) === FLAG.invalid) tally.invalid++;
-        rows.push(own);
-        bytes += sum(own.map((cell) => 32 + (cell?.length ?? 0)));
+    for (const [index, layout] of this.layouts.entries()) {
+      const flag = Number(row[layout.flag]);
+      if (!flag) continue;
+      const found = this.catches[index] as Catch;
+      const cells = layout.cells.map((position) => row[position] ?? null);
+      const labels = cells.slice(0, (this.rules[index] as Screened).failing.rows.groups.length);
+      const tally = cached(found.tallies, JSON.stringify(labels), emptyTally);
+      if (flag === FLAG.unchecked) {
+        tally.unchecked++;
+        continue;
       }
+      tally.failed++;
+      if (flag === FLAG.invalid) tally.invalid++;
+      if (layout.gaps.some((position) => row[position])) found.rows = undefined;
+      if (!found.rows) continue;
+      found.rows.push(cells);
+      bytes += sum(cells.map((cell) => CELL_BYTES + (cell?.length ?? 0)));
     }
     return bytes;
   }
