@@ -49,7 +49,7 @@ export const roughly = (figure: number): string => grouped(Number(figure.toPreci
 export const restOfMove = ({ shareOfMove }: Cause): string | undefined =>
   shareOfMove === undefined
     ? undefined
-    : `That is ${Math.round(100 * shareOfMove)}% of the move: the other rows have moved too, but far less.`;
+    : `That is ${Math.round(100 * shareOfMove)}% of the move, and the other rows make the rest.`;
 
 /** `whole` is the result that the cause belongs to. */
 export function causeInWords(cause: Cause, whole: { checked: number | null; failed: number | null }): string {

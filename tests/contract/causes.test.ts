@@ -265,7 +265,9 @@ onEveryBackend((_, prepare) => {
       const move = 1200 - rows.filter(({ id }) => id < 1200).length;
       expect(cause).toMatchObject({ where: { channel: 'app', country: null }, value: 0 });
       expect(cause.shareOfMove).toBeCloseTo(cause.expected / move, 2);
-      expect(causeInWords(cause, { checked: null, failed: null })).toMatch(/That is \d+% of the move: the other rows/);
+      expect(causeInWords(cause, { checked: null, failed: null })).toMatch(
+        /That is \d+% of the move, and the other rows/,
+      );
     });
 
     test('gets the segment that makes most of the move, and not a smaller one that has moved further', async () => {

@@ -87,6 +87,19 @@ onEveryBackend((_, prepare) => {
     });
   });
 
+  test('repeated values of a sensitive field are in no statement', async () => {
+    const twice = { columns: ['mail'], rows: [['ada@example.com'], ['ada@example.com'], ['bob@example.com']] };
+    const project = await prepare(
+      twice,
+      { r: { kind: 'unique', field: 'mail' } },
+      { fields: { mail: { sensitive: true } } },
+    );
+    await watching(project, async ({ run, reads }) => {
+      expect(verdicts((await run({ samples: true }))[0]).r).toBe('fail 2/3');
+      expect(reads().filter(({ text }) => text.includes('ada@'))).toEqual([]);
+    });
+  });
+
   test('many windows share one scan, and the empty ones cost one statement over no rows', async () => {
     const rules = { count: { kind: 'metric', metric: 'row_count', min: 0 } };
     const project = await prepare(ORDERS, rules, { task: { window: 'day', allowEmpty: true } });

@@ -93,7 +93,9 @@ function hasOneOf({ source, groups }: RowSet, values: FieldSql[], cells: Row[]):
   if (!cells.length) return NEVER;
   const lengths = cells.flat().map((cell) => cell?.length ?? 0);
   const areShort = lengths.every((length) => length <= LITERALS.longest) && sum(lengths) <= LITERALS.characters;
-  const hasLiterals = areShort && values.every(({ type }) => ['text', 'integer', 'date'].includes(type));
+  // A server may log its statements.
+  const hasLiterals =
+    areShort && values.every(({ type, sensitive }) => !sensitive && ['text', 'integer', 'date'].includes(type));
   const isQuick = hasLiterals && !groups.length && (values.length === 1 || cells.length <= MOST_COMBINATIONS);
   return isQuick ? isAmong(source, { values, cells }) : undefined;
 }
