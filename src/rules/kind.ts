@@ -135,7 +135,7 @@ export interface FailingRows {
   checked: Predicate;
   condition: Predicate;
   /** Present where the plan's query only counts these conditions, so that a screen can stand in for it. */
-  screening?: { invalid: Predicate; proof: Proof };
+  screening?: { invalid: Predicate; proof: Proof; isEnforced?: boolean };
   /** The rule's own fields. */
   own: SelectedColumn[];
   proposed?: SelectedColumn;

@@ -29,6 +29,8 @@ export interface RowTest {
   passes?: Predicate;
   /** Whether no blank text meets `passes`. */
   rejectsBlanks?: boolean;
+  /** Whether the database lets no row fail. */
+  isEnforced?: boolean;
   /** What the failing rows do, as in "2 of 5 rows" + "have no email". */
   wording: string;
   /** Which rows are judged. By default, and at least, those in which no value is missing. */
@@ -57,7 +59,7 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
   const aggregates: Named = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   if (invalid !== NEVER) aggregates.invalid = countIn(rows, checked, invalid);
   const own = [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()];
-  const screening = { invalid, proof: proofOf(test, rows.source.dialect) };
+  const screening = { invalid, proof: proofOf(test, rows.source.dialect), isEnforced: test.isEnforced };
   return {
     query: sharedQuery(rows, aggregates, joins),
     columns: distinct(values.flatMap(({ columns }) => columns)),

@@ -28,8 +28,8 @@ export interface Table {
   hasDeniedColumns?: boolean;
   /** Whether it is a copy that cannot change during the run. */
   isSnapshot?: boolean;
-  /** Whether its rows lie ready and stand still, so that a second scan costs little and sees the same. A view's may not. */
-  isStored?: boolean;
+  /** Present if its rows lie ready and stand still, so that a second scan costs little and sees the same. A view's may not. */
+  stored?: Stored;
   /** Rows of a file that could not be split into the header's cells. They are not in the table. */
   malformed?: Malformed;
   /** Lines of a file that are not data, such as its title. */
@@ -40,6 +40,18 @@ export interface Table {
   decimal?: '.' | ',';
   /** Whether `1.234` might be a thousand and more, as in a file with semicolons. */
   dotMayGroup?: boolean;
+}
+
+/** What the source itself enforces of a table, and has indexed. Columns go by their names. */
+export interface Stored {
+  /** What the foreign keys of other tables call it. */
+  id?: string;
+  notNull?: string[];
+  keys?: string[][];
+  /** `pairs` has each of its columns with the other table's. */
+  foreignKeys?: { table: string; pairs: [own: string, other: string][] }[];
+  /** Those that lead an ordered index of all rows. */
+  indexed?: string[];
 }
 
 /** A table as a source lists it. */

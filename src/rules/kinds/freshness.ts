@@ -1,10 +1,12 @@
 import { DateTime } from 'luxon';
+import { Enforced } from '../../fields/enforced.js';
 import { adviceOn, isTemporal, parseTime, type FieldSql } from '../../fields/field-sql.js';
-import { aggregateIn, countIn, sharedQuery } from '../../metrics/row-set.js';
+import { aggregateIn, countIn, ownQuery, selectFrom, sharedQuery, type RowSet } from '../../metrics/row-set.js';
 import { Duration, Field, Flag } from '../../options/decorators.js';
+import type { AggregateQuery } from '../../sources/scan.js';
 import { dateLiteral } from '../../sql/dialect.js';
-import { when } from '../../sql/predicate.js';
-import { predicate } from '../../sql/sql.js';
+import { and, NEVER, not, when } from '../../sql/predicate.js';
+import { predicate, ROW_COUNT, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { DAY, HOUR, milliseconds, spanInWords } from '../../support/time.js';
 import { plural } from '../../support/wording.js';
@@ -24,7 +26,10 @@ class FreshnessOptions extends GroupedOptions {
   }
 }
 
-export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateTime; holidayOn: HolidayOn }> = {
+export const freshness: RuleKind<
+  FreshnessOptions,
+  { value: FieldSql; isIndexed: boolean; now: DateTime; holidayOn: HolidayOn }
+> = {
   name: 'freshness',
   summary: 'Fails when the newest value that is not in the future is too old. A date counts calendar days.',
   family: 'set',
@@ -37,9 +42,9 @@ export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateT
     const value = await table.value(field, await table.likelyType(field, 'temporal'), true);
     if (!isTemporal(value.type))
       throw new UserError(`Freshness needs a date or a timestamp, and "${field}" is of type ${value.type}.`);
-    return { value, now, holidayOn: await holidaysOf(holidays) };
+    return { value, isIndexed: new Enforced(table).isIndexed(value), now, holidayOn: await holidaysOf(holidays) };
   },
-  plan({ field, maxAge, businessDays }, { value, now, holidayOn }, rows) {
+  plan({ field, maxAge, businessDays }, { value, isIndexed, now, holidayOn }, rows) {
     const { dialect, settings } = rows.source;
     const isDate = value.type === 'date';
     const there = now.setZone(settings.timezone);
@@ -54,11 +59,7 @@ export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateT
     }
 
     return {
-      query: sharedQuery(rows, {
-        newest: aggregateIn(rows, 'max', when(predicate`${value.sql} <= ${present}`, value.sql)),
-        future: countIn(rows, predicate`${value.sql} > ${present}`),
-        invalid: countIn(rows, value.invalid),
-      }),
+      query: isIndexed && !rows.groups.length ? lookedUp(rows, value, present) : scanned(rows, value, present),
       columns: value.columns,
       sensitive: value.sensitive,
       judgeValue: (hours) => ({ status: Number(hours) * HOUR > milliseconds(maxAge) ? 'fail' : 'pass' }),
@@ -85,3 +86,25 @@ export const freshness: RuleKind<FreshnessOptions, { value: FieldSql; now: DateT
     };
   },
 };
+
+const scanned = (rows: RowSet, value: FieldSql, now: Sql): AggregateQuery =>
+  sharedQuery(rows, {
+    newest: aggregateIn(rows, 'max', when(predicate`${value.sql} <= ${now}`, value.sql)),
+    future: countIn(rows, predicate`${value.sql} > ${now}`),
+    invalid: countIn(rows, value.invalid),
+  });
+
+/** The same by ranges of the column itself, so that its index serves. Only the infinities are not valid there. */
+function lookedUp(rows: RowSet, { raw, missing }: FieldSql, now: Sql): AggregateQuery {
+  const one = (value: Sql, range: Predicate): Sql =>
+    sql`(${selectFrom(rows, { columns: [value], where: and(range, not(missing)) })})`;
+  return ownQuery(
+    rows,
+    { from: rows.from, where: NEVER },
+    {
+      newest: one(sql`max(${raw})`, predicate`${raw} > '-infinity' and ${raw} <= ${now}`),
+      future: one(ROW_COUNT, predicate`${raw} > ${now} and ${raw} < 'infinity'`),
+      invalid: one(ROW_COUNT, predicate`${raw} in ('-infinity', 'infinity')`),
+    },
+  );
+}

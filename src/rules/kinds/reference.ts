@@ -1,10 +1,11 @@
 import { ROW } from '../../fields/bound-table.js';
+import { Enforced } from '../../fields/enforced.js';
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
 import { expressionsOf, rowsIn, selectFrom } from '../../metrics/row-set.js';
 import type { Staged } from '../../metrics/stage.js';
 import { Table, Text } from '../../options/decorators.js';
 import { sqlOf, tokensOf } from '../../sql/lexer.js';
-import { and, isNotNull, not, or } from '../../sql/predicate.js';
+import { ALWAYS, and, isNotNull, not, or } from '../../sql/predicate.js';
 import { numbered } from '../../sql/select.js';
 import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { forJoin, type Place } from '../common-type.js';
@@ -33,7 +34,7 @@ class ReferenceOptions extends FieldsOptions {
 const columnsOf = (options: ReferenceOptions): string[] =>
   options.in.columns ?? (options.in.column ? [options.in.column] : fieldsOf(options));
 
-export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
+export const reference: RuleKind<ReferenceOptions, { sides: [Staged, Staged]; isEnforced: boolean }> = {
   name: 'reference',
   summary: 'A row fails when no row of the other table has its values. That table may be in another source.',
   family: 'row',
@@ -47,9 +48,11 @@ export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
       [list, columns[index] as string],
     ];
     const pairs = (await Promise.all(fieldsOf(options).map(pairOf).map(forJoin))) as [FieldSql, FieldSql][];
-    return together([rows, pairs.map(([own]) => own)], [list, pairs.map(([, listed]) => listed)], context);
+    const [values, listed] = [pairs.map(([own]) => own), pairs.map(([, other]) => other)];
+    const isEnforced = list.where === ALWAYS && new Enforced(rows.table).areFoundIn(list.table, values, listed);
+    return { sides: await together([rows, values], [list, listed], context), isEnforced };
   },
-  plan(options, [own, other]) {
+  plan(options, { sides: [own, other], isEnforced }) {
     const { dialect } = own.rows.source;
     const keyOf = (value: FieldSql): Sql => comparable(dialect, value);
     // Two exact numbers may equal one double, and its row would then be joined twice.
@@ -60,6 +63,7 @@ export const reference: RuleKind<ReferenceOptions, [Staged, Staged]> = {
     const { joins, isFound } = joinOn(known, own.values.map(keyOf));
     return rowPlan(options, own.rows, {
       values: own.values,
+      isEnforced,
       joins,
       cluster: expressionsOf(own.values),
       fails: not(isFound),

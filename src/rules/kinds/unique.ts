@@ -1,3 +1,4 @@
+import { Enforced } from '../../fields/enforced.js';
 import { comparable, joinKeys, type FieldSql } from '../../fields/field-sql.js';
 import { expressionsOf, groupColumns, outerQuery, rowsIn, selectFrom, type RowSet } from '../../metrics/row-set.js';
 import type { AggregateQuery } from '../../sources/scan.js';
@@ -12,7 +13,7 @@ import { isAmongRows, isAsStored, presentKey, type Listing } from '../listing.js
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';
 
-export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
+export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: boolean }> = {
   name: 'unique',
   summary: 'A row fails when another row has the same values. Every row of such a group counts.',
   family: 'row',
@@ -20,8 +21,11 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
   Options: FieldsOptions,
   ignoresWindow: true,
   comparesRows: true,
-  prepare: (options, { table }) => table.values(fieldsOf(options)),
-  plan(options, values, rows) {
+  async prepare(options, { table }) {
+    const values = await table.values(fieldsOf(options));
+    return { values, isEnforced: new Enforced(table).areUnique(values) };
+  },
+  plan(options, { values, isEnforced }, rows) {
     const { dialect } = rows.source;
 
     const checked = not(and(...values.map(({ missing }) => missing)));
@@ -44,7 +48,7 @@ export const unique: RuleKind<FieldsOptions, FieldSql[]> = {
       return listing.where(and(lone && isAsStored(lone) ? undefined : checked, or(invalid, isRepeated)));
     };
     const cluster = expressionsOf(values);
-    const test = { values, checked, cluster, wording, list };
+    const test = { values, isEnforced, checked, cluster, wording, list };
     const plan = rowPlan(options, rows, { ...test, joins, fails: isFound });
     const parts = values.map((value) => comparable(dialect, value));
     const repeats: Repeats = {

@@ -135,7 +135,7 @@ class FilesSource extends Scratch {
     await this.execute(statement`create view ${view} as ${select}`).catch(async (error: unknown) => {
       throw (await sighting.isCurrent()) ? error : new FileChanged(pattern);
     });
-    return { ...table, from: view, isStored: true, decimal: options.decimal };
+    return { ...table, from: view, stored: {}, decimal: options.decimal };
   }
 
   private async readFile(file: DataFile, options: ReadOptions): Promise<Part> {

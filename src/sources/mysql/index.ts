@@ -6,7 +6,7 @@ import { batched, collect } from '../../support/collections.js';
 import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource, type ServerOptions } from '../server/server.js';
 import { Session } from '../server/session.js';
 import { limited } from '../server/statement.js';
-import type { Row, SourceSettings, SourceType, Table, TableRequest } from '../source.js';
+import type { Row, SourceSettings, SourceType, Stored, Table, TableRequest } from '../source.js';
 import { mysqlClientSql } from './client-sql.js';
 import { columnOf } from './columns.js';
 import { connect, drop, statementFault, traitsOf } from './connection.js';
@@ -91,13 +91,17 @@ class MysqlSource extends ServerSource {
     return columns.filter((column) => column[PRIVILEGES]?.includes('select')).map(([name]) => String(name));
   }
 
-  protected override async isStored(table: string): Promise<boolean> {
+  /** A load may switch the checks of foreign and secondary keys off, and nothing tells that it has. */
+  protected override async storedAs(table: string): Promise<Stored | undefined> {
     const [name, schema = sql`database()`] = nameParts(table).map(this.dialect.text).reverse();
-    const [engine] = await this.firstColumn(
-      statement`select engine from information_schema.tables where table_schema = ${schema} and table_name = ${name as Sql}`,
-    );
+    const isIt = sql`table_schema = ${schema} and table_name = ${name as Sql}`;
+    const facts = await this.rows(statement`select 'engine', engine from information_schema.tables where ${isIt}
+      union all select 'notNull', column_name from information_schema.columns where ${isIt} and is_nullable = 'NO'
+      union all select 'key', column_name from information_schema.statistics where ${isIt} and index_name = 'PRIMARY'`);
+    const all = (kind: string): string[] => facts.flatMap(([own, value]) => (own === kind ? String(value) : []));
     // No other engine keeps to the snapshot.
-    return engine === 'InnoDB';
+    if (all('engine').join() !== 'InnoDB') return undefined;
+    return { notNull: all('notNull'), keys: all('key').length ? [all('key')] : [] };
   }
 
   async excessRights(): Promise<string | undefined> {

@@ -79,6 +79,8 @@ export function localSettings({ timeout, timezone }: SourceSettings): string {
     'standard_conforming_strings = on',
     'extra_float_digits = 1',
     'jit = off',
+    // Otherwise each worker also groups its share of a column that is nearly unique, which takes as long again.
+    'parallel_tuple_cost = 0',
     'gin_fuzzy_search_limit = 0',
   ]
     .map((setting) => `set local ${setting}`)

@@ -6,10 +6,11 @@ import { joined, sql, statement, type Relation, type Statement } from '../../sql
 import { collect } from '../../support/collections.js';
 import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource } from '../server/server.js';
 import { Session, type Work } from '../server/session.js';
-import type { Row, SourceSettings, SourceType } from '../source.js';
+import type { Row, SourceSettings, SourceType, Stored } from '../source.js';
 import { postgresClientSql } from './client-sql.js';
 import { columnsOf } from './columns.js';
 import { TEXT_VALUES } from './connection.js';
+import { constraintsOf } from './constraints.js';
 import { postgresDialect } from './dialect.js';
 import { postgresDriver, type SessionFacts } from './driver.js';
 import { openPostgresWriter } from './writer.js';
@@ -89,10 +90,9 @@ class PostgresSource extends ServerSource {
     return (await this.firstColumn(names)).map(String);
   }
 
-  protected override async isStored(table: string): Promise<boolean> {
-    const name = singleQuoted(qualifiedName(this.dialect, table));
-    const [kind] = await this.firstColumn(statement`select relkind from pg_class where oid = ${name}::regclass`);
-    return kind === 'r' || kind === 'p' || kind === 'm';
+  protected override async storedAs(table: string): Promise<Stored | undefined> {
+    const [facts] = await this.firstColumn(constraintsOf(qualifiedName(this.dialect, table)));
+    return facts ? (JSON.parse(facts) as Stored) : undefined;
   }
 
   async excessRights(): Promise<string | undefined> {

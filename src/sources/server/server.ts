@@ -12,6 +12,7 @@ import {
   type Row,
   type Source,
   type SourceSettings,
+  type Stored,
   type Table,
   type TableRequest,
 } from '../source.js';
@@ -54,8 +55,8 @@ export abstract class ServerSource implements Source {
   /** The columns of a table that the account may read. */
   protected abstract readableColumns(table: Relation): Promise<string[]>;
 
-  /** Whether a name is that of a table whose rows the server holds itself. */
-  protected isStored?(table: string): Promise<boolean>;
+  /** Undefined unless the name is that of a table whose rows the server holds itself. */
+  protected storedAs?(table: string): Promise<Stored | undefined>;
 
   columns(select: Statement): Promise<Column[]> {
     return this.describe(statement`select * from (${select}) _c limit 0`);
@@ -70,7 +71,7 @@ export abstract class ServerSource implements Source {
     if (query) return opened(userSql(query));
     const name = qualifiedName(this.dialect, table);
     try {
-      return { ...(await opened(name)), isStored: this.settings.snapshot && (await this.isStored?.(table)) };
+      return { ...(await opened(name)), stored: this.settings.snapshot ? await this.storedAs?.(table) : undefined };
     } catch (error) {
       if (error instanceof NoSuchTable) throw await this.noSuchTable(table);
       const readable = error instanceof Denied ? await this.readableColumns(name).catch(() => []) : [];

@@ -4,6 +4,7 @@ import type { FailingRows, Plan } from '../../../rules/kind.js';
 import { isFaultOfStatement, TimedOut } from '../../../sources/faults.js';
 import { planScans, type AggregateQuery, type Measured } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
+import { NEVER } from '../../../sql/predicate.js';
 import { isSteady } from '../../../sql/steady.js';
 import { cached, collect, sum } from '../../../support/collections.js';
 import { attempt, type Attempt } from '../../../support/errors.js';
@@ -40,6 +41,11 @@ export async function shortcutsFor(
   for (const { plan, check } of plans) {
     if (!mayBeScreened(plan.failing, whole)) continue;
     const { failing } = plan;
+    if (failing.screening.isEnforced) {
+      const rule = { plan, failing, invalid: NEVER };
+      shortcuts.set(plan, { ok: true, value: shortcutOf({ rule, rows: [], tallies: new Map() }) });
+      continue;
+    }
     const candidate = await attempt(() => candidateOf(plan, failing));
     if (!candidate.ok) shortcuts.set(plan, candidate);
     else if (candidate.value) {
@@ -59,7 +65,7 @@ export async function shortcutsFor(
 
 /** A screen tests a row twice, and leaves the number of rows to a later scan. All of those must agree. */
 function mayBeScreened(failing: FailingRows | undefined, whole: TableRowSet): failing is Screenable {
-  if (!failing?.screening || !whole.table.table.isStored) return false;
+  if (!failing?.screening || !whole.table.table.stored) return false;
   const { rows, joins, condition } = failing;
   const parts = [rows.where, rows.filter, condition, ...joins, ...expressionsOf(rows.groups)];
   const isOnTable = rows.source === whole.source && rows.from === whole.from;
