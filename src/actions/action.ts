@@ -130,3 +130,7 @@ export const OWNER_MAIL = 'mail to ';
 /** By its name, or its former one. */
 export const isNamedIn = ({ name, was }: ActionDefinition, names: string[]): boolean =>
   names.some((one) => one === name || one === was);
+
+/** Whether an action mails the address of an owner's action. */
+export const reachesOwner = ({ type, options }: ActionDefinition, { ownerAddress }: ActionDefinition): boolean =>
+  !!type.recipients?.(options).some((address) => address.toLowerCase() === ownerAddress);

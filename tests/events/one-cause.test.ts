@@ -134,6 +134,19 @@ describe('a fault upstream', () => {
     expect([ownersOf(mails()), project.lines('log.jsonl').length]).toEqual([['finance'], 2]);
   });
 
+  test('a message about the cause that a silence holds spares nobody the one about a follower', async () => {
+    const { load, night, mails, mail, daemon } = await pipeline({ churn: { owner: 'shop' } });
+    await night();
+    load(EMPTY, ['orders', 'stock', 'churn']);
+    mail.mode = 'fail';
+    await daemon.run('orders');
+    mail.mode = 'up';
+    await daemon.post('/api/silences', { task: 'orders', for: '7d', reason: 'Moving' });
+    await daemon.pass('1m');
+    for (const task of ['stock', 'churn']) await daemon.run(task);
+    expect(mails()).toEqual(['shop stock: affected by orders: orders.csv has no rows']);
+  });
+
   test('a renamed task keeps what has joined it, and one that is removed lets its followers speak', async () => {
     const { load, night, mails, incidents, daemon, project, config } = await pipeline();
     load(EMPTY, ['orders', 'churn']);
@@ -291,19 +304,22 @@ describe('an older fault upstream', () => {
     ]);
   });
 
-  test('that a further rule joins spares nobody the mail about a follower', async () => {
-    const { load, night, mails, incidents, daemon, project, config } = await pipeline();
-    load(EMPTY, ['orders']);
-    await night();
-    config.tasks.orders.rules.push({ name: 'enough', kind: 'metric', metric: 'row_count', min: 2 });
-    project.write({ 'assay.yaml': config });
-    await daemon.reload();
-    await daemon.run('orders');
-    mails();
-    load(BAD, ['stock']);
-    await daemon.run('stock');
-    expect([await incidents(), mails()]).toEqual([['orders has_rows'], [expect.stringContaining('shop stock')]]);
-  });
+  test.each([1, 2])(
+    'that a further rule joins spares nobody the mail about a follower, with openAfter %i',
+    async (openAfter) => {
+      const { load, night, mails, incidents, daemon, project, config } = await pipeline({ stock: { openAfter } });
+      load(EMPTY, ['orders']);
+      await night();
+      config.tasks.orders.rules.push({ name: 'enough', kind: 'metric', metric: 'row_count', min: 2 });
+      project.write({ 'assay.yaml': config });
+      await daemon.reload();
+      await daemon.run('orders');
+      mails();
+      load(BAD, ['stock']);
+      for (let run = 0; run < 3; run++) await daemon.run('stock');
+      expect([await incidents(), mails()]).toEqual([['orders has_rows'], [expect.stringContaining('shop stock')]]);
+    },
+  );
 
   test('explains a follower through a group that newly fails', async () => {
     const rules = [{ name: 'positive', ...POSITIVE.positive, groupBy: 'id' }];

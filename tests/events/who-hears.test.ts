@@ -19,21 +19,23 @@ async function start(config) {
 const STORY = ['positive failed', 'positive resolved'];
 
 describe('an outage that waits in the outbox', () => {
-  async function outage(eventsOfB = ['mail']) {
+  async function outage(eventsOfB = ['mail'], owner?) {
     const setUp = await start({
       sources: { data: { type: 'files', path: 'drops' } },
       actions: { mail: { ...mailTo('team'), groupWait: '5m' }, other: mailTo('other') },
-      task: { events: ['mail'] },
-      tasks: { b: { source: 'data', table: 'a.csv', rules: named(POSITIVE), events: eventsOfB } },
+      ...ownedBy('team'),
+      task: { events: ['mail'], owner },
+      tasks: { b: { source: 'data', table: 'a.csv', rules: named(POSITIVE), events: eventsOfB, owner } },
     });
     const { project, daemon } = setUp;
     const restore = () => project.write({ 'drops/a.csv': GOOD });
+    const lose = () => rmSync(project.path('drops'), { recursive: true });
     restore();
     await daemon.run('a');
-    rmSync(project.path('drops'), { recursive: true });
+    lose();
     await daemon.run('a');
     const silence = (task) => daemon.post('/api/silences', { task, for: '4h', reason: 'Moving' });
-    return { ...setUp, restore, silence };
+    return { ...setUp, restore, lose, silence };
   }
 
   test('is held by a silence on its task, whatever another task tells another action', async () => {
@@ -66,6 +68,33 @@ describe('an outage that waits in the outbox', () => {
     expect(heardBy('team')).toHaveLength(1);
     await daemon.pass('4h');
     expect(heardBy('team')).toHaveLength(1);
+  });
+
+  test("goes if it stands for an owner's mail, and stops a task of that owner without a silence", async () => {
+    const { daemon, silence, heardBy } = await outage([], 'finance');
+    await silence('a');
+    await daemon.run('b');
+    await daemon.pass('10m');
+    expect(heardBy('team')).toHaveLength(1);
+    await daemon.pass('4h');
+    expect(heardBy('team')).toHaveLength(1);
+  });
+
+  test('keeps its held recovery through a second outage, of which only others hear', async () => {
+    const { daemon, silence, restore, lose, heardBy } = await outage(['other']);
+    await daemon.pass('10m');
+    await silence('a');
+    for (const change of [restore, lose]) {
+      change();
+      await daemon.run('b');
+      await daemon.pass('10m');
+    }
+    await daemon.pass('4h');
+    expect(heardBy('team')).toHaveLength(1);
+    restore();
+    await daemon.run('b');
+    await daemon.pass('10m');
+    expect(heardBy('team').slice(1)).toEqual(['source data resolved']);
   });
 });
 
@@ -140,6 +169,19 @@ describe("an owner's recovery, while the failure is on its way through another a
     await runOn(GOOD);
     await daemon.pass('10m');
     expect(heardBy('ann')).toEqual(STORY);
+  });
+
+  test('is left out if the next failure has overtaken it', async () => {
+    const { runOn, heardBy, daemon, mail } = await through(mailTo('ann'));
+    await runOn(BAD);
+    mail.mode = 'fail';
+    await runOn(GOOD);
+    mail.mode = 'up';
+    await runOn(BAD);
+    await daemon.pass('10m');
+    expect(heardBy('ann')).toEqual(['positive failed', 'positive failed']);
+    await runOn(GOOD);
+    expect(heardBy('ann').slice(1)).toEqual(STORY);
   });
 
   test('is left out once that is given up', async () => {

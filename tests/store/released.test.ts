@@ -1,5 +1,7 @@
 import { cpSync } from 'node:fs';
+import { parse } from 'yaml';
 import { daemonOn } from '../helpers/daemon.js';
+import { MailServer } from '../helpers/mail-server.js';
 import { Project } from '../helpers/project.js';
 import { Release, RELEASES } from '../helpers/released.js';
 
@@ -14,6 +16,19 @@ describe.each(RELEASES)('%s', (folder) => {
     const release = new Release(folder, 'embedded');
     await release.restoreBackup();
     await release.expectAllInPlace();
+  });
+
+  test('the recovery of an incident that it has open is mailed, though it kept no record of who heard', async () => {
+    const [release, mail] = [new Release(folder, 'embedded'), await MailServer.start()];
+    const { project, facts } = release;
+    release.unpackEmbeddedStore();
+    const config = parse(project.read('assay.yaml'));
+    config.tasks.orders.rules[0].min = -1e9;
+    project.write({
+      'assay.yaml': { ...config, smtp: mail.smtp, actions: { told: { type: 'email', to: 'ann@example.com' } } },
+    });
+    await (await daemonOn(project, { now: new Date(facts.now) })).run('orders');
+    expect(mail.subjects).toEqual([expect.stringContaining('positive resolved')]);
   });
 });
 

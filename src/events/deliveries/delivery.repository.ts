@@ -27,11 +27,17 @@ const areTasksSilenced = (action: string): string => `(
   select bool_and(exists (select from silences where until > $1 and task_id = stopped::int))
   from jsonb_array_elements_text(i.told_for -> ${action}) stopped) is true`;
 
-const isHeldFor = (action: string): string => `(exists (${LATER} and later.told_at is null)
+// An action that is not told of the next outage will not hear of its end either, so a late recovery waits for that.
+const isUntold = (action: string, isLate: string): string =>
+  `(later.told_at is null or (${isLate} and later.source is not null and not later.told ? ${action}))`;
+
+const isHeldFor = (action: string, isLate: string): string => `(exists (${LATER} and ${isUntold(action, isLate)})
   or exists (select from silences s where until > $1 and ${COVERS}) or ${areTasksSilenced(action)})`;
 
 const STANDINGS = `
-  select id, told, ${isHeldFor('$3::text')} as is_held, coalesce(closure <> 'unmended', false) as is_over, exists (${LATER} and later.told_at is not null) as has_reopened,
+  select id, told, ${isHeldFor('$3::text', '$4::bool')} as is_held, coalesce(closure <> 'unmended', false) as is_over,
+    exists (${LATER} and not ${isUntold('$3::text', '$4::bool')}) as has_reopened,
+    array(select hearer from hearings where has_heard and exists (${LATER} and later.id = incident_id)) as heard_again_by,
     array(select hearer from hearings where incident_id = i.id and has_heard) as heard_by,
     array(select hearer from hearings where incident_id = i.id and not has_heard) as missed_by
   from incidents i where id = any($2)`;
@@ -40,7 +46,7 @@ const RELEASE = `
   update deliveries d set state = 'queued', due_at = $1, follows = null where state = 'held'
     and not exists (select from deliveries ahead where ahead.id = d.follows and ahead.state in ('queued', 'running'))
     and exists (select from json_array_elements(d.notice -> 'events') e left join incidents i on i.id = (e ->> 'incident')::int
-      where not ${isHeldFor('d.action')})`;
+      where not ${isHeldFor('d.action', 'd.is_late')})`;
 
 const UNDERWAY = `
   select d.id, action, recipient, addressed, array_agg((e ->> 'incident')::int) as incidents
@@ -86,9 +92,9 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     return this.values(sql, action);
   }
 
-  async standings({ notice, action }: Delivery, now: Date): Promise<Map<number, Standing>> {
+  async standings({ notice, action, isLate }: Delivery, now: Date): Promise<Map<number, Standing>> {
     const ids = distinct(notice.events.map(({ incident }) => incident));
-    const found = ids.length ? await this.rows<Standing>(STANDINGS, now, ids, action) : [];
+    const found = ids.length ? await this.rows<Standing>(STANDINGS, now, ids, action, isLate) : [];
     return new Map(found.map((standing) => [standing.id, standing]));
   }
 

@@ -42,12 +42,16 @@ export function hearersOf(
 }
 
 /** Whether an incident's recovery would be the first that they hear of it, and they have not asked for that. */
-export function hasMissed({ name, action }: Hearer, { told, heardBy, missedBy }: Standing): boolean {
+function hasMissed({ name, action }: Hearer, { told, heardBy, missedBy }: Standing): boolean {
   if (missedBy.includes(name.toLowerCase())) return true;
   // An action's addresses may have changed since it was told. One that was never told wants recoveries alone.
   const mayBeNew = !!action.type.recipients && isNamedIn(action, told);
   return mayBeNew && !heardBy.includes(name.toLowerCase()) && !heardBy.includes(EVERYONE);
 }
+
+/** Whether they have missed the failure that a recovery ends, or the next one has overtaken it. */
+export const isMisleading = (hearer: Hearer, standing: Standing): boolean =>
+  hasMissed(hearer, standing) || standing.heardAgainBy.includes(hearer.name.toLowerCase());
 
 /** The delivery that an incident's recovery must not overtake. */
 export const aheadOf = ({ owed }: Hearer, incident: number): Underway | undefined =>

@@ -1,6 +1,6 @@
 import { troublesIn, type IncidentEvent, type Notice } from '../../actions/notice.js';
 import type { Delivery } from './entities.js';
-import { aheadOf, hasMissed, type Hearer } from './hearers.js';
+import { aheadOf, isMisleading, type Hearer } from './hearers.js';
 
 /** How an incident stands at the moment when a notice about it is to go out. */
 export interface Standing {
@@ -14,6 +14,8 @@ export interface Standing {
   /** The actions that were to tell of its trouble. */
   told: string[];
   heardBy: string[];
+  /** Those who have heard of the later incident that is open, perhaps through another action. */
+  heardAgainBy: string[];
   /** Those who were to hear of it, and never have. */
   missedBy: string[];
 }
@@ -25,11 +27,11 @@ interface Screened {
   follows: string | null;
 }
 
-/** Whether the notice has the recovery of an incident that someone has yet to hear of, and does not tell of in itself. */
+/** Whether the notice has a recovery that someone must not get now, of an incident that it does not tell of in itself. */
 export function hearsOnlyTheEnd(notice: Notice, standings: Map<number, Standing>, hearer: Hearer): boolean {
   const opened = new Set(troublesIn(notice));
   const ended = notice.events.flatMap(({ incident }) => (opened.has(incident) ? [] : (standings.get(incident) ?? [])));
-  return ended.some((standing) => hasMissed(hearer, standing) || aheadOf(hearer, standing.id));
+  return ended.some((standing) => isMisleading(hearer, standing) || aheadOf(hearer, standing.id));
 }
 
 /** The events to send now, and those to hold. The rest are no longer worth telling. */
@@ -47,7 +49,7 @@ export function screened(
     if (!isRecovery) opened.add(event.incident);
     const isOnlyTheEnd = hearer && standing && !opened.has(event.incident);
     const ahead = isOnlyTheEnd ? aheadOf(hearer, event.incident) : undefined;
-    if (isOnlyTheEnd && !ahead && hasMissed(hearer, standing)) continue;
+    if (isOnlyTheEnd && !ahead && isMisleading(hearer, standing)) continue;
     outcome.follows ??= ahead?.id ?? null;
     (ahead || standing?.isHeld ? outcome.held : outcome.due).push(event);
   }

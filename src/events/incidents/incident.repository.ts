@@ -35,6 +35,10 @@ const entered = (when: string): string =>
 // Bad rows in yet another window are nothing new to a task that has passed beside those of the last.
 const HAS_SPREAD = `${entered('>')} and (c.name = '${HAS_ROWS}' or (i.status <> 'warn' and not ${entered('<=')}))`;
 
+// Messages that were posted, and may never be read.
+const STUCK = `select (e ->> 'incident')::int, action from deliveries, json_array_elements(notice -> 'events') e
+  where state in ('held', 'dead')`;
+
 // An incident may have joined one of its own task, and that one upstream.
 const UPSTREAM = `
   with own as (select upstream, (select started_at from runs where id = last_run_id) as looked_at from tasks where id = $1), new as (
@@ -48,8 +52,9 @@ const UPSTREAM = `
     case when i.closed_at is null then (
       select case bool_or(has_opened and (own_id = i.id or task_id <> t.id)) when true then 'opened' when false then 'spread' end
       from new where id = i.id) end as change,
-    array(select distinct jsonb_array_elements_text(told) from incidents heard
-      where heard.id = i.id or heard.joined_to = any(i.id || array(select id from incidents where joined_to = i.id))) as heard_by
+    array(select distinct hearer from incidents heard, jsonb_array_elements_text(told) hearer
+      where (heard.id = i.id or heard.joined_to = any(i.id || array(select id from incidents where joined_to = i.id)))
+        and (heard.id, hearer) not in (${STUCK})) as heard_by
   from own, incidents i join checks c on c.id = i.check_id join tasks t on t.id = c.task_id
   where t.id = any(own.upstream) and i.opened_at is not null and i.id = any(array(select id from new) || $2::int[])
   order by c.name = '${HAS_ROWS}' desc, i.status = 'warn', i.opened_at, i.id`;

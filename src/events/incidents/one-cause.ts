@@ -21,8 +21,8 @@ export function withoutKnownCauses(
       waiting?.events.some((one) => rootOf(one) === upstream.id)
     )
       return [];
-    // What its readers have heard came while this task still passed.
-    if (join?.isFresh && upstream.change === 'spread') return [];
+    // What its readers have heard may have come while this task still passed. With `openAfter`, a spread is some runs ago.
+    if (join?.isFresh && upstream.change !== 'opened') return [];
     const isOpening = Object.values<string>(OPENINGS).includes(event.event);
     return isOpening && (join?.isFresh || event.window) ? event : [];
   });

@@ -1,4 +1,4 @@
-import { dataRowOptions, isNamedIn, type ActionDefinition } from '../../actions/action.js';
+import { dataRowOptions, isNamedIn, reachesOwner, type ActionDefinition } from '../../actions/action.js';
 import type { EventType, IncidentEvent, Notice, Outcome } from '../../actions/notice.js';
 import { type Subscription, isClean } from '../../actions/subscription.js';
 import { distinct, groupBy } from '../../support/collections.js';
@@ -74,9 +74,14 @@ export function route(
 }
 
 /** The actions that a task tells of an outage, whether or not they have heard of it already. */
-export function hearersOfOutage(announcement: Announcement, own: Subscription[]): string[] {
+export function hearersOfOutage(announcement: Announcement, own: Subscription[], others: Subscription[]): string[] {
   if (!announcement.isShared || announcement.event.event !== 'error') return [];
-  return own.filter((one) => wantsEvent([one], announcement, false)).map(({ action }) => action.name);
+  const hearers = own.filter((one) => wantsEvent([one], announcement, false));
+  // An owner's mail may have been left out for that of another task's action, which then speaks for this task too.
+  const standIns = others.filter(
+    ({ action }) => isNamedIn(action, announcement.told) && hearers.some((one) => reachesOwner(action, one.action)),
+  );
+  return distinct([...hearers, ...standIns].map(({ action }) => action.name));
 }
 
 function wantsEvent(

@@ -62,7 +62,7 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
       if (notice.events.includes(event)) incidents.markTold(incident, action.name, event.event, messageId);
   }
   for (const announcement of announcements)
-    for (const action of hearersOfOutage(announcement, registered.task.subscriptions))
+    for (const action of hearersOfOutage(announcement, registered.task.subscriptions, others))
       incidents.markToldFor(announcement.incident, action, registered.id);
   await repository.saveChanges(incidents.takeChanges());
   return evaluations;
