@@ -3,6 +3,7 @@
 import 'reflect-metadata';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { CheckDayRepository } from '../dist/monitor/results/check-day.repository.js';
 import { TaskDayRepository } from '../dist/monitor/results/task-day.repository.js';
 import { Store } from '../dist/store/store.js';
@@ -62,6 +63,8 @@ await store.db.query('vacuum analyze');
 await store.close();
 
 daemon = await serve(config, env);
+// A daemon tidies all of an embedded store as it starts.
+await setTimeout(10_000);
 let isMeasuring = true;
 const running = (async () => {
   while (isMeasuring) await daemon.run('t1');

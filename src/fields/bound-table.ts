@@ -238,7 +238,12 @@ export class BoundTable {
   private async described(name: string, converted: Converted): Promise<FieldSql> {
     const { column, raw, columns } = await this.resolve(name);
     const sensitive = !!this.field(name).sensitive || columns.some((one) => this.isSensitive(one));
-    const traits = { rawType: column.type, isDouble: column.float === 'double', isShort: column.isShort };
+    const traits = {
+      rawType: column.type,
+      isDouble: column.float === 'double',
+      isShort: column.isShort,
+      isOnClock: column.nativeType === 'timestamp',
+    };
     return { name, raw, ...traits, size: this.sizeOf(raw, column), columns, sensitive, ...converted };
   }
 

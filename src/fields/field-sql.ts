@@ -1,9 +1,11 @@
 import { DateTime } from 'luxon';
+import type { Source } from '../sources/source.js';
 import type { FieldType, OwnType } from '../sql/column.js';
 import { dateLiteral, type Dialect } from '../sql/dialect.js';
 import { ALWAYS, isNull, NEVER, oneOrZero } from '../sql/predicate.js';
 import { bare, sql, type Predicate, type Sql } from '../sql/sql.js';
 import { Exact, NUMBER } from '../support/exact.js';
+import { DAY } from '../support/time.js';
 
 /** A field of one table as SQL, in one type. */
 export interface FieldSql {
@@ -25,6 +27,8 @@ export interface FieldSql {
   /** Whether that is binary floating point, or text that can be indexed whole. */
   isDouble?: boolean;
   isShort?: boolean;
+  /** Whether it is a timestamp without a zone. */
+  isOnClock?: boolean;
   /** How long `raw` is as text, for a column whose values may be huge. */
   size?: Sql;
   /** The column's own type, unless the value was asked for as another. */
@@ -61,6 +65,13 @@ export function literalOf(dialect: Dialect, text: string, type: FieldType, zone:
   }
   if (!isIsoTime(text)) return undefined;
   return type === 'date' && text.length === 10 ? dateLiteral(text) : dialect.instant(parseTime(text, zone));
+}
+
+/** An instant, to compare a timestamp with. Around a change of the clocks, a time on them is not one instant. */
+export function instantFor({ dialect, settings }: Source, value: FieldSql, time: DateTime): Sql {
+  const there = time.setZone(settings.timezone);
+  const isPlain = value.isOnClock && value.present === value.raw && there.minus(DAY).offset === there.plus(DAY).offset;
+  return (isPlain && dialect.clockTime?.(there)) || dialect.instant(time);
 }
 
 /** One spelling for each value, whichever source printed it. */

@@ -14,6 +14,8 @@ export interface Dialect {
   name(identifier: string): Sql;
   text(literal: string): Sql;
   instant(time: DateTime): Sql;
+  /** A time on a clock, for a source that is slow to compare an instant with a column that has no zone. */
+  clockTime?(time: DateTime): Sql;
   /** Text that compares exactly, whatever the column's collation. */
   asText(value: Sql, column: Column): Sql;
   /** A value of the column's own type, in the form that compares with this dialect's literals. */

@@ -10,9 +10,13 @@ import { requireRoom } from './disk.js';
 import { copyDatabase, databaseIn, explained, hasRoomForCopy, removeCopy } from './embedded/folder.js';
 import { DatabaseThread } from './embedded/thread.js';
 import { StoreLock } from './lock.js';
-import { appliedMigrations, migrate, migrationNames, tableNames } from './migrate.js';
+import { appliedMigrations, migrate, migrationNames } from './migrate.js';
 import { serverPool } from './server/pool.js';
-import { ENTITIES, SnakeCase, type Db } from './sql.js';
+import { ENTITIES, select, SnakeCase, type Db } from './sql.js';
+
+/** Pages wait while a large table is tidied, so one that has hardly changed is left alone. The counts begin anew with each start. */
+const UNTIDY_TABLES = `select s.relname as name from pg_stat_user_tables s join pg_class c on c.oid = s.relid
+  where last_vacuum is null or greatest(n_mod_since_analyze, n_dead_tup) > 0.02 * reltuples or age(relfrozenxid) > 100000000`;
 
 export interface StoreLocation {
   dataDir: string;
@@ -143,7 +147,8 @@ export class Store {
   async tidy(): Promise<void> {
     if (!this.embedded) return;
     this.requireRoom();
-    for (const name of await tableNames(this.db)) await this.db.query(`vacuum (analyze) ${name}`);
+    for (const { name } of await select<{ name: string }>(this.db, UNTIDY_TABLES))
+      await this.db.query(`vacuum (analyze) ${name}`);
     await this.db.query('checkpoint');
   }
 

@@ -221,3 +221,25 @@ test('the embedded database still has the major version that users have on disk'
   // A new major version cannot open their folders. Moving to one takes a tested conversion first.
   expect(new Project().withStore().read('.assay/pg/PG_VERSION').trim()).toBe('19');
 });
+
+test('tidying leaves a table alone until it has changed', async () => {
+  const store = await Store.open({ dataDir: new Project().withStore().path('.assay') });
+  const tidied = async () => {
+    await store.tidy();
+    const sql =
+      "select vacuum_count::int as count from pg_stat_user_tables where relname in ('runs', 'tasks') order by relname";
+    await store.db.query('select pg_stat_force_next_flush()');
+    return (await store.db.query(sql)).map(({ count }) => count);
+  };
+  try {
+    expect([await tidied(), await tidied()]).toEqual([
+      [1, 1],
+      [1, 1],
+    ]);
+    await store.db.query("insert into tasks (name, source, timezone) values ('t', 's', 'UTC')");
+    await store.db.query('select pg_stat_force_next_flush()');
+    expect(await tidied()).toEqual([1, 2]);
+  } finally {
+    await store.close();
+  }
+});

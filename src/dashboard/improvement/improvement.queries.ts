@@ -17,7 +17,7 @@ import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js
 import { ViolationRepository } from '../../monitor/violations/violation.repository.js';
 import { valuesOfType } from '../../options/registry.js';
 import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
-import { sum } from '../../support/collections.js';
+import { memoized, sum } from '../../support/collections.js';
 import { InvalidInput, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
 import { leadingZone, periodOf } from '../shell/period.js';
@@ -30,8 +30,6 @@ const REVERSED = 'A period must not end before it starts.';
 
 @Injectable()
 export class ImprovementQueries {
-  private readonly knownFields = new WeakMap<RegisteredTask, { byRule: Map<string, string[]>; columns: Set<string> }>();
-
   constructor(
     private readonly checkDays: CheckDayRepository,
     private readonly taskDays: TaskDayRepository,
@@ -78,7 +76,10 @@ export class ImprovementQueries {
         dimension: slicedBy(rules, ({ dimension }) => [dimension]),
         owner: slicedBy(rules, (rule) => [rule.owner ?? 'no owner']),
         task: slicedBy(rules, (rule) => [rule.task]),
-        field: slicedBy(rules, (rule) => this.fieldsOf(all.get(rule.task))?.byRule.get(rule.rule) ?? []),
+        field: slicedBy(rules, (rule) => {
+          const judged = config.tasks.get(rule.task);
+          return (judged && fieldsOf(judged).byRule.get(rule.rule)) ?? [];
+        }),
       },
       concentration: worst.map((rule) => ({ ...rule, share: (100 * rule.failed) / total })),
     };
@@ -112,19 +113,13 @@ export class ImprovementQueries {
     return tasks.flatMap((one) => {
       const { name, options } = one.task;
       const all = tables.get(`${options.source}\0${options.table}`) ?? [];
-      const columns = all.filter((column) => !this.fieldsOf(one)?.columns.has(looseName(column)));
+      const columns = all.filter((column) => !fieldsOf(one.task).columns.has(looseName(column)));
       return columns.length ? { task: name, columns } : [];
     });
   }
-
-  private fieldsOf(registered?: RegisteredTask): { byRule: Map<string, string[]>; columns: Set<string> } | undefined {
-    if (registered && !this.knownFields.has(registered))
-      this.knownFields.set(registered, fieldsAndColumns(registered.task));
-    return registered && this.knownFields.get(registered);
-  }
 }
 
-function fieldsAndColumns(task: Task): { byRule: Map<string, string[]>; columns: Set<string> } {
+const fieldsOf = memoized((task: Task): { byRule: Map<string, string[]>; columns: Set<string> } => {
   const byRule = new Map(task.checks.map((check) => [check.name, judgedFields(check, task)]));
   const columns = task.checks.flatMap((check) => {
     const bindings = (byRule.get(check.name) ?? []).map(
@@ -135,4 +130,4 @@ function fieldsAndColumns(task: Task): { byRule: Map<string, string[]>; columns:
     return [...bindings.map(({ column = '' }) => looseName(column)), ...wordsIn(sql), ...fields];
   });
   return { byRule, columns: new Set(columns) };
-}
+});

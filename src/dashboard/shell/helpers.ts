@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import { may, type Role, type Visitor } from '../../auth/roles.js';
 import { readable } from '../../rules/set-rule.js';
+import { cached } from '../../support/collections.js';
 import { rulePath, taskPath } from '../../support/links.js';
 import { DAY, MINUTE, spanInWords } from '../../support/time.js';
 import { asLabel, listed, percent, plural, windowInWords } from '../../support/wording.js';
@@ -51,6 +52,22 @@ const BADGES: Record<string, Record<string, [status: string, word: string]>> = {
 const inZone = (time: Date | string, { data }: Call): DateTime =>
   DateTime.fromJSDate(new Date(time), { zone: data.root.zone }).setLocale('en-GB');
 
+const timeFormats = new Map<string, Intl.DateTimeFormat>();
+
+/** A page may show a thousand times, and Luxon takes ten times as long for each. */
+function inFull(
+  time: Date | string | undefined,
+  {
+    data: {
+      root: { zone },
+    },
+  }: Call,
+): string {
+  if (!time) return '';
+  const style = { timeZone: zone, dateStyle: 'medium', timeStyle: 'medium' } as const;
+  return cached(timeFormats, zone, () => new Intl.DateTimeFormat('en-GB', style)).format(new Date(time));
+}
+
 function relative(time: Date | string, call: Call): string {
   const span = call.data.root.now.getTime() - new Date(time).getTime();
   if (Math.abs(span) > 60 * DAY) return inZone(time, call).toFormat('d LLL yyyy');
@@ -88,7 +105,7 @@ export const HELPERS = {
     value === null ? '–' : Math.abs(value) < 0.005 ? '0.00' : `${value > 0 ? '+' : '−'}${Math.abs(value).toFixed(2)}`,
   direction: (value: number | null): string => (!value || Math.abs(value) < 0.005 ? 'flat' : value > 0 ? 'up' : 'down'),
   plural: (count: number, noun: string): string => plural(count, noun),
-  time: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy, HH:mm:ss'),
+  time: inFull,
   date: (time: Date | string, call: Call): string => inZone(time, call).toFormat('d LLL yyyy'),
   day: (day: string): string => DateTime.fromISO(day, { locale: 'en-GB' }).toFormat('d LLL yyyy'),
   window: windowInWords,

@@ -1,6 +1,7 @@
 import { valuesOfType } from '../../options/registry.js';
 import type { OtherTable } from '../../rules/options.js';
 import { hasRunDate, readsRunDate, seemsToReadRunDate } from '../../sql/run-date.js';
+import { memoized } from '../../support/collections.js';
 import type { Check, Task } from '../config.js';
 
 /** SQL in which `{date}` may be the run's date or a field, with the table that decides which. */
@@ -30,8 +31,9 @@ export function hasDatedTable({ options, checks }: Task): boolean {
 }
 
 /** Whether each run reads other data, as far as the config alone can tell. */
-export const seemsDated = (task: Task): boolean =>
-  hasDatedTable(task) || conditionsOf(task).some(({ sql }) => seemsToReadRunDate(sql));
+export const seemsDated = memoized(
+  (task: Task): boolean => hasDatedTable(task) || conditionsOf(task).some(({ sql }) => seemsToReadRunDate(sql)),
+);
 
 /** In a task that does read other data on each run: whether its own rows or these checks' may be among them. */
 export const readsByDate = (task: Task, checks: Check[]): boolean =>

@@ -32,6 +32,8 @@ export interface ConfigFiles {
   written: Section;
   document: Section;
   problems: Problem[];
+  /** The path of the file that defines something. */
+  fileOf(path: Path): string | undefined;
   /** Changes whenever one of the files does, or a new one matches an `include`. */
   fingerprint(): Promise<string>;
   /** `file:line` of a place in the document. */
@@ -105,6 +107,7 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
       const file = homeOf(path) ?? (path.length < 2 ? files[0] : undefined);
       return file && placeIn(file, file.lineOf(path));
     },
+    fileOf: (path) => homeOf(path)?.path,
     folderOf: (path) => dirname(homeOf(path)?.path ?? resolve(mainPath)),
   };
 }

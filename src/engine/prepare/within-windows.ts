@@ -1,7 +1,7 @@
 import type { DateTime } from 'luxon';
 import type { WindowOptions } from '../../definitions/options.js';
 import type { Window } from '../../definitions/windows.js';
-import { adviceOn, isTemporal, type FieldSql } from '../../fields/field-sql.js';
+import { adviceOn, instantFor, isTemporal, type FieldSql } from '../../fields/field-sql.js';
 import { countIn, sharedQuery, type SelectedColumn, type TableRowSet } from '../../metrics/row-set.js';
 import { measureOne, MOST_GROUPS, valuesOf } from '../../sources/scan.js';
 import { dateLiteral } from '../../sql/dialect.js';
@@ -41,7 +41,8 @@ export async function withinWindows(
       `A window of one ${size} needs a ${size === 'hour' ? '' : 'date or '}timestamp, and "${field}" is of type ${value.type}.`,
     );
   }
-  const literal = (time: DateTime): Sql => (value.type === 'date' ? dateLiteral(time) : source.dialect.instant(time));
+  const literal = (time: DateTime): Sql =>
+    value.type === 'date' ? dateLiteral(time) : instantFor(source, value, time);
   const between = (sql: Sql, some: Window[], margin = 0): Predicate =>
     or(
       ...stretchesOf(some).map(
@@ -66,7 +67,9 @@ export async function withinWindows(
   };
   if (windows.length === 1) return narrowed;
 
-  const starts = windows.map(({ start }) => literal(start));
+  const starts = windows.map(({ start }) =>
+    value.type === 'date' ? dateLiteral(start) : source.dialect.instant(start),
+  );
   const number = source.dialect.bucket(value.present, starts);
   const bucket: SelectedColumn = { name: field, sql: number, type: 'integer', sensitive: false };
   return { ...narrowed, groups: [bucket], mostGroups: Math.min(windows.length * MOST_GROUPS, 500_000) };

@@ -42,13 +42,14 @@ export function fileVersions(
   );
   const changed = written.flatMap(({ section, name, body }): NewVersion | [] => {
     const holder = holders.get(keyOfNamed({ section, name }));
-    const author = files.locate([section, name])?.replace(/:\d+$/, '') ?? 'config files';
     // Its file decides what it means when it goes, so a move is a version too.
-    const isInPlace = holder?.origin === 'file' && basename(holder.author) === basename(author);
+    const isInPlace =
+      holder?.origin === 'file' && basename(holder.author) === basename(files.fileOf([section, name]) ?? '');
     if (isInPlace && JSON.stringify(holder.body) === JSON.stringify(body)) return [];
     const formerKey = keyOfNamed({ section, name: String(body.was) });
     const former = holder || body.was === undefined ? undefined : dropped.get(formerKey);
     if (former) dropped.delete(formerKey);
+    const author = files.locate([section, name])?.replace(/:\d+$/, '') ?? 'config files';
     return { identity: (former ?? holder)?.identity, section, name, body, origin: 'file', author };
   });
   const ofDashboard = new Map(shadowed.map((one) => [one.identity, one]));

@@ -1,9 +1,9 @@
-import { groupBy, mean } from '../../support/collections.js';
+import { cached, mean } from '../../support/collections.js';
 import { isInBoth } from './comparison.js';
 import type { RuleChange, Explained } from './dto.js';
 
 const meanOf = (rules: RuleChange[], pick: (rule: RuleChange) => number | null): number | null =>
-  mean(rules.flatMap((rule) => pick(rule) ?? []));
+  mean(rules.map(pick).filter((score) => score !== null));
 
 /** Splits a change of score three ways. Only rules that were judged, unedited, in both periods can speak for the data. */
 export function explained(name: string, rules: RuleChange[]): Explained {
@@ -28,14 +28,10 @@ export function explained(name: string, rules: RuleChange[]): Explained {
 
 /** One slice for each name that the rules have, the lowest score first. A rule may have several. */
 export function slicedBy(rules: RuleChange[], namesOf: (rule: RuleChange) => string[]): Explained[] {
-  const named = rules.flatMap((rule) => namesOf(rule).map((name) => ({ name, rule })));
-  return [...groupBy(named, ({ name }) => name)]
-    .map(([name, members]) =>
-      explained(
-        name,
-        members.map(({ rule }) => rule),
-      ),
-    )
+  const slices = new Map<string, RuleChange[]>();
+  for (const rule of rules) for (const name of namesOf(rule)) cached(slices, name, () => []).push(rule);
+  return [...slices]
+    .map(([name, members]) => explained(name, members))
     .filter(({ before, after }) => before !== null || after !== null)
     .sort((a, b) => (a.after ?? Infinity) - (b.after ?? Infinity) || a.name.localeCompare(b.name));
 }

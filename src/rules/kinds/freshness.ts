@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { Enforced } from '../../fields/enforced.js';
-import { adviceOn, isTemporal, parseTime, type FieldSql } from '../../fields/field-sql.js';
+import { adviceOn, instantFor, isTemporal, parseTime, type FieldSql } from '../../fields/field-sql.js';
 import { aggregateIn, countIn, ownQuery, selectFrom, sharedQuery, type RowSet } from '../../metrics/row-set.js';
 import { Duration, Field, Flag } from '../../options/decorators.js';
 import type { AggregateQuery } from '../../sources/scan.js';
@@ -45,10 +45,10 @@ export const freshness: RuleKind<
     return { value, isIndexed: new Enforced(table).isIndexed(value), now, holidayOn: await holidaysOf(holidays) };
   },
   plan({ field, maxAge, businessDays }, { value, isIndexed, now, holidayOn }, rows) {
-    const { dialect, settings } = rows.source;
+    const { settings } = rows.source;
     const isDate = value.type === 'date';
     const there = now.setZone(settings.timezone);
-    const present = isDate ? dateLiteral(there) : dialect.instant(there);
+    const present = isDate ? dateLiteral(there) : instantFor(rows.source, value, there);
     // Dates are counted from the end of one day to the end of another, on a clock that never changes.
     const endOf = (date: string): number => Date.parse(date) + DAY;
     const end = isDate ? DateTime.fromMillis(endOf(there.toFormat('yyyy-MM-dd')), { zone: 'utc' }) : now;

@@ -34,6 +34,7 @@ function select(query: Select): Statement {
 export const duckdbDialect: Dialect = {
   ...USUAL,
   select,
+  clockTime: (time) => sql`timestamp ${singleQuoted(String(time.toSQL({ includeOffset: false })))}`,
   asText: (value, { nativeType }) => (nativeType === 'varchar' ? value : sql`cast(${value} as varchar)`),
   native: inMicroseconds,
   asHex: (value) => sql`hex(${value})`,
