@@ -23,6 +23,9 @@ type Ends = Record<'from' | 'to' | 'base' | 'last', string>;
 /** A built-in check counts only while it fails, so its last score is not carried. */
 const IS_RULE = `c.name <> all('{${BUILT_IN_CHECKS.join()}}')`;
 
+/** Few rules have one of their own, and looking for the word is quicker than parsing each. */
+const OWNER = `coalesce(case when c.spec::text like '%"owner"%' then c.spec -> 'rule' ->> 'owner' end, t.owner)`;
+
 const lastScored = (column: string, { from, to }: Ends): string =>
   `(${newest(column, `day between ${from} - ${CARRIED_DAYS} and ${to} and score is not null`)})`;
 
@@ -54,7 +57,7 @@ function comparisonSql(areAdjacent: boolean): string {
   // One that has been removed counts toward the later span only if it outlived it.
   const later = (value: string): string =>
     `case when not c.retired or (${newest('day', 'true')}) > ${after.to} then ${value} end`;
-  return `select c.id as check_id, t.name as task, coalesce(c.spec -> 'rule' ->> 'owner', t.owner) as owner, c.name as rule, c.dimension, c.retired as is_retired,
+  return `select c.id as check_id, t.name as task, ${OWNER} as owner, c.name as rule, c.dimension, c.retired as is_retired,
       ${meanIn(before, 'score', 'shortfall')} as before, ${meanIn(before, 'raw_score', 'raw_shortfall')} as raw_before,
       ${later(meanIn(after, 'score', 'shortfall'))} as after, ${later(meanIn(after, 'raw_score', 'raw_shortfall'))} as raw_after,
       ${later(`case when a1.day >= ${after.from} or (a1.day >= ${after.from} - ${CARRIED_DAYS} and ${IS_RULE}) then ${failingAtEndOf(after)} end`)} as failed,
