@@ -1,4 +1,4 @@
-// Twenty checks on five million rows, beside the peers. Usage: suite.js [postgres] [files] [small] [tasks]
+// Twenty checks on five million rows, beside the peers. Usage: suite.js [postgres] [many] [day] [files] [small] [tasks]
 // PANDERA_PYTHON names a Python that has pandera and pyarrow. ROUNDS and ROWS change the size.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -18,7 +18,7 @@ import {
   writeConfig,
   writeSettled,
 } from './support.js';
-import { customersSql, expectedCounts, ordersSql, rulesFor, SQL_CONTENDERS } from './workload.js';
+import { customersSql, DAYS, expectedCounts, ordersSql, rulesFor, SQL_CONTENDERS } from './workload.js';
 
 const [ROWS, ROUNDS] = [Number(process.env.ROWS ?? 5e6), Number(process.env.ROUNDS ?? 3)];
 const folder = workFolder();
@@ -34,7 +34,7 @@ const configFor = (name, source, table, customers, more = {}) =>
     `${name}.yaml`,
   );
 
-function verify(name, found, rows) {
+function verify(name, found, rows, more = {}) {
   const counts =
     found.runs || found.results
       ? Object.fromEntries(
@@ -45,15 +45,15 @@ function verify(name, found, rows) {
         )
       : found;
   if (name === 'bare count') return expectEqual(Number(counts._rows), rows, name);
-  for (const [rule, expected] of Object.entries(expectedCounts(rows)))
+  for (const [rule, expected] of Object.entries({ ...expectedCounts(rows), ...more }))
     expectEqual(Number(counts[rule] ?? 0), expected, `${name}, ${rule} (${counts[rule]})`);
 }
 
 const processOf =
-  (command, rows = ROWS) =>
+  (command, rows = ROWS, more) =>
   async (name) => {
     const { stdout, ...measured } = await timed(command);
-    if (rows) verify(name, JSON.parse(stdout), rows);
+    if (rows) verify(name, JSON.parse(stdout), rows, more);
     return measured;
   };
 const check = (config, rows) => processOf([...ASSAY, 'check', '--json', '-c', config], rows);
@@ -83,42 +83,44 @@ async function race(title, contenders, against, rowsRead) {
   );
 }
 
-async function loaded(rows) {
-  const url = await newDatabase(`bench_${rows}`);
+async function loaded(name, select, more = '') {
+  const url = await newDatabase(`bench_${name}`);
   await postgres(
     url,
-    `create table orders as ${ordersSql(rows)}; create table customers as ${customersSql}; alter table customers add primary key (id); create index on orders (placed_at)`,
+    `create table orders as ${select}; create table customers as ${customersSql}; alter table customers add primary key (id); create index on orders (placed_at); ${more}`,
   );
   await postgres(url, 'vacuum analyze');
   await postgres(url, 'checkpoint');
   return url;
 }
 
+const daemons = [];
+const stopDaemons = () => Promise.all(daemons.splice(0).map((daemon) => daemon.stop()));
+
+async function inDaemon(config, rows, more) {
+  const daemon = await serve(config, { ASSAY_DATABASE_URL: await newDatabase(`bench_store${daemons.length}`) });
+  daemons.push(daemon);
+  return async (name) => {
+    const run = await daemon.run('t');
+    if (rows) verify(name, run, rows, more);
+    else verifyDay(name, run);
+    return { wall: run.wall, memory: daemon.peakMemory() };
+  };
+}
+
+/** The last day has a sixtieth of the rows, and so of each fault. */
+function verifyDay(name, { results }) {
+  for (const [rule, all] of Object.entries({ ...expectedCounts(ROWS), id_unique: 0 })) {
+    const { failed, message } = results.find((result) => result.rule === rule);
+    expectEqual(failed !== null && Math.abs(failed - all / DAYS) < 1, true, `${name}, ${rule} (${message})`);
+  }
+}
+
 async function onPostgres() {
-  const [url, tenth] = [await loaded(ROWS), await loaded(ROWS / 10)];
+  const [url, tenth] = [await loaded('whole', ordersSql(ROWS)), await loaded('tenth', ordersSql(ROWS / 10))];
   const [whole, small] = [url, tenth].map((one, index) =>
     configFor(`postgres${index}`, { type: 'postgres', url: one }, 'orders', 'customers'),
   );
-  const windowed = configFor('window', { type: 'postgres', url }, 'orders', 'customers', {
-    window: { field: 'placed_at', size: 'day' },
-    rules: rulesFor('customers').map((rule) => ({ ...rule, scope: 'window' })),
-  });
-  const daemons = [];
-  const inDaemon = async (config, rows) => {
-    const daemon = await serve(config, { ASSAY_DATABASE_URL: await newDatabase(`bench_store${daemons.length}`) });
-    daemons.push(daemon);
-    return async (name) => {
-      const run = await daemon.run('t');
-      if (rows) verify(name, run, rows);
-      else
-        expectEqual(
-          run.results.filter(({ status }) => status === 'error'),
-          [],
-          name,
-        );
-      return { wall: run.wall, memory: daemon.peakMemory() };
-    };
-  };
   const rowsRead = async () => {
     // A backend reports its reads when it ends.
     await setTimeout(300);
@@ -141,13 +143,43 @@ async function onPostgres() {
       'Assay check': check(whole),
       'Assay daemon, with every failing key': await inDaemon(whole, ROWS),
       'Assay daemon, a tenth of the rows': await inDaemon(small, ROWS / 10),
-      'Assay daemon, one day of 60': await inDaemon(windowed),
       ...Object.fromEntries(peers),
     },
     'one query',
     rowsRead,
   );
-  for (const daemon of daemons) await daemon.stop();
+  await stopDaemons();
+}
+
+/** The table as it is, but that a fifth of its rows break one rule, and half have no `sku`. */
+async function whenManyFail() {
+  const url = await loaded('many', ordersSql(ROWS, { isDirty: true }));
+  const config = configFor('many', { type: 'postgres', url }, 'orders', 'customers');
+  const more = { net_range: ROWS / 5 };
+  await race(
+    'PostgreSQL, with a fifth of the rows failing and a column half empty',
+    {
+      'Assay daemon, with keys up to the limit': await inDaemon(config, ROWS, more),
+      'one query': processOf([process.execPath, contender('sql.js'), 'one query', url], ROWS, more),
+    },
+    'one query',
+  );
+  await stopDaemons();
+}
+
+async function onOneDay() {
+  const url = await loaded('keyed', ordersSql(ROWS, { hasKey: true }), 'alter table orders add primary key (id)');
+  const on = (name, more) => configFor(name, { type: 'postgres', url }, 'orders', 'customers', more);
+  const day = on('day', { window: { field: 'placed_at', size: 'day' } });
+  await race(
+    'PostgreSQL, with a primary key',
+    {
+      'Assay daemon, one day of 60': await inDaemon(day),
+      'the full run': await inDaemon(on('keyed'), ROWS, { id_unique: 0 }),
+    },
+    'the full run',
+  );
+  await stopDaemons();
 }
 
 async function filesOf(rows, format) {
@@ -234,5 +266,12 @@ async function manyTasks() {
   await daemon.stop();
 }
 
-const PARTS = { postgres: onPostgres, files: onFiles, small: onSmallFile, tasks: manyTasks };
+const PARTS = {
+  postgres: onPostgres,
+  many: whenManyFail,
+  day: onOneDay,
+  files: onFiles,
+  small: onSmallFile,
+  tasks: manyTasks,
+};
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();

@@ -22,6 +22,8 @@ const PLANTED = [
 ];
 const EVERY = 10_000;
 const has = (fault) => `i % ${EVERY} = ${PLANTED.indexOf(fault) * 10 + 5}`;
+const net = (isDirty) =>
+  isDirty ? '(case when i % 5 = 1 then -1 else 1 end * (1 + i * 37 % 100000))' : 'i * 37 % 100000';
 const oneOf = (values) => `(array['${values.join("','")}'])[1 + i % ${values.length}]`;
 
 export const expectedCounts = (rows) =>
@@ -33,18 +35,18 @@ export const expectedCounts = (rows) =>
   );
 
 /** PostgreSQL and DuckDB both run this. The rows end today, in order of time. */
-export const ordersSql = (rows) => `
-  select case when ${has('id_unique')} then i - 1 else i end as id,
+export const ordersSql = (rows, { hasKey, isDirty } = {}) => `
+  select case when ${!hasKey && has('id_unique')} then i - 1 else i end as id,
     case when ${has('customer_known')} then -1 else 1 + i * 7919 % ${CUSTOMERS} end as customer_id,
     case when ${has('status_required')} then null when ${has('status_values')} then 'lost' else ${oneOf(STATUSES)} end as status,
     ${oneOf(COUNTRIES)} as country,
     case when ${has('email_required')} then null when ${has('email_pattern')} then 'nobody' else 'user' || i * 31 % 900001 || '@example.com' end as email,
-    case when ${has('sku_pattern')} then 'SKU_12345' else 'SKU-' || (10000 + i * 13 % 90000) end as sku,
+    case when ${has('sku_pattern')} then 'SKU_12345' when ${!!isDirty} and i % 2 = 0 then null else 'SKU-' || (10000 + i * 13 % 90000) end as sku,
     case when ${has('quantity_range')} then 0 else 1 + i % 20 end as quantity,
     cast(case when ${has('discount_range')} then 1.5 else i % 50 * 0.01 end as decimal(4, 2)) as discount,
-    cast(i * 37 % 100000 * 0.01 as decimal(12, 2)) as net,
+    cast(${net(isDirty)} * 0.01 as decimal(12, 2)) as net,
     cast(i * 11 % 20000 * 0.01 as decimal(12, 2)) as tax,
-    cast((i * 37 % 100000 + i * 11 % 20000 + case when ${has('balance')} then 1 else 0 end) * 0.01 as decimal(12, 2)) as total,
+    cast((${net(isDirty)} + i * 11 % 20000 + case when ${has('balance')} then 1 else 0 end) * 0.01 as decimal(12, 2)) as total,
     cast(current_date as timestamp) - cast(floor((${rows} - i) * ${(DAYS * 86400) / rows}) + 1 as integer) * interval '1 second' as placed_at
   from generate_series(cast(1 as bigint), ${rows}) g(i)`;
 export const customersSql = `select i as id from generate_series(cast(1 as bigint), ${CUSTOMERS}) g(i)`;

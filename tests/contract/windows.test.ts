@@ -71,6 +71,29 @@ onEveryBackend((check, prepare) => {
     ]);
   });
 
+  test("times without a zone go by the source's clock, near its changes and far from them", async () => {
+    const times = [
+      '03-20 22:59:59.999',
+      '03-20 23:00:00',
+      '03-28 00:30:00',
+      '03-28 23:30:00',
+      '03-29 00:00:00',
+      '03-29 01:00:00',
+    ];
+    const table = column('at:timestamp', ...times.map((time) => `2027-${time}`));
+    const more = {
+      source: { timezone: 'Europe/London' },
+      task: { timezone: 'Europe/Berlin', window: 'at', allowEmpty: true },
+    };
+    const project = await prepare(table, COUNT, more);
+    const days = [];
+    for (const day of ['2027-03-20', '2027-03-21', '2027-03-28', '2027-03-29'])
+      days.push(
+        ...counts(await project.evaluateWindows({ range: { from: day, to: day }, now: new Date('2027-04-01') })),
+      );
+    expect(days).toEqual(['2027-03-20 1', '2027-03-21 1', '2027-03-28 1', '2027-03-29 3']);
+  });
+
   test('many windows take no more scans than one or two, and give what a run for each would', async () => {
     const rows = Array.from({ length: 40 }, (_, index) => [
       index % 7,
