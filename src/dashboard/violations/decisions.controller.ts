@@ -6,6 +6,7 @@ import { Conflict } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
 import { BackForm } from '../shell/dto.js';
 import { Confirmation } from '../shell/forms/confirmation.js';
+import { digestOf } from '../shell/forms/digest.js';
 import { Redirect } from '../shell/reply.js';
 import { intentOf, questionFor, type Intent } from './decision.js';
 import { DecisionForm } from './dto.js';
@@ -38,8 +39,8 @@ export class DecisionsController {
     if (intent === 'accept') this.violations.endOfAcceptance(form.until, zone);
     const tally = await this.violations.tally(chosen);
     if (form.all && seenOf([tally]) !== form.seen) throw new Conflict(CHANGED);
-    const question = form.confirmed ? undefined : questionFor(intent, form, tally);
-    if (question) return new Confirmation(question);
+    const question = questionFor(intent, form, tally);
+    if (question && digestOf(question) !== form.confirmed) return new Confirmation(question, !!form.confirmed);
 
     const rows = plural(await this.carryOut(intent, chosen, form, name, zone), 'row');
     request.audited = { intent, rows };

@@ -58,7 +58,8 @@ export class DecisionForm extends Choice {
   @TextInput() until!: string;
   @Prose('a name', 0) to!: string;
   @TextInput() seen!: string;
-  @Input(Boolean, { type: Boolean }) confirmed!: boolean;
+  /** The digest of the question that was answered. */
+  @OptionalText() confirmed?: string;
   /** Whether earlier acceptances or assignees are overwritten. */
   @Input(Boolean, { type: Boolean }) replace!: boolean;
 }

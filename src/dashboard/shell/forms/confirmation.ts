@@ -1,4 +1,5 @@
 import { Page } from '../reply.js';
+import { digestOf } from './digest.js';
 
 export interface Question {
   title: string;
@@ -9,11 +10,16 @@ export interface Question {
   option?: { name: string; label: string };
 }
 
-/** Says what a form is about to do, and sends it again with `confirmed`. */
+/** Says what a form is about to do, and sends it again with the question's digest as `confirmed`. */
 export class Confirmation extends Page {
   override isQuestion = true;
 
-  constructor(question: Question) {
-    super(new URL('confirmation.hbs', import.meta.url), question.title, question);
+  /** `isOutdated` if the person has just confirmed something else. */
+  constructor(question: Question, isOutdated = false) {
+    super(new URL('confirmation.hbs', import.meta.url), question.title, {
+      ...question,
+      isOutdated,
+      digest: digestOf(question),
+    });
   }
 }

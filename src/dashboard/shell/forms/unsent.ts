@@ -12,9 +12,8 @@ export function typedIn({ fields }: SentForm): { label: string; value: string }[
     .map(([name, value]) => ({ label: asLabel(name.split('.').findLast((part) => /\D/.test(part)) ?? ''), value }));
 }
 
-/** Holds a form that could not be taken just now, until the person sends it on. What they had confirmed is then asked again. */
-export function unsentPage(sent: SentForm, title: string, message: string): Page {
-  const form = { ...sent, fields: sent.fields.filter(([name]) => name !== 'confirmed') };
+/** Holds a form that could not be taken just now, until the person sends it on. */
+export function unsentPage(form: SentForm, title: string, message: string): Page {
   return new Page(new URL('unsent.hbs', import.meta.url), title, {
     message,
     form,
