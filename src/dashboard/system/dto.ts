@@ -1,7 +1,7 @@
 import { Delivery } from '../../events/deliveries/entities.js';
 import { ColumnsOf, Has, OrNull, Optional } from '../../support/answer.js';
 import { PageQuery } from '../shell/dto.js';
-import { OptionalId, OptionalText } from '../shell/request.js';
+import { OptionalText } from '../shell/request.js';
 
 export class RunQuery extends PageQuery {
   @OptionalText() task?: string;
@@ -22,8 +22,8 @@ export class ReplayAllRequest {
 }
 
 export class ReplayAllForm extends ReplayAllRequest {
-  /** How many the button spoke of. */
-  @OptionalId() seen?: number;
+  /** The digest of those that the button spoke of. */
+  @OptionalText() seen?: string;
 }
 
 export class Replayed {

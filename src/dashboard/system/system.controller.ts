@@ -75,12 +75,12 @@ export class SystemController {
 
   @Post('deliveries/replay')
   @Needs('steward')
-  async replayAll(@Body() { action, seen }: ReplayAllForm): Promise<Redirect> {
-    if (seen && seen !== (await this.system.givenUp(action)))
+  async replayAll(@Body() { action, seen }: ReplayAllForm, @Body() { back }: BackForm): Promise<Redirect> {
+    if (seen && seen !== (await this.system.givenUp(action)).digest)
       throw new Conflict('The list has changed since you opened it, so nothing was replayed. This is how it is now.');
     const count = await this.requests.replayAll(action);
     return new Redirect(
-      '/system/deliveries',
+      back ?? '/system/deliveries',
       `Queued ${plural(count, 'delivery', 'deliveries')} again. What is no longer true is left out.`,
     );
   }

@@ -11,6 +11,7 @@ import type { RunRow } from '../../monitor/runs/dto.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import type { Paged } from '../shell/dto.js';
+import { digestOf } from '../shell/forms/digest.js';
 import { paged } from '../shell/paging.js';
 import type { RunQuery, DeliveryQuery, DeliveryRow, SourceRow } from './dto.js';
 
@@ -44,8 +45,10 @@ export class SystemQueries {
     });
   }
 
-  givenUp(action?: string): Promise<number> {
-    return this.stored.countBy({ state: 'dead', ...(action && { action }) });
+  async givenUp(action?: string): Promise<{ count: number; digest: string }> {
+    const where = { state: 'dead' as const, ...(action && { action }) };
+    const all = await this.stored.find({ select: { id: true }, where, order: { id: 'asc' } });
+    return { count: all.length, digest: digestOf(all.map(({ id }) => id)) };
   }
 
   /** From what runs have found: a page never asks a source. */
