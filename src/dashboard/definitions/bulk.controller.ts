@@ -1,11 +1,13 @@
-import { createHash } from 'node:crypto';
 import { Body, Controller, Param, Post } from '@nestjs/common';
 import { By, Needs } from '../../auth/roles.js';
 import { SECTION_NOUNS } from '../../definitions/edit/references.js';
+import { cronFault } from '../../definitions/options.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
 import { DefinitionsService, type Author, type Change } from '../../monitor/authoring/definitions.service.js';
 import { inTurn } from '../../support/collections.js';
+import { InvalidInput } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
+import { digestOf } from '../shell/forms/digest.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { BulkRequest, ConfirmationForm, SectionPath, TablesForm } from './dto.js';
 import { differenceOf } from './in-brief.js';
@@ -26,6 +28,8 @@ export class BulkController {
     @Body() form: ConfirmationForm,
     @By() author: Author,
   ): Promise<Page | Redirect> {
+    const fault = schedule && cronFault(schedule);
+    if (fault) throw new InvalidInput('schedule', `The schedule ${fault}`);
     const changes = await this.edits.changesForTables(set, table.map(tableOf), schedule);
     const asked = { set: [set], table, schedule: schedule ? [schedule] : [] };
     return this.confirmed(`Apply ${set}`, changes, asked, { ...form, back: '/definitions?section=tasks' }, author);
@@ -62,7 +66,7 @@ export class BulkController {
     const real = compared.filter(({ before, body }) => JSON.stringify(before) !== JSON.stringify(body));
     const noun = SECTION_NOUNS[changes[0]?.section ?? 'rules'];
     if (!real.length) return new Redirect(back, `Nothing was changed: each ${noun} is like that already.`);
-    const digest = createHash('sha256').update(JSON.stringify(real)).digest('hex');
+    const digest = digestOf(real);
     if (confirmed === digest) {
       await this.definitions.apply(real, author);
       return new Redirect(back, `Changed ${plural(real.length, noun)}.`);

@@ -5,11 +5,12 @@ import type { VisitorRequest } from '../../auth/roles.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { signInPage } from '../sign-in/sign-in-page.js';
-import { refusalOf, showOnPage, type Refusal } from './forms/refusal.js';
-import { isFromOwnPage, pageOf, sentForm, type SentForm } from './forms/sent-form.js';
+import { PageMoved, refusalOf, showOnPage, type Refusal } from './forms/refusal.js';
+import { isFromOwnPage, pageOf, sentForm, valuesIn, type SentForm } from './forms/sent-form.js';
 import { typedIn, unsentPage } from './forms/unsent.js';
+import { faultInWords } from './problems.js';
 import { statusOfFault } from './replies.js';
-import { Page } from './reply.js';
+import { localPath, Page } from './reply.js';
 import { Views } from './views.js';
 
 const TITLES: Record<number, string> = { 403: 'Not allowed', 404: 'Not found', 500: 'Something went wrong' };
@@ -38,15 +39,18 @@ export class FaultFilter implements ExceptionFilter {
       form: sentForm(request),
       method: request.method,
       status,
-      message: error instanceof NotFoundException ? 'There is no such page.' : message,
+      message: error instanceof NotFoundException ? 'There is no such page.' : (faultInWords(error) ?? message),
       field: error instanceof UserError ? error.field : undefined,
     };
     const holding = isFromOwnPage(request) && holdingPage(error, refusal);
     if (!holding && status === 401) return response.redirect(303, signInPath(request, refusal.form));
     const formPage = !holding && !(error instanceof StaleForm) && formPageOf(request, refusal);
     if (formPage) return showOnPage(formPage, refusal, request, response);
+    const first = refusalOf(request);
+    const otherPage = first && status === 404 && otherPageOf(first, error);
+    if (otherPage) return showOnPage(otherPage, { ...first, isDisplaced: true }, request, response);
     // If the form's page cannot be shown either, the first fault is the one to tell.
-    const page = holding ? holding.withStatus(status) : faultPage(refusalOf(request) ?? refusal, request);
+    const page = holding ? holding.withStatus(status) : faultPage(first ?? refusal, request);
     response.send(await this.views.render(page, request, response, false).catch(() => message));
   }
 }
@@ -70,6 +74,12 @@ function formPageOf(request: VisitorRequest, { form, method, status }: Refusal):
   if (!request.visitor || refusalOf(request)) return '';
   if (method === 'POST') return pageOf(form);
   return method === 'GET' && status === 400 && form.fields.length ? request.path.replace(/\/export\.\w+$/, '') : '';
+}
+
+/** For a form whose page has gone, as after a rename: where that page now leads, or where the form would have led. */
+function otherPageOf({ form, isDisplaced }: Refusal, error: unknown): string {
+  if (isDisplaced) return '';
+  return error instanceof PageMoved ? error.path : localPath(valuesIn(form, 'back')[0], '');
 }
 
 function faultPage({ form, method, status, message }: Refusal, request: VisitorRequest): Page {

@@ -11,7 +11,7 @@ import type { VisitorRequest } from '../../auth/roles.js';
 import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { MINUTE } from '../../support/time.js';
 import type { Done } from './dto.js';
-import { refusalOf } from './forms/refusal.js';
+import { PageMoved, refusalOf } from './forms/refusal.js';
 import { Page, Redirect } from './reply.js';
 import { NOTICE_COOKIE, Views } from './views.js';
 
@@ -28,7 +28,7 @@ export class ReplyInterceptor implements NestInterceptor {
       mergeMap(async (reply: unknown) => {
         request.isOnlyAsked = reply instanceof Page && reply.isQuestion;
         if (reply instanceof Page) return this.views.render(reply, request, response);
-        if (refusalOf(request)) throw new NotFound('The form has no page to go back to.');
+        if (refusalOf(request)) throw new PageMoved(reply instanceof Redirect ? reply.path : '');
         if (!(reply instanceof Redirect)) return reply ?? ({ done: true } satisfies Done);
         if (reply.notice)
           response.cookie(NOTICE_COOKIE, reply.notice.slice(0, 600).toWellFormed(), {

@@ -14,6 +14,10 @@ import { ViolationQuery } from './dto.js';
 import { seenOf } from './seen.js';
 import { violationsCsv } from './violations-csv.js';
 
+/** The form sends the rule of the task that was chosen before. */
+const hasStrayRule = ({ task = '', rule }: ViolationQuery, { tasks }: ConfigSnapshot): boolean =>
+  !!rule && tasks.get(task)?.checks.has(rule) === false;
+
 function withoutRule({ task, state, assignee, search }: ViolationQuery): Redirect {
   const given = Object.entries({ task, state, assignee, search }).filter((one): one is [string, string] => !!one[1]);
   return new Redirect(`/violations?${new URLSearchParams(given).toString()}`);
@@ -31,9 +35,7 @@ export class ViolationsController {
   @Get()
   async list(@Query() filter: ViolationQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page | Redirect> {
     const { tasks, timezone } = snapshot.config;
-    // The form sends the rule of the task that was chosen before.
-    if (filter.rule && snapshot.tasks.get(filter.task ?? '')?.checks.has(filter.rule) === false)
-      return withoutRule(filter);
+    if (hasStrayRule(filter, snapshot)) return withoutRule(filter);
     const counts = await this.violations.counts(filter);
     const countsOf = (tab = ''): typeof counts =>
       counts.filter(({ state }) => (tab && tab !== 'all' ? state === tab : state !== 'fixed'));
@@ -62,7 +64,8 @@ export class ViolationsController {
   }
 
   @Get('export.csv')
-  async csv(@Query() filter: ViolationQuery): Promise<StreamableFile> {
+  async csv(@Query() query: ViolationQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<StreamableFile> {
+    const filter = hasStrayRule(query, snapshot) ? { ...query, rule: undefined } : query;
     const keyNames = await this.violations.keyNames(filter);
     return download('violations.csv', 'text/csv', violationsCsv(keyNames, this.violations.all(filter)));
   }

@@ -3,7 +3,7 @@ import { nameFault } from '../../definitions/bind/library.js';
 import type { Listings } from '../../definitions/bind/tables.js';
 import type { Config } from '../../definitions/config.js';
 import { adminOnlyReason, uncoveringReason } from '../../definitions/edit/privileges.js';
-import type { Named } from '../../definitions/edit/references.js';
+import { SECTION_NOUNS, type Named } from '../../definitions/edit/references.js';
 import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
 import { SettingRepository } from '../../store/setting.repository.js';
 import type { Db } from '../../store/sql.js';
@@ -52,7 +52,7 @@ export class DefinitionsService {
 
   async require(named: Named): Promise<DefinitionVersion> {
     const found = await this.find(named);
-    if (!found) throw new NotFound(`There is nothing named "${named.name}" under ${named.section}.`);
+    if (!found) throw new NotFound(`There is no ${SECTION_NOUNS[named.section]} "${named.name}".`);
     return found;
   }
 

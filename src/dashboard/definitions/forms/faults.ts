@@ -1,19 +1,10 @@
-import { VERSIONED_SECTIONS } from '../../../definitions/config.js';
-import { namedInWords, SECTION_NOUNS, type Named } from '../../../definitions/edit/references.js';
+import { SECTION_NOUNS, type Named } from '../../../definitions/edit/references.js';
 import type { Section } from '../../../definitions/options.js';
 import type { Path, Problem } from '../../../options/read.js';
 import { distinct, isRecord } from '../../../support/collections.js';
-import { asLabel } from '../../../support/wording.js';
+import { problemInWords } from '../../shell/problems.js';
 import { allControls, type Control } from './control.js';
 import { PREFIX } from './definition-form.js';
-
-/** A problem of another definition, in words. */
-const problemInWords = ({ path: [section, name, ...rest], message }: Problem): string => {
-  const noun = VERSIONED_SECTIONS.find((one) => one === section);
-  const owner = noun ? namedInWords({ section: noun, name: String(name) }) : 'the config';
-  const key = rest.findLast((step) => typeof step === 'string');
-  return key ? `${asLabel(key)} in ${owner} ${message}` : `${owner.replace('t', 'T')} ${message}`;
-};
 
 /** Puts each problem of this definition beside its control, in the form's words. Returns the rest as sentences. */
 export function placeFaults(controls: Control[], own: Named, body: unknown, problems: Problem[]): string[] {

@@ -1,5 +1,6 @@
 import { IncomingMessage } from 'node:http';
 import type { Request, Response } from 'express';
+import { NotFound } from '../../../support/errors.js';
 import type { SentForm } from './sent-form.js';
 
 /** A form that was not taken, and why. */
@@ -10,6 +11,15 @@ export interface Refusal {
   message: string;
   /** The name of the control that is at fault. */
   field?: string;
+  /** Whether its own page has gone, so that it is being shown on another. */
+  isDisplaced?: boolean;
+}
+
+/** The page that a refused form was on now leads to another. */
+export class PageMoved extends NotFound {
+  constructor(readonly path: string) {
+    super('The form has no page to go back to.');
+  }
 }
 
 const refusals = new WeakMap<IncomingMessage, Refusal>();
