@@ -33,8 +33,8 @@ class FieldList {
 
 export const PREFIX = 'o.';
 const SUGGESTED: Record<string, string> = { column: 'columns', table: 'tables', dependsOn: 'tasks', each: 'sets' };
-/** Set by renaming, or only meaningful where a rule is written in place. */
-const NOT_ASKED = ['name', 'use', 'was'];
+/** Only meaningful where a rule is written in place. */
+const NOT_ASKED = ['name', 'use'];
 const SELDOM_NEEDED =
   'where groupBy scope dimension bind enabled query tables timezone timeout waitFor retryAfter openAfter remindAfter allowEmpty ledgerLimit consolidate encoding delimiter decimal headerRow footerRows sheet widths pick unitRows repeatedHeaders multilineCells records'.split(
     ' ',
@@ -67,6 +67,9 @@ function optionsIn(section: VersionedSection, body: unknown): Section {
   return isRecord(body) ? (kindOf(body)?.normalize?.(body) ?? body) : {};
 }
 
+/** A rename keeps the history without `was`, so that is shown only where it is written, to be taken out. */
+const isAsked = (key: string, own: Section): boolean => (key === 'was' ? key in own : !NOT_ASKED.includes(key));
+
 const hasRules = (section: VersionedSection): boolean => section === 'tasks' || section === 'ruleSets';
 
 function offersOf(root: RootOptions): Offers {
@@ -89,7 +92,7 @@ export function formFor(
   const keyOf = ({ name }: Control): string => name.slice(PREFIX.length);
   const controls = shapesOf(section, body)
     .flatMap((shape) => controlsFor(shape, drawn, PREFIX, offersOf(root)))
-    .filter((control) => !NOT_ASKED.includes(keyOf(control)))
+    .filter((control) => isAsked(keyOf(control), own))
     .sort((a, b) => Number(!!b.required) - Number(!!a.required))
     .flatMap((control) =>
       keyOf(control) === 'schedule'
@@ -116,7 +119,7 @@ export function bodyFrom(section: VersionedSection, start: unknown, posted: Fiel
   const rules = hasRules(section) ? editedRules(listOf(drawn.rules), fields) : undefined;
   const edits = shapesOf(section, start)
     .flatMap((shape) => Object.entries(editsIn(shape, drawn, fields, PREFIX, offersOf(root))))
-    .filter(([key]) => !NOT_ASKED.includes(key))
+    .filter(([key]) => isAsked(key, own))
     .concat(rules ? [['rules', rules.length ? rules : undefined]] : []);
   if (!edits.length) return start;
   // To leave a key out would bring back what the task inherits, so there it is spelled out as none.
