@@ -1,5 +1,5 @@
-import { Body, Controller, Get, Param, Post, Query, type StreamableFile } from '@nestjs/common';
-import { By, Needs, Snapshot } from '../../auth/roles.js';
+import { Body, Controller, Get, Param, Post, Query, Req, type StreamableFile } from '@nestjs/common';
+import { By, Needs, Snapshot, type VisitorRequest } from '../../auth/roles.js';
 import { needsSql } from '../../definitions/edit/privileges.js';
 import { SECTION_NOUNS } from '../../definitions/edit/references.js';
 import { exportedYaml } from '../../definitions/export/to-yaml.js';
@@ -132,8 +132,14 @@ export class ManagerController {
 
   @Post('changes/:id/revert')
   @Needs('steward')
-  async revert(@Param('id') id: string, @Body() { basedOn }: RevertRequest, @By() author: Author): Promise<Redirect> {
-    const { name } = await this.edits.revert(idOf(id), author, basedOn);
+  async revert(
+    @Param('id') id: string,
+    @Body() { basedOn }: RevertRequest,
+    @By() author: Author,
+    @Req() request: VisitorRequest,
+  ): Promise<Redirect> {
+    const { section, name } = await this.edits.revert(idOf(id), author, basedOn);
+    request.audited = { section, name };
     return new Redirect('/definitions/changes', `"${name}" is back at that version.`);
   }
 }

@@ -11,7 +11,7 @@ const DEEDS: Record<string, [route: RegExp, verbs: string, rest: string][]> = {
     [/^PUT definitions| definitions\/:section\/save/, 'save/Saved', 'the {section}[ {name}]'],
     [/^DELETE definitions| definitions\/:section\/delete/, 'delete/Deleted', 'the {section}[ {name}]'],
     [/ definitions\/:section(\/bulk)?$/, 'edit/Edited', 'several at once[: {names}][ ({edit})]'],
-    [/changes\/:id\/revert/, 'revert/Reverted', 'a definition[ to change {id}]'],
+    [/changes\/:id\/revert/, 'revert/Reverted', 'the {section}[ {name}][ to change {id}]'],
     [/tables\/refresh/, 'ask/Asked', 'the sources for their tables'],
     [/tables\/pick/, 'pick/Picked', 'a table for a new task'],
     [/\/apply$/, 'apply/Applied', 'the rule set[ {set}][ {name}] to tables'],
