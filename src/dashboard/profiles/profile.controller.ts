@@ -46,10 +46,15 @@ export class ProfileController {
   ) {}
 
   @Get()
-  async show(@NamedTask() registered: RegisteredTask, @Query() { id, against }: ComparisonQuery): Promise<Page> {
+  async show(
+    @NamedTask() registered: RegisteredTask,
+    @Query() { id, against }: ComparisonQuery,
+  ): Promise<Page | Redirect> {
     const [taskId, task] = [registered.id, registered.task.name];
     const shown = await this.stored.one(taskId, id);
     const other = against === undefined ? undefined : await this.stored.one(taskId, against);
+    if ((id !== undefined && !shown) || (against !== undefined && !other))
+      return new Redirect(`${taskPath(task)}/profile`, 'That profile is no longer kept.');
     return new Page(new URL('profile.hbs', import.meta.url), `Profile of ${task}`, {
       task,
       profile: shown?.profile,

@@ -1,5 +1,5 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { Needs, ROLES, Snapshot } from '../../auth/roles.js';
+import { Needs, ROLES, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ConfirmedForm } from '../shell/dto.js';
@@ -54,9 +54,14 @@ export class UsersController {
   }
 
   @Post('users/:name/role')
-  async setRole(@Param('name') name: string, @Body() { role }: RoleRequest): Promise<Redirect> {
+  async setRole(
+    @Param('name') name: string,
+    @Body() { role }: RoleRequest,
+    @Who() visitor: Visitor,
+  ): Promise<Redirect> {
     await this.service.setRole(name, role);
-    return back(`${name} is now ${role}.`);
+    const notice = `${name} is now ${role}.`;
+    return name === visitor.name && role !== 'admin' ? new Redirect('/', notice) : back(notice);
   }
 
   @Post('users/:name/delete')
