@@ -1,7 +1,7 @@
 // How quickly each page answers with 300 tasks, 5,100 rules and a year of nightly results, while a run is going.
-// Usage: pages.js server | embedded. With KEEP=1 the daemon stays, to be looked at.
+// Usage: pages.js server | embedded. With KEEP=1 the daemon stays, to be looked at. An embedded store in BENCH_DIR is used again.
 import 'reflect-metadata';
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { CheckDayRepository } from '../dist/monitor/results/check-day.repository.js';
@@ -37,32 +37,35 @@ const config = writeConfig(folder, {
 const databaseUrl = isEmbedded ? undefined : await newDatabase('bench_pages');
 const env = databaseUrl ? { ASSAY_DATABASE_URL: databaseUrl } : {};
 
-let daemon = await serve(config, env);
-for (let task = 0; task < TASKS; task++) await daemon.run(`t${task}`);
-await daemon.stop();
+async function fillStore() {
+  const daemon = await serve(config, env);
+  for (let task = 0; task < TASKS; task++) await daemon.run(`t${task}`);
+  await daemon.stop();
 
-// One real night is copied over the 364 before it.
-const store = await Store.open({ dataDir: join(folder, '.assay'), databaseUrl });
-const nights = 'generate_series(1, 364) n';
-const ago = (time) => `${time} - n * interval '1 day'`;
-for (const sql of [
-  `insert into runs (id, seq, task_id, cause, trigger, state, slot, due_at, started_at, finished_at, status)
+  // One real night is copied over the 364 before it.
+  const store = await Store.open({ dataDir: join(folder, '.assay'), databaseUrl });
+  const nights = 'generate_series(1, 364) n';
+  const ago = (time) => `${time} - n * interval '1 day'`;
+  for (const sql of [
+    `insert into runs (id, seq, task_id, cause, trigger, state, slot, due_at, started_at, finished_at, status)
    select md5(id::text || n)::uuid, seq - n * 1000, task_id, cause || n, trigger, state, ${['slot', 'due_at', 'started_at', 'finished_at'].map(ago)}, status from ${nights}, runs`,
-  `insert into results (run_id, check_id, label, version, at, status, checked, failed, score, message, columns, detail, good)
+    `insert into results (run_id, check_id, label, version, at, status, checked, failed, score, message, columns, detail, good)
    select md5(run_id::text || n)::uuid, check_id, label, version, ${ago('at')}, status, checked, failed, score, message, columns, detail, good from ${nights}, results order by n desc`,
-  `insert into check_days select check_id, day - n, score - n % 7, raw_score - n % 7, failed from ${nights}, check_days order by n desc`,
-  `insert into task_days select task_id, day - n, total - n % 7, scored, unchecked, n % 5, n % 3 from ${nights}, task_days order by n desc`,
-])
-  await store.db.query(sql);
-const idsIn = async (table) => (await store.db.query(`select id from ${table}`)).map(({ id }) => id);
-await new CheckDayRepository(store.db).totalFrom('1970-01-01', await idsIn('checks'));
-await new TaskDayRepository(store.db).linkFrom('1970-01-01', await idsIn('tasks'));
-// In order of time again, as a year of runs would have left them.
-for (const table of ['check_days', 'task_days']) await store.db.query(`cluster ${table} using ${table}_pkey`);
-await store.db.query('vacuum analyze');
-await store.close();
+    `insert into check_days select check_id, day - n, score - n % 7, raw_score - n % 7, failed from ${nights}, check_days order by n desc`,
+    `insert into task_days select task_id, day - n, total - n % 7, scored, unchecked, n % 5, n % 3 from ${nights}, task_days order by n desc`,
+  ])
+    await store.db.query(sql);
+  const idsIn = async (table) => (await store.db.query(`select id from ${table}`)).map(({ id }) => id);
+  await new CheckDayRepository(store.db).totalFrom('1970-01-01', await idsIn('checks'));
+  await new TaskDayRepository(store.db).linkFrom('1970-01-01', await idsIn('tasks'));
+  // In order of time again, as a year of runs would have left them.
+  for (const table of ['check_days', 'task_days']) await store.db.query(`cluster ${table} using ${table}_pkey`);
+  await store.db.query('vacuum analyze');
+  await store.close();
+}
 
-daemon = await serve(config, env);
+if (!isEmbedded || !existsSync(join(folder, '.assay'))) await fillStore();
+const daemon = await serve(config, env);
 // A daemon tidies all of an embedded store as it starts.
 await setTimeout(10_000);
 let isMeasuring = true;
@@ -99,7 +102,7 @@ for (const path of [
   '/system/audit',
 ]) {
   const all = [];
-  for (let round = 0; round < 21; round++) all.push((await daemon.call(path)).ms);
+  for (let round = 0; round < 61; round++) all.push((await daemon.call(path)).ms);
   times[path] = { 'p95 ms': Math.round(percentile(all, 0.95)) };
 }
 isMeasuring = false;

@@ -25,7 +25,9 @@ test('means and trends are those of the plain days, written in any order or migr
   const store = await Store.open({ dataDir: new Project().withStore().path('.assay') });
   cleanUp(() => store.close());
   const { db } = store;
-  await db.query(`insert into tasks (id, name, source, timezone) select id, 't' || id, 's', 'UTC' from unnest(array[${IDS}]) id`);
+  await db.query(
+    `insert into tasks (id, name, source, timezone) select id, 't' || id, 's', 'UTC' from unnest(array[${IDS}]) id`,
+  );
   await db.query(`insert into checks (id, task_id, name, kind, dimension, version, spec)
     select id, id, 'r', 'range', 'validity', 1, '{}' from tasks`);
   const [checkDays, taskDays] = [new CheckDayRepository(db), new TaskDayRepository(db)];
@@ -78,7 +80,7 @@ test('means and trends are those of the plain days, written in any order or migr
           });
       }
 
-      const trend = await taskDays.trend(IDS, after);
+      const { scores: trend } = await taskDays.trend(IDS, after);
       for (let day = later[0]; day <= later[1]; day++) {
         const carried = IDS.flatMap((id) => within(id, day - CARRIED_DAYS, day).at(-1) ?? []);
         const { total = 0, scored = 0 } = trend[day - later[0]] ?? {};

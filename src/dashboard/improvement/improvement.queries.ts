@@ -52,10 +52,9 @@ export class ImprovementQueries {
       from: before.from < after.from ? before.from : after.from,
       to: before.to > after.to ? before.to : after.to,
     };
-    const [compared, trend, flow, timeToFix, uncovered] = await Promise.all([
+    const [compared, days, timeToFix, uncovered] = await Promise.all([
       this.checkDays.compare(before, after, config.timezone),
       this.taskDays.trend(ids, whole),
-      this.taskDays.flow(ids, after),
       this.timeToFix(after, ids, config.timezone),
       this.uncovered(tasks),
     ]);
@@ -68,10 +67,11 @@ export class ImprovementQueries {
     const total = sum(failing.map(({ failed }) => failed));
     const { target } = config.root;
     return {
-      ...{ before, after, flow, timeToFix, uncovered, ...movers(rules, LISTED) },
+      ...{ before, after, timeToFix, uncovered, ...movers(rules, LISTED) },
       target: target === undefined ? undefined : Number(target),
       overall: explained('all', rules),
-      trend,
+      trend: days.scores,
+      flow: days.flow.filter(({ day }) => day >= after.from && day <= after.to),
       by: {
         dimension: slicedBy(rules, ({ dimension }) => [dimension]),
         owner: slicedBy(rules, (rule) => [rule.owner ?? 'no owner']),

@@ -44,7 +44,7 @@ export class ScoreCards {
   ) {}
 
   async of(taskIds: number[], span: Span, zone: string, target?: string): Promise<ScoreCard> {
-    const trend = await this.taskDays.trend(taskIds, span);
+    const { scores: trend } = await this.taskDays.trend(taskIds, span);
     const aim = target === undefined ? undefined : Number(target);
     const start = trend.findIndex(({ score }) => score !== null);
     const [first, current] = [trend[start], trend.at(-1)];

@@ -3,7 +3,16 @@ import { distinct } from '../../support/collections.js';
 import type { DayScore, Span } from './dto.js';
 import { TaskDay } from './entities.js';
 import type { Tally } from './scores.js';
-import { CARRIED_DAYS, carriedForward, dayNumber, trendOf, type CarriedTally, type TalliesByDay } from './trend.js';
+import {
+  CARRIED_DAYS,
+  carriedForward,
+  dayNumber,
+  flowOf,
+  trendOf,
+  type CarriedTally,
+  type Flow,
+  type TalliesByDay,
+} from './trend.js';
 
 export class TaskDayRepository extends RepositoryOf(TaskDay) {
   /** A day has the score of its last run, and the new and fixed rows of all. */
@@ -31,16 +40,12 @@ export class TaskDayRepository extends RepositoryOf(TaskDay) {
     return new Map(rows.map((row) => [row.taskId, carriedForward(row.byDay, dayNumber(to) - dayNumber(from) + 1)]));
   }
 
-  /** The score of several tasks together, day by day. */
-  async trend(taskIds: number[], { from, to }: Span): Promise<DayScore[]> {
-    const sql = `select day - $2::date as first, next_day - $2::date as next, sum(total) as total, sum(scored) as scored, sum(unchecked) as unchecked
+  /** The score of several tasks together, day by day, and the rows that came to fail or were fixed on each day that has a run. */
+  async trend(taskIds: number[], { from, to }: Span): Promise<{ scores: DayScore[]; flow: Flow[] }> {
+    const sql = `select day - $2::date as first, next_day - $2::date as next, sum(total) as total, sum(scored) as scored, sum(unchecked) as unchecked,
+        sum(new_rows::float8) as new, sum(fixed_rows::float8) as fixed
       from task_days where day between $2::date - ${CARRIED_DAYS} and $3::date and task_id = any($1) group by day, next_day`;
-    return trendOf(await this.rows<CarriedTally>(sql, taskIds, from, to), { from, to });
-  }
-
-  flow(taskIds: number[], { from, to }: Span): Promise<{ day: string; new: number; fixed: number }[]> {
-    const sql = `select day::text, sum(new_rows)::bigint as new, sum(fixed_rows)::bigint as fixed from task_days
-      where day between $1 and $2 and task_id = any($3) group by task_days.day order by task_days.day`;
-    return this.rows(sql, from, to, taskIds);
+    const days = await this.rows<CarriedTally & Omit<Flow, 'day'>>(sql, taskIds, from, to);
+    return { scores: trendOf(days, { from, to }), flow: flowOf(days, from) };
   }
 }

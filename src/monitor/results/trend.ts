@@ -1,4 +1,4 @@
-import { groupBy } from '../../support/collections.js';
+import { groupBy, sum } from '../../support/collections.js';
 import { DAY } from '../../support/time.js';
 import { Span, type DayScore } from './dto.js';
 import { combined, type Tally } from './scores.js';
@@ -34,6 +34,22 @@ export function trendOf(tallies: CarriedTally[], { from, to }: Span): DayScore[]
     for (let day = tally.first; day < end; day++) days[day]?.push(tally);
   }
   return days.map((own, index) => ({ day: dayOf(dayNumber(from) + index), ...combined(own) }));
+}
+
+export interface Flow {
+  day: string;
+  new: number;
+  fixed: number;
+}
+
+/** `first` counts days from `from`. */
+export function flowOf(parts: (Omit<Flow, 'day'> & { first: number })[], from: string): Flow[] {
+  const byDay = [...groupBy(parts, ({ first }) => first)].filter(([day]) => day >= 0).sort(([a], [b]) => a - b);
+  return byDay.map(([day, own]) => ({
+    day: dayOf(dayNumber(from) + day),
+    new: sum(own.map((part) => part.new)),
+    fixed: sum(own.map(({ fixed }) => fixed)),
+  }));
 }
 
 export interface RunTally {

@@ -49,7 +49,10 @@ export class Digest {
     const { baseUrl, tasksById, config } = snapshot;
     const today = dayNumber(DateTime.fromJSDate(now, { zone: config.timezone }).toFormat('yyyy-MM-dd'));
     const span = (back: number): Span => ({ from: dayOf(today - back - days + 1), to: dayOf(today - back) });
-    const trend = await new TaskDayRepository(db).trend([...tasksById.keys()], { from: span(days).to, to: span(0).to });
+    const { scores: trend } = await new TaskDayRepository(db).trend([...tasksById.keys()], {
+      from: span(days).to,
+      to: span(0).to,
+    });
     const [then, current] = [trend[0]?.score ?? null, trend.at(-1)];
     const score = typeof current?.score === 'number' ? percent(current.score) : 'unknown';
     const { better, worse } = movers(await new CheckDayRepository(db).compare(span(days), span(0), config.timezone), 3);
