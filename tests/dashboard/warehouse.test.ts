@@ -66,6 +66,7 @@ test('it groups by owner or tag, the worst first, also under a filter', async ()
   const groupsIn = async (query) =>
     linksIn(await daemon.page(`/?${query}`), /<h3 class="is-\w+">.*?<\/svg> (?:<a [^>]*>)?([^<]*)/g);
   expect(await groupsIn('by=owner')).toEqual(['team2', 'No owner', 'team1', 'team0']);
+  expect(await daemon.page('/?by=tag&owner=team2')).toMatch(/href="\/incidents\?owner(=|&#x3D;)team2"/);
   expect(await groupsIn('by=tag&owner=team2')).toEqual(['odd', 'No tag']);
 });
 
