@@ -75,6 +75,24 @@ test("MariaDB's foreign keys are not trusted", async () => {
 describe('on PostgreSQL', () => {
   const WITH_KEY = [...LIST, 'create table t (c bigint references list)', 'insert into t values (1), (2), (null)'];
 
+  const SPARE = "create function spare() returns trigger language plpgsql as 'begin return null; end'";
+  const withAction = (action) => [
+    ...LIST,
+    SPARE,
+    `create table t (c integer references list ${action})`,
+    'insert into t values (1), (2)',
+  ];
+  const sparing = (event, table = 't') =>
+    `create trigger s before ${event} on ${table} for each row execute function spare()`;
+  const DELETE = 'delete from list where id = 2';
+
+  test('a cascade is trusted beside a trigger that cannot stop it', async () => {
+    const found = await checked(postgresDatabase, [...withAction('on delete cascade'), sparing('update')], {
+      r: known(),
+    });
+    expect(found).toMatchObject({ r: 'pass 0/2', reads: [expect.not.stringMatching(/join/)] });
+  });
+
   test('a foreign key and a unique index leave only the rows to count', async () => {
     const found = await checked(postgresDatabase, [...WITH_KEY, 'create unique index on t (c)'], {
       r: known(),
@@ -104,6 +122,53 @@ describe('on PostgreSQL', () => {
       [...LIST, 'create table t as select 3 as c', 'alter table t add foreign key (c) references list not valid'],
       known(),
       'fail 1/1',
+    ],
+    [
+      'a trigger that stops a cascade',
+      [...withAction('on delete cascade'), sparing('delete'), DELETE],
+      known(),
+      'fail 1/2',
+    ],
+    ['one that stops SET NULL', [...withAction('on delete set null'), sparing('update'), DELETE], known(), 'fail 1/2'],
+    [
+      'one that stops a change of the key',
+      [...withAction('on update cascade'), sparing('update'), 'update list set id = 3 where id = 2'],
+      known(),
+      'fail 1/2',
+    ],
+    [
+      'one on a partition',
+      [
+        ...LIST,
+        SPARE,
+        'create table t (c integer references list on delete cascade) partition by list (c)',
+        'create table part partition of t default',
+        'insert into t values (1), (2)',
+        sparing('delete', 'part'),
+        DELETE,
+      ],
+      known(),
+      'fail 1/2',
+    ],
+    [
+      'a rewrite rule that stops a cascade',
+      [
+        ...withAction('on delete cascade'),
+        'create rule s as on delete to t where old.c = 2 do instead nothing',
+        DELETE,
+      ],
+      known(),
+      'fail 1/2',
+    ],
+    [
+      'a deferrable key, which only a trigger checks',
+      [
+        'create table t (c integer primary key deferrable)',
+        'set session_replication_role = replica',
+        'insert into t values (1), (1)',
+      ],
+      unique('c'),
+      'fail 2/2',
     ],
     [
       'a table that inherits',
