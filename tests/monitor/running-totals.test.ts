@@ -90,3 +90,22 @@ test('means and trends are those of the plain days, written in any order or migr
   );
   await fc.assert(property, { seed: 20270312, numRuns: 60 });
 });
+
+test('a check with no score to carry has no failing rows either', async () => {
+  const store = await Store.open({ dataDir: new Project().withStore().path('.assay') });
+  cleanUp(() => store.close());
+  await store.db.query(`insert into tasks (id, name, source, timezone) values (1, 't', 's', 'UTC');
+    insert into checks (id, task_id, name, kind, dimension, version, spec) values (1, 1, 'r', 'range', 'validity', 1, '{}');
+    insert into ledger_scopes (check_id, scope, seen_at) values (1, 'w', '2027-01-01');
+    insert into violations (check_id, key, label, scope, digest, first_seen, opened_at, opened_by)
+    values (1, 'k', '', 'w', 0, '2027-01-01', '2027-01-01', gen_random_uuid())`);
+  const checkDays = new CheckDayRepository(store.db);
+  await checkDays.record([
+    { checkId: 1, day: dateOf(0), score: 50, rawScore: 50, failed: 1 },
+    { checkId: 1, day: dateOf(20), score: null, rawScore: null, failed: null },
+  ]);
+  const dayAlone = (day) => ({ from: dateOf(day), to: dateOf(day) });
+  const on = async (day) => (await checkDays.compare(dayAlone(0), dayAlone(day), 'UTC'))[0];
+  expect(await on(CARRIED_DAYS)).toMatchObject({ after: 50, failed: 1 });
+  expect(await on(CARRIED_DAYS + 1)).toMatchObject({ after: null, failed: null });
+});

@@ -60,7 +60,7 @@ function comparisonSql(areAdjacent: boolean): string {
   return `select c.id as check_id, t.name as task, ${OWNER} as owner, c.name as rule, c.dimension, c.retired as is_retired,
       ${meanIn(before, 'score', 'shortfall')} as before, ${meanIn(before, 'raw_score', 'raw_shortfall')} as raw_before,
       ${later(meanIn(after, 'score', 'shortfall'))} as after, ${later(meanIn(after, 'raw_score', 'raw_shortfall'))} as raw_after,
-      ${later(`case when a1.day >= ${after.from} or (a1.day >= ${after.from} - ${CARRIED_DAYS} and ${IS_RULE}) then ${failingAtEndOf(after)} end`)} as failed,
+      ${later(`case when a1.day >= ${after.from} or ${meanIn(after, 'score', 'shortfall')} is not null then ${failingAtEndOf(after)} end`)} as failed,
       c.version > 1 and exists (select from check_versions v where v.check_id = c.id and v.version > 1
         and v.created_at::date between least(${before.from}, ${after.from}) and greatest(${before.to}, ${after.to})) as is_edited
     from checks c join tasks t on t.id = c.task_id
