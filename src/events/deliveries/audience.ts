@@ -2,7 +2,7 @@ import { type ActionDefinition, OWNER_MAIL } from '../../actions/action.js';
 import { namesOf } from '../../fields/columns.js';
 import { nearest } from '../../support/wording.js';
 import type { Delivery } from './entities.js';
-import type { Standing } from './screen.js';
+import type { Standing } from './standing.js';
 
 interface Audience {
   /** Undefined for an action that has no recipients. */

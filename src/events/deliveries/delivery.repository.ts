@@ -3,7 +3,7 @@ import { distinct } from '../../support/collections.js';
 import { COVERS } from '../incidents/silence.repository.js';
 import { Delivery } from './entities.js';
 import type { Underway } from './hearers.js';
-import type { Standing } from './screen.js';
+import type { Standing } from './standing.js';
 
 const IS_AWAITING = `q.awaited_runs is not null and q.created_at > $2::timestamptz - interval '5 minutes'
   and exists (select from runs where id = any(q.awaited_runs) and state in ('queued', 'running'))`;

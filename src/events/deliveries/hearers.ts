@@ -1,7 +1,7 @@
 import { isNamedIn, type ActionDefinition } from '../../actions/action.js';
 import { audienceOf } from './audience.js';
 import type { Delivery } from './entities.js';
-import type { Standing } from './screen.js';
+import type { Standing } from './standing.js';
 
 /** A delivery that is queued or running, with the incidents whose trouble it tells. */
 export interface Underway extends Pick<Delivery, 'id' | 'action' | 'recipient' | 'addressed'> {

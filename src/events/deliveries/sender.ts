@@ -26,7 +26,8 @@ import { hearersOf, recipientsOf, type Hearer } from './hearers.js';
 import { HearingRepository } from './hearing.repository.js';
 import { holdApart } from './hold.js';
 import { takeOverFault } from './reroute.js';
-import { hearsOnlyTheEnd, screened, type Standing } from './screen.js';
+import { hearsOnlyTheEnd, screened } from './screen.js';
+import type { Standing } from './standing.js';
 
 export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;

@@ -12,7 +12,7 @@ import { runScreens, type Caught } from './run-screens.js';
 import { emptyTally, totalOf, type Screened, type Tally } from './screen.js';
 
 /** A quicker way to the answer of a row rule's query, which gives its failing rows too. */
-export interface Shortcut {
+interface Shortcut {
   /** What is left to count. It shares its scan with the task's metrics. */
   rest: AggregateQuery;
   /** Undefined if the two do not fit together. The rule's own query then decides. */
