@@ -152,25 +152,28 @@ onEveryBackend((check, prepare) => {
     expect(failed / checked).toBeGreaterThan(0.35);
   });
 
-  test('long text is fetched only for samples, and those are whole', async () => {
-    const table = tableOf(['id:integer', 'body', 'note'], 400, (id) => [id, String(id).padEnd(10_000, 'x'), null]);
-    const rules = {
-      short: { kind: 'length', field: 'body', max: 100 },
-      there: { kind: 'required', field: 'body' },
-      unchecked: { kind: 'length', field: 'note', max: 100 },
-    };
-    const project = await prepare(table, rules);
-    const { result, received } = await trafficOf(() => project.evaluate({ causes: false }));
-    expect(verdicts(result)).toEqual({ short: 'fail 400/400', there: 'pass 0/400', unchecked: 'skip' });
-    expect(result.results[0].sample.rows[0].fields[0]).toMatch(/^\d+xxx/);
-    expect(received).toBeLessThan(200_000);
-  });
+  // Trino is never screened, and takes no statement long enough to insert these.
+  if (SUITE !== 'trino') {
+    test('long text is fetched only for samples, and those are whole', async () => {
+      const table = tableOf(['id:integer', 'body', 'note'], 400, (id) => [id, String(id).padEnd(10_000, 'x'), null]);
+      const rules = {
+        short: { kind: 'length', field: 'body', max: 100 },
+        there: { kind: 'required', field: 'body' },
+        unchecked: { kind: 'length', field: 'note', max: 100 },
+      };
+      const project = await prepare(table, rules);
+      const { result, received } = await trafficOf(() => project.evaluate({ causes: false }));
+      expect(verdicts(result)).toEqual({ short: 'fail 400/400', there: 'pass 0/400', unchecked: 'skip' });
+      expect(result.results[0].sample.rows[0].fields[0]).toMatch(/^\d+xxx/);
+      expect(received).toBeLessThan(200_000);
+    });
 
-  test('long values that repeat are neither fetched nor sent back', async () => {
-    const table = tableOf(['body'], 800, (id) => [String(id >> 1).padEnd(8000, 'x')]);
-    const project = await prepare(table, { once: { kind: 'unique', field: 'body' } });
-    const { result, sent, received } = await trafficOf(() => project.evaluate({ causes: false }));
-    expect(verdicts(result)).toEqual({ once: 'fail 800/800' });
-    expect(Math.max(sent, received)).toBeLessThan(200_000);
-  });
+    test('long values that repeat are neither fetched nor sent back', async () => {
+      const table = tableOf(['body'], 800, (id) => [String(id >> 1).padEnd(8000, 'x')]);
+      const project = await prepare(table, { once: { kind: 'unique', field: 'body' } });
+      const { result, sent, received } = await trafficOf(() => project.evaluate({ causes: false }));
+      expect(verdicts(result)).toEqual({ once: 'fail 800/800' });
+      expect(Math.max(sent, received)).toBeLessThan(200_000);
+    });
+  }
 });
