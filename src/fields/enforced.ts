@@ -1,4 +1,5 @@
 import type { Stored } from '../sources/source.js';
+import type { Column } from '../sql/column.js';
 import { isNull, NEVER } from '../sql/predicate.js';
 import { BoundTable } from './bound-table.js';
 import type { FieldSql } from './field-sql.js';
@@ -18,7 +19,7 @@ export class Enforced {
   /** Missing parts of several fields count as equal, which they do not in an index. */
   areUnique(values: FieldSql[]): boolean {
     const fit = values.filter((value) => isUnconverted(value) && (values.length === 1 || this.isNeverMissing(value)));
-    const columns = fit.map((value) => this.columnOf(value));
+    const columns = fit.map((value) => this.columnOf(value)?.name);
     const allConvert = values.every(({ invalid }) => invalid === NEVER);
     return allConvert && !!this.stored.keys?.some((key) => key.every((column) => columns.includes(column)));
   }
@@ -30,7 +31,7 @@ export class Enforced {
       const known = listed[index] as FieldSql;
       const isMissingAlike = known.missing.replaceAll(known.raw, () => value.raw) === value.missing;
       const isExact = this.comparesExactly(value) && there.comparesExactly(known);
-      return isMissingAlike && isExact ? JSON.stringify([this.columnOf(value), there.columnOf(known)]) : '';
+      return isMissingAlike && isExact ? JSON.stringify([this.columnOf(value)?.name, there.columnOf(known)?.name]) : '';
     });
     const isTheSame = (key: [string, string][]): boolean =>
       String(key.map((pair) => JSON.stringify(pair)).sort()) === String(pairs.toSorted());
@@ -46,20 +47,20 @@ export class Enforced {
 
   /** Whether the database finds two values equal just when Assay does. It may not heed case, or trailing spaces. */
   private comparesExactly(value: FieldSql): boolean {
-    const { type, ownType, comparesExactly } =
-      this.table.table.columns.find(({ name }) => name === this.columnOf(value)) ?? {};
+    const { type, ownType, comparesExactly } = this.columnOf(value) ?? {};
     return (
       isUnconverted(value) && value.invalid === NEVER && (type === 'integer' || ownType === 'uuid' || !!comparesExactly)
     );
   }
 
   private isAmong(columns: string[] = [], value: FieldSql): boolean {
-    return columns.some((name) => name === this.columnOf(value));
+    const column = this.columnOf(value);
+    return !!column && columns.includes(column.name);
   }
 
   /** Undefined for a field that SQL makes. */
-  private columnOf({ raw }: FieldSql): string | undefined {
-    return this.table.table.columns.find((column) => this.table.columnSql(column) === raw)?.name;
+  private columnOf({ raw }: FieldSql): Column | undefined {
+    return this.table.table.columns.find((column) => this.table.columnSql(column) === raw);
   }
 }
 

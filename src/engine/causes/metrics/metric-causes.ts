@@ -15,7 +15,7 @@ import type { Search } from '../search.js';
 import { rowsOfSuspect, type Suspect } from '../suspects.js';
 import { breakdownOf, breakdownQuery, marking, type Grouping } from './breakdown.js';
 import { comparableWindows } from './earlier-windows.js';
-import { moversIn, type Mover } from './movers.js';
+import { isLesser, moversIn, type Mover } from './movers.js';
 import { packsOf, PILOT_ROWS } from './packs.js';
 
 export async function findMetricCauses(suspects: Suspect[], { read, guarded }: Search): Promise<void> {
@@ -68,8 +68,6 @@ function bestOf(movers: Mover[]): Mover | undefined {
   const isOutweighed = (mover: Mover): boolean => isLesser(mover) && greater.some((other) => areApart(mover, other));
   return movers.toSorted((a, b) => b.score - a.score).find((mover) => !isOutweighed(mover));
 }
-
-const isLesser = ({ ofMove }: Mover): boolean => ofMove <= 0.5;
 
 /** Whether no row can be in both. */
 const areApart = (one: Mover, other: Mover): boolean =>

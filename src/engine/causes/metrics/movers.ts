@@ -36,6 +36,8 @@ const APART = { share: 0.2, deviations: 4 };
 /** A segment that is the lesser part of a move must be further apart, and what it has done beyond the rest must matter. */
 const LESSER = { apart: 1 / 3, ofMove: 0.03 };
 
+export const isLesser = ({ ofMove }: Pick<Mover, 'ofMove'>): boolean => ofMove <= 0.5;
+
 const rest = (whole: Series, part: Series): Series =>
   whole.map((all, window) => minus(all, part[window] as Moments)) as Series;
 const usual = ([, ...earlier]: Series, of: (moments: Moments) => number): number =>
@@ -128,7 +130,7 @@ function accountOf(segment: Series, whole: Series, isMean: boolean): Omit<Mover,
   // What the rest has done, the segment would have done anyway.
   const { by } = departureOf(segment, others, isMean);
   const isGross = Math.abs(by) >= LESSER.apart * Math.abs(value - by) && (by * weight) / move >= LESSER.ofMove;
-  if (ofMove <= 0.5 && !isGross) return undefined;
+  if (isLesser({ ofMove }) && !isGross) return undefined;
   const excess = by * (isMean ? segment[0].count : 1);
   // A new segment may be an old one's rows under another name, and must not look the tighter fit.
   const size = share ? (segment[0].count + usualCount(segment)) / 2 : segment[0].count;

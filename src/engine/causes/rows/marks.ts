@@ -24,9 +24,8 @@ export async function knownMarks(
   const printed = (measured?.ok && measured.value.failingRows) || (evidence?.ok && evidence.value.printed);
   if (!printed || printed.length > MOST_KEPT || fields.some(({ type }) => type !== 'text' && type !== 'integer'))
     return undefined;
-  const positions = fields.map(({ sql }) =>
-    expressionsOf(evidenceColumns(plan.failing as FailingRows)).lastIndexOf(sql),
-  );
+  const listed = expressionsOf(evidenceColumns(plan.failing as FailingRows));
+  const positions = fields.map(({ sql }) => listed.lastIndexOf(sql));
   const cells = printed.filter(isOf(suspect)).map((row) => positions.map((position) => row[position] ?? null));
   const columns = await Promise.all(fields.map(({ name }) => table.columnOf(name)));
   if (!cells.flat().every((cell) => cell?.trim()) || columns.some((one) => one.ownType ?? one.needsCast))
