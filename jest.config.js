@@ -1,7 +1,7 @@
-const project = (name, testMatch) => ({
+const project = (name, testMatch, ...setup) => ({
   displayName: name,
   testMatch,
-  setupFilesAfterEnv: ['<rootDir>/tests/helpers/cleanup.ts'],
+  setupFilesAfterEnv: ['<rootDir>/tests/helpers/cleanup.ts', ...setup],
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': ['ts-jest', { useESM: true, diagnostics: false, tsconfig: 'tests/tsconfig.json' }] },
@@ -20,7 +20,10 @@ export default {
       globals: { SUITE: 'core' },
     },
     { ...project('servers', ['<rootDir>/tests/{servers,contract}/**/*.test.ts']), globals: { SUITE: 'servers' } },
-    { ...project('trino', ['<rootDir>/tests/{trino,contract}/**/*.test.ts']), globals: { SUITE: 'trino' } },
+    {
+      ...project('trino', ['<rootDir>/tests/{trino,contract}/**/*.test.ts'], '<rootDir>/tests/trino/second-try.ts'),
+      globals: { SUITE: 'trino' },
+    },
     project('browser', ['<rootDir>/tests/browser/**/*.test.ts']),
   ],
 };

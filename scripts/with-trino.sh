@@ -45,4 +45,4 @@ until [ "$(cat "$folder"/*.log | grep -c 'SERVER STARTED')" = 2 ]; do
 done
 export TEST_TRINO_URL="trino://tester:test-admin-pw@localhost:8443/memory/default?sslca=$folder/tls.crt"
 
-"$@"
+"$@" || { grep -A 12 -E "\sERROR\s" "$folder"/*.log | tail -n 100; exit 1; }
