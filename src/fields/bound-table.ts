@@ -97,6 +97,13 @@ export class BoundTable {
     return relation`${this.table.from} ${ROW}`;
   }
 
+  /** For users' SQL, which must not meet twins. Undefined if `*` will do. */
+  get visibleColumns(): Named | undefined {
+    const { columns } = this.table;
+    if (!columns.some(({ twin }) => twin)) return undefined;
+    return Object.fromEntries(columns.map((column) => [this.source.dialect.name(column.name), this.columnSql(column)]));
+  }
+
   get syntax(): Syntax | undefined {
     return this.source.dialect.syntax;
   }
@@ -281,7 +288,9 @@ export class BoundTable {
     const missingSpellings = [...ofTable, ...missing];
     const spelling = { format, decimal, dotMayGroup, missingSpellings, zone: settings.timezone };
     const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
-    return new Converter({ name: column.name, dialect, sql: raw, column, isSnapshot, measure, ...spelling });
+    const twin =
+      column.twin === undefined ? undefined : this.columnSql({ ...column, name: column.twin, path: undefined });
+    return new Converter({ name: column.name, dialect, sql: raw, column, twin, isSnapshot, measure, ...spelling });
   }
 
   private bindColumn(name: string): Omit<Resolved, 'converter'> {

@@ -14,6 +14,8 @@ interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'isSnapsh
   /** The column, or the SQL that is bound in its place. */
   sql: Sql;
   column: Column;
+  /** The column's `twin`. */
+  twin?: Sql;
   missingSpellings: string[];
   format?: string;
   zone: string;
@@ -48,14 +50,22 @@ export class Converter {
     this.dialect = dialect;
     this.native = dialect.native?.(value, column) ?? value;
     this.missing = or(
-      isNull(value),
+      isNull(origin.twin ?? value),
       column.isStandIn?.(value),
       isText && !column.blankIsNull && !column.hasEquality ? dialect.isBlank(text) : undefined,
       isIn(isText ? sql`trim(${text})` : this.native, spellings),
     );
     this.text = text;
     const present = dialect.countIf(not(this.missing));
-    this.survey = { ...origin, present, text: spellings.length || origin.isSnapshot ? this.unlessMissing(text) : text };
+    // A spelling of missing, such as -1.000, may be all that has widened it.
+    const spelling = missingSpellings.some((one) => /\d/.test(one)) ? undefined : column.spelling;
+    const known = spelling && { ...spelling, value: origin.twin ?? value };
+    this.survey = {
+      ...origin,
+      present,
+      known,
+      text: spellings.length || origin.isSnapshot ? this.unlessMissing(text) : text,
+    };
   }
 
   /** `exact` asks for a number or time that is fit for arithmetic, and not only for comparing. */
@@ -84,8 +94,11 @@ export class Converter {
     if (countedFormat(format)) return 'timestamp';
     const mostlyFits = ({ fitting, present }: Reading): boolean => fitting > present / 2;
     if (among === 'any' && !format) {
-      const countCodes = (text: Sql): Promise<Values> =>
-        this.survey.measure({ codes: dialect.countIf(dialect.matches(text, '^0\\d+$')) });
+      if (this.survey.known && this.survey.known.type !== 'number') return this.survey.known.type;
+      const countCodes = async (text: Sql): Promise<Values> =>
+        this.survey.known
+          ? { codes: '0' }
+          : this.survey.measure({ codes: dialect.countIf(dialect.matches(text, '^0\\d+$')) });
       const [numbers, asWritten] = await Promise.all([this.numbers(), countCodes(this.survey.text)]);
       const { codes } = numbers.text === this.survey.text ? asWritten : await countCodes(numbers.text);
       if (mostlyFits(numbers) || !numbers.present) return codes === '0' && !numbers.mayBeCodes ? 'number' : 'text';
@@ -95,7 +108,7 @@ export class Converter {
   }
 
   private unlessMissing(sql: Sql): Sql {
-    return this.missing === isNull(this.origin.sql) ? sql : when(not(this.missing), sql);
+    return this.missing === isNull(this.origin.twin ?? this.origin.sql) ? sql : when(not(this.missing), sql);
   }
 
   private numbers(): Promise<NumberReading> {

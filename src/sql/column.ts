@@ -6,6 +6,17 @@ export type FieldType = (typeof FIELD_TYPES)[number];
 /** Types that no field can be declared as. Rules that need text see their text, and all else keeps the type. */
 export type OwnType = 'uuid' | 'time' | 'ip' | 'json' | 'list' | 'binary' | 'money' | 'other';
 
+/** What every value of a text column has been seen to be, which spares it a survey. */
+export interface PlainSpelling {
+  /** Numbers such as -12.5, with no zero before them, or ISO dates and times. */
+  type: 'number' | 'date' | 'timestamp';
+  /** The most digits that a number has before its point, and after it. */
+  whole: number;
+  scale: number;
+  /** Whether each is just as the source would print it, so that the text can be made again from the value. */
+  isCanonical: boolean;
+}
+
 export interface Column {
   name: string;
   /** Text, for a column of an own type. */
@@ -30,6 +41,9 @@ export interface Column {
   isNamedByCell?: boolean;
   /** Whether blank text has already been made NULL. */
   blankIsNull?: boolean;
+  spelling?: PlainSpelling;
+  /** The name of a further column of the relation, which holds a canonical spelling's values in their own type. */
+  twin?: string;
   /** Whether it is plain text that already compares exactly. */
   comparesExactly?: boolean;
   /** Whether it is text that can be indexed whole, so that `Dialect.textKey` is not needed. */

@@ -30,7 +30,8 @@ export async function withFiles(project, use, limits = {}) {
 export function readTable(project, table, read = {}) {
   return withFiles(project, async (source) => {
     const found = await source.table({ table, read });
-    const rows = await collect(source.query(`select * from ${found.from}`));
+    const names = found.columns.map(({ name }) => source.dialect.name(name));
+    const rows = await collect(source.query(`select ${names.join() || '*'} from ${found.from}`));
     return { ...found, rows: [found.columns.map((column) => column.name), ...rows] };
   });
 }

@@ -1,18 +1,15 @@
 import type { Dialect } from '../../sql/dialect.js';
 import { ALWAYS, when } from '../../sql/predicate.js';
 import { predicate, sql, type Sql } from '../../sql/sql.js';
+import { calendarPattern } from '../../support/calendar-pattern.js';
 import { UserError } from '../../support/errors.js';
 import { MONTHS, monthShape, parseDateFormat, ZONE, type DateFormat } from './date-format.js';
 import { countDecorated, undecorated } from './decoration.js';
-import { bestFitting, type Reading, type Survey } from './survey.js';
+import { ALL_FIT, bestFitting, type Reading, type Survey } from './survey.js';
 
-const YEAR = '(?:[1-9]\\d{3}|000[1-9])';
-const LEAP_YEAR = '(?:[1-9]\\d(?:0[48]|[2468][048]|[13579][26])|(?:[2468][048]|[13579][26])00)';
-const DAY_OF_YEAR =
-  '(?:(?:0?[1-9]|1[0-2])-(?:0?[1-9]|1\\d|2[0-8])|(?:0?[13-9]|1[0-2])-(?:29|30)|(?:0?[13578]|1[02])-31)';
 const TIME = `(?:[01]?\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?(?: ?${ZONE})?`;
 /** The calendar as a regular expression: no source has a cast that both refuses 30 February and does not throw. */
-const VALID_ISO = `^ *(?:${YEAR}-${DAY_OF_YEAR}|${LEAP_YEAR}-0?2-29)(?:[ T]${TIME})? *$`;
+const VALID_ISO = `^ *${calendarPattern('0?')}(?:[ T]${TIME})? *$`;
 
 const USUAL_FORMATS = [
   ...['yyyy-MM-dd', 'yyyy/MM/dd', 'yyyy.MM.dd', 'yyyy.MM.dd.', 'yyyyMMdd', 'yyyy年MM月dd日', 'yyyy년 MM월 dd일'],
@@ -31,7 +28,12 @@ export interface DateReading extends Reading {
 
 /** Finds how a column spells its dates, unless `format` says. */
 export async function readDates(survey: Survey, format?: string): Promise<DateReading> {
-  const { dialect, text } = survey;
+  const { dialect, text, known } = survey;
+  if (known && known.type !== 'number' && !format) {
+    const date = sql`cast(${known.isCanonical ? known.value : sql`left(${text}, 10)`} as date)`;
+    return { ...ALL_FIT, sql: dialect.toTimestamp(known.value, 'date'), date, hasTimes: known.type === 'timestamp' };
+  }
+
   const counts = await survey.measure({
     present: survey.present,
     iso: dialect.countIf(dialect.matches(text, VALID_ISO)),

@@ -6,7 +6,7 @@ import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { CURRENCY, CURRENCY_NAME, CURRENCY_SIGN, TAKES_DECIMAL_POINT } from './currency.js';
 import { countDecorated, undecorated } from './decoration.js';
-import { bestFitting, type Reading, type Survey } from './survey.js';
+import { ALL_FIT, bestFitting, type Reading, type Survey } from './survey.js';
 
 type Mark = '.' | ',';
 
@@ -69,7 +69,11 @@ export interface NumberHints {
 /** Finds how a column spells its numbers, and reads them as exact decimals. */
 export async function readNumbers(survey: Survey, hints: NumberHints): Promise<NumberReading> {
   const { decimal, dotMayGroup } = hints;
-  const { dialect, text } = survey;
+  const { dialect, text, known } = survey;
+  const mayBeGrouped = (scale: number): boolean => !!dotMayGroup && !decimal && scale === 3;
+  if (known?.type === 'number' && !(decimal === ',' && known.scale) && !mayBeGrouped(known.scale))
+    return { ...ALL_FIT, sql: dialect.toDecimal(known.value, known.scale), text };
+
   const isPlain = dialect.matches(text, PLAIN.shape);
   const point = sql`nullif(position('.' in ${text}), 0)`;
   const first = await survey.measure({
@@ -82,8 +86,7 @@ export async function readNumbers(survey: Survey, hints: NumberHints): Promise<N
   });
   if (first.decorated !== '0' && !survey.isPlain) return readNumbers(undecorated(survey), hints);
   const present = Number(first.present);
-  const mayBeGrouped = dotMayGroup && !decimal && first.scale === '3';
-  if (decimal !== ',' && first.others === '0' && !mayBeGrouped) {
+  if (decimal !== ',' && first.others === '0' && !mayBeGrouped(Number(first.scale))) {
     return reading(survey, PLAIN, { ...first, written: first.whole ?? null }, Number(first.plain), present);
   }
 

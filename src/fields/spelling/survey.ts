@@ -1,4 +1,5 @@
 import type { Values } from '../../sources/scan.js';
+import type { PlainSpelling } from '../../sql/column.js';
 import type { Dialect } from '../../sql/dialect.js';
 import type { Named } from '../../sql/select.js';
 import type { Sql } from '../../sql/sql.js';
@@ -13,6 +14,8 @@ export interface Survey {
   present: Sql;
   /** Whether the data stays as it is for the whole run, so that what the survey finds needs no guard later. */
   isSnapshot: boolean;
+  /** What the reader of a file has seen of it, with the quickest way to each value. */
+  known?: PlainSpelling & { value: Sql };
   /** Whether `text` has been rid of full-width digits and the like. */
   isPlain?: boolean;
   /** Measures over the whole table. Calls that are made together share a scan. */
@@ -25,10 +28,13 @@ export interface Reading {
   sql: Sql;
   /** Whether every value is known to convert. */
   allFit: boolean;
-  /** How many values fit the spelling, and how many there are. */
+  /** How many values fit the spelling, out of how many. */
   fitting: number;
   present: number;
 }
+
+/** For a column with a `known` spelling. It has values, and all of them fit. */
+export const ALL_FIT = { allFit: true, fitting: 1, present: 1 };
 
 /** The spellings that fit the most values, in their given order. */
 export async function bestFitting<T extends { shape: string }>(

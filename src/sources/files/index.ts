@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { Text } from '../../options/decorators.js';
 import type { Column } from '../../sql/column.js';
 import { doubleQuoted, singleQuoted } from '../../sql/dialect.js';
-import { relation, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
+import { joined, relation, sql, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { cached, distinct, inTurn } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
 import { Scratch, startEngine, type Engine } from '../duckdb/scratch.js';
@@ -131,11 +131,15 @@ class FilesSource extends Scratch {
     const read = (found: DataFile[]): Promise<Part[]> => inTurn(found, (file) => this.readFile(file, options));
     const { value: parts, sighting } = await readWhenStill({ name: pattern, find, read }, this.settings);
     const { select, ...table } = combine(parts, await isFolder(this.folder, pattern));
+    const twins = table.columns.flatMap(({ twin }) => twin ?? []).map(doubleQuoted);
+    // SQL that names the file gets its own columns alone.
+    const from = twins.length ? this.newTableName() : view;
+    const plain = twins.length ? sql`; create view ${view} as select * exclude (${joined(twins)}) from ${from}` : sql``;
     if (!table.isSnapshot) this.inPlace.set(view.toLowerCase(), { name: pattern, sighting });
-    await this.execute(statement`create view ${view} as ${select}`).catch(async (error: unknown) => {
+    await this.execute(statement`create view ${from} as ${select}${plain}`).catch(async (error: unknown) => {
       throw (await sighting.isCurrent()) ? error : new FileChanged(pattern);
     });
-    return { ...table, from: view, stored: {}, decimal: options.decimal };
+    return { ...table, from, stored: {}, decimal: options.decimal };
   }
 
   private async readFile(file: DataFile, options: ReadOptions): Promise<Part> {

@@ -9,11 +9,11 @@ import { duckdbDialect } from '../../duckdb/dialect.js';
 import type { Table } from '../../source.js';
 import { withPartitionColumns } from '../storage/partitions.js';
 import { commonType } from './common-type.js';
-import type { DataFile, FileTable } from './format.js';
+import type { DataFile, FileColumn, FileTable } from './format.js';
+import { storageOf, widened, type Spelling } from './grid/spelling.js';
 import { totalOf } from './lines.js';
 
 export type Part = FileTable & { file: DataFile };
-type PartColumn = FileTable['columns'][number];
 
 const keyOf = (name: string): string => name.toLowerCase();
 
@@ -25,20 +25,30 @@ export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'
   // The parts of a folder were cut from one table, so a key that one of them lacks was null throughout.
   const wholeParts = parts.filter(({ omitsNulls }) => !(isFolder && omitsNulls));
   const all = parts.flatMap((part) => part.columns);
-  const columns = [...groupBy(all, ({ name }) => keyOf(name))].map(([key, versions]): Column => {
+  const columns = [...groupBy(all, ({ name }) => keyOf(name))].map(([key, versions], index): Column => {
     const column = commonColumn(versions);
     const lacking = wholeParts.filter((part) => !part.columns.some(({ name }) => keyOf(name) === key));
     const fault = lacking.length
       ? `Column "${column.name}" is not in ${listed(lacking.map(({ file }) => file.name))}.`
       : versions.find((version) => version.fault)?.fault;
-    return { ...column, fault, blankIsNull: column.untyped };
+    const spelling = versions.reduce<Spelling>(
+      (known, { stored }) => widened(known, stored?.spelling ?? 'text'),
+      'blank',
+    );
+    const twin = storageOf(spelling) === 'varchar' ? undefined : `assay_${index}`;
+    return { ...column, fault, blankIsNull: column.untyped, ...(typeof spelling !== 'string' && { spelling, twin }) };
   });
+  const names = new Set(columns.map(({ name }) => keyOf(name)));
+  for (const column of columns) if (column.twin && names.has(column.twin)) column.twin = undefined;
 
   const selects = parts.map((part) => {
     const byName = new Map(part.columns.map((column) => [keyOf(column.name), column]));
-    const cells = columns.map((column) => {
+    const cells = columns.flatMap((column) => {
       const own = byName.get(keyOf(column.name));
-      return sql`${own ? converted(part.omitsNulls ? own : unguarded(own), column) : NULL} as ${doubleQuoted(column.name)}`;
+      const { name, twin, spelling = 'text' } = column;
+      const text = sql`${own ? converted(own, column) : NULL} as ${doubleQuoted(name)}`;
+      const typed = sql`cast(${own?.stored?.sql ?? NULL} as ${typeName(storageOf(spelling))})`;
+      return twin ? [text, sql`${typed} as ${doubleQuoted(twin)}`] : text;
     });
     return statement`select ${joined(cells)} from ${part.from}`;
   });
@@ -62,20 +72,11 @@ function commonColumn(versions: [Column, ...Column[]]): Column {
   return { ...(versions.find(({ nativeType }) => nativeType === type) ?? columnOf(name, type)), name };
 }
 
-/** `="00120"` is how a text file tells a spreadsheet to keep the zeros. */
-function unguarded(column: PartColumn): PartColumn {
-  const { sql: cell, untyped } = column;
-  const inner = duckdbDialect.replace(cell, '^="([^"]*)"$', '$1');
-  return untyped
-    ? { ...column, sql: sql`(case when starts_with(${cell}, '="') then ${inner} else ${cell} end)` }
-    : column;
-}
-
-function converted(own: PartColumn, { nativeType, untyped }: Column): Sql {
+function converted(own: FileColumn, { nativeType, untyped }: Column): Sql {
   // Widened directly, a single-precision 0.1 would become 0.10000000149.
   const exact = own.float === 'single' ? sql`cast(${own.sql} as varchar)` : own.sql;
   const cell = own.nativeType === nativeType ? own.sql : sql`cast(${exact} as ${typeName(nativeType)})`;
-  return untyped ? when(not(duckdbDialect.isBlank(cell)), cell) : cell;
+  return untyped && !own.blankIsNull ? when(not(duckdbDialect.isBlank(cell)), cell) : cell;
 }
 
 /** Nested in halves: a flat chain of a thousand files is too deep for the parser. */

@@ -3,6 +3,7 @@ import { singleQuoted } from '../../../sql/dialect.js';
 import { relation, sql, type Relation, type Sql } from '../../../sql/sql.js';
 import type { Scratch } from '../../duckdb/scratch.js';
 import type { ReadOptions } from '../read-options.js';
+import type { Spelling } from './grid/spelling.js';
 import type { Account } from './lines.js';
 
 export type FolderValue = [key: string, value: string | null];
@@ -15,10 +16,16 @@ export interface DataFile {
   partitions?: FolderValue[];
 }
 
+export interface FileColumn extends Column {
+  /** Reads it from its file's table. */
+  sql: Sql;
+  /** For text whose spelling has been followed: the same in the `storageOf` that spelling. */
+  stored?: { sql: Sql; spelling: Spelling };
+}
+
 export interface FileTable extends Account {
   from: Relation;
-  /** Each column with the SQL that reads it from `from`. */
-  columns: (Column & { sql: Sql })[];
+  columns: FileColumn[];
   dotMayGroup?: boolean;
   /** Whether a column that holds nothing may be left out of the file. */
   omitsNulls?: boolean;

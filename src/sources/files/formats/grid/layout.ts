@@ -17,14 +17,23 @@ export interface GridRow extends Span {
   takenFor?: string;
 }
 
+/** Rows of one line each that need no closer look, as the file has them. */
+export interface PlainRun extends Span {
+  text: string;
+  rows(): GridRow[];
+}
+
+export type Piece = GridRow | PlainRun;
+
 export interface Layout {
   names: string[];
   /** The cells of the header, as they were written. */
   header: Cells;
   /** The line of the header; 0 if there is none. */
   headerLine: number;
-  /** The numbers of cells that a well-formed row may have, the usual one first. */
+  /** The numbers of cells that a well-formed row may have, and that of most. */
   lengths: number[];
+  usualLength: number;
   kinds: CellKind[];
   /** Every row before the data: titles, the header, and units. */
   top: GridRow[];
@@ -76,13 +85,15 @@ export function layoutOf(
   const data = body.slice(unitCount);
   const kinds = columnKinds(data, width);
   const bodyLine = ((under.slice(0, unitCount).at(-1) ?? searched[index])?.lastLine ?? 0) + 1;
+  const usualLength = usual >= width ? usual : header.length;
   const hasSpacedRows = !!syntax?.padded || data.filter(isSpaced).length > data.length / 2;
   return {
     names: columnNames(header, width),
     header,
     headerLine: searched[index]?.line ?? 0,
     // Some programs end every row with a delimiter, the header or not.
-    lengths: [...(usual >= width ? [usual] : []), header.length, width],
+    lengths: [usualLength, header.length, width],
+    usualLength,
     kinds,
     top: head.filter(({ line }) => line < bodyLine),
     bodyLine,

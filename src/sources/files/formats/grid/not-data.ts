@@ -1,3 +1,5 @@
+import { escapeRegex } from '../../../../sql/regex.js';
+import { distinct } from '../../../../support/collections.js';
 import {
   filledCount,
   isFilled,
@@ -67,4 +69,27 @@ export function headerLikeness(row: Cells, header: Cells, kinds: CellKind[]): 's
     (cell, index) => isValueKind(kinds[index]) && isWord(cell) && names.includes(cell),
   );
   return isReordered || (hasNameAmongValues && !row.some(isValue)) ? 'other' : undefined;
+}
+
+const MOST_NAMES = 200;
+
+/**
+ * Where to look for a header among the rows, and a regular expression for a cell that holds a column's name. It is
+ * quickest to look among numbers and dates, and a header shows in any column.
+ */
+export function headerProbes({ header, kinds }: { header: Cells; kinds: CellKind[] }): {
+  columns: number[];
+  name: string;
+} {
+  const named = [...kinds.keys()].filter((column) => isWord(header[column]));
+  const ofValues = named.filter((column) => isValueKind(kinds[column]));
+  const columns = ofValues.length ? ofValues.slice(0, 2) : named.slice(0, 1);
+  const names = [...columns, ...named.slice(0, MOST_NAMES)].map((column) => inEitherCase(trimmed(header[column])));
+  const around = '(?:[^\\S\\r\\n]|")*';
+  return { columns, name: `${around}(?:${distinct(names).join('|')})${around}` };
+}
+
+function inEitherCase(word: string): string {
+  const either = (letter: string): string => distinct([letter, letter.toLowerCase(), letter.toUpperCase()]).join('|');
+  return escapeRegex(word).replace(/(?<!\\)[\p{Lu}\p{Ll}]/gu, (letter) => `(?:${either(letter)})`);
 }

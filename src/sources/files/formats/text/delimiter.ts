@@ -1,9 +1,8 @@
-import { parse } from 'csv-parse/sync';
-import { isBlankRow } from '../grid/cells.js';
+import { isBlankRow, LINE_BREAK } from '../grid/cells.js';
 import { findHeader, HEAD_ROWS } from '../grid/header.js';
+import { RecordParser } from './records.js';
 
 export const DELIMITERS = ['\t', ';', '|', ','];
-export const LENIENT = { relax_column_count: true, relax_quotes: true, record_delimiter: ['\r\n', '\n', '\r'] };
 
 /** The delimiter under which the most rows are as wide as their header. */
 export function findDelimiter(head: string, headerRow?: number): string {
@@ -21,13 +20,13 @@ function scored(
   delimiter: string,
   headerRow?: number,
 ): { delimiter: string; width: number; share: number } | undefined {
-  const rows = parse(head, {
-    ...LENIENT,
-    delimiter,
-    to: HEAD_ROWS,
-    from_line: headerRow || 1,
-    skip_records_with_error: true,
-  });
+  const fromHeader = headerRow
+    ? head
+        .split(LINE_BREAK)
+        .slice(headerRow - 1)
+        .join('\n')
+    : head;
+  const rows = new RecordParser({ delimiter, padded: false }).first(fromHeader, HEAD_ROWS);
   const above = headerRow === undefined ? findHeader(rows) : 0;
   const [header = [], ...body] = rows.slice(above).filter((row) => !isBlankRow(row));
   const fitting = body.filter(

@@ -1,8 +1,8 @@
+import { batched } from '../../../../support/collections.js';
 import type { ReadOptions } from '../../read-options.js';
 import { NOTHING, type DataFile, type FileFormat } from '../format.js';
 import { loadGrid } from '../grid/grid.js';
 import { headOf, layoutOf, type GridRow } from '../grid/layout.js';
-import { sifted } from '../grid/sift.js';
 import { linesOf } from '../text.js';
 
 /** Any text file is read this way once `widths` is set. */
@@ -10,8 +10,8 @@ export const fixedWidth: FileFormat = {
   async read(file, options, scratch) {
     const layout = layoutOf(file, await headOf(rowsOf(file, options), options), options);
     if (!layout) return NOTHING;
-    const loaded = await loadGrid(rowsOf(file, options), layout, options, scratch);
-    return { ...(await sifted(loaded, layout, options, scratch)), dotMayGroup: true };
+    const loaded = await loadGrid(batched(rowsOf(file, options)), layout, options, scratch);
+    return { ...loaded, dotMayGroup: true };
   },
 };
 

@@ -1,10 +1,10 @@
+import { batched } from '../../../../support/collections.js';
 import type { Scratch } from '../../../duckdb/scratch.js';
 import type { ReadOptions } from '../../read-options.js';
 import { NOTHING, type DataFile, type FileTable } from '../format.js';
 import { isBlankRow, isFilled } from '../grid/cells.js';
 import { loadGrid } from '../grid/grid.js';
 import { headOf, layoutOf, type GridRow } from '../grid/layout.js';
-import { sifted } from '../grid/sift.js';
 import { totalOf } from '../lines.js';
 import { FormulaSurvey } from './formulas.js';
 import { filledAcross, filledDown, mergesIn, type MergedRow } from './merges.js';
@@ -48,7 +48,7 @@ export async function readSheet(
       yield squared({ ...row, cells: filledAcross(row, extent.indent + names.length) }, extent);
     }
   }
-  const table = await sifted(await loadGrid(body(), layout, options, scratch), layout, options, scratch);
+  const table = await loadGrid(batched(body()), layout, options, scratch);
   if (workbook.awaitsCalculation) formulas.requireComputed(file, table.footerLine);
   return { ...table, ...totalOf([table, otherSheets]) };
 }
