@@ -94,14 +94,7 @@ export class BoundTable {
   ) {}
 
   get from(): Relation {
-    return relation`${this.table.from} ${ROW}`;
-  }
-
-  /** For users' SQL, which must not meet twins. Undefined if `*` will do. */
-  get visibleColumns(): Named | undefined {
-    const { columns } = this.table;
-    if (!columns.some(({ twin }) => twin)) return undefined;
-    return Object.fromEntries(columns.map((column) => [this.source.dialect.name(column.name), this.columnSql(column)]));
+    return relation`${this.table.withTwins ?? this.table.from} ${ROW}`;
   }
 
   get syntax(): Syntax | undefined {
@@ -214,7 +207,11 @@ export class BoundTable {
   }
 
   /** A column as the source holds it. */
-  columnSql({ name, path = [name] }: NestedColumn): Sql {
+  columnSql(column: NestedColumn): Sql {
+    const { name, path = [name] } = column;
+    const twin = this.twinOf(column);
+    // The relation has the text too, but would make it for every row before any filter.
+    if (twin) return sql`cast(${twin} as varchar)`;
     if (this.table.isShapeless) return sql`cast(null as varchar)`;
     return sql`${this.qualifier}${joined(path.map(this.source.dialect.name), sql`.`)}`;
   }
@@ -249,14 +246,20 @@ export class BoundTable {
       rawType: column.type,
       isDouble: column.float === 'double',
       isShort: column.isShort,
+      twin: this.twinOf(column),
       isOnClock: column.nativeType === 'timestamp',
     };
     return { name, raw, ...traits, size: this.sizeOf(raw, column), columns, sensitive, ...converted };
   }
 
+  private twinOf({ twin }: Column): Sql | undefined {
+    return twin && this.table.withTwins ? sql`${this.qualifier}${this.source.dialect.name(twin)}` : undefined;
+  }
+
   private sizeOf(raw: Sql, column: Column): Sql | undefined {
     const { asText, length, byteLength = length } = this.source.dialect;
-    const isBounded = column.type !== 'text' || column.isShort || BOUNDED_TYPES.includes(column.ownType);
+    const isBounded =
+      column.type !== 'text' || column.isShort || column.spelling || BOUNDED_TYPES.includes(column.ownType);
     return isBounded ? undefined : byteLength(asText(raw, column));
   }
 
@@ -288,8 +291,7 @@ export class BoundTable {
     const missingSpellings = [...ofTable, ...missing];
     const spelling = { format, decimal, dotMayGroup, missingSpellings, zone: settings.timezone };
     const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
-    const twin =
-      column.twin === undefined ? undefined : this.columnSql({ ...column, name: column.twin, path: undefined });
+    const twin = this.twinOf(column);
     return new Converter({ name: column.name, dialect, sql: raw, column, twin, isSnapshot, measure, ...spelling });
   }
 

@@ -29,6 +29,8 @@ export interface FieldSql {
   isShort?: boolean;
   /** Whether it is a timestamp without a zone. */
   isOnClock?: boolean;
+  /** `raw` in the type that it spells, if the source has it so. Two are equal just when their text is. */
+  twin?: Sql;
   /** How long `raw` is as text, for a column whose values may be huge. */
   size?: Sql;
   /** The column's own type, unless the value was asked for as another. */

@@ -85,7 +85,17 @@ export async function stage(staged: Staged, scratch: Scratch, date: DateTime, ac
   const here = (value: Sql): Sql => sql`${ROW}.c${layout.lastIndexOf(value)}`;
   const moved = values.map(async (value, index) => {
     const { sql, present, missing, invalid } = await table.value(`c${index}`, value.type);
-    return { ...value, sql, present, missing, invalid, identity: undefined, size: undefined, raw: here(shown(value)) };
+    return {
+      ...value,
+      sql,
+      present,
+      missing,
+      invalid,
+      identity: undefined,
+      twin: undefined,
+      size: undefined,
+      raw: here(shown(value)),
+    };
   });
   return { rows: movedTo(rows, scratch, table.from, here), values: await Promise.all(moved) };
 }

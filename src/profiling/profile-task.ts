@@ -41,7 +41,9 @@ export async function profileTask(
 function firstRows(rows: TableRowSet, count: number): TableRowSet {
   const { source, table, naming, date } = rows.table;
   const from = relation`(${selectFrom(rows, { limit: count })})`;
-  return rowSetOf(new BoundTable(source, { ...table, from, isSnapshot: false }, naming, date));
+  return rowSetOf(
+    new BoundTable(source, { ...table, from, withTwins: table.withTwins && from, isSnapshot: false }, naming, date),
+  );
 }
 
 /** Counts and patterns stay. A stored profile is no place for a personal value, declared or not. */

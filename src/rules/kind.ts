@@ -31,6 +31,8 @@ export interface RuleKind<O extends RuleOptions = RuleOptions, Prepared = unknow
   comparesRows?: boolean;
   /** Whether filling history takes a run for each window, because it cannot treat windows as groups. */
   oneWindowAtATime?: boolean;
+  /** Whether it hands the table to a user's query, which must find no other columns than the table's own. */
+  readsWholeTable?: boolean;
   /** What its value measures, if that is not a metric. */
   unit?: string;
   /** How many past results its judge wants to see. */

@@ -20,6 +20,8 @@ export interface TableRequest {
 export interface Table {
   /** What follows FROM, without an alias. */
   from: Relation;
+  /** The same with the `twin` of each column that has one, which is quicker to read. */
+  withTwins?: Relation;
   columns: Column[];
   files?: string[];
   /** Whether it has no rows and not even a header, so that any column may be asked of it. */

@@ -42,7 +42,7 @@ export interface Column {
   /** Whether blank text has already been made NULL. */
   blankIsNull?: boolean;
   spelling?: PlainSpelling;
-  /** The name of a further column of the relation, which holds a canonical spelling's values in their own type. */
+  /** The name of a further column in `Table.withTwins`, which holds a canonical spelling's values in their own type. */
   twin?: string;
   /** Whether it is plain text that already compares exactly. */
   comparesExactly?: boolean;

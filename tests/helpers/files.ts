@@ -30,8 +30,7 @@ export async function withFiles(project, use, limits = {}) {
 export function readTable(project, table, read = {}) {
   return withFiles(project, async (source) => {
     const found = await source.table({ table, read });
-    const names = found.columns.map(({ name }) => source.dialect.name(name));
-    const rows = await collect(source.query(`select ${names.join() || '*'} from ${found.from}`));
+    const rows = await collect(source.query(`select * from ${found.from}`));
     return { ...found, rows: [found.columns.map((column) => column.name), ...rows] };
   });
 }

@@ -48,7 +48,8 @@ async function open(
   const inQuery = (names: string[]): string[] =>
     place.query ? taintedNames(place.query, names, source.dialect.syntax) : names;
   const masked = { sensitiveColumns: inQuery(all), provenColumns: inQuery(proven) };
-  const table = new BoundTable(source, found, { ...naming, ...masked }, date);
+  const withTwins = task.checks.some(({ kind }) => kind.readsWholeTable) ? undefined : found.withTwins;
+  const table = new BoundTable(source, { ...found, withTwins }, { ...naming, ...masked }, date);
   return { ...rowSetOf(table), where: await table.filter(place.where) };
 }
 

@@ -5,7 +5,7 @@ import { aggregateIn, countIn, ownQuery, selectFrom, sharedQuery, type RowSet } 
 import { Duration, Field, Flag } from '../../options/decorators.js';
 import type { AggregateQuery } from '../../sources/scan.js';
 import { dateLiteral } from '../../sql/dialect.js';
-import { and, NEVER, not, when } from '../../sql/predicate.js';
+import { and, isNull, NEVER, not, when } from '../../sql/predicate.js';
 import { predicate, ROW_COUNT, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
 import { DAY, HOUR, milliseconds, spanInWords } from '../../support/time.js';
@@ -42,7 +42,12 @@ export const freshness: RuleKind<
     const value = await table.value(field, await table.likelyType(field, 'temporal'), true);
     if (!isTemporal(value.type))
       throw new UserError(`Freshness needs a date or a timestamp, and "${field}" is of type ${value.type}.`);
-    return { value, isIndexed: new Enforced(table).isIndexed(value), now, holidayOn: await holidaysOf(holidays) };
+    return {
+      value: onItsClock(value),
+      isIndexed: new Enforced(table).isIndexed(value),
+      now,
+      holidayOn: await holidaysOf(holidays),
+    };
   },
   plan({ field, maxAge, businessDays }, { value, isIndexed, now, holidayOn }, rows) {
     const { settings } = rows.source;
@@ -86,6 +91,13 @@ export const freshness: RuleKind<
     };
   },
 };
+
+/** Placing each row's time in its zone would take longer than all the rest. */
+function onItsClock(value: FieldSql): FieldSql {
+  const { twin, type, invalid, missing } = value;
+  const isPlain = twin && type === 'timestamp' && invalid === NEVER && missing === isNull(twin);
+  return isPlain ? { ...value, sql: twin, present: twin, raw: twin, isOnClock: true } : value;
+}
 
 const scanned = (rows: RowSet, value: FieldSql, now: Sql): AggregateQuery =>
   sharedQuery(rows, {

@@ -32,11 +32,12 @@ export const sqlRule: RuleKind<SqlOptions, { query: Relation; returned: RowSet; 
   dimension: 'consistency',
   Options: SqlOptions,
   comparesRows: true,
+  readsWholeTable: true,
   oneWindowAtATime: true,
   async prepare(options, rows) {
     const { table, source } = rows;
     const own = await table.unqualified().expand(table.withRunDate(options.query), { table: TABLE });
-    const from = withTable(own.sql, TABLE, selectFrom(rows, { columns: table.visibleColumns }));
+    const from = withTable(own.sql, TABLE, selectFrom(rows, {}));
     const columns = await source.columns(source.dialect.select({ from: relation`${from} ${ROW}` }));
     const fields = own.values.filter(({ sensitive }) => sensitive).map(({ name }) => name.toLowerCase());
     const sensitiveColumns = taintedNames(options.query, [...table.naming.sensitiveColumns, ...fields], table.syntax);

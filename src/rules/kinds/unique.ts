@@ -4,6 +4,7 @@ import { expressionsOf, groupColumns, outerQuery, rowsIn, selectFrom, type RowSe
 import type { AggregateQuery } from '../../sources/scan.js';
 import { isAmong } from '../../fields/among.js';
 import type { Row } from '../../sources/source.js';
+import type { Dialect } from '../../sql/dialect.js';
 import { ALWAYS, and, NEVER, not, oneOrZero, or } from '../../sql/predicate.js';
 import { numbered, subquery, type Named } from '../../sql/select.js';
 import { predicate, ROW_COUNT, sql, type Predicate, type Sql, type Statement } from '../../sql/sql.js';
@@ -50,7 +51,7 @@ export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: b
     const cluster = expressionsOf(values);
     const test = { values, isEnforced, checked, cluster, wording, list };
     const plan = rowPlan(options, rows, { ...test, joins, fails: isFound });
-    const parts = values.map((value) => comparable(dialect, value));
+    const parts = values.map((value) => groupedBy(dialect, value));
     const repeats: Repeats = {
       select: (most) => repeatedValues(rows, values, and(checked, not(invalid)), most + 1),
       failingAmong(cells) {
@@ -61,6 +62,9 @@ export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: b
     return { ...plan, repeats, query: countedInOnePass(rows, parts, checked, invalid) };
   },
 };
+
+const groupedBy = (dialect: Dialect, value: FieldSql): Sql =>
+  (value.sql === value.raw && value.twin) || comparable(dialect, value);
 
 function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
   const groupBy = Object.values(keys);
@@ -75,11 +79,12 @@ const MOST_COMBINATIONS = 20;
 /** Text that is too long for a literal is cut off just beyond that length. */
 function repeatedValues(rows: RowSet, values: FieldSql[], where: Predicate, limit: number): Statement {
   const { dialect } = rows.source;
-  const parts = values.map((value) => comparable(dialect, value));
+  const parts = values.map((value) => groupedBy(dialect, value));
   const mayBeLong = ({ type, size }: FieldSql): boolean => type === 'text' && !!size;
   // Where text is grouped by its hash or in its own type, the text itself has to be picked.
   const printed = values.map((value, index) => {
-    const isGroupedAsItIs = parts[index] === value.sql || (value.identity && !mayBeLong(value));
+    const isGroupedAsItIs =
+      parts[index] === value.sql || parts[index] === value.twin || (value.identity && !mayBeLong(value));
     return isGroupedAsItIs ? (parts[index] as Sql) : sql`min(${value.sql})`;
   });
   const groupBy = [...expressionsOf(rows.groups), ...parts];

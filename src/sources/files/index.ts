@@ -132,14 +132,17 @@ class FilesSource extends Scratch {
     const { value: parts, sighting } = await readWhenStill({ name: pattern, find, read }, this.settings);
     const { select, ...table } = combine(parts, await isFolder(this.folder, pattern));
     const twins = table.columns.flatMap(({ twin }) => twin ?? []).map(doubleQuoted);
-    // SQL that names the file gets its own columns alone.
-    const from = twins.length ? this.newTableName() : view;
-    const plain = twins.length ? sql`; create view ${view} as select * exclude (${joined(twins)}) from ${from}` : sql``;
+    const withTwins = twins.length ? this.newTableName() : undefined;
+    const plain = withTwins
+      ? sql`; create view ${view} as select * exclude (${joined(twins)}) from ${withTwins}`
+      : sql``;
     if (!table.isSnapshot) this.inPlace.set(view.toLowerCase(), { name: pattern, sighting });
-    await this.execute(statement`create view ${from} as ${select}${plain}`).catch(async (error: unknown) => {
-      throw (await sighting.isCurrent()) ? error : new FileChanged(pattern);
-    });
-    return { ...table, from, stored: {}, decimal: options.decimal };
+    await this.execute(statement`create view ${withTwins ?? view} as ${select}${plain}`).catch(
+      async (error: unknown) => {
+        throw (await sighting.isCurrent()) ? error : new FileChanged(pattern);
+      },
+    );
+    return { ...table, from: view, withTwins, stored: {}, decimal: options.decimal };
   }
 
   private async readFile(file: DataFile, options: ReadOptions): Promise<Part> {

@@ -65,7 +65,7 @@ export async function clustered(
   const copied = movedTo(staged.rows, scratch, relation`${copy} ${ROW}`, here);
   const values = staged.values.map((value) => {
     const text = here(value.sql);
-    return { ...value, sql: text, present: text, raw: here(value.raw), missing: isNull(text) };
+    return { ...value, sql: text, present: text, raw: here(value.raw), twin: undefined, missing: isNull(text) };
   });
 
   async function* codes(): AsyncGenerator<Row[]> {

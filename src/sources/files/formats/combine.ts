@@ -25,7 +25,8 @@ export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'
   // The parts of a folder were cut from one table, so a key that one of them lacks was null throughout.
   const wholeParts = parts.filter(({ omitsNulls }) => !(isFolder && omitsNulls));
   const all = parts.flatMap((part) => part.columns);
-  const columns = [...groupBy(all, ({ name }) => keyOf(name))].map(([key, versions], index): Column => {
+  const isSnapshot = all.every(({ untyped }) => untyped);
+  const columns = [...groupBy(all, ({ name }) => keyOf(name))].map(([key, versions]): Column => {
     const column = commonColumn(versions);
     const lacking = wholeParts.filter((part) => !part.columns.some(({ name }) => keyOf(name) === key));
     const fault = lacking.length
@@ -35,11 +36,11 @@ export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'
       (known, { stored }) => widened(known, stored?.spelling ?? 'text'),
       'blank',
     );
-    const twin = storageOf(spelling) === 'varchar' ? undefined : `assay_${index}`;
+    const twin = storageOf(spelling) === 'varchar' || !isSnapshot ? undefined : `${column.name} (typed)`;
     return { ...column, fault, blankIsNull: column.untyped, ...(typeof spelling !== 'string' && { spelling, twin }) };
   });
   const names = new Set(columns.map(({ name }) => keyOf(name)));
-  for (const column of columns) if (column.twin && names.has(column.twin)) column.twin = undefined;
+  for (const column of columns) if (column.twin && names.has(keyOf(column.twin))) column.twin = undefined;
 
   const selects = parts.map((part) => {
     const byName = new Map(part.columns.map((column) => [keyOf(column.name), column]));
@@ -57,7 +58,7 @@ export function combine(allParts: Part[], isFolder: boolean): Omit<Table, 'from'
     select: selects.length ? unionOf(selects) : statement`select 1 as nothing where false`,
     isShapeless: !selects.length,
     columns,
-    isSnapshot: parts.every((part) => part.columns.every(({ untyped }) => untyped)),
+    isSnapshot,
     files: allParts.map(({ file }) => file.name),
     ...totalOf(allParts.map((part) => ({ ...part, label: allParts.length > 1 ? part.file.name : undefined }))),
     dotMayGroup: parts.some(({ dotMayGroup }) => dotMayGroup),

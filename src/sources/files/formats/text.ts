@@ -6,6 +6,8 @@ import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { codeOf, UserError } from '../../../support/errors.js';
 import { LONGEST_LINE, type DataFile } from './format.js';
 
+const CHUNK_BYTES = 2 ** 17;
+
 /** A path to the file's own bytes, for formats that cannot be read as a stream. */
 export async function unpacked(file: DataFile, copy: string): Promise<string> {
   if (!/\.gz$/i.test(file.path)) return file.path;
@@ -18,8 +20,8 @@ export async function unpacked(file: DataFile, copy: string): Promise<string> {
 const notGzip = ({ name }: DataFile): UserError => new UserError(`${name} is cut short, or is not a gzip file.`);
 
 function bytesOf({ path }: DataFile): Readable {
-  const bytes = createReadStream(path);
-  return /\.gz$/i.test(path) ? pipeline(bytes, createGunzip({ chunkSize: 65536 }), () => undefined) : bytes;
+  const bytes = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  return /\.gz$/i.test(path) ? pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined) : bytes;
 }
 
 export async function* textOf(file: DataFile, encoding = 'utf-8'): AsyncGenerator<string> {

@@ -9,17 +9,23 @@ import { pathLiteral } from '../format.js';
 import { storageOf } from './spelling.js';
 import type { TidyCsv } from './tidy-csv.js';
 
-const PART_CHARACTERS = Number(process.env.PART ?? 2 ** 27);
+/** DuckDB appends smaller parts slowly. Two are on disk at a time. */
+const PART_CHARACTERS = 2 ** 27;
 const BUFFER_BYTES = 2 ** 23;
 
 /** Loads the text of `csv` into a table of the columns `c0`, `c1` and so on. DuckDB reads one part while the next is written. */
-export async function loadInParts(csv: TidyCsv, texts: AsyncGenerator<string>, scratch: Scratch): Promise<Relation> {
+export async function loadInParts(
+  csv: TidyCsv,
+  texts: AsyncGenerator<string>,
+  scratch: Scratch,
+  partCharacters = PART_CHARACTERS,
+): Promise<Relation> {
   const table = scratch.newTableName();
   let isOver = false;
   async function* part(): AsyncGenerator<string> {
     // At the very start of a file, a cell's own byte-order mark would be dropped.
     yield `${'h'.concat(csv.separator.repeat(csv.length - 1))}\n`;
-    for (let size = 0; size < PART_CHARACTERS && !isOver;) {
+    for (let size = 0; size < partCharacters && !isOver;) {
       scratch.settings.signal.throwIfAborted();
       const { done, value = '' } = (await texts.next()) as IteratorResult<string, undefined>;
       isOver = !!done;

@@ -8,6 +8,8 @@ const GUARDED = /^="([^"]*)"$/;
 /** Each spelling makes the pattern of a plain row longer. */
 const MOST_SPELLED = 200;
 
+const withLineFeeds = (text: string): string => (text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text);
+
 /** Writes rows as CSV that a strict reader takes, and learns how each column is spelled. A blank cell becomes an empty one. */
 export class TidyCsv {
   /** A new list whenever one of them has widened. */
@@ -30,7 +32,7 @@ export class TidyCsv {
   }
 
   add(piece: Piece, missing: number): void {
-    const text = 'text' in piece ? piece.text.replace(/\r\n?/g, '\n') : this.lineOf(piece.cells);
+    const text = 'text' in piece ? withLineFeeds(piece.text) : this.lineOf(piece.cells);
     this.longest = Math.max(this.longest, text.length);
     this.written += (missing ? this.lineOf([]).repeat(missing) : '') + text;
   }
