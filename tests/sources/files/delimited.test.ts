@@ -43,7 +43,7 @@ test.each([
   expect(await readBack(name, content, options)).toEqual({ rows: CLEAN, malformed: [] });
 });
 
-test('the fast and the careful reader both give back what was written', async () => {
+test('a file gives back what was written, packed or not', async () => {
   const cell = fc.string({
     unit: fc.constantFrom('a', 'é', '1', ',', ';', '"', '\n', '\r\n', ' ', '\\', "'", '😀', '#'),
     maxLength: 6,

@@ -28,12 +28,18 @@ interface Reading {
  */
 export function swallowsRows(row: Cells, shape: RowShape): boolean {
   return row.some((cell, column) => {
-    const lines = cell?.split(LINE_BREAK) ?? [];
-    if (lines.length < 2) return false;
+    if (!cell || !LINE_BREAK.test(cell)) return false;
     // With one column, any line at all is a whole row.
-    return shape.kinds.length === 1 || endsInNextQuote(lines, shape) || areRows(lines, column, shape);
+    if (shape.kinds.length === 1) return true;
+    if (!cell.startsWith('"') && isOnlyProse(cell, shape)) return false;
+    const lines = cell.split(LINE_BREAK);
+    return endsInNextQuote(lines, shape) || areRows(lines, column, shape);
   });
 }
+
+/** A quick way out for most notes: a space follows each delimiter in them, if they have any. */
+const isOnlyProse = (cell: string, { delimiter, isSpaced }: RowShape): boolean =>
+  !(isSpaced ? cell : cell.replaceAll(`${delimiter} `, '')).includes(delimiter);
 
 export function runawayQuote({ lastLine }: Span): string {
   return (
