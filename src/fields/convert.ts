@@ -1,5 +1,5 @@
 import type { Values } from '../sources/scan.js';
-import type { Column, FieldType } from '../sql/column.js';
+import type { Column, FieldType, PlainSpelling } from '../sql/column.js';
 import { singleQuoted, type Dialect } from '../sql/dialect.js';
 import { ALWAYS, and, bracketed, isIn, isNull, NEVER, not, or, when } from '../sql/predicate.js';
 import { predicate, sql, type Predicate, type Sql } from '../sql/sql.js';
@@ -9,6 +9,7 @@ import { countedFormat, plausibleCounts, timeOfCount } from './spelling/counted-
 import { readDates, type DateReading } from './spelling/dates.js';
 import { readNumbers, type NumberHints, type NumberReading } from './spelling/numbers.js';
 import type { Reading, Survey } from './spelling/survey.js';
+import { isMostlyWords } from './spelling/words.js';
 
 interface Origin extends Pick<Survey, 'name' | 'dialect' | 'measure' | 'isSnapshot'>, NumberHints {
   /** The column, or the SQL that is bound in its place. */
@@ -39,6 +40,7 @@ export class Converter {
   private readonly text: Sql;
   private readonly missing: Predicate;
   private readonly survey: Survey;
+  private wordiness?: Promise<boolean>;
   private numberReading?: Promise<NumberReading>;
   private dateReading?: Promise<DateReading>;
 
@@ -94,17 +96,23 @@ export class Converter {
     if (countedFormat(format)) return 'timestamp';
     const mostlyFits = ({ fitting, present }: Reading): boolean => fitting > present / 2;
     if (among === 'any' && !format) {
-      if (this.survey.known && this.survey.known.type !== 'number') return this.survey.known.type;
-      const countCodes = async (text: Sql): Promise<Values> =>
-        this.survey.known
-          ? { codes: '0' }
-          : this.survey.measure({ codes: dialect.countIf(dialect.matches(text, '^0\\d+$')) });
+      if (this.survey.known) return this.knownType(this.survey.known);
+      if (await (this.wordiness ??= isMostlyWords(this.survey))) return 'text';
+      const countCodes = (text: Sql): Promise<Values> =>
+        this.survey.measure({ codes: dialect.countIf(dialect.matches(text, '^0\\d+$')) });
       const [numbers, asWritten] = await Promise.all([this.numbers(), countCodes(this.survey.text)]);
       const { codes } = numbers.text === this.survey.text ? asWritten : await countCodes(numbers.text);
       if (mostlyFits(numbers) || !numbers.present) return codes === '0' && !numbers.mayBeCodes ? 'number' : 'text';
     }
     const dates = await this.dates();
     return among === 'any' && !mostlyFits(dates) ? 'text' : dates.hasTimes ? 'timestamp' : 'date';
+  }
+
+  /** Numbers are still read, since their decimal mark may be in doubt. */
+  private async knownType({ type }: PlainSpelling): Promise<FieldType> {
+    if (type !== 'number') return type;
+    const { fitting, present } = await this.numbers();
+    return fitting > present / 2 ? type : 'text';
   }
 
   private unlessMissing(sql: Sql): Sql {

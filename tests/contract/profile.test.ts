@@ -100,4 +100,13 @@ onEveryBackend((_, prepare) => {
     expect(columns.kind).toMatchObject({ isEstimated: false, commonest: [{ count: 24_750 }, { count: 250 }] });
     expect((await examined(project, 100)).profile).toMatchObject({ rows: 100, isSample: true });
   });
+
+  test('columns that are counted in one scan each get their own counts', async () => {
+    const rows = Array.from({ length: 21_000 }, (__, n) => [n % 3 ? n % 2 : null, ['a', 'A', 'a ', ' '][n % 4], n % 7]);
+    const { columns } = await examined(await prepare({ columns: ['n:integer', 'kind', 'day:integer'], rows }, {}));
+    const counted = (count, ...values) => values.map((value) => ({ value, count }));
+    expect(columns.n).toMatchObject({ distinct: 2, missing: 7000, commonest: counted(7000, '0', '1') });
+    expect(columns.kind).toMatchObject({ distinct: 3, missing: 5250, commonest: counted(5250, 'A', 'a', 'a ') });
+    expect(columns.day).toMatchObject({ distinct: 7, percentiles: { p50: 3 }, isEstimated: false });
+  });
 });

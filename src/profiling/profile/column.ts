@@ -1,29 +1,17 @@
-import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../../fields/field-sql.js';
-import { countIn, readFrom, type TableRowSet } from '../../metrics/row-set.js';
-import type { Values } from '../../sources/scan.js';
-import type { Row } from '../../sources/source.js';
+import { canonical, isNumeric, isTemporal } from '../../fields/field-sql.js';
+import { countIn, type TableRowSet } from '../../metrics/row-set.js';
 import type { FieldType } from '../../sql/column.js';
-import { not, when } from '../../sql/predicate.js';
 import type { Named } from '../../sql/select.js';
-import { predicate, ROW_COUNT, sql } from '../../sql/sql.js';
-import { collect, sum } from '../../support/collections.js';
+import { predicate, sql } from '../../sql/sql.js';
+import { sum } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import { shortened } from '../../support/wording.js';
 import { characterPattern, isPlaceholder, meaningOf, wordPattern } from './meaning.js';
 import { commonest, tallied, totalOf, type ColumnProfile, type Frequencies } from './profile.js';
+import { LISTED, type Sampled, type Subject, type ValueCounts } from './value-counts.js';
 
-/** Up to this many different values, the source counts each of them. */
-const MOST_VALUES = 20_000;
-const LISTED = 10;
 const BINS = 20;
 const PERCENTILES = [1, 5, 25, 50, 75, 95, 99];
-
-/** A column as it stands, and as the type that it looks like. */
-export interface Subject {
-  own: FieldSql;
-  typed: FieldSql;
-  nativeType: string;
-}
 
 export async function subjectOf({ table }: TableRowSet, name: string): Promise<Subject> {
   const unbound = table.unbound(name);
@@ -64,20 +52,16 @@ export interface ColumnFindings {
   fences?: [number, number];
 }
 
-/** `sample` has the column's own and typed value in some rows; `isWhole` says that those are all of them. */
-export async function profileColumn(
-  rowSet: TableRowSet,
-  subject: Subject,
-  measured: Values,
-  sample: Row[],
-  isWhole: boolean,
-): Promise<ColumnFindings> {
-  const { own, typed, nativeType } = subject;
+/** Without `counted`, the sample is the whole table. */
+export function profileColumn(
+  { own, typed, nativeType, measured, sample }: Sampled,
+  counted: ValueCounts | undefined,
+  zone: string,
+): ColumnFindings {
+  const isWhole = !counted;
   const [count = 0, missing = 0, invalid = 0] = ['rows', 'missing', 'invalid'].map((name) => Number(measured[name]));
-  const counted = isWhole ? undefined : await countValues(rowSet, subject, count - missing);
   const weight = isWhole ? 1 : (count - missing) / (sample.filter(([value]) => value !== null).length || 1);
   const rows = counted?.all ?? sample.map(([value = null, converted = null]) => ({ value, converted, count: weight }));
-  const zone = rowSet.source.settings.timezone;
   const shown = <T extends string | null>(value: T): string | T =>
     isNumeric(own.type) ? canonical(value, own.type, zone) : value;
   const frequencies = tallied(rows.map((row) => [shown(row.value), row.count]));
@@ -114,39 +98,6 @@ export async function profileColumn(
     isEstimated,
   };
   return { profile, frequencies, fences: isEstimated && totalOf(frequencies) ? fences : undefined };
-}
-
-interface ValueCount {
-  value: string;
-  converted: string | null;
-  count: number;
-}
-
-async function countValues(
-  rowSet: TableRowSet,
-  { own, typed }: Subject,
-  present: number,
-): Promise<{ distinct: number; all?: ValueCount[]; top?: ValueCount[] }> {
-  const [key, where] = [comparable(rowSet.source.dialect, { ...own, sql: own.present }), not(own.missing)];
-  const [[different] = []] = await collect(readFrom(rowSet, { columns: { n: sql`count(distinct ${key})` }, where }));
-  const distinct = Number(different);
-  const isFew = distinct <= MOST_VALUES;
-  if (!isFew && distinct === present) return { distinct };
-  const columns = {
-    v: own.present === key ? key : sql`min(${own.present})`,
-    c: isFew && isNumeric(typed.type) ? sql`min(${typed.sql})` : when(predicate`1 = 0`, 1),
-    n: ROW_COUNT,
-  };
-  const limit = isFew ? MOST_VALUES : LISTED;
-  const rows = await collect(
-    readFrom(rowSet, { columns, where, groupBy: [key], orderBy: [sql`count(*) desc`], limit }),
-  );
-  const counts = rows.map(([text, converted = null, count]) => ({
-    value: String(text),
-    converted,
-    count: Number(count),
-  }));
-  return isFew ? { distinct, all: counts } : { distinct, top: counts };
 }
 
 function spreadOf(

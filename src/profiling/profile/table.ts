@@ -6,9 +6,10 @@ import { measure, valuesOf } from '../../sources/scan.js';
 import { ALWAYS, or } from '../../sql/predicate.js';
 import { NULL, predicate } from '../../sql/sql.js';
 import { collect, distinctBy } from '../../support/collections.js';
-import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings, type Subject } from './column.js';
+import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings } from './column.js';
 import type { Dependency, Profile } from './profile.js';
 import { agreementsAmong, coded, dissent, type Agreement, type Coded } from './relations.js';
+import { countValues, type Subject } from './value-counts.js';
 
 // The rows that are fetched to find dependencies, and the patterns of columns with very many values.
 const SAMPLE_ROWS = 20_000;
@@ -35,14 +36,18 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
   const isDrawn = share < 1 ? predicate`${rowSet.source.dialect.random} < ${share}` : ALWAYS;
   const sample = selected.length ? await collect(readFrom(rowSet, { columns: selected, where: isDrawn })) : [];
 
+  const sampled = subjects.map((subject, index) => ({
+    ...subject,
+    measured: measured[index] ?? {},
+    sample: sample.map((row) => row.slice(2 * index, 2 * index + 2)),
+  }));
+  const counts = share < 1 ? await countValues(rowSet, sampled, onProgress) : undefined;
   const columns: Findings['columns'] = [];
-  for (const [index, subject] of subjects.entries()) {
-    onProgress?.(subject.own.name);
-    const pairs = sample.map((row) => row.slice(2 * index, 2 * index + 2));
-    const findings = await profileColumn(rowSet, subject, measured[index] ?? {}, pairs, share >= 1);
-    const { own } = subject;
-    const values = pairs.map(([value = null]) => value);
-    columns.push({ ...findings, ...subject, coded: coded(own.name, values) });
+  for (const column of sampled) {
+    const { own, typed, nativeType } = column;
+    const findings = profileColumn(column, counts?.get(column), rowSet.source.settings.timezone);
+    const values = column.sample.map(([value = null]) => value);
+    columns.push({ ...findings, own, typed, nativeType, coded: coded(own.name, values) });
     await setImmediate();
   }
   await countOutliers(rowSet, columns);
