@@ -12,7 +12,7 @@ import {
   workFolder,
   writeConfig,
 } from './support.js';
-import { customersSql, DAYS, ordersSql, rulesFor } from './workload.js';
+import { customersSql, DAYS, ordersSql, rulesFor } from './workloads/orders.js';
 
 const ROWS = Number(process.argv[2] ?? 5_000_000);
 const url = await newDatabase('assay_bench_lookback');

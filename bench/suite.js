@@ -18,7 +18,7 @@ import {
   writeConfig,
   writeSettled,
 } from './support.js';
-import { customersSql, DAYS, expectedCounts, ordersSql, rulesFor, SQL_CONTENDERS } from './workload.js';
+import { customersSql, DAYS, expectedCounts, ordersSql, rulesFor, SQL_CONTENDERS } from './workloads/orders.js';
 
 const [ROWS, ROUNDS] = [Number(process.env.ROWS ?? 5e6), Number(process.env.ROUNDS ?? 3)];
 const folder = workFolder();
@@ -206,7 +206,7 @@ async function onFiles() {
         'Assay check': check(config),
         'Assay check, a tenth of the rows': check((await filesOf(ROWS / 10, format)).config, ROWS / 10),
         ...(format === 'parquet' && { 'Assay profile': processOf([...ASSAY, 'profile', 't', '-c', config], 0) }),
-        pandera: processOf([python, contender('with_pandera.py'), ...paths]),
+        pandera: processOf([python, contender('orders.py'), ...paths]),
         'bare count': processOf([process.execPath, contender('duckdb.js'), paths[0]]),
       },
       'pandera',

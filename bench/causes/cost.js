@@ -3,7 +3,7 @@ import { existsSync, utimesSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { duck, median, newDatabase, postgres, round, serverUrl, workFolder, writeConfig } from '../support.js';
-import { customersSql, ordersSql, rulesFor } from '../workload.js';
+import { customersSql, ordersSql, rulesFor } from '../workloads/orders.js';
 import { resultsOf } from './engine.js';
 
 const DATABASE = 'assay_bench_causes';

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { SQL_CONTENDERS } from '../workload.js';
+import { SQL_CONTENDERS } from '../workloads/orders.js';
 
 const [name, url] = process.argv.slice(2);
 const client = new pg.Client(url);
