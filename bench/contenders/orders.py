@@ -1,22 +1,8 @@
-import json
-import sys
-
 import pandas as pd
 import pandera.pandas as pa
-import pyarrow
-import pyarrow.parquet
+from with_pandera import print_counts, tables
 
-
-def read(path):
-    if path.endswith(".csv"):
-        return pd.read_csv(path, engine="pyarrow")
-    # Decimal objects would slow pandas many times over, so it gets floats.
-    table = pyarrow.parquet.read_table(path)
-    fields = [f.with_type(pyarrow.float64()) if pyarrow.types.is_decimal(f.type) else f for f in table.schema]
-    return table.cast(pyarrow.schema(fields)).to_pandas()
-
-
-orders, customers = (read(path) for path in sys.argv[1:])
+orders, customers = tables()
 check, column = pa.Check, pa.Column
 schema = pa.DataFrameSchema(
     {
@@ -37,10 +23,4 @@ schema = pa.DataFrameSchema(
         check(lambda rows: len(rows) > 0, error="row_count"),
     ],
 )
-try:
-    schema.validate(orders, lazy=True, inplace=True)
-    print("{}")
-except pa.errors.SchemaErrors as errors:
-    cases = errors.failure_cases
-    names = cases["check"].mask(cases["check"] == "not_nullable", cases["column"] + "_required").replace("field_uniqueness", "id_unique")
-    print(json.dumps(cases.groupby(names)["index"].nunique().to_dict()))
+print_counts(schema, orders, "id_unique")

@@ -26,12 +26,12 @@ const net = (isDirty) =>
   isDirty ? '(case when i % 5 = 1 then -1 else 1 end * (1 + i * 37 % 100000))' : 'i * 37 % 100000';
 const oneOf = (values) => `(array['${values.join("','")}'])[1 + i % ${values.length}]`;
 
-export const expectedCounts = (rows) =>
+const expectedCounts = (rows) =>
   Object.fromEntries(
-    Object.keys(CONDITIONS)
-      .concat('id_unique', 'customer_known')
-      .sort()
-      .map((name) => [name, PLANTED.includes(name) ? ((name === 'id_unique' ? 2 : 1) * rows) / EVERY : 0]),
+    [...Object.keys(conditions()), 'id_unique', 'customer_known'].map((name) => [
+      name,
+      PLANTED.includes(name) ? ((name === 'id_unique' ? 2 : 1) * rows) / EVERY : 0,
+    ]),
   );
 
 /** PostgreSQL and DuckDB both run this. The rows end today, in order of time. */
@@ -69,33 +69,40 @@ export const rulesFor = (customers) => [
   { name: 'fresh', kind: 'freshness', field: 'placed_at', maxAge: '3d' },
 ];
 
-const CONDITIONS = {
+const conditions = (lacks = '!~') => ({
   ...Object.fromEntries(REQUIRED.map((field) => [`${field}_required`, `${field} is null`])),
   quantity_range: 'quantity not between 1 and 100',
   discount_range: 'discount not between 0 and 1',
   net_range: 'net < 0',
   status_values: `status not in ('${STATUSES.join("','")}')`,
   country_values: `country not in ('${COUNTRIES.join("','")}')`,
-  email_pattern: `email !~ '${EMAIL}'`,
-  sku_pattern: `sku !~ '${SKU}'`,
+  email_pattern: `email ${lacks} '${EMAIL.replace('\\.', '[.]')}'`,
+  sku_pattern: `sku ${lacks} '${SKU}'`,
   country_length: 'length(country) <> 2',
   email_length: 'length(email) > 100',
   balance: 'total <> net + tax',
-};
+});
 const ORPHANS =
-  'select count(*) as customer_known from orders o where not exists (select from customers c where c.id = o.customer_id)';
+  'select count(*) as customer_known from orders o where not exists (select 1 from customers c where c.id = o.customer_id)';
 const SET_MEASURES = ['count(*) as _rows', 'max(placed_at) as _newest'];
 
-/** What the other tools would send to PostgreSQL. */
-export const SQL_CONTENDERS = {
-  'bare count': ['select count(*) as _rows from orders'],
-  // Each planted key occurs twice, so twice the surplus is the number of failing rows.
-  'one query': [
-    `select ${Object.entries(CONDITIONS).map(([name, sql]) => `count(case when ${sql} then 1 end) as ${name}`)}, ${SET_MEASURES},
+export const orders = {
+  name: 'orders',
+  other: 'customers',
+  key: ['id'],
+  selectMain: ordersSql,
+  selectOther: customersSql,
+  indexes: 'alter table customers add primary key (id); create index placed on orders (placed_at)',
+  mariadbTables: `create table customers (id bigint); create table orders (id bigint, customer_id bigint, status varchar(10), country varchar(2),
+    email varchar(200), sku varchar(20), quantity bigint, discount decimal(4, 2), net decimal(12, 2), tax decimal(12, 2), total decimal(12, 2), placed_at datetime)`,
+  rulesFor,
+  expectedCounts,
+  /** Each planted key occurs twice, so twice the surplus is the number of failing rows. */
+  oneQuery: (lacks) =>
+    `select ${Object.entries(conditions(lacks)).map(([name, sql]) => `count(case when ${sql} then 1 end) as ${name}`)}, ${SET_MEASURES},
      2 * (count(id) - count(distinct id)) as id_unique, (${ORPHANS}) as customer_known from orders`,
-  ],
-  'query per rule': [
-    ...Object.entries(CONDITIONS).map(([name, sql]) => `select count(*) as ${name} from orders where ${sql}`),
+  queryPerRule: () => [
+    ...Object.entries(conditions()).map(([name, sql]) => `select count(*) as ${name} from orders where ${sql}`),
     ...SET_MEASURES.map((measure) => `select ${measure} from orders`),
     'select sum(n) as id_unique from (select count(*) as n from orders group by id having count(*) > 1) d',
     ORPHANS,

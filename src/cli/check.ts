@@ -26,6 +26,7 @@ interface CheckOptions extends ReadingOptions, RangeOptions, TaskFilter {
   json?: boolean;
   junit?: string;
   explain?: boolean;
+  causes: boolean;
   failedRows?: string;
   sensitive: 'mask' | 'reveal';
 }
@@ -60,7 +61,7 @@ export async function run(names: string[], options: CheckOptions): Promise<numbe
       const onProgress = (step: string): void => show(`${task.name} (${index + 1} of ${tasks.length}): ${step}`);
       // Each try starts its files afresh.
       const optionsOfTry = async (): Promise<Omit<EvaluateOptions, 'sources' | 'now'>> => {
-        const runOptions = { mask, history, baselinesOf, slot, windows, onProgress };
+        const runOptions = { mask, history, baselinesOf, slot, windows, onProgress, causes: options.causes };
         if (failedRows === undefined) return runOptions;
         await removeFailedRows(failedRows, task);
         return { ...runOptions, rowSink: failedRowsSink(failedRows, options.sensitive === 'reveal'), wholeRows: true };
@@ -113,7 +114,7 @@ async function evaluateWhenReady(
     const options = await optionsOfTry();
     const limits = { signal, timeout: task.options.timeout, snapshot: true };
     const evaluations = await withSources(config.sources, limits, (sources) =>
-      evaluate(task, { ...options, sources, now: new Date(), causes: true }),
+      evaluate(task, { ...options, sources, now: new Date() }),
     );
     const retryReason = retryReasonOf(evaluations);
     const isWorthWaiting = retryReason === 'change' || (retryReason === 'file' && !options.windows);

@@ -61,6 +61,7 @@ reading(command('validate', 'check the config, connections and bindings', () => 
 listening(command('serve', 'run the daemon: scheduler, events, dashboard and API', () => import('./serve.js')));
 running(reading(command('check [task...]', 'run now, record nothing and fire no events', () => import('./check.js'))))
   .option('--junit <file>', 'also write a JUnit report')
+  .option('--no-causes', 'give the verdicts alone, without searching for where failures concentrate')
   .option('--explain', 'print the SQL in place of running it')
   .option('--failed-rows <folder>', 'write every failing row, as TASK.RULE.csv')
   .addOption(
