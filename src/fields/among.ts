@@ -23,17 +23,25 @@ export function hasValue(
   return literal === undefined ? NEVER : predicate`(${present}) = ${literal}`;
 }
 
+/** It finds no row in which one of the values is missing. */
 export function isAmong(source: Source, { values, cells }: Marks): Predicate {
-  const inLists = values.map(({ present, type }, index) => {
-    const texts = distinct(cells.flatMap((row) => row[index] ?? []));
-    const literals = texts.flatMap((text) => literalOf(source.dialect, text, type, source.settings.timezone) ?? []);
-    return (
-      (literals.length > SHORT_LIST ? source.dialect.isInMany?.(present, literals) : undefined) ??
-      isIn(present, literals)
-    );
+  const { dialect, settings } = source;
+  const presents = values.map(({ present }) => present);
+  const rows = cells
+    .map((row) =>
+      values.flatMap(({ type }, index) => {
+        const cell = row[index] ?? null;
+        return (cell !== null && literalOf(dialect, cell, type, settings.timezone)) || [];
+      }),
+    )
+    .filter((row) => row.length === values.length);
+  const inLists = presents.map((present, index) => {
+    const literals = distinct(rows.map((row) => row[index] as Sql));
+    return (literals.length > SHORT_LIST && dialect.isInMany?.(present, literals)) || isIn(present, literals);
   });
   if (values.length === 1) return and(...inLists);
+  const isRow = (row: Sql[]): Predicate =>
+    and(...presents.map((one, index) => predicate`(${one}) = ${row[index] as Sql}`));
   // The lists turn most rows away, and far more quickly.
-  const each = cells.map((row) => and(...values.map((value, index) => hasValue(source, value, row[index] ?? null))));
-  return and(...inLists, or(...each));
+  return and(...inLists, (rows.length > SHORT_LIST && dialect.isInRows?.(presents, rows)) || or(...rows.map(isRow)));
 }

@@ -137,6 +137,11 @@ export class Converter {
     return { sql, allFit };
   }
 
+  /** Every finite float is printed as a number, so only a source whose decimals have a scale needs a survey. */
+  private async printedFloat(): Promise<Sql> {
+    return this.dialect.decimals ? (await this.numbers()).unguarded : this.dialect.toDecimal(this.text, 0);
+  }
+
   private async toTime(type: FieldType): Promise<Conversion> {
     const { format } = this.origin;
     const count = countedFormat(format);
@@ -180,7 +185,11 @@ export class Converter {
         (isNumeric(column.type) || column.ownType === 'money') && column.float !== 'single' && !(exact && column.float);
       const widened =
         exact && type === 'number' && column.type === 'integer' ? this.dialect.toDecimal(this.native, 0) : this.native;
-      const number = isUsable ? native(widened) : await this.spelledNumber(exact);
+      const number = isUsable
+        ? native(widened)
+        : column.float
+          ? native(await this.printedFloat())
+          : await this.spelledNumber(exact);
       if (type === 'number' || column.type === 'integer') return number;
       return { sql: when(predicate`${number.sql} = floor(${number.sql})`, number.sql), allFit: false };
     }

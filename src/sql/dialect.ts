@@ -46,6 +46,8 @@ export interface Dialect {
   fromMicroseconds(value: Sql, isLocal: boolean): Sql;
   /** `in` with a long list, where the source would go through the plain form value by value. */
   isInMany?(value: Sql, literals: Sql[]): Predicate;
+  /** Whether several values are together one of many rows of literals. */
+  isInRows?(values: Sql[], rows: Sql[][]): Predicate;
   /** Whether `now()` and its like give one time throughout a snapshot. */
   hasStillClock?: boolean;
   /** A new number from 0 up to 1 for each row. */
@@ -68,6 +70,9 @@ export const dateLiteral = (date: DateTime | string): Sql =>
 /** A type as the source itself has named it. */
 export const typeName = (nativeType: string): Sql => nativeType as Sql;
 export const backslashGroups = (replacement: string): string => replacement.replace(/\$(\d)/g, '\\$1');
+
+/** As in `(1, 2), (3, 4)`. */
+export const tuples = (rows: Sql[][]): Sql => joined(rows.map((row) => sql`(${joined(row)})`));
 
 /** What most dialects have in common. Each replaces what it spells otherwise. */
 export const USUAL = {

@@ -145,6 +145,28 @@ onEveryBackend((check, prepare) => {
     expect([broken.split(/\W/)[0], sound]).toEqual(['error', 'fail 1/2']);
   });
 
+  test.each([
+    ['all there', '2027-03-01'],
+    ['one missing', null],
+  ])('many repeats of several fields are found by their values, with %s', async (_, lastDay) => {
+    // Each value alone also occurs in rows that do not repeat.
+    const lone = Array.from({ length: 60 }, (__, n) => [`it's ${n}`, n + 1, '2027-03-01']);
+    const twice = Array.from({ length: 60 }, (__, n) => [`it's ${n}`, n, n === 59 ? lastDay : '2027-03-01']);
+    const rows = [...lone, ...twice, ...twice, ["IT'S 1", 1, '2027-03-01'], ["it's 2", null, '2027-03-01']];
+    const table = {
+      columns: ['id:integer', 't', 'n:integer', 'day:date'],
+      rows: rows.map((cells, id) => [id, ...cells]),
+    };
+    const project = await prepare(
+      table,
+      { once: { kind: 'unique', fields: ['t', 'n', 'day'] } },
+      { task: { key: 'id' } },
+    );
+    const screened = await outcomeOf(project);
+    expect(screened.results[0].slice(2, 5)).toEqual(['fail', 182, 120]);
+    expect(screened).toEqual(await outcomeOf(asQuery(project)));
+  });
+
   test('a filter that samples by chance keeps the share of failing rows', async () => {
     const where = `${/maria|mysql/i.test(expect.getState().currentTestName!) ? 'rand' : 'random'}() < 0.2`;
     const table = tableOf(['n:integer'], 6000, (id) => [id % 2]);

@@ -54,6 +54,8 @@ function spellingsWith(mark: Mark): Spelling[] {
 }
 
 export interface NumberReading extends Reading {
+  /** `sql` without its guard, for a value that is known to fit. */
+  unguarded: Sql;
   /** The text that the numbers were read from. */
   text: Sql;
   mixesCurrencies?: boolean;
@@ -71,8 +73,10 @@ export async function readNumbers(survey: Survey, hints: NumberHints): Promise<N
   const { decimal, dotMayGroup } = hints;
   const { dialect, text, known } = survey;
   const mayBeGrouped = (scale: number): boolean => !!dotMayGroup && !decimal && scale === 3;
-  if (known?.type === 'number' && !(decimal === ',' && known.scale) && !mayBeGrouped(known.scale))
-    return { ...ALL_FIT, sql: dialect.toDecimal(known.value, known.scale), text };
+  if (known?.type === 'number' && !(decimal === ',' && known.scale) && !mayBeGrouped(known.scale)) {
+    const number = dialect.toDecimal(known.value, known.scale);
+    return { ...ALL_FIT, sql: number, unguarded: number, text };
+  }
 
   const isPlain = dialect.matches(text, PLAIN.shape);
   const point = sql`nullif(position('.' in ${text}), 0)`;
@@ -156,5 +160,6 @@ function reading(survey: Survey, spelling: Spelling, digits: Values, fitting: nu
   }
   const allFit = survey.isSnapshot && fitting === present;
   const number = fitsDecimal ? dialect.toDecimal(plain, scale) : dialect.toDouble(plain);
-  return { sql: allFit ? number : when(dialect.matches(text, spelling.shape), number), allFit, fitting, present, text };
+  const guarded = allFit ? number : when(dialect.matches(text, spelling.shape), number);
+  return { sql: guarded, unguarded: number, allFit, fitting, present, text };
 }

@@ -63,8 +63,11 @@ export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: b
   },
 };
 
-const groupedBy = (dialect: Dialect, value: FieldSql): Sql =>
-  (value.sql === value.raw && value.twin) || comparable(dialect, value);
+/** Within one column, a cheaper key will do than one that another table must match. */
+function groupedBy(dialect: Dialect, value: FieldSql): Sql {
+  if (value.twin && value.sql === value.raw) return value.twin;
+  return value.isShort && !value.identity ? value.sql : comparable(dialect, value);
+}
 
 function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
   const groupBy = Object.values(keys);
@@ -73,8 +76,6 @@ function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
 
 /** The values go back to the source as literals, and a server hangs up on a statement that is too long. */
 const LITERALS = { longest: 200, characters: 500_000 };
-/** Each combination of several fields is a test of its own. */
-const MOST_COMBINATIONS = 20;
 
 /** Text that is too long for a literal is cut off just beyond that length. */
 function repeatedValues(rows: RowSet, values: FieldSql[], where: Predicate, limit: number): Statement {
@@ -105,8 +106,7 @@ function hasOneOf({ source, groups }: RowSet, values: FieldSql[], cells: Row[]):
   // A server may log its statements.
   const hasLiterals =
     areShort && values.every(({ type, sensitive }) => !sensitive && ['text', 'integer', 'date'].includes(type));
-  const isQuick = hasLiterals && !groups.length && (values.length === 1 || cells.length <= MOST_COMBINATIONS);
-  return isQuick ? isAmong(source, { values, cells }) : undefined;
+  return hasLiterals && !groups.length ? isAmong(source, { values, cells }) : undefined;
 }
 
 /** Listing the rows takes a join, but counting them does not. */

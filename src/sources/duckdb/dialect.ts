@@ -1,5 +1,5 @@
 import type { Column } from '../../sql/column.js';
-import { backslashGroups, ESCAPED_BLANKS, singleQuoted, USUAL, type Dialect } from '../../sql/dialect.js';
+import { backslashGroups, ESCAPED_BLANKS, singleQuoted, tuples, USUAL, type Dialect } from '../../sql/dialect.js';
 import { portableRegex } from '../../sql/regex.js';
 import { standardSelect, type Select } from '../../sql/select.js';
 import { bare, joined, predicate, relation, sql, statement, type Sql, type Statement } from '../../sql/sql.js';
@@ -43,6 +43,8 @@ export const duckdbDialect: Dialect = {
   replace,
   byteLength: (text) => sql`strlen(${text})`,
   isInMany: (value, literals) => predicate`${value} in (select unnest([${joined(literals)}]))`,
+  // Outside a list, a row with a NULL would be held against each of the others in turn.
+  isInRows: (values, rows) => predicate`[${tuples([values])}] in (select [unnest([${tuples(rows)}])])`,
   // Trimming copies the text, so it is tried only where the first character could be a blank.
   isBlank: (text) =>
     predicate`(case when ${text} between '!' and '~' then false else ltrim(${text}, ${ESCAPED_BLANKS}) = '' end)`,

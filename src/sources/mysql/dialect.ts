@@ -1,5 +1,5 @@
 import { IANAZone } from 'luxon';
-import { backslashGroups, BLANKS, singleQuoted, type Dialect } from '../../sql/dialect.js';
+import { backslashGroups, BLANKS, singleQuoted, tuples, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import { standardSelect } from '../../sql/select.js';
 import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
@@ -64,6 +64,7 @@ export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone
       predicate`(case when ascii(${value}) between 33 and 126 then false else ${matches(value, `^[${BLANKS}]*$`)} end)`,
     length: (value) => sql`char_length(${value})`,
     countIf: (condition) => sql`count(case when ${condition} then 1 end)`,
+    isInRows: (values, rows) => predicate`${tuples([values])} in (${tuples(rows)})`,
     random: sql`rand()`,
     bucket: (value, starts) => sql`interval(${joined([value, ...starts].map((time) => sql`to_seconds(${time})`))})`,
     decimals: { digits: 65, scale: 30 },

@@ -1,5 +1,5 @@
 import type { Column } from '../../sql/column.js';
-import { backslashGroups, ESCAPED_BLANKS, singleQuoted, USUAL, type Dialect } from '../../sql/dialect.js';
+import { backslashGroups, ESCAPED_BLANKS, singleQuoted, tuples, USUAL, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import { standardSelect } from '../../sql/select.js';
 import { joined, predicate, sql, statement, type Sql } from '../../sql/sql.js';
@@ -35,6 +35,7 @@ export const postgresDialect: Dialect = {
   byteLength: (text) => sql`octet_length(${text})`,
   // Before version 14, only a query is hashed.
   isInMany: (value, literals) => predicate`${value} in (values ${joined(literals.map((one) => sql`(${one})`))})`,
+  isInRows: (values, rows) => predicate`${tuples([values])} in (values ${tuples(rows)})`,
   hasStillClock: true,
   bucket: (value, starts) => sql`width_bucket(${value}, array[${joined(starts)}])`,
   decimals: undefined,

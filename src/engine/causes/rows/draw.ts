@@ -1,6 +1,7 @@
-import { isAmong } from '../../../fields/among.js';
+import { isAmong, type Marks } from '../../../fields/among.js';
 import { ROW } from '../../../fields/bound-table.js';
 import { parseTime } from '../../../fields/field-sql.js';
+import { expressionsOf } from '../../../metrics/row-set.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
 import { and, bracketed, or, when } from '../../../sql/predicate.js';
@@ -120,7 +121,8 @@ function timeReader(): Drawn['timeOf'] {
 /** One look-up is cheaper than all the rules, if the key of each failing row is known. */
 function amongKnownKeys(scan: [Population, ...Population[]]): Predicate | undefined {
   const [{ rows, keys: first }] = scan;
-  const known = scan.flatMap(({ keys }) => (keys && keys.values[0]?.sql === first?.values[0]?.sql ? [keys.cells] : []));
+  const fieldsOf = (keys?: Marks): string | undefined => keys && expressionsOf(keys.values).join();
+  const known = scan.flatMap(({ keys }) => (keys && fieldsOf(keys) === fieldsOf(first) ? [keys.cells] : []));
   const cells = known.flat();
   return first && known.length === scan.length && cells.length <= MOST_KEYS
     ? isAmong(rows.source, { ...first, cells })

@@ -52,7 +52,10 @@ export async function populationOf(suspect: Suspect, read: Read): Promise<Popula
     // Leaving the test out spares reading the rule's fields.
     checked: bracketed(and(rows.filter, suspect.hasCheckedAll ? ALWAYS : failing.checked)),
     fails: bracketed(and(rows.filter, condition)),
-    keys: rows.key.length === 1 ? await knownMarks(suspect, rows.key, rows.table) : undefined,
+    keys:
+      rows.key.length === 1 || (rows.key.length && rows.source.dialect.isInRows)
+        ? await knownMarks(suspect, rows.key, rows.table)
+        : undefined,
     cluster: failing.cluster && { columns: failing.cluster, of: JSON.stringify },
     isRebuilt: suspect.labels.length > 0,
   };
