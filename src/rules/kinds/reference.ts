@@ -34,7 +34,7 @@ class ReferenceOptions extends FieldsOptions {
 const columnsOf = (options: ReferenceOptions): string[] =>
   options.in.columns ?? (options.in.column ? [options.in.column] : fieldsOf(options));
 
-export const reference: RuleKind<ReferenceOptions, { sides: [Staged, Staged]; isEnforced: boolean }> = {
+export const reference: RuleKind<ReferenceOptions, { sides: [Staged, Staged]; isEnforced: boolean; isKey: boolean }> = {
   name: 'reference',
   summary: 'A row fails when no row of the other table has its values. That table may be in another source.',
   family: 'row',
@@ -50,16 +50,22 @@ export const reference: RuleKind<ReferenceOptions, { sides: [Staged, Staged]; is
     const pairs = (await Promise.all(fieldsOf(options).map(pairOf).map(forJoin))) as [FieldSql, FieldSql][];
     const [values, listed] = [pairs.map(([own]) => own), pairs.map(([, other]) => other)];
     const isEnforced = list.where === ALWAYS && new Enforced(rows.table).areFoundIn(list.table, values, listed);
-    return { sides: await together([rows, values], [list, listed], context), isEnforced };
+    const sides = await together([rows, values], [list, listed], context);
+    // Joined by a key of whole numbers, no row can be found twice.
+    const isKey =
+      sides[1].rows.source === list.source &&
+      [...values, ...listed].every(({ rawType, present, raw }) => rawType === 'integer' && present === raw) &&
+      new Enforced(list.table).areUnique(listed);
+    return { sides, isEnforced, isKey };
   },
-  plan(options, { sides: [own, other], isEnforced }) {
+  plan(options, { sides: [own, other], isEnforced, isKey }) {
     const { dialect } = own.rows.source;
     const keyOf = (value: FieldSql): Sql => comparable(dialect, value);
     // Two exact numbers may equal one double, and its row would then be joined twice.
     const listed = other.values.map((value, index) =>
       comparesAsDouble(own.values[index] as FieldSql) ? dialect.toDouble(keyOf(value)) : keyOf(value),
     );
-    const known = selectFrom(other.rows, { columns: numbered('assay_k', listed), isDistinct: true });
+    const known = selectFrom(other.rows, { columns: numbered('assay_k', listed), isDistinct: !isKey });
     const { joins, isFound } = joinOn(known, own.values.map(keyOf));
     return rowPlan(options, own.rows, {
       values: own.values,

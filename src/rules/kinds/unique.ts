@@ -14,7 +14,7 @@ import { isAmongRows, isAsStored, presentKey, type Listing } from '../listing.js
 import { fieldsOf, FieldsOptions } from '../options.js';
 import { joinOn, rowPlan } from '../row-rule.js';
 
-export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: boolean }> = {
+export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: boolean; checksAll: boolean }> = {
   name: 'unique',
   summary: 'A row fails when another row has the same values. Every row of such a group counts.',
   family: 'row',
@@ -24,12 +24,17 @@ export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: b
   comparesRows: true,
   async prepare(options, { table }) {
     const values = await table.values(fieldsOf(options));
-    return { values, isEnforced: new Enforced(table).areUnique(values) };
+    const enforced = new Enforced(table);
+    return {
+      values,
+      isEnforced: enforced.areUnique(values),
+      checksAll: values.some((value) => enforced.isNeverMissing(value)),
+    };
   },
-  plan(options, { values, isEnforced }, rows) {
+  plan(options, { values, isEnforced, checksAll }, rows) {
     const { dialect } = rows.source;
 
-    const checked = not(and(...values.map(({ missing }) => missing)));
+    const checked = checksAll ? ALWAYS : not(and(...values.map(({ missing }) => missing)));
     const invalid = or(...values.map((value) => value.invalid));
     // A lone field is never NULL in a checked row.
     const keysOf = (value: FieldSql): Sql[] =>
