@@ -1,7 +1,4 @@
 import { rm, writeFile } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import type { Column } from '../../sql/column.js';
 import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
 import { joined, relation, sql, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
@@ -10,42 +7,13 @@ import { NoSuchColumn, TimedOut, valueFault } from '../faults.js';
 import { withSignal, type Row, type Source, type SourceSettings, type Table, type TableRequest } from '../source.js';
 import { columnOf } from './columns.js';
 import { duckdbDialect } from './dialect.js';
-import { createScratchFolder, type ScratchFolder } from './scratch-folder.js';
-import { readsOf, type Reads } from './syntax.js';
+import { startEngine, type Engine } from './engine.js';
+import type { Session } from './session.js';
+import { rememberedReads, type Reads } from './syntax.js';
 
-const THREADS = Math.min(8, availableParallelism());
-// What does not fit goes to disk, but each thread needs some room to work in.
-const DEFAULT_MEMORY = `${Math.max(2, THREADS) * 128}MiB`;
+export { startEngine, type Engine };
 
-export interface Engine {
-  instance: DuckDBInstance;
-  folder: ScratchFolder;
-}
-
-/** Starts a DuckDB that can touch its own scratch folder and `readable`, and nothing else. */
-export async function startEngine({ timezone }: SourceSettings, readable?: string): Promise<Engine> {
-  const { DuckDBInstance } = await import('@duckdb/node-api');
-  const folder = createScratchFolder();
-  const instance = await DuckDBInstance.create(':memory:', {
-    autoinstall_known_extensions: 'false',
-    autoload_known_extensions: 'false',
-    threads: String(THREADS),
-    memory_limit: process.env.ASSAY_FILE_MEMORY ?? DEFAULT_MEMORY,
-    temp_directory: join(folder.path, 'spill'),
-  });
-  const allowed = [folder.path, ...(readable ? [readable] : [])].map(singleQuoted);
-  const connection = await instance.connect();
-  await connection.run(`
-    set global timezone = ${singleQuoted(timezone)};
-
-    set global allowed_directories = [${allowed.join(', ')}];
-    set global enable_external_access = false;
-    set global lock_configuration = true`);
-  connection.closeSync();
-  return { instance, folder };
-}
-
-/** An embedded DuckDB that lives for one run. Files are read into it, and data from different sources meets in it. */
+/** An embedded DuckDB that one run has to itself. Files are read into it, and data from different sources meets in it. */
 export class Scratch implements Source {
   readonly dialect = duckdbDialect;
   private tableCount = 0;
@@ -70,7 +38,7 @@ export class Scratch implements Source {
 
   async columns(select: Statement): Promise<Column[]> {
     const admitted = await this.admit(select);
-    return this.connected(async (connection) => {
+    return this.connected(async ({ connection }) => {
       const described = (await connection.runAndReadAll(`describe select * from (${admitted}) _c`)).getRows();
       return described.map(([name, type]) => columnOf(String(name), String(type)));
     });
@@ -78,23 +46,21 @@ export class Scratch implements Source {
 
   async *query(select: Statement, signal?: AbortSignal): AsyncIterable<Row[]> {
     const admitted = await this.admit(select);
-    const { connection, explain, close } = await this.connect(signal);
+    const { session, explain, release } = await this.connect(signal);
+    let hasFinished = false;
     try {
-      // A filter that keeps few rows gives thousands of tiny chunks, and each column of each has a cost of its own.
-      const result = await connection.stream(
-        `select cast(to_json([unpack(cast(columns(*) as varchar))]) as varchar) from (${admitted}) _q`,
-      );
-      for await (const rows of result.yieldRows()) yield rows.map(([cells]) => JSON.parse(cells as string) as Row);
+      yield* session.rows(admitted);
+      hasFinished = true;
     } catch (error) {
       throw explain(error);
     } finally {
-      close();
+      release(hasFinished);
     }
   }
 
   /** Runs a statement that Assay wrote. Users' SQL never comes this way. */
   async execute(own: Statement): Promise<void> {
-    await this.connected((connection) => connection.run(own));
+    await this.connected(({ connection }) => connection.run(own));
   }
 
   /** Keeps the rows of a query, which may hold users' SQL, as a table. */
@@ -106,7 +72,7 @@ export class Scratch implements Source {
 
   /** A place for a temporary file. */
   pathFor(name: string): string {
-    return join(this.engine.folder.path, name);
+    return this.engine.pathFor(name);
   }
 
   newTableName(): Relation {
@@ -138,17 +104,13 @@ export class Scratch implements Source {
     return table;
   }
 
-  async close(): Promise<void> {
-    this.engine.instance.closeSync();
-    this.engine.folder.remove();
+  close(): Promise<void> {
+    return this.engine.close();
   }
 
   /** The allowed folders stay writable, so this throws unless the statement is one SELECT that only reads. */
-  protected async parse(select: Statement): Promise<Reads> {
-    const parsed = await this.connected((connection) =>
-      connection.runAndReadAll('select json_serialize_sql(?::varchar)', [select]),
-    );
-    return readsOf(String(parsed.getRows()[0]?.[0]));
+  protected parse(select: Statement): Promise<Reads> {
+    return rememberedReads(select, () => this.connected((session) => session.serialize(select)));
   }
 
   /** Makes ready what a statement is about to read, and returns the statement to run. */
@@ -163,35 +125,38 @@ export class Scratch implements Source {
     return /^assay_table_\d+$/.test(name);
   }
 
-  private async connected<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
-    const { connection, explain, close } = await this.connect();
+  private async connected<T>(use: (session: Session) => Promise<T>): Promise<T> {
+    const { session, explain, release } = await this.connect();
+    let hasFinished = false;
     try {
-      return await use(connection);
+      const value = await use(session);
+      hasFinished = true;
+      return value;
     } catch (error) {
       throw explain(error);
     } finally {
-      close();
+      release(hasFinished);
     }
   }
 
   private async connect(
     own?: AbortSignal,
-  ): Promise<{ connection: DuckDBConnection; explain(error: unknown): unknown; close(): void }> {
+  ): Promise<{ session: Session; explain(error: unknown): unknown; release(hasFinished: boolean): void }> {
     const { signal, timeout } = withSignal(this.settings, own);
     signal.throwIfAborted();
-    const connection = await this.engine.instance.connect();
-    const interrupt = (): void => connection.interrupt();
+    const session = await this.engine.session();
+    const interrupt = (): void => session.connection.interrupt();
     let isOverdue = false;
     const timer = setTimeout(() => ((isOverdue = true), interrupt()), timeout);
     signal.addEventListener('abort', interrupt);
     return {
-      connection,
+      session,
       explain: (error): unknown =>
         signal.aborted ? signal.reason : isOverdue ? new TimedOut(this.settings) : statementFault(error),
-      close() {
+      release: (hasFinished): void => {
         clearTimeout(timer);
         signal.removeEventListener('abort', interrupt);
-        connection.closeSync();
+        this.engine.release(session, hasFinished && !isOverdue && !signal.aborted);
       },
     };
   }

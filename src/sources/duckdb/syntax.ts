@@ -1,12 +1,13 @@
+import { createHash } from 'node:crypto';
 import { isRecord } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 
 /** What a statement reads. */
 export interface Reads {
   /** Table names as they are written, less those that the statement defines itself. */
-  tables: string[];
+  tables: readonly string[];
   /** The paths that it gives to functions such as `read_csv`. */
-  paths: string[];
+  paths: readonly string[];
 }
 
 // Some other table functions write files, or run SQL that they are given as text.
@@ -24,8 +25,22 @@ interface Node {
   cte_map?: { map: { key: string }[] };
 }
 
+const MOST_REMEMBERED = 10_000;
+/** By digest, since a statement may be long and may quote users' data. The last used is last. */
+const remembered = new Map<string, Reads>();
+
+/** What a statement reads follows from its text alone, and a task sends much the same ones in every run. */
+export async function rememberedReads(select: string, serialize: () => Promise<string>): Promise<Reads> {
+  const digest = createHash('sha256').update(select).digest('base64');
+  const reads = remembered.get(digest) ?? readsOf(await serialize());
+  remembered.delete(digest);
+  remembered.set(digest, reads);
+  if (remembered.size > MOST_REMEMBERED) remembered.delete(remembered.keys().next().value as string);
+  return reads;
+}
+
 /** Takes the output of `json_serialize_sql`, and throws unless it is one SELECT that only reads. */
-export function readsOf(serialized: string): Reads {
+function readsOf(serialized: string): Reads {
   const tree = JSON.parse(serialized) as { error_type?: string; error_message?: string; statements?: unknown[] };
   if (tree.error_type === 'parser') throw new UserError(`The SQL is not valid: ${tree.error_message?.split('\n')[0]}.`);
   const nodes = nodesOf(tree.statements);
@@ -33,9 +48,12 @@ export function readsOf(serialized: string): Reads {
     ({ type }) => typeof type === 'string' && /^(INSERT|UPDATE|DELETE|MERGE|COPY|STATEMENT).*_NODE$/.test(type),
   );
   if (tree.statements?.length !== 1 || changesData) throw new UserError('Only a single SELECT statement is allowed.');
+  // It would be given the parameter of the statement that this one is run through.
+  if (nodes.some((node) => node.class === 'PARAMETER'))
+    throw new UserError('The SQL may not have parameters, such as $1 or ?.');
 
   const own = nodes.flatMap((node) => node.cte_map?.map.map(({ key }) => key.toLowerCase()) ?? []);
-  const reads: Reads = { tables: [], paths: [] };
+  const reads = { tables: new Array<string>(), paths: new Array<string>() };
   for (const { type, table_name: table = '', schema_name: schema, function: call } of nodes) {
     if (type === 'BASE_TABLE' && schema) throw new UserError(`Put a file's name in quotes: "${schema}.${table}".`);
     if (type === 'BASE_TABLE' && !own.includes(table.toLowerCase())) reads.tables.push(table);
