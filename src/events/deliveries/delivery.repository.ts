@@ -104,6 +104,10 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     return ended.length ? this.rows(UNDERWAY, id, ended) : [];
   }
 
+  async hasUnfinished(): Promise<boolean> {
+    return !!(await this.row("select 1 from deliveries where state in ('queued', 'running', 'held') limit 1"));
+  }
+
   /** Queues what no longer has a reason to be held. */
   releaseHeld(now: Date): Promise<void> {
     return this.execute(RELEASE, now);

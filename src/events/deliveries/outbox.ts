@@ -29,12 +29,14 @@ export class Outbox {
 
   /** Starts every delivery that is due, and returns how many. `onDone` is called as each one ends. */
   async startDue(dispatch: Dispatch, onDone: () => void): Promise<number> {
+    // In every round, since a run that began before the rename may post under the former name.
+    for (const action of dispatch.actions.values()) await this.sender.adoptFormerName(action);
+    // A round follows every run, and most runs have nothing to tell.
+    if (!(await this.deliveries.hasUnfinished())) return 0;
     for (const { action, state } of await this.leases.reap(AFTER_CUT_OFF)) {
       if (state === 'unknown')
         this.log.error('A delivery was cut off, and is not repeated: it may have had its effect', { action });
     }
-    // In every round, since a run that began before the rename may post under the former name.
-    for (const action of dispatch.actions.values()) await this.sender.adoptFormerName(action);
     await this.deliveries.releaseHeld(this.clock.now());
     const claimed = await this.leases.claim(NEXT_IN_LINE, [this.clock.now()]);
     for (const delivery of claimed) {

@@ -86,7 +86,6 @@ export class RunQueue {
 
   /** Starts as many due runs as there is room for, and returns how many. `only` limits it to those runs, and any that actions have queued. */
   async startDue(onDone: () => void, only?: string[]): Promise<number> {
-    await this.leases.reap();
     let started = 0;
     for (let run; this.leases.rows.length < RUNS_AT_ONCE && (run = await this.claim(only)); started++) {
       const claimed = run;

@@ -53,13 +53,15 @@ export class Worker implements OnModuleDestroy {
   wake(): void {
     if (!this.alarm || this.isWakePending) return;
     this.isWakePending = true;
-    this.startDue().catch((error: unknown) => this.log.error('Could not start due work', { error: messageOf(error) }));
+    this.startDue({ reaps: false }).catch((error: unknown) =>
+      this.log.error('Could not start due work', { error: messageOf(error) }),
+    );
   }
 
   /** Works until nothing is due, without the alarm. With `only`, it leaves the schedule and its runs alone. */
   async settle({ only, signal }: { only?: string[]; signal?: AbortSignal } = {}): Promise<void> {
     if (!only) await this.scheduler.queueDue();
-    while (!signal?.aborted && (await this.startDue(only))) await this.idle();
+    while (!signal?.aborted && (await this.startDue({ only }))) await this.idle();
     signal?.throwIfAborted();
   }
 
@@ -101,9 +103,11 @@ export class Worker implements OnModuleDestroy {
     }
   }
 
-  private startDue(only?: string[]): Promise<number> {
+  /** A lease takes many ticks to run out, so the rounds between two ticks need not look for one that has. */
+  private startDue({ only, reaps = true }: { only?: string[]; reaps?: boolean } = {}): Promise<number> {
     return this.starting.runExclusive(async () => {
       this.isWakePending = false;
+      if (reaps) await this.runQueue.leases.reap();
       const wake = (): void => this.wake();
       const enqueue = (task: string, cause: string): Promise<void> => this.runQueue.enqueueAll(task, cause);
       const snapshot = this.configs.current;

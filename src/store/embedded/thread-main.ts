@@ -5,8 +5,11 @@ import { openPglite } from './pglite.js';
 
 /** Whole messages of PostgreSQL's protocol, or the order to shut down. */
 export type Request = Uint8Array | 'stop';
-/** Bytes of the protocol. `done` follows the opening of the database, and ends each answer. */
-export type Reply = Uint8Array | 'done';
+/** Bytes of the protocol. One that `isLast` follows the opening of the database, and ends each answer. */
+export interface Reply {
+  bytes?: Uint8Array;
+  isLast: boolean;
+}
 
 if (!parentPort) throw new Error('This is the entry point of a worker thread.');
 const port = parentPort;
@@ -15,25 +18,26 @@ const reply = (message: Reply): void => port.postMessage(message);
 /** An error after which PostgreSQL never answers again, though PGlite carries on. No value can hold these zero bytes. */
 const LAST_WORDS = /\0V(?:PANIC|FATAL)\0C.{5}\0M([^\0]*)/;
 
+/** Waking the other thread takes as long as a small statement, so a short answer is one message. */
 async function answer(request: Uint8Array): Promise<void> {
   // The last two pieces wait, since such an error may lie across both.
   const held: Uint8Array[] = [];
   function onRawData(bytes: Uint8Array): void {
     // The bytes are a view of the database's whole memory, which must not be sent along.
-    if (held.push(new Uint8Array(bytes)) > 2) reply(held.shift() as Uint8Array);
+    if (held.push(new Uint8Array(bytes)) > 2) reply({ bytes: held.shift(), isLast: false });
   }
   await database.execProtocolRawStream(request, { onRawData });
-  const [, cause] = LAST_WORDS.exec(Buffer.concat(held).toString()) ?? [];
+  const rest = Buffer.concat(held);
+  const [, cause] = LAST_WORDS.exec(rest.toString()) ?? [];
   if (cause) throw new Error(cause);
-  held.forEach((bytes) => reply(bytes));
+  reply({ bytes: new Uint8Array(rest), isLast: true });
 }
 
 const database = await openPglite(workerData as string);
-reply('done');
+reply({ isLast: true });
 for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
   if (request === 'stop') break;
   await answer(request);
-  reply('done');
 }
 await database.close();
 process.exit(0);

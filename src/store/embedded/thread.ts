@@ -87,8 +87,9 @@ export class DatabaseThread {
     return new Promise((resolve, reject) => this.waiters.push({ socket, resolve, reject }));
   }
 
-  private receive(reply: Reply): void {
-    if (reply !== 'done') return void this.waiters[0]?.socket?.push(Buffer.from(reply.buffer));
+  private receive({ bytes, isLast }: Reply): void {
+    if (bytes?.length) this.waiters[0]?.socket?.push(Buffer.from(bytes.buffer));
+    if (!isLast) return;
     this.waiters.shift()?.resolve();
     if (!this.waiters.length) this.worker.unref();
   }

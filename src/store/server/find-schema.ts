@@ -1,5 +1,6 @@
 import pg, { type ClientConfig } from 'pg';
 import { SCHEMA } from '../schema.js';
+import { isPooled } from './local-settings.js';
 
 // Other applications have a table named `migrations` too.
 const SURVEY = `select pg_backend_pid() as pid, current_schemas(false)::text[] as path, array(
@@ -19,10 +20,8 @@ export async function findSchema(config: ClientConfig): Promise<string> {
     .query<{ pid: number; path: string[]; stores: string[] }>(SURVEY)
     .finally(() => client.end());
   const { pid, path = [], stores = [] } = rows[0] ?? {};
-  // A pooler greets its clients with a process id of its own making.
-  const isPooled = 'processID' in client && client.processID !== pid;
   const hasOptions = /[?&]options=/.test(config.connectionString ?? '');
   // If there are several stores, an address keeps the one that it has always led to.
-  const candidates = isPooled || hasOptions ? [...path, SCHEMA, 'public'] : [SCHEMA, ...path, 'public'];
+  const candidates = isPooled(client, pid) || hasOptions ? [...path, SCHEMA, 'public'] : [SCHEMA, ...path, 'public'];
   return candidates.find((schema) => stores.includes(schema)) ?? SCHEMA;
 }
