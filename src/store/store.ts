@@ -139,6 +139,22 @@ export class Store {
     await this.db.query('set synchronous_commit = off');
   }
 
+  /**
+   * Planning a small statement takes the embedded database longer than running it, so during `work` each is planned once.
+   * Only for work that leaves every table small: a plan that is kept does not notice that one has grown.
+   */
+  async keepingPlans(work: () => Promise<void>): Promise<void> {
+    if (!this.embedded) return work();
+    await this.db.query('set plan_cache_mode = force_generic_plan');
+    this.embedded.thread.keepsPlans = true;
+    try {
+      await work();
+    } finally {
+      this.embedded.thread.keepsPlans = false;
+      await this.db.query('reset plan_cache_mode');
+    }
+  }
+
   requireRoom(): void {
     if (this.embedded) requireRoom(this.location.dataDir);
   }

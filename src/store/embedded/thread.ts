@@ -2,6 +2,7 @@ import { Worker } from 'node:worker_threads';
 import type { PoolConfig } from 'pg';
 import { messageOf, UserError } from '../../support/errors.js';
 import { damaged } from './folder.js';
+import { clientKeepingPlans } from './kept-plans.js';
 import { ThreadSocket } from './socket.js';
 import type { Reply, Request } from './thread-main.js';
 
@@ -27,6 +28,7 @@ const stopped = (cause: unknown): UserError =>
 export class DatabaseThread {
   /** Gives the reason once the thread has ended, whether or not it was asked to. */
   readonly ended: Promise<UserError>;
+  keepsPlans = false;
   private readonly worker: Worker;
   private readonly waiters: Waiter[] = [];
   private fault?: Error;
@@ -56,7 +58,8 @@ export class DatabaseThread {
       const socket: ThreadSocket = new ThreadSocket((bytes) => this.ask(bytes, socket));
       return socket;
     };
-    return { stream, max: 1, idleTimeoutMillis: 0, user: 'postgres', database: 'postgres', ssl: false };
+    const Client = clientKeepingPlans(() => this.keepsPlans);
+    return { stream, Client, max: 1, idleTimeoutMillis: 0, user: 'postgres', database: 'postgres', ssl: false };
   }
 
   /** Shuts the database down, so that its next start needs no recovery. */

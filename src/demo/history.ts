@@ -1,0 +1,54 @@
+import { utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { INestApplicationContext } from '@nestjs/common';
+import { RunQueue } from '../monitor/runs/run-queue.js';
+import { Worker } from '../monitor/worker/worker.js';
+import { Clock, DAY, HOUR } from '../support/time.js';
+import { DEMO_DAYS, shopFiles } from './shop.js';
+
+const RUN_HOUR = 2 * HOUR;
+
+/** Stands still in the past while the history is made, and then tells the real time. */
+export class DemoClock extends Clock {
+  private readonly lastNight = Math.floor((Date.now() - RUN_HOUR) / DAY) * DAY + RUN_HOUR;
+  past?: Date = this.nightOf(-1);
+
+  nightOf(day: number): Date {
+    return new Date(this.lastNight - (DEMO_DAYS - 1 - day) * DAY);
+  }
+
+  override now(): Date {
+    return this.past ?? super.now();
+  }
+}
+
+export interface Progress {
+  signal: AbortSignal;
+  onProgress(text: string): void;
+}
+
+/** Takes the daemon through the shop's nights, one after the other, with their files in `folder`. */
+export async function makeHistory(
+  app: INestApplicationContext,
+  clock: DemoClock,
+  folder: string,
+  { signal, onProgress }: Progress,
+): Promise<void> {
+  for (let day = 0; day < DEMO_DAYS; day++) {
+    onProgress(`night ${day + 1} of ${DEMO_DAYS}`);
+    clock.past = clock.nightOf(day);
+    for (const [name, text] of Object.entries(shopFiles(day, clock.past))) {
+      const path = join(folder, name);
+      writeFileSync(path, text);
+      // A file that has only just been written would be waited for.
+      utimesSync(path, clock.past, clock.past);
+    }
+    // Not every task is scheduled for the first night, but the trend should start with all of them.
+    if (day === 0)
+      await app
+        .get(RunQueue)
+        .enqueueTogether(['customers', 'stock', 'reorders', 'stock_value', 'shop_window'], 'manual');
+    await app.get(Worker).settle({ signal });
+  }
+  clock.past = undefined;
+}
