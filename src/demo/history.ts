@@ -2,11 +2,16 @@ import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { INestApplicationContext } from '@nestjs/common';
 import { RunQueue } from '../monitor/runs/run-queue.js';
+import { TaskRepository } from '../monitor/tasks/task.repository.js';
 import { Worker } from '../monitor/worker/worker.js';
 import { Clock, DAY, HOUR } from '../support/time.js';
 import { DEMO_DAYS, shopFiles } from './shop.js';
 
 const RUN_HOUR = 2 * HOUR;
+/** Visits are quiet until their last fortnight. The days before it are filled in, which is one run for many windows. */
+const FILLED_DAYS = 75;
+// The file must still hold them.
+const FILLED_AT_ONCE = 25;
 
 /** Stands still in the past while the history is made, and then tells the real time. */
 export class DemoClock extends Clock {
@@ -34,10 +39,18 @@ export async function makeHistory(
   folder: string,
   { signal, onProgress }: Progress,
 ): Promise<void> {
+  const [queue, worker] = [app.get(RunQueue), app.get(Worker)];
+  await app.get(TaskRepository).update({ name: 'visits' }, { nextSlot: clock.nightOf(FILLED_DAYS) });
+  const dateOf = (day: number): string =>
+    clock
+      .nightOf(day - 1)
+      .toISOString()
+      .slice(0, 10);
   for (let day = 0; day < DEMO_DAYS; day++) {
     onProgress(`night ${day + 1} of ${DEMO_DAYS}`);
     clock.past = clock.nightOf(day);
-    for (const [name, text] of Object.entries(shopFiles(day, clock.past))) {
+    const fills = day < FILLED_DAYS && (day + 1) % FILLED_AT_ONCE === 0;
+    for (const [name, text] of Object.entries(shopFiles(day, clock.past, fills || day >= FILLED_DAYS))) {
       const path = join(folder, name);
       writeFileSync(path, text);
       // A file that has only just been written would be waited for.
@@ -45,10 +58,10 @@ export async function makeHistory(
     }
     // Not every task is scheduled for the first night, but the trend should start with all of them.
     if (day === 0)
-      await app
-        .get(RunQueue)
-        .enqueueTogether(['customers', 'stock', 'reorders', 'stock_value', 'shop_window'], 'manual');
-    await app.get(Worker).settle({ signal });
+      await queue.enqueueTogether(['customers', 'stock', 'reorders', 'stock_value', 'shop_window'], 'manual');
+    if (fills)
+      await queue.enqueue('visits', 'manual', { range: { from: dateOf(day + 1 - FILLED_AT_ONCE), to: dateOf(day) } });
+    await worker.settle({ signal });
   }
   clock.past = undefined;
 }

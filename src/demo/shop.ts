@@ -22,7 +22,7 @@ const csv = (header: string, rows: (string | number)[][]): string =>
   `${[header, ...rows.map((row) => row.join(','))].join('\n')}\n`;
 
 /** The files of an imaginary shop as they stand on one night. Day 0 is the first night, and faults come and go. */
-export function shopFiles(day: number, night: Date): Record<string, string> {
+export function shopFiles(day: number, night: Date, withVisits: boolean): Record<string, string> {
   const date = DateTime.fromJSDate(night, { zone: 'utc' });
   return {
     'postcodes.csv': csv(
@@ -31,7 +31,7 @@ export function shopFiles(day: number, night: Date): Record<string, string> {
     ),
     'customers.csv': customers(day),
     'orders.csv': orders(day, date),
-    'visits.csv': visits(day, date),
+    ...(withVisits && { 'visits.csv': visits(day, date) }),
     ...warehouse(day, date),
   };
 }
@@ -53,6 +53,7 @@ function customers(day: number): string {
 function orders(day: number, date: DateTime): string {
   const rows = Array.from({ length: DAYS_KEPT }, (_, age) => day - age).flatMap((placed) => {
     const at = date.minus({ days: day - placed + 1 });
+    const iso = at.toISODate();
     const count = Math.round(ORDERS_A_DAY * (at.weekday > 5 ? 0.55 : 1) * (0.94 + 0.12 * seededRandom(placed + 500)()));
     return Array.from({ length: count }, (_, index) => {
       const id = (placed + DAYS_KEPT) * 100 + index + 10_000;
@@ -71,7 +72,7 @@ function orders(day: number, date: DateTime): string {
       return [
         id,
         customer,
-        `${at.toISODate()} ${String(8 + (index % 15)).padStart(2, '0')}:15:00`,
+        `${iso} ${String(8 + (index % 15)).padStart(2, '0')}:15:00`,
         channel,
         country,
         status,
