@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { discard, giveBack, takeInstance, type Confinement, type Instance } from './instances.js';
 import { Session } from './session.js';
@@ -7,14 +6,11 @@ import { Session } from './session.js';
 /** One run's hold on a DuckDB. The next run may get the same one, so nothing reaches it through a hold that is closed. */
 export class Engine {
   private readonly idle: Session[] = [];
-  private readonly files: string;
-  private hasFiles = false;
+  private readonly id = randomUUID();
   private busy = 0;
   private isClosed = false;
 
-  constructor(private readonly instance: Instance) {
-    this.files = join(instance.folder.path, randomUUID());
-  }
+  constructor(private readonly instance: Instance) {}
 
   /** The caller has it to itself, until it calls `release`. */
   async session(): Promise<Session> {
@@ -30,24 +26,18 @@ export class Engine {
     else session.connection.closeSync();
   }
 
+  /** No two runs share a name, so a file that is written late cannot pass for one of the next run's. */
   pathFor(name: string): string {
     this.requireOpen();
-    if (!this.hasFiles) mkdirSync(this.files);
-    this.hasFiles = true;
-    return join(this.files, name);
+    return join(this.instance.folder.path, `${this.id}-${name}`);
   }
 
   async close(): Promise<void> {
     if (this.isClosed) return;
     this.isClosed = true;
     for (const { connection } of this.idle.splice(0)) connection.closeSync();
-    if (this.busy) return discard(this.instance);
-    try {
-      if (this.hasFiles) rmSync(this.files, { recursive: true, force: true });
-    } catch {
-      return discard(this.instance);
-    }
-    await giveBack(this.instance);
+    if (this.busy) discard(this.instance);
+    else await giveBack(this.instance);
   }
 
   private requireOpen(): void {

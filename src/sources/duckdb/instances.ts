@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { DuckDBInstance } from '@duckdb/node-api';
@@ -9,6 +9,7 @@ import { createScratchFolder, type ScratchFolder } from './scratch-folder.js';
 const THREADS = Math.min(8, availableParallelism());
 // What does not fit goes to disk, but each thread needs some room to work in.
 const DEFAULT_MEMORY = `${Math.max(2, THREADS) * 128}MiB`;
+const SPILL = 'spill';
 const MOST_SPARES = 8;
 const SPARE_FOR = 5 * SECOND;
 // Replacing the database leaves nothing behind, whatever a run has made in it.
@@ -50,7 +51,7 @@ export async function takeInstance({ timezone, readable }: Confinement): Promise
     enable_external_file_cache: 'false',
     threads: String(THREADS),
     memory_limit: memory,
-    temp_directory: spillOf(folder),
+    temp_directory: join(folder.path, SPILL),
   });
   const allowed = [folder.path, ...(readable ? [readable] : [])].map(singleQuoted);
   await run(
@@ -65,10 +66,13 @@ export async function takeInstance({ timezone, readable }: Confinement): Promise
 
 /** For one that has no connection left. */
 export async function giveBack(instance: Instance): Promise<void> {
-  // What has been spilled is users' data, and only closing is sure to remove it.
-  if (existsSync(spillOf(instance.folder))) return discard(instance);
+  const { database, folder } = instance;
   try {
-    await run(instance.database, WIPE);
+    const entries = folder.entries();
+    // DuckDB holds on to what it has spilled to, and a run of that size gains nothing from a spare.
+    if (entries.includes(SPILL)) return discard(instance);
+    for (const name of entries) rmSync(join(folder.path, name), { recursive: true, force: true });
+    await run(database, WIPE);
   } catch {
     return discard(instance);
   }
@@ -86,8 +90,6 @@ function forget(instance: Instance): void {
   clearTimeout(spares.get(instance));
   spares.delete(instance);
 }
-
-const spillOf = (folder: ScratchFolder): string => join(folder.path, 'spill');
 
 async function run(database: DuckDBInstance, statements: string): Promise<void> {
   const connection = await database.connect();

@@ -10,6 +10,8 @@ let hasSwept = false;
 
 export interface ScratchFolder {
   path: string;
+  /** The names of what has been put in it. */
+  entries(): string[];
   remove(): void;
 }
 
@@ -22,6 +24,7 @@ export function createScratchFolder(): ScratchFolder {
   tryLock(lock);
   return {
     path,
+    entries: () => readdirSync(path).filter((name) => name !== 'lock'),
     remove() {
       closeSync(lock);
       rmSync(path, { recursive: true, force: true });
