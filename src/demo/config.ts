@@ -1,4 +1,8 @@
-export const demoConfig = (smtpUrl: string): string => `smtp: { url: '${smtpUrl}', from: Assay <assay@example.com> }
+/** `stocktaking` is a day of the week, as cron counts them. */
+export const demoConfig = (
+  smtpUrl: string,
+  stocktaking: number,
+): string => `smtp: { url: '${smtpUrl}', from: Assay <assay@example.com> }
 
 target: 99.5
 sources:
@@ -77,7 +81,7 @@ tasks:
   stock:
     source: warehouse
     table: stock.csv
-    schedule: '0 2 * * 1,4'
+    schedule: '0 2 * * ${stocktaking}'
     key: [sku]
     segments: [region]
     owner: logistics
@@ -99,7 +103,7 @@ tasks:
   reorders:
     source: warehouse
     table: reorders.csv
-    schedule: '0 2 * * 1,4'
+    schedule: '0 2 * * ${stocktaking}'
     owner: logistics
     dependsOn: [stock]
     rules:
@@ -108,7 +112,7 @@ tasks:
   stock_value:
     source: warehouse
     table: stock_value.csv
-    schedule: '0 2 * * 1,4'
+    schedule: '0 2 * * ${stocktaking}'
     owner: finance
     tags: [gold]
     dependsOn: [stock]
@@ -117,7 +121,7 @@ tasks:
 
   shop_window:
     table: shop_window.csv
-    schedule: '0 2 * * 1,4'
+    schedule: '0 2 * * ${stocktaking}'
     owner: marketing
     dependsOn: [reorders]
     rules:

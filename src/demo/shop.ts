@@ -2,6 +2,8 @@ import { DateTime } from 'luxon';
 import { seededRandom } from '../support/random.js';
 
 export const DEMO_DAYS = 90;
+/** The stock is checked once a week, and with this night's weekday each of its faults is met. */
+export const STOCKTAKING_DAY = DEMO_DAYS - 3;
 
 const POSTCODES = 60;
 const postcodeOf = (index: number): string => String(1010 + (index % POSTCODES) * 130).padStart(5, '0');

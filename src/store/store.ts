@@ -7,9 +7,9 @@ import { urlFault } from '../sources/server/server.js';
 import { messageOf, UserError } from '../support/errors.js';
 import { rememberPasswordOf } from '../support/secrets.js';
 import { requireRoom } from './disk.js';
-import { copyDatabase, databaseIn, explained, hasRoomForCopy, removeCopy } from './embedded/folder.js';
+import { copyDatabase, explained, hasRoomForCopy, removeCopy } from './embedded/folder.js';
+import { startEmbedded, type Embedded } from './embedded/start.js';
 import { DatabaseThread } from './embedded/thread.js';
-import { StoreLock } from './lock.js';
 import { appliedMigrations, migrate, migrationNames } from './migrate.js';
 import { serverPool } from './server/pool.js';
 import { ENTITIES, select, SnakeCase, type Db } from './sql.js';
@@ -26,6 +26,8 @@ export interface StoreLocation {
   lease?: number;
   /** How long, in milliseconds, to wait for a command that holds the embedded store. */
   lockTimeout?: number;
+  /** The embedded database in `dataDir`, if it has been started already. The store takes it over. */
+  started?: Embedded;
 }
 
 export class Store {
@@ -36,7 +38,7 @@ export class Store {
     readonly location: StoreLocation,
     private readonly dataSource: DataSource,
     /** Present for the embedded store. */
-    readonly embedded?: { thread: DatabaseThread; lock: StoreLock },
+    readonly embedded?: Embedded,
   ) {}
 
   static async open(location: StoreLocation): Promise<Store> {
@@ -69,16 +71,11 @@ export class Store {
   }
 
   private static async inFolder(location: StoreLocation): Promise<Store> {
-    const { dataDir } = location;
-    const lock = await StoreLock.take(dataDir, location.lockTimeout);
-    let thread: DatabaseThread | undefined;
+    const { thread, lock } = location.started ?? (await startEmbedded(location));
     try {
-      await removeCopy(dataDir);
-      requireRoom(dataDir);
-      thread = await DatabaseThread.start(databaseIn(dataDir));
       return new Store(location, await connected(thread.pool), { thread, lock });
     } catch (error) {
-      await thread?.stop();
+      await thread.stop();
       lock.release();
       throw error;
     }
@@ -132,11 +129,6 @@ export class Store {
       await runner.rollbackTransaction().catch(() => undefined);
       await runner.release();
     }
-  }
-
-  /** For a store that is thrown away afterwards. */
-  async skipSyncing(): Promise<void> {
-    await this.db.query('set synchronous_commit = off');
   }
 
   /**

@@ -13,7 +13,7 @@ test('`init` points to a schema that takes real configs and spots a wrong key', 
   );
   const accepts = new Ajv({ strict: false }).compile(schema);
   const documented = /```yaml\n(.*?)```/s.exec(readFileSync('docs/config.md', 'utf8'))[1];
-  for (const config of [written, demoConfig(2525), documented])
+  for (const config of [written, demoConfig(2525, 1), documented])
     expect(accepts(parse(config)) || accepts.errors).toBe(true);
   expect(accepts({ rules: { a: { kind: 'range', field: 'n', mxa: 1 } } })).toBe(false);
   expect(accepts({ sources: { a: { type: 'oracle' } } })).toBe(false);

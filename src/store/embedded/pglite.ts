@@ -8,20 +8,23 @@ interface FileSystemInternals {
   NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
 }
 
-// The defaults turn fsync off with -F, and would let the log grow to a gigabyte.
-const START_PARAMS = [
+const startParams = (...settings: string[]): string[] => [
+  // The defaults turn fsync off with -F, and would let the log grow to a gigabyte.
   ...PGlite.defaultStartParams
     .filter((parameter) => parameter !== '-F')
     .map((parameter) => parameter.replace('search_path=public', `search_path=${SCHEMA}`)),
-  ...['fsync=on', 'wal_sync_method=fsync', 'max_wal_size=64MB', 'min_wal_size=32MB', 'work_mem=32MB'].flatMap(
-    (setting) => ['-c', setting],
-  ),
+  ...['max_wal_size=64MB', 'min_wal_size=32MB', 'work_mem=32MB', ...settings].flatMap((setting) => ['-c', setting]),
 ];
+
+/** Opens a database that need not survive a crash. */
+export function openThrowaway(path: string): Promise<PGlite> {
+  return PGlite.create(path, { startParams: startParams('fsync=off', 'synchronous_commit=off') });
+}
 
 /** Opens the embedded database so that a commit is on disk when it returns. The caller holds the folder's lock. */
 export async function openPglite(path: string): Promise<PGlite> {
   if (isBlank(path)) await create(path);
-  const database = await PGlite.create(path, { startParams: START_PARAMS });
+  const database = await PGlite.create(path, { startParams: startParams('fsync=on', 'wal_sync_method=fsync') });
   // PGlite's file system has no fsync. This reaches into its internals, so the version is pinned and a test watches it.
   (database.Module as unknown as FileSystemInternals).NODEFS.stream_ops.fsync = ({ nfd }) => {
     if (nfd !== undefined) fs.fsyncSync(nfd);

@@ -1,7 +1,12 @@
 // What runs on the embedded database's thread.
 import { on } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
-import { openPglite } from './pglite.js';
+import { openPglite, openThrowaway } from './pglite.js';
+
+export interface Opening {
+  path: string;
+  isThrowaway: boolean;
+}
 
 /** Whole messages of PostgreSQL's protocol, or the order to shut down. */
 export type Request = Uint8Array | 'stop';
@@ -33,7 +38,8 @@ async function answer(request: Uint8Array): Promise<void> {
   reply({ bytes: new Uint8Array(rest), isLast: true });
 }
 
-const database = await openPglite(workerData as string);
+const { path, isThrowaway } = workerData as Opening;
+const database = await (isThrowaway ? openThrowaway(path) : openPglite(path));
 reply({ isLast: true });
 for await (const [request] of on(port, 'message') as AsyncIterable<[Request]>) {
   if (request === 'stop') break;

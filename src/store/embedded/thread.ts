@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../../support/errors.js';
 import { damaged } from './folder.js';
 import { clientKeepingPlans } from './kept-plans.js';
 import { ThreadSocket } from './socket.js';
-import type { Reply, Request } from './thread-main.js';
+import type { Opening, Reply, Request } from './thread-main.js';
 
 // A thread can only run the build, also when this file is run from source.
 const MAIN = new URL('../../../dist/store/embedded/thread-main.js', import.meta.url);
@@ -33,14 +33,14 @@ export class DatabaseThread {
   private readonly waiters: Waiter[] = [];
   private fault?: Error;
 
-  static async start(path: string): Promise<DatabaseThread> {
-    const thread = new DatabaseThread(path);
+  static async start(path: string, isThrowaway = false): Promise<DatabaseThread> {
+    const thread = new DatabaseThread({ path, isThrowaway });
     await thread.answer().catch((error: unknown) => Promise.reject(damaged(path, messageOf(error))));
     return thread;
   }
 
-  private constructor(path: string) {
-    this.worker = new Worker(MAIN, { workerData: path });
+  private constructor(workerData: Opening) {
+    this.worker = new Worker(MAIN, { workerData });
     this.worker.on('message', (reply: Reply) => this.receive(reply));
     this.worker.on('error', (error) => (this.fault = error));
     this.ended = new Promise((resolve) =>
