@@ -134,6 +134,15 @@ test('every statement has the settings, and no pooled session keeps them', async
   expect([...unvisited]).toEqual([]);
 });
 
+test('each direct connection has the settings, also after a transaction that fails', async () => {
+  const store = await open((await postgresDatabase()).url);
+  const read = () => store.db.query("select current_schema() as schema, current_setting('jit') as jit");
+  const seen = await Promise.all(
+    Array.from({ length: 30 }, () => store.transaction((db) => db.query('select 1 / 0')).catch(read)),
+  );
+  expect(seen.flat()).toEqual(Array(30).fill({ schema: 'assay', jit: 'off' }));
+});
+
 test("a URL's own options apply, and the message says so if a pooler refuses them", async () => {
   const { url } = await postgresDatabase();
   const { db } = await open(withOptions(url, '-c work_mem=7MB -c idle_in_transaction_session_timeout=5min'));

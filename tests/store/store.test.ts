@@ -243,3 +243,17 @@ test('tidying leaves a table alone until it has changed', async () => {
     await store.close();
   }
 });
+
+test('plans are kept for the work that asks for it, and no longer', async () => {
+  const store = await open();
+  const double = async (n) => (await store.db.query('select 2 * $1::int as n', [n]))[0].n;
+  const uses = () =>
+    store.db.query("select generic_plans as n from pg_prepared_statements where statement like 'select 2%'");
+  await store.keepingPlans(async () => {
+    await expect(double('x')).rejects.toThrow('invalid input');
+    expect([await double(1), await double(2)]).toEqual([2, 4]);
+  });
+  expect(await double(3)).toBe(6);
+  expect(await uses()).toEqual([{ n: 2 }]);
+  expect(await store.db.query('show plan_cache_mode')).toEqual([{ plan_cache_mode: 'auto' }]);
+});
