@@ -23,20 +23,26 @@ const money = (cents: number): string => (cents / 100).toFixed(2);
 const csv = (header: string, rows: (string | number)[][]): string =>
   `${[header, ...rows.map((row) => row.join(','))].join('\n')}\n`;
 
-/** The files of an imaginary shop as they stand on one night. Day 0 is the first night, and faults come and go. */
+/** By the first runs, by the weekly ones, or by a visitor. */
+const isStockRead = (day: number): boolean => day === 0 || (STOCKTAKING_DAY - day) % 7 === 0 || day === DEMO_DAYS - 1;
+
+/** The files of an imaginary shop that are new on one night. Day 0 is the first night, and faults come and go. */
 export function shopFiles(day: number, night: Date, withVisits: boolean): Record<string, string> {
   const date = DateTime.fromJSDate(night, { zone: 'utc' });
   return {
-    'postcodes.csv': csv(
-      'code',
-      Array.from({ length: POSTCODES }, (_, index) => [postcodeOf(index)]),
-    ),
+    ...(day === 0 && { 'postcodes.csv': postcodes() }),
     'customers.csv': customers(day),
     'orders.csv': orders(day, date),
     ...(withVisits && { 'visits.csv': visits(day, date) }),
-    ...warehouse(day, date),
+    ...(isStockRead(day) && warehouse(day, date)),
   };
 }
+
+const postcodes = (): string =>
+  csv(
+    'code',
+    Array.from({ length: POSTCODES }, (_, index) => [postcodeOf(index)]),
+  );
 
 /** A clean-up mends old records week by week, while a careless form adds a few bad ones. */
 function customers(day: number): string {

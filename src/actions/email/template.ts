@@ -2,12 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { DateTime } from 'luxon';
 import { Text } from '../../options/decorators.js';
+import { cached } from '../../support/collections.js';
 import { messageOf } from '../../support/errors.js';
 import type { ActionContext } from '../action.js';
 import type { Notice } from '../notice.js';
 import { summarize } from '../summary.js';
 
 const COLOURS = { error: '#7a3fb8', fail: '#bf2a2a', warn: '#8a5a00', pass: '#17713c', skip: '#596474' };
+
+/** By their text, so that an edited file takes effect at once. */
+const compiled = new Map<string, (data: object) => string>();
 
 export class TemplateOptions {
   @Text('A Handlebars file for the HTML part.') html?: string;
@@ -43,12 +47,12 @@ async function render(
   const { default: Handlebars } = await import('handlebars');
   const time = DateTime.fromISO(notice.ranAt, { zone: timezone, locale: 'en-GB' }).toFormat('d LLL yyyy, HH:mm ZZZZ');
   const data = { ...notice, ...summarize(notice), time, colours: COLOURS };
+  const filled = (template: string, noEscape: boolean): string =>
+    cached(compiled, `${noEscape} ${template}`, () => Handlebars.compile(template, { noEscape }))(data);
   const fill = async (file: string | undefined, builtIn: string, noEscape: boolean): Promise<string> =>
-    Handlebars.compile(await readFile(file ? resolve(baseDir, file) : new URL(builtIn, import.meta.url), 'utf8'), {
-      noEscape,
-    })(data);
+    filled(await readFile(file ? resolve(baseDir, file) : new URL(builtIn, import.meta.url), 'utf8'), noEscape);
   return {
-    subject: Handlebars.compile(subject, { noEscape: true })(data).replace(/\s+/g, ' '),
+    subject: filled(subject, true).replace(/\s+/g, ' '),
     html: await fill(html, 'email.html.hbs', false),
     text: await fill(text, 'email.text.hbs', true),
   };
