@@ -6,7 +6,7 @@ export const demoConfig = (
 
 target: 99.5
 sources:
-  shop: { type: files, path: ./data }
+  shop: { type: files, path: ./data, delimiter: ',', headerRow: 1 }
   warehouse: { type: files, path: ./data }
 
 fields:

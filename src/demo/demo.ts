@@ -18,11 +18,10 @@ export async function startDemo(options: DemoOptions): Promise<Demo> {
   const dataDir = join(folder.path, '.assay');
   try {
     // The database is created on its own thread, while this one loads the daemon.
-    const starting = startEmbedded({ dataDir, isThrowaway: true });
-    starting.catch(() => undefined);
+    const opening = startEmbedded({ dataDir, isThrowaway: true }).then((started) => ({ dataDir, started }));
+    opening.catch(() => undefined);
     const { startShopDaemon } = await import('./shop-daemon.js');
-    const started = await starting;
-    const { link, daemon } = await startShopDaemon(folder.path, { dataDir, started }, options);
+    const { link, daemon } = await startShopDaemon(folder.path, opening, options);
     return { link, folder: folder.path, stop: () => daemon.stop().finally(() => folder.remove()) };
   } catch (error) {
     folder.remove();

@@ -32,10 +32,21 @@ export interface Progress {
   onProgress(text: string): void;
 }
 
+const isFilledOn = (day: number): boolean => day < FILLED_DAYS && (day + 1) % FILLED_AT_ONCE === 0;
+
+/** The text of each file that a night brings, by its name. */
+type Night = Record<string, string>;
+
+export const shopNights = (clock: DemoClock): Night[] =>
+  Array.from({ length: DEMO_DAYS }, (_, day) =>
+    shopFiles(day, clock.nightOf(day), isFilledOn(day) || day >= FILLED_DAYS),
+  );
+
 /** Takes the daemon through the shop's nights, one after the other, with their files in `folder`. */
 export async function makeHistory(
   app: INestApplicationContext,
   clock: DemoClock,
+  nights: Night[],
   folder: string,
   { signal, onProgress }: Progress,
 ): Promise<void> {
@@ -46,11 +57,10 @@ export async function makeHistory(
       .nightOf(day - 1)
       .toISOString()
       .slice(0, 10);
-  for (let day = 0; day < DEMO_DAYS; day++) {
+  for (const [day, files] of nights.entries()) {
     onProgress(`night ${day + 1} of ${DEMO_DAYS}`);
     clock.past = clock.nightOf(day);
-    const fills = day < FILLED_DAYS && (day + 1) % FILLED_AT_ONCE === 0;
-    for (const [name, text] of Object.entries(shopFiles(day, clock.past, fills || day >= FILLED_DAYS))) {
+    for (const [name, text] of Object.entries(files)) {
       const path = join(folder, name);
       writeFileSync(path, text);
       // A file that has only just been written would be waited for.
@@ -59,7 +69,7 @@ export async function makeHistory(
     // Not every task is scheduled for the first night, but the trend should start with all of them.
     if (day === 0)
       await queue.enqueueTogether(['customers', 'stock', 'reorders', 'stock_value', 'shop_window'], 'manual');
-    if (fills)
+    if (isFilledOn(day))
       await queue.enqueue('visits', 'manual', { range: { from: dateOf(day + 1 - FILLED_AT_ONCE), to: dateOf(day) } });
     await worker.settle({ signal });
   }

@@ -8,7 +8,7 @@ import { DaemonConfig } from '../monitor/config/daemon-config.js';
 import { Store, type StoreLocation } from '../store/store.js';
 import { Log } from '../support/log.js';
 import { demoConfig } from './config.js';
-import { DemoClock, makeHistory, type Progress } from './history.js';
+import { DemoClock, makeHistory, shopNights, type Progress } from './history.js';
 import { Mailbox } from './mailbox.js';
 import { MailboxModule } from './mailbox.controller.js';
 import { STOCKTAKING_DAY } from './shop.js';
@@ -21,11 +21,15 @@ export interface DemoOptions extends Progress {
 /** A running daemon with the shop's history, and a link that signs in to it. Its config and data go into `folder`. */
 export async function startShopDaemon(
   folder: string,
-  store: StoreLocation,
+  opening: Promise<StoreLocation>,
   { host, port, ...progress }: DemoOptions,
 ): Promise<{ daemon: Daemon; link: string }> {
   const clock = new DemoClock();
   const mailbox = new Mailbox(clock);
+  // What the first run and the first mail would wait for is done while the store is not ready anyway.
+  await Promise.all([import('@duckdb/node-api'), import('nodemailer'), import('handlebars')]);
+  const nights = shopNights(clock);
+  const store = await opening;
   const settings = Object.assign(new DaemonConfig(), { configPath: join(folder, 'assay.yaml'), store });
   const data = join(folder, 'data');
   await mkdir(data);
@@ -44,7 +48,7 @@ export async function startShopDaemon(
   const { app } = daemon;
   try {
     app.get(Views).menu.push({ label: 'Mailbox', path: '/mailbox' });
-    await app.get(Store).keepingPlans(() => makeHistory(app, clock, data, progress));
+    await app.get(Store).keepingPlans(() => makeHistory(app, clock, nights, data, progress));
     await daemon.start();
     return { daemon, link: `${daemon.url}/sign-in/${await app.get(AccountsService).issue('link', ADMIN)}` };
   } catch (error) {
