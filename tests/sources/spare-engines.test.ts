@@ -43,6 +43,22 @@ test('the next run gets the same DuckDB, with nothing left in it or in its folde
   expect(await rows("select getvariable('kept')")).toEqual([[null]]);
 });
 
+test('the next run has all of its memory, also after a query that was left unread', async () => {
+  const readable = newFolder();
+  const holdsMuch = ({ scratch }) =>
+    scratch.execute("select error('Held') from duckdb_memory() where memory_usage_bytes > 5e6").then(
+      () => false,
+      () => true,
+    );
+  const first = await open(readable);
+  const table = await first.scratch.keep('select md5(range::varchar) from range(1000000)');
+  for await (const batch of first.scratch.query(`select * from ${table}`)) if (batch.length) break;
+  expect(await holdsMuch(first)).toBe(true);
+  await first.scratch.close();
+  const second = await open(readable);
+  expect([second.folder, await holdsMuch(second)]).toEqual([first.folder, false]);
+});
+
 test('runs that overlap have a DuckDB each', async () => {
   const readable = newFolder();
   await (await open(readable)).scratch.close();

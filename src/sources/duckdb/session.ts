@@ -15,7 +15,12 @@ export class Session {
 
   async *rows(select: Statement): AsyncIterable<Row[]> {
     const result = await (await this.bound(READ, select)).stream();
-    for await (const rows of result.yieldRows()) yield rows.map(([cells]) => JSON.parse(cells as string) as Row);
+    try {
+      for await (const rows of result.yieldRows()) yield rows.map(([cells]) => JSON.parse(cells as string) as Row);
+    } finally {
+      // One that is left unread would hold its tables in memory until it is collected, against the cap of a later run.
+      result.closeSync();
+    }
   }
 
   /** The statement's syntax tree, as JSON. */
