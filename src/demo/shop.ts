@@ -76,7 +76,7 @@ function orders(day: number, date: DateTime): string {
       const customer =
         random() < 0.01 && between(day, 57, 60) ? 9000 + index : 1 + Math.floor(seededRandom(-id)() * CUSTOMERS);
       const usual = id % 3 === 0 ? 'paid' : id % 3 === 1 ? 'shipped' : 'delivered';
-      const status = random() < 0.06 * (1 - day / 48) ? 'SHIPPED' : usual;
+      const status = random() < 0.06 * (1 - day / 16) ? 'SHIPPED' : usual;
       return [
         id,
         customer,
