@@ -2,8 +2,9 @@ import { Worker } from 'node:worker_threads';
 import type { PoolConfig } from 'pg';
 import { messageOf, UserError } from '../../support/errors.js';
 import { damaged } from './folder.js';
+import { clientKeepingPlans } from './kept-plans.js';
 import { ThreadSocket } from './socket.js';
-import type { Reply, Request } from './thread-main.js';
+import type { Opening, Reply, Request } from './thread-main.js';
 
 // A thread can only run the build, also when this file is run from source.
 const MAIN = new URL('../../../dist/store/embedded/thread-main.js', import.meta.url);
@@ -27,18 +28,19 @@ const stopped = (cause: unknown): UserError =>
 export class DatabaseThread {
   /** Gives the reason once the thread has ended, whether or not it was asked to. */
   readonly ended: Promise<UserError>;
+  keepsPlans = false;
   private readonly worker: Worker;
   private readonly waiters: Waiter[] = [];
   private fault?: Error;
 
-  static async start(path: string): Promise<DatabaseThread> {
-    const thread = new DatabaseThread(path);
+  static async start(path: string, isThrowaway = false): Promise<DatabaseThread> {
+    const thread = new DatabaseThread({ path, isThrowaway });
     await thread.answer().catch((error: unknown) => Promise.reject(damaged(path, messageOf(error))));
     return thread;
   }
 
-  private constructor(path: string) {
-    this.worker = new Worker(MAIN, { workerData: path });
+  private constructor(workerData: Opening) {
+    this.worker = new Worker(MAIN, { workerData });
     this.worker.on('message', (reply: Reply) => this.receive(reply));
     this.worker.on('error', (error) => (this.fault = error));
     this.ended = new Promise((resolve) =>
@@ -56,7 +58,8 @@ export class DatabaseThread {
       const socket: ThreadSocket = new ThreadSocket((bytes) => this.ask(bytes, socket));
       return socket;
     };
-    return { stream, max: 1, idleTimeoutMillis: 0, user: 'postgres', database: 'postgres', ssl: false };
+    const Client = clientKeepingPlans(() => this.keepsPlans);
+    return { stream, Client, max: 1, idleTimeoutMillis: 0, user: 'postgres', database: 'postgres', ssl: false };
   }
 
   /** Shuts the database down, so that its next start needs no recovery. */
@@ -87,8 +90,9 @@ export class DatabaseThread {
     return new Promise((resolve, reject) => this.waiters.push({ socket, resolve, reject }));
   }
 
-  private receive(reply: Reply): void {
-    if (reply !== 'done') return void this.waiters[0]?.socket?.push(Buffer.from(reply.buffer));
+  private receive({ bytes, isLast }: Reply): void {
+    if (bytes?.length) this.waiters[0]?.socket?.push(Buffer.from(bytes.buffer));
+    if (!isLast) return;
     this.waiters.shift()?.resolve();
     if (!this.waiters.length) this.worker.unref();
   }
