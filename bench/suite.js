@@ -1,6 +1,7 @@
 // Assay beside its peers, with every count checked. Usage: suite.js [PART...], where PARTS has the names.
 // PANDERA_PYTHON names a Python that has pandera and pyarrow. ROUNDS and ROWS change the size, and WORKLOAD picks one.
 import { onMariadb, onOneDay, onPostgres, whenManyFail } from './suite/databases.js';
+import { demoStart } from './suite/demo.js';
 import { onFiles, onUntidyFiles } from './suite/files.js';
 import { ROWS } from './suite/race.js';
 import { manyTasks, onSmallFile } from './suite/small-tasks.js';
@@ -27,5 +28,6 @@ const PARTS = {
   untidy: onEach(onUntidyFiles),
   small: onSmallFile,
   tasks: manyTasks,
+  demo: () => demoStart(),
 };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) await PARTS[name]();

@@ -18,7 +18,7 @@ export interface ReadingOptions extends CommonOptions {
 }
 
 /** The config as the daemon would run it. */
-export interface Loaded {
+interface Loaded {
   config: Config;
   mask: Mask;
   /** Why some definitions from the dashboard are not in it. */

@@ -11,8 +11,6 @@ import { startEngine, type Engine } from './engine.js';
 import type { Session } from './session.js';
 import { rememberedReads, type Reads } from './syntax.js';
 
-export { startEngine, type Engine };
-
 /** An embedded DuckDB that one run has to itself. Files are read into it, and data from different sources meets in it. */
 export class Scratch implements Source {
   readonly dialect = duckdbDialect;

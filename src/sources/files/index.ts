@@ -6,7 +6,8 @@ import { doubleQuoted, singleQuoted } from '../../sql/dialect.js';
 import { joined, relation, sql, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { cached, distinct, inTurn } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
-import { Scratch, startEngine, type Engine } from '../duckdb/scratch.js';
+import { startEngine, type Engine } from '../duckdb/engine.js';
+import { Scratch } from '../duckdb/scratch.js';
 import { Unreachable } from '../faults.js';
 import {
   requireWellFormed,

@@ -18,7 +18,7 @@ export interface GridRow extends Span {
 }
 
 /** Rows of one line each that need no closer look, as the file has them. */
-export interface PlainRun extends Span {
+interface PlainRun extends Span {
   text: string;
   rows(): GridRow[];
 }

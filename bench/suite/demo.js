@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { ASSAY, expectEqual, median, round } from './support.js';
+import { ASSAY, expectEqual, median, round } from '../support.js';
 
 const TOKEN = 'bench-token';
 
