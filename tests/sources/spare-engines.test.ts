@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { Scratch, startEngine } from '../../src/sources/duckdb/scratch.js';
+import { startEngine } from '../../src/sources/duckdb/engine.js';
+import { Scratch } from '../../src/sources/duckdb/scratch.js';
 import { collect } from '../../src/support/collections.js';
 import { cleanUp } from '../helpers/cleanup.js';
 import { projectOn } from '../helpers/files.js';
