@@ -169,6 +169,18 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
   });
 });
 
+test("NaN and the infinities of PostgreSQL's real are not valid numbers", async () => {
+  const { sql, ...source } = await postgresDatabase();
+  await sql(`create table t (f real); insert into t values (0.1), (0.2), ('NaN'), ('Infinity'), ('-Infinity'), (null)`);
+  const rules = {
+    type: { kind: 'type', field: 'f', type: 'number' },
+    range: { kind: 'range', field: 'f', min: 0 },
+    sum: { kind: 'metric', metric: 'sum', field: 'f', min: 0 },
+  };
+  const run = await projectOn(source, { table: 't', rules }).evaluate();
+  expect(verdicts(run)).toEqual({ type: 'fail 3/5', range: 'fail 3/5', sum: 'pass 0.3' });
+});
+
 test("PostgreSQL's own types and collations", async () => {
   const { sql, ...source } = await postgresDatabase();
   await sql(`create collation loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
