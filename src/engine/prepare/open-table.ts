@@ -15,6 +15,7 @@ import { readsRunDate, seemsToReadDateField, withDate, withDateInSql } from '../
 import { UserError } from '../../support/errors.js';
 import { asMissingTable } from './missing-names.js';
 import { sensitiveIn } from './privacy.js';
+import { readsWholeRows } from './whole-rows.js';
 
 type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & { source: string };
 
@@ -48,7 +49,7 @@ async function open(
   const inQuery = (names: string[]): string[] =>
     place.query ? taintedNames(place.query, names, source.dialect.syntax) : names;
   const masked = { sensitiveColumns: inQuery(all), provenColumns: inQuery(proven) };
-  const withTwins = task.checks.some(({ kind }) => kind.readsWholeTable) ? undefined : found.withTwins;
+  const withTwins = readsWholeRows(task) ? undefined : found.withTwins;
   const table = new BoundTable(source, { ...found, withTwins }, { ...naming, ...masked }, date);
   return { ...rowSetOf(table), where: await table.filter(place.where) };
 }

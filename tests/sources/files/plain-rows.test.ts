@@ -226,6 +226,18 @@ test("users' SQL meets the file's own columns and no others", async () => {
   expect(verdicts(await projectOn(files, { rules: others }).evaluate())).toEqual({ named: 'fail 1/2' });
 });
 
+test.each([
+  [{ rules: { r: { kind: 'expression', expect: `to_json(_t)::text = '{"id":"1","n":"5"}'` } } }, 'fail 1/2'],
+  [{ rules: { r: { kind: 'expression', expect: "columns('^n') like '-%'" } } }, 'fail 1/2'],
+  [{ where: "columns('^n') like '-%'", rules: { r: { kind: 'required', field: 'id' } } }, 'pass 0/1'],
+  [
+    { bind: { all: { sql: 'to_json(_t)::text' } }, rules: { r: { kind: 'length', field: 'all', max: 18 } } },
+    'fail 1/2',
+  ],
+])('SQL on all columns at once meets only those of the file: %j', async (task, r) => {
+  expect(verdicts(await projectOn({ 'a.csv': 'id,n\n1,5\n2,-5\n' }, task).evaluate())).toEqual({ r });
+});
+
 test('files that spell a column differently keep their own text', async () => {
   const files = { 'a1.csv': 'id,n\n1,5\n', 'a2.csv': 'id,n\n12345678901,5.0\n', 'a3.csv': 'id,n\n,-1\n' };
   expect((await readTable(projectOn(files, {}), 'a*.csv')).rows.slice(1)).toEqual([

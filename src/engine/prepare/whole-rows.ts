@@ -1,0 +1,19 @@
+import type { Task } from '../../definitions/config.js';
+import { otherTablesOf } from '../../definitions/bind/dated.js';
+import { ROW } from '../../fields/bound-table.js';
+import { valuesOfType } from '../../options/registry.js';
+
+/** The table's alias by itself, or DuckDB's `columns(…)`. A false alarm only costs some speed. */
+const ALL_COLUMNS = new RegExp(`\\b${ROW}\\b(?!"?\\.[\\w"])|\\bcolumns\\s*\\(`, 'i');
+
+/** Whether a user's SQL reads columns without naming them, and so must find no others than the table's own. */
+export function readsWholeRows({ options, naming, metrics, checks }: Task): boolean {
+  const others = checks.flatMap(otherTablesOf);
+  const bindings = [naming, ...checks, ...others].flatMap(({ bind = {} }) => Object.values(bind));
+  const texts = [
+    ...[options, ...checks.map((check) => check.options), ...others].flatMap((one) => valuesOfType(one, 'sql')),
+    ...bindings.flatMap(({ sql }) => sql ?? []),
+    ...Object.values(metrics),
+  ];
+  return checks.some(({ kind }) => kind.readsWholeTable) || texts.some((text) => ALL_COLUMNS.test(String(text)));
+}
