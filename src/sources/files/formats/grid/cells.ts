@@ -4,6 +4,8 @@ type Cell = string | null | undefined;
 export type CellKind = 'blank' | 'number' | 'time' | 'text';
 
 export const LINE_BREAK = /\r\n|\n|\r/;
+/** What `trim` removes within a line, for a character class. Only a plain class repeats without using up the stack. */
+export const SPACES = ' \\t\\v\\f\\u00a0\\u1680\\u2000-\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000\\ufeff';
 
 const TIME = /^\d{1,4}(?:([-/.])\d{1,2}\1\d{1,4}(?:[ T][\d\s.:Z+-]*)?|:\d\d[\d\s.:Z+-]*)$/;
 const NUMBER = /^[-+(]?\p{Sc}? ?[-+]?[.,]?\d[\d\s.,:/+-]*(?:e[-+]?\d+)?[%\p{Sc})]?$/iu;

@@ -8,6 +8,7 @@ import {
   isWord,
   kindOf,
   looseText,
+  SPACES,
   trimmed,
   type CellKind,
   type Cells,
@@ -72,21 +73,30 @@ export function headerLikeness(row: Cells, header: Cells, kinds: CellKind[]): 's
 }
 
 const MOST_NAMES = 200;
+/** The start of a name will do. Whole questions of a survey would take a minute to compile. */
+const NAME_START = /^[^"]{0,16}/;
 
 /**
- * Where to look for a header among the rows, and a regular expression for a cell that holds a column's name. It is
- * quickest to look among numbers and dates, and a header shows in any column.
+ * Where to look for a header among the rows, and a regular expression for a cell that may hold a column's name. It is
+ * quickest to look among numbers and dates, and a header shows in any column. `cellEnd` matches what follows a cell.
  */
-export function headerProbes({ header, kinds }: { header: Cells; kinds: CellKind[] }): {
+export function headerProbes(
+  { header, kinds }: { header: Cells; kinds: CellKind[] },
+  cellEnd: string,
+): {
   columns: number[];
   name: string;
 } {
   const named = [...kinds.keys()].filter((column) => isWord(header[column]));
   const ofValues = named.filter((column) => isValueKind(kinds[column]));
   const columns = ofValues.length ? ofValues.slice(0, 2) : named.slice(0, 1);
-  const names = [...columns, ...named.slice(0, MOST_NAMES)].map((column) => inEitherCase(trimmed(header[column])));
-  const around = '(?:[^\\S\\r\\n]|")*';
-  return { columns, name: `${around}(?:${distinct(names).join('|')})${around}` };
+  const around = `[${SPACES}"]*`;
+  const names = [...columns, ...named.slice(0, MOST_NAMES)].map((column) => {
+    const name = trimmed(header[column]).replace(/^"+/, '');
+    const start = NAME_START.exec(name)?.[0] ?? '';
+    return inEitherCase(start) + (start === name ? around + cellEnd : '');
+  });
+  return { columns, name: `${around}(?:${distinct(names).join('|')})` };
 }
 
 function inEitherCase(word: string): string {

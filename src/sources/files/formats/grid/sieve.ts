@@ -1,7 +1,7 @@
 import { plural } from '../../../../support/wording.js';
 import type { ReadOptions } from '../../read-options.js';
 import { lengthOf, type Account, type LineTally } from '../lines.js';
-import { isBlankRow, isFence, isFilled, type Cells } from './cells.js';
+import { isBlankRow, isFence, isFilled, trimmed, type Cells } from './cells.js';
 import type { GridRow, Layout, Piece } from './layout.js';
 import { headerLikeness, headerProbes, isTotalsRow } from './not-data.js';
 import { runawayQuote, swallowsRows } from './stray-quote.js';
@@ -43,9 +43,9 @@ export class Sieve {
   ) {
     this.tally = tallyTop(layout);
     this.tally.census.lines = layout.bodyLine - 1;
-    const { columns, name } = headerProbes(layout);
-    const isName = new RegExp(`^\\s*${name}\\s*$`);
-    this.mayBeHeader = (cells) => columns.some((column) => isName.test(cells[column] ?? ''));
+    const { columns, name } = headerProbes(layout, '$');
+    const isName = new RegExp(`^${name}`);
+    this.mayBeHeader = (cells) => columns.some((column) => isName.test(trimmed(cells[column])));
   }
 
   take(piece: Piece): void {

@@ -1,5 +1,6 @@
 import { BLANKS } from '../../../../sql/dialect.js';
 import { escapeRegex } from '../../../../sql/regex.js';
+import { SPACES } from '../grid/cells.js';
 import type { Layout } from '../grid/layout.js';
 import { headerProbes } from '../grid/not-data.js';
 import { patternOf, type Spelling } from '../grid/spelling.js';
@@ -20,16 +21,16 @@ export function plainRowPattern(layout: Layout, separator: string, spellings: re
   const blank = BLANKS.replace(/[\r\n]/g, '').replace(first, '');
   const bare = `[${blank}]*[^${special}${blank}][^${special}]*`;
   const quoted = `"(?!=""|[${BLANKS}]*"(?!"))[^"\\r\\n]*(?:""[^"\\r\\n]*){0,${MOST_QUOTES}}"`;
-  const { columns: probes, name } = headerProbes(layout);
+  const { columns: probes, name } = headerProbes(layout, `(?:${mark}|[\\r\\n])`);
 
   function cellOf(spelling: Spelling, column: number): string {
     if (spelling === 'blank') return '(?:"")?';
     if (spelling !== 'text') return `(?:${patternOf(spelling)}|"(?:${patternOf(spelling)})?"|)`;
-    const isNoName = probes.includes(column) ? `(?!${name}(?:${mark}|[\\r\\n]))` : '';
+    const isNoName = probes.includes(column) ? `(?!${name})` : '';
     return `${isNoName}(?:${bare}|${quoted}|""|)`;
   }
   const surplus = Array<string>(layout.usualLength - spellings.length).fill('');
-  const isFilled = `(?!"?\`\`\`|(?:[^\\S\\r\\n]|["${inClass(separator)}])*[\\r\\n])`;
+  const isFilled = `(?!"?\`\`\`|[${SPACES}"${inClass(separator)}]*[\\r\\n])`;
   return new RegExp(`${isFilled}${repeatsJoined([...spellings.map(cellOf), ...surplus], mark)}${LINE_END}`, 'y');
 }
 
