@@ -154,3 +154,8 @@ test('a code that is guarded against a spreadsheet reads as the code', async () 
     ['3', '=1+1'],
   ]);
 });
+
+test('NUL may be the delimiter', async () => {
+  const { rows } = await readBack('a.csv', 'id\0name\n1\0Ann\n', { delimiter: '\0' });
+  expect(rows.flat()).toEqual(['id', 'name', '1', 'Ann']);
+});

@@ -13,7 +13,7 @@ import type { Syntax } from './records.js';
 import { Splitter } from './splitter.js';
 
 const HEAD_CHARACTERS = 60_000;
-/** DuckDB takes no longer one. */
+/** DuckDB takes no longer one, and none with a NUL. */
 const SEPARATOR_BYTES = 4;
 
 export const delimited: FileFormat = {
@@ -39,7 +39,7 @@ function loaded(
   scratch: Scratch,
 ): Promise<FileTable> {
   const separator = syntax.delimiter + (syntax.padded ? ' ' : '');
-  const mayPassRuns = Buffer.byteLength(separator) <= SEPARATOR_BYTES;
+  const mayPassRuns = Buffer.byteLength(separator) <= SEPARATOR_BYTES && !separator.includes('\0');
   const csv = new TidyCsv(layout, mayPassRuns ? separator : ',');
   const patternFor = memoized((spellings: readonly Spelling[]) => plainRowPattern(layout, separator, spellings));
   const plainRow = (line: number): RegExp | undefined =>
