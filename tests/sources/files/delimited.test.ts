@@ -159,3 +159,18 @@ test('NUL may be the delimiter', async () => {
   const { rows } = await readBack('a.csv', 'id\0name\n1\0Ann\n', { delimiter: '\0' });
   expect(rows.flat()).toEqual(['id', 'name', '1', 'Ann']);
 });
+
+test('spaces around a quoted cell are not part of it, and those of any other are', async () => {
+  const lines = ['1, "Smith, Ann",a', '2,"Bob" ,b', '3,  "c""d"  , ""', '4, "e" f, 12"', '5, " g ", h '];
+  expect(await readBack('a.csv', ['id,name,note', ...lines].join('\n'))).toEqual({
+    rows: [
+      ['id', 'name', 'note'],
+      ['1', 'Smith, Ann', 'a'],
+      ['2', 'Bob', 'b'],
+      ['3', 'c"d', null],
+      ['4', ' "e" f', ' 12"'],
+      ['5', ' g ', ' h '],
+    ],
+    malformed: [],
+  });
+});

@@ -60,6 +60,8 @@ function changed(edits) {
 test('records are split as csv-parse splits them', () => {
   const text = fc.string({ unit: fc.constantFrom('a', ',', ';;', ';', '"', '""', '\n', '\r', ' '), maxLength: 14 });
   const property = fc.property(text, fc.constantFrom(',', ';;'), fc.boolean(), (content, delimiter, padded) => {
+    // It keeps the spaces around a quoted cell.
+    fc.pre(!/ "|" /.test(content));
     const expected = parse(content, {
       delimiter: padded ? [`${delimiter} `, delimiter] : delimiter,
       record_delimiter: ['\r\n', '\n', '\r'],
