@@ -60,6 +60,8 @@ function changed(edits) {
 test('records are split as csv-parse splits them', () => {
   const text = fc.string({ unit: fc.constantFrom('a', ',', ';;', ';', '"', '""', '\n', '\r', ' '), maxLength: 14 });
   const property = fc.property(text, fc.constantFrom(',', ';;'), fc.boolean(), (content, delimiter, padded) => {
+    // It keeps the spaces around a quoted cell.
+    fc.pre(!/ "|" /.test(content));
     const expected = parse(content, {
       delimiter: padded ? [`${delimiter} `, delimiter] : delimiter,
       record_delimiter: ['\r\n', '\n', '\r'],
@@ -224,6 +226,18 @@ test("users' SQL meets the file's own columns and no others", async () => {
   ]);
   const others = { named: { kind: 'expression', expect: `id in (from "b.csv") and "n (typed)" = 'x' and {n} > 0` } };
   expect(verdicts(await projectOn(files, { rules: others }).evaluate())).toEqual({ named: 'fail 1/2' });
+});
+
+test.each([
+  [{ rules: { r: { kind: 'expression', expect: `to_json(_t)::text = '{"id":"1","n":"5"}'` } } }, 'fail 1/2'],
+  [{ rules: { r: { kind: 'expression', expect: "columns('^n') like '-%'" } } }, 'fail 1/2'],
+  [{ where: "columns('^n') like '-%'", rules: { r: { kind: 'required', field: 'id' } } }, 'pass 0/1'],
+  [
+    { bind: { all: { sql: 'to_json(_t)::text' } }, rules: { r: { kind: 'length', field: 'all', max: 18 } } },
+    'fail 1/2',
+  ],
+])('SQL on all columns at once meets only those of the file: %j', async (task, r) => {
+  expect(verdicts(await projectOn({ 'a.csv': 'id,n\n1,5\n2,-5\n' }, task).evaluate())).toEqual({ r });
 });
 
 test('files that spell a column differently keep their own text', async () => {
