@@ -3,7 +3,7 @@ import { selectFrom } from '../../metrics/row-set.js';
 import type { Staged } from '../../metrics/stage.js';
 import { oneOf, Table, Text } from '../../options/decorators.js';
 import type { Dialect } from '../../sql/dialect.js';
-import { isIn } from '../../sql/predicate.js';
+import { isIn, not, when } from '../../sql/predicate.js';
 import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
 import { isRecord } from '../../support/collections.js';
 import { PROPOSED, type RuleKind } from '../kind.js';
@@ -18,13 +18,16 @@ class SchemeTable extends OtherTable {
 
 class StandardOptions extends FieldOptions {
   @Text('Each standard form, with its variants.', { map: true, list: true }) scheme?: Record<string, string[]>;
+  @Text('Standard forms, whose variants differ only in case, spaces, dots, hyphens or underscores.', { list: true })
+  forms?: string[];
   @Table('A table of variants and their standard forms.', SchemeTable) in?: SchemeTable;
 
   conflicts(): string[] {
     const variants = Object.values(this.scheme ?? {}).flatMap((list) => [...new Set(list)]);
     if (this.scheme && (!variants.length || new Set(variants).size < variants.length))
       return ['needs variants in its scheme, each under one standard.'];
-    return oneOf(this, 'scheme', 'in');
+    if (this.forms?.length === 0) return ['needs some "forms".'];
+    return oneOf(this, 'scheme', 'forms', 'in');
   }
 }
 
@@ -49,7 +52,9 @@ export const standard: RuleKind<StandardOptions, [Staged, Staged?]> = {
   },
   plan(options, [{ rows, values }, list]) {
     const [own] = values as [FieldSql];
-    const { form, joins } = list ? formIn(list, own) : formBy(options, rows.source.dialect, own);
+    const { form, joins } = list
+      ? formIn(list, own)
+      : (options.forms ? formLike : formBy)(options, rows.source.dialect, own);
     // A proposal shows the standard form, and that the row's own value is one of its variants.
     const sensitive = [own, ...(list?.values ?? [])].some((one) => one.sensitive);
     return rowPlan(options, rows, {
@@ -57,7 +62,7 @@ export const standard: RuleKind<StandardOptions, [Staged, Staged?]> = {
       joins,
       fails: predicate`coalesce(${form} <> ${own.present}, false)`,
       list: (_, usual) =>
-        list ? undefined : usual(isIn(own.present, variantsOf(options).map(rows.source.dialect.text))),
+        list || options.forms ? undefined : usual(isIn(own.present, variantsOf(options).map(rows.source.dialect.text))),
       proposed: { name: own.name, sql: form, type: 'text', sensitive },
       wording: `have a variant in ${options.field} in place of its standard form`,
     });
@@ -75,6 +80,15 @@ function formBy({ scheme = {} }: StandardOptions, { text }: Dialect, value: Fiel
     .filter(([, variants]) => variants.length)
     .map(([form, variants]) => sql`when ${isIn(value.present, variants.map(text))} then ${text(form)}`);
   return { form: sql`case ${joined(cases, sql` `)} end` };
+}
+
+function formLike({ forms = [] }: StandardOptions, { text }: Dialect, { present }: FieldSql): Lookup {
+  const squeezed = (value: Sql): Sql =>
+    sql`lower(${[...' .-_'].reduce<Sql>((inner, mark) => sql`replace(${inner}, ${text(mark)}, '')`, value)})`;
+  const cases = forms.map(text).map((form) => sql`when ${squeezed(form)} then ${form}`);
+  return {
+    form: when(not(isIn(present, forms.map(text))), sql`case ${squeezed(present)} ${joined(cases, sql` `)} end`),
+  };
 }
 
 function formIn({ rows, values }: Staged, value: FieldSql): Lookup {
