@@ -149,12 +149,14 @@ export class WindowOptions {
   @Count('How many windows back a run looks: 1 is the last complete one, 0 the current one.', -1000) offset = 1;
   @Count('How many earlier windows are watched for late rows and mends. The default is 7, or 48 hours.', 0)
   lookback?: number;
+  @Count('How many earlier windows the first run fills in, so that trends and baselines exist at once.', 0)
+  fill?: number;
 
   conflicts(): string[] {
-    if (this.size === 'run' && (this.lookback || this.offset !== 1))
-      return ['has the size run, which takes no "lookback" or "offset".'];
-    return Number(this.lookback) > LONGEST_LOOKBACK
-      ? [`can look back ${grouped(LONGEST_LOOKBACK)} windows at most.`]
+    if (this.size === 'run' && (this.lookback || this.fill || this.offset !== 1))
+      return ['has the size run, which takes no "lookback", "fill" or "offset".'];
+    return Math.max(this.lookback ?? 0, this.fill ?? 0) > LONGEST_LOOKBACK
+      ? [`can look back, or fill, ${grouped(LONGEST_LOOKBACK)} windows at most.`]
       : [];
   }
 }

@@ -17,6 +17,7 @@ import { requireTask, type ConfigSnapshot } from '../config/snapshot.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import type { Run, Trigger } from './entities.js';
 import { Executor, type IsOutdated } from './executor.js';
+import { fillBefore } from './first-fill.js';
 import { type AskedFor } from './lookback.js';
 import { record } from './record.js';
 import { RunRepository, NEXT_RUN } from './run.repository.js';
@@ -117,6 +118,11 @@ export class RunQueue {
     const snapshot = this.configs.current;
     const registered = snapshot.tasksById.get(run.taskId);
     if (!registered) return this.finishAs(run, 'skipped', { note: 'The task is no longer in the config' });
+    const fill = await fillBefore(this.store.db, run, registered);
+    if (fill) {
+      await new RunRepository(this.store.db).queue([fill]);
+      return this.finishAs(run, 'queued', { note: 'Filling in its history first', attempts: run.retries });
+    }
     const { config, baseUrl } = snapshot;
     const { task } = registered;
     const startedAt = this.clock.now();

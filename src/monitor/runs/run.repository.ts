@@ -4,7 +4,11 @@ import type { RunTally } from '../results/trend.js';
 import type { RunRow } from './dto.js';
 import { Run } from './entities.js';
 
-const mayStart = (run: string): string => `($4::uuid[] is null or ${run}.id = any($4) or ${run}.trigger = 'task')`;
+/** With the id of a run, the cause of one that it waits for. */
+export const FILL_BEFORE = 'fill before ';
+
+const mayStart = (run: string): string => `($4::uuid[] is null or ${run}.id = any($4) or ${run}.trigger = 'task'
+  or ${run}.cause in (select '${FILL_BEFORE}' || unnest($4)))`;
 
 // Only for a run that is as old as itself, so that a task which runs all the time starves nobody. A run that someone has
 // asked for does not wait for the schedule's, which may be waiting for a file.
@@ -16,6 +20,7 @@ const IS_ABOUT_TO_BE_QUEUED = "q.trigger = 'schedule' and up.id = any(t.upstream
 export const NEXT_RUN = `join tasks t on t.id = q.task_id
   where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ${mayStart('q')}
     and not exists (select from runs other where other.task_id = q.task_id and other.state = 'running')
+    and not exists (select from runs fill where fill.cause = '${FILL_BEFORE}' || q.id and fill.state = 'queued')
     and (t.upstream = '{}' or q.trigger = 'backfill'
       or not (exists (select from runs up where ${IS_AHEAD}) or exists (select from tasks up where ${IS_ABOUT_TO_BE_QUEUED})))
   order by q.seq limit 1`;
