@@ -52,3 +52,18 @@ async function publicHolidays(code: string): Promise<HolidayOn> {
   return (day) =>
     cached(years, day.year, () => new Map([day.year - 1, day.year].flatMap(daysOf))).get(String(day.toISODate()));
 }
+
+/** Node has moved this from a property to a method. */
+type ZonedLocale = Intl.Locale & { timeZones?: string[]; getTimeZones?(): string[] };
+
+/** The country that a time zone lies in, if its holidays are known. */
+export async function countryOf(zone: string): Promise<string | undefined> {
+  const { default: Holidays } = await import('date-holidays');
+  const canonical = (timeZone: string): string =>
+    new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+  const wanted = canonical(zone);
+  return Object.keys(new Holidays().getCountries()).find((country) => {
+    const locale: ZonedLocale = new Intl.Locale(`und-${country}`);
+    return (locale.getTimeZones?.() ?? locale.timeZones)?.some((one) => canonical(one) === wanted);
+  });
+}

@@ -49,9 +49,12 @@ export interface Stored {
   /** What the foreign keys of other tables call it. */
   id?: string;
   notNull?: string[];
+  /** The primary key is the first. */
   keys?: string[][];
   /** `pairs` has each of its columns with the other table's. */
   foreignKeys?: { table: string; pairs: [own: string, other: string][] }[];
+  /** Columns under a unique or a foreign key that the source keeps to, unless a load has switched that off. */
+  declared?: { unique: string[]; referring: string[] };
   /** Those that lead an ordered index of all rows. */
   indexed?: string[];
 }

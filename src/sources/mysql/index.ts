@@ -97,11 +97,14 @@ class MysqlSource extends ServerSource {
     const isIt = sql`table_schema = ${schema} and table_name = ${name as Sql}`;
     const facts = await this.rows(statement`select 'engine', engine from information_schema.tables where ${isIt}
       union all select 'notNull', column_name from information_schema.columns where ${isIt} and is_nullable = 'NO'
-      union all select 'key', column_name from information_schema.statistics where ${isIt} and index_name = 'PRIMARY'`);
+      union all select 'key', column_name from information_schema.statistics where ${isIt} and index_name = 'PRIMARY'
+      union all select 'unique', min(column_name) from information_schema.statistics where ${isIt} and non_unique = 0 group by index_name having count(*) = 1
+      union all select 'referring', column_name from information_schema.key_column_usage where ${isIt} and referenced_table_name is not null`);
     const all = (kind: string): string[] => facts.flatMap(([own, value]) => (own === kind ? String(value) : []));
     // No other engine keeps to the snapshot.
     if (all('engine').join() !== 'InnoDB') return undefined;
-    return { notNull: all('notNull'), keys: all('key').length ? [all('key')] : [] };
+    const declared = { unique: all('unique'), referring: all('referring') };
+    return { declared, notNull: all('notNull'), keys: all('key').length ? [all('key')] : [] };
   }
 
   async excessRights(): Promise<string | undefined> {

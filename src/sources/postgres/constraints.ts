@@ -28,7 +28,7 @@ export const constraintsOf = (table: Relation): Statement => statement`
     'notNull', array(select attname from pg_attribute where attrelid = c.oid and attnotnull and attnum > 0 and not exists (
       select from pg_constraint where conrelid = c.oid and contype = 'n' and conkey = array[attnum] and not convalidated)),
     'keys', array(select to_json(array(select ${nameOf(sql`c.oid`, sql`number`)} from unnest(indkey[:indnkeyatts - 1]) number))
-      from ${INDEXES} and indisunique and indimmediate),
+      from ${INDEXES} and indisunique and indimmediate order by indisprimary desc),
     'foreignKeys', array(select json_build_object('table', confrelid::text, 'pairs', array(
         select array[${nameOf(sql`c.oid`, sql`own`)}, ${nameOf(sql`confrelid`, sql`other`)}] from unnest(conkey, confkey) pair (own, other)))
       from pg_constraint k where conrelid = c.oid and contype = 'f' and convalidated and conparentid = 0 and not (${MAY_SKIP_CASCADE}) and not exists (
