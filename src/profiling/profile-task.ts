@@ -2,45 +2,48 @@ import { DateTime } from 'luxon';
 import type { Config, Task } from '../definitions/config.js';
 import { dueWindows } from '../definitions/windows.js';
 import { openTask } from '../engine/prepare/open-table.js';
-import { BoundTable } from '../fields/bound-table.js';
+import { BoundTable, ROW } from '../fields/bound-table.js';
 import { rowSetOf, selectFrom, type TableRowSet } from '../metrics/row-set.js';
 import type { OpenSources } from '../sources/open-sources.js';
-import { relation } from '../sql/sql.js';
+import { relation, sql } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
 import { findOverlaps } from './profile/overlaps.js';
 import type { ColumnProfile, Profile } from './profile/profile.js';
-import { examine, type Findings } from './profile/table.js';
+import { examine, type Examining, type Findings } from './profile/table.js';
 
-export interface Profiling {
+export interface Profiling extends Examining {
   sources: OpenSources;
   now: Date;
   mask: Mask;
   /** Reads only this many rows, from the start of the table. */
   sample?: number;
-  onProgress?(step: string): void;
 }
 
 /** Profiles the task's table within its `where`, whatever its window. */
 export async function profileTask(
   task: Task,
   config: Config,
-  { sources, now, mask, sample, onProgress }: Profiling,
-): Promise<{ profile: Profile; findings: Findings }> {
+  { sources, now, mask, sample, isBrief, onProgress }: Profiling,
+): Promise<{ profile: Profile; findings: Findings; rowSet: TableRowSet }> {
   const date = dueWindows(task, now)?.[0]?.start ?? DateTime.fromJSDate(now, { zone: task.timezone });
   const whole = await openTask(task, sources, date);
-  const findings = await examine(sample ? firstRows(whole, sample) : whole, onProgress);
+  const rowSet = sample ? firstRows(whole, sample, isBrief) : whole;
+  const findings = await examine(rowSet, { isBrief, onProgress });
   onProgress?.('other tables');
   const overlaps = await findOverlaps(task, config, findings, sources, date);
   const { rows, columns, ...relations } = findings.profile;
   const masked = columns.map((column) => maskedProfile(column, mask));
   const about = { task: task.name, at: now.toISOString(), rows, isSample: rows === sample };
   const profile = { ...about, columns: masked, ...relations, overlaps };
-  return { profile, findings };
+  return { profile, findings, rowSet };
 }
 
-function firstRows(rows: TableRowSet, count: number): TableRowSet {
+/** With `newestFirst`, by the primary key where there is one. */
+function firstRows(rows: TableRowSet, count: number, newestFirst = false): TableRowSet {
   const { source, table, naming, date } = rows.table;
-  const from = relation`(${selectFrom(rows, { limit: count })})`;
+  const key = (newestFirst && table.stored?.keys?.[0]) || [];
+  const orderBy = key.map((name) => sql`${ROW}.${source.dialect.name(name)} desc`);
+  const from = relation`(${selectFrom(rows, { orderBy, limit: count })})`;
   return rowSetOf(
     new BoundTable(source, { ...table, from, withTwins: table.withTwins && from, isSnapshot: false }, naming, date),
   );

@@ -1,16 +1,14 @@
-import { bindRules } from '../definitions/bind/bind-rules.js';
-import { readLibrary } from '../definitions/bind/library.js';
 import type { Check, Config, Task } from '../definitions/config.js';
 import type { Section } from '../definitions/options.js';
-import { dueWindows } from '../definitions/windows.js';
-import { evaluate } from '../engine/evaluate.js';
-import { NO_HISTORY } from '../engine/history.js';
 import { freeName, percent } from '../support/wording.js';
-import { profileTask, type Profiling } from './profile-task.js';
+import { learnTask } from './learn-task.js';
+import type { Profiling } from './profile-task.js';
 import { spaced } from './profile/meaning.js';
 import type { Profile } from './profile/profile.js';
-import { draftRules } from './suggest/drafts.js';
-import type { Draft } from './suggest/suggestion.js';
+import { isEnforced } from './suggest/enforced.js';
+import { fieldsIn } from './suggest/keys.js';
+import { nameOf, type Draft } from './suggest/suggestion.js';
+import { checkOf, tryDrafts, untried } from './try-drafts.js';
 
 export interface Suggestion {
   name: string;
@@ -32,46 +30,24 @@ export async function suggestRules(
   config: Config,
   profiling: Profiling,
 ): Promise<Suggestions & { profile: Profile }> {
-  const { profile, findings } = await profileTask(task, config, profiling);
-  const library = readLibrary(config.root, []);
-  const taken = new Set([...library.rules.keys(), ...library.ruleSets.keys(), ...task.checks.map(({ name }) => name)]);
-  const drafts = [
-    ...draftRules(findings, !!task.options.window, profiling.now),
-    ...referenceDrafts(profile, task, config),
-  ];
-  const candidates = drafts.flatMap(({ label, rule: drafted, reason }) => {
-    const rule = withOwnColumns(drafted, task);
-    const name = freeName(`${task.name}_${label}`.replace(/[^\p{L}\p{N}]+/gu, '_').slice(0, 150), taken);
-    taken.add(name);
-    const [check] = bindRules([[{ ...rule, name }, []]], library, []).checks;
-    return check && !task.checks.some((other) => covers(other, check, task)) ? { name, rule, reason, check } : [];
-  });
+  const { profile, findings, table, drafts } = await learnTask(task, config, profiling);
+  const references = referenceDrafts(profile, task, config).filter((draft) => !isEnforced(draft, table));
+  const all = [...drafts, ...references].map((draft) => ({ ...draft, rule: withOwnColumns(draft.rule, task) }));
+  profiling.onProgress?.('trying the rules');
+  const tried = profile.isSample ? untried(all) : await tryDrafts(all, task, config, profiling);
 
+  const { rules: defined, ruleSets } = config.root;
+  const taken = new Set([...Object.keys({ ...defined, ...ruleSets }), ...task.checks.map(({ name }) => name)]);
+  const rules = tried.flatMap((draft) => {
+    const name = freeName(`${task.name}_${nameOf(draft)}`.replace(/[^\p{L}\p{N}]+/gu, '_').slice(0, 150), taken);
+    taken.add(name);
+    const { rule, reason, flagged } = draft;
+    const check = checkOf(draft, name, config);
+    return check && !task.checks.some((other) => covers(other, check, task)) ? { name, rule, reason, flagged } : [];
+  });
   const personal = findings.columns
     .filter(({ profile: column, own }) => column.isPersonal && !own.sensitive)
     .map(({ own }) => own.name);
-  if (profile.isSample)
-    return {
-      profile,
-      personal,
-      rules: candidates.map(({ name, rule, reason }) => ({ name, rule, reason, flagged: null })),
-    };
-
-  profiling.onProgress?.('trying the rules');
-  const trial = {
-    ...task,
-    options: { ...task.options, window: undefined },
-    checks: candidates.map(({ check }) => check),
-  };
-  const [evaluation] = await evaluate(trial, {
-    ...profiling,
-    history: NO_HISTORY,
-    slot: dueWindows(task, profiling.now)?.[0]?.start.toJSDate(),
-  });
-  const rules = candidates.flatMap(({ name, rule, reason }) => {
-    const result = evaluation?.results.find((one) => one.rule === name);
-    return !result || result.status === 'error' ? [] : { name, rule, reason, flagged: result.failed };
-  });
   return { profile, personal, rules };
 }
 
@@ -87,12 +63,9 @@ function referenceDrafts({ overlaps, columns }: Profile, task: Task, { tasks }: 
     seen.add(column);
     const other = { ...(source !== task.options.source && { source }), table, column: key };
     const reason = `${percent(100 * share)}% of its values are keys of ${name}.`;
-    return { label: `${column}_in_${name}`, rule: { kind: 'reference', field: column, in: other }, reason };
+    return { label: `in_${name}`, rule: { kind: 'reference', field: column, in: other }, reason };
   });
 }
-
-const fieldsIn = ({ field, fields, from }: Section): string[] =>
-  [field, fields, from].flat().filter((name) => typeof name === 'string');
 
 /** A draft names columns, and the task may have bound one of those names to something else. */
 function withOwnColumns(rule: Section, { options }: Task): Section {
@@ -102,10 +75,12 @@ function withOwnColumns(rule: Section, { options }: Task): Section {
 
 function covers(existing: Check, draft: Check, { options }: Task): boolean {
   const subjectOf = (check: Check): string => {
-    const { metric, ...rest } = check.options as unknown as Section;
+    const { metric, expect, forbidden, ...rest } = check.options as unknown as Section;
     return JSON.stringify([
       check.kind.name,
       metric,
+      expect,
+      !!forbidden,
       fieldsIn({ ...rest, from: undefined }).map((name) => ({ ...options.bind, ...check.bind })[name]?.column ?? name),
     ]);
   };

@@ -49,6 +49,18 @@ export const spaced = (name: string): string =>
     .trim()
     .toLowerCase();
 
+/** As `address_id` and `email_verified`, which say something about a personal value and do not hold it. */
+const ABOUT_ONE = /^(is|has) | (id|key|fk|sk|type|kind|count|verified|confirmed|opt in|flag|status|at)$/;
+const IDENTITY_DOCUMENT = word('ssn|passport');
+
+/** Whether a column of this name is personal in any table. */
+export function isPersonalName(name: string): boolean {
+  const words = spaced(name);
+  return (
+    PERSONAL_NAME.test(words) && (!ABOUT_ONE.test(words) || (IDENTITY_DOCUMENT.test(words) && words.endsWith(' id')))
+  );
+}
+
 export function meaningOf(name: string, frequencies: Frequencies): { meaning?: string; isPersonal: boolean } {
   const real: Frequencies = new Map(
     [...frequencies].filter(([value]) => !isPlaceholder(value) && value.length < 500).slice(0, 2000),
@@ -58,6 +70,6 @@ export function meaningOf(name: string, frequencies: Frequencies): { meaning?: s
   // Free text is personal as soon as some of it holds addresses.
   return {
     meaning: found?.meaning,
-    isPersonal: !!found?.isPersonal || PERSONAL_NAME.test(spaced(name)) || shareOf(/\w@\w[\w-]*\.\w/) > 0.02,
+    isPersonal: !!found?.isPersonal || isPersonalName(name) || shareOf(/\w@\w[\w-]*\.\w/) > 0.02,
   };
 }

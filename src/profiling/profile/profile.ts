@@ -84,3 +84,6 @@ export function totalOf(frequencies: Frequencies, counts: (value: string) => boo
   for (const [value, count] of frequencies) if (counts(value)) total += count;
   return total;
 }
+
+/** A date or time as milliseconds on a clock that never changes, whatever zone follows it. */
+export const onClock = (text: string): number => Date.parse(`${text.slice(0, 10)}T${text.slice(11, 19) || '00:00'}Z`);

@@ -32,7 +32,7 @@ export interface Agreement {
   pairs: number;
 }
 
-function agreementOf(from: Coded, to: Coded): Agreement {
+export function agreementOf(from: Coded, to: Coded): Agreement {
   const width = to.values.length;
   const sorted = Float64Array.from(from.codes, (code, row) => {
     const value = to.codes[row] ?? -1;

@@ -1,29 +1,38 @@
 import { setImmediate } from 'node:timers/promises';
 import { leavesOf } from '../../fields/columns.js';
-import { comparable, isNumeric } from '../../fields/field-sql.js';
+import { comparable, isNumeric, isTemporal } from '../../fields/field-sql.js';
 import { countIn, hasRepeats, readFrom, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measure, valuesOf } from '../../sources/scan.js';
+import type { FieldType } from '../../sql/column.js';
 import { ALWAYS, or } from '../../sql/predicate.js';
 import { NULL, predicate } from '../../sql/sql.js';
 import { collect, distinctBy } from '../../support/collections.js';
 import { aggregatesOf, profileColumn, subjectOf, type ColumnFindings } from './column.js';
-import type { Dependency, Profile } from './profile.js';
+import { onClock, type Dependency, type Profile } from './profile.js';
 import { agreementsAmong, coded, dissent, type Agreement, type Coded } from './relations.js';
 import { countValues, type Subject } from './value-counts.js';
 
 // The rows that are fetched to find dependencies, and the patterns of columns with very many values.
 const SAMPLE_ROWS = 20_000;
 const SAMPLE_CELLS = 600_000;
+const BRIEF_SAMPLE_ROWS = 5000;
 const KEY_PAIRS_TRIED = 3;
 
 /** The profile, and beside it the data that suggestions are drawn from. */
 export interface Findings {
   profile: Pick<Profile, 'rows' | 'columns' | 'keys' | 'dependencies'>;
-  columns: (ColumnFindings & Subject & { coded: Coded })[];
+  /** `numbers` has the sample's values as numbers, or as milliseconds on the clock, and NaN where they are neither. */
+  columns: (ColumnFindings & Subject & { coded: Coded; numbers: number[] })[];
   agreements: Agreement[];
 }
 
-export async function examine(rowSet: TableRowSet, onProgress?: (step: string) => void): Promise<Findings> {
+export interface Examining {
+  /** Whether to find only what suggestions need. Figures that take a scan of their own then come from the sample. */
+  isBrief?: boolean;
+  onProgress?(step: string): void;
+}
+
+export async function examine(rowSet: TableRowSet, { isBrief, onProgress }: Examining): Promise<Findings> {
   const usable = leavesOf(rowSet.table.table.columns).filter(({ fault }) => !fault);
   const subjects = await Promise.all(usable.map(({ name }) => subjectOf(rowSet, name)));
   const size = sharedQuery(rowSet, {});
@@ -31,8 +40,11 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
   const answerTo = await measure([size, ...queries]);
   const rows = Number(valuesOf(answerTo(size)).rows);
   const measured = queries.map(answerTo).map(valuesOf);
-  const share = Math.min(SAMPLE_ROWS, SAMPLE_CELLS / subjects.length) / rows;
-  const selected = subjects.flatMap(({ own, typed }) => [own.sql, isNumeric(typed.type) ? typed.sql : NULL]);
+  const share = Math.min(isBrief ? BRIEF_SAMPLE_ROWS : SAMPLE_ROWS, SAMPLE_CELLS / subjects.length) / rows;
+  const selected = subjects.flatMap(({ own, typed }) => [
+    own.sql,
+    isNumeric(typed.type) || isTemporal(typed.type) ? typed.sql : NULL,
+  ]);
   const isDrawn = share < 1 ? predicate`${rowSet.source.dialect.random} < ${share}` : ALWAYS;
   const sample = selected.length ? await collect(readFrom(rowSet, { columns: selected, where: isDrawn })) : [];
 
@@ -41,27 +53,30 @@ export async function examine(rowSet: TableRowSet, onProgress?: (step: string) =
     measured: measured[index] ?? {},
     sample: sample.map((row) => row.slice(2 * index, 2 * index + 2)),
   }));
-  const counts = share < 1 ? await countValues(rowSet, sampled, onProgress) : undefined;
+  const counts = share < 1 ? await countValues(rowSet, sampled, { isBrief, onProgress }) : undefined;
   const columns: Findings['columns'] = [];
   for (const column of sampled) {
     const { own, typed, nativeType } = column;
     const findings = profileColumn(column, counts?.get(column), rowSet.source.settings.timezone);
+    const numbers = column.sample.map(([, cell]) => (cell ? numberOf(cell, typed.type) : NaN));
     const values = column.sample.map(([value = null]) => value);
-    columns.push({ ...findings, own, typed, nativeType, coded: coded(own.name, values) });
+    columns.push({ ...findings, own, typed, nativeType, coded: coded(own.name, values), numbers });
     await setImmediate();
   }
-  await countOutliers(rowSet, columns);
+  if (!isBrief) await countOutliers(rowSet, columns);
 
   onProgress?.('keys and dependencies');
   const agreements = agreementsAmong(columns.map((column) => column.coded));
   const profile = {
     rows,
     columns: columns.map((column) => column.profile),
-    keys: await keysOf(rowSet, columns, agreements, rows),
+    keys: isBrief ? [] : await keysOf(rowSet, columns, agreements, rows),
     dependencies: dependenciesOf(agreements),
   };
   return { profile, columns, agreements };
 }
+
+const numberOf = (cell: string, type: FieldType): number => (isTemporal(type) ? onClock(cell) : Number(cell));
 
 async function countOutliers(rows: TableRowSet, columns: Findings['columns']): Promise<void> {
   const wanted = columns.flatMap(({ profile, typed, fences }) => {

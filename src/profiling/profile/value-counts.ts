@@ -40,7 +40,7 @@ export type ValueCounts = { all?: ValueCount[]; distinct?: number; top?: ValueCo
 export async function countValues(
   rows: RowSet,
   columns: Sampled[],
-  onProgress?: (step: string) => void,
+  { isBrief, onProgress }: { isBrief?: boolean; onProgress?(step: string): void },
 ): Promise<Map<Sampled, ValueCounts>> {
   const counts = new Map<Sampled, ValueCounts>();
   for (const pack of packsOf(columns)) {
@@ -49,6 +49,7 @@ export async function countValues(
     if (found.count <= MOST_VALUES) for (const column of pack) counts.set(column, { all: found.of(column) });
   }
   const others = columns.filter((column) => !counts.has(column));
+  if (isBrief) return new Map([...others.map((column) => [column, {}] as const), ...counts]);
   for (const some of chunks(others, COLUMNS_PER_SCAN)) {
     const queries = some.map(({ own }) =>
       ownQuery(rows, rowsIn(rows), { n: sql`count(distinct ${keyOf(rows, own)})` }),

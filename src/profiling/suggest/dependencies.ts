@@ -1,9 +1,11 @@
 import { percent } from '../../support/wording.js';
+import { spaced } from '../profile/meaning.js';
 import { dissent, type Agreement } from '../profile/relations.js';
+import { isWorseInNewer } from './hold-out.js';
 import { looksMistyped, type Column, type Draft } from './suggestion.js';
 
-/** Dissent up to this share is taken for errors on trust. Above it, the dissenters must look like errors. */
-const TRUSTED_DISSENT = 0.02;
+/** With fewer groups, or fewer rows that agree with another, one column may decide the other by chance. */
+const EVIDENCE = { groups: 15, agreeing: 150 };
 const MOST_DISSENT = 0.2;
 
 /** The column that decides this one best, if any does. */
@@ -20,9 +22,10 @@ export function bestDeterminant({ coded, profile }: Column, all: Agreement[]): A
 }
 
 function nearlyHolds(agreement: Agreement, isMeasure: boolean): boolean {
-  const { dissenting, dissentingAnyway } = agreement;
-  if (dissent(agreement) <= TRUSTED_DISSENT && dissenting <= dissentingAnyway / 5) return true;
-  return !isMeasure && dissent(agreement) <= MOST_DISSENT && errorLikeShare(agreement) >= 0.6;
+  const { dissenting, rows, groups } = agreement;
+  if (isMeasure || groups < EVIDENCE.groups || rows - groups < EVIDENCE.agreeing) return false;
+  // Rows that differ in earnest, as after a move, show that it is only a tendency.
+  return !dissenting || (dissent(agreement) <= MOST_DISSENT && errorLikeShare(agreement) >= 0.6);
 }
 
 /** The share of dissenters that are a mistyping of their group's value, and not the usual value of another group. */
@@ -50,12 +53,21 @@ function isVotedOn({ from, to, rows, groups, dissenting, usual }: Agreement, all
   return rows / groups >= 3 && dissenting / rows < 0.6 && new Set(usual).size >= 0.6 * groups && all.some(isFeed);
 }
 
-export function dependencyDraft({ from, to, rows, dissenting }: Agreement): Draft {
+/** Undefined if it would only guard a copy that may rightly change, or the newer rows do not bear it out. */
+export function dependencyDraft(agreement: Agreement, older: Agreement): Draft | undefined {
+  const { from, to, rows, dissenting } = agreement;
+  const isMere = !dissenting && !/(code|zip|sku|ean|plz)$/.test(spaced(from.name));
+  const isWorse = isWorseInNewer(
+    [older.dissenting, older.rows],
+    [Math.max(0, dissenting - older.dissenting), rows - older.rows],
+  );
+  if (isMere || (isWorse && dissent(agreement) > 2 * dissent(older))) return undefined;
   const holds = dissenting ? `in ${percent(100 * (1 - dissenting / rows))}% of rows` : 'in every row';
   return {
     label: `follows_${from.name}`,
     rule: { kind: 'dependency', from: [from.name], field: to.name },
     reason: `${from.name} decides ${to.name} ${holds}.`,
+    mostFailing: (2 * dissenting) / rows + 0.002,
   };
 }
 

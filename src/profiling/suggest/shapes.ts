@@ -3,11 +3,13 @@ import { groupBy, sum } from '../../support/collections.js';
 import { percent } from '../../support/wording.js';
 import { isPlaceholder } from '../profile/meaning.js';
 import { commonest, tallied, totalOf, type Frequencies } from '../profile/profile.js';
-import type { Column, Draft } from './suggestion.js';
+import { brokenUnless, type Column, type Draft } from './suggestion.js';
 
 const USUAL_SHARE = 0.04;
 const MOST_SHAPES = 4;
-const MOST_ODD = 0.1;
+/** More values of other shapes than this are a kind of their own, and no slips. */
+const MOST_ODD = 0.007;
+const FEWEST_VALUES = 100;
 
 const tokensOf = (value: string): string[] => value.match(/\d+|\p{L}+|./gsu) ?? [];
 const kindOf = (token: string): string => (/^\d/.test(token) ? '9' : /^\p{L}/u.test(token) ? 'a' : token);
@@ -15,8 +17,9 @@ const kindOf = (token: string): string => (/^\d/.test(token) ? '9' : /^\p{L}/u.t
 /** For codes and the like: a regular expression for the few shapes that nearly all values have. */
 export function patternDraft({ frequencies, profile }: Column, mayFlag: boolean): Draft | undefined {
   const total = totalOf(frequencies);
-  if (total < 30 || totalOf(frequencies, (value) => /\d/.test(value) && value.length <= 40) < total / 2)
-    return undefined;
+  const isCode = (value: string): boolean =>
+    /\d/.test(value) && value.length <= 40 && !/\p{Ll}{3} | \p{L}\p{Ll}{2}/u.test(value);
+  if (total < FEWEST_VALUES || totalOf(frequencies, isCode) < total / 2) return undefined;
   const shapes = [
     ...groupBy(frequencies, ([value]) =>
       isPlaceholder(value) && !profile.isPersonal ? value : tokensOf(value).map(kindOf).join(''),
@@ -32,6 +35,7 @@ export function patternDraft({ frequencies, profile }: Column, mayFlag: boolean)
     label: 'shape',
     rule: { kind: 'pattern', field: profile.name, match: usual.length > 1 ? match : `^${match.slice(4, -2)}$` },
     reason,
+    breaks: brokenUnless(profile.name, (text) => regex.test(text)),
   };
 }
 

@@ -1,15 +1,19 @@
-import { groupBy } from '../../support/collections.js';
+import { distinct, groupBy, sum } from '../../support/collections.js';
 import { plural } from '../../support/wording.js';
-import { commonest, totalOf, type Counted } from '../profile/profile.js';
-import { looksMistyped, type Column, type Draft } from './suggestion.js';
+import { commonest, type Counted } from '../profile/profile.js';
+import { brokenUnless, looksMistyped, type Column, type Draft } from './suggestion.js';
 
-const MOST_ALLOWED = 20;
+const MOST_ALLOWED = 30;
+/** In fewer rows, or with rarer values, a list may be short by chance. */
+const FEWEST_ROWS = 100;
+const OFTEN = 5;
 const MOST_COMPARED = 300;
+
+const withoutDigits = (text: string): string => text.replace(/\d/g, '');
 
 /** Rare values that are a slip of a far commoner one. `established` are those that the rest of the row bears out. */
 function straysOf(values: Counted[], established: Set<string>): Map<string, string> {
   const usual = values.slice(0, MOST_COMPARED).filter(({ count }) => count >= 8);
-  const withoutDigits = (text: string): string => text.replace(/\d/g, '');
   const isSlipOf = (rare: Counted, common: Counted): boolean =>
     common.count >= 8 * rare.count &&
     withoutDigits(rare.value) !== withoutDigits(common.value) &&
@@ -22,40 +26,59 @@ function straysOf(values: Counted[], established: Set<string>): Map<string, stri
   return strays;
 }
 
-/** A closed list of values, or else the stray spellings in an open one. */
-export function vocabularyDraft({ frequencies, profile }: Column, established: Set<string>): Draft | undefined {
-  if (profile.isPersonal || profile.type !== 'text' || profile.isEstimated) return undefined;
-  const field = profile.name;
+/** A closed list of values. In its place, the stray spellings in an open one, or a guard against new ones. */
+export function vocabularyDrafts({ frequencies, profile }: Column, established: Set<string>): Draft[] {
+  if (profile.isPersonal || profile.type !== 'text' || profile.isEstimated) return [];
   const values = commonest(frequencies);
   const strays = straysOf(values, established);
   const proper = values.filter(({ value }) => !strays.has(value));
-  const total = totalOf(frequencies);
-  // A list is closed when even its rarest member has been seen often, so that an unseen one is unlikely.
-  const common = proper.filter(({ value, count }) => count >= Math.max(5, total / 200) || established.has(value));
-  const rest = proper.filter((one) => !common.includes(one));
-  const isClosed =
-    total >= 50 &&
-    common.length <= MOST_ALLOWED &&
-    rest.length <= common.length &&
-    rest.every(({ count }) => count <= 2) &&
-    rest.length <= total / 100;
+  const open = strays.size ? spellingDraft(profile.name, strays) : formsDraft(profile.name, proper);
+  return [listDraft(profile.name, proper, strays.size), open && { ...open, standsInFor: 'known' }].filter(
+    (one) => !!one,
+  );
+}
 
-  if (isClosed && common.length > 1 && common.every(({ value, count }) => value.length <= 60 && count >= 5)) {
-    const exceptions = strays.size + rest.length;
-    const reason = `It has ${plural(common.length, 'value')}, each seen many times${exceptions ? `, and ${plural(exceptions, 'stray one')}` : ''}.`;
-    return {
-      label: 'known',
-      rule: { kind: 'values', field, allowed: common.map(({ value }) => value).sort() },
-      reason,
-    };
-  }
-  if (!strays.size || strays.size > 200) return undefined;
+/** A list is closed when even its rarest member has been seen often, so that an unseen one is unlikely. */
+function listDraft(field: string, proper: Counted[], strays: number): Draft | undefined {
+  const total = sum(proper.map(({ count }) => count));
+  const common = proper.filter(({ count }) => count >= Math.max(OFTEN, total / 1000));
+  if (total < FEWEST_ROWS || common.length < 2 || common.length > MOST_ALLOWED) return undefined;
+  const allowed = common.map(({ value }) => value).sort();
+  const rest = proper.slice(common.length);
+  const isSlip = ({ value }: Counted): boolean =>
+    allowed.some((usual) => looksMistyped(value, usual, 0.5) && withoutDigits(value) !== withoutDigits(usual));
+  const isClosed = sum(rest.map(({ count }) => count)) <= total / 50 && rest.every(isSlip);
+  // Numbered values, such as versions and terms, go on.
+  if (
+    !isClosed ||
+    allowed.some((value) => value.length > 60) ||
+    distinct(allowed.map(withoutDigits)).length < allowed.length / 2
+  )
+    return undefined;
+  const exceptions = strays + rest.length;
+  return {
+    label: 'known',
+    rule: { kind: 'values', field, allowed },
+    reason: `It has ${plural(allowed.length, 'value')}, each seen many times${exceptions ? `, and ${plural(exceptions, 'stray one')}` : ''}.`,
+    breaks: brokenUnless(field, (text) => allowed.includes(text)),
+  };
+}
+
+function spellingDraft(field: string, strays: Map<string, string>): Draft | undefined {
+  if (strays.size > 200) return undefined;
   const scheme = Object.fromEntries(
     [...groupBy(strays, ([, usual]) => usual)].map(([usual, pairs]) => [usual, pairs.map(([stray]) => stray)]),
   );
-  return {
-    label: 'spelling',
-    rule: { kind: 'standard', field, scheme },
-    reason: `${plural(strays.size, 'rare value looks', 'rare values look')} like a slip of a much commoner one.`,
-  };
+  const reason = `${plural(strays.size, 'rare value looks', 'rare values look')} like a slip of a much commoner one.`;
+  return { label: 'spelling', rule: { kind: 'standard', field, scheme }, reason };
+}
+
+/** For values that come again and again, where new ones may come too. */
+function formsDraft(field: string, values: Counted[]): Draft | undefined {
+  const repeated = values.filter(({ value, count }) => count > 1 && value.length <= 40 && /\p{L}/u.test(value));
+  const usual = repeated.slice(0, MOST_ALLOWED);
+  const [covered, total] = [usual, values].map((some) => sum(some.map(({ count }) => count))) as [number, number];
+  if (covered < Math.max(FEWEST_ROWS / 5, total / 2)) return undefined;
+  const rule = { kind: 'standard', field, forms: usual.map(({ value }) => value).sort() };
+  return { label: 'spelling', rule, reason: 'New values may come, but not these in another spelling.', mostFailing: 0 };
 }

@@ -1,0 +1,47 @@
+import { FORMATS } from '../../fields/formats.js';
+import { sum } from '../../support/collections.js';
+import { percent } from '../../support/wording.js';
+import { totalOf } from '../profile/profile.js';
+import { isIdentifier } from './names.js';
+import { patternDraft, unitDraft } from './shapes.js';
+import { brokenUnless, type Column, type Draft } from './suggestion.js';
+
+const MOST_MALFORMED = 0.1;
+/** In fewer rows, text may be all numbers by chance. */
+const FEWEST_ROWS = 20;
+
+/** The best description of what its values look like: a format, a type or a pattern. */
+export function formDraft(column: Column, mayFlagShapes: boolean): Draft | undefined {
+  const { name: field, meaning, type, invalid, count, missing, disguised } = column.profile;
+  if (column.own.type !== 'text' || column.own.ownType) return undefined;
+  if (meaning && meaning in FORMATS) return formatDraft(column, meaning as keyof typeof FORMATS);
+  const placeholders = sum(disguised.map((one) => one.count));
+  const share = 1 - (invalid - placeholders) / (count - missing - placeholders);
+  if (type === 'text' || share < 0.8) return unitDraft(column) ?? patternDraft(column, mayFlagShapes);
+  // A postcode need not be a number, even if most are.
+  if (count - missing < FEWEST_ROWS || (meaning && invalid > placeholders)) return undefined;
+  // Tomorrow's amount may have a fraction, even if none has today.
+  const wanted = type === 'integer' && !isIdentifier(field) ? 'number' : type;
+  return {
+    label: `is_${wanted}`,
+    rule: { kind: 'type', field, type: wanted },
+    reason: invalid
+      ? `${percent(100 * (1 - invalid / (count - missing)))}% of its values are of this type.`
+      : 'Every value is of this type.',
+    breaks: (row) => type !== 'boolean' && row.text(field) !== undefined && Number.isNaN(row.number(field)),
+  };
+}
+
+function formatDraft(
+  { profile: { name: field }, frequencies }: Column,
+  format: keyof typeof FORMATS,
+): Draft | undefined {
+  const form = new RegExp(`^(?:${FORMATS[format]})$`);
+  if (totalOf(frequencies, (value) => !form.test(value)) > MOST_MALFORMED * totalOf(frequencies)) return undefined;
+  return {
+    label: `is_${format}`,
+    rule: { kind: 'format', field, format },
+    reason: 'Its values have this format.',
+    breaks: brokenUnless(field, (text) => form.test(text)),
+  };
+}
