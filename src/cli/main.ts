@@ -42,6 +42,14 @@ function count(text: string): number {
 const sampling = (reads: Command): Command =>
   reads.option('--json', 'print JSON').option('--sample <rows>', "read only the table's first rows", count);
 
+function duration(text: string): string {
+  if (!/^[1-9]\d*(ms|s|m|h)$/.test(text)) throw new InvalidArgumentError('Give a length of time, such as 30s or 5m.');
+  return text;
+}
+
+const budgeted = (reads: Command): Command =>
+  reads.option('--budget <time>', 'how long a table may take, before only its newest rows are read', duration, '30s');
+
 const reading = (reads: Command): Command =>
   reads.option('--no-store', "go by the files alone, without the store's history, exceptions and definitions");
 
@@ -56,7 +64,17 @@ const running = (runs: Command): Command =>
     .option('--to <date>', 'the last window to check');
 
 listening(command('demo', 'run the daemon on a generated example with 90 days of history', () => import('./demo.js')));
-command('init [file-or-url]', 'write a starting config for a file, folder or database', () => import('./init.js'));
+budgeted(
+  command(
+    'init [file-or-url]',
+    'write a config that watches a file, a folder or a whole database',
+    () => import('./init.js'),
+  ),
+)
+  .option('--tables <pattern...>', "only these, such as 'sales.*' '!*.tmp_*'")
+  .option('--mail <address...>', 'who is told when a rule fails')
+  .option('--smtp <url>', 'the mail server, such as smtp://localhost:25')
+  .option('--timezone <zone>', "the zone of schedules, days and holidays (default: this machine's)");
 reading(command('validate', 'check the config, connections and bindings', () => import('./validate.js')));
 listening(command('serve', 'run the daemon: scheduler, events, dashboard and API', () => import('./serve.js')));
 running(reading(command('check [task...]', 'run now, record nothing and fire no events', () => import('./check.js'))))
@@ -76,7 +94,9 @@ sampling(
 );
 sampling(
   reading(
-    command('suggest <task>', 'print rules that fit the data, as a file to include', () => import('./suggest.js')),
+    budgeted(
+      command('suggest [task]', 'print rules that fit the data, as a file to include', () => import('./suggest.js')),
+    ).option('--new', 'add tasks for the tables, and rules for the columns, that have come since'),
   ),
 );
 reading(

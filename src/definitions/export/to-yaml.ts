@@ -5,8 +5,19 @@ import type { Section } from '../options.js';
 
 const LONGEST_FLOW = 100;
 
+export const YAML_STYLE = { lineWidth: 0, singleQuote: true };
+
+export interface Comment {
+  path: (string | number)[];
+  text: string;
+}
+
 /** Definitions as people write them: short maps and lists on one line. */
-export function toYaml(data: unknown, comments: { path: string[]; text: string }[] = []): string {
+export function toYaml(data: unknown, comments: Comment[] = []): string {
+  return toDocument(data, comments).toString(YAML_STYLE);
+}
+
+export function toDocument(data: unknown, comments: Comment[]): Document {
   const document = new Document(data, { aliasDuplicateObjects: false });
   visit(document, {
     Collection(_, node, ancestors) {
@@ -23,7 +34,7 @@ export function toYaml(data: unknown, comments: { path: string[]; text: string }
     if (isMap(node)) node.commentBefore = ` ${text.replace(/\s+/g, ' ')}`;
   }
 
-  return document.toString({ lineWidth: 0, singleQuote: true });
+  return document;
 }
 
 /** For text that did not come from a config file: reading it back must not take `${` for a variable. */

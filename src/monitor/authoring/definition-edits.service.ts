@@ -9,6 +9,7 @@ import {
 } from '../../definitions/edit/references.js';
 import type { Section } from '../../definitions/options.js';
 import { expectationOf } from '../../profiling/suggest/expectation.js';
+import { taskNameFor } from '../../profiling/suggest/names.js';
 import { distinct, inTurn, mapValues, withoutUndefined } from '../../support/collections.js';
 import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
@@ -201,6 +202,3 @@ function withReferencesOfToday(
 }
 
 const inWords = (users: Named[]): string => listed(users.map(namedInWords));
-
-export const taskNameFor = (table: string): string =>
-  table.replace(/\.(csv|tsv|txt|parquet|jsonl?|xlsx)(\.gz)?$/i, '').replace(/[^\p{L}\p{N}]+/gu, '_');

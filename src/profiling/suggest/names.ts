@@ -33,3 +33,6 @@ export function isOwnKeyName(column: string, table: string): boolean {
 
 /** Whether it can stand between braces in a rule's SQL. */
 export const fitsInSql = (column: string): boolean => !/[{}'":,]/.test(column);
+
+export const taskNameFor = (table: string): string =>
+  table.replace(/\.(csv|tsv|txt|parquet|jsonl?|xlsx)(\.gz)?$/i, '').replace(/[^\p{L}\p{N}]+/gu, '_');

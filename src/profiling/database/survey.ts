@@ -1,0 +1,79 @@
+import type { Config, Task } from '../../definitions/config.js';
+import { namesOf } from '../../fields/columns.js';
+import { nameParts } from '../../sql/dialect.js';
+import { UserError } from '../../support/errors.js';
+import { maskWith } from '../../support/mask.js';
+import { learnTask, type Learned } from '../learn-task.js';
+import { declaredKeyOf, referringColumnsOf } from '../suggest/enforced.js';
+import { fieldsIn } from '../suggest/keys.js';
+import type { Draft } from '../suggest/suggestion.js';
+import { withinBudget, type Budgeted } from './budget.js';
+import { tablesReadBy } from './lineage.js';
+import { linkOf, type Link } from './references.js';
+
+/** The little that is kept of a table while the others are read. */
+export interface Survey extends Pick<Learned, 'load'> {
+  task: Task;
+  table: string;
+  rows: number;
+  /** Whether it was too large to read whole in the time. */
+  isPartial: boolean;
+  columns: string[];
+  personal: string[];
+  drafts: Draft[];
+  declaredKey?: string[];
+  /** Its key of one column, if other tables may refer to it. */
+  key?: Link;
+  links: Link[];
+  /** The columns under a foreign key. */
+  referring: string[];
+  /** For a view: the tables that it reads. */
+  reads: string[][];
+}
+
+export interface Surveying extends Budgeted {
+  now: Date;
+}
+
+/** What is read of a table that is too large. */
+const NEWEST_ROWS = 50_000;
+const KEPT = { keys: 2000, values: 200 };
+
+export async function surveyOf(task: Task, config: Config, surveying: Surveying): Promise<Survey> {
+  const table = String(task.options.table);
+  const read = (sample?: number): Promise<Survey | undefined> =>
+    withinBudget(config, surveying, async (sources) => {
+      const profiling = { sources, now: surveying.now, mask: maskWith(), isBrief: true, sample };
+      const learned = await learnTask(task, config, profiling, !task.checks.length);
+      const source = await sources.get(task.options.source);
+      const definitions = (await source.derivations?.(nameParts(table.toLowerCase()).slice(-1), table)) ?? [];
+      const reads = definitions.flatMap((definition) => tablesReadBy(definition ?? '', source.dialect.syntax));
+      return { task, table, reads, ...keptOf(learned, !!reads.length) };
+    });
+  const survey = (await read()) ?? (await read(NEWEST_ROWS));
+  if (!survey) throw new UserError('Not even a part of it could be read in the time. Raise --budget.');
+  return survey;
+}
+
+function keptOf(
+  { profile, findings, table, drafts, load }: Learned,
+  isView: boolean,
+): Omit<Survey, 'task' | 'table' | 'reads'> {
+  const declaredKey = declaredKeyOf(table);
+  const keyFields = declaredKey ?? fieldsIn(drafts.find(({ isKey }) => isKey)?.rule ?? {});
+  const keyColumn = findings.columns.find(({ profile: { name } }) => keyFields.length === 1 && name === keyFields[0]);
+  return {
+    rows: profile.rows,
+    isPartial: profile.isSample,
+    columns: namesOf(table.columns),
+    personal: findings.columns
+      .filter(({ profile: one, own }) => one.isPersonal && !own.sensitive)
+      .map(({ own }) => own.name),
+    drafts,
+    load,
+    declaredKey,
+    key: keyColumn && !isView ? linkOf(keyColumn, KEPT.keys) : undefined,
+    links: findings.columns.flatMap((column) => linkOf(column, KEPT.values) ?? []),
+    referring: referringColumnsOf(table),
+  };
+}
