@@ -1,9 +1,9 @@
-import { Document, isMap, visit } from 'yaml';
+import { Document, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
 import { NUMBER } from '../../support/exact.js';
 import { withDefinitions, type Definition } from '../edit/with-dashboard.js';
 import type { Section } from '../options.js';
 
-const LONGEST_FLOW = 100;
+const LONGEST_FLOW = 140;
 
 export const YAML_STYLE = { lineWidth: 0, singleQuote: true };
 
@@ -21,7 +21,9 @@ export function toDocument(data: unknown, comments: Comment[]): Document {
   const document = new Document(data, { aliasDuplicateObjects: false });
   visit(document, {
     Collection(_, node, ancestors) {
-      node.flow = ancestors.length > 3 && JSON.stringify(node).length < LONGEST_FLOW;
+      const isList =
+        isSeq(node) && node.items.every(isScalar) && !node.items.some((item) => String(item).includes('\n'));
+      node.flow = ancestors.length > 3 && (isList || JSON.stringify(node).length < LONGEST_FLOW);
     },
     Scalar(key, node) {
       if (typeof node.value !== 'string' || key === 'key') return;
@@ -30,8 +32,9 @@ export function toDocument(data: unknown, comments: Comment[]): Document {
     },
   });
   for (const { path, text } of comments) {
-    const node: unknown = document.getIn(path);
-    if (isMap(node)) node.commentBefore = ` ${text.replace(/\s+/g, ' ')}`;
+    const [outer, last] = [document.getIn(path.slice(0, -1), true), path.at(-1)];
+    const node = isMap(outer) ? outer.items.find(({ key }) => String(key) === last)?.key : document.getIn(path, true);
+    if (isNode(node)) node.commentBefore = ` ${text.replace(/\s+/g, ' ')}`;
   }
 
   return document;

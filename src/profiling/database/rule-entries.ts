@@ -15,6 +15,8 @@ export interface Entry {
 /** In a larger table, rules on rows look at each window alone. */
 const LARGEST_READ_WHOLE = 1_000_000;
 const FEWEST_SHARING = 3;
+/** A shorter one is as quickly said as named. */
+const SHORT_RULE = 55;
 /** These look at the whole table, or at windows, by themselves. */
 const OWN_SCOPE = ['anomaly', 'freshness', 'schema', 'unique'];
 
@@ -22,12 +24,18 @@ const withoutField = ({ field, ...rest }: Section): Section => rest;
 const likenessOf = ({ label, rule, reason }: Tried): string => JSON.stringify([label, withoutField(rule), reason]);
 const plain = (name: string): string => name.replace(/[^\p{L}\p{N}]+/gu, '_').slice(0, 150);
 
+function isDefinedAs(definition: unknown, rule: Section): boolean {
+  const { each, ...rest } = { ...(definition as Section) };
+  return !each === !rule.field && isDeepStrictEqual(rest, withoutField(rule));
+}
+
 /** The rules that several tables have alike, to be defined once. */
 export function sharedRules(proposals: Proposal[]): { name: string; rule: Section; reason: string }[] {
   const uses = proposals.flatMap(({ rules, table }) => rules.map((draft) => ({ draft, table })));
   const taken = new Set<string>();
   return [...groupBy(uses, ({ draft }) => likenessOf(draft)).values()]
     .filter((same) => new Set(same.map(({ table }) => table)).size >= FEWEST_SHARING)
+    .filter(([{ draft }]) => !draft.rule.field || JSON.stringify(withoutField(draft.rule)).length > SHORT_RULE)
     .sort((a, b) => b.length - a.length)
     .map(([{ draft }]) => {
       const { label, rule, reason } = draft;
@@ -35,7 +43,12 @@ export function sharedRules(proposals: Proposal[]): { name: string; rule: Sectio
         label === 'found' ? `_in_${(rule.in as Section).table}` : label === 'plausible' ? `_to_${rule.max}` : '';
       const name = freeName(plain(label + detail), taken);
       taken.add(name);
-      return { name, rule: withoutField(rule), reason };
+      // A definition must be whole, so it has the first table's field until a task names its own.
+      return {
+        name,
+        rule: withoutUndefined({ kind: rule.kind, each: rule.field && [rule.field], ...withoutField(rule) }),
+        reason,
+      };
     });
 }
 
@@ -50,8 +63,8 @@ export function entriesOf({ rules, rows, isPartial, task }: Proposal, hasWindow:
     const [first] = same;
     const { rule, label, reason, flagged } = first;
     const body = withoutField(rule);
-    const use = Object.keys(shared).find((name) => isDeepStrictEqual(shared[name], body));
-    const each = same.length > 1 ? same.map((one) => one.rule.field) : undefined;
+    const use = Object.keys(shared).find((name) => isDefinedAs(shared[name], rule));
+    const each = same.length > 1 || (use && rule.field) ? same.map((one) => one.rule.field) : undefined;
     const wanted = plain(each || !rule.field ? (use ?? label) : nameOf(first));
     const name = freeName(wanted, { has: (one) => taken.has(one) || (one !== use && Object.hasOwn(shared, one)) });
     taken.add(name);

@@ -38,7 +38,7 @@ const MEANINGS: { meaning: string; form: RegExp; name?: RegExp; isPersonal?: boo
 ];
 
 const PERSONAL_NAME = word(
-  '(first|last|full|given|family|middle|maiden|user|customer|contact|patient|employee|f|l) ?name|surname|e ?mail|phone|address|street|ssn|passport|iban|card ?(number|no)|birth ?(date|day)?|dob|salary|password|secret|token',
+  '(first|last|full|given|family|middle|maiden|user|customer|contact|patient|employee|f|l) ?name|surname|e ?mail|phone|fax|address|street|ssn|passport|iban|card ?(number|no)|birth ?(date|day)?|dob|salary|password|secret|token',
 );
 
 /** `shipDate` and `ship_date` are both "ship date". */

@@ -26,7 +26,7 @@ export function draftRowRules(name: string, { profile, columns, agreements }: Fi
   const byAge = oldestFirst(columns, loadTime ?? columns.find((one) => isOwnKeyName(one.profile.name, name)));
   const table: Learning = { table: name, rows: profile.rows, columns: withRows(columns, byAge) };
   const learn = (part: Learning): Draft[] => [
-    ...part.columns.flatMap((column) => columnDrafts(column, supports.get(column.profile.name) as Support)),
+    ...part.columns.flatMap((column) => columnDrafts(name, column, supports.get(column.profile.name) as Support)),
     ...orderDrafts(part),
     ...balanceDrafts(part),
   ];
@@ -53,12 +53,12 @@ function supportOf(column: Column, agreements: Agreement[]): Support {
   return { determinant, established, isFillable: !!determinant && gapsAreFillable(determinant) };
 }
 
-function columnDrafts(column: Column, { determinant, established, isFillable }: Support): Draft[] {
+function columnDrafts(table: string, column: Column, { determinant, established, isFillable }: Support): Draft[] {
   if (!column.profile.distinct) return [];
   const form = formDraft(column, !determinant);
   const isFreeText = column.profile.type === 'text' && column.own.type === 'text' && !column.own.ownType;
   return [
-    ...presenceDrafts(column, isFillable),
+    ...presenceDrafts(column, isFillable, isOwnKeyName(column.profile.name, table)),
     form,
     ...(isFreeText ? vocabularyDrafts(column, established) : []),
     isFreeText && { ...fakeNullDraft(column), standsInFor: form?.label ?? 'known' },

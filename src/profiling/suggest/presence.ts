@@ -8,7 +8,7 @@ const FEWEST_ROWS = 100;
 const FAKE_NULLS = ['NULL', 'null', '\\N', 'NaN', '#N/A', 'undefined', '<NA>'];
 
 /** `isFillable` says that other rows show what its gaps should hold. */
-export function presenceDrafts(column: Column, isFillable: boolean): Draft[] {
+export function presenceDrafts(column: Column, isFillable: boolean, isKey: boolean): Draft[] {
   const { name: field, missing, count } = column.profile;
   const isSlip = missing <= Math.min(count / 100, 2 + count / 1000);
   const strict: Draft = {
@@ -17,7 +17,7 @@ export function presenceDrafts(column: Column, isFillable: boolean): Draft[] {
     reason: missing ? `${percent(100 * (1 - missing / count))}% of rows have it.` : 'No row lacks a value.',
     breaks: (row) => row.text(field) === undefined,
   };
-  const isExpected = count >= FEWEST_ROWS && (isSlip || (isFillable && missing < count / 2));
+  const isExpected = (isKey || count >= FEWEST_ROWS) && (isSlip || (isFillable && missing < count / 2));
   return [...(isExpected ? [strict] : []), ...surgeDrafts(column)];
 }
 
