@@ -115,8 +115,10 @@ export async function accuracyOn(name, schema) {
     if (refusal && !(refusal instanceof pg.DatabaseError && refusal.code.startsWith('23'))) throw refusal;
     // What a constraint turns away is no fault of the data.
     if (refusal) continue;
-    const now = stops ? await afterMissedLoad(database, stops, schema.timed[stops]) : clock.time;
-    ((await isNoticed(now, stops)) ? caught : missed).push(`${kind} in ${place}`);
+    let isCaught = false;
+    for (const now of stops ? await morningsWithoutLoad(database, stops, schema.timed[stops]) : [clock.time])
+      isCaught ||= await isNoticed(now, stops);
+    (isCaught ? caught : missed).push(`${kind} in ${place}`);
     await postgres(serverUrl(), 'drop database bench_database with (force)');
     await postgres(serverUrl(), 'create database bench_database template bench_database_clean');
   }
@@ -134,9 +136,12 @@ export async function accuracyOn(name, schema) {
   };
 }
 
-/** The morning after the next load should have come. Where rows come by chance, after twice the longest pause so far. */
-async function afterMissedLoad({ sql }, table, time) {
+/** Up to the one after the next load should have come. Where rows come by chance, up to twice the longest pause so far. */
+async function morningsWithoutLoad({ sql }, table, time) {
   const [{ last, pause }] = await sql(`select max(day)::text as last, max(gap) as pause
     from (select day, day - lag(day) over (order by day) as gap from (select distinct ${time}::date as day from ${table}) _d) _g`);
-  return new Date(Date.parse(last + HOUR) + (1 + (pause > 3 ? 2 * pause : pause)) * DAY);
+  return Array.from(
+    { length: pause > 3 ? 2 * pause : pause },
+    (_, days) => new Date(Date.parse(last + HOUR) + (2 + days) * DAY),
+  );
 }

@@ -54,7 +54,7 @@ export async function suggestNew(options: ReadingOptions & { budget: string }): 
     }
     const edit = await editOf(main);
     for (const [name, field] of Object.entries(file.fields)) edit.set(['fields', name], field);
-    edit.set(['tasks', file.name], file.task, file.comments);
+    edit.set(['tasks', file.name], withoutVariables(file.task), file.comments);
   }
   for (const proposal of columns)
     addRules(await editOf(files.fileOf(['tasks', proposal.task.name]) ?? main), proposal, config);

@@ -10,6 +10,7 @@ import { RunsModule } from '../monitor/runs/runs.module.js';
 import { TasksModule } from '../monitor/tasks/tasks.module.js';
 import { ViolationsModule } from '../monitor/violations/violations.module.js';
 import { WorkerModule } from '../monitor/worker/worker.module.js';
+import { CoverageController } from './coverage/coverage.controller.js';
 import { BulkController } from './definitions/bulk.controller.js';
 import { DefinitionsApi } from './definitions/definitions.api.js';
 import { EditorPages } from './definitions/editor-pages.js';
@@ -65,6 +66,7 @@ const PAGES = [
   ViolationsController,
   DecisionsController,
   ImprovementController,
+  CoverageController,
   ManagerController,
   BulkController,
   EditorController,

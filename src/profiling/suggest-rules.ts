@@ -5,7 +5,7 @@ import { learnTask } from './learn-task.js';
 import type { Profiling } from './profile-task.js';
 import { spaced } from './profile/meaning.js';
 import type { Profile } from './profile/profile.js';
-import { isEnforced } from './suggest/enforced.js';
+import { enforcedColumnsOf, isEnforced } from './suggest/enforced.js';
 import { fieldsIn } from './suggest/keys.js';
 import { nameOf, type Draft } from './suggest/suggestion.js';
 import { checkOf, tryDrafts, untried } from './try-drafts.js';
@@ -22,6 +22,8 @@ export interface Suggestions {
   rules: Suggestion[];
   /** Columns that look personal, and are not declared sensitive yet. */
   personal: string[];
+  /** Columns that the database keeps filled, unique or tied to another table. */
+  enforced?: string[];
 }
 
 /** Profiles a task, drafts rules from that, and runs them to see what they flag. */
@@ -48,7 +50,7 @@ export async function suggestRules(
   const personal = findings.columns
     .filter(({ profile: column, own }) => column.isPersonal && !own.sensitive)
     .map(({ own }) => own.name);
-  return { profile, personal, rules };
+  return { profile, personal, rules, enforced: enforcedColumnsOf(table) };
 }
 
 /** Small numbers are found among any table's ids, so for numbers the names must agree as well. */

@@ -101,6 +101,7 @@ class SuggestedRule implements Suggestion {
 class SuggestedRules implements Suggestions {
   @Has([SuggestedRule]) rules!: SuggestedRule[];
   @Has([String]) personal!: string[];
+  @Optional([String]) enforced?: string[];
 }
 
 export class ProfileAnswer {

@@ -10,6 +10,7 @@ import { messageOf } from '../../support/errors.js';
 import { taskPath } from '../../support/links.js';
 import { Log } from '../../support/log.js';
 import { SECOND } from '../../support/time.js';
+import { BackForm } from '../shell/dto.js';
 import { NamedTask } from '../shell/named-task.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { compareProfiles } from './compare.js';
@@ -76,6 +77,7 @@ export class ProfileController {
   async take(
     @NamedTask() registered: RegisteredTask,
     @Body() { sample, next }: ProfileForm,
+    @Body() { back }: BackForm,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Redirect> {
     const task = registered.task.name;
@@ -84,6 +86,6 @@ export class ProfileController {
     const stored = await Promise.race([taking, setTimeout(20 * SECOND, undefined, { ref: false })]);
     const page = taskPath(task) + (next === 'suggestions' ? '#suggestions' : '/profile');
     const notice = stored ? 'The profile is ready.' : 'The profile is being taken. Reload this page in a while.';
-    return new Redirect(page, notice);
+    return new Redirect(back ?? page, notice);
   }
 }

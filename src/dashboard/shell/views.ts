@@ -27,6 +27,7 @@ export class Views {
     { label: 'Incidents', path: '/incidents' },
     { label: 'Violations', path: '/violations', role: 'steward' },
     { label: 'Improvement', path: '/improvement' },
+    { label: 'Coverage', path: '/coverage', role: 'steward' },
     { label: 'Rule manager', path: '/definitions' },
     { label: 'System', path: '/system' },
   ];

@@ -86,7 +86,7 @@ export class TaskController {
       definition: summary.definition,
       isGone: registered.task.match === 'gone',
       isEditable: summary.definition === name && !isInFiles(files, { section: 'tasks', name }),
-      suggestions: profile && openSuggestions(profile, config),
+      suggestions: profile && openSuggestions(profile, config, registered.task),
     });
   }
 

@@ -13,6 +13,7 @@ const DEEDS: Record<string, [route: RegExp, verbs: string, rest: string][]> = {
     [/ definitions\/:section(\/bulk)?$/, 'edit/Edited', 'several at once[: {names}][ ({edit})]'],
     [/changes\/:id\/revert/, 'revert/Reverted', 'the {section}[ {name}][ to change {id}]'],
     [/tables\/refresh/, 'ask/Asked', 'the sources for their tables'],
+    [/coverage\/watch/, 'add/Added', 'the suggested task[ {name}]'],
     [/tables\/pick/, 'pick/Picked', 'a table for a new task'],
     [/\/apply$/, 'apply/Applied', 'the rule set[ {set}][ {name}] to tables'],
     [/\/suggestions$/, 'accept/Accepted', 'suggested rules[ for {task}][: {names}]'],

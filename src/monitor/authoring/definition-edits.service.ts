@@ -8,8 +8,10 @@ import {
   type Named,
 } from '../../definitions/edit/references.js';
 import type { Section } from '../../definitions/options.js';
+import { looseName, namesOf } from '../../fields/columns.js';
 import { expectationOf } from '../../profiling/suggest/expectation.js';
 import { taskNameFor } from '../../profiling/suggest/names.js';
+import { sensitiveFields } from '../../profiling/suggest/personal.js';
 import { distinct, inTurn, mapValues, withoutUndefined } from '../../support/collections.js';
 import { Conflict, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
@@ -27,6 +29,9 @@ const created = (section: Change['section'], name: string, body: unknown): Chang
   body,
   basedOn: 0,
 });
+
+const createdFields = (fields: Section): Change[] =>
+  Object.entries(fields).map(([name, body]) => created('fields', name, body));
 
 export interface Draft extends Pick<Change, 'section' | 'name' | 'body' | 'basedOn' | 'was'> {
   /** A task that is to get this rule or rule set. */
@@ -159,16 +164,27 @@ export class DefinitionEditsService {
     names: string[],
     author: Author,
   ): Promise<number> {
-    const { suggestions } = (await this.profiles.one(requireTask(this.configs.current, task).id, profileId)) ?? {};
+    const { suggestions, profile } =
+      (await this.profiles.one(requireTask(this.configs.current, task).id, profileId)) ?? {};
     const chosen = suggestions?.rules.filter(({ name }) => names.includes(name)) ?? [];
     if (!chosen.length) throw new UserError('Tick some of the suggestions.');
     const rules = chosen.map(({ name, rule }) => created('rules', name, { ...rule, description: expectationOf(rule) }));
-    const undeclared =
-      suggestions?.personal.filter((column) => !Object.hasOwn(this.configs.current.config.root.fields, column)) ?? [];
-    const fields = undeclared.map((name) => created('fields', name, { sensitive: true }));
-    const ruleNames = chosen.map(({ name }) => name);
-    await this.definitions.apply([...rules, ...fields, await this.withRules(task, ruleNames)], author);
+    const declared = Object.keys(this.configs.current.config.root.fields);
+    const masked = this.configs.current.config.tasks.get(task)?.naming.sensitiveColumns ?? [];
+    const personal =
+      suggestions?.personal.filter((column) => !declared.includes(column) && !masked.includes(looseName(column))) ?? [];
+    const { fields, bind } = sensitiveFields(task, personal, [...namesOf(profile?.columns ?? []), ...declared]);
+    const change = await this.withRules(task, namesOf(chosen));
+    const body = change.body as Section;
+    const bound = Object.keys(bind).length ? { ...body, bind: { ...(body.bind as Section), ...bind } } : body;
+    await this.definitions.apply([...rules, ...createdFields(fields), { ...change, body: bound }], author);
     return chosen.length;
+  }
+
+  /** A new task, with the fields that are to be sensitive. */
+  async addTask(name: string, body: unknown, sensitive: string[], author: Author): Promise<void> {
+    const fields = Object.fromEntries(sensitive.map((field) => [field, { sensitive: true }]));
+    await this.definitions.apply([...createdFields(fields), created('tasks', name, body)], author);
   }
 
   private withRules(task: string, rules: string[]): Promise<Change> {

@@ -5,10 +5,10 @@ import { openTask } from '../../engine/prepare/open-table.js';
 import { namesOf } from '../../fields/columns.js';
 import { distinct } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
-import { fieldsIn } from '../suggest/keys.js';
+import { concerns } from '../suggest/keys.js';
 import type { Draft } from '../suggest/suggestion.js';
 import { withinBudget } from './budget.js';
-import { chooseTables } from './choose-tables.js';
+import { chooseTables, tablesAmong } from './choose-tables.js';
 import type { Seen } from './seen.js';
 import { bareTasks, propose, type Proposal, type Watching } from './watch-tables.js';
 
@@ -30,7 +30,8 @@ export async function additionsTo(config: Config, before: Seen | undefined, watc
     watching.onProgress(`listing the tables of ${source}`);
     const listed = await listTables(source, config, watching.signal);
     const own = [...config.tasks.values()].filter(({ options }) => options.source === source && options.table);
-    const watched = new Set(chooseTables(mentionedIn(config, source), listed, !!type.schemes));
+    const mentioned = config.knownTables.flatMap((known) => (known.source === source && known.table) || []);
+    const watched = new Set(tablesAmong(mentioned, listed, !!type.schemes));
     const unwatched = chooseTables(patterns, listed, !!type.schemes).filter(
       (table) => !watched.has(table) && !seen.has(table),
     );
@@ -69,12 +70,6 @@ export async function additionsTo(config: Config, before: Seen | undefined, watc
   return additions;
 }
 
-/** The tables and patterns of a source's tasks, paused ones too. One that is there by its date stands for every day. */
-function mentionedIn({ knownTables }: Config, source: string): string[] {
-  const tables = knownTables.flatMap((known) => (known.source === source && known.table ? known.table : []));
-  return tables.length ? tables.map((table) => table.replace(/\{date[^}]*\}/g, '*')) : ['!**'];
-}
-
 /** Undefined if it cannot be opened, which its own runs report. */
 function columnsOf(task: Task, config: Config, watching: Watching): Promise<string[] | undefined> {
   watching.onProgress(`looking at ${task.name}`);
@@ -87,8 +82,7 @@ function columnsOf(task: Task, config: Config, watching: Watching): Promise<stri
 }
 
 function narrowedTo(proposal: Proposal, columns: string[]): Proposal {
-  const isOfThem = ({ rule }: Draft): boolean =>
-    columns.some((name) => fieldsIn(rule).includes(name) || String(rule.expect).includes(`{${name}}`));
+  const isOfThem = ({ rule }: Draft): boolean => columns.some((name) => concerns(rule, name));
   const personal = proposal.personal.filter((name) => columns.includes(name));
   return { ...proposal, load: undefined, personal, rules: proposal.rules.filter(isOfThem) };
 }

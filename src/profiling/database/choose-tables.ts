@@ -13,10 +13,11 @@ export function chooseTables(patterns: string[], listed: ListedTable[], hasSchem
   const own = ownOf(listed);
   const all = listed.filter(({ qualified }) => !own.test(qualified));
   const shortest = new Map(all.map(({ qualified, plain }) => [qualified, plain ?? qualified]));
+  const known = new Set([...shortest].flat());
   const isExcluded = excluderOf(patterns, all, hasSchemas);
   const names = inclusionsOf(patterns.length ? patterns : ['**']).flatMap((entry) => {
     if (isPattern(entry)) return namesMatching(entry, all);
-    return all.some(({ qualified, plain }) => entry === qualified || entry === plain) ? entry : [];
+    return known.has(entry) ? entry : [];
   });
   return distinct(names.filter((name) => !isExcluded(name)).map((name) => shortest.get(name) ?? name));
 }
@@ -28,4 +29,13 @@ export function requireMatches(patterns: string[], listed: ListedTable[], hasSch
   throw new UserError(
     `No table matches "${idle}". ${names.length ? didYouMean(idle, names) : 'The account sees none.'}`,
   );
+}
+
+/** The listed tables that tasks on these read. A name with a date stands for every day, and a folder for its files. */
+export function tablesAmong(named: string[], listed: ListedTable[], hasSchemas: boolean): string[] {
+  const entries = named.flatMap((name) => {
+    const everyDay = name.replace(/\{date[^}]*\}/g, '*');
+    return hasSchemas ? everyDay : [everyDay.replace(/^\.\//, ''), `${everyDay}/**`];
+  });
+  return entries.length ? chooseTables(entries, listed, hasSchemas) : [];
 }

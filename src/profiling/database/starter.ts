@@ -69,7 +69,7 @@ export async function starterFiles(starter: Starter, baseDir: string, watching: 
     defaults: root.defaults,
     fields: filled({ ...root.fields, ...only?.fields }),
     rules: filled(root.rules),
-    tasks: only && { [only.name]: only.task },
+    tasks: only && { [only.name]: withoutVariables(only.task) },
   };
   const comments = [
     {

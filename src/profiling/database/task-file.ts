@@ -42,7 +42,7 @@ export function taskFileOf(
   const first = (body.rules as unknown[]).length - entries.length;
   return {
     name: task.name,
-    task: withoutVariables(body),
+    task: body,
     fields: Object.fromEntries(Object.entries(fields).filter(([name]) => !Object.hasOwn(declared, name))),
     comments: [
       { path: ['tasks', task.name], text: aboutTable(proposal) },
@@ -54,7 +54,7 @@ export function taskFileOf(
 }
 
 export function taskFileText({ name, task, fields, comments }: TaskFile): string {
-  return toYaml({ ...(Object.keys(fields).length && { fields }), tasks: { [name]: task } }, comments);
+  return toYaml(withoutVariables({ ...(Object.keys(fields).length && { fields }), tasks: { [name]: task } }), comments);
 }
 
 function aboutTable({ rows, isPartial, load }: Proposal): string {

@@ -134,7 +134,7 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
     ({ table, links, reads }) => (!reads.length && finder.draftOnHead(table, links)) || [],
   );
   const draftsOf = ({ table, links, referring, drafts, reads }: Survey): Draft[] => {
-    // What a view refers to is watched in the tables below it.
+    // What a view refers to, and how it moves, is watched in the tables below it.
     const references = reads.length
       ? []
       : finder.draftsFor(
@@ -148,7 +148,11 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
       refers.includes(rule.field) &&
       !(isKey && drafts.find((one) => one.isKey)?.rule === rule);
     const ofHead = onHeads.filter(({ head }) => head === table).map(({ draft }) => draft);
-    return [...drafts.filter((draft) => !isAccident(draft)), ...references, ...ofHead];
+    return [
+      ...drafts.filter((draft) => !isAccident(draft) && !(reads.length && draft.rule.kind === 'anomaly')),
+      ...references,
+      ...ofHead,
+    ];
   };
   return new Map(surveys.map((survey) => [survey, draftsOf(survey)]));
 }

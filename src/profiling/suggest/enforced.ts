@@ -1,3 +1,4 @@
+import { namesOf } from '../../fields/columns.js';
 import type { Table } from '../../sources/source.js';
 import { fieldsIn } from './keys.js';
 import type { Draft } from './suggestion.js';
@@ -29,4 +30,9 @@ export function isEnforced({ rule, isKey }: Draft, table: Constrained): boolean 
     unique.some((key) => key.every((name) => fields.includes(name))) ||
     (!!isKey && fields.length > 1 && !!declaredKeyOf(table))
   );
+}
+
+export function enforcedColumnsOf(table: Constrained): string[] {
+  const keyed = [...(table.stored?.keys ?? []).flat(), ...referringColumnsOf(table)];
+  return namesOf(table.columns).filter((name) => keyed.includes(name) || isNeverNull(table, name));
 }

@@ -81,6 +81,10 @@ function pairDrafts({ columns, rows }: Learning): Draft[] {
 export const fieldsIn = ({ field, fields, from }: Draft['rule']): string[] =>
   [field, fields, from].flat().filter((name) => typeof name === 'string');
 
+/** Whether the rule names the column, as a field or in its SQL. */
+export const concerns = (rule: Draft['rule'], column: string): boolean =>
+  fieldsIn(rule).includes(column) || String(rule.expect).includes(`{${column}}`);
+
 /** A second pair says little more than the first, and any says nothing beside a key of one column. */
 export function withOneKey<T extends Draft>(drafts: T[]): T[] {
   const key = drafts.find(({ isKey }) => isKey);

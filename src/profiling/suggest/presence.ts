@@ -4,6 +4,7 @@ import { type Column, type Draft } from './suggestion.js';
 
 /** In fewer rows, a column may be full by chance. */
 const FEWEST_ROWS = 100;
+const SLACK = { least: 0.05, most: 0.25 };
 /** What programs write for NULL. Unlike "none" or "unknown", no person means these as an answer. */
 const FAKE_NULLS = ['NULL', 'null', '\\N', 'NaN', '#N/A', 'undefined', '<NA>'];
 
@@ -25,7 +26,8 @@ export function presenceDrafts(column: Column, isFillable: boolean, isKey: boole
 function surgeDrafts({ profile: { name: field, missing, count }, coded: { codes } }: Column): Draft[] {
   const newer = codes.slice(Math.floor(OLDER_SHARE * codes.length));
   const share = Math.max(missing / count, newer.filter((code) => code < 0).length / newer.length);
-  const slack = Math.max(0.05, 3 * Math.sqrt((share * (1 - share) + 1 / count) / count));
+  const chance = 3 * Math.sqrt((share * (1 - share) + 1 / count) / count);
+  const slack = Math.min(SLACK.most, Math.max(SLACK.least, chance));
   const limit = 10 * Math.ceil(10 * (share + slack));
   if (!(limit < 100)) return [];
   const rule = { kind: 'required', field, failAbove: `${limit}%` };

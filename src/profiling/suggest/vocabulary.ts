@@ -78,7 +78,7 @@ function formsDraft(field: string, values: Counted[]): Draft | undefined {
   const repeated = values.filter(({ value, count }) => count > 1 && value.length <= 40 && /\p{L}/u.test(value));
   const usual = repeated.slice(0, MOST_ALLOWED);
   const [covered, total] = [usual, values].map((some) => sum(some.map(({ count }) => count))) as [number, number];
-  if (covered < Math.max(FEWEST_ROWS / 5, total / 2)) return undefined;
+  if (covered < Math.max(OFTEN, total / 2)) return undefined;
   const rule = { kind: 'standard', field, forms: usual.map(({ value }) => value).sort() };
   return { label: 'spelling', rule, reason: 'New values may come, but not these in another spelling.', mostFailing: 0 };
 }
