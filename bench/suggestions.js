@@ -25,7 +25,7 @@ async function flaggedIn(path) {
   const identityOf = (row) => JSON.stringify(row.slice(0, header.length).map((cell) => cell.replace(/^'/, '').trim()));
   const { results } = JSON.parse(stdout).runs[0];
   const flagged = new Set();
-  for (const { rule, columns } of results.filter(({ failed }) => failed)) {
+  for (const { rule, columns } of results.filter(({ failed, status }) => failed && status !== 'pass')) {
     const failing = new Set(parse(readFileSync(join(folder, 'out', `t.${rule}.csv`))).map(identityOf));
     rows.forEach(
       (row, index) =>

@@ -59,7 +59,9 @@ export async function tryDrafts(drafts: Draft[], task: Task, config: Config, pro
     const results = byRule.get(String(index));
     if (!results || !isBorneOut(draft, results)) return [];
     const { failed, status, message } = results.at(-1) as Result;
-    return { ...draft, flagged: failed, finding: isFault(status) ? message : undefined };
+    return isFault(status)
+      ? { ...draft, flagged: failed, finding: message }
+      : { ...draft, flagged: failed === null ? null : 0 };
   });
   return settled(tried);
 }

@@ -16,7 +16,7 @@ async function examined(project, sample?) {
 
 const CITIES = ['Brno', 'Praha', 'Ostrava', 'Olomouc'];
 const PLANTED = {
-  3: { city: 'Ostrrava' },
+  2: { city: 'Ostrrava' },
   5: { amount: 900000 },
   6: { amount: -1 },
   7: { code: 'AB_0007' },

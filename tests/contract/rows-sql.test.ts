@@ -86,6 +86,7 @@ const casesOf = (table): Record<string, [object, number[] | null][]> => ({
   standard: [
     [{ field: 'code', scheme: { 'A-1': ['a-1', 'A-1'] } }, [2]],
     [{ field: 'code', in: { table, variant: 'code' } }, [2]],
+    [{ field: 'code', forms: ['A-1'] }, [2]],
   ],
   sql: [
     [{ query: 'select * from {table} where {n} < 0 -- refunds' }, [2, 3, 6]],

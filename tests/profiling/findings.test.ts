@@ -29,3 +29,13 @@ test('an agreement counts the rows that differ from their group, all of a tie, a
   expect(agreement).toMatchObject({ rows: 25, groups: 2, pairs: 5, dissenting: 5, dissentingAnyway: 3 });
   expect([...agreement.usual]).toEqual([0, -1, -1]);
 });
+
+test.each([
+  ['address_id', false],
+  ['emailVerified', false],
+  ['has_phone', false],
+  ['billing_address', true],
+  ['passport_id', true],
+])('a column is personal by the name %s: %s', (name, isPersonal) => {
+  expect(meaningOf(name, new Map([['7', 10]])).isPersonal).toBe(isPersonal);
+});

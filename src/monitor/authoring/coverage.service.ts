@@ -10,7 +10,7 @@ import { Shutdown } from '../config/shutdown.js';
 /** Someone is waiting for a page. */
 const PATIENCE = { listing: 5 * SECOND, table: 8 * SECOND };
 
-export interface SourceCoverage {
+interface SourceCoverage {
   source: string;
   tables: number;
   unwatched: string[];

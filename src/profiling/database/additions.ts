@@ -12,7 +12,7 @@ import { chooseTables, tablesAmong } from './choose-tables.js';
 import type { Seen } from './seen.js';
 import { bareTasks, propose, type Proposal, type Watching } from './watch-tables.js';
 
-export interface Additions {
+interface Additions {
   tasks: Proposal[];
   /** For tasks that are there already, with only what concerns their new columns. */
   columns: Proposal[];

@@ -25,7 +25,7 @@ export interface Starter {
   folder: string;
 }
 
-export interface StarterFiles extends Proposals {
+interface StarterFiles extends Proposals {
   main: string;
   /** By their paths from the config's folder. */
   others: Map<string, string>;

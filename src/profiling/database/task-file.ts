@@ -9,7 +9,7 @@ import type { Proposal } from './watch-tables.js';
 /** Late enough for a night's loads to have ended. */
 export const SCHEDULE = '0 7 * * *';
 
-export interface TaskFile {
+interface TaskFile {
   name: string;
   task: Section;
   /** Those that it needs, and that are not declared yet. */

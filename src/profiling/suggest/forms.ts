@@ -1,11 +1,14 @@
 import { FORMATS } from '../../fields/formats.js';
+import { singleQuoted } from '../../sql/dialect.js';
 import { sum } from '../../support/collections.js';
 import { percent } from '../../support/wording.js';
 import { totalOf } from '../profile/profile.js';
-import { isIdentifier } from './names.js';
+import { fitsInSql, isIdentifier } from './names.js';
 import { patternDraft, unitDraft } from './shapes.js';
 import { brokenUnless, type Column, type Draft } from './suggestion.js';
 
+/** What people give in place of a number, and mean. Where that is common, it is no error. */
+const ANSWER = /^(none|unknown|empty|missing|tbd)$/i;
 const MOST_MALFORMED = 0.1;
 /** In fewer rows, text may be all numbers by chance. */
 const FEWEST_ROWS = 20;
@@ -22,9 +25,17 @@ export function formDraft(column: Column, mayFlagShapes: boolean): Draft | undef
   if (count - missing < FEWEST_ROWS || (meaning && invalid > placeholders)) return undefined;
   // Tomorrow's amount may have a fraction, even if none has today.
   const wanted = type === 'integer' && !isIdentifier(field) ? 'number' : type;
+  const answers = disguised
+    .filter((one) => ANSWER.test(one.value) && one.count > count / 50 && fitsInSql(field))
+    .map(({ value }) => value);
   return {
     label: `is_${wanted}`,
-    rule: { kind: 'type', field, type: wanted },
+    rule: {
+      kind: 'type',
+      field,
+      type: wanted,
+      where: answers.length ? `{${field}} not in (${answers.map(singleQuoted).join(', ')})` : undefined,
+    },
     reason: invalid
       ? `${percent(100 * (1 - invalid / (count - missing)))}% of its values are of this type.`
       : 'Every value is of this type.',

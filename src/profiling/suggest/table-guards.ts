@@ -3,8 +3,9 @@ import { isAmount } from './amounts.js';
 import type { Rhythm } from './rhythm.js';
 import type { Column, Draft } from './suggestion.js';
 
-/** A smaller table may double in an ordinary day. */
+/** In a smaller table, a few rows are a large share, and the smallest may double in an ordinary day. */
 const FEWEST_ROWS = 20;
+const MAY_DOUBLE = 4;
 /** In a window with fewer rows, means and shares swing too much. */
 const STEADY_ROWS = 30;
 const MOST_OF_A_KIND = 3;
@@ -21,8 +22,8 @@ export function basicDrafts(rows: number): Draft[] {
     rows < FEWEST_ROWS
       ? {
           label: 'rows_stay',
-          rule: { ...change, maxDecrease: '40%' },
-          reason: 'It tells when much of a small table has gone.',
+          rule: { ...change, maxDecrease: '40%', maxIncrease: rows < MAY_DOUBLE ? undefined : '90%' },
+          reason: 'It tells when a small table has halved, or doubled.',
         }
       : {
           label: 'size_steady',

@@ -11,13 +11,23 @@ const MOST_COMPARED = 300;
 
 const withoutDigits = (text: string): string => text.replace(/\d/g, '');
 
+/** Letters are wrong here and there. With another word, or another first letter, it is more likely another name. */
+function isTypo(value: string, usual: string): boolean {
+  if (usual.length <= 4 || value[0] !== usual[0] || !looksMistyped(value, usual, 0.2)) return false;
+  const [words, meant] = [value.split(' '), usual.split(' ')];
+  const isLike = (word: string, other: string): boolean => looksMistyped(word, other, Math.max(0.34, 1 / other.length));
+  return words.length === meant.length
+    ? words.every((word, index) => isLike(word, meant[index] as string))
+    : value.length === usual.length;
+}
+
 /** Rare values that are a slip of a far commoner one. `established` are those that the rest of the row bears out. */
 function straysOf(values: Counted[], established: Set<string>): Map<string, string> {
   const usual = values.slice(0, MOST_COMPARED).filter(({ count }) => count >= 8);
   const isSlipOf = (rare: Counted, common: Counted): boolean =>
     common.count >= 8 * rare.count &&
     withoutDigits(rare.value) !== withoutDigits(common.value) &&
-    looksMistyped(rare.value, common.value, common.value.length > 4 ? 0.2 : 0);
+    (looksMistyped(rare.value, common.value, 0) || isTypo(rare.value, common.value));
   const strays = new Map<string, string>();
   for (const rare of values.filter(({ value }) => !established.has(value)).slice(-5000)) {
     const meant = usual.find((common) => isSlipOf(rare, common));

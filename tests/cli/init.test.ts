@@ -1,0 +1,108 @@
+import { existsSync, rmSync } from 'node:fs';
+import { parse } from 'yaml';
+import { byRule, FILES, Project } from '../helpers/project.js';
+
+const csv = (header, count, rowAt) =>
+  `${header}\n${Array.from({ length: count }, (_, index) => rowAt(index + 1)).join('\n')}\n`;
+const people = (more = (_) => '') =>
+  csv(`id,name${more(0) && ',score,note'}`, 150, (id) => `${id},Ann Mar${'abc'[id % 3]}sh${more(id)}`);
+const WIDER = people((id) => `,${id % 40},write to p${id}@example.com`);
+const DATA = {
+  'people.csv': people(),
+  'tools.csv': csv('id,name', 150, (id) => `${id},${['saw', 'axe'][id % 2]}`),
+  'skip_me.csv': 'id\n1\n',
+};
+const taskIn = (project, name) => parse(project.read(`tables/${name}.yaml`)).tasks[name];
+
+async function initialised(...flags) {
+  const project = new Project(DATA);
+  expect(await project.cli(['init', '.', '--tables', '!skip*', ...flags])).toMatchObject({ status: 0, stderr: '' });
+  return project;
+}
+
+test('a personal "name" is masked in its own table alone', async () => {
+  const project = await initialised();
+  project.write({ 'people.csv': `${people()}151,NULL\n`, 'tools.csv': `${DATA['tools.csv']}151,Saw\n` });
+  await project.cli(['check', '--failed-rows', 'out']);
+  expect([project.lines('out/people.name_no_fake_null.csv')[1], project.lines('out/tools.name_known.csv')[1]]).toEqual([
+    expect.stringMatching(/^151,•••/),
+    '151,Saw',
+  ]);
+});
+
+test('mail is set up by flags, with its password out of the config, and is checked before any table is read', async () => {
+  const project = await initialised(
+    '--mail',
+    'a@example.com',
+    'b@example.com',
+    '--smtp',
+    'smtp://u:s3cret@127.0.0.1:1',
+  );
+  expect(parse(project.read('assay.yaml'))).toMatchObject({
+    smtp: { url: '${SMTP_URL}', from: 'assay@example.com' },
+    actions: { mail: { to: ['a@example.com', 'b@example.com'] } },
+    defaults: { events: ['mail'] },
+  });
+  expect(project.read('.env')).toContain('s3cret');
+  const wrong = [
+    [['--mail', 'a@example.com'], /go together/],
+    [['--mail', 'nobody', '--smtp', 'smtp://u:s3cret@127.0.0.1:1'], /^(?![^]*s3cret)[^]*mail address/],
+    [['--timezone', 'Mars/Base'], /timezone/],
+    [['--tables', 'peple.csv'], /Did you mean "people.csv"/],
+  ] as const;
+  for (const [flags, cause] of wrong) {
+    expect(await project.cli(['init', '.', '-c', 'other.yaml', ...flags])).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(cause),
+    });
+    expect(existsSync(project.path('other.yaml'))).toBe(false);
+  }
+});
+
+test('a second init, and suggest --new, lose no edit and bring back nothing that was removed', async () => {
+  const project = await initialised();
+  const mine = '      # Mine.\n      - { name: big, kind: range, field: id, max: 12345678901234567890.10 }\n';
+  const edited = project.read('tables/people.yaml').replace(/ *# No value repeats.\n.*\n/, '') + mine;
+  project.write({ 'tables/people.yaml': edited, 'people.csv': WIDER, 'skip_too.csv': 'id\n1\n' });
+  project.write({
+    'loans.csv': csv('id,person_id,tool_id', 150, (id) => `${id},${id % 9},${id === 5 ? 999 : 1 + (id % 70)}`),
+  });
+  rmSync(project.path('tables/tools.yaml'));
+  const main = project.read('assay.yaml');
+
+  expect((await project.cli(['init', '.'])).stderr).toContain('suggest --new');
+  expect(await project.cli(['suggest', '--new'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('tables/loans.yaml'),
+  });
+  const lines = project.lines('tables/people.yaml');
+  expect(edited.split('\n').filter((line) => line && !lines.includes(line) && !line.includes('bind'))).toEqual([]);
+  expect(taskIn(project, 'people')).toMatchObject({ bind: { people_name: 'name', people_note: 'note' } });
+  expect(['tools', 'skip_too'].filter((name) => existsSync(project.path(`tables/${name}.yaml`)))).toEqual([]);
+  expect(project.read('assay.yaml')).toBe(main);
+
+  const { runs } = JSON.parse((await project.cli(['check', 'people', '--json'])).stdout);
+  expect(byRule(runs[0])).toMatchObject({ big: { status: 'pass' }, score_plausible: { status: 'pass' } });
+  expect(byRule(runs[0]).id_unique).toBeUndefined();
+  expect((await project.cli(['suggest', '--new'])).stdout).toContain('No table or column has come');
+  expect(project.lines('tables/people.yaml')).toEqual(lines);
+});
+
+test('suggest --new adds to a config that was written by hand, and finds references into its tasks', async () => {
+  const project = new Project({
+    'tools.csv': DATA['tools.csv'],
+    'loans.csv': csv('id,tool_id', 150, (id) => `${id},${id === 5 ? 999 : 1 + (id % 70)}`),
+    'assay.yaml': `# Ours.\r\nsources: ${JSON.stringify(FILES)}\r\ndefaults: { rules: [{ kind: required, field: id }] }\r\ntasks:\r\n  tools: { source: data, table: tools.csv, key: id }\r\n`,
+  });
+  expect((await project.cli(['suggest', '--new'])).stdout).toContain(
+    'loans: 1 of 150 rows has a value in tool_id that is not in tools.csv',
+  );
+  project.write({ 'tools.csv': csv('id,name,weight', 150, (id) => `${id},saw,${id % 9}`) });
+  await project.cli(['suggest', '--new']);
+  expect(project.read('assay.yaml')).toMatch(/^# Ours.\r\n/);
+  const { runs } = JSON.parse((await project.cli(['check', '--json'])).stdout);
+  expect(runs.map((run) => Object.keys(byRule(run)))).toEqual([
+    expect.arrayContaining(['required_id', 'weight_plausible']),
+    expect.arrayContaining(['required_id', 'tool_id_found']),
+  ]);
+});
