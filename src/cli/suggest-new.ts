@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import type { Config } from '../definitions/config.js';
 import { YamlEdit } from '../definitions/edit/yaml-edit.js';
 import { withoutVariables } from '../definitions/export/to-yaml.js';
@@ -42,10 +42,10 @@ export async function suggestNew(options: ReadingOptions & { budget: string }): 
     return written.get(path) as YamlEdit;
   }
   const main = resolve(options.config);
-  const folder = config.root.include.find((pattern) => /^[^*?{[]+\/\*\.yaml$/.test(pattern));
+  const folder = files.includes.findLast(({ pattern }) => /^[^*?{[]+\/\*\.yaml$/.test(pattern));
   for (const file of tasks.map((proposal) => taskFileOf(proposal, config.root))) {
     if (folder) {
-      const pathOf = (name: string): string => join(files.baseDir, dirname(folder), `${name}.yaml`);
+      const pathOf = (name: string): string => resolve(folder.cwd, dirname(folder.pattern), `${name}.yaml`);
       written.set(
         pathOf(freeName(file.name, { has: (name) => existsSync(pathOf(name)) || written.has(pathOf(name)) })),
         taskFileText(file),

@@ -4,11 +4,11 @@ const WINDOW = { window: { field: 'day', size: 'day', fill: 8, lookback: 2 } };
 const fills = async (daemon) =>
   (await daemon.sql("select range from runs where trigger = 'backfill' and state = 'done'")).map(({ range }) => range);
 
-test('the first run fills in the history, tells only of what is recent, and no later run fills again', async () => {
+test('the first run fills in the history, tells nobody of it, and no later run fills again', async () => {
   const { load, run, night, news, daemon } = await nightly(WINDOW);
   for (let day = 1; day <= 10; day++) load(day, day === 2 || day === 8 ? -1 : 1);
-  expect(await run()).toBe('8 fail, 9 pass');
-  expect(news()).toEqual(['positive failed 8']);
+  expect([await run(), news()]).toEqual(['9 pass', []]);
+  expect(await daemon.sql("select from task_windows where status = 'fail'")).toHaveLength(2);
   expect(await daemon.sql('select from task_windows')).toHaveLength(9);
   await night();
   expect([news(), await fills(daemon)]).toEqual([[], [{ from: '2027-03-01', to: '2027-03-08' }]]);

@@ -28,6 +28,7 @@ export interface ConfigFiles {
   baseDir: string;
   /** Without their folders. */
   fileNames: string[];
+  includes: Include[];
   /** As written, with `${NAME}` still in it. */
   written: Section;
   document: Section;
@@ -86,6 +87,7 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
   return {
     baseDir,
     fileNames: files.map(({ path }) => basename(path)),
+    includes,
     written,
     document,
     problems,
