@@ -2,6 +2,8 @@ import { DateTime } from 'luxon';
 import { seededRandom } from '../support/random.js';
 
 export const DEMO_DAYS = 90;
+/** The stock is checked once a week, and with this night's weekday each of its faults is met. */
+export const STOCKTAKING_DAY = DEMO_DAYS - 3;
 
 const POSTCODES = 60;
 const postcodeOf = (index: number): string => String(1010 + (index % POSTCODES) * 130).padStart(5, '0');
@@ -21,20 +23,26 @@ const money = (cents: number): string => (cents / 100).toFixed(2);
 const csv = (header: string, rows: (string | number)[][]): string =>
   `${[header, ...rows.map((row) => row.join(','))].join('\n')}\n`;
 
-/** The files of an imaginary shop as they stand on one night. Day 0 is the first night, and faults come and go. */
-export function shopFiles(day: number, night: Date): Record<string, string> {
+/** By the first runs, by the weekly ones, or by a visitor. */
+const isStockRead = (day: number): boolean => day === 0 || (STOCKTAKING_DAY - day) % 7 === 0 || day === DEMO_DAYS - 1;
+
+/** The files of an imaginary shop that are new on one night. Day 0 is the first night, and faults come and go. */
+export function shopFiles(day: number, night: Date, withVisits: boolean): Record<string, string> {
   const date = DateTime.fromJSDate(night, { zone: 'utc' });
   return {
-    'postcodes.csv': csv(
-      'code',
-      Array.from({ length: POSTCODES }, (_, index) => [postcodeOf(index)]),
-    ),
+    ...(day === 0 && { 'postcodes.csv': postcodes() }),
     'customers.csv': customers(day),
     'orders.csv': orders(day, date),
-    'visits.csv': visits(day, date),
-    ...warehouse(day, date),
+    ...(withVisits && { 'visits.csv': visits(day, date) }),
+    ...(isStockRead(day) && warehouse(day, date)),
   };
 }
+
+const postcodes = (): string =>
+  csv(
+    'code',
+    Array.from({ length: POSTCODES }, (_, index) => [postcodeOf(index)]),
+  );
 
 /** A clean-up mends old records week by week, while a careless form adds a few bad ones. */
 function customers(day: number): string {
@@ -53,6 +61,7 @@ function customers(day: number): string {
 function orders(day: number, date: DateTime): string {
   const rows = Array.from({ length: DAYS_KEPT }, (_, age) => day - age).flatMap((placed) => {
     const at = date.minus({ days: day - placed + 1 });
+    const iso = at.toISODate();
     const count = Math.round(ORDERS_A_DAY * (at.weekday > 5 ? 0.55 : 1) * (0.94 + 0.12 * seededRandom(placed + 500)()));
     return Array.from({ length: count }, (_, index) => {
       const id = (placed + DAYS_KEPT) * 100 + index + 10_000;
@@ -67,11 +76,11 @@ function orders(day: number, date: DateTime): string {
       const customer =
         random() < 0.01 && between(day, 57, 60) ? 9000 + index : 1 + Math.floor(seededRandom(-id)() * CUSTOMERS);
       const usual = id % 3 === 0 ? 'paid' : id % 3 === 1 ? 'shipped' : 'delivered';
-      const status = random() < 0.06 * (1 - day / 48) ? 'SHIPPED' : usual;
+      const status = random() < 0.06 * (1 - day / 16) ? 'SHIPPED' : usual;
       return [
         id,
         customer,
-        `${at.toISODate()} ${String(8 + (index % 15)).padStart(2, '0')}:15:00`,
+        `${iso} ${String(8 + (index % 15)).padStart(2, '0')}:15:00`,
         channel,
         country,
         status,
