@@ -1,6 +1,6 @@
 import type { Task } from '../definitions/config.js';
 import { NO_ROWS } from '../metrics/row-access.js';
-import { planScans, scanSql, type AggregateQuery } from '../sources/scan.js';
+import { planScans, shownSql, type AggregateQuery } from '../sources/scan.js';
 import { attempt, messageOf } from '../support/errors.js';
 import { planTask, type PlannedTask } from './plan/plan-task.js';
 import { prepareTask, type PrepareOptions } from './prepare/prepare-task.js';
@@ -24,7 +24,7 @@ export async function explain(task: Task, options: PrepareOptions): Promise<{ sq
     else faults.push(comment(`${task.name}: ${check.name}: ${messageOf(plan.error)}`));
   }
   const scans = planScans([...names.keys()]).map(
-    (scan) => `${comment(`${task.name}: ${scan.map((query) => names.get(query)).join(', ')}`)}\n${scanSql(scan)};`,
+    (scan) => `${comment(`${task.name}: ${scan.map((query) => names.get(query)).join(', ')}`)}\n${shownSql(scan)};`,
   );
   return { sql: [...scans, ...faults].join('\n\n'), isComplete: !faults.length };
 }

@@ -1,5 +1,5 @@
 import type { Row, Source } from '../sources/source.js';
-import { and, isIn, isNull, NEVER, or } from '../sql/predicate.js';
+import { and, isIn, isNotNull, isNull, NEVER, or } from '../sql/predicate.js';
 import { predicate, sql, type Predicate, type Sql } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import { canonical, literalOf, type FieldSql } from './field-sql.js';
@@ -35,6 +35,9 @@ export function isAmong(source: Source, { values, cells }: Marks): Predicate {
       }),
     )
     .filter((row) => row.length === values.length);
+  // With a NULL among them, the values would be held against each row in turn.
+  if (values.length > 1 && rows.length > SHORT_LIST && dialect.isInRows)
+    return and(...presents.map((one) => isNotNull(sql`(${one})`)), dialect.isInRows(presents, rows));
   const inLists = presents.map((present, index) => {
     const literals = distinct(rows.map((row) => row[index] as Sql));
     return (literals.length > SHORT_LIST && dialect.isInMany?.(present, literals)) || isIn(present, literals);
@@ -43,5 +46,5 @@ export function isAmong(source: Source, { values, cells }: Marks): Predicate {
   const isRow = (row: Sql[]): Predicate =>
     and(...presents.map((one, index) => predicate`(${one}) = ${row[index] as Sql}`));
   // The lists turn most rows away, and far more quickly.
-  return and(...inLists, (rows.length > SHORT_LIST && dialect.isInRows?.(presents, rows)) || or(...rows.map(isRow)));
+  return and(...inLists, or(...rows.map(isRow)));
 }

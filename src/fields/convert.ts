@@ -138,20 +138,8 @@ export class Converter {
   }
 
   /** Every finite float is printed as a number, so only a source whose decimals have a scale needs a survey. */
-  private async printedFloat(): Promise<Conversion> {
-    const { column, sql: raw } = this.origin;
-    const number = this.dialect.decimals ? (await this.numbers()).unguarded : this.dialect.toDecimal(this.text, 0);
-    // NaN and the infinities give NaN when taken from themselves.
-    return this.guarded(number, column.isOrdinary?.(raw) ?? predicate`${raw} - ${raw} = 0`);
-  }
-
-  private guarded(sql: Sql, ordinary: Predicate | undefined): Conversion {
-    return {
-      sql: this.unlessMissing(when(ordinary ?? ALWAYS, sql)),
-      present: sql,
-      unfit: ordinary && not(ordinary),
-      allFit: !ordinary,
-    };
+  private async printedFloat(): Promise<Sql> {
+    return this.dialect.decimals ? (await this.numbers()).unguarded : this.dialect.toDecimal(this.text, 0);
   }
 
   private async toTime(type: FieldType): Promise<Conversion> {
@@ -185,7 +173,12 @@ export class Converter {
   private async convert(type: FieldType, exact: boolean): Promise<Conversion> {
     const { column, sql: raw } = this.origin;
     const ordinary = column.hasInfinity && isTemporal(type) && !exact ? undefined : column.isOrdinary?.(raw);
-    const native = (sql: Sql): Conversion => this.guarded(sql, ordinary);
+    const native = (sql: Sql): Conversion => ({
+      sql: this.unlessMissing(when(ordinary ?? ALWAYS, sql)),
+      present: sql,
+      unfit: ordinary && not(ordinary),
+      allFit: !ordinary,
+    });
 
     if (isNumeric(type)) {
       const isUsable =
@@ -195,7 +188,7 @@ export class Converter {
       const number = isUsable
         ? native(widened)
         : column.float
-          ? await this.printedFloat()
+          ? native(await this.printedFloat())
           : await this.spelledNumber(exact);
       if (type === 'number' || column.type === 'integer') return number;
       return { sql: when(predicate`${number.sql} = floor(${number.sql})`, number.sql), allFit: false };

@@ -106,3 +106,8 @@ export const valuesOf = ([only]: Measured[]): Values => only?.values ?? {};
 /** What the aggregates come to in a window or group that a grouped scan finds nothing in. */
 export const measureNoRows = (query: AggregateQuery): Promise<Measured[]> =>
   measureOne({ ...query, groups: [], where: NEVER });
+
+export function shownSql(scan: Scan): string {
+  const select = scanSql(scan);
+  return scan[0].source.shown?.(select) ?? select;
+}

@@ -85,6 +85,8 @@ export interface Source {
   realPaths?(table: string): Promise<string[]>;
   /** The SQL behind the views and generated columns of these lower-case table names, or null where it is hidden. */
   derivations?(names: string[], table: string): Promise<(string | null)[]>;
+  /** A statement as a person can read and run it, where Assay has names of its own in it. */
+  shown?(select: Statement): string;
   /** Matches the server's own tables, by their lower-case names. Their statistics and logs quote any table's values. */
   readonly systemTables?: RegExp;
   /** What the account may do beyond reading, in words. */

@@ -69,7 +69,8 @@ test('a steward starts a task from the suggestions, once, without SQL and with i
     unescaped(value),
   ]);
   expect((await steward.submit('/coverage/watch', form)).headers.get('location')).toBe('/tasks/clients');
-  expect((await steward.submit('/coverage/watch', form)).headers.get('location')).not.toBe('/tasks/clients');
+  await steward.submit('/coverage/watch', form);
+  expect(await daemon.sql("select from definition_versions where name = 'clients'")).toHaveLength(1);
 
   project.write({ 'clients.csv': `${project.read('clients.csv')}151,#N/A,1,1,2\n` });
   const { results } = await daemon.run('clients');

@@ -2,7 +2,7 @@ import type { DateTime } from 'luxon';
 import type { Check } from '../../definitions/config.js';
 import type { Partition } from '../../definitions/partition.js';
 import type { Past } from '../../rules/kind.js';
-import { scanSql, type Measured } from '../../sources/scan.js';
+import { shownSql, type Measured } from '../../sources/scan.js';
 import { groupBy } from '../../support/collections.js';
 import type { Mask } from '../../support/mask.js';
 import { isFault } from '../../support/status.js';
@@ -31,7 +31,7 @@ export interface Judging {
 export function judgeCheck(subject: MeasuredCheck, measured: Measured[], judging: Judging): Result[] {
   const { check, groups, plan } = subject;
   const { at, partition, historyOf, evidence, reader, mask, isLast } = judging;
-  const sql = isLast ? scanSql([plan.query]) : undefined;
+  const sql = isLast ? shownSql([plan.query]) : undefined;
   const common = { ...identityOf(check), ...BLANK, columns: plan.columns, sql };
   if (!measured.length) return [{ ...common, status: 'skip', message: 'No rows to check' }];
 

@@ -81,6 +81,8 @@ function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
 
 /** The values go back to the source as literals, and a server hangs up on a statement that is too long. */
 const LITERALS = { longest: 200, characters: 500_000 };
+/** With more combinations of several fields, reading their list takes longer than a join. */
+const MOST_COMBINATIONS = 2000;
 
 /** Text that is too long for a literal is cut off just beyond that length. */
 function repeatedValues(rows: RowSet, values: FieldSql[], where: Predicate, limit: number): Statement {
@@ -111,7 +113,8 @@ function hasOneOf({ source, groups }: RowSet, values: FieldSql[], cells: Row[]):
   // A server may log its statements.
   const hasLiterals =
     areShort && values.every(({ type, sensitive }) => !sensitive && ['text', 'integer', 'date'].includes(type));
-  return hasLiterals && !groups.length ? isAmong(source, { values, cells }) : undefined;
+  const isQuick = hasLiterals && !groups.length && (values.length === 1 || cells.length <= MOST_COMBINATIONS);
+  return isQuick ? isAmong(source, { values, cells }) : undefined;
 }
 
 /** Listing the rows takes a join, but counting them does not. */

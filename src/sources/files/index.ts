@@ -18,7 +18,7 @@ import {
   type Table,
   type TableRequest,
 } from '../source.js';
-import { combine, type Part } from './formats/combine.js';
+import { combine, plainNamesOf, type Part } from './formats/combine.js';
 import type { DataFile } from './formats/format.js';
 import { extensionOf, EXTENSIONS, formatOf } from './formats/formats.js';
 import { totalOf } from './formats/lines.js';
@@ -39,6 +39,8 @@ class FilesSource extends Scratch {
   private readonly opened = new Set<string>();
   /** The files that each statement reads afresh, by what SQL calls them. */
   private readonly inPlace = new Map<string, { name: string; sighting: Sighting }>();
+  /** What SQL on twins is in terms of the files themselves. */
+  private readonly plainNames = new Map<string, string>();
 
   constructor(
     settings: SourceSettings,
@@ -68,6 +70,10 @@ class FilesSource extends Scratch {
 
   override keep(select: Statement): Promise<Relation> {
     return super.keep(select).finally(() => this.requireUnchanged(select));
+  }
+
+  shown(select: Statement): string {
+    return [...this.plainNames].reduce<string>((text, [own, plain]) => text.replaceAll(own, () => plain), select);
   }
 
   override tableNames(): Promise<string[]> {
@@ -143,6 +149,8 @@ class FilesSource extends Scratch {
         throw (await sighting.isCurrent()) ? error : new FileChanged(pattern);
       },
     );
+    if (withTwins)
+      for (const [own, plain] of plainNamesOf(withTwins, view, table.columns)) this.plainNames.set(own, plain);
     return { ...table, from: view, withTwins, stored: {}, decimal: options.decimal };
   }
 

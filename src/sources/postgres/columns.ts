@@ -25,7 +25,7 @@ const TYPES: Record<number, Traits> = {
   23: { type: 'integer', nativeType: 'integer' },
   25: { type: 'text', nativeType: 'text' },
   114: { type: 'text', nativeType: 'json' },
-  700: { type: 'number', nativeType: 'real', float: 'single' },
+  700: { type: 'number', nativeType: 'real', float: 'single', isOrdinary: isFiniteNumber },
   701: { type: 'number', nativeType: 'double precision', float: 'double', isOrdinary: isFiniteNumber },
   790: { type: 'text', nativeType: 'money', needsCast: true },
   1042: { type: 'text', nativeType: 'char' },

@@ -1,7 +1,7 @@
 import type { Column } from '../../../sql/column.js';
 import { doubleQuoted, typeName } from '../../../sql/dialect.js';
 import { not, when } from '../../../sql/predicate.js';
-import { joined, NULL, sql, statement, type Sql, type Statement } from '../../../sql/sql.js';
+import { joined, NULL, sql, statement, type Relation, type Sql, type Statement } from '../../../sql/sql.js';
 import { groupBy } from '../../../support/collections.js';
 import { listed } from '../../../support/wording.js';
 import { columnOf } from '../../duckdb/columns.js';
@@ -96,4 +96,18 @@ function withUniqueNames(columns: FileTable['columns']): FileTable['columns'] {
     const fault = `${same.length} columns are named "${column.name}". Rename one, or check "headerRow".`;
     return { ...column, name, fault };
   });
+}
+
+/** What to write in place of a table's twins, in this order, to get the same from its own columns. */
+export function plainNamesOf(withTwins: Relation, view: Relation, columns: Column[]): [own: string, plain: string][] {
+  const ofColumns = columns.flatMap(({ name, twin, spelling = 'text' }): [string, string][] => {
+    if (!twin) return [];
+    const [typed, text] = [`_t.${doubleQuoted(twin)}`, `_t.${doubleQuoted(name)}`];
+    return [
+      [`cast(${typed} as varchar)`, text],
+      [`${typed} is`, `${text} is`],
+      [typed, `cast(${text} as ${storageOf(spelling)})`],
+    ];
+  });
+  return [[`${withTwins} _t`, `${view} _t`], ...ofColumns];
 }
