@@ -100,8 +100,8 @@ function withUniqueNames(columns: FileTable['columns']): FileTable['columns'] {
 
 /** What to write in place of a table's twins, in this order, to get the same from its own columns. */
 export function plainNamesOf(withTwins: Relation, view: Relation, columns: Column[]): [own: string, plain: string][] {
-  const ofColumns = columns.flatMap(({ name, twin, spelling = 'text' }): [string, string][] => {
-    if (!twin) return [];
+  const ofColumns = columns.flatMap(({ name, twin, spelling }): [string, string][] => {
+    if (!twin || !spelling) return [];
     const [typed, text] = [`_t.${doubleQuoted(twin)}`, `_t.${doubleQuoted(name)}`];
     return [
       [`cast(${typed} as varchar)`, text],
