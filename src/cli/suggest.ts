@@ -31,7 +31,7 @@ export async function run(
   const found = new Map<string, Suggestions & { profile: Profile }>();
   for (const task of selectTasks(config.tasks.values(), [name])) {
     const suggestions = await withProgress((onProgress) =>
-      withSources(config.sources, { signal, timeout: task.options.timeout }, (sources) =>
+      withSources(config.sources, { signal, timeout: task.options.timeout, snapshot: true }, (sources) =>
         suggestRules(task, config, { sources, now: new Date(), mask: maskWith(), sample: options.sample, onProgress }),
       ),
     );

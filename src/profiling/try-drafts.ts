@@ -33,11 +33,15 @@ export const untried = (drafts: Draft[]): Tried[] => settled(drafts.map((draft) 
 
 const settled = (tried: Tried[]): Tried[] => withOneKey(withoutStandIns(tried));
 
+/** A limit on missing values lies above the profile's own count of them. */
+const isCounted = ({ rule }: Draft): boolean => rule.kind === 'required' && !!rule.failAbove;
+
 /** Runs the drafts on the whole table, and anomalies on its history. Those stay that it bears out. */
 export async function tryDrafts(drafts: Draft[], task: Task, config: Config, profiling: Profiling): Promise<Tried[]> {
   const isAnomaly = ({ rule }: Draft): boolean => rule.kind === 'anomaly';
   const window = drafts.some(isAnomaly) && !seemsDated(task) ? timeWindowOf(task) : undefined;
   const checks = drafts.flatMap((draft, index) => {
+    if (isCounted(draft)) return [];
     const rule = window && !isAnomaly(draft) ? { ...draft.rule, scope: 'table' } : draft.rule;
     return checkOf({ ...draft, rule }, String(index), config) ?? [];
   });
@@ -55,7 +59,8 @@ export async function tryDrafts(drafts: Draft[], task: Task, config: Config, pro
     evaluations.flatMap(({ results }) => results),
     ({ rule }) => rule,
   );
-  const tried = drafts.flatMap((draft, index) => {
+  const tried = drafts.flatMap((draft, index): Tried | Tried[] => {
+    if (isCounted(draft)) return { ...draft, flagged: 0 };
     const results = byRule.get(String(index));
     if (!results || !isBorneOut(draft, results)) return [];
     const { failed, status, message } = results.at(-1) as Result;

@@ -51,7 +51,7 @@ test('coverage lists the tables and columns that nothing watches, with their sug
     '/coverage',
   );
   expect(textOf(await steward.page('/coverage'))).toMatch(
-    /state .*orders_state_known It has 2 values.* note Its values suggest no rule/,
+    /state .*Every state should be one of the usual values. It has 2 values.* note Its values suggest no rule/,
   );
   expect(textOf(await steward.page('/coverage?q=client'))).not.toContain('orders.csv');
   expect((await (await as('viewer')).request('/coverage')).status).toBe(403);

@@ -56,6 +56,7 @@ describe.each(DATABASES)('on $name', ({ create }) => {
     // That each order has lines is nothing that a foreign key sees to.
     expect([fieldsOf(tasks.orders, 'reference'), fieldsOf(tasks.order_lines, 'reference')]).toEqual([['id'], []]);
     expect(Object.keys(parse(project.read('assay.yaml')).fields)).toEqual(['email']);
+    expect((await project.cli(['suggest', 'clients'])).stdout).not.toMatch(/kind: unique|email_present/);
   });
 
   test('without constraints it infers them, fills the history, and is quiet until something is wrong', async () => {

@@ -4,6 +4,7 @@ import { toYaml, withoutVariables } from '../../definitions/export/to-yaml.js';
 import { looseName } from '../../fields/columns.js';
 import type { TakenProfile } from '../../monitor/results/profile.repository.js';
 import type { Suggestion } from '../../profiling/suggest-rules.js';
+import { expectationOf } from '../../profiling/suggest/expectation.js';
 
 /** The suggestions of a profile that have not been taken up yet, those that flag rows first. */
 export function openSuggestions(
@@ -25,5 +26,6 @@ export function openSuggestions(
 export const shownSuggestion = (one: Suggestion): object => ({
   ...one,
   yaml: toYaml(withoutVariables({ [one.name]: one.rule })),
+  expectation: expectationOf(one.rule),
   isForAdmins: !!adminOnlyReason(undefined, one.rule),
 });

@@ -22,7 +22,7 @@ export class ProfilesService {
     signal?: AbortSignal,
   ): Promise<TakenProfile> {
     const now = this.clock.now();
-    const limits = { signal, timeout: task.options.timeout };
+    const limits = { signal, timeout: task.options.timeout, snapshot: true };
     const { profile, ...suggestions } = await withSources(config.sources, limits, (sources) =>
       suggestRules(task, config, { sources, now, mask, sample }),
     );

@@ -65,11 +65,10 @@ export function profileColumn(
   const shown = <T extends string | null>(value: T): string | T =>
     isNumeric(own.type) ? canonical(value, own.type, zone) : value;
   const frequencies = tallied(rows.map((row) => [shown(row.value), row.count]));
-  const patterns = (patternOf: (value: string) => string): ColumnProfile['commonest'] =>
-    commonest(
-      tallied([...frequencies].map(([value, times]) => [shortened(patternOf(value.slice(0, 200))), times])),
-      LISTED,
-    );
+  const patterns = (values: Frequencies, patternOf: (value: string) => string): Frequencies =>
+    tallied([...values].map(([value, times]) => [patternOf(value.slice(0, 200)), times]));
+  const listed = (all: Frequencies): ColumnProfile['commonest'] => commonest(patterns(all, shortened), LISTED);
+  const byCharacter = patterns(frequencies, characterPattern);
 
   const isEstimated = !isWhole && !counted?.all;
   const isWholeNumbers = measured.fractions === '0' && own.type !== 'number';
@@ -94,7 +93,7 @@ export function profileColumn(
       value: shortened(shown(value)),
       count: times,
     })),
-    patterns: { byCharacter: patterns(characterPattern), byWord: patterns(wordPattern) },
+    patterns: { byCharacter: listed(byCharacter), byWord: listed(patterns(byCharacter, wordPattern)) },
     isEstimated,
   };
   return { profile, frequencies, fences: isEstimated && totalOf(frequencies) ? fences : undefined };

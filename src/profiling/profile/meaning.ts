@@ -8,9 +8,11 @@ export const isPlaceholder = (value: string): boolean =>
 
 /** `+420-210000216` is `*999*999999999`. */
 export const characterPattern = (value: string): string =>
-  value.replace(/(\p{Nd})|(\p{Lu})|(\p{L})|[^ ]/gu, (_, digit?: string, upper?: string, letter?: string) =>
-    digit ? '9' : upper ? 'A' : letter ? 'a' : '*',
-  );
+  value
+    .replace(/[^\p{Nd}\p{L} ]/gu, '*')
+    .replace(/\p{Nd}/gu, '9')
+    .replace(/\p{Lu}/gu, 'A')
+    .replace(/[^\P{L}A]/gu, 'a');
 
 /** The same with each run of a kind written once: `*9*9`. */
 export const wordPattern = (value: string): string => characterPattern(value).replace(/(.)\1+/g, '$1');

@@ -50,7 +50,7 @@ export function amountDrafts(column: Column): Draft[] {
   });
   const bound = roundedUp(SLACK * top);
   const bounds = { min: sign === 1 ? 0 : -bound, max: sign === -1 ? 0 : bound };
-  const reason = `Far beyond the usual values, to catch a slipped unit${sign ? ' or sign' : ''}.`;
+  const reason = `The bounds lie far beyond the usual values, to catch a slipped unit${sign ? ' or sign' : ''}.`;
   const bySign =
     sign &&
     draft(

@@ -26,7 +26,7 @@ export function defaultDateDraft(column: Column): Draft | undefined {
   const real = column.numbers.filter(isReal);
   if (!holdsDates(column) || real.length < FEWEST_ROWS / 6) return undefined;
   if (!isBirth(column) && real.every((time) => time >= MODERN)) {
-    const reason = 'An earlier date is a default, such as 1970-01-01, in place of a real one.';
+    const reason = 'A date before 1971 would be a default, such as 1970-01-01.';
     return { label: 'no_default_date', rule: { kind: 'range', field, min: AFTER_DEFAULTS }, reason };
   }
   // Among old dates, a default shows only by being far commoner than any other.

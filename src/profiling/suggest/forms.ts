@@ -52,7 +52,7 @@ function formatDraft(
   return {
     label: `is_${format}`,
     rule: { kind: 'format', field, format },
-    reason: 'Its values have this format.',
+    reason: `Nearly every value is a valid ${format}.`,
     breaks: brokenUnless(field, (text) => form.test(text)),
   };
 }

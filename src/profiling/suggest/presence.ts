@@ -31,7 +31,7 @@ function surgeDrafts({ profile: { name: field, missing, count }, coded: { codes 
   const limit = 10 * Math.ceil(10 * (share + slack));
   if (!(limit < 100)) return [];
   const rule = { kind: 'required', field, failAbove: `${limit}%` };
-  const reason = 'Some rows may lack a value, but far fewer than this do today.';
+  const reason = `Far fewer than ${limit}% of rows lack a value today.`;
   return [{ label: `mostly_present_${limit}`, rule, reason, standsInFor: 'present' }];
 }
 
@@ -41,7 +41,7 @@ export function fakeNullDraft({ profile: { name: field, disguised } }: Column): 
     label: 'no_fake_null',
     rule: { kind: 'values', field, forbidden: FAKE_NULLS },
     reason: isThere
-      ? 'Some rows hold such a word in place of NULL. If that is meant, list it under the field\'s "missing".'
-      : 'A broken export writes these in place of NULL.',
+      ? 'Some rows hold a word such as NULL as text. If that is meant, list it under the field\'s "missing".'
+      : 'A broken export writes NULL or \\N as text.',
   };
 }

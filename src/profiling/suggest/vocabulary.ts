@@ -90,5 +90,10 @@ function formsDraft(field: string, values: Counted[]): Draft | undefined {
   const [covered, total] = [usual, values].map((some) => sum(some.map(({ count }) => count))) as [number, number];
   if (covered < Math.max(OFTEN, total / 2)) return undefined;
   const rule = { kind: 'standard', field, forms: usual.map(({ value }) => value).sort() };
-  return { label: 'spelling', rule, reason: 'New values may come, but not these in another spelling.', mostFailing: 0 };
+  return {
+    label: 'spelling',
+    rule,
+    reason: 'New values may come, but not the usual ones in another spelling.',
+    mostFailing: 0,
+  };
 }
