@@ -119,6 +119,16 @@ test('a query that fails, is left or is cancelled does not disturb the next', as
   expect([await rows('select 1, 2'), await rows("select 'a'")]).toEqual([[['1', '2']], [['a']]]);
 });
 
+test.each(['query', 'keep'])('a seed that is set in a %s does not fix what the next one draws', async (way) => {
+  const { scratch, rows } = await open(newFolder());
+  async function drawAfterSeed() {
+    const seeding = 'select SetSeed(0.5)::varchar';
+    await (way === 'keep' ? scratch.keep(seeding) : rows(seeding));
+    return rows('select random()');
+  }
+  expect(await drawAfterSeed()).not.toEqual(await drawAfterSeed());
+});
+
 test.each(['select $1', 'select ?', 'select $name'])('%s is refused', async (query) => {
   const project = projectOn({ 'a.csv': 'n\n1\n' }, { rules: { r: { kind: 'sql', query } } });
   expect(verdicts(await project.evaluate()).r).toMatch(/^error The SQL may not have parameters/);

@@ -22,7 +22,7 @@ export class Engine {
   /** One that did not finish its work may still hold a result or an interrupt, and is not used again. */
   release(session: Session, hasFinished: boolean): void {
     this.busy--;
-    if (hasFinished && !this.isClosed) this.idle.push(session);
+    if (hasFinished && !session.mayBeSeeded && !this.isClosed) this.idle.push(session);
     else session.connection.closeSync();
   }
 

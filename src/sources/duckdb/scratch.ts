@@ -58,7 +58,7 @@ export class Scratch implements Source {
 
   /** Runs a statement that Assay wrote. Users' SQL never comes this way. */
   async execute(own: Statement): Promise<void> {
-    await this.connected(({ connection }) => connection.run(own));
+    await this.connected((session) => session.run(own));
   }
 
   /** Keeps the rows of a query, which may hold users' SQL, as a table. */

@@ -9,11 +9,14 @@ const SERIALIZE = 'select json_serialize_sql($1::varchar)';
 
 /** A connection, with the statements that it has prepared. It does one thing at a time. */
 export class Session {
+  /** A seed stays with the connection, where it would fix what other rules draw by chance. */
+  mayBeSeeded = false;
   private readonly prepared = new Map<string, DuckDBPreparedStatement>();
 
   constructor(readonly connection: DuckDBConnection) {}
 
   async *rows(select: Statement): AsyncIterable<Row[]> {
+    this.noteSeed(select);
     const result = await (await this.bound(READ, select)).stream();
     try {
       for await (const rows of result.yieldRows()) yield rows.map(([cells]) => JSON.parse(cells as string) as Row);
@@ -23,10 +26,19 @@ export class Session {
     }
   }
 
+  async run(statement: Statement): Promise<void> {
+    this.noteSeed(statement);
+    await this.connection.run(statement);
+  }
+
   /** The statement's syntax tree, as JSON. */
   async serialize(select: Statement): Promise<string> {
     const result = await (await this.bound(SERIALIZE, select)).run();
     return String(result.getChunk(0).getRows()[0]?.[0]);
+  }
+
+  private noteSeed(statement: Statement): void {
+    this.mayBeSeeded ||= /setseed/i.test(statement);
   }
 
   private async bound(text: string, value: string): Promise<DuckDBPreparedStatement> {
