@@ -4,7 +4,7 @@ import { byRule, FILES, Project } from '../helpers/project.js';
 
 const csv = (header, count, rowAt) =>
   `${header}\n${Array.from({ length: count }, (_, index) => rowAt(index + 1)).join('\n')}\n`;
-const people = (more = (_) => '') =>
+const people = (more: (id: number) => string = () => '') =>
   csv(`id,name${more(0) && ',score,note'}`, 150, (id) => `${id},Ann Mar${'abc'[id % 3]}sh${more(id)}`);
 const WIDER = people((id) => `,${id % 40},write to p${id}@example.com`);
 const DATA = {
