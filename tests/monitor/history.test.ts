@@ -95,7 +95,8 @@ test('suggest prints a file to include, finds a reference, and can be run again 
   project.write({ 'assay.yaml': { include: 'more.yaml', sources: { data: { type: 'files', path: '.' } }, tasks } });
   const [yaml, json] = [await project.cli(['suggest', 'orders']), await project.cli(['suggest', 'orders', '--json'])];
   expect(parse(yaml.stdout)).toEqual(JSON.parse(json.stdout));
-  expect(parse(yaml.stdout).fields).toEqual({ mail: { sensitive: true } });
+  expect(parse(yaml.stdout).fields).toEqual({ orders_mail: { sensitive: true } });
+  expect(parse(yaml.stdout).ruleSets.orders_suggested[0].bind).toEqual({ orders_mail: 'mail' });
   expect(yaml.stdout).not.toContain('example.com');
   expect(yaml.stdout).toMatch(
     /# No value repeats. It flagged 0 rows[^#]*description: No two rows should have the same id\./,
