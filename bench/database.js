@@ -3,10 +3,11 @@
 //   database.js size [TABLES] [ROWS]
 import { accuracyOn } from './database/accuracy.js';
 import { chinook } from './database/chinook.js';
+import { freight } from './database/freight.js';
 import { shop } from './database/shop.js';
 import { timeInit } from './database/size.js';
 
-const SCHEMAS = { chinook: chinook(true), 'chinook-bare': chinook(false), shop };
+const SCHEMAS = { chinook: chinook(true), 'chinook-bare': chinook(false), shop, freight };
 const [part, ...rest] = process.argv.slice(2);
 
 if (part === 'size') await timeInit(...rest.map(Number));
