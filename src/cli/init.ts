@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { appendFile, mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
 import { buildDocument } from '../definitions/bind/build-config.js';
 import { configSchema } from '../definitions/export/json-schema.js';
 import { readEnvironment } from '../definitions/load/environment.js';
@@ -114,6 +115,8 @@ async function freeVariable(wanted: string, url: string, baseDir: string): Promi
 async function keepInDotEnv(variable: string, url: string, baseDir: string): Promise<void> {
   const path = join(baseDir, '.env');
   const before = existsSync(path) ? await readFile(path, 'utf8') : '';
-  if (!before.includes(`${variable}=`))
-    await appendFile(path, `${before && '\n'}${variable}="${url}"\n`, { mode: 0o600 });
+  if (!Object.hasOwn(parseEnv(before.trimStart()), variable))
+    await appendFile(path, `${before && '\n'}${variable}="${url.replaceAll('"', '%22').replaceAll('\\', '%5C')}"\n`, {
+      mode: 0o600,
+    });
 }

@@ -106,3 +106,10 @@ test('suggest --new adds to a config that was written by hand, and finds referen
     expect.arrayContaining(['required_id', 'tool_id_found']),
   ]);
 });
+
+test('a URL goes to .env beside a variable whose name ends like its own, and beside a comment', async () => {
+  const project = new Project({ ...DATA, '.env': 'OLD_SMTP_URL=x\n# SMTP_URL=y\n' });
+  await project.cli(['init', '.', '--mail', 'a@example.com', '--smtp', 'smtp://u:a"b@127.0.0.1:1']);
+  expect(project.lines('.env')).toContain('SMTP_URL="smtp://u:a%22b@127.0.0.1:1"');
+  expect(await project.cli(['check', 'tools'])).toMatchObject({ status: 0 });
+});
