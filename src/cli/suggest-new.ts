@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { chmod, readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import type { Config } from '../definitions/config.js';
 import { YamlEdit } from '../definitions/edit/yaml-edit.js';
@@ -59,11 +59,8 @@ export async function suggestNew(options: ReadingOptions & { budget: string }): 
   for (const proposal of columns)
     addRules(await editOf(files.fileOf(['tasks', proposal.task.name]) ?? main), proposal, config);
 
-  for (const [path, text] of written) {
-    await mkdir(dirname(path), { recursive: true });
-    await writeAtomically(path, [String(text)]);
-  }
-  await writeAtomically(seenPathOf(options.config), [seenText(seen)]);
+  for (const [path, text] of written) await rewrite(path, String(text));
+  await rewrite(seenPathOf(options.config), seenText(seen));
   const paths = [...written.keys()].map((path) => relative('.', path));
   const lines = [
     paths.length ? `Wrote ${listed(paths, 10)}.` : 'No table or column has come since the last look.',
@@ -71,6 +68,16 @@ export async function suggestNew(options: ReadingOptions & { budget: string }): 
     ...(columns.length ? ['Where a "schema" rule tells of the new columns, mark that as expected.'] : []),
   ];
   console.log(lines.map(printable).join('\n'));
+}
+
+/** A link stays a link, and a file keeps its mode: it may hold passwords. */
+async function rewrite(path: string, text: string): Promise<void> {
+  if (!existsSync(path)) return writeAtomically(path, [text]);
+  const target = await realpath(path);
+  const mode = (await stat(target)).mode & 0o777;
+  await writeAtomically(target, [text], mode);
+  // The umask may have taken some of it.
+  await chmod(target, mode);
 }
 
 function addRules(edit: YamlEdit, proposal: Proposal, { root }: Config): void {

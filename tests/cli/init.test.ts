@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { parse } from 'yaml';
 import { byRule, FILES, Project } from '../helpers/project.js';
 
@@ -112,4 +112,16 @@ test('a URL goes to .env beside a variable whose name ends like its own, and bes
   await project.cli(['init', '.', '--mail', 'a@example.com', '--smtp', 'smtp://u:a"b@127.0.0.1:1']);
   expect(project.lines('.env')).toContain('SMTP_URL="smtp://u:a%22b@127.0.0.1:1"');
   expect(await project.cli(['check', 'tools'])).toMatchObject({ status: 0 });
+});
+
+test('suggest --new writes through a link, and keeps the mode of a file', async () => {
+  const project = await initialised();
+  const [link, real] = [project.path('tables/people.yaml'), project.path('people.real')];
+  renameSync(link, real);
+  symlinkSync(real, link);
+  chmodSync(real, 0o660);
+  project.write({ 'people.csv': WIDER });
+  await project.cli(['suggest', '--new']);
+  expect([lstatSync(link).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o660]);
+  expect(project.read('people.real')).toContain('score_plausible');
 });
