@@ -11,6 +11,7 @@ import { readSeen, seenPathOf, seenText } from '../profiling/database/seen.js';
 import { summaryOf } from '../profiling/database/summary.js';
 import { taskFileOf, taskFileText } from '../profiling/database/task-file.js';
 import type { Proposal } from '../profiling/database/watch-tables.js';
+import { isPersonalName } from '../profiling/profile/meaning.js';
 import { sensitiveFields } from '../profiling/suggest/personal.js';
 import { listOf } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
@@ -56,16 +57,33 @@ export async function suggestNew(options: ReadingOptions & { budget: string }): 
     for (const [name, field] of Object.entries(file.fields)) edit.set(['fields', name], field);
     edit.set(['tasks', file.name], withoutVariables(file.task), file.comments);
   }
-  for (const proposal of columns)
-    addRules(await editOf(files.fileOf(['tasks', proposal.task.name]) ?? main), proposal, config);
+  const grown: Proposal[] = [];
+  for (const proposal of columns) {
+    const { task, table, personal } = proposal;
+    const home = files.fileOf(['tasks', task.name]) ?? main;
+    const edit = new YamlEdit(await readFile(home, 'utf8'));
+    const parts = personal.some((column) => !isPersonalName(column)) ? ['rules', 'bind'] : ['rules'];
+    if (!parts.some((part) => edit.isShared(['tasks', task.name, part]))) {
+      addRules(await editOf(home), proposal, config);
+      grown.push(proposal);
+    } else
+      leftOut.set(
+        table,
+        `Its task is shared through an anchor. "assay suggest ${task.name}" has rules for its new columns.`,
+      );
+  }
 
   for (const [path, text] of written) await rewrite(path, String(text));
   await rewrite(seenPathOf(options.config), seenText(seen));
   const paths = [...written.keys()].map((path) => relative('.', path));
   const lines = [
-    paths.length ? `Wrote ${listed(paths, 10)}.` : 'No table or column has come since the last look.',
-    ...summaryOf({ proposals: [...tasks, ...columns], leftOut }),
-    ...(columns.length ? ['Where a "schema" rule tells of the new columns, mark that as expected.'] : []),
+    paths.length
+      ? `Wrote ${listed(paths, 10)}.`
+      : leftOut.size
+        ? 'Nothing was added.'
+        : 'No table or column has come since the last look.',
+    ...summaryOf({ proposals: [...tasks, ...grown], leftOut }),
+    ...(grown.length ? ['Where a "schema" rule tells of the new columns, mark that as expected.'] : []),
   ];
   console.log(lines.map(printable).join('\n'));
 }

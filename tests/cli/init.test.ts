@@ -125,3 +125,25 @@ test('suggest --new writes through a link, and keeps the mode of a file', async 
   expect([lstatSync(link).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o660]);
   expect(project.read('people.real')).toContain('score_plausible');
 });
+
+test('suggest --new fills keys that are null, and one task with an anchor does not stop the others', async () => {
+  const project = await initialised();
+  const tasks = [
+    'nulls: { table: people.csv, bind: ~, rules: null }',
+    'base: &base { table: people.csv, rules: [{ kind: required, field: id }] }',
+    'merged: { <<: *base }',
+    'own: { <<: *base, bind: {}, rules: [] }',
+  ];
+  project.write({ 'tables/people.yaml': `tasks:\n  ${tasks.join('\n  ')}\n`, 'people.csv': WIDER });
+  expect(await project.cli(['suggest', '--new'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('shared through an anchor'),
+  });
+  const { runs } = JSON.parse((await project.cli(['check', 'nulls', 'base', 'merged', 'own', '--json'])).stdout);
+  expect(Object.fromEntries(runs.map((run) => [run.task, 'score_plausible' in byRule(run)]))).toEqual({
+    nulls: true,
+    base: false,
+    merged: false,
+    own: true,
+  });
+});

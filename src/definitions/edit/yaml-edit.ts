@@ -1,8 +1,11 @@
-import { isAlias, isCollection, isNode, isSeq, parseDocument, YAMLSeq, type Document } from 'yaml';
+import { isAlias, isCollection, isNode, isScalar, isSeq, parseDocument, YAMLSeq, type Document } from 'yaml';
 import { UserError } from '../../support/errors.js';
 import { toDocument, YAML_STYLE, type Comment } from '../export/to-yaml.js';
 
 type Path = string[];
+
+const isNull = (node: unknown): boolean =>
+  isScalar(node) && node.type === 'PLAIN' && /^(|~|null|Null|NULL)$/.test(String(node.value));
 
 /** Adds to a config file, and leaves its values, their spelling and its comments as they are. */
 export class YamlEdit {
@@ -11,6 +14,17 @@ export class YamlEdit {
   constructor(private readonly text: string) {
     // Every value stays text, so that none is written back in another way.
     this.document = parseDocument(text, { schema: 'failsafe' });
+  }
+
+  /** Whether what is added there would be added to others too, or would hide what is merged in. */
+  isShared(path: Path): boolean {
+    return path.some((_, index) => {
+      const part = path.slice(0, index + 1);
+      const node = this.document.getIn(part, true);
+      const next = path[index + 1];
+      const hidesMerged = this.has([...part, '<<']) && next !== undefined && !this.has([...part, next]);
+      return isAlias(node) || (isNode(node) && !!node.anchor) || (hidesMerged && (index > 0 || path.length > 2));
+    });
   }
 
   has(path: Path): boolean {
@@ -43,14 +57,14 @@ export class YamlEdit {
     return this.text.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
   }
 
-  /** What is added to a part that others share would be added to them too. An empty key gives way. */
+  /** An empty key gives way. */
   private requirePlain(path: Path): void {
+    if (this.isShared(path))
+      throw new UserError(`${path.join('.')} is shared through an anchor, so nothing is added to it.`);
     for (let depth = 1; depth <= path.length; depth++) {
       const part = path.slice(0, depth);
       const node = this.document.getIn(part, true);
-      if (isAlias(node) || (isNode(node) && node.anchor) || (depth > 1 && this.has([...part, '<<'])))
-        throw new UserError(`${part.join('.')} is shared through an anchor, so nothing is added to it.`);
-      if (this.document.getIn(part) === '') this.document.deleteIn(part);
+      if (isNull(node)) this.document.deleteIn(part);
     }
   }
 }
