@@ -125,3 +125,11 @@ test('a key of two columns is found, and one whose load was doubled is still the
   expect(lines.order_id_line_no_unique.fields).toEqual(['order_id', 'line_no']);
   expect((await suggestedFor(600, (id) => ({ id: id < 590 ? id : id - 10, n: 1 }))).id_unique.flagged).toBe(20);
 });
+
+test('a mere tendency among a few groups is no dependency', async () => {
+  const rules = await suggestedFor(600, (id, upTo) => ({
+    channel: ['web', 'shop', 'post'][id % 3],
+    method: ['card', 'cash', 'cheque'][upTo(4) ? id % 3 : upTo(3)],
+  }));
+  expect(Object.values(rules).filter(({ kind }) => kind === 'dependency')).toEqual([]);
+});

@@ -50,7 +50,14 @@ function isVotedOn({ from, to, rows, groups, dissenting, usual }: Agreement, all
     other.to !== to &&
     other.pairs >= 0.95 * other.rows &&
     other.to.values.length <= (3 * rows) / groups;
-  return rows / groups >= 3 && dissenting / rows < 0.6 && new Set(usual).size >= 0.6 * groups && all.some(isFeed);
+  // With few groups, any id would pass for a feed.
+  return (
+    groups >= EVIDENCE.groups &&
+    rows / groups >= 3 &&
+    dissenting / rows < 0.6 &&
+    new Set(usual).size >= 0.6 * groups &&
+    all.some(isFeed)
+  );
 }
 
 /** Undefined if it would only guard a copy that may rightly change, or the newer rows do not bear it out. */
