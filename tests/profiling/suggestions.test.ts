@@ -133,3 +133,8 @@ test('a mere tendency among a few groups is no dependency', async () => {
   }));
   expect(Object.values(rules).filter(({ kind }) => kind === 'dependency')).toEqual([]);
 });
+
+test('lists and documents get no shape, as the next may be longer', async () => {
+  const rules = await suggestedFor(400, (id) => ({ tags: `[${id},2]`, extra: `{"n": ${id}}`, code: `A-${id}` }));
+  expect(Object.keys(rules).filter((name) => name.endsWith('shape'))).toEqual(['code_shape']);
+});

@@ -12,6 +12,10 @@ import { fakeNullDraft, presenceDrafts } from './presence.js';
 import type { Column, Draft, Learning } from './suggestion.js';
 import { vocabularyDrafts } from './vocabulary.js';
 
+/** Their text is only how the server prints them, so its shape says nothing. */
+const PRINTED_TYPE =
+  /^_|\[\d*\]$|^(array|jsonb?|xml|hstore|struct|map|set|interval|time|timetz|bytea|\w*blob|(var)?binary|(int[48]|num|ts|tstz|date)(multi)?range|tsvector|geometry|point)\b/i;
+
 /** What the rest of a row says about one column. */
 interface Support {
   determinant?: Agreement;
@@ -55,8 +59,9 @@ function supportOf(column: Column, agreements: Agreement[]): Support {
 
 function columnDrafts(table: string, column: Column, { determinant, established, isFillable }: Support): Draft[] {
   if (!column.profile.distinct) return [];
-  const form = formDraft(column, !determinant);
-  const isFreeText = column.profile.type === 'text' && column.own.type === 'text' && !column.own.ownType;
+  const isPrinted = PRINTED_TYPE.test(column.nativeType);
+  const form = isPrinted ? undefined : formDraft(column, !determinant);
+  const isFreeText = !isPrinted && column.profile.type === 'text' && column.own.type === 'text' && !column.own.ownType;
   return [
     ...presenceDrafts(column, isFillable, isOwnKeyName(column.profile.name, table)),
     form,

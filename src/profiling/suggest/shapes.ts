@@ -18,7 +18,10 @@ const kindOf = (token: string): string => (/^\d/.test(token) ? '9' : /^\p{L}/u.t
 export function patternDraft({ frequencies, profile }: Column, mayFlag: boolean): Draft | undefined {
   const total = totalOf(frequencies);
   const isCode = (value: string): boolean =>
-    /\d/.test(value) && value.length <= 40 && !/\p{Ll}{3} | \p{L}\p{Ll}{2}/u.test(value);
+    /\d/.test(value) &&
+    !/^[[{].*[\]}]$/.test(value) &&
+    value.length <= 40 &&
+    !/\p{Ll}{3} | \p{L}\p{Ll}{2}/u.test(value);
   if (total < FEWEST_VALUES || totalOf(frequencies, isCode) < total / 2) return undefined;
   const shapes = [
     ...groupBy(frequencies, ([value]) =>
