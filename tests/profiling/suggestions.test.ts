@@ -138,3 +138,12 @@ test('lists and documents get no shape, as the next may be longer', async () => 
   const rules = await suggestedFor(400, (id) => ({ tags: `[${id},2]`, extra: `{"n": ${id}}`, code: `A-${id}` }));
   expect(Object.keys(rules).filter((name) => name.endsWith('shape'))).toEqual(['code_shape']);
 });
+
+test('no list quotes people, keys or a rare address', async () => {
+  const rules = await suggestedFor(1000, (id) => ({
+    created_by: ['ann.marsh', 'bo.novak'][id % 2],
+    api_key: ['sk_abcd', 'sk_efgh'][id % 2],
+    sender: id % 100 ? 'system' : 'ann@example.com',
+  }));
+  expect(JSON.stringify(rules)).not.toMatch(/marsh|sk_abcd|ann@/);
+});

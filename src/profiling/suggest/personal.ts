@@ -1,6 +1,6 @@
 import type { Section } from '../../definitions/options.js';
 import { freeName } from '../../support/wording.js';
-import { isPersonalName } from '../profile/meaning.js';
+import { isPersonalName, spaced } from '../profile/meaning.js';
 
 /**
  * What makes a task's columns sensitive. One such as `email` is so in every table. One such as `name` is bound to a
@@ -20,3 +20,10 @@ export function sensitiveFields(
     bind: Object.fromEntries(fields.filter(([field, column]) => field !== column)),
   };
 }
+
+const PERSON_OR_SECRET =
+  / by$|(^| )(assigned to|owner|assignee|author|manager|driver|operator|reviewer|approver|user|login|(api|access|secret|private|license|licence) ?key)$/;
+
+/** Whether a value of this column may be written into a config. People come and go, too, so no list of them is closed. */
+export const mayBeQuoted = (column: string, value: string): boolean =>
+  !PERSON_OR_SECRET.test(spaced(column)) && !/\w@\w[\w-]*\.\w/.test(value);

@@ -1,6 +1,7 @@
 import { distinct, groupBy, sum } from '../../support/collections.js';
 import { plural } from '../../support/wording.js';
 import { commonest, type Counted } from '../profile/profile.js';
+import { mayBeQuoted } from './personal.js';
 import { brokenUnless, looksMistyped, type Column, type Draft } from './suggestion.js';
 
 const MOST_ALLOWED = 30;
@@ -40,6 +41,7 @@ function straysOf(values: Counted[], established: Set<string>): Map<string, stri
 export function vocabularyDrafts({ frequencies, profile }: Column, established: Set<string>): Draft[] {
   if (profile.isPersonal || profile.type !== 'text' || profile.isEstimated) return [];
   const values = commonest(frequencies);
+  if (!values.every(({ value }) => mayBeQuoted(profile.name, value))) return [];
   const strays = straysOf(values, established);
   const proper = values.filter(({ value }) => !strays.has(value));
   const open = strays.size ? spellingDraft(profile.name, strays) : formsDraft(profile.name, proper);
