@@ -147,3 +147,12 @@ test('no list quotes people, keys or a rare address', async () => {
   }));
   expect(JSON.stringify(rules)).not.toMatch(/marsh|sk_abcd|ann@/);
 });
+
+test('a list of months or periods is not closed', async () => {
+  const rules = await suggestedFor(400, (id) => ({
+    month: ['Oct', 'Nov', 'Dec'][id % 3],
+    term: ['Spring 2026', 'Autumn 2026'][id % 2],
+    sweet: ['marzipan', 'mayo'][id % 2],
+  }));
+  expect(Object.keys(rules).filter((name) => name.endsWith('known'))).toEqual(['sweet_known']);
+});

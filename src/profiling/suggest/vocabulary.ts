@@ -12,6 +12,15 @@ const MOST_COMPARED = 300;
 
 const withoutDigits = (text: string): string => text.replace(/\d/g, '');
 
+const MONTH =
+  /(^|\P{L})(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)(\P{L}|$)/iu;
+const YEAR = /(?<!\d)20\d\d(?!\d)/;
+
+/** Twelve months without a year are all that there are. */
+const isOfCalendar = (values: string[]): boolean =>
+  values.every((value) => YEAR.test(value)) ||
+  (values.every((value) => MONTH.test(value)) && (values.length < 12 || values.some((value) => /\d/.test(value))));
+
 /** Letters are wrong here and there. With another word, or another first letter, it is more likely another name. */
 function isTypo(value: string, usual: string): boolean {
   if (usual.length <= 4 || value[0] !== usual[0] || !looksMistyped(value, usual, 0.2)) return false;
@@ -60,9 +69,10 @@ function listDraft(field: string, proper: Counted[], strays: number): Draft | un
   const isSlip = ({ value }: Counted): boolean =>
     allowed.some((usual) => looksMistyped(value, usual, 0.5) && withoutDigits(value) !== withoutDigits(usual));
   const isClosed = sum(rest.map(({ count }) => count)) <= total / 50 && rest.every(isSlip);
-  // Numbered values, such as versions and terms, go on.
+  // Numbered values, such as versions and terms, go on, and so does the calendar.
   if (
     !isClosed ||
+    isOfCalendar(allowed) ||
     allowed.some((value) => value.length > 60) ||
     distinct(allowed.map(withoutDigits)).length < allowed.length / 2
   )
