@@ -112,3 +112,25 @@ test("the tutorial's steps on a database work as they are written", async () => 
     expect([status, stderr, stdout]).toEqual([0, '', expect.stringContaining(shown)]);
   }
 });
+
+describe.each(DATABASES)('on $name', ({ create }) => {
+  test('a view that renames a personal column gets no rule that quotes it', async () => {
+    const database = await create();
+    await database.sql(`create table visits (id int, patient varchar(20), salary int, ward varchar(9));
+      insert into visits values ${valuesOf(200, (id) => `${id}, '${['Ann Marsh', 'Bo Novak'][id % 2]}', ${900 + id}, '${['east', 'west'][id % 2]}'`)};
+      create view renamed as select patient as who, salary as pay, ward from visits;
+      create view again as select who as whom from renamed`);
+    const { tasks } = await initialised(database);
+    expect(JSON.stringify(tasks)).not.toMatch(/Marsh|pay_plausible/);
+    expect(fieldsOf(tasks.renamed, 'values')).toContain('ward');
+  });
+});
+
+test('arrays, documents, intervals and bytes get no rule on their text', async () => {
+  const database = await postgresDatabase();
+  await database.sql(`create table other (id int);
+    create table odd as select array[i % 2] as list, to_jsonb(i % 2 = 0) as doc, i * interval '1 min' as took,
+      '\\x00'::bytea as bytes, time '10:00' + i * interval '1 s' as at from generate_series(1, 200) i`);
+  const { tasks } = await initialised(database);
+  expect(['pattern', 'values', 'standard'].flatMap((kind) => fieldsOf(tasks.odd, kind))).toEqual([]);
+});

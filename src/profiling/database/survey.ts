@@ -1,6 +1,7 @@
 import type { Config, Task } from '../../definitions/config.js';
 import { namesOf } from '../../fields/columns.js';
 import { nameParts } from '../../sql/dialect.js';
+import type { Syntax } from '../../sql/lexer.js';
 import { UserError } from '../../support/errors.js';
 import { maskWith } from '../../support/mask.js';
 import { learnTask, type Learned } from '../learn-task.js';
@@ -29,6 +30,9 @@ export interface Survey extends Pick<Learned, 'load'> {
   referring: string[];
   /** For a view: the tables that it reads. */
   reads: string[][];
+  /** The SQL of a view, or of generated columns. */
+  definitions: (string | null)[];
+  syntax?: Syntax;
 }
 
 export interface Surveying extends Budgeted {
@@ -48,7 +52,7 @@ export async function surveyOf(task: Task, config: Config, surveying: Surveying)
       const source = await sources.get(task.options.source);
       const definitions = (await source.derivations?.(nameParts(table.toLowerCase()).slice(-1), table)) ?? [];
       const reads = definitions.flatMap((definition) => tablesReadBy(definition ?? '', source.dialect.syntax));
-      return { task, table, reads, ...keptOf(learned, !!reads.length) };
+      return { task, table, reads, definitions, syntax: source.dialect.syntax, ...keptOf(learned, !!reads.length) };
     });
   const survey = (await read()) ?? (await read(NEWEST_ROWS));
   if (!survey) throw new UserError('Not even a part of it could be read in the time. Raise --budget.');
@@ -58,7 +62,7 @@ export async function surveyOf(task: Task, config: Config, surveying: Surveying)
 function keptOf(
   { profile, findings, table, drafts, load }: Learned,
   isView: boolean,
-): Omit<Survey, 'task' | 'table' | 'reads'> {
+): Omit<Survey, 'task' | 'table' | 'reads' | 'definitions' | 'syntax'> {
   const declaredKey = declaredKeyOf(table);
   const keyFields = declaredKey ?? fieldsIn(drafts.find(({ isKey }) => isKey)?.rule ?? {});
   const keyColumn = findings.columns.find(({ profile: { name } }) => keyFields.length === 1 && name === keyFields[0]);

@@ -13,6 +13,7 @@ import { taskNameFor } from '../suggest/names.js';
 import type { Draft } from '../suggest/suggestion.js';
 import { tryDrafts, untried, type Tried } from '../try-drafts.js';
 import { withinBudget } from './budget.js';
+import { withoutDerivedValues } from './derived-personal.js';
 import { resolved, withoutCircles } from './lineage.js';
 import { ReferenceFinder, type Parent } from './references.js';
 import { surveyOf, type Survey, type Surveying } from './survey.js';
@@ -81,12 +82,13 @@ export async function propose(tasks: Task[], config: Config, watching: Watching)
     return done.flat();
   }
 
-  const surveys = await each(
+  const read = await each(
     'reading',
     tasks,
     ({ options }) => String(options.table),
     (task) => surveyOf(task, config, watching),
   );
+  const surveys = read.map((survey) => withoutDerivedValues(survey, read));
   const known = [...config.tasks.values()].filter(({ options }) => options.source === source && options.table);
   const drafts = withReferences(surveys, known);
   const upstream = upstreamOf(surveys, known);
