@@ -134,3 +134,13 @@ test('arrays, documents, intervals and bytes get no rule on their text', async (
   const { tasks } = await initialised(database);
   expect(['pattern', 'values', 'standard'].flatMap((kind) => fieldsOf(tasks.odd, kind))).toEqual([]);
 });
+
+test('suggest --new sees new columns of a table that its task has come to name with the schema', async () => {
+  const database = await postgresDatabase();
+  await database.sql('create table a as select generate_series(1, 200) as id; create table b (id int)');
+  const { project } = await initialised(database);
+  project.write({ 'tables/a.yaml': project.read('tables/a.yaml').replace('table: a', 'table: public.a') });
+  await database.sql('alter table a add price int default 5');
+  await project.cli(['suggest', '--new']);
+  expect(project.read('tables/a.yaml')).toContain('price_plausible');
+});

@@ -39,7 +39,9 @@ export async function additionsTo(config: Config, before: Seen | undefined, watc
     const grown = new Map<Task, string[]>();
     for (const task of own) {
       const [table, columns] = [String(task.options.table), await columnsOf(task, config, watching)];
-      const known = Object.hasOwn(tables, table) ? tables[table] : undefined;
+      // The task may have come to name its table with the schema.
+      const spellings = [table, ...(type.schemes ? tablesAmong([table], listed, true) : [])];
+      const known = spellings.filter((one) => Object.hasOwn(tables, one)).map((one) => tables[one])[0];
       const added = columns?.filter((name) => known && !known.includes(name) && !task.naming.expected?.includes(name));
       if (added?.length && task.origin === 'file' && task.name === task.definition) grown.set(task, added);
       else if (columns) seen.set(table, distinct([...(known ?? []), ...columns]));
