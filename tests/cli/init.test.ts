@@ -147,3 +147,12 @@ test('suggest --new fills keys that are null, and one task with an anchor does n
     own: true,
   });
 });
+
+test('a new task does without a default window or key whose column its table lacks', async () => {
+  const project = new Project({
+    'words.csv': 'word\nsaw\n',
+    'assay.yaml': { sources: FILES, defaults: { source: 'data', window: { field: 'day', size: 'day' }, key: 'id' } },
+  });
+  await project.cli(['suggest', '--new']);
+  expect(await project.cli(['check', 'words'])).toMatchObject({ status: 0 });
+});

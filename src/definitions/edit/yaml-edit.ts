@@ -33,6 +33,7 @@ export class YamlEdit {
 
   set(path: Path, value: unknown, comments: Comment[] = []): void {
     this.requirePlain(path.slice(0, -1));
+    if (comments.length) this.unfold(path.slice(0, -1));
     this.document.setIn(path, nodeAt(path, value, comments));
   }
 
@@ -44,17 +45,21 @@ export class YamlEdit {
     if (present && present !== list) list.add(present);
     const item = nodeAt([...path, '0'], value, comment ? [{ path: [...path, '0'], text: comment }] : []);
     list.add(item);
-    // A comment has no room within brackets on one line.
-    for (let depth = 1; depth <= path.length; depth++) {
-      const outer = this.document.getIn(path.slice(0, depth), true);
-      if (isCollection(outer)) outer.flow = false;
-    }
+    this.unfold(path);
     this.document.setIn(path, list);
   }
 
   toString(): string {
     const text = this.document.toString(YAML_STYLE);
     return this.text.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text;
+  }
+
+  /** A comment has no room within brackets on one line. */
+  private unfold(path: Path): void {
+    for (let depth = 1; depth <= path.length; depth++) {
+      const outer = this.document.getIn(path.slice(0, depth), true);
+      if (isCollection(outer)) outer.flow = false;
+    }
   }
 
   /** An empty key gives way. */

@@ -1,6 +1,7 @@
 import { toYaml, withoutVariables, type Comment } from '../../definitions/export/to-yaml.js';
 import type { RootOptions, Section } from '../../definitions/options.js';
-import { withoutUndefined } from '../../support/collections.js';
+import { looseName } from '../../fields/columns.js';
+import { isRecord, listOf, withoutUndefined } from '../../support/collections.js';
 import { plural } from '../../support/wording.js';
 import { sensitiveFields } from '../suggest/personal.js';
 import { entriesOf } from './rule-entries.js';
@@ -26,15 +27,26 @@ export function taskFileOf(
   const { fields, bind } = sensitiveFields(task.name, personal, [...columns, ...Object.keys(declared)]);
   const entries = entriesOf(proposal, !!load, shared);
   const { size, offset, fill } = load?.window ?? {};
+  // The defaults were written for other tables, and one that names a missing column would stop every rule.
+  const present = [...columns, ...Object.keys({ ...(defaults.bind as Section) })].map(looseName);
+  const isLacking = (names: unknown): boolean =>
+    listOf(names).some((name) => !present.includes(looseName(String(name))));
   const body = withoutUndefined({
     source: defaults.source === task.options.source ? undefined : task.options.source,
     table,
     schedule: defaults.schedule ? undefined : SCHEDULE,
-    key,
+    key: key ?? (isLacking(defaults.key) ? [] : undefined),
     dependsOn: dependsOn.length ? dependsOn : undefined,
-    window:
-      load &&
-      withoutUndefined({ field: load.field, size, offset: offset === 1 ? undefined : offset, fill: fill || undefined }),
+    window: load
+      ? withoutUndefined({
+          field: load.field,
+          size,
+          offset: offset === 1 ? undefined : offset,
+          fill: fill || undefined,
+        })
+      : isLacking(isRecord(defaults.window) ? defaults.window.field : defaults.window)
+        ? null
+        : undefined,
     allowEmpty: !rows || load?.mayBeEmpty || undefined,
     bind: Object.keys(bind).length ? bind : undefined,
     rules: [...[defaults.rules ?? []].flat(), ...entries.map(({ value }) => value)],
