@@ -156,3 +156,19 @@ test('a new task does without a default window or key whose column its table lac
   await project.cli(['suggest', '--new']);
   expect(await project.cli(['check', 'words'])).toMatchObject({ status: 0 });
 });
+
+test('an abbreviated code is a key, and a column that refers to it may take a new one', async () => {
+  const project = new Project({
+    'site.csv': 'site_cd\nnorth\nsouth\n',
+    'trips.csv': csv('id,home_site_cd', 150, (id) => `${id},${['north', 'south'][id % 2]}`),
+  });
+  await project.cli(['init', '.']);
+  project.write({
+    'site.csv': `${project.read('site.csv')}west\n`,
+    'trips.csv': `${project.read('trips.csv')}151,west\n152,east\n`,
+  });
+  const { runs } = JSON.parse((await project.cli(['check', 'trips', '--json'])).stdout);
+  expect(runs[0].results.filter(({ status }) => status === 'fail')).toMatchObject([
+    { rule: 'home_site_cd_found', failed: 1 },
+  ]);
+});

@@ -149,9 +149,17 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
       rule.kind === 'unique' &&
       refers.includes(rule.field) &&
       !(isKey && drafts.find((one) => one.isKey)?.rule === rule);
+    // What it refers to may grow, and a value that is not there is caught anyway.
+    const isList = ({ label, rule }: Draft, among: unknown[]): boolean =>
+      label === 'known' && among.includes(rule.field);
     const ofHead = onHeads.filter(({ head }) => head === table).map(({ draft }) => draft);
     return [
-      ...drafts.filter((draft) => !isAccident(draft) && !(reads.length && draft.rule.kind === 'anomaly')),
+      ...drafts
+        .filter(
+          (draft) =>
+            !isAccident(draft) && !isList(draft, referring) && !(reads.length && draft.rule.kind === 'anomaly'),
+        )
+        .map((draft) => (isList(draft, refers) ? { ...draft, standsInFor: 'found' } : draft)),
       ...references,
       ...ofHead,
     ];

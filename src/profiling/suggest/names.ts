@@ -1,6 +1,6 @@
 import { spaced } from '../profile/meaning.js';
 
-const IDENTIFIER = /(^| )(id|key|code|no|nr|number|sku|uuid|guid|index|ref|sk|fk)$|^id /;
+const IDENTIFIER = /(^| )(id|key|code|cd|no|nr|num|nbr|number|sku|uuid|guid|index|ref|sk|fk)$|^id /;
 const TABLE_PREFIX = /^(dim|fct|fact|stg|raw|tbl|ref|d|f|t) (?=.)/;
 
 export const isIdentifier = (column: string): boolean => IDENTIFIER.test(spaced(column));
