@@ -23,6 +23,7 @@ test.each([
   ['two days behind', (_, ago) => ago > 1 && 50, { mostDays: 3, window: { offset: 2 } }],
   ['with one outage', (_, ago) => (ago < 40 || ago > 44) && 50, { mostDays: 2 }],
   ['on weekdays', (date) => date.weekday < 6 && 50, { mostDays: 2, isOnBusinessDays: true, mayBeEmpty: true }],
+  ['on all days but Sunday', (date) => date.weekday < 7 && 50, { mostDays: 3, mayBeEmpty: true }],
   ['on Mondays', (date) => date.weekday === 1 && 50, { mostDays: 9, window: { size: 'week' }, mayBeEmpty: false }],
   ['on the first of the month', (date) => date.day === 1 && 50, { mostDays: 33, window: { size: 'month' } }],
   ['two a day', () => 2, { mostDays: 2, window: { size: 'week' }, typicalRows: 14 }],

@@ -42,7 +42,7 @@ export function rhythmOf(counts: Map<string, number>, today: DateTime, holidayOn
   const isOnBusinessDays =
     loadedShare(lastYear.filter(({ date }) => date.weekday > 5)) < 0.1 && loadedShare(lastYear) > 0.4;
   const isCounted = ({ date }: Day): boolean => !isOnBusinessDays || (date.weekday <= 5 && !holidayOn(date));
-  const { usualDays, allowed } = patienceFor(gapsIn(lastYear.filter(isCounted)));
+  const { usualDays, allowed } = patienceFor(lastYear.filter(isCounted));
   const age = days.slice(last + 1).filter(isCounted).length;
   if (age > 3 * allowed + 7) return undefined;
 
@@ -77,13 +77,20 @@ function gapsIn(days: Day[]): number[] {
   return loaded.slice(1).map((index, position) => index - (loaded[position] as number));
 }
 
-/** Loads that keep to a plan get little slack, and rows that come by chance much. One gap in a hundred is an outage. */
-function patienceFor(gaps: number[]): { usualDays: number; allowed: number } {
-  const sorted = gaps.toSorted((a, b) => b - a);
-  const usualDays = sorted[Math.floor(gaps.length / 100)] ?? 1;
-  if (usualDays === 1) return { usualDays, allowed: 1 };
+/** One gap in a hundred is an outage. */
+const usualGapIn = (gaps: number[]): number => gaps.toSorted((a, b) => b - a)[Math.floor(gaps.length / 100)] ?? 1;
+
+/** Loads that keep to a plan get little slack, and rows that come by chance much. */
+function patienceFor(days: Day[]): { usualDays: number; allowed: number } {
+  const gaps = gapsIn(days);
+  const usualDays = usualGapIn(gaps);
+  const weekdays = new Set(days.filter(({ rows }) => rows).map(({ date }) => date.weekday));
+  // As where a business is closed on Sundays, and has rows on each other day.
+  const keepsDaysOff =
+    weekdays.size > 3 && usualGapIn(gapsIn(days.filter(({ date }) => weekdays.has(date.weekday)))) === 1;
+  if (usualDays === 1 || keepsDaysOff) return { usualDays, allowed: usualDays };
   const isPlanned = usualDays >= 7 && usualDays <= 1.15 * median(gaps);
-  return { usualDays, allowed: isPlanned ? usualDays + 1 : Math.ceil(1.5 * (sorted[0] as number)) + 1 };
+  return { usualDays, allowed: isPlanned ? usualDays + 1 : Math.ceil(1.5 * Math.max(...gaps)) + 1 };
 }
 
 /** The shortest windows that mostly have enough rows, with the rows of each that is whole. */
