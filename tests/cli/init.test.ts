@@ -172,3 +172,14 @@ test('an abbreviated code is a key, and a column that refers to it may take a ne
     { rule: 'home_site_cd_found', failed: 1 },
   ]);
 });
+
+test("rows that are numbered within another table's rows are its lines, whatever their table is called", async () => {
+  const project = new Project({
+    'trips.csv': csv('id', 150, (id) => id),
+    'stops.csv': csv('trip_id,stop_seq', 300, (id) => `${Math.ceil(id / 2)},${id % 2}`),
+  });
+  await project.cli(['init', '.']);
+  expect(taskIn(project, 'trips').rules).toContainEqual(
+    expect.objectContaining({ in: { table: 'stops.csv', column: 'trip_id' } }),
+  );
+});

@@ -25,6 +25,7 @@ const STAFF = /^(employee|staff|user|agent)$/;
 const ROLE =
   /(^| )(rep|representative|manager|supervisor|agent|assignee|reports to|assigned to|(created|updated|approved) by)$/;
 const DETAIL = /^(line|item|detail|position|line item)$/;
+const POSITION = /(^| )(line|seq|sequence|position|pos)( |$)/;
 
 /** Undefined for a column that can be no key, or must not be kept. */
 export function linkOf({ profile, coded }: Column, most: number): Link | undefined {
@@ -61,11 +62,12 @@ export class ReferenceFinder {
     });
   }
 
-  /** For a table such as `order_lines`: the rule that no order is without them, which shows a load that has not come. */
-  draftOnHead(table: string, links: Link[]): { head: string; draft: Draft } | undefined {
+  /** For a table such as `order_lines`, by its name or its key: the rule that no order is without them. */
+  draftOnHead(table: string, links: Link[], key: string[]): { head: string; draft: Draft } | undefined {
     const [found] = links.flatMap((link) => {
       const parent = this.byName(table, link);
-      const isDetail = parent && DETAIL.test(thingIn(table).replace(`${thingIn(parent.table)} `, ''));
+      const isNumbered = key.length === 2 && key.includes(link.name) && key.some((name) => POSITION.test(spaced(name)));
+      const isDetail = parent && (isNumbered || DETAIL.test(thingIn(table).replace(`${thingIn(parent.table)} `, '')));
       return isDetail && Number(parent.rows) >= FEWEST_VALUES ? { parent, link } : [];
     });
     if (!found) return undefined;

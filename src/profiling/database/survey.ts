@@ -23,6 +23,8 @@ export interface Survey extends Pick<Learned, 'load'> {
   personal: string[];
   drafts: Draft[];
   declaredKey?: string[];
+  /** Those of its declared key, or else of its likeliest. */
+  keyFields: string[];
   /** Its key of one column, if other tables may refer to it. */
   key?: Link;
   links: Link[];
@@ -76,6 +78,7 @@ function keptOf(
     drafts,
     load,
     declaredKey,
+    keyFields,
     key: keyColumn && !isView ? linkOf(keyColumn, KEPT.keys) : undefined,
     links: findings.columns.flatMap((column) => linkOf(column, KEPT.values) ?? []),
     referring: referringColumnsOf(table),

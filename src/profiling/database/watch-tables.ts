@@ -133,7 +133,7 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
   ];
   const finder = new ReferenceFinder(parents);
   const onHeads = surveys.flatMap(
-    ({ table, links, reads }) => (!reads.length && finder.draftOnHead(table, links)) || [],
+    ({ table, links, reads, keyFields }) => (!reads.length && finder.draftOnHead(table, links, keyFields)) || [],
   );
   const draftsOf = ({ table, links, referring, drafts, reads }: Survey): Draft[] => {
     // What a view refers to, and how it moves, is watched in the tables below it.
