@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { Project } from '../helpers/project.js';
-import { DATABASES, postgresDatabase } from '../helpers/servers.js';
+import { DATABASES, mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const DAY = 86_400_000;
 const valuesOf = (count, rowAt) => Array.from({ length: count }, (_, index) => `(${rowAt(index + 1)})`).join();
@@ -143,4 +143,12 @@ test('suggest --new sees new columns of a table that its task has come to name w
   await database.sql('alter table a add price int default 5');
   await project.cli(['suggest', '--new']);
   expect(project.read('tables/a.yaml')).toContain('price_plausible');
+});
+
+test("MariaDB's bytes are no amount, and its enum needs no list", async () => {
+  const database = await mysqlDatabase();
+  await database.sql(`create table other (id int); create table odd (bytes blob, size enum('s', 'm', 'l'));
+    insert into odd values ${valuesOf(200, (id) => `'ab', '${'sm'[id % 2]}'`)}`);
+  const { tasks } = await initialised(database);
+  expect(['range', 'values', 'standard'].flatMap((kind) => fieldsOf(tasks.odd, kind))).toEqual([]);
 });

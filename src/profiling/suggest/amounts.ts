@@ -1,7 +1,7 @@
 import { isNumeric } from '../../fields/field-sql.js';
 import { spaced } from '../profile/meaning.js';
 import { isIdentifier } from './names.js';
-import type { Column, Draft } from './suggestion.js';
+import { isPrinted, type Column, type Draft } from './suggestion.js';
 
 const FEWEST_ROWS = 20;
 /** How far beyond the largest value the bound lies, at least. A slipped unit goes further, and a good day does not. */
@@ -13,8 +13,15 @@ const SLIPS = 0.007;
 const SIGNED =
   /(^| )(balance|delta|change|diff|difference|adjustment|profit|margin|offset|temp|temperature|lat|latitude|lon|lng|longitude)( |$)/;
 
-export function isAmount({ profile: { name, type, meaning } }: Column): boolean {
-  return isNumeric(type) && !meaning && !isIdentifier(name) && !/[a-z]{3}id$/.test(spaced(name).replace(/paid$/, ''));
+export function isAmount(column: Column): boolean {
+  const { name, type, meaning } = column.profile;
+  return (
+    isNumeric(type) &&
+    !isPrinted(column) &&
+    !meaning &&
+    !isIdentifier(name) &&
+    !/[a-z]{3}id$/.test(spaced(name).replace(/paid$/, ''))
+  );
 }
 
 /** The next of 1, 2, 5, 10, 20 and so on. */

@@ -9,12 +9,8 @@ import { borneOut, OLDER_SHARE, sampleSizeOf, withRows } from './hold-out.js';
 import { uniqueDrafts } from './keys.js';
 import { isOwnKeyName } from './names.js';
 import { fakeNullDraft, presenceDrafts } from './presence.js';
-import type { Column, Draft, Learning } from './suggestion.js';
+import { isPrinted, type Column, type Draft, type Learning } from './suggestion.js';
 import { vocabularyDrafts } from './vocabulary.js';
-
-/** Their text is only how the server prints them, so its shape says nothing. */
-const PRINTED_TYPE =
-  /^_|\[\d*\]$|^(array|jsonb?|xml|hstore|struct|map|set|interval|time|timetz|bytea|\w*blob|(var)?binary|(int[48]|num|ts|tstz|date)(multi)?range|tsvector|geometry|point)\b/i;
 
 /** What the rest of a row says about one column. */
 interface Support {
@@ -59,9 +55,15 @@ function supportOf(column: Column, agreements: Agreement[]): Support {
 
 function columnDrafts(table: string, column: Column, { determinant, established, isFillable }: Support): Draft[] {
   if (!column.profile.distinct) return [];
-  const isPrinted = PRINTED_TYPE.test(column.nativeType);
-  const form = isPrinted ? undefined : formDraft(column, !determinant);
-  const isFreeText = !isPrinted && column.profile.type === 'text' && column.own.type === 'text' && !column.own.ownType;
+  const form = isPrinted(column) ? undefined : formDraft(column, !determinant);
+  // The server keeps the list, which may have more values than have been seen.
+  const isEnum = /^enum\b/i.test(column.nativeType);
+  const isFreeText =
+    !isPrinted(column) &&
+    !isEnum &&
+    column.profile.type === 'text' &&
+    column.own.type === 'text' &&
+    !column.own.ownType;
   return [
     ...presenceDrafts(column, isFillable, isOwnKeyName(column.profile.name, table)),
     form,

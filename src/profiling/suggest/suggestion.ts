@@ -62,3 +62,9 @@ export function looksMistyped(value: string, usual: string, share = 0.34): boole
   const allowed = Math.floor(share * b.length);
   return Math.abs(a.length - b.length) <= allowed && distance(a.slice(0, 300), b.slice(0, 300)) <= allowed;
 }
+
+const PRINTED_TYPE =
+  /^_|\[\d*\]$|^(array|jsonb?|xml|hstore|struct|map|set|interval|time|timetz|bytea|\w*blob|(var)?binary|(int[48]|num|ts|tstz|date)(multi)?range|tsvector|geometry|point)\b/i;
+
+/** Its text is only how the server prints it, so neither its shape nor its digits say anything. */
+export const isPrinted = ({ nativeType }: Column): boolean => PRINTED_TYPE.test(nativeType);
