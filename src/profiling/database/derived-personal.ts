@@ -1,6 +1,7 @@
 import { looseName } from '../../fields/columns.js';
 import { taintOfViews } from '../../fields/view-taint.js';
 import { wordsIn } from '../../sql/placeholders.js';
+import { distinct } from '../../support/collections.js';
 import { isPersonalName } from '../profile/meaning.js';
 import type { Draft } from '../suggest/suggestion.js';
 import { resolved } from './lineage.js';
@@ -22,7 +23,7 @@ export function withoutDerivedValues(survey: Survey, all: Survey[]): Survey {
   const named = definitions.flatMap((sql) => [...wordsIn(sql ?? '', survey.syntax)]).filter(isPersonalName);
   const personal = [...[...lineage].flatMap((one) => one.personal), ...named].map(looseName);
   if (!personal.length) return survey;
-  const { names, isTraced } = taintOfViews(definitions, personal, survey.syntax);
+  const { names, isTraced } = taintOfViews(definitions, distinct(personal), survey.syntax);
   const isDerived = ({ rule }: Draft): boolean => !isTraced || names.includes(looseName(String(rule.field)));
   return {
     ...survey,
