@@ -152,3 +152,14 @@ test("MariaDB's bytes are no amount, and its enum needs no list", async () => {
   const { tasks } = await initialised(database);
   expect(['range', 'values', 'standard'].flatMap((kind) => fieldsOf(tasks.odd, kind))).toEqual([]);
 });
+
+test('a table is not taken for a view that has its name in another schema, nor for its generated column', async () => {
+  const database = await shopIn(postgresDatabase, false);
+  await database.sql(`create schema mart;
+    create view mart.orders as select o.id from orders o join clients c on c.id = o.client_id;
+    alter table orders add year int generated always as (extract(year from created_at)) stored`);
+  const { tasks } = await initialised(database);
+  expect([tasks.orders.dependsOn, tasks.mart_orders.dependsOn]).toEqual([undefined, ['orders', 'clients']]);
+  expect(fieldsOf(tasks.orders, 'reference')).toContain('client_id');
+  expect(tasks.orders.rules).toContainEqual(expect.objectContaining({ kind: 'anomaly' }));
+});

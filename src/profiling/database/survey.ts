@@ -30,6 +30,8 @@ export interface Survey extends Pick<Learned, 'load'> {
   links: Link[];
   /** The columns under a foreign key. */
   referring: string[];
+  /** False for one that is materialized, as that has rows of its own. */
+  isView: boolean;
   /** For a view: the tables that it reads. */
   reads: string[][];
   /** The SQL of a view, or of generated columns. */
@@ -52,9 +54,16 @@ export async function surveyOf(task: Task, config: Config, surveying: Surveying)
       const profiling = { sources, now: surveying.now, mask: maskWith(), isBrief: true, sample };
       const learned = await learnTask(task, config, profiling, !task.checks.length);
       const source = await sources.get(task.options.source);
-      const definitions = (await source.derivations?.(nameParts(table.toLowerCase()).slice(-1), table)) ?? [];
-      const reads = definitions.flatMap((definition) => tablesReadBy(definition ?? '', source.dialect.syntax));
-      return { task, table, reads, definitions, syntax: source.dialect.syntax, ...keptOf(learned, !!reads.length) };
+      const name = nameParts(table.toLowerCase()).slice(-1);
+      const { syntax } = source.dialect;
+      // These go by the name alone, so a table also gets those of a view of that name in another schema.
+      const definitions = (await source.derivations?.(name, table)) ?? [];
+      const reads = definitions
+        .map((definition) => tablesReadBy(definition ?? '', syntax))
+        .filter((some) => !learned.table.stored || !some.some((parts) => parts.at(-1) === name[0]))
+        .flat();
+      const isView = !learned.table.stored && reads.length > 0;
+      return { task, table, reads, definitions, syntax, ...keptOf(learned, isView) };
     });
   const survey = (await read()) ?? (await read(NEWEST_ROWS));
   if (!survey) throw new UserError('Not even a part of it could be read in the time. Raise --budget.');
@@ -69,6 +78,7 @@ function keptOf(
   const keyFields = declaredKey ?? fieldsIn(drafts.find(({ isKey }) => isKey)?.rule ?? {});
   const keyColumn = findings.columns.find(({ profile: { name } }) => keyFields.length === 1 && name === keyFields[0]);
   return {
+    isView,
     rows: profile.rows,
     isPartial: profile.isSample,
     columns: namesOf(table.columns),

@@ -133,11 +133,11 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
   ];
   const finder = new ReferenceFinder(parents);
   const onHeads = surveys.flatMap(
-    ({ table, links, reads, keyFields }) => (!reads.length && finder.draftOnHead(table, links, keyFields)) || [],
+    ({ table, links, isView, keyFields }) => (!isView && finder.draftOnHead(table, links, keyFields)) || [],
   );
-  const draftsOf = ({ table, links, referring, drafts, reads }: Survey): Draft[] => {
+  const draftsOf = ({ table, links, referring, drafts, isView }: Survey): Draft[] => {
     // What a view refers to, and how it moves, is watched in the tables below it.
-    const references = reads.length
+    const references = isView
       ? []
       : finder.draftsFor(
           table,
@@ -156,8 +156,7 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
     return [
       ...drafts
         .filter(
-          (draft) =>
-            !isAccident(draft) && !isList(draft, referring) && !(reads.length && draft.rule.kind === 'anomaly'),
+          (draft) => !isAccident(draft) && !isList(draft, referring) && !(isView && draft.rule.kind === 'anomaly'),
         )
         .map((draft) => (isList(draft, refers) ? { ...draft, standsInFor: 'found' } : draft)),
       ...references,
