@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { chmod, readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, relative, resolve } from 'node:path';
 import type { Config } from '../definitions/config.js';
 import { YamlEdit } from '../definitions/edit/yaml-edit.js';
@@ -11,6 +11,7 @@ import { readSeen, seenPathOf, seenText } from '../profiling/database/seen.js';
 import { summaryOf } from '../profiling/database/summary.js';
 import { taskFileOf, taskFileText } from '../profiling/database/task-file.js';
 import type { Proposal } from '../profiling/database/watch-tables.js';
+import { isPersonalName } from '../profiling/profile/meaning.js';
 import { sensitiveFields } from '../profiling/suggest/personal.js';
 import { listOf } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
@@ -56,21 +57,45 @@ export async function suggestNew(options: ReadingOptions & { budget: string }): 
     for (const [name, field] of Object.entries(file.fields)) edit.set(['fields', name], field);
     edit.set(['tasks', file.name], withoutVariables(file.task), file.comments);
   }
-  for (const proposal of columns)
-    addRules(await editOf(files.fileOf(['tasks', proposal.task.name]) ?? main), proposal, config);
-
-  for (const [path, text] of written) {
-    await mkdir(dirname(path), { recursive: true });
-    await writeAtomically(path, [String(text)]);
+  const grown: Proposal[] = [];
+  for (const proposal of columns) {
+    const { task, table, personal } = proposal;
+    const home = files.fileOf(['tasks', task.name]) ?? main;
+    const edit = new YamlEdit(await readFile(home, 'utf8'));
+    const parts = personal.some((column) => !isPersonalName(column)) ? ['rules', 'bind'] : ['rules'];
+    if (!parts.some((part) => edit.isShared(['tasks', task.name, part]))) {
+      addRules(await editOf(home), proposal, config);
+      grown.push(proposal);
+    } else
+      leftOut.set(
+        table,
+        `Its task is shared through an anchor. "assay suggest ${task.name}" has rules for its new columns.`,
+      );
   }
-  await writeAtomically(seenPathOf(options.config), [seenText(seen)]);
+
+  for (const [path, text] of written) await rewrite(path, String(text));
+  await rewrite(seenPathOf(options.config), seenText(seen));
   const paths = [...written.keys()].map((path) => relative('.', path));
   const lines = [
-    paths.length ? `Wrote ${listed(paths, 10)}.` : 'No table or column has come since the last look.',
-    ...summaryOf({ proposals: [...tasks, ...columns], leftOut }),
-    ...(columns.length ? ['Where a "schema" rule tells of the new columns, mark that as expected.'] : []),
+    paths.length
+      ? `Wrote ${listed(paths, 10)}.`
+      : leftOut.size
+        ? 'Nothing was added.'
+        : 'No table or column has come since the last look.',
+    ...summaryOf({ proposals: [...tasks, ...grown], leftOut }),
+    ...(grown.length ? ['Where a "schema" rule tells of the new columns, mark that as expected.'] : []),
   ];
   console.log(lines.map(printable).join('\n'));
+}
+
+/** A link stays a link, and a file keeps its mode: it may hold passwords. */
+async function rewrite(path: string, text: string): Promise<void> {
+  if (!existsSync(path)) return writeAtomically(path, [text]);
+  const target = await realpath(path);
+  const mode = (await stat(target)).mode & 0o777;
+  await writeAtomically(target, [text], mode);
+  // The umask may have taken some of it.
+  await chmod(target, mode);
 }
 
 function addRules(edit: YamlEdit, proposal: Proposal, { root }: Config): void {

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { parse } from 'yaml';
 import { byRule, FILES, Project } from '../helpers/project.js';
 
@@ -105,4 +105,81 @@ test('suggest --new adds to a config that was written by hand, and finds referen
     expect.arrayContaining(['required_id', 'weight_plausible']),
     expect.arrayContaining(['required_id', 'tool_id_found']),
   ]);
+});
+
+test('a URL goes to .env beside a variable whose name ends like its own, and beside a comment', async () => {
+  const project = new Project({ ...DATA, '.env': 'OLD_SMTP_URL=x\n# SMTP_URL=y\n' });
+  await project.cli(['init', '.', '--mail', 'a@example.com', '--smtp', 'smtp://u:a"b@127.0.0.1:1']);
+  expect(project.lines('.env')).toContain('SMTP_URL="smtp://u:a%22b@127.0.0.1:1"');
+  expect(await project.cli(['check', 'tools'])).toMatchObject({ status: 0 });
+});
+
+test('suggest --new writes through a link, and keeps the mode of a file', async () => {
+  const project = await initialised();
+  const [link, real] = [project.path('tables/people.yaml'), project.path('people.real')];
+  renameSync(link, real);
+  symlinkSync(real, link);
+  chmodSync(real, 0o660);
+  project.write({ 'people.csv': WIDER });
+  await project.cli(['suggest', '--new']);
+  expect([lstatSync(link).isSymbolicLink(), statSync(real).mode & 0o777]).toEqual([true, 0o660]);
+  expect(project.read('people.real')).toContain('score_plausible');
+});
+
+test('suggest --new fills keys that are null, and one task with an anchor does not stop the others', async () => {
+  const project = await initialised();
+  const tasks = [
+    'nulls: { table: people.csv, bind: ~, rules: null }',
+    'base: &base { table: people.csv, rules: [{ kind: required, field: id }] }',
+    'merged: { <<: *base }',
+    'own: { <<: *base, bind: {}, rules: [] }',
+  ];
+  project.write({ 'tables/people.yaml': `tasks:\n  ${tasks.join('\n  ')}\n`, 'people.csv': WIDER });
+  expect(await project.cli(['suggest', '--new'])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('shared through an anchor'),
+  });
+  const { runs } = JSON.parse((await project.cli(['check', 'nulls', 'base', 'merged', 'own', '--json'])).stdout);
+  expect(Object.fromEntries(runs.map((run) => [run.task, 'score_plausible' in byRule(run)]))).toEqual({
+    nulls: true,
+    base: false,
+    merged: false,
+    own: true,
+  });
+});
+
+test('a new task does without a default window or key whose column its table lacks', async () => {
+  const project = new Project({
+    'words.csv': 'word\nsaw\n',
+    'assay.yaml': { sources: FILES, defaults: { source: 'data', window: { field: 'day', size: 'day' }, key: 'id' } },
+  });
+  await project.cli(['suggest', '--new']);
+  expect(await project.cli(['check', 'words'])).toMatchObject({ status: 0 });
+});
+
+test('an abbreviated code is a key, and a column that refers to it may take a new one', async () => {
+  const project = new Project({
+    'site.csv': 'site_cd\nnorth\nsouth\n',
+    'trips.csv': csv('id,home_site_cd', 150, (id) => `${id},${['north', 'south'][id % 2]}`),
+  });
+  await project.cli(['init', '.']);
+  project.write({
+    'site.csv': `${project.read('site.csv')}west\n`,
+    'trips.csv': `${project.read('trips.csv')}151,west\n152,east\n`,
+  });
+  const { runs } = JSON.parse((await project.cli(['check', 'trips', '--json'])).stdout);
+  expect(runs[0].results.filter(({ status }) => status === 'fail')).toMatchObject([
+    { rule: 'home_site_cd_found', failed: 1 },
+  ]);
+});
+
+test("rows that are numbered within another table's rows are its lines, whatever their table is called", async () => {
+  const project = new Project({
+    'trips.csv': csv('id', 150, (id) => id),
+    'stops.csv': csv('trip_id,stop_seq', 300, (id) => `${Math.ceil(id / 2)},${id % 2}`),
+  });
+  await project.cli(['init', '.']);
+  expect(taskIn(project, 'trips').rules).toContainEqual(
+    expect.objectContaining({ in: { table: 'stops.csv', column: 'trip_id' } }),
+  );
 });

@@ -125,3 +125,34 @@ test('a key of two columns is found, and one whose load was doubled is still the
   expect(lines.order_id_line_no_unique.fields).toEqual(['order_id', 'line_no']);
   expect((await suggestedFor(600, (id) => ({ id: id < 590 ? id : id - 10, n: 1 }))).id_unique.flagged).toBe(20);
 });
+
+test('a mere tendency among a few groups is no dependency', async () => {
+  const rules = await suggestedFor(600, (id, upTo) => ({
+    channel: ['web', 'shop', 'post'][id % 3],
+    method: ['card', 'cash', 'cheque'][upTo(4) ? id % 3 : upTo(3)],
+  }));
+  expect(Object.values(rules).filter(({ kind }) => kind === 'dependency')).toEqual([]);
+});
+
+test('lists and documents get no shape, as the next may be longer', async () => {
+  const rules = await suggestedFor(400, (id) => ({ tags: `[${id},2]`, extra: `{"n": ${id}}`, code: `A-${id}` }));
+  expect(Object.keys(rules).filter((name) => name.endsWith('shape'))).toEqual(['code_shape']);
+});
+
+test('no list quotes people, keys or a rare address', async () => {
+  const rules = await suggestedFor(1000, (id) => ({
+    created_by: ['ann.marsh', 'bo.novak'][id % 2],
+    api_key: ['sk_abcd', 'sk_efgh'][id % 2],
+    sender: id % 100 ? 'system' : 'ann@example.com',
+  }));
+  expect(JSON.stringify(rules)).not.toMatch(/marsh|sk_abcd|ann@/);
+});
+
+test('a list of months or periods is not closed', async () => {
+  const rules = await suggestedFor(400, (id) => ({
+    month: ['Oct', 'Nov', 'Dec'][id % 3],
+    term: ['Spring 2026', 'Autumn 2026'][id % 2],
+    sweet: ['marzipan', 'mayo'][id % 2],
+  }));
+  expect(Object.keys(rules).filter((name) => name.endsWith('known'))).toEqual(['sweet_known']);
+});

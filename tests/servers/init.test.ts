@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { Project } from '../helpers/project.js';
-import { DATABASES, postgresDatabase } from '../helpers/servers.js';
+import { DATABASES, mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const DAY = 86_400_000;
 const valuesOf = (count, rowAt) => Array.from({ length: count }, (_, index) => `(${rowAt(index + 1)})`).join();
@@ -112,4 +112,55 @@ test("the tutorial's steps on a database work as they are written", async () => 
     });
     expect([status, stderr, stdout]).toEqual([0, '', expect.stringContaining(shown)]);
   }
+});
+
+describe.each(DATABASES)('on $name', ({ create }) => {
+  test('a view that renames a personal column gets no rule that quotes it', async () => {
+    const database = await create();
+    await database.sql(`create table visits (id int, patient varchar(20), salary int, ward varchar(9));
+      insert into visits values ${valuesOf(200, (id) => `${id}, '${['Ann Marsh', 'Bo Novak'][id % 2]}', ${900 + id}, '${['east', 'west'][id % 2]}'`)};
+      create view renamed as select patient as who, salary as pay, ward from visits;
+      create view again as select who as whom from renamed`);
+    const { tasks } = await initialised(database);
+    expect(JSON.stringify(tasks)).not.toMatch(/Marsh|pay_plausible/);
+    expect(fieldsOf(tasks.renamed, 'values')).toContain('ward');
+  });
+});
+
+test('arrays, documents, intervals and bytes get no rule on their text', async () => {
+  const database = await postgresDatabase();
+  await database.sql(`create table other (id int);
+    create table odd as select array[i % 2] as list, to_jsonb(i % 2 = 0) as doc, i * interval '1 min' as took,
+      '\\x00'::bytea as bytes, time '10:00' + i * interval '1 s' as at from generate_series(1, 200) i`);
+  const { tasks } = await initialised(database);
+  expect(['pattern', 'values', 'standard'].flatMap((kind) => fieldsOf(tasks.odd, kind))).toEqual([]);
+});
+
+test('suggest --new sees new columns of a table that its task has come to name with the schema', async () => {
+  const database = await postgresDatabase();
+  await database.sql('create table a as select generate_series(1, 200) as id; create table b (id int)');
+  const { project } = await initialised(database);
+  project.write({ 'tables/a.yaml': project.read('tables/a.yaml').replace('table: a', 'table: public.a') });
+  await database.sql('alter table a add price int default 5');
+  await project.cli(['suggest', '--new']);
+  expect(project.read('tables/a.yaml')).toContain('price_plausible');
+});
+
+test("MariaDB's bytes are no amount, and its enum needs no list", async () => {
+  const database = await mysqlDatabase();
+  await database.sql(`create table other (id int); create table odd (bytes blob, size enum('s', 'm', 'l'));
+    insert into odd values ${valuesOf(200, (id) => `'ab', '${'sm'[id % 2]}'`)}`);
+  const { tasks } = await initialised(database);
+  expect(['range', 'values', 'standard'].flatMap((kind) => fieldsOf(tasks.odd, kind))).toEqual([]);
+});
+
+test('a table is not taken for a view that has its name in another schema, nor for its generated column', async () => {
+  const database = await shopIn(postgresDatabase, false);
+  await database.sql(`create schema mart;
+    create view mart.orders as select o.id from orders o join clients c on c.id = o.client_id;
+    alter table orders add year int generated always as (extract(year from created_at)) stored`);
+  const { tasks } = await initialised(database);
+  expect([tasks.orders.dependsOn, tasks.mart_orders.dependsOn]).toEqual([undefined, ['orders', 'clients']]);
+  expect(fieldsOf(tasks.orders, 'reference')).toContain('client_id');
+  expect(tasks.orders.rules).toContainEqual(expect.objectContaining({ kind: 'anomaly' }));
 });

@@ -1,6 +1,7 @@
 import type { Config, Task } from '../../definitions/config.js';
 import { namesOf } from '../../fields/columns.js';
 import { nameParts } from '../../sql/dialect.js';
+import type { Syntax } from '../../sql/lexer.js';
 import { UserError } from '../../support/errors.js';
 import { maskWith } from '../../support/mask.js';
 import { learnTask, type Learned } from '../learn-task.js';
@@ -22,13 +23,20 @@ export interface Survey extends Pick<Learned, 'load'> {
   personal: string[];
   drafts: Draft[];
   declaredKey?: string[];
+  /** Those of its declared key, or else of its likeliest. */
+  keyFields: string[];
   /** Its key of one column, if other tables may refer to it. */
   key?: Link;
   links: Link[];
   /** The columns under a foreign key. */
   referring: string[];
+  /** False for one that is materialized, as that has rows of its own. */
+  isView: boolean;
   /** For a view: the tables that it reads. */
   reads: string[][];
+  /** The SQL of a view, or of generated columns. */
+  definitions: (string | null)[];
+  syntax?: Syntax;
 }
 
 export interface Surveying extends Budgeted {
@@ -46,9 +54,16 @@ export async function surveyOf(task: Task, config: Config, surveying: Surveying)
       const profiling = { sources, now: surveying.now, mask: maskWith(), isBrief: true, sample };
       const learned = await learnTask(task, config, profiling, !task.checks.length);
       const source = await sources.get(task.options.source);
-      const definitions = (await source.derivations?.(nameParts(table.toLowerCase()).slice(-1), table)) ?? [];
-      const reads = definitions.flatMap((definition) => tablesReadBy(definition ?? '', source.dialect.syntax));
-      return { task, table, reads, ...keptOf(learned, !!reads.length) };
+      const name = nameParts(table.toLowerCase()).slice(-1);
+      const { syntax } = source.dialect;
+      // These go by the name alone, so a table also gets those of a view of that name in another schema.
+      const definitions = (await source.derivations?.(name, table)) ?? [];
+      const reads = definitions
+        .map((definition) => tablesReadBy(definition ?? '', syntax))
+        .filter((some) => !learned.table.stored || !some.some((parts) => parts.at(-1) === name[0]))
+        .flat();
+      const isView = !learned.table.stored && reads.length > 0;
+      return { task, table, reads, definitions, syntax, ...keptOf(learned, isView) };
     });
   const survey = (await read()) ?? (await read(NEWEST_ROWS));
   if (!survey) throw new UserError('Not even a part of it could be read in the time. Raise --budget.');
@@ -58,11 +73,12 @@ export async function surveyOf(task: Task, config: Config, surveying: Surveying)
 function keptOf(
   { profile, findings, table, drafts, load }: Learned,
   isView: boolean,
-): Omit<Survey, 'task' | 'table' | 'reads'> {
+): Omit<Survey, 'task' | 'table' | 'reads' | 'definitions' | 'syntax'> {
   const declaredKey = declaredKeyOf(table);
   const keyFields = declaredKey ?? fieldsIn(drafts.find(({ isKey }) => isKey)?.rule ?? {});
   const keyColumn = findings.columns.find(({ profile: { name } }) => keyFields.length === 1 && name === keyFields[0]);
   return {
+    isView,
     rows: profile.rows,
     isPartial: profile.isSample,
     columns: namesOf(table.columns),
@@ -72,6 +88,7 @@ function keptOf(
     drafts,
     load,
     declaredKey,
+    keyFields,
     key: keyColumn && !isView ? linkOf(keyColumn, KEPT.keys) : undefined,
     links: findings.columns.flatMap((column) => linkOf(column, KEPT.values) ?? []),
     referring: referringColumnsOf(table),

@@ -13,6 +13,7 @@ import { taskNameFor } from '../suggest/names.js';
 import type { Draft } from '../suggest/suggestion.js';
 import { tryDrafts, untried, type Tried } from '../try-drafts.js';
 import { withinBudget } from './budget.js';
+import { withoutDerivedValues } from './derived-personal.js';
 import { resolved, withoutCircles } from './lineage.js';
 import { ReferenceFinder, type Parent } from './references.js';
 import { surveyOf, type Survey, type Surveying } from './survey.js';
@@ -81,12 +82,13 @@ export async function propose(tasks: Task[], config: Config, watching: Watching)
     return done.flat();
   }
 
-  const surveys = await each(
+  const read = await each(
     'reading',
     tasks,
     ({ options }) => String(options.table),
     (task) => surveyOf(task, config, watching),
   );
+  const surveys = read.map((survey) => withoutDerivedValues(survey, read));
   const known = [...config.tasks.values()].filter(({ options }) => options.source === source && options.table);
   const drafts = withReferences(surveys, known);
   const upstream = upstreamOf(surveys, known);
@@ -131,11 +133,11 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
   ];
   const finder = new ReferenceFinder(parents);
   const onHeads = surveys.flatMap(
-    ({ table, links, reads }) => (!reads.length && finder.draftOnHead(table, links)) || [],
+    ({ table, links, isView, keyFields }) => (!isView && finder.draftOnHead(table, links, keyFields)) || [],
   );
-  const draftsOf = ({ table, links, referring, drafts, reads }: Survey): Draft[] => {
+  const draftsOf = ({ table, links, referring, drafts, isView }: Survey): Draft[] => {
     // What a view refers to, and how it moves, is watched in the tables below it.
-    const references = reads.length
+    const references = isView
       ? []
       : finder.draftsFor(
           table,
@@ -147,9 +149,16 @@ function withReferences(surveys: Survey[], known: Task[]): Map<Survey, Draft[]> 
       rule.kind === 'unique' &&
       refers.includes(rule.field) &&
       !(isKey && drafts.find((one) => one.isKey)?.rule === rule);
+    // What it refers to may grow, and a value that is not there is caught anyway.
+    const isList = ({ label, rule }: Draft, among: unknown[]): boolean =>
+      label === 'known' && among.includes(rule.field);
     const ofHead = onHeads.filter(({ head }) => head === table).map(({ draft }) => draft);
     return [
-      ...drafts.filter((draft) => !isAccident(draft) && !(reads.length && draft.rule.kind === 'anomaly')),
+      ...drafts
+        .filter(
+          (draft) => !isAccident(draft) && !isList(draft, referring) && !(isView && draft.rule.kind === 'anomaly'),
+        )
+        .map((draft) => (isList(draft, refers) ? { ...draft, standsInFor: 'found' } : draft)),
       ...references,
       ...ofHead,
     ];

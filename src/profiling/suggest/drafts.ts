@@ -9,7 +9,7 @@ import { borneOut, OLDER_SHARE, sampleSizeOf, withRows } from './hold-out.js';
 import { uniqueDrafts } from './keys.js';
 import { isOwnKeyName } from './names.js';
 import { fakeNullDraft, presenceDrafts } from './presence.js';
-import type { Column, Draft, Learning } from './suggestion.js';
+import { isPrinted, type Column, type Draft, type Learning } from './suggestion.js';
 import { vocabularyDrafts } from './vocabulary.js';
 
 /** What the rest of a row says about one column. */
@@ -55,8 +55,15 @@ function supportOf(column: Column, agreements: Agreement[]): Support {
 
 function columnDrafts(table: string, column: Column, { determinant, established, isFillable }: Support): Draft[] {
   if (!column.profile.distinct) return [];
-  const form = formDraft(column, !determinant);
-  const isFreeText = column.profile.type === 'text' && column.own.type === 'text' && !column.own.ownType;
+  const form = isPrinted(column) ? undefined : formDraft(column, !determinant);
+  // The server keeps the list, which may have more values than have been seen.
+  const isEnum = /^enum\b/i.test(column.nativeType);
+  const isFreeText =
+    !isPrinted(column) &&
+    !isEnum &&
+    column.profile.type === 'text' &&
+    column.own.type === 'text' &&
+    !column.own.ownType;
   return [
     ...presenceDrafts(column, isFillable, isOwnKeyName(column.profile.name, table)),
     form,
