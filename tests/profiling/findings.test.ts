@@ -36,6 +36,8 @@ test.each([
   ['has_phone', false],
   ['billing_address', true],
   ['passport_id', true],
+  ['secret_key', true],
+  ['address_key', false],
 ])('a column is personal by the name %s: %s', (name, isPersonal) => {
   expect(meaningOf(name, new Map([['7', 10]])).isPersonal).toBe(isPersonal);
 });

@@ -88,7 +88,7 @@ describe.each(DATABASES)('on $name', ({ create }) => {
 test('tables are chosen by pattern, and one that is too slow or cannot be read does not stop the others', async () => {
   const database = await postgresDatabase();
   await database.sql(`create schema sales; create table elsewhere (id int); create table sales.tmp_x (id int);
-    create table sales."Odd name" as select 1 as id, '\${HOME}' as "a: b";
+    create table sales."Odd name" as select 1 as id, 1e300::float8 as huge, '\${HOME}' as "a: b";
     create view sales.endless as select generate_series(1, 2000000000) as id;
     create view sales.broken as select 1 / (id - 1) as id from sales."Odd name"`);
   const { tasks, project, stdout } = await initialised(database, '--tables', 'sales.*', '!*.tmp_*', '--budget', '5s');

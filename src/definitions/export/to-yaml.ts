@@ -1,4 +1,4 @@
-import { Document, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
+import { Document, isCollection, isMap, isNode, isScalar, isSeq, visit } from 'yaml';
 import { NUMBER } from '../../support/exact.js';
 import { withDefinitions, type Definition } from '../edit/with-dashboard.js';
 import type { Section } from '../options.js';
@@ -34,7 +34,13 @@ export function toDocument(data: unknown, comments: Comment[]): Document {
   for (const { path, text } of comments) {
     const [outer, last] = [document.getIn(path.slice(0, -1), true), path.at(-1)];
     const node = isMap(outer) ? outer.items.find(({ key }) => String(key) === last)?.key : document.getIn(path, true);
-    if (isNode(node)) node.commentBefore = ` ${text.replace(/\s+/g, ' ')}`;
+    if (!isNode(node)) continue;
+    node.commentBefore = ` ${text.replace(/\s+/g, ' ')}`;
+    // A comment has no room within brackets on one line.
+    for (let depth = 1; depth < path.length; depth++) {
+      const around: unknown = document.getIn(path.slice(0, depth), true);
+      if (isCollection(around)) around.flow = false;
+    }
   }
 
   return document;

@@ -24,7 +24,6 @@ interface Additions {
 export async function additionsTo(config: Config, before: Seen | undefined, watching: Watching): Promise<Additions> {
   const additions: Additions = { tasks: [], columns: [], leftOut: new Map(), seen: { ...before } };
   for (const [source, { type }] of config.sources) {
-    if (before && !Object.hasOwn(before, source)) continue;
     const { patterns = [], tables = {} } = before?.[source] ?? {};
     const seen = new Map(Object.entries(tables));
     watching.onProgress(`listing the tables of ${source}`);

@@ -31,17 +31,14 @@ export async function subjectOf({ table }: TableRowSet, name: string): Promise<S
 }
 
 /** For the scan that all columns share. */
-export function aggregatesOf(rows: TableRowSet, { own, typed }: Subject): Named {
+export function aggregatesOf(rows: TableRowSet, { own, typed }: Subject, isBrief?: boolean): Named {
   const number = rows.source.dialect.toDouble(typed.sql);
   return {
     missing: countIn(rows, own.missing),
     invalid: countIn(rows, typed.invalid),
     ...(typed.type !== 'boolean' && { min: sql`min(${typed.sql})`, max: sql`max(${typed.sql})` }),
-    ...(isNumeric(typed.type) && {
-      mean: sql`avg(${number})`,
-      deviation: sql`stddev_samp(${number})`,
-      fractions: countIn(rows, predicate`${typed.sql} <> floor(${typed.sql})`),
-    }),
+    ...(isNumeric(typed.type) && { fractions: countIn(rows, predicate`${typed.sql} <> floor(${typed.sql})`) }),
+    ...(isNumeric(typed.type) && !isBrief && { mean: sql`avg(${number})`, deviation: sql`stddev_samp(${number})` }),
   };
 }
 

@@ -53,14 +53,13 @@ export const spaced = (name: string): string =>
 
 /** As `address_id` and `email_verified`, which say something about a personal value and do not hold it. */
 const ABOUT_ONE = /^(is|has) | (id|key|fk|sk|type|kind|count|verified|confirmed|opt in|flag|status|at)$/;
-const IDENTITY_DOCUMENT = word('ssn|passport');
+/** These are the value itself, though they end like one of those. */
+const ITSELF = /(^| )((ssn|passport) id|(secret|api|access|private|license|licence) key)$/;
 
 /** Whether a column of this name is personal in any table. */
 export function isPersonalName(name: string): boolean {
   const words = spaced(name);
-  return (
-    PERSONAL_NAME.test(words) && (!ABOUT_ONE.test(words) || (IDENTITY_DOCUMENT.test(words) && words.endsWith(' id')))
-  );
+  return ITSELF.test(words) || (PERSONAL_NAME.test(words) && !ABOUT_ONE.test(words));
 }
 
 export function meaningOf(name: string, frequencies: Frequencies): { meaning?: string; isPersonal: boolean } {

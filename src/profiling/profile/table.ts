@@ -36,7 +36,7 @@ export async function examine(rowSet: TableRowSet, { isBrief, onProgress }: Exam
   const usable = leavesOf(rowSet.table.table.columns).filter(({ fault }) => !fault);
   const subjects = await Promise.all(usable.map(({ name }) => subjectOf(rowSet, name)));
   const size = sharedQuery(rowSet, {});
-  const queries = subjects.map((subject) => sharedQuery(rowSet, aggregatesOf(rowSet, subject)));
+  const queries = subjects.map((subject) => sharedQuery(rowSet, aggregatesOf(rowSet, subject, isBrief)));
   const answerTo = await measure([size, ...queries]);
   const rows = Number(valuesOf(answerTo(size)).rows);
   const measured = queries.map(answerTo).map(valuesOf);
