@@ -52,7 +52,7 @@ function withinColumnLimit(scan: Scan): Scan[] {
 const halves = (scan: Scan): Scan[] => [scan.slice(0, scan.length >> 1), scan.slice(scan.length >> 1)] as Scan[];
 const aggregatesOf = (scan: Scan): Sql[] => distinct(scan.flatMap(({ aggregates }) => Object.values(aggregates)));
 
-export function scanSql(scan: Scan): Statement {
+function scanSql(scan: Scan): Statement {
   const { source, from, joins, where, groups, mostGroups = MOST_GROUPS } = scan[0];
   const columns = numbered('m', [...groups, ...aggregatesOf(scan)]);
   const limit = groups.length ? mostGroups + 1 : undefined;

@@ -160,7 +160,7 @@ test('a task that is set aside keeps its rules from deletion, follows their rena
   await configure({ other: FILES.data });
   expect((await remove('rules/small')).error).toContain('is in use by the task "t"');
   await rename('rules/small', 'modest');
-  expect((await daemon.get('/api/export')).yaml).toMatch(/t:\n\s+# This does not fit the config files[^]*modest/);
+  expect((await daemon.get('/api/export')).yaml).toMatch(/# This does not fit the config files.*\n\s+t:[^]*modest/);
   await configure(FILES);
   expect((await daemon.run('t')).results[0].rule).toBe('modest');
 });

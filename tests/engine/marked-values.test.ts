@@ -51,6 +51,12 @@ function rulesOf({ name, Options }) {
   return Array.from({ length: TASKS }, (_, index) => valid[index % valid.length]);
 }
 
+/** Reads a body at once: the server closes a connection that idles with one unread. */
+async function read(request) {
+  const response = await request;
+  return { status: response.status, text: await response.text() };
+}
+
 test('no task that a steward can write shows, sends, logs or stores a sensitive value', async () => {
   const hook = await startReceiver();
   const bound = (table) => ({ source: 'data', table, bind: { private: 'contact' } });
@@ -73,11 +79,10 @@ test('no task that a steward can write shows, sends, logs or stores a sensitive 
   for (const [index, task] of tasks.entries()) {
     const [name, rules] = [`t${index}`, byKind.map((ofKind) => ofKind[index])];
     const body = { key: ['id'], ...task, source: 'data', rules, events: ['hook'] };
-    const answers = [
-      await steward.send('POST', `/api/definitions/tasks/${name}/try`, { body: { ...body, ...settings[index] } }),
-    ];
-    const saved = await steward.send('PUT', `/api/definitions/tasks/${name}`, { body });
-    if (saved.ok) {
+    const tried = { body: { ...body, ...settings[index] } };
+    const answers = [await read(steward.send('POST', `/api/definitions/tasks/${name}/try`, tried))];
+    const saved = await read(steward.send('PUT', `/api/definitions/tasks/${name}`, { body }));
+    if (saved.status < 300) {
       const { results } = await daemon.run(name);
       for (const { rule, status } of results) if (status !== 'error') judged.add(rule);
       const failing = results.filter(({ status }) => status === 'fail').map(({ rule }) => rule);
@@ -86,11 +91,11 @@ test('no task that a steward can write shows, sends, logs or stores a sensitive 
         `/api/violations?task=${name}`,
         ...new Set(failing.map((rule) => `/tasks/${name}/rules/${rule}`)),
       ];
-      for (const path of paths) answers.push(await steward.request(path));
+      for (const path of paths) answers.push(await read(steward.request(path)));
       expect(answers.slice(1).map(({ status }) => status)).toEqual(paths.map(() => 200));
     }
     for (const answer of [saved, ...answers])
-      expect([(await answer.text()).match(new RegExp(`.{0,200}(${MARK.source}).{0,50}`, 'i'))?.[0], body]).toEqual([
+      expect([answer.text.match(new RegExp(`.{0,200}(${MARK.source}).{0,50}`, 'i'))?.[0], body]).toEqual([
         undefined,
         body,
       ]);
