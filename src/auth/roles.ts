@@ -10,6 +10,8 @@ export type Role = (typeof ROLES)[number];
 export interface Visitor {
   name: string;
   role: Role;
+  /** Those of the provider, or those that an admin has given. Owners grant access by them. */
+  groups?: string[];
   /** What forms must carry. Absent for a bearer token, which no browser sends by itself. */
   csrf?: string;
 }

@@ -129,6 +129,13 @@ export class OwnerOptions {
   @Text('Who is mailed about its tasks and rules.', { list: true, check: addressFault }) email: string[] = [];
   @Nested('Other actions that the events of its tasks and rules fire.', EventOptions, { list: true, shorthand: 'do' })
   events: EventOptions[] = [];
+  @Text('Only members of these groups, and admins, see its rows or change its tasks.', { list: true })
+  groups: string[] = [];
+  @Flag('Whether all others do not see its tasks at all.') private = false;
+
+  conflicts(): string[] {
+    return this.private && !this.groups.length ? ['is "private", so it needs "groups".'] : [];
+  }
 }
 
 const LONGEST_LOOKBACK = 1000;
