@@ -16,7 +16,7 @@ export default {
   projects: [
     {
       ...project('core', ['<rootDir>/tests/**/*.test.ts']),
-      testPathIgnorePatterns: ['<rootDir>/tests/(servers|trino|browser)/'],
+      testPathIgnorePatterns: ['<rootDir>/tests/(servers|trino|odbc|browser)/'],
       globals: { SUITE: 'core' },
     },
     { ...project('servers', ['<rootDir>/tests/{servers,contract}/**/*.test.ts']), globals: { SUITE: 'servers' } },
@@ -24,6 +24,7 @@ export default {
       ...project('trino', ['<rootDir>/tests/{trino,contract}/**/*.test.ts'], '<rootDir>/tests/trino/second-try.ts'),
       globals: { SUITE: 'trino' },
     },
+    { ...project('odbc', ['<rootDir>/tests/{odbc,contract}/**/*.test.ts']), globals: { SUITE: 'odbc' } },
     project('browser', ['<rootDir>/tests/browser/**/*.test.ts']),
   ],
 };

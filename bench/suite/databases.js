@@ -23,7 +23,7 @@ async function inDaemon(config, expected) {
   };
 }
 
-async function inPostgres({ name, other, selectMain, selectOther, indexes }, rows, form = {}) {
+export async function inPostgres({ name, other, selectMain, selectOther, indexes }, rows, form = {}) {
   const url = await newDatabase(['bench', name, rows, ...Object.keys(form)].join('_').toLowerCase());
   await postgres(
     url,
@@ -90,7 +90,7 @@ export async function onOneDay(rows) {
   await stopDaemons();
 }
 
-async function inMariadb({ name, other, selectMain, selectOther, indexes, mariadbTables }, rows) {
+export async function inMariadb({ name, other, selectMain, selectOther, indexes, mariadbTables }, rows) {
   const uri = process.env.TEST_MYSQL_URL;
   const connection = await createConnection({
     uri,

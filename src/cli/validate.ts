@@ -6,7 +6,8 @@ import { NotArrived } from '../sources/faults.js';
 import { withSources, type OpenSources } from '../sources/open-sources.js';
 import { describeScan } from '../sources/scan.js';
 import { attempt, messageOf, unwrap } from '../support/errors.js';
-import { plural } from '../support/wording.js';
+import type { Exactness } from '../sources/source.js';
+import { listed, plural } from '../support/wording.js';
 import { stopSignal } from './common.js';
 import { withProgress } from './progress.js';
 import { badge, printable } from './report.js';
@@ -54,9 +55,20 @@ export async function run(_: string[], options: ReadingOptions): Promise<number>
 }
 
 async function examineSource(name: string, sources: OpenSources): Promise<Finding[]> {
-  const rights = await (await sources.get(name)).excessRights?.();
+  const source = await sources.get(name);
+  if (source.exactness) return findingsOf(await source.exactness());
+  const rights = await source.excessRights?.();
   if (!rights) return [{ status: 'pass', text: 'reachable' }];
   return [{ status: 'warn', text: `the account ${rights}. Checks need only SELECT, and are safest with no more.` }];
+}
+
+function findingsOf({ exact, untried, faults }: Exactness): Finding[] {
+  const unmade = `the server has no way that Assay knows to write ${listed(untried, 10)}, so the driver was not tried on those.`;
+  return [
+    { status: 'pass', text: exact.length ? `reachable, and exact for ${listed(exact, 10)}` : 'reachable' },
+    ...(untried.length ? [{ status: 'warn' as const, text: unmade }] : []),
+    ...faults.map((text) => ({ status: 'error' as const, text })),
+  ];
 }
 
 /** Has the source parse each rule's SQL, without running it. */

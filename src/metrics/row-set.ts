@@ -1,13 +1,14 @@
-import type { BoundTable } from '../fields/bound-table.js';
+import { ROW, type BoundTable } from '../fields/bound-table.js';
 import type { FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery } from '../sources/scan.js';
-import type { Row, Source } from '../sources/source.js';
+import type { Row, Slice, Source, Stretch } from '../sources/source.js';
 import type { FieldType } from '../sql/column.js';
 import { ALWAYS, and, when } from '../sql/predicate.js';
 import { numbered, numberedNames, subquery, type Named, type Rows, type Select } from '../sql/select.js';
 import {
   bare,
   predicate,
+  relation,
   ROW_COUNT,
   sql,
   type Predicate,
@@ -71,6 +72,19 @@ export function rowSetOf(table: BoundTable): TableRowSet {
     return { name, sql: table.columnSql(column), type, sensitive: table.isSensitive(name) };
   });
   return { ...allRowsOf(table.source, table.from, columns), table };
+}
+
+/** Spares a source that fetches its rows those outside the slice. It may still have them, so the set needs its own filter. */
+export function inSlice(rows: TableRowSet, slice: Slice): TableRowSet {
+  const from = rows.table.table.slice?.(slice);
+  return from ? { ...rows, from: relation`${from} ${ROW}` } : rows;
+}
+
+/** The same by the values of a field, which the source can compare only if they are a column's own. */
+export function inStretches(rows: TableRowSet, { raw }: FieldSql, stretches: Stretch[]): TableRowSet {
+  const { table } = rows;
+  const column = table.table.columns.find((one) => table.columnSql(one) === raw);
+  return column ? inSlice(rows, { column: column.name, stretches }) : rows;
 }
 
 /** A value as the source holds it, so that one which does not convert can still be seen. */

@@ -3,7 +3,8 @@ import type { Config, Task } from '../definitions/config.js';
 import { dueWindows } from '../definitions/windows.js';
 import { openTask } from '../engine/prepare/open-table.js';
 import { BoundTable, ROW } from '../fields/bound-table.js';
-import { rowSetOf, selectFrom, type TableRowSet } from '../metrics/row-set.js';
+import { ALWAYS } from '../sql/predicate.js';
+import { inSlice, rowSetOf, selectFrom, type TableRowSet } from '../metrics/row-set.js';
 import type { OpenSources } from '../sources/open-sources.js';
 import { relation, sql } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
@@ -26,7 +27,7 @@ export async function profileTask(
   { sources, now, mask, sample, isBrief, onProgress }: Profiling,
 ): Promise<{ profile: Profile; findings: Findings; rowSet: TableRowSet }> {
   const date = dueWindows(task, now)?.[0]?.start ?? DateTime.fromJSDate(now, { zone: task.timezone });
-  const whole = await openTask(task, sources, date);
+  const whole = await openTask(task, sources, date, true);
   const rowSet = sample ? firstRows(whole, sample, isBrief) : whole;
   const findings = await examine(rowSet, { isBrief, onProgress });
   onProgress?.('other tables');
@@ -41,11 +42,17 @@ export async function profileTask(
 /** With `newestFirst`, by the primary key where there is one. */
 function firstRows(rows: TableRowSet, count: number, newestFirst = false): TableRowSet {
   const { source, table, naming, date } = rows.table;
-  const key = (newestFirst && table.stored?.keys?.[0]) || [];
+  const key = (newestFirst && (table.stored?.keys?.[0] ?? table.stored?.statedKey)) || [];
   const orderBy = key.map((name) => sql`${ROW}.${source.dialect.name(name)} desc`);
-  const from = relation`(${selectFrom(rows, { orderBy, limit: count })})`;
+  const near = rows.where === ALWAYS ? inSlice(rows, { count, descending: key }) : rows;
+  const from = relation`(${selectFrom(near, { orderBy, limit: count })})`;
   return rowSetOf(
-    new BoundTable(source, { ...table, from, withTwins: table.withTwins && from, isSnapshot: false }, naming, date),
+    new BoundTable(
+      source,
+      { ...table, from, withTwins: table.withTwins && from, isSnapshot: false, slice: undefined },
+      naming,
+      date,
+    ),
   );
 }
 

@@ -1,3 +1,4 @@
+import type { DateTime } from 'luxon';
 import { Duration, Text, TimeZone } from '../options/decorators.js';
 import type { OptionsClass } from '../options/registry.js';
 import type { Column, FieldType } from '../sql/column.js';
@@ -15,7 +16,18 @@ export interface TableRequest {
   table?: string;
   query?: string;
   read?: ReadOptions;
+  /** For a source that fetches: names among which are the columns to be read. Without them, all may be. */
+  needs?: string[];
 }
+
+/** From a time or number on, and up to but without `end`. */
+export interface Stretch {
+  start: DateTime | string;
+  end?: DateTime;
+}
+
+/** Some rows of a table: by the values of one column, or the first in descending order. */
+export type Slice = { column: string; stretches: Stretch[] } | { count: number; descending: string[] };
 
 export interface Table {
   /** What follows FROM, without an alias. */
@@ -32,6 +44,10 @@ export interface Table {
   isSnapshot?: boolean;
   /** Present if its rows lie ready and stand still, so that a second scan costs little and sees the same. A view's may not. */
   stored?: Stored;
+  /** Present where rows are fetched: what stands for `from` with at least these rows, if they can be fetched alone. */
+  slice?(part: Slice): Relation | undefined;
+  /** Present where rows are fetched: whether a column comes with them anyway. */
+  isAtHand?(column: string): boolean;
   /** Rows of a file that could not be split into the header's cells. They are not in the table. */
   malformed?: Malformed;
   /** Lines of a file that are not data, such as its title. */
@@ -51,6 +67,8 @@ export interface Stored {
   notNull?: string[];
   /** The primary key is the first. */
   keys?: string[][];
+  /** A primary key that the source states, and may not enforce. */
+  statedKey?: string[];
   /** `pairs` has each of its columns with the other table's. */
   foreignKeys?: { table: string; pairs: [own: string, other: string][] }[];
   /** Columns under a unique or a foreign key that the source keeps to, unless a load has switched that off. */
@@ -66,6 +84,9 @@ export interface ListedTable {
   /** What a pattern without a schema calls it. Undefined if only one with a schema can reach it. */
   plain?: string;
 }
+
+/** The kinds of value that came through a driver unchanged, those that the server could not make, and what went wrong. */
+export type Exactness = Record<'exact' | 'untried' | 'faults', string[]>;
 
 /** One run's access to one source. */
 export interface Source {
@@ -91,6 +112,8 @@ export interface Source {
   readonly systemTables?: RegExp;
   /** What the account may do beyond reading, in words. */
   excessRights?(): Promise<string | undefined>;
+  /** Present where values pass through a driver that Assay may never have met. */
+  exactness?(): Promise<Exactness>;
   close?(): Promise<void>;
 }
 

@@ -1,8 +1,9 @@
 import { writeParquet } from './backends.js';
+import { odbcMariadb, odbcPostgres, odbcSqlite } from './odbc.js';
 import { mysqlDatabase, postgresDatabase, trinoSchema } from './servers.js';
 
 /** A type, two values of it as SQL, and a condition on `$` that the first meets and the second does not. */
-type Example = [type: string, first: string, second: string, condition: string];
+type Example = [type: string, first: string, second: string, condition?: string];
 
 const numbers = (...types): Example[] => types.map((type) => [type, '9', '10', '$ < 10']);
 const texts = (...types): Example[] => types.map((type) => [type, "'a'", "'b'", "$ < 'b'"]);
@@ -195,11 +196,36 @@ function onServer(name, examples, connect, { setUp = '', isCast = false } = {}) 
   return { name, examples, open };
 }
 
+const USER_TYPES = `create type level as enum ('low', 'medium', 'high'); create type pair as (x int, y int);
+  create domain brief as interval`;
+
+/** Through ODBC a condition is in DuckDB's SQL, so that of a type which it lacks is left out. */
+function throughOdbc(examples: Example[]): Example[] {
+  const isCommon = (condition) => /^\$( < (10|'b'|date '[-\d]+'))?$/.test(condition);
+  return examples.map(([type, first, second, condition]) => [
+    type,
+    first,
+    second,
+    isCommon(condition) ? condition : undefined,
+  ]);
+}
+
+const SQLITE: Example[] = [
+  ...numbers('integer', 'bigint', 'numeric', 'decimal(12, 2)', 'real', 'double'),
+  ...texts('text', 'varchar(9)', 'char(3)', ''),
+  ...times('timestamp', 'datetime', 'timestamp(9)'),
+  DATE,
+  ['boolean', 'true', 'false', '$'],
+  ['blob', "x'00ff'", "x'01'", 'octet_length($) = 2'],
+];
+
 export const TYPED = {
-  postgres: onServer('PostgreSQL', POSTGRES, postgresDatabase, {
-    setUp: `create type level as enum ('low', 'medium', 'high'); create type pair as (x int, y int);
-      create domain brief as interval`,
-  }),
+  odbc: [
+    onServer('PostgreSQL through ODBC', throughOdbc(POSTGRES), odbcPostgres, { setUp: USER_TYPES }),
+    onServer('MariaDB through ODBC', throughOdbc(MARIADB), odbcMariadb),
+    onServer('SQLite through ODBC', SQLITE, odbcSqlite),
+  ],
+  postgres: onServer('PostgreSQL', POSTGRES, postgresDatabase, { setUp: USER_TYPES }),
   mariadb: onServer('MariaDB', MARIADB, mysqlDatabase),
   trino: onServer('Trino', TRINO, trinoSchema, { isCast: true }),
   parquet: {

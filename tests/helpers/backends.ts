@@ -2,6 +2,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { stringify } from 'csv-stringify/sync';
 import { singleQuoted } from '../../src/sql/dialect.js';
 import { chunks } from '../../src/support/collections.js';
+import { odbcMariadb, odbcPostgres, odbcSqlite } from './odbc.js';
 import { named, Project } from './project.js';
 import { mysqlDatabase, postgresDatabase, trinoSchema } from './servers.js';
 
@@ -78,6 +79,14 @@ const postgres = server(
 
 const mariadb = server('MariaDB', mysqlDatabase, { ...COMMON_TYPES, timestamp: 'datetime(6)' }, () => '?', '`');
 
+const TIMED_TYPES = { ...COMMON_TYPES, timestamp: 'timestamp' };
+const odbc = [
+  server('PostgreSQL through ODBC', odbcPostgres, TIMED_TYPES, (position) => `$${position}`),
+  server('MariaDB through ODBC', odbcMariadb, { ...COMMON_TYPES, timestamp: 'datetime(6)' }, () => '?', '`'),
+  // SQLite would make a binary fraction of a decimal, unless its type names text.
+  server('SQLite through ODBC', odbcSqlite, { ...TIMED_TYPES, number: 'decimal text' }, () => '?'),
+];
+
 const TRINO_TYPES = { ...COMMON_TYPES, text: 'varchar', timestamp: 'timestamp(6)' };
 const trino = {
   name: 'Trino',
@@ -127,7 +136,7 @@ const parquet = {
 };
 
 /** With Node alone the contract runs on files; the server suite runs it on the databases. */
-export const BACKENDS = { core: [csv, parquet], servers: [postgres, mariadb], trino: [trino] }[SUITE];
+export const BACKENDS = { core: [csv, parquet], servers: [postgres, mariadb], trino: [trino], odbc }[SUITE];
 
 /** Declares the tests of `body` once for each backend. It gets a function that checks rules against a table. */
 export function onEveryBackend(body) {

@@ -9,7 +9,14 @@ import { withDate } from '../../sql/run-date.js';
 import { type Sql, type Predicate, sql, ROW_COUNT } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import { NUMBER } from '../../support/exact.js';
-import { type Watermark, type Increment, risingValueOf, edgesAt, partitionAfter } from '../prepare/increment.js';
+import {
+  type Watermark,
+  type Increment,
+  risingValueOf,
+  edgesAt,
+  nearAndPast,
+  partitionAfter,
+} from '../prepare/increment.js';
 
 /** Each is a statement of its own, so that an index can answer it. */
 async function aggregateOf(whole: TableRowSet, aggregate: Sql, condition?: Predicate): Promise<string | null> {
@@ -26,17 +33,22 @@ export async function findIncrement(
 ): Promise<Increment> {
   const field = await risingValueOf(whole, task.options.window as WindowOptions);
   const { timezone } = whole.source.settings;
-  const highest = async (condition?: Predicate): Promise<string | null> =>
-    canonical(await aggregateOf(whole, sql`max(${field.sql})`, condition), field.type, timezone);
-  const tiesAt = async (value: string): Promise<number> => {
-    const { from, past } = edgesAt(whole, field, value);
-    return Number(await aggregateOf(whole, ROW_COUNT, and(from, not(past))));
-  };
   const { source, table, query, where } = task.options;
   const dated = table && withDate(table, whole.table.date);
   const of = JSON.stringify([source, dated, query, where, field.columns, field.type]);
-  const top = await highest();
   const known = stored?.of === of ? stored : undefined;
+  // A source that fetches its rows is first asked for those from the mark on. If there are any, the answers are among them.
+  const recent = known ? nearAndPast(whole, field, known.value) : whole;
+  const highest = async (condition?: Predicate): Promise<string | null> => {
+    const among = async (rows: TableRowSet): Promise<string | null> =>
+      canonical(await aggregateOf(rows, sql`max(${field.sql})`, condition), field.type, timezone);
+    return (await among(recent)) ?? (recent === whole ? null : among(whole));
+  };
+  const tiesAt = async (value: string): Promise<number> => {
+    const { from, past } = edgesAt(whole, field, value);
+    return Number(await aggregateOf(nearAndPast(whole, field, value), ROW_COUNT, and(from, not(past))));
+  };
+  const top = await highest();
   // Numbers that have begun again, as after a truncate, would otherwise go unchecked until they had caught up.
   const hasRestarted = !!known && top !== null && isNumeric(field.type) && compare(top, known.value) < 0;
   const mark = hasRestarted ? undefined : known;

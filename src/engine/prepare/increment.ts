@@ -2,7 +2,7 @@ import { DateTime } from 'luxon';
 import type { WindowOptions } from '../../definitions/options.js';
 import type { Partition } from '../../definitions/partition.js';
 import { type FieldSql, isNumeric, isTemporal, literalOf } from '../../fields/field-sql.js';
-import type { TableRowSet } from '../../metrics/row-set.js';
+import { inStretches, type TableRowSet } from '../../metrics/row-set.js';
 import { and, or } from '../../sql/predicate.js';
 import { type Predicate, type Sql, predicate } from '../../sql/sql.js';
 import { UserError } from '../../support/errors.js';
@@ -67,6 +67,14 @@ export function edgesAt(
   return { from, past: predicate`${field.sql} >= ${next}`, upTo: predicate`${field.sql} < ${next}` };
 }
 
+/** At least the rows from a value on. */
+export function nearAndPast(rows: TableRowSet, field: FieldSql, value: string): TableRowSet {
+  if (!isTemporal(field.type)) return inStretches(rows, field, [{ start: value }]);
+  const time = DateTime.fromISO(value, { zone: rows.source.settings.timezone });
+  const start = time.minus({ days: Number(field.type !== field.rawType) });
+  return time.isValid ? inStretches(rows, field, [{ start }]) : rows;
+}
+
 export async function withinIncrement(
   rows: TableRowSet,
   window: WindowOptions,
@@ -79,5 +87,5 @@ export async function withinIncrement(
     top === undefined
       ? where
       : and(where, or(edgesAt(rows, field, top).upTo, after ? undefined : or(field.missing, field.invalid)));
-  return { ...rows, where, whereIn };
+  return { ...(after ? nearAndPast(rows, field, after.value) : rows), where, whereIn };
 }

@@ -9,15 +9,16 @@ import type { OtherTable } from '../../rules/options.js';
 import { NoSuchTable, NotArrived } from '../../sources/faults.js';
 import { readOptionsOf } from '../../sources/files/read-options.js';
 import type { OpenSources } from '../../sources/open-sources.js';
+import type { TableRequest } from '../../sources/source.js';
 import type { Column } from '../../sql/column.js';
 import type { Dialect } from '../../sql/dialect.js';
 import { readsRunDate, seemsToReadDateField, withDate, withDateInSql } from '../../sql/run-date.js';
 import { UserError } from '../../support/errors.js';
 import { asMissingTable } from './missing-names.js';
 import { sensitiveIn } from './privacy.js';
-import { readsWholeRows } from './whole-rows.js';
+import { namesIn, readsWholeRows } from './whole-rows.js';
 
-type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & { source: string };
+type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & Pick<TableRequest, 'needs'> & { source: string };
 
 async function open(
   place: Place,
@@ -35,6 +36,7 @@ async function open(
     table: place.table && withDate(place.table, date),
     query: place.query && withDateInSql(place.query, date, false, source.dialect.syntax),
     read: readOptionsOf(place),
+    needs: readsWholeRows(task) ? undefined : place.needs,
   };
   const found = await source.table(request).catch(async (error: unknown) => {
     throw await asMissingTable(error, source, request.query ?? '');
@@ -54,11 +56,17 @@ async function open(
   return { ...rowSetOf(table), where: await table.filter(place.where) };
 }
 
-/** The task's own table, with its filter and key. */
-export async function openTask(task: Task, sources: OpenSources, date: DateTime): Promise<TableRowSet> {
+/** The task's own table, with its filter and key. `wholeRows` says that more will be read than its rules name. */
+export async function openTask(
+  task: Task,
+  sources: OpenSources,
+  date: DateTime,
+  wholeRows = false,
+): Promise<TableRowSet> {
   const { options, naming, fault } = task;
   if (fault) throw fault;
-  const rows = await open(options, naming, task, sources, date).catch((error: unknown) => {
+  const place = { ...options, needs: wholeRows ? undefined : namesIn(task) };
+  const rows = await open(place, naming, task, sources, date).catch((error: unknown) => {
     throw task.match ? withWayOut(error, task) : error;
   });
   const key = options.key.map(async (field) => ({
@@ -92,7 +100,13 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
   const sensitive = [...naming.sensitiveColumns, ...sensitiveColumns(naming.fields, [bind])];
   const isOwn = source === options.source && !!other.table && other.table === options.table;
   const otherTable = isOwn ? undefined : (other.table ?? "the rule's other query");
-  return open({ ...other, source }, { ...naming, bind, sensitiveColumns: sensitive, otherTable }, task, sources, date);
+  return open(
+    { ...other, source, needs: [] },
+    { ...naming, bind, sensitiveColumns: sensitive, otherTable },
+    task,
+    sources,
+    date,
+  );
 }
 
 /** Narrows the task's rows to one check: its own bindings, filter and groups. */

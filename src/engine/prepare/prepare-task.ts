@@ -65,7 +65,7 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
     if (window && options.increment) return withinIncrement(all, window, options.increment);
     return window && windows ? withinWindows(all, window, windows) : all;
   };
-  const whole = options.whole ?? (await openTask(task, sources, date));
+  const whole = options.whole ?? (await openTask(task, sources, date, wholeRows));
   const rows = await narrowed(whole);
   const reached: string[] = [];
 

@@ -1,19 +1,42 @@
 import type { Task } from '../../definitions/config.js';
 import { otherTablesOf } from '../../definitions/bind/dated.js';
-import { ROW } from '../../fields/bound-table.js';
+import { namesOf } from '../../fields/columns.js';
+import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
+import { ROW, type Binding } from '../../fields/bound-table.js';
+import { memoized } from '../../support/collections.js';
 import { valuesOfType } from '../../options/registry.js';
 
 /** The table's alias by itself, or DuckDB's `columns(…)`. A false alarm only costs some speed. */
 const ALL_COLUMNS = new RegExp(`\\b${ROW}\\b(?!"?\\.[\\w"])|\\bcolumns\\s*\\(`, 'i');
 
-/** Whether a user's SQL reads columns without naming them, and so must find no others than the table's own. */
-export function readsWholeRows({ options, naming, metrics, checks }: Task): boolean {
-  const others = checks.flatMap(otherTablesOf);
-  const bindings = [naming, ...checks, ...others].flatMap(({ bind = {} }) => Object.values(bind));
-  const texts = [
-    ...[options, ...checks.map((check) => check.options), ...others].flatMap((one) => valuesOfType(one, 'sql')),
-    ...bindings.flatMap(({ sql }) => sql ?? []),
+function bindingsOf({ naming, checks }: Task): Binding[] {
+  return [naming, ...checks, ...checks.flatMap(otherTablesOf)].flatMap(({ bind = {} }) => Object.values(bind));
+}
+
+function sqlIn(task: Task): string[] {
+  const { options, metrics, checks } = task;
+  const all = [options, ...checks.map((check) => check.options), ...checks.flatMap(otherTablesOf)];
+  return [
+    ...all.flatMap((one) => valuesOfType(one, 'sql').map(String)),
+    ...bindingsOf(task).flatMap(({ sql }) => sql ?? []),
     ...Object.values(metrics),
   ];
-  return checks.some(({ kind }) => kind.readsWholeTable) || texts.some((text) => ALL_COLUMNS.test(String(text)));
 }
+
+/** Whether a user's SQL reads columns without naming them, and so must find no others than the table's own. */
+export const readsWholeRows = memoized(
+  (task: Task): boolean =>
+    task.checks.some(({ kind }) => kind.readsWholeTable) || sqlIn(task).some((text) => ALL_COLUMNS.test(text)),
+);
+
+/** Every name by which a task may mean a column. */
+export const namesIn = memoized((task: Task): string[] => {
+  const { options, naming } = task;
+  const texts = sqlIn(task).filter((text) => text !== options.query);
+  return [
+    ...(naming.expected ?? []),
+    ...valuesOfType(options, 'field').map(String),
+    ...bindingsOf(task).flatMap(({ column }) => column ?? []),
+    ...texts.flatMap((text) => [...wordsIn(text), ...namesOf(placeholdersIn(text))]),
+  ];
+});

@@ -2,7 +2,7 @@ import type { DateTime } from 'luxon';
 import type { WindowOptions } from '../../definitions/options.js';
 import type { Window } from '../../definitions/windows.js';
 import { adviceOn, instantFor, isTemporal, type FieldSql } from '../../fields/field-sql.js';
-import { countIn, sharedQuery, type SelectedColumn, type TableRowSet } from '../../metrics/row-set.js';
+import { countIn, inStretches, sharedQuery, type SelectedColumn, type TableRowSet } from '../../metrics/row-set.js';
 import { measureOne, MOST_GROUPS, valuesOf } from '../../sources/scan.js';
 import { dateLiteral } from '../../sql/dialect.js';
 import { and, NEVER, or } from '../../sql/predicate.js';
@@ -55,8 +55,10 @@ export async function withinWindows(
     isTemporal(value.rawType) && value.present !== value.raw && !(await table.columnOf(field)).needsCast;
   const within = (some: Window[], hasMargin: boolean): Predicate =>
     and(rows.where, hasMargin ? between(value.raw, some, 1) : undefined, between(value.present, some));
+  const spare = { days: Number(value.type !== value.rawType) };
+  const stretches = stretchesOf(windows).map(({ start, end }) => ({ start: start.minus(spare), end: end.plus(spare) }));
   const narrowed: TableRowSet = {
-    ...rows,
+    ...inStretches(rows, value, stretches),
     where: within(windows, isConverted),
     // For a person, a column that keeps its type is compared as it stands.
     whereIn: ({ label }) =>

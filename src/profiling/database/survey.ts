@@ -74,7 +74,7 @@ function keptOf(
   { profile, findings, table, drafts, load }: Learned,
   isView: boolean,
 ): Omit<Survey, 'task' | 'table' | 'reads' | 'definitions' | 'syntax'> {
-  const declaredKey = declaredKeyOf(table);
+  const declaredKey = declaredKeyOf(table) ?? table.stored?.statedKey;
   const keyFields = declaredKey ?? fieldsIn(drafts.find(({ isKey }) => isKey)?.rule ?? {});
   const keyColumn = findings.columns.find(({ profile: { name } }) => keyFields.length === 1 && name === keyFields[0]);
   return {

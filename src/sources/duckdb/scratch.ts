@@ -11,6 +11,11 @@ import { startEngine, type Engine } from './engine.js';
 import type { Session } from './session.js';
 import { rememberedReads, type Reads } from './syntax.js';
 
+/** A file with a JSON list of texts on each line, as the column `cells`. `longest` counts a line's characters. */
+export const readLists = (path: string, longest: number): Relation =>
+  relation`read_json(${singleQuoted(path)}, format = 'newline_delimited', records = false,
+    columns = {cells: 'varchar[]'}, maximum_object_size = ${Math.max(2 ** 21, 4 * longest)})`;
+
 /** An embedded DuckDB that one run has to itself. Files are read into it, and data from different sources meets in it. */
 export class Scratch implements Source {
   readonly dialect = duckdbDialect;
@@ -95,9 +100,7 @@ export class Scratch implements Source {
     }
     await writeFile(path, lines());
     const cells = Array.from({ length: width }, (_, index) => sql`cells[${index + 1}] as c${index}`);
-    await this
-      .execute(statement`create table ${table} as select ${joined(cells)} from read_json(${singleQuoted(path)}, format = 'newline_delimited',
-      records = false, columns = {cells: 'varchar[]'}, maximum_object_size = ${Math.max(2 ** 21, 4 * longest)})`);
+    await this.execute(statement`create table ${table} as select ${joined(cells)} from ${readLists(path, longest)}`);
     await rm(path);
     return table;
   }

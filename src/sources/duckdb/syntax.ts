@@ -55,7 +55,7 @@ function readsOf(serialized: string): Reads {
   const own = nodes.flatMap((node) => node.cte_map?.map.map(({ key }) => key.toLowerCase()) ?? []);
   const reads = { tables: new Array<string>(), paths: new Array<string>() };
   for (const { type, table_name: table = '', schema_name: schema, function: call } of nodes) {
-    if (type === 'BASE_TABLE' && schema) throw new UserError(`Put a file's name in quotes: "${schema}.${table}".`);
+    if (type === 'BASE_TABLE' && schema) throw new UserError(`Put the whole name in quotes: "${schema}.${table}".`);
     if (type === 'BASE_TABLE' && !own.includes(table.toLowerCase())) reads.tables.push(table);
     if (type !== 'TABLE_FUNCTION' || !call || HARMLESS.test(call.function_name)) continue;
     const argument = nodesOf(call.arguments[0]);
