@@ -1,10 +1,12 @@
+import { execFileSync } from 'node:child_process';
+import { copyFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
 import { Exact } from '../../src/support/exact.js';
 import { DRIVERS, odbcMariadb, odbcPostgres, odbcSqlite, projectOn } from '../helpers/odbc.js';
-import { verdicts } from '../helpers/project.js';
+import { Project, verdicts } from '../helpers/project.js';
 
 const quoted = (text) => `'${text}'`;
 const ROWS = { n: { kind: 'metric', metric: 'row_count', min: 0 } };
@@ -181,12 +183,21 @@ describe('MariaDB', () => {
     });
   });
 
+  test('a driver that Assay does not know, and that loses rows in blocks, is read row by row', async () => {
+    await fill(database, 'integer', Array(5000).fill(1));
+    const [library] = execFileSync('sh', ['-c', 'ls /usr/lib/*/odbc/libmaodbc.so'], { encoding: 'utf8' }).split('\n');
+    const renamed = new Project().path('unknown.so');
+    copyFileSync(library!, renamed);
+    const connection = database.connection.replace('MariaDB Unicode', renamed);
+    expect(verdicts(await projectOn({ connection }, { r: { kind: 'required', field: 'c' } }).evaluate()).r).toBe('pass 0/5000');
+  });
+
   test('validate says when a driver changes values', async () => {
     await fill(database, 'integer', [1]);
     const { status, stdout } = await projectOn({ connection: `${database.connection};CHARSET=latin1` }, ROWS).cli([
       'validate',
     ]);
-    expect([status, stdout]).toEqual([2, expect.stringContaining('the driver changes letters of other scripts')]);
+    expect([status, stdout]).toEqual([2, expect.stringContaining("does not take the driver's text for UTF-8")]);
   });
 });
 

@@ -27,9 +27,8 @@ export class OdbcConnection {
     readonly settings: SourceSettings,
   ) {}
 
-  /** Known once it has been used. */
   get driver(): Partial<KnownDriver> {
-    return drivers.get(this.text) ?? {};
+    return drivers.get(this.text) ?? driverAmong([this.text]) ?? {};
   }
 
   async use<T>(work: (process: DriverProcess) => Promise<T>, signal?: AbortSignal): Promise<T> {

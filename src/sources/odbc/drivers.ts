@@ -3,12 +3,12 @@ import type { Kind } from './kinds.js';
 
 /** What Assay has found, by testing it, that one driver needs. Every other is taken by the standard alone. */
 export interface KnownDriver {
-  /** Matches the file of its library. */
+  /** Matches the file of its library. Before the first connection, it is held against the connection string. */
   library: RegExp;
   /** Added to a connection string that does not set them. */
   settings?: Record<string, string>;
-  /** Whether it can give long values while it fetches many rows at once. */
-  readsLongInBlocks?: boolean;
+  /** Whether it can fetch many rows at once, even with long values, or never. Any other is tried where none is long. */
+  blocks?: 'always' | 'never';
   /** A value as text, where the usual way loses some of it. */
   asText?: Partial<Record<Kind, (value: Sql) => Sql>>;
   /** Where a column may hold any type: the condition for a value that is not of the declared one. */
@@ -23,13 +23,14 @@ const isNoTime = (value: Sql): Predicate =>
 
 const KNOWN_DRIVERS: KnownDriver[] = [
   // By default it holds a whole answer in memory.
-  { library: /psqlodbc/i, settings: { UseDeclareFetch: '1', Fetch: '2000' }, readsLongInBlocks: true },
-  { library: /maodbc/i, settings: { CHARSET: 'utf8mb4' } },
+  { library: /psqlodbc/i, settings: { UseDeclareFetch: '1', Fetch: '2000' }, blocks: 'always' },
+  // It ends an answer after the first block, and says nothing.
+  { library: /maodbc/i, settings: { CHARSET: 'utf8mb4' }, blocks: 'never' },
   {
-    library: /sqlite3odbc/i,
+    library: /sqlite3odbc|driver=\{?sqlite3/i,
     // By default it holds a whole answer in memory, and makes an empty database of a misspelled name.
     settings: { StepAPI: '1', NoCreat: '1' },
-    readsLongInBlocks: true,
+    blocks: 'always',
     asText: {
       decimal: withAllDigits,
       double: withAllDigits,

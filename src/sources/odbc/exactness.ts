@@ -74,7 +74,7 @@ function faultIn({ what, text, isSame = Object.is }: Trial, outcome: Attempt<str
 export async function tryExactness(
   source: Source,
   connection: OdbcConnection,
-  { noTable }: Phrases,
+  { noTable, length }: Phrases,
 ): Promise<Exactness> {
   async function constantsFor({ text, neighbour, spellings }: Trial): Promise<Sql[]> {
     const usable = await inTurn(spellings, async (spell) => {
@@ -99,5 +99,8 @@ export async function tryExactness(
     else if (faults.includes(undefined)) found.exact.push(trial.what);
     else found.faults.push(String(faults.at(-1)));
   }
+  // Text that is misread on its way there is misread back again, so only the server can tell.
+  const counted = length && (await answerTo(connection, sql`select ${length(sql`'žé'`)} as v${noTable}`));
+  if (Number(counted) > 2) found.faults.push('the server does not take the driver\'s text for UTF-8. Set its character set in "connection".');
   return found;
 }

@@ -1,8 +1,9 @@
 import { ROW_COUNT, type Predicate } from '../../sql/sql.js';
+import { attempt, unwrap } from '../../support/errors.js';
 import { grouped, plural } from '../../support/wording.js';
 import { DataChanged, isFaultOfStatement, NoAnswer } from '../faults.js';
 import { isLong, type RemoteColumn } from './kinds.js';
-import type { Tally } from './process/row-writer.js';
+import { isCutOff, type Tally } from './process/row-writer.js';
 import type { RemoteTable } from './remote-table.js';
 import { fetchSizeFor, selectionOf, uncut, type Selection } from './selection.js';
 
@@ -40,6 +41,7 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   const before = first && columns.length ? first.count : await count();
   if (before > rowLimit) throw overLimit(remote, before, rowLimit);
 
+  const isShort = async (rows: number): Promise<boolean> => rows < before && rows < (await count());
   const selections = new Map(columns.map((column) => [column, selectionOf(column, remote)]));
   const faults = new Map<RemoteColumn, string>();
   /** True if the column must be fetched in another way. */
@@ -57,7 +59,7 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   let mustRepeat: boolean;
   do {
     const current = [...selections.values()];
-    tally = current.length ? await copy(remote, current, fetching) : { rows: before, longest: 0, columns: [] };
+    tally = current.length ? await copy(remote, current, fetching, isShort) : { rows: before, longest: 0, columns: [] };
     mustRepeat = false;
     for (const [index, { overflow }] of tally.columns.entries())
       if (overflow && (await reconsider(current[index] as Selection, overflow === 'certain'))) mustRepeat = true;
@@ -68,25 +70,24 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   return { columns: [...selections.keys()], tally, faults };
 }
 
-async function copy(remote: RemoteTable, selections: Selection[], fetching: Fetching): Promise<Tally> {
-  const { where, first, path, rowLimit, signal } = fetching;
+/** Blocks of rows are much quicker, but drivers may refuse them, or lose rows in them. `isShort` tells the latter. */
+async function copy(
+  remote: RemoteTable,
+  selections: Selection[],
+  { where, first, path, rowLimit, signal }: Fetching,
+  isShort: (rows: number) => Promise<boolean>,
+): Promise<Tally> {
   const { connection } = remote;
   const values = selections.flatMap((selection) => selection.values);
   const readings = selections.map(({ kind, pieces }) => ({ kind, pieces }));
-  const copying = {
-    ...remote.select(values, where, first?.descending),
-    path,
-    readings,
-    most: first?.count ?? rowLimit + 1,
-  };
+  const copying = { ...remote.select(values, where, first?.descending), path, readings, most: first?.count ?? rowLimit + 1 };
   const inBlocksOf = (fetchSize: number): Promise<Tally> =>
     connection.use((driver) => driver.call('copy', { ...copying, fetchSize }), signal);
-  const fetchSize = fetchSizeFor(await remote.describe(values), connection.driver.readsLongInBlocks);
-  return inBlocksOf(fetchSize).catch((error: unknown) => {
-    // The standard leaves it to a driver whether it fetches several rows at once.
-    if (fetchSize === 1 || connection.driver.library || !isFaultOfStatement(error)) throw error;
-    return inBlocksOf(1);
-  });
+  const fetchSize = fetchSizeFor(await remote.describe(values), connection.driver);
+  if (fetchSize === 1 || connection.driver.blocks) return inBlocksOf(fetchSize);
+  const tried = await attempt(() => inBlocksOf(fetchSize));
+  const hasFailed = tried.ok ? !isCutOff(tried.value) && (await isShort(tried.value.rows)) : isFaultOfStatement(tried.error);
+  return hasFailed ? inBlocksOf(1) : unwrap(tried);
 }
 
 /** Rows may come or go meanwhile: no snapshot is taken, since on some servers that would lock out every load. */

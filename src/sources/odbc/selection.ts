@@ -3,6 +3,7 @@ import { sum } from '../../support/collections.js';
 import { attempt } from '../../support/errors.js';
 import { grouped } from '../../support/wording.js';
 import { isFaultOfStatement } from '../faults.js';
+import type { KnownDriver } from './drivers.js';
 import { isLong, isWide, type RemoteColumn } from './kinds.js';
 import type { Description } from './process/binding.js';
 import type { Reading } from './process/row-writer.js';
@@ -75,9 +76,9 @@ export async function uncut(
 }
 
 /** How many rows to fetch at once. The `odbc` package sets aside room for the stated size of every cell. */
-export function fetchSizeFor(columns: Description[], readsLongInBlocks = false): number {
+export function fetchSizeFor(columns: Description[], { blocks }: Partial<KnownDriver>): number {
   const hasLong = columns.some(isLong);
-  if (hasLong && !readsLongInBlocks) return 1;
+  if (blocks === 'never' || (hasLong && !blocks)) return 1;
   const rowBytes = sum(columns.map((column) => (isLong(column) ? 0 : 4 * column.columnSize + 16)));
   return Math.max(1, Math.min(hasLong ? MOST_LONG_ROWS : MOST_ROWS, Math.floor(BUFFER_BYTES / rowBytes)));
 }

@@ -1,9 +1,10 @@
 // The process that holds one connection. A driver is native code that may hang or crash, and only this ends with it.
 import { open } from 'node:fs/promises';
-import { codeOf, messageOf } from '../../../support/errors.js';
+import { setTimeout } from 'node:timers/promises';
+import { attempt, codeOf, messageOf } from '../../../support/errors.js';
 import type { Row } from '../../source.js';
 import { connect, type Answer, type Connection, type Description, type Pattern } from './binding.js';
-import { RowWriter, textOf, type Reading, type Tally } from './row-writer.js';
+import { isCutOff, RowWriter, textOf, type Reading, type Tally } from './row-writer.js';
 
 export interface Selecting {
   sql: string;
@@ -89,7 +90,7 @@ const calls = {
     const file = await open(path, 'w');
     await read(selecting, fetchSize, async (batch) => {
       await file.appendFile(writer.lines(batch, most));
-      return writer.tally.rows < most && !writer.tally.columns.some(({ overflow }) => overflow === 'certain');
+      return writer.tally.rows < most && !isCutOff(writer.tally);
     }).finally(() => file.close());
     return writer.tally;
   },
@@ -104,13 +105,18 @@ function faultOf(error: unknown): DriverFault {
   return { state: first?.state ?? codeOf(error), message: first?.message ?? messageOf(error) };
 }
 
+const reply = (message: Reply): unknown => process.connected && process.send?.(message);
+
 process.on('message', ({ id, name, values }: Request) => {
   void (async () => (calls[name] as (...given: unknown[]) => Promise<unknown>)(...values))().then(
-    (value) => process.send?.({ id, value } satisfies Reply),
-    (error: unknown) => process.send?.({ id, fault: faultOf(error) } satisfies Reply),
+    (value) => reply({ id, value }),
+    (error: unknown) => reply({ id, fault: faultOf(error) }),
   );
 });
-// An ordinary exit would wait for a driver that hangs.
-process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+// Assay has died. An ordinary exit would wait for a driver that hangs.
+process.on('disconnect', () => {
+  const cancelling = attempt(async () => calls.cancel());
+  void Promise.race([cancelling, setTimeout(1000)]).then(() => process.kill(process.pid, 'SIGKILL'));
+});
 // A terminal sends this to the whole group. Assay itself then cancels the statement.
 process.on('SIGINT', () => undefined);

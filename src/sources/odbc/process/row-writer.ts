@@ -28,6 +28,9 @@ export interface Tally {
   columns: ColumnTally[];
 }
 
+/** Whether fetching ends early, since it must be done again in another way. */
+export const isCutOff = ({ columns }: Tally): boolean => columns.some(({ overflow }) => overflow === 'certain');
+
 type Reader = (row: Cell[]) => string | null;
 
 const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
