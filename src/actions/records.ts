@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { DateTime } from 'luxon';
 import { Choice, Count, Duration, Flag, Nested, oneOf, Sql, Text } from '../options/decorators.js';
+import { isRemote } from '../sources/files/storage/remote/address.js';
 import type { Row } from '../sources/source.js';
 import type { FieldType } from '../sql/column.js';
 import { withDate } from '../sql/run-date.js';
@@ -96,8 +97,12 @@ export function receiptOf({ key, parts }: Records, target: string): string | und
 export const nameFault = (name: string): string | undefined =>
   /\{(?!(task|rule|run|date(:[^{}]+)?)\})/.test(name) ? 'may hold only {task}, {rule}, {run} and {date}.' : undefined;
 
-export const outputPathFault = (path: string): string | undefined =>
+export const fileNameFault = (path: string): string | undefined =>
   nameFault(path) ?? (/\.(csv|jsonl|ndjson)$/i.test(path) ? undefined : 'must end in .csv or .jsonl.');
+
+/** For a path that the dashboard may write, where nobody may name a server. */
+export const outputPathFault = (path: string): string | undefined =>
+  isRemote(path) ? 'must be a path on this machine. Only a "file" action can write to a server.' : fileNameFault(path);
 
 export function filledName(
   name: string,

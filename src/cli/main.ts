@@ -67,14 +67,18 @@ listening(command('demo', 'run the daemon on a generated example with 90 days of
 budgeted(
   command(
     'init [file-or-url]',
-    'write a config that watches a file, a folder or a whole database',
+    'write a config that watches a file, a folder, a bucket or a whole database',
     () => import('./init.js'),
   ),
 )
   .option('--tables <pattern...>', "only these, such as 'sales.*' '!*.tmp_*'")
   .option('--mail <address...>', 'who is told when a rule fails')
   .option('--smtp <url>', 'the mail server, such as smtp://localhost:25')
-  .option('--timezone <zone>', "the zone of schedules, days and holidays (default: this machine's)");
+  .option('--timezone <zone>', "the zone of schedules, days and holidays (default: this machine's)")
+  .option('--region <region>', "for s3://: the bucket's region (default: AWS_REGION)")
+  .option('--endpoint <url>', "for s3://: the address of storage that is not AWS's (default: AWS_ENDPOINT_URL)")
+  .option('--private-key <file>', "for sftp://: the account's key; SFTP_PASSPHRASE unlocks it")
+  .option('--host-key <fingerprint>', "for sftp://: the server's key, as SHA256:...");
 reading(command('validate', 'check the config, connections and bindings', () => import('./validate.js')));
 listening(command('serve', 'run the daemon: scheduler, events, dashboard and API', () => import('./serve.js')));
 running(reading(command('check [task...]', 'run now, record nothing and fire no events', () => import('./check.js'))))

@@ -60,7 +60,7 @@ export class OpenSources {
     await Promise.allSettled(all.map(async (source) => (await source).close?.()));
   }
 
-  private definition(name: string): SourceDefinition {
+  definition(name: string): SourceDefinition {
     const definition = this.definitions.get(name);
     if (!definition) throw new UserError(`There is no source "${name}".`);
     return definition;

@@ -10,6 +10,10 @@ type Content = AsyncIterable<string | Uint8Array> | Iterable<string>;
 const DRAFT = /^\..*\.[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\.part$/;
 const CHUNK = 256 * 1024;
 
+/** A hidden name for a file that is not yet whole. */
+export const draftNameOf = (name: string): string => `.${name.slice(0, 100)}.${randomUUID()}.part`;
+export const isDraftName = (name: string): boolean => DRAFT.test(name);
+
 /** Writes beside the file and then renames, so that readers see all of it or none. */
 export function writeAtomically(path: string, content: Content, mode?: number): Promise<void> {
   return withDraft(path, mode, async (file, draft) => {
@@ -41,7 +45,7 @@ async function withDraft(
   const folder = dirname(path);
   await mkdir(folder, { recursive: true });
   await removeAbandonedDrafts(folder);
-  const draft = join(folder, `.${basename(path).slice(0, 100)}.${randomUUID()}.part`);
+  const draft = join(folder, draftNameOf(basename(path)));
   const file = await open(draft, 'wx+', mode);
   try {
     lock(file);
@@ -55,7 +59,7 @@ async function withDraft(
 async function removeAbandonedDrafts(folder: string): Promise<void> {
   // A drop box can be written to, but not listed.
   const names = await readdir(folder).catch(() => []);
-  for (const name of names.filter((entry) => DRAFT.test(entry))) {
+  for (const name of names.filter(isDraftName)) {
     let file: FileHandle | undefined;
     try {
       file = await open(join(folder, name), 'r+');

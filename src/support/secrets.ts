@@ -2,6 +2,11 @@ const HIDDEN = '***';
 // Hiding a shorter password wherever its letters occur would garble every message.
 const SHORTEST_SECRET = 4;
 const secrets = new Set<string>();
+const secretFiles = new Set<string>();
+
+/** One setting of a connection string. Its value is plain, in braces with `}}` for a brace, or in quotes. */
+const SETTING = /([^;=]*)=\s*(?:\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)')?([^;]*)/g;
+const SECRET_SETTING = /(pwd|pass(wd|word|phrase|code)?|token|secret|credentials?|signature|key|base64)\d*\s*$/i;
 
 export function rememberSecret(secret: string | undefined): void {
   if (secret && secret.length >= SHORTEST_SECRET) secrets.add(secret);
@@ -15,8 +20,27 @@ export function rememberPasswordOf(url: string): void {
   }
 }
 
+/** For an ODBC connection string, which may be malformed. A driver may quote a value as written, or as meant. */
+export function rememberSecretsOfConnection(text: string): void {
+  for (const [, name = '', braced, double, single, rest = ''] of text.matchAll(SETTING)) {
+    if (!SECRET_SETTING.test(name)) continue;
+    const plain = rest.trim();
+    const values = [braced, braced?.replaceAll('}}', '}'), double, single, plain];
+    // A switch such as UseToken=true is no secret.
+    if (!/^(true|false)$/i.test(plain)) values.forEach(rememberSecret);
+  }
+}
+
+/** Takes a real path. */
+export function rememberSecretFile(path: string): void {
+  secretFiles.add(path);
+}
+
+export const isSecretFile = (path: string): boolean => secretFiles.has(path);
+
 export function redact(text: string): string {
-  let safe = text.replace(/(:\/\/[^\s:/@]*:)\S*@/g, `$1${HIDDEN}@`);
-  for (const secret of secrets) safe = safe.replaceAll(secret, HIDDEN);
-  return safe;
+  // One secret may hold another, and the rest of it must not show.
+  const present = [...secrets].filter((secret) => text.includes(secret)).sort((a, b) => b.length - a.length);
+  const safe = present.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+  return safe.replace(/(:\/\/[^\s:/@]*:)\S*@/g, `$1${HIDDEN}@`);
 }

@@ -1,78 +1,91 @@
 import { existsSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, posix, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { Text } from '../../options/decorators.js';
-import type { Row } from '../../sources/source.js';
-import { csvLines, safeFileName } from '../../support/csv.js';
+import { fileMatcher } from '../../sources/files/storage/matches.js';
+import {
+  addressFault,
+  addressInWords,
+  addressOf,
+  startOf,
+  type Address,
+} from '../../sources/files/storage/remote/address.js';
+import { storageConflicts, TakesStorageOptions } from '../../sources/files/storage/remote/options.js';
+import { safeFileName } from '../../support/csv.js';
 import { UserError } from '../../support/errors.js';
 import { writeAtomically } from '../../support/files.js';
 import type { ActionType, Output } from '../action.js';
-import {
-  filledName,
-  OutputOptions,
-  outputPathFault,
-  peeked,
-  receiptOf,
-  writeTimeout,
-  type RecordColumn,
-} from '../records.js';
+import { fileNameFault, filledName, OutputOptions, receiptOf, writeTimeout, type Records } from '../records.js';
 import { deliverResults } from '../result-records.js';
+import { Lines } from './lines.js';
+import { partOf, RemoteFile } from './upload.js';
 import { appendWhole } from './writer.js';
 
+@TakesStorageOptions
 export class FileOptions extends OutputOptions {
-  @Text('A .csv or .jsonl file. It may hold {task}, {rule}, {run} and {date}.', {
+  @Text('A .csv or .jsonl file, here or at s3://... or sftp://.... It may hold {task}, {rule}, {run} and {date}.', {
     required: true,
-    check: outputPathFault,
+    check: (path) => addressFault(path) ?? fileNameFault(addressOf(path)?.path ?? path),
   })
   path!: string;
+
+  override conflicts(): string[] {
+    return [...super.conflicts(), ...storageConflicts(this)];
+  }
 }
 
-const JSON_LITERALS = {
-  number: /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i,
-  integer: /^-?(0|[1-9]\d*)$/,
-  boolean: /^(true|false)$/,
-};
+type Context = { baseDir: string; signal: AbortSignal };
 
-/** Numbers are written as they are, so that they keep every digit. */
-function jsonLines(columns: RecordColumn[], rows: Row[]): string {
-  const literal = ({ type }: RecordColumn, value: string | null = null): string =>
-    value !== null && JSON_LITERALS[type as keyof typeof JSON_LITERALS]?.test(value) ? value : JSON.stringify(value);
-  const membersOf = (row: Row): string[] =>
-    columns.map((column, index) => `${JSON.stringify(column.name)}:${literal(column, row[index])}`);
-  return rows.map((row) => `{${membersOf(row).join(',')}}\n`).join('');
+const filledPath = (path: string, { parts }: Records): string =>
+  filledName(path, parts, (part) => safeFileName(part, 80));
+
+async function writeHere(records: Records, options: FileOptions, { baseDir, signal }: Context): Promise<number> {
+  const path = resolve(baseDir, filledPath(options.path, records));
+  const lines = await Lines.of(records, path);
+  if (lines.isEmpty && options.onlyIfAny && !existsSync(path)) return 0;
+  const { header } = lines;
+  const marker = records.areResults ? records.parts.run : undefined;
+  const addition = { header, id: receiptOf(records, basename(path)), marker };
+  if (options.mode === 'overwrite') await writeAtomically(path, lines.text(signal, header));
+  else if (!(await appendWhole(path, { ...addition, lines: lines.text(signal) }, signal))) return 0;
+  return lines.count;
+}
+
+async function writeThere(records: Records, address: Address, options: FileOptions, context: Context): Promise<number> {
+  const named = filledPath(address.path, records);
+  const isAppend = options.mode === 'append';
+  const path = isAppend ? partOf(named, receiptOf(records, posix.basename(named))) : named;
+  const lines = await Lines.of(records, path);
+  const createsNothing = lines.isEmpty && options.onlyIfAny;
+  if (createsNothing && isAppend) return 0;
+  return RemoteFile.use({ ...address, path }, options, context, async (file) => {
+    if (isAppend ? await file.exists() : createsNothing && (await file.exists()) === false) return 0;
+    await file.write(lines.text(context.signal, lines.header));
+    return lines.count;
+  });
+}
+
+/** A folder's table counts too: there, what is appended becomes one of its parts. */
+function hitsOnServer(address: Address, mode: string, folder: Address, table: string): boolean {
+  const path = mode === 'append' ? partOf(address.path, '0'.repeat(32)) : address.path;
+  const [written, root] = [addressInWords({ ...address, path }), startOf(addressInWords(folder))];
+  return written.startsWith(root) && fileMatcher(posix.normalize(table))(written.slice(root.length));
 }
 
 export const fileOutput: Output<FileOptions> = {
-  nameOf: ({ path }) => path,
-  hits({ path }, source, table, baseDir) {
+  nameOf: ({ path }) => addressOf(path)?.path ?? path,
+  hits({ path, mode }, source, table, baseDir) {
     const folder = (source.options as { path?: string }).path;
     if (folder === undefined) return false;
+    const [target, origin] = [addressOf(path), addressOf(folder)];
+    if (target || origin) return !!target && !!origin && hitsOnServer(target, mode, origin, table);
     const [written, read] = [resolve(baseDir, path), resolve(source.baseDir, folder, table)];
     return written === read || picomatch.isMatch(written, read);
   },
-  async write(records, options, { baseDir, signal }) {
-    const { columns, parts, areResults } = records;
-    const name = filledName(options.path, parts, (part) => safeFileName(part, 80));
-    const path = resolve(baseDir, name);
-    const { isEmpty, all } = await peeked(records);
-    if (isEmpty && options.onlyIfAny && !existsSync(path)) return 0;
-
-    const isCsv = /\.csv$/i.test(path);
-    const header = isCsv ? csvLines([columns.map(({ name }) => name)]) : '';
-    let count = 0;
-    async function* lines(first = ''): AsyncGenerator<string> {
-      yield first;
-      for await (const batch of all) {
-        signal.throwIfAborted();
-        count += batch.length;
-        yield isCsv ? csvLines(batch) : jsonLines(columns, batch);
-      }
-    }
-    const addition = { header, id: receiptOf(records, basename(path)), marker: areResults ? parts.run : undefined };
-    if (options.mode === 'overwrite') await writeAtomically(path, lines(header));
-    else if (!(await appendWhole(path, { ...addition, lines: lines() }, signal))) return 0;
-    return count;
+  write(records, options, context) {
+    const address = addressOf(options.path);
+    return address ? writeThere(records, address, options, context) : writeHere(records, options, context);
   },
 };
 
@@ -83,8 +96,11 @@ export const file: ActionType<FileOptions> = {
   defaultWhen: ['run'],
   timeout: writeTimeout,
   output: fileOutput,
-  async verify({ path }, { baseDir }) {
-    let folder = dirname(resolve(baseDir, path));
+  async verify(options, { baseDir, signal = new AbortController().signal }) {
+    const address = addressOf(options.path);
+    // Only a write would prove the right to write. This proves the server and the account.
+    if (address) return void (await RemoteFile.use(address, options, { baseDir, signal }, (remote) => remote.exists()));
+    let folder = dirname(resolve(baseDir, options.path));
     while (!existsSync(folder)) folder = dirname(folder);
     await access(folder, constants.W_OK).catch(() =>
       Promise.reject(new UserError(`Assay's user may not write to ${folder}.`)),

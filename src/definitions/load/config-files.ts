@@ -3,15 +3,19 @@ import { basename, dirname, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { Path, Problem } from '../../options/read.js';
-import { isRecord } from '../../support/collections.js';
+import { isRecord, mapValues } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
-import { rememberPasswordOf, rememberSecret } from '../../support/secrets.js';
 import { VERSIONED_SECTIONS } from '../config.js';
 import type { Section } from '../options.js';
+import { withAwsVariables } from './aws-variables.js';
 import { interpolate, readEnvironment, type Environment } from './environment.js';
+import { rememberSecretsOf } from './remember-secrets.js';
+import { readSecretFile } from './secret-files.js';
 import { readYamlFile, type YamlFile } from './yaml-file.js';
 
 const SECTIONS: string[] = [...VERSIONED_SECTIONS, 'sources', 'actions', 'owners', 'defaults'];
+/** Pages show these, results quote them, and the dashboard's definitions build on them. */
+const SHOWN_SECTIONS: unknown[] = [...VERSIONED_SECTIONS, 'defaults'];
 const MOST_FILES = 2000;
 
 export class ConfigError extends UserError {
@@ -35,7 +39,7 @@ export interface ConfigFiles {
   problems: Problem[];
   /** The path of the file that defines something. */
   fileOf(path: Path): string | undefined;
-  /** Changes whenever one of the files does, or a new one matches an `include`. */
+  /** Changes whenever one of the files or of their secrets does, or a new one matches an `include`. */
   fingerprint(): Promise<string>;
   /** `file:line` of a place in the document. */
   locate(path: Path): string | undefined;
@@ -80,10 +84,24 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
   if (faults.length) throw new ConfigError(faults);
 
   const problems: Problem[] = [];
-  const document = interpolate(written, environment, [], problems) as Section;
-  rememberPasswords(document);
   const homeOf = (path: Path): YamlFile | undefined =>
     homes.get(path.slice(0, 2).join('\0')) ?? homes.get(String(path[0]));
+  const folderOf = (path: Path): string => dirname(homeOf(path)?.path ?? resolve(mainPath));
+  const secretFiles: string[] = [];
+  const readSecret = (name: string, path: Path): string => {
+    if (SHOWN_SECTIONS.includes(path[0]))
+      throw new UserError(
+        `reads a secret with \${file:...}, but the dashboard shows what is under "${path[0]}". For a value that is no secret, use \${NAME}.`,
+      );
+    secretFiles.push(resolve(folderOf(path), name));
+    return readSecretFile(resolve(folderOf(path), name));
+  };
+  const document = interpolate(written, environment, [], problems, readSecret) as Section;
+  completeEntries(document, (entry, path) => {
+    const whole = withAwsVariables(entry, environment, path, problems);
+    rememberSecretsOf(whole, folderOf(path));
+    return whole;
+  });
   return {
     baseDir,
     fileNames: files.map(({ path }) => basename(path)),
@@ -95,6 +113,7 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
       const paths = [
         resolve(mainPath),
         resolve(baseDir, '.env'),
+        ...secretFiles,
         ...(await Promise.all(includes.map(matchesOf))).flat(),
       ];
       const stamps = paths.map((path) =>
@@ -110,7 +129,7 @@ export async function readConfigFiles(mainPath: string): Promise<ConfigFiles> {
       return file && placeIn(file, file.lineOf(path));
     },
     fileOf: (path) => homeOf(path)?.path,
-    folderOf: (path) => dirname(homeOf(path)?.path ?? resolve(mainPath)),
+    folderOf,
   };
 }
 
@@ -144,10 +163,12 @@ async function readWithIncludes(mainPath: string, environment: Environment, incl
   return files;
 }
 
-function rememberPasswords({ sources, actions, smtp }: Section): void {
-  const entries = [sources, actions].flatMap((section) => Object.values<unknown>({ ...(section as Section) }));
-  for (const { url, secret } of [smtp, ...entries].filter(isRecord)) {
-    if (typeof url === 'string') rememberPasswordOf(url);
-    if (typeof secret === 'string') rememberSecret(secret);
+/** Replaces each source, each action and the mail server by what `complete` makes of it. */
+function completeEntries(document: Section, complete: (entry: Section, path: Path) => Section): void {
+  if (isRecord(document.smtp)) document.smtp = complete(document.smtp, ['smtp']);
+  for (const key of ['sources', 'actions']) {
+    const section = document[key];
+    if (isRecord(section))
+      document[key] = mapValues(section, (entry, name) => (isRecord(entry) ? complete(entry, [key, name]) : entry));
   }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import type { Path, Problem } from '../../options/read.js';
 import { isRecord, mapValues } from '../../support/collections.js';
-import { codeOf } from '../../support/errors.js';
+import { attemptNow, codeOf } from '../../support/errors.js';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -16,13 +16,31 @@ export async function readEnvironment(folder: string): Promise<Environment> {
   return { ...(parseEnv(text.trimStart()) as Environment), ...process.env };
 }
 
-/** Fills in `${NAME}` and `${NAME:-default}` in every text value. `$${` is a plain `${`. */
-export function interpolate(value: unknown, environment: Environment, path: Path, problems: Problem[]): unknown {
-  if (Array.isArray(value))
-    return value.map((item, index) => interpolate(item, environment, [...path, index], problems));
-  if (isRecord(value)) return mapValues(value, (item, key) => interpolate(item, environment, [...path, key], problems));
+/** Gives the text of the file that a place in the document names. It throws a message that follows that place's name. */
+export type FileReader = (name: string, path: Path) => string;
+
+// `${file:-default}` is the variable of that name.
+const REFERENCE = /\$\$\{|\$\{(\w+)(?::-([^}]*))?\}|\$\{file:([^}]*)\}/g;
+
+/** Fills in `${NAME}`, `${NAME:-default}` and `${file:PATH}` in every text value. `$${` is a plain `${`. */
+export function interpolate(
+  value: unknown,
+  environment: Environment,
+  path: Path,
+  problems: Problem[],
+  readSecret?: FileReader,
+): unknown {
+  const inner = (item: unknown, step: string | number): unknown =>
+    interpolate(item, environment, [...path, step], problems, readSecret);
+  if (Array.isArray(value)) return value.map(inner);
+  if (isRecord(value)) return mapValues(value, inner);
   if (typeof value !== 'string') return value;
-  return value.replace(/\$\$\{|\$\{(\w+)(?::-([^}]*))?\}/g, (whole, name?: string, fallback?: string) => {
+  return value.replace(REFERENCE, (whole, name?: string, fallback?: string, file?: string) => {
+    if (file !== undefined) {
+      const read = attemptNow(() => readSecret?.(file, path) ?? whole);
+      if (!read.ok) problems.push({ path, message: read.error.message });
+      return read.ok ? read.value : whole;
+    }
     if (!name) return '${';
     const found = fallback === undefined ? environment[name] : environment[name] || fallback;
     if (found === undefined)

@@ -1,13 +1,16 @@
+import { posix } from 'node:path';
 import { excluderOf } from '../../definitions/bind/table-patterns.js';
 import type { KnownTable } from '../../definitions/config.js';
+import { Denied, NoAnswer } from '../../sources/faults.js';
 import { familyOf } from '../../sources/files/formats/formats.js';
 import { fileMatcher } from '../../sources/files/storage/matches.js';
+import { isOnServer, mayShareFiles, rootInBucket } from '../../sources/files/storage/remote/same-place.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import type { Source, Table, TableRequest } from '../../sources/source.js';
 import { nameParts } from '../../sql/dialect.js';
 import { RUN_DATE } from '../../sql/lexer.js';
 import { wordsIn } from '../../sql/placeholders.js';
-import { UserError } from '../../support/errors.js';
+import { attempt, UserError } from '../../support/errors.js';
 import { globMatcher } from '../../support/glob.js';
 
 /** A table, and how it was asked for. */
@@ -51,8 +54,11 @@ export async function liesWithin(opened: Opened, known: KnownTable[], sources: O
   for (const { source, table, among, query, isFiles } of known) {
     if (query && query === opened.query) return true;
     if (among && !isListed(opened, source, among)) continue;
-    const paths = new Set(isFiles && table ? await pathsOf(source, onAnyDate(table), sources) : []);
-    if (own.length && own.every((path) => paths.has(path))) return true;
+    if (!isFiles || !table || !own.length) continue;
+    // Two servers may have different files at one path.
+    if (source !== opened.source.settings.name && isOnServer(sources.definition(source).options)) continue;
+    const reads = await readerTest(opened, source, onAnyDate(table), sources);
+    if (reads && own.every(reads)) return true;
   }
   return false;
 }
@@ -70,14 +76,16 @@ async function ownPaths({ source, request, table }: Opened): Promise<string[]> {
 
 async function withSameFiles(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<KnownTable[]> {
   const { source, table } = opened;
-  const own = new Set(await ownPaths(opened));
+  const own = await ownPaths(opened);
   const same: KnownTable[] = [];
   for (const one of known) {
     const isInSource = one.source === source.settings.name;
     // Names come first: one bad file among a pattern's matches leaves it with no paths at all.
     const isSame = one.table
       ? (isInSource && table.files?.some(fileMatcher(onAnyDate(one.table)))) ||
-        (await pathsOf(one.source, onAnyDate(one.table), sources)).some((path) => own.has(path))
+        own.some(
+          (await readerTest(opened, one.source, onAnyDate(one.table), sources)) ?? endsLike(onAnyDate(one.table)),
+        )
       : isInSource && (one.query === opened.query || namesAny(one.query ?? '', table.files ?? []));
     if (isSame) same.push(one);
   }
@@ -87,12 +95,37 @@ async function withSameFiles(opened: Opened, known: KnownTable[], sources: OpenS
 const namesAny = (query: string, files: string[]): boolean =>
   files.some((file) => query.toLowerCase().includes(file.toLowerCase()));
 
-async function pathsOf(source: string, table: string, sources: OpenSources): Promise<string[]> {
-  try {
-    return (await (await sources.get(source)).realPaths?.(table)) ?? [];
-  } catch (error) {
-    // What the other task cannot read is for its own runs to report.
-    if (error instanceof UserError) return [];
-    throw error;
+/** Tells whether a table of `source` reads the file at a real path. Undefined if its server will not say. */
+async function readerTest(
+  opened: Opened,
+  source: string,
+  table: string,
+  sources: OpenSources,
+): Promise<((path: string) => boolean) | undefined> {
+  const { options } = sources.definition(source);
+  if (!mayShareFiles(options, sources.definition(opened.source.settings.name).options)) return () => false;
+  const root = rootInBucket(options);
+  if (root) {
+    const matches = nameTest(table);
+    return (path) => path.startsWith(root) && matches(path.slice(root.length));
   }
+  const found = await attempt(async () => (await sources.get(source)).realPaths?.(table));
+  if (!found.ok && !(found.error instanceof UserError)) throw found.error;
+  if (!found.ok && isOnServer(options) && (found.error instanceof NoAnswer || found.error instanceof Denied))
+    return undefined;
+  // What the other task cannot read is for its own runs to report.
+  const paths = new Set(found.ok ? found.value : []);
+  return (path) => paths.has(path);
+}
+
+function nameTest(table: string): (name: string) => boolean {
+  const pattern = posix.normalize(table).replace(/\/$/, '');
+  const matches = fileMatcher(pattern);
+  return (name) => pattern === '.' || `${name}/`.startsWith(`${pattern}/`) || matches(name);
+}
+
+/** An outage must uncover nothing, so the table's folder is then taken to be any that the path leads through. */
+function endsLike(table: string): (path: string) => boolean {
+  const matches = nameTest(table);
+  return (path) => path.split('/').some((_, index, steps) => matches(steps.slice(index).join('/')));
 }

@@ -1,5 +1,3 @@
-import { realpath, stat } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
 import { Text } from '../../options/decorators.js';
 import type { Column } from '../../sql/column.js';
 import { doubleQuoted, singleQuoted } from '../../sql/dialect.js';
@@ -8,7 +6,6 @@ import { cached, distinct, inTurn } from '../../support/collections.js';
 import { codeOf, UserError } from '../../support/errors.js';
 import { startEngine, type Engine } from '../duckdb/engine.js';
 import { Scratch } from '../duckdb/scratch.js';
-import { Unreachable } from '../faults.js';
 import {
   requireWellFormed,
   SourceOptions,
@@ -23,12 +20,28 @@ import type { DataFile } from './formats/format.js';
 import { extensionOf, EXTENSIONS, formatOf } from './formats/formats.js';
 import { totalOf } from './formats/lines.js';
 import { readOptionsOf, TakesReadOptions, type ReadOptions } from './read-options.js';
-import { dataFilesIn, findFiles, isFolder, requireInside } from './storage/find.js';
-import { FileChanged, readWhenStill, type Sighting } from './storage/stillness.js';
+import { dataFilesIn, findFiles, requireInside } from './storage/find.js';
+import { LocalStorage, unreadable } from './storage/local.js';
+import { addressFault, isRemote } from './storage/remote/address.js';
+import { storageConflicts, TakesStorageOptions } from './storage/remote/options.js';
+import { readWhenStill, type Sighting } from './storage/stillness.js';
+import { FileChanged, type Storage, type StoredFile } from './storage/storage.js';
+
+/** A reader of DuckDB's, with the path or the list of paths that it is given. */
+const READER_CALL = /((?:read_\w+|parquet_scan)\s*\(\s*)('[^']*'|\[(?:\s*'[^']*'\s*,?)+\s*\])/gi;
 
 @TakesReadOptions
+@TakesStorageOptions
 class FilesOptions extends SourceOptions {
-  @Text('The folder that holds the files.', { required: true }) path!: string;
+  @Text('The folder that holds the files: a path, s3://bucket/prefix or sftp://user@host/folder.', {
+    required: true,
+    check: addressFault,
+  })
+  path!: string;
+
+  conflicts(): string[] {
+    return storageConflicts(this);
+  }
 }
 
 class FilesSource extends Scratch {
@@ -39,13 +52,15 @@ class FilesSource extends Scratch {
   private readonly opened = new Set<string>();
   /** The files that each statement reads afresh, by what SQL calls them. */
   private readonly inPlace = new Map<string, { name: string; sighting: Sighting }>();
+  /** What DuckDB's own readers get for each path that SQL gives them. */
+  private readonly sqlPaths = new Map<string, Promise<string>>();
   /** What SQL on twins is in terms of the files themselves. */
   private readonly plainNames = new Map<string, string>();
 
   constructor(
     settings: SourceSettings,
     engine: Engine,
-    private readonly folder: string,
+    private readonly storage: Storage,
     private readonly defaults: ReadOptions,
   ) {
     super(settings, engine);
@@ -77,22 +92,28 @@ class FilesSource extends Scratch {
   }
 
   override tableNames(): Promise<string[]> {
-    return dataFilesIn(this.folder);
+    return dataFilesIn(this.storage);
   }
 
   async realPaths(table: string): Promise<string[]> {
-    const found = await findFiles(this.folder, table, {});
-    return Promise.all(found.map(({ path }) => realpath(path).catch(() => path)));
+    const { files } = await findFiles(this.storage, table, {});
+    return Promise.all(files.map(({ name }) => this.storage.realPath(name)));
+  }
+
+  override async close(): Promise<void> {
+    await this.storage.close?.();
+    await super.close();
   }
 
   /** Files that SQL names go through Assay's reader too: DuckDB's own guesses would misread some in silence. */
   protected override async admit(select: Statement): Promise<Statement> {
     const { tables, paths } = await this.parse(select);
+    const located = new Map<string, string>();
     for (const path of paths) {
-      requireInside(this.folder, path);
+      requireInside(this.storage, path);
       if (!EXTENSIONS.includes(extensionOf(path)))
         throw new UserError(`SQL may read only data files, and "${path}" is not one.`);
-      if (!this.inPlace.has(path.toLowerCase())) await this.awaitStill(path);
+      located.set(path, await cached(this.sqlPaths, path, () => this.locate(path)));
     }
     for (const name of tables.filter((table) => !this.isOwnTable(table))) {
       const known = this.views.get(name.toLowerCase());
@@ -100,9 +121,12 @@ class FilesSource extends Scratch {
       if (!this.opened.has(name.toLowerCase())) requireWellFormed(table, `${name} is not well formed`);
     }
     // DuckDB would take a relative path from the working directory.
-    const absolute = (whole: string, call: string, path: string): string =>
-      paths.includes(path) ? call + singleQuoted(resolve(this.folder, path)) : whole;
-    return select.replace(/((?:read_\w+|parquet_scan)\s*\(\s*)'([^']*)'/gi, absolute) as Statement;
+    const absolute = (literal: string, path: string): string =>
+      located.has(path) ? singleQuoted(located.get(path) as string) : literal;
+    return select.replace(
+      READER_CALL,
+      (_, call: string, given: string) => call + given.replace(/'([^']*)'/g, absolute),
+    ) as Statement;
   }
 
   private async queried(query: string, options: ReadOptions): Promise<Table> {
@@ -134,16 +158,15 @@ class FilesSource extends Scratch {
   }
 
   private async read(pattern: string, options: ReadOptions, view: Relation): Promise<Table> {
-    const find = (): Promise<DataFile[]> => findFiles(this.folder, pattern, options);
     const read = (found: DataFile[]): Promise<Part[]> => inTurn(found, (file) => this.readFile(file, options));
-    const { value: parts, sighting } = await readWhenStill({ name: pattern, find, read }, this.settings);
-    const { select, ...table } = combine(parts, await isFolder(this.folder, pattern));
+    const { value: parts, sighting } = await this.whenStill(pattern, options, read);
+    const { select, ...table } = combine(parts, sighting.found.isFolder);
     const twins = table.columns.flatMap(({ twin }) => twin ?? []).map(doubleQuoted);
     const withTwins = twins.length ? this.newTableName() : undefined;
     const plain = withTwins
       ? sql`; create view ${view} as select * exclude (${joined(twins)}) from ${withTwins}`
       : sql``;
-    if (!table.isSnapshot) this.inPlace.set(view.toLowerCase(), { name: pattern, sighting });
+    if (!table.isSnapshot && this.storage.isLocal) this.inPlace.set(view.toLowerCase(), { name: pattern, sighting });
     await this.execute(statement`create view ${withTwins ?? view} as ${select}${plain}`).catch(
       async (error: unknown) => {
         throw (await sighting.isCurrent()) ? error : new FileChanged(pattern);
@@ -158,17 +181,26 @@ class FilesSource extends Scratch {
     try {
       return { file, ...(await (await formatOf(file, options)).read(file, options, this)) };
     } catch (error) {
-      if (codeOf(error) === 'EACCES')
-        throw new UserError(`Assay's user may not read ${file.name}. Check its permissions.`);
-      throw error;
+      throw codeOf(error) === 'EACCES' ? unreadable(file.name) : error;
     }
   }
 
   /** For a file that SQL gives to one of DuckDB's own readers. */
-  private async awaitStill(path: string): Promise<void> {
-    const find = (): Promise<DataFile[]> => findFiles(this.folder, path, {});
-    const { sighting } = await readWhenStill({ name: path, find, read: async () => undefined }, this.settings);
-    this.inPlace.set(path.toLowerCase(), { name: path, sighting });
+  private async locate(path: string): Promise<string> {
+    const { value, sighting } = await this.whenStill(path, {}, (found) => this.storage.pathForSql(path, found));
+    if (this.storage.isLocal) this.inPlace.set(path.toLowerCase(), { name: path, sighting });
+    return value;
+  }
+
+  private whenStill<T>(
+    name: string,
+    options: ReadOptions,
+    use: (files: DataFile[]) => Promise<T>,
+  ): Promise<{ value: T; sighting: Sighting }> {
+    const { storage, settings } = this;
+    const fetched = async (file: StoredFile): Promise<DataFile> => ({ ...file, path: await storage.fetch(file) });
+    const read = async (found: StoredFile[]): Promise<T> => use(await Promise.all(found.map(fetched)));
+    return readWhenStill({ name, storage, find: () => findFiles(storage, name, options), read }, settings);
   }
 
   private async requireUnchanged(select: Statement): Promise<void> {
@@ -184,16 +216,22 @@ class FilesSource extends Scratch {
 
 export const files: SourceType<FilesOptions> = {
   name: 'files',
-  summary: 'A folder of data files.',
+  summary: 'A folder of data files, on this machine, in S3-compatible storage or on SFTP.',
   Options: FilesOptions,
   async open(options, settings) {
-    const path = resolve(settings.baseDir, options.path);
-    const found = await stat(path).catch(() => undefined);
-    if (!found?.isDirectory()) {
-      const mend = found ? `Set "path" to ${dirname(path)}, and name the file in "table".` : 'Check "path".';
-      throw new Unreachable(settings.name, `${path} is not a folder. ${mend}`, false);
+    const defaults = readOptionsOf(options);
+    if (!isRemote(options.path)) {
+      const storage = await LocalStorage.open(options.path, settings);
+      return new FilesSource(settings, await startEngine(settings, storage.place), storage, defaults);
     }
-    const folder = await realpath(path);
-    return new FilesSource(settings, await startEngine(settings, folder), folder, readOptionsOf(options));
+    const { RemoteStorage } = await import('./storage/remote/remote-storage.js');
+    const engine = await startEngine(settings);
+    try {
+      const storage = await RemoteStorage.open(options, settings, (name) => engine.pathFor(name));
+      return new FilesSource(settings, engine, storage, defaults);
+    } catch (error) {
+      await engine.close();
+      throw error;
+    }
   },
 };

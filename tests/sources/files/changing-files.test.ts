@@ -1,7 +1,10 @@
 import { appendFileSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { jest } from '@jest/globals';
-import { FileChanged, readWhenStill, Sighting } from '../../../src/sources/files/storage/stillness.js';
+import { findFiles } from '../../../src/sources/files/storage/find.js';
+import { LocalStorage } from '../../../src/sources/files/storage/local.js';
+import { readWhenStill, Sighting } from '../../../src/sources/files/storage/stillness.js';
+import { FileChanged } from '../../../src/sources/files/storage/storage.js';
 import { collect } from '../../../src/support/collections.js';
 import { writeParquet } from '../../helpers/backends.js';
 import { cleanUp } from '../../helpers/cleanup.js';
@@ -66,10 +69,13 @@ test('the wait can be aborted', async () => {
 });
 
 describe('one reading', () => {
-  function readingOf(project, read) {
-    const find = async () => [{ name: 'a.csv', path: project.path('a.csv') }];
+  const storageOf = (project) => LocalStorage.open('.', { name: 'data', baseDir: project.dir });
+
+  async function readingOf(project, read) {
+    const storage = await storageOf(project);
+    const find = () => findFiles(storage, 'a.csv', {});
     const settings = { signal: new AbortController().signal, timeout: 60_000 };
-    return readWhenStill({ name: 'a.csv', find, read }, settings as never);
+    return readWhenStill({ name: 'a.csv', storage, find, read }, settings as never);
   }
 
   test('is repeated if the file changed meanwhile, even if it failed', async () => {
@@ -85,8 +91,8 @@ describe('one reading', () => {
 
   test('of a file that has been still starts at once, and one dated in the future soon', async () => {
     const project = projectOn({ 'a.csv': '' }, {});
-    const owed = async () =>
-      (await Sighting.of(async () => [{ name: 'a.csv', path: project.path('a.csv') }])).quietOwed;
+    const storage = await storageOf(project);
+    const owed = async () => (await Sighting.of(storage, () => findFiles(storage, 'a.csv', {}))).quietOwed;
     expect(await owed()).toBe(0);
     utimesSync(project.path('a.csv'), new Date(), new Date(Date.now() + 3_600_000));
     expect(await owed()).toBe(1500);

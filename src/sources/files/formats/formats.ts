@@ -23,7 +23,7 @@ export const familyOf = (name: string): string | undefined =>
   FORMATS.find(([extensions]) => extensions.includes(extensionOf(name)))?.[0][0];
 
 /** These end in an index, so half of one cannot be read. */
-export const provesItsEnd = ({ name }: DataFile): boolean =>
+export const provesItsEnd = ({ name }: Pick<DataFile, 'name'>): boolean =>
   ['parquet', 'xlsx'].some((family) => family === familyOf(name));
 
 export async function formatOf(file: DataFile, { widths }: ReadOptions): Promise<FileFormat> {

@@ -1,10 +1,9 @@
-import { readdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
-import { glob } from 'tinyglobby';
+import { basename, posix } from 'node:path';
 import { distinctBy } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import { listed } from '../../../support/wording.js';
 import { extensionOf, EXTENSIONS, familyOf } from '../formats/formats.js';
+import type { Entry, Storage } from './storage.js';
 
 /** These keep old versions of their rows beside the current ones, and only their log says which are which. */
 const TABLE_LOGS: Record<string, string> = { _delta_log: 'Delta Lake', '.hoodie': 'Hudi' };
@@ -18,17 +17,15 @@ const isDocument = (name: string): boolean =>
   /^(readme|licen[cs]e)(\.txt)?$|\.(md|rst|html?|log)$/i.test(basename(name));
 
 /** The files under a folder that could be parts of its table. */
-export async function filesUnder(path: string, name: string): Promise<string[]> {
-  const log = (await readdir(path)).find((entry) => Object.hasOwn(TABLE_LOGS, entry));
-  if (log) {
+export async function filesUnder(storage: Storage, folder: string): Promise<Entry[]> {
+  for (const [log, format] of Object.entries(TABLE_LOGS)) {
+    if (!(await storage.stat(posix.join(folder, log)))) continue;
     throw new UserError(
-      `${name} is a ${TABLE_LOGS[log]} table, whose files also hold rows that were deleted. Check it through Trino, or check an export.`,
+      `${folder || '.'} is a ${format} table, whose files also hold rows that were deleted. Check it through Trino, or check an export.`,
     );
   }
-  const found = await glob('**', { cwd: path });
-  return found
-    .filter((file) => !file.split('/').some(isBookkeeping) && !isDocument(file))
-    .map((file) => join(name, file));
+  const found = await storage.list({ within: folder, pattern: '**', skip: '_temporary' });
+  return found.filter(({ name }) => !name.slice(folder.length).split('/').some(isBookkeeping) && !isDocument(name));
 }
 
 /** Leaving out a file of another kind would leave its rows unchecked, in silence. */

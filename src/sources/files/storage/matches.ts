@@ -1,30 +1,39 @@
-import { escapePath, glob } from 'tinyglobby';
-import { distinct } from '../../../support/collections.js';
+import { cached } from '../../../support/collections.js';
 import { globMatcher } from '../../../support/glob.js';
+import type { Entry, Storage } from './storage.js';
 
 const WILDCARD = /[*?[\]{}\\()!+@|]/;
+/** Spark keeps the parts of unfinished tasks there. */
+const UNFINISHED = '_temporary';
 
 export const isGlob = (pattern: string): boolean => /[*?[{]/.test(pattern);
 
 /** Whether a file is one that `pattern` names, or lies in a folder that it names. */
 export function fileMatcher(pattern: string): (name: string) => boolean {
   const matches = globMatcher(pattern);
-  return (name) => name.split('/').some((_, index, steps) => matches(steps.slice(0, index + 1).join('/')));
+  const folders = new Map<string, boolean>();
+  const isInFolder = (name: string): boolean => {
+    const folder = name.slice(0, Math.max(0, name.lastIndexOf('/')));
+    return !!folder && cached(folders, folder, () => matches(folder) || isInFolder(folder));
+  };
+  return (name) => isInFolder(name) || matches(name);
 }
 
-/** The library only lists: its own matching can take years over a pattern such as `*?*?*?`. */
-export async function filesMatching(folder: string, pattern: string): Promise<string[]> {
+/** The storage only lists: a library's own matching can take years over a pattern such as `*?*?*?`. */
+export async function filesMatching(storage: Storage, pattern: string): Promise<Entry[]> {
   const wide = widened(pattern);
-  // Spark keeps the parts of unfinished tasks there.
-  const options = { cwd: folder, expandDirectories: false, ignore: ['**/_temporary/**'] };
   // A last `*` stands for files alone, so that `**/orders*` leaves the folder `orders_old` out.
-  if (pattern.endsWith('*')) return (await glob(wide, options)).filter(globMatcher(pattern));
-  const matches = globMatcher(pattern);
-  const entries = await glob(wide, { ...options, onlyFiles: false });
-  const folders = entries.filter((name) => name.endsWith('/') && matches(name.slice(0, -1)));
-  const within = folders.map((name) => `${escapePath(name)}**`);
-  const parts = within.length ? await glob(within, options) : [];
-  return distinct([...entries.filter((name) => !name.endsWith('/') && matches(name)), ...parts]);
+  const namesFolders = !pattern.endsWith('*');
+  const withFolders = namesFolders && !wide.endsWith('**');
+  const matches = namesFolders ? fileMatcher(pattern) : globMatcher(pattern);
+  const found = (await storage.list({ pattern: wide, withFolders, skip: UNFINISHED })).filter(
+    ({ name, isFolder }) => matches(name) && !`/${name}${isFolder ? '/' : ''}`.includes(`/${UNFINISHED}/`),
+  );
+  const folders = found.filter(({ isFolder }) => isFolder);
+  const parts = await Promise.all(
+    folders.map(({ name }) => storage.list({ within: name, pattern: '**', skip: UNFINISHED })),
+  );
+  return [...found.filter(({ isFolder }) => !isFolder), ...parts.flat()];
 }
 
 /** A pattern that matches at least as much, with one `*` to a step at most. */

@@ -1,68 +1,56 @@
-import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
-import { attempt, codeOf, unwrap, type Attempt } from '../../../support/errors.js';
+import { attempt, unwrap, type Attempt } from '../../../support/errors.js';
 import { MINUTE, spanInWords } from '../../../support/time.js';
-import { DataChanged, NotArrived } from '../../faults.js';
+import { NoAnswer, NotArrived } from '../../faults.js';
 import type { SourceSettings } from '../../source.js';
-import type { DataFile } from '../formats/format.js';
-import { provesItsEnd } from '../formats/formats.js';
+import type { Found } from './find.js';
+import type { Storage, StoredFile } from './storage.js';
 
 /** How long a file must have been left alone to count as finished. */
 const QUIET = 1500;
 const LONGEST_WAIT = MINUTE;
 
-/** A file that is read in place changed after it was opened. What was measured so far may be of two versions of it. */
-export class FileChanged extends DataChanged {
-  constructor(name: string) {
-    super(`${name} changed while it was being checked. Write it under another name, and rename it when it is whole.`);
-  }
-}
+const stampOf = (files: StoredFile[]): string => JSON.stringify(files.map(({ name, version }) => [name, version.tag]));
 
 /** The files of a table as they were at one moment. */
 export class Sighting {
   private constructor(
-    private readonly find: () => Promise<DataFile[]>,
-    readonly files: DataFile[],
-    private readonly stamp: string,
-    private readonly lastChange: number,
+    private readonly storage: Storage,
+    private readonly find: () => Promise<Found>,
+    readonly found: Found,
   ) {}
 
-  static async of(find: () => Promise<DataFile[]>): Promise<Sighting> {
-    const files = await find();
-    const stats = await Promise.all(files.map(({ path }) => stat(path).catch(unlessGone)));
-    const stamps = stats.map((found, index) => [files[index]?.name, found?.ino, found?.size, found?.mtimeMs]);
-    const lastChange = stats.reduce((latest, found) => Math.max(latest, found?.mtimeMs ?? Date.now()), 0);
-    return new Sighting(find, files, JSON.stringify(stamps), lastChange);
+  static async of(storage: Storage, find: () => Promise<Found>): Promise<Sighting> {
+    return new Sighting(storage, find, await find());
   }
 
   /** How much longer they must be left alone. A clock that runs ahead costs one quiet spell, and no more. */
   get quietOwed(): number {
-    return Math.min(QUIET, Math.max(0, this.lastChange + QUIET - Date.now()));
+    const lastChange = this.found.files.reduce((latest, { version }) => Math.max(latest, version.changed), 0);
+    return Math.min(QUIET, Math.max(0, lastChange + this.storage.lag + QUIET - Date.now()));
   }
 
   /** Whether these very files are as they were, whatever others have come. */
   async isIntact(): Promise<boolean> {
-    return (await Sighting.of(async () => this.files)).stamp === this.stamp;
+    const { files } = this.found;
+    const now = await Promise.all(files.map(({ name }) => this.storage.stat(name)));
+    return files.every(({ version }, index) => now[index]?.version?.tag === version.tag);
   }
 
   async isCurrent(): Promise<boolean> {
-    const now = await Sighting.of(this.find).catch((error: unknown) =>
+    const now = await this.find().catch((error: unknown) =>
       error instanceof NotArrived ? undefined : Promise.reject(error),
     );
-    return now?.stamp === this.stamp;
+    return !!now && stampOf(now.files) === stampOf(this.found.files);
   }
-}
-
-function unlessGone(error: unknown): undefined {
-  if (codeOf(error) !== 'ENOENT') throw error;
-  return undefined;
 }
 
 export interface Reading<T> {
   /** The table's name, for messages. */
   name: string;
-  find(): Promise<DataFile[]>;
-  read(files: DataFile[]): Promise<T>;
+  storage: Storage;
+  find(): Promise<Found>;
+  read(files: StoredFile[]): Promise<T>;
 }
 
 /** Reads files once nobody is writing them, and again if they change meanwhile. */
@@ -73,7 +61,7 @@ export async function readWhenStill<T>(
   const longestWait = Math.min(LONGEST_WAIT, timeout);
   let deadline: number | undefined;
   do {
-    const sighting = await Sighting.of(reading.find);
+    const sighting = await Sighting.of(reading.storage, reading.find);
     const outcome = await readOnce(reading, sighting, signal);
     if (outcome) return { value: unwrap(outcome), sighting };
     deadline ??= Date.now() + longestWait;
@@ -86,7 +74,7 @@ export async function readWhenStill<T>(
 
 /** Undefined if the files changed. A fault in them counts only if they did not. */
 async function readOnce<T>(
-  { name, read }: Reading<T>,
+  { name, storage, read }: Reading<T>,
   sighting: Sighting,
   signal: AbortSignal,
 ): Promise<Attempt<T> | undefined> {
@@ -95,11 +83,14 @@ async function readOnce<T>(
     if (owed) await setTimeout(owed, undefined, { signal }).catch(() => signal.throwIfAborted());
     return !owed || sighting.isCurrent();
   };
+  const { files } = sighting.found;
   // More files may follow those of a glob or a folder, however whole each is.
-  const isProvenByReading = sighting.files.every((file) => file.name === name && provesItsEnd(file));
+  const isProvenByReading = files.every((file) => file.name === name && storage.provesWhole(file));
   if (!isProvenByReading && !(await staysStill())) return undefined;
-  const outcome = await attempt(() => read(sighting.files));
+  const outcome = await attempt(() => read(files));
   signal.throwIfAborted();
+  // Another look would only wait for the same server again.
+  if (!outcome.ok && outcome.error instanceof NoAnswer && !storage.isLocal) return outcome;
   if (isProvenByReading && !outcome.ok && !(await staysStill())) return undefined;
   return (await sighting.isCurrent()) ? outcome : undefined;
 }
