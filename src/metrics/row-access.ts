@@ -17,6 +17,6 @@ export const ALL_ROWS: RowAccess = {
 
 /** For a plan that is only to be looked at. */
 export const NO_ROWS: RowAccess = {
-  selectToCopy: (rows, columns) => selectFrom(rows, { columns, where: NEVER }),
+  selectToCopy: (rows, columns) => selectFrom(rows, { columns, where: NEVER, limit: 0 }),
   measure: async () => [],
 };

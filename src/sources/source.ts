@@ -46,8 +46,6 @@ export interface Table {
   stored?: Stored;
   /** Present where rows are fetched: what stands for `from` with at least these rows, if they can be fetched alone. */
   slice?(part: Slice): Relation | undefined;
-  /** Present where rows are fetched: whether a column comes with them anyway. */
-  isAtHand?(column: string): boolean;
   /** Rows of a file that could not be split into the header's cells. They are not in the table. */
   malformed?: Malformed;
   /** Lines of a file that are not data, such as its title. */

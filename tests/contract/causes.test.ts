@@ -351,26 +351,29 @@ onEveryBackend((_, prepare) => {
 
 const { parquet, postgres, mariadb, trino } = TYPED;
 
-describe.each({ core: [parquet], servers: [postgres, mariadb], trino: [trino] }[SUITE])('on $name', (backend) => {
-  let opened;
-  beforeAll(async () => void (opened = await backend.open()));
+describe.each({ core: [parquet], servers: [postgres, mariadb], trino: [trino], odbc: TYPED.odbc }[SUITE])(
+  'on $name',
+  (backend) => {
+    let opened;
+    beforeAll(async () => void (opened = await backend.open()));
 
-  test.each(backend.examples)('a column of %s is counted exactly, or left out', async (type, first, second) => {
-    const project = new Project();
-    const part = async (value, n) => {
-      const table = await opened.create(type, Array(20).fill(value), project);
-      return `select c, c as listed, ${n} as n from ${backend === parquet ? `"${table}"` : table}`;
-    };
-    const query = `${await part(first, 1)} union all ${await part(second, -1)}`;
-    const task = {
-      source: 'db',
-      query,
-      segments: ['listed'],
-      rules: named({ r: { kind: 'range', field: 'n', min: 0 } }),
-    };
-    project.write({ 'assay.yaml': { sources: { db: opened.source }, tasks: { t: task } } });
-    const { causes } = byRule(await project.evaluate({ onCauseFault: rethrow })).r;
-    // Times that differ only in nanoseconds are the same to a segment.
-    expect(causes).toMatchObject(/^timestamp.*_ns/.test(type) ? [] : [{ checked: 20, failed: 20 }]);
-  });
-});
+    test.each(backend.examples)('a column of %s is counted exactly, or left out', async (type, first, second) => {
+      const project = new Project();
+      const part = async (value, n) => {
+        const table = await opened.create(type, Array(20).fill(value), project);
+        return `select c, c as listed, ${n} as n from ${backend === parquet ? `"${table}"` : table}`;
+      };
+      const query = `${await part(first, 1)} union all ${await part(second, -1)}`;
+      const task = {
+        source: 'db',
+        query,
+        segments: ['listed'],
+        rules: named({ r: { kind: 'range', field: 'n', min: 0 } }),
+      };
+      project.write({ 'assay.yaml': { sources: { db: opened.source }, tasks: { t: task } } });
+      const { causes } = byRule(await project.evaluate({ onCauseFault: rethrow })).r;
+      // Times that differ only in nanoseconds are the same to a segment.
+      expect(causes).toMatchObject(/^timestamp.*_ns/.test(type) ? [] : [{ checked: 20, failed: 20 }]);
+    });
+  },
+);

@@ -126,8 +126,8 @@ onEveryBackend((_, prepare) => {
     expect(Object.keys(casesOf('t')).sort()).toEqual(kinds.sort());
   });
 
-  if (SUITE === 'core') {
-    test('a file has none, since no client reads it as Assay does', async () => {
+  if (SUITE !== 'servers' && SUITE !== 'trino') {
+    test('what is judged in DuckDB has none, since no client reads it as Assay does', async () => {
       expect(await listed(await prepare(ORDERS, { r: { kind: 'required', field: 'n' } }))).toEqual([{ r: null }]);
     });
     return;

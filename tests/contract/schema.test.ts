@@ -1,5 +1,6 @@
 import { writeParquet } from '../helpers/backends.js';
 import { projectOn } from '../helpers/files.js';
+import { DRIVERS } from '../helpers/odbc.js';
 import { named, Project } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase, trinoSchema } from '../helpers/servers.js';
 
@@ -26,6 +27,7 @@ const SHARED = [
 ];
 const SERVERS = {
   core: [],
+  odbc: DRIVERS.map(({ name, create }) => [`${name} through ODBC`, create, SHARED]),
   servers: [
     [
       'PostgreSQL',

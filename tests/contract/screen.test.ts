@@ -168,7 +168,7 @@ onEveryBackend((check, prepare) => {
   });
 
   test('a filter that samples by chance keeps the share of failing rows', async () => {
-    const where = `${/maria|mysql/i.test(expect.getState().currentTestName!) ? 'rand' : 'random'}() < 0.2`;
+    const where = `${SUITE === 'servers' && /maria/i.test(expect.getState().currentTestName!) ? 'rand' : 'random'}() < 0.2`;
     const table = tableOf(['n:integer'], 6000, (id) => [id % 2]);
     const [{ failed, checked }] = (await check(table, { r: { kind: 'range', field: 'n', min: 1, where } })).results;
     expect(failed / checked).toBeGreaterThan(0.35);

@@ -2,12 +2,18 @@ import { rmSync } from 'node:fs';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { MailServer } from '../helpers/mail-server.js';
+import { DRIVERS } from '../helpers/odbc.js';
 import { named, Project } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase, trinoSchema } from '../helpers/servers.js';
 
+function schemaOf({ url, connection }) {
+  if (/^postgres|Driver=PostgreSQL/.test(url ?? connection)) return 'public';
+  return url ? new URL(url).pathname.split('/').at(-1) : /Database=(\w+);/.exec(connection)?.[1];
+}
+
 const onServer = (connect) => async () => {
   const { sql, ...source } = await connect();
-  const schema = source.type === 'postgres' ? 'public' : new URL(source.url).pathname.split('/').at(-1);
+  const schema = schemaOf(source);
   const nameOf = (table) => table;
   return {
     source,
@@ -29,6 +35,7 @@ const BACKENDS = {
     ['PostgreSQL', onServer(postgresDatabase)],
     ['MariaDB', onServer(mysqlDatabase)],
   ],
+  odbc: DRIVERS.map(({ name, create }) => [`${name} through ODBC`, onServer(create)]),
   trino: [['Trino', onServer(trinoSchema)]],
 }[SUITE];
 

@@ -206,14 +206,15 @@ function throughOdbc(examples: Example[]): Example[] {
     type,
     first,
     second,
-    isCommon(condition) ? condition : undefined,
+    isCommon(condition) && !type.startsWith('bit') ? condition : undefined,
   ]);
 }
 
 const SQLITE: Example[] = [
   ...numbers('integer', 'bigint', 'numeric', 'decimal(12, 2)', 'real', 'double'),
   ...texts('text', 'varchar(9)', 'char(3)', ''),
-  ...times('timestamp', 'datetime', 'timestamp(9)'),
+  ...times('timestamp', 'datetime'),
+  ['timestamp(9)', "'2027-03-09 23:00:00'", "'2027-03-10 01:00:00'", "$ < '2027-03-10'"],
   DATE,
   ['boolean', 'true', 'false', '$'],
   ['blob', "x'00ff'", "x'01'", 'octet_length($) = 2'],

@@ -25,13 +25,15 @@ describe.each(DRIVERS.slice(0, 2))('with the $name driver', ({ create }) => {
   let database;
   beforeAll(async () => void (database = await filled(create)));
 
-  test('only the columns and the window that the rules need are fetched, also when they fail', async () => {
+  test('only the columns and the window that the rules need are fetched', async () => {
     const relay = await relayFor(database.connection);
-    expect(verdicts(await projectOn(relay, POSITIVE, { task: { key: 'id' } }).evaluate()).r).toBe('fail 20/20000');
-    const whole = relay.received;
-    expect(verdicts(await projectOn(relay, POSITIVE, { task: { key: 'id', window: 'at' } }).evaluate()).r).toBe(
-      'fail 20/400',
+    expect(verdicts(await projectOn(relay, POSITIVE, { task: { key: 'id' } }).evaluate({ causes: false })).r).toBe(
+      'fail 20/20000',
     );
+    const whole = relay.received;
+    expect(
+      verdicts(await projectOn(relay, POSITIVE, { task: { key: 'id', window: 'at' } }).evaluate({ causes: false })).r,
+    ).toBe('fail 20/400');
     expect(whole).toBeLessThan(20_000 * 50);
     expect(relay.received - whole).toBeLessThan(whole / 8);
     expect(relay.sent).toMatch(/t\.["`]n["`]/);

@@ -48,7 +48,6 @@ export async function segmentColumnsOf(table: BoundTable, { options }: Task): Pr
   const listed = found.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : []));
   const others = leavesOf(table.table.columns)
     .filter((column) => mayNameSegments(column) && !namesOf(listed).includes(column.name))
-    .filter(({ name }) => table.table.isAtHand?.(name) ?? true)
     .sort((a, b) => LIKELIEST.indexOf(a.type) - LIKELIEST.indexOf(b.type))
     .slice(0, Math.max(0, BUDGET.columns - listed.length))
     .map(async ({ name, type }) => described(await table.unbound(name).value(name, type), name, false));

@@ -1,6 +1,9 @@
 import { literalOf, type FieldSql } from '../../fields/field-sql.js';
 import { normalForm } from '../../fields/own-types.js';
 import { Flag, oneOf, Text } from '../../options/decorators.js';
+import type { RowAccess } from '../../metrics/row-access.js';
+import type { RowSet } from '../../metrics/row-set.js';
+import { Scratch } from '../../sources/duckdb/scratch.js';
 import type { Source } from '../../sources/source.js';
 import type { Column } from '../../sql/column.js';
 import { isIn, NEVER, not, or } from '../../sql/predicate.js';
@@ -26,21 +29,26 @@ class ValuesOptions extends FieldOptions {
 
 const listOf = ({ allowed, forbidden = [] }: ValuesOptions): string[] => allowed ?? forbidden;
 
-export const values: RuleKind<ValuesOptions, { value: FieldSql; column: Column }> = {
+export const values: RuleKind<ValuesOptions, { value: FieldSql; column: Column; respelled: string[] }> = {
   name: 'values',
   summary: 'A row fails when the value is not allowed, or is forbidden.',
   family: 'row',
   dimension: 'validity',
   Options: ValuesOptions,
-  async prepare(options, { table }) {
+  async prepare(options, rows, access) {
+    const { table } = rows;
     const column = await table.columnOf(options.field);
     const isAmount = column.ownType === 'money' && listOf(options).every((text) => NUMBER.test(text));
-    return { column, value: await table.value(options.field, isAmount ? 'number' : undefined) };
+    const value = await table.value(options.field, isAmount ? 'number' : undefined);
+    return { column, value, respelled: await respelledIn(rows, value, listOf(options), access) };
   },
-  plan(options, { value, column }, rows) {
+  plan(options, { value, column, respelled }, rows) {
     const { field, allowed, ignoreCase } = options;
     const list = listOf(options);
-    const isListed = or(isAmong(rows.source, value, list, ignoreCase), inOwnType(rows.source, value, column, list));
+    const isListed = or(
+      isAmong(rows.source, value, [...list, ...respelled], ignoreCase),
+      inOwnType(rows.source, value, column, list),
+    );
     return rowPlan(options, rows, {
       values: [value],
       fails: allowed ? not(isListed) : isListed,
@@ -73,4 +81,20 @@ function inOwnType({ dialect }: Source, { ownType, identity }: FieldSql, column:
     return dialect.ownLiteral?.(spelled, column) ?? dialect.text(spelled);
   });
   return identity ? isIn(identity, literals) : NEVER;
+}
+
+/** DuckDB holds some types as mere text. Its rows are at hand, so their ways of spelling the listed values are looked up. */
+async function respelledIn(
+  rows: RowSet,
+  { ownType, identity, present }: FieldSql,
+  list: string[],
+  access: RowAccess,
+): Promise<string[]> {
+  if (!(rows.source instanceof Scratch) || identity || !(ownType === 'time' || ownType === 'ip' || ownType === 'json'))
+    return [];
+  const wanted = new Set(list.flatMap((text) => normalForm(ownType, text) ?? []));
+  const found = new Set<string>();
+  for await (const batch of rows.source.query(access.selectToCopy(rows, [present])))
+    for (const [text] of batch) if (text && wanted.has(normalForm(ownType, text) ?? '')) found.add(text);
+  return [...found];
 }

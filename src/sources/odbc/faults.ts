@@ -1,6 +1,6 @@
 import { UserError } from '../../support/errors.js';
 import { redact } from '../../support/secrets.js';
-import { Denied, Unreachable, valueFault } from '../faults.js';
+import { Denied, NoSuchTable, Unreachable, valueFault } from '../faults.js';
 import type { SourceSettings } from '../source.js';
 import type { DriverError } from './driver-process.js';
 
@@ -30,6 +30,8 @@ export const lostConnection = (error: DriverError, { name }: SourceSettings): Un
 export function statementFault(error: DriverError): UserError {
   const words = wordsOf(error);
   if (error.state === '42501' || /permission|denied|privilege/i.test(words)) return new Denied(`${words}.`);
+  if (/^42(P01|S02)$/.test(error.state) || words.startsWith('no such table'))
+    return new NoSuchTable(`${words}.`, /(?:["']|table: )([^"' ]+)/.exec(words)?.[1]);
   const isOfSql =
     /^(42|37|0A|3[DF]|25|55|57|HYC|HYT|S0)/.test(error.state) || /^no such|syntax error|locked/i.test(words);
   return isOfSql ? new UserError(`${words}.`) : new UserError(valueFault(words).message.replace(/ Declare .*/, ''));

@@ -20,10 +20,6 @@ export class Needs {
     for (const name of names ?? []) this.expected.add(loosely(name));
   }
 
-  isExpected(name: string): boolean {
-    return this.readsAll || this.expected.has(loosely(name));
-  }
-
   ofWhole(words: Set<string>): Wanted {
     return [this.namedIn(words), this.isSliced && !this.readsAll ? [] : this.likely()];
   }
@@ -40,6 +36,6 @@ export class Needs {
   }
 
   private likely(): RemoteColumn[] {
-    return this.columns.filter(({ name }) => this.isExpected(name));
+    return this.columns.filter(({ name }) => this.readsAll || this.expected.has(loosely(name)));
   }
 }

@@ -38,9 +38,12 @@ export class RemoteTable {
     const from = query ? enclosed(query) : relation`${joined(parts.map(phrases.name), sql`.`)}`;
     const remote = new RemoteTable(connection, phrases, query ? 'The query' : table, from, !!query);
     const declarations = entry && (await catalogue.declarations(entry));
-    remote.columns = (await remote.describe([sql`t.*`])).map((description) => {
-      const declared = declarations?.get(description.name);
-      return { ...description, ...declared, kind: kindOf(description, declared?.typeName) };
+    const declaredNames = [...(declarations?.keys() ?? [])];
+    remote.columns = (await remote.describe([sql`t.*`])).map((description, index) => {
+      // A driver may take what comes before a dot for the name of the table.
+      const name = declaredNames[index]?.endsWith(`.${description.name}`) ? declaredNames[index] : description.name;
+      const declared = declarations?.get(name);
+      return { ...description, ...declared, name, kind: kindOf(description, declared?.typeName) };
     });
     requireOwnNames(remote);
     if (entry && !entry.isView) remote.key = await catalogue.primaryKey(entry);

@@ -4,7 +4,7 @@ import { attempt } from '../../support/errors.js';
 import { grouped } from '../../support/wording.js';
 import { isFaultOfStatement } from '../faults.js';
 import type { KnownDriver } from './drivers.js';
-import { isLong, isWide, type RemoteColumn } from './kinds.js';
+import { isLong, isTime, isWide, type RemoteColumn } from './kinds.js';
 import type { Description } from './process/binding.js';
 import type { Reading } from './process/row-writer.js';
 import type { RemoteTable } from './remote-table.js';
@@ -32,8 +32,9 @@ function exactly(column: RemoteColumn, remote: RemoteTable): Sql {
   if (kind === 'integer' || kind === 'decimal' || kind === 'loose') return asText(value);
   // Its digits would be cut to fit a buffer, and servers print too few. As a double it has them all.
   if (kind === 'single') return sql`${value} * 1e0`;
-  // A driver gives an instant on its session's clock, without the offset.
-  return kind === 'instant' && printsIsoTimes && (typeName || decimalDigits) ? asText(value) : value;
+  // A driver gives an instant on its session's clock without the offset, and an infinite date as none at all.
+  const hasOwnSpelling = kind === 'date' || (kind === 'instant' && !!typeName) || (isTime(kind) && decimalDigits > 0);
+  return printsIsoTimes && hasOwnSpelling ? asText(value) : value;
 }
 
 export const selectionOf = (column: RemoteColumn, remote: RemoteTable): Selection => ({

@@ -107,6 +107,8 @@ export class OdbcSource extends Scratch {
   }
 
   private async fetchFor(select: Statement, signal?: AbortSignal): Promise<void> {
+    // As when a plan is only looked at.
+    if (/\slimit 0$/.test(select)) return;
     const copies = await this.copiesIn(select);
     const words = copies.length ? wordsIn(select) : new Set<string>();
     for (const { fill } of copies) await fill(words, signal);
@@ -155,7 +157,6 @@ export class OdbcSource extends Scratch {
       // Warehouses state keys that they do not enforce, so no rule is spared by one.
       stored: { statedKey: remote.key.length ? remote.key : undefined },
       slice,
-      isAtHand: (name) => needs.isExpected(name),
     };
     return { table, needs };
   }
