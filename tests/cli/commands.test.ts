@@ -9,6 +9,22 @@ const projectWith = (rules, more = {}) =>
 const UNIQUE = { id_unique: { kind: 'unique', field: 'id' } };
 
 describe('check', () => {
+  test('with --no-causes gives the same verdicts, and does not say where the failures lie', async () => {
+    const rows = Array.from({ length: 600 }, (_, id) => (id % 3 ? `web,${id}\n` : `app,${id % 2 ? -id : id}\n`));
+    const project = projectWith({ positive: { kind: 'range', field: 'n', min: 0 } }).write({
+      'a.csv': `channel,n\n${rows.join('')}`,
+    });
+    const checked = async (...flags) => {
+      const { status, stdout } = await project.cli(['check', '--json', ...flags]);
+      const { causes, ...result } = JSON.parse(stdout).runs[0].results[0];
+      return { status, result, causes };
+    };
+    const [usual, without] = await Promise.all([checked(), checked('--no-causes')]);
+    expect(usual).toMatchObject({ status: 1, result: { checked: 600, failed: 100 } });
+    expect(JSON.stringify(usual.causes)).toContain('"app"');
+    expect(without).toEqual({ ...usual, causes: undefined });
+  });
+
   test('prints the documented JSON, and keeps no store', async () => {
     const project = projectWith({
       ...UNIQUE,
