@@ -16,14 +16,14 @@ const IS_AHEAD = `up.task_id = any(t.upstream) and up.task_id = any($5) and up.t
   and (up.state = 'running' or (up.state = 'queued' and ${mayStart('up')} and q.trigger in ('schedule', up.trigger)))`;
 const IS_ABOUT_TO_BE_QUEUED = "q.trigger = 'schedule' and up.id = any(t.upstream) and up.next_slot <= q.slot";
 
-// Read once. The planner expects a short queue, and would search for each of a thousand runs that fall due together.
+// Both are read once. The planner expects a short queue, and would search for each of a thousand runs that fall due together.
 const BUSY_TASKS = "array(select task_id from runs where state = 'running')";
+const WAITING_FILLS = `select cause from runs where state = 'queued' and cause like '${FILL_BEFORE}%'`;
 
 /** Its parameters, from $2: the time, the sources that are busy, the only runs that may start, and the tasks in the config. */
 export const NEXT_RUN = `join tasks t on t.id = q.task_id
   where q.state = 'queued' and q.due_at <= $2 and t.source <> all($3) and (t.id = any($5) or t.retired) and ${mayStart('q')}
-    and q.task_id <> all(${BUSY_TASKS})
-    and not exists (select from runs fill where fill.cause = '${FILL_BEFORE}' || q.id and fill.state = 'queued')
+    and q.task_id <> all(${BUSY_TASKS}) and '${FILL_BEFORE}' || q.id not in (${WAITING_FILLS})
     and (t.upstream = '{}' or q.trigger = 'backfill'
       or not (exists (select from runs up where ${IS_AHEAD}) or exists (select from tasks up where ${IS_ABOUT_TO_BE_QUEUED})))
   order by q.seq limit 1`;
