@@ -1,3 +1,4 @@
+import { NEXT_RUN } from '../../src/monitor/runs/run.repository.js';
 import { Scheduler } from '../../src/monitor/runs/scheduler.js';
 import { Worker } from '../../src/monitor/worker/worker.js';
 import { daemonOn } from '../helpers/daemon.js';
@@ -128,4 +129,20 @@ test('old results are thinned to the worst of each day, and the trend and the la
       'select (select count(*) from runs) as runs, (select count(*) from task_days) as days, (select count(*) from deliveries) as deliveries',
     ),
   ).toEqual([{ runs: 5, days: 3, deliveries: 0 }]);
+});
+
+test('finding the next run reads a long queue a few times, although the planner takes it for empty', async () => {
+  const { daemon } = await scenario(HOURLY);
+  const [{ id }] = await daemon.sql('select id from tasks');
+  await daemon.sql(`insert into runs (id, task_id, cause, trigger, state, slot, due_at)
+    select gen_random_uuid(), ${id}, 'queued ' || n, 'manual', 'queued', now(), '2000-01-01' from generate_series(1, 300) n`);
+  const values = { $2: 'now()', $3: "'{}'", $4: 'null::uuid[]', $5: `array[${id}]` };
+  const select = `select q.id from runs q ${NEXT_RUN.replace(/\$\d/g, (name) => values[name])}`;
+  const [explained] = await daemon.sql(`explain (analyze, format json) ${select}`);
+  const rowsRead = (node) =>
+    node['Actual Loops'] * (node['Actual Rows'] + (node['Rows Removed by Filter'] ?? 0)) +
+    (node.Plans ?? []).reduce((sum, inner) => sum + rowsRead(inner), 0);
+  const [[{ Plan }]] = Object.values<{ Plan: object }[]>(explained);
+  expect(Plan).toMatchObject({ 'Actual Rows': 1 });
+  expect(rowsRead(Plan)).toBeLessThan(10 * 300);
 });
