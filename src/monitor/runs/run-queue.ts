@@ -154,7 +154,8 @@ export class RunQueue {
       run: run.id,
       error,
     });
-    await this.ledgers.catchUp(run.taskId);
+    const ledgers = execution.evaluations.flatMap(({ violations = [] }) => violations);
+    if (ledgers.some(({ written, fixed }) => written.length + fixed.length)) await this.ledgers.catchUp(run.taskId);
     if (task.checks.some(({ kind }) => kind.keepsRows)) await tidyBaselines(this.store, { taskId: run.taskId });
   }
 

@@ -61,7 +61,7 @@ export class Worker implements OnModuleDestroy {
   /** Works until nothing is due, without the alarm. With `only`, it leaves the schedule and its runs alone. */
   async settle({ only, signal }: { only?: string[]; signal?: AbortSignal } = {}): Promise<void> {
     if (!only) await this.scheduler.queueDue();
-    while (!signal?.aborted && (await this.startDue({ only }))) await this.idle();
+    for (let reaps = true; !signal?.aborted && (await this.startDue({ only, reaps })); reaps = false) await this.idle();
     signal?.throwIfAborted();
   }
 
