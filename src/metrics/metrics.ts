@@ -1,7 +1,7 @@
 import { BoundTable, ROW } from '../fields/bound-table.js';
 import { canonical, comparable, isNumeric, isTemporal, type FieldSql } from '../fields/field-sql.js';
 import type { AggregateQuery, Values } from '../sources/scan.js';
-import { isNull, oneOrZero, or, when } from '../sql/predicate.js';
+import { isNull, not, oneOrZero, or, when } from '../sql/predicate.js';
 import { subquery, type Named } from '../sql/select.js';
 import { bare, joined, predicate, relation, sql, type Relation, type Sql } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
@@ -104,7 +104,11 @@ const FIELD_METRICS: Record<string, FieldMetric> = {
   mean: {
     resolve: asNumber,
     queryOn(rows, value) {
-      const [sum, count] = [aggregateIn(rows, 'sum', value.sql), aggregateIn(rows, 'count', value.sql)];
+      const sum = aggregateIn(rows, 'sum', value.sql);
+      // Making a float exact is slow, and a server would do it again only to count it.
+      const count = value.isDouble
+        ? countIn(rows, not(value.missing), not(value.invalid))
+        : aggregateIn(rows, 'count', value.sql);
       return sharedQuery(rows, { sum, count, ...invalidIn(rows, value) });
     },
     read: meanOf,
