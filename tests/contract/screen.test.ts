@@ -190,6 +190,19 @@ onEveryBackend((check, prepare) => {
       expect(received).toBeLessThan(200_000);
     });
 
+    test('a column that is mostly empty does not flood the screen of a database', async () => {
+      const table = tableOf(['id:integer', 'n:integer', 'm:integer'], 2000, (id) => [id, id % 4 ? null : id, id]);
+      const rules = { sparse: { kind: 'range', field: 'n', min: 5 }, full: { kind: 'range', field: 'm', min: 1 } };
+      const project = await prepare(table, rules, { task: { key: 'id' } });
+      const { result, received } = await trafficOf(() => outcomeOf(project));
+      expect(result.results.map((one) => one.slice(3, 5))).toEqual([
+        [500, 2],
+        [2000, 1],
+      ]);
+      if (!parse(project.read('assay.yaml')).tasks.t.table.endsWith('.csv')) expect(received).toBeLessThan(5000);
+      expect(result).toEqual(await outcomeOf(asQuery(project)));
+    });
+
     test('long values that repeat are neither fetched nor sent back', async () => {
       const table = tableOf(['body'], 800, (id) => [String(id >> 1).padEnd(8000, 'x')]);
       const project = await prepare(table, { once: { kind: 'unique', field: 'body' } });

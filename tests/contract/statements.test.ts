@@ -36,8 +36,8 @@ async function watching(project, use) {
       yield rows;
     });
     const task = config.tasks.get('t');
-    // The rest describe the table, or survey how text is spelled, which takes a look for full-width digits.
-    const reads = () => sent.filter(({ text }) => /\b_t\b/.test(text) && !/limit 0$|０-９/.test(text));
+    // The rest describe the table, glance at its first rows, or survey how text is spelled, which takes a look for full-width digits.
+    const reads = () => sent.filter(({ text }) => /\b_t\b/.test(text) && !/limit 0$|limit 1000\) _g$|０-９/.test(text));
     const run = (more = {}) => evaluate(task, { sources, now: NOW, history: NO_HISTORY, mask: maskWith(), ...more });
     return use({
       task,

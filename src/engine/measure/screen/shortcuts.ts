@@ -10,6 +10,7 @@ import { cached, collect, sum } from '../../../support/collections.js';
 import { attempt, type Attempt } from '../../../support/errors.js';
 import { runScreens, type Caught } from './run-screens.js';
 import { emptyTally, totalOf, type Screened, type Tally } from './screen.js';
+import { withoutSparseProofs } from './sparse.js';
 
 /** A quicker way to the answer of a row rule's query, which gives its failing rows too. */
 interface Shortcut {
@@ -56,7 +57,9 @@ export async function shortcutsFor(
     }
   }
   for (const rules of screens.values()) {
-    const caught = await attempt(() => runScreens(rules));
+    // A file that has been loaded is often small, and is quick to screen again.
+    const { isSnapshot } = whole.table.table;
+    const caught = await attempt(async () => runScreens(isSnapshot ? rules : await withoutSparseProofs(rules)));
     if (caught.ok) for (const one of caught.value) shortcuts.set(one.rule.plan, { ok: true, value: shortcutOf(one) });
     else if (!mayFareBetterApart(rules, caught.error)) for (const { plan } of rules) shortcuts.set(plan, caught);
   }
