@@ -39,7 +39,7 @@ export async function inCommonType(places: Place[], exact = false): Promise<Fiel
     if (ownType !== 'uuid') return { ...value, sql: text, ownType };
     // In SQL, since these are keys: two large tables of one database must not have to leave it.
     const uuid = own === 'uuid' ? text : dialect.replace(sql`lower(${text})`, UUID, '$1-$2-$3-$4-$5');
-    return { ...value, sql: uuid, present: uuid };
+    return { ...value, sql: uuid, present: uuid, isShort: false };
   });
 }
 

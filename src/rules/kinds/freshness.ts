@@ -99,10 +99,11 @@ function onItsClock(value: FieldSql): FieldSql {
   return isPlain ? { ...value, sql: twin, present: twin, raw: twin, isOnClock: true } : value;
 }
 
+/** The cheaper `present` is compared, and `sql` then leaves out what is missing or invalid. */
 const scanned = (rows: RowSet, value: FieldSql, now: Sql): AggregateQuery =>
   sharedQuery(rows, {
-    newest: aggregateIn(rows, 'max', when(predicate`${value.sql} <= ${now}`, value.sql)),
-    future: countIn(rows, predicate`${value.sql} > ${now}`),
+    newest: aggregateIn(rows, 'max', when(predicate`${value.present} <= ${now}`, value.sql)),
+    future: aggregateIn(rows, 'count', when(predicate`${value.present} > ${now}`, value.sql)),
     invalid: countIn(rows, value.invalid),
   });
 

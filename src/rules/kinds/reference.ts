@@ -60,13 +60,17 @@ export const reference: RuleKind<ReferenceOptions, { sides: [Staged, Staged]; is
   },
   plan(options, { sides: [own, other], isEnforced, isKey }) {
     const { dialect } = own.rows.source;
-    const keyOf = (value: FieldSql): Sql => comparable(dialect, value);
+    const isShort = areShort(own, other);
+    const keyOf = (value: FieldSql): Sql => (isShort && !value.identity ? value.sql : comparable(dialect, value));
+    // A row without a value is not checked, so text need not be tested for blanks once more.
+    const ownKeyOf = (value: FieldSql): Sql =>
+      value.type === 'text' ? presentKey(dialect, value, isShort) : keyOf(value);
     // Two exact numbers may equal one double, and its row would then be joined twice.
     const listed = other.values.map((value, index) =>
       comparesAsDouble(own.values[index] as FieldSql) ? dialect.toDouble(keyOf(value)) : keyOf(value),
     );
     const known = selectFrom(other.rows, { columns: numbered('assay_k', listed), isDistinct: !isKey });
-    const { joins, isFound } = joinOn(known, own.values.map(keyOf));
+    const { joins, isFound } = joinOn(known, own.values.map(ownKeyOf));
     return rowPlan(options, own.rows, {
       values: own.values,
       isEnforced,
@@ -80,12 +84,15 @@ export const reference: RuleKind<ReferenceOptions, { sides: [Staged, Staged]; is
   },
 };
 
+const areShort = (own: Staged, other: Staged): boolean =>
+  own.values.length === 1 && [...own.values, ...other.values].every((value) => value.isShort);
+
 const comparesAsDouble = ({ isDouble, present, raw }: FieldSql): boolean => !!isDouble && present === raw;
 
 /** Without a join, for a row whose values are all there. */
 function isUnknown(own: Staged, other: Staged, { client, select }: Listing): Predicate {
   const { dialect } = own.rows.source;
-  const isShort = own.values.length === 1 && [...own.values, ...other.values].every((value) => value.isShort);
+  const isShort = areShort(own, other);
   const keysOf = ({ values }: Staged): Sql[] => values.map((value) => presentKey(dialect, value, isShort));
   const [keys, listed] = [keysOf(own), keysOf(other)];
   // What is missing there by the same test as here cannot equal a value that is present.
