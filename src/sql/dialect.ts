@@ -57,6 +57,8 @@ export interface Dialect {
 
   /** What to join or partition by in place of text, where the source cannot do so on text of any length. */
   textKey?(text: Sql): Sql;
+  /** Text as it is best sorted into many groups, which is byte by byte, and the way back. With `textKey`, only short text. */
+  bytewise?: { keyOf(text: Sql): Sql; textOf(key: Sql): Sql };
 }
 
 export const BLANKS = ' \t\r\n\u00a0';

@@ -27,7 +27,7 @@ export interface Select extends Rows {
   allOf?: Sql;
   isDistinct?: boolean;
   groupBy?: Sql[];
-  /** Whether about one group is left for each row. */
+  /** Whether about one group is left for each row. Where the dialect has `textKey`, text must go by that or be `bytewise`. */
   hasManyGroups?: boolean;
   /** Set to the alias of `from` if `where` keeps few of its rows, and their order does not matter. */
   sparseIn?: Sql;

@@ -42,3 +42,18 @@ test('rows that a moving clock lets in are not counted as checked without being 
   const rules = { r: { kind: 'range', field: 'n', min: 0 } };
   expect((await verdictsOn(source, rules, { where: 'at < utc_timestamp(6)' })).r).toMatch(/^fail (\d+)\/\1$/);
 });
+
+test('on MariaDB, text repeats although it is sorted among text that differs by a NUL, or only far on', async () => {
+  const { sql, ...source } = await mysqlDatabase();
+  await sql(`create table orders (short varchar(10) character set latin1, wide text, n integer);
+    insert into orders select concat('é', repeat(char(0), seq % 3)), concat(repeat('x', 2000), seq % 3), 1 from seq_1_to_6`);
+  const rules = {
+    short: { kind: 'unique', field: 'short' },
+    wide: { kind: 'unique', field: 'wide' },
+    both: { kind: 'unique', fields: ['short', 'n'] },
+    grouped: { kind: 'unique', field: 'n', groupBy: 'short' },
+  };
+  const { short, wide, both, ...groups } = await verdictsOn(source, rules);
+  expect([short, wide, both]).toEqual(Array(3).fill('fail 6/6'));
+  expect(Object.values(groups)).toEqual(Array(3).fill('fail 2/2'));
+});

@@ -71,12 +71,20 @@ export const unique: RuleKind<FieldsOptions, { values: FieldSql[]; isEnforced: b
 /** Within one column, a cheaper key will do than one that another table must match. */
 function groupedBy(dialect: Dialect, value: FieldSql): Sql {
   if (value.twin && value.sql === value.raw) return value.twin;
-  return value.isShort && !value.identity ? value.sql : comparable(dialect, value);
+  if (isBytewise(dialect, value)) return dialect.bytewise?.keyOf(value.sql) ?? value.sql;
+  return comparable(dialect, value);
 }
+
+const isBytewise = ({ textKey }: Dialect, { type, identity, isShort }: FieldSql): boolean =>
+  type === 'text' && !identity && (!textKey || !!isShort);
+
+/** The labels of groups are selected as they are, and not every source sorts those exactly. */
+const maySort = ({ source, groups }: RowSet): boolean =>
+  !source.dialect.textKey || groups.every(({ type }) => type !== 'text');
 
 function counted(rows: RowSet, keys: Named, where: Predicate): Statement {
   const groupBy = Object.values(keys);
-  return selectFrom(rows, { columns: { ...keys, assay_n: ROW_COUNT }, where, groupBy, hasManyGroups: true });
+  return selectFrom(rows, { columns: { ...keys, assay_n: ROW_COUNT }, where, groupBy, hasManyGroups: maySort(rows) });
 }
 
 /** The values go back to the source as literals, and a server hangs up on a statement that is too long. */
@@ -92,17 +100,20 @@ function repeatedValues(rows: RowSet, values: FieldSql[], where: Predicate, limi
   // Where text is grouped by its hash or in its own type, the text itself has to be picked.
   const printed = values.map((value, index) => {
     const isGroupedAsItIs =
-      parts[index] === value.sql || parts[index] === value.twin || (value.identity && !mayBeLong(value));
+      [value.sql, value.twin].includes(parts[index]) ||
+      isBytewise(dialect, value) ||
+      (value.identity && !mayBeLong(value));
     return isGroupedAsItIs ? (parts[index] as Sql) : sql`min(${value.sql})`;
   });
   const groupBy = [...expressionsOf(rows.groups), ...parts];
   const others = groupBy.filter((part) => !printed.includes(part));
   const columns = { n: ROW_COUNT, ...numbered('v', printed), ...numbered('k', others) };
   const having = predicate`count(*) > 1`;
-  const repeated = selectFrom(rows, { columns, where, groupBy, having, hasManyGroups: true, limit });
-  const cut = values.map((value, index) =>
-    mayBeLong(value) ? sql`substr(v${index}, 1, ${LITERALS.longest + 1})` : sql`v${index}`,
-  );
+  const repeated = selectFrom(rows, { columns, where, groupBy, having, hasManyGroups: maySort(rows), limit });
+  const cut = values.map((value, index) => {
+    const cell = (isBytewise(dialect, value) && dialect.bytewise?.textOf(sql`v${index}`)) || sql`v${index}`;
+    return mayBeLong(value) ? sql`substr(${cell}, 1, ${LITERALS.longest + 1})` : cell;
+  });
   return dialect.select({ columns: [sql`n`, ...cut], from: subquery(repeated, sql`_r`) });
 }
 

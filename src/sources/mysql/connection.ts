@@ -150,6 +150,8 @@ export function sessionSettings(traits: ServerTraits, { timeout, timezone }: Sou
     sql`div_precision_increment = ${DIVISION_DIGITS}, sql_auto_is_null = 0, net_write_timeout = 600`,
     // A server-wide cap on rows would cut results short in silence.
     sql`sql_select_limit = 18446744073709551615`,
+    // Groups are told apart by no more bytes than this.
+    sql`max_sort_length = greatest(@@max_sort_length, 1024)`,
     // Warnings are read, some of them by their words.
     sql`lc_messages = 'en_US', sql_notes = 0`,
   ];

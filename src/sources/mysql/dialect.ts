@@ -2,7 +2,7 @@ import { IANAZone } from 'luxon';
 import { backslashGroups, BLANKS, singleQuoted, tuples, type Dialect } from '../../sql/dialect.js';
 import { LOOKAROUND_BOUNDARIES, portableRegex } from '../../sql/regex.js';
 import { standardSelect } from '../../sql/select.js';
-import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
+import { joined, predicate, sql, type Sql, type Statement } from '../../sql/sql.js';
 import { cached, highestPassing } from '../../support/collections.js';
 import { DAY, MINUTE } from '../../support/time.js';
 
@@ -22,6 +22,14 @@ const FLAVOUR = { end: '\\z', ...LOOKAROUND_BOUNDARIES };
 const EPOCH = sql`timestamp '1970-01-01 00:00:00'`;
 const OFFSET = ' ?(?:Z|UTC|[-+]\\d\\d(?::?\\d\\d)?)$';
 const WITH_OFFSET = '^.*:.*([-+])(\\d\\d):?(\\d\\d)?$';
+
+/** Left alone, MariaDB gathers groups in a temporary table, which takes twenty times as long once it is on disk. */
+const SORTED_GROUPS: Partial<Dialect> = {
+  select: (select) =>
+    standardSelect(select).replace(/^select/, select.hasManyGroups ? '$& sql_big_result' : '$&') as Statement,
+  // Even a binary collation sorts text among that which has a NUL after it, and so splits its group.
+  bytewise: { keyOf: (text) => sql`cast(${text} as binary)`, textOf: (key) => sql`convert(${key} using utf8mb4)` },
+};
 
 /** Timestamps are DATETIME values in the source's zone. */
 export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone: string): Dialect {
@@ -52,6 +60,7 @@ export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone
   return {
     syntax: { backslashEscapes, hashComments: true },
     select: standardSelect,
+    ...(isMariaDb && SORTED_GROUPS),
     name: (identifier) => `\`${identifier.replaceAll('`', '``')}\`` as Sql,
     text,
     instant: (time) => sql`timestamp ${singleQuoted(String(time.setZone(zone).toSQL({ includeOffset: false })))}`,

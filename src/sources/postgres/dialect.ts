@@ -22,6 +22,7 @@ export const postgresDialect: Dialect = {
     select.hasManyGroups
       ? statement`${standardSelect({ ...select, orderBy: select.groupBy })} offset 0`
       : standardSelect(select),
+  bytewise: { keyOf: (text) => sql`(${text} collate "C")`, textOf: (key) => key },
   // A column may have a collation that ignores case; a database's default never does.
   asText: (value, column) => (column.comparesExactly ? value : sql`(${printed(value, column)} collate "default")`),
   native: (value, { ownType }) => (ownType === 'money' ? sql`cast(${value} as numeric)` : value),
