@@ -30,7 +30,7 @@ export async function onSmallFile() {
 
 export async function manyTasks() {
   const { sources, task } = smallFile();
-  const slot = new Date(Math.ceil((Date.now() + 10_000) / 60_000) * 60_000);
+  const slot = new Date(Math.ceil((Date.now() + 30_000) / 60_000) * 60_000);
   const schedule = `${slot.getUTCMinutes()} ${slot.getUTCHours()} * * *`;
   const tasks = Object.fromEntries(
     Array.from({ length: 1000 }, (_, index) => [`t${index}`, { ...structuredClone(task), schedule }]),
@@ -39,6 +39,8 @@ export async function manyTasks() {
   const daemon = await serve(writeConfig(folder, { timezone: 'UTC', sources, tasks }, 'many.yaml'), {
     ASSAY_DATABASE_URL: url,
   });
+  expectEqual(Date.now() < slot, true, 'the daemon is ready before the slot');
+  const cpuBefore = daemon.cpuTime();
   const progress = async () =>
     (
       await postgres(
@@ -50,7 +52,7 @@ export async function manyTasks() {
   const { runs, last } = await progress();
   expectEqual(runs, 1000, 'passed runs');
   console.log(
-    `1,000 tasks due together: done in ${round((last - slot) / 1000, 1)} s, at ${Math.round(daemon.peakMemory())} MB`,
+    `1,000 tasks due together: done in ${round((last - slot) / 1000, 1)} s, at ${Math.round(daemon.peakMemory())} MB and ${round(daemon.cpuTime() - cpuBefore, 1)} s of CPU`,
   );
   await daemon.stop();
 }
