@@ -36,9 +36,14 @@ export class CheckRepository extends RepositoryOf(StoredCheck) {
   }
 
   keepSql(statements: { id: number; sql?: string }[]): Promise<void> {
+    // The planner expects a hundred records, and without their ids would read all checks.
     const sql = `update checks set sql = new.sql from json_to_recordset($1) as new (id int, sql text)
-      where checks.id = new.id and checks.sql is distinct from new.sql`;
-    return this.execute(sql, storable(statements));
+      where checks.id = any($2) and checks.id = new.id and checks.sql is distinct from new.sql`;
+    return this.execute(
+      sql,
+      storable(statements),
+      statements.map(({ id }) => id),
+    );
   }
 
   contents(): Promise<CheckContents[]> {
