@@ -5,7 +5,7 @@ import { Clock, DAY } from '../support/time.js';
 import { CredentialRepository } from './credential.repository.js';
 import { Credential, User } from './entities.js';
 import { hashOf, hashPassword, isPassword, isSame, newSecret } from './passwords.js';
-import type { Role, Visitor } from './roles.js';
+import type { Grant, Visitor } from './roles.js';
 import { UserRepository } from './user.repository.js';
 
 export const ADMIN = 'admin';
@@ -27,7 +27,7 @@ export class AccountsService {
   /** Makes sure that an admin can sign in. Returns the secret of a setup link if one is needed. */
   async prepare(adminPassword?: string): Promise<string | undefined> {
     if (!adminPassword)
-      return (await this.users.hasWorkingAdmin()) ? undefined : this.issue('setup', ADMIN, DAY, 'admin');
+      return (await this.users.hasWorkingAdmin()) ? undefined : this.issue('setup', ADMIN, DAY, { role: 'admin' });
     if ((await this.authenticate(ADMIN, adminPassword))?.role === 'admin') return undefined;
     const passwordHash = await hashPassword(adminPassword);
     await this.store.transaction(async (db) => {
@@ -70,14 +70,14 @@ export class AccountsService {
   }
 
   /** A new password link takes the place of the user's earlier one. */
-  async issue(kind: Credential['kind'], name: string, life?: number, role: Role | null = null): Promise<string> {
+  async issue(kind: Credential['kind'], name: string, life?: number, grant?: Grant): Promise<string> {
     const [secret, now] = [newSecret(), this.clock.now()];
     const expiresAt = life ? new Date(now.getTime() + life) : null;
     await this.store.transaction(async (db) => {
       const credentials = new CredentialRepository(db);
       await credentials.delete({ expiresAt: LessThan(now) });
       if (kind === 'setup') await credentials.delete({ kind, name });
-      await credentials.insert({ hash: hashOf(secret), kind, name, role, createdAt: now, expiresAt });
+      await credentials.insert({ hash: hashOf(secret), kind, name, ...grant, createdAt: now, expiresAt });
     });
     return secret;
   }
@@ -95,13 +95,13 @@ export class AccountsService {
   async bySession(secret: string): Promise<Visitor | undefined> {
     const session = await this.find('session', secret);
     const user = session && (await this.users.findOneBy({ name: session.name }));
-    return user ? { name: user.name, role: user.role, csrf: hashOf(`csrf ${secret}`) } : undefined;
+    return user ? { name: user.name, role: user.role, groups: user.groups, csrf: hashOf(`csrf ${secret}`) } : undefined;
   }
 
   async byToken(secret: string): Promise<Visitor | undefined> {
     const own = [...this.processTokens].find(([, token]) => isSame(token, secret));
     if (own) return { name: own[0], role: 'admin' };
     const token = await this.find('token', secret);
-    return token?.role ? { name: `token ${token.name}`, role: token.role } : undefined;
+    return token?.role ? { name: `token ${token.name}`, role: token.role, groups: token.groups } : undefined;
   }
 }

@@ -19,6 +19,7 @@ const KEPT = [
   'task',
   'rule',
   'role',
+  'groups',
   'edit',
   'intent',
   'set',

@@ -6,6 +6,7 @@ export class User {
   @PrimaryColumn('text') name!: string;
   @Column('text') role!: Role;
   @Column('text') passwordHash!: string;
+  @Column('text', { array: true }) groups!: string[];
 }
 
 @Entity('credentials')
@@ -16,6 +17,8 @@ export class Credential {
   /** The user's name, or a token's own. */
   @Column('text') name!: string;
   @Column('text', { nullable: true }) role!: Role | null;
+  /** A token's. A session has those of its user. */
+  @Column('text', { array: true }) groups!: string[];
   @Column('timestamptz') createdAt!: Date;
   @Column('timestamptz', { nullable: true }) expiresAt!: Date | null;
 }

@@ -7,6 +7,12 @@ import type { ConfigSnapshot } from '../monitor/config/snapshot.js';
 export const ROLES = ['viewer', 'steward', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** What an admin gives a user or a token. */
+export interface Grant {
+  role: Role;
+  groups?: string[];
+}
+
 export interface Visitor {
   name: string;
   role: Role;

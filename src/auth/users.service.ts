@@ -6,7 +6,7 @@ import { DAY } from '../support/time.js';
 import { AccountsService } from './accounts.service.js';
 import { CredentialRepository } from './credential.repository.js';
 import { Credential } from './entities.js';
-import { type Role } from './roles.js';
+import type { Grant, Role } from './roles.js';
 import { folded, UserRepository } from './user.repository.js';
 
 const LINK_LIFE = 3 * DAY;
@@ -25,30 +25,31 @@ export class UsersService {
     private readonly accounts: AccountsService,
   ) {}
 
-  async list(): Promise<{ name: string; role: Role; hasPassword: boolean }[]> {
-    return (await this.users.find({ order: { name: 'asc' } })).map(({ name, role, passwordHash }) => ({
+  async list(): Promise<{ name: string; role: Role; groups: string[]; hasPassword: boolean }[]> {
+    return (await this.users.find({ order: { name: 'asc' } })).map(({ name, role, groups, passwordHash }) => ({
       name,
       role,
+      groups,
       hasPassword: !!passwordHash,
     }));
   }
 
-  tokens(): Promise<Pick<Credential, 'name' | 'role' | 'createdAt'>[]> {
+  tokens(): Promise<Pick<Credential, 'name' | 'role' | 'groups' | 'createdAt'>[]> {
     return this.credentials.find({
-      select: { name: true, role: true, createdAt: true },
+      select: { name: true, role: true, groups: true, createdAt: true },
       where: { kind: 'token' },
       order: { name: 'asc' },
     });
   }
 
   /** Returns the link with which they set their password. */
-  async invite(name: string, role: Role, baseUrl: string): Promise<string> {
+  async invite(name: string, { role, groups = [] }: Grant, baseUrl: string): Promise<string> {
     await this.store.transaction(async (db) => {
       const users = new UserRepository(db);
       await users.lockAll();
       const taken = await users.spellingOf(name);
       if (taken) throw new NameTaken(`There is already a user "${taken}".`);
-      await users.insert({ name, role, passwordHash: '' });
+      await users.insert({ name, role, groups, passwordHash: '' });
       // An earlier user of that name may have been signing in just as they were removed.
       await new CredentialRepository(db).endAccess(name);
     });
@@ -60,8 +61,9 @@ export class UsersService {
     return `${baseUrl}/setup/${await this.accounts.issue('setup', name, LINK_LIFE)}`;
   }
 
-  setRole(name: string, role: Role): Promise<void> {
-    return this.changeUser(name, (db) => new UserRepository(db).update({ name }, { role }));
+  /** Groups that are not given stay as they are. */
+  regrant(name: string, { role, groups }: Grant): Promise<void> {
+    return this.changeUser(name, (db) => new UserRepository(db).update({ name }, { role, ...(groups && { groups }) }));
   }
 
   remove(name: string): Promise<void> {
@@ -71,10 +73,10 @@ export class UsersService {
     });
   }
 
-  async createToken(name: string, role: Role): Promise<string> {
+  async createToken(name: string, { role, groups = [] }: Grant): Promise<string> {
     const taken = (await this.tokens()).find((token) => folded(token.name) === folded(name));
     if (taken) throw new NameTaken(`There is already a token "${taken.name}".`);
-    return this.accounts.issue('token', name, undefined, role);
+    return this.accounts.issue('token', name, undefined, { role, groups });
   }
 
   async revokeToken(name: string): Promise<void> {

@@ -46,11 +46,11 @@ const DEEDS: Record<string, [route: RegExp, verbs: string, rest: string][]> = {
     [/actions\/:name\/test/, 'test/Tested', 'the action[ {name}]'],
   ],
   'Users and tokens': [
-    [/ users$/, 'invite/Invited', '{name}[ as {role}]'],
+    [/ users$/, 'invite/Invited', '{name}[ as {role}][, in {groups}]'],
     [/users\/:name\/link/, 'make/Made', 'a password link for {name}'],
-    [/^PUT users|\/role$/, 'change/Changed', 'the role of {name}[ to {role}]'],
+    [/^PUT users|\/role$/, 'change/Changed', 'the role of {name}[ to {role}][, in {groups}]'],
     [/ users\/:name/, 'remove/Removed', 'the user {name}'],
-    [/ tokens$/, 'create/Created', 'the token {name}[ as {role}]'],
+    [/ tokens$/, 'create/Created', 'the token {name}[ as {role}][, in {groups}]'],
     [/ tokens\/:name/, 'revoke/Revoked', 'the token {name}'],
   ],
   'Sign-ins': [

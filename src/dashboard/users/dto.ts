@@ -6,15 +6,18 @@ import { textOf } from '../../support/input.js';
 import { PageQuery } from '../shell/dto.js';
 import { Input, OptionalText, SearchText } from '../shell/request.js';
 import { THINGS } from './audit-wording.js';
+import { groupsIn } from './group-list.js';
 
-export class RoleRequest {
+export class GrantRequest {
   @Input(textOf, { enum: ROLES, required: true })
   @IsIn(ROLES, { message: `The role must be one of: ${ROLES.join(', ')}.` })
   role!: Role;
+  @Input(groupsIn, { type: [String], example: ['hr-data'], description: 'Owners grant access by these.' })
+  groups?: string[];
 }
 
 /** For a new user or token. */
-export class NewAccount extends RoleRequest {
+export class NewAccount extends GrantRequest {
   @Input((raw) => textOf(raw).trim(), { type: String, required: true, example: 'analyst' })
   @Matches(/^[\p{L}\p{N}][\p{L}\p{N}@._+'-]{0,99}$/u, {
     message: "A name has up to 100 letters, digits and @ . _ + ' -, and starts with a letter or digit.",
@@ -25,12 +28,14 @@ export class NewAccount extends RoleRequest {
 export class UserAnswer {
   @Has() name!: string;
   @Has(ROLES) role!: Role;
+  @Has([String]) groups!: string[];
   @Has() hasPassword!: boolean;
 }
 
 export class TokenAnswer {
   @Has() name!: string;
   @Has(ROLES) role!: Role | null;
+  @Has([String]) groups!: string[];
   @Has() createdAt!: Date;
 }
 

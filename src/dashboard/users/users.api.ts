@@ -10,7 +10,7 @@ import {
   UserAnswer,
   PasswordLink,
   NewAccount,
-  RoleRequest,
+  GrantRequest,
   TokenAnswer,
   NewToken,
   AuditAnswer,
@@ -34,8 +34,8 @@ export class UsersApi {
 
   @Post('users')
   @Operation('Adds a user, and answers with the link that sets their password.', PasswordLink)
-  async invite(@Body() { name, role }: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<PasswordLink> {
-    return { link: await this.service.invite(name, role, baseUrl) };
+  async invite(@Body() user: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<PasswordLink> {
+    return { link: await this.service.invite(user.name, user, baseUrl) };
   }
 
   @Post('users/:name/link')
@@ -45,9 +45,9 @@ export class UsersApi {
   }
 
   @Put('users/:name')
-  @Operation('Changes their role.')
-  setRole(@Param('name') name: string, @Body() { role }: RoleRequest): Promise<void> {
-    return this.service.setRole(name, role);
+  @Operation('Changes their role, and their groups if those are given.')
+  regrant(@Param('name') name: string, @Body() grant: GrantRequest): Promise<void> {
+    return this.service.regrant(name, grant);
   }
 
   @Delete('users/:name')
@@ -64,8 +64,8 @@ export class UsersApi {
 
   @Post('tokens')
   @Operation('Creates a token. This is the only time that it is shown.', NewToken)
-  async createToken(@Body() { name, role }: NewAccount): Promise<NewToken> {
-    return { token: await this.service.createToken(name, role) };
+  async createToken(@Body() token: NewAccount): Promise<NewToken> {
+    return { token: await this.service.createToken(token.name, token) };
   }
 
   @Delete('tokens/:name')

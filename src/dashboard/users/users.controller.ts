@@ -7,10 +7,12 @@ import { Confirmation } from '../shell/forms/confirmation.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { THINGS } from './audit-wording.js';
 import { AuditQueries } from './audit.queries.js';
-import { AuditQuery, NewAccount, RoleRequest } from './dto.js';
+import { AuditQuery, GrantRequest, NewAccount } from './dto.js';
+import { groupLine } from './group-list.js';
 
 const LINK_HELP = 'Pass this link on. It sets a password, works once, and lasts three days.';
 const back = (notice: string): Redirect => new Redirect('/system/users', notice);
+const withGroupLine = (account: { groups: string[] }): object => ({ ...account, groups: groupLine(account.groups) });
 
 @Controller('system')
 @Needs('admin')
@@ -24,8 +26,8 @@ export class UsersController {
   @Get('users')
   async users(secret?: { help: string; text: string }): Promise<Page> {
     const data = {
-      users: await this.service.list(),
-      tokens: await this.service.tokens(),
+      users: (await this.service.list()).map(withGroupLine),
+      tokens: (await this.service.tokens()).map(withGroupLine),
       roles: ROLES,
       secret,
       path: '/system/users',
@@ -44,8 +46,8 @@ export class UsersController {
   }
 
   @Post('users')
-  async invite(@Body() { name, role }: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<Page> {
-    return this.users({ help: LINK_HELP, text: await this.service.invite(name, role, baseUrl) });
+  async invite(@Body() user: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<Page> {
+    return this.users({ help: LINK_HELP, text: await this.service.invite(user.name, user, baseUrl) });
   }
 
   @Post('users/:name/link')
@@ -54,13 +56,13 @@ export class UsersController {
   }
 
   @Post('users/:name/role')
-  async setRole(
+  async regrant(
     @Param('name') name: string,
-    @Body() { role }: RoleRequest,
+    @Body() { role, groups }: GrantRequest,
     @Who() visitor: Visitor,
   ): Promise<Redirect> {
-    await this.service.setRole(name, role);
-    const notice = `${name} is now ${role}.`;
+    await this.service.regrant(name, { role, groups });
+    const notice = `${name} is now ${role}${groups?.length ? `, in ${groupLine(groups)}` : ''}.`;
     return name === visitor.name && role !== 'admin' ? new Redirect('/', notice) : back(notice);
   }
 
@@ -73,10 +75,10 @@ export class UsersController {
   }
 
   @Post('tokens')
-  async createToken(@Body() { name, role }: NewAccount): Promise<Page> {
+  async createToken(@Body() token: NewAccount): Promise<Page> {
     return this.users({
       help: 'Copy the token now. It is not shown again.',
-      text: await this.service.createToken(name, role),
+      text: await this.service.createToken(token.name, token),
     });
   }
 
