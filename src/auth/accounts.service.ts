@@ -5,17 +5,21 @@ import { Clock, DAY } from '../support/time.js';
 import { CredentialRepository } from './credential.repository.js';
 import { Credential, User } from './entities.js';
 import { hashOf, hashPassword, isPassword, isSame, newSecret } from './passwords.js';
-import type { Grant, Visitor } from './roles.js';
+import type { Visitor } from './roles.js';
 import { UserRepository } from './user.repository.js';
 
 export const ADMIN = 'admin';
 export const SESSION_LIFE = 14 * DAY;
+
+type Terms = Partial<Pick<Credential, 'role' | 'groups' | 'vouchedUnder'>>;
 
 /** Users, and the secrets that stand for them. */
 @Injectable()
 export class AccountsService {
   /** Admin tokens that live only in this process: ASSAY_API_TOKEN, and the command line's. */
   readonly processTokens = new Map<string, string>();
+  /** Another way to sign in puts itself here, and answers for the sessions that it has begun. */
+  byVouchedSession?: (session: Credential) => Promise<Visitor | undefined>;
 
   constructor(
     private readonly store: Store,
@@ -70,14 +74,14 @@ export class AccountsService {
   }
 
   /** A new password link takes the place of the user's earlier one. */
-  async issue(kind: Credential['kind'], name: string, life?: number, grant?: Grant): Promise<string> {
+  async issue(kind: Credential['kind'], name: string, life?: number, terms?: Terms): Promise<string> {
     const [secret, now] = [newSecret(), this.clock.now()];
     const expiresAt = life ? new Date(now.getTime() + life) : null;
     await this.store.transaction(async (db) => {
       const credentials = new CredentialRepository(db);
       await credentials.delete({ expiresAt: LessThan(now) });
       if (kind === 'setup') await credentials.delete({ kind, name });
-      await credentials.insert({ hash: hashOf(secret), kind, name, ...grant, createdAt: now, expiresAt });
+      await credentials.insert({ hash: hashOf(secret), kind, name, ...terms, createdAt: now, expiresAt });
     });
     return secret;
   }
@@ -94,8 +98,9 @@ export class AccountsService {
 
   async bySession(secret: string): Promise<Visitor | undefined> {
     const session = await this.find('session', secret);
-    const user = session && (await this.users.findOneBy({ name: session.name }));
-    return user ? { name: user.name, role: user.role, groups: user.groups, csrf: hashOf(`csrf ${secret}`) } : undefined;
+    if (!session) return undefined;
+    const visitor = await (session.vouchedUnder ? this.byVouchedSession?.(session) : this.byName(session.name));
+    return visitor && { ...visitor, csrf: hashOf(`csrf ${secret}`) };
   }
 
   async byToken(secret: string): Promise<Visitor | undefined> {
@@ -103,5 +108,10 @@ export class AccountsService {
     if (own) return { name: own[0], role: 'admin' };
     const token = await this.find('token', secret);
     return token?.role ? { name: `token ${token.name}`, role: token.role, groups: token.groups } : undefined;
+  }
+
+  private async byName(name: string): Promise<Visitor | undefined> {
+    const user = await this.users.findOneBy({ name });
+    return user ? { name, role: user.role, groups: user.groups } : undefined;
   }
 }

@@ -45,15 +45,20 @@ export class AuditService implements BeforeApplicationShutdown {
   ) {}
 
   readonly watch = (request: VisitorRequest, response: Response, next: NextFunction): void => {
-    if (request.method !== 'GET' && request.method !== 'HEAD') {
-      const recording: Promise<unknown> = new Promise((closed) => response.on('close', closed))
-        .then(() => this.record(request, response.statusCode))
-        .catch((error: unknown) => this.log.error('Could not write the audit log', { error: messageOf(error) }))
-        .finally(() => this.unrecorded.delete(recording));
-      this.unrecorded.add(recording);
-    }
+    if (request.method !== 'GET' && request.method !== 'HEAD') this.follow(request, response);
     next();
   };
+
+  /** Records the request once it is answered. A GET that changes something has to ask for this. */
+  follow(request: VisitorRequest, response: Response): void {
+    const recording: Promise<unknown> = new Promise<void>((closed) =>
+      response.closed ? closed() : response.on('close', closed),
+    )
+      .then(() => this.record(request, response.statusCode))
+      .catch((error: unknown) => this.log.error('Could not write the audit log', { error: messageOf(error) }))
+      .finally(() => this.unrecorded.delete(recording));
+    this.unrecorded.add(recording);
+  }
 
   /** The work has ended by now. Those who waited for it get their answer before the connections and the store close. */
   async beforeApplicationShutdown(): Promise<void> {
@@ -69,6 +74,8 @@ export class AuditService implements BeforeApplicationShutdown {
     const given: Fields = { ...(request.body as Fields), ...params };
     const kept = account ? [] : KEPT.filter((key) => textsOf(given[key]).length);
     const detail = Object.fromEntries(kept.map((key) => [key, shortened(listed(textsOf(given[key]), 10), 300)]));
+    // Taking all groups away is not the same as leaving them alone.
+    if (path.includes('users/:name') && 'groups' in given) detail.groups ??= 'no group';
     const entry = {
       at: this.clock.now(),
       actor,

@@ -12,8 +12,8 @@ export class User {
 @Entity('credentials')
 export class Credential {
   @PrimaryColumn('text') hash!: string;
-  /** A `setup` link sets a password, once. A `link` signs in. */
-  @Column('text') kind!: 'session' | 'token' | 'setup' | 'link';
+  /** A `setup` link sets a password, once. A `link` signs in. A `spent` one marks a trip to the provider as used. */
+  @Column('text') kind!: 'session' | 'token' | 'setup' | 'link' | 'spent';
   /** The user's name, or a token's own. */
   @Column('text') name!: string;
   @Column('text', { nullable: true }) role!: Role | null;
@@ -21,6 +21,20 @@ export class Credential {
   @Column('text', { array: true }) groups!: string[];
   @Column('timestamptz') createdAt!: Date;
   @Column('timestamptz', { nullable: true }) expiresAt!: Date | null;
+  /** For the session of a `Person`: a digest of the provider's settings. */
+  @Column('text', { nullable: true }) vouchedUnder!: string | null;
+}
+
+/** Someone who signs in through a provider. */
+@Entity('people')
+export class Person {
+  @PrimaryColumn('text') issuer!: string;
+  @PrimaryColumn('text') subject!: string;
+  /** Given at their first sign-in, and theirs for good: logs and notes know people by their names. */
+  @Column('text') name!: string;
+  @Column('text') knownAs!: string;
+  @Column('text', { array: true }) groups!: string[];
+  @Column('timestamptz') signedInAt!: Date;
 }
 
 @Entity('audit_log')

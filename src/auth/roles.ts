@@ -18,6 +18,8 @@ export interface Visitor {
   role: Role;
   /** Those of the provider, or those that an admin has given. Owners grant access by them. */
   groups?: string[];
+  /** The label of the provider through which they have signed in. Absent for users and tokens. */
+  provider?: string;
   /** What forms must carry. Absent for a bearer token, which no browser sends by itself. */
   csrf?: string;
 }

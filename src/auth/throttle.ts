@@ -5,6 +5,8 @@ const WINDOW = 10 * MINUTE;
 // A guesser at one address must not be able to lock a user out everywhere, so the limit for a name alone is higher.
 const LIMITS = { pair: 5, address: 30, name: 100 };
 
+export const TOO_MANY = 'Too many attempts. Wait ten minutes.';
+
 /** Slows down the guessing of passwords. */
 @Injectable()
 export class Throttle {

@@ -1,18 +1,24 @@
 import { Injectable } from '@nestjs/common';
 import type { Db } from '../store/sql.js';
 import { Store } from '../store/store.js';
-import { Conflict, NotFound } from '../support/errors.js';
+import { Conflict, Forbidden, NotFound } from '../support/errors.js';
 import { DAY } from '../support/time.js';
 import { AccountsService } from './accounts.service.js';
 import { CredentialRepository } from './credential.repository.js';
 import { Credential } from './entities.js';
-import type { Grant, Role } from './roles.js';
+import type { Grant, Role, Visitor } from './roles.js';
 import { folded, UserRepository } from './user.repository.js';
 
 const LINK_LIFE = 3 * DAY;
 
 class NameTaken extends Conflict {
   override readonly field = 'name';
+}
+
+/** With a password, or a token that can make one, they could stay on after the provider has let them go. */
+function requireLocal({ provider }: Visitor, deed: string): void {
+  if (provider)
+    throw new Forbidden(`Only an admin with a password for Assay can ${deed}, and you sign in with ${provider}.`);
 }
 
 /** What admins do with users and tokens. Nobody ever sets or sees another's password: users get a link. */
@@ -43,7 +49,8 @@ export class UsersService {
   }
 
   /** Returns the link with which they set their password. */
-  async invite(name: string, { role, groups = [] }: Grant, baseUrl: string): Promise<string> {
+  async invite(name: string, { role, groups = [] }: Grant, baseUrl: string, by: Visitor): Promise<string> {
+    requireLocal(by, 'invite a user');
     await this.store.transaction(async (db) => {
       const users = new UserRepository(db);
       await users.lockAll();
@@ -53,10 +60,11 @@ export class UsersService {
       // An earlier user of that name may have been signing in just as they were removed.
       await new CredentialRepository(db).endAccess(name);
     });
-    return this.passwordLink(name, baseUrl);
+    return this.passwordLink(name, baseUrl, by);
   }
 
-  async passwordLink(name: string, baseUrl: string): Promise<string> {
+  async passwordLink(name: string, baseUrl: string, by: Visitor): Promise<string> {
+    requireLocal(by, 'make a password link');
     if (!(await this.users.existsBy({ name }))) throw new NotFound(`There is no user "${name}".`);
     return `${baseUrl}/setup/${await this.accounts.issue('setup', name, LINK_LIFE)}`;
   }
@@ -73,7 +81,8 @@ export class UsersService {
     });
   }
 
-  async createToken(name: string, { role, groups = [] }: Grant): Promise<string> {
+  async createToken(name: string, { role, groups = [] }: Grant, by: Visitor): Promise<string> {
+    if (role === 'admin') requireLocal(by, 'create a token with the admin role');
     const taken = (await this.tokens()).find((token) => folded(token.name) === folded(name));
     if (taken) throw new NameTaken(`There is already a token "${taken.name}".`);
     return this.accounts.issue('token', name, undefined, { role, groups });

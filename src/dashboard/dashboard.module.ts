@@ -37,6 +37,7 @@ import { ReplyInterceptor } from './shell/replies.js';
 import { RequestPipe } from './shell/request.js';
 import { ScoreCards } from './shell/score-card.js';
 import { Views } from './shell/views.js';
+import { OidcController } from './sign-in/oidc.controller.js';
 import { SignInController } from './sign-in/sign-in.controller.js';
 import { DeliveryRequests } from './system/delivery-requests.js';
 import { SystemApi } from './system/system.api.js';
@@ -57,6 +58,7 @@ import { ViolationsController } from './violations/violations.controller.js';
 
 const PAGES = [
   SignInController,
+  OidcController,
   OverviewController,
   SearchController,
   TaskController,

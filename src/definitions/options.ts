@@ -24,6 +24,7 @@ import { messageOf } from '../support/errors.js';
 import { globFault } from '../support/glob.js';
 import { webAddressFault } from '../support/http.js';
 import { grouped } from '../support/wording.js';
+import { SignInOptions } from './sign-in-options.js';
 
 export function cronFault(schedule: string): string | undefined {
   const help = 'must have five fields, as "0 2 * * *" has, or six with seconds first';
@@ -54,6 +55,7 @@ export class RootOptions {
   @TimeZone('The zone of schedules, and of timestamps that carry none.') timezone = 'UTC';
   @Text('More files of the same shape. Globs are allowed.', { list: true }) include: string[] = [];
   @Text('The address of the dashboard, for links in messages.', { check: webAddressFault }) dashboardUrl?: string;
+  @Nested('Lets people sign in through an OpenID Connect provider.', SignInOptions) signIn?: SignInOptions;
   @Nested('The mail server.', SmtpOptions) smtp?: SmtpOptions;
   @Nested('A regular summary of the score, the movers and the open incidents.', DigestOptions, { shorthand: 'do' })
   digest?: DigestOptions;

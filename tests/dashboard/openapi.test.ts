@@ -121,14 +121,16 @@ test('every route answers as its description says', async () => {
   await call('get', '/api/tasks/{task=data_a}/profile');
   await call('post', '/api/tasks/{task=data_a}/suggestions', { names: [suggestions.rules[0].name] });
 
-  await call('post', '/api/users', { name: 'ann', role: 'viewer' });
+  await call('post', '/api/users', { name: 'ann', role: 'viewer', groups: ['hr'] });
   await call('post', '/api/users/{name=ann}/link');
-  await call('put', '/api/users/{name=ann}', { role: 'steward' });
+  await call('put', '/api/users/{name=ann}', { role: 'steward', groups: [] });
   await call('get', '/api/users');
   await call('delete', '/api/users/{name=ann}');
-  await call('post', '/api/tokens', { name: 'job', role: 'viewer' });
+  await call('post', '/api/tokens', { name: 'job', role: 'viewer', groups: ['hr'] });
   await call('get', '/api/tokens');
   await call('delete', '/api/tokens/{name=job}');
+  await daemon.sql("insert into people values ('https://id.example.com', '1', 'bo (SSO)', 'Bo', '{hr}', now())");
+  await call('delete', '/api/people/{name=bo (SSO)}/sessions');
   await call('post', '/api/backup');
 
   for (const route of [...untried].filter((one) => /^get [^{]*$/.test(one))) await call('get', route.slice(4));

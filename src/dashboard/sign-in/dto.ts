@@ -11,6 +11,8 @@ export class PasswordForm {
 
 export class SignInQuery {
   @Input((raw) => localPath(raw), { type: String }) next!: string;
+  /** The provider is to ask who it is, even if it knows. */
+  @Input(Boolean, { type: Boolean }) fresh!: boolean;
 }
 
 export class SignInForm extends SignInQuery {

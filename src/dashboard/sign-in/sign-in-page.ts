@@ -1,5 +1,6 @@
 import type { SentForm } from '../shell/forms/sent-form.js';
 import { Page } from '../shell/reply.js';
+import type { ProviderLink } from './provider-links.js';
 
 interface SignInState {
   name?: string;
@@ -7,6 +8,9 @@ interface SignInState {
   /** A form that was sent after the sign-in had ended. It travels in this page, and is stored nowhere. */
   kept?: SentForm;
   fault?: string;
+  provider?: ProviderLink;
+  /** They have just signed out, and the provider still knows them. */
+  hasLeft?: boolean;
 }
 
 export const signInPage = (state: SignInState): Page =>

@@ -3,18 +3,19 @@ import { SESSION_COOKIE } from '../../auth/access.guard.js';
 import { AccountsService, SESSION_LIFE } from '../../auth/accounts.service.js';
 import { SHORTEST_PASSWORD } from '../../auth/passwords.js';
 import { Needs, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
-import { Throttle } from '../../auth/throttle.js';
+import { Throttle, TOO_MANY } from '../../auth/throttle.js';
 import { folded } from '../../auth/user.repository.js';
-import { NotFound } from '../../support/errors.js';
+import { Forbidden, NotFound } from '../../support/errors.js';
 import { textOf } from '../../support/input.js';
 import { isFromOwnPage } from '../shell/forms/sent-form.js';
 import { unsentPage } from '../shell/forms/unsent.js';
 import { Page, Redirect } from '../shell/reply.js';
+import { cookieFor } from './cookies.js';
 import { PasswordForm, SignInForm, SignInQuery } from './dto.js';
+import { providerLink } from './provider-links.js';
 import { signInPage } from './sign-in-page.js';
 
 const TOO_SHORT = `Use at least ${SHORTEST_PASSWORD} characters.`;
-const TOO_MANY = 'Too many attempts. Wait ten minutes.';
 
 const setupPage = (data: object): Page =>
   new Page(new URL('setup.hbs', import.meta.url), 'Set a password', { shortest: SHORTEST_PASSWORD, ...data });
@@ -31,8 +32,8 @@ export class SignInController {
   ) {}
 
   @Get('sign-in')
-  form(@Query() { next }: SignInQuery): Page {
-    return signInPage({ next });
+  form(@Query() { next, fresh }: SignInQuery, @Req() request: VisitorRequest): Page {
+    return signInPage({ next, provider: providerLink(request, next, fresh), hasLeft: fresh });
   }
 
   @Post('sign-in')
@@ -42,7 +43,9 @@ export class SignInController {
   ): Promise<Page | Redirect> {
     const { ip: address = '' } = request;
     const kept = isFromOwnPage(request) ? carried : undefined;
-    const again = (fault: string): Page => signInPage({ name: username, next, kept, fault });
+    // Following its link would lose what is kept, so the page then offers a new tab.
+    const provider = kept ? undefined : providerLink(request, next);
+    const again = (fault: string): Page => signInPage({ name: username, next, kept, fault, provider });
     if (!this.throttle.admit(folded(username), address)) return again(TOO_MANY).withStatus(429);
     const name = await this.accounts.nameOf(username);
     // What is no user's name may be a password that was typed into the wrong box.
@@ -91,10 +94,11 @@ export class SignInController {
   @Needs('viewer')
   async changePassword(
     @Body() { password, current }: PasswordForm,
-    @Who() { name }: Visitor,
+    @Who() { name, provider }: Visitor,
     @Req() request: VisitorRequest,
   ): Promise<Page | Redirect> {
     const { ip: address = '' } = request;
+    if (provider) throw new Forbidden(`You sign in with ${provider}, and have no password here.`);
     if (password.length < SHORTEST_PASSWORD) return accountPage({ fault: TOO_SHORT }).withStatus(400);
     if (!this.throttle.admit(folded(name), address)) return accountPage({ fault: TOO_MANY }).withStatus(429);
     const user = await this.accounts.authenticate(name, current);
@@ -110,23 +114,14 @@ export class SignInController {
   async signOut(@Req() request: VisitorRequest): Promise<Redirect> {
     await this.accounts.revoke(textOf(request.cookies[SESSION_COOKIE]));
     request.res?.clearCookie(SESSION_COOKIE);
-    return new Redirect('/sign-in');
+    return new Redirect(request.visitor?.provider ? '/sign-in?fresh=1' : '/sign-in');
   }
 
   private async startSession(name: string, request: VisitorRequest, next = '/'): Promise<Redirect> {
     request.account = name;
-    const own = new URL(request.snapshot.baseUrl);
-    const secure =
-      request.secure ||
-      (own.protocol === 'https:' && (request.hostname === own.hostname || request.headers.origin === own.origin));
     const secret = await this.accounts.issue('session', name, SESSION_LIFE);
     request.visitor = await this.accounts.bySession(secret);
-    request.res?.cookie(SESSION_COOKIE, secret, {
-      httpOnly: true,
-      sameSite: 'lax',
-      secure,
-      maxAge: SESSION_LIFE,
-    });
+    request.res?.cookie(SESSION_COOKIE, secret, cookieFor(request, SESSION_LIFE));
     return new Redirect(next);
   }
 }

@@ -50,10 +50,12 @@ const DEEDS: Record<string, [route: RegExp, verbs: string, rest: string][]> = {
     [/users\/:name\/link/, 'make/Made', 'a password link for {name}'],
     [/^PUT users|\/role$/, 'change/Changed', 'the role of {name}[ to {role}][, in {groups}]'],
     [/ users\/:name/, 'remove/Removed', 'the user {name}'],
+    [/ people\/:name\/sessions/, 'end/Ended', 'the sessions of {name}'],
     [/ tokens$/, 'create/Created', 'the token {name}[ as {role}][, in {groups}]'],
     [/ tokens\/:name/, 'revoke/Revoked', 'the token {name}'],
   ],
   'Sign-ins': [
+    [/ sign-in\/oidc/, 'sign/Signed', 'in through the provider[ as {role}][ as {name}, whose groups give no role]'],
     [/ sign-in/, 'sign/Signed', 'in'],
     [/ sign-out/, 'sign/Signed', 'out'],
     [/ setup\//, 'set/Set', 'their password'],

@@ -1,7 +1,7 @@
 import { IsIn, Matches } from 'class-validator';
-import { AuditEntry } from '../../auth/entities.js';
+import { AuditEntry, Person } from '../../auth/entities.js';
 import { ROLES, type Role } from '../../auth/roles.js';
-import { Has, ColumnsOf } from '../../support/answer.js';
+import { Has, ColumnsOf, OrNull } from '../../support/answer.js';
 import { textOf } from '../../support/input.js';
 import { PageQuery } from '../shell/dto.js';
 import { Input, OptionalText, SearchText } from '../shell/request.js';
@@ -30,6 +30,11 @@ export class UserAnswer {
   @Has(ROLES) role!: Role;
   @Has([String]) groups!: string[];
   @Has() hasPassword!: boolean;
+}
+
+export class PersonAnswer extends ColumnsOf(Person, 'groups') {
+  @Has([String]) groups!: string[];
+  @OrNull({ type: String, enum: [...ROLES, null] }) role!: Role | null;
 }
 
 export class TokenAnswer {

@@ -1,6 +1,7 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { Needs, Snapshot } from '../../auth/roles.js';
+import { PeopleService } from '../../auth/oidc/people.service.js';
+import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { PageOf, Paged } from '../shell/dto.js';
@@ -9,6 +10,7 @@ import { AuditQueries } from './audit.queries.js';
 import {
   UserAnswer,
   PasswordLink,
+  PersonAnswer,
   NewAccount,
   GrantRequest,
   TokenAnswer,
@@ -23,6 +25,7 @@ import {
 export class UsersApi {
   constructor(
     private readonly service: UsersService,
+    private readonly people: PeopleService,
     private readonly audit: AuditQueries,
   ) {}
 
@@ -34,14 +37,22 @@ export class UsersApi {
 
   @Post('users')
   @Operation('Adds a user, and answers with the link that sets their password.', PasswordLink)
-  async invite(@Body() user: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<PasswordLink> {
-    return { link: await this.service.invite(user.name, user, baseUrl) };
+  async invite(
+    @Body() user: NewAccount,
+    @Snapshot() { baseUrl }: ConfigSnapshot,
+    @Who() by: Visitor,
+  ): Promise<PasswordLink> {
+    return { link: await this.service.invite(user.name, user, baseUrl, by) };
   }
 
   @Post('users/:name/link')
   @Operation('A new link that sets their password.', PasswordLink)
-  async link(@Param('name') name: string, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<PasswordLink> {
-    return { link: await this.service.passwordLink(name, baseUrl) };
+  async link(
+    @Param('name') name: string,
+    @Snapshot() { baseUrl }: ConfigSnapshot,
+    @Who() by: Visitor,
+  ): Promise<PasswordLink> {
+    return { link: await this.service.passwordLink(name, baseUrl, by) };
   }
 
   @Put('users/:name')
@@ -56,6 +67,18 @@ export class UsersApi {
     return this.service.remove(name);
   }
 
+  @Get('people')
+  @Operation('Those who have signed in through the provider.', [PersonAnswer])
+  everyone(@Snapshot() { config }: ConfigSnapshot): Promise<PersonAnswer[]> {
+    return this.people.list(config.root.signIn);
+  }
+
+  @Delete('people/:name/sessions')
+  @Operation('Signs a person out everywhere. They can sign in again if the provider lets them.')
+  signOut(@Param('name') name: string): Promise<void> {
+    return this.people.endSessions(name);
+  }
+
   @Get('tokens')
   @Operation('The API tokens, without their secrets.', [TokenAnswer])
   tokens(): Promise<TokenAnswer[]> {
@@ -64,8 +87,8 @@ export class UsersApi {
 
   @Post('tokens')
   @Operation('Creates a token. This is the only time that it is shown.', NewToken)
-  async createToken(@Body() token: NewAccount): Promise<NewToken> {
-    return { token: await this.service.createToken(token.name, token) };
+  async createToken(@Body() token: NewAccount, @Who() by: Visitor): Promise<NewToken> {
+    return { token: await this.service.createToken(token.name, token, by) };
   }
 
   @Delete('tokens/:name')

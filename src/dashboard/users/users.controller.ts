@@ -1,10 +1,11 @@
-import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { Needs, ROLES, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { Body, Controller, Get, Param, Post, Query, Req } from '@nestjs/common';
+import { PeopleService } from '../../auth/oidc/people.service.js';
+import { Needs, ROLES, Who, type Visitor, type VisitorRequest } from '../../auth/roles.js';
 import { UsersService } from '../../auth/users.service.js';
-import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ConfirmedForm } from '../shell/dto.js';
 import { Confirmation } from '../shell/forms/confirmation.js';
 import { Page, Redirect } from '../shell/reply.js';
+import { returnAddress } from '../sign-in/provider-links.js';
 import { THINGS } from './audit-wording.js';
 import { AuditQueries } from './audit.queries.js';
 import { AuditQuery, GrantRequest, NewAccount } from './dto.js';
@@ -19,15 +20,19 @@ const withGroupLine = (account: { groups: string[] }): object => ({ ...account, 
 export class UsersController {
   constructor(
     private readonly service: UsersService,
+    private readonly people: PeopleService,
     private readonly audit: AuditQueries,
   ) {}
 
   /** A secret is shown in the answer itself, once, and never travels in a cookie or an address. */
   @Get('users')
-  async users(secret?: { help: string; text: string }): Promise<Page> {
+  async users(@Req() request: VisitorRequest, secret?: { help: string; text: string }): Promise<Page> {
+    const { signIn } = request.snapshot.config.root;
     const data = {
       users: (await this.service.list()).map(withGroupLine),
       tokens: (await this.service.tokens()).map(withGroupLine),
+      people: await this.people.list(signIn),
+      provider: signIn && { label: signIn.oidc.label, life: signIn.sessionLife, returnTo: returnAddress(request) },
       roles: ROLES,
       secret,
       path: '/system/users',
@@ -46,13 +51,15 @@ export class UsersController {
   }
 
   @Post('users')
-  async invite(@Body() user: NewAccount, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<Page> {
-    return this.users({ help: LINK_HELP, text: await this.service.invite(user.name, user, baseUrl) });
+  async invite(@Body() user: NewAccount, @Who() by: Visitor, @Req() request: VisitorRequest): Promise<Page> {
+    const text = await this.service.invite(user.name, user, request.snapshot.baseUrl, by);
+    return this.users(request, { help: LINK_HELP, text });
   }
 
   @Post('users/:name/link')
-  async link(@Param('name') name: string, @Snapshot() { baseUrl }: ConfigSnapshot): Promise<Page> {
-    return this.users({ help: LINK_HELP, text: await this.service.passwordLink(name, baseUrl) });
+  async link(@Param('name') name: string, @Who() by: Visitor, @Req() request: VisitorRequest): Promise<Page> {
+    const text = await this.service.passwordLink(name, request.snapshot.baseUrl, by);
+    return this.users(request, { help: LINK_HELP, text });
   }
 
   @Post('users/:name/role')
@@ -74,11 +81,17 @@ export class UsersController {
     return back(`Removed ${name}.`);
   }
 
+  @Post('people/:name/sessions')
+  async signOut(@Param('name') name: string): Promise<Redirect> {
+    await this.people.endSessions(name);
+    return back(`${name} is signed out everywhere.`);
+  }
+
   @Post('tokens')
-  async createToken(@Body() token: NewAccount): Promise<Page> {
-    return this.users({
+  async createToken(@Body() token: NewAccount, @Who() by: Visitor, @Req() request: VisitorRequest): Promise<Page> {
+    return this.users(request, {
       help: 'Copy the token now. It is not shown again.',
-      text: await this.service.createToken(token.name, token),
+      text: await this.service.createToken(token.name, token, by),
     });
   }
 
