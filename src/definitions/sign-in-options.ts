@@ -24,7 +24,7 @@ export class OidcOptions {
   @Text('The secret that goes with the id.', { required: true, check: filled }) clientSecret!: string;
   @Choice('How the secret is sent. The default is post, if the provider offers that.', ['post', 'basic'])
   clientAuth?: 'post' | 'basic';
-  @Text('What the button calls the provider, as in "Sign in with Okta".', { check: filled }) label = 'single sign-on';
+  @Text('What the button calls the provider, as in "Sign in with Okta".', { check: filled }) label = 'SSO';
   @Text('What to ask for beside openid. The default is profile, email and, if the provider offers it, groups.', {
     list: true,
   })

@@ -38,7 +38,9 @@ async function browserAt(path) {
 test('a person signs in through the provider, lands where they were going, and is asked again after signing out', async () => {
   const { page, faults } = await browserAt('/system/users');
   await signInAs(page, 'ann');
-  expect(await page.getByRole('row', { name: /SSO/ }).innerText()).toMatch(/ann \(SSO\) Ann <Lee>\s+admin\s+dq-admins/);
+  expect(await page.getByRole('row', { name: /SSO/ }).innerText()).toMatch(
+    /ann \(SSO\)\s+Ann <Lee>\s+admin\s+dq-admins/,
+  );
   expect(page.url()).toBe(`${daemon.url}/system/users`);
   expect(await page.getByRole('button', { name: /Invite|Password link/ }).count()).toBe(0);
   await follow(page, 'ann (SSO)');

@@ -4,7 +4,7 @@ import { shortened } from '../../support/wording.js';
 import { ROLES, type Role } from '../roles.js';
 import { folded } from '../user.repository.js';
 
-export type Claims = Record<string, unknown>;
+type Claims = Record<string, unknown>;
 type Reading = Pick<OidcOptions, 'groupsClaim' | 'groupsSeparator' | 'nameClaim'>;
 
 /** What the provider says of a person. */

@@ -74,24 +74,29 @@ export class OidcController {
     const next = localPath(flow?.next);
     try {
       const identity = await this.oidc.finish(signIn.oidc, flow, returned, request.ip ?? '');
-      this.audit.follow(request, response);
-      return await this.admit(identity, request, next);
+      return await this.admit(identity, next, request, response);
     } catch (error) {
       return refusedPage(error, request, next);
     }
   }
 
-  private async admit(identity: Identity, request: VisitorRequest, next: string): Promise<Page | Redirect> {
+  private async admit(
+    identity: Identity,
+    next: string,
+    request: VisitorRequest,
+    response: Response,
+  ): Promise<Page | Redirect> {
     const signIn = optionsOf(request);
     const [name, role] = [await this.people.note(identity, signIn), roleOf(identity.groups, signIn.roles)];
     request.account = name ?? 'someone without a role';
     request.audited = role ? { role } : { name: identity.name || identity.subject };
+    this.audit.follow(request, response);
     if (!name || !role) {
       if (request.visitor?.name === name) request.visitor = undefined;
       return noRolePage(identity, request, next);
     }
     const cookie = cookieFor(request, milliseconds(signIn.sessionLife), returnsByHttps(request));
-    request.res?.cookie(SESSION_COOKIE, await this.people.startSession(name, signIn), cookie);
+    response.cookie(SESSION_COOKIE, await this.people.startSession(name, signIn), cookie);
     return new Redirect(next);
   }
 }
