@@ -7,11 +7,19 @@ import type { ConfigSnapshot } from '../monitor/config/snapshot.js';
 export const ROLES = ['viewer', 'steward', 'admin'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** What an admin gives a user or a token. */
+export interface Grant {
+  role: Role;
+  groups?: string[];
+}
+
 export interface Visitor {
   name: string;
   role: Role;
   /** Those of the provider, or those that an admin has given. Owners grant access by them. */
   groups?: string[];
+  /** The label of the provider through which they have signed in. Absent for users and tokens. */
+  provider?: string;
   /** What forms must carry. Absent for a bearer token, which no browser sends by itself. */
   csrf?: string;
 }

@@ -1,20 +1,23 @@
 import { IsIn, Matches } from 'class-validator';
-import { AuditEntry } from '../../auth/entities.js';
+import { AuditEntry, Person } from '../../auth/entities.js';
 import { ROLES, type Role } from '../../auth/roles.js';
-import { Has, ColumnsOf } from '../../support/answer.js';
+import { Has, ColumnsOf, OrNull } from '../../support/answer.js';
 import { textOf } from '../../support/input.js';
 import { PageQuery } from '../shell/dto.js';
 import { Input, OptionalText, SearchText } from '../shell/request.js';
 import { THINGS } from './audit-wording.js';
+import { groupsIn } from './group-list.js';
 
-export class RoleRequest {
+export class GrantRequest {
   @Input(textOf, { enum: ROLES, required: true })
   @IsIn(ROLES, { message: `The role must be one of: ${ROLES.join(', ')}.` })
   role!: Role;
+  @Input(groupsIn, { type: [String], example: ['hr-data'], description: 'Owners grant access by these.' })
+  groups?: string[];
 }
 
 /** For a new user or token. */
-export class NewAccount extends RoleRequest {
+export class NewAccount extends GrantRequest {
   @Input((raw) => textOf(raw).trim(), { type: String, required: true, example: 'analyst' })
   @Matches(/^[\p{L}\p{N}][\p{L}\p{N}@._+'-]{0,99}$/u, {
     message: "A name has up to 100 letters, digits and @ . _ + ' -, and starts with a letter or digit.",
@@ -25,12 +28,19 @@ export class NewAccount extends RoleRequest {
 export class UserAnswer {
   @Has() name!: string;
   @Has(ROLES) role!: Role;
+  @Has([String]) groups!: string[];
   @Has() hasPassword!: boolean;
+}
+
+export class PersonAnswer extends ColumnsOf(Person, 'groups') {
+  @Has([String]) groups!: string[];
+  @OrNull({ type: String, enum: [...ROLES, null] }) role!: Role | null;
 }
 
 export class TokenAnswer {
   @Has() name!: string;
   @Has(ROLES) role!: Role | null;
+  @Has([String]) groups!: string[];
   @Has() createdAt!: Date;
 }
 
