@@ -3,7 +3,7 @@ import type { OutputOptions } from '../actions/records.js';
 import { failsInScan, listFailing } from '../engine/evidence/failing-rows.js';
 import type { CellReader } from '../engine/judge/cells.js';
 import type { JudgedCheck } from '../engine/row-sink.js';
-import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
+import { areOnOneTable, expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../metrics/row-set.js';
 import type { FailingRows } from '../rules/kind.js';
 import type { Row } from '../sources/source.js';
 import { ALWAYS, and, isNull, or, when } from '../sql/predicate.js';
@@ -36,9 +36,7 @@ export async function* gradedRows(
   reader: CellReader,
   signal?: AbortSignal,
 ): AsyncGenerator<GradedRow[]> {
-  const inPlace = checks.filter(
-    ({ failing }) => failing.rows.source === rows.source && failing.rows.from === rows.from && !failing.isDetached,
-  );
+  const inPlace = checks.filter(({ failing }) => areOnOneTable(failing.rows, rows) && !failing.isDetached);
   const graders: Grader[] = [];
   for (const judged of checks)
     graders.push(inPlace.includes(judged) ? bySql(judged) : await byLookup(judged, rows, reader, signal));

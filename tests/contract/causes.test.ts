@@ -373,7 +373,11 @@ describe.each({ core: [parquet], servers: [postgres, mariadb], trino: [trino], o
       project.write({ 'assay.yaml': { sources: { db: opened.source }, tasks: { t: task } } });
       const { causes } = byRule(await project.evaluate({ onCauseFault: rethrow })).r;
       // Times that differ only in nanoseconds are the same to a segment.
-      expect(causes).toMatchObject(/^timestamp.*_ns/.test(type) ? [] : [{ checked: 20, failed: 20 }]);
+      // Through ODBC a shape is its bytes, which may be too long to name one.
+      const isLeftOut =
+        /^timestamp.*_ns/.test(type) ||
+        (SUITE === 'odbc' && /^(multi)?polygon|^multiline/.test(type) && /^Maria/.test(backend.name));
+      expect(causes).toMatchObject(isLeftOut ? [] : [{ checked: 20, failed: 20 }]);
     });
   },
 );

@@ -1,5 +1,5 @@
 import { isAmong, type Marks } from '../../../fields/among.js';
-import { expressionsOf, selectFrom, type TableRowSet } from '../../../metrics/row-set.js';
+import { areOnOneTable, expressionsOf, selectFrom, type TableRowSet } from '../../../metrics/row-set.js';
 import type { FailingRows } from '../../../rules/kind.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
@@ -32,8 +32,7 @@ export const MOST_EVALUATED = 500_000;
 export async function populationOf(suspect: Suspect, read: Read): Promise<Population | undefined> {
   const failing = suspect.plan.failing as FailingRows;
   const rows = await rowsOfSuspect(suspect);
-  if (failing.isDetached || failing.rows.source !== rows.source || failing.rows.from !== rows.from)
-    return traced(suspect, failing, rows, read);
+  if (failing.isDetached || !areOnOneTable(failing.rows, rows)) return traced(suspect, failing, rows, read);
   // Whether a row fails hangs on its own fields, so knowing those saves joining a second time.
   const own = failing.joins.length ? await knownMarks(suspect, failing.own, rows.table) : undefined;
   // No share of the rows tells which of them repeat another, so that would take the whole rule again, twice.
