@@ -9,9 +9,13 @@ import {
   type ExecutionContext,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
+import { textOf } from '../support/input.js';
+import { seenBy } from '../monitor/config/access/view.js';
+import { requireOwnTask } from '../monitor/config/snapshot.js';
 import { AccountsService } from './accounts.service.js';
 import { isSame } from './passwords.js';
 import { may, NEEDED_ROLE, type Role, type Visitor, type VisitorRequest } from './roles.js';
+import { viewerOf } from './teams/by.js';
 
 export const SESSION_COOKIE = 'assay_session';
 const MISDIRECTED = 421;
@@ -19,7 +23,7 @@ const MISDIRECTED = 421;
 /** The form has the CSRF token of another session, or none. */
 export class StaleForm extends ForbiddenException {}
 
-/** Every request passes here: who is asking, from where, and whether they may. */
+/** Every request passes here: who is asking, from where, whether they may, and which part of the config they get. */
 @Injectable()
 export class AccessGuard implements CanActivate {
   constructor(
@@ -40,6 +44,7 @@ export class AccessGuard implements CanActivate {
     const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
     if (!token) this.checkBrowser(request, isRead);
     const visitor = (request.visitor = token ? await this.accounts.byToken(token) : await this.bySession(request));
+    request.snapshot = seenBy(request.snapshot, viewerOf(visitor));
     if (token && !visitor) throw new UnauthorizedException('The bearer token is not valid.');
     if (needed === 'nobody') return true;
     if (!visitor) throw new UnauthorizedException('Sign in, or send a bearer token.');
@@ -49,6 +54,9 @@ export class AccessGuard implements CanActivate {
       throw new StaleForm('The form has expired. Reload the page and try again.');
     if (!may(visitor, needed))
       throw new ForbiddenException(`This needs the ${needed} role, and yours is ${visitor.role}.`);
+    // What takes a steward is a task's rows, or a change to it.
+    const named = needed === 'steward' && request.snapshot.tasks.get(textOf(request.params.task));
+    if (named) requireOwnTask(request.snapshot, named.task.name);
     return true;
   }
 

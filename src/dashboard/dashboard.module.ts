@@ -26,6 +26,7 @@ import { RecentChanges } from './incidents/recent-changes.queries.js';
 import { OverviewController } from './overview/overview.controller.js';
 import { ProfileController } from './profiles/profile.controller.js';
 import { ProfilesApi } from './profiles/profiles.api.js';
+import { ExpectedMarks } from './rules/expected-marks.js';
 import { RuleController } from './rules/rule.controller.js';
 import { SearchController } from './search/search.controller.js';
 import { BackupApi } from './service/backup.api.js';
@@ -115,6 +116,7 @@ const API = [
     SystemQueries,
     AuditQueries,
     RunRequests,
+    ExpectedMarks,
     DeliveryRequests,
     ApiDescription,
     { provide: APP_PIPE, useClass: RequestPipe },

@@ -5,7 +5,7 @@ import type { Path } from '../options/read.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';
 import type { ReadOptions } from '../sources/files/read-options.js';
-import type { RootOptions, TaskOptions } from './options.js';
+import { OwnerOptions, type RootOptions, type TaskOptions } from './options.js';
 
 /** The sections whose definitions are kept as versions. The others may hold secrets, and exist only in files. */
 export const VERSIONED_SECTIONS = ['fields', 'fieldSets', 'metrics', 'rules', 'ruleSets', 'tasks'] as const;
@@ -49,6 +49,8 @@ export interface Task {
   fault?: Error;
   /** For a table that a pattern in `tables` has matched: whether it was there when they were last listed. */
   match?: 'listed' | 'gone';
+  /** The tables that are kept from it, since they are another team's. */
+  fence?: Fence;
 }
 
 /** A table as some task reads it, which tells every other task where its sensitive values lie. */
@@ -66,12 +68,34 @@ export interface KnownTable {
   origin: Task['origin'];
 }
 
+/** An owner that has groups. */
+export type Team = Pick<OwnerOptions, 'groups' | 'private'>;
+
+/** A table that a task watches, and so keeps for its team. Without an owner, it is open to all. */
+export interface Claim extends KnownTable {
+  /** The entry under `tasks`. */
+  definition: string;
+  owner?: string;
+  /** Where two claims meet, the lower holds. */
+  rank: number;
+  /** Whether the task's query only draws on it, which gives its team no right to the rest of it. */
+  isIndirect?: boolean;
+}
+
+export interface Fence {
+  closed: Claim[];
+  open: Claim[];
+}
+
 export interface Config extends ActionContext {
   root: RootOptions;
   actions: ReadonlyMap<string, ActionDefinition>;
   tasks: ReadonlyMap<string, Task>;
   /** Those of every task, enabled or not. */
   knownTables: KnownTable[];
+  /** One for each entry under `tasks`, enabled or not. */
+  entries: Task[];
+  teams: ReadonlyMap<string, Team>;
 }
 
 /** What people should know of a rule. Its owner and its runbook are its task's, unless it has its own. */

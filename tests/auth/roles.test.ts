@@ -1,5 +1,6 @@
 import { daemonOn } from '../helpers/daemon.js';
 import { Project } from '../helpers/project.js';
+import { routesOf } from '../helpers/routes.js';
 
 const MARKUP = '<img src=x onerror=1>';
 const CONFIG = `
@@ -21,12 +22,7 @@ beforeAll(async () => {
   await daemon.post('/api/tasks/orders/profiles');
   for (const role of ['viewer', 'steward', 'admin'])
     tokens[role] = (await daemon.post('/api/tokens', { name: role, role })).token;
-  routes = daemon.app
-    .getHttpAdapter()
-    .getInstance()
-    .router.stack.flatMap(({ route }) =>
-      route ? Object.keys(route.methods).map((method) => `${method.toUpperCase()} ${route.path}`) : [],
-    );
+  routes = routesOf(daemon);
 });
 
 async function visit(route, role?) {

@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { LedgerChanges } from '../../src/monitor/violations/ledger-changes.js';
 import { ViolationsService } from '../../src/monitor/violations/violations.service.js';
+import { WHOLE_STORE } from '../../src/store/scope.js';
 import { seededRandom } from '../../src/support/random.js';
 import { byRule } from '../helpers/project.js';
 import { scenario } from '../helpers/scenario.js';
@@ -9,7 +10,9 @@ const KEYED = (task = {}, more = {}) => scenario(() => ({ task: { key: 'id', ...
 const failing = (...ids) => `id,n\n0,1\n${ids.map((id) => `${id},-1\n`).join('')}`;
 const statesOf = async (daemon) =>
   Object.fromEntries(
-    (await daemon.app.get(ViolationsService).find({ state: 'all' }, 10_000)).map(({ key, state }) => [key.id, state]),
+    (await daemon.app.get(ViolationsService).find({ state: 'all', within: WHOLE_STORE }, 10_000)).map(
+      ({ key, state }) => [key.id, state],
+    ),
   );
 
 test.each([1, 2])('the ledger always equals a plain model of it (seed %i)', async (seed) => {
@@ -57,7 +60,7 @@ test.each([1, 2])('the ledger always equals a plain model of it (seed %i)', asyn
       for (const entry of model.values()) if (entry.state !== 'fixed') entry.lastSeen = now;
       expect(results[0].violations).toEqual(expected);
     }
-    const stored = await daemon.app.get(ViolationsService).find({ state: 'all' }, 100);
+    const stored = await daemon.app.get(ViolationsService).find({ state: 'all', within: WHOLE_STORE }, 100);
     expect(
       new Map(
         stored.map(({ key, state, firstSeen, lastSeen, fields }) => [
@@ -181,7 +184,7 @@ test('many changes go in batches, and those of a run that died count for nothing
     open: 2000,
     fixed: 2500,
   });
-  const counts = await daemon.app.get(ViolationsService).counts({});
+  const counts = await daemon.app.get(ViolationsService).counts({ within: WHOLE_STORE });
   expect(Object.fromEntries(counts.map(({ state, count }) => [state, count]))).toMatchObject({
     open: 2000,
     fixed: 2500,

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { CheckDayRepository } from '../../src/monitor/results/check-day.repository.js';
 import { TaskDayRepository } from '../../src/monitor/results/task-day.repository.js';
 import { CARRIED_DAYS, dayNumber, dayOf } from '../../src/monitor/results/trend.js';
+import { WHOLE_STORE } from '../../src/store/scope.js';
 import { Store } from '../../src/store/store.js';
 import { cleanUp } from '../helpers/cleanup.js';
 import { Project } from '../helpers/project.js';
@@ -66,7 +67,7 @@ test('means and trends are those of the plain days, written in any order or migr
       }
       const earlier = other ?? [later[0] - 10, later[0] - 1];
       const [before, after] = [earlier, later].map(([from, to]) => ({ from: dateOf(from), to: dateOf(to) }));
-      const compared = await checkDays.compare(before, after, 'UTC');
+      const compared = await checkDays.compare(before, after, 'UTC', WHOLE_STORE);
       const near = (value, factor = 1) => (value === null ? null : expect.closeTo(value * factor, 9));
       for (const id of IDS) {
         const found = compared.find(({ checkId }) => checkId === id);
@@ -105,7 +106,7 @@ test('a check with no score to carry has no failing rows either', async () => {
     { checkId: 1, day: dateOf(20), score: null, rawScore: null, failed: null },
   ]);
   const dayAlone = (day) => ({ from: dateOf(day), to: dateOf(day) });
-  const on = async (day) => (await checkDays.compare(dayAlone(0), dayAlone(day), 'UTC'))[0];
+  const on = async (day) => (await checkDays.compare(dayAlone(0), dayAlone(day), 'UTC', WHOLE_STORE))[0];
   expect(await on(CARRIED_DAYS)).toMatchObject({ after: 50, failed: 1 });
   expect(await on(CARRIED_DAYS + 1)).toMatchObject({ after: null, failed: null });
 });

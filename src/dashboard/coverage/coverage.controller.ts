@@ -1,12 +1,14 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
-import { By, Needs, Snapshot } from '../../auth/roles.js';
+import { Needs, Snapshot } from '../../auth/roles.js';
+import { By } from '../../auth/teams/by.js';
+import { isFencedByName } from '../../definitions/bind/fence.js';
 import { adminOnlyReason } from '../../definitions/edit/privileges.js';
 import { toYaml, withoutVariables } from '../../definitions/export/to-yaml.js';
 import { CoverageService } from '../../monitor/authoring/coverage.service.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
 import type { Author } from '../../monitor/authoring/definitions.service.js';
-import { requireTask, type ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { ProfileRepository } from '../../monitor/results/profile.repository.js';
+import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
+import { type ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { taskFileOf } from '../../profiling/database/task-file.js';
 import { concerns } from '../../profiling/suggest/keys.js';
@@ -27,15 +29,20 @@ export class CoverageController {
   constructor(
     private readonly coverage: CoverageService,
     private readonly catalogue: CatalogueRepository,
-    private readonly profiles: ProfileRepository,
+    private readonly profiles: ProfilesService,
     private readonly edits: DefinitionEditsService,
   ) {}
 
   @Get()
   async show(@Query() { q = '', page }: CoverageQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
-    const { config } = snapshot;
-    const sources = await this.coverage.ofSources(config);
-    const watched = coverageOfTables([...config.tasks.values()], await this.catalogue.ofSources(config.sources.keys()));
+    const { config, access } = snapshot;
+    const sources = await this.coverage.ofSources(snapshot);
+    const watched = coverageOfTables(
+      [...config.tasks.values()].filter(
+        ({ options }) => access.ofOwners(options.owner) === 'full' && !isFencedByName(access.fence, options),
+      ),
+      await this.catalogue.ofSources(config.sources.keys()),
+    );
     const matches = (table = ''): boolean => table.toLowerCase().includes(q.trim().toLowerCase());
     const bare = sources.flatMap(({ source, unwatched }) => unwatched.map((table) => ({ source, table })));
     const open = watched.filter(({ unwatched }) => unwatched.length);
@@ -69,12 +76,12 @@ export class CoverageController {
   @Get('table')
   async table(
     @Query() { source = '', table = '' }: TableQuery,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
     @By() author: Author,
   ): Promise<Page> {
-    const proposal = await this.coverage.proposalFor(source, table, config);
+    const proposal = await this.coverage.proposalFor(source, table, snapshot);
     const rules = proposal.rules.filter(({ rule }) => author.isAdmin || !adminOnlyReason(undefined, rule));
-    const { name, task, fields } = taskFileOf({ ...proposal, rules }, config.root);
+    const { name, task, fields } = taskFileOf({ ...proposal, rules }, snapshot.config.root);
     return new Page(new URL('table.hbs', import.meta.url), `Suggestions for ${table}`, {
       ...proposal,
       source,
@@ -96,7 +103,7 @@ export class CoverageController {
   }
 
   private async withSuggestions({ task, unwatched }: TableCoverage, snapshot: ConfigSnapshot): Promise<object> {
-    const taken = await this.profiles.one(requireTask(snapshot, task.name).id);
+    const taken = await this.profiles.one(snapshot, task.name);
     const { rules = [], enforced = [] } = taken?.suggestions ?? {};
     const columns = unwatched.map((name) => ({
       name,

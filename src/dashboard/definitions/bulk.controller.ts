@@ -1,9 +1,11 @@
 import { Body, Controller, Param, Post } from '@nestjs/common';
-import { By, Needs } from '../../auth/roles.js';
+import { Needs } from '../../auth/roles.js';
+import { By } from '../../auth/teams/by.js';
 import { SECTION_NOUNS } from '../../definitions/edit/references.js';
 import { cronFault } from '../../definitions/options.js';
+import type { Change } from '../../monitor/authoring/change.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
-import { DefinitionsService, type Author, type Change } from '../../monitor/authoring/definitions.service.js';
+import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
 import { inTurn } from '../../support/collections.js';
 import { InvalidInput } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
@@ -30,7 +32,7 @@ export class BulkController {
   ): Promise<Page | Redirect> {
     const fault = schedule && cronFault(schedule);
     if (fault) throw new InvalidInput('schedule', `The schedule ${fault}`);
-    const changes = await this.edits.changesForTables(set, table.map(tableOf), schedule);
+    const changes = await this.edits.changesForTables(set, table.map(tableOf), schedule, author);
     const asked = { set: [set], table, schedule: schedule ? [schedule] : [] };
     return this.confirmed(`Apply ${set}`, changes, asked, { ...form, back: '/definitions?section=tasks' }, author);
   }
@@ -42,7 +44,7 @@ export class BulkController {
     @Body() form: ConfirmationForm,
     @By() author: Author,
   ): Promise<Page | Redirect> {
-    const changes = await this.edits.changesForMany(section, names, edit);
+    const changes = await this.edits.changesForMany(section, names, edit, author);
     return this.confirmed(
       `Change ${plural(changes.length, SECTION_NOUNS[section])}`,
       changes,
@@ -61,7 +63,7 @@ export class BulkController {
   ): Promise<Page | Redirect> {
     const compared = await inTurn(changes, async (change) => ({
       ...change,
-      before: (await this.definitions.find(change))?.body ?? null,
+      before: (await this.definitions.find(change, author))?.body ?? null,
     }));
     const real = compared.filter(({ before, body }) => JSON.stringify(before) !== JSON.stringify(body));
     const noun = SECTION_NOUNS[changes[0]?.section ?? 'rules'];

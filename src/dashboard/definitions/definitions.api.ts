@@ -1,13 +1,13 @@
 import { Body, Controller, Delete, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { By, Needs, Snapshot } from '../../auth/roles.js';
+import { Needs, Snapshot } from '../../auth/roles.js';
+import { By } from '../../auth/teams/by.js';
 import { exportedYaml } from '../../definitions/export/to-yaml.js';
+import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
 import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
 import { TrialsService } from '../../monitor/authoring/trials.service.js';
-import { DefinitionVersionRepository } from '../../monitor/config/definition-version.repository.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { PageOf, type Paged, PageQuery } from '../shell/dto.js';
 import { Operation } from '../shell/operation.js';
 import { paged } from '../shell/paging.js';
@@ -37,10 +37,10 @@ import { searchDefinitions } from './search.js';
 export class DefinitionsApi {
   constructor(
     private readonly definitions: DefinitionsService,
-    private readonly versions: DefinitionVersionRepository,
+
     private readonly edits: DefinitionEditsService,
     private readonly trials: TrialsService,
-    private readonly catalogue: CatalogueRepository,
+    private readonly catalogue: CatalogueService,
   ) {}
 
   @Get('definitions/:section')
@@ -49,14 +49,15 @@ export class DefinitionsApi {
     @Param() { section }: SectionPath,
     @Query() query: DefinitionQuery,
     @Snapshot() { config }: ConfigSnapshot,
+    @By() viewer: Author,
   ): Promise<Paged<DefinitionRow>> {
-    return paged(query, searchDefinitions(await this.definitions.all(), config, section, query));
+    return paged(query, searchDefinitions(await this.definitions.all(viewer), config, section, query));
   }
 
   @Get('definitions/:section/:name')
   @Operation('One definition, with its version.', VersionAnswer)
-  one(@Param() named: DefinitionPath): Promise<VersionAnswer> {
-    return this.definitions.require(named);
+  one(@Param() named: DefinitionPath, @By() viewer: Author): Promise<VersionAnswer> {
+    return this.definitions.require(named, viewer);
   }
 
   @Put('definitions/:section/:name')
@@ -68,7 +69,7 @@ export class DefinitionsApi {
     @By() author: Author,
   ): Promise<VersionAnswer> {
     await this.edits.save({ ...named, ...draft }, author);
-    return this.definitions.require(named);
+    return this.definitions.require(named, author);
   }
 
   @Post('definitions/:section/:name/try')
@@ -98,7 +99,7 @@ export class DefinitionsApi {
     @Body() { names, edit }: BulkRequest,
     @By() author: Author,
   ): Promise<void> {
-    await this.definitions.apply(await this.edits.changesForMany(section, names, edit), author);
+    await this.definitions.apply(await this.edits.changesForMany(section, names, edit, author), author);
   }
 
   @Post('rule-sets/:name/apply')
@@ -110,13 +111,13 @@ export class DefinitionsApi {
     @By() author: Author,
   ): Promise<void> {
     const chosen = tables.map((table) => ({ source, table }));
-    await this.definitions.apply(await this.edits.changesForTables(name, chosen, schedule), author);
+    await this.definitions.apply(await this.edits.changesForTables(name, chosen, schedule, author), author);
   }
 
   @Get('changes')
   @Operation('Every version of every definition, each with the body before it.', PageOf(ChangeAnswer))
-  changes(@Query() query: ChangeQuery): Promise<Paged<ChangeAnswer>> {
-    return paged(query, (limit, offset) => this.versions.log(query, limit, offset));
+  changes(@Query() query: ChangeQuery, @By() viewer: Author): Promise<Paged<ChangeAnswer>> {
+    return paged(query, (limit, offset) => this.definitions.log(query, viewer, limit, offset));
   }
 
   @Post('changes/:id/revert')
@@ -134,7 +135,7 @@ export class DefinitionsApi {
 
   @Get('catalogue')
   @Operation('The tables and columns that Assay knows of.', PageOf(CatalogueAnswer))
-  async tables(@Query() query: PageQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Paged<CatalogueAnswer>> {
-    return paged(query, await this.catalogue.ofSources(config.sources.keys()));
+  async tables(@Query() query: PageQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Paged<CatalogueAnswer>> {
+    return paged(query, await this.catalogue.known(snapshot));
   }
 }

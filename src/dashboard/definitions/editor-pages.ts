@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import type { Config } from '../../definitions/config.js';
+import type { Config, Task } from '../../definitions/config.js';
 import { SECTION_NOUNS, usersOf } from '../../definitions/edit/references.js';
 import { unknownColumns } from '../../definitions/edit/unknown-columns.js';
 import { isInFiles } from '../../definitions/edit/with-dashboard.js';
 import { ConfigError } from '../../definitions/load/config-files.js';
-import type { Section } from '../../definitions/options.js';
+import { RootOptions, type Section } from '../../definitions/options.js';
 import { namesOf } from '../../fields/columns.js';
+import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import type { Draft } from '../../monitor/authoring/definition-edits.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { distinct, distinctBy } from '../../support/collections.js';
 import { messageOf, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
@@ -38,21 +38,37 @@ interface Warning {
   text: string;
 }
 
+/** With only the actions that the visitor may have a task fire. */
+export function offeredRoot({ config: { root }, access }: ConfigSnapshot): RootOptions {
+  return {
+    ...root,
+    actions: Object.fromEntries(Object.entries(root.actions).filter(([name]) => access.ofAction(name) === 'full')),
+  };
+}
+
 /** Draws the editor. */
 @Injectable()
 export class EditorPages {
   constructor(
-    private readonly catalogue: CatalogueRepository,
+    private readonly catalogue: CatalogueService,
     private readonly clock: Clock,
   ) {}
 
   /** The columns that a change would begin to read, and that their tables were not seen to have. */
-  async warnings({ config }: ConfigSnapshot, changed: Config): Promise<Warning[]> {
+  async warnings(snapshot: ConfigSnapshot, changed: Config): Promise<Warning[]> {
+    const { config, access } = snapshot;
     const known = new Map(
-      (await this.catalogue.ofSources(config.sources.keys())).map((one) => [`${one.source} ${one.name}`, one.columns]),
+      (await this.catalogue.known(snapshot)).map((one) => [`${one.source} ${one.name}`, one.columns]),
     );
-    const warningsOf = ({ tasks }: Config): Warning[] =>
-      unknownColumns(tasks.values(), (source, table) => known.get(`${source} ${table}`) ?? undefined).map(
+    const ownOf = ({ tasks }: Config): Task[] =>
+      [...tasks.values()]
+        .filter(({ options }) => access.ofOwners(options.owner) === 'full')
+        .map((task) => ({
+          ...task,
+          checks: task.checks.filter(({ options }) => access.ofOwners(options.owner) === 'full'),
+        }));
+    const warningsOf = (one: Config): Warning[] =>
+      unknownColumns(ownOf(one), (source, table) => known.get(`${source} ${table}`) ?? undefined).map(
         ({ column, table, columns }) => ({
           column,
           text: `${table} has no column "${column}". ${didYouMean(column, columns)}`,
@@ -70,11 +86,11 @@ export class EditorPages {
     editing: Editing,
     { error, warnings = [], ...outcome }: Outcome = {},
   ): Promise<Page> {
-    const [{ config, files }, { section, body, was }] = [snapshot, editing];
-    const tasks = [...config.tasks.values()];
+    const [{ config, files, access }, { section, body, was }] = [snapshot, editing];
+    const tasks = [...config.tasks.values()].filter(({ options }) => access.ofOwners(options.owner) === 'full');
     const on =
       editing.on ?? tasks.find(({ checks }) => was && checks.some((check) => check.definitions.includes(was)))?.name;
-    const { main, more } = formFor(section, body, config.root, this.clock.now());
+    const { main, more } = formFor(section, body, offeredRoot(snapshot), this.clock.now());
     const controls = [...main, ...more];
     const faults =
       error instanceof ConfigError
@@ -98,7 +114,7 @@ export class EditorPages {
       kind: kindOf(body),
       isForAdmins: isForAdmins(section, body),
       lists: await this.suggestions(
-        config,
+        snapshot,
         editing,
         section === 'tasks' ? body : tasks.find((task) => task.name === on)?.options,
         controls,
@@ -112,13 +128,13 @@ export class EditorPages {
 
   /** Those that a control of this form asks for. */
   private async suggestions(
-    { root, sources }: Config,
+    snapshot: ConfigSnapshot,
     { was }: Editing,
     host: unknown,
     controls: Control[],
   ): Promise<object> {
     const { source, table, bind } = (host ?? {}) as Section;
-    const known = await this.catalogue.ofSources(sources.keys());
+    const [{ root }, known] = [snapshot.config, await this.catalogue.known(snapshot)];
     const columns = known.find((entry) => entry.source === source && entry.name === table)?.columns ?? [];
     const fields = distinct([...columns, ...Object.keys(bind ?? {}), ...Object.keys(root.fields)]);
     const others = (...sections: Section[]): string[] => sections.flatMap(Object.keys).filter((name) => name !== was);

@@ -1,5 +1,6 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
-import { By, may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { By } from '../../auth/teams/by.js';
 import type { VersionedSection } from '../../definitions/config.js';
 import { SECTION_NOUNS, usersOf } from '../../definitions/edit/references.js';
 import { toYaml } from '../../definitions/export/to-yaml.js';
@@ -8,7 +9,6 @@ import { DefinitionEditsService } from '../../monitor/authoring/definition-edits
 import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
 import { TrialsService, type Trial } from '../../monitor/authoring/trials.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
-import { DefinitionVersionRepository } from '../../monitor/config/definition-version.repository.js';
 import { DefinitionVersion } from '../../monitor/config/entities.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { isRecord, withoutUndefined } from '../../support/collections.js';
@@ -18,14 +18,14 @@ import type { Status } from '../../support/status.js';
 import { statusOfFault } from '../shell/replies.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { DefinitionPath, EditorForm, HostQuery, NewDefinitionQuery, RemovalForm, SectionPath } from './dto.js';
-import { EditorPages, type Editing } from './editor-pages.js';
+import { EditorPages, offeredRoot, type Editing } from './editor-pages.js';
 import { bodyFrom, isForAdmins, kindOf } from './forms/definition-form.js';
 
 @Controller('definitions/:section')
 export class EditorController {
   constructor(
     private readonly definitions: DefinitionsService,
-    private readonly versions: DefinitionVersionRepository,
+
     private readonly edits: DefinitionEditsService,
     private readonly trials: TrialsService,
     private readonly pages: EditorPages,
@@ -38,11 +38,11 @@ export class EditorController {
     @Param() { section }: SectionPath,
     @Query() { copy: copyOf, task: on, name, ...given }: NewDefinitionQuery,
     @Snapshot() snapshot: ConfigSnapshot,
-    @By() { isAdmin }: Author,
+    @By() author: Author,
   ): Promise<Page | Redirect> {
-    const original = copyOf && (await this.definitions.require({ section, name: copyOf })).body;
+    const original = copyOf && (await this.definitions.require({ section, name: copyOf }, author)).body;
     const body = original ? copyOfBody(original) : blankOf(section, given, snapshot.config.root);
-    const isBarred = !isAdmin && isForAdmins(section, body);
+    const isBarred = !author.isAdmin && isForAdmins(section, body);
     if (section === 'rules' && !copyOf && (!kindOf(body) || isBarred))
       return new Redirect(
         `/definitions/kinds${on ? `?task=${encodeURIComponent(on)}` : ''}`,
@@ -65,15 +65,18 @@ export class EditorController {
     @Snapshot() snapshot: ConfigSnapshot,
     @Query() { task: on }: HostQuery,
     @Who() visitor: Visitor,
+    @By() author: Author,
   ): Promise<Page> {
     const { name } = named;
-    const { body, version, origin, identity } = await this.definitions.require(named);
-    if (origin === 'dashboard' && may(visitor, 'steward'))
+    const { body, version, origin, identity } = await this.definitions.require(named, author);
+    const isOthers = snapshot.access.definitions.of(identity) !== 'full';
+    if (origin === 'dashboard' && may(visitor, 'steward') && !isOthers)
       return this.pages.form(snapshot, { ...named, body, basedOn: version, was: name, identity, on });
     const data = {
       ...named,
       noun: SECTION_NOUNS[named.section],
       yaml: toYaml(body),
+      isOthers,
       place: snapshot.files.locate([named.section, name]),
       users: usersOf(named, snapshot),
       isForAdmins: isForAdmins(named.section, body),
@@ -90,7 +93,7 @@ export class EditorController {
     @Body() posted: EditorForm,
     @By() author: Author,
   ): Promise<Page | Redirect> {
-    const { editing, current } = await this.editingOf(section, posted, snapshot);
+    const { editing, current } = await this.editingOf(section, posted, snapshot, author);
     const { name, addTo, on = '' } = editing;
     try {
       if (posted.intent === 'more') return await this.pages.form(snapshot, editing);
@@ -102,14 +105,14 @@ export class EditorController {
         throw new Conflict(
           `${current.author} has deleted "${current.name}" since you opened it. Nothing was saved. Saving again brings it back.`,
         );
-      const changes = await this.edits.changesToSave(editing);
+      const changes = await this.edits.changesToSave(editing, author);
       const warnings = await this.pages.warnings(snapshot, await this.definitions.preview(changes, author));
       if (warnings.length && JSON.stringify(warnings) !== posted.warned)
         return await this.pages.form(snapshot, editing, { warnings });
       await this.definitions.apply(changes, author);
       const task = section === 'tasks' ? name : addTo;
       return new Redirect(
-        task && this.configs.current.tasks.has(task) ? taskPath(task) : `/definitions?section=${section}`,
+        task && this.configs.seenBy(author).tasks.has(task) ? taskPath(task) : `/definitions?section=${section}`,
         `Saved "${name}".`,
       );
     } catch (error) {
@@ -142,12 +145,13 @@ export class EditorController {
   private async editingOf(
     section: VersionedSection,
     { start, controls, identity, basedOn, on, add, ...posted }: EditorForm,
-    { config }: ConfigSnapshot,
+    snapshot: ConfigSnapshot,
+    author: Author,
   ): Promise<{ editing: Editing; current?: DefinitionVersion }> {
-    const current = identity === undefined ? undefined : await this.versions.lastOf(identity);
+    const current = identity === undefined ? undefined : await this.definitions.lastOf(identity, author);
     const was = current?.body ? current.name : undefined;
     const name = current && posted.name === posted.was ? current.name : posted.name;
-    const body = bodyFrom(section, start, controls, config.root);
+    const body = bodyFrom(section, start, controls, offeredRoot(snapshot));
     return { editing: { section, name, body, basedOn, was, identity, on, addTo: add ? on : undefined }, current };
   }
 }

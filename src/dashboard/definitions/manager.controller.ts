@@ -1,5 +1,6 @@
 import { Body, Controller, Get, Param, Post, Query, Req, type StreamableFile } from '@nestjs/common';
-import { By, Needs, Snapshot, type VisitorRequest } from '../../auth/roles.js';
+import { Needs, Snapshot, type VisitorRequest } from '../../auth/roles.js';
+import { By } from '../../auth/teams/by.js';
 import { needsSql } from '../../definitions/edit/privileges.js';
 import { SECTION_NOUNS } from '../../definitions/edit/references.js';
 import { exportedYaml } from '../../definitions/export/to-yaml.js';
@@ -7,9 +8,8 @@ import type { Section } from '../../definitions/options.js';
 import { CatalogueService } from '../../monitor/authoring/catalogue.service.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
 import { DefinitionsService, type Author } from '../../monitor/authoring/definitions.service.js';
-import { DefinitionVersionRepository, type VersionPair } from '../../monitor/config/definition-version.repository.js';
+import { type VersionPair } from '../../monitor/config/definition-version.repository.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { CatalogueRepository } from '../../monitor/tasks/catalogue.repository.js';
 import { taskNameFor } from '../../profiling/suggest/names.js';
 import { RULE_KINDS } from '../../rules/index.js';
 import { groupBy, inTurn } from '../../support/collections.js';
@@ -32,16 +32,19 @@ const page = (name: string, title: string, data: object): Page =>
 export class ManagerController {
   constructor(
     private readonly definitions: DefinitionsService,
-    private readonly versions: DefinitionVersionRepository,
+
     private readonly edits: DefinitionEditsService,
     private readonly catalogue: CatalogueService,
-    private readonly known: CatalogueRepository,
   ) {}
 
   @Get()
-  async list(@Query() query: SectionQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
+  async list(
+    @Query() query: SectionQuery,
+    @Snapshot() { config, access }: ConfigSnapshot,
+    @By() viewer: Author,
+  ): Promise<Page> {
     const { section } = query;
-    const rows = await paged(query, searchDefinitions(await this.definitions.all(), config, section, query));
+    const rows = await paged(query, searchDefinitions(await this.definitions.all(viewer), config, section, query));
     const items = rows.items.map((row) => {
       const { enabled, severity } = row.body as Section;
       return {
@@ -51,9 +54,10 @@ export class ManagerController {
         isOff: enabled === false,
         onlyWarns: severity === 'warn',
         isOwn: row.origin === 'dashboard',
+        isTickable: row.origin === 'dashboard' && access.definitions.ofNamed({ section, name: row.name }) === 'full',
       };
     });
-    const hasBulk = (section === 'rules' || section === 'tasks') && items.some(({ isOwn }) => isOwn);
+    const hasBulk = (section === 'rules' || section === 'tasks') && items.some(({ isTickable }) => isTickable);
     return page('list', 'Rule manager', {
       section,
       noun: SECTION_NOUNS[section],
@@ -64,18 +68,26 @@ export class ManagerController {
   }
 
   @Get('changes')
-  async changes(@Query() query: ChangeQuery): Promise<Page> {
+  async changes(
+    @Query() query: ChangeQuery,
+    @Snapshot() { access }: ConfigSnapshot,
+    @By() viewer: Author,
+  ): Promise<Page> {
     const versions = await paged({ ...query, limit: query.limit ?? 20 }, (limit, offset) =>
-      this.versions.log(query, limit, offset),
+      this.definitions.log(query, viewer, limit, offset),
     );
     const items = await inTurn(versions.items, async (version) => {
-      const latest = await this.versions.lastOf(version.identity);
+      const latest = await this.definitions.lastOf(version.identity, viewer);
       return {
         ...version,
         verb: verbOf(version),
         noun: SECTION_NOUNS[version.section],
         lines: differenceOf(version),
-        canRevert: version.body && !(latest?.origin === 'file' && latest.body) && latest?.id !== version.id,
+        canRevert:
+          version.body &&
+          access.definitions.of(version.identity) === 'full' &&
+          !(latest?.origin === 'file' && latest.body) &&
+          latest?.id !== version.id,
         latest,
       };
     });
@@ -101,9 +113,9 @@ export class ManagerController {
   @Needs('steward')
   async tables(
     @Query() { set, q = '', page: number }: TablesQuery,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page> {
-    const all = await this.known.ofSources(config.sources.keys());
+    const all = await this.catalogue.known(snapshot);
     const matches = all.filter(({ name }) => name.toLowerCase().includes(q.trim().toLowerCase()));
     const shown = await paged({ page: number, limit: TABLES_SHOWN }, matches);
     const entries = shown.items.map((entry) => ({ ...entry, choice: `${entry.source}\n${entry.name}` }));
@@ -117,16 +129,16 @@ export class ManagerController {
 
   @Post('tables/refresh')
   @Needs('steward')
-  async refresh(@Body() { back }: BackForm, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
-    const faults = await this.catalogue.askForTables(config);
+  async refresh(@Body() { back }: BackForm): Promise<Redirect> {
+    const faults = await this.catalogue.askForTables();
     return new Redirect(back ?? '/definitions/tables', faults.join(' ') || 'The list is up to date.');
   }
 
   @Post('tables/pick')
   @Needs('steward')
-  async pick(@Body() form: PickForm, @Snapshot() { config }: ConfigSnapshot): Promise<Redirect> {
+  async pick(@Body() form: PickForm, @Snapshot() snapshot: ConfigSnapshot): Promise<Redirect> {
     const { source, table } = tableOf(form.table);
-    await this.catalogue.askForColumns(config, source, table);
+    await this.catalogue.askForColumns(snapshot, source, table);
     const query = new URLSearchParams({ source, table, name: taskNameFor(table) });
     return new Redirect(`/definitions/tasks/new?${query.toString()}`);
   }

@@ -39,7 +39,7 @@ export class ImprovementQueries {
     private readonly clock: Clock,
   ) {}
 
-  async report(query: ImprovementQuery, { config, tasks: all }: ConfigSnapshot): Promise<Improvement> {
+  async report(query: ImprovementQuery, { config, tasks: all, access }: ConfigSnapshot): Promise<Improvement> {
     const { before, after } = this.spansOf(query, leadingZone(config, this.clock.now()));
     const { owner, task } = query;
     const isChosen = (name: string, taskOwner?: string | null): boolean =>
@@ -53,7 +53,7 @@ export class ImprovementQueries {
       to: before.to > after.to ? before.to : after.to,
     };
     const [compared, days, timeToFix, uncovered] = await Promise.all([
-      this.checkDays.compare(before, after, config.timezone),
+      this.checkDays.compare(before, after, config.timezone, access.seen),
       this.taskDays.trend(ids, whole),
       this.timeToFix(after, ids, config.timezone),
       this.uncovered(tasks),

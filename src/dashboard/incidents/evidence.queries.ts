@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { may, type Visitor } from '../../auth/roles.js';
+import { type Visitor } from '../../auth/roles.js';
 import { IncidentRow } from '../../events/incidents/dto.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
@@ -9,7 +9,7 @@ import { CheckVersionRepository } from '../../monitor/tasks/check-version.reposi
 import { HAS_ROWS } from '../../support/status.js';
 import { Clock, DAY } from '../../support/time.js';
 import { historyChart, MOST_POINTS } from '../rules/history.js';
-import { asSeenBy } from '../tasks/as-seen-by.js';
+import { asSeenBy, seesRows } from '../tasks/as-seen-by.js';
 import { causeBars } from './cause-bars.js';
 
 const CHARTED = { before: 30 * DAY, after: 7 * DAY };
@@ -24,7 +24,8 @@ export class IncidentEvidence {
     private readonly clock: Clock,
   ) {}
 
-  async of(incident: IncidentRow, checkId: number, { config }: ConfigSnapshot, visitor: Visitor): Promise<object> {
+  async of(incident: IncidentRow, checkId: number, snapshot: ConfigSnapshot, visitor: Visitor): Promise<object> {
+    const { config, access } = snapshot;
     const { label, openedAt, closedAt, rule } = incident;
     const task = config.tasks.get(String(incident.task));
     const span: [Date, Date] = [openedAt, closedAt ?? this.clock.now()];
@@ -41,11 +42,12 @@ export class IncidentEvidence {
       task ? zoneOfScores(task, config.timezone) : config.timezone,
     );
     // Samples are those of the last run, which after the end belong to another incident.
-    const sample = !closedAt && may(visitor, 'steward') ? await this.samples.findOneBy({ checkId, label }) : undefined;
-    const causes = (searched && asSeenBy(visitor, searched, task).causes) ?? [];
+    const sample =
+      !closedAt && seesRows(visitor, access, checkId) ? await this.samples.findOneBy({ checkId, label }) : undefined;
+    const causes = (searched && asSeenBy(visitor, access, searched, task).causes) ?? [];
     return {
-      latest,
-      searched,
+      latest: latest && asSeenBy(visitor, access, latest, task),
+      searched: searched && { windowStart: searched.windowStart, ranAt: searched.ranAt },
       isSearchedEarlier: searched?.id !== latest?.id,
       causes: searched && causes.map((cause) => causeBars(cause, searched)),
       hasWithheld: causes.some(({ withheld }) => withheld),

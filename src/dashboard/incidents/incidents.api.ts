@@ -26,22 +26,32 @@ export class IncidentsApi {
 
   @Get('incidents/:id')
   @Operation('One incident, with its timeline.', IncidentWithTimeline)
-  one(@Param('id') id: string): Promise<IncidentWithTimeline> {
-    return this.service.one(idOf(id));
+  one(@Param('id') id: string, @Snapshot() { access }: ConfigSnapshot): Promise<IncidentWithTimeline> {
+    return this.service.one(idOf(id), access);
   }
 
   @Post('incidents/:id/acknowledge')
   @Needs('steward')
   @Operation('Stops its reminders.')
-  acknowledge(@Param('id') id: string, @Body() { text }: AcknowledgeRequest, @Who() { name }: Visitor): Promise<void> {
-    return this.service.acknowledge(idOf(id), name, text);
+  acknowledge(
+    @Param('id') id: string,
+    @Body() { text }: AcknowledgeRequest,
+    @Who() { name }: Visitor,
+    @Snapshot() { access }: ConfigSnapshot,
+  ): Promise<void> {
+    return this.service.acknowledge(idOf(id), name, access, text);
   }
 
   @Post('incidents/:id/notes')
   @Needs('steward')
   @Operation('Adds a note to its timeline.')
-  note(@Param('id') id: string, @Body() { text }: NoteRequest, @Who() { name }: Visitor): Promise<void> {
-    return this.service.note(idOf(id), text, name);
+  note(
+    @Param('id') id: string,
+    @Body() { text }: NoteRequest,
+    @Who() { name }: Visitor,
+    @Snapshot() { access }: ConfigSnapshot,
+  ): Promise<void> {
+    return this.service.note(idOf(id), text, name, access);
   }
 
   @Post('incidents/:id/silence')
@@ -49,17 +59,17 @@ export class IncidentsApi {
   @Operation('Silences its rule or source.')
   silence(
     @Param('id') id: string,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() { config, access }: ConfigSnapshot,
     @Body() body: SilenceRequest,
     @Who() { name }: Visitor,
   ): Promise<void> {
-    return this.service.silence(idOf(id), { ...body, zone: config.timezone }, name);
+    return this.service.silence(idOf(id), { ...body, zone: config.timezone }, name, access);
   }
 
   @Get('silences')
   @Operation('The silences that have not ended.', [NamedSilence])
-  silences(): Promise<NamedSilence[]> {
-    return this.service.silencesInForce();
+  silences(@Snapshot() { access }: ConfigSnapshot): Promise<NamedSilence[]> {
+    return this.service.silencesInForce(access);
   }
 
   @Post('silences')
@@ -74,13 +84,14 @@ export class IncidentsApi {
       requireTask(snapshot, body.task).id,
       { ...body, zone: snapshot.config.timezone },
       name,
+      snapshot.access,
     );
   }
 
   @Delete('silences/:id')
   @Needs('steward')
   @Operation('Ends a silence.')
-  endSilence(@Param('id') id: string, @Who() { name }: Visitor): Promise<void> {
-    return this.service.endSilence(idOf(id), name);
+  endSilence(@Param('id') id: string, @Who() { name }: Visitor, @Snapshot() { access }: ConfigSnapshot): Promise<void> {
+    return this.service.endSilence(idOf(id), name, access);
   }
 }

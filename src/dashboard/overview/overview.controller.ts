@@ -1,6 +1,6 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { Snapshot } from '../../auth/roles.js';
-import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import { IncidentsService } from '../../events/incidents/incidents.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { TaskDayRepository } from '../../monitor/results/task-day.repository.js';
 import { dayNumber, dayOf } from '../../monitor/results/trend.js';
@@ -35,7 +35,7 @@ const idsOf = (tasks: Brief[]): number[] => tasks.map(({ id }) => id);
 export class OverviewController {
   constructor(
     private readonly taskDays: TaskDayRepository,
-    private readonly incidents: IncidentRepository,
+    private readonly incidents: IncidentsService,
     private readonly tasks: TaskQueries,
     private readonly scoreCards: ScoreCards,
     private readonly health: Health,

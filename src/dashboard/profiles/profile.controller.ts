@@ -50,10 +50,11 @@ export class ProfileController {
   async show(
     @NamedTask() registered: RegisteredTask,
     @Query() { id, against }: ComparisonQuery,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page | Redirect> {
     const [taskId, task] = [registered.id, registered.task.name];
-    const shown = await this.stored.one(taskId, id);
-    const other = against === undefined ? undefined : await this.stored.one(taskId, against);
+    const shown = await this.profiles.one(snapshot, task, id);
+    const other = against === undefined ? undefined : await this.profiles.one(snapshot, task, against);
     if ((id !== undefined && !shown) || (against !== undefined && !other))
       return new Redirect(`${taskPath(task)}/profile`, 'That profile is no longer kept.');
     return new Page(new URL('profile.hbs', import.meta.url), `Profile of ${task}`, {

@@ -1,12 +1,12 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
-import { Needs, Snapshot, By } from '../../auth/roles.js';
+import { Needs, Snapshot } from '../../auth/roles.js';
+import { By } from '../../auth/teams/by.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
 import type { Author } from '../../monitor/authoring/definitions.service.js';
 import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
-import { ProfileRepository } from '../../monitor/results/profile.repository.js';
 import { NotFound } from '../../support/errors.js';
 import { NamedTask } from '../shell/named-task.js';
 import { Operation } from '../shell/operation.js';
@@ -18,7 +18,7 @@ import { ProfileAnswer, ProfileRequest, ProfileQuery, Accepted, SuggestionsReque
 export class ProfilesApi {
   constructor(
     private readonly profiles: ProfilesService,
-    private readonly stored: ProfileRepository,
+
     private readonly edits: DefinitionEditsService,
   ) {}
 
@@ -34,8 +34,12 @@ export class ProfilesApi {
 
   @Get('profile')
   @Operation('A stored profile and its suggestions; by default the latest.', ProfileAnswer)
-  async one(@NamedTask() registered: RegisteredTask, @Query() { id }: ProfileQuery): Promise<ProfileAnswer> {
-    const found = await this.stored.one(registered.id, id);
+  async one(
+    @NamedTask() registered: RegisteredTask,
+    @Query() { id }: ProfileQuery,
+    @Snapshot() snapshot: ConfigSnapshot,
+  ): Promise<ProfileAnswer> {
+    const found = await this.profiles.one(snapshot, registered.task.name, id);
     if (!found) throw new NotFound('There is no such profile.');
     return found;
   }

@@ -1,12 +1,14 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { DateTime } from 'luxon';
-import { may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import { hasDatedTable } from '../../definitions/bind/dated.js';
 import type { Config } from '../../definitions/config.js';
 import type { Named } from '../../definitions/edit/references.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { wholeRulesOf } from '../../engine/plan/whole-rules.js';
-import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import { IncidentsService } from '../../events/incidents/incidents.service.js';
+import { Access } from '../../monitor/config/access/access.js';
+import { ConfigService } from '../../monitor/config/config.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { StoredResult } from '../../monitor/results/entities.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
@@ -24,8 +26,10 @@ import { isFault, isTrouble, worstFirst } from '../../support/status.js';
 import { Clock } from '../../support/time.js';
 import { periodOf } from '../shell/period.js';
 import { localPath, Page, Redirect } from '../shell/reply.js';
+import { asSeenBy, seesRows } from '../tasks/as-seen-by.js';
 import { TaskQueries } from '../tasks/tasks.queries.js';
 import { RuleQuery, ExpectedForm } from './dto.js';
+import { ExpectedMarks } from './expected-marks.js';
 import { historyChart, MOST_POINTS } from './history.js';
 import { writtenRule } from './written-rule.js';
 
@@ -38,9 +42,11 @@ export class RuleController {
     private readonly checks: CheckRepository,
     private readonly versions: CheckVersionRepository,
     private readonly samples: SampleRepository,
-    private readonly incidents: IncidentRepository,
+    private readonly incidents: IncidentsService,
     private readonly tasks: TaskQueries,
     private readonly results: ResultRepository,
+    private readonly marks: ExpectedMarks,
+    private readonly configs: ConfigService,
     private readonly clock: Clock,
   ) {}
 
@@ -54,7 +60,9 @@ export class RuleController {
   ): Promise<Page> {
     const registered = snapshot.tasks.get(task);
     const timezone = registered ? zoneOfScores(registered.task, snapshot.config.timezone) : snapshot.config.timezone;
-    const check = await this.find(task, rule);
+    const { access } = snapshot;
+    const check = await this.find(task, rule, access);
+    const isOthers = access.ofCheck(check.id) !== 'full';
     // The last run has checked every window that is still in trouble.
     const troubled = (await this.results.current(check.taskId, check.id)).filter(({ status }) => isTrouble(status));
     const newest = await this.results.latestGroups(check.id);
@@ -68,24 +76,28 @@ export class RuleController {
       DateTime.fromISO(from, { zone: timezone }).toJSDate(),
       MOST_POINTS,
     );
-    const incidents = (await this.incidents.search({ checkId: check.id })).filter(
+    const incidents = (await this.incidents.search({ checkId: check.id, within: access.seen })).filter(
       (incident) => !incident.label || incident.label === label,
     );
     const versions = await this.versions.findBy({ checkId: check.id });
-    const sample = may(visitor, 'steward') ? await this.samples.findOneBy({ checkId: check.id, label }) : undefined;
+    const sample = seesRows(visitor, access, check.id)
+      ? await this.samples.findOneBy({ checkId: check.id, label })
+      : undefined;
     const kind = RULE_KINDS.find(({ name }) => name === check.kind);
     const isOfWindows = !!registered && !wholeRulesOf(registered.task, hasDatedTable(registered.task)).has(rule);
     const chart = historyChart(history, { versions, incidents }, kind?.unit, timezone);
 
     return new Page(new URL('rule.hbs', import.meta.url), `${rule} · ${task}`, {
       task,
-      check,
+      isOthers,
+      check: isOthers ? { ...check, sql: null } : check,
       summary: check.spec.rule?.description ?? kind?.summary,
-      written: kind && writtenRule(registered?.task, check, snapshot),
+      // Its places count the entries that are hidden too.
+      written: kind && writtenRule(registered?.task, check, this.configs.current),
       listsRows: kind?.family === 'row',
       label,
       groups: groups.filter((result) => result.label).sort(worstFirst),
-      latest,
+      latest: latest && asSeenBy(visitor, access, latest, registered?.task),
       status: await this.statusOf(registered, check, latest),
       openIncident: incidents.find(({ closedAt }) => !closedAt),
       chart,
@@ -121,8 +133,9 @@ export class RuleController {
     @Param('task') task: string,
     @Param('rule') rule: string,
     @Body() body: ExpectedForm,
+    @Snapshot() { access }: ConfigSnapshot,
   ): Promise<Redirect> {
-    await this.results.markExpected(body.result, !body.undo);
+    await this.marks.set(body.result, !body.undo, access);
     return new Redirect(
       localPath(body.back, rulePath(task, rule)),
       body.undo
@@ -138,10 +151,11 @@ export class RuleController {
   }
 
   /** Retired rules are found too: their history stays. */
-  private async find(taskName: string, name: string): Promise<StoredCheck> {
+  private async find(taskName: string, name: string, access: Access): Promise<StoredCheck> {
     const task = await this.storedTasks.findOneBy({ name: taskName });
     const check = task && (await this.checks.findOneBy({ taskId: task.id, name }));
-    if (!check) throw new NotFound(`The task "${taskName}" has no rule "${name}".`);
+    if (!check || access.ofCheck(check.id) === 'none')
+      throw new NotFound(`The task "${taskName}" has no rule "${name}".`);
     return check;
   }
 

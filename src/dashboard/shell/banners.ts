@@ -11,6 +11,7 @@ interface Banner {
 }
 
 const SET_ASIDE = 'Some definitions from the dashboard no longer fit the config files, and are not running.';
+const FOR_ADMINS = 'An admin can see why.';
 const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
   queued: 'waiting, and will be tried again',
   dead: 'given up',
@@ -18,8 +19,15 @@ const DELIVERY_WORDS: Record<DeliveryTrouble['state'], string> = {
 };
 
 /** What is wrong with Assay itself. */
-export function bannersFor(health: Health, { setAside }: ConfigSnapshot, troubles: DeliveryTrouble[]): Banner[] {
-  const { rejection, fault } = health;
+export function bannersFor(
+  health: Health,
+  { setAside, access }: ConfigSnapshot,
+  troubles: DeliveryTrouble[],
+): Banner[] {
+  // Either may quote any part of the config.
+  const [rejection, fault] = [health.rejection, health.fault].map((text) =>
+    text && access.isLimited ? FOR_ADMINS : text,
+  );
   const banners: Banner[] = [];
   const fail = (heading: string, detail: string, link?: string): number =>
     banners.push({ status: 'fail', heading, detail, link });
@@ -28,7 +36,9 @@ export function bannersFor(health: Health, { setAside }: ConfigSnapshot, trouble
     fail('The scheduler has stalled.', fault ?? "No checks are starting. See the daemon's log.");
   if (rejection) fail('The new config was rejected, and the old one is still running.', firstOf(rejection.split('\n')));
   if (setAside.length) fail(SET_ASIDE, firstOf(setAside), '/definitions');
-  for (const { host, tasks } of health.differences) {
+  for (const { host, tasks: all } of health.differences) {
+    const tasks = all.filter((task) => access.mayName(task));
+    if (!tasks.length) continue;
     const heading = `Another daemon on this store, on ${host}, has another config.`;
     banners.push({ status: 'warn', heading, detail: `They differ in: ${listed(tasks, 10)}.` });
   }

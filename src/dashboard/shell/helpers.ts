@@ -1,5 +1,7 @@
 import { DateTime } from 'luxon';
 import { may, type Role, type Visitor } from '../../auth/roles.js';
+import { IncidentRow } from '../../events/incidents/dto.js';
+import { Access } from '../../monitor/config/access/access.js';
 import { readable } from '../../rules/set-rule.js';
 import { cached } from '../../support/collections.js';
 import { rulePath, taskPath } from '../../support/links.js';
@@ -7,7 +9,7 @@ import { DAY, MINUTE, spanInWords } from '../../support/time.js';
 import { asLabel, listed, percent, plural, windowInWords } from '../../support/wording.js';
 
 interface Call {
-  data: { root: { now: Date; zone: string; visitor?: Visitor; query: Record<string, string> } };
+  data: { root: { now: Date; zone: string; visitor?: Visitor; access: Access; query: Record<string, string> } };
   hash: Record<string, unknown>;
 }
 
@@ -93,6 +95,10 @@ function badge(kind: string, state: string): object {
   return { status, word };
 }
 
+function isOthers({ checkId, source }: IncidentRow, { data: { root } }: Call): boolean {
+  return checkId ? root.access.ofCheck(checkId) !== 'full' : root.access.own.barredSources.includes(String(source));
+}
+
 export const HELPERS = {
   statusWord: (status: string): string => WORDS[status] ?? status,
   badge,
@@ -142,6 +148,9 @@ export const HELPERS = {
   rulePath: (task: string, rule: string, group: unknown): string =>
     rulePath(task, rule, typeof group === 'string' ? group : null),
   may: (role: Role, { data }: Call): boolean => may(data.root.visitor, role),
+  isOthers,
+  mayHandle: (incident: IncidentRow, call: Call): boolean =>
+    may(call.data.root.visitor, 'steward') && !isOthers(incident, call),
   /** The current filters, with some of them changed. */
   withQuery({ data, hash }: Call): string {
     const entries = Object.entries({ ...data.root.query, page: undefined, ...hash }).filter(

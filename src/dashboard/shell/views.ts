@@ -56,6 +56,7 @@ export class Views {
     const section = path.startsWith('/tasks/') ? '/' : `/${path.split('/')[1]}`;
     const context = {
       visitor,
+      access: snapshot.access,
       title,
       path,
       // The answer to a post has no address of its own.
@@ -75,7 +76,10 @@ export class Views {
       menu: this.menu
         .filter(({ role = 'viewer' }) => may(visitor, role))
         .map((item) => ({ ...item, isCurrent: item.path === section })),
-      banners: visitor && status < 500 ? bannersFor(this.health, snapshot, await this.deliveries.troubles()) : [],
+      banners:
+        visitor && status < 500
+          ? bannersFor(this.health, snapshot, await this.deliveries.troubles(snapshot.access.seen))
+          : [],
       notice: visitor && notice,
     };
     response.status(refusal?.status ?? status);

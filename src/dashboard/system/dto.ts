@@ -30,10 +30,12 @@ export class Replayed {
   @Has() count!: number;
 }
 
-export class DeliveryRow extends ColumnsOf(Delivery, 'notice', 'addressed') {
+export class DeliveryRow extends ColumnsOf(Delivery, 'notice', 'addressed', 'taskIds', 'checkIds') {
   @Has() about!: string;
   /** Whether its action runs something, and does not only tell. */
   @Has() isJob!: boolean;
+  /** False if it is about another team's task, and so not the caller's to replay or dismiss. */
+  @Has() isOwn!: boolean;
   /** The other actions that it could be sent through. */
   @Has([String]) alternatives!: string[];
 }

@@ -28,8 +28,8 @@ export class SystemApi {
 
   @Get('runs')
   @Operation('Runs, and slots that were missed or skipped.', PageOf(RunRow))
-  runs(@Query() query: RunQuery): Promise<Paged<RunRow>> {
-    return this.system.runs(query);
+  runs(@Query() query: RunQuery, @Snapshot() { access }: ConfigSnapshot): Promise<Paged<RunRow>> {
+    return this.system.runs(query, access);
   }
 
   @Get('deliveries')
@@ -37,9 +37,9 @@ export class SystemApi {
   deliveries(
     @Query() query: DeliveryQuery,
     @Who() visitor: Visitor,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Paged<DeliveryRow>> {
-    return this.system.deliveries(query, visitor, config);
+    return this.system.deliveries(query, visitor, snapshot);
   }
 
   @Post('deliveries/:id/replay')
@@ -48,29 +48,29 @@ export class SystemApi {
   replay(
     @Param('id') id: string,
     @Body() { action }: ReplayRequest,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<void> {
-    return this.requests.replay(id, action, config);
+    return this.requests.replay(id, action, snapshot);
   }
 
   @Post('deliveries/replay')
   @Needs('steward')
   @Operation('Queues all deliveries that were given up again, in their first order.', Replayed)
-  async replayAll(@Body() { action }: ReplayAllRequest): Promise<Replayed> {
-    return { count: await this.requests.replayAll(action) };
+  async replayAll(@Body() { action }: ReplayAllRequest, @Snapshot() { access }: ConfigSnapshot): Promise<Replayed> {
+    return { count: await this.requests.replayAll(action, access) };
   }
 
   @Post('deliveries/:id/dismiss')
   @Needs('steward')
   @Operation('Gives a delivery up for good.')
-  dismiss(@Param('id') id: string): Promise<void> {
-    return this.requests.dismiss(id);
+  dismiss(@Param('id') id: string, @Snapshot() { access }: ConfigSnapshot): Promise<void> {
+    return this.requests.dismiss(id, access);
   }
 
   @Get('sources')
   @Operation('The sources, as runs have found them.', [SourceRow])
-  sources(@Snapshot() { config }: ConfigSnapshot): Promise<SourceRow[]> {
-    return this.system.sources(config);
+  sources(@Snapshot() snapshot: ConfigSnapshot): Promise<SourceRow[]> {
+    return this.system.sources(snapshot);
   }
 
   @Post('actions/:name/test')

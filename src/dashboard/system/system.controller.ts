@@ -25,9 +25,9 @@ export class SystemController {
   ) {}
 
   @Get()
-  async runs(@Query() query: RunQuery, @Snapshot() { config }: ConfigSnapshot): Promise<Page> {
+  async runs(@Query() query: RunQuery, @Snapshot() { config, access }: ConfigSnapshot): Promise<Page> {
     return page('runs', 'Runs', {
-      runs: await this.system.runs(query),
+      runs: await this.system.runs(query, access),
       taskNames: [...config.tasks.keys()],
       service: {
         version: VERSION,
@@ -41,20 +41,20 @@ export class SystemController {
   async deliveries(
     @Query() query: DeliveryQuery,
     @Who() visitor: Visitor,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page> {
     return page('deliveries', 'Deliveries', {
-      deliveries: await this.system.deliveries(query, visitor, config),
-      givenUp: await this.system.givenUp(query.action),
-      actionNames: [...config.actions.keys()],
+      deliveries: await this.system.deliveries(query, visitor, snapshot),
+      givenUp: await this.system.givenUp(query.action, snapshot.access),
+      actionNames: [...snapshot.config.actions.keys()],
     });
   }
 
   @Get('actions')
-  async actions(@Snapshot() { config }: ConfigSnapshot): Promise<Page> {
+  async actions(@Snapshot() snapshot: ConfigSnapshot): Promise<Page> {
     return page('actions', 'Sources and actions', {
-      sources: await this.system.sources(config),
-      actions: this.system.actions(config),
+      sources: await this.system.sources(snapshot),
+      actions: this.system.actions(snapshot),
     });
   }
 
@@ -64,9 +64,9 @@ export class SystemController {
     @Param('id') id: string,
     @Body() { action: through }: ReplayRequest,
     @Body() { back }: BackForm,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Redirect> {
-    await this.requests.replay(id, through, config);
+    await this.requests.replay(id, through, snapshot);
     return new Redirect(
       back ?? '/system/deliveries',
       through ? `The delivery is queued for ${through}.` : 'The delivery is queued again.',
@@ -75,10 +75,14 @@ export class SystemController {
 
   @Post('deliveries/replay')
   @Needs('steward')
-  async replayAll(@Body() { action, seen }: ReplayAllForm, @Body() { back }: BackForm): Promise<Redirect> {
-    if (seen && seen !== (await this.system.givenUp(action)).digest)
+  async replayAll(
+    @Body() { action, seen }: ReplayAllForm,
+    @Body() { back }: BackForm,
+    @Snapshot() { access }: ConfigSnapshot,
+  ): Promise<Redirect> {
+    if (seen && seen !== (await this.system.givenUp(action, access)).digest)
       throw new Conflict('The list has changed since you opened it, so nothing was replayed. This is how it is now.');
-    const count = await this.requests.replayAll(action);
+    const count = await this.requests.replayAll(action, access);
     return new Redirect(
       back ?? '/system/deliveries',
       `Queued ${plural(count, 'delivery', 'deliveries')} again. What is no longer true is left out.`,
@@ -87,8 +91,12 @@ export class SystemController {
 
   @Post('deliveries/:id/dismiss')
   @Needs('steward')
-  async dismiss(@Param('id') id: string, @Body() { back }: BackForm): Promise<Redirect> {
-    await this.requests.dismiss(id);
+  async dismiss(
+    @Param('id') id: string,
+    @Body() { back }: BackForm,
+    @Snapshot() { access }: ConfigSnapshot,
+  ): Promise<Redirect> {
+    await this.requests.dismiss(id, access);
     return new Redirect(back ?? '/system/deliveries', 'The delivery is dismissed, and will not be tried again.');
   }
 

@@ -2,11 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { isJob } from '../../actions/action.js';
 import { summarize } from '../../actions/summary.js';
 import { may, type Visitor } from '../../auth/roles.js';
-import type { Config } from '../../definitions/config.js';
 import { DeliveryRepository } from '../../events/deliveries/delivery.repository.js';
+import { discreet } from '../../events/deliveries/discreet.js';
 import { UNDELIVERED } from '../../events/deliveries/entities.js';
 import { takeOverFault } from '../../events/deliveries/reroute.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import { Access } from '../../monitor/config/access/access.js';
+import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import type { RunRow } from '../../monitor/runs/dto.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
@@ -24,20 +26,22 @@ export class SystemQueries {
     private readonly storedRuns: RunRepository,
   ) {}
 
-  runs(query: RunQuery): Promise<Paged<RunRow>> {
-    return paged(query, (limit, offset) => this.storedRuns.newest(query, limit, offset));
+  runs(query: RunQuery, { seen }: Access): Promise<Paged<RunRow>> {
+    return paged(query, (limit, offset) => this.storedRuns.newest(query, seen, limit, offset));
   }
 
   /** A program's output may hold anything, so only admins see more than its exit status. */
-  deliveries(query: DeliveryQuery, visitor: Visitor, config: Config): Promise<Paged<DeliveryRow>> {
+  deliveries(query: DeliveryQuery, visitor: Visitor, { config, access }: ConfigSnapshot): Promise<Paged<DeliveryRow>> {
     return paged(query, async (limit, offset) => {
-      const deliveries = await this.stored.newest(query, limit, offset);
-      const actions = [...config.actions.values()];
-      return deliveries.map(({ notice, output, addressed: _, ...delivery }) => ({
+      const deliveries = await this.stored.newest(query, access.seen, limit, offset);
+      const own = await this.stored.idsWithin({ ids: deliveries.map(({ id }) => id) }, access.own);
+      const actions = [...config.actions.values()].filter(({ name }) => access.ofAction(name) === 'full');
+      return deliveries.map(({ notice, output, addressed, taskIds, checkIds, ...delivery }) => ({
         ...delivery,
-        about: summarize(notice).title,
+        about: summarize(discreet(notice, (task, rule) => access.mayName(task, rule))).title,
+        isOwn: own.includes(delivery.id),
         isJob: isJob(config.actions.get(delivery.action)),
-        alternatives: (UNDELIVERED.includes(delivery.state) ? actions : [])
+        alternatives: (UNDELIVERED.includes(delivery.state) && own.includes(delivery.id) ? actions : [])
           .filter((action) => action.name !== delivery.action && !takeOverFault(action, notice))
           .map(({ name }) => name),
         output: may(visitor, 'admin') ? output : (/^Exit status \d+/.exec(output ?? '')?.[0] ?? null),
@@ -45,26 +49,29 @@ export class SystemQueries {
     });
   }
 
-  async givenUp(action?: string): Promise<{ count: number; digest: string }> {
-    const where = { state: 'dead' as const, ...(action && { action }) };
-    const all = await this.stored.find({ select: { id: true }, where, order: { id: 'asc' } });
-    return { count: all.length, digest: digestOf(all.map(({ id }) => id)) };
+  async givenUp(action: string | undefined, { own }: Access): Promise<{ count: number; digest: string }> {
+    const ids = await this.stored.idsWithin({ action, state: 'dead' }, own);
+    return { count: ids.length, digest: digestOf(ids) };
   }
 
   /** From what runs have found: a page never asks a source. */
-  async sources(config: Config): Promise<SourceRow[]> {
-    const used = await this.tasks.countBySource();
-    const outages = await this.incidents.search({ isOpen: true, ofSources: true, limit: 1000 });
+  async sources({ config, access }: ConfigSnapshot): Promise<SourceRow[]> {
+    const used = await this.tasks.countBySource(access.seen);
+    const outages = await this.incidents.search({ within: access.seen, isOpen: true, ofSources: true, limit: 1000 });
     return [...config.sources.values()].map(({ name, type }) => {
       const { tasks = 0, lastRun = null } = used.find(({ source }) => source === name) ?? {};
       return { name, type: type.name, tasks, lastRun, fault: outages.find(({ source }) => source === name)?.message };
     });
   }
 
-  actions({ actions, tasks }: Config): { name: string; type: string; tasks: number }[] {
+  actions({
+    config: { actions, tasks },
+    access,
+  }: ConfigSnapshot): { name: string; type: string; tasks: number; isOwn: boolean }[] {
     return [...actions.values()].map(({ name, type }) => ({
       name,
       type: type.name,
+      isOwn: access.ofAction(name) === 'full',
       tasks: [...tasks.values()].filter(({ subscriptions }) => subscriptions.some(({ action }) => action.name === name))
         .length,
     }));

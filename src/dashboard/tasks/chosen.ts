@@ -28,12 +28,18 @@ export function choicesOf({ config }: ConfigSnapshot): { tags: string[]; owners:
 
 /** The incidents that those filters leave. An outage is among them wherever it stops one of the tasks. */
 export function incidentScope(snapshot: ConfigSnapshot, query: Omit<TaskQuery, 'page' | 'limit'>): IncidentScope {
-  if (!query.task && !query.tag && !query.owner) return {};
+  const within = snapshot.access.seen;
+  if (!query.task && !query.tag && !query.owner) return { within };
   const chosen = chosenTasks(snapshot, query).map(({ task }) => task);
   const sources = chosen.flatMap(({ options, checks }) =>
     [options, ...checks.flatMap(otherTablesOf)].flatMap(({ source }) => source ?? []),
   );
   // A task that has been removed still has its incidents.
   const removed = query.task && !query.tag && !snapshot.tasks.has(query.task) ? [query.task] : [];
-  return { tasks: [...chosen.map(({ name }) => name), ...removed], sources: distinct(sources), owner: query.owner };
+  return {
+    within,
+    tasks: [...chosen.map(({ name }) => name), ...removed],
+    sources: distinct(sources),
+    owner: query.owner,
+  };
 }

@@ -1,5 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import type { Visitor } from '../../auth/roles.js';
 import type { RunReport } from '../../engine/result.js';
+import { requireOwnTask, type ConfigSnapshot } from '../../monitor/config/snapshot.js';
+import { Run } from '../../monitor/runs/entities.js';
 import type { AskedFor } from '../../monitor/runs/lookback.js';
 import { finishedRun, reportsOfRun } from '../../monitor/runs/reports.js';
 import { RunQueue } from '../../monitor/runs/run-queue.js';
@@ -9,6 +12,7 @@ import { Worker } from '../../monitor/worker/worker.js';
 import { Store } from '../../store/store.js';
 import { inTurn } from '../../support/collections.js';
 import { NotFound } from '../../support/errors.js';
+import { asSeenBy } from './as-seen-by.js';
 
 /** Runs that a person or a program asks for, and waits on. */
 @Injectable()
@@ -19,18 +23,26 @@ export class RunRequests {
     private readonly worker: Worker,
   ) {}
 
-  async run(tasks: string[], asked: AskedFor): Promise<RunReport[]> {
+  async run(tasks: string[], asked: AskedFor, snapshot: ConfigSnapshot, visitor: Visitor): Promise<RunReport[]> {
     const { db } = this.store;
+    for (const task of tasks) requireOwnTask(snapshot, task);
     const queued = await this.runQueue.enqueueTogether(tasks, 'manual', asked);
     this.worker.wake();
-    return (await inTurn(queued, async ({ id, task }) => reportsOfRun(db, await finishedRun(db, id), task))).flat();
+    return (
+      await inTurn(queued, async ({ id, task }) => this.reports(await finishedRun(db, id), task, snapshot, visitor))
+    ).flat();
   }
 
-  async reportsOf(id: string): Promise<RunReport[]> {
+  async reportsOf(id: string, snapshot: ConfigSnapshot, visitor: Visitor): Promise<RunReport[]> {
     const { db } = this.store;
     const run = await new RunRepository(db).findOneBy({ id });
-    if (!run) throw new NotFound('There is no such run.');
-    return reportsOfRun(db, run, (await new TaskRepository(db).findOneByOrFail({ id: run.taskId })).name);
+    if (!run || snapshot.access.ofTask(run.taskId) === 'none') throw new NotFound('There is no such run.');
+    return this.reports(
+      run,
+      (await new TaskRepository(db).findOneByOrFail({ id: run.taskId })).name,
+      snapshot,
+      visitor,
+    );
   }
 
   /** Returns whether the run finished within the time. It goes on either way. */
@@ -45,5 +57,11 @@ export class RunRequests {
       if (error === signal.reason) return false;
       throw error;
     }
+  }
+
+  private reports(run: Run, task: string, { access, config }: ConfigSnapshot, visitor: Visitor): Promise<RunReport[]> {
+    return reportsOfRun(this.store.db, run, task, (result) =>
+      access.ofCheck(result.checkId) === 'none' ? [] : asSeenBy(visitor, access, result, config.tasks.get(task)),
+    );
   }
 }

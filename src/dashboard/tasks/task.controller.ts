@@ -1,14 +1,16 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { In } from 'typeorm';
-import { By, may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { may, Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
+import { By } from '../../auth/teams/by.js';
 import { isInFiles } from '../../definitions/edit/with-dashboard.js';
 import { checkIdsOf, type RegisteredTask } from '../../definitions/registered-task.js';
+import { isWhollyOwn, requireWhollyOwn } from '../../events/incidents/sight.js';
 import { DefinitionEditsService } from '../../monitor/authoring/definition-edits.service.js';
 import type { Author } from '../../monitor/authoring/definitions.service.js';
+import { ProfilesService } from '../../monitor/authoring/profiles.service.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';
-import { ProfileRepository } from '../../monitor/results/profile.repository.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
 import { zoneOfScores } from '../../monitor/results/save-scores.js';
 import { askingFor } from '../../monitor/runs/lookback.js';
@@ -45,7 +47,7 @@ export class TaskController {
     private readonly lineage: LineageQueries,
     private readonly scoreCards: ScoreCards,
     private readonly runs: RunRequests,
-    private readonly profiles: ProfileRepository,
+    private readonly profiles: ProfilesService,
     private readonly edits: DefinitionEditsService,
     private readonly clock: Clock,
   ) {}
@@ -58,7 +60,9 @@ export class TaskController {
     @Who() visitor: Visitor,
     @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<Page> {
-    const { config, files } = snapshot;
+    const { config, files, access } = snapshot;
+    const isOthers = access.ofTask(registered.id) !== 'full';
+    const mayAct = may(visitor, 'steward') && !isOthers;
     const [summary] = (await this.tasks.summaries([registered])) as [TaskSummary];
     const zone = zoneOfScores(registered.task, config.timezone);
     const { from, to, periods } = periodOf(period, this.clock.now(), zone);
@@ -67,7 +71,7 @@ export class TaskController {
     const scores = await this.checkDays.recentScores(checkIdsOf(registered), to);
     const rules = await paged({ page, limit: RULES_SHOWN }, ruleRows(registered, summary, latest, scores));
     // Suggestions quote values.
-    const profile = may(visitor, 'steward') ? await this.profiles.one(registered.id) : undefined;
+    const profile = mayAct ? await this.profiles.one(snapshot, name) : undefined;
     return new Page(new URL('task.hbs', import.meta.url), name, {
       task: {
         ...summary,
@@ -85,7 +89,14 @@ export class TaskController {
       periods,
       definition: summary.definition,
       isGone: registered.task.match === 'gone',
-      isEditable: summary.definition === name && !isInFiles(files, { section: 'tasks', name }),
+      isOthers,
+      mayAct,
+      isWhollyOwn: isWhollyOwn(registered.id, access),
+      isInFiles: summary.definition !== name || isInFiles(files, { section: 'tasks', name }),
+      isEditable:
+        summary.definition === name &&
+        !isInFiles(files, { section: 'tasks', name }) &&
+        access.definitions.ofNamed({ section: 'tasks', name }) === 'full',
       suggestions: profile && openSuggestions(profile, config, registered.task),
     });
   }
@@ -103,7 +114,8 @@ export class TaskController {
 
   @Post('dismiss')
   @Needs('steward')
-  async dismiss(@NamedTask() { task }: RegisteredTask): Promise<Redirect> {
+  async dismiss(@NamedTask() { id, task }: RegisteredTask, @Snapshot() { access }: ConfigSnapshot): Promise<Redirect> {
+    requireWhollyOwn(id, access);
     await this.configs.dismiss(task.name);
     return new Redirect('/', `${task.name} is dismissed. If its table returns, it will be checked again.`);
   }

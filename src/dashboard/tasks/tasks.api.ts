@@ -2,7 +2,7 @@ import { Body, Controller, Get, Param, Post, Put, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Needs, Snapshot, Who, type Visitor } from '../../auth/roles.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
-import type { RunReport } from '../../engine/result.js';
+import { requireWhollyOwn } from '../../events/incidents/sight.js';
 import { ConfigService } from '../../monitor/config/config.service.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { ResultRepository } from '../../monitor/results/result.repository.js';
@@ -10,6 +10,7 @@ import { askingFor } from '../../monitor/runs/lookback.js';
 import { distinct } from '../../support/collections.js';
 import { NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
+import { ExpectedMarks } from '../rules/expected-marks.js';
 import { PageOf, PageQuery, type Paged } from '../shell/dto.js';
 import { NamedTask } from '../shell/named-task.js';
 import { Operation } from '../shell/operation.js';
@@ -39,6 +40,7 @@ export class TasksApi {
     private readonly tasks: TaskQueries,
     private readonly runs: RunRequests,
     private readonly results: ResultRepository,
+    private readonly marks: ExpectedMarks,
     private readonly windows: WindowQueries,
     private readonly configs: ConfigService,
     private readonly clock: Clock,
@@ -57,16 +59,25 @@ export class TasksApi {
     'Runs a task, records it and fires its events. With from and to, it fills history and fires none.',
     RunAnswer,
   )
-  async run(@NamedTask() { task }: RegisteredTask, @Body() { range }: RunRequest): Promise<RunAnswer> {
-    return { runs: await this.runs.run([task.name], { range }) };
+  async run(
+    @NamedTask() { task }: RegisteredTask,
+    @Body() { range }: RunRequest,
+    @Snapshot() snapshot: ConfigSnapshot,
+    @Who() visitor: Visitor,
+  ): Promise<RunAnswer> {
+    return { runs: await this.runs.run([task.name], { range }, snapshot, visitor) };
   }
 
   @Post('runs')
   @Needs('steward')
   @Operation('Runs several tasks together, upstream first, so that one cause makes one alert.', RunAnswer)
-  async runTogether(@Body() { tasks, range }: RunsRequest): Promise<RunAnswer> {
+  async runTogether(
+    @Body() { tasks, range }: RunsRequest,
+    @Snapshot() snapshot: ConfigSnapshot,
+    @Who() visitor: Visitor,
+  ): Promise<RunAnswer> {
     if (!tasks.length) throw new UserError('Give "tasks", a list of names.');
-    return { runs: await this.runs.run(distinct(tasks), { range }) };
+    return { runs: await this.runs.run(distinct(tasks), { range }, snapshot, visitor) };
   }
 
   @Get('tasks/:task/windows')
@@ -81,8 +92,13 @@ export class TasksApi {
     'Checks one window again: with an ordinary run if it is within the lookback, and else as filled history.',
     RunAnswer,
   )
-  async checkAgain(@NamedTask() { task }: RegisteredTask, @Body() { window }: WindowRequest): Promise<RunAnswer> {
-    return { runs: await this.runs.run([task.name], askingFor(window, task, this.clock.now())) };
+  async checkAgain(
+    @NamedTask() { task }: RegisteredTask,
+    @Body() { window }: WindowRequest,
+    @Snapshot() snapshot: ConfigSnapshot,
+    @Who() visitor: Visitor,
+  ): Promise<RunAnswer> {
+    return { runs: await this.runs.run([task.name], askingFor(window, task, this.clock.now()), snapshot, visitor) };
   }
 
   @Get('runs/:id')
@@ -90,18 +106,16 @@ export class TasksApi {
   async oneRun(
     @Param('id') id: string,
     @Who() visitor: Visitor,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() snapshot: ConfigSnapshot,
   ): Promise<RunAnswer> {
-    const runs = await this.runs.reportsOf(uuidOf(id));
-    const seen = ({ task, results }: RunReport): RunReport['results'] =>
-      results.map((result) => asSeenBy(visitor, result, config.tasks.get(task)));
-    return { runs: runs.map((run) => ({ ...run, results: seen(run) })) };
+    return { runs: await this.runs.reportsOf(uuidOf(id), snapshot, visitor) };
   }
 
   @Post('tasks/:task/dismiss')
   @Needs('steward')
   @Operation('Stops waiting for a table that matched "tables" and has gone.')
-  dismiss(@NamedTask() { task }: RegisteredTask): Promise<void> {
+  dismiss(@NamedTask() { id, task }: RegisteredTask, @Snapshot() { access }: ConfigSnapshot): Promise<void> {
+    requireWhollyOwn(id, access);
     return this.configs.dismiss(task.name);
   }
 
@@ -112,6 +126,7 @@ export class TasksApi {
     @Param('rule') rule: string,
     @Query() query: PageQuery,
     @Who() visitor: Visitor,
+    @Snapshot() { access }: ConfigSnapshot,
   ): Promise<Paged<ResultRow>> {
     const checkId = checks.get(rule)?.id;
     if (!checkId) throw new NotFound(`The task "${task.name}" has no rule "${rule}".`);
@@ -119,7 +134,7 @@ export class TasksApi {
       const results = await this.results.find({ where: { checkId }, order: { at: 'desc', id: 'desc' }, take, skip });
       // What a rule remembers may hold quantiles, which are profile values.
       return results.map((result) => ({
-        ...asSeenBy(visitor, result, task),
+        ...asSeenBy(visitor, access, result, task),
         detail: { ...result.detail, state: undefined },
       }));
     });
@@ -128,7 +143,11 @@ export class TasksApi {
   @Put('results/:id/expected')
   @Needs('steward')
   @Operation('Marks a failed result as expected, or undoes that.')
-  expect(@Param('id') id: string, @Body() { expected }: ExpectedRequest): Promise<void> {
-    return this.results.markExpected(idOf(id), expected);
+  expect(
+    @Param('id') id: string,
+    @Body() { expected }: ExpectedRequest,
+    @Snapshot() { access }: ConfigSnapshot,
+  ): Promise<void> {
+    return this.marks.set(idOf(id), expected, access);
   }
 }

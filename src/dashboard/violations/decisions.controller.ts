@@ -33,7 +33,11 @@ export class DecisionsController {
     @Req() request: VisitorRequest,
   ): Promise<Confirmation | Redirect> {
     const zone = request.snapshot.config.timezone;
-    const chosen = { ...form.chosen, upTo: form.all ? lastIdOf(form.seen) : undefined };
+    const chosen = {
+      ...form.chosen,
+      within: request.snapshot.access.own,
+      upTo: form.all ? lastIdOf(form.seen) : undefined,
+    };
     const intent = intentOf(form);
     request.audited = { intent };
     if (intent === 'accept') this.violations.endOfAcceptance(form.until, zone);

@@ -6,7 +6,7 @@ import { filterOf, textsOf } from '../../support/input.js';
 import { type PageQuery, PageNumber } from '../shell/dto.js';
 import { OptionalText, Input, Prose, SearchText, TextInput } from '../shell/request.js';
 
-class Filter implements ViolationFilter {
+class Filter implements Omit<ViolationFilter, 'within'> {
   @OptionalText() task?: string;
   @OptionalText() rule?: string;
   @OptionalText('new, open, returned, accepted, fixed or all. By default, all that fail.') state?: string;
@@ -35,7 +35,7 @@ export class Choice extends Filter {
   @IsIn(ONLY, { message: `"only" must be one of: ${ONLY.join(', ')}.` })
   only?: ViolationFilter['only'];
 
-  get chosen(): ViolationFilter {
+  get chosen(): Omit<ViolationFilter, 'within'> {
     if (!this.all && !this.ids.length) throw new UserError('Choose some rows, or all that match the filter.');
     return this.all ? { ...this, ids: undefined } : { ids: this.ids, only: this.only };
   }

@@ -17,8 +17,8 @@ export class ViolationsApi {
 
   @Get()
   @Operation('Rows that fail, or have failed.', PageOf(ViolationRow))
-  list(@Query() query: ViolationQuery): Promise<Paged<ViolationRow>> {
-    return paged(query, (limit, offset) => this.violations.find(query, limit, offset));
+  list(@Query() query: ViolationQuery, @Snapshot() { access }: ConfigSnapshot): Promise<Paged<ViolationRow>> {
+    return paged(query, (limit, offset) => this.violations.find({ ...query, within: access.own }, limit, offset));
   }
 
   @Post('accept')
@@ -26,20 +26,22 @@ export class ViolationsApi {
   async accept(
     @Body() { chosen, reason, until }: AcceptRequest,
     @Who() { name }: Visitor,
-    @Snapshot() { config }: ConfigSnapshot,
+    @Snapshot() { config, access }: ConfigSnapshot,
   ): Promise<Changed> {
-    return { changed: await this.violations.accept(chosen, reason, until, name, config.timezone) };
+    return {
+      changed: await this.violations.accept({ ...chosen, within: access.own }, reason, until, name, config.timezone),
+    };
   }
 
   @Post('withdraw')
   @Operation('Ends their acceptance.', Changed)
-  async withdraw(@Body() { chosen }: Choice): Promise<Changed> {
-    return { changed: await this.violations.withdraw(chosen) };
+  async withdraw(@Body() { chosen }: Choice, @Snapshot() { access }: ConfigSnapshot): Promise<Changed> {
+    return { changed: await this.violations.withdraw({ ...chosen, within: access.own }) };
   }
 
   @Post('assign')
   @Operation('Assigns rows to someone, or to nobody.', Changed)
-  async assign(@Body() { chosen, to }: AssignRequest): Promise<Changed> {
-    return { changed: await this.violations.assign(chosen, to) };
+  async assign(@Body() { chosen, to }: AssignRequest, @Snapshot() { access }: ConfigSnapshot): Promise<Changed> {
+    return { changed: await this.violations.assign({ ...chosen, within: access.own }, to) };
   }
 }

@@ -36,13 +36,15 @@ export class ViolationsController {
   async list(@Query() filter: ViolationQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<Page | Redirect> {
     const { tasks, timezone } = snapshot.config;
     if (hasStrayRule(filter, snapshot)) return withoutRule(filter);
-    const counts = await this.violations.counts(filter);
+    const { access } = snapshot;
+    const own = { ...filter, within: access.own };
+    const counts = await this.violations.counts(own);
     const countsOf = (tab = ''): typeof counts =>
       counts.filter(({ state }) => (tab && tab !== 'all' ? state === tab : state !== 'fixed'));
     const totalOf = (tab?: string): number => sum(countsOf(tab).map(({ count }) => count));
     const { to: today } = periodOf({}, this.clock.now(), timezone);
     return new Page(new URL('violations.hbs', import.meta.url), 'Violations', {
-      violations: await paged(filter, (limit, offset) => this.violations.find(filter, limit, offset)),
+      violations: await paged(filter, (limit, offset) => this.violations.find(own, limit, offset)),
       tabs: ['', ...VIOLATION_STATES].map((state) => ({
         state,
         count: totalOf(state),
@@ -51,8 +53,10 @@ export class ViolationsController {
       })),
       matching: totalOf(filter.state),
       seen: seenOf(countsOf(filter.state)),
-      notes: await this.ledgers.notes(filter),
-      taskNames: [...tasks.values()].filter(({ options }) => options.key.length).map(({ name }) => name),
+      notes: await this.ledgers.notes(filter, access.own),
+      taskNames: [...tasks.values()]
+        .filter(({ options }) => options.key.length && access.ofOwners(options.owner) === 'full')
+        .map(({ name }) => name),
       ruleNames: tasks
         .get(filter.task ?? '')
         ?.checks.filter(({ kind }) => kind.family === 'row')
@@ -65,7 +69,7 @@ export class ViolationsController {
 
   @Get('export.csv')
   async csv(@Query() query: ViolationQuery, @Snapshot() snapshot: ConfigSnapshot): Promise<StreamableFile> {
-    const filter = hasStrayRule(query, snapshot) ? { ...query, rule: undefined } : query;
+    const filter = { ...query, ...(hasStrayRule(query, snapshot) && { rule: undefined }), within: snapshot.access.own };
     const keyNames = await this.violations.keyNames(filter);
     return download('violations.csv', 'text/csv', violationsCsv(keyNames, this.violations.all(filter)));
   }

@@ -53,7 +53,7 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
     action.type.problems?.(action.options, known).forEach(fault);
   }
 
-  const { owners, mails } = readOwners(root, files.baseDir, problems);
+  const { owners, mails, teams } = readOwners(root, files.baseDir, problems);
   for (const mail of mails) actions.set(mail.name, mail);
   const tasks = Object.entries(root.tasks).map(([name, raw]) =>
     adapted(bindTask(name, raw, { root, library, actions, owners }, problems)),
@@ -72,6 +72,8 @@ export function buildConfig(files: ConfigDocument, adapted = (task: Task): Task 
     actions,
     tasks: new Map(enabled.map((task) => [task.name, { ...task, knownTables }])),
     knownTables,
+    entries: tasks,
+    teams,
   };
 }
 
@@ -105,7 +107,7 @@ function report(problems: Problem[], files: ConfigDocument): string[] {
   return distinct(lines).sort(new Intl.Collator('en', { numeric: true }).compare);
 }
 
-function pathInWords(path: Path): string {
+export function pathInWords(path: Path): string {
   return (
     path.map((step, index) => (typeof step === 'number' ? `[${step}]` : `${index ? '.' : ''}${step}`)).join('') ||
     'The config'

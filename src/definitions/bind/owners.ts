@@ -4,7 +4,7 @@ import { ACTION_TYPES } from '../../actions/index.js';
 import { type Problem, readLeniently } from '../../options/read.js';
 import { cached, groupBy, distinct } from '../../support/collections.js';
 import { BUILT_IN_CHECKS } from '../../support/status.js';
-import type { Check } from '../config.js';
+import type { Check, Team } from '../config.js';
 import { EventOptions, RootOptions, OwnerOptions, TaskOptions } from '../options.js';
 import { requireKnown } from './library.js';
 
@@ -16,13 +16,15 @@ export function readOwners(
   root: RootOptions,
   baseDir: string,
   problems: Problem[],
-): { owners: Owners; mails: ActionDefinition[] } {
+): { owners: Owners; mails: ActionDefinition[]; teams: Map<string, Team> } {
   const type = ACTION_TYPES.find(({ name }) => name === 'email') as ActionType;
   const mails = new Map<string, ActionDefinition>();
   const owners = new Map<string, EventOptions[]>();
+  const teams = new Map<string, Team>();
   for (const [owner, raw] of Object.entries(root.owners)) {
     const path = ['owners', owner];
-    const { email, events } = readLeniently(OwnerOptions, raw ?? {}, path, problems);
+    const { email, events, ...team } = readLeniently(OwnerOptions, raw ?? {}, path, problems);
+    if (team.groups.length) teams.set(owner, { groups: team.groups, private: team.private });
     if (email.length && !root.smtp) problems.push({ path: [...path, 'email'], message: NEEDS_SMTP });
     for (const [index, { do: name }] of events.entries())
       if (name) requireKnown(name, Object.keys(root.actions), 'action', [...path, 'events', index, 'do'], problems);
@@ -41,7 +43,7 @@ export function readOwners(
     });
     owners.set(owner, [...own, ...events]);
   }
-  return { owners, mails: [...mails.values()] };
+  return { owners, mails: [...mails.values()], teams };
 }
 
 /** A task's events for its owners. A rule whose own owner cannot be told of anything is left to the task's. */

@@ -8,10 +8,12 @@ import { readOptionsOf, type ReadOptions } from '../../sources/files/read-option
 import type { OpenSources } from '../../sources/open-sources.js';
 import type { Table } from '../../sources/source.js';
 import { nameParts } from '../../sql/dialect.js';
-import { wordsIn } from '../../sql/placeholders.js';
 import { distinct, distinctBy } from '../../support/collections.js';
 import { attempt, UserError } from '../../support/errors.js';
+import { refuseFenced } from './fence.js';
+import { lineageOf } from './lineage.js';
 import { hasSameName, knownAs, liesWithin, type Opened } from './same-table.js';
+import { sqlOfTask } from './whole-rows.js';
 
 const WAY_OUT = 'Only a task in the config files can do that.';
 
@@ -20,9 +22,10 @@ type Masked = Pick<Naming, 'sensitiveColumns' | 'provenColumns'>;
 /**
  * Every table that a task opens passes here, and gets its sensitive columns: those in `byName`, those that any task
  * binds to a sensitive field, and what a view makes of either. Throws where a task of the dashboard would read values
- * that cannot be traced to a column.
+ * that cannot be traced to a column, and where the table is kept from the task.
  */
-export function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<Masked> {
+export async function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<Masked> {
+  if (task.fence) await refuseFenced(opened, task.fence, sources, sqlOfTask(task));
   return (opened.source.realPaths ? sensitiveInFiles : sensitiveInDatabase)(opened, byName, task, sources);
 }
 
@@ -73,24 +76,6 @@ async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, k
   if (origin === 'file') return { sensitiveColumns: names };
   const untraced = isTraced || isTrusted ? [] : table.columns.map((column) => looseName(column.name));
   return { sensitiveColumns: distinct([...inSource, ...names, ...untraced]), provenColumns: names };
-}
-
-/**
- * The SQL behind a table's views and generated columns, and every name that may be a table below it. Names go without
- * their schemas, which errs toward too many.
- */
-async function lineageOf({ source, request }: Opened): Promise<{ definitions: (string | null)[]; tables: string[] }> {
-  const { table = '', query } = request;
-  const wordsOf = (sql: string | null): string[] => [...wordsIn(sql ?? '', source.dialect.syntax)];
-  const definitions: (string | null)[] = [];
-  const tables: string[] = [];
-  for (let names = query ? wordsOf(query) : nameParts(table.toLowerCase()).slice(-1); names.length;) {
-    tables.push(...names);
-    const found = (await source.derivations?.(names, table)) ?? [];
-    definitions.push(...found);
-    names = distinct(found.flatMap(wordsOf)).filter((word) => !tables.includes(word));
-  }
-  return { definitions, tables };
 }
 
 function foreignFile({ files = [], columns }: Table): string | undefined {

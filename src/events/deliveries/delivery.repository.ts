@@ -1,4 +1,5 @@
 import { RepositoryOf } from '../../store/repository.js';
+import { WHOLE_STORE, type Scope } from '../../store/scope.js';
 import { distinct } from '../../support/collections.js';
 import { COVERS } from '../incidents/silence.repository.js';
 import { Delivery } from './entities.js';
@@ -54,8 +55,18 @@ const UNDERWAY = `
   where state in ('queued', 'running') and d.id <> $1 and e ->> 'event' <> 'resolved' and (e ->> 'incident')::int = any($2)
   group by d.id order by seq`;
 
-export type Waiting = Pick<Delivery, 'id' | 'action' | 'notice' | 'awaitedRuns'>;
-const WAITING = 'id, action, notice, awaited_runs';
+export type Waiting = Pick<Delivery, 'id' | 'action' | 'notice' | 'awaitedRuns' | 'taskIds' | 'checkIds'>;
+const WAITING = 'id, action, notice, awaited_runs, task_ids, check_ids';
+
+// A message about several tasks is within a scope only if they all are.
+const IS_WITHIN = `(:tasks::int[] is null or (task_ids <@ :tasks and not check_ids && :barredChecks::int[]
+  and action <> all(:barredActions::text[])))`;
+const MATCHES = `${IS_WITHIN} and (:action::text is null or action = :action) and (:state::text is null or state = :state)`;
+
+interface DeliveryFilter {
+  action?: string;
+  state?: string;
+}
 
 export interface DeliveryTrouble {
   action: string;
@@ -66,10 +77,15 @@ export interface DeliveryTrouble {
 }
 
 export class DeliveryRepository extends RepositoryOf(Delivery) {
-  newest({ action, state }: { action?: string; state?: string }, limit: number, offset: number): Promise<Delivery[]> {
-    const sql = `select * from deliveries where ($1::text is null or action = $1) and ($2::text is null or state = $2)
-      order by seq desc limit $3 offset $4`;
-    return this.rows(sql, action, state, limit, offset);
+  newest({ action, state }: DeliveryFilter, within: Scope, limit: number, offset: number): Promise<Delivery[]> {
+    const sql = `select * from deliveries where ${MATCHES} order by seq desc limit :limit offset :offset`;
+    return this.rowsByName(sql, { ...within, action, state, limit, offset });
+  }
+
+  /** Of those that match, or of those with these `ids`. */
+  async idsWithin(filter: DeliveryFilter & { ids?: string[] }, within: Scope): Promise<string[]> {
+    const sql = `select id from deliveries where ${MATCHES} and (:ids::uuid[] is null or id = any(:ids)) order by id`;
+    return (await this.rowsByName(sql, { ...within, ...filter })).map(({ id }) => id);
   }
 
   /** One that others may still join. */
@@ -126,16 +142,17 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     return this.execute(sql, name, was);
   }
 
-  troubles(): Promise<DeliveryTrouble[]> {
-    return this.rows(`select action, replace(state, 'running', 'queued') as state, count(*),
+  troubles(within = WHOLE_STORE): Promise<DeliveryTrouble[]> {
+    const sql = `select action, replace(state, 'running', 'queued') as state, count(*),
         (array_agg(error order by seq) filter (where error is not null))[1] as error
-      from deliveries where state in ('queued', 'running', 'dead', 'unknown') group by 1, 2
-      having count(error) > 0 or min(state) = 'unknown' order by 1, 2`);
+      from deliveries where state in ('queued', 'running', 'dead', 'unknown') and ${IS_WITHIN} group by 1, 2
+      having count(error) > 0 or min(state) = 'unknown' order by 1, 2`;
+    return this.rowsByName(sql, { ...within });
   }
 
-  undeliveredCounts(): Promise<{ action: string; state: string; value: number }[]> {
-    return this.rows(
-      "select action, state, count(*) as value from deliveries where state <> 'sent' and state <> 'dismissed' group by 1, 2",
-    );
+  undeliveredCounts(within: Scope): Promise<{ action: string; state: string; value: number }[]> {
+    const sql = `select action, state, count(*) as value from deliveries
+      where state <> 'sent' and state <> 'dismissed' and ${IS_WITHIN} group by 1, 2`;
+    return this.rowsByName(sql, { ...within });
   }
 }

@@ -23,6 +23,9 @@ export class Delivery {
   /** For a held recovery: the delivery that is still bringing the failure to the same address. */
   @Column('uuid', { nullable: true }) follows!: string | null;
   @Column('json') notice!: Notice;
+  /** What the notice is about, whatever that is called now. Null if an older version has left that unknown. */
+  @Column('integer', { array: true, nullable: true }) taskIds!: number[] | null;
+  @Column('integer', { array: true, nullable: true }) checkIds!: number[] | null;
   @Column('boolean') atMostOnce!: boolean;
   @Column('text') state!: DeliveryState;
   @Column('integer') attempts!: number;

@@ -16,9 +16,9 @@ export async function holdApart(
   held: Pick<Delivery, 'notice' | 'follows'>,
   rest: Notice,
 ): Promise<void> {
-  const { action, recipient, addressed, atMostOnce, createdAt, dueAt } = delivery;
+  const { action, recipient, addressed, atMostOnce, createdAt, dueAt, taskIds, checkIds } = delivery;
   const [id, deliveries] = [randomUUID(), new DeliveryRepository(db)];
-  const copy = { action, recipient, addressed, atMostOnce, createdAt, dueAt };
+  const copy = { action, recipient, addressed, atMostOnce, createdAt, dueAt, taskIds, checkIds };
   await deliveries.insertAll([{ id, messageId: id, ...copy, ...held, state: 'held', isLate: true }]);
   await deliveries.updateEach([{ id: delivery.id, notice: rest }]);
   const incidentId = In(held.notice.events.map(({ incident }) => incident));

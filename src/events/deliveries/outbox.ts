@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { Any, In } from 'typeorm';
 import { type ActionDefinition } from '../../actions/action.js';
 import { Leases } from '../../store/leases.js';
+import type { Scope } from '../../store/scope.js';
 import { type Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
 import { messageOf } from '../../support/errors.js';
@@ -60,8 +61,11 @@ export class Outbox {
   }
 
   /** Queues all that were given up, or all of one action. They go in their first order. Returns how many. */
-  async replayAll(action?: string): Promise<number> {
-    const where = { state: 'dead' as const, ...(action && { action }) };
+  async replayAll(action: string | undefined, within: Scope): Promise<number> {
+    const where = {
+      state: 'dead' as const,
+      id: Any(await this.deliveries.idsWithin({ action, state: 'dead' }, within)),
+    };
     return Number((await this.deliveries.update(where, { ...this.afresh, isLate: true })).affected);
   }
 

@@ -15,11 +15,14 @@ export interface Sharing {
   awaitedRuns?: string[];
 }
 
+export type About = Record<'taskIds' | 'checkIds', number[]>;
+
 /** Puts a notice in the outbox, within the caller's transaction. Returns its message id. */
 export async function post(
   db: Db,
   { name: action, type, options }: ActionDefinition,
   notice: Notice,
+  about: About,
   now: Date,
   sharing: Sharing = {},
 ): Promise<string> {
@@ -29,13 +32,19 @@ export async function post(
   const runs = distinct([waiting, sharing].flatMap((one) => one?.awaitedRuns ?? []));
   const awaitedRuns = runs.length ? runs : null;
   if (waiting && waiting.notice.results.length < MOST_MERGED) {
-    await deliveries.updateEach([{ id: waiting.id, notice: merged(waiting.notice, notice), awaitedRuns }]);
+    const [taskIds, checkIds] = [
+      waiting.taskIds && distinct([...waiting.taskIds, ...about.taskIds]),
+      waiting.checkIds && distinct([...waiting.checkIds, ...about.checkIds]),
+    ];
+    await deliveries.updateEach([
+      { id: waiting.id, notice: merged(waiting.notice, notice), taskIds, checkIds, awaitedRuns },
+    ]);
     return waiting.id;
   }
   const [id, dueAt] = [randomUUID(), new Date(now.getTime() + wait)];
   const atMostOnce = type.atMostOnce?.(options) ?? false;
   await deliveries.insertAll([
-    { id, messageId: id, action, notice, atMostOnce, awaitedRuns, state: 'queued', createdAt: now, dueAt },
+    { id, messageId: id, action, notice, ...about, atMostOnce, awaitedRuns, state: 'queued', createdAt: now, dueAt },
   ]);
   return id;
 }

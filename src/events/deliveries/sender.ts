@@ -21,6 +21,7 @@ import { IncidentRepository } from '../incidents/incident.repository.js';
 import { audienceOf, heirOf } from './audience.js';
 import { afterFailure } from './backoff.js';
 import { DeliveryRepository } from './delivery.repository.js';
+import { discreet, type MayName } from './discreet.js';
 import { Delivery } from './entities.js';
 import { hearersOf, recipientsOf, type Hearer } from './hearers.js';
 import { HearingRepository } from './hearing.repository.js';
@@ -34,6 +35,7 @@ export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'
   addressPolicy: AddressPolicy;
   /** A task's causes, with only the values that the config of this moment allows. */
   allowedCauses(causes: Cause[], task: string): Cause[];
+  mayNameTo(action: ActionDefinition): MayName;
 }
 
 /** Makes one attempt at a delivery that has been leased, and records what has become of it. */
@@ -151,8 +153,8 @@ export class Sender {
     const now = this.clock.now();
     await this.leases.release(db, delivery, 'sent');
     await new DeliveryRepository(db).update(delivery.id, { finishedAt: now, error: null, output: output ?? null });
-    const { messageId, action, notice, atMostOnce, createdAt, addressed, isLate } = delivery;
-    const copy = { messageId, action, notice, atMostOnce, createdAt, addressed, isLate };
+    const { messageId, action, notice, atMostOnce, createdAt, addressed, isLate, taskIds, checkIds } = delivery;
+    const copy = { messageId, action, notice, atMostOnce, createdAt, addressed, isLate, taskIds, checkIds };
     const copies = [
       ...refused.map(({ recipient, error }) => ({
         recipient,
@@ -202,7 +204,7 @@ async function deliver(
     ...event,
     causes: event.causes && context.allowedCauses(event.causes, event.task),
   }));
-  const allowed = { ...notice, events };
+  const allowed = discreet({ ...notice, events }, context.mayNameTo(action));
   const told = type.isMessage ? withoutAddresses(allowed, context.addressPolicy) : allowed;
   return (await type.deliver(told, options, { ...context, baseDir, id })) ?? {};
 }

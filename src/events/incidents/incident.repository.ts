@@ -1,5 +1,6 @@
 import { In, IsNull } from 'typeorm';
 import { RepositoryOf } from '../../store/repository.js';
+import { isCheckWithin, type Scope } from '../../store/scope.js';
 import { lock } from '../../store/sql.js';
 import { HAS_ROWS } from '../../support/status.js';
 import type { IncidentRow } from './dto.js';
@@ -9,8 +10,9 @@ import type { IncidentChanges } from './open-incidents.js';
 import { COVERS } from './silence.repository.js';
 import type { UpstreamIncident } from './upstream.js';
 
-/** Whose incidents are wanted. By default, everyone's. */
+/** Whose incidents are wanted. By default, all that are `within`. */
 export interface IncidentScope {
+  within: Scope;
   tasks?: string[];
   /** The sources that those tasks read. */
   sources?: string[];
@@ -20,8 +22,12 @@ export interface IncidentScope {
 const OWNER = "coalesce(c.spec -> 'rule' ->> 'owner', t.owner)";
 const IN_SCOPE = `(t.name = any(:tasks) and (:owner::text is null or ${OWNER} = :owner))`;
 
+const isWithin = (check: string): string => isCheckWithin(check, ':taskIds', ':barredChecks');
+const IS_WITHIN = `case when i.source is null then ${isWithin('c')} else i.source <> all(:barredSources::text[]) end`;
+const parametersOf = ({ tasks: taskIds, ...barred }: Scope): Record<string, unknown> => ({ taskIds, ...barred });
+
 /** That `i` is listed under the incident which it has joined. Once that is over, one that is not stands for itself. */
-const isJoined = (condition = 'true'): string => `exists (
+const isJoined = (condition: string): string => `exists (
   select from incidents root join checks c on c.id = root.check_id join tasks t on t.id = c.task_id
   where root.id = i.joined_to and root.opened_at is not null and (root.closed_at is null or i.closed_at is not null) and ${condition})`;
 
@@ -61,9 +67,9 @@ const UPSTREAM = `
 
 // While it is open, those that have recovered no longer count.
 const JOINED = `incidents j join checks jc on jc.id = j.check_id join tasks jt on jt.id = jc.task_id
-  where j.joined_to = i.id and j.opened_at is not null and (j.closed_at is null or i.closed_at is not null)`;
+  where j.joined_to = i.id and j.opened_at is not null and (j.closed_at is null or i.closed_at is not null) and ${isWithin('jc')}`;
 
-interface IncidentFilter extends IncidentScope {
+export interface IncidentFilter extends IncidentScope {
   id?: number;
   isOpen?: boolean;
   checkId?: number;
@@ -78,7 +84,7 @@ interface IncidentFilter extends IncidentScope {
 
 export class IncidentRepository extends RepositoryOf(Incident) {
   /** Open ones first, the worst and then the newest on top. */
-  search({ ofSources = false, limit = 50, offset = 0, ...filter }: IncidentFilter): Promise<IncidentRow[]> {
+  search({ within, ofSources = false, limit = 50, offset = 0, ...filter }: IncidentFilter): Promise<IncidentRow[]> {
     const sql = `select i.*, t.name as task, ${OWNER} as owner, c.name as rule, nullif(i.label, '') as group,
         array(select key from jsonb_each(i.partitions) where key <> '' and not value ? 'isIncrement' order by value -> 'start') as windows,
        (extract(epoch from i.closed_at - i.opened_at) * 1000)::float8 as lasted,
@@ -87,12 +93,13 @@ export class IncidentRepository extends RepositoryOf(Incident) {
        array(select distinct jt.name from ${JOINED} and jt.id <> t.id order by 1) as affected,
        count(*) over () as total
      from incidents i left join checks c on c.id = i.check_id left join tasks t on t.id = c.task_id
-     where i.opened_at is not null and (:id::int is null or i.id = :id) and (:isOpen::bool is null or (i.closed_at is null) = :isOpen)
+     where i.opened_at is not null and ${IS_WITHIN}
+       and (:id::int is null or i.id = :id) and (:isOpen::bool is null or (i.closed_at is null) = :isOpen)
        and (:tasks::text[] is null or ${IN_SCOPE} or i.source = any(:sources))
        and (:checkId::int is null or i.check_id = :checkId) and (i.source is not null or not :ofSources) and (:joinedTo::int is null or i.joined_to = :joinedTo)
-       and (coalesce(:id, :checkId, :joinedTo) is not null or not ${isJoined(`(:tasks is null or ${IN_SCOPE})`)})
+       and (coalesce(:id, :checkId, :joinedTo) is not null or not ${isJoined(`${isWithin('c')} and (:tasks is null or ${IN_SCOPE})`)})
      order by i.closed_at desc nulls first, i.status = 'warn', i.opened_at desc, i.id limit :limit offset :offset`;
-    return this.rowsByName(sql, { ...filter, ofSources, limit, offset });
+    return this.rowsByName(sql, { ...filter, ...parametersOf(within), ofSources, limit, offset });
   }
 
   /** Those upstream of a task that it could join now, and those with these ids, which it has joined. The likeliest cause is first. */
@@ -101,11 +108,11 @@ export class IncidentRepository extends RepositoryOf(Incident) {
   }
 
   /** With the rules of its task that have joined it. */
-  acknowledge(id: number, author: string): Promise<void> {
+  acknowledge(id: number, author: string, { barredChecks }: Scope): Promise<void> {
     const taskOf = (incident: string): string => `(select task_id from checks where id = ${incident}.check_id)`;
     const sql = `update incidents i set acknowledged_by = coalesce(i.acknowledged_by, $2) from incidents one
-      where one.id = $1 and (i.id = $1 or (i.joined_to = $1 and ${taskOf('i')} = ${taskOf('one')}))`;
-    return this.execute(sql, id, author);
+      where one.id = $1 and (i.id = $1 or (i.joined_to = $1 and ${taskOf('i')} = ${taskOf('one')} and i.check_id <> all($3::int[])))`;
+    return this.execute(sql, id, author, barredChecks);
   }
 
   troubledSources(): Promise<string[]> {
@@ -172,9 +179,18 @@ export class IncidentRepository extends RepositoryOf(Incident) {
     return this.onlyRow(sql, start, end, taskIds);
   }
 
-  openByStatus(): Promise<{ status: string; value: number }[]> {
-    return this.rows(`select s as status, count(id) as value from unnest('{warn,fail,error}'::text[]) s
-      left join incidents i on status = s and closed_at is null and opened_at is not null and not ${isJoined()} group by 1`);
+  openByStatus(within: Scope): Promise<{ status: string; value: number }[]> {
+    const sql = `select s as status, count(i.id) as value from unnest('{warn,fail,error}'::text[]) s
+      left join (incidents i left join checks c on c.id = i.check_id)
+        on status = s and closed_at is null and opened_at is not null and ${IS_WITHIN} and not ${isJoined(isWithin('c'))}
+      group by 1`;
+    return this.rowsByName(sql, parametersOf(within));
+  }
+
+  /** Of these incidents, those that are within the scope. */
+  async idsWithin(ids: number[], within: Scope): Promise<number[]> {
+    const sql = `select i.id from incidents i left join checks c on c.id = i.check_id where i.id = any(:ids) and ${IS_WITHIN}`;
+    return (await this.rowsByName(sql, { ids, ...parametersOf(within) })).map(({ id }) => id);
   }
 
   /** A group that was masked once before may be open under both labels. The next run closes the stale one. */

@@ -6,13 +6,17 @@ import { Store } from '../../store/store.js';
 import { distinct } from '../../support/collections.js';
 import { InvalidInput, NotFound } from '../../support/errors.js';
 import { Clock, DAY, DURATION, milliseconds } from '../../support/time.js';
+import { incidentAsSeen, timelineAsSeen } from './as-seen.js';
 import type { IncidentWithTimeline, IncidentRow, NamedSilence } from './dto.js';
 import type { Silence, Incident } from './entities.js';
 import { IncidentEntryRepository } from './incident-entry.repository.js';
-import { IncidentRepository, type IncidentScope } from './incident.repository.js';
+import { IncidentRepository, type IncidentFilter, type IncidentScope } from './incident.repository.js';
+import { OtherTeams, requireWhollyOwn, type Sight } from './sight.js';
 import { SilenceRepository } from './silence.repository.js';
 
 const MOST_JOINED = 500;
+const NO_SUCH_INCIDENT = 'There is no such incident.';
+const NO_SUCH_SILENCE = 'There is no such silence.';
 const LONGEST_SILENCE = 366 * DAY;
 
 export interface SilenceTerms {
@@ -36,59 +40,79 @@ export class IncidentsService {
     private readonly clock: Clock,
   ) {}
 
-  async find(id: number): Promise<IncidentRow | undefined> {
-    return (await this.incidents.search({ id, now: this.clock.now() }))[0];
+  /** Every incident that a page shows passes here. */
+  async search(filter: IncidentFilter): Promise<IncidentRow[]> {
+    const found = await this.incidents.search({ now: this.clock.now(), ...filter });
+    if (!filter.within.tasks) return found;
+    const roots = await this.incidents.idsWithin(
+      found.flatMap(({ joinedTo }) => joinedTo ?? []),
+      filter.within,
+    );
+    return found.map((incident) => incidentAsSeen(incident, roots, filter.within));
   }
 
-  async one(id: number): Promise<IncidentWithTimeline> {
-    const incident = await this.find(id);
-    if (!incident) throw new NotFound('There is no such incident.');
-    const joined = await this.incidents.search({ joinedTo: id, now: this.clock.now(), limit: MOST_JOINED });
-    return { ...incident, joined, timeline: await this.entries.timelineOf(id) };
+  async find(id: number, { seen }: Sight): Promise<IncidentRow | undefined> {
+    return (await this.search({ id, within: seen }))[0];
+  }
+
+  async one(id: number, sight: Sight): Promise<IncidentWithTimeline> {
+    const incident = await this.find(id, sight);
+    if (!incident) throw new NotFound(NO_SUCH_INCIDENT);
+    const joined = await this.search({ joinedTo: id, within: sight.seen, limit: MOST_JOINED });
+    return { ...incident, joined, timeline: timelineAsSeen(await this.entries.timelineOf(id), sight) };
   }
 
   /** `state` is open, closed or all. */
   list(state: string | undefined, scope: IncidentScope, limit: number, offset: number): Promise<IncidentRow[]> {
     const isOpen = state === 'all' ? undefined : state !== 'closed';
-    return this.incidents.search({ ...scope, isOpen, limit, offset, now: this.clock.now() });
+    return this.search({ ...scope, isOpen, limit, offset });
   }
 
-  silencesInForce(): Promise<NamedSilence[]> {
-    return this.silences.inForce(this.clock.now());
+  silencesInForce({ seen }: Sight): Promise<NamedSilence[]> {
+    return this.silences.inForce(this.clock.now(), seen);
+  }
+
+  /** Those that the person may end. */
+  ownSilences(sight: Sight): Promise<number[]> {
+    return this.silences.idsOwn(sight);
   }
 
   /** Whoever was first stays named, and the timeline has them all. */
-  async acknowledge(id: number, author: string, note?: string): Promise<void> {
-    if (note) await this.note(id, note, author);
-    await this.onIncident(id, author, 'acknowledged', async (db) => {
-      await new IncidentRepository(db).acknowledge(id, author);
+  async acknowledge(id: number, author: string, sight: Sight, note?: string): Promise<void> {
+    if (note) await this.note(id, note, author, sight);
+    await this.onIncident(id, author, sight, 'acknowledged', async (db) => {
+      await new IncidentRepository(db).acknowledge(id, author, sight.own);
       return 'No more reminders will be sent';
     });
   }
 
-  note(id: number, text: string, author: string): Promise<void> {
-    return this.onIncident(id, author, 'note', async () => text);
+  note(id: number, text: string, author: string, sight: Sight): Promise<void> {
+    return this.onIncident(id, author, sight, 'note', async () => text);
   }
 
   /** Silences the incident's rule or source, so that it stays quiet even if it resolves and fails again. */
-  silence(id: number, request: SilenceTerms & { wholeTask?: boolean }, author: string): Promise<void> {
+  silence(id: number, request: SilenceTerms & { wholeTask?: boolean }, author: string, sight: Sight): Promise<void> {
     return this.store.transaction(async (db) => {
-      const { checkId, source } = await locked(db, id);
+      const { checkId, source } = await locked(db, id, sight);
       const taskId = request.wholeTask && checkId ? await new SilenceRepository(db).taskIdOf(checkId) : undefined;
+      if (taskId) requireWhollyOwn(taskId, sight);
       await this.addSilence(db, taskId ? { taskId } : { checkId, source }, request, author, id);
     });
   }
 
   /** For planned work, before anything has failed. */
-  silenceTask(taskId: number, request: SilenceTerms, author: string): Promise<void> {
-    return this.store.transaction((db) => this.addSilence(db, { taskId }, request, author));
+  async silenceTask(taskId: number, request: SilenceTerms, author: string, sight: Sight): Promise<void> {
+    requireWhollyOwn(taskId, sight);
+    await this.store.transaction((db) => this.addSilence(db, { taskId }, request, author));
   }
 
-  endSilence(id: number, author: string): Promise<void> {
+  endSilence(id: number, author: string, sight: Sight): Promise<void> {
     return this.store.transaction(async (db) => {
       const silences = new SilenceRepository(db);
+      if (!(await silences.isWithin(id, sight.seen))) throw new NotFound(NO_SUCH_SILENCE);
+      if (!(await silences.idsOwn(sight)).includes(id)) throw new OtherTeams();
       await this.noteOnAll(db, await silences.incidentsUnder(id), 'unsilenced', author, 'The silence was ended early');
-      if (!(await silences.delete(id)).affected) throw new NotFound('There is no such silence.');
+      if (!(await silences.delete(id)).affected) throw new NotFound(NO_SUCH_SILENCE);
     });
   }
 
@@ -116,17 +140,25 @@ export class IncidentsService {
     return new IncidentEntryRepository(db).insertAll(ids.map((incidentId) => ({ incidentId, at, kind, author, text })));
   }
 
-  private onIncident(id: number, author: string, kind: string, act: (db: Db) => Promise<string>): Promise<void> {
+  private onIncident(
+    id: number,
+    author: string,
+    sight: Sight,
+    kind: string,
+    act: (db: Db) => Promise<string>,
+  ): Promise<void> {
     return this.store.transaction(async (db) => {
-      await locked(db, id);
+      await locked(db, id, sight);
       await this.noteOnAll(db, [id], kind, author, await act(db));
     });
   }
 }
 
-async function locked(db: Db, id: number): Promise<Incident> {
-  const [incident] = await new IncidentRepository(db).lockByIds([id]);
-  if (!incident?.openedAt) throw new NotFound('There is no such incident.');
+async function locked(db: Db, id: number, { seen, own }: Sight): Promise<Incident> {
+  const incidents = new IncidentRepository(db);
+  const [incident] = await incidents.lockByIds(await incidents.idsWithin([id], seen));
+  if (!incident?.openedAt) throw new NotFound(NO_SUCH_INCIDENT);
+  if (!(await incidents.idsWithin([id], own)).length) throw new OtherTeams();
   return incident;
 }
 

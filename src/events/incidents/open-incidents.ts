@@ -2,6 +2,7 @@ import { EVENT_WORDS } from '../../actions/findings.js';
 import type { EventType } from '../../actions/notice.js';
 import { distinct } from '../../support/collections.js';
 import { windowInWords } from '../../support/wording.js';
+import { joiningInWords } from './as-seen.js';
 import { Incident, type IncidentEntry } from './entities.js';
 import type { Sighting } from './news.js';
 import { labelOf, step, type Policy, type Step } from './step.js';
@@ -87,7 +88,7 @@ export class OpenIncidents {
     if (!incident || !root || incident.joinedTo === root.id) return;
     this.joined.push([incident, root]);
     this.changed.add(incident);
-    if (root.task) this.note(incident, 'joined', `It began when ${root.rule} of ${root.task} had just gone wrong`);
+    if (root.task) this.note(incident, 'joined', joiningInWords(root.task, String(root.rule)));
   }
 
   release(subject: Subject): void {

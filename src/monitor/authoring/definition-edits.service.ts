@@ -8,20 +8,21 @@ import {
   type Named,
 } from '../../definitions/edit/references.js';
 import type { Section } from '../../definitions/options.js';
+import { OtherTeams } from '../../events/incidents/sight.js';
 import { looseName, namesOf } from '../../fields/columns.js';
 import { expectationOf } from '../../profiling/suggest/expectation.js';
 import { taskNameFor } from '../../profiling/suggest/names.js';
 import { sensitiveFields } from '../../profiling/suggest/personal.js';
 import { distinct, inTurn, mapValues, withoutUndefined } from '../../support/collections.js';
-import { Conflict, NotFound, UserError } from '../../support/errors.js';
+import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
 import { ConfigService } from '../config/config.service.js';
 import { DefinitionVersionRepository } from '../config/definition-version.repository.js';
 import { DefinitionVersion } from '../config/entities.js';
-import { requireTask } from '../config/snapshot.js';
 import { holdersOf, keyOfNamed } from '../config/versions.js';
-import { ProfileRepository } from '../results/profile.repository.js';
-import { DefinitionsService, type Author, type Change } from './definitions.service.js';
+import type { Change } from './change.js';
+import { DefinitionsService, type Author } from './definitions.service.js';
+import { ProfilesService } from './profiles.service.js';
 
 const created = (section: Change['section'], name: string, body: unknown): Change => ({
   section,
@@ -51,30 +52,30 @@ export class DefinitionEditsService {
   constructor(
     private readonly definitions: DefinitionsService,
     private readonly versions: DefinitionVersionRepository,
-    private readonly profiles: ProfileRepository,
+    private readonly profiles: ProfilesService,
     private readonly configs: ConfigService,
   ) {}
 
   async save(draft: Draft, author: Author): Promise<void> {
-    await this.definitions.apply(await this.changesToSave(draft), author);
+    await this.definitions.apply(await this.changesToSave(draft, author), author);
   }
 
   /** With the change to the task that is to get it. */
-  async changesToSave(draft: Draft): Promise<Change[]> {
-    const [changes, { addTo }] = [await this.changesToDefinition(draft), draft];
+  async changesToSave(draft: Draft, author: Author): Promise<Change[]> {
+    const [changes, { addTo }] = [await this.changesToDefinition(draft, author), draft];
     const isThere = !addTo || changes.some(({ section, name }) => section === 'tasks' && name === addTo);
-    return isThere ? changes : [...changes, await this.withRules(addTo, [draft.name])];
+    return isThere ? changes : [...changes, await this.withRules(addTo, [draft.name], author)];
   }
 
   /** A rename carries the history along, and every reference. */
-  async changesToDefinition({ section, name, body, basedOn, was = name }: Draft): Promise<Change[]> {
+  async changesToDefinition({ section, name, body, basedOn, was = name }: Draft, author: Author): Promise<Change[]> {
     if (was === name) return [{ section, name, body, basedOn }];
-    const old = await this.definitions.require({ section, name: was });
-    const users = usersOf(old, this.configs.current);
+    const old = await this.definitions.require({ section, name: was }, author);
+    const users = this.usersOf(old, author);
     if (section === 'fields' && users.length)
       throw new Conflict(`A field's name is also its column's, so it cannot change while ${inWords(users)} use it.`);
     const following = await inTurn(users, async (user) => ({
-      ...(await this.edited(user, (current) => withReferencesRenamed({ ...user, body: current }, old, name))),
+      ...(await this.edited(user, (current) => withReferencesRenamed({ ...user, body: current }, old, name), author)),
       isFollowing: true,
     }));
     return [{ section, name, body, basedOn, was }, ...following];
@@ -82,14 +83,13 @@ export class DefinitionEditsService {
 
   /** A field that is in use may go, once that is confirmed: it then means the column of its name. */
   async remove(named: Named, basedOn: number, isConfirmed: boolean, author: Author): Promise<void> {
-    const users = usersOf(named, this.configs.current);
+    const users = this.usersOf(await this.definitions.require(named, author), author);
     if (users.length && !(named.section === 'fields' && isConfirmed))
       throw new Conflict(`"${named.name}" is in use by ${inWords(users)}, and was not deleted.`);
-    await this.definitions.require(named);
     await this.definitions.apply([{ ...named, body: null, basedOn }], author);
   }
 
-  async changesForMany(section: Named['section'], names: string[], edit: string): Promise<Change[]> {
+  async changesForMany(section: Named['section'], names: string[], edit: string, author: Author): Promise<Change[]> {
     if (!Object.hasOwn(BULK_EDITS, edit) || !names.length || (section !== 'rules' && section !== 'tasks'))
       throw new UserError('Tick some rules or tasks, and choose what to do with them.');
     const wanted: Section = BULK_EDITS[edit as keyof typeof BULK_EDITS];
@@ -102,7 +102,7 @@ export class DefinitionEditsService {
       const isUsual = (edit === 'enable' || edit === 'fail') && !mayInherit;
       return withoutUndefined({ ...own, ...mapValues(wanted, (value) => (isUsual ? undefined : value)) });
     }
-    return inTurn(distinct(names), (name) => this.edited({ section, name }, patched));
+    return inTurn(distinct(names), (name) => this.edited({ section, name }, patched, author));
   }
 
   /**
@@ -110,12 +110,13 @@ export class DefinitionEditsService {
    * definition's last version that the author has seen.
    */
   async revert(id: number, author: Author, basedOn?: number): Promise<Named> {
-    const wanted = await this.versions.findOneBy({ id });
-    const current = wanted?.body && (await this.versions.lastOf(wanted.identity));
+    const wanted = await this.definitions.version(id, author);
+    const current = wanted?.body && (await this.definitions.lastOf(wanted.identity, author));
     if (!wanted || !current) throw new NotFound('There is no such version.');
     const { section, identity } = wanted;
+    if (this.configs.seenBy(author).access.definitions.of(identity) !== 'full') throw new OtherTeams();
     const body = withReferencesOfToday(wanted, await this.versions.latest(id), await this.versions.latest());
-    const namesake = await this.definitions.find(wanted);
+    const namesake = await this.versions.named(wanted);
     const keepsName =
       current.body && (namesake ?? (section === 'fields' && usersOf(current, this.configs.current).length));
     const name = keepsName ? current.name : wanted.name;
@@ -128,7 +129,7 @@ export class DefinitionEditsService {
     if (!current.body && namesake)
       throw new Conflict(`Another ${SECTION_NOUNS[section]} is now called "${name}". Rename that one first.`);
     const changes = current.body
-      ? await this.changesToDefinition({ section, name, body, basedOn: current.version, was: current.name })
+      ? await this.changesToDefinition({ section, name, body, basedOn: current.version, was: current.name }, author)
       : [{ ...created(section, name, body), identity }];
     await this.definitions.apply(changes, author);
     return { section, name };
@@ -139,16 +140,17 @@ export class DefinitionEditsService {
     ruleSet: string,
     tables: { source: string; table: string }[],
     schedule: string | undefined,
+    author: Author,
   ): Promise<Change[]> {
     if (!tables.length) throw new UserError('Tick some tables.');
-    const all = (await this.definitions.all()).filter(({ section }) => section === 'tasks');
+    const all = (await this.definitions.all(author)).filter(({ section }) => section === 'tasks');
     const taken = new Set(all.map(({ name }) => name));
     const changes = tables.map(async ({ source, table }): Promise<Change> => {
       const existing = all.find(
         ({ origin, body }) =>
           origin === 'dashboard' && (body as Section).source === source && (body as Section).table === table,
       );
-      if (existing) return this.withRules(existing.name, [ruleSet]);
+      if (existing) return this.withRules(existing.name, [ruleSet], author);
       let name = taskNameFor(table);
       while (taken.has(name)) name = `${source}_${name}`;
       taken.add(name);
@@ -164,8 +166,7 @@ export class DefinitionEditsService {
     names: string[],
     author: Author,
   ): Promise<number> {
-    const { suggestions, profile } =
-      (await this.profiles.one(requireTask(this.configs.current, task).id, profileId)) ?? {};
+    const { suggestions, profile } = (await this.profiles.one(this.configs.seenBy(author), task, profileId)) ?? {};
     const chosen = suggestions?.rules.filter(({ name }) => names.includes(name)) ?? [];
     if (!chosen.length) throw new UserError('Tick some of the suggestions.');
     const rules = chosen.map(({ name, rule }) => created('rules', name, { ...rule, description: expectationOf(rule) }));
@@ -174,7 +175,7 @@ export class DefinitionEditsService {
     const personal =
       suggestions?.personal.filter((column) => !declared.includes(column) && !masked.includes(looseName(column))) ?? [];
     const { fields, bind } = sensitiveFields(task, personal, [...namesOf(profile?.columns ?? []), ...declared]);
-    const change = await this.withRules(task, namesOf(chosen));
+    const change = await this.withRules(task, namesOf(chosen), author);
     const body = change.body as Section;
     const bound = Object.keys(bind).length ? { ...body, bind: { ...(body.bind as Section), ...bind } } : body;
     await this.definitions.apply([...rules, ...createdFields(fields), { ...change, body: bound }], author);
@@ -187,16 +188,30 @@ export class DefinitionEditsService {
     await this.definitions.apply([...createdFields(fields), created('tasks', name, body)], author);
   }
 
-  private withRules(task: string, rules: string[]): Promise<Change> {
-    const inherited = this.configs.current.config.root.defaults.rules ?? [];
-    return this.edited({ section: 'tasks', name: task }, (body) => ({
-      ...(body as Section),
-      rules: distinct([(body as Section).rules ?? inherited, rules].flat()),
-    }));
+  /** Of one that is to be renamed or deleted, which would reach into each of them. */
+  private usersOf(definition: DefinitionVersion, author: Author): Named[] {
+    const { definitions } = this.configs.seenBy(author).access;
+    if (definitions.of(definition.identity) !== 'full') throw new OtherTeams();
+    const users = usersOf(definition, this.configs.current);
+    if (users.some((user) => definitions.ofNamed(user) !== 'full'))
+      throw new Forbidden(`Another team relies on "${definition.name}". Ask an admin.`);
+    return users;
   }
 
-  private async edited(named: Named, edit: (body: unknown) => unknown): Promise<Change> {
-    const { body, version } = await this.definitions.require(named);
+  private withRules(task: string, rules: string[], author: Author): Promise<Change> {
+    const inherited = this.configs.seenBy(author).config.root.defaults.rules ?? [];
+    return this.edited(
+      { section: 'tasks', name: task },
+      (body) => ({
+        ...(body as Section),
+        rules: distinct([(body as Section).rules ?? inherited, rules].flat()),
+      }),
+      author,
+    );
+  }
+
+  private async edited(named: Named, edit: (body: unknown) => unknown, author: Author): Promise<Change> {
+    const { body, version } = await this.definitions.require(named, author);
     return { ...named, body: edit(body), basedOn: version };
   }
 }

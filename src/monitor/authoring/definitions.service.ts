@@ -4,32 +4,27 @@ import type { Listings } from '../../definitions/bind/tables.js';
 import type { Config } from '../../definitions/config.js';
 import { adminOnlyReason, uncoveringReason } from '../../definitions/edit/privileges.js';
 import { SECTION_NOUNS, type Named } from '../../definitions/edit/references.js';
-import { buildWith, buildWithWhatFits, isInFiles, type Definition } from '../../definitions/edit/with-dashboard.js';
+import { buildWith, buildWithWhatFits, isInFiles } from '../../definitions/edit/with-dashboard.js';
 import { SettingRepository } from '../../store/setting.repository.js';
 import type { Db } from '../../store/sql.js';
 import { Store } from '../../store/store.js';
-import { Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
+import { attemptNow, Conflict, Forbidden, NotFound, UserError } from '../../support/errors.js';
 import { Clock } from '../../support/time.js';
+import { bodyAsSeen } from '../config/access/bodies.js';
+import type { Viewer } from '../config/access/view.js';
 import { ConfigService } from '../config/config.service.js';
-import { DefinitionVersionRepository, type NewVersion } from '../config/definition-version.repository.js';
+import {
+  DefinitionVersionRepository,
+  type NewVersion,
+  type VersionPair,
+} from '../config/definition-version.repository.js';
 import type { DefinitionVersion } from '../config/entities.js';
 import { dashboardDefinitions, holdersOf, keyOfNamed } from '../config/versions.js';
+import type { Change } from './change.js';
+import { nameIsTaken, TeamLimits } from './team-limits.js';
 
-export interface Author {
+export interface Author extends Viewer {
   name: string;
-  isAdmin: boolean;
-}
-
-/** `body` is null to delete. */
-export interface Change extends Definition {
-  /** The version that the author saw; 0 if they believe that it is new. */
-  basedOn: number;
-  /** Its name so far, if it is being renamed. */
-  was?: string;
-  /** For one that is brought back after its deletion. */
-  identity?: number;
-  /** Whether it only follows another's new name. */
-  isFollowing?: boolean;
 }
 
 /** The versions of definitions, and the one way in which the dashboard changes them. */
@@ -42,32 +37,55 @@ export class DefinitionsService {
     private readonly clock: Clock,
   ) {}
 
-  async all(): Promise<DefinitionVersion[]> {
-    return (await this.versions.latest()).filter(({ body }) => body);
+  async all(viewer: Viewer): Promise<DefinitionVersion[]> {
+    return this.asSeen(
+      (await this.versions.latest()).filter(({ body }) => body),
+      viewer,
+    );
   }
 
-  find(named: Named): Promise<DefinitionVersion | undefined> {
-    return this.versions.named(named);
+  async find(named: Named, viewer: Viewer): Promise<DefinitionVersion | undefined> {
+    return this.asSeen([await this.versions.named(named)], viewer)[0];
   }
 
-  async require(named: Named): Promise<DefinitionVersion> {
-    const found = await this.find(named);
+  /** One version, of any age. */
+  async version(id: number, viewer: Viewer): Promise<DefinitionVersion | undefined> {
+    return this.asSeen([await this.versions.findOneBy({ id })], viewer)[0];
+  }
+
+  async lastOf(identity: number, viewer: Viewer): Promise<DefinitionVersion | undefined> {
+    return this.asSeen([await this.versions.lastOf(identity)], viewer)[0];
+  }
+
+  async log(filter: Partial<Named>, viewer: Viewer, limit: number, offset: number): Promise<VersionPair[]> {
+    const { access } = this.configs.seenBy(viewer);
+    const pairs = await this.versions.log(filter, access.definitions.seen, limit, offset);
+    return this.asSeen(pairs, viewer).map((pair) => ({
+      ...pair,
+      before: bodyAsSeen(pair.section, pair.before, access),
+    }));
+  }
+
+  async require(named: Named, viewer: Viewer): Promise<DefinitionVersion> {
+    const found = await this.find(named, viewer);
     if (!found) throw new NotFound(`There is no ${SECTION_NOUNS[named.section]} "${named.name}".`);
     return found;
   }
 
   /** The config as it would be with these changes. Throws if they are not valid, or not the author's to make. */
   async preview(changes: Change[], author: Author): Promise<Config> {
-    return this.checked(changes, await this.versions.latest(), author, false);
+    await this.catchUp();
+    return this.checked(changes, await this.versions.latest(), author, false).config;
   }
 
   /** All or nothing. The daemon runs on the result before this returns. */
-  async apply(changes: Change[], author: Author): Promise<void> {
+  async apply(wanted: Change[], author: Author): Promise<void> {
+    await this.catchUp();
     await this.store.transaction(async (db) => {
       const versions = new DefinitionVersionRepository(db);
       await versions.lock();
       const latest = await versions.latest();
-      this.checked(changes, latest, author, true);
+      const { changes } = this.checked(wanted, latest, author, true);
       const holders = holdersOf(latest);
       const rows = changes.flatMap((change): NewVersion | [] => {
         const { section, name, body, was = name } = change;
@@ -83,9 +101,36 @@ export class DefinitionsService {
     await this.configs.adoptDashboard();
   }
 
-  private checked(changes: Change[], latest: DefinitionVersion[], author: Author, isFinal: boolean): Config {
-    const { files, unused } = this.configs.current;
-    const holders = holdersOf(latest);
+  /** Every version that leaves here passes this. */
+  private asSeen<V extends DefinitionVersion>(versions: (V | null | undefined)[], viewer: Viewer): V[] {
+    const { access } = this.configs.seenBy(viewer);
+    return versions.flatMap((one) =>
+      one && access.definitions.of(one.identity) !== 'none'
+        ? { ...one, body: bodyAsSeen(one.section, one.body, access) }
+        : [],
+    );
+  }
+
+  /** Another replica may just have given a definition to a team. */
+  private async catchUp(): Promise<void> {
+    if (this.configs.current.guards.teams.size) await this.configs.catchUpOnEdits();
+  }
+
+  private checked(
+    wanted: Change[],
+    latest: DefinitionVersion[],
+    author: Author,
+    isFinal: boolean,
+  ): { changes: Change[]; config: Config } {
+    const { files, unused, lastEdit } = this.configs.current;
+    const seen = this.configs.seenBy(author);
+    if (
+      seen.access.isLimited &&
+      latest.some(({ id, origin, isRestored }) => origin === 'dashboard' && !isRestored && id > lastEdit)
+    )
+      throw new Conflict('Someone else is saving at this very moment. Nothing was saved. Try again.');
+    const [holders, limits] = [holdersOf(latest), new TeamLimits(this.configs.current, seen)];
+    const changes = wanted.map((change) => limits.admitted(change, holders));
     for (const change of changes) {
       const { section, name, body, basedOn, was = name } = change;
       const [current, namesake] = [was, name]
@@ -109,10 +154,15 @@ export class DefinitionsService {
     const replaced = new Set(changes.map(({ section, name, was = name }) => keyOfNamed({ section, name: was })));
     const current = dashboardDefinitions(latest).filter((one) => !setAside.has(keyOfNamed(one)));
     const kept = changes.filter((one) => one.body !== null && !(one.isFollowing && setAside.has(keyOfNamed(one))));
-    const config = buildWith(files, [...current.filter((one) => !replaced.has(keyOfNamed(one))), ...kept]);
+    const built = attemptNow(() =>
+      buildWith(files, [...current.filter((one) => !replaced.has(keyOfNamed(one))), ...kept]),
+    );
+    if (!built.ok) throw limits.asSeen(built.error);
+    const config = built.value;
+    limits.refuseOverreach(changes, config);
     const reason = !author.isAdmin && uncoveringReason(buildWithWhatFits(files, current).config, config);
     if (reason) throw new Forbidden(reason);
-    return config;
+    return { changes, config };
   }
 }
 
@@ -132,5 +182,5 @@ function conflictInWords({ name: wanted, was: name = wanted, basedOn }: Change, 
   if (!current) return `Someone has deleted or renamed "${name}" since you opened it. Nothing was saved.`;
   return basedOn
     ? `${current.author} has changed "${name}" since you opened it; it is now at version ${current.version}. Nothing was saved.`
-    : `"${name}" already exists. Choose another name.`;
+    : nameIsTaken(name);
 }

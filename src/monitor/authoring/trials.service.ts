@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { bindTask } from '../../definitions/bind/bind-task.js';
+import { isFencedByName } from '../../definitions/bind/fence.js';
 import { readLibrary } from '../../definitions/bind/library.js';
 import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
 import type { Task } from '../../definitions/config.js';
@@ -9,12 +10,14 @@ import { previewPlan } from '../../engine/explain.js';
 import { NO_HISTORY } from '../../engine/history.js';
 import { replay, type Recorded } from '../../engine/judge/replay.js';
 import type { Result } from '../../engine/result.js';
+import { OtherTeams } from '../../events/incidents/sight.js';
 import { withSources, type OpenSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';
 import { UserError } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock, MINUTE } from '../../support/time.js';
 import { storedBaselines } from '../baselines/stored-baselines.js';
+import { useOf } from '../config/access/policy.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { StoredHistory } from '../runs/stored-history.js';
@@ -48,17 +51,20 @@ export class TrialsService {
   ) {}
 
   /** A rule or rule set is tried on the task `on`. */
-  async try({ mask, tasks }: ConfigSnapshot, draft: Draft, on: string, author: Author): Promise<Trial> {
+  async try({ mask, tasks, access }: ConfigSnapshot, draft: Draft, on: string, author: Author): Promise<Trial> {
     const previewed = await this.definitions.preview(
-      await this.edits.changesToDefinition(withFormerName(draft)),
+      await this.edits.changesToDefinition(withFormerName(draft), author),
       author,
     );
     const isTask = draft.section === 'tasks';
     const { config } = await expandTables(narrowedTo(previewed, [isTask ? draft.name : on]), {}, (source) =>
       listTables(source, previewed, AbortSignal.timeout(MINUTE)),
     );
-    const host = [...config.tasks.values()].find((task) =>
-      isTask ? task.definition === draft.name : task.name === on,
+    const isOffered = (task: Task): boolean =>
+      access.ofOwners(task.options.owner) !== 'none' &&
+      !(task.match && task.origin === 'dashboard' && isFencedByName(access.fence, task.options));
+    const host = [...config.tasks.values()].find(
+      (task) => (isTask ? task.definition === draft.name : task.name === on) && isOffered(task),
     );
     if (!host)
       throw new UserError(isTask ? 'A task that is not enabled cannot be tried.' : 'Choose a task to try it on.');
@@ -74,7 +80,12 @@ export class TrialsService {
     const sensitiveColumns = [...host.naming.sensitiveColumns, ...alone.naming.sensitiveColumns];
     const tried = used.length ? { ...host, checks: used } : { ...host, checks: alone.checks, metrics: alone.metrics };
     const naming = { ...(used.length ? host : alone).naming, sensitiveColumns };
-    const task: Task = { ...(isTask ? host : { ...tried, naming }), origin: 'dashboard' };
+    const task: Task = { ...(isTask ? host : { ...tried, naming }), origin: 'dashboard', fence: access.fence };
+    if (
+      access.ofUses([undefined, ...task.checks].map((check) => useOf(host.options.owner, check?.options.owner))) !==
+      'full'
+    )
+      throw new OtherTeams();
 
     const [now, registered] = [this.clock.now(), tasks.get(host.name)];
     const stored = registered && new StoredHistory(this.store.db, { ...registered, task }, now);

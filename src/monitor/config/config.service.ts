@@ -12,6 +12,10 @@ import { Log } from '../../support/log.js';
 import { maskWith } from '../../support/mask.js';
 import { Clock, MINUTE } from '../../support/time.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
+import { Access } from './access/access.js';
+import { withFences } from './access/claims.js';
+import { guardsOf, NO_GUARDS, withStoredTasks } from './access/guards.js';
+import { seenBy, type Viewer } from './access/view.js';
 import { DaemonConfig, FirstReading } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
 import { Identities } from './identities.js';
@@ -52,6 +56,11 @@ export class ConfigService implements OnModuleInit {
   get current(): ConfigSnapshot {
     if (!this.snapshot) throw new Error('The config has not been loaded');
     return this.snapshot;
+  }
+
+  /** The current snapshot, with only what they may see. */
+  seenBy(viewer: Viewer): ConfigSnapshot {
+    return seenBy(this.current, viewer);
   }
 
   /** Links need the daemon's address, which is known only once it listens. */
@@ -157,27 +166,30 @@ export class ConfigService implements OnModuleInit {
     const known = await this.stored.getOr<Listings>('listings', {});
     const listing = dismissed && known[dismissed.definition];
     if (listing) listing.tables = listing.tables.filter((table) => table !== dismissed.options.table);
-    const { config, listings } = await expandTables(built, known, this.lister.listerFor(built));
+    const { config: expanded, listings } = await expandTables(built, known, this.lister.listerFor(built));
+    const unused = stored.filter((one) => !fromDashboard.includes(one));
     // The key is kept in the store, so that a value has the same mask in every run.
     const mask = maskWith(Buffer.from(await this.stored.getOr('maskKey', randomBytes(32).toString('hex')), 'hex'));
     // Changes that a run has staged hold keys too.
     await this.ledgers.catchUp();
-    const tasks = await this.store.transaction(async (db) => {
+    const { config, tasks, guards } = await this.store.transaction(async (db) => {
       const versions = new DefinitionVersionRepository(db);
       await versions.lock();
       await versions.append(fileVersions(await versions.latest(), await versions.shadowed(), files), this.clock.now());
       const identities = new Identities(await versions.latest(), await versions.renamed());
       await new SettingRepository(db).set('listings', listings);
+      const guarded = await guardsOf(db, expanded, unused, listings);
+      const config = guarded.claims.length ? withFences(expanded, guarded) : expanded;
       await scrubNewlySensitive(db, config, mask);
       const registered = await register(db, config, identities, this.clock.now(), await this.replicas.heldByOthers(db));
       await rememberBindings(db, registered.values(), this.clock.now());
       await this.replicas.hold(db, config, [...registered.values()]);
-      return registered;
+      return { config, tasks: registered, guards: await withStoredTasks(db, guarded, registered.values()) };
     });
     const tasksById = new Map([...tasks.values()].map((task) => [task.id, task]));
-    const [unused, baseUrl] = [stored.filter((one) => !fromDashboard.includes(one)), this.baseUrlOf(config)];
+    const [baseUrl, access] = [this.baseUrlOf(config), new Access(NO_GUARDS, config, [])];
     const ofDashboard = { fromDashboard, unused, setAside, lastEdit };
-    this.snapshot = Object.freeze({ files, config, tasks, tasksById, mask, baseUrl, ...ofDashboard });
+    this.snapshot = Object.freeze({ files, config, tasks, tasksById, mask, baseUrl, guards, access, ...ofDashboard });
   }
 
   private baseUrlOf({ root }: Config): string {

@@ -9,6 +9,14 @@ export type VersionPair = DefinitionVersion & { before: object | null; formerNam
 export type NewVersion = Pick<DefinitionVersion, 'section' | 'name' | 'body' | 'origin' | 'author'> &
   Partial<Pick<DefinitionVersion, 'identity' | 'isRestored'>>;
 
+/** A definition with its last body, also if it has been deleted, and all the names that it has had. */
+export type EverDefined = Pick<DefinitionVersion, 'identity' | 'section' | 'name' | 'origin'> & {
+  body: object;
+  names: string[];
+  isDeleted: boolean;
+  lastId: number;
+};
+
 // A name never has the same number twice, so that nobody's `basedOn` can fit another definition than the one that they read.
 const APPEND = `
   insert into definition_versions (identity, section, name, version, origin, body, author, is_restored, created_at)
@@ -39,6 +47,14 @@ export class DefinitionVersionRepository extends RepositoryOf(DefinitionVersion)
     const sql = `select * from (select distinct on (identity) * from definition_versions where id <= coalesce($1, id) order by identity, id desc) v
       order by section, name, id`;
     return this.rows(sql, upTo);
+  }
+
+  everDefined(): Promise<EverDefined[]> {
+    return this
+      .rows(`select v.identity, section, name, origin, body, names, last_id, last_id <> v.id as is_deleted from (
+      select max(id) as last_id, max(id) filter (where body is not null) as id, array_agg(distinct name) as names
+      from definition_versions group by identity
+    ) ever join definition_versions v using (id) order by last_id`);
   }
 
   /** The definition that has this name now. */
@@ -82,12 +98,18 @@ export class DefinitionVersionRepository extends RepositoryOf(DefinitionVersion)
   }
 
   /** Each version with the one before it, the newest first. A name stands for the definition that had it last. */
-  log({ section, name }: Partial<Named>, limit: number, offset = 0): Promise<VersionPair[]> {
+  log(
+    { section, name }: Partial<Named>,
+    identities: number[] | null,
+    limit: number,
+    offset = 0,
+  ): Promise<VersionPair[]> {
     const sql = `select v.*, p.body as before, nullif(p.name, v.name) as former_name from (
         select * from definition_versions where ($1::text is null or section = $1) and ($2::text is null or identity in (${lastCalled('name = $2')}))
-        order by id desc limit $3 offset $4
+        and ($5::int[] is null or identity = any($5))
+      order by id desc limit $3 offset $4
       ) v left join lateral (select body, name from definition_versions where identity = v.identity and id < v.id order by id desc limit 1) p on true
       order by v.id desc`;
-    return this.rows(sql, section, name, limit, offset);
+    return this.rows(sql, section, name, limit, offset, identities);
   }
 }

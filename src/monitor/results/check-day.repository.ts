@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
 import { RepositoryOf } from '../../store/repository.js';
+import { isCheckWithin, type Scope } from '../../store/scope.js';
 import { distinct } from '../../support/collections.js';
 import { BUILT_IN_CHECKS } from '../../support/status.js';
 import type { RuleChange, Span } from './dto.js';
@@ -65,7 +66,7 @@ function comparisonSql(areAdjacent: boolean): string {
         and v.created_at::date between least(${before.from}, ${after.from}) and greatest(${before.to}, ${after.to})) as is_edited
     from checks c join tasks t on t.id = c.task_id
       ${[...standings].map(([alias, day]) => `left join (${standingOn(day)}) ${alias} on ${alias}.check_id = c.id`).join('\n')}
-    where a1.day is not null or b1.day is not null order by c.id`;
+    where (a1.day is not null or b1.day is not null) and ${isCheckWithin('c', ':tasks', ':barredChecks')} order by c.id`;
 }
 
 const TOTALLING = `
@@ -90,10 +91,10 @@ export class CheckDayRepository extends RepositoryOf(CheckDay) {
     return this.execute(TOTALLING, checkIds, day);
   }
 
-  compare(before: Span, after: Span, zone: string): Promise<RuleChange[]> {
+  compare(before: Span, after: Span, zone: string, within: Scope): Promise<RuleChange[]> {
     const end = DateTime.fromISO(after.to, { zone }).plus({ days: 1 }).toJSDate();
     const sql = comparisonSql(dayNumber(before.to) + 1 === dayNumber(after.from));
-    return this.rowsByName(sql, { beforeFrom: before.from, beforeTo: before.to, ...after, end });
+    return this.rowsByName(sql, { beforeFrom: before.from, beforeTo: before.to, ...after, ...within, end });
   }
 
   between(checkIds: number[], from: string, to: string): Promise<(DayOfRule & { rule: string; day: string })[]> {

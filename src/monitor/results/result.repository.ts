@@ -5,6 +5,7 @@ import { type EarlierFault, MARKED } from '../../engine/judge/earlier.js';
 import type { Recorded } from '../../engine/judge/replay.js';
 import type { Past } from '../../rules/kind.js';
 import { RepositoryOf } from '../../store/repository.js';
+import { isCheckWithin, type Scope } from '../../store/scope.js';
 import { columnsOfCause, type Cause } from '../../support/cause.js';
 import { NotFound } from '../../support/errors.js';
 import { MASK_MARK } from '../../support/mask.js';
@@ -111,6 +112,8 @@ const THIN = `
         select true from results later where later.check_id = r.check_id and later.label = r.label and later.at > r.at and later.good
         order by later.at limit 1) end))`;
 
+export const NO_SUCH_FAILURE = 'There is no such failed result.';
+
 export class ResultRepository extends RepositoryOf(StoredResult) {
   ofRun(runId: string): Promise<NamedResult[]> {
     return this.rows(`${NAMED} where run_id = $1 order by r.id`, runId);
@@ -211,17 +214,21 @@ export class ResultRepository extends RepositoryOf(StoredResult) {
     return (await this.onlyRow<{ count: number }>(sql, checkId, label, before)).count;
   }
 
-  ofLastRuns(): Promise<{ task: string; rule: string; score: number | null; failed: string | null }[]> {
-    return this.rows(`select t.name as task, c.name as rule, avg(r.score) as score, sum(r.failed) as failed
-      from tasks t join results r on r.run_id = t.last_run_id join checks c on c.id = r.check_id where not t.retired and not c.retired
-      and r.window_start is not distinct from (select window_start from results where run_id = t.last_run_id order by id desc limit 1) group by 1, 2`);
+  ofLastRuns({
+    tasks,
+    barredChecks,
+  }: Scope): Promise<{ task: string; rule: string; score: number | null; failed: string | null }[]> {
+    const sql = `select t.name as task, c.name as rule, avg(r.score) as score, sum(r.failed) as failed
+      from tasks t join results r on r.run_id = t.last_run_id join checks c on c.id = r.check_id where not t.retired and not c.retired and ${isCheckWithin('c', '$1', '$2')}
+      and r.window_start is not distinct from (select window_start from results where run_id = t.last_run_id order by id desc limit 1) group by 1, 2`;
+    return this.rows(sql, tasks, barredChecks);
   }
 
   /** Makes a result that failed count as good: later runs take it as part of the baseline, and let its window pass. */
   async markExpected(id: number, isExpected: boolean): Promise<void> {
     if (isExpected) await new BaselineRepository(this.manager).requireKeptFor(id);
     const [changed] = await this.rows(MARK, id, isExpected, `${MARKED}$`);
-    if (!changed) throw new NotFound('There is no such failed result.');
+    if (!changed) throw new NotFound(NO_SUCH_FAILURE);
     const reopen = `update task_windows set status = $3 where label = $2 and status = 'pass' and task_id = (select task_id from checks where id = $1)`;
     if (!isExpected) await this.execute(reopen, changed.checkId, changed.windowStart, changed.status);
   }

@@ -1,9 +1,9 @@
 import { DateTime } from 'luxon';
-import { type IncidentEvent } from '../../actions/notice.js';
+import type { IncidentEvent, Notice } from '../../actions/notice.js';
 import { dependenciesOf } from '../../definitions/dependencies.js';
-import { checkIdsOf, registeredCheck } from '../../definitions/registered-task.js';
+import { checkIdsOf, registeredCheck, type RegisteredTask } from '../../definitions/registered-task.js';
 import type { Evaluation } from '../../engine/result.js';
-import { post } from '../../events/deliveries/post.js';
+import { post, type About } from '../../events/deliveries/post.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
 import { withoutKnownCauses } from '../../events/incidents/one-cause.js';
 import { withoutCopies } from '../../events/incidents/one-copy.js';
@@ -11,6 +11,7 @@ import { OpenIncidents } from '../../events/incidents/open-incidents.js';
 import { hearersOfOutage, route, type Announcement, type RunNews } from '../../events/incidents/route.js';
 import { SilenceRepository } from '../../events/incidents/silence.repository.js';
 import { stepIncidents } from '../../events/incidents/stages.js';
+import { WHOLE_STORE } from '../../store/scope.js';
 import { lock, type Db } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { taskPath } from '../../support/links.js';
@@ -32,7 +33,7 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
   // A rule may have been removed while the run was going.
   const removed = await new CheckRepository(db).retiredAmong(checkIdsOf(registered));
   const incidents = new OpenIncidents(await repository.lockOpen(checkIdsOf(registered), sources), now);
-  const silences = await new SilenceRepository(db).inForce(now);
+  const silences = await new SilenceRepository(db).inForce(now, WHOLE_STORE);
   const joined = incidents.all().flatMap(({ joinedTo }) => joinedTo ?? []);
   const upstream = isLinked ? await repository.upstreamOf(registered.id, joined, now) : [];
 
@@ -57,7 +58,9 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
   );
   for (const [action, notice] of routed) {
     const own = withoutCopies([action, notice], routed);
-    const messageId = own ? await post(db, action, own, now, shared.sharingOf([action, own])) : null;
+    const messageId = own
+      ? await post(db, action, own, aboutOf(own, registered), now, shared.sharingOf([action, own]))
+      : null;
     for (const { event, incident } of announcements)
       if (notice.events.includes(event)) incidents.markTold(incident, action.name, event.event, messageId);
   }
@@ -66,6 +69,13 @@ export async function notify(db: Db, finished: FinishedRun): Promise<Evaluation[
       incidents.markToldFor(announcement.incident, action, registered.id);
   await repository.saveChanges(incidents.takeChanges());
   return evaluations;
+}
+
+function aboutOf({ events, results }: Notice, { id, checks }: RegisteredTask): About {
+  return {
+    taskIds: [id],
+    checkIds: distinct([...events, ...results].flatMap(({ rule }) => checks.get(rule)?.id ?? [])),
+  };
 }
 
 /** Those that the run has lost, and those with an incident that it has reached. */

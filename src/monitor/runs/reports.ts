@@ -13,9 +13,17 @@ function asResult({ label, accepted, detail, causes, rowsSql, ...stored }: Named
   return { ...stored, ...detail, ...optional, group: label || null };
 }
 
-/** One report for each window of a recorded run. */
-export async function reportsOfRun(db: Db, run: Run, task: string): Promise<RunReport[]> {
-  const windows = groupBy(await new ResultRepository(db).ofRun(run.id), ({ windowStart }) => windowStart);
+/** One report for each window of a recorded run, with what is `shown` of each result. */
+export async function reportsOfRun(
+  db: Db,
+  run: Run,
+  task: string,
+  shown = (result: NamedResult): NamedResult | [] => result,
+): Promise<RunReport[]> {
+  const windows = groupBy(
+    (await new ResultRepository(db).ofRun(run.id)).flatMap(shown),
+    ({ windowStart }) => windowStart,
+  );
   return [...(windows.size ? windows : [[null, []] as const])].map(([window, results]) => {
     const [status, files] = [statusOf(results), run.files ?? undefined];
     return { id: run.id, ...reportOf({ task, window, status, files, results: results.map(asResult) }) };

@@ -1,5 +1,6 @@
 import { In } from 'typeorm';
 import { RepositoryOf } from '../../store/repository.js';
+import type { Scope } from '../../store/scope.js';
 import type { RunTally } from '../results/trend.js';
 import type { RunRow } from './dto.js';
 import { Run } from './entities.js';
@@ -47,16 +48,27 @@ export class RunRepository extends RepositoryOf(Run) {
     return this.rows(sql, taskId, moment, limit);
   }
 
+  async countUnfinished({ tasks }: Scope): Promise<number> {
+    const sql =
+      "select count(*) from runs where state in ('queued', 'running') and ($1::int[] is null or task_id = any($1))";
+    return (await this.onlyRow<{ count: number }>(sql, tasks)).count;
+  }
+
   /** Those that have not started. */
   async withdraw(ids: string[]): Promise<void> {
     await this.delete({ id: In(ids), state: 'queued', attempts: 0 });
   }
 
-  newest({ task, state }: { task?: string; state?: string }, limit: number, offset: number): Promise<RunRow[]> {
+  newest(
+    { task, state }: { task?: string; state?: string },
+    within: Scope,
+    limit: number,
+    offset: number,
+  ): Promise<RunRow[]> {
     const sql = `select r.id, t.name as task, trigger, state, status, slot, started_at, finished_at, note, (extract(epoch from finished_at - started_at) * 1000)::float8 as took
-         from runs r join tasks t on t.id = r.task_id where ($1::text is null or t.name = $1) and ($2::text is null or state = $2)
-         order by seq desc limit $3 offset $4`;
-    return this.rows(sql, task, state, limit, offset);
+         from runs r join tasks t on t.id = r.task_id where ($1::text is null or t.name = $1) and ($2::text is null or state = $2) and ($5::int[] is null or t.id = any($5))
+      order by seq desc limit $3 offset $4`;
+    return this.rows(sql, task, state, limit, offset, within.tasks);
   }
 
   /** The scores that the latest runs of these tasks have left, oldest first. */

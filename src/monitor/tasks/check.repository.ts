@@ -41,6 +41,13 @@ export class CheckRepository extends RepositoryOf(StoredCheck) {
     return this.execute(sql, storable(statements));
   }
 
+  /** Every check, with the owner that its rule has of its own. */
+  owners(): Promise<{ id: number; taskId: number; name: string; isRetired: boolean; owner: string | null }[]> {
+    return this.rows(
+      "select id, task_id, name, retired as is_retired, spec -> 'rule' ->> 'owner' as owner from checks",
+    );
+  }
+
   contents(): Promise<CheckContents[]> {
     return this.rows(`select c.id, c.task_id, t.name as task, c.name as rule, l.key_names, l.key_shape, l.field_names,
        (select json_agg(json_build_object('version', version, 'spec', spec, 'extent', extent, 'since', created_at) order by version) from check_versions where check_id = c.id) as versions,

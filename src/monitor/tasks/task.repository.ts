@@ -1,4 +1,5 @@
 import { RepositoryOf } from '../../store/repository.js';
+import type { Scope } from '../../store/scope.js';
 import { storable } from '../../store/sql.js';
 import type { Status } from '../../support/status.js';
 import type { ColumnTypes } from './column-changes.js';
@@ -17,6 +18,8 @@ const DUE_TASKS = `select t.id, t.schedule, t.timezone, t.next_slot, exists (
       and (r.state = 'running' or (r.state = 'queued' and r.attempts = r.retries))
   ) as is_busy
   from tasks t where t.next_slot <= $1 limit $2 for no key update skip locked`;
+
+const IS_WITHIN = '($1::int[] is null or t.id = any($1))';
 
 export interface TaskActivity {
   id: number;
@@ -69,15 +72,16 @@ export class TaskRepository extends RepositoryOf(StoredTask) {
     }));
   }
 
-  countBySource(): Promise<{ source: string; tasks: number; lastRun: Date | null }[]> {
-    return this.rows(`select source, count(*) as tasks, max(finished_at) as last_run
-      from tasks t left join runs r on r.id = t.last_run_id where not retired group by 1`);
+  countBySource({ tasks }: Scope): Promise<{ source: string; tasks: number; lastRun: Date | null }[]> {
+    const sql = `select source, count(*) as tasks, max(finished_at) as last_run
+      from tasks t left join runs r on r.id = t.last_run_id where not retired and ${IS_WITHIN} group by 1`;
+    return this.rows(sql, tasks);
   }
 
   /** Times are in seconds. */
-  lastRuns(): Promise<{ task: string; status: Status; finished: string; took: string }[]> {
-    return this
-      .rows(`select t.name as task, coalesce(r.task_status, r.status) as status, extract(epoch from r.finished_at) as finished,
-      extract(epoch from r.finished_at - r.started_at) as took from tasks t join runs r on r.id = t.last_run_id where not t.retired`);
+  lastRuns({ tasks }: Scope): Promise<{ task: string; status: Status; finished: string; took: string }[]> {
+    const sql = `select t.name as task, coalesce(r.task_status, r.status) as status, extract(epoch from r.finished_at) as finished,
+      extract(epoch from r.finished_at - r.started_at) as took from tasks t join runs r on r.id = t.last_run_id where not t.retired and ${IS_WITHIN}`;
+    return this.rows(sql, tasks);
   }
 }

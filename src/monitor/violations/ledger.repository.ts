@@ -1,4 +1,5 @@
 import { RepositoryOf } from '../../store/repository.js';
+import { isCheckWithin, type Scope } from '../../store/scope.js';
 import { Ledger } from './entities.js';
 
 export class LedgerRepository extends RepositoryOf(Ledger) {
@@ -16,9 +17,12 @@ export class LedgerRepository extends RepositoryOf(Ledger) {
   }
 
   /** The rules whose ledger is not complete, and why. */
-  notes({ task, rule }: { task?: string; rule?: string }): Promise<{ task: string; rule: string; note: string }[]> {
+  notes(
+    { task, rule }: { task?: string; rule?: string },
+    within: Scope,
+  ): Promise<{ task: string; rule: string; note: string }[]> {
     const sql = `select t.name as task, c.name as rule, note from ledgers l join checks c on c.id = l.check_id join tasks t on t.id = c.task_id
-      where note is not null and not c.retired and ($1::text is null or t.name = $1) and ($2::text is null or c.name = $2) order by 1, 2 limit 10`;
-    return this.rows(sql, task, rule);
+      where note is not null and not c.retired and ($1::text is null or t.name = $1) and ($2::text is null or c.name = $2) and ${isCheckWithin('c', '$3', '$4')} order by 1, 2 limit 10`;
+    return this.rows(sql, task, rule, within.tasks, within.barredChecks);
   }
 }

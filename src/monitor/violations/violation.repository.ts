@@ -1,5 +1,6 @@
 import type { Entry } from '../../engine/evidence/violation-diff.js';
 import { RepositoryOf } from '../../store/repository.js';
+import { isCheckWithin, type Scope } from '../../store/scope.js';
 import { inAnyCase } from '../../store/sql.js';
 import { distinct } from '../../support/collections.js';
 import { DAY } from '../../support/time.js';
@@ -7,6 +8,8 @@ import type { ViolationRow } from './dto.js';
 import { StoredViolation, type ChangeBatch, type ViolationState } from './entities.js';
 
 export interface ViolationFilter {
+  /** Whose rows the person may see. */
+  within: Scope;
   task?: string;
   rule?: string;
   /** By default, all that are not fixed. */
@@ -44,13 +47,14 @@ const stateWith = (
   when v.returns > 0 then 'returned' when v.opened_by = ${lastRun} then 'new' else 'open' end`;
 const STATE = stateWith('l.last_run_id');
 const RULES = 'ledgers l join checks c on c.id = l.check_id join tasks t on t.id = c.task_id';
-const IS_OF_RULE = 'not c.retired and ($2::text is null or t.name = $2) and ($3::text is null or c.name = $3)';
-const IS_FOUND = '($4::text is null or v.assignee ~ $4) and ($5::text is null or v.key ~ $5 or v.fields ~ $5)';
+const IS_OF_RULE = `not c.retired and ($2::text is null or t.name = $2) and ($3::text is null or c.name = $3)
+  and ${isCheckWithin('c', '$4', '$5')}`;
+const IS_FOUND = '($6::text is null or v.assignee ~ $6) and ($7::text is null or v.key ~ $7 or v.fields ~ $7)';
 // On the ledger's own table, without a join, so that a page of it can be read off an index.
-const MATCHES = `v.check_id = any(array(select c.id from ${RULES} where ${IS_OF_RULE})) and ${IS_FOUND} and ($7::bigint[] is null or v.id = any($7))
-  and ($8::bigint is null or v.id <= $8) and ($9::text is null or $9 in (
+const MATCHES = `v.check_id = any(array(select c.id from ${RULES} where ${IS_OF_RULE})) and ${IS_FOUND} and ($9::bigint[] is null or v.id = any($9))
+  and ($10::bigint is null or v.id <= $10) and ($11::text is null or $11 in (
     case when v.accepted_until > $1 then 'accepted' else 'unaccepted' end, case when v.assignee is null then 'unassigned' else 'assigned' end))
-  and ($6::text = 'all' or case when $6 is null then v.fixed_at is null else ${stateWith('(select last_run_id from ledgers where check_id = v.check_id)')} = $6 end)`;
+  and ($8::text = 'all' or case when $8 is null then v.fixed_at is null else ${stateWith('(select last_run_id from ledgers where check_id = v.check_id)')} = $8 end)`;
 // One string crosses from the database many times faster than rows do. No key, label or scope holds a control character.
 const OPEN_ENTRIES = `
   select string_agg(concat_ws(e'\\t', key, coalesce(fixed_in, scope), label, digest, (accepted_until > $3 is true)::int, (fixed_at is not null)::int), e'\\n')
@@ -88,9 +92,21 @@ const byName = (names: string[], json: string | null): Record<string, string | n
   );
 
 function parametersOf(filter: ViolationFilter, now: Date): unknown[] {
-  const { task, rule, state, assignee, search, ids, upTo, only } = filter;
+  const { within, task, rule, state, assignee, search, ids, upTo, only } = filter;
   const asInJson = search && inAnyCase(JSON.stringify(search).slice(1, -1));
-  return [now, task, rule, assignee && `^${inAnyCase(assignee)}$`, asInJson, state, ids, upTo, only];
+  return [
+    now,
+    task,
+    rule,
+    within.tasks,
+    within.barredChecks,
+    assignee && `^${inAnyCase(assignee)}$`,
+    asInJson,
+    state,
+    ids,
+    upTo,
+    only,
+  ];
 }
 
 export class ViolationRepository extends RepositoryOf(StoredViolation) {
@@ -106,7 +122,7 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
          coalesce(v.last_seen, (select seen_at from ledger_scopes s where s.check_id = v.check_id and s.scope = v.scope), v.opened_at) as last_seen,
          v.fixed_at, v.accepted_until, v.accepted_by, v.reason, v.assignee
        from ${RULES} join (
-         select * from violations v where ${MATCHES} and ($12::bigint is null or v.id < $12) order by v.id desc limit $10 offset $11
+         select * from violations v where ${MATCHES} and ($14::bigint is null or v.id < $14) order by v.id desc limit $12 offset $13
        ) v on v.check_id = c.id order by v.id desc`;
     const rows = await this.rows<Stored>(sql, ...parametersOf(filter, now), limit, offset, before);
     return rows.map(({ keyNames, fieldNames, key, fields, ...row }) => ({
@@ -123,7 +139,7 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
            max(id) as last_id, sum(id) as id_sum
          from violations v where check_id = l.check_id and ${IS_FOUND} group by 4, fixed_at is null, accepted_until > $1, returns > 0
        ) v where ${IS_OF_RULE} group by 1`;
-    return this.rows(sql, ...parametersOf(filter, now).slice(0, 5));
+    return this.rows(sql, ...parametersOf(filter, now).slice(0, 7));
   }
 
   /** Of the open rows that match. */
@@ -135,10 +151,10 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
   }
 
   /** The parts of the keys of the rules that match. */
-  async keyNames({ task, rule }: ViolationFilter): Promise<string[]> {
+  async keyNames({ within, task, rule }: ViolationFilter): Promise<string[]> {
     const sql = `select l.key_names from ${RULES} where not c.retired and ($1::text is null or t.name = $1) and ($2::text is null or c.name = $2)
-      and exists (select from violations where check_id = c.id) order by c.id`;
-    return distinct((await this.values<string[]>(sql, task, rule)).flat());
+      and ${isCheckWithin('c', '$3', '$4')} and exists (select from violations where check_id = c.id) order by c.id`;
+    return distinct((await this.values<string[]>(sql, task, rule, within.tasks, within.barredChecks)).flat());
   }
 
   /** Changes the next batch of the open rows that match, after that id. Returns their ids. */
@@ -148,7 +164,7 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
     after: number,
     values: Partial<StoredViolation>,
   ): Promise<number[]> {
-    const sql = `select v.id from violations v where ${MATCHES} and v.fixed_at is null and v.id > $10 order by v.id limit ${CHANGED_AT_ONCE}`;
+    const sql = `select v.id from violations v where ${MATCHES} and v.fixed_at is null and v.id > $12 order by v.id limit ${CHANGED_AT_ONCE}`;
     const ids = await this.values<number>(sql, ...parametersOf(filter, now), after);
     await this.updateEach(ids.map((id) => ({ ...values, id })));
     return ids;

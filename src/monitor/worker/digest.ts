@@ -30,7 +30,8 @@ export class Digest {
   ) {}
 
   async postIfDue(): Promise<void> {
-    const snapshot = this.configs.current;
+    // Whoever reads it, it tells only what someone in no group may see.
+    const snapshot = this.configs.seenBy({ isAdmin: false });
     const { root, actions, timezone } = snapshot.config;
     const action = root.digest && actions.get(root.digest.do);
     if (!root.digest || !action) return;
@@ -41,12 +42,18 @@ export class Digest {
     await this.store.transaction(async (db) => {
       if (!(await new SettingRepository(db).advance(key, now, next))) return;
       const days = Math.max(1, Math.round((slotAfter(timetable, next).getTime() - next.getTime()) / DAY));
-      await post(db, action, noticeOf(await this.summary(db, snapshot, days, now), now), now);
+      await post(
+        db,
+        action,
+        noticeOf(await this.summary(db, snapshot, days, now), now),
+        { taskIds: [], checkIds: [] },
+        now,
+      );
     });
   }
 
   private async summary(db: Db, snapshot: ConfigSnapshot, days: number, now: Date): Promise<Summary> {
-    const { baseUrl, tasksById, config } = snapshot;
+    const { baseUrl, tasksById, config, access } = snapshot;
     const today = dayNumber(DateTime.fromJSDate(now, { zone: config.timezone }).toFormat('yyyy-MM-dd'));
     const span = (back: number): Span => ({ from: dayOf(today - back - days + 1), to: dayOf(today - back) });
     const { scores: trend } = await new TaskDayRepository(db).trend([...tasksById.keys()], {
@@ -55,8 +62,15 @@ export class Digest {
     });
     const [then, current] = [trend[0]?.score ?? null, trend.at(-1)];
     const score = typeof current?.score === 'number' ? percent(current.score) : 'unknown';
-    const { better, worse } = movers(await new CheckDayRepository(db).compare(span(days), span(0), config.timezone), 3);
-    const open = await new IncidentRepository(db).search({ isOpen: true, limit: INCIDENTS_LISTED });
+    const { better, worse } = movers(
+      await new CheckDayRepository(db).compare(span(days), span(0), config.timezone, access.seen),
+      3,
+    );
+    const open = await new IncidentRepository(db).search({
+      within: access.seen,
+      isOpen: true,
+      limit: INCIDENTS_LISTED,
+    });
     const openCount = open[0]?.total ?? 0;
 
     const moved =

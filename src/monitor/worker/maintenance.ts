@@ -52,7 +52,7 @@ export class Maintenance {
       },
       { name: 'bring the ledger up to date', every: () => MINUTE, do: () => ledgers.catchUp() },
       { name: 'thin old results', every: () => HOUR, do: () => retention.thin() },
-      { name: 'list the tables', every: () => 6 * HOUR, do: () => catalogue.askForTables(configs.current.config) },
+      { name: 'list the tables', every: () => 6 * HOUR, do: () => catalogue.askForTables() },
       { name: 'tidy the store', every: () => 10 * MINUTE, do: () => store.tidy() },
     ];
   }

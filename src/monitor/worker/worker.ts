@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Mutex } from 'async-mutex';
 import cron, { type ScheduledTask } from 'node-cron';
+import type { ActionDefinition } from '../../actions/action.js';
 import type { AddressPolicy } from '../../actions/addresses.js';
 import { fieldsSaying } from '../../definitions/bind/sensitive.js';
 import type { Section } from '../../definitions/options.js';
@@ -11,6 +12,7 @@ import type { Cause } from '../../support/cause.js';
 import { messageOf } from '../../support/errors.js';
 import { Log } from '../../support/log.js';
 import { Clock, SECOND } from '../../support/time.js';
+import { mayNameTo } from '../config/access/messages.js';
 import { ConfigService } from '../config/config.service.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
 import { RunQueue } from '../runs/run-queue.js';
@@ -113,7 +115,13 @@ export class Worker implements OnModuleDestroy {
       const snapshot = this.configs.current;
       const allowedCauses = (causes: Cause[], task: string): Cause[] =>
         publicCauses(causes, snapshot.config.tasks.get(task));
-      const dispatch = { ...snapshot.config, enqueue, allowedCauses, addressPolicy: addressPolicyOf(snapshot) };
+      const dispatch = {
+        ...snapshot.config,
+        enqueue,
+        allowedCauses,
+        mayNameTo: (action: ActionDefinition) => mayNameTo(action, snapshot),
+        addressPolicy: addressPolicyOf(snapshot),
+      };
       return (await this.runQueue.startDue(wake, only)) + (await this.outbox.startDue(dispatch, wake));
     });
   }

@@ -1,0 +1,109 @@
+import { filesNamedIn, isFencedByName, mayMean, OPEN_IN_FILES } from '../../../definitions/bind/fence.js';
+import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
+import type { Listings } from '../../../definitions/bind/tables.js';
+import type { Claim, Config, Fence, Task } from '../../../definitions/config.js';
+import { TaskOptions } from '../../../definitions/options.js';
+import { namesOf } from '../../../fields/columns.js';
+import { tablesReadBy } from '../../../profiling/database/lineage.js';
+import type { SourceDefinition } from '../../../sources/source.js';
+import { cached, distinct, memoized } from '../../../support/collections.js';
+import { isLoopback } from '../../../support/loopback.js';
+import { isWithin, type Teams } from './policy.js';
+
+/** What an entry under `tasks` reads, and since which version of the definitions. */
+export interface Holding {
+  place: Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
+  since: number;
+}
+
+interface Claimant extends Holding {
+  name: string;
+  owner?: string;
+  origin: Task['origin'];
+  isDeleted: boolean;
+}
+
+const TEAM_IN_FILES = 0;
+const ONCE_IN_FILES = OPEN_IN_FILES + 1;
+
+/** The files come before the dashboard, where the first to have a table keeps it. */
+function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): number {
+  if (origin === 'dashboard') return ONCE_IN_FILES + since;
+  return isDeleted ? ONCE_IN_FILES : isOfTeam ? TEAM_IN_FILES : OPEN_IN_FILES;
+}
+
+/** The tables of teams' tasks, and those that an open task of the files names in so many words. */
+export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings, sources: Config['sources']): Claim[] {
+  const all = claimants.flatMap((claimant): Claim[] => {
+    const {
+      name: definition,
+      origin,
+      isDeleted,
+      place: { source, table, tables = [], query },
+    } = claimant;
+    const owner = teams.has(String(claimant.owner)) ? claimant.owner : undefined;
+    if (!owner && (origin === 'dashboard' || isDeleted)) return [];
+    const isFiles = !sources.get(source)?.type.schemes;
+    const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
+    const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
+    if (!owner) return named.map((one) => ({ ...own, table: one }));
+    const listed = !isFiles && Object.hasOwn(listings, definition) ? (listings[definition]?.tables ?? []) : [];
+    const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
+    return [
+      ...distinct([...named, ...(tables.length ? listed : [])]).map((one) => ({ ...own, table: one })),
+      ...inclusionsOf(tables)
+        .filter(isPattern)
+        .map((pattern) => ({ ...own, table: pattern, among: tables })),
+      ...(query ? [{ ...own, query }] : []),
+      ...drawnOn
+        .filter(Boolean)
+        .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
+    ];
+  });
+  // A table that has a task of its own goes by that, and not by each query that joins it.
+  const direct = all.filter(({ isIndirect, among }) => !isIndirect && !among);
+  const isTaken = (claim: Claim): boolean => direct.some((other) => other.rank <= claim.rank && mayMean(other, claim));
+  return all
+    .filter((claim) => !claim.isIndirect || !isTaken(claim))
+    .flatMap((claim) => spellingsOf(claim.source, sources).map((source) => ({ ...claim, source })));
+}
+
+/** The sources that lead to the same database, as far as their addresses tell. Files are known by their real paths. */
+function spellingsOf(name: string, sources: Config['sources']): string[] {
+  const own = sources.get(name);
+  if (!own?.type.schemes) return [name];
+  return namesOf([...sources.values()].filter((other) => databaseOf(other) === databaseOf(own)));
+}
+
+const databaseOf = memoized(({ type, options }: SourceDefinition): string => {
+  const { url = '' } = options as { url?: string };
+  if (!URL.canParse(url)) return JSON.stringify([type.name, options]);
+  const { hostname, port, pathname } = new URL(url);
+  // The others reach every database of their server by its name.
+  return JSON.stringify([type.name, isLoopback(hostname) || hostname, port, type.name === 'postgres' && pathname]);
+});
+
+/** Undefined if nothing is closed. */
+export function fenceOf(claims: Claim[], isOpen: (owner?: string) => boolean): Fence | undefined {
+  const closed = claims.filter(({ owner }) => !isOpen(owner));
+  return closed.length
+    ? { closed, open: claims.filter(({ owner, isIndirect }) => isOpen(owner) && !isIndirect) }
+    : undefined;
+}
+
+/** For what is stored with a task, and so shown to all who see its owner's rows. */
+export const fenceOfTask = (
+  { claims, teams }: { claims: Claim[]; teams: Teams },
+  { options }: Task,
+): Fence | undefined => fenceOf(claims, (owner) => isWithin(teams, options.owner, owner));
+
+/** The dashboard's tasks, each behind its fence. A pattern leaves out the tables that are closed to it. */
+export function withFences(config: Config, guards: { claims: Claim[]; teams: Teams }): Config {
+  const fences = new Map<string, Fence | undefined>();
+  const tasks = [...config.tasks.values()].flatMap((task) => {
+    if (task.origin === 'file') return task;
+    const fence = cached(fences, task.definition, () => fenceOfTask(guards, task));
+    return task.match && isFencedByName(fence, task.options) ? [] : { ...task, fence };
+  });
+  return { ...config, tasks: new Map(tasks.map((task) => [task.name, task])) };
+}

@@ -1,0 +1,83 @@
+import type { Listings } from '../../../definitions/bind/tables.js';
+import type { Claim, Config, Team } from '../../../definitions/config.js';
+import type { Definition } from '../../../definitions/edit/with-dashboard.js';
+import type { RegisteredTask } from '../../../definitions/registered-task.js';
+import { SettingRepository } from '../../../store/setting.repository.js';
+import type { Db } from '../../../store/sql.js';
+import { groupBy, memoized } from '../../../support/collections.js';
+import { CheckRepository } from '../../tasks/check.repository.js';
+import { TaskRepository } from '../../tasks/task.repository.js';
+import { DefinitionVersionRepository } from '../definition-version.repository.js';
+import { claimsOf } from './claims.js';
+import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
+import { teamsOf, useOf, type Teams, type Use } from './policy.js';
+
+interface GuardedTask {
+  id: number;
+  name: string;
+  source: string;
+  isRetired: boolean;
+  use: Use;
+  checks: { id: number; name: string; isRetired: boolean; use: Use }[];
+}
+
+/** Who answers for each thing in the config and the store, retired or not. It is empty while no owner has groups. */
+export interface Guards {
+  teams: Teams;
+  definitions: GuardedDefinition[];
+  claims: Claim[];
+  tasks: GuardedTask[];
+}
+
+export const NO_GUARDS: Guards = { teams: new Map(), definitions: [], claims: [], tasks: [] };
+const SETTING = 'teams';
+
+interface Kept {
+  teams: Record<string, Team>;
+  memory: Memory;
+}
+
+/** Before the config's tasks are registered, and so without them. */
+export async function guardsOf(db: Db, config: Config, setAside: Definition[], listings: Listings): Promise<Guards> {
+  const settings = new SettingRepository(db);
+  const kept = await settings.get<Kept>(SETTING);
+  const teams = teamsOf(config, kept?.teams ?? {});
+  if (!teams.size) {
+    if (kept) await settings.delete({ key: SETTING });
+    return NO_GUARDS;
+  }
+  const stored = await new TaskRepository(db).find({ select: { id: true, nameParts: true, owner: true } });
+  const { guarded, memory } = guardedDefinitions({
+    definitions: await new DefinitionVersionRepository(db).everDefined(),
+    config,
+    setAside,
+    memory: kept?.memory ?? {},
+    storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
+  });
+  await settings.set(SETTING, { teams: Object.fromEntries(teams), memory } satisfies Kept);
+  const claimants = guarded.flatMap(({ holding, ...one }) => (holding ? { ...one, ...holding } : []));
+  return { teams, definitions: guarded, claims: claimsOf(claimants, teams, listings, config.sources), tasks: [] };
+}
+
+/** A task that does not run goes by the owner that its definition has now, or had last. */
+export async function withStoredTasks(db: Db, guards: Guards, registered: Iterable<RegisteredTask>): Promise<Guards> {
+  if (!guards.teams.size) return guards;
+  const running = new Map([...registered].map(({ id, task }) => [id, task.options]));
+  const definitions = new Map(guards.definitions.map((one) => [one.identity as number | undefined, one]));
+  const checks = groupBy(await new CheckRepository(db).owners(), ({ taskId }) => taskId);
+  const tasks = (await new TaskRepository(db).find()).map((stored): GuardedTask => {
+    const { id, name, source, retired, nameParts } = stored;
+    const { owner } = running.get(id) ?? (retired ? definitions.get(nameParts?.[1]) : undefined) ?? stored;
+    const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(owner, check.owner) }));
+    return { id, name, source, isRetired: retired, use: useOf(owner), checks: own };
+  });
+  return { ...guards, tasks };
+}
+
+const tasksByName = memoized(({ tasks }: Guards) => new Map(tasks.map((task) => [task.name, task])));
+
+/** Undefined for a name that nothing has now. It may be a former one of anything. */
+export function useOfNamed(guards: Guards, task: string, rule?: string): Use | undefined {
+  const found = tasksByName(guards).get(task);
+  return rule === undefined ? found?.use : found?.checks.find(({ name }) => name === rule)?.use;
+}

@@ -1,0 +1,69 @@
+import { daemonOn } from '../helpers/daemon.js';
+import { Project } from '../helpers/project.js';
+import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
+import { tokenClient } from '../helpers/teams.js';
+
+const RULE = { kind: 'length', field: 'shown', max: 1 };
+const FENCED = /kept to another team/;
+
+describe.each([
+  ['PostgreSQL', postgresDatabase],
+  ['MariaDB', mysqlDatabase],
+])("on %s, a team's table", (name, database) => {
+  let daemon, outsider, member, schema;
+  beforeAll(async () => {
+    const { sql, ...source } = await database();
+    schema = name === 'PostgreSQL' ? 'public' : new URL(source.url).pathname.slice(1);
+    for (const table of ['salaries', 'hr_leave', 'bonuses'])
+      await sql(`create table ${table} as select 1 as id, 'secret' as shown`);
+    for (const table of ['shops', 'countries']) await sql(`create table ${table} as select 1 as id, 'public' as shown`);
+    await sql('create view paid as select id, upper(shown) as shown from salaries');
+    await sql('create view deeper as select * from paid');
+    await sql('create view away as select * from hr_leave');
+    await sql('create view listed as select * from shops');
+    const tasks = {
+      salaries: { source: 'db', table: 'salaries', owner: 'hr' },
+      hr: { source: 'db', tables: ['hr_*'], owner: 'hr' },
+      joined: { source: 'db', query: 'select b.* from bonuses b join countries c on c.id = b.id', owner: 'hr' },
+      countries: { source: 'db', table: 'countries' },
+    };
+    const rules = { peek: { kind: 'sql', query: 'select shown from paid' } };
+    const owners = { hr: { groups: ['hr'], private: true } };
+    daemon = await daemonOn(
+      new Project({ 'assay.yaml': { sources: { db: source, again: source }, owners, rules, tasks } }),
+    );
+    [outsider, member] = [
+      await tokenClient(daemon, 'outsider', 'steward'),
+      await tokenClient(daemon, 'member', 'steward', ['hr']),
+    ];
+  });
+  const tried = (who, table, more = {}) =>
+    who.answer('POST', '/api/definitions/tasks/draft/try', { body: { source: 'db', table, rules: [RULE], ...more } });
+
+  test('is closed under any spelling, through views, a second source and SQL that an admin has written', async () => {
+    const answers = [
+      await tried(outsider, 'salaries', { source: 'again' }),
+      await tried(outsider, 'shops', { rules: ['peek'] }),
+      await tried(outsider, 'shops', {
+        rules: [{ kind: 'reference', field: 'shown', in: { table: 'paid', column: 'shown' } }],
+      }),
+      await outsider.answer('GET', '/coverage/table?source=db&table=deeper'),
+    ];
+    for (const table of ['salaries', `${schema}.salaries`, 'paid', 'deeper', 'hr_leave', 'away', 'bonuses'])
+      answers.push(await tried(outsider, table));
+    expect(answers.filter((answer) => !FENCED.test(answer) || /secret/i.test(answer))).toEqual([]);
+    expect(await outsider.page('/coverage')).not.toMatch(/salaries|hr_leave/);
+  });
+
+  test('is open to its members, and other tables and views to all', async () => {
+    expect(await tried(member, 'deeper', { owner: 'hr' })).toContain('SECRET');
+    for (const table of ['shops', 'listed', 'countries']) expect(await tried(outsider, table)).toContain('["public"]');
+  });
+
+  test('is closed to the runs of a task that is saved on a view', async () => {
+    await outsider.save('tasks', 'viewed', { source: 'db', table: 'deeper', rules: [RULE] });
+    await member.save('tasks', 'ours', { source: 'db', table: 'deeper', owner: 'hr', rules: [RULE] });
+    expect((await daemon.run('viewed')).results[0].message).toMatch(FENCED);
+    expect((await daemon.run('ours')).status).toBe('fail');
+  });
+});
