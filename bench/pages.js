@@ -1,5 +1,6 @@
 // How quickly each page answers with 300 tasks, 5,100 rules and a year of nightly results, while a run is going.
 // Usage: pages.js server | embedded. With KEEP=1 the daemon stays, to be looked at. An embedded store in BENCH_DIR is used again.
+// With TEAMS=1 two owners in three have groups, half of those are private, and each page is also asked for by a steward of one team.
 import 'reflect-metadata';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,6 +21,10 @@ writeFileSync(join(folder, 'small.csv'), `id,n\n${Array.from({ length: 83 }, (_,
 await duck(`copy (select range as id, range % 80 as n from range(3000000)) to '${join(folder, 'large.csv')}'`);
 const config = writeConfig(folder, {
   sources: { data: { type: 'files', path: '.' } },
+  owners: many(process.env.TEAMS ? 20 : 0, (team) => [
+    `team${team}`,
+    { groups: [`group${team}`], private: team % 2 === 1 },
+  ]),
   rules: Object.assign({}, ...Array.from({ length: TASKS }, (_, task) => rulesOf(task))),
   tasks: many(TASKS, (task) => [
     `t${task}`,
@@ -73,6 +78,20 @@ const running = (async () => {
   while (isMeasuring) await daemon.run('t1');
 })();
 const times = {};
+async function ask(token, path, body) {
+  const started = performance.now();
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const response = await fetch(daemon.url + path, {
+    method: body ? 'POST' : 'GET',
+    headers,
+    body: JSON.stringify(body),
+  });
+  const text = await response.text();
+  if (!response.ok) throw new Error(`${path}: ${response.status} ${text}`);
+  return { text, ms: performance.now() - started };
+}
+const member = { name: `steward${Date.now()}`, role: 'steward', groups: ['group0'] };
+const steward = process.env.TEAMS && JSON.parse((await ask(TOKEN, '/api/tokens', member)).text).token;
 for (const path of [
   '/',
   '/?days=365',
@@ -101,9 +120,16 @@ for (const path of [
   '/system/users',
   '/system/audit',
 ]) {
-  const all = [];
-  for (let round = 0; round < 61; round++) all.push((await daemon.call(path)).ms);
-  times[path] = { 'p95 ms': Math.round(percentile(all, 0.95)) };
+  const token = !/users|audit/.test(path) && steward;
+  const [all, limited] = [[], []];
+  for (let round = 0; round < 61; round++) {
+    all.push((await daemon.call(path)).ms);
+    if (token) limited.push((await ask(token, path)).ms);
+  }
+  times[path] = {
+    'p95 ms': Math.round(percentile(all, 0.95)),
+    ...(token && { 'in one team': Math.round(percentile(limited, 0.95)) }),
+  };
 }
 isMeasuring = false;
 await running;

@@ -9,9 +9,10 @@ import {
   type ExecutionContext,
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
-import { textOf } from '../support/input.js';
+
 import { seenBy } from '../monitor/config/access/view.js';
 import { requireOwnTask } from '../monitor/config/snapshot.js';
+import { textOf } from '../support/input.js';
 import { AccountsService } from './accounts.service.js';
 import { isSame } from './passwords.js';
 import { may, NEEDED_ROLE, type Role, type Visitor, type VisitorRequest } from './roles.js';

@@ -104,7 +104,7 @@ beforeAll(async () => {
   await daemon.maintain();
   routes = routesOf(daemon).filter((route) => !/^\w+ \/(sign-|setup)/.test(route));
   targets = await targetsInStore();
-}, 120_000);
+});
 
 const TASKS = "(select id from tasks where name like 'zqx%')";
 const CHECKS = `(select id from checks where task_id in ${TASKS} or name like 'zqx%')`;
@@ -158,7 +158,7 @@ const aimedAt = (task: string) => ({
   ...{ task, tasks: [task], names: [task], on: task, addTo: task, copy: task, name: task, was: task },
   ...{ q: 'zq', state: 'all', owner: 'zqx_team', source: 'shop', table: 'zqx_pay.csv', tables: ['zqx_pay.csv'] },
   ...{ ids: targets.violations, result: targets.result, identity: targets.identity, window: '2027-03-01' },
-  ...{ text: 'mine', reason: 'mine', to: 'me', for: '1d', until: '2027-04-01', edit: 'disable', basedOn: 2 },
+  ...{ text: 'mine', reason: 'mine', for: '1d', until: '2027-04-01', edit: 'disable', basedOn: 2 },
   ...{ set: 'zqx_set', body: { source: 'shop', table: 'zqx_pay.csv' }, start: '{}', confirmed: true },
 });
 const QUERIES = [
@@ -195,7 +195,7 @@ async function walk(who, { reads = true, writes = true } = {}) {
         ? [undefined]
         : [
             aimedAt('zqx_made'),
-            ...(isPlain ? [{ ...aimedAt('zqx_pay'), all: true, task: undefined, owner: undefined }] : []),
+            ...(isPlain ? [{ ...aimedAt('zqx_pay'), all: true, to: 'me', task: undefined, owner: undefined }] : []),
           ];
     // To run an open task is the visitor's right, though it gives the team's rule there a result.
     const paths = pathsOf(
@@ -239,14 +239,13 @@ test('a member finds the marks all over, and the faults have joined across the t
   expect(items.map(({ task, affected }) => `${task} ${affected}`)).toEqual(
     expect.arrayContaining(['zqx_pay report', 'orders zqx_all.zqx_part1.csv']),
   );
-}, 120_000);
+});
 
 test.each(['viewer', 'steward'])(
   'a %s of another team finds nothing of a private owner, and changes nothing of it',
   async (role) => {
     await expectNothingFound(people[role], /zqx/);
   },
-  120_000,
 );
 
 test('what is hidden gets the answer of what never was, and what follows from it stands alone', async () => {
@@ -291,7 +290,7 @@ test('without `private`, others get the figures, but no rows, no changes and no 
   expect(await people.steward.answer('POST', '/api/tasks/zqx_pay/run')).toMatch(/^403 .*another team/);
   expect(await people.steward.page('/tasks/zqx_pay')).toContain('Only the members of zqx_team');
   await reload(() => (config.owners.zqx_team.private = true));
-}, 120_000);
+});
 
 test('it stays hidden when its tasks leave the files and its owner is renamed, and in a rejected config', async () => {
   const kept = structuredClone(config);
@@ -307,15 +306,14 @@ test('it stays hidden when its tasks leave the files and its owner is renamed, a
   await expectNothingFound(people.steward, /zqx/, { writes: false });
   expect(await people.member.page('/tasks/zqx_pay/rules/zqx_known')).toContain('zqxcell');
   await reload(() => (config = kept));
-}, 120_000);
+});
 
 test('the same requests of a member do change it', async () => {
   const before = await storeOfTeam();
-  const everyone = routes;
-  routes = everyone.filter((route) => route.includes(' /api/') && !/profiles|try/.test(route));
+  routes = routes.filter((route) => route.includes(' /api/'));
   await walk(people.member, { reads: false });
-  routes = everyone;
+
   const after = await storeOfTeam();
   const same = Object.keys(before).filter((table) => JSON.stringify(before[table]) === JSON.stringify(after[table]));
-  expect(same).toEqual(['profiles']);
-}, 120_000);
+  expect(same).toEqual([]);
+});

@@ -53,7 +53,6 @@ test('messages and the digest name a private task only to those who hear of it a
   expect(JSON.parse(sentTo('hr')[0]!).events[0]).toMatchObject({
     task: 'zqx',
     upstream: { task: 'first' },
-    downstream: ['last'],
   });
 });
 

@@ -14,7 +14,7 @@ describe.each([
   beforeAll(async () => {
     const { sql, ...source } = await database();
     schema = name === 'PostgreSQL' ? 'public' : new URL(source.url).pathname.slice(1);
-    for (const table of ['salaries', 'hr_leave', 'bonuses'])
+    for (const table of ['salaries', 'hr_leave', 'bonuses', 'books'])
       await sql(`create table ${table} as select 1 as id, 'secret' as shown`);
     for (const table of ['shops', 'countries']) await sql(`create table ${table} as select 1 as id, 'public' as shown`);
     await sql('create view paid as select id, upper(shown) as shown from salaries');
@@ -26,9 +26,10 @@ describe.each([
       hr: { source: 'db', tables: ['hr_*'], owner: 'hr' },
       joined: { source: 'db', query: 'select b.* from bonuses b join countries c on c.id = b.id', owner: 'hr' },
       countries: { source: 'db', table: 'countries' },
+      books: { source: 'db', table: 'books', owner: 'finance', rules: [{ ...RULE, name: 'short' }] },
     };
     const rules = { peek: { kind: 'sql', query: 'select shown from paid' } };
-    const owners = { hr: { groups: ['hr'], private: true } };
+    const owners = { hr: { groups: ['hr'], private: true }, finance: { groups: ['hr'] } };
     daemon = await daemonOn(
       new Project({ 'assay.yaml': { sources: { db: source, again: source }, owners, rules, tasks } }),
     );
@@ -58,6 +59,20 @@ describe.each([
   test('is open to its members, and other tables and views to all', async () => {
     expect(await tried(member, 'deeper', { owner: 'hr' })).toContain('SECRET');
     for (const table of ['shops', 'listed', 'countries']) expect(await tried(outsider, table)).toContain('["public"]');
+  });
+
+  test('gives the SQL of its failing rows to members alone', async () => {
+    const { id } = await daemon.run('books');
+    const [incident] = (await outsider.get('/api/incidents?task=books')).items;
+    for (const path of [
+      '/tasks/books/rules/short',
+      '/api/tasks/books/rules/short/results',
+      `/api/runs/${id}`,
+      `/incidents/${incident.id}`,
+    ]) {
+      expect(await member.answer('GET', path)).toMatch(/^200 .*(id="rows-sql"|"rowsSql":"select)/is);
+      expect(await outsider.answer('GET', path)).toMatch(/^200 (?!.*(id="rows-sql"|"rowsSql":"|secret))/s);
+    }
   });
 
   test('is closed to the runs of a task that is saved on a view', async () => {

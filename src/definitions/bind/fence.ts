@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { familyOf } from '../../sources/files/formats/formats.js';
 import { fileMatcher } from '../../sources/files/storage/matches.js';
-import { nameParts } from '../../sql/dialect.js';
+import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { RUN_DATE, tokensOf } from '../../sql/lexer.js';
-import { memoized } from '../../support/collections.js';
+import { distinct, groupBy, memoized } from '../../support/collections.js';
 import type { Claim, Fence } from '../config.js';
 import { excluderOf, matcherOf } from './table-patterns.js';
 
@@ -44,6 +44,22 @@ export const excludes = ({ among, isFiles }: Claim, table: string): boolean =>
 export const mayMean = (claim: Claim, { source, table }: TablePlace): boolean =>
   claim.source === source && !!claim.table && !!table && matcherFor(claim)(table) && !excludes(claim, table);
 
+const stepsOf = (path: string): string[] => posix.normalize(path).split('/').filter(Boolean);
+
+/** The closed claims by the last part of their name. Those that are patterns are under `undefined`. */
+const indexOf = memoized(({ closed }: Fence) =>
+  groupBy(closed, ({ table = '*', isFiles }) =>
+    /[*?{[\\]/.test(table) ? undefined : isFiles ? stepsOf(table).at(-1) : lastPartOf(table),
+  ),
+);
+
+/** The closed claims that a name may stand for. A source may list thousands of tables, and as many may be claimed. */
+export function closedAt(fence: Fence, place: TablePlace): Claim[] {
+  const { table = '' } = place;
+  const keys = distinct([undefined, lastPartOf(table), ...stepsOf(table)]);
+  return keys.flatMap((key) => indexOf(fence).get(key) ?? []).filter((claim) => mayMean(claim, place));
+}
+
 /** Whether it is beyond doubt that it does. */
 export function surelyMeans(claim: Claim, place: TablePlace): boolean {
   if (claim.source !== place.source) return false;
@@ -57,7 +73,7 @@ export const holdingAgainst = ({ open }: Fence, touched: Pick<Claim, 'rank'>[]):
 
 /** As far as its name can tell. A run also finds the views on a table, and other paths to a file. */
 export function isFencedByName(fence: Fence | undefined, place: TablePlace): boolean {
-  const touched = fence?.closed.filter((claim) => mayMean(claim, place)) ?? [];
+  const touched = fence ? closedAt(fence, place) : [];
   return !!fence && touched.length > 0 && !holdingAgainst(fence, touched).some((claim) => surelyMeans(claim, place));
 }
 

@@ -1,9 +1,9 @@
 import {
+  closedAt,
   excludes,
   FENCED,
   filesNamedIn,
   holdingAgainst,
-  mayMean,
   OPEN_IN_FILES,
   surelyMeans,
   type TablePlace,
@@ -57,18 +57,21 @@ async function mayReadFiles(
 
 async function mayReadTables({ source, request, query }: Opened, subqueries: string[], fence: Fence): Promise<boolean> {
   const { name } = source.settings;
-  const closed = fence.closed.filter((claim) => claim.source === name);
-  if (!closed.length) return true;
+  if (!fence.closed.some((claim) => claim.source === name)) return true;
 
   async function mayRead(place: TablePlace, asked: TableRequest): Promise<boolean> {
     const { definitions } = await lineageOf({ source, request: asked });
     const words = distinct(
       [asked.query, ...definitions].flatMap((sql) => [...wordsIn(sql ?? '', source.dialect.syntax)]),
     );
-    const isRead = (claim: Claim): boolean =>
-      mayMean(claim, place) || (!claim.among && words.some((table) => mayMean(claim, { source: name, table })));
+    // Most words are no tables, and `*` would match them all.
+    const below = words.flatMap((table) => closedAt(fence, { source: name, table })).filter(({ among }) => !among);
     // A view whose definition is hidden may read anything, unless the config files vouch for it.
-    const touched = [...closed.filter(isRead), ...(definitions.some((sql) => !sql) ? [{ rank: OPEN_IN_FILES }] : [])];
+    const touched = [
+      ...closedAt(fence, place),
+      ...below,
+      ...(definitions.some((sql) => !sql) ? [{ rank: OPEN_IN_FILES }] : []),
+    ];
     return !touched.length || holdingAgainst(fence, touched).some((claim) => surelyMeans(claim, place));
   }
 

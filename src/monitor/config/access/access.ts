@@ -1,4 +1,3 @@
-import type { ActionDefinition } from '../../../actions/action.js';
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
 import { isFencedByName } from '../../../definitions/bind/fence.js';
 import type { Config, Fence } from '../../../definitions/config.js';
@@ -8,9 +7,9 @@ import { groupBy } from '../../../support/collections.js';
 import { NotFound } from '../../../support/errors.js';
 import { fenceOf } from './claims.js';
 import { DefinitionAccess } from './definition-access.js';
+import type { GuardedAction } from './guarded-actions.js';
 import { useOfNamed, type Guards } from './guards.js';
 import { Policy, useOf, type Level, type Use } from './policy.js';
-import { usesOfActions } from './uses.js';
 
 /** What one visitor may see and change, whatever their role. Unless it `isLimited`, that is everything. */
 export class Access implements Sight {
@@ -46,9 +45,7 @@ export class Access implements Sight {
       this.tasks.set(task.id, this.policy.levelOf(task.use));
       for (const { id, use } of task.checks) this.checks.set(id, this.policy.levelOf(use));
     }
-    const uses = usesOfActions(config);
-    for (const action of config.actions.values())
-      this.actions.set(action.name, this.levelOfAction(action, uses.get(action.name)));
+    for (const [name, action] of guards.actions) this.actions.set(name, this.levelOfAction(action));
     const sources = this.levelsOfSources(config);
     if (this.hidesAny) this.seen = this.scopeOf((level) => level !== 'none', sources);
     this.own = this.scopeOf((level) => level === 'full', sources);
@@ -95,9 +92,8 @@ export class Access implements Sight {
     return this.hidesAny ? 'none' : this.isLimited ? 'figures' : 'full';
   }
 
-  private levelOfAction({ type, options }: ActionDefinition, uses: Use[] = [[]]): Level {
-    const started = type.starts?.(options);
-    const ofStarted = started === undefined ? 'full' : this.definitions.ofNamed({ section: 'tasks', name: started });
+  private levelOfAction({ uses, starts }: GuardedAction): Level {
+    const ofStarted = starts === undefined ? 'full' : this.definitions.ofNamed({ section: 'tasks', name: starts });
     if (ofStarted === 'none' || this.ofUses(uses) === 'none') return 'none';
     return ofStarted === 'full' && uses.some((use) => this.policy.levelOf(use) === 'full') ? 'full' : 'figures';
   }

@@ -3,7 +3,7 @@ import type { Definition } from '../../../definitions/edit/with-dashboard.js';
 import type { Section } from '../../../definitions/options.js';
 import { isRecord, listOf, withoutUndefined } from '../../../support/collections.js';
 import { Access } from './access.js';
-import { actionOfEvent } from './uses.js';
+import { actionOfEvent } from './guarded-actions.js';
 
 const LISTS = ['rules', 'dependsOn', 'events'] as const;
 

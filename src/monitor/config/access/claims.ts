@@ -91,18 +91,25 @@ export function fenceOf(claims: Claim[], isOpen: (owner?: string) => boolean): F
     : undefined;
 }
 
+interface Claimed {
+  claims: Claim[];
+  teams: Teams;
+}
+
+const fencesByOwner = memoized<Claimed, Map<string | undefined, Fence | undefined>>(() => new Map());
+
 /** For what is stored with a task, and so shown to all who see its owner's rows. */
-export const fenceOfTask = (
-  { claims, teams }: { claims: Claim[]; teams: Teams },
-  { options }: Task,
-): Fence | undefined => fenceOf(claims, (owner) => isWithin(teams, options.owner, owner));
+export function fenceOfTask(claimed: Claimed, { options }: Task): Fence | undefined {
+  return cached(fencesByOwner(claimed), options.owner, () =>
+    fenceOf(claimed.claims, (owner) => isWithin(claimed.teams, options.owner, owner)),
+  );
+}
 
 /** The dashboard's tasks, each behind its fence. A pattern leaves out the tables that are closed to it. */
-export function withFences(config: Config, guards: { claims: Claim[]; teams: Teams }): Config {
-  const fences = new Map<string, Fence | undefined>();
+export function withFences(config: Config, claimed: Claimed): Config {
   const tasks = [...config.tasks.values()].flatMap((task) => {
     if (task.origin === 'file') return task;
-    const fence = cached(fences, task.definition, () => fenceOfTask(guards, task));
+    const fence = fenceOfTask(claimed, task);
     return task.match && isFencedByName(fence, task.options) ? [] : { ...task, fence };
   });
   return { ...config, tasks: new Map(tasks.map((task) => [task.name, task])) };

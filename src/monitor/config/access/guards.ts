@@ -9,6 +9,7 @@ import { CheckRepository } from '../../tasks/check.repository.js';
 import { TaskRepository } from '../../tasks/task.repository.js';
 import { DefinitionVersionRepository } from '../definition-version.repository.js';
 import { claimsOf } from './claims.js';
+import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
 
@@ -25,16 +26,18 @@ interface GuardedTask {
 export interface Guards {
   teams: Teams;
   definitions: GuardedDefinition[];
+  actions: ReadonlyMap<string, GuardedAction>;
   claims: Claim[];
   tasks: GuardedTask[];
 }
 
-export const NO_GUARDS: Guards = { teams: new Map(), definitions: [], claims: [], tasks: [] };
+export const NO_GUARDS: Guards = { teams: new Map(), definitions: [], actions: new Map(), claims: [], tasks: [] };
 const SETTING = 'teams';
 
 interface Kept {
   teams: Record<string, Team>;
   memory: Memory;
+  actions: Record<string, GuardedAction>;
 }
 
 /** Before the config's tasks are registered, and so without them. */
@@ -54,9 +57,20 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
     memory: kept?.memory ?? {},
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
-  await settings.set(SETTING, { teams: Object.fromEntries(teams), memory } satisfies Kept);
+  const actions = guardedActions(config, kept?.actions ?? {});
+  await settings.set(SETTING, {
+    teams: Object.fromEntries(teams),
+    memory,
+    actions: Object.fromEntries(actions),
+  } satisfies Kept);
   const claimants = guarded.flatMap(({ holding, ...one }) => (holding ? { ...one, ...holding } : []));
-  return { teams, definitions: guarded, claims: claimsOf(claimants, teams, listings, config.sources), tasks: [] };
+  return {
+    teams,
+    definitions: guarded,
+    actions,
+    claims: claimsOf(claimants, teams, listings, config.sources),
+    tasks: [],
+  };
 }
 
 /** A task that does not run goes by the owner that its definition has now, or had last. */

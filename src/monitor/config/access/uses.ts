@@ -1,11 +1,11 @@
 import { fieldsOfCheck } from '../../../definitions/bind/check-fields.js';
-import type { Check, Config, Task, VersionedSection } from '../../../definitions/config.js';
+import type { Check, Task, VersionedSection } from '../../../definitions/config.js';
 import type { Named } from '../../../definitions/edit/references.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
 import { RootOptions, type Section } from '../../../definitions/options.js';
 import { looseName, namesOf } from '../../../fields/columns.js';
 import { placeholdersIn } from '../../../sql/placeholders.js';
-import { cached, distinct, groupBy, isRecord, listOf } from '../../../support/collections.js';
+import { cached, distinct, isRecord, listOf } from '../../../support/collections.js';
 import { keyOfNamed } from '../versions.js';
 import { useOf, type Use } from './policy.js';
 
@@ -97,24 +97,3 @@ export function usesOfIdle({ section, body }: Definition, written: Written, last
     section === 'rules' ? ownersOf([body]) : [undefined, ...(section === 'ruleSets' ? ownersOf(body) : [])];
   return last.flatMap((use) => owners.map((owner) => useOf(...use, owner)));
 }
-
-/** An owner's actions are its own, also while it has no task. */
-export function usesOfActions({ entries, actions, root }: Config): Map<string, Use[]> {
-  const fired = (events: unknown): string[] => listOf(events).map(actionOfEvent);
-  const all: (readonly [string, Use])[] = [
-    ...[...fired(root.defaults.events), ...fired(root.digest?.do)].map((action) => [action, useOf()] as const),
-    ...Object.entries(root.owners).flatMap(([owner, raw]) =>
-      fired(isRecord(raw) ? raw.events : []).map((action) => [action, useOf(owner)] as const),
-    ),
-    ...[...actions.values()].flatMap(({ name, owners = [] }) => owners.map((owner) => [name, useOf(owner)] as const)),
-    ...entries.flatMap(({ subscriptions, options, checks }) =>
-      subscriptions.flatMap(({ action, checks: heard }) => {
-        const owners = heard?.map((name) => checks.find((check) => check.name === name)?.options.owner) ?? [undefined];
-        return distinct(owners).map((owner) => [action.name, useOf(options.owner, owner)] as const);
-      }),
-    ),
-  ];
-  return new Map([...groupBy(all, ([action]) => action)].map(([action, own]) => [action, own.map(([, use]) => use)]));
-}
-
-export const actionOfEvent = (event: unknown): string => String(isRecord(event) ? event.do : event);
