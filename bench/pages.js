@@ -8,7 +8,7 @@ import { setTimeout } from 'node:timers/promises';
 import { CheckDayRepository } from '../dist/monitor/results/check-day.repository.js';
 import { TaskDayRepository } from '../dist/monitor/results/task-day.repository.js';
 import { Store } from '../dist/store/store.js';
-import { duck, newDatabase, percentile, serve, workFolder, writeConfig } from './support.js';
+import { duck, newDatabase, percentile, serve, TOKEN, workFolder, writeConfig } from './support.js';
 
 const isEmbedded = process.argv[2] === 'embedded';
 const TASKS = 300;

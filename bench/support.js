@@ -8,7 +8,7 @@ import pg from 'pg';
 import { stringify } from 'yaml';
 
 export const ASSAY = [process.execPath, fileURLToPath(new URL('../dist/cli/main.js', import.meta.url))];
-const TOKEN = 'bench-token';
+export const TOKEN = 'bench-token';
 
 /** A folder that goes when the process ends, unless BENCH_DIR names one to keep. */
 export function workFolder() {

@@ -92,7 +92,10 @@ test('a saved task is refused its table when it runs, also one that a team has b
 });
 
 test('a table stays with the team that had it first, also when its task is deleted, until an admin gives it away', async () => {
+  await sales.save('tasks', 'older', on('leave.csv'));
   await hr.save('tasks', 'leave', on('leave.csv', { owner: 'hr' }));
+  await sales.save('tasks', 'older', on('leave.csv', { owner: 'sales' }));
+  expect(await run('older')).toMatch(FENCED);
   await sales.save('tasks', 'grab', on('lea*.csv', { owner: 'sales' }));
   expect([await run('leave'), await run('grab')]).toEqual(['fail 2/3', expect.stringMatching(FENCED)]);
   expect(await hr.save('tasks', 'open', on('leave.csv'))).toMatch(FENCED);

@@ -21,7 +21,8 @@ import {
 import type { DefinitionVersion } from '../config/entities.js';
 import { dashboardDefinitions, holdersOf, keyOfNamed } from '../config/versions.js';
 import type { Change } from './change.js';
-import { nameIsTaken, TeamLimits } from './team-limits.js';
+import { faultAsSeen, nameIsTaken } from './limits/faults.js';
+import { admitted, refuseOverreach } from './limits/limits.js';
 
 export interface Author extends Viewer {
   name: string;
@@ -129,8 +130,8 @@ export class DefinitionsService {
       latest.some(({ id, origin, isRestored }) => origin === 'dashboard' && !isRestored && id > lastEdit)
     )
       throw new Conflict('Someone else is saving at this very moment. Nothing was saved. Try again.');
-    const [holders, limits] = [holdersOf(latest), new TeamLimits(this.configs.current, seen)];
-    const changes = wanted.map((change) => limits.admitted(change, holders));
+    const holders = holdersOf(latest);
+    const changes = wanted.map((change) => admitted(change, holders, seen));
     for (const change of changes) {
       const { section, name, body, basedOn, was = name } = change;
       const [current, namesake] = [was, name]
@@ -157,9 +158,9 @@ export class DefinitionsService {
     const built = attemptNow(() =>
       buildWith(files, [...current.filter((one) => !replaced.has(keyOfNamed(one))), ...kept]),
     );
-    if (!built.ok) throw limits.asSeen(built.error);
+    if (!built.ok) throw faultAsSeen(built.error, seen);
     const config = built.value;
-    limits.refuseOverreach(changes, config);
+    refuseOverreach(changes, config, this.configs.current, seen);
     const reason = !author.isAdmin && uncoveringReason(buildWithWhatFits(files, current).config, config);
     if (reason) throw new Forbidden(reason);
     return { changes, config };

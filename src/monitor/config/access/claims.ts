@@ -10,10 +10,11 @@ import { cached, distinct, memoized } from '../../../support/collections.js';
 import { isLoopback } from '../../../support/loopback.js';
 import { isWithin, type Teams } from './policy.js';
 
-/** What an entry under `tasks` reads, and since which version of the definitions. */
+/** What an entry under `tasks` reads, and since which version of the definitions it has done so for a team. */
 export interface Holding {
   place: Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
   since: number;
+  isOfTeam: boolean;
 }
 
 interface Claimant extends Holding {

@@ -5,7 +5,7 @@ import { TaskOptions, type Section } from '../../../definitions/options.js';
 import { withoutUndefined } from '../../../support/collections.js';
 import type { EverDefined } from '../definition-version.repository.js';
 import type { Holding } from './claims.js';
-import { useOf, type Use } from './policy.js';
+import { useOf, type Teams, type Use } from './policy.js';
 import { entryOf, keyOfUsed, usesIn, usesOfIdle, type Written } from './uses.js';
 
 /** What is kept of a definition's owners, for when it is deleted or no task uses it any more. */
@@ -27,12 +27,13 @@ interface Known {
   /** Those of the dashboard that no longer fit the files. */
   setAside: Definition[];
   memory: Memory;
+  teams: Teams;
   /** The owner that each task's stored history has, by the identity of its definition. */
   storedOwners: Map<number | undefined, string | null>;
 }
 
 /** Every definition that there has been, with those who answer for it, and what to remember of that. */
-export function guardedDefinitions({ definitions, config, setAside, memory, storedOwners }: Known): {
+export function guardedDefinitions({ definitions, config, setAside, memory, teams, storedOwners }: Known): {
   guarded: GuardedDefinition[];
   memory: Memory;
 } {
@@ -48,6 +49,8 @@ export function guardedDefinitions({ definitions, config, setAside, memory, stor
   const [uses, formerUses] = [usesIn(written, config.entries), usesIn(former, [])];
   const places = new Map(config.entries.map(({ name, options }) => [name, options]));
 
+  // After every version that there is, and before the next.
+  const now = (definitions.at(-1)?.lastId ?? 0) + 0.5;
   const next: Memory = {};
   const guarded = definitions.map((definition): GuardedDefinition => {
     const { body, ...own } = definition;
@@ -60,21 +63,23 @@ export function guardedDefinitions({ definitions, config, setAside, memory, stor
       return { ...own, uses: current ?? usesOfIdle(definition, former, last) };
     }
     const [owner] = useOf(isDeleted ? lastOwnerOf(definition) : entryOf(written.tasks[name], written).owner);
-    const holding = holdingOf(isDeleted ? undefined : places.get(name), own, before?.holding);
+    const options = isDeleted ? undefined : places.get(name);
+    const holding = holdingOf(options, teams.has(String(owner)), before ? now : own.lastId, before?.holding);
     next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, holding };
     return { ...own, ...next[identity] };
   });
   return { guarded, memory: next };
 }
 
-/** One that is deleted or set aside keeps what it had. */
+/** One that is deleted or set aside keeps what it had. The time in which it was open to all does not count. */
 function holdingOf(
   options: TaskOptions | undefined,
-  { lastId }: Pick<EverDefined, 'lastId'>,
+  isOfTeam: boolean,
+  since: number,
   before?: Holding,
 ): Holding | undefined {
   if (!options) return before;
   const { source, table, tables, query } = options;
   const place = withoutUndefined({ source, table, tables, query }) as Holding['place'];
-  return before && isDeepStrictEqual(before.place, place) ? before : { place, since: lastId };
+  return before?.isOfTeam === isOfTeam && isDeepStrictEqual(before.place, place) ? before : { place, since, isOfTeam };
 }

@@ -55,6 +55,7 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
     config,
     setAside,
     memory: kept?.memory ?? {},
+    teams,
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
   const actions = guardedActions(config, kept?.actions ?? {});
