@@ -131,7 +131,7 @@ async function storeOfTeam() {
 
 async function targetsInStore() {
   const all = await storeOfTeam();
-  const idsOf = (table, holds = (_) => true, most = 2) =>
+  const idsOf = (table, holds: (row) => boolean = () => true, most = 2) =>
     all[table]
       .filter(holds)
       .slice(-most)

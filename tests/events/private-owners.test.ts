@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { daemonOn } from '../helpers/daemon.js';
 import { Project } from '../helpers/project.js';
 import { startReceiver } from '../helpers/receiver.js';
@@ -54,6 +55,14 @@ test('messages and the digest name a private task only to those who hear of it a
     task: 'zqx',
     upstream: { task: 'first' },
   });
+
+  // An older store's deliveries are found by their runs and incidents, whatever their tasks are called by then.
+  const about = () => daemon.sql('select task_ids, check_ids from deliveries order by seq');
+  const recorded = await about();
+  await daemon.sql("update tasks set name = name || '_renamed'");
+  await daemon.sql('update deliveries set task_ids = null, check_ids = null');
+  await daemon.sql(/^update.*/ms.exec(readFileSync('migrations/0013-owners.sql', 'utf8'))![0]);
+  expect(await about()).toEqual(recorded);
 });
 
 test('the end of an outage does not name the private task that has found it, and nobody silences it for a team', async () => {
