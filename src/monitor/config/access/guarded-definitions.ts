@@ -9,7 +9,7 @@ import { useOf, type Teams, type Use } from './policy.js';
 import { entryOf, keyOfUsed, usesIn, usesOfIdle, type Written } from './uses.js';
 
 /** What is kept of a definition's owners, for when it is deleted or no task uses it any more. */
-export interface Remembered {
+interface Remembered {
   uses: Use[];
   /** Of a task. */
   owner?: string;
