@@ -13,7 +13,8 @@ function bindingsOf({ naming, checks }: Task): Binding[] {
   return [naming, ...checks, ...checks.flatMap(otherTablesOf)].flatMap(({ bind = {} }) => Object.values(bind));
 }
 
-function sqlIn(task: Task): string[] {
+/** All the SQL that users have written for a task. */
+export function sqlOfTask(task: Task): string[] {
   const { options, metrics, checks } = task;
   const all = [options, ...checks.map((check) => check.options), ...checks.flatMap(otherTablesOf)];
   return [
@@ -26,13 +27,13 @@ function sqlIn(task: Task): string[] {
 /** Whether a user's SQL reads columns without naming them, and so must find no others than the table's own. */
 export const readsWholeRows = memoized(
   (task: Task): boolean =>
-    task.checks.some(({ kind }) => kind.readsWholeTable) || sqlIn(task).some((text) => ALL_COLUMNS.test(text)),
+    task.checks.some(({ kind }) => kind.readsWholeTable) || sqlOfTask(task).some((text) => ALL_COLUMNS.test(text)),
 );
 
 /** Every name by which a task may mean a column. */
 export const namesIn = memoized((task: Task): string[] => {
   const { options, naming } = task;
-  const texts = sqlIn(task).filter((text) => text !== options.query);
+  const texts = sqlOfTask(task).filter((text) => text !== options.query);
   return [
     ...(naming.expected ?? []),
     ...valuesOfType(options, 'field').map(String),
