@@ -2,6 +2,7 @@
 import logging
 import os
 import sys
+from array import array
 
 import eventlet
 import eventlet.wsgi
@@ -24,17 +25,20 @@ from swift.obj.mem_server import ObjectController
 from swift.proxy.server import Application
 
 
-class Cache(dict):
+class Cache:
     """In place of memcached."""
 
+    def __init__(self):
+        self.values = {}
+
     def get(self, key, **_):
-        return super().get(key)
+        return self.values.get(key)
 
     def set(self, key, value, **_):
-        self[key] = value
+        self.values[key] = value
 
     def delete(self, key, **_):
-        self.pop(key, None)
+        self.values.pop(key, None)
 
 
 def serve(listener, app):
@@ -48,7 +52,7 @@ conf = {'swift_dir': folder, 'devices': folder, 'mount_check': 'false', 'account
 for name, controller in (('account', AccountController), ('container', ContainerController), ('object', ObjectController)):
     listener = eventlet.listen(('127.0.0.1', 0))
     device = {'id': 0, 'region': 1, 'zone': 1, 'ip': '127.0.0.1', 'port': listener.getsockname()[1], 'device': 'disk'}
-    RingData([[0, 0]], [device], 31).save(f'{folder}/{name}.ring.gz')
+    RingData([array('H', [0, 0])], [device], 31).save(f'{folder}/{name}.ring.gz')
     eventlet.spawn(serve, listener, controller(conf))
 
 app = tempauth.filter_factory({f'user_{access_key.replace(":", "_")}': f'{secret_key} .admin'})(Application(conf))

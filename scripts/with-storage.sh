@@ -61,7 +61,7 @@ CONFIG
 user=$(id -un)
 as_user=()
 if [ "$(id -u)" = 0 ]; then
-  user=nobody
+  user=daemon
   as_user=(setpriv --reuid "$user" --regid "$(id -g "$user")" --clear-groups)
   chown "$user" "$TEST_SFTP_KEYS"/host_*
 fi

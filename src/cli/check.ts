@@ -11,6 +11,7 @@ import { retryDelay, retryReasonOf } from '../engine/retry-delay.js';
 import { copiedHistory } from '../monitor/runs/copied-history.js';
 import { viewedBaselines, type Visit } from '../monitor/runs/viewed-baselines.js';
 import { failedRowsSink, removeFailedRows } from '../outputs/failed-rows.js';
+import { isRemote } from '../sources/files/storage/remote/address.js';
 import { withSources } from '../sources/open-sources.js';
 import { inTurn } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
@@ -32,6 +33,10 @@ interface CheckOptions extends ReadingOptions, RangeOptions, TaskFilter {
 }
 
 export async function run(names: string[], options: CheckOptions): Promise<number> {
+  if ([options.failedRows, options.junit].some((path) => path && isRemote(path)))
+    throw new UserError(
+      '--failed-rows and --junit take a path on this machine. A "file" action can write to a server.',
+    );
   const slot = new Date();
   const visit: Visit = (use) =>
     visitStore(options, (view) => (view ? use(view) : Promise.reject(new UserError('The store has gone.'))));

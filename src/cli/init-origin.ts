@@ -22,7 +22,7 @@ export interface StorageFlags {
 }
 
 /** What `init` is to watch. */
-export interface Origin extends Pick<Starter, 'name' | 'source' | 'written' | 'table'> {
+interface Origin extends Pick<Starter, 'name' | 'source' | 'written' | 'table'> {
   /** What the config reads from `.env`. */
   secret?: Secret;
 }

@@ -14,7 +14,7 @@ export function rememberSecret(secret: string | undefined): void {
 
 /** Works on malformed URLs too: those are the ones that end up in error messages. */
 export function rememberPasswordOf(url: string): void {
-  for (const match of [/^(?:[^:/]*:\/+)?[^:/]*:(.*)@/s.exec(url), /(?:password|token)=([^&\s]+)/i.exec(url)]) {
+  for (const match of [/^(?:[^:/]*:\/+)?[^:/]*:(?!\/\/)(.*)@/s.exec(url), /(?:password|token)=([^&\s]+)/i.exec(url)]) {
     rememberSecret(match?.[1]);
     if (match) rememberSecret(new URLSearchParams(`p=${match[1]}`).get('p') ?? undefined);
   }

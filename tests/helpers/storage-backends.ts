@@ -96,9 +96,10 @@ export const STORAGES = [
   { name: 'SFTP', create: sftpFolder },
 ];
 
-/** A backend of local files, on each kind of server: every file that it makes is moved there. */
-export const onStorages = (local) =>
-  STORAGES.map(({ name, create }) => ({
+/** A backend of local files, on a server: every file that it makes is moved there. */
+const movedTo =
+  ({ name, create }) =>
+  (local) => ({
     ...local,
     name: `${local.name} on ${name}`,
     async open() {
@@ -114,7 +115,9 @@ export const onStorages = (local) =>
         },
       };
     },
-  }));
+  });
+
+export const [onS3, onSftp] = STORAGES.map(movedTo);
 
 /** For the tests of `tables`. */
 export const TABLE_FOLDERS = STORAGES.map(({ name, create }) => [

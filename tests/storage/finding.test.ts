@@ -174,7 +174,9 @@ describe.each(STORAGES)('on $name', ({ create }) => {
     });
 
     test('is shown if those are other files', async () => {
-      expect(await samplesWith(async () => (await create()).source)).toContain('Lovelace');
+      const other = await create();
+      await other.put({ 'hr/people_20270301.csv': 'v,who\n' });
+      expect(await samplesWith(async () => other.source)).toContain('Lovelace');
     });
   });
 

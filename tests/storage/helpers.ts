@@ -40,7 +40,7 @@ export async function relayTo(
   const server = createServer((near) => {
     const far = connect(folder.port, '127.0.0.1');
     relay.open.add(near);
-    near.on('close', () => relay.open.delete(near));
+    near.on('close', () => (relay.open.delete(near), far.destroy()));
     for (const [from, to] of [
       [near, far],
       [far, near],

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { createScratchFolder } from '../../sources/duckdb/scratch-folder.js';
 import { Denied } from '../../sources/faults.js';
@@ -24,6 +25,8 @@ export class RemoteFile {
     { baseDir, signal }: { baseDir: string; signal: AbortSignal },
     work: (file: RemoteFile) => Promise<T>,
   ): Promise<T> {
+    // Many pieces are under way at once, and each listens for the abort.
+    setMaxListeners(0, signal);
     const server = await serverAt(address, options, baseDir);
     try {
       return await work(new RemoteFile(server, address.path, signal));

@@ -17,7 +17,7 @@ export async function readEnvironment(folder: string): Promise<Environment> {
 }
 
 /** Gives the text of the file that a place in the document names. It throws a message that follows that place's name. */
-export type FileReader = (name: string, path: Path) => string;
+type FileReader = (name: string, path: Path) => string;
 
 // `${file:-default}` is the variable of that name.
 const REFERENCE = /\$\$\{|\$\{(\w+)(?::-([^}]*))?\}|\$\{file:([^}]*)\}/g;

@@ -8,7 +8,7 @@ import type { StorageOptions } from '../options.js';
 import { socketFault } from '../retries.js';
 import { Interrupted, LONGEST_SILENCE, Unusable } from '../server.js';
 
-export interface S3Request {
+interface S3Request {
   method: 'GET' | 'PUT';
   key?: string;
   query?: Record<string, string>;
