@@ -86,7 +86,7 @@ function fromStorage(
   const hasPassword = address.scheme === 'sftp' && !!address.password;
   const secret = hasPassword ? urlSecretFor('SOURCE_URL', path, environment) : undefined;
   if (address.scheme === 'sftp' && !hasPassword && !flags.privateKey)
-    throw new UserError('Give --private-key FILE, or a password as in sftp://user:password@host/folder.');
+    throw new UserError('Give --private-key FILE, or put the password in the URL, after the user and a colon.');
   const options =
     address.scheme === 's3' ? bucketOptions(flags, environment) : sftpOptions(flags, baseDir, environment);
   const written = withoutUndefined({ type: 'files', path: secret?.reference ?? withoutVariables(path), ...options });

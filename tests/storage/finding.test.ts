@@ -246,6 +246,14 @@ describe('on SFTP', () => {
       expect(await verdictOn(source, table)).toMatch(/is a link that leads out of the source's folder/);
   });
 
+  test('in a folder that may not be listed, a file is found by its name, or waited for', async () => {
+    const { dir, source, put } = await sftpFolder();
+    await put({ 'a.csv': 'v\n1\n' });
+    chmodSync(dir, 0o311);
+    expect(await verdictOn(source, 'a.csv')).toBe('pass 0/1');
+    expect((await projectFor(source, { table: 'b.csv' }).evaluate()).retryReason).toBe('file');
+  });
+
   test('a part that may not be read is an error, and hides no other table', async () => {
     const { dir, source, put } = await sftpFolder();
     await put({ 'a.csv': 'v\n1\n', 'e/k=1/a.csv': 'v\n1\n', 'e/k=2/a.csv': 'v\n-1\n' });

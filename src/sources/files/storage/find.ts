@@ -2,7 +2,7 @@ import { isAbsolute, posix } from 'node:path';
 import { UserError } from '../../../support/errors.js';
 import { isSecretFile } from '../../../support/secrets.js';
 import { didYouMean } from '../../../support/wording.js';
-import { NotArrived } from '../../faults.js';
+import { Denied, NotArrived } from '../../faults.js';
 import type { FolderValue } from '../formats/format.js';
 import { familyOf } from '../formats/formats.js';
 import type { ReadOptions } from '../read-options.js';
@@ -75,7 +75,9 @@ async function notFound(storage: Storage, pattern: string, isFolder: boolean): P
   if (isGlob(pattern)) return new NotArrived(`No file matches "${pattern}" in ${place}. ${mend}`);
   // A late file is looked for many times, so a server is asked for one folder alone.
   const beside = storage.nameOf(posix.dirname(pattern));
-  const others = await (isLocal ? dataFilesIn(storage, 2) : dataFilesIn(storage, 0, beside));
+  const others = await (isLocal ? dataFilesIn(storage, 2) : dataFilesIn(storage, 0, beside)).catch((error: unknown) =>
+    error instanceof Denied ? [] : Promise.reject(error),
+  );
   return new NotArrived(
     `No file is named "${pattern}" in ${place}. ${others.length ? didYouMean(pattern, others) : mend}`,
   );

@@ -2,6 +2,7 @@ import { basename, posix } from 'node:path';
 import { distinctBy } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import { listed } from '../../../support/wording.js';
+import { Denied } from '../../faults.js';
 import { extensionOf, EXTENSIONS, familyOf } from '../formats/formats.js';
 import type { Entry, Storage } from './storage.js';
 
@@ -19,7 +20,11 @@ const isDocument = (name: string): boolean =>
 /** The files under a folder that could be parts of its table. */
 export async function filesUnder(storage: Storage, folder: string): Promise<Entry[]> {
   for (const [log, format] of Object.entries(TABLE_LOGS)) {
-    if (!(await storage.stat(posix.join(folder, log)))) continue;
+    // Some servers deny every name that starts with a dot.
+    const found = await storage
+      .stat(posix.join(folder, log))
+      .catch((error: unknown) => (error instanceof Denied ? undefined : Promise.reject(error)));
+    if (!found) continue;
     throw new UserError(
       `${folder || '.'} is a ${format} table, whose files also hold rows that were deleted. Check it through Trino, or check an export.`,
     );

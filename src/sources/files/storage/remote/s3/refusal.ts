@@ -24,6 +24,7 @@ export interface Attempted {
 const RIGHTS = { list: 's3:ListBucket', read: 's3:GetObject', write: 's3:PutObject' };
 
 const KEYS = 'Check "accessKey" and "secretKey".';
+const NO_KEY = 'No key was given: set "accessKey" and "secretKey", or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.';
 const MENDS: Record<string, string> = {
   InvalidAccessKeyId: KEYS,
   SignatureDoesNotMatch: KEYS,
@@ -47,10 +48,10 @@ export function faultOfRefusal({ status, body, region: inHeader }: Refusal, atte
   if (Object.hasOwn(MENDS, code)) return new Unusable(`${answered}. ${MENDS[code]}`);
   if (code === 'InvalidObjectState') return new UserError(`${what} is archived. Restore it, or leave it out.`);
   if (status === 401 || status === 403) {
-    const mend = isSigned ? `Grant the key ${RIGHTS[verb]}.` : 'No key was given: set "accessKey" and "secretKey".';
+    const mend = isSigned ? `Grant the key ${RIGHTS[verb]}.` : NO_KEY;
     return new Denied(`Assay may not ${verb} ${what}: ${answered}. ${mend}`);
   }
   if (status < 400) return new Unusable(`${answered}. Redirects are not followed: check "endpoint" and "region".`);
-  if (!code) return new Unusable(`${answered}, and not as S3 does. Check "endpoint".`);
+  if (!code) return new Unusable(`${answered}, and not as S3 does. ${isSigned ? 'Check "endpoint".' : NO_KEY}`);
   return new UserError(`Assay could not ${verb} ${what}: ${answered}.`);
 }
