@@ -101,7 +101,7 @@ test('a download from a bucket goes on where it broke, for as long as it gets fu
   const relay = await relayTo(await folderWith(s3Folder), { after: GOOD.length / 6 });
   expect(await verdictOn(relay.source, 'a.csv')).toBe('pass 0/40000');
   expect(relay.breaks).toBeGreaterThan(5);
-  expect(relay.received).toBeLessThan(GOOD.length * 1.1);
+  expect(relay.sent.match(/^range: bytes=[1-9]/gim)).toHaveLength(relay.breaks);
 });
 
 test('on SFTP, not even a new file of the same size and time is spliced', async () => {
