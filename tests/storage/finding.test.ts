@@ -174,7 +174,9 @@ describe.each(STORAGES)('on $name', ({ create }) => {
     });
 
     test('is shown if those are other files', async () => {
-      expect(await samplesWith(async () => (await create()).source)).toContain('Lovelace');
+      const other = await create();
+      await other.put({ 'hr/people_20270301.csv': 'v,who\n' });
+      expect(await samplesWith(async () => other.source)).toContain('Lovelace');
     });
   });
 
@@ -242,6 +244,14 @@ describe('on SFTP', () => {
     expect(await verdictOn(source, 'e')).toBe('pass 0/2');
     for (const table of ['out.csv', 'g', 'g/out/x.csv', 'g/out'])
       expect(await verdictOn(source, table)).toMatch(/is a link that leads out of the source's folder/);
+  });
+
+  test('in a folder that may not be listed, a file is found by its name, or waited for', async () => {
+    const { dir, source, put } = await sftpFolder();
+    await put({ 'a.csv': 'v\n1\n' });
+    chmodSync(dir, 0o311);
+    expect(await verdictOn(source, 'a.csv')).toBe('pass 0/1');
+    expect((await projectFor(source, { table: 'b.csv' }).evaluate()).retryReason).toBe('file');
   });
 
   test('a part that may not be read is an error, and hides no other table', async () => {
