@@ -16,7 +16,7 @@ export default {
   projects: [
     {
       ...project('core', ['<rootDir>/tests/**/*.test.ts']),
-      testPathIgnorePatterns: ['<rootDir>/tests/(servers|trino|odbc|browser)/'],
+      testPathIgnorePatterns: ['<rootDir>/tests/(servers|trino|odbc|storage|browser)/'],
       globals: { SUITE: 'core' },
     },
     { ...project('servers', ['<rootDir>/tests/{servers,contract}/**/*.test.ts']), globals: { SUITE: 'servers' } },
@@ -25,6 +25,7 @@ export default {
       globals: { SUITE: 'trino' },
     },
     { ...project('odbc', ['<rootDir>/tests/{odbc,contract}/**/*.test.ts']), globals: { SUITE: 'odbc' } },
+    { ...project('storage', ['<rootDir>/tests/{storage,contract}/**/*.test.ts']), globals: { SUITE: 'storage' } },
     project('browser', ['<rootDir>/tests/browser/**/*.test.ts']),
   ],
 };

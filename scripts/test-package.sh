@@ -22,6 +22,10 @@ for package in "$folder"/*.tgz "git+file://$folder/assay.git"; do
   $assay init orders.csv
   $assay check
 
+  # The ODBC package is left out, and Assay says how to add it.
+  echo 'sources: { db: { type: odbc, connection: DSN=none } }' >odbc.yaml
+  { $assay validate --config odbc.yaml || true; } | grep 'npm install odbc'
+
   $assay demo --port 0 >demo.log &
   demo=$!
   until link=$(grep -o 'http://[^ ]*' demo.log); do kill -0 $demo && sleep 1; done

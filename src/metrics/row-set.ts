@@ -36,8 +36,8 @@ export interface SelectedColumn {
 export interface RowSet {
   source: Source;
   from: Relation;
-  /** The table, where `from` is only a slice of it. */
-  slicedFrom?: Relation;
+  /** The table, for as long as `from` is this slice of it. */
+  slice?: { from: Relation; of: Relation };
   /** The task's filter and window. Every check of the task has it, so it goes in the scan's WHERE. */
   where: Predicate;
   /** The rule's own filter. It goes inside the aggregates, so that the scan can be shared. */
@@ -65,7 +65,7 @@ export interface CheckRowSet extends TableRowSet {
 
 /** Every row of a relation, in one group and without a key. */
 export function allRowsOf(source: Source, from: Relation, columns: SelectedColumn[]): RowSet {
-  return { source, from, slicedFrom: undefined, where: ALWAYS, filter: ALWAYS, groups: [], key: [], columns };
+  return { source, from, where: ALWAYS, filter: ALWAYS, groups: [], key: [], columns };
 }
 
 export function rowSetOf(table: BoundTable): TableRowSet {
@@ -78,13 +78,15 @@ export function rowSetOf(table: BoundTable): TableRowSet {
 
 /** Spares a source that fetches its rows those outside the slice. It may still have them, so the set needs its own filter. */
 export function inSlice(rows: TableRowSet, slice: Slice): TableRowSet {
-  const from = rows.table.table.slice?.(slice);
-  return from ? { ...rows, from: relation`${from} ${ROW}`, slicedFrom: rows.table.from } : rows;
+  const sliced = rows.table.table.slice?.(slice);
+  const from = sliced && relation`${sliced} ${ROW}`;
+  return from ? { ...rows, from, slice: { from, of: rows.table.from } } : rows;
 }
 
+const tableOf = ({ from, slice }: RowSet): Relation => (slice?.from === from ? slice.of : from);
+
 /** Whether a condition on the rows of one can be put to those of the other. */
-export const areOnOneTable = (a: RowSet, b: RowSet): boolean =>
-  a.source === b.source && (a.slicedFrom ?? a.from) === (b.slicedFrom ?? b.from);
+export const areOnOneTable = (a: RowSet, b: RowSet): boolean => a.source === b.source && tableOf(a) === tableOf(b);
 
 /** The same by the values of a field, which the source can compare only if they are a column's own. */
 export function inStretches(rows: TableRowSet, { raw }: FieldSql, stretches: Stretch[]): TableRowSet {

@@ -7,6 +7,7 @@ import { seededRandom } from '../../src/support/random.js';
 import { TYPED } from '../helpers/all-types.js';
 import { onEveryBackend } from '../helpers/backends.js';
 import { byRule, named, Project } from '../helpers/project.js';
+import { onS3 } from '../helpers/storage-backends.js';
 
 const COLUMNS = [
   'id:integer',
@@ -351,33 +352,36 @@ onEveryBackend((_, prepare) => {
 
 const { parquet, postgres, mariadb, trino } = TYPED;
 
-describe.each({ core: [parquet], servers: [postgres, mariadb], trino: [trino], odbc: TYPED.odbc }[SUITE])(
-  'on $name',
-  (backend) => {
-    let opened;
-    beforeAll(async () => void (opened = await backend.open()));
+const BACKENDS = {
+  core: [parquet],
+  servers: [postgres, mariadb],
+  trino: [trino],
+  odbc: TYPED.odbc,
+  storage: [onS3(parquet)],
+}[SUITE];
 
-    test.each(backend.examples)('a column of %s is counted exactly, or left out', async (type, first, second) => {
-      const project = new Project();
-      const part = async (value, n) => {
-        const table = await opened.create(type, Array(20).fill(value), project);
-        return `select c, c as listed, ${n} as n from ${backend === parquet ? `"${table}"` : table}`;
-      };
-      const query = `${await part(first, 1)} union all ${await part(second, -1)}`;
-      const task = {
-        source: 'db',
-        query,
-        segments: ['listed'],
-        rules: named({ r: { kind: 'range', field: 'n', min: 0 } }),
-      };
-      project.write({ 'assay.yaml': { sources: { db: opened.source }, tasks: { t: task } } });
-      const { causes } = byRule(await project.evaluate({ onCauseFault: rethrow })).r;
-      // Times that differ only in nanoseconds are the same to a segment.
-      // Through ODBC a shape is its bytes, which may be too long to name one.
-      const isLeftOut =
-        /^timestamp.*_ns/.test(type) ||
-        (SUITE === 'odbc' && /^(multi)?polygon|^multiline/.test(type) && /^Maria/.test(backend.name));
-      expect(causes).toMatchObject(isLeftOut ? [] : [{ checked: 20, failed: 20 }]);
-    });
-  },
-);
+describe.each(BACKENDS)('on $name', (backend) => {
+  let opened;
+  beforeAll(async () => void (opened = await backend.open()));
+
+  test.each(backend.examples)('a column of %s is counted exactly, or left out', async (type, first, second) => {
+    const project = new Project();
+    const part = async (value, n) => {
+      const table = await opened.create(type, Array(20).fill(value), project);
+      return `select c, c as listed, ${n} as n from ${opened.source.type === 'files' ? `"${table}"` : table}`;
+    };
+    const query = `${await part(first, 1)} union all ${await part(second, -1)}`;
+    const task = {
+      source: 'db',
+      query,
+      segments: ['listed'],
+      rules: named({ r: { kind: 'range', field: 'n', min: 0 } }),
+    };
+    project.write({ 'assay.yaml': { sources: { db: opened.source }, tasks: { t: task } } });
+    const { causes } = byRule(await project.evaluate({ onCauseFault: rethrow })).r;
+    // Times that differ only in nanoseconds are the same to a segment.
+    // Through ODBC a shape is its bytes, which may be too long to name one.
+    const isLongShape = backend.name === 'MariaDB through ODBC' && /^(multi)?polygon|^multiline/.test(type);
+    expect(causes).toMatchObject(/^timestamp.*_ns/.test(type) || isLongShape ? [] : [{ checked: 20, failed: 20 }]);
+  });
+});

@@ -77,7 +77,7 @@ onEveryBackend((run, prepare) => {
   });
 
   test('a missing table or file has one message, wherever it is named', async () => {
-    const [table, inSql] = SUITE === 'core' ? ['t1x.csv', '"t1x.csv"'] : ['t1x', 't1x'];
+    const [table, inSql] = SUITE === 'core' || SUITE === 'storage' ? ['t1x.csv', '"t1x.csv"'] : ['t1x', 't1x'];
     const rules = {
       reference: { kind: 'reference', field: 'id', in: { table } },
       query: { kind: 'reference', field: 'id', in: { query: `select id from ${inSql}` } },

@@ -27,6 +27,7 @@ const SHARED = [
 ];
 const SERVERS = {
   core: [],
+  storage: [],
   odbc: DRIVERS.map(({ name, create }) => [`${name} through ODBC`, create, SHARED]),
   servers: [
     [

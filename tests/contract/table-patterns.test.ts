@@ -5,6 +5,7 @@ import { MailServer } from '../helpers/mail-server.js';
 import { DRIVERS } from '../helpers/odbc.js';
 import { named, Project } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase, trinoSchema } from '../helpers/servers.js';
+import { TABLE_FOLDERS } from '../helpers/storage-backends.js';
 
 function schemaOf({ url, connection }) {
   if (/^postgres|Driver=PostgreSQL/.test(url ?? connection)) return 'public';
@@ -37,6 +38,7 @@ const BACKENDS = {
   ],
   odbc: DRIVERS.map(({ name, create }) => [`${name} through ODBC`, onServer(create)]),
   trino: [['Trino', onServer(trinoSchema)]],
+  storage: TABLE_FOLDERS,
 }[SUITE];
 
 describe.each(BACKENDS)('on %s', (_, open) => {

@@ -5,6 +5,7 @@ import { chunks } from '../../src/support/collections.js';
 import { odbcMariadb, odbcPostgres, odbcSqlite } from './odbc.js';
 import { named, Project } from './project.js';
 import { mysqlDatabase, postgresDatabase, trinoSchema } from './servers.js';
+import { onS3, onSftp } from './storage-backends.js';
 
 /** Columns are `name` for text, or `name:type`. Every value is given as text, or null. */
 export interface TableData {
@@ -136,7 +137,13 @@ const parquet = {
 };
 
 /** With Node alone the contract runs on files; the server suite runs it on the databases. */
-export const BACKENDS = { core: [csv, parquet], servers: [postgres, mariadb], trino: [trino], odbc }[SUITE];
+export const BACKENDS = {
+  core: [csv, parquet],
+  servers: [postgres, mariadb],
+  trino: [trino],
+  odbc,
+  storage: [onS3(parquet), onSftp(csv)],
+}[SUITE];
 
 /** Declares the tests of `body` once for each backend. It gets a function that checks rules against a table. */
 export function onEveryBackend(body) {
