@@ -1,6 +1,5 @@
 import { createParamDecorator, SetMetadata, type CustomDecorator } from '@nestjs/common';
 import type { Request } from 'express';
-import type { Author } from '../monitor/authoring/definitions.service.js';
 import type { ConfigSnapshot } from '../monitor/config/snapshot.js';
 
 /** Each role may do all that those before it may. */
@@ -49,9 +48,3 @@ export const Snapshot = createParamDecorator(
 export function may(visitor: Visitor | undefined, role: Role): boolean {
   return visitor !== undefined && ROLES.indexOf(visitor.role) >= ROLES.indexOf(role);
 }
-
-/** The visitor, as the author of a change to definitions. */
-export const By = createParamDecorator((_, context): Author => {
-  const { visitor } = context.switchToHttp().getRequest<Required<VisitorRequest>>();
-  return { name: visitor.name, isAdmin: may(visitor, 'admin') };
-});
