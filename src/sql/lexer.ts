@@ -29,7 +29,8 @@ function patternFor({ backslashEscapes, hashComments }: Syntax): RegExp {
     // A run's date that cannot be a field: it has a format, or is part of a name.
     dated: String.raw`\w+${RUN_DATE}\w*|${RUN_DATE}\w+|\{date:[^{}]+\}`,
     field: String.raw`\{[^{}'":,]+\}`,
-    word: String.raw`[\p{L}_][\p{L}\p{N}_$]*`,
+    // Servers take whatever is beyond ASCII for a letter, such as the vowel signs of Hindi.
+    word: String.raw`(?:[a-zA-Z_]|[^\0-\x7f\s])(?:[\w$]|[^\0-\x7f\s])*`,
     number: String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`,
     symbol: String.raw`::|<=>|<>|[<>!]=|[-#]>>?|\|\||\/\/|\*\*|.`,
   };

@@ -163,6 +163,11 @@ describe('on PostgreSQL', () => {
     expect([await run.ended, run.stdout]).toEqual([2, expect.stringContaining('the driver ended with SIGSEGV')]);
   });
 
+  test.each(['नाम', 'cena_€'])('the column %s is fetched for SQL that names it without quotes', async (name) => {
+    const task = { query: `select n, id as "${name}" from t`, where: `${name} <= 10` };
+    expect(verdicts(await projectOn(database, POSITIVE, { task }).evaluate()).r).toBe('fail 1/10');
+  });
+
   test('a query changes nothing', async () => {
     await database.sql(`create table kept as select 1 as n;
       create function emptied() returns int language sql as 'delete from kept; select 1'`);
