@@ -177,8 +177,8 @@ describe('on PostgreSQL', () => {
     expect(await database.sql('select n from kept')).toEqual([{ n: 1 }]);
   });
 
-  test('a value that the server trips over is not shown', async () => {
-    const query = 'select cast(private_note as integer) as n from t';
+  test.each(['', 'denied ', 'locked '])('a value "%s…" that the server trips over is not shown', async (lead) => {
+    const query = `select cast('${lead}' || private_note as integer) as n from t`;
     expect(await errorOf(projectOn(database, POSITIVE, { task: { query } }))).toMatch(
       /^The query failed on a value, which is not shown: [^x]*x for type integer\.$/,
     );

@@ -29,10 +29,12 @@ export const lostConnection = (error: DriverError, { name }: SourceSettings): Un
 /** Only a fault in the SQL itself is sure to quote no value. */
 export function statementFault(error: DriverError): UserError {
   const words = wordsOf(error);
-  if (error.state === '42501' || /permission|denied|privilege/i.test(words)) return new Denied(`${words}.`);
-  if (/^42(P01|S02)$/.test(error.state) || words.startsWith('no such table'))
+  // A value may have any words in it. Those of class 22 are about a value, quoted or not.
+  const own = error.state.startsWith('22') ? '' : words.replace(/["'`].*["'`]/s, '');
+  if (error.state === '42501' || /permission|denied|privilege/i.test(own)) return new Denied(`${words}.`);
+  if (/^42(P01|S02)$/.test(error.state) || own.startsWith('no such table'))
     return new NoSuchTable(`${words}.`, /(?:["']|table: )([^"' ]+)/.exec(words)?.[1]);
   const isOfSql =
-    /^(42|37|0A|3[DF]|25|55|57|HYC|HYT|S0)/.test(error.state) || /^no such|syntax error|locked/i.test(words);
+    /^(42|37|0A|3[DF]|25|55|57|HYC|HYT|S0)/.test(error.state) || /^no such|syntax error|\blocked/i.test(own);
   return isOfSql ? new UserError(`${words}.`) : new UserError(valueFault(words).message.replace(/ Declare .*/, ''));
 }
