@@ -140,6 +140,15 @@ describe('PostgreSQL', () => {
     expect(await arriving(database, 'jsonb', [quoted(json)])).toEqual([json]);
   });
 
+  test('a boolean stays one in a query', async () => {
+    const request = { query: 'select * from t' };
+    expect(await arriving(database, 'boolean', ['true', 'false', 'null'], { request })).toEqual([
+      'true',
+      'false',
+      null,
+    ]);
+  });
+
   test('NaN does not pass for a number', async () => {
     await fill(database, 'numeric', ["'NaN'", '1']);
     const rules = { r: { kind: 'type', field: 'c', type: 'number' } };
@@ -189,7 +198,9 @@ describe('MariaDB', () => {
     const renamed = new Project().path('unknown.so');
     copyFileSync(library!, renamed);
     const connection = database.connection.replace('MariaDB Unicode', renamed);
-    expect(verdicts(await projectOn({ connection }, { r: { kind: 'required', field: 'c' } }).evaluate()).r).toBe('pass 0/5000');
+    expect(verdicts(await projectOn({ connection }, { r: { kind: 'required', field: 'c' } }).evaluate()).r).toBe(
+      'pass 0/5000',
+    );
   });
 
   test('validate says when a driver changes values', async () => {

@@ -22,8 +22,8 @@ const isNoTime = (value: Sql): Predicate =>
   predicate`datetime(substr(${value}, 1, 19), '+0 days') is not substr(${value}, 1, 19) or substr(${value}, 20) glob '*[^.0-9]*'`;
 
 const KNOWN_DRIVERS: KnownDriver[] = [
-  // By default it holds a whole answer in memory.
-  { library: /psqlodbc/i, settings: { UseDeclareFetch: '1', Fetch: '2000' }, blocks: 'always' },
+  // By default it holds a whole answer in memory, and describes a boolean as text.
+  { library: /psqlodbc/i, settings: { UseDeclareFetch: '1', Fetch: '2000', BoolsAsChar: '0' }, blocks: 'always' },
   // It ends an answer after the first block, and says nothing.
   { library: /maodbc/i, settings: { CHARSET: 'utf8mb4' }, blocks: 'never' },
   {
