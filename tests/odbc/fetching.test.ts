@@ -168,6 +168,17 @@ describe('on PostgreSQL', () => {
     expect(verdicts(await projectOn(database, POSITIVE, { task }).evaluate()).r).toBe('fail 1/10');
   });
 
+  test('long values are selected last, as the standard asks', async () => {
+    const relay = await relayFor(database.connection);
+    const rules = { ...POSITIVE, note: { kind: 'required', field: 'note' } };
+    const task = { query: "select cast('a' as text) as note, n from t" };
+    expect(verdicts(await projectOn(relay, rules, { task }).evaluate())).toEqual({
+      r: 'fail 20/20000',
+      note: 'pass 0/20000',
+    });
+    expect(relay.sent).toMatch(/select cast\(t\."n" [^,]*, t\."note" from/);
+  });
+
   test('a query changes nothing', async () => {
     await database.sql(`create table kept as select 1 as n;
       create function emptied() returns int language sql as 'delete from kept; select 1'`);

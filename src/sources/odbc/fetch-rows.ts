@@ -42,7 +42,9 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   if (before > rowLimit) throw overLimit(remote, before, rowLimit);
 
   const isShort = async (rows: number): Promise<boolean> => rows < before && rows < (await count());
-  const selections = new Map(columns.map((column) => [column, selectionOf(column, remote)]));
+  // A driver need not give a long value that comes before a short one, and SQL Server's does not.
+  const longLast = columns.toSorted((a, b) => Number(isLong(a)) - Number(isLong(b)));
+  const selections = new Map(longLast.map((column) => [column, selectionOf(column, remote)]));
   const faults = new Map<RemoteColumn, string>();
   /** True if the column must be fetched in another way. */
   async function reconsider(selection: Selection, isCut: boolean): Promise<boolean> {
@@ -80,13 +82,20 @@ async function copy(
   const { connection } = remote;
   const values = selections.flatMap((selection) => selection.values);
   const readings = selections.map(({ kind, pieces }) => ({ kind, pieces }));
-  const copying = { ...remote.select(values, where, first?.descending), path, readings, most: first?.count ?? rowLimit + 1 };
+  const copying = {
+    ...remote.select(values, where, first?.descending),
+    path,
+    readings,
+    most: first?.count ?? rowLimit + 1,
+  };
   const inBlocksOf = (fetchSize: number): Promise<Tally> =>
     connection.use((driver) => driver.call('copy', { ...copying, fetchSize }), signal);
   const fetchSize = fetchSizeFor(await remote.describe(values), connection.driver);
   if (fetchSize === 1 || connection.driver.blocks) return inBlocksOf(fetchSize);
   const tried = await attempt(() => inBlocksOf(fetchSize));
-  const hasFailed = tried.ok ? !isCutOff(tried.value) && (await isShort(tried.value.rows)) : isFaultOfStatement(tried.error);
+  const hasFailed = tried.ok
+    ? !isCutOff(tried.value) && (await isShort(tried.value.rows))
+    : isFaultOfStatement(tried.error);
   return hasFailed ? inBlocksOf(1) : unwrap(tried);
 }
 
