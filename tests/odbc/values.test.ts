@@ -2,11 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
+import { kindOf } from '../../src/sources/odbc/kinds.js';
 import { withSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
 import { Exact } from '../../src/support/exact.js';
 import { DRIVERS, odbcMariadb, odbcPostgres, odbcSqlite, projectOn } from '../helpers/odbc.js';
 import { Project, verdicts } from '../helpers/project.js';
+import { relayFor } from '../helpers/relay.js';
 
 const quoted = (text) => `'${text}'`;
 const ROWS = { n: { kind: 'metric', metric: 'row_count', min: 0 } };
@@ -127,6 +129,15 @@ describe.each(DRIVERS)('with the $name driver', ({ name, create }) => {
   });
 });
 
+test.each([
+  [6, 38, 0, 'decimal'],
+  [8, 38, 0, 'double'],
+  [-155, 30, 3, 'instant'],
+  [-155, 34, 7, 'fine time'],
+])("a query's column of type %d and size %d,%d is a %s", (dataType, columnSize, decimalDigits, kind) => {
+  expect(kindOf({ name: 'c', dataTypeName: '', dataType, columnSize, decimalDigits })).toBe(kind);
+});
+
 describe('PostgreSQL', () => {
   let database;
   beforeAll(async () => void (database = await odbcPostgres()));
@@ -147,6 +158,15 @@ describe('PostgreSQL', () => {
       'false',
       null,
     ]);
+  });
+
+  test("what may be SQL Server's money in a query is made a decimal before it is printed", async () => {
+    const relay = await relayFor(database.connection);
+    const request = { query: 'select * from t' };
+    const found = await arriving({ ...database, connection: relay.connection }, 'decimal(19, 4)', ['1.2345'], {
+      request,
+    });
+    expect([found, relay.sent]).toEqual([['1.2345'], expect.stringContaining('cast(t."c" as decimal(23, 4))')]);
   });
 
   test('NaN does not pass for a number', async () => {

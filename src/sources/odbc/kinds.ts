@@ -35,6 +35,8 @@ const NUMBERED: [Kind, number[]][] = [
   ['boolean', [-7]],
   ['date', [9, 91]],
   ['timestamp', [11, 93]],
+  // SQL Server's own, for datetimeoffset.
+  ['instant', [-155]],
   ['uuid', [-11]],
   ['binary', [-2, -3, -4]],
 ];
@@ -48,15 +50,15 @@ const NAMED: [Kind, RegExp][] = [
   ['json', /^jsonb?$/],
 ];
 
-/** No binary fraction has as many digits. */
-const DECIMAL_DIGITS = 38;
+/** How Oracle describes a number of no stated size. An SQL_DOUBLE is binary, whatever size it states. */
+const ANY_NUMBER = { dataType: 6, columnSize: 38 };
 
 export function kindOf({ dataType, columnSize, decimalDigits }: Description, typeName?: string): Kind {
   const kind =
     NAMED.find(([, name]) => name.test(typeName ?? ''))?.[0] ??
     NUMBERED.find(([, numbers]) => numbers.includes(dataType))?.[0] ??
     'text';
-  if (kind === 'double' && columnSize === DECIMAL_DIGITS) return 'decimal';
+  if (dataType === ANY_NUMBER.dataType && columnSize === ANY_NUMBER.columnSize) return 'decimal';
   if (kind !== 'timestamp' && kind !== 'instant') return kind;
   if (Number(/\((\d)\)/.exec(typeName ?? '')?.[1] ?? decimalDigits) > 6) return 'fine time';
   // Without a name, it may have a zone.

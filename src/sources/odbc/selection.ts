@@ -23,12 +23,14 @@ const MOST_LONG_ROWS = 100;
 
 /** The `odbc` package makes a double of every decimal, and wraps an integer that is wider than its type says. */
 function exactly(column: RemoteColumn, remote: RemoteTable): Sql {
-  const { kind, typeName = '', decimalDigits } = column;
+  const { kind, typeName = '', columnSize, decimalDigits } = column;
   const value = remote.columnSql(column.name);
   const { asText, printsIsoTimes } = remote.phrases;
   const own = remote.connection.driver.asText?.[kind];
   if (own) return own(value);
-  if (typeName.includes('money')) return asText(sql`cast(${value} as decimal(23, 4))`);
+  // SQL Server prints two of money's four decimals. In a query, only its size tells it from a decimal.
+  const mayBeMoney = !typeName && kind === 'decimal' && decimalDigits === 4 && [10, 19].includes(columnSize);
+  if (mayBeMoney || typeName.includes('money')) return asText(sql`cast(${value} as decimal(23, 4))`);
   if (kind === 'integer' || kind === 'decimal' || kind === 'loose') return asText(value);
   // Its digits would be cut to fit a buffer, and servers print too few. As a double it has them all.
   if (kind === 'single') return sql`${value} * 1e0`;
