@@ -179,6 +179,16 @@ describe('on PostgreSQL', () => {
     expect(relay.sent).toMatch(/select cast\(t\."n" [^,]*, t\."note" from/);
   });
 
+  test('a row that comes during a run, with the highest value, is checked by the next', async () => {
+    await database.sql(`create table arrivals as select 1 as batch, 1 as n;
+      create sequence looks;
+      create view arriving as select * from arrivals union all select 1, 0 where (select nextval('looks')) > 2`);
+    const task = { table: 'arriving', window: { field: 'batch', size: 'run' } };
+    const daemon = await daemonOn(projectOn(database, POSITIVE, { task }));
+    expect(verdicts(await daemon.run('t')).r).toBe('pass 0/1');
+    expect(verdicts(await daemon.run('t')).r).toBe('fail 1/2');
+  });
+
   test('a query changes nothing', async () => {
     await database.sql(`create table kept as select 1 as n;
       create function emptied() returns int language sql as 'delete from kept; select 1'`);

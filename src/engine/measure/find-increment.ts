@@ -44,14 +44,15 @@ export async function findIncrement(
       canonical(await aggregateOf(rows, sql`max(${field.sql})`, condition), field.type, timezone);
     return (await among(recent)) ?? (recent === whole ? null : among(whole));
   };
-  const tiesAt = async (value: string): Promise<number> => {
-    const { from, past } = edgesAt(whole, field, value);
-    return Number(await aggregateOf(nearAndPast(whole, field, value), ROW_COUNT, and(from, not(past))));
-  };
   const top = await highest();
   // Numbers that have begun again, as after a truncate, would otherwise go unchecked until they had caught up.
   const hasRestarted = !!known && top !== null && isNumeric(field.type) && compare(top, known.value) < 0;
   const mark = hasRestarted ? undefined : known;
+  // Among the rows that the run checks. One that a later fetch has would be taken for covered.
+  const tiesAt = async (value: string): Promise<number> => {
+    const { from, past } = edgesAt(whole, field, value);
+    return Number(await aggregateOf(mark ? recent : whole, ROW_COUNT, and(from, not(past))));
+  };
   const after = mark && { value: mark.value, withTies: (await tiesAt(mark.value)) > mark.ties };
 
   // One mistyped year must not hide every row until then. Rows from the future are covered again instead.
