@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { parse } from 'yaml';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
+import { withSources } from '../../src/sources/open-sources.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { DRIVERS, odbcPostgres, odbcSqlite, projectOn, valuesOf } from '../helpers/odbc.js';
 import { NOW, Project, until, verdicts } from '../helpers/project.js';
@@ -187,6 +189,15 @@ describe('on PostgreSQL', () => {
     const daemon = await daemonOn(projectOn(database, POSITIVE, { task }));
     expect(verdicts(await daemon.run('t')).r).toBe('pass 0/1');
     expect(verdicts(await daemon.run('t')).r).toBe('fail 1/2');
+  });
+
+  test('a statement that still waits when the run ends starts no new driver', async () => {
+    const { sources } = await loadConfig(projectOn(database, POSITIVE).configPath);
+    const { left } = await withSources(sources, {}, async (opened) => {
+      const source = await opened.get('db');
+      return { left: Promise.allSettled([1, 2, 3].map((n) => source.table({ query: `select ${n} as n` }))) };
+    });
+    expect((await left).at(-1)).toMatchObject({ reason: { message: expect.stringContaining('was closed') } });
   });
 
   test('a query changes nothing', async () => {

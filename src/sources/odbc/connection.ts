@@ -21,6 +21,7 @@ export class OdbcConnection {
   ping?: string;
   private readonly turn = new Mutex();
   private process?: DriverProcess;
+  private isClosed = false;
 
   constructor(
     readonly text: string,
@@ -54,10 +55,13 @@ export class OdbcConnection {
   }
 
   async close(): Promise<void> {
+    this.isClosed = true;
     await this.process?.stop(this.turn.isLocked() ? 'cancel' : 'close');
   }
 
   private async connected(): Promise<DriverProcess> {
+    // A statement may still be waiting for its turn, and nothing would end the process that it started.
+    if (this.isClosed) throw new Unreachable(this.settings.name, 'the connection was closed.', false);
     if (this.process && !this.process.hasEnded) return this.process;
     const process = (this.process = new DriverProcess());
     try {
