@@ -200,6 +200,15 @@ describe('on PostgreSQL', () => {
     expect((await left).at(-1)).toMatchObject({ reason: { message: expect.stringContaining('was closed') } });
   });
 
+  test.each([
+    'with t as (select * from t) select * from t where n = 0',
+    'with a as (select * from t), t as (select * from a) select * from t where n = 0',
+    'select * from t where n in (with t as (select 0 as n) select n from t)',
+    'with recursive r as (select 1 as i union all select i + 1 from r where i < 20) select * from r',
+  ])('a common table hides a real one only where it is in sight: %s', async (query) => {
+    expect(verdicts(await projectOn(database, { r: { kind: 'sql', query } }).evaluate()).r).toBe('fail 20/20000');
+  });
+
   test('a query changes nothing', async () => {
     await database.sql(`create table kept as select 1 as n;
       create function emptied() returns int language sql as 'delete from kept; select 1'`);

@@ -22,7 +22,10 @@ interface Node {
   class?: string;
   function_name?: string;
   literal?: { text: string };
-  cte_map?: { map: { key: string }[] };
+  cte_map?: { map?: { key: string; value: unknown }[] };
+  /** Of a recursive common table, which `right` may read. */
+  cte_name?: string;
+  right?: unknown;
 }
 
 const MOST_REMEMBERED = 10_000;
@@ -52,11 +55,9 @@ function readsOf(serialized: string): Reads {
   if (nodes.some((node) => node.class === 'PARAMETER'))
     throw new UserError('The SQL may not have parameters, such as $1 or ?.');
 
-  const own = nodes.flatMap((node) => node.cte_map?.map.map(({ key }) => key.toLowerCase()) ?? []);
-  const reads = { tables: new Array<string>(), paths: new Array<string>() };
+  const reads = { tables: tablesIn(tree.statements), paths: new Array<string>() };
   for (const { type, table_name: table = '', schema_name: schema, function: call } of nodes) {
     if (type === 'BASE_TABLE' && schema) throw new UserError(`Put the whole name in quotes: "${schema}.${table}".`);
-    if (type === 'BASE_TABLE' && !own.includes(table.toLowerCase())) reads.tables.push(table);
     if (type !== 'TABLE_FUNCTION' || !call || HARMLESS.test(call.function_name)) continue;
     const argument = nodesOf(call.arguments[0]);
     const isConstant = argument.every(
@@ -69,6 +70,21 @@ function readsOf(serialized: string): Reads {
     reads.paths.push(...argument.flatMap(({ literal }) => literal?.text ?? []));
   }
   return reads;
+}
+
+/** `own` are the common tables in sight. In `with a as (select * from a)`, the second is a real table. */
+function tablesIn(value: unknown, own: string[] = []): string[] {
+  if (typeof value !== 'object' || !value) return [];
+  const { cte_map: common, right, ...rest } = value as Node;
+  const { type, table_name: table = '', cte_name: name = '' } = rest;
+  if (type === 'BASE_TABLE' && !own.includes(table.toLowerCase())) return [table];
+  const definitions = common?.map ?? [];
+  const inSight = [...own, ...definitions.map(({ key }) => key.toLowerCase())];
+  return [
+    ...definitions.flatMap((one, index) => tablesIn(one.value, inSight.slice(0, own.length + index))),
+    ...Object.values(rest).flatMap((inner) => tablesIn(inner, inSight)),
+    ...tablesIn(right, type === 'RECURSIVE_CTE_NODE' ? [...inSight, name.toLowerCase()] : inSight),
+  ];
 }
 
 function nodesOf(value: unknown, found: Node[] = []): Node[] {
