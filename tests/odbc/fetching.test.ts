@@ -232,8 +232,21 @@ describe('on PostgreSQL', () => {
     expect([await on('twice'), await on('archive.twice'), await on('once')]).toEqual([
       'pass 0/1',
       'fail 1/1',
-      'fail 1/1',
+      'error Source "db" has no table "once". Another schema has one: "archive.once".',
     ]);
+    const { sources } = await loadConfig(projectOn(database, POSITIVE).configPath);
+    expect(await withSources(sources, {}, async (opened) => (await opened.get('db')).tableNames())).toEqual(
+      expect.arrayContaining(['t', 'archive.once']),
+    );
+  });
+
+  test('namesakes give a column the type that they agree on', async () => {
+    await database.sql(`create schema staging; create table staging."Paid" (n money); create table "Paid" (n money);
+      insert into "Paid" values (90071992547409.93)`);
+    const rules = { r: { kind: 'metric', metric: 'max', field: 'n', min: 0 } };
+    expect(verdicts(await projectOn(database, rules, { task: { table: 'paid' } }).evaluate()).r).toBe(
+      'pass 90071992547409.93',
+    );
   });
 });
 

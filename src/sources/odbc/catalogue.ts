@@ -1,7 +1,9 @@
 import { nameParts } from '../../sql/dialect.js';
-import { groupBy } from '../../support/collections.js';
+import { statement } from '../../sql/sql.js';
+import { groupBy, inTurn } from '../../support/collections.js';
+import { attempt } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
-import { isFaultOfStatement, NoSuchTable } from '../faults.js';
+import { Denied, isFaultOfStatement, NoSuchTable } from '../faults.js';
 import type { ListedTable, Row } from '../source.js';
 import type { OdbcConnection } from './connection.js';
 import type { Phrases } from './phrases.js';
@@ -50,14 +52,18 @@ export class Catalogue {
   async list(): Promise<ListedTable[]> {
     const entries = await this.entries();
     const namesakes = groupBy(entries, ({ name }) => name);
+    const isAlone = ({ name }: Entry): boolean => namesakes.get(name)?.length === 1;
+    const bySchema = [...groupBy(entries.filter(isAlone), ({ schema }) => schema ?? '').values()];
+    const inSight = await inTurn(bySchema, async (all) => ((await this.isInSight(all[0] as Entry)) ? all : []));
+    const plain = new Set(inSight.flat());
     return entries.map((entry) => {
       const qualified = written(pathOf(entry).slice(-2));
-      return { qualified, plain: namesakes.get(entry.name)?.length === 1 ? written([entry.name]) : qualified };
+      return { qualified, plain: plain.has(entry) ? written([entry.name]) : qualified };
     });
   }
 
   /** The name to send, and its entry. Of a name that several schemas have, only the server knows which it means. */
-  async find(table: string): Promise<{ parts: string[]; entry?: Entry }> {
+  async find(table: string): Promise<{ parts: string[]; entries: Entry[] }> {
     const parts = nameParts(table);
     const matching = (entries: Entry[], fold: (path: string[]) => string): Entry[] =>
       entries.filter((entry) => {
@@ -74,24 +80,40 @@ export class Catalogue {
     const [entry, ...others] = found;
     if (!entry) throw await this.noSuchTable(table);
     const path = pathOf(entry);
-    if (others.length) return { parts: path.slice(-parts.length) };
-    return { parts: this.isHere(entry) && entry.schema ? path.slice(-2) : path, entry };
+    if (others.length) return { parts: path.slice(-parts.length), entries: found };
+    // Or else a table that has gone would be stood in for by its namesake in another schema.
+    if (parts.length === 1 && !(await this.isInSight(entry)))
+      throw this.missing(table, `Another schema has one: "${written(path.slice(-2))}".`);
+    return { parts: this.isHere(entry) && entry.schema ? path.slice(-2) : path, entries: found };
   }
 
-  /** By each column's name. What a view says of NULL is often wrong. */
-  async declarations(entry: Entry): Promise<Map<string, { typeName: string; notNull: boolean }>> {
-    const rows = await this.about(entry, 'columns');
+  /** By each column's name: what all namesakes that have it agree on. What a view says of NULL is often wrong. */
+  async declarations(entries: Entry[]): Promise<Map<string, { typeName?: string; notNull: boolean }>> {
+    const rows = (await inTurn(entries, (entry) => this.about(entry, 'columns'))).flat();
+    const hasView = entries.some(({ isView }) => isView);
     return new Map(
-      rows.map(([, , , name, , type, , , , , nullable]) => [
-        String(name),
-        { typeName: String(type).toLowerCase(), notNull: nullable === '0' && !entry.isView },
-      ]),
+      [...groupBy(rows, (row) => String(row[3]))].map(([name, all]) => {
+        const [typeName, other] = new Set(all.map((row) => String(row[5]).toLowerCase()));
+        return [
+          name,
+          { typeName: other ? undefined : typeName, notNull: !hasView && all.every((row) => row[10] === '0') },
+        ];
+      }),
     );
   }
 
   async primaryKey(entry: Entry): Promise<string[]> {
     const rows = await this.about(entry, 'primaryKeys').catch(unlessRefused);
     return rows.sort((a, b) => Number(a[4]) - Number(b[4])).map(([, , , name]) => String(name));
+  }
+
+  /** Whether the server finds it without its schema. ODBC has no call for the default one. */
+  private async isInSight({ schema, name }: Entry): Promise<boolean> {
+    if (!schema) return true;
+    const trial = { sql: statement`select 1 from ${this.phrases.name(name)} where 1 = 0`, isGuarded: false };
+    const tried = await attempt(() => this.connection.use((driver) => driver.call('firstRow', trial)));
+    if (!tried.ok && !isFaultOfStatement(tried.error)) throw tried.error;
+    return tried.ok || tried.error instanceof Denied;
   }
 
   /** To the driver a name is a pattern, in which `_` stands for any character. */
@@ -110,7 +132,10 @@ export class Catalogue {
 
   private async noSuchTable(table: string): Promise<NoSuchTable> {
     const names = (await this.list()).map(({ plain }) => String(plain)).sort();
-    const mend = names.length ? didYouMean(table, names) : 'The account sees no tables.';
+    return this.missing(table, names.length ? didYouMean(table, names) : 'The account sees no tables.');
+  }
+
+  private missing(table: string, mend: string): NoSuchTable {
     return new NoSuchTable(`Source "${this.connection.settings.name}" has no table "${table}". ${mend}`);
   }
 }

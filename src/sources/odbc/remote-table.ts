@@ -34,19 +34,20 @@ export class RemoteTable {
     phrases: Phrases,
     catalogue: Catalogue,
   ): Promise<RemoteTable> {
-    const { parts = [], entry } = query ? {} : await catalogue.find(table);
+    const { parts = [], entries = [] } = query ? {} : await catalogue.find(table);
     const from = query ? enclosed(query) : relation`${joined(parts.map(phrases.name), sql`.`)}`;
     const remote = new RemoteTable(connection, phrases, query ? 'The query' : table, from, !!query);
-    const declarations = entry && (await catalogue.declarations(entry));
-    const declaredNames = [...(declarations?.keys() ?? [])];
+    const declarations = await catalogue.declarations(entries);
+    const declaredNames = [...declarations.keys()];
     remote.columns = (await remote.describe([sql`t.*`])).map((description, index) => {
       // A driver may take what comes before a dot for the name of the table.
       const name = declaredNames[index]?.endsWith(`.${description.name}`) ? declaredNames[index] : description.name;
-      const declared = declarations?.get(name);
+      const declared = declarations.get(name);
       return { ...description, ...declared, name, kind: kindOf(description, declared?.typeName) };
     });
     requireOwnNames(remote);
-    if (entry && !entry.isView) remote.key = await catalogue.primaryKey(entry);
+    const [entry, other] = entries;
+    if (entry && !other && !entry.isView) remote.key = await catalogue.primaryKey(entry);
     await remote.loosenMisfits();
     return remote;
   }
