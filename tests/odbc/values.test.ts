@@ -223,6 +223,17 @@ describe('MariaDB', () => {
     );
   });
 
+  test('a view in another database is known to hide where its columns come from', async () => {
+    const other = await odbcMariadb();
+    await other.sql('create view renamed as select 1 as n');
+    const table = `${/Database=(\w+)/.exec(other.connection)![1]}.renamed`;
+    const { sources } = await loadConfig(projectOn(database, ROWS).configPath);
+    const found = await withSources(sources, {}, async (opened) =>
+      (await opened.get('db')).derivations!(['renamed'], table),
+    );
+    expect(found).toEqual([null]);
+  });
+
   test('validate says when a driver changes values', async () => {
     await fill(database, 'integer', [1]);
     const { status, stdout } = await projectOn({ connection: `${database.connection};CHARSET=latin1` }, ROWS).cli([

@@ -87,8 +87,10 @@ export class OdbcSource extends Scratch {
   }
 
   /** ODBC has no call for the SQL of a view. */
-  async derivations(names: string[]): Promise<null[]> {
-    const entries = await this.catalogue.entries();
+  async derivations(names: string[], table?: string): Promise<null[]> {
+    // The table itself may be in another database.
+    const own = table ? (await this.catalogue.find(table)).entries : [];
+    const entries = [...own, ...(await this.catalogue.entries())];
     return entries.filter(({ name, isView }) => isView && names.includes(name.toLowerCase())).map(() => null);
   }
 
