@@ -209,6 +209,17 @@ describe('on PostgreSQL', () => {
     expect(verdicts(await projectOn(database, { r: { kind: 'sql', query } }).evaluate()).r).toBe('fail 20/20000');
   });
 
+  test("a date that is read as a time is in the hour of its source's midnight", async () => {
+    await database.sql("create table days as select date '2027-03-10' as day, 0 as n");
+    const project = projectOn(database, POSITIVE, {
+      timezone: 'America/Los_Angeles',
+      fields: { day: { type: 'timestamp' } },
+      source: { timezone: 'Asia/Tokyo' },
+      task: { table: 'days', window: { field: 'day', size: 'hour' } },
+    });
+    expect(verdicts(await project.evaluate({ now: new Date('2027-03-09T16:10:00Z') })).r).toBe('fail 1/1');
+  });
+
   test('a query changes nothing', async () => {
     await database.sql(`create table kept as select 1 as n;
       create function emptied() returns int language sql as 'delete from kept; select 1'`);

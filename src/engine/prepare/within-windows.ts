@@ -55,7 +55,8 @@ export async function withinWindows(
     isTemporal(value.rawType) && value.present !== value.raw && !(await table.columnOf(field)).needsCast;
   const within = (some: Window[], hasMargin: boolean): Predicate =>
     and(rows.where, hasMargin ? between(value.raw, some, 1) : undefined, between(value.present, some));
-  const spare = { days: Number(value.type !== value.rawType) };
+  // A day for the zones to differ by, and one for the part of a day that a date cuts off.
+  const spare = { days: value.type === value.rawType ? 0 : 2 };
   const stretches = stretchesOf(windows).map(({ start, end }) => ({ start: start.minus(spare), end: end.plus(spare) }));
   const narrowed: TableRowSet = {
     ...inStretches(rows, value, stretches),
