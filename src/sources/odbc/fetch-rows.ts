@@ -14,7 +14,7 @@ export interface Extent {
   first?: { count: number; descending: string[] };
 }
 
-export interface Fetching extends Extent {
+interface Fetching extends Extent {
   /** The file to write, with a JSON list on each line. */
   path: string;
   rowLimit: number;

@@ -2,7 +2,7 @@ import { Count, Text } from '../../options/decorators.js';
 import { rememberSecretsOfConnection } from '../../support/secrets.js';
 import { SourceOptions, type SourceType } from '../source.js';
 
-export class OdbcOptions extends SourceOptions {
+class OdbcOptions extends SourceOptions {
   @Text("The driver's connection string, such as DSN=warehouse;UID=assay;PWD=secret.", {
     required: true,
     // The text itself is never repeated: it may hold a password.

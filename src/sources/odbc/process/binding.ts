@@ -14,7 +14,7 @@ export type Cell = string | number | bigint | ArrayBuffer | null;
 export type Answer = Cell[][] & { columns: Description[] };
 export type Pattern = string | null;
 
-export interface Cursor {
+interface Cursor {
   fetch(): Promise<Answer>;
   close(): Promise<void>;
 }

@@ -12,7 +12,7 @@ export interface Selecting {
   isGuarded: boolean;
 }
 
-export interface Copying extends Selecting {
+interface Copying extends Selecting {
   path: string;
   readings: Reading[];
   fetchSize: number;
