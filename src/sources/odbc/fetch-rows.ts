@@ -49,8 +49,10 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   /** True if the column must be fetched in another way. */
   async function reconsider(selection: Selection, isCut: boolean): Promise<boolean> {
     const better = await uncut(selection, remote, { where, signal, isCut });
-    if (typeof better === 'string') (faults.set(selection.column, better), selections.delete(selection.column));
-    else selections.set(selection.column, better);
+    if (typeof better === 'string') {
+      faults.set(selection.column, better);
+      selections.delete(selection.column);
+    } else selections.set(selection.column, better);
     return better !== selection;
   }
   // For bytes that do not fit, the `odbc` package reads on past its buffer.
