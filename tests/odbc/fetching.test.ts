@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { parse } from 'yaml';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
+import { withSources } from '../../src/sources/open-sources.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { DRIVERS, odbcPostgres, odbcSqlite, projectOn, valuesOf } from '../helpers/odbc.js';
 import { NOW, Project, until, verdicts } from '../helpers/project.js';
@@ -163,6 +165,61 @@ describe('on PostgreSQL', () => {
     expect([await run.ended, run.stdout]).toEqual([2, expect.stringContaining('the driver ended with SIGSEGV')]);
   });
 
+  test.each(['नाम', 'cena_€'])('the column %s is fetched for SQL that names it without quotes', async (name) => {
+    const task = { query: `select n, id as "${name}" from t`, where: `${name} <= 10` };
+    expect(verdicts(await projectOn(database, POSITIVE, { task }).evaluate()).r).toBe('fail 1/10');
+  });
+
+  test('long values are selected last, as the standard asks', async () => {
+    const relay = await relayFor(database.connection);
+    const rules = { ...POSITIVE, note: { kind: 'required', field: 'note' } };
+    const task = { query: "select cast('a' as text) as note, n from t" };
+    expect(verdicts(await projectOn(relay, rules, { task }).evaluate())).toEqual({
+      r: 'fail 20/20000',
+      note: 'pass 0/20000',
+    });
+    expect(relay.sent).toMatch(/select cast\(t\."n" [^,]*, t\."note" from/);
+  });
+
+  test('a row that comes during a run, with the highest value, is checked by the next', async () => {
+    await database.sql(`create table arrivals as select 1 as batch, 1 as n;
+      create sequence looks;
+      create view arriving as select * from arrivals union all select 1, 0 where (select nextval('looks')) > 2`);
+    const task = { table: 'arriving', window: { field: 'batch', size: 'run' } };
+    const daemon = await daemonOn(projectOn(database, POSITIVE, { task }));
+    expect(verdicts(await daemon.run('t')).r).toBe('pass 0/1');
+    expect(verdicts(await daemon.run('t')).r).toBe('fail 1/2');
+  });
+
+  test('a statement that still waits when the run ends starts no new driver', async () => {
+    const { sources } = await loadConfig(projectOn(database, POSITIVE).configPath);
+    const { left } = await withSources(sources, {}, async (opened) => {
+      const source = await opened.get('db');
+      return { left: Promise.allSettled([1, 2, 3].map((n) => source.table({ query: `select ${n} as n` }))) };
+    });
+    expect((await left).at(-1)).toMatchObject({ reason: { message: expect.stringContaining('was closed') } });
+  });
+
+  test.each([
+    'with t as (select * from t) select * from t where n = 0',
+    'with a as (select * from t), t as (select * from a) select * from t where n = 0',
+    'select * from t where n in (with t as (select 0 as n) select n from t)',
+    'with recursive r as (select 1 as i union all select i + 1 from r where i < 20) select * from r',
+  ])('a common table hides a real one only where it is in sight: %s', async (query) => {
+    expect(verdicts(await projectOn(database, { r: { kind: 'sql', query } }).evaluate()).r).toBe('fail 20/20000');
+  });
+
+  test("a date that is read as a time is in the hour of its source's midnight", async () => {
+    await database.sql("create table days as select date '2027-03-10' as day, 0 as n");
+    const project = projectOn(database, POSITIVE, {
+      timezone: 'America/Los_Angeles',
+      fields: { day: { type: 'timestamp' } },
+      source: { timezone: 'Asia/Tokyo' },
+      task: { table: 'days', window: { field: 'day', size: 'hour' } },
+    });
+    expect(verdicts(await project.evaluate({ now: new Date('2027-03-09T16:10:00Z') })).r).toBe('fail 1/1');
+  });
+
   test('a query changes nothing', async () => {
     await database.sql(`create table kept as select 1 as n;
       create function emptied() returns int language sql as 'delete from kept; select 1'`);
@@ -172,8 +229,8 @@ describe('on PostgreSQL', () => {
     expect(await database.sql('select n from kept')).toEqual([{ n: 1 }]);
   });
 
-  test('a value that the server trips over is not shown', async () => {
-    const query = 'select cast(private_note as integer) as n from t';
+  test.each(['', 'denied ', 'locked '])('a value "%s…" that the server trips over is not shown', async (lead) => {
+    const query = `select cast('${lead}' || private_note as integer) as n from t`;
     expect(await errorOf(projectOn(database, POSITIVE, { task: { query } }))).toMatch(
       /^The query failed on a value, which is not shown: [^x]*x for type integer\.$/,
     );
@@ -186,8 +243,21 @@ describe('on PostgreSQL', () => {
     expect([await on('twice'), await on('archive.twice'), await on('once')]).toEqual([
       'pass 0/1',
       'fail 1/1',
-      'fail 1/1',
+      'error Source "db" has no table "once". Another schema has one: "archive.once".',
     ]);
+    const { sources } = await loadConfig(projectOn(database, POSITIVE).configPath);
+    expect(await withSources(sources, {}, async (opened) => (await opened.get('db')).tableNames())).toEqual(
+      expect.arrayContaining(['t', 'archive.once']),
+    );
+  });
+
+  test('namesakes give a column the type that they agree on', async () => {
+    await database.sql(`create schema staging; create table staging."Paid" (n money); create table "Paid" (n money);
+      insert into "Paid" values (90071992547409.93)`);
+    const rules = { r: { kind: 'metric', metric: 'max', field: 'n', min: 0 } };
+    expect(verdicts(await projectOn(database, rules, { task: { table: 'paid' } }).evaluate()).r).toBe(
+      'pass 90071992547409.93',
+    );
   });
 });
 
