@@ -210,6 +210,8 @@ describe('MariaDB', () => {
       c: expect.stringMatching(/^error The driver gives 1 value of "c" that its type cannot hold/),
       id: 'pass 0/2',
     });
+    const starred = { r: { kind: 'sql', query: 'select 1 as n from (select distinct * from {table}) having count(*) < 2' } };
+    expect(verdicts(await projectOn(database, starred).evaluate()).r).toMatch(/^error The driver gives 1 value/);
   });
 
   test('a driver that Assay does not know, and that loses rows in blocks, is read row by row', async () => {

@@ -1,7 +1,16 @@
+import { wordsIn } from '../../sql/placeholders.js';
 import type { RemoteColumn } from './kinds.js';
 
 /** The columns that a statement cannot do without, and those to fetch along with them. */
 type Wanted = [needed: RemoteColumn[], likely: RemoteColumn[]];
+
+const STAR = '*';
+
+/** The names in a statement, and a star if it may read columns without theirs. */
+export function wordsOf(select: string): Set<string> {
+  const words = wordsIn(select);
+  return /(\bselect|\bdistinct|[,.])\s*\*|\bcolumns\s*\(/i.test(select) ? words.add(STAR) : words;
+}
 
 const loosely = (name: string): string => name.trim().toLowerCase();
 
@@ -32,6 +41,7 @@ export class Needs {
   }
 
   private namedIn(words: Set<string>): RemoteColumn[] {
+    if (this.readsAll && words.has(STAR)) return this.columns;
     return this.columns.filter(({ name }) => words.has(name.toLowerCase()));
   }
 

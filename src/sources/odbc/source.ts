@@ -12,7 +12,7 @@ import { Copy } from './copy.js';
 import { tryExactness } from './exactness.js';
 import type { Extent } from './fetch-rows.js';
 import { heldColumnOf, odbcDialect } from './held-columns.js';
-import { Needs } from './needs.js';
+import { Needs, wordsOf } from './needs.js';
 import { phrasesOf, type Phrases } from './phrases.js';
 import { RemoteTable } from './remote-table.js';
 import { conditionFor } from './slice-sql.js';
@@ -112,7 +112,7 @@ export class OdbcSource extends Scratch {
     // As when a plan is only looked at.
     if (/\slimit 0$/.test(select)) return;
     const copies = await this.copiesIn(select);
-    const words = copies.length ? wordsIn(select) : new Set<string>();
+    const words = copies.length ? wordsOf(select) : new Set<string>();
     for (const { fill } of copies) await fill(words, signal);
   }
 
