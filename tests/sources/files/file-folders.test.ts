@@ -1,5 +1,9 @@
-import { symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { commonType } from '../../../src/sources/files/formats/common-type.js';
+import { findFiles } from '../../../src/sources/files/storage/find.js';
+import { LocalStorage } from '../../../src/sources/files/storage/local.js';
 import { writeParquet } from '../../helpers/backends.js';
 import { projectOn, readTable } from '../../helpers/files.js';
 import { backdate, verdicts } from '../../helpers/project.js';
@@ -148,4 +152,27 @@ test.each([
 test('a glob of many wildcards is answered, beside a long name', async () => {
   const project = projectOn({ [`${'a'.repeat(55)}.csv`]: 'v\n1\n' }, {});
   await expect(readTable(project, `${'*?'.repeat(14)}z`)).rejects.toThrow('No file matches');
+});
+
+test("a table's folder that may not be read is an error, and any other is passed over", async () => {
+  // Nothing is denied to root.
+  const user = process.geteuid();
+  process.seteuid(user || 65534);
+  const dir = mkdtempSync(join(tmpdir(), 'assay-test-'));
+  const shut = ['e/k=2', 'f/lost+found', 'f/_logs', 'other'];
+  try {
+    for (const folder of ['e/k=1', 'f', ...shut]) {
+      mkdirSync(join(dir, folder), { recursive: true });
+      writeFileSync(join(dir, folder, 'a.csv'), '');
+    }
+    for (const folder of shut) chmodSync(join(dir, folder), 0);
+    const storage = await LocalStorage.open(dir, { name: 'data', baseDir: '.' });
+    for (const table of ['e', 'e/k=2', 'e/k=?'])
+      await expect(findFiles(storage, table, {})).rejects.toThrow('may not read e/k=2.');
+    for (const table of ['f', '*/a.csv']) expect((await findFiles(storage, table, {})).files).toHaveLength(1);
+  } finally {
+    for (const folder of shut) chmodSync(join(dir, folder), 0o700);
+    rmSync(dir, { recursive: true });
+    process.seteuid(user);
+  }
 });

@@ -1,5 +1,6 @@
+import { readdir, type Dirent } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { glob } from 'tinyglobby';
 import { codeOf } from '../../../support/errors.js';
 import { Denied, Unreachable } from '../../faults.js';
@@ -50,13 +51,28 @@ export class LocalStorage implements Storage {
   }
 
   async list({ within = '', pattern, withFolders, skip, depth }: Search): Promise<Entry[]> {
+    // The library passes over a folder that it may not read.
+    const denied: string[] = [];
+    const readNoting = (
+      path: string,
+      options: { withFileTypes: true },
+      done: (error: Error | null, entries: Dirent[]) => void,
+    ): void =>
+      readdir(path, options, (error, entries) => {
+        if (error?.code === 'EACCES') denied.push(path);
+        done(error, entries);
+      });
     const found = await glob(pattern, {
       cwd: resolve(this.place, within),
       expandDirectories: false,
       onlyFiles: !withFolders,
       deep: depth,
       ignore: skip ? [`**/${skip}/**`] : [],
+      fs: { readdir: readNoting as typeof readdir },
     });
+    // Below a folder that the table names, that would leave rows out. Elsewhere it may be anyone's.
+    const lost = denied.find((path) => within && !/^(lost\+found|_[^=]*)$/.test(basename(path)));
+    if (lost) throw unreadable(this.nameOf(lost));
     const start = within && `${within}/`;
     return found.map((path) => ({ name: start + path.replace(/\/$/, ''), isFolder: path.endsWith('/') }));
   }
