@@ -11,7 +11,12 @@ import {
   startOf,
   type Address,
 } from '../../sources/files/storage/remote/address.js';
-import { storageConflicts, TakesStorageOptions } from '../../sources/files/storage/remote/options.js';
+import {
+  storageConflicts,
+  TakesStorageOptions,
+  type StorageOptions,
+} from '../../sources/files/storage/remote/options.js';
+import { NO_KEY } from '../../sources/files/storage/remote/s3/refusal.js';
 import { safeFileName } from '../../support/csv.js';
 import { UserError } from '../../support/errors.js';
 import { writeAtomically } from '../../support/files.js';
@@ -66,6 +71,13 @@ async function writeThere(records: Records, address: Address, options: FileOptio
   });
 }
 
+/** Only a write would prove the right to write. This proves the server and the account. */
+async function verifyThere(address: Address, options: StorageOptions, context: Context): Promise<void> {
+  const isDenied = (await RemoteFile.use(address, options, context, (file) => file.exists())) === undefined;
+  if (isDenied && address.scheme === 's3' && options.accessKey === undefined)
+    throw new UserError(`The bucket ${address.bucket} is not public. ${NO_KEY}`);
+}
+
 /** A folder's table counts too: there, what is appended becomes one of its parts. */
 function hitsOnServer(address: Address, mode: string, folder: Address, table: string): boolean {
   const path = mode === 'append' ? partOf(address.path, '0'.repeat(32)) : address.path;
@@ -98,8 +110,7 @@ export const file: ActionType<FileOptions> = {
   output: fileOutput,
   async verify(options, { baseDir, signal = new AbortController().signal }) {
     const address = addressOf(options.path);
-    // Only a write would prove the right to write. This proves the server and the account.
-    if (address) return void (await RemoteFile.use(address, options, { baseDir, signal }, (remote) => remote.exists()));
+    if (address) return verifyThere(address, options, { baseDir, signal });
     let folder = dirname(resolve(baseDir, options.path));
     while (!existsSync(folder)) folder = dirname(folder);
     await access(folder, constants.W_OK).catch(() =>

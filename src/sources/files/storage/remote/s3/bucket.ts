@@ -151,10 +151,10 @@ export class Bucket implements FileServer {
   private async requireSuccess(response: IncomingMessage, verb: Attempted['verb'], key: string): Promise<void> {
     const { statusCode: status = 0, headers } = response;
     if (status < 300) return;
-    const { region, accessKey } = this.options;
+    const { region, url } = this.client;
     throw faultOfRefusal(
       { status, body: await this.textOf(response), region: headers['x-amz-bucket-region']?.toString() },
-      { verb, what: this.origin + key, host: this.client.url.host, region, isSigned: !!accessKey },
+      { verb, what: this.origin + key, host: url.host, region, isSigned: !!this.options.accessKey },
     );
   }
 

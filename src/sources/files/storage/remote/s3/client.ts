@@ -37,6 +37,8 @@ export class S3Client {
   /** How far the server's clock was behind at its last answer, at most. */
   lag = 0;
   readonly url: URL;
+  /** The one that requests are signed for. */
+  readonly region: string;
   private readonly agent: HttpAgent;
 
   constructor(
@@ -44,6 +46,7 @@ export class S3Client {
     private readonly options: StorageOptions,
   ) {
     this.url = bucketUrl(bucket, options);
+    this.region = options.region || 'us-east-1';
     this.agent = new (this.url.protocol === 'https:' ? HttpsAgent : HttpAgent)({ keepAlive: true });
   }
 
@@ -82,14 +85,14 @@ export class S3Client {
   }
 
   private signed({ method, key, query = {}, headers = {} }: S3Request): Pick<aws4.Request, 'path' | 'headers'> {
-    const { region, accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken } = this.options;
+    const { accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken } = this.options;
     const { pathname, host } = this.url;
     const resource =
       key === undefined ? pathname : `${pathname.replace(/\/$/, '')}/${key.split('/').map(escaped).join('/')}`;
     const search = Object.entries(query).map((pair) => pair.map(escaped).join('='));
     const path = search.length ? `${resource}?${search.join('&')}` : resource;
     if (!accessKeyId || !secretAccessKey) return { path, headers };
-    const request = { service: 's3', region: region || 'us-east-1', method, host, path, headers };
+    const request = { service: 's3', region: this.region, method, host, path, headers };
     return { path, headers: aws4.sign(request, { accessKeyId, secretAccessKey, sessionToken }).headers };
   }
 

@@ -5,7 +5,7 @@ import { Interrupted, Unusable } from '../server.js';
 /** An answer that is not a success. */
 export interface Refusal {
   status: number;
-  /** It may quote the request with its token, so only a code and a region are taken from it. */
+  /** It may quote the request with its token, so only a code, a region and a right are taken from it. */
   body: string;
   /** Where the bucket is, by the answer's headers. */
   region?: string;
@@ -17,14 +17,15 @@ export interface Attempted {
   what: string;
   host: string;
   /** The one that the request was signed for. */
-  region?: string;
+  region: string;
   isSigned: boolean;
 }
 
 const RIGHTS = { list: 's3:ListBucket', read: 's3:GetObject', write: 's3:PutObject' };
 
 const KEYS = 'Check "accessKey" and "secretKey".';
-const NO_KEY = 'No key was given: set "accessKey" and "secretKey", or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.';
+export const NO_KEY =
+  'No key was given: set "accessKey" and "secretKey", or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.';
 const MENDS: Record<string, string> = {
   InvalidAccessKeyId: KEYS,
   SignatureDoesNotMatch: KEYS,
@@ -33,6 +34,8 @@ const MENDS: Record<string, string> = {
   InvalidToken: 'Check "sessionToken".',
   RequestTimeTooSkewed: "Set this machine's clock.",
   NoSuchBucket: 'Check the bucket in "path".',
+  // The server has taken the bucket's name in the path for a key.
+  NoSuchKey: 'Leave the bucket\'s name out of "endpoint".',
   AuthorizationHeaderMalformed: 'Check "region".',
 };
 
@@ -48,7 +51,8 @@ export function faultOfRefusal({ status, body, region: inHeader }: Refusal, atte
   if (Object.hasOwn(MENDS, code)) return new Unusable(`${answered}. ${MENDS[code]}`);
   if (code === 'InvalidObjectState') return new UserError(`${what} is archived. Restore it, or leave it out.`);
   if (status === 401 || status === 403) {
-    const mend = isSigned ? `Grant the key ${RIGHTS[verb]}.` : NO_KEY;
+    const right = /kms:(Decrypt|GenerateDataKey)/.exec(body)?.[0] ?? RIGHTS[verb];
+    const mend = isSigned ? `Grant the key ${right}.` : NO_KEY;
     return new Denied(`Assay may not ${verb} ${what}: ${answered}. ${mend}`);
   }
   if (status < 400) return new Unusable(`${answered}. Redirects are not followed: check "endpoint" and "region".`);
