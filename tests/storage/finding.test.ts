@@ -1,4 +1,4 @@
-import { appendFileSync, chmodSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
@@ -262,5 +262,14 @@ describe('on SFTP', () => {
       for (const table of ['a.csv', 'e']) await expect(opened.table({ table })).rejects.toThrow(Denied);
       expect(await opened.tableNames()).toEqual(['a.csv', 'e/k=1/a.csv']);
     });
+  });
+
+  test('a folder that may be read and not entered does not pass for an empty one', async () => {
+    const { dir, source, put } = await sftpFolder();
+    await put({ 'e/k=1/a.csv': 'v\n1\n', 'e/k=2/a.csv': 'v\n-1\n' });
+    mkdirSync(join(dir, 'e/k=3'));
+    expect(await verdictOn(source, 'e')).toBe('fail 1/2');
+    chmodSync(join(dir, 'e/k=2'), 0o444);
+    for (const table of ['e', 'e/*/*.csv']) expect(await verdictOn(source, table)).toMatch(/may not list \S+k=2/);
   });
 });

@@ -46,9 +46,9 @@ describe('a bucket', () => {
   }
 
   const refusing =
-    (status, code, headers = {}) =>
+    (status, code, headers = {}, more = '<Token-0>quoted-token</Token-0>') =>
     (_, response) =>
-      response.writeHead(status, headers).end(`<Error><Code>${code}</Code><Token-0>quoted-token</Token-0></Error>`);
+      response.writeHead(status, headers).end(`<Error><Code>${code}</Code>${more}</Error>`);
 
   test('with keys that lead elsewhere has none of them offered, and nothing is written for them', async () => {
     const odd = ['../up.csv', '/tmp/root.csv', 'e/../../up.csv', 'e/./here.csv', 'e//twice.csv', 'e/back\\slash.csv'];
@@ -115,6 +115,37 @@ describe('a bucket', () => {
       'x-amz-security-token': 'my-token',
       authorization: expect.stringContaining('x-amz-security-token'),
     });
+  });
+
+  test.each([
+    [
+      'get',
+      refusing(403, 'AccessDenied', {}, '<Message>not authorized to perform: kms:Decrypt</Message>'),
+      'key kms:Decrypt',
+    ],
+    ['list', refusing(404, 'NoSuchKey'), 'name out of "endpoint"'],
+    ['list', refusing(400, 'ExpiredToken', { 'x-amz-bucket-region': 'us-east-1' }), 'Renew it'],
+    ['list', refusing(301, 'PermanentRedirect', { 'x-amz-bucket-region': 'eu-west-1' }), 'in the region eu-west-1'],
+  ])('that refuses to %s, as AWS does, has its mend named: %#', async (verb, refuse, mend) => {
+    expect(await verdictOn((await bucket({ [verb]: refuse })).source, 'a.csv')).toContain(mend);
+  });
+
+  test('that may not be listed passes validate as the place of an action, unless the key was forgotten', async () => {
+    const { source } = await bucket({ list: refusing(403, 'AccessDenied') });
+    const good = { ...source, type: 'file', path: 's3://b/out.csv' };
+    const actions = { good, bad: { ...good, accessKey: undefined, secretKey: undefined } };
+    const { stdout } = await new Project({ 'assay.yaml': { actions } }).cli(['validate']);
+    expect(stdout).toMatch(/action good: file\n.*action bad: .* No key was given/);
+  });
+
+  test('is not listed to its end for a file that is late', async () => {
+    const keys = Array.from({ length: 1000 }, (_, index) => `old_${index}.csv`);
+    const more = () =>
+      `<IsTruncated>true</IsTruncated><NextContinuationToken>${requests.length}</NextContinuationToken>`;
+    const list = (xml, response) => response.end(xml.replace('<Contents>', `${more()}$&`));
+    const { source, requests } = await bucket({ keys, list });
+    expect((await projectFor({ ...source, timeout: '5s' }, { table: 'late.csv' }).evaluate()).retryReason).toBe('file');
+    expect(requests.filter(({ url }) => url.includes('continuation-token'))).toEqual([]);
   });
 
   test('that is public is asked without a key, and one that redirects is not followed', async () => {

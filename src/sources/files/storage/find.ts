@@ -10,7 +10,7 @@ import { filesUnder, requireOneFormat } from './folder.js';
 import { newest, newestPartition } from './latest.js';
 import { filesMatching, isGlob } from './matches.js';
 import { partitionsIn } from './partitions.js';
-import { leadsOut, type Entry, type Storage, type StoredFile } from './storage.js';
+import { leadsOut, type Entry, type Search, type Storage, type StoredFile } from './storage.js';
 
 /** The files of one table. */
 export interface Found {
@@ -24,8 +24,8 @@ const isData = ({ name }: Entry): boolean => !/(^|\/)~\$[^/]*$|\.(ya?ml|schema\.
 const { compare } = new Intl.Collator('en', { numeric: true });
 const dataAmong = (entries: Entry[]): Entry[] => entries.filter(isData).sort((a, b) => compare(a.name, b.name));
 
-export async function dataFilesIn(storage: Storage, depth = 3, within = ''): Promise<string[]> {
-  const entries = await storage.list({ within, pattern: '**', depth, skip: 'node_modules' });
+export async function dataFilesIn(storage: Storage, bounds: Partial<Search> = {}): Promise<string[]> {
+  const entries = await storage.list({ pattern: '**', depth: 3, skip: 'node_modules', ...bounds });
   const offered = entries.filter(({ name }) => familyOf(name) && !isSecretFile(storage.root + name));
   return dataAmong(offered).map(({ name }) => name);
 }
@@ -73,9 +73,9 @@ async function notFound(storage: Storage, pattern: string, isFolder: boolean): P
   if (isFolder) return new NotArrived(`The folder "${pattern}" in ${place} holds no data files.`);
   const mend = 'Check "table", and the source\'s "path".';
   if (isGlob(pattern)) return new NotArrived(`No file matches "${pattern}" in ${place}. ${mend}`);
-  // A late file is looked for many times, so a server is asked for one folder alone.
-  const beside = storage.nameOf(posix.dirname(pattern));
-  const others = await (isLocal ? dataFilesIn(storage, 2) : dataFilesIn(storage, 0, beside)).catch((error: unknown) =>
+  // A late file is looked for many times, so a server is asked only for the start of one folder.
+  const beside = { within: storage.nameOf(posix.dirname(pattern)), depth: 0, enough: 1000 };
+  const others = await dataFilesIn(storage, isLocal ? { depth: 2 } : beside).catch((error: unknown) =>
     error instanceof Denied ? [] : Promise.reject(error),
   );
   return new NotArrived(

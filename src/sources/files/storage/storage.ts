@@ -31,6 +31,8 @@ export interface Search {
   skip?: string;
   /** Present in a look for names to offer: how many folders deep it goes. It passes over what cannot be read. */
   depth?: number;
+  /** Present where some of a folder's names will do: a server is asked for no more once it has given this many. */
+  enough?: number;
 }
 
 /** Where a source's files lie. */

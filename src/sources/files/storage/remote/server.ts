@@ -34,8 +34,8 @@ export interface FileServer {
   enter(folder: string, signal: AbortSignal): Promise<string>;
   stat(path: string, signal: AbortSignal): Promise<RemoteEntry | undefined>;
   realPath(path: string, signal: AbortSignal): Promise<string>;
-  /** What a folder holds, of the names that start with `prefix`. Nothing if it is not there. */
-  children(folder: string, prefix: string, signal: AbortSignal): Promise<RemoteEntry[]>;
+  /** What a folder holds, of the names that start with `prefix`. Nothing if it is not there. It may stop at `enough`. */
+  children(folder: string, prefix: string, enough: number, signal: AbortSignal): Promise<RemoteEntry[]>;
   /** Present where all the files below a folder can be listed without entering each folder. */
   descendants?(folder: string, signal: AbortSignal): Promise<RemoteEntry[]>;
   /** Completes `copy` with one version of the file, or throws. */

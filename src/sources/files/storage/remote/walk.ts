@@ -47,8 +47,10 @@ export class Walk {
 
   private async children(folder: string, step: string): Promise<RemoteEntry[]> {
     const [prefix = '', suffix] = step.split('*');
-    const all = await this.ask((server, signal) => server.children(folder, prefix, signal)).catch((error: unknown) =>
-      error instanceof Denied && this.isSurvey && startOf(folder) !== this.start ? [] : Promise.reject(error),
+    const { enough = Infinity } = this.search;
+    const all = await this.ask((server, signal) => server.children(folder, prefix, enough, signal)).catch(
+      (error: unknown) =>
+        error instanceof Denied && this.isSurvey && startOf(folder) !== this.start ? [] : Promise.reject(error),
     );
     requireFewEnough((this.count += all.length));
     return all.filter(({ path, version }) => {

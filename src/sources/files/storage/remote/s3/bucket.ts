@@ -59,8 +59,8 @@ export class Bucket implements FileServer {
     return path;
   }
 
-  children(folder: string, prefix: string, signal: AbortSignal): Promise<RemoteEntry[]> {
-    return this.list({ prefix: startOf(folder) + prefix, delimiter: '/' }, signal);
+  children(folder: string, prefix: string, enough: number, signal: AbortSignal): Promise<RemoteEntry[]> {
+    return this.list({ prefix: startOf(folder) + prefix, delimiter: '/' }, signal, enough);
   }
 
   descendants(folder: string, signal: AbortSignal): Promise<RemoteEntry[]> {
@@ -123,11 +123,16 @@ export class Bucket implements FileServer {
     return undefined;
   }
 
-  private async list(query: { prefix: string; delimiter?: string }, signal: AbortSignal): Promise<RemoteEntry[]> {
+  private async list(
+    query: { prefix: string; delimiter?: string },
+    signal: AbortSignal,
+    enough = Infinity,
+  ): Promise<RemoteEntry[]> {
     const [objects, prefixes] = [new Map<string, Page['objects'][number]>(), new Set<string>()];
     for await (const page of this.pages(query, signal)) {
       for (const object of page.objects) objects.set(object.path, object);
       for (const prefix of page.prefixes) prefixes.add(prefix);
+      if (objects.size + prefixes.size >= enough) break;
       requireFewEnough(objects.size + prefixes.size);
     }
     const folders = [...prefixes].map((prefix) => ({ path: prefix.slice(0, -1) }));

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Mutex } from 'async-mutex';
-import type { FileEntryWithStats, Stats } from 'ssh2';
+import type { Stats } from 'ssh2';
 import { codeOf, messageOf, UserError } from '../../../../../support/errors.js';
 import { HOUR } from '../../../../../support/time.js';
 import { Denied } from '../../../../faults.js';
@@ -10,7 +10,7 @@ import type { StorageOptions } from '../options.js';
 import { Unusable, type Copy, type FileServer, type RemoteEntry } from '../server.js';
 import type { Connection } from './connection.js';
 import { signIn } from './sign-in.js';
-import { downloadWhole, STATUS, uploadWhole, versionOf } from './transfer.js';
+import { downloadWhole, listFolder, STATUS, uploadWhole, versionOf } from './transfer.js';
 
 /** A path that leads nowhere, such as a link to nothing. */
 class NoSuchFile extends UserError {}
@@ -70,9 +70,9 @@ export class SftpAccount implements FileServer {
     ).catch(orElse(path));
   }
 
-  async children(folder: string, prefix: string, signal: AbortSignal): Promise<RemoteEntry[]> {
+  async children(folder: string, prefix: string, enough: number, signal: AbortSignal): Promise<RemoteEntry[]> {
     const all = await this.doing('list', folder, signal, (connection) =>
-      connection.call<FileEntryWithStats[]>((sftp, done) => sftp.readdir(folder, done), signal),
+      listFolder(connection, folder, enough, signal),
     ).catch(orElse([]));
     const wanted = all.filter(({ filename }) => filename.startsWith(prefix) && !filename.includes('/'));
     const entries = wanted.map(async ({ filename, attrs }) => {

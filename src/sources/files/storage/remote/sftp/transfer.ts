@@ -5,10 +5,11 @@ import { codeOf, messageOf } from '../../../../../support/errors.js';
 import { draftNameOf, isDraftName } from '../../../../../support/files.js';
 import { DAY, SECOND } from '../../../../../support/time.js';
 import { FileChanged, type Version } from '../../storage.js';
-import type { Copy } from '../server.js';
+import { startOf } from '../address.js';
+import { Interrupted, type Copy } from '../server.js';
 import type { Connection } from './connection.js';
 
-export const STATUS = { noSuchFile: '2', denied: '3' };
+export const STATUS = { end: '1', noSuchFile: '2', denied: '3' };
 
 // Every server takes pieces of this size. Many are under way at once, or a distant one would be slow.
 const PIECE = 32_000;
@@ -19,6 +20,32 @@ export const versionOf = ({ size, mtime = 0 }: Stats): Version => ({
   size,
   changed: mtime * SECOND,
 });
+
+export async function listFolder(
+  connection: Connection,
+  folder: string,
+  enough: number,
+  signal: AbortSignal,
+): Promise<FileEntryWithStats[]> {
+  const handle = await connection.call<Buffer>((sftp, done) => sftp.opendir(folder, done), signal);
+  const entries: FileEntryWithStats[] = [];
+  try {
+    while (entries.length < enough)
+      entries.push(...(await connection.call<typeof entries>((sftp, done) => sftp.readdir(handle, done), signal)));
+  } catch (error) {
+    if (codeOf(error) !== STATUS.end) throw error;
+  } finally {
+    await connection.call((sftp, done) => sftp.close(handle, done), signal).catch(() => undefined);
+  }
+  // OpenSSH lists a folder that may be read but not entered, as with mode 744, as empty.
+  if (!entries.length)
+    await connection
+      .call<Stats>((sftp, done) => sftp.stat(`${startOf(folder)}.`, done), signal)
+      .catch(
+        (error: unknown) => (error instanceof Interrupted || codeOf(error) === STATUS.denied) && Promise.reject(error),
+      );
+  return entries;
+}
 
 /**
  * Always from the start. A file that was replaced during a break may have the same size and time, and only a handle
@@ -134,8 +161,7 @@ async function makeFolder(connection: Connection, folder: string, signal: AbortS
 
 /** What writers that were cut off have left. Nothing here shows that one still lives, so they go by their age. */
 async function removeOldDrafts(connection: Connection, folder: string, signal: AbortSignal): Promise<void> {
-  const entries = await connection.call<FileEntryWithStats[]>((sftp, done) => sftp.readdir(folder, done), signal);
-  for (const { filename, attrs } of entries) {
+  for (const { filename, attrs } of await listFolder(connection, folder, Infinity, signal)) {
     if (isDraftName(filename) && Date.now() - attrs.mtime * SECOND > DAY)
       await connection.call((sftp, done) => sftp.unlink(posix.join(folder, filename), done), signal);
   }
