@@ -9,6 +9,7 @@ import { daemonOn } from '../helpers/daemon.js';
 import { withFiles } from '../helpers/files.js';
 import { Project, verdicts } from '../helpers/project.js';
 import { s3Folder, sftpFolder, sftpKey, STORAGES } from '../helpers/storage-backends.js';
+import { tokenClient } from '../helpers/teams.js';
 import { listening, projectFor, verdictOn } from './helpers.js';
 
 const ORDERS = `id,v\n${Array.from({ length: 150 }, (_, index) => `${index + 1},${index % 7}\n`).join('')}`;
@@ -56,6 +57,29 @@ describe.each(STORAGES)('on $name', ({ create }) => {
     const stored = await daemon.everything();
     expect(stored).toMatch(/sub\/b.csv.*second_one/);
     expect(stored).not.toContain('test-secret-key');
+  });
+
+  test("another team's file is not read under any name or source", async () => {
+    const { source, put } = await create();
+    await put({ 'hr/pay_20270301.csv': 'v\nsecret\n', 'free.csv': 'v\nopen\n' });
+    const rules = [{ kind: 'values', field: 'v', allowed: ['fine'] }];
+    const config = {
+      sources: { data: source, inner: { ...source, path: `${source.path}/hr` } },
+      owners: { hr: { groups: ['hr'], private: true } },
+      tasks: { pay: { source: 'inner', table: 'pay_{date:yyyyMMdd}.csv', owner: 'hr' } },
+    };
+    const daemon = await daemonOn(new Project({ 'assay.yaml': config }));
+    const [hr, sales] = [
+      await tokenClient(daemon, 'hr', 'steward', ['hr']),
+      await tokenClient(daemon, 'sales', 'steward', ['sales']),
+    ];
+    const tried = (who, table, more = {}) =>
+      who.answer('POST', '/api/definitions/tasks/draft/try', { body: { source: 'data', table, rules, ...more } });
+    for (const table of ['hr/pay_20270301.csv', './x/../hr//pay_20270301.csv', 'h?/*.csv', 'hr/', '**', '.'])
+      expect(await tried(sales, table)).toMatch(/kept to another team/);
+    expect(await tried(sales, '*.csv', { source: 'inner' })).toMatch(/kept to another team/);
+    expect(await tried(sales, 'free.csv')).toContain('open');
+    expect(await tried(hr, 'pay_20270301.csv', { source: 'inner', owner: 'hr' })).toContain('secret');
   });
 });
 
