@@ -215,6 +215,7 @@ describe('in a bucket', () => {
     await folder.put({ ...markers, 'e/k=1/a.csv': 'v\n1\n', 'e//b.csv': 'v\n-1\n' });
     expect(await verdictOn(folder.source, 'e')).toBe('fail 1/2');
     expect(await verdictOn(folder.source, 'none')).toMatch(/holds no data files/);
+    expect(await verdictOn(folder.source, 'e/k=*')).toMatch(/No file matches/);
   });
 });
 

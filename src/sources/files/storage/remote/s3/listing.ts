@@ -56,10 +56,11 @@ function fieldsOf(xml: string): { top: Fields; items: Record<'Contents' | 'Commo
   return { top, items };
 }
 
-/** Some tools mark a folder with an empty object that has its name, with or without a slash. */
+/** Some tools mark a folder with an empty object that has its name, alone or before a slash or `_$folder$`. */
 export function withoutMarkers(objects: Page['objects'], prefixes: string[]): RemoteEntry[] {
   const folders = new Set<string>();
   for (const path of [...prefixes, ...objects.map((object) => object.path)])
     for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) folders.add(path.slice(0, end));
-  return objects.filter(({ path, version }) => !path.endsWith('/') && (version.size || !folders.has(path)));
+  const mayMark = (path: string): boolean => folders.has(path) || path.endsWith('_$folder$');
+  return objects.filter(({ path, version }) => !path.endsWith('/') && (version.size || !mayMark(path)));
 }
