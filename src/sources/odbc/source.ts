@@ -1,5 +1,4 @@
 import { doubleQuoted } from '../../sql/dialect.js';
-import { wordsIn } from '../../sql/placeholders.js';
 import { relation, type Relation, type Statement } from '../../sql/sql.js';
 import { cached, inTurn } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
