@@ -154,7 +154,7 @@ describe('when the sign-in has ended', () => {
     await daemon.sql("delete from credentials where kind = 'session'");
     await ui.press('Save');
     await ui.signIn('admin', 'a wrong password');
-    expect(await page.content()).not.toContain('a wrong password');
+    expect(await page.content()).not.toMatch(/a wrong password|in a new tab/);
     await ui.signIn('Admin');
     expect(await ui.text()).toContain('Hard "won" <words>');
     await ui.press('Send it now');

@@ -42,7 +42,7 @@ export class FaultFilter implements ExceptionFilter {
       message: error instanceof NotFoundException ? 'There is no such page.' : (faultInWords(error) ?? message),
       field: error instanceof UserError ? error.field : undefined,
     };
-    const holding = isFromOwnPage(request) && holdingPage(error, refusal);
+    const holding = isFromOwnPage(request) && holdingPage(error, refusal, request);
     if (!holding && status === 401) return response.redirect(303, signInPath(request, refusal.form));
     const formPage = !holding && !(error instanceof StaleForm) && formPageOf(request, refusal);
     if (formPage) return showOnPage(formPage, refusal, request, response);
@@ -56,10 +56,10 @@ export class FaultFilter implements ExceptionFilter {
 }
 
 /** For a form with nothing wrong in it, which can be sent again as it is. */
-function holdingPage(error: unknown, { form, status, message }: Refusal): Page | undefined {
+function holdingPage(error: unknown, { form, status, message }: Refusal, request: VisitorRequest): Page | undefined {
   const isWorthKeeping = !/^\/(sign-in|sign-out|account|setup)\b/i.test(form.action);
   if (!isWorthKeeping) return undefined;
-  if (status === 401) return signInPage({ kept: form });
+  if (status === 401) return signInPage(request, { kept: form });
   if (error instanceof StaleForm) return unsentPage(form, 'This has not been sent yet', STALE);
   return status === 500 ? unsentPage(form, 'Something went wrong', message) : undefined;
 }

@@ -28,7 +28,7 @@ function optionsOf({ snapshot }: VisitorRequest): SignInOptions {
 
 function refusedPage(error: unknown, request: VisitorRequest, next: string): Page {
   if (!(error instanceof NotSignedIn)) throw error;
-  return signInPage({ next, fault: error.message, provider: providerLink(request, next) }).withStatus(error.status);
+  return signInPage(request, { next, fault: error.message }).withStatus(error.status);
 }
 
 function noRolePage(identity: Identity, request: VisitorRequest, next: string): Page {

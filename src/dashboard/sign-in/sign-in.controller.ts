@@ -12,7 +12,6 @@ import { unsentPage } from '../shell/forms/unsent.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { cookieFor } from './cookies.js';
 import { PasswordForm, SignInForm, SignInQuery } from './dto.js';
-import { providerLink } from './provider-links.js';
 import { signInPage } from './sign-in-page.js';
 
 const TOO_SHORT = `Use at least ${SHORTEST_PASSWORD} characters.`;
@@ -33,7 +32,7 @@ export class SignInController {
 
   @Get('sign-in')
   form(@Query() { next, fresh }: SignInQuery, @Req() request: VisitorRequest): Page {
-    return signInPage({ next, provider: providerLink(request, next, fresh), hasLeft: fresh });
+    return signInPage(request, { next, hasLeft: fresh });
   }
 
   @Post('sign-in')
@@ -43,9 +42,7 @@ export class SignInController {
   ): Promise<Page | Redirect> {
     const { ip: address = '' } = request;
     const kept = isFromOwnPage(request) ? carried : undefined;
-    // Following its link would lose what is kept, so the page then offers a new tab.
-    const provider = kept ? undefined : providerLink(request, next);
-    const again = (fault: string): Page => signInPage({ name: username, next, kept, fault, provider });
+    const again = (fault: string): Page => signInPage(request, { name: username, next, kept, fault });
     if (!this.throttle.admit(folded(username), address)) return again(TOO_MANY).withStatus(429);
     const name = await this.accounts.nameOf(username);
     // What is no user's name may be a password that was typed into the wrong box.
