@@ -137,6 +137,29 @@ describe('an address that is added during a failure', () => {
     expect(heardBy('bob')).toEqual([]);
   });
 
+  test('does not inherit what waits for another team at an address that they shared', async () => {
+    const teams = (finance, hr) => ({
+      owners: { finance: { email: `${finance}@example.com` }, hr: { email: `${hr}@example.com`, groups: ['hr'] } },
+      task: { owner: 'finance', events: [] },
+      tasks: { pay: { source: 'data', table: 'a.csv', rules: named(POSITIVE), owner: 'hr' } },
+    });
+    const { runOn, reconfigure, daemon, mail } = await start(teams('all', 'all'));
+    mail.mode = 'fail';
+    await runOn(BAD);
+    await daemon.run('pay');
+    mail.mode = 'up';
+    await reconfigure(teams('ann', 'bob'));
+    await daemon.pass('1m');
+    await runOn(GOOD);
+    await daemon.run('pay');
+    const aboutPay = (name) =>
+      mail.mails.filter(({ to }) => to.includes(`${name}@example.com`)).map(({ subject }) => subject.includes('pay'));
+    expect([aboutPay('ann'), aboutPay('bob')]).toEqual([
+      [false, false],
+      [true, true],
+    ]);
+  });
+
   test.each(['before', 'after'])('gets both in place of a mistyped one, mended %s the recovery', async (when) => {
     const { runOn, reconfigure, heardBy, daemon, mail } = await start({ actions: { mail: mailTo('ann', 'bbo') } });
     mail.refuse = { 'bbo@example.com': 450 };

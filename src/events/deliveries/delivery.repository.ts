@@ -135,11 +135,13 @@ export class DeliveryRepository extends RepositoryOf(Delivery) {
     return this.execute(sql, action, recipient);
   }
 
-  /** One that a run holds is left for the next round, since waiting for it could deadlock. */
-  renameAction(was: string, name: string): Promise<void> {
+  /** One that a run holds is left for the next round, since waiting for it could deadlock. What is about `otherTeams` stays. */
+  renameAction(was: string, name: string, otherTeams: string[] = []): Promise<void> {
     const sql = `update deliveries set action = $1 where id in (
-      select id from deliveries where action = $2 and state <> 'sent' and state <> 'dismissed' for update skip locked)`;
-    return this.execute(sql, name, was);
+      select id from deliveries where action = $2 and state <> 'sent' and state <> 'dismissed' and not exists (
+        select from (select) one left join json_array_elements(notice -> 'events') e on true
+        where coalesce(e ->> 'owner', notice ->> 'owner') = any($3::text[])) for update skip locked)`;
+    return this.execute(sql, name, was, otherTeams);
   }
 
   troubles(within = WHOLE_STORE): Promise<DeliveryTrouble[]> {

@@ -32,6 +32,7 @@ import type { Standing } from './standing.js';
 
 export interface Dispatch extends ActionContext, Pick<DeliveryContext, 'enqueue'> {
   actions: ReadonlyMap<string, ActionDefinition>;
+  teams: ReadonlyMap<string, unknown>;
   addressPolicy: AddressPolicy;
   /** A task's causes, with only the values that the config of this moment allows. */
   allowedCauses(causes: Cause[], task: string): Cause[];
@@ -86,13 +87,16 @@ export class Sender {
   }
 
   /** Gives what was meant for an owner's former address to its new one. */
-  private async passOn(delivery: Delivery, { actions }: Dispatch): Promise<ActionDefinition | undefined> {
+  private async passOn(delivery: Delivery, { actions, teams }: Dispatch): Promise<ActionDefinition | undefined> {
     const standings = await this.deliveries.standings(delivery, this.clock.now());
     const heir = heirOf(delivery, [...actions.values()], [...standings.values()]);
     if (!heir) return undefined;
-    await this.deliveries.renameAction(delivery.action, heir.name);
+    // Owners may have shared the address.
+    const otherTeams = [...teams.keys()].filter((team) => !heir.owners?.includes(team));
+    if (delivery.notice.events.some(({ owner }) => otherTeams.includes(String(owner)))) return undefined;
+    await this.deliveries.renameAction(delivery.action, heir.name, otherTeams);
     // Also where they have closed, so that the heir is not taken for one who wants recoveries alone.
-    await this.incidents.renameAction(delivery.action, heir.name, { withClosed: true });
+    await this.incidents.renameAction(delivery.action, heir.name, { withClosed: true, otherTeams });
     delivery.action = heir.name;
     return heir;
   }

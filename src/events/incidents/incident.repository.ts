@@ -165,11 +165,12 @@ export class IncidentRepository extends RepositoryOf(Incident) {
   }
 
   /** One that a run holds is left for the next round, since waiting for it could deadlock. */
-  renameAction(was: string, name: string, { withClosed = false } = {}): Promise<void> {
+  renameAction(was: string, name: string, { withClosed = false, otherTeams = [] as string[] } = {}): Promise<void> {
     const sql = `update incidents set told = (told - $1::text - $2::text) || to_jsonb($1::text),
         told_for = told_for - $2::text || jsonb_strip_nulls(jsonb_build_object($1::text, coalesce(told_for -> $1::text, '[]') || (told_for -> $2::text)))
-      where id in (select id from incidents where ${withClosed ? '' : 'closed_at is null and'} told @> to_jsonb($2::text) for update skip locked)`;
-    return this.execute(sql, name, was);
+      where id in (select id from incidents where ${withClosed ? '' : 'closed_at is null and'} told @> to_jsonb($2::text) and not exists (
+        select from checks c join tasks t on t.id = c.task_id where c.id = check_id and ${OWNER} = any($3::text[])) for update skip locked)`;
+    return this.execute(sql, name, was, otherTeams);
   }
 
   /** The median is in milliseconds. */
