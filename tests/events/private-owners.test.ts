@@ -65,6 +65,31 @@ test('messages and the digest name a private task only to those who hear of it a
   expect(await about()).toEqual(recorded);
 });
 
+test("a silence on an open rule does not hold back a team's rule that meets the same error", async () => {
+  const receiver = await startReceiver();
+  const rules = [
+    { name: 'open', kind: 'required', field: 'note' },
+    { name: 'audited', kind: 'unique', field: 'note', owner: 'hr' },
+  ];
+  const project = new Project({
+    'assay.yaml': {
+      sources: { shop: { type: 'files', path: '.' } },
+      actions: { hr: { type: 'webhook', url: receiver.url } },
+      owners: { hr: { groups: ['hr'], events: ['hr'] } },
+      tasks: { orders: { source: 'shop', table: 'orders.csv', remindAfter: '1h', rules } },
+    },
+    'orders.csv': 'id\n1\n',
+  });
+  const daemon = await daemonOn(project);
+  const steward = await tokenClient(daemon, 'steward', 'steward');
+  await daemon.run('orders');
+  const { id } = (await steward.get('/api/incidents')).items.find(({ rule }) => rule === 'open');
+  await steward.post(`/api/incidents/${id}/silence`, { for: '1d', reason: 'quiet' });
+  await daemon.pass('2h');
+  await daemon.run('orders');
+  expect(receiver.requests.map(({ body }) => JSON.parse(body).events[0].event)).toEqual(['error', 'reminder']);
+});
+
 test('the end of an outage does not name the private task that has found it, and nobody silences it for a team', async () => {
   const receiver = await startReceiver();
   const config = (path) => ({

@@ -1,3 +1,5 @@
+import { aboutRule } from '../../definitions/config.js';
+import { groupBy } from '../../support/collections.js';
 import type { RunContext } from './observe.js';
 import { leadersAmong } from './same-fault.js';
 import { troublesOf, type Sighted } from './sighted.js';
@@ -19,10 +21,15 @@ export interface Join {
 export function joinsOf(
   all: Sighted[],
   above: UpstreamIncident[],
-  { registered, startedAt }: RunContext,
+  { registered: { task }, config, startedAt }: RunContext,
 ): Map<Sighted, Join> {
   const ofChecks = all.filter(({ subject }) => !subject.source);
-  const leaders = leadersAmong(ofChecks, registered.task);
+  // A leader's silence covers those that follow it, so a team's own rules follow only each other.
+  const byTeam = groupBy(ofChecks, ({ observations: [seen] }) => {
+    const { owner } = aboutRule(task, seen?.result.rule ?? null);
+    return config.teams.has(String(owner)) ? owner : task.options.owner;
+  });
+  const leaders = new Map([...byTeam.values()].flatMap((own) => [...leadersAmong(own, task)]));
   const byId = new Map(ofChecks.map((one) => [one.incident?.id, one]));
   return new Map(
     ofChecks.map((one) => {

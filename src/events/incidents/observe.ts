@@ -1,3 +1,4 @@
+import type { Config } from '../../definitions/config.js';
 import { type RegisteredTask, registeredCheck } from '../../definitions/registered-task.js';
 import { BUILT_INS, BLANK, passing } from '../../engine/judge/built-in.js';
 import type { Evaluation, Result } from '../../engine/result.js';
@@ -17,6 +18,7 @@ export interface Reach extends Pick<Policy, 'horizon' | 'isRecut'> {
 
 export interface RunContext {
   registered: RegisteredTask;
+  config: Pick<Config, 'teams'>;
   baseUrl: string;
   startedAt: Date;
   coverage: Reach;
