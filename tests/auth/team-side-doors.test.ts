@@ -17,7 +17,7 @@ const config = {
     pay: on('hr/pay.csv', { owner: 'hr' }),
     books: on('books.csv', { owner: 'finance' }),
     orders: on('orders.csv'),
-    sweep: { source: 'shop', tables: ['b*.csv'] },
+    sweep: { source: 'shop', tables: ['b*.csv', 'hr/*.csv'], key: ['id'], rules: [KNOWN] },
   },
 };
 
@@ -59,7 +59,7 @@ test("another team's file is not read under any name, by a task, a rule, a profi
   expect(await tryTask(sales, on('orders.csv'))).toContain('odd');
   expect(await tryTask(hr, on('alias.csv', { owner: 'hr' }))).toContain('secret');
 
-  expect(await sales.answer('POST', '/api/tasks/sweep.books.csv/profiles')).toMatch(FENCED);
+  expect(await sales.answer('POST', '/api/tasks/sweep.books.csv/profiles')).toMatch(/^403/);
   expect(
     await sales.answer('POST', '/api/definitions/rules/draft/try', { body: KNOWN, on: 'sweep.books.csv' }),
   ).not.toContain('secret');
@@ -72,6 +72,20 @@ test("another team's file is not read under any name, by a task, a rule, a profi
     expect(await sales.answer('POST', '/definitions/tables/pick', { table: `${source}\n${table}` })).toMatch(FENCED);
   }
   expect(await sales.answer('GET', '/coverage/table?source=shop&table=free.csv')).toMatch(/^200/);
+});
+
+test("an open pattern of the files still checks a team's table, and keeps what it finds to the team", async () => {
+  expect([await run('sweep.books.csv'), await run('sweep.hr/pay.csv')]).toEqual(['fail 2/3', 'fail 2/3']);
+  const shownTo = async (who, path) => [...new Set((await who.get(path)).items.map(({ task }) => task))].sort();
+  expect(await sales.page('/tasks/sweep.books.csv')).toMatch(/members of its table.*s team/);
+  expect(await sales.answer('POST', '/api/tasks/orders/profiles')).toMatch(/^20/);
+  for (const enabled of [false, true]) {
+    Object.assign(config.tasks.sweep, { enabled });
+    await reload();
+    expect(await shownTo(sales, '/api/runs')).toEqual(['sweep.books.csv']);
+    expect(await shownTo(sales, '/api/violations?state=all')).toEqual([]);
+  }
+  expect(await shownTo(hr, '/api/violations?state=all')).toEqual(['pay', 'sweep.hr/pay.csv']);
 });
 
 test('a saved task is refused its table when it runs, also one that a team has been given since', async () => {

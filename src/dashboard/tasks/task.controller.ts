@@ -90,6 +90,7 @@ export class TaskController {
       definition: summary.definition,
       isGone: registered.task.match === 'gone',
       isOthers,
+      team: access.ofOwners(options.owner) === 'full' ? "its table's team" : options.owner,
       mayAct,
       isWhollyOwn: isWhollyOwn(registered.id, access),
       isInFiles: summary.definition !== name || isInFiles(files, { section: 'tasks', name }),

@@ -37,7 +37,7 @@ export class CoverageService {
     const { access, config: seen } = snapshot;
     // A field that is hidden is sensitive all the same.
     const root = { ...seen.root, fields: this.configs.current.config.root.fields };
-    const own = [...seen.tasks].filter(([, { options }]) => access.ofOwners(options.owner) === 'full');
+    const own = [...seen.tasks].filter(([name]) => access.ofTask(snapshot.tasks.get(name)?.id ?? 0) === 'full');
     const config = { ...seen, root, tasks: new Map(own) };
     const { unwatched = [], fault } = config.sources.has(source) ? await this.ofSource(source, snapshot) : {};
     if (fault) throw new UserError(fault);

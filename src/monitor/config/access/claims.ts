@@ -1,4 +1,11 @@
-import { filesNamedIn, isFencedByName, mayMean, OPEN_IN_FILES } from '../../../definitions/bind/fence.js';
+import {
+  closedAt,
+  type TablePlace,
+  filesNamedIn,
+  isFencedByName,
+  mayMean,
+  OPEN_IN_FILES,
+} from '../../../definitions/bind/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Claim, Config, Fence, Task } from '../../../definitions/config.js';
@@ -90,6 +97,15 @@ export function fenceOf(claims: Claim[], isOpen: (owner?: string) => boolean): F
   return closed.length
     ? { closed, open: claims.filter(({ owner, isIndirect }) => isOpen(owner) && !isIndirect) }
     : undefined;
+}
+
+/** The teams that the files keep a table to. A steward's claim must not hide a task of the files from those who watch it. */
+export function keepersIn(claims: Claim[]): (place: TablePlace) => (string | undefined)[] {
+  const fence = fenceOf(
+    claims.filter(({ origin, isIndirect }) => origin === 'file' && !isIndirect),
+    (owner) => !owner,
+  );
+  return (place) => (fence && isFencedByName(fence, place) ? closedAt(fence, place).map(({ owner }) => owner) : []);
 }
 
 interface Claimed {

@@ -8,7 +8,7 @@ import { groupBy, memoized } from '../../../support/collections.js';
 import { CheckRepository } from '../../tasks/check.repository.js';
 import { TaskRepository } from '../../tasks/task.repository.js';
 import { DefinitionVersionRepository } from '../definition-version.repository.js';
-import { claimsOf } from './claims.js';
+import { claimsOf, keepersIn } from './claims.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
@@ -80,11 +80,16 @@ export async function withStoredTasks(db: Db, guards: Guards, registered: Iterab
   const running = new Map([...registered].map(({ id, task }) => [id, task.options]));
   const definitions = new Map(guards.definitions.map((one) => [one.identity as number | undefined, one]));
   const checks = groupBy(await new CheckRepository(db).owners(), ({ taskId }) => taskId);
+  const keepersOf = keepersIn(guards.claims);
   const tasks = (await new TaskRepository(db).find()).map((stored): GuardedTask => {
     const { id, name, source, retired, nameParts } = stored;
-    const { owner } = running.get(id) ?? (retired ? definitions.get(nameParts?.[1]) : undefined) ?? stored;
-    const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(owner, check.owner) }));
-    return { id, name, source, isRetired: retired, use: useOf(owner), checks: own };
+    const definition = definitions.get(nameParts?.[1]);
+    const { owner } = running.get(id) ?? (retired ? definition : undefined) ?? stored;
+    // An open pattern of the files goes on checking a team's table, and what it finds there is the team's.
+    const table = definition?.origin === 'file' && !guards.teams.has(String(owner)) && nameParts?.[2].slice(1);
+    const use = useOf(owner, ...(table ? keepersOf({ source, table }) : []));
+    const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(...use, check.owner) }));
+    return { id, name, source, isRetired: retired, use, checks: own };
   });
   return { ...guards, tasks };
 }
