@@ -9,6 +9,7 @@ import {
   type TablePlace,
 } from '../../definitions/bind/fence.js';
 import type { Claim, Fence } from '../../definitions/config.js';
+import { NoAnswer } from '../../sources/faults.js';
 import { OpenSources } from '../../sources/open-sources.js';
 import type { TableRequest } from '../../sources/source.js';
 import { wordsIn } from '../../sql/placeholders.js';
@@ -49,8 +50,10 @@ async function mayReadFiles(
     const outcome = await attempt(() =>
       mayRead({ source: opened.source, request: { table }, table: { ...opened.table, files: [table] } }),
     );
+    if (outcome.ok) return outcome.value;
+    if (outcome.error instanceof NoAnswer) throw outcome.error;
     // Not every text is a path that the source takes.
-    return outcome.ok ? outcome.value : outcome.error instanceof UserError;
+    return outcome.error instanceof UserError;
   });
   return (await Promise.all([mayRead(opened), ...named])).every(Boolean);
 }
