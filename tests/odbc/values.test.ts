@@ -91,6 +91,9 @@ describe.each(DRIVERS)('with the $name driver', ({ name, create }) => {
       '😀'.repeat(255),
       'b'.repeat(1020),
       'c'.repeat(1021),
+      // Around the size at which the buffer of a long value has to grow, in bytes and in UTF-16.
+      ...[494, 994].flatMap((least) => [0, 1, 2, 3, 4, 5, 6, 7].map((more) => `${'d'.repeat(least + more)}😀é`)),
+      ...[499, 500, 501, 999, 1000, 1001].map((length) => 'e'.repeat(length)),
       ' ',
       '',
     ];
@@ -99,7 +102,7 @@ describe.each(DRIVERS)('with the $name driver', ({ name, create }) => {
   });
 
   test('bytes arrive whole', async () => {
-    const digits = ['00ff00', '01'.repeat(5000) + '00fe'];
+    const digits = ['00ff00', ...[997, 998, 999, 5000].map((length) => '01'.repeat(length) + '00fe')];
     const [type, literal] = name === 'PostgreSQL' ? ['bytea', (one) => `'\\x${one}'`] : ['blob', (one) => `x'${one}'`];
     expect(await arriving(database, type, digits.map(literal), { value: 'lower(hex(c))' })).toEqual(digits);
   });
@@ -210,7 +213,9 @@ describe('MariaDB', () => {
       c: expect.stringMatching(/^error The driver gives 1 value of "c" that its type cannot hold/),
       id: 'pass 0/2',
     });
-    const starred = { r: { kind: 'sql', query: 'select 1 as n from (select distinct * from {table}) having count(*) < 2' } };
+    const starred = {
+      r: { kind: 'sql', query: 'select 1 as n from (select distinct * from {table}) having count(*) < 2' },
+    };
     expect(verdicts(await projectOn(database, starred).evaluate()).r).toMatch(/^error The driver gives 1 value/);
   });
 

@@ -26,6 +26,9 @@ export interface DriverFault {
   message: string;
 }
 
+/** What each cell of a long type starts with, and grows from. The package's megabyte takes a third of a fetch's time. */
+const LONG_CELL_BYTES = 1000;
+
 let connection: Connection;
 
 const rowsOf = (answer: Answer): Row[] => answer.map((row) => row.map(textOf));
@@ -44,7 +47,7 @@ async function read(
       () => false,
     ));
   try {
-    const cursor = await connection.query(sql, { cursor: true, fetchSize });
+    const cursor = await connection.query(sql, { cursor: true, fetchSize, initialBufferSize: LONG_CELL_BYTES });
     let next = cursor.fetch();
     try {
       for (let wantsMore = true; wantsMore;) {
