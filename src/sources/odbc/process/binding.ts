@@ -21,7 +21,7 @@ interface Cursor {
 
 /** What Assay uses of the `odbc` package, which need not be installed for Assay to build. */
 export interface Connection {
-  query(sql: string, options: { cursor: true; fetchSize: number; initialBufferSize: number }): Promise<Cursor>;
+  query(sql: string, options: { cursor: true; fetchSize: number; initialBufferSize?: number }): Promise<Cursor>;
   tables(catalog: Pattern, schema: Pattern, table: Pattern, type: Pattern): Promise<Answer>;
   columns(catalog: Pattern, schema: Pattern, table: Pattern, column: Pattern): Promise<Answer>;
   primaryKeys(catalog: Pattern, schema: Pattern, table: Pattern): Promise<Answer>;

@@ -28,6 +28,8 @@ export interface DriverFault {
 
 /** What each cell of a long type starts with, and grows from. The package's megabyte takes a third of a fetch's time. */
 const LONG_CELL_BYTES = 1000;
+/** The package ends the answer at bytes that fill their buffer exactly, so this is a size that few values have. */
+const BINARY_CELL_BYTES = 1_000_006;
 
 let connection: Connection;
 
@@ -36,7 +38,7 @@ const rowsOf = (answer: Answer): Row[] => answer.map((row) => row.map(textOf));
 /** Gives each batch to `take`, until there is none or that returns false. The driver fetches the next meanwhile. */
 async function read(
   { sql, isGuarded }: Selecting,
-  fetchSize: number,
+  sizes: { fetchSize: number; initialBufferSize?: number },
   take: (batch: Answer) => Promise<boolean>,
 ): Promise<void> {
   // A database without transactions has only the account's rights to guard it.
@@ -47,7 +49,7 @@ async function read(
       () => false,
     ));
   try {
-    const cursor = await connection.query(sql, { cursor: true, fetchSize, initialBufferSize: LONG_CELL_BYTES });
+    const cursor = await connection.query(sql, { cursor: true, ...sizes });
     let next = cursor.fetch();
     try {
       for (let wantsMore = true; wantsMore;) {
@@ -81,7 +83,7 @@ const calls = {
 
   async firstRow(selecting: Selecting): Promise<{ columns: Description[]; row: Row }> {
     const first = { columns: new Array<Description>(), row: [] as Row };
-    await read(selecting, 1, async (batch) => {
+    await read(selecting, { fetchSize: 1 }, async (batch) => {
       Object.assign(first, { columns: batch.columns, row: rowsOf(batch)[0] ?? [] });
       return false;
     });
@@ -91,7 +93,8 @@ const calls = {
   async copy({ path, readings, fetchSize, most, ...selecting }: Copying): Promise<Tally> {
     const writer = new RowWriter(readings);
     const file = await open(path, 'w');
-    await read(selecting, fetchSize, async (batch) => {
+    const initialBufferSize = readings.some(({ kind }) => kind === 'binary') ? BINARY_CELL_BYTES : LONG_CELL_BYTES;
+    await read(selecting, { fetchSize, initialBufferSize }, async (batch) => {
       await file.appendFile(writer.lines(batch, most));
       return writer.tally.rows < most && !isCutOff(writer.tally);
     }).finally(() => file.close());
