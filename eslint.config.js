@@ -5,7 +5,7 @@ import ts from 'typescript-eslint';
 
 // Imports point down these lists and never up: among the folders of src, and among the features within one.
 const LAYERS = {
-  src: 'cli demo dashboard auth monitor events store mending profiling outputs engine definitions actions rules metrics fields sources sql options support',
+  src: 'cli demo dashboard auth monitor events store mending profiling outputs engine definitions actions rules matching metrics fields sources sql options support',
   'src/monitor': 'worker authoring runs config violations results baselines tasks',
   'src/events': 'deliveries incidents',
 };

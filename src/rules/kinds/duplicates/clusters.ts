@@ -11,7 +11,7 @@ import { chunks, distinct } from '../../../support/collections.js';
 import type { PrepareContext } from '../../kind.js';
 import { RowOptions } from '../../options.js';
 import { inScratch } from '../../other-table.js';
-import { MATCH_TYPES, matchCodes, SENSITIVITIES, type MatchType, type Sensitivity } from './match-code.js';
+import { MATCH_TYPES, matchCodes, SENSITIVITIES, type MatchType, type Sensitivity } from '../../../matching/match-code.js';
 
 class Match {
   @Field('The field to compare.', { required: true }) field!: string;

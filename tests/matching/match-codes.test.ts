@@ -1,4 +1,4 @@
-import { matchCodes } from '../../src/rules/kinds/duplicates/match-code.js';
+import { matchCodes } from '../../src/matching/match-code.js';
 
 /** The lowest sensitivity at which two values match. */
 const matchesFrom = (type, a, b) =>
