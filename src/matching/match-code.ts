@@ -43,7 +43,7 @@ export function matchCodes(value: string, type: MatchType, sensitivity: Sensitiv
   return [`${sounds.join(' ')}|${numbers}`, `${letters.join('')}|${numbers}`];
 }
 
-function wordsOf(value: string, type: MatchType): string[] {
+export function wordsOf(value: string, type: MatchType): string[] {
   const plain = value
     .normalize('NFKD')
     .toLowerCase()
@@ -73,7 +73,7 @@ function soundOf(word: string, sensitivity: Sensitivity): string {
 }
 
 /** The last digits stay the same with or without a country or trunk prefix. */
-function phoneCode(value: string, sensitivity: Sensitivity): string {
+export function phoneCode(value: string, sensitivity: Sensitivity): string {
   const digits = value
     .replace(/(?<=\d{3})\s*(x|ext\.?)\s*\d{1,5}$|\(0\)/gi, '')
     .replace(/\D/g, '')
@@ -81,7 +81,7 @@ function phoneCode(value: string, sensitivity: Sensitivity): string {
   return sensitivity === 'low' ? digits : digits.slice(sensitivity === 'medium' ? -9 : -7);
 }
 
-function emailCode(value: string, sensitivity: Sensitivity): string {
+export function emailCode(value: string, sensitivity: Sensitivity): string {
   const address = value.trim().toLowerCase();
   const untagged = sensitivity === 'low' ? address : address.replace(/\+[^@]*@/, '@');
   return sensitivity === 'high' ? untagged.replace(/[._-](?=[^@]*@)/g, '') : untagged;

@@ -1,0 +1,98 @@
+import { distance } from 'fastest-levenshtein';
+import type { Vocabulary } from './vocabulary.js';
+
+/** How two values compare. Up to `typo`, they agree. */
+export const Level = { missing: 0, same: 1, typo: 2, close: 3, part: 4, moved: 5, number: 6, faint: 7, other: 8 } as const;
+export type Level = (typeof Level)[keyof typeof Level];
+export const LEVEL_COUNT = Level.other + 1;
+
+const LONGEST_COMPARED = 200;
+const MOST_WORD_PAIRS = 64;
+const DIGIT = /\d/;
+const NOT_DIGIT = /\D/;
+const digitsOf = (text: string): string => text.replace(/\D/g, '');
+
+/** Two letters that have changed places are one slip. */
+export function slipsBetween(a: string, b: string): number {
+  const edits = distance(a.slice(0, LONGEST_COMPARED), b.slice(0, LONGEST_COMPARED));
+  if (edits !== 2 || a.length !== b.length) return edits;
+  let at = 0;
+  while (a[at] === b[at]) at++;
+  return a[at] === b[at + 1] && a[at + 1] === b[at] && a.endsWith(b.slice(at + 2)) ? 1 : 2;
+}
+
+/** As `j` is for `john`, and `rd` for `road`. */
+function isShortFor(short: string, long: string): boolean {
+  if (short.length > long.length) return isShortFor(long, short);
+  if (short[0] !== long[0] || DIGIT.test(long)) return false;
+  if (long.startsWith(short)) return true;
+  let found = 0;
+  for (const letter of long) if (letter === short[found]) found++;
+  return short.length <= 4 && found === short.length && !/[aeiou]/.test(short.slice(1));
+}
+
+function bySpelling(a: string, b: string): Level {
+  const length = Math.max(a.length, b.length);
+  if (2 * Math.abs(a.length - b.length) > length) return Level.other;
+  const slips = slipsBetween(a, b);
+  if (slips > 2 && 2 * slips > length) return Level.other;
+  if ((DIGIT.test(a) || DIGIT.test(b)) && digitsOf(a) !== digitsOf(b))
+    return length < 3 || slips > 2 ? Level.other : slips < 2 ? Level.number : length < 6 ? Level.other : Level.faint;
+  if (slips < 2) return length > 4 ? Level.typo : length > 2 ? Level.close : Level.other;
+  return slips === 2 && length > 6 ? Level.close : 2 * slips < length ? Level.faint : Level.other;
+}
+
+/** How far one word stands for another that is not the same, from 0 to 1. */
+function creditFor(a: string, b: string): number {
+  if (isShortFor(a, b)) return 0.8;
+  const level = Math.abs(a.length - b.length) > 2 ? Level.other : bySpelling(a, b);
+  return level === Level.typo ? 0.95 : level === Level.close ? 0.8 : 0;
+}
+
+/** Compares values by their spelling and by their words, of which the rare ones count for more. */
+export class Likeness {
+  constructor(
+    private readonly vocabulary: Vocabulary,
+    private readonly rarity: Float32Array,
+  ) {}
+
+  of(a: number, b: number): Level {
+    if (!a || !b) return Level.missing;
+    if (a === b) return Level.same;
+    const { texts, words } = this.vocabulary;
+    const [one, other] = [texts[a] as string, texts[b] as string];
+    const spelling = bySpelling(one, other);
+    if (spelling === Level.typo || spelling === Level.number) return spelling;
+    if (!NOT_DIGIT.test(one) && !NOT_DIGIT.test(other))
+      // A phone number may lack its area code.
+      return Math.min(one.length, other.length) > 6 && (one.endsWith(other) || other.endsWith(one))
+        ? Level.part
+        : spelling;
+    if (!words[a] && !words[b]) return spelling > Level.close && isShortFor(one, other) ? Level.part : spelling;
+    const wording = this.byWords(words[a] ?? [a], words[b] ?? [b]);
+    return spelling === Level.close && wording > Level.close ? Level.close : wording;
+  }
+
+  private byWords(one: number[], other: number[]): Level {
+    const { rarity } = this;
+    const { texts } = this.vocabulary;
+    const weigh = (words: number[]): number => words.reduce((total, word) => total + (rarity[word] as number), 0);
+    const [left, right] = [one.filter((word) => !other.includes(word)), other.filter((word) => !one.includes(word))];
+    let [lostLeft, lostRight] = [weigh(left), weigh(right)];
+    if (left.length * right.length <= MOST_WORD_PAIRS)
+      for (const word of left) {
+        let credit = 0;
+        const at = right.findIndex((mate) => (credit = creditFor(texts[word] as string, texts[mate] as string)));
+        if (at < 0) continue;
+        lostLeft -= credit * (rarity[word] as number);
+        lostRight -= credit * (rarity[right.splice(at, 1)[0] as number] as number);
+      }
+    const [wholeLeft, wholeRight] = [weigh(one), weigh(other)];
+    const shared = 1 - (lostLeft + lostRight) / (wholeLeft + wholeRight);
+    const within = 1 - Math.min(lostLeft / wholeLeft, lostRight / wholeRight);
+    if (shared < 0.35 && within < 0.6) return Level.other;
+    const isNumber = (word: number): boolean => DIGIT.test(texts[word] as string);
+    if (left.some(isNumber) && right.some(isNumber)) return right.every(isNumber) ? Level.number : Level.faint;
+    return shared > 0.95 ? Level.typo : shared > 0.8 ? Level.close : within > 0.78 ? Level.part : Level.faint;
+  }
+}

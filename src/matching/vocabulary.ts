@@ -1,0 +1,36 @@
+/** The id of a missing value. */
+export const NONE = 0;
+
+const MOST_WORDS = 40;
+/** From so many digits on, a number is a phone number or a date, in which separators do not matter. */
+const LONG_NUMBER = /^(?:\D*\d){7}/;
+
+/** Numbers each different value and word, so that records are lists of integers. Spaces make no difference. */
+export class Vocabulary {
+  readonly texts = [''];
+  /** Only for values of several words. */
+  readonly words: (number[] | undefined)[] = [undefined];
+  private readonly ids = new Map([['', NONE]]);
+
+  get size(): number {
+    return this.texts.length;
+  }
+
+  add(words: string[]): number {
+    if (words.length < 2) return this.idOf(words[0] ?? '');
+    const spaced = words.join(' ');
+    const id = this.idOf(LONG_NUMBER.test(spaced) ? words.join('') : spaced.replace(/(?<!\d) | (?!\d)/g, ''));
+    // A stray space must not decide how a common value is split.
+    if (words.length < (this.words[id]?.length ?? Infinity))
+      this.words[id] = [...new Set(words.slice(0, MOST_WORDS))].map((word) => this.idOf(word));
+    return id;
+  }
+
+  private idOf(text: string): number {
+    const known = this.ids.get(text);
+    if (known !== undefined) return known;
+    this.ids.set(text, this.size);
+    this.words.push(undefined);
+    return this.texts.push(text) - 1;
+  }
+}
