@@ -10,6 +10,8 @@ import { RunsModule } from '../monitor/runs/runs.module.js';
 import { TasksModule } from '../monitor/tasks/tasks.module.js';
 import { ViolationsModule } from '../monitor/violations/violations.module.js';
 import { WorkerModule } from '../monitor/worker/worker.module.js';
+import { ClustersApi } from './clusters/clusters.api.js';
+import { ClustersController } from './clusters/clusters.controller.js';
 import { CoverageController } from './coverage/coverage.controller.js';
 import { BulkController } from './definitions/bulk.controller.js';
 import { DefinitionsApi } from './definitions/definitions.api.js';
@@ -67,6 +69,7 @@ const PAGES = [
   ProfileController,
   IncidentsController,
   ViolationsController,
+  ClustersController,
   DecisionsController,
   ImprovementController,
   CoverageController,
@@ -87,6 +90,7 @@ const API = [
   ProfilesApi,
   ImprovementApi,
   ViolationsApi,
+  ClustersApi,
   DefinitionsApi,
   UsersApi,
 ];

@@ -21,6 +21,13 @@ export interface LastVerdict extends Pick<Result, 'status' | 'checked' | 'failed
   causes: Cause[] | null;
 }
 
+/** A row's part in a verdict that some rows are not the same. Rows on different sides of one never share a cluster. */
+export interface Distinction {
+  key: string;
+  verdict: number;
+  side: number;
+}
+
 /** What one task remembers between runs. */
 export interface CheckHistory {
   /** The last results before a moment and all from then `until` another, oldest first. The last good one is among them. */
@@ -38,6 +45,8 @@ export interface CheckHistory {
    * under another `keyShape`, and so mean nothing now.
    */
   violations?(check: Check, keyShape: string, since?: Date): Promise<Map<string, Entry> | null>;
+  /** The rows that stewards have told apart. None if the ledger knows rows by another `keyShape`. */
+  distinctions?(check: Check, keyShape: string): Promise<Distinction[]>;
   /** How far the last run has got, for a window of the size run. */
   watermark?(): Promise<Watermark | undefined>;
 }

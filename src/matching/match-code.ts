@@ -43,6 +43,12 @@ export function matchCodes(value: string, type: MatchType, sensitivity: Sensitiv
   return [`${sounds.join(' ')}|${numbers}`, `${letters.join('')}|${numbers}`];
 }
 
+/** What `similar` compares of a value. Text without a letter or digit, such as a dash, stands for none. */
+export function plainWords(value: string, type: MatchType): string[] {
+  if (type === 'phone') return [phoneCode(value, 'medium')];
+  return wordsOf(type === 'email' ? emailCode(value, 'medium') : value, type);
+}
+
 export function wordsOf(value: string, type: MatchType): string[] {
   const plain = value
     .normalize('NFKD')
@@ -73,7 +79,7 @@ function soundOf(word: string, sensitivity: Sensitivity): string {
 }
 
 /** The last digits stay the same with or without a country or trunk prefix. */
-export function phoneCode(value: string, sensitivity: Sensitivity): string {
+function phoneCode(value: string, sensitivity: Sensitivity): string {
   const digits = value
     .replace(/(?<=\d{3})\s*(x|ext\.?)\s*\d{1,5}$|\(0\)/gi, '')
     .replace(/\D/g, '')
@@ -81,7 +87,7 @@ export function phoneCode(value: string, sensitivity: Sensitivity): string {
   return sensitivity === 'low' ? digits : digits.slice(sensitivity === 'medium' ? -9 : -7);
 }
 
-export function emailCode(value: string, sensitivity: Sensitivity): string {
+function emailCode(value: string, sensitivity: Sensitivity): string {
   const address = value.trim().toLowerCase();
   const untagged = sensitivity === 'low' ? address : address.replace(/\+[^@]*@/, '@');
   return sensitivity === 'high' ? untagged.replace(/[._-](?=[^@]*@)/g, '') : untagged;

@@ -10,6 +10,7 @@ import type { Predicate, Sql, Statement } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
 import type { Status } from '../support/status.js';
 import type { Baselines } from './baselines.js';
+import type { Sides } from '../matching/clusters.js';
 import type { Listing } from './listing.js';
 import type { Dimension, OtherTable, RuleOptions } from './options.js';
 
@@ -63,6 +64,8 @@ export interface PrepareContext extends RowAccess {
   baselines?: Baselines;
 
   task: { name: string; key: string[] };
+  /** Tells by a row's key which rows stewards have said that it is not. Undefined if they have said it of none. */
+  distinctions(key: SelectedColumn[]): Promise<((cells: Row) => Sides | undefined) | undefined>;
   open(table: OtherTable, inSameWindow?: boolean): Promise<TableRowSet>;
   /** Where the given tables can meet: in one that is embedded already, if there is one. */
   scratch(among: RowSet[]): Promise<Scratch>;
@@ -70,6 +73,8 @@ export interface PrepareContext extends RowAccess {
 
 /** The name under which a proposal is kept among a failing row's fields. */
 export const PROPOSED = '_proposed';
+/** A rule whose rows fail together has the name of their cluster as its first field, and says why each is in it. */
+export const [CLUSTER_FIELD, WHY_FIELD] = ['_cluster', '_why'];
 
 export interface Plan {
   query: AggregateQuery;

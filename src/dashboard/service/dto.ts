@@ -47,6 +47,7 @@ export class ExceptionsAnswer implements LedgerWithExceptions {
   @Has() rule!: string;
   @Has() keyShape!: string;
   @Has(ANY_JSON) entries!: LedgerWithExceptions['entries'];
+  @Has(ANY_JSON) distinctions!: LedgerWithExceptions['distinctions'];
 }
 
 export class FaultAnswer extends PickType(ColumnsOf(StoredResult), ['at', 'label', 'status', 'failed', 'value']) {

@@ -59,7 +59,7 @@ export class StoreViewController {
   }
 
   @Get('exceptions')
-  @Operation("The ledgers of a task's rules that have accepted rows.", [ExceptionsAnswer])
+  @Operation("The ledgers of a task's rules in which rows were accepted, or told apart.", [ExceptionsAnswer])
   exceptions(@Query() query: CommandQuery): Promise<LedgerWithExceptions[]> {
     return this.reader.exceptions(query.request as Names);
   }

@@ -121,6 +121,7 @@ export const HELPERS = {
   hasValues: (rows: { fields: unknown[]; proposed?: string }[]): boolean =>
     rows.some(({ fields, proposed }) => proposed || fields.some(Boolean)),
   proposes: (rows: { proposed?: string }[]): boolean => rows.some(({ proposed }) => proposed !== undefined),
+  sides: (rows: { side: number }[]): object[] => [...groupBy(rows, ({ side }) => side).values()],
   iso: (time: Date | string): string => new Date(time).toISOString(),
   span: (span: number | null): string =>
     span === null ? '–' : span < 2000 ? `${(span / 1000).toFixed(1)} s` : spanInWords(span),

@@ -33,6 +33,8 @@ const DEEDS: Record<string, [route: RegExp, verbs: string, rest: string][]> = {
     [/silences\/:id/, 'end/Ended', 'a silence'],
   ],
   Violations: [
+    [/violations.clusters/, 'tell/Told', 'rows apart[ for {rule}][ in {task}]'],
+    [/violations.distinctions/, 'take/Took', 'back that some rows are not the same'],
     [/violations.accept/, 'accept/Accepted', '{rows}[ of {rule}][ in {task}][ until {until}][: {reason}]'],
     [/violations.withdraw/, 'withdraw/Withdrew', 'the acceptance of {rows}[ of {rule}][ in {task}]'],
     [/violations.assign/, 'assign/Assigned', '{rows}[ of {rule}][ in {task}] to {to}'],

@@ -2,6 +2,7 @@ import { Controller, Get, Query, type StreamableFile } from '@nestjs/common';
 import { Needs, Snapshot } from '../../auth/roles.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { dayNumber, dayOf } from '../../monitor/results/trend.js';
+import { DistinctionRepository } from '../../monitor/violations/distinction.repository.js';
 import { VIOLATION_STATES } from '../../monitor/violations/entities.js';
 import { LedgerRepository } from '../../monitor/violations/ledger.repository.js';
 import { ViolationsService } from '../../monitor/violations/violations.service.js';
@@ -29,6 +30,7 @@ export class ViolationsController {
   constructor(
     private readonly violations: ViolationsService,
     private readonly ledgers: LedgerRepository,
+    private readonly distinctions: DistinctionRepository,
     private readonly clock: Clock,
   ) {}
 
@@ -54,6 +56,7 @@ export class ViolationsController {
       matching: totalOf(filter.state),
       seen: seenOf(countsOf(filter.state)),
       notes: await this.ledgers.notes(filter, access.own),
+      hasDistinctions: (await this.distinctions.search(own, 1)).length > 0,
       taskNames: [...tasks.values()]
         .filter(({ options }) => options.key.length && access.ofOwners(options.owner) === 'full')
         .map(({ name }) => name),

@@ -227,5 +227,5 @@ export class ViolationDiff {
 }
 
 /** When this changes, the keys that a ledger has stored mean something else. */
-export const keyShapeOf = ({ rows }: Pick<FailingRows, 'rows'>): string =>
+export const keyShapeOf = ({ rows }: { rows: Pick<FailingRows['rows'], 'key'> }): string =>
   JSON.stringify(rows.key.map((column) => [column.name, column.sensitive]));

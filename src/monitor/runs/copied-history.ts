@@ -2,7 +2,7 @@ import type { Check, Task } from '../../definitions/config.js';
 import { extentOf, measureOfCheck } from '../../definitions/measure.js';
 import type { Window } from '../../definitions/windows.js';
 import { byGroup, type CheckHistory } from '../../engine/history.js';
-import { inRunOrder, isSameKey } from '../violations/key-order.js';
+import { distinctionsFor, inRunOrder, isSameKey } from '../violations/key-order.js';
 import type { CheckPast, LedgerWithExceptions, LineageRequest, Names, StoreView } from './store-reader.js';
 
 /** A former name counts unless something else now goes by it. */
@@ -59,6 +59,10 @@ export async function copiedHistory(
     faults: async () => faults.map((fault) => ({ ...fault, rule: nameNow(fault.rule) })),
     attendance: async (check) => pasts.get(check)?.attendance ?? [],
     hasExceptions: (check) => !!ledgerOf(check),
+    async distinctions(check, keyShape) {
+      const ledger = ledgerOf(check);
+      return ledger ? distinctionsFor(keyShape, ledger.keyShape, ledger.distinctions) : [];
+    },
     async violations(check, keyShape) {
       const ledger = ledgerOf(check);
       if (!ledger || !isSameKey(ledger.keyShape, keyShape)) return new Map();

@@ -2,6 +2,7 @@ import type { Listings } from '../../definitions/bind/tables.js';
 import type { Definition } from '../../definitions/edit/with-dashboard.js';
 import type { Extent, KeyPart } from '../../definitions/measure.js';
 import type { Entry } from '../../engine/evidence/violation-diff.js';
+import type { Distinction } from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import type { RowSnapshot } from '../../rules/baselines.js';
@@ -17,6 +18,7 @@ import { CheckVersionRepository, type Lineage } from '../tasks/check-version.rep
 import { CheckRepository } from '../tasks/check.repository.js';
 import type { Progress } from '../tasks/entities.js';
 import { TaskRepository } from '../tasks/task.repository.js';
+import { DistinctionRepository } from '../violations/distinction.repository.js';
 import { LedgerRepository } from '../violations/ledger.repository.js';
 import { ViolationRepository } from '../violations/violation.repository.js';
 
@@ -71,11 +73,12 @@ export interface CheckPast {
   attendance: Attendance[];
 }
 
-/** The ledger of a rule for which a steward has accepted rows. */
+/** The ledger of a rule for which a steward has accepted rows, or told some apart. */
 export interface LedgerWithExceptions {
   rule: string;
   keyShape: string;
   entries: [string, Entry][];
+  distinctions: Distinction[];
 }
 
 /** What a command that records nothing needs of the store. */
@@ -125,10 +128,11 @@ export class StoreReader implements StoreView {
 
   async exceptions(task: Names): Promise<LedgerWithExceptions[]> {
     const { db, now } = this;
-    const ledgers = await new LedgerRepository(db).withAcceptedRows(await new TaskRepository(db).idOf(task), now);
+    const ledgers = await new LedgerRepository(db).withExceptions(await new TaskRepository(db).idOf(task), now);
     return inTurn(ledgers, async ({ id, ...ledger }) => ({
       ...ledger,
       entries: [...(await new ViolationRepository(db).openEntries(id, now))],
+      distinctions: await new DistinctionRepository(db).ofCheck(id),
     }));
   }
 

@@ -4,7 +4,7 @@ import type { Partition } from '../../definitions/partition.js';
 import type { Window } from '../../definitions/windows.js';
 import { type RegisteredTask, registeredCheck, checkIdsOf } from '../../definitions/registered-task.js';
 import { type Entry } from '../../engine/evidence/violation-diff.js';
-import { byGroup, type PastByGroup, type CheckHistory, type LastVerdict } from '../../engine/history.js';
+import { byGroup, type PastByGroup, type CheckHistory, type Distinction, type LastVerdict } from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import type { Watermark } from '../../engine/prepare/increment.js';
@@ -13,7 +13,8 @@ import { cached } from '../../support/collections.js';
 import { ResultRepository } from '../results/result.repository.js';
 import { type Lineage, CheckVersionRepository } from '../tasks/check-version.repository.js';
 import { TaskRepository } from '../tasks/task.repository.js';
-import { inRunOrder, isSameKey } from '../violations/key-order.js';
+import { DistinctionRepository } from '../violations/distinction.repository.js';
+import { distinctionsFor, inRunOrder, isSameKey } from '../violations/key-order.js';
 import { LedgerRepository } from '../violations/ledger.repository.js';
 import { ViolationRepository } from '../violations/violation.repository.js';
 
@@ -65,12 +66,23 @@ export class StoredHistory implements CheckHistory {
     return inRunOrder(await new ViolationRepository(this.db).openEntries(id, this.now, since), stored, keyShape);
   }
 
-  /** A rule that is only being tried may go by its former name, or have no history at all. */
+  async distinctions(check: Check, keyShape: string): Promise<Distinction[]> {
+    const checkId = this.idOf(check);
+    const ledger = checkId && (await new LedgerRepository(this.db).findOneBy({ checkId }));
+    if (!ledger) return [];
+    return distinctionsFor(keyShape, ledger.keyShape, await new DistinctionRepository(this.db).ofCheck(checkId));
+  }
+
   lineageOf(check: Check): Promise<Lineage> {
-    const { task, checks } = this.registered;
-    const { id } = checks.get(check.name) ?? checks.get(check.was ?? check.name) ?? {};
+    const { task } = this.registered;
     return cached(this.lineages, check, () =>
-      new CheckVersionRepository(this.db).lineageOf(id, measureOfCheck(check, task), extentOf(check, task)),
+      new CheckVersionRepository(this.db).lineageOf(this.idOf(check), measureOfCheck(check, task), extentOf(check, task)),
     );
+  }
+
+  /** A rule that is only being tried may go by its former name, or have no history at all. */
+  private idOf({ name, was = name }: Check): number | undefined {
+    const { checks } = this.registered;
+    return (checks.get(name) ?? checks.get(was))?.id;
   }
 }

@@ -63,3 +63,15 @@ export class LedgerChange {
   @Column('text') kind!: 'void' | 'written' | 'fixed' | 'outlived';
   @Column('text') changes!: string;
 }
+
+/** A steward's word that some rows of a cluster are not the same. */
+@Entity('distinctions')
+export class StoredDistinction {
+  @PrimaryGeneratedColumn('identity', { type: 'integer' }) id!: number;
+  @Column('integer') checkId!: number;
+  @Column('bigint', { array: true }) violationIds!: number[];
+  /** One for each of those rows. */
+  @Column('integer', { array: true }) sides!: number[];
+  @Column('text') author!: string;
+  @Column('timestamptz') at!: Date;
+}

@@ -1,4 +1,5 @@
 import type { Entry, ViolationChanges } from '../../engine/evidence/violation-diff.js';
+import type { Distinction } from '../../engine/history.js';
 import { orderIn } from '../../support/order.js';
 
 // A ledger keeps its keys in the order in which it began, so that reordering a task's `key` rewrites nothing.
@@ -17,6 +18,11 @@ export const isSameKey = (a: string, b: string): boolean => !!orderIn(partsOf(a)
 export function inRunOrder(entries: Map<string, Entry>, stored: string, shape: string): Map<string, Entry> {
   const order = stored !== shape && orderIn(partsOf(stored), partsOf(shape));
   return order ? new Map([...entries].map(([key, entry]) => [reordered(key, order), entry])) : entries;
+}
+
+export function distinctionsFor(shape: string, stored: string, distinctions: Distinction[]): Distinction[] {
+  const order = orderIn(partsOf(stored), partsOf(shape));
+  return order ? distinctions.map((one) => ({ ...one, key: reordered(one.key, order) })) : [];
 }
 
 /** A run's changes, under the keys that the ledger knows them by. */

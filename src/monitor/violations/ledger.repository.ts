@@ -10,9 +10,11 @@ export class LedgerRepository extends RepositoryOf(Ledger) {
     return new Map((await this.rows(sql, checkIds)).map(({ checkId, keyShape }) => [checkId, keyShape]));
   }
 
-  withAcceptedRows(taskId: number | undefined, now: Date): Promise<{ id: number; rule: string; keyShape: string }[]> {
+  /** Those in which a steward has accepted rows, or told some apart. */
+  withExceptions(taskId: number | undefined, now: Date): Promise<{ id: number; rule: string; keyShape: string }[]> {
     const sql = `select c.id, c.name as rule, l.key_shape from checks c join ledgers l on l.check_id = c.id
-      where c.task_id = $1 and exists (select from violations where check_id = c.id and accepted_until > $2)`;
+      where c.task_id = $1 and (exists (select from violations where check_id = c.id and accepted_until > $2)
+        or exists (select from distinctions where check_id = c.id))`;
     return this.rows(sql, taskId, now);
   }
 

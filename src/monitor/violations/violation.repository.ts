@@ -1,4 +1,5 @@
 import type { Entry } from '../../engine/evidence/violation-diff.js';
+import { CLUSTER_FIELD } from '../../rules/kind.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { isCheckWithin, type Scope } from '../../store/scope.js';
 import { inAnyCase } from '../../store/sql.js';
@@ -64,7 +65,7 @@ const OPEN_ENTRIES = `
 
 // $1 is the check, $2 the changes, $3 the time and $4 the run. A statement gets those that it names.
 const APPLY = {
-  void: 'delete from violations where check_id = $1',
+  void: 'with said as (delete from distinctions where check_id = $1) delete from violations where check_id = $1',
   written: `insert into violations as v (check_id, key, label, scope, fields, digest, first_seen, opened_at, opened_by)
     select $1, key, label, scope, fields, digest, $3, $3, $4 from json_to_recordset($2::json) as (key text, label text, scope text, fields text, digest int)
     on conflict (check_id, key) do update set label = excluded.label, scope = excluded.scope, fields = excluded.fields, digest = excluded.digest,
@@ -86,7 +87,7 @@ type Stored = Omit<ViolationRow, 'key' | 'fields'> & {
   fieldNames: string[];
 };
 
-const byName = (names: string[], json: string | null): Record<string, string | null> =>
+export const byName = (names: string[], json: string | null): Record<string, string | null> =>
   Object.fromEntries(
     (JSON.parse(json ?? '[]') as (string | null)[]).map((value, index) => [names[index] ?? String(index), value]),
   );
@@ -150,6 +151,20 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
     return this.onlyRow(sql, ...parametersOf(filter, now));
   }
 
+  /** The failing rows that share this one's cluster, and a row of the cluster that comes next by name. */
+  clusterOf(id: number, within: Scope): Promise<{ ids: number[] | null; next: number | null }> {
+    const sql = `with own as (
+        select v.check_id, v.label, v.scope, v.fields::json ->> 0 as name from violations v join ledgers l using (check_id) join checks c on c.id = v.check_id
+        where v.id = $1 and v.fixed_at is null and l.field_names ->> 0 = $2 and not c.retired and ${isCheckWithin('c', '$3', '$4')}
+      ), failing as (
+        select id, label, scope, fields::json ->> 0 as name from violations where check_id = (select check_id from own) and fixed_at is null
+      )
+      select (select json_agg(id order by id) from failing join own using (label, scope, name)) as ids,
+        (select f.id from failing f, own where (length(f.name), f.name, f.label, f.scope) > (length(own.name), own.name, own.label, own.scope)
+          order by length(f.name), f.name, f.label, f.scope, f.id limit 1) as next`;
+    return this.onlyRow(sql, id, CLUSTER_FIELD, within.tasks, within.barredChecks);
+  }
+
   /** The parts of the keys of the rules that match. */
   async keyNames({ within, task, rule }: ViolationFilter): Promise<string[]> {
     const sql = `select l.key_names from ${RULES} where not c.retired and ($1::text is null or t.name = $1) and ($2::text is null or c.name = $2)
@@ -204,7 +219,9 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
   }
 
   dropFixedYearBefore(time: Date): Promise<void> {
-    return this.execute("delete from violations where fixed_at < $1::timestamptz - interval '1 year'", time);
+    const sql = `delete from violations v where fixed_at < $1::timestamptz - interval '1 year'
+      and not exists (select from distinctions d, unnest(d.violation_ids) as said (id) where said.id = v.id)`;
+    return this.execute(sql, time);
   }
 
   forgetScopes(checkIds: number[]): Promise<void> {

@@ -1,33 +1,25 @@
 import { comparable, type FieldSql } from '../../fields/field-sql.js';
 import { selectFrom } from '../../metrics/row-set.js';
 import type { Staged } from '../../metrics/stage.js';
-import { oneOf, Table, Text } from '../../options/decorators.js';
+import { oneOf, Text } from '../../options/decorators.js';
 import type { Dialect } from '../../sql/dialect.js';
 import { isIn, not, when } from '../../sql/predicate.js';
 import { joined, predicate, sql, type Sql } from '../../sql/sql.js';
-import { isRecord } from '../../support/collections.js';
 import { PROPOSED, type RuleKind } from '../kind.js';
-import { FieldOptions, OtherTable } from '../options.js';
+import { FieldOptions } from '../options.js';
 import { together } from '../other-table.js';
 import { fieldAsText, joinOn, rowPlan } from '../row-rule.js';
-
-class SchemeTable extends OtherTable {
-  @Text('The column of variants.') variant = 'variant';
-  @Text('The column of their standard forms.') standard = 'standard';
-}
+import { InlineScheme, schemeFaults, SchemeIn, withSchemeTable, type Scheme, type SchemeTable } from '../scheme.js';
 
 class StandardOptions extends FieldOptions {
-  @Text('Each standard form, with its variants.', { map: true, list: true }) scheme?: Record<string, string[]>;
+  @InlineScheme() scheme?: Scheme;
   @Text('Standard forms, whose variants differ only in case, spaces, dots, hyphens or underscores.', { list: true })
   forms?: string[];
-  @Table('A table of variants and their standard forms.', SchemeTable) in?: SchemeTable;
+  @SchemeIn() in?: SchemeTable;
 
   conflicts(): string[] {
-    const variants = Object.values(this.scheme ?? {}).flatMap((list) => [...new Set(list)]);
-    if (this.scheme && (!variants.length || new Set(variants).size < variants.length))
-      return ['needs variants in its scheme, each under one standard.'];
     if (this.forms?.length === 0) return ['needs some "forms".'];
-    return oneOf(this, 'scheme', 'forms', 'in');
+    return [...schemeFaults(this.scheme), ...oneOf(this, 'scheme', 'forms', 'in')];
   }
 }
 
@@ -37,10 +29,7 @@ export const standard: RuleKind<StandardOptions, [Staged, Staged?]> = {
   family: 'row',
   dimension: 'consistency',
   Options: StandardOptions,
-  normalize: ({ scheme, ...keys }) => ({
-    ...keys,
-    [isRecord(scheme) && typeof (scheme.table ?? scheme.query) === 'string' ? 'in' : 'scheme']: scheme,
-  }),
+  normalize: withSchemeTable,
   borrows: ({ in: table }, name) =>
     table && name === PROPOSED ? [table.variant, table.standard].map((field) => ({ table, field })) : [],
   async prepare(options, rows, context) {

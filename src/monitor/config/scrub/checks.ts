@@ -5,7 +5,7 @@ import { IncidentRepository } from '../../../events/incidents/incident.repositor
 import { namesOf } from '../../../fields/columns.js';
 import { isPlainCount } from '../../../metrics/metrics.js';
 import { RULE_KINDS } from '../../../rules/index.js';
-import { PROPOSED } from '../../../rules/kind.js';
+import { CLUSTER_FIELD, PROPOSED } from '../../../rules/kind.js';
 import type { Row } from '../../../sources/source.js';
 import { placeholdersIn } from '../../../sql/placeholders.js';
 import { type Db } from '../../../store/sql.js';
@@ -72,8 +72,9 @@ async function dropFields(
   { id, fieldNames, keyNames }: CheckContents,
   until: (names: string[]) => number,
 ): Promise<void> {
-  // What is proposed for a part of the key is not listed as a field.
-  const end = until([...(fieldNames ?? []), ...(fieldNames?.includes(PROPOSED) ? (keyNames ?? []) : [])]);
+  // What is proposed for a part of the key is not listed as a field, and a cluster is named by a key.
+  const showsKey = fieldNames?.some((name) => name === PROPOSED || name === CLUSTER_FIELD);
+  const end = until([...(fieldNames ?? []), ...(showsKey ? (keyNames ?? []) : [])]);
   const rows = { checkId: id, ...(end < Infinity && { firstSeen: LessThanOrEqual(new Date(end)) }) };
   // With another digest, the next run writes the fields again.
   if (end) await violations.update(rows, { fields: null, digest: 0 });

@@ -6,7 +6,8 @@ import { added, bare, joined, sql, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
 import { NUMBER } from '../../../support/exact.js';
 import type { Candidate, Candidates, PrepareContext } from '../../kind.js';
-import { CLUSTER, clustered, type DuplicatesOptions } from './clusters.js';
+import { CLUSTER, clustered } from './clusters.js';
+import type { DuplicatesOptions } from './options.js';
 
 const ORDERING = /^(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?\s*$/is;
 

@@ -1,52 +1,52 @@
 import { ROW } from '../../../fields/bound-table.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
 import { expressionsOf, selectFrom, type RowSet, type SelectedColumn } from '../../../metrics/row-set.js';
-import { and, bracketed, isNotNull, not, or } from '../../../sql/predicate.js';
+import { isNotNull } from '../../../sql/predicate.js';
 import { subquery } from '../../../sql/select.js';
 import { joined, sql, type Sql, type Statement } from '../../../sql/sql.js';
 import { plural } from '../../../support/wording.js';
-import type { RuleKind } from '../../kind.js';
+import { CLUSTER_FIELD, WHY_FIELD, type RuleKind } from '../../kind.js';
 import { joinOn, rowPlan } from '../../row-rule.js';
 import { candidatesByCluster } from './candidates.js';
-import { CLUSTER, clustered, DuplicatesOptions, type Clustered } from './clusters.js';
+import { CLUSTER, clustered, WHY, type Clustered } from './clusters.js';
+import { DuplicatesOptions, normalize } from './options.js';
 
 export const duplicates: RuleKind<DuplicatesOptions, Clustered> = {
   name: 'duplicates',
   summary:
-    'A row fails when another row has the same match code: the same but for accents, case, punctuation, word order or sound.',
+    'A row fails when another row describes the same thing: by learned weights, or by codes that ignore accents, case, word order and sound.',
   family: 'row',
   dimension: 'uniqueness',
   Options: DuplicatesOptions,
   comparesRows: true,
   candidates: candidatesByCluster,
-  // YAML gives `any` as lists within a list.
-  normalize: ({ any, ...keys }) =>
-    Array.isArray(any)
-      ? { ...keys, any: any.map((list: unknown) => (Array.isArray(list) ? { match: list } : list)) }
-      : { ...keys, any },
+  normalize,
   prepare: clustered,
-  plan(options, { rows, values, lists }) {
+  plan(options, { rows, values, isComparable }) {
     const first = values[0] as FieldSql;
     const { joins, alias, isFound } = joinOn(clusterFacts(rows, first), [CLUSTER]);
+    const usual: SelectedColumn = { name: first.name, sql: sql`${alias}.assay_usual`, type: 'text', sensitive: first.sensitive };
     const plan = rowPlan(options, rows, {
       values,
       joins,
       cluster: [CLUSTER],
-      checked: or(...lists.map((list) => bracketed(and(...list.map(({ missing }) => not(missing)))))),
+      checked: isComparable,
       fails: isFound,
-      proposed: { name: first.name, sql: sql`${alias}.assay_usual`, type: 'text', sensitive: first.sensitive },
+      // Rows that are only alike may well differ in their first field, and nothing says which is right.
+      proposed: options.similar ? undefined : usual,
       wording: `look like another row by ${values.map((value) => value.name).join(', ')}`,
     });
     const sensitive = rows.key.some((part) => part.sensitive);
-    const cluster: SelectedColumn = { name: '_cluster', sql: sql`${alias}.assay_name`, type: 'text', sensitive };
+    const cluster: SelectedColumn = { name: CLUSTER_FIELD, sql: sql`${alias}.assay_name`, type: 'text', sensitive };
+    const why: SelectedColumn = { name: WHY_FIELD, sql: WHY, type: 'text', sensitive: false };
     const aggregates = { ...plan.query.aggregates, clusters: sql`count(distinct ${CLUSTER})` };
     return {
       ...plan,
       query: { ...plan.query, aggregates },
       failing: {
         ...plan.failing,
-        own: [cluster, ...plan.failing.own],
-        extra: [cluster],
+        own: [cluster, ...plan.failing.own, why],
+        extra: options.similar ? [cluster, why] : [cluster],
         order: cluster.sql,
         isDetached: true,
         screening: undefined,
