@@ -12,7 +12,7 @@ import { metric } from './kinds/metric.js';
 import { pattern } from './kinds/pattern.js';
 import { range } from './kinds/range.js';
 import { reconcile } from './kinds/reconcile/reconcile.js';
-import { reference } from './kinds/reference.js';
+import { reference } from './kinds/reference/reference.js';
 import { required } from './kinds/required.js';
 import { schema } from './kinds/schema/schema.js';
 import { sqlRule } from './kinds/sql.js';

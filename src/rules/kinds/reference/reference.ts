@@ -1,19 +1,19 @@
-import { ROW } from '../../fields/bound-table.js';
-import { Enforced } from '../../fields/enforced.js';
-import { comparable, type FieldSql } from '../../fields/field-sql.js';
-import { expressionsOf, rowsIn, selectFrom } from '../../metrics/row-set.js';
-import type { Staged } from '../../metrics/stage.js';
-import { Table, Text } from '../../options/decorators.js';
-import { sqlOf, tokensOf } from '../../sql/lexer.js';
-import { ALWAYS, and, isNotNull, not, or } from '../../sql/predicate.js';
-import { numbered } from '../../sql/select.js';
-import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
-import { forJoin, type Place } from '../common-type.js';
-import type { RuleKind } from '../kind.js';
-import { isAmongRows, isAsStored, presentKey, type Listing } from '../listing.js';
-import { fieldsOf, FieldsOptions, OtherTable } from '../options.js';
-import { together } from '../other-table.js';
-import { joinOn, rowPlan } from '../row-rule.js';
+import { ROW } from '../../../fields/bound-table.js';
+import { Enforced } from '../../../fields/enforced.js';
+import { comparable, type FieldSql } from '../../../fields/field-sql.js';
+import { expressionsOf, rowsIn, selectFrom } from '../../../metrics/row-set.js';
+import type { Staged } from '../../../metrics/stage.js';
+import { Table, Text } from '../../../options/decorators.js';
+import { sqlOf, tokensOf } from '../../../sql/lexer.js';
+import { ALWAYS, and, isNotNull, not, or } from '../../../sql/predicate.js';
+import { numbered } from '../../../sql/select.js';
+import { predicate, sql, type Predicate, type Sql } from '../../../sql/sql.js';
+import { forJoin, type Place } from '../../common-type.js';
+import type { RuleKind } from '../../kind.js';
+import { isAmongRows, isAsStored, presentKey, type Listing } from '../../listing.js';
+import { fieldsOf, FieldsOptions, OtherTable } from '../../options.js';
+import { together } from '../../other-table.js';
+import { joinOn, rowPlan } from '../../row-rule.js';
 
 class ListTable extends OtherTable {
   @Text("The column to look in. The default is the field's name.") column?: string;
