@@ -2,15 +2,13 @@ import { distinct, groupBy, sum } from '../../support/collections.js';
 import { plural } from '../../support/wording.js';
 import { commonest, type Counted } from '../profile/profile.js';
 import { mayBeQuoted } from './personal.js';
+import { straysOf, withoutDigits } from './spellings.js';
 import { brokenUnless, looksMistyped, type Column, type Draft } from './suggestion.js';
 
 const MOST_ALLOWED = 30;
 /** In fewer rows, or with rarer values, a list may be short by chance. */
 const FEWEST_ROWS = 100;
 const OFTEN = 5;
-const MOST_COMPARED = 300;
-
-const withoutDigits = (text: string): string => text.replace(/\d/g, '');
 
 const MONTH =
   /(^|\P{L})(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?)(\P{L}|$)/iu;
@@ -20,31 +18,6 @@ const YEAR = /(?<!\d)20\d\d(?!\d)/;
 const isOfCalendar = (values: string[]): boolean =>
   values.every((value) => YEAR.test(value)) ||
   (values.every((value) => MONTH.test(value)) && (values.length < 12 || values.some((value) => /\d/.test(value))));
-
-/** Letters are wrong here and there. With another word, or another first letter, it is more likely another name. */
-function isTypo(value: string, usual: string): boolean {
-  if (usual.length <= 4 || value[0] !== usual[0] || !looksMistyped(value, usual, 0.2)) return false;
-  const [words, meant] = [value.split(' '), usual.split(' ')];
-  const isLike = (word: string, other: string): boolean => looksMistyped(word, other, Math.max(0.34, 1 / other.length));
-  return words.length === meant.length
-    ? words.every((word, index) => isLike(word, meant[index] as string))
-    : value.length === usual.length;
-}
-
-/** Rare values that are a slip of a far commoner one. `established` are those that the rest of the row bears out. */
-function straysOf(values: Counted[], established: Set<string>): Map<string, string> {
-  const usual = values.slice(0, MOST_COMPARED).filter(({ count }) => count >= 8);
-  const isSlipOf = (rare: Counted, common: Counted): boolean =>
-    common.count >= 8 * rare.count &&
-    withoutDigits(rare.value) !== withoutDigits(common.value) &&
-    (looksMistyped(rare.value, common.value, 0) || isTypo(rare.value, common.value));
-  const strays = new Map<string, string>();
-  for (const rare of values.filter(({ value }) => !established.has(value)).slice(-5000)) {
-    const meant = usual.find((common) => isSlipOf(rare, common));
-    if (meant) strays.set(rare.value, meant.value);
-  }
-  return strays;
-}
 
 /** A closed list of values. In its place, the stray spellings in an open one, or a guard against new ones. */
 export function vocabularyDrafts({ frequencies, profile }: Column, established: Set<string>): Draft[] {
@@ -91,7 +64,7 @@ function spellingDraft(field: string, strays: Map<string, string>): Draft | unde
   const scheme = Object.fromEntries(
     [...groupBy(strays, ([, usual]) => usual)].map(([usual, pairs]) => [usual, pairs.map(([stray]) => stray)]),
   );
-  const reason = `${plural(strays.size, 'rare value looks', 'rare values look')} like a slip of a much commoner one.`;
+  const reason = `${plural(strays.size, 'value looks', 'values look')} like another spelling of a commoner one.`;
   return { label: 'spelling', rule: { kind: 'standard', field, scheme }, reason };
 }
 
