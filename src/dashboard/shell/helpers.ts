@@ -3,7 +3,7 @@ import { may, type Role, type Visitor } from '../../auth/roles.js';
 import { IncidentRow } from '../../events/incidents/dto.js';
 import { Access } from '../../monitor/config/access/access.js';
 import { readable } from '../../rules/set-rule.js';
-import { cached } from '../../support/collections.js';
+import { cached, groupBy } from '../../support/collections.js';
 import { rulePath, taskPath } from '../../support/links.js';
 import { DAY, MINUTE, spanInWords } from '../../support/time.js';
 import { asLabel, listed, percent, plural, windowInWords } from '../../support/wording.js';

@@ -1,0 +1,102 @@
+import { daemonOn } from '../helpers/daemon.js';
+import { FILES, Project } from '../helpers/project.js';
+import { tokenClient } from '../helpers/teams.js';
+
+const PEOPLE = `id,shop,given,family,born
+1,a,Jonathan,Whitfield,1959-04-12
+2,a,Jonathan,Whitfield,1959-04-12
+3,a,Jonathon,Whitfield,1959-04-12
+4,a,Olga,Petrova,1971-03-02
+5,a,<b>Olga</b>,Petrova,1971-03-02
+6,a,Ravi,Kumar,1988-11-23
+7,a,Amara,Okafor,1995-01-30
+`;
+const RULES = {
+  weights: { kind: 'duplicates', similar: ['given', 'family', 'born'] },
+  codes: { kind: 'duplicates', match: ['family', 'born'] },
+};
+let daemon, project, config;
+
+async function reload(change: () => unknown) {
+  change();
+  project.write({ 'assay.yaml': config });
+  await daemon.reload();
+}
+
+beforeAll(async () => {
+  const taskOf = (name) => ({ source: 'data', table: `${name}.csv`, key: ['id', 'shop'], rules: [{ name: 'r', ...RULES[name] }] });
+  config = { sources: FILES, tasks: { weights: taskOf('weights'), codes: taskOf('codes') } };
+  project = new Project({ 'assay.yaml': config, 'weights.csv': PEOPLE, 'codes.csv': PEOPLE });
+  daemon = await daemonOn(project);
+});
+
+describe.each(Object.keys(RULES))('clusters by %s', (task) => {
+  const failing = async () => (await daemon.get(`/api/violations?task=${task}`)).items;
+  const idOf = async (key) => (await failing()).find((row) => row.key.id === key).id;
+  const failed = async () => (await daemon.run(task)).results[0].failed;
+  const verdicts = async () => (await daemon.get(`/api/violations/distinctions?task=${task}`)).items;
+
+  test('a cluster is shown with its reasons, and leads to the next', async () => {
+    expect(await failed()).toBe(5);
+    const cluster = await daemon.get(`/api/violations/clusters/${await idOf('2')}`);
+    expect(cluster.rows.map(({ key }) => key.id).sort()).toEqual(['1', '2', '3']);
+    expect(cluster.rows[0].fields._why).toMatch(/^same .*family, born/);
+    const next = await daemon.get(`/api/violations/clusters/${cluster.next}`);
+    expect(next).toMatchObject({ size: 2, next: null });
+    expect(await daemon.page(`/violations/clusters/${cluster.next}`)).not.toContain('<b>');
+  });
+
+  test('a viewer sees none, and a verdict must be on the rows that were seen', async () => {
+    const [id, stranger] = [await idOf('1'), await idOf('4')];
+    const viewer = await tokenClient(daemon, `viewer of ${task}`, 'viewer', []);
+    expect((await viewer.request(`/api/violations/clusters/${id}`)).status).toBe(403);
+    const path = `/api/violations/clusters/${id}`;
+    await expect(daemon.post(path, { ids: [stranger] })).rejects.toThrow('400: Choose the rows');
+    await expect(daemon.post(path, { ids: [id], seen: [id, await idOf('2')] })).rejects.toThrow('409');
+    expect(await verdicts()).toEqual([]);
+  });
+
+  test('"not the same" holds in later runs and in check, and leaves the others together', async () => {
+    const id = await idOf('1');
+    for (const _ of ['once', 'twice']) await daemon.post(`/api/violations/clusters/${id}`, { ids: [id] });
+    expect(await verdicts()).toHaveLength(1);
+    expect([await failed(), await failed()]).toEqual([4, 4]);
+    expect((await failing()).map(({ key }) => key.id).sort()).toEqual(['2', '3', '4', '5']);
+    expect((await project.cli(['check', task])).stdout).toContain('4 of 7 rows');
+    expect((await daemon.request(`/api/violations/clusters/${id}`)).status).toBe(404);
+  });
+
+  test('a new row that is like both sides does not bring them together', async () => {
+    project.write({ [`${task}.csv`]: `${PEOPLE}0,a,Jonathan,Whitfield,1959-04-12\n` });
+    await failed();
+    const clusterOf = async (key) => (await failing()).find((row) => row.key.id === key)?.fields._cluster;
+    expect(await clusterOf('0')).toBeDefined();
+    expect(await clusterOf('1')).not.toBe(await clusterOf('2'));
+    project.write({ [`${task}.csv`]: PEOPLE });
+  });
+
+  test('it outlasts a rename, another order of the key, a key that turns sensitive, and two years', async () => {
+    await reload(() => Object.assign(config.tasks[task], { key: ['shop', 'id'], rules: [{ name: 's', was: 'r', ...RULES[task] }] }));
+    expect(await failed()).toBe(4);
+    await reload(() => (config.tasks[task].bind = { shop: 'shop' }) && (config.fields = { shop: { sensitive: true } }));
+    expect(await failed()).toBe(4);
+    await daemon.pass('730d');
+    await daemon.maintain();
+    expect(await failed()).toBe(4);
+  });
+
+  test('it can be taken back, once', async () => {
+    const [{ id, author, rows }] = await verdicts();
+    expect([author, rows.length]).toEqual([expect.any(String), 3]);
+    const undo = async () => (await daemon.send('DELETE', `/api/violations/distinctions/${id}`)).status;
+    expect([await undo(), await undo(), await failed()]).toEqual([200, 404, 5]);
+  });
+
+  test('with all rows chosen no two are the same, until the task has another key', async () => {
+    const ids = [await idOf('1'), await idOf('2'), await idOf('3')];
+    await daemon.post(`/api/violations/clusters/${ids[0]}`, { ids });
+    expect(await failed()).toBe(2);
+    await reload(() => (config.tasks[task].key = ['id']));
+    expect([await failed(), await verdicts()]).toEqual([5, []]);
+  });
+});
