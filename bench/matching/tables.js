@@ -18,7 +18,10 @@ class Maker {
 
   word(syllables = 2 + this.below(2)) {
     const [starts, vowels, ends] = SOUNDS;
-    return this.many(syllables, () => this.any(starts) + this.any(vowels) + (this.chance(0.4) ? this.any(ends) : '')).join('');
+    return this.many(
+      syllables,
+      () => this.any(starts) + this.any(vowels) + (this.chance(0.4) ? this.any(ends) : ''),
+    ).join('');
   }
 
   words = (count) => this.many(count, () => this.word());
@@ -40,7 +43,12 @@ class Maker {
       rows.push([id, ...thing]);
       const copies = this.chance(share) ? 1 + this.chance(0.3) + this.chance(0.1) : 0;
       for (let copy = 0; copy < copies; copy++)
-        rows.push([id, ...flaw([...thing]).map((text) => (this.chance(0.04) ? '' : text && this.chance(0.12) ? this.mistyped(text) : text))]);
+        rows.push([
+          id,
+          ...flaw([...thing]).map((text) =>
+            this.chance(0.04) ? '' : text && this.chance(0.12) ? this.mistyped(text) : text,
+          ),
+        ]);
     }
     for (let at = rows.length - 1; at > 0; at--) {
       const other = this.below(at + 1);
@@ -50,11 +58,15 @@ class Maker {
   }
 }
 
-/** Households share a surname and an address, and a postcode gives the town and the region. */
+/** Households share a surname and an address, and a postcode gives the town and the region. Some copies have moved. */
 function people(make, count, share) {
   const [givens, surnames, streets] = [2000, 30_000, 8000].map(make.words);
   const regions = make.words(8);
-  const towns = make.many(1500, (index) => ({ name: make.word(), region: make.any(regions), code: 10_000 + 50 * index }));
+  const towns = make.many(1500, (index) => ({
+    name: make.word(),
+    region: make.any(regions),
+    code: 10_000 + 50 * index,
+  }));
   const born = (year) => new Date(Date.UTC(year, 0, 1 + make.below(3000))).toISOString().slice(0, 10);
   const address = () => {
     const town = make.skewed(towns);
@@ -73,6 +85,7 @@ function people(make, count, share) {
     if (make.chance(0.04)) [row[0], row[1]] = [row[1], row[0]];
     else if (make.chance(0.04)) row[0] = row[0][0];
     else if (make.chance(0.04)) row[1] = make.skewed(surnames);
+    else if (make.chance(0.08)) row.splice(3, 4, ...address());
     if (make.chance(0.3)) row[3] = row[3].replace('street', 'st').replace('road', 'rd').replace('avenue', 'ave');
     return row;
   });
@@ -84,11 +97,20 @@ function companies(make, count, share) {
   const [names, trades, streets, towns] = [20_000, 60, 3000, 200].map(make.words);
   const forms = ['Ltd', 'Limited', 'Inc.', 'GmbH', 'and Sons', ''];
   const address = () => [`${1 + make.below(300)} ${make.skewed(streets)} street`, make.skewed(towns)];
-  const [buildings, chains] = [make.many(count / 40, address), make.many(count / 100, () => `${make.word()} ${make.any(trades)}`)];
+  const [buildings, chains] = [
+    make.many(count / 40, address),
+    make.many(count / 100, () => `${make.word()} ${make.any(trades)}`),
+  ];
   function* things() {
     for (;;) {
-      const name = make.chance(0.08) ? make.any(chains) : `${make.any(names)} ${make.skewed(trades)} ${make.any(forms)}`;
-      yield [name.trim(), ...(make.chance(0.15) ? make.any(buildings) : address()), `0${make.digits(3)} ${make.digits(6)}`];
+      const name = make.chance(0.08)
+        ? make.any(chains)
+        : `${make.any(names)} ${make.skewed(trades)} ${make.any(forms)}`;
+      yield [
+        name.trim(),
+        ...(make.chance(0.15) ? make.any(buildings) : address()),
+        `0${make.digits(3)} ${make.digits(6)}`,
+      ];
     }
   }
   const rows = make.withCopies(count, share, things(), ([name, street, town, phone]) => [
@@ -117,7 +139,13 @@ function products(make, count, share) {
     for (;;) {
       const [brand, kind, line, price] = [make.skewed(brands), make.skewed(kinds), make.word(), 5 + make.below(400)];
       for (const size of [250, 500, 750, 1000].slice(0, 1 + make.below(4)))
-        yield [`${brand} ${line} ${kind} ${make.any(colours)} ${size} ml`, brand, kind, `${price + size / 50}.99`, `${line.slice(0, 2)}-${make.digits(5)}`];
+        yield [
+          `${brand} ${line} ${kind} ${make.any(colours)} ${size} ml`,
+          brand,
+          kind,
+          `${price + size / 50}.99`,
+          `${line.slice(0, 2)}-${make.digits(5)}`,
+        ];
     }
   }
   const rows = make.withCopies(count, share, things(), ([title, brand, kind, price, code]) => [
@@ -146,7 +174,11 @@ function papers(make, count, share) {
   }
   const rows = make.withCopies(count, share, things(), ([title, authors, venue, year]) => [
     make.chance(0.1) ? `${title} (extended abstract)` : title,
-    make.chance(0.4) ? authors.replace(/(\w)\w+ (\w+)/g, '$1. $2') : make.chance(0.3) ? authors.split(', ').reverse().join(', ') : authors,
+    make.chance(0.4)
+      ? authors.replace(/(\w)\w+ (\w+)/g, '$1. $2')
+      : make.chance(0.3)
+        ? authors.split(', ').reverse().join(', ')
+        : authors,
     make.chance(0.5) ? venue.replace(/(\w)\w+ ?/g, '$1').toUpperCase() : venue,
     year,
   ]);

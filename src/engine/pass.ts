@@ -39,7 +39,7 @@ export interface EvaluateOptions extends Omit<PrepareOptions, 'isDated' | 'whole
   onProgress?(step: string): void;
 }
 
-export interface PassOptions extends EvaluateOptions, PrepareOptions {
+export interface PassOptions extends EvaluateOptions, Omit<PrepareOptions, 'history' | 'mask'> {
   /** Whether the run has another pass to come, for a later window. */
   isEarlier?: boolean;
   /** The keys of earlier runs that still fail, for the checks that have looked. */

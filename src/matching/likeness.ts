@@ -2,9 +2,21 @@ import { distance } from 'fastest-levenshtein';
 import type { Vocabulary } from './vocabulary.js';
 
 /** How two values compare. Up to `typo`, they agree. */
-export const Level = { missing: 0, same: 1, typo: 2, close: 3, part: 4, moved: 5, number: 6, faint: 7, other: 8 } as const;
+export const Level = {
+  missing: 0,
+  same: 1,
+  typo: 2,
+  close: 3,
+  part: 4,
+  moved: 5,
+  number: 6,
+  faint: 7,
+  other: 8,
+} as const;
 export type Level = (typeof Level)[keyof typeof Level];
 export const LEVEL_COUNT = Level.other + 1;
+
+export const agrees = (level: Level): boolean => level <= Level.typo;
 
 const LONGEST_COMPARED = 200;
 const MOST_WORD_PAIRS = 64;

@@ -10,6 +10,8 @@ export type Trait = 'shared' | 'unrelated' | 'either' | Level;
 export interface Kin {
   pairs: number;
   traits: Trait[];
+  /** Set where they are duplicates after all, in which several fields have changed at once, as when people move house. */
+  hasChanged?: boolean;
 }
 
 /** That of Fellegi and Sunter, with their names `m` and `u`. It has kin as well, since fields depend on each other. */
@@ -22,11 +24,13 @@ export interface Model {
 }
 
 const AT_ITS_LEVEL = 0.8;
+/** Odds below these are all one. */
+const HOPELESS = 2 ** -16;
 
 export const chancesOf = (chances: Chances, levels: Level[]): number[] =>
   levels.map((level, field) => chances[field]?.[level] as number);
 
-export function product(factors: number[]): number {
+function product(factors: number[]): number {
   let total = 1;
   for (const factor of factors) total *= factor;
   return total;
@@ -46,14 +50,19 @@ export function expectedOf({ pairs, traits }: Kin, levels: Level[], m: number[],
   return expected;
 }
 
-/**
- * The odds that a pair are duplicates, in bits. `u` holds the chances for this pair's own values. Below `floor`, the
- * result may be too high.
- */
-export function weightOf(model: Model, levels: Level[], u: number[], floor = -Infinity): number {
+/** How many pairs would compare so: of the duplicates, of the strangers, and then of each kin. */
+export const expectationsOf = (model: Model, levels: Level[], m: number[], u: number[]): number[] => [
+  model.duplicates * product(m),
+  model.strangers * product(u),
+  ...model.kin.map((kin) => expectedOf(kin, levels, m, u)),
+];
+
+/** The odds that a pair are duplicates, in bits. `u` holds the chances for this pair's own values. */
+export function weightOf(model: Model, levels: Level[], u: number[]): number {
   const m = chancesOf(model.m, levels);
-  const duplicates = model.duplicates * product(m);
-  let others = model.strangers * product(u);
-  if (duplicates >= others * 2 ** floor) for (const kin of model.kin) others += expectedOf(kin, levels, m, u);
+  let [duplicates, others] = [model.duplicates * product(m), model.strangers * product(u)];
+  for (const kin of model.kin) if (kin.hasChanged) duplicates += expectedOf(kin, levels, m, u);
+  if (duplicates < others * HOPELESS) return Math.log2(HOPELESS);
+  for (const kin of model.kin) if (!kin.hasChanged) others += expectedOf(kin, levels, m, u);
   return Math.log2(duplicates / others);
 }

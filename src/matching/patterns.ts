@@ -11,8 +11,8 @@ export interface Pattern {
   levels: Level[];
   /** An estimate of how many pairs of the whole table compare so. */
   pairs: number;
-  /** How many such pairs were looked at. */
-  seen: number;
+  /** Of that estimate, as if it were a count of chance events. */
+  variance: number;
 }
 
 const DRAWS = { ofNeighbours: 200_000, atRandom: 30_000, ofField: 4000 };
@@ -38,9 +38,9 @@ export function* patternsOf(records: Records, neighbours: Neighbours, copied: nu
   const patterns = new Map<string, Pattern>();
   function note(a: number, b: number, pairs: number): void {
     const levels = records.compare(a, b);
-    const pattern = cached(patterns, String.fromCharCode(...levels), () => ({ levels, pairs: 0, seen: 0 }));
+    const pattern = cached(patterns, String.fromCharCode(...levels), () => ({ levels, pairs: 0, variance: 0 }));
     pattern.pairs += pairs;
-    pattern.seen++;
+    pattern.variance += pairs * pairs;
   }
 
   const share = Math.min(1, DRAWS.ofNeighbours / (size * neighbours.each));

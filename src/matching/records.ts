@@ -31,7 +31,10 @@ export class Records {
       for (const word of vocabulary.words[value] ?? [value]) (uses[word] as number)++;
     });
     // As if the table had a hundred rows more, since the few of a small one say little about what is common.
-    yield* repeat(uses.length, (word) => (records.rarity[word] = Math.log2(1 + (records.size + 100) / (uses[word] || 1))));
+    yield* repeat(
+      uses.length,
+      (word) => (records.rarity[word] = Math.log2(1 + (records.size + 100) / (uses[word] || 1))),
+    );
     return records;
   }
 
@@ -49,25 +52,42 @@ export class Records {
     return this.size - (this.counts[field]?.[NONE] as number);
   }
 
-  compare(a: number, b: number): Level[] {
+  /** A swap is one slip, so only the first of its fields has the level `moved`. The second is added to `swapped`. */
+  compare(a: number, b: number, swapped?: number[]): Level[] {
     const levels: Level[] = [];
-    for (let field = 0; field < this.width; field++)
-      levels.push(this.likeness.of(this.valueOf(a, field), this.valueOf(b, field)));
-    const isOpen = (field: number): boolean => levels[field] === Level.missing || (levels[field] as Level) >= Level.faint;
-    for (let field = 1; field < this.width; field++)
-      for (let other = 0; other < field && isOpen(field); other++)
-        if (isOpen(other)) this.crosswise(a, b, field, other, levels);
+    const open: number[] = [];
+    for (let field = 0; field < this.width; field++) {
+      const level = this.likeness.of(this.valueOf(a, field), this.valueOf(b, field));
+      levels.push(level);
+      if (level === Level.missing || level >= Level.faint) open.push(field);
+    }
+    // Looking for misspelled values in every other field is too slow for all pairs.
+    const isPromising = 2 * open.length <= Math.max(this.width, 4);
+    const across = (own: number, other: number): Level => {
+      const [one, mate] = [this.valueOf(a, own), this.valueOf(b, other)];
+      return isPromising || one === mate ? this.likeness.of(one, mate) : Level.other;
+    };
+    const isAlike = (level: Level): boolean => level === Level.same || level === Level.typo;
+    for (const [place, first] of open.entries())
+      for (let next = place + 1; next < open.length; next++) {
+        const second = open[next] as number;
+        const isForward = isAlike(across(first, second));
+        if (!isForward && !isAlike(across(second, first))) continue;
+        const [own, other] = isForward ? [second, first] : [first, second];
+        levels[first] = Level.moved;
+        levels[second] = this.likeness.of(this.valueOf(a, own), this.valueOf(b, other));
+        swapped?.push(second);
+        open.splice(next, 1);
+        break;
+      }
     return levels;
   }
 
-  /** Where a value of one record stands in another field of the other, the two fields are compared as if swapped. */
-  private crosswise(a: number, b: number, field: number, other: number, levels: Level[]): void {
-    const [own, mate] = [this.valueOf(a, field), this.valueOf(b, other)];
-    const [rest, restMate] = [this.valueOf(a, other), this.valueOf(b, field)];
-    const isMoved = own !== NONE && own === mate;
-    if (!isMoved && (rest === NONE || rest !== restMate)) return;
-    const second = isMoved ? this.likeness.of(rest, restMate) : this.likeness.of(own, mate);
-    levels[other] = Level.moved;
-    levels[field] = second === Level.missing || second >= Level.number ? second : Level.moved;
+  /** For people to read: both fields of a swap have moved. */
+  explain(a: number, b: number): Level[] {
+    const swapped: number[] = [];
+    return this.compare(a, b, swapped).map((level, field) =>
+      swapped.includes(field) && level <= Level.part ? Level.moved : level,
+    );
   }
 }

@@ -13,7 +13,7 @@ export class Scorer {
   ) {}
 
   /** The odds that they are duplicates, in bits. */
-  weigh(a: number, b: number, floor?: number): number {
+  weigh(a: number, b: number): number {
     const { records, model } = this;
     const levels = records.compare(a, b);
     // Equal in every field, they are duplicates however common their values are.
@@ -22,11 +22,12 @@ export class Scorer {
       const level = levels[field] as Level;
       if (level === Level.missing || level > Level.part) return usual;
       const filled = records.filledIn(field);
-      if (level === Level.same) return Math.max(0, records.countOf(a, field) - 2) / filled + Math.min(usual, 1 / filled);
+      const counts = [records.countOf(a, field), records.countOf(b, field)];
+      if (level === Level.same) return Math.max(0, Math.max(...counts) - 2) / filled + Math.min(usual, 1 / filled);
       // A spelling that other records have too is less likely to be a slip.
-      const others = Math.min(records.countOf(a, field), records.countOf(b, field)) - 1;
+      const others = Math.min(...counts) - 1;
       return Math.min(1, usual + (MISSPELLINGS * others) / filled);
     });
-    return weightOf(model, levels, u, floor);
+    return weightOf(model, levels, u);
   }
 }

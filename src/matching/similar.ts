@@ -49,7 +49,7 @@ export function* matchRows(
   const links: Link[] = [];
   yield* repeat(records.size, (a) => {
     for (const b of [...neighbours.matesOf(a), ...((copies[a] as number) > 1 ? [a] : [])]) {
-      const weight = scorer.weigh(a, b, threshold);
+      const weight = scorer.weigh(a, b);
       if (weight > threshold) links.push({ a, b, weight });
     }
   });
@@ -62,7 +62,7 @@ export function* matchRows(
       const [mate, root] = [closest.get(record), clusters.rootOf(record)];
       if (mate === undefined) continue;
       if (!firstRows.has(root)) firstRows.set(root, row);
-      yield { row, cluster: firstRows.get(root) as number, levels: records.compare(record, mate) };
+      yield { row, cluster: firstRows.get(root) as number, levels: records.explain(record, mate) };
     }
   }
   return { matches: matches(), model };

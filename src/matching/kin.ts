@@ -1,0 +1,83 @@
+import { cached, sum } from '../support/collections.js';
+import { agrees, Level } from './likeness.js';
+import { chancesOf, expectedOf, expectationsOf, type Kin, type Model, type Trait } from './model.js';
+import type { Pattern } from './patterns.js';
+
+/** Pairs are kin when there are so many times more of them, and so many more, than the model has room for. */
+const EXCESS = { times: 2, pairs: 2 };
+/** Two fields go together if they agree at once so many times more often than by chance, and than duplicates do. */
+const TOGETHER = { chance: 5, duplicates: 2 };
+/** The share of duplicates in which fields that go together may all have changed. */
+const MOST_CHANGED = 0.35;
+/** What they still share must all but identify them. */
+const MOST_BY_CHANCE = 0.1;
+const [MOST_KIN, KIN_AT_ONCE] = [60, 4];
+
+const traitOf = (level: Level): Trait => (agrees(level) ? 'shared' : level >= Level.faint ? 'unrelated' : level);
+
+function fieldsThatGoTogether(model: Model, patterns: Pattern[]): [number, number][] {
+  const isSame = (pattern: Pattern, field: number): boolean => pattern.levels[field] === Level.same;
+  const all = sum(patterns.map(({ pairs }) => pairs));
+  return model.u.flatMap((_, first) => {
+    const sharing = patterns.filter((pattern) => isSame(pattern, first));
+    return model.u.slice(0, first).flatMap((chances, second): [number, number][] => {
+      const both = sum(sharing.filter((pattern) => isSame(pattern, second)).map(({ pairs }) => pairs));
+      const byChance = all * (chances[Level.same] as number) * (model.u[first]?.[Level.same] as number);
+      return both > TOGETHER.chance * byChance + TOGETHER.duplicates * model.duplicates ? [[first, second]] : [];
+    });
+  });
+}
+
+/** Those that differ in the same fields. `excess` is how many times more they are than the model expects. */
+interface Candidate extends Kin {
+  variance: number;
+  excess: number;
+}
+
+function candidatesIn(model: Model, patterns: Pattern[]): Candidate[] {
+  const candidates = new Map<string, Candidate>();
+  for (const { levels, pairs, variance } of patterns.filter((pattern) => !pattern.levels.every(agrees))) {
+    const traits = levels.map(traitOf);
+    const candidate = cached(candidates, traits.join(), () => ({ traits, pairs: 0, variance: 0, excess: 0 }));
+    const [m, u] = [chancesOf(model.m, levels), chancesOf(model.u, levels)];
+    candidate.pairs += pairs;
+    candidate.variance += variance;
+    candidate.excess += expectedOf({ pairs, traits }, levels, m, u) / sum(expectationsOf(model, levels, m, u));
+  }
+  for (const { traits } of model.kin) candidates.delete(traits.join());
+  return [...candidates.values()];
+}
+
+/** Slips in duplicates are independent. So where far more pairs differ in the same fields than that explains, they are kin. */
+export function kinAfter(model: Model, patterns: Pattern[]): Kin[] {
+  // How many pairs its estimate is worth, of which some were only drawn.
+  const seenOf = ({ pairs, variance }: Candidate): number => (pairs * pairs) / variance;
+  const isExcess = (candidate: Candidate): boolean => {
+    const expected = seenOf(candidate) / candidate.excess;
+    return seenOf(candidate) > EXCESS.times * expected + 2 * Math.sqrt(expected) + EXCESS.pairs;
+  };
+  const gainOf = (candidate: Candidate): number => seenOf(candidate) * Math.log(candidate.excess);
+  const found: Kin[] = [];
+  // A lesser one that is much like a greater may be only its gaps and slips, which the next round will show.
+  for (const { traits, pairs } of candidatesIn(model, patterns)
+    .filter(isExcess)
+    .sort((a, b) => gainOf(b) - gainOf(a)))
+    if (
+      found.length < KIN_AT_ONCE &&
+      found.every((kin) => traits.filter((trait, field) => trait !== kin.traits[field]).length > 1)
+    )
+      found.push({ traits, pairs });
+
+  const together = fieldsThatGoTogether(model, patterns);
+  const byChance = (traits: Trait[]): number =>
+    traits.reduce<number>(
+      (pairs, trait, field) => pairs * (trait === 'shared' ? (model.u[field]?.[Level.same] as number) : 1),
+      model.strangers,
+    );
+  const isOneChange = ({ traits, pairs }: Kin): boolean =>
+    pairs < MOST_CHANGED * model.duplicates &&
+    byChance(traits) < MOST_BY_CHANCE * pairs &&
+    together.some((fields) => fields.every((field) => traits[field] === 'unrelated')) &&
+    !together.some((fields) => fields.every((field) => traits[field] === 'shared'));
+  return [...model.kin, ...found].slice(0, MOST_KIN).map((kin) => ({ ...kin, hasChanged: isOneChange(kin) }));
+}
