@@ -12,14 +12,20 @@ import { ASSAY, round, timed, workFolder, writeConfig } from './support.js';
 const [part, data] = process.argv.slice(2);
 const SEED = Number(process.env.SEED ?? 1);
 const folder = workFolder();
-const pairsAmong = (labels) => sum([...groupBy(labels, String).values()].map(({ length }) => (length * (length - 1)) / 2));
+const pairsAmong = (labels) =>
+  sum([...groupBy(labels, String).values()].map(({ length }) => (length * (length - 1)) / 2));
 
 /** Each row starts with the thing that it describes, which Assay does not get to see. */
 async function match({ fields, rows }) {
-  await writeFile(join(folder, 'rows.csv'), stringify([['row', ...fields], ...rows.map(([, ...cells], row) => [row, ...cells])]));
+  await writeFile(
+    join(folder, 'rows.csv'),
+    stringify([['row', ...fields], ...rows.map(([, ...cells], row) => [row, ...cells])]),
+  );
   const config = writeConfig(folder, {
     sources: { data: { type: 'files', path: '.' } },
-    tasks: { t: { source: 'data', table: 'rows.csv', key: 'row', rules: [{ name: 'r', kind: 'duplicates', similar: fields }] } },
+    tasks: {
+      t: { source: 'data', table: 'rows.csv', key: 'row', rules: [{ name: 'r', kind: 'duplicates', similar: fields }] },
+    },
   });
   const out = join(folder, 'out');
   rmSync(out, { recursive: true, force: true });
@@ -27,10 +33,15 @@ async function match({ fields, rows }) {
   const [{ status, failed, message }] = JSON.parse(stdout).runs[0].results;
   if (status === 'error') throw new Error(message);
   const found = rows.map((_, row) => `alone ${row}`);
-  for (const { row, _cluster } of failed ? parse(readFileSync(join(out, 't.r.csv')), { columns: true }) : []) found[row] = _cluster;
+  for (const { row, _cluster } of failed ? parse(readFileSync(join(out, 't.r.csv')), { columns: true }) : [])
+    found[row] = _cluster;
   const truth = rows.map(([thing]) => thing);
   const [right, offered, wanted] = [found.map((label, row) => [label, truth[row]]), found, truth].map(pairsAmong);
-  const scores = { F1: round((2 * right) / (offered + wanted), 3), precision: round(right / offered, 3), recall: round(right / wanted, 3) };
+  const scores = {
+    F1: round((2 * right) / (offered + wanted), 3),
+    precision: round(right / offered, 3),
+    recall: round(right / wanted, 3),
+  };
   return { rows: rows.length, flagged: failed, ...(wanted && scores), seconds: round(wall), MB: Math.round(memory) };
 }
 
@@ -51,6 +62,7 @@ if (part === 'speed') {
     figures[`${name}, one row of each`] = await match({ ...table, rows: distinctBy(table.rows, ([thing]) => thing) });
   }
   for (const kind of ['people', 'companies', 'numbered', 'products', 'papers'])
-    for (const share of [0.1, 0.005, 0]) figures[`${kind}, ${100 * share}% copied`] = await match(generated(kind, 10_000, share, SEED));
+    for (const share of [0.1, 0.005, 0])
+      figures[`${kind}, ${100 * share}% copied`] = await match(generated(kind, 10_000, share, SEED));
 }
 console.table(figures);

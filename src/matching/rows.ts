@@ -41,7 +41,9 @@ export class Rows {
     let size = 0;
     yield* repeat(this.count, (row) => {
       const cells = this.cells.subarray(row * width, (row + 1) * width);
-      const text = standsAlone(row) ? `\u0100${row}` : Buffer.from(cells.buffer, cells.byteOffset, cells.byteLength).toString('latin1');
+      const text = standsAlone(row)
+        ? `\u0100${row}`
+        : Buffer.from(cells.buffer, cells.byteOffset, cells.byteLength).toString('latin1');
       if (!known.has(text)) {
         kept.set(cells, size * width);
         known.set(text, size++);

@@ -43,6 +43,7 @@ export function searchKeys(records: Records, record: number): number[][] {
     .sort((a, b) => records.countOf(record, a) - records.countOf(record, b))
     .slice(0, MOST_COMBINED)
     .map((field) => mixed(2, records.valueOf(record, field)));
-  for (const [index, key] of rarest.entries()) lists.push(rarest.slice(index + 1).map((other) => mixed(3, key + other)));
+  for (const [index, key] of rarest.entries())
+    lists.push(rarest.slice(index + 1).map((other) => mixed(3, key + other)));
   return lists;
 }

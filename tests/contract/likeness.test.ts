@@ -17,7 +17,8 @@ const PEOPLE = {
     [9, 'William', 'Moreno', null, 'b'],
   ],
 };
-const proposals = ({ sample }) => Object.fromEntries(sample.rows.map(({ fields, proposed }) => [fields.join(), proposed]));
+const proposals = ({ sample }) =>
+  Object.fromEntries(sample.rows.map(({ fields, proposed }) => [fields.join(), proposed]));
 
 onEveryBackend((check, prepare) => {
   test('similar finds clusters within each group, and writes them with their reasons', async () => {
@@ -58,7 +59,12 @@ onEveryBackend((check, prepare) => {
     const evaluation = await check(
       column('town', 'Ostrava', 'ÚSTÍ NAD LABEM', 'Usti nad Labm', 'ostrava', 'brno', 'Praha 5', null),
       ({ towns: table }) =>
-        Object.fromEntries(['exact', 'ignoreCase', 'similar'].map((match) => [match, { kind: 'reference', field: 'town', in: { table }, match }])),
+        Object.fromEntries(
+          ['exact', 'ignoreCase', 'similar'].map((match) => [
+            match,
+            { kind: 'reference', field: 'town', in: { table }, match },
+          ]),
+        ),
       { others: { towns } },
     );
     expect(verdicts(evaluation)).toEqual({ exact: 'fail 5/6', ignoreCase: 'fail 2/6', similar: 'fail 5/6' });
@@ -76,7 +82,9 @@ onEveryBackend((check, prepare) => {
     const { r } = byRule(
       await check(
         table(['Mill Road', 1], ['Mil Rd', 1], ['Mil Rd', 2], ['Mil Rd', 3]),
-        ({ register }) => ({ r: { kind: 'reference', fields: ['street', 'zip'], in: { table: register }, match: 'similar' } }),
+        ({ register }) => ({
+          r: { kind: 'reference', fields: ['street', 'zip'], in: { table: register }, match: 'similar' },
+        }),
         { others: { register: table(['Mill Road', 1], ['Mile Road', 2]) } },
       ),
     );

@@ -24,7 +24,12 @@ async function reload(change: () => unknown) {
 }
 
 beforeAll(async () => {
-  const taskOf = (name) => ({ source: 'data', table: `${name}.csv`, key: ['id', 'shop'], rules: [{ name: 'r', ...RULES[name] }] });
+  const taskOf = (name) => ({
+    source: 'data',
+    table: `${name}.csv`,
+    key: ['id', 'shop'],
+    rules: [{ name: 'r', ...RULES[name] }],
+  });
   config = { sources: FILES, tasks: { weights: taskOf('weights'), codes: taskOf('codes') } };
   project = new Project({ 'assay.yaml': config, 'weights.csv': PEOPLE, 'codes.csv': PEOPLE });
   daemon = await daemonOn(project);
@@ -76,7 +81,9 @@ describe.each(Object.keys(RULES))('clusters by %s', (task) => {
   });
 
   test('it outlasts a rename, another order of the key, a key that turns sensitive, and two years', async () => {
-    await reload(() => Object.assign(config.tasks[task], { key: ['shop', 'id'], rules: [{ name: 's', was: 'r', ...RULES[task] }] }));
+    await reload(() =>
+      Object.assign(config.tasks[task], { key: ['shop', 'id'], rules: [{ name: 's', was: 'r', ...RULES[task] }] }),
+    );
     expect(await failed()).toBe(4);
     await reload(() => (config.tasks[task].bind = { shop: 'shop' }) && (config.fields = { shop: { sensitive: true } }));
     expect(await failed()).toBe(4);

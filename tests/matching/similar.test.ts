@@ -15,11 +15,18 @@ async function matchesOf(table: string[][], verdicts?, signal?) {
 }
 
 const clustersOf = async (lines: string[], verdicts?) =>
-  [...groupBy(await matchesOf(lines.map((line) => line.split('|')), verdicts), ({ cluster }) => cluster).values()].map(
-    (all) => all.map(({ row }) => row),
-  );
+  [
+    ...groupBy(
+      await matchesOf(
+        lines.map((line) => line.split('|')),
+        verdicts,
+      ),
+      ({ cluster }) => cluster,
+    ).values(),
+  ].map((all) => all.map(({ row }) => row));
 
-const pairsAmong = (labels) => [...groupBy(labels, String).values()].reduce((n, { length }) => n + (length * (length - 1)) / 2, 0);
+const pairsAmong = (labels) =>
+  [...groupBy(labels, String).values()].reduce((n, { length }) => n + (length * (length - 1)) / 2, 0);
 
 async function f1Of({ rows }) {
   const found = rows.map((_, row) => row);
@@ -42,10 +49,22 @@ describe('in a table of a few rows', () => {
   });
 
   test.each([
-    ['typing errors', 'Jonatan|Whitfeild|1959-04-12|5 Beacon Hill|Exeter', 'same born, street, town; nearly the same given, family'],
-    ['swapped fields', 'Whitfield|Jonathan|1959-04-12|5 Beacon Hill|Exeter', 'same born, street, town; swapped given, family'],
+    [
+      'typing errors',
+      'Jonatan|Whitfeild|1959-04-12|5 Beacon Hill|Exeter',
+      'same born, street, town; nearly the same given, family',
+    ],
+    [
+      'swapped fields',
+      'Whitfield|Jonathan|1959-04-12|5 Beacon Hill|Exeter',
+      'same born, street, town; swapped given, family',
+    ],
     ['gaps', '|Whitfield|1959-04-12|5 Beacon Hill|', 'same family, born, street; no given, town'],
-    ['an initial and a short form', 'J.|WHITFIELD|1959-04-12|5 Beacon Hl|Exeter', 'same family, born, town; nearly the same street; part of the same given'],
+    [
+      'an initial and a short form',
+      'J.|WHITFIELD|1959-04-12|5 Beacon Hl|Exeter',
+      'same family, born, town; nearly the same street; part of the same given',
+    ],
   ])('it bears %s, and says so', async (_, line, why) => {
     const lines = ['Jonathan|Whitfield|1959-04-12|5 Beacon Hill|Exeter', line, ...STRANGERS];
     const matches = await matchesOf(lines.map((one) => one.split('|')));
@@ -59,21 +78,30 @@ describe('in a table of a few rows', () => {
   });
 
   test('a row that is like two strangers does not join them', async () => {
-    const chain = ['Peter|Whitfield|1959-04-12|5 Beacon Hill|Exeter', '|Whitfield||5 Beacon Hill|Exeter', 'Susan|Whitfield|1987-10-03|5 Beacon Hill|Exeter'];
+    const chain = [
+      'Peter|Whitfield|1959-04-12|5 Beacon Hill|Exeter',
+      '|Whitfield||5 Beacon Hill|Exeter',
+      'Susan|Whitfield|1987-10-03|5 Beacon Hill|Exeter',
+    ];
     const clusters = await clustersOf([...chain, ...STRANGERS]);
     expect(clusters.map(({ length }) => length)).toEqual([2]);
     expect(clusters[0]).toContain(1);
   });
 
   test('rows that have next to nothing are not the same for that', async () => {
-    expect(await clustersOf([...STRANGERS, ...Array(20).fill('||||'), '||||Hull', '||||Hull', '-|-|-|-|-', '-|-|-|-|-'])).toEqual([]);
+    expect(
+      await clustersOf([...STRANGERS, ...Array(20).fill('||||'), '||||Hull', '||||Hull', '-|-|-|-|-', '-|-|-|-|-']),
+    ).toEqual([]);
   });
 
   test('equal rows are duplicates however many they are, unless a verdict parts them', async () => {
     const lines = [...Array(4).fill(STRANGERS[0]), ...STRANGERS.slice(1)];
     expect(await clustersOf(lines)).toEqual([[0, 1, 2, 3]]);
     const verdicts = new Map([0, 1, 2, 3].map((row) => [row, new Map([[7, row % 2]])]));
-    expect(await clustersOf(lines, verdicts)).toEqual([[0, 2], [1, 3]]);
+    expect(await clustersOf(lines, verdicts)).toEqual([
+      [0, 2],
+      [1, 3],
+    ]);
   });
 });
 
@@ -85,14 +113,21 @@ test.each([
   expect(await f1Of(generated(kind, 1500, share, 41))).toBeGreaterThan(least);
 });
 
-test.each(['people', 'companies', 'numbered'])('a table of %s without duplicates has next to none flagged', async (kind) => {
-  const { rows } = generated(kind, 2000, 0, 42);
-  expect((await matchesOf(rows.map((row) => row.slice(1)))).length).toBeLessThanOrEqual(2);
-});
+test.each(['people', 'companies', 'numbered'])(
+  'a table of %s without duplicates has next to none flagged',
+  async (kind) => {
+    const { rows } = generated(kind, 2000, 0, 42);
+    expect((await matchesOf(rows.map((row) => row.slice(1)))).length).toBeLessThanOrEqual(2);
+  },
+);
 
 test('it can be stopped', async () => {
   const stopping = new AbortController();
-  const matching = matchesOf(generated('people', 2000, 0.1).rows.map((row) => row.slice(1)), undefined, stopping.signal);
+  const matching = matchesOf(
+    generated('people', 2000, 0.1).rows.map((row) => row.slice(1)),
+    undefined,
+    stopping.signal,
+  );
   stopping.abort(new Error('stopped'));
   await expect(matching).rejects.toThrow('stopped');
 });
@@ -100,15 +135,21 @@ test('it can be stopped', async () => {
 test('whatever is joined, no cluster has two sides of a verdict, and each member is in one', () => {
   const member = fc.integer({ min: 0, max: 11 });
   const verdict = fc.uniqueArray(fc.tuple(member, fc.nat(2)), { selector: ([row]) => row });
-  const property = fc.property(fc.array(verdict, { maxLength: 3 }), fc.array(fc.tuple(member, member), { maxLength: 40 }), (verdicts, links) => {
-    const said = verdicts.flatMap((rows, id) => rows.map(([row, side]) => ({ row, id, side })));
-    const clusters = new Clusters([...groupBy(said, ({ row }) => row)].map(([row, all]) => [row, new Map(all.map(({ id, side }) => [id, side]))]));
-    for (const [a, b] of links) expect(clusters.join(a, b)).toBe(clusters.rootOf(a) === clusters.rootOf(b));
-    const all = [...clusters.all()];
-    expect(new Set(all.flat()).size).toBe(all.flat().length);
-    for (const members of all)
-      for (const rows of verdicts)
-        expect(new Set(rows.filter(([row]) => members.includes(row)).map(([, side]) => side)).size).toBeLessThan(2);
-  });
+  const property = fc.property(
+    fc.array(verdict, { maxLength: 3 }),
+    fc.array(fc.tuple(member, member), { maxLength: 40 }),
+    (verdicts, links) => {
+      const said = verdicts.flatMap((rows, id) => rows.map(([row, side]) => ({ row, id, side })));
+      const clusters = new Clusters(
+        [...groupBy(said, ({ row }) => row)].map(([row, all]) => [row, new Map(all.map(({ id, side }) => [id, side]))]),
+      );
+      for (const [a, b] of links) expect(clusters.join(a, b)).toBe(clusters.rootOf(a) === clusters.rootOf(b));
+      const all = [...clusters.all()];
+      expect(new Set(all.flat()).size).toBe(all.flat().length);
+      for (const members of all)
+        for (const rows of verdicts)
+          expect(new Set(rows.filter(([row]) => members.includes(row)).map(([, side]) => side)).size).toBeLessThan(2);
+    },
+  );
   fc.assert(property, { seed: 21 });
 });

@@ -45,7 +45,10 @@ export class ClustersController {
     await this.clusters.tellApart(cluster, split, name);
     request.audited = { task: cluster.task, rule: cluster.rule };
     const notice = 'From the next run on, those rows are kept apart.';
-    return new Redirect(`/violations/clusters/${cluster.next ?? id}`, cluster.next ? `${notice} This is the next cluster.` : notice);
+    return new Redirect(
+      `/violations/clusters/${cluster.next ?? id}`,
+      cluster.next ? `${notice} This is the next cluster.` : notice,
+    );
   }
 
   @Get('distinctions')

@@ -9,7 +9,10 @@ export class Split {
     description: 'The rows that are not the same as the rest. All of them, if no two are the same.',
   })
   ids!: number[];
-  @Input(idsOf, { type: [Number], description: 'The rows that you saw. If the cluster has others by now, nothing is done.' })
+  @Input(idsOf, {
+    type: [Number],
+    description: 'The rows that you saw. If the cluster has others by now, nothing is done.',
+  })
   seen!: number[];
 }
 

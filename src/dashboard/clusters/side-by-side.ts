@@ -9,7 +9,9 @@ interface Compared extends Pick<ViolationRow, 'id' | 'key' | 'state'> {
 
 /** A value is odd if it is not the commonest of its field, or none is. */
 export function sideBySide(rows: ViolationRow[]): { fields: string[]; rows: Compared[] } {
-  const fields = Object.keys(rows[0]?.fields ?? {}).filter((name) => ![CLUSTER_FIELD, WHY_FIELD, PROPOSED].includes(name));
+  const fields = Object.keys(rows[0]?.fields ?? {}).filter(
+    (name) => ![CLUSTER_FIELD, WHY_FIELD, PROPOSED].includes(name),
+  );
   const usual = fields.map((name) => {
     const filled = rows.flatMap((row) => row.fields[name] || []);
     const [first, second] = [...groupBy(filled, (value) => value).values()].sort((a, b) => b.length - a.length);
@@ -21,7 +23,10 @@ export function sideBySide(rows: ViolationRow[]): { fields: string[]; rows: Comp
       id,
       key,
       state,
-      cells: fields.map((name, index) => ({ value: values[name] ?? null, isOdd: !!values[name] && values[name] !== usual[index] })),
+      cells: fields.map((name, index) => ({
+        value: values[name] ?? null,
+        isOdd: !!values[name] && values[name] !== usual[index],
+      })),
       reasons: values[WHY_FIELD]?.split('; ') ?? [],
     })),
   };

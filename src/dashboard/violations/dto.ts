@@ -19,7 +19,8 @@ export class ViolationQuery extends Filter implements PageQuery {
   @PageNumber('50 by default, and at most 500.') limit?: number;
 }
 
-export const idsOf = (raw: unknown): number[] => textsOf(raw).flatMap((id) => (/^\d{1,15}$/.test(id) ? Number(id) : []));
+export const idsOf = (raw: unknown): number[] =>
+  textsOf(raw).flatMap((id) => (/^\d{1,15}$/.test(id) ? Number(id) : []));
 
 export class Choice extends Filter {
   @Input(idsOf, { type: [Number] }) ids!: number[];

@@ -90,7 +90,11 @@ export class TrialsService {
     const [now, registered] = [this.clock.now(), tasks.get(host.name)];
     const stored = registered && new StoredHistory(this.store.db, { ...registered, task }, now);
     const history = stored
-      ? { results: stored.results.bind(stored), attendance: stored.attendance.bind(stored), distinctions: stored.distinctions.bind(stored) }
+      ? {
+          results: stored.results.bind(stored),
+          attendance: stored.attendance.bind(stored),
+          distinctions: stored.distinctions.bind(stored),
+        }
       : NO_HISTORY;
     const baselinesOf = stored && storedBaselines(this.store, task, stored, mask);
     return withSources(config.sources, { timeout: TIME_LIMIT }, async (sources) => {

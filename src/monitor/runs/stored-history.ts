@@ -4,7 +4,13 @@ import type { Partition } from '../../definitions/partition.js';
 import type { Window } from '../../definitions/windows.js';
 import { type RegisteredTask, registeredCheck, checkIdsOf } from '../../definitions/registered-task.js';
 import { type Entry } from '../../engine/evidence/violation-diff.js';
-import { byGroup, type PastByGroup, type CheckHistory, type Distinction, type LastVerdict } from '../../engine/history.js';
+import {
+  byGroup,
+  type PastByGroup,
+  type CheckHistory,
+  type Distinction,
+  type LastVerdict,
+} from '../../engine/history.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import type { Watermark } from '../../engine/prepare/increment.js';
@@ -76,7 +82,11 @@ export class StoredHistory implements CheckHistory {
   lineageOf(check: Check): Promise<Lineage> {
     const { task } = this.registered;
     return cached(this.lineages, check, () =>
-      new CheckVersionRepository(this.db).lineageOf(this.idOf(check), measureOfCheck(check, task), extentOf(check, task)),
+      new CheckVersionRepository(this.db).lineageOf(
+        this.idOf(check),
+        measureOfCheck(check, task),
+        extentOf(check, task),
+      ),
     );
   }
 

@@ -27,7 +27,11 @@ export class ClustersService {
   }
 
   /** The chosen rows are not the others. If all are chosen, no two are the same. */
-  async tellApart({ rows }: Cluster, { ids: chosen, seen }: { ids: number[]; seen: number[] }, author: string): Promise<void> {
+  async tellApart(
+    { rows }: Cluster,
+    { ids: chosen, seen }: { ids: number[]; seen: number[] },
+    author: string,
+  ): Promise<void> {
     const ids = rows.map(({ id }) => id);
     if (seen.length && seen.toSorted().join() !== ids.toSorted().join())
       throw new Conflict('The cluster has changed since you opened it, so nothing was done. This is how it is now.');
@@ -35,7 +39,9 @@ export class ClustersService {
       throw new UserError('Choose the rows of this cluster that do not belong with the others.');
     if (ids.length < 2) throw new UserError('The ledger has no other row of this cluster to tell this one from.');
     const areAllChosen = ids.every((id) => chosen.includes(id));
-    const sides = ids.map((id, index) => (areAllChosen ? index : Number(chosen.includes(id) !== chosen.includes(ids[0] as number))));
+    const sides = ids.map((id, index) =>
+      areAllChosen ? index : Number(chosen.includes(id) !== chosen.includes(ids[0] as number)),
+    );
     await this.distinctions.add(ids, sides, author, this.clock.now());
   }
 

@@ -20,11 +20,19 @@ export class DistinctionRepository extends RepositoryOf(StoredDistinction) {
   }
 
   ofCheck(checkId: number): Promise<Distinction[]> {
-    return this.rows(`select v.key, d.id as verdict, s.side from distinctions d, ${ROWS} where d.check_id = $1`, checkId);
+    return this.rows(
+      `select v.key, d.id as verdict, s.side from distinctions d, ${ROWS} where d.check_id = $1`,
+      checkId,
+    );
   }
 
   /** The newest first. With `of`, only those about any of these rows. */
-  async search({ within, task, rule }: DistinctionFilter, limit: number, offset = 0, of?: number[]): Promise<DistinctionRow[]> {
+  async search(
+    { within, task, rule }: DistinctionFilter,
+    limit: number,
+    offset = 0,
+    of?: number[],
+  ): Promise<DistinctionRow[]> {
     const sql = `select d.id, d.author, d.at, t.name as task, c.name as rule, l.key_names,
         (select json_agg(json_build_object('key', v.key, 'side', s.side) order by s.side, v.id) from ${ROWS}) as rows
       from distinctions d join ledgers l using (check_id) join checks c on c.id = d.check_id join tasks t on t.id = c.task_id

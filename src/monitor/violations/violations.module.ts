@@ -8,7 +8,22 @@ import { ViolationRepository } from './violation.repository.js';
 import { ViolationsService } from './violations.service.js';
 
 @Module({
-  providers: [ViolationRepository, LedgerRepository, LedgerChangeRepository, LedgerChanges, ViolationsService, DistinctionRepository, ClustersService],
-  exports: [DistinctionRepository, ClustersService, ViolationRepository, LedgerRepository, LedgerChanges, ViolationsService],
+  providers: [
+    ViolationRepository,
+    LedgerRepository,
+    LedgerChangeRepository,
+    LedgerChanges,
+    ViolationsService,
+    DistinctionRepository,
+    ClustersService,
+  ],
+  exports: [
+    DistinctionRepository,
+    ClustersService,
+    ViolationRepository,
+    LedgerRepository,
+    LedgerChanges,
+    ViolationsService,
+  ],
 })
 export class ViolationsModule {}

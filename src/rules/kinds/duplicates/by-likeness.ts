@@ -43,7 +43,8 @@ export async function* matchedByLikeness(copy: Copy, matches: Match[], sensitivi
       rows.add(texts);
       if (rows.count < Number(sizes[group]?.[0])) continue;
       const { matches: found } = await inSlices(matchRows(rows, sensitivity, verdicts), scratch.settings.signal);
-      for (const { row, cluster, levels } of found) yield [`${ids[row]}`, `${ids[cluster]}`, reasonsFor(levels, fields)];
+      for (const { row, cluster, levels } of found)
+        yield [`${ids[row]}`, `${ids[cluster]}`, reasonsFor(levels, fields)];
       [rows, ids, verdicts, group] = [new Rows(readers), [], new Map<number, Sides>(), group + 1];
     }
   }

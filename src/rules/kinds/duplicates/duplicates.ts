@@ -25,7 +25,12 @@ export const duplicates: RuleKind<DuplicatesOptions, Clustered> = {
   plan(options, { rows, values, isComparable }) {
     const first = values[0] as FieldSql;
     const { joins, alias, isFound } = joinOn(clusterFacts(rows, first), [CLUSTER]);
-    const usual: SelectedColumn = { name: first.name, sql: sql`${alias}.assay_usual`, type: 'text', sensitive: first.sensitive };
+    const usual: SelectedColumn = {
+      name: first.name,
+      sql: sql`${alias}.assay_usual`,
+      type: 'text',
+      sensitive: first.sensitive,
+    };
     const plan = rowPlan(options, rows, {
       values,
       joins,

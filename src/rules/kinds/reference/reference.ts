@@ -73,7 +73,9 @@ export const reference: RuleKind<ReferenceOptions, Prepared> = {
       const own = await inScratch(rows, values, scratch, context);
       const other = await inScratch({ ...list, columns: [] }, listed, scratch, context);
       const prepared: Prepared = { sides: [own, other] };
-      return isSimilar ? { ...prepared, nearest: await nearestValues(own, other, lookUp(options, prepared), scratch) } : prepared;
+      return isSimilar
+        ? { ...prepared, nearest: await nearestValues(own, other, lookUp(options, prepared), scratch) }
+        : prepared;
     }
     const isEnforced = list.where === ALWAYS && new Enforced(rows.table).areFoundIn(list.table, values, listed);
     const sides = await together([rows, values], [list, listed], context);
