@@ -4,6 +4,8 @@ import type { Records } from './records.js';
 
 /** About how many other spellings a value might be mistaken for. */
 const MISSPELLINGS = 5;
+/** In bits, and below every threshold. */
+const UNPROVEN = -5;
 
 /** Weighs pairs of records. Agreeing on a rare value counts for more than agreeing on a common one. */
 export class Scorer {
@@ -18,6 +20,8 @@ export class Scorer {
     const levels = records.compare(a, b);
     // Equal in every field, they are duplicates however common their values are.
     if (levels.every((level) => level === Level.same)) return Infinity;
+    // One field of many proves nothing, though in a small table any value looks rare.
+    if (levels.length > 2 && levels.filter((level) => level !== Level.missing).length < 2) return UNPROVEN;
     const u = chancesOf(model.u, levels).map((usual, field) => {
       const level = levels[field] as Level;
       if (level === Level.missing || level > Level.part) return usual;

@@ -53,7 +53,7 @@ describe.each(Object.keys(RULES))('clusters by %s', (task) => {
 
   test('a viewer sees none, and a verdict must be on the rows that were seen', async () => {
     const [id, stranger] = [await idOf('1'), await idOf('4')];
-    const viewer = await tokenClient(daemon, `viewer of ${task}`, 'viewer', []);
+    const viewer = await tokenClient(daemon, `viewer_${task}`, 'viewer', []);
     expect((await viewer.request(`/api/violations/clusters/${id}`)).status).toBe(403);
     const path = `/api/violations/clusters/${id}`;
     await expect(daemon.post(path, { ids: [stranger] })).rejects.toThrow('400: Choose the rows');

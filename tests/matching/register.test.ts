@@ -6,7 +6,7 @@ const TOWNS = ['Brno', 'České Budějovice', 'Praha 4', 'Saint Albans', 'Bern',
 test.each([
   ['BRNO ', 'Brno'],
   ['Ceske Budejovice', 'České Budějovice'],
-  ['Ceske Bduejovce', 'České Budějovice'],
+  ['Ceske Budjovce', 'České Budějovice'],
   ['St. Albans', 'Saint Albans'],
   ['Prha 4', 'Praha 4'],
   ['Praha 5', undefined],

@@ -19,10 +19,10 @@ export class ClustersService {
 
   /** That of the violation with this id. */
   async of(id: number, within: Scope): Promise<Cluster> {
-    const { ids, next } = await this.violations.clusterOf(id, within);
-    const shown = [id, ...(ids ?? []).filter((other) => other !== id)].slice(0, ids ? MOST_SHOWN : 0);
+    const { ids = [], next = null } = (await this.violations.clusterOf(id, within)) ?? {};
+    const shown = ids.toSorted((a, b) => Number(b === id) - Number(a === id)).slice(0, MOST_SHOWN);
     const rows = (await this.violations.search({ within, ids: shown }, this.clock.now(), MOST_SHOWN)).reverse();
-    if (!ids || !rows[0]) throw new NotFound('This row is not in a cluster, or is no longer.');
+    if (!rows[0]) throw new NotFound('This row is not in a cluster, or is no longer.');
     return { task: rows[0].task, rule: rows[0].rule, size: ids.length, rows, next };
   }
 

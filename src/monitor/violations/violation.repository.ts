@@ -151,18 +151,17 @@ export class ViolationRepository extends RepositoryOf(StoredViolation) {
     return this.onlyRow(sql, ...parametersOf(filter, now));
   }
 
-  /** The failing rows that share this one's cluster, and a row of the cluster that comes next by name. */
-  clusterOf(id: number, within: Scope): Promise<{ ids: number[] | null; next: number | null }> {
+  /** The failing rows that share this one's cluster, and a row of the next cluster. */
+  clusterOf(id: number, within: Scope): Promise<{ ids: number[]; next: number | null } | undefined> {
     const sql = `with own as (
         select v.check_id, v.label, v.scope, v.fields::json ->> 0 as name from violations v join ledgers l using (check_id) join checks c on c.id = v.check_id
         where v.id = $1 and v.fixed_at is null and l.field_names ->> 0 = $2 and not c.retired and ${isCheckWithin('c', '$3', '$4')}
-      ), failing as (
-        select id, label, scope, fields::json ->> 0 as name from violations where check_id = (select check_id from own) and fixed_at is null
+      ), clusters as (
+        select label, scope, fields::json ->> 0 as name, min(id) as first, json_agg(id order by id) as ids from violations
+        where check_id = (select check_id from own) and fixed_at is null and fields is not null group by 1, 2, 3
       )
-      select (select json_agg(id order by id) from failing join own using (label, scope, name)) as ids,
-        (select f.id from failing f, own where (length(f.name), f.name, f.label, f.scope) > (length(own.name), own.name, own.label, own.scope)
-          order by length(f.name), f.name, f.label, f.scope, f.id limit 1) as next`;
-    return this.onlyRow(sql, id, CLUSTER_FIELD, within.tasks, within.barredChecks);
+      select ids, (select min(first) from clusters later where later.first > clusters.first) as next from clusters join own using (label, scope, name)`;
+    return this.row(sql, id, CLUSTER_FIELD, within.tasks, within.barredChecks);
   }
 
   /** The parts of the keys of the rules that match. */

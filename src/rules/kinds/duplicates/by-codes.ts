@@ -12,9 +12,9 @@ export async function* matchedByCodes(copy: Copy, lists: Match[][], sensitivity:
   const { scratch, verdicts } = copy;
   const codes = await scratch.load(3, codesOf(copy, lists, sensitivity));
   const { select } = scratch.dialect;
-  const shared = select({ columns: [sql`c1`], from: codes, groupBy: [sql`c1`], having: predicate`count(*) > 1` });
+  const shared = select({ columns: { c1: sql`c1` }, from: codes, groupBy: [sql`c1`], having: predicate`count(*) > 1` });
   const sharers = select({
-    columns: [sql`c0`, sql`c1`, sql`c2`],
+    columns: { id: sql`c0`, code: sql`c1`, list: sql`c2` },
     from: codes,
     joins: [sql`join (${shared}) using (c1)`],
     orderBy: [sql`c1`, sql`cast(c0 as bigint)`],
