@@ -92,6 +92,22 @@ describe.each(Object.keys(RULES))('clusters by %s', (task) => {
     expect(await failed()).toBe(4);
   });
 
+  test("another team's steward neither sees it nor takes it back", async () => {
+    await reload(() => {
+      config.owners = { crm: { groups: ['crm'] } };
+      config.tasks[task].owner = 'crm';
+    });
+    const outsider = await tokenClient(daemon, `outsider_${task}`, 'steward', ['sales']);
+    const [[verdict], id] = [await verdicts(), await idOf('2')];
+    expect((await outsider.get(`/api/violations/distinctions?task=${task}`)).items).toEqual([]);
+    const answers = [
+      await outsider.request(`/api/violations/clusters/${id}`),
+      await outsider.send('POST', `/api/violations/clusters/${id}`, { ids: [id] }),
+      await outsider.send('DELETE', `/api/violations/distinctions/${verdict.id}`),
+    ];
+    expect([answers.map(({ status }) => status), await verdicts()]).toEqual([[404, 404, 404], [verdict]]);
+  });
+
   test('it can be taken back, once', async () => {
     const [{ id, author, rows }] = await verdicts();
     expect([author, rows.length]).toEqual([expect.any(String), 3]);

@@ -22,6 +22,7 @@ test('every route answers as its description says', async () => {
     task: { key: 'id', owner: 'finance', rules },
     tasks: {
       daily: { source: 'data', table: 'days.csv', window: 'day', rules: ['basics'] },
+      twice: { source: 'data', table: 'twice.csv', key: 'id', rules: [{ kind: 'duplicates', similar: ['name'] }] },
       drops: { source: 'data', tables: ['drop*.csv'], rules: ['basics'] },
     },
   }));
@@ -120,6 +121,14 @@ test('every route answers as its description says', async () => {
   const { suggestions } = await call('post', '/api/tasks/{task=data_a}/profiles', { sample: 100 });
   await call('get', '/api/tasks/{task=data_a}/profile');
   await call('post', '/api/tasks/{task=data_a}/suggestions', { names: [suggestions.rules[0].name] });
+
+  project.write({ 'twice.csv': 'id,name\n1,Volkswagen\n2,Volkswagn\n' });
+  await daemon.post('/api/tasks/twice/run');
+  const [{ id: twin }] = (await call('get', '/api/violations?task=twice')).items;
+  await call('get', `/api/violations/clusters/{id=${twin}}`);
+  await call('post', `/api/violations/clusters/{id=${twin}}`, { ids: [twin] });
+  const [verdict] = (await call('get', '/api/violations/distinctions')).items;
+  await call('delete', `/api/violations/distinctions/{id=${verdict.id}}`);
 
   await call('post', '/api/users', { name: 'ann', role: 'viewer', groups: ['hr'] });
   await call('post', '/api/users/{name=ann}/link');
