@@ -3,7 +3,7 @@ import type { Records } from './records.js';
 import { searchKeys } from './search-keys.js';
 
 /** How many entries of the index may be read, for each record and at the least. The commonest keys are left out to fit. */
-const READS = { each: 400, least: 5_000_000 };
+const READS = { each: 250, least: 5_000_000 };
 /** How many neighbours a record gets. A small table can afford more. */
 const NEIGHBOURS = { fewest: 6, most: 40, inAll: 100_000 };
 const BUCKETS_EACH = 16;
@@ -40,9 +40,20 @@ class Index {
     yield* eachKey((bucket, record) => isKept[bucket] && (this.entries[(ends[bucket] as number)++] = record));
   }
 
-  holdersOf(key: number): Int32Array {
-    const bucket = key & this.mask;
-    return this.entries.subarray(this.ends[bucket - 1] ?? 0, this.ends[bucket]);
+  /** Adds to the votes of those that share these keys, and lists them in `met`. A field has one vote, however many keys it has. */
+  vote(keys: number[], votes: Float32Array, met: number[]): void {
+    const { ends, entries, mask, records } = this;
+    const startOf = (key: number): number => (key & mask ? (ends[(key & mask) - 1] as number) : 0);
+    const found = keys.filter((key) => (ends[key & mask] as number) > startOf(key));
+    for (const key of found) {
+      const [start, end] = [startOf(key), ends[key & mask] as number];
+      const vote = Math.log2(2 + records.size / (end - start)) / found.length;
+      for (let at = start; at < end; at++) {
+        const other = entries[at] as number;
+        if (votes[other] === 0) met.push(other);
+        (votes[other] as number) += vote;
+      }
+    }
   }
 }
 
@@ -71,17 +82,7 @@ export class Neighbours {
     const votes = new Float32Array(records.size);
     yield* repeat(records.size, (record) => {
       const met: number[] = [];
-      for (const keys of searchKeys(records, record)) {
-        const found = keys.map((key) => index.holdersOf(key)).filter(({ length }) => length);
-        for (const holders of found) {
-          // A field has one vote, however many keys it has.
-          const vote = Math.log2(2 + records.size / holders.length) / found.length;
-          for (const other of holders) {
-            if (!votes[other]) met.push(other);
-            (votes[other] as number) += vote;
-          }
-        }
-      }
+      for (const keys of searchKeys(records, record)) index.vote(keys, votes, met);
       neighbours.keepBest(record, met, votes);
     });
     return neighbours;

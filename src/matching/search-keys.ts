@@ -32,7 +32,7 @@ export function searchKeys(records: Records, record: number): number[][] {
     if (value === NONE) continue;
     const text = texts[value] as string;
     const keys = [mixed(1, value)];
-    for (const word of words[value]?.slice(0, MOST_WORDS) ?? []) keys.push(mixed(1, word));
+    for (const word of words[value] ?? []) if (keys.length <= MOST_WORDS) keys.push(mixed(1, word));
     for (const length of END_LENGTHS)
       if (length < text.length)
         keys.push(hashOf(text, 0, length, 0x5bd1e995), hashOf(text, text.length - length, text.length, 0x27d4eb2f));
