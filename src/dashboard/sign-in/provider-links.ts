@@ -7,7 +7,7 @@ export function returnAddress({ snapshot, protocol, host }: VisitorRequest): str
   return `${snapshot.config.root.dashboardUrl ? snapshot.baseUrl : `${protocol}://${host}`}/${OIDC_PATH}/callback`;
 }
 
-export interface ProviderLink {
+interface ProviderLink {
   label: string;
   href: string;
 }

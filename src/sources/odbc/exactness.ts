@@ -101,6 +101,7 @@ export async function tryExactness(
   }
   // Text that is misread on its way there is misread back again, so only the server can tell.
   const counted = length && (await answerTo(connection, sql`select ${length(sql`'žé'`)} as v${noTable}`));
-  if (Number(counted) > 2) found.faults.push('the server does not take the driver\'s text for UTF-8. Set its character set in "connection".');
+  if (Number(counted) > 2)
+    found.faults.push('the server does not take the driver\'s text for UTF-8. Set its character set in "connection".');
   return found;
 }
