@@ -29,10 +29,10 @@ test('a steward goes through the clusters, tells rows apart and takes it back, w
   await page.getByRole('link', { name: 'Compare' }).click();
   expect(await page.locator('mark').allTextContents()).toEqual(['Jonathon']);
   expect(await ui.text()).toContain('nearly the same given');
-  await press('not the same as the rest');
+  await press('Not the same');
   expect(await ui.fault()).toEqual([expect.stringContaining('Choose the rows')]);
   await page.getByLabel('Row 3').check();
-  await press('not the same as the rest');
+  await press('Not the same');
   expect(await ui.text()).toContain('This is the next cluster');
   await press('Not the same');
   expect(await ui.text()).toContain('Said to be not the same');

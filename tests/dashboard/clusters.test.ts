@@ -11,6 +11,7 @@ const PEOPLE = `id,shop,given,family,born
 6,a,Ravi,Kumar,1988-11-23
 7,a,Amara,Okafor,1995-01-30
 `;
+const WITH_GAP = `${PEOPLE}8,a,,Whitfield,1959-04-12\n`;
 const RULES = {
   weights: { kind: 'duplicates', similar: ['given', 'family', 'born'] },
   codes: { kind: 'duplicates', match: ['family', 'born'] },
@@ -122,4 +123,10 @@ describe.each(Object.keys(RULES))('clusters by %s', (task) => {
     await reload(() => (config.tasks[task].key = ['id']));
     expect([await failed(), await verdicts()]).toEqual([5, []]);
   });
+});
+
+test('a gap in a row of a cluster is listed as one', async () => {
+  project.write({ 'weights.csv': WITH_GAP });
+  await daemon.run('weights');
+  expect(await daemon.page('/violations?task=weights')).toContain('given</span> <em class="muted">missing</em>');
 });
