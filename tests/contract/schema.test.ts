@@ -93,7 +93,7 @@ for (const [name, create, changes] of SERVERS) {
   });
 }
 
-if (SUITE === 'core') {
+if (SUITE === 'core' || SUITE === 'storage') {
   test.each([
     ['sales_202401,sales_202402', 'sales_202401', 'fail Missing: sales_202402'],
     ['10001,10002', '10001', 'fail Missing: (a value)'],

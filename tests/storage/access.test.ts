@@ -51,9 +51,9 @@ describe.each(STORAGES)('on $name', ({ create }) => {
       stdout: expect.stringContaining('source data: reachable'),
     });
     const daemon = await daemonOn(project);
-    const [catalogue, { config }] = [daemon.app.get(CatalogueService), daemon.app.get(ConfigService).current];
-    expect(await catalogue.askForTables(config)).toEqual([]);
-    await catalogue.askForColumns(config, 'data', 'sub/b.csv');
+    const [catalogue, snapshot] = [daemon.app.get(CatalogueService), daemon.app.get(ConfigService).current];
+    expect(await catalogue.askForTables()).toEqual([]);
+    await catalogue.askForColumns(snapshot, 'data', 'sub/b.csv');
     const stored = await daemon.everything();
     expect(stored).toMatch(/sub\/b.csv.*second_one/);
     expect(stored).not.toContain('test-secret-key');
