@@ -19,7 +19,7 @@ export async function unpacked(file: DataFile, copy: string): Promise<string> {
 
 const notGzip = ({ name }: DataFile): UserError => new UserError(`${name} is cut short, or is not a gzip file.`);
 
-function bytesOf({ path }: DataFile): Readable {
+export function bytesOf({ path }: DataFile): Readable {
   const bytes = createReadStream(path, { highWaterMark: CHUNK_BYTES });
   return /\.gz$/i.test(path) ? pipeline(bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => undefined) : bytes;
 }

@@ -21,14 +21,19 @@ const REPEATED_KEY = 'has the same key twice';
 
 /** Enters in the tally whatever is not an item. Outside JSON Lines, each item counts as one line. */
 export async function itemsOf(file: DataFile, options: ReadOptions, tally: LineTally): Promise<AsyncIterable<Item>> {
-  const { encoding } = options;
+  const home = await homeOf(file, options);
+  return home ? streamed(file, options.encoding, home, tally) : byLine(file, options.encoding, tally);
+}
+
+/** The path of each item. Undefined if each is a line. */
+export async function homeOf(file: DataFile, options: ReadOptions): Promise<JsonPath | undefined> {
   let head = '';
-  for await (const text of textOf(file, encoding)) if ((head += text).trim()) break;
+  for await (const text of textOf(file, options.encoding)) if ((head += text).trim()) break;
   // The extension says little: every form is saved as .json.
-  if (/^\s*\[/.test(head)) return streamed(file, encoding, [null], tally);
+  if (/^\s*\[/.test(head)) return [null];
   const list = /^\s*\{/.test(head) ? await wrappedList(file, options) : undefined;
-  if (list) return streamed(file, encoding, [...list, null], tally);
-  return /^\s*\{\s*[\r\n]/.test(head) ? streamed(file, encoding, [], tally) : byLine(file, encoding, tally);
+  if (list) return [...list, null];
+  return /^\s*\{\s*[\r\n]/.test(head) ? [] : undefined;
 }
 
 /** Where the rows are, if the file is one object around a list of them. */

@@ -18,18 +18,21 @@ const SEPARATOR_BYTES = 4;
 
 export const delimited: FileFormat = {
   async read(file, options, scratch) {
-    const delimiter =
-      options.delimiter?.replace('\\t', '\t') ?? findDelimiter(await headText(file, options), options.headerRow);
-    const syntax = { delimiter, padded: false };
-    let layout = await layoutUnder(syntax, file, options);
-    if (layout?.header.some((name) => name?.includes('\0'))) throw wrongEncoding(file, options.encoding);
-    syntax.padded = !!layout && isPadded(layout);
-    if (syntax.padded) layout = await layoutUnder(syntax, file, options);
+    const { syntax, layout } = await shapeOf(file, options);
     if (!layout) return NOTHING;
-
-    return { ...(await loaded(file, syntax, layout, options, scratch)), dotMayGroup: delimiter !== ',' };
+    return { ...(await loaded(file, syntax, layout, options, scratch)), dotMayGroup: syntax.delimiter !== ',' };
   },
 };
+
+export async function shapeOf(file: DataFile, options: ReadOptions): Promise<{ syntax: Syntax; layout?: Layout }> {
+  const delimiter =
+    options.delimiter?.replace('\\t', '\t') ?? findDelimiter(await headText(file, options), options.headerRow);
+  const syntax = { delimiter, padded: false };
+  const layout = await layoutUnder(syntax, file, options);
+  if (layout?.header.some((name) => name?.includes('\0'))) throw wrongEncoding(file, options.encoding);
+  syntax.padded = !!layout && isPadded(layout);
+  return { syntax, layout: syntax.padded ? await layoutUnder(syntax, file, options) : layout };
+}
 
 function loaded(
   file: DataFile,

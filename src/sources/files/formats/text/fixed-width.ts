@@ -15,7 +15,7 @@ export const fixedWidth: FileFormat = {
   },
 };
 
-async function* rowsOf(file: DataFile, { encoding, widths = [] }: ReadOptions): AsyncGenerator<GridRow> {
+export async function* rowsOf(file: DataFile, { encoding, widths = [] }: ReadOptions): AsyncGenerator<GridRow> {
   let line = 0;
   for await (const text of linesOf(file, encoding)) {
     line++;

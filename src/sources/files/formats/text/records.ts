@@ -25,8 +25,8 @@ export class RecordParser {
     this.takesSpaces = !delimiter.startsWith(' ');
   }
 
-  /** Undefined if the record opens a quote that the text does not close. */
-  at(text: string, start: number): Parsed | undefined {
+  /** Undefined if the record opens a quote that the text does not close. `spans` gets where each cell is written. */
+  at(text: string, start: number, spans?: [start: number, end: number][]): Parsed | undefined {
     const cells: string[] = [];
     for (let position = start; ;) {
       if (text[position] === ' ') position = this.afterSpaces(text, position);
@@ -40,6 +40,7 @@ export class RecordParser {
       const rest = text.slice(afterQuote, index);
       const inner = isQuoted ? text.slice(position + 1, afterQuote - 1).replaceAll('""', '"') : '';
       cells.push(isQuoted && /[^ ]/.test(rest) ? `"${inner}"${rest}` : isQuoted ? inner : rest);
+      spans?.push([position, isQuoted && !/[^ ]/.test(rest) ? afterQuote : index]);
       position = index + mark.length;
       if (!mark || mark[0] === '\n' || mark[0] === '\r') return { cells, end: position };
     }

@@ -4,7 +4,7 @@ import { DAY, HOUR } from '../../../../support/time.js';
 /** How a cell's number is meant. */
 export type Meaning = { is: 'number'; zeros?: number } | { is: 'date' | 'time' };
 
-const DAYS_BEFORE_1970 = { 1900: 25_569, 1904: 24_107 };
+export const DAYS_BEFORE_1970 = { 1900: 25_569, 1904: 24_107 };
 const isBetween = (id: number, ...ranges: [number, number][]): boolean =>
   ranges.some(([first, last]) => id >= first && id <= last);
 

@@ -48,6 +48,12 @@ export class XlsxPackage {
     return this.entries.has(part.toLowerCase());
   }
 
+  /** Each part as it is, in the order of the zip. */
+  *parts(): Generator<{ name: string; bytes(): Promise<AsyncIterable<Buffer>> }> {
+    for (const entry of this.entries.values())
+      yield { name: entry.fileName, bytes: () => this.zip.openReadStreamPromise(entry) };
+  }
+
   async *text(part: string): AsyncGenerator<string> {
     const entry = this.entries.get(part.toLowerCase());
     if (!entry) return;
