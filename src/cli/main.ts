@@ -103,6 +103,16 @@ sampling(
     ).option('--new', 'add tasks for the tables, and rules for the columns, that have come since'),
   ),
 );
+reading(command('repair <task>', 'print SQL that applies the proposed values', () => import('./repair.js')))
+  .option('--to <file>', 'for a file: where to write a corrected copy; for a table: the script')
+  .option('--rule <name>', 'only this rule or rule set; may be repeated', gather)
+  .option('--from <date>', 'the first window to repair (default: the oldest that a run watches)')
+  .option('--until <date>', 'the last window to repair (default: the newest)')
+  .addOption(
+    new Option('--sensitive <way>', 'whether sensitive values are kept out, or written')
+      .choices(['mask', 'reveal'])
+      .default('mask'),
+  );
 reading(
   command('consolidate <task>', 'write one best record for each key or cluster', () => import('./consolidate.js')),
 );

@@ -54,6 +54,8 @@ import { AuditQueries } from './users/audit.queries.js';
 import { UsersApi } from './users/users.api.js';
 import { UsersController } from './users/users.controller.js';
 import { DecisionsController } from './violations/decisions.controller.js';
+import { RepairApi, RepairController } from './violations/repair.controller.js';
+import { RepairDownloads } from './violations/repair-downloads.js';
 import { ViolationsApi } from './violations/violations.api.js';
 import { ViolationsController } from './violations/violations.controller.js';
 
@@ -68,6 +70,7 @@ const PAGES = [
   IncidentsController,
   ViolationsController,
   DecisionsController,
+  RepairController,
   ImprovementController,
   CoverageController,
   ManagerController,
@@ -87,6 +90,7 @@ const API = [
   ProfilesApi,
   ImprovementApi,
   ViolationsApi,
+  RepairApi,
   DefinitionsApi,
   UsersApi,
 ];
@@ -120,6 +124,7 @@ const API = [
     RunRequests,
     ExpectedMarks,
     DeliveryRequests,
+    RepairDownloads,
     ApiDescription,
     { provide: APP_PIPE, useClass: RequestPipe },
     { provide: APP_INTERCEPTOR, useClass: ReplyInterceptor },

@@ -1,6 +1,7 @@
 import type { DateTime } from 'luxon';
 import { Duration, Text, TimeZone } from '../options/decorators.js';
 import type { OptionsClass } from '../options/registry.js';
+import type { MergeSql } from '../sql/changes.js';
 import type { Column, FieldType } from '../sql/column.js';
 import type { Dialect } from '../sql/dialect.js';
 import type { Relation, Sql, Statement } from '../sql/sql.js';
@@ -36,6 +37,8 @@ export interface Table {
   withTwins?: Relation;
   columns: Column[];
   files?: string[];
+  /** Present if its rows are those of one file, in their order. */
+  original?: Original;
   /** Whether it has no rows and not even a header, so that any column may be asked of it. */
   isShapeless?: boolean;
   /** Whether it has further columns, which the account may not read. */
@@ -56,6 +59,14 @@ export interface Table {
   decimal?: '.' | ',';
   /** Whether `1.234` might be a thousand and more, as in a file with semicolons. */
   dotMayGroup?: boolean;
+}
+
+/** The file behind a table, and how it was read. */
+export interface Original {
+  file: { path: string; name: string; partitions?: [key: string, value: string | null][] };
+  options: ReadOptions;
+  /** Whether it is still as it was read. */
+  isIntact(): Promise<boolean>;
 }
 
 /** What the source itself enforces of a table, and has indexed. Columns go by their names. */
@@ -162,6 +173,7 @@ export interface Writer {
   readonly dialect: Dialect;
   /** The column types of the tables that Assay creates. */
   readonly types: Record<FieldType, Sql>;
+  readonly merging: MergeSql;
   /** Undefined if there is no such table. */
   describe(table: string): Promise<{ columns: string[]; comment: string } | undefined>;
   create(table: string, columnDefinitions: Sql, comment: string): Promise<void>;

@@ -25,6 +25,19 @@ export interface ClientSql {
   pastable(literal: string, before?: Token): string;
   /** Puts those of Assay's settings before it that may change its rows. */
   withSettings(select: Statement, needsZone: boolean): string;
+  /** Present where the client can run a script that changes rows. */
+  script?: ScriptSql;
+}
+
+/** Its literals are one line each, and mean the same under any setting, so that no value can end its own quotes. */
+export interface ScriptSql {
+  /** How to feed the script to the client, so that it stops at the first error. */
+  command: string;
+  /** Begins a transaction in which values are printed and read as in Assay's own session. */
+  opening(): Statement[];
+  text(value: string): Sql;
+  /** A value for the column, from text as the source prints it. */
+  literal(value: string, column: Column): Sql;
 }
 
 /** Tabs, line breaks, no-break spaces and the like. */

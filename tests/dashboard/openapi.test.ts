@@ -81,6 +81,7 @@ test('every route answers as its description says', async () => {
   await call('post', '/api/deliveries/replay', { action: 'hook' });
   await call('post', '/api/actions/{name=mail}/test');
 
+  await call('get', '/api/tasks/{task=a}/repair', undefined, 400);
   await call('post', '/api/violations/assign', { ids: [1], to: 'finance' });
   await call('post', '/api/violations/withdraw', { all: true, task: 'a' });
   await call('post', '/api/violations/accept', { all: true, reason: 'Legacy', until: '2030-01-01' });

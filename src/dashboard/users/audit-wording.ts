@@ -33,6 +33,7 @@ const DEEDS: Record<string, [route: RegExp, verbs: string, rest: string][]> = {
     [/silences\/:id/, 'end/Ended', 'a silence'],
   ],
   Violations: [
+    [/export\.sql|\/repair$/, 'download/Downloaded', 'the repair script[ of {rule}][ for {task}][, with {revealed}]'],
     [/violations.accept/, 'accept/Accepted', '{rows}[ of {rule}][ in {task}][ until {until}][: {reason}]'],
     [/violations.withdraw/, 'withdraw/Withdrew', 'the acceptance of {rows}[ of {rule}][ in {task}]'],
     [/violations.assign/, 'assign/Assigned', '{rows}[ of {rule}][ in {task}] to {to}'],

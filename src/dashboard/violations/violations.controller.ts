@@ -11,6 +11,7 @@ import { paged } from '../shell/paging.js';
 import { periodOf } from '../shell/period.js';
 import { download, Page, Redirect } from '../shell/reply.js';
 import { ViolationQuery } from './dto.js';
+import { repairsFor } from './repair-offers.js';
 import { seenOf } from './seen.js';
 import { violationsCsv } from './violations-csv.js';
 
@@ -43,8 +44,10 @@ export class ViolationsController {
       counts.filter(({ state }) => (tab && tab !== 'all' ? state === tab : state !== 'fixed'));
     const totalOf = (tab?: string): number => sum(countsOf(tab).map(({ count }) => count));
     const { to: today } = periodOf({}, this.clock.now(), timezone);
+    const violations = await paged(filter, (limit, offset) => this.violations.find(own, limit, offset));
     return new Page(new URL('violations.hbs', import.meta.url), 'Violations', {
-      violations: await paged(filter, (limit, offset) => this.violations.find(own, limit, offset)),
+      violations,
+      repairs: repairsFor(violations.items, filter, snapshot.config),
       tabs: ['', ...VIOLATION_STATES].map((state) => ({
         state,
         count: totalOf(state),

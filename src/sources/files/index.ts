@@ -174,7 +174,9 @@ class FilesSource extends Scratch {
     );
     if (withTwins)
       for (const [own, plain] of plainNamesOf(withTwins, view, table.columns)) this.plainNames.set(own, plain);
-    return { ...table, from: view, withTwins, stored: {}, decimal: options.decimal };
+    const [{ file } = {}, another] = parts;
+    const original = file && !another ? { file, options, isIntact: () => sighting.isIntact() } : undefined;
+    return { ...table, from: view, withTwins, stored: {}, decimal: options.decimal, original };
   }
 
   private async readFile(file: DataFile, options: ReadOptions): Promise<Part> {

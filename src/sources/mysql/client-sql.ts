@@ -4,6 +4,7 @@ import { isAmong, isCode, tokensOf } from '../../sql/lexer.js';
 import { predicate, sql, type Sql } from '../../sql/sql.js';
 import { DIVISION_DIGITS, sessionZone } from './connection.js';
 import type { ServerTraits } from './dialect.js';
+import { mysqlScriptSql } from './script-sql.js';
 
 const COLUMN = '_t\\.`(?:[^`]|``)+`';
 const EXACTLY = `convert\\((${COLUMN}) using utf8mb4\\) collate \\w+`;
@@ -44,6 +45,7 @@ export function mysqlClientSql(traits: ServerTraits, zone: string, { text, synta
       // Without a locale, the client would take it for latin1.
       return /[^ -~]/.test(visible) ? `_utf8mb4${visible}` : visible;
     },
+    script: mysqlScriptSql(sessionZone(traits, zone)),
     withSettings(select, needsZone) {
       const code = tokensOf(select, syntax).filter(isCode);
       const has = (pattern: RegExp): boolean => code.some((token) => pattern.test(token.text));

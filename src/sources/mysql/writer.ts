@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { DateTime } from 'luxon';
 import type { Connection } from 'mysql2';
 import { nameParts, qualifiedName } from '../../sql/dialect.js';
-import { sql, statement, type Sql, type Statement } from '../../sql/sql.js';
+import { joined, sql, statement, type Sql, type Statement } from '../../sql/sql.js';
 import { faultSince } from '../server/statement.js';
 import type { Row, SourceSettings, Writer } from '../source.js';
 import { connect, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
@@ -10,6 +10,8 @@ import { mysqlDialect } from './dialect.js';
 
 /** From a server that is set to refuse tables without one. */
 const NEEDS_PRIMARY_KEY = [1173, 3750];
+/** A key may have 3,072 bytes, and a character takes four. */
+const KEY_CHARACTERS = 760;
 
 export async function openMysqlWriter(url: string, settings: SourceSettings): Promise<Writer> {
   const connection = await connect(url, settings);
@@ -58,6 +60,15 @@ async function writerOn(connection: Connection, settings: SourceSettings): Promi
       boolean: sql`boolean`,
       date: sql`date`,
       timestamp: sql`datetime(6)`,
+    },
+    merging: {
+      keyText: (parts) =>
+        sql`varchar(${Math.floor(KEY_CHARACTERS / parts)}) collate ${traits.isMariaDb ? sql`utf8mb4_nopad_bin` : sql`utf8mb4_0900_bin`}`,
+      lock: (table) => statement`select count(*) from ${table} for update`,
+      temporary: (name, shape) => statement`create temporary table ${name} as ${shape}`,
+      updateFrom: (table, rows, columns, where) =>
+        statement`update ${rows} _s join ${table} _t set ${joined(columns.map((name) => sql`_t.${name} = _s.${name}`))} where ${where}`,
+      deleteUsing: (table, rows, where) => statement`delete _t from ${rows} _s join ${table} _t where ${where}`,
     },
     parameter(value, type) {
       if (value === null || (type !== 'boolean' && type !== 'timestamp')) return value;

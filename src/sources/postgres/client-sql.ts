@@ -1,14 +1,12 @@
-import { hasInvisible, hexOf, INVISIBLE, onTheClock, SHORT_ESCAPES, type ClientSql } from '../../sql/client-sql.js';
+import { hasInvisible, INVISIBLE, onTheClock, type ClientSql } from '../../sql/client-sql.js';
 import type { Column } from '../../sql/column.js';
 import { ESCAPED_BLANKS, singleQuoted } from '../../sql/dialect.js';
 import { predicate, sql } from '../../sql/sql.js';
 import { matchesRegex } from './dialect.js';
+import { escaped, postgresScriptSql } from './script-sql.js';
 
 const isZoned = ({ nativeType, fullType = '' }: Column): boolean =>
   nativeType === 'timestamptz' || /with time zone|^tstz/.test(fullType);
-
-const escaped = (character: string): string =>
-  SHORT_ESCAPES[character] ?? (character.length > 1 ? `\\U${hexOf(character, 8)}` : `\\u${hexOf(character, 4)}`);
 
 /** `searchPath` is known once the source has been read. */
 export function postgresClientSql(zone: string, searchPath: () => string): ClientSql {
@@ -26,6 +24,7 @@ export function postgresClientSql(zone: string, searchPath: () => string): Clien
       if (!hasInvisible(literal) || literal.startsWith('$')) return literal;
       return (literal.startsWith("'") ? `E${literal.replaceAll('\\', '\\\\')}` : literal).replace(INVISIBLE, escaped);
     },
+    script: postgresScriptSql(zone, searchPath),
     withSettings(select, needsZone) {
       const path = ['public', ''].includes(searchPath()) ? [] : [`set search_path = ${searchPath()};`];
       return [...path, ...(needsZone ? [`set time zone ${singleQuoted(zone)};`] : []), select].join('\n');

@@ -1,6 +1,6 @@
 import { BEGIN } from '../../sql/changes.js';
 import { qualifiedName, singleQuoted } from '../../sql/dialect.js';
-import { sql, statement } from '../../sql/sql.js';
+import { joined, sql, statement } from '../../sql/sql.js';
 import { faultSince } from '../server/statement.js';
 import type { Row, SourceSettings, Writer } from '../source.js';
 import { cancelAndHangUp, connect, localSettings, statementFault } from './connection.js';
@@ -40,6 +40,15 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
       boolean: sql`boolean`,
       date: sql`date`,
       timestamp: sql`timestamptz`,
+    },
+    merging: {
+      keyText: () => sql`text`,
+      lock: (table) => statement`lock table ${table} in exclusive mode`,
+      temporary: (name, shape) => statement`create temporary table ${name} on commit drop as ${shape}`,
+      analyze: (name) => statement`analyze ${name}`,
+      updateFrom: (table, rows, columns, where) =>
+        statement`update ${table} _t set ${joined(columns.map((name) => sql`${name} = _s.${name}`))} from ${rows} _s where ${where}`,
+      deleteUsing: (table, rows, where) => statement`delete from ${table} _t using ${rows} _s where ${where}`,
     },
     parameter: (value) => value && value.replaceAll('\0', '␀'),
     execute,
