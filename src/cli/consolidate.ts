@@ -1,7 +1,8 @@
 import { selectTasks } from '../definitions/select-tasks.js';
 import { consolidate } from '../mending/consolidate.js';
+import type { MergeTally } from '../mending/merge/upsert.js';
 import { withSources } from '../sources/open-sources.js';
-import { plural } from '../support/wording.js';
+import { grouped, plural } from '../support/wording.js';
 import { stopSignal } from './common.js';
 import { withProgress } from './progress.js';
 import { type ReadingOptions, loadWithDashboard } from './store-view.js';
@@ -10,12 +11,24 @@ export async function run(names: string[], options: ReadingOptions): Promise<voi
   const config = await loadWithDashboard(options, names);
   const signal = stopSignal();
   for (const task of selectTasks(config.tasks.values(), names)) {
-    const { count, path } = await withProgress((show) => {
+    const done = await withProgress((show) => {
       show(task.name);
       return withSources(config.sources, { signal, timeout: task.options.timeout }, (sources) =>
         consolidate(task, config, { sources, signal, now: new Date() }),
       );
     });
-    console.log(`Wrote ${plural(count, 'record')} to ${path}.`);
+    console.log(
+      'count' in done ? `Wrote ${plural(done.count, 'record')} to ${done.place}.` : inWords(done, done.place),
+    );
   }
+}
+
+function inWords({ added, changed, same, absorbed, leftOut }: MergeTally, place: string): string {
+  return [
+    `Merged ${plural(added + changed + same, 'record')} into ${place}: ${grouped(added)} new, ${grouped(changed)} changed, ${grouped(same)} as before.`,
+    absorbed && `Removed ${plural(absorbed, 'row')} whose record is now part of another.`,
+    leftOut && `Left out ${plural(leftOut, 'record')} with a missing or repeated key.`,
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

@@ -1,7 +1,7 @@
 import { CronExpressionParser } from 'cron-parser';
 import { addressFault, SmtpOptions } from '../actions/action.js';
 import { EVENT_TYPES, type EventType } from '../actions/notice.js';
-import { outputPathFault } from '../actions/records.js';
+import { nameFault, outputPathFault } from '../actions/records.js';
 import { countedFormat, COUNTED_FORMATS } from '../fields/spelling/counted-times.js';
 import { parseDateFormat } from '../fields/spelling/date-format.js';
 import {
@@ -172,9 +172,21 @@ export class WindowOptions {
 
 export const COMBINATIONS = ['sum', 'mean', 'min', 'max'] as const;
 
+class ConsolidateTarget {
+  @Text('The file to write, .csv or .jsonl.', { check: outputPathFault }) file?: string;
+  @Text('In place of a file: the database to write to.') source?: string;
+  @Text('Its table, which is created if need be. Records are merged into it by key.', { check: nameFault })
+  table?: string;
+
+  conflicts(): string[] {
+    const isWhole = this.file === undefined ? this.source && this.table : !this.source && !this.table;
+    return isWhole ? [] : ['needs either a file, or a "source" and a "table".'];
+  }
+}
+
 export class ConsolidateOptions {
   @Text('The reconcile or duplicates rule whose records to merge.', { required: true }) rule!: string;
-  @Text('The file to write, .csv or .jsonl.', { required: true, check: outputPathFault }) to!: string;
+  @Nested('Where the records go.', ConsolidateTarget, { required: true, shorthand: 'file' }) to!: ConsolidateTarget;
   @Text('The tables that add records, the most trusted first.', { list: true }) trust?: string[];
   @Choice('Whether to take whole records, or fill their gaps field by field.', ['record', 'field']) by:
     'record' | 'field' = 'field';

@@ -1,26 +1,31 @@
 import { resolve } from 'node:path';
 import { FileOptions, fileOutput } from '../actions/file/file.js';
+import { tableName } from '../actions/table/table.js';
+import { otherTablesOf } from '../definitions/bind/dated.js';
 import type { Config, Task } from '../definitions/config.js';
 import type { ConsolidateOptions } from '../definitions/options.js';
 import { CellReader } from '../engine/judge/cells.js';
 import { openForChecks, type PrepareOptions } from '../engine/prepare/prepare-task.js';
 import { looseName, namesOf } from '../fields/columns.js';
-import { valuesOfType } from '../options/registry.js';
+import type { TableRowSet } from '../metrics/row-set.js';
 import type { Candidates } from '../rules/kind.js';
-import type { OtherTable } from '../rules/options.js';
 import { requireWellFormed, type Row } from '../sources/source.js';
-import { batched } from '../support/collections.js';
+import { batched, inTurn } from '../support/collections.js';
 import { UserError } from '../support/errors.js';
-import { maskWith } from '../support/mask.js';
+import { MASK_MARK, maskWith } from '../support/mask.js';
 import { didYouMean } from '../support/wording.js';
 import { bestRecord, combinationOf, type Recipe } from './best-record.js';
+import { mergeRecords } from './merge/merge.js';
+import type { Merged } from './merge/records.js';
+import { ORIGIN, refuseSourceData } from './merge/target.js';
+import type { MergeTally } from './merge/upsert.js';
 
 /** Writes one best record for each key or cluster, with the origin of each value. No source is changed. */
 export async function consolidate(
   task: Task,
   config: Config,
   runOptions: PrepareOptions & { signal: AbortSignal },
-): Promise<{ count: number; path: string }> {
+): Promise<{ place: string } & ({ count: number } | MergeTally)> {
   const options = task.options.consolidate;
   if (!options)
     throw new UserError(`The task "${task.name}" needs a "consolidate" key, such as { rule: NAME, to: best.csv }.`);
@@ -31,13 +36,17 @@ export async function consolidate(
     throw new UserError(`"${options.rule}" is not a reconcile or duplicates rule of this task. ${mend}`);
   }
 
-  const file = Object.assign(new FileOptions(), { path: options.to, mode: 'overwrite' });
-  const others = valuesOfType(check.options, 'table') as OtherTable[];
-  for (const { source = task.options.source, table } of [task.options, ...others]) {
+  const { to } = options;
+  const places = [task.options, ...otherTablesOf(check)];
+  const file =
+    to.file === undefined ? undefined : Object.assign(new FileOptions(), { path: to.file, mode: 'overwrite' });
+  for (const { source = task.options.source, table } of places) {
     const definition = config.sources.get(source);
-    if (definition && table && fileOutput.hits(file, definition, table, config.baseDir))
+    if (file && definition && table && fileOutput.hits(file, definition, table, config.baseDir))
       throw new UserError(`"to" names ${table}, which is source data. Choose another file.`);
   }
+  if (!file && !task.options.key.length)
+    throw new UserError(`The task "${task.name}" needs a "key", by which its records are merged into the table.`);
 
   // The sum of a column that was never declared is a sum of numbers.
   const summed = Object.entries(options.fields)
@@ -49,6 +58,15 @@ export async function consolidate(
   );
   const rowSet = await opened.rowsOf(check);
   requireWellFormed(rowSet.table.table, "The task's file is not well formed, so records would be lost");
+  const parts = { task: task.name, rule: check.name, run: 'consolidate', date: rowSet.table.date };
+  const target = { source: to.source ?? '', table: tableName(to.table ?? '', parts) };
+  if (!file)
+    await refuseSourceData(
+      target,
+      [rowSet, ...(await inTurn(otherTablesOf(check), (other) => opened.contextOf(check).open(other)))],
+      places,
+      config,
+    );
   const candidates = await check.kind.candidates(check.options, rowSet, opened.contextOf(check), options.prefer);
   const recipe = recipeOf(options, candidates);
 
@@ -58,24 +76,52 @@ export async function consolidate(
     throw new UserError(
       `"${exposed.name}" is sensitive. Give "consolidate" either "sensitive: mask" or "sensitive: reveal".`,
     );
-  const reader = new CellReader(rowSet.source.settings.timezone, maskWith());
   const reveals = options.sensitive === 'reveal';
-  async function* rows(): AsyncGenerator<Row> {
+  // A mask is keyed anew each time, and would change every row of a table.
+  const reader = new CellReader(rowSet.source.settings.timezone, file ? maskWith() : () => MASK_MARK);
+  async function* merged(): AsyncGenerator<Merged> {
     for await (const records of candidates.things) {
       const best = bestRecord(records, recipe);
-      if (best) yield [...reader.whole(selected, [...best.key, ...best.values], reveals), ...best.origins];
+      if (!best) continue;
+      const row = [...reader.whole(selected, [...best.key, ...best.values], reveals), ...best.origins];
+      yield { row, from: records.map(({ key, fields }) => [...key, ...fields]) };
     }
   }
-  const columns = [
-    ...selected,
-    ...candidates.fields.map(({ name }) => ({ name: `_origin_${name}`, type: 'text' as const })),
-  ];
-  const parts = { task: task.name, rule: check.name, run: 'consolidate', date: rowSet.table.date };
-  const count = await fileOutput.write({ parts, columns, batches: batched(rows()) }, file, {
+  const origins = candidates.fields.map(({ name }) => ({ name: ORIGIN + name, type: 'text' as const }));
+  if (!file) {
+    const key = keyPlaces(rowSet, candidates, reveals);
+    const columns = selected.map(({ name, type, sensitive }, index) => {
+      const isCombined = combinationOf(recipe.fields[index - candidates.key.length]);
+      return { name, type: sensitive && !reveals ? ('text' as const) : isCombined ? ('number' as const) : type };
+    });
+    const records = { columns: [...columns, ...origins], key, batches: batched(merged()) };
+    const scratch = await runOptions.sources.scratchFor([rowSet.source]);
+    return {
+      place: `${target.table} in ${target.source}`,
+      ...(await mergeRecords(records, target, scratch, config, runOptions.signal)),
+    };
+  }
+  async function* batches(): AsyncGenerator<Row[]> {
+    for await (const batch of batched(merged())) yield batch.map(({ row }) => row);
+  }
+  const count = await fileOutput.write({ parts, columns: [...selected, ...origins], batches: batches() }, file, {
     ...config,
     signal: runOptions.signal,
   });
-  return { count, path: resolve(config.baseDir, options.to) };
+  return { count, place: resolve(config.baseDir, file.path) };
+}
+
+/** Where the parts of the key are in a record: at its start or, where records are a table's own rows, among their cells. */
+function keyPlaces({ key }: TableRowSet, candidates: Candidates, reveals: boolean): number[] {
+  const all = [...candidates.key, ...candidates.fields];
+  return (candidates.key.length ? candidates.key : key).map((part) => {
+    const place = candidates.key.length ? all.indexOf(part) : all.findIndex(({ sql }) => sql === part.sql);
+    if (place < 0)
+      throw new UserError(`Records are merged by columns, and "${part.name}" of the key is not a whole column.`);
+    if (all[place]?.sensitive && !reveals)
+      throw new UserError(`Records are merged by "${part.name}", which is sensitive. That needs "sensitive: reveal".`);
+    return place;
+  });
 }
 
 function recipeOf({ trust, by, fields: own }: ConsolidateOptions, { tables, fields }: Candidates): Recipe {

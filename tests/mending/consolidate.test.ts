@@ -57,6 +57,8 @@ test('prefer picks the survivor of a cluster, and the others fill its gaps', asy
 
 test.each([
   [{ to: 'b.csv' }, {}, /which is source data/],
+  [{ to: { source: 'data', table: 'best' } }, {}, /type files, which Assay cannot write tables to/],
+  [{ to: { table: 'best' } }, {}, /needs either a file, or a "source" and a "table"/],
   [{ trust: ['t', 'c'] }, {}, /ranks "c", which is not one of the rule's tables/],
   [{}, { fields: { name: { sensitive: true } } }, /"name" is sensitive/],
 ])('%j is refused', async (options, more, message) => {

@@ -20,7 +20,7 @@ class TableOptions extends OutputOptions {
 // PostgreSQL cuts longer names short, which could make two of them one.
 const LONGEST_NAME = 63;
 
-function tableName(template: string, parts: NameParts): string {
+export function tableName(template: string, parts: NameParts): string {
   const safe = (part: string): string =>
     safeName(part === parts.run ? part.replaceAll('-', '') : part, /\W/g, Infinity);
   return nameParts(template)

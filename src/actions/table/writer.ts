@@ -85,7 +85,7 @@ async function prepareTable(
   });
 }
 
-async function insertRows(writer: Writer, table: Relation, columns: RecordColumn[], rows: Row[]): Promise<void> {
+export async function insertRows(writer: Writer, table: Relation, columns: RecordColumn[], rows: Row[]): Promise<void> {
   const names = columns.map(({ name }) => writer.dialect.name(name));
   for (const chunk of chunks(rows, Math.min(1000, Math.floor(MOST_PARAMETERS / columns.length)))) {
     const values = chunk.flatMap((row) => columns.map(({ type }, index) => writer.parameter(row[index] ?? null, type)));

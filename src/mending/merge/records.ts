@@ -1,0 +1,90 @@
+import type { RecordColumn } from '../../actions/records.js';
+import { canonical } from '../../fields/field-sql.js';
+import { isOfType } from '../../rules/plain-values.js';
+import type { Scratch } from '../../sources/duckdb/scratch.js';
+import type { Row } from '../../sources/source.js';
+import type { FieldType } from '../../sql/column.js';
+import { and, isNotNull } from '../../sql/predicate.js';
+import { subquery } from '../../sql/select.js';
+import { joined, predicate, sql } from '../../sql/sql.js';
+
+/** A best record, and those that it was made of. */
+export interface Merged {
+  row: Row;
+  from: Row[];
+}
+
+export interface BestRecords {
+  columns: RecordColumn[];
+  /** The places of the key's columns. */
+  key: number[];
+  batches: AsyncIterable<Merged[]>;
+}
+
+/** All the records, read to their end before anything is written. */
+export interface HeldRecords {
+  count: number;
+  /** For each column: the types that can take all its values. */
+  types: Set<FieldType>[];
+  /** Those that have a whole key, which no other has. */
+  rows(): AsyncIterable<Row[]>;
+  /** The keys of records that have gone into others. */
+  absorbed(): AsyncIterable<Row[]>;
+}
+
+const LARGEST_INTEGER = 2n ** 63n - 1n;
+
+function fits(value: string, type: FieldType): boolean {
+  if (type !== 'integer' || !/^[-+]?\d{19,}$/.test(value)) return isOfType(value, type);
+  return BigInt(value.replace(/^[-+]/, '')) <= LARGEST_INTEGER;
+}
+
+export async function held(
+  { columns, key, batches }: BestRecords,
+  scratch: Scratch,
+  wanted: FieldType[],
+): Promise<HeldRecords> {
+  const types = wanted.map(
+    (type) => new Set<FieldType>([type, 'text', ...(type === 'integer' ? (['number'] as const) : [])]),
+  );
+  const { timezone } = scratch.settings;
+  const keyOf = (row: Row): Row => key.map((place) => canonical(row[place] ?? null, wanted[place] ?? 'text', timezone));
+  let count = 0;
+  async function* lines(): AsyncGenerator<Row[]> {
+    for await (const batch of batches)
+      yield batch.flatMap(({ row, from }) => {
+        count++;
+        row.forEach((value, place) => {
+          for (const type of value === null ? [] : (types[place] ?? []))
+            if (!fits(value as string, type)) types[place]?.delete(type);
+        });
+        const others = from.length > 1 ? from.map((record) => [null, ...keyOf(record)]) : [];
+        return [['1', ...keyOf(row), ...row], ...others];
+      });
+  }
+  const from = await scratch.load(1 + key.length + columns.length, lines());
+  const keyCells = key.map((_, index) => sql`c${1 + index}`);
+  const cells = columns.map((_, index) => sql`c${1 + key.length + index}`);
+  const { select } = scratch.dialect;
+  const tallies = select({
+    columns: { ...Object.fromEntries(keyCells.map((cell) => [cell, cell])), records: sql`count(c0)` },
+    from,
+    where: and(...keyCells.map(isNotNull)),
+    groupBy: keyCells,
+  });
+  return {
+    count,
+    types,
+    rows: () =>
+      scratch.query(
+        select({
+          columns: cells,
+          from,
+          joins: [sql`join (${tallies}) _k using (${joined(keyCells)})`],
+          where: predicate`c0 is not null and records = 1`,
+        }),
+      ),
+    absorbed: () =>
+      scratch.query(select({ columns: keyCells, from: subquery(tallies, sql`_k`), where: predicate`records = 0` })),
+  };
+}

@@ -1,0 +1,55 @@
+import type { Config } from '../../definitions/config.js';
+import { lineageOf } from '../../engine/prepare/lineage.js';
+import type { TableRowSet } from '../../metrics/row-set.js';
+import type { OtherTable } from '../../rules/options.js';
+import { lastPartOf, nameParts } from '../../sql/dialect.js';
+import { withDate } from '../../sql/run-date.js';
+import { UserError } from '../../support/errors.js';
+import { didYouMean } from '../../support/wording.js';
+
+/** What the name of each column of origins starts with. No table of source data has those. */
+export const ORIGIN = '_origin_';
+
+export interface Target {
+  source: string;
+  table: string;
+}
+
+function databaseOf(source: string, { sources }: Config): string {
+  const { url } = (sources.get(source)?.options ?? {}) as { url?: string };
+  return url ? new URL(url).host + new URL(url).pathname : source;
+}
+
+/**
+ * Throws unless the source can be written to, and the table is none that the rule reads, by any name or through a view.
+ * `read` are the rule's tables, and `places` what the config says of each.
+ */
+export async function refuseSourceData(
+  target: Target,
+  read: TableRowSet[],
+  places: Pick<OtherTable, 'table' | 'query'>[],
+  config: Config,
+): Promise<void> {
+  const type = config.sources.get(target.source)?.type;
+  if (!type)
+    throw new UserError(
+      `"to" names the unknown source "${target.source}". ${didYouMean(target.source, config.sources.keys())}`,
+    );
+  if (!type.openWriter)
+    throw new UserError(`"to" names a source of type ${type.name}, which Assay cannot write tables to. Name a file.`);
+  const [name = '', schema] = nameParts(target.table.toLowerCase()).reverse();
+  for (const [index, { source, table }] of read.entries()) {
+    const { query, table: pattern } = places[index] ?? {};
+    const own = pattern && withDate(pattern, table.date);
+    const isSameDatabase = databaseOf(source.settings.name, config) === databaseOf(target.source, config);
+    // An earlier run's output may be the input now, and two addresses may lead to one server.
+    const isOutput = !table.table.files && table.table.columns.some((column) => column.name.startsWith(ORIGIN));
+    const isItself = !!own && lastPartOf(own) === name && (isOutput || (isSameDatabase && own === target.table));
+    const below = isSameDatabase
+      ? (await lineageOf({ source, request: { table: own, query } })).tables.slice(own ? 1 : 0)
+      : [];
+    const isBelow = below.includes(name) && (!schema || schema === 'public' || below.includes(schema));
+    if (isItself || isBelow)
+      throw new UserError(`"to" names ${target.table}, which is source data of this rule. Choose another table.`);
+  }
+}
