@@ -5,7 +5,7 @@ export interface MergeSql {
   /** A type of text that compares exactly, and can be one of so many parts of a primary key. */
   keyText(parts: number): Sql;
   /** Keeps other writers out until the transaction ends. */
-  lock(table: Relation): Statement;
+  lock(table: Relation): Statement[];
   /** A temporary table for the answer to a query. */
   temporary(name: Relation, shape: Statement): Statement;
   /** Where the planner must be told that a temporary table has been filled. */

@@ -143,6 +143,12 @@ test.each([
   ['no rule proposes', { range: { kind: 'range', field: 'id', min: 5 } }, {}, /No rule .* proposes values/],
   ['the rule is unknown', { spelling: SPELLING }, { rules: ['speling'] }, /Did you mean "spelling"/],
   ['it is a query', { spelling: SPELLING }, { task: { query: 'select * from "a.csv"' } }, /reads a query/],
+  [
+    'a folder holds the value',
+    { land: standard('land', { CZ: ['cz'] }) },
+    { task: { table: 'in' }, files: { 'in/land=cz/b.csv': 'id\n1\n' } },
+    /name of a folder/,
+  ],
   ['it has no windows', { spelling: SPELLING }, { from: '2027-01-01' }, /no windows/],
   [
     'a column is sensitive',

@@ -1,6 +1,6 @@
 import { inTurn } from '../../src/support/collections.js';
 import { FILES, named, Project } from '../helpers/project.js';
-import { DATABASES } from '../helpers/servers.js';
+import { DATABASES, mysqlDatabase } from '../helpers/servers.js';
 
 const TWINS = { twins: { kind: 'duplicates', match: [{ field: 'name', as: 'name' }] } };
 
@@ -130,4 +130,22 @@ describe.each(DATABASES)('on $name', ({ create }) => {
     expect(await cells('id, mail')).toEqual(['1|•••', '3|', '4|•••']);
     expect(await masking('id')).toContain('needs "sensitive: reveal"');
   });
+});
+
+test('a MariaDB with odd modes, which refuses tables without a primary key, takes the records too', async () => {
+  const { sql, ...db } = await mysqlDatabase('TEST_ODD_MYSQL_URL');
+  const consolidate = { rule: 'twins', to: { source: 'db', table: 'best' } };
+  const project = new Project({
+    'assay.yaml': {
+      sources: { ...FILES, db },
+      tasks: { t: { source: 'data', table: 'a.csv', key: 'id', rules: named(TWINS), consolidate } },
+    },
+    'a.csv': 'id,name\n1,Ann\n2,Ann\n',
+  });
+  for (const told of ['1 new', '1 as before'])
+    expect(await project.cli(['consolidate', 't'])).toMatchObject({
+      stderr: '',
+      stdout: expect.stringContaining(told),
+    });
+  expect(await sql('select id, name from best')).toEqual([{ id: '1', name: 'Ann' }]);
 });

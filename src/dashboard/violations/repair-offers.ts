@@ -26,7 +26,10 @@ export function repairsFor(rows: ViolationRow[], { rule }: { rule?: string }, { 
     const type = sources.get(options?.source ?? '')?.type;
     // Scripts are written for the databases that Assay can write to.
     if (options?.query !== undefined || !(type === files || type?.openWriter)) return [];
-    const isMasked = proposing.some(({ task, fields }) => task === name && fields[PROPOSED]?.startsWith(MASK_MARK));
+    const cells = proposing
+      .filter(({ task }) => task === name)
+      .flatMap(({ key, fields }) => Object.values({ ...key, ...fields }));
+    const isMasked = cells.some((cell) => cell?.startsWith(MASK_MARK));
     return { task: name, rule, isFile: type === files, hasSensitive: isMasked || !!naming?.sensitiveColumns.length };
   });
   return offers.slice(0, MOST_OFFERS);

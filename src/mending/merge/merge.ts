@@ -10,8 +10,9 @@ import { joined, sql, type Sql } from '../../sql/sql.js';
 import { safeName } from '../../support/csv.js';
 import { attempt, UserError } from '../../support/errors.js';
 import { listed } from '../../support/wording.js';
-import { held, type BestRecords } from './records.js';
-import { ORIGIN, type Target } from './target.js';
+import { ORIGIN } from '../best-records.js';
+import { held, type KeyedRecords } from './records.js';
+import type { Target } from './target.js';
 import { upsert, type MergeTally } from './upsert.js';
 
 /** The comment by which Assay knows the tables that it has made for best records. */
@@ -24,7 +25,7 @@ const named = (columns: Column[], name: string): Column | undefined =>
 
 /** Creates or widens the table if need be, and merges the records into it. */
 export function mergeRecords(
-  records: BestRecords,
+  records: KeyedRecords,
   target: Target,
   scratch: Scratch,
   config: Config,

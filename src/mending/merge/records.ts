@@ -7,14 +7,9 @@ import type { FieldType } from '../../sql/column.js';
 import { and, isNotNull } from '../../sql/predicate.js';
 import { subquery } from '../../sql/select.js';
 import { joined, predicate, sql } from '../../sql/sql.js';
+import type { Merged } from '../best-records.js';
 
-/** A best record, and those that it was made of. */
-export interface Merged {
-  row: Row;
-  from: Row[];
-}
-
-export interface BestRecords {
+export interface KeyedRecords {
   columns: RecordColumn[];
   /** The places of the key's columns. */
   key: number[];
@@ -40,7 +35,7 @@ function fits(value: string, type: FieldType): boolean {
 }
 
 export async function held(
-  { columns, key, batches }: BestRecords,
+  { columns, key, batches }: KeyedRecords,
   scratch: Scratch,
   wanted: FieldType[],
 ): Promise<HeldRecords> {

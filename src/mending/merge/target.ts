@@ -1,14 +1,11 @@
+import { otherTablesOf } from '../../definitions/bind/dated.js';
 import type { Config } from '../../definitions/config.js';
 import { lineageOf } from '../../engine/prepare/lineage.js';
-import type { TableRowSet } from '../../metrics/row-set.js';
-import type { OtherTable } from '../../rules/options.js';
 import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { withDate } from '../../sql/run-date.js';
 import { UserError } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
-
-/** What the name of each column of origins starts with. No table of source data has those. */
-export const ORIGIN = '_origin_';
+import { ORIGIN, type Consolidation } from '../best-records.js';
 
 export interface Target {
   source: string;
@@ -20,14 +17,10 @@ function databaseOf(source: string, { sources }: Config): string {
   return url ? new URL(url).host + new URL(url).pathname : source;
 }
 
-/**
- * Throws unless the source can be written to, and the table is none that the rule reads, by any name or through a view.
- * `read` are the rule's tables, and `places` what the config says of each.
- */
+/** Throws unless the source can be written to, and the table is none that the rule reads, by any name or through a view. */
 export async function refuseSourceData(
   target: Target,
-  read: TableRowSet[],
-  places: Pick<OtherTable, 'table' | 'query'>[],
+  { task, check, rows, context }: Consolidation,
   config: Config,
 ): Promise<void> {
   const type = config.sources.get(target.source)?.type;
@@ -38,8 +31,9 @@ export async function refuseSourceData(
   if (!type.openWriter)
     throw new UserError(`"to" names a source of type ${type.name}, which Assay cannot write tables to. Name a file.`);
   const [name = '', schema] = nameParts(target.table.toLowerCase()).reverse();
-  for (const [index, { source, table }] of read.entries()) {
-    const { query, table: pattern } = places[index] ?? {};
+  for (const other of [undefined, ...otherTablesOf(check)]) {
+    const { source, table } = other ? await context.open(other) : rows;
+    const { query, table: pattern } = other ?? task.options;
     const own = pattern && withDate(pattern, table.date);
     const isSameDatabase = databaseOf(source.settings.name, config) === databaseOf(target.source, config);
     // An earlier run's output may be the input now, and two addresses may lead to one server.

@@ -73,8 +73,7 @@ export async function upsert(
     Number((await writer.execute(dialect.select({ ...rows, columns: [ROW_COUNT] })))[0]?.[0]);
 
   const [fresh, gone] = [relation`assay_best_records`, relation`assay_absorbed_keys`];
-  await writer.execute(BEGIN);
-  await writer.execute(merging.lock(table));
+  for (const opening of [BEGIN, ...merging.lock(table)]) await writer.execute(opening);
   const count = await staged(fresh, columns, records.rows());
   await staged(gone, key, ofTypes(records.absorbed(), key));
   const unknown = joining(fresh, sql`left join`, isNull(sides(key[0] as Column)[0]));

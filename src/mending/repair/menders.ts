@@ -1,7 +1,7 @@
 import type { Check, Task } from '../../definitions/config.js';
 import type { PlannedCheck, PlannedTask } from '../../engine/plan/plan-task.js';
 import type { BoundTable } from '../../fields/bound-table.js';
-import { namesOf } from '../../fields/columns.js';
+import { looseName, namesOf } from '../../fields/columns.js';
 import type { FieldSql } from '../../fields/field-sql.js';
 import type { CheckRowSet } from '../../metrics/row-set.js';
 import { valuesOfType } from '../../options/registry.js';
@@ -91,6 +91,8 @@ async function menderOf(
   const own = await table.value(failing.proposed.name, 'text');
   const target = columnBehind(table, own.raw);
   if (!target) return `${own.name} is not a whole column, so there is nowhere to write its value`;
+  if (table.table.original?.file.partitions?.some(([name]) => looseName(name) === looseName(target.name)))
+    return `${own.name} is in the name of a folder, which is never changed`;
   if (rows.key.some(({ sql }) => sql === own.raw)) return `${own.name} is part of the key, which is never changed`;
   if ((own.sensitive || failing.proposed.sensitive) && !wish.reveal) return `${own.name} ${IS_SENSITIVE}`;
 

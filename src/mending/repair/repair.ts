@@ -50,7 +50,7 @@ export async function openToRepair(all: Task, options: RepairOptions): Promise<S
   const task = { ...all, checks: checksAsked(all, options.rules) };
   const { sources, now } = options;
   const windows = await windowsToRepair(all, options, { sources, now });
-  const opened = await openForChecks(task, { sources, now, windows });
+  const opened = await openForChecks(task, { ...options, windows });
   return { ...opened, reading: { sources, now, windows, whole: opened.whole } };
 }
 

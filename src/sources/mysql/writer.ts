@@ -64,8 +64,14 @@ async function writerOn(connection: Connection, settings: SourceSettings): Promi
     merging: {
       keyText: (parts) =>
         sql`varchar(${Math.floor(KEY_CHARACTERS / parts)}) collate ${traits.isMariaDb ? sql`utf8mb4_nopad_bin` : sql`utf8mb4_0900_bin`}`,
-      lock: (table) => statement`select count(*) from ${table} for update`,
-      temporary: (name, shape) => statement`create temporary table ${name} as ${shape}`,
+      // Two can lock the rows of an empty table at once, and would then wait for each other to insert.
+      lock: (table) => [
+        statement`select get_lock(sha2(concat_ws('.', database(), ${dialect.text(table)}), 224), ${Math.ceil(settings.timeout / 1000)})`,
+        statement`select count(*) from ${table} for update`,
+      ],
+      // Some servers refuse any table without a primary key.
+      temporary: (name, shape) =>
+        statement`create temporary table ${name} (_assay_place bigint auto_increment primary key) as ${shape}`,
       updateFrom: (table, rows, columns, where) =>
         statement`update ${rows} _s join ${table} _t set ${joined(columns.map((name) => sql`_t.${name} = _s.${name}`))} where ${where}`,
       deleteUsing: (table, rows, where) => statement`delete _t from ${rows} _s join ${table} _t where ${where}`,

@@ -43,7 +43,7 @@ export async function openPostgresWriter(url: string, settings: SourceSettings):
     },
     merging: {
       keyText: () => sql`text`,
-      lock: (table) => statement`lock table ${table} in exclusive mode`,
+      lock: (table) => [statement`lock table ${table} in exclusive mode`],
       temporary: (name, shape) => statement`create temporary table ${name} on commit drop as ${shape}`,
       analyze: (name) => statement`analyze ${name}`,
       updateFrom: (table, rows, columns, where) =>
