@@ -56,6 +56,8 @@ import { AuditQueries } from './users/audit.queries.js';
 import { UsersApi } from './users/users.api.js';
 import { UsersController } from './users/users.controller.js';
 import { DecisionsController } from './violations/decisions.controller.js';
+import { RepairApi, RepairController } from './violations/repair.controller.js';
+import { RepairDownloads } from './violations/repair-downloads.js';
 import { ViolationsApi } from './violations/violations.api.js';
 import { ViolationsController } from './violations/violations.controller.js';
 
@@ -71,6 +73,7 @@ const PAGES = [
   ViolationsController,
   ClustersController,
   DecisionsController,
+  RepairController,
   ImprovementController,
   CoverageController,
   ManagerController,
@@ -91,6 +94,7 @@ const API = [
   ImprovementApi,
   ViolationsApi,
   ClustersApi,
+  RepairApi,
   DefinitionsApi,
   UsersApi,
 ];
@@ -124,6 +128,7 @@ const API = [
     RunRequests,
     ExpectedMarks,
     DeliveryRequests,
+    RepairDownloads,
     ApiDescription,
     { provide: APP_PIPE, useClass: RequestPipe },
     { provide: APP_INTERCEPTOR, useClass: ReplyInterceptor },

@@ -1,26 +1,26 @@
 import { resolve } from 'node:path';
 import { FileOptions, fileOutput } from '../actions/file/file.js';
+import type { NameParts, RecordColumn } from '../actions/records.js';
+import { tableName } from '../actions/table/table.js';
+import { otherTablesOf } from '../definitions/bind/dated.js';
 import type { Config, Task } from '../definitions/config.js';
-import type { ConsolidateOptions } from '../definitions/options.js';
-import { CellReader } from '../engine/judge/cells.js';
-import { openForChecks, type PrepareOptions } from '../engine/prepare/prepare-task.js';
-import { looseName, namesOf } from '../fields/columns.js';
-import { valuesOfType } from '../options/registry.js';
-import type { Candidates } from '../rules/kind.js';
-import type { OtherTable } from '../rules/options.js';
-import { requireWellFormed, type Row } from '../sources/source.js';
-import { batched } from '../support/collections.js';
+import type { PrepareOptions } from '../engine/prepare/prepare-task.js';
+import { namesOf } from '../fields/columns.js';
+import type { Row } from '../sources/source.js';
 import { UserError } from '../support/errors.js';
-import { maskWith } from '../support/mask.js';
+import { MASK_MARK, maskWith } from '../support/mask.js';
 import { didYouMean } from '../support/wording.js';
-import { bestRecord, combinationOf, type Recipe } from './best-record.js';
+import { bestRecords, openToConsolidate, type Consolidation } from './best-records.js';
+import { mergeRecords } from './merge/merge.js';
+import { refuseSourceData, type Target } from './merge/target.js';
+import type { MergeTally } from './merge/upsert.js';
 
 /** Writes one best record for each key or cluster, with the origin of each value. No source is changed. */
 export async function consolidate(
   task: Task,
   config: Config,
   runOptions: PrepareOptions & { signal: AbortSignal },
-): Promise<{ count: number; path: string }> {
+): Promise<{ place: string } & ({ count: number } | MergeTally)> {
   const options = task.options.consolidate;
   if (!options)
     throw new UserError(`The task "${task.name}" needs a "consolidate" key, such as { rule: NAME, to: best.csv }.`);
@@ -31,73 +31,62 @@ export async function consolidate(
     throw new UserError(`"${options.rule}" is not a reconcile or duplicates rule of this task. ${mend}`);
   }
 
-  const file = Object.assign(new FileOptions(), { path: options.to, mode: 'overwrite' });
-  const others = valuesOfType(check.options, 'table') as OtherTable[];
-  for (const { source = task.options.source, table } of [task.options, ...others]) {
+  const job = await openToConsolidate(task, check, options, runOptions);
+  const parts = { task: task.name, rule: check.name, run: 'consolidate', date: job.rows.table.date };
+  const { file, source = '', table = '' } = options.to;
+  if (file !== undefined)
+    return { place: resolve(config.baseDir, file), count: await toFile(job, file, parts, config, runOptions.signal) };
+  const target = { source, table: tableName(table, parts) };
+  return { place: `${target.table} in ${source}`, ...(await toTable(job, target, config, runOptions.signal)) };
+}
+
+async function toFile(
+  job: Consolidation,
+  path: string,
+  parts: NameParts,
+  config: Config,
+  signal: AbortSignal,
+): Promise<number> {
+  const { task, check } = job;
+  const file = Object.assign(new FileOptions(), { path, mode: 'overwrite' });
+  for (const { source = task.options.source, table } of [task.options, ...otherTablesOf(check)]) {
     const definition = config.sources.get(source);
     if (definition && table && fileOutput.hits(file, definition, table, config.baseDir))
       throw new UserError(`"to" names ${table}, which is source data. Choose another file.`);
   }
-
-  // The sum of a column that was never declared is a sum of numbers.
-  const summed = Object.entries(options.fields)
-    .filter(([, own]) => combinationOf(own))
-    .map(([name]) => [name, { type: 'number' as const, ...task.naming.fields[name] }] as const);
-  const opened = await openForChecks(
-    { ...task, naming: { ...task.naming, fields: { ...task.naming.fields, ...Object.fromEntries(summed) } } },
-    runOptions,
-  );
-  const rowSet = await opened.rowsOf(check);
-  requireWellFormed(rowSet.table.table, "The task's file is not well formed, so records would be lost");
-  const candidates = await check.kind.candidates(check.options, rowSet, opened.contextOf(check), options.prefer);
-  const recipe = recipeOf(options, candidates);
-
-  const selected = [...candidates.key, ...candidates.fields];
-  const exposed = selected.find(({ sensitive }) => sensitive);
-  if (exposed && !options.sensitive)
-    throw new UserError(
-      `"${exposed.name}" is sensitive. Give "consolidate" either "sensitive: mask" or "sensitive: reveal".`,
-    );
-  const reader = new CellReader(rowSet.source.settings.timezone, maskWith());
-  const reveals = options.sensitive === 'reveal';
-  async function* rows(): AsyncGenerator<Row> {
-    for await (const records of candidates.things) {
-      const best = bestRecord(records, recipe);
-      if (best) yield [...reader.whole(selected, [...best.key, ...best.values], reveals), ...best.origins];
-    }
+  const { columns, origins, batches } = await bestRecords(job, maskWith());
+  async function* rows(): AsyncGenerator<Row[]> {
+    for await (const batch of batches) yield batch.map(({ row }) => row);
   }
-  const columns = [
-    ...selected,
-    ...candidates.fields.map(({ name }) => ({ name: `_origin_${name}`, type: 'text' as const })),
-  ];
-  const parts = { task: task.name, rule: check.name, run: 'consolidate', date: rowSet.table.date };
-  const count = await fileOutput.write({ parts, columns, batches: batched(rows()) }, file, {
-    ...config,
-    signal: runOptions.signal,
-  });
-  return { count, path: resolve(config.baseDir, options.to) };
+  return fileOutput.write({ parts, columns: [...columns, ...origins], batches: rows() }, file, { ...config, signal });
 }
 
-function recipeOf({ trust, by, fields: own }: ConsolidateOptions, { tables, fields }: Candidates): Recipe {
-  const mainNames = tables.map(([first]) => first);
-  const tableNamed = (name: string): string => {
-    const found = tables.find((names) => names.includes(name));
-    if (found) return found[0];
-    throw new UserError(
-      `"consolidate" ranks "${name}", which is not one of the rule's tables. ${didYouMean(name, mainNames)}`,
-    );
-  };
-  const unknown = Object.keys(own).find((name) => !fields.some((field) => looseName(field.name) === looseName(name)));
-  if (unknown) {
-    const mend = didYouMean(unknown, namesOf(fields));
-    throw new UserError(`"consolidate" has the field "${unknown}", which the records do not. ${mend}`);
-  }
-  return {
-    trust: trust?.map(tableNamed) ?? (tables.length ? mainNames : undefined),
-    by,
-    fields: fields.map(({ name }) => {
-      const ranking = Object.entries(own).find(([field]) => looseName(field) === looseName(name))?.[1];
-      return combinationOf(ranking) ? ranking : ranking?.map(tableNamed);
-    }),
-  };
+async function toTable(job: Consolidation, target: Target, config: Config, signal: AbortSignal): Promise<MergeTally> {
+  const { task, options, rows, context } = job;
+  if (!rows.key.length)
+    throw new UserError(`The task "${task.name}" needs a "key", by which its records are merged into the table.`);
+  await refuseSourceData(target, job, config);
+  // A mask is keyed anew each time, and would change every row.
+  const { key: own, columns, origins, batches } = await bestRecords(job, () => MASK_MARK);
+  const isMasked = (column?: { sensitive: boolean }): boolean => !!column?.sensitive && options.sensitive !== 'reveal';
+  // Records start with their key or, where they are a table's own rows, have it among their cells.
+  const key = (own.length ? own : rows.key).map(({ name, sql }, index) => {
+    const place = own.length ? index : columns.findIndex((column) => column.sql === sql);
+    if (place < 0)
+      throw new UserError(`Records are merged by columns, and "${name}" of the key is not a whole column.`);
+    if (isMasked(columns[place]))
+      throw new UserError(`Records are merged by "${name}", which is sensitive. That needs "sensitive: reveal".`);
+    return place;
+  });
+  const typed = columns.map((column): RecordColumn => ({
+    name: column.name,
+    type: isMasked(column) ? 'text' : column.isCombined ? 'number' : column.type,
+  }));
+  return mergeRecords(
+    { columns: [...typed, ...origins], key, batches },
+    target,
+    await context.scratch([rows]),
+    config,
+    signal,
+  );
 }

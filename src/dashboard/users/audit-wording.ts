@@ -35,6 +35,7 @@ const DEEDS: Record<string, [route: RegExp, verbs: string, rest: string][]> = {
   Violations: [
     [/violations.clusters/, 'tell/Told', 'rows apart[ for {rule}][ in {task}]'],
     [/violations.distinctions/, 'take/Took', 'back that some rows are not the same'],
+    [/export\.sql|\/repair$/, 'download/Downloaded', 'the repair script[ of {rule}][ for {task}][, with {revealed}]'],
     [/violations.accept/, 'accept/Accepted', '{rows}[ of {rule}][ in {task}][ until {until}][: {reason}]'],
     [/violations.withdraw/, 'withdraw/Withdrew', 'the acceptance of {rows}[ of {rule}][ in {task}]'],
     [/violations.assign/, 'assign/Assigned', '{rows}[ of {rule}][ in {task}] to {to}'],
