@@ -49,7 +49,7 @@ export const standard: RuleKind<StandardOptions, [Staged, Staged?]> = {
     return rowPlan(options, rows, {
       values: [{ ...own, sensitive }],
       joins,
-      fails: predicate`coalesce(${form} <> ${own.present}, false)`,
+      fails: predicate`coalesce(${form}, ${own.present}) <> ${own.present}`,
       list: (_, usual) =>
         list || options.forms ? undefined : usual(isIn(own.present, variantsOf(options).map(rows.source.dialect.text))),
       proposed: { name: own.name, sql: form, type: 'text', sensitive },
