@@ -1,4 +1,5 @@
 import { cached, sum } from '../support/collections.js';
+import { repeat, type Steps } from '../support/steps.js';
 import { agrees, Level } from './likeness.js';
 import { chancesOf, expectedOf, expectationsOf, type Kin, type Model, type Trait } from './model.js';
 import type { Pattern } from './patterns.js';
@@ -15,17 +16,20 @@ const [MOST_KIN, KIN_AT_ONCE] = [60, 4];
 
 const traitOf = (level: Level): Trait => (agrees(level) ? 'shared' : level >= Level.faint ? 'unrelated' : level);
 
-function fieldsThatGoTogether(model: Model, patterns: Pattern[]): [number, number][] {
+function* fieldsThatGoTogether(model: Model, patterns: Pattern[]): Steps<[number, number][]> {
   const isSame = (pattern: Pattern, field: number): boolean => pattern.levels[field] === Level.same;
   const all = sum(patterns.map(({ pairs }) => pairs));
-  return model.u.flatMap((_, first) => {
+  const together: [number, number][] = [];
+  for (let first = 0; first < model.u.length; first++) {
     const sharing = patterns.filter((pattern) => isSame(pattern, first));
-    return model.u.slice(0, first).flatMap((chances, second): [number, number][] => {
+    for (const [second, chances] of model.u.slice(0, first).entries()) {
       const both = sum(sharing.filter((pattern) => isSame(pattern, second)).map(({ pairs }) => pairs));
       const byChance = all * (chances[Level.same] as number) * (model.u[first]?.[Level.same] as number);
-      return both > TOGETHER.chance * byChance + TOGETHER.duplicates * model.duplicates ? [[first, second]] : [];
-    });
-  });
+      if (both > TOGETHER.chance * byChance + TOGETHER.duplicates * model.duplicates) together.push([first, second]);
+      yield;
+    }
+  }
+  return together;
 }
 
 /** Those that differ in the same fields. `excess` is how many times more they are than the model expects. */
@@ -34,22 +38,24 @@ interface Candidate extends Kin {
   excess: number;
 }
 
-function candidatesIn(model: Model, patterns: Pattern[]): Candidate[] {
+function* candidatesIn(model: Model, patterns: Pattern[]): Steps<Candidate[]> {
   const candidates = new Map<string, Candidate>();
-  for (const { levels, pairs, variance } of patterns.filter((pattern) => !pattern.levels.every(agrees))) {
+  yield* repeat(patterns.length, (index) => {
+    const { levels, pairs, variance } = patterns[index] as Pattern;
+    if (levels.every(agrees)) return;
     const traits = levels.map(traitOf);
     const candidate = cached(candidates, traits.join(), () => ({ traits, pairs: 0, variance: 0, excess: 0 }));
     const [m, u] = [chancesOf(model.m, levels), chancesOf(model.u, levels)];
     candidate.pairs += pairs;
     candidate.variance += variance;
     candidate.excess += expectedOf({ pairs, traits }, levels, m, u) / sum(expectationsOf(model, levels, m, u));
-  }
+  });
   for (const { traits } of model.kin) candidates.delete(traits.join());
   return [...candidates.values()];
 }
 
 /** Slips in duplicates are independent. So where far more pairs differ in the same fields than that explains, they are kin. */
-export function kinAfter(model: Model, patterns: Pattern[]): Kin[] {
+export function* kinAfter(model: Model, patterns: Pattern[]): Steps<Kin[]> {
   // How many pairs its estimate is worth, of which some were only drawn.
   const seenOf = ({ pairs, variance }: Candidate): number => (pairs * pairs) / variance;
   const isExcess = (candidate: Candidate): boolean => {
@@ -59,7 +65,7 @@ export function kinAfter(model: Model, patterns: Pattern[]): Kin[] {
   const gainOf = (candidate: Candidate): number => seenOf(candidate) * Math.log(candidate.excess);
   const found: Kin[] = [];
   // A lesser one that is much like a greater may be only its gaps and slips, which the next round will show.
-  for (const { traits, pairs } of candidatesIn(model, patterns)
+  for (const { traits, pairs } of (yield* candidatesIn(model, patterns))
     .filter(isExcess)
     .sort((a, b) => gainOf(b) - gainOf(a)))
     if (
@@ -68,7 +74,7 @@ export function kinAfter(model: Model, patterns: Pattern[]): Kin[] {
     )
       found.push({ traits, pairs });
 
-  const together = fieldsThatGoTogether(model, patterns);
+  const together = yield* fieldsThatGoTogether(model, patterns);
   const byChance = (traits: Trait[]): number =>
     traits.reduce<number>(
       (pairs, trait, field) => pairs * (trait === 'shared' ? (model.u[field]?.[Level.same] as number) : 1),

@@ -12,6 +12,8 @@ const STRANGERS = { chances: [1, 0.002, 0.0005, 0.002, 0.005, 0.0005, 0.002, 0.0
 const MOST_AMONG_DUPLICATES = [1, 1, 0.5, 0.5, 0.5, 0.5, 0.15, 0.2, 0.15];
 /** A field with few values, such as a category, may well differ between two sources. */
 const PLAIN_FIELD = { agreement: 0.05, most: 0.5 };
+/** Among strangers, at the least. */
+const TWO_SLIPS_TO_ONE = 5;
 const PRESUMED = { duplicates: 1, kin: 1 };
 const [ROUNDS, STEPS] = [15, 6];
 
@@ -50,8 +52,20 @@ function bounded(m: Chances, u: Chances): Chances {
   });
 }
 
+/**
+ * With no second field to bear them out, any number of slips could be put down to chance. But by chance two slips are
+ * commoner than one, so that what is left over are duplicates.
+ */
+function withFewSlips(u: Chances, loneField?: number): Chances {
+  return u.map((chances, field) =>
+    field === loneField
+      ? chances.with(Level.typo, Math.min(chances[Level.typo] as number, (chances[Level.close] as number) / TWO_SLIPS_TO_ONE))
+      : chances,
+  );
+}
+
 /** One step of expectation and maximisation. The first kin is the presumed one, whose size is fixed. */
-function* refined(model: Model, patterns: Pattern[]): Steps<Model> {
+function* refined(model: Model, patterns: Pattern[], loneField?: number): Steps<Model> {
   const [duplicates, others] = [new Tally(model.m.length), new Tally(model.m.length)];
   const sizes = [0, 0, ...model.kin.map(() => 0)];
   yield* repeat(patterns.length, (index) => {
@@ -63,7 +77,7 @@ function* refined(model: Model, patterns: Pattern[]): Steps<Model> {
     others.add(levels, pairs - scale * (expected[0] as number));
   });
   const [, strangers = 0, ...kinSizes] = sizes;
-  const u = others.chances(STRANGERS);
+  const u = withFewSlips(others.chances(STRANGERS), loneField);
   return {
     duplicates: PRESUMED.duplicates + duplicates.pairs,
     m: bounded(duplicates.chances(DUPLICATES), u),
@@ -74,7 +88,7 @@ function* refined(model: Model, patterns: Pattern[]): Steps<Model> {
 }
 
 /** Learns from the patterns alone, with no labels. */
-export function* learn(patterns: Pattern[], width: number): Steps<Model> {
+export function* learn(patterns: Pattern[], width: number, loneField?: number): Steps<Model> {
   const strangers = new Tally(width);
   for (const { levels, pairs } of patterns) if (!levels.every(agrees)) strangers.add(levels, pairs);
   const presumed = { duplicates: PRESUMED.duplicates, m: new Tally(width).chances(DUPLICATES) };
@@ -87,8 +101,8 @@ export function* learn(patterns: Pattern[], width: number): Steps<Model> {
   for (let round = 1; ; round++) {
     // Afresh, so that the duplicates let go of the pairs that new kin explain as well.
     model = { ...model, ...presumed };
-    for (let step = 0; step < STEPS; step++) model = yield* refined(model, patterns);
-    const kin = kinAfter(model, patterns);
+    for (let step = 0; step < STEPS; step++) model = yield* refined(model, patterns, loneField);
+    const kin = yield* kinAfter(model, patterns);
     if (kin.length === model.kin.length || round === ROUNDS) return { ...model, kin: kin.slice(0, model.kin.length) };
     model = { ...model, kin };
   }

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { isLabel } from './marks.js';
 import type { Vocabulary } from './vocabulary.js';
 
 /** How two values compare. Up to `typo`, they agree. */
@@ -18,15 +19,29 @@ export const LEVEL_COUNT = Level.other + 1;
 
 export const agrees = (level: Level): boolean => level <= Level.typo;
 
+/** Two slips leave values of this length `close`. */
+export const SHORTEST_CLOSE = 7;
 const LONGEST_COMPARED = 200;
 const MOST_WORD_PAIRS = 64;
 const DIGIT = /\d/;
 const NOT_DIGIT = /\D/;
-const digitsOf = (text: string): string => text.replace(/\D/g, '');
+const digitsOf = (text: string): string => text.replace(/[^\d.-]/g, '');
+
+/** Long texts are compared from where they part, since many start with the same words. */
+function editsBetween(a: string, b: string): number {
+  if (a.length <= LONGEST_COMPARED && b.length <= LONGEST_COMPARED) return distance(a, b);
+  const shortest = Math.min(a.length, b.length);
+  let [start, end] = [0, 0];
+  while (start < shortest && a[start] === b[start]) start++;
+  while (start + end < shortest && a.at(-1 - end) === b.at(-1 - end)) end++;
+  const [one, other] = [a.slice(start, a.length - end), b.slice(start, b.length - end)];
+  const unread = Math.max(0, one.length - LONGEST_COMPARED, other.length - LONGEST_COMPARED);
+  return unread + distance(one.slice(0, LONGEST_COMPARED), other.slice(0, LONGEST_COMPARED));
+}
 
 /** Two letters that have changed places are one slip. */
 export function slipsBetween(a: string, b: string): number {
-  const edits = distance(a.slice(0, LONGEST_COMPARED), b.slice(0, LONGEST_COMPARED));
+  const edits = editsBetween(a, b);
   if (edits !== 2 || a.length !== b.length) return edits;
   let at = 0;
   while (a[at] === b[at]) at++;
@@ -51,7 +66,7 @@ function bySpelling(a: string, b: string): Level {
   if ((DIGIT.test(a) || DIGIT.test(b)) && digitsOf(a) !== digitsOf(b))
     return length < 3 || slips > 2 ? Level.other : slips < 2 ? Level.number : length < 6 ? Level.other : Level.faint;
   if (slips < 2) return length > 4 ? Level.typo : length > 2 ? Level.close : Level.other;
-  return slips === 2 && length > 6 ? Level.close : 2 * slips < length ? Level.faint : Level.other;
+  return slips === 2 && length >= SHORTEST_CLOSE ? Level.close : 2 * slips < length ? Level.faint : Level.other;
 }
 
 /** How far one word stands for another that is not the same, from 0 to 1. */
@@ -74,6 +89,7 @@ export class Likeness {
     const { texts, words } = this.vocabulary;
     const [one, other] = [texts[a] as string, texts[b] as string];
     const spelling = bySpelling(one, other);
+    if (spelling <= Level.close && this.haveOtherLabels(words[a], words[b])) return Level.number;
     if (spelling === Level.typo || spelling === Level.number) return spelling;
     if (!NOT_DIGIT.test(one) && !NOT_DIGIT.test(other))
       // A phone number may lack its area code.
@@ -83,6 +99,13 @@ export class Likeness {
     if (!words[a] && !words[b]) return spelling > Level.close && isShortFor(one, other) ? Level.part : spelling;
     const wording = this.byWords(words[a] ?? [a], words[b] ?? [b]);
     return spelling === Level.close && wording > Level.close ? Level.close : wording;
+  }
+
+  /** `Part I` and `Part II` differ as `Part 1` and `Part 2` do. */
+  private haveOtherLabels(one: number[] = [], other: number[] = []): boolean {
+    const isOwnLabel = (word: number, others: number[]): boolean =>
+      !others.includes(word) && isLabel(this.vocabulary.texts[word] as string);
+    return one.some((word) => isOwnLabel(word, other)) && other.some((word) => isOwnLabel(word, one));
   }
 
   private byWords(one: number[], other: number[]): Level {

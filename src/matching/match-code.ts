@@ -46,6 +46,8 @@ export function matchCodes(value: string, type: MatchType, sensitivity: Sensitiv
 /** What `similar` compares of a value. Text without a letter or digit, such as a dash, stands for none. */
 export function plainWords(value: string, type: MatchType): string[] {
   if (type === 'phone') return [phoneCode(value, 'medium')];
+  // A refund is not its payment, nor is 1.5 15.
+  if (/^-?\d+(\.\d+)?$/.test(value)) return [value];
   return wordsOf(type === 'email' ? emailCode(value, 'medium') : value, type);
 }
 

@@ -1,6 +1,9 @@
 import { repeat, type Steps } from '../support/steps.js';
-import { Level, Likeness } from './likeness.js';
+import { Level, Likeness, SHORTEST_CLOSE } from './likeness.js';
 import { NONE, type Vocabulary } from './vocabulary.js';
+
+/** A field with no more values than this only sorts the records, and tells none from the rest. */
+const FEW_VALUES = 5;
 
 /** The different rows of a table, each with a value's id for each field. */
 export class Records {
@@ -50,6 +53,17 @@ export class Records {
   /** How many records have any. */
   filledIn(field: number): number {
     return this.size - (this.counts[field]?.[NONE] as number);
+  }
+
+  /** The only field that tells records apart, if its values are long enough for two slips to leave them `close`. */
+  loneField(): number | undefined {
+    const sizes = this.counts.map((counts) => counts.reduce((size, count) => size + Math.sign(count), 0));
+    const [field, other] = sizes.flatMap((size, place) => (size > FEW_VALUES ? place : []));
+    if (field === undefined || other !== undefined) return undefined;
+    let long = 0;
+    for (let record = 0; record < this.size; record++)
+      if ((this.vocabulary.texts[this.valueOf(record, field)] as string).length >= SHORTEST_CLOSE) long++;
+    return 2 * long > this.filledIn(field) ? field : undefined;
   }
 
   /** A swap is one slip, so only the first of its fields has the level `moved`. The second is added to `swapped`. */

@@ -1,5 +1,6 @@
 import { highestPassing } from '../support/collections.js';
 import { slipsBetween } from './likeness.js';
+import { haveOtherLabels, marksOf } from './marks.js';
 import { wordsOf } from './match-code.js';
 
 /** How many entries on each side of a value are looked at, in each of the orders. */
@@ -14,8 +15,21 @@ interface Entry {
 
 const plainOf = (text: string): string => wordsOf(text, 'address').join('');
 const backwards = (text: string): string => [...text].reverse().join('');
-/** Another number or sign is another thing, however alike it looks. */
-const marksOf = (text: string): string => text.replace(/[^\d+#<>=%]/g, '');
+const slipsAllowedIn = (length: number): number => LENGTHS.filter((least) => length >= least).length;
+
+/** Whether the slips leave each word what it was. `North` is not `South`, nor `Rd` `Ln`, though their texts are long. */
+function isMisspelling(text: string, entry: string): boolean {
+  const isLike = (word: string, meant: string): boolean => {
+    const length = Math.max(word.length, meant.length);
+    return slipsBetween(word, meant) <= (length === 3 ? 1 : slipsAllowedIn(length));
+  };
+  const [written, listed] = [wordsOf(text, 'text'), wordsOf(entry, 'text')];
+  const [short, listedShort] = [wordsOf(text, 'address'), wordsOf(entry, 'address')];
+  if (haveOtherLabels(text, entry)) return false;
+  // The slip may be in a space.
+  if (written.length !== listed.length) return text.length === entry.length;
+  return written.every((word, place) => short[place] === listedShort[place] || isLike(word, listed[place] as string));
+}
 
 /** A list of right values, which finds the one that a wrong value was meant to be. */
 export class Register {
@@ -36,7 +50,7 @@ export class Register {
   nearest(text: string): string | undefined {
     const plain = plainOf(text);
     if (!plain) return undefined;
-    let fewest = LENGTHS.filter((length) => plain.length >= length).length;
+    let fewest = slipsAllowedIn(plain.length);
     const best = new Set<string>();
     for (const { sortKey, entries } of this.orders) {
       const key = sortKey(plain);
@@ -45,6 +59,7 @@ export class Register {
         if (Math.abs(entry.plain.length - plain.length) > fewest) continue;
         const slips = slipsBetween(plain, entry.plain);
         if (slips > fewest || marksOf(entry.text) !== marksOf(text)) continue;
+        if (slips && !isMisspelling(text, entry.text)) continue;
         if (slips < fewest) best.clear();
         fewest = slips;
         best.add(entry.text);

@@ -33,17 +33,15 @@ export class Rows {
     });
   }
 
-  /** Rows that are equal become one record, unless `standsAlone`. */
-  *collapsed(standsAlone: (row: number) => boolean): Steps<{ records: Records; recordOf: Int32Array }> {
+  /** Rows that are equal become one record, if they have the same mark too. */
+  *collapsed(markOf: (row: number) => string): Steps<{ records: Records; recordOf: Int32Array }> {
     const width = this.readers.length;
     const [recordOf, kept] = [new Int32Array(this.count), new Int32Array(this.count * width)];
     const known = new Map<string, number>();
     let size = 0;
     yield* repeat(this.count, (row) => {
       const cells = this.cells.subarray(row * width, (row + 1) * width);
-      const text = standsAlone(row)
-        ? `\u0100${row}`
-        : Buffer.from(cells.buffer, cells.byteOffset, cells.byteLength).toString('latin1');
+      const text = Buffer.from(cells.buffer, cells.byteOffset, cells.byteLength).toString('latin1') + markOf(row);
       if (!known.has(text)) {
         kept.set(cells, size * width);
         known.set(text, size++);

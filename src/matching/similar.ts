@@ -37,14 +37,14 @@ export function* matchRows(
   sensitivity: Sensitivity,
   verdicts: ReadonlyMap<number, Sides> = new Map(),
 ): Steps<{ matches: Iterable<Match>; model: Model }> {
-  const { records, recordOf } = yield* rows.collapsed((row) => verdicts.has(row));
+  const { records, recordOf } = yield* rows.collapsed((row) => [...(verdicts.get(row) ?? [])].sort().join());
   const copies = new Int32Array(records.size);
   for (const record of recordOf) (copies[record] as number)++;
   const copied: number[] = [];
   copies.forEach((count, record) => count > 1 && copied.push(record));
 
   const neighbours = yield* Neighbours.among(records);
-  const model = yield* learn(yield* patternsOf(records, neighbours, copied), records.width);
+  const model = yield* learn(yield* patternsOf(records, neighbours, copied), records.width, records.loneField());
   const [scorer, threshold] = [new Scorer(records, model), THRESHOLDS[sensitivity]];
   const links: Link[] = [];
   yield* repeat(records.size, (a) => {

@@ -5,6 +5,15 @@ const MOST_WORDS = 40;
 /** From so many digits on, a number is a phone number or a date, in which separators do not matter. */
 const LONG_NUMBER = /^(?:\D*\d){7}/;
 
+/** The longest stand for a long text, wherever they are in it. */
+const tellingAmong = (words: string[]): string[] =>
+  words.length > MOST_WORDS
+    ? words
+        .sort()
+        .sort((a, b) => b.length - a.length)
+        .slice(0, MOST_WORDS)
+    : words;
+
 /** Numbers each different value and word, so that records are lists of integers. Spaces make no difference. */
 export class Vocabulary {
   readonly texts = [''];
@@ -22,7 +31,7 @@ export class Vocabulary {
     const id = this.idOf(LONG_NUMBER.test(spaced) ? words.join('') : spaced.replace(/(?<!\d) | (?!\d)/g, ''));
     // A stray space must not decide how a common value is split.
     if (words.length < (this.words[id]?.length ?? Infinity))
-      this.words[id] = [...new Set(words.slice(0, MOST_WORDS))].map((word) => this.idOf(word));
+      this.words[id] = tellingAmong([...new Set(words)]).map((word) => this.idOf(word));
     return id;
   }
 

@@ -18,7 +18,7 @@ export async function inSlices<T>(steps: Steps<T>, signal?: AbortSignal): Promis
   }
 }
 
-const STRIDE = 256;
+const STRIDE = 32;
 
 /** Calls `work` with each number from 0 to below `count`. */
 export function* repeat(count: number, work: (index: number) => void): Steps<void> {

@@ -18,6 +18,27 @@ test.each([
   expect(new Register(TOWNS).nearest(text)).toBe(nearest);
 });
 
+test.each([
+  ['North Dakota', 'South Dakota'],
+  ['Harbour Lane', 'Harbour Road'],
+  ['Station St', 'Station Ct'],
+  ['Block B', 'Block A'],
+  ['Vitamin', 'Vitamin D'],
+  ['Phase III', 'Phase II'],
+  ['Cable 1.5 m', 'Cable 15 m'],
+  ['Mill Road 12/3', 'Mill Road 123'],
+  ['Level -1', 'Level 1'],
+  ['Grade A-', 'Grade A'],
+  ['Hotel ***', 'Hotel ****'],
+  [`${'long '.repeat(60)}apples`, `${'long '.repeat(60)}plums`],
+])('"%s" is no slip of "%s"', (text, entry) => {
+  expect(new Register([entry]).nearest(text)).toBeUndefined();
+});
+
+test.each(['Harbour Raod', 'Harbor Rd', 'Harb our Road'])('"%s" is one', (text) => {
+  expect(new Register(['Harbour Road', 'Harbour Lane']).nearest(text)).toBe('Harbour Road');
+});
+
 test('in a long list, a slip at either end is found', () => {
   const names = [...new Set<string>(generated('papers', 3000, 0).rows.map(([, title]) => title))];
   const register = new Register(names);

@@ -6,6 +6,7 @@ import { reasonsFor } from '../../src/matching/reasons.js';
 import { Rows } from '../../src/matching/rows.js';
 import { matchRows } from '../../src/matching/similar.js';
 import { groupBy } from '../../src/support/collections.js';
+import { seededRandom } from '../../src/support/random.js';
 import { inSlices } from '../../src/support/steps.js';
 
 async function matchesOf(table: string[][], verdicts?, signal?) {
@@ -120,6 +121,57 @@ test.each(['people', 'companies', 'numbered'])(
     expect((await matchesOf(rows.map((row) => row.slice(1)))).length).toBeLessThanOrEqual(2);
   },
 );
+
+function wordMaker() {
+  const random = seededRandom(5);
+  return (length: number) => Array.from({ length }, () => String.fromCharCode(97 + Math.floor(26 * random()))).join('');
+}
+
+test.each(['', '|GB', '||'])(
+  'in a long list with one telling field and "%s" after it, every slip is found',
+  async (rest) => {
+    const word = wordMaker();
+    const names = Array.from({ length: 500 }, () => `${word(5)} ${word(7)}`);
+    const lines = [...names, ...names.slice(0, 50).map((name) => name.slice(0, -1))].map((name) => name + rest);
+    expect(await clustersOf(lines)).toEqual(names.slice(0, 50).map((_, row) => [row, row + 500]));
+  },
+);
+
+test('fields that no row fills do not hide equal rows', async () => {
+  expect(await clustersOf(['Audi||', 'Audi||', 'Opel||'])).toEqual([[0, 1]]);
+});
+
+test('long texts that only start alike are not the same', async () => {
+  const word = wordMaker();
+  const text = (words: number) => Array.from({ length: words }, () => word(7)).join(' ');
+  const [greeting, own] = [text(45), text(200)];
+  const lines = [`${greeting} ${own}`, `${greeting} ${text(200)}`, `${greeting} x${own}`, text(200), text(200)];
+  expect(await clustersOf(lines)).toEqual([[0, 2]]);
+});
+
+test('a sign or a decimal point makes another number', async () => {
+  expect(await clustersOf(['533.75', '-533.75', '53375', '12345.67', '1234.567', '80', '80'])).toEqual([[5, 6]]);
+});
+
+test('letters and Roman numerals tell things apart as numbers do', async () => {
+  expect(await clustersOf(['Led Zeppelin I', 'Led Zeppelin II', 'Warehouse A', 'Warehouse B', 'Depot'])).toEqual([]);
+});
+
+test('products of one maker are not the same for a word that they share', async () => {
+  const word = wordMaker();
+  const lines = Array.from({ length: 40 }, () => {
+    const [maker, series] = [word(8), word(8)];
+    const [a, b, c] = [1, 2, 3].map(() => `${word(7)} ${word(7)}`);
+    return [`${series} ${word(8)}`, `${series} ${word(8)}`, a, a, b, b, c, c].map((name) => `${name}|${maker}`);
+  }).flat();
+  expect((await clustersOf(lines)).filter(([a, b]) => lines[a!] !== lines[b!])).toEqual([]);
+});
+
+test('many equal rows stay together on each side of a verdict', async () => {
+  const verdicts = new Map(Array.from({ length: 100 }, (_, row) => [row, new Map([[1, Number(row >= 50)]])]));
+  const clusters = await clustersOf([...Array(100).fill(STRANGERS[0]), ...STRANGERS.slice(1)], verdicts);
+  expect(clusters.map(({ length }) => length)).toEqual([50, 50]);
+});
 
 test('it can be stopped', async () => {
   const stopping = new AbortController();
