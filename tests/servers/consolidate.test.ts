@@ -55,6 +55,14 @@ describe.each(DATABASES)('on $name', ({ create }) => {
     ]);
   });
 
+  test('a row stays if the record that it has gone into is left out', async () => {
+    const { db, consolidate, cells } = await setUp(PEOPLE);
+    await consolidate();
+    await db.sql("insert into people (id, name, mail, paid) values (4, 'Eva Novak', 'eva@example.com', true)");
+    expect(await consolidate()).toContain('Left out 2 records');
+    expect(await cells('id, name')).toEqual(['1|Jon Smith', '3|Eva Novak', '4|Ida Berg']);
+  });
+
   test('keys that differ only in case are two, and a column gets a type that holds every value', async () => {
     const rules = { same: { kind: 'reconcile', with: [{ name: 'feed', source: 'data', table: 'feed.csv' }] } };
     const { project, consolidate, cells } = await setUp(

@@ -5,8 +5,7 @@ import type { Scratch } from '../../sources/duckdb/scratch.js';
 import type { Row } from '../../sources/source.js';
 import type { FieldType } from '../../sql/column.js';
 import { and, isNotNull } from '../../sql/predicate.js';
-import { subquery } from '../../sql/select.js';
-import { joined, predicate, sql } from '../../sql/sql.js';
+import { joined, predicate, relation, sql, type Sql } from '../../sql/sql.js';
 import type { Merged } from '../best-records.js';
 
 export interface KeyedRecords {
@@ -23,7 +22,7 @@ export interface HeldRecords {
   types: Set<FieldType>[];
   /** Those that have a whole key, which no other has. */
   rows(): AsyncIterable<Row[]>;
-  /** The keys of records that have gone into others. */
+  /** The keys of records that have gone into one of those. */
   absorbed(): AsyncIterable<Row[]>;
 }
 
@@ -53,7 +52,8 @@ export async function held(
           for (const type of value === null ? [] : (types[place] ?? []))
             if (!fits(value as string, type)) types[place]?.delete(type);
         });
-        const others = from.length > 1 ? from.map((record) => [null, ...keyOf(record)]) : [];
+        // In place of its cells, an absorbed record has the key of the one that it has gone into.
+        const others = from.length > 1 ? from.map((record) => [null, ...keyOf(record), ...keyOf(row)]) : [];
         return [['1', ...keyOf(row), ...row], ...others];
       });
   }
@@ -67,6 +67,7 @@ export async function held(
     where: and(...keyCells.map(isNotNull)),
     groupBy: keyCells,
   });
+  const isHeir = and(...keyCells.map((cell, index) => predicate`_h.${cell} = _r.${cells[index] as Sql}`));
   return {
     count,
     types,
@@ -80,6 +81,14 @@ export async function held(
         }),
       ),
     absorbed: () =>
-      scratch.query(select({ columns: keyCells, from: subquery(tallies, sql`_k`), where: predicate`records = 0` })),
+      scratch.query(
+        select({
+          columns: keyCells.map((cell) => sql`_r.${cell}`),
+          isDistinct: true,
+          from: relation`${from} _r`,
+          joins: [sql`join (${tallies}) _k using (${joined(keyCells)})`, sql`join (${tallies}) _h on ${isHeir}`],
+          where: predicate`_k.records = 0 and _h.records = 1`,
+        }),
+      ),
   };
 }
