@@ -1,3 +1,4 @@
+import { haveOtherLabels, marksOf } from '../../matching/marks.js';
 import { wordsOf } from '../../matching/match-code.js';
 import { groupBy, sum } from '../../support/collections.js';
 import type { Counted } from '../profile/profile.js';
@@ -7,12 +8,16 @@ const MOST_COMPARED = 300;
 const MOST_RARE = 5000;
 /** A usual value comes so many times, and so many times as often as its slips. */
 const USUAL = 8;
+const LEGAL_FORM_RATIO = 4;
 
 export const withoutDigits = (text: string): string => text.replace(/\d/g, '');
+
+const signsOf = (text: string): string => marksOf(text).replace(/[\d.,\s]/g, '');
 
 /** Letters are wrong here and there. With another word, or another first letter, it is more likely another name. */
 function isTypo(value: string, usual: string): boolean {
   if (usual.length <= 4 || value[0] !== usual[0] || !looksMistyped(value, usual, 0.2)) return false;
+  if (haveOtherLabels(value, usual)) return false;
   const [words, meant] = [value.split(' '), usual.split(' ')];
   const isLike = (word: string, other: string): boolean => looksMistyped(word, other, Math.max(0.34, 1 / other.length));
   return words.length === meant.length
@@ -20,11 +25,10 @@ function isTypo(value: string, usual: string): boolean {
     : value.length === usual.length;
 }
 
-/** The same for values that differ in case, accents, punctuation and short forms. `A+` is not `A-`, nor `1.5` `15`. */
+/** The same for values that differ in case, accents, punctuation and short forms. */
 function codeOf(value: string): string {
   const letters = wordsOf(value, 'address').join('');
-  const marks = value.match(/\d[\d.,]*|[+#<>=%]|-(?=\d|$)/g) ?? [];
-  return withoutDigits(letters).length < 4 ? value : [letters, ...marks].join(' ');
+  return withoutDigits(letters).length < 4 ? value : `${letters} ${marksOf(value)}`;
 }
 
 /** Gathers the spellings of each value under the commonest, if together they are a usual one. The commonest come first. */
@@ -35,6 +39,9 @@ function clustersOf(values: Counted[]): (Counted & { variants: string[] })[] {
   for (const [bare, all] of legalForms) {
     const [own, other] = [spelled.get(bare), all.find((one) => one !== spelled.get(bare))];
     if (!own || !other || all.length !== 2 || !all.includes(own)) continue;
+    // Where both are common, the last word may be no legal form, as in "Access Limited" or "Hotel Spa".
+    const counts = [own, other].map((spellings) => sum(spellings.map(({ count }) => count)));
+    if (LEGAL_FORM_RATIO * Math.min(...counts) > Math.max(...counts)) continue;
     own.push(...other.splice(0));
     own.sort((a, b) => b.count - a.count);
   }
@@ -57,8 +64,12 @@ export function straysOf(values: Counted[], established: Set<string>): Map<strin
   const isSlipOf = (rare: Counted, common: Counted): boolean =>
     common.count >= USUAL * rare.count &&
     withoutDigits(rare.value) !== withoutDigits(common.value) &&
+    signsOf(rare.value) === signsOf(common.value) &&
     (looksMistyped(rare.value, common.value, 0) || isTypo(rare.value, common.value));
-  for (const rare of values.filter(({ value }) => !strays.has(value)).slice(-MOST_RARE)) {
+  const heads = new Map(clusters.map((cluster) => [cluster.value, cluster]));
+  for (const spelling of values.filter(({ value }) => !strays.has(value)).slice(-MOST_RARE)) {
+    // A value is as common as all its spellings, or two could each be the slip of the other.
+    const rare = heads.get(spelling.value) ?? spelling;
     const meant = usual.find((common) => isSlipOf(rare, common));
     if (meant) strays.set(rare.value, meant.value);
   }
