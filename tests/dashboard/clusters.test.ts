@@ -130,3 +130,11 @@ test('a gap in a row of a cluster is listed as one', async () => {
   await daemon.run('weights');
   expect(await daemon.page('/violations?task=weights')).toContain('given</span> <em class="muted">missing</em>');
 });
+
+test('rows without a key do not bring their clusters onto one page', async () => {
+  project.write({ 'weights.csv': `${PEOPLE},,Ravi,Kumar,1988-11-23\n,,Amara,Okafor,1995-01-30\n` });
+  await daemon.run('weights');
+  const { items } = await daemon.get('/api/violations?task=weights');
+  const { id } = items.find(({ key }) => key.id === '6');
+  expect((await daemon.get(`/api/violations/clusters/${id}`)).rows.map(({ key }) => key.id)).toEqual(['6']);
+});

@@ -70,7 +70,7 @@ export const duplicates: RuleKind<DuplicatesOptions, Clustered> = {
 function clusterFacts(rows: RowSet, { sql: spelling }: FieldSql): Statement {
   const lowest = (name: Sql): Sql => sql`arg_min(${name}, (length(${name}), ${name}))`;
   const name = rows.key.length
-    ? sql`concat_ws(' ', ${joined(expressionsOf(rows.key))})`
+    ? sql`nullif(concat_ws(' ', ${joined(expressionsOf(rows.key))}), '')`
     : sql`cast(${ROW}.assay_row + 1 as varchar)`;
   const columns = { cluster: CLUSTER, spelling, n: sql`count(${spelling})`, name: lowest(name) };
   const spellings = selectFrom(rows, { columns, where: isNotNull(CLUSTER), groupBy: [CLUSTER, spelling] });
@@ -78,7 +78,7 @@ function clusterFacts(rows: RowSet, { sql: spelling }: FieldSql): Statement {
     columns: {
       assay_k0: sql`cluster`,
       assay_usual: sql`first(spelling order by n desc, spelling)`,
-      assay_name: lowest(sql`name`),
+      assay_name: sql`coalesce(${lowest(sql`name`)}, 'row ' || (cluster + 1))`,
     },
     from: subquery(spellings, sql`_s`),
     groupBy: [sql`cluster`],
