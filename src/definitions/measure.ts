@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Binding, FieldSpec } from '../fields/bound-table.js';
+import { fieldsBehind, type Binding, type FieldSpec } from '../fields/bound-table.js';
 import { optionsOf, valuesOfType, type OptionType } from '../options/registry.js';
 import { RULE_KINDS } from '../rules/index.js';
 import { readOptionsOf } from '../sources/files/read-options.js';
@@ -62,7 +62,7 @@ function indirectFields(check: Check, task: Task, windowField?: string): Extent[
   const namesIn = (sql = ''): string[] => placeholdersIn(sql).map(({ name }) => name);
   const direct = fieldsOfCheck(check, task);
   const all = new Set([...direct, ...namesIn(task.options.where), ...(windowField ? [windowField] : [])]);
-  for (const field of all) for (const name of namesIn(bind.get(field)?.sql)) all.add(name);
+  for (const field of all) for (const name of fieldsBehind(bind.get(field))) all.add(name);
   const readings = [...all]
     .filter((field) => !direct.includes(field))
     .sort()

@@ -1,3 +1,4 @@
+import { isDerived } from '../fields/bound-table.js';
 import { looseName } from '../fields/columns.js';
 import { disclosed, type Cause } from '../support/cause.js';
 import type { Task } from './config.js';
@@ -6,10 +7,10 @@ import type { Task } from './config.js';
 export function publicCauses(causes: Cause[], task?: Task): Cause[] {
   const { segments = [], bind = {}, window } = task?.options ?? {};
   const columnOf = (field: string): string => looseName((Object.hasOwn(bind, field) && bind[field]?.column) || field);
-  // A field that SQL makes, perhaps to be coarser, does not stand for the column of the same name.
+  // A field that SQL makes or that is a part, perhaps to be coarser, does not stand for the column of the same name.
   const isListed = ({ derived = [] }: Cause, column: string): boolean =>
     segments.some((field) =>
-      Object.hasOwn(bind, field) && bind[field]?.sql
+      Object.hasOwn(bind, field) && isDerived(bind[field])
         ? column === field && derived.includes(field)
         : looseName(column) === columnOf(field),
     );

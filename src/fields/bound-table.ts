@@ -5,17 +5,19 @@ import type { Source, Table } from '../sources/source.js';
 import type { Column, FieldType } from '../sql/column.js';
 import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
 import { fillPlaceholders, placeholdersIn, wordsIn } from '../sql/placeholders.js';
-import { ALWAYS } from '../sql/predicate.js';
+import { ALWAYS, when } from '../sql/predicate.js';
 import { readsRunDate, withDateInSql } from '../sql/run-date.js';
 import type { Named } from '../sql/select.js';
 import { joined, relation, sql, userSql, type Predicate, type Relation, type Sql } from '../sql/sql.js';
 import { cached, distinct } from '../support/collections.js';
 import { attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
-import { looseName, overlap, shownName, withMembers, type NestedColumn } from './columns.js';
+import { looseName, namesOf, overlap, shownName, withMembers, type NestedColumn } from './columns.js';
 import { Converter, type Converted } from './convert.js';
-import type { FieldSql } from './field-sql.js';
+import type { FieldSql, Unfit } from './field-sql.js';
 import { judgedByNames } from './lost-header.js';
+import { inSpreadColumn, partColumn, refuseLongChain, takePart, unfitBehind, withUnfit } from './parts/take-part.js';
+import type { PartBinding } from './parts/wholes.js';
 import { valueInSql } from './placeholder-sql.js';
 
 export interface FieldSpec {
@@ -25,10 +27,27 @@ export interface FieldSpec {
   sensitive?: boolean;
 }
 
-export interface Binding {
+export interface Binding extends Partial<PartBinding> {
   column?: string;
   sql?: string;
 }
+
+/** Whether it makes a value of its own, and is not just a column. */
+export const isDerived = ({ sql, part }: Binding = {}): boolean => !!sql || part !== undefined;
+
+/** The column or the SQL of a field. For a part, that of the value which it is taken from. */
+export function originOf(field: string, bind: Record<string, Binding>): Binding {
+  const seen = new Set<string>();
+  for (let name = field; ;) {
+    const binding = (!seen.has(name) && Object.hasOwn(bind, name) && bind[name]) || { column: name };
+    if (!binding.of) return binding;
+    seen.add(name);
+    name = binding.of;
+  }
+}
+
+/** The fields that a binding is made from. */
+export const fieldsBehind = ({ sql = '', of }: Binding = {}): string[] => (of ? [of] : namesOf(placeholdersIn(sql)));
 
 /** What gives names their meaning in one table. */
 export interface Naming {
@@ -42,12 +61,14 @@ export interface Naming {
   provenColumns?: string[];
   /** What messages call a table that is not the task's own. */
   otherTable?: string;
+  /** Whether a part of a value that cannot be taken apart counts as missing, and not as invalid. */
+  unfitIsMissing?: boolean;
 }
 
 export const expectedColumns = ({ expected = [], fields, bind }: Naming): string[] => [
   ...expected,
   ...Object.keys(fields),
-  ...Object.values(bind).flatMap(({ column }) => column ?? []),
+  ...Object.values(bind).flatMap(({ column, of }) => column ?? of ?? []),
 ];
 
 /** The alias of the table in every statement. Names are qualified, so that a user's subquery cannot capture them. */
@@ -69,6 +90,9 @@ interface Resolved {
   column: Column;
   raw: Sql;
   columns: string[];
+  unfit?: Unfit;
+  /** For a part: what it is taken from. */
+  whole?: FieldSql;
 }
 
 async function measureTogether(queries: readonly AggregateQuery[]): Promise<Attempt<Measured[]>[]> {
@@ -104,6 +128,11 @@ export class BoundTable {
   rebound(bind: Record<string, Binding>): BoundTable {
     if (!Object.keys(bind).length) return this;
     const naming = { ...this.naming, bind: { ...this.naming.bind, ...bind } };
+    return new BoundTable(this.source, this.table, naming, this.date, this.qualifier, this.shared);
+  }
+
+  withUnfitAsMissing(): BoundTable {
+    const naming = { ...this.naming, unfitIsMissing: true };
     return new BoundTable(this.source, this.table, naming, this.date, this.qualifier, this.shared);
   }
 
@@ -240,8 +269,9 @@ export class BoundTable {
   }
 
   private async described(name: string, converted: Converted): Promise<FieldSql> {
-    const { column, raw, columns } = await this.resolve(name);
-    const sensitive = !!this.field(name).sensitive || columns.some((one) => this.isSensitive(one));
+    const { column, raw, columns, unfit, whole } = await this.resolve(name);
+    const sensitive =
+      !!this.field(name).sensitive || !!whole?.sensitive || columns.some((one) => this.isSensitive(one));
     const traits = {
       rawType: column.type,
       isDouble: column.float === 'double',
@@ -249,7 +279,11 @@ export class BoundTable {
       twin: this.twinOf(column),
       isOnClock: column.nativeType === 'timestamp',
     };
-    return { name, raw, ...traits, size: this.sizeOf(raw, column), columns, sensitive, ...converted };
+    const value = { name, raw, ...traits, size: whole ? whole.size : this.sizeOf(raw, column), columns, sensitive };
+    if (!unfit || this.naming.unfitIsMissing) return { ...value, ...converted };
+    // A value that cannot be taken apart is shown whole, as one that does not convert is shown as it is written.
+    const shown = whole && sql`coalesce(${raw}, ${when(unfit.condition, whole.unfit ? whole.raw : whole.present)})`;
+    return { ...value, raw: shown ?? raw, ...withUnfit(converted, unfit) };
   }
 
   private twinOf({ twin }: Column): Sql | undefined {
@@ -273,15 +307,13 @@ export class BoundTable {
 
   private resolve(name: string): Promise<Resolved> {
     return cached(this.resolved, name, async () => {
-      const binding = this.bindingOf(name);
-      const { raw, column, columns } = binding?.sql
-        ? await this.bindSql(name, binding.sql)
-        : this.bindColumn(binding?.column ?? name);
+      const bound = await this.bind(name, this.bindingOf(name));
+      const { raw, column } = bound;
       const { format, missing = [] } = this.field(name);
       const converter = cached(this.shared.converters, JSON.stringify([raw, format, missing]), () =>
         this.converterOf(raw, column, this.field(name)),
       );
-      return { converter, column, raw, columns };
+      return { converter, ...bound };
     });
   }
 
@@ -295,6 +327,21 @@ export class BoundTable {
     return new Converter({ name: column.name, dialect, sql: raw, column, twin, isSnapshot, measure, ...spelling });
   }
 
+  private async bind(name: string, binding: Binding = {}): Promise<Omit<Resolved, 'converter'>> {
+    if (binding.part !== undefined) return this.bindPart(name, binding as PartBinding);
+    return binding.sql ? this.bindSql(name, binding.sql) : this.bindColumn(binding.column ?? name);
+  }
+
+  private async bindPart(name: string, binding: PartBinding): Promise<Omit<Resolved, 'converter'>> {
+    refuseLongChain(name, (field) => this.bindingOf(field)?.of);
+    const spread = this.has(binding.of) ? undefined : inSpreadColumn(binding, (column) => this.hasColumn(column));
+    if (spread) return typeof spread === 'string' ? this.bindColumn(spread) : this.bindPart(name, spread);
+    const table = this.unbound(name);
+    const whole = await table.value(binding.of, 'text');
+    const { value, unfit } = await takePart(this.source.dialect, binding, whole, await table.columnOf(binding.of));
+    return { raw: value, column: partColumn(name), columns: whole.columns, unfit, whole };
+  }
+
   private bindColumn(name: string): Omit<Resolved, 'converter'> {
     const column = this.find(name);
     return { raw: this.columnSql(column), column, columns: [column.name] };
@@ -306,10 +353,11 @@ export class BoundTable {
       ? this.find(name)
       : undefined;
 
-    const { sql: raw, columns } = await this.unbound(name).expand(text, own && { [name]: this.columnSql(own) });
+    const { sql: raw, columns, values } = await this.unbound(name).expand(text, own && { [name]: this.columnSql(own) });
     const column = await this.describe(raw);
     const untyped = column.type === 'text' && !column.ownType && this.table.columns.some((other) => other.untyped);
-    return { raw, column: { ...column, name, untyped }, columns: distinct([...(own ? [own.name] : []), ...columns]) };
+    const read = distinct([...(own ? [own.name] : []), ...columns]);
+    return { raw, column: { ...column, name, untyped }, columns: read, unfit: unfitBehind(raw, values) };
   }
 
   private matching(name: string): NestedColumn[] {

@@ -7,6 +7,14 @@ import { bare, sql, type Predicate, type Sql } from '../sql/sql.js';
 import { Exact, NUMBER } from '../support/exact.js';
 import { DAY } from '../support/time.js';
 
+/** The rows in which a field has no value, because what it is a part of cannot be taken apart. */
+export interface Unfit {
+  /** Never NULL itself. */
+  condition: Predicate;
+  /** As in "full_name cannot be read as a name". */
+  fault: string;
+}
+
 /** A field of one table as SQL, in one type. */
 export interface FieldSql {
   name: string;
@@ -19,6 +27,8 @@ export interface FieldSql {
   missing: Predicate;
   /** The condition that it is present but does not convert. Never NULL itself. */
   invalid: Predicate;
+  /** For a part, or SQL on one. Those rows count as `invalid`. */
+  unfit?: Unfit;
   /** What might make more of its values convert. */
   advice?: string;
   /** The value as the source holds it. */

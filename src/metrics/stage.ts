@@ -6,8 +6,9 @@ import { columnOf } from '../sources/duckdb/columns.js';
 import type { Scratch } from '../sources/duckdb/scratch.js';
 import type { Source, Table } from '../sources/source.js';
 import type { Row } from '../sources/source.js';
+import { singleQuoted } from '../sql/dialect.js';
 import { NEVER, when } from '../sql/predicate.js';
-import { sql, type Relation, type Sql } from '../sql/sql.js';
+import { predicate, sql, type Relation, type Sql } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
 import type { RowAccess } from './row-access.js';
 import { expressionsOf, movedTo, type RowSet } from './row-set.js';
@@ -19,6 +20,8 @@ export interface Staged {
 
 // Stands in for a value that did not convert at the source, and will not here either.
 const UNCONVERTED = '?';
+// The same for a part that could not be taken. Any other text would do as one, but no value is blank.
+const UNTAKEN = ' ';
 const HAS_OFFSET = /:.*[-+Z]/;
 
 /** Whether it equals a value from elsewhere only once both have been rewritten, which no source's SQL can do. */
@@ -59,7 +62,8 @@ async function* copied(
   for await (const batch of rows.source.query(access.selectToCopy(rows, [...layout, ...flags]))) {
     for (const row of batch) {
       for (const { value, index } of special) row[index] = rewritten(row[index] ?? null, value, rows.source, scratch);
-      doubtful.forEach(({ index }, position) => row[layout.length + position] && (row[index] = UNCONVERTED));
+      for (const [position, { value, index }] of doubtful.entries())
+        if (row[layout.length + position]) row[index] = value.type === 'text' ? UNTAKEN : UNCONVERTED;
       row.length = layout.length;
     }
     yield batch;
@@ -71,6 +75,11 @@ function tableOf(from: Relation, { values }: Staged, scratch: Scratch, date: Dat
   const columns = values.map((_, index) => ({ ...columnOf(`c${index}`, 'varchar'), blankIsNull: true }));
   const table: Table = { from, columns, decimal: '.', missing: [], isSnapshot: true };
   return new BoundTable(scratch, table, { fields: {}, bind: {}, sensitiveColumns: [] }, date);
+}
+
+function withoutUntaken(text: Sql): Pick<FieldSql, 'sql' | 'invalid'> {
+  const untaken = singleQuoted(UNTAKEN);
+  return { sql: sql`nullif(${text}, ${untaken})`, invalid: predicate`coalesce(${text} = ${untaken}, false)` };
 }
 
 /** Streams rows into the scratch database, where they can be joined with those of another source. */
@@ -91,6 +100,7 @@ export async function stage(staged: Staged, scratch: Scratch, date: DateTime, ac
       present,
       missing,
       invalid,
+      ...(value.type === 'text' && value.invalid !== NEVER && withoutUntaken(present)),
       identity: undefined,
       twin: undefined,
       size: undefined,

@@ -9,6 +9,7 @@ import type { OpenSources } from '../sources/open-sources.js';
 import { relation, sql } from '../sql/sql.js';
 import type { Mask } from '../support/mask.js';
 import { findOverlaps } from './profile/overlaps.js';
+import { profilesOfParts } from './profile/parts.js';
 import type { ColumnProfile, Profile } from './profile/profile.js';
 import { examine, type Examining, type Findings } from './profile/table.js';
 
@@ -33,7 +34,8 @@ export async function profileTask(
   onProgress?.('other tables');
   const overlaps = await findOverlaps(task, config, findings, sources, date);
   const { rows, columns, ...relations } = findings.profile;
-  const masked = columns.map((column) => maskedProfile(column, mask));
+  const parts = isBrief ? [] : await profilesOfParts(rowSet, columns);
+  const masked = [...columns, ...parts].map((column) => maskedProfile(column, mask));
   const about = { task: task.name, at: now.toISOString(), rows, isSample: rows === sample };
   const profile = { ...about, columns: masked, ...relations, overlaps };
   return { profile, findings, rowSet };

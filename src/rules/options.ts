@@ -1,3 +1,4 @@
+import { partFaults, WHOLES } from '../fields/parts/wholes.js';
 import { Choice, Field, Nested, oneOf, Sql, Text, Threshold } from '../options/decorators.js';
 import { TakesReadOptions } from '../sources/files/read-options.js';
 import { globFault } from '../support/glob.js';
@@ -57,17 +58,31 @@ export class FieldsOptions extends RowOptions {
 
 export const fieldsOf = ({ field, fields }: FieldsOptions): string[] => [field, fields].flatMap((one) => one ?? []);
 
+const signFault = (sign: string): string | undefined =>
+  /^(?:[^"\p{C}]|[\t\n])$/u.test(sign) ? undefined : 'must be one character, other than a double quote.';
+
 export class BindingOptions {
   @Text('The column that holds the field.') column?: string;
   @Sql('SQL that gives the field, to clean or split a value.') sql?: string;
+  @Text('Which part of another field it is, such as family, town, domain, a key or a position.') part?: string;
+  @Field('The field that it is a part of.') of?: string;
+  @Choice('What that field holds.', Object.keys(WHOLES)) as?: keyof typeof WHOLES;
+  @Text('For a phone: the country of numbers that have no calling code, such as GB.', {
+    check: (code) => (/^[a-z]{2}$/i.test(code) ? undefined : 'must be a country code, such as GB or US.'),
+  })
+  country?: string;
+  @Text('For pairs or a list: the character between the items.', { check: signFault }) separator?: string;
+  @Text('For pairs: the character between a key and its value. The default is =.', { check: signFault })
+  equals?: string;
 
   conflicts(): string[] {
-    return oneOf(this, 'column', 'sql');
+    const faults = partFaults(this);
+    return faults.length ? faults : oneOf(this, 'column', 'sql', 'part');
   }
 }
 
 export const Bindings = (): PropertyDecorator =>
-  Nested('The column, or SQL, behind each field. An unbound field is the column of its name.', BindingOptions, {
+  Nested('The column, SQL or part behind each field. An unbound field is the column of its name.', BindingOptions, {
     map: true,
     shorthand: 'column',
   });

@@ -87,7 +87,10 @@ function wordingOf(measured: Values, { values, wording }: RowTest): string {
   const [names, types] = (['name', 'type'] as const).map((part) =>
     distinct(doubtful.map((value) => value[part])).join(' or '),
   );
-  const unconverted = `have a value in ${names} that is not a valid ${types}${adviceOn(doubtful)}`;
+  const unconverted =
+    types === 'text'
+      ? `have no ${names}, since ${distinct(doubtful.map(({ advice }) => advice)).join(', or ')}`
+      : `have a value in ${names} that is not a valid ${types}${adviceOn(doubtful)}`;
   if (invalid === failed) return unconverted;
   const counted = (count: number, what: string): string => `${grouped(count)} ${count === 1 ? singular(what) : what}`;
   return `fail: ${counted(failed - invalid, wording)}, and ${counted(invalid, unconverted)}`;

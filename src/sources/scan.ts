@@ -1,4 +1,5 @@
 import type { Column } from '../sql/column.js';
+import { withinPatternLimit } from '../sql/pattern-limit.js';
 import { ALWAYS, NEVER } from '../sql/predicate.js';
 import { numbered, type Named, type Rows } from '../sql/select.js';
 import type { Sql, Statement } from '../sql/sql.js';
@@ -38,8 +39,15 @@ const scanKey = ({ from, joins = [], where = ALWAYS, groups }: AggregateQuery): 
 export function planScans(queries: readonly AggregateQuery[]): Scan[] {
   return [...groupBy(queries, ({ source }) => source).values()]
     .flatMap((ofSource) => [...groupBy(ofSource, scanKey).values()])
+    .flatMap((scan) => withinPatternLimit(scan[0].source.dialect, scan, sqlOfQuery))
     .flatMap(withinColumnLimit);
 }
+
+const sqlOfQuery = ({ where = ALWAYS, groups, aggregates }: AggregateQuery): Sql[] => [
+  where,
+  ...groups,
+  ...Object.values(aggregates),
+];
 
 // PostgreSQL takes 1,664 expressions in a select list.
 const MOST_AGGREGATES = 1000;

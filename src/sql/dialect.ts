@@ -29,6 +29,14 @@ export interface Dialect {
   matches(text: Sql, regex: string): Predicate;
   /** Replaces every match. `$1` in the replacement is the first group. */
   replace(text: Sql, regex: string, replacement: string): Sql;
+  /** Where a statement with more regular expressions than `most` has each compiled anew for every row. */
+  patterns?: { most: number; in: (text: Sql) => string[] };
+  /** What lies between the marks of a text, counted from 1. The text must have that many pieces, or end in an empty one. */
+  piece(text: Sql, mark: string, position: number): Sql;
+  /** The text that a valid JSON string spells. */
+  jsonText(string: Sql): Sql;
+  /** A list or a struct as JSON text, where `asText` spells it otherwise. */
+  asJson?(value: Sql): Sql;
   /** True for text that is empty or only white space. */
   isBlank(text: Sql): Predicate;
   length(text: Sql): Sql;
@@ -83,6 +91,7 @@ export const USUAL = {
   text: singleQuoted,
   instant: (time) => sql`timestamptz ${singleQuoted(String(time.toISO()))}`,
   length: (text) => sql`length(${text})`,
+  piece: (text, mark, position) => sql`split_part(${text}, ${singleQuoted(mark)}, ${position})`,
   countIf: (condition) => sql`count(*) filter (where ${condition})`,
   random: sql`random()`,
   decimals: { digits: 38, scale: 37 },

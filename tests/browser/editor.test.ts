@@ -69,6 +69,21 @@ describe('a form changes only what was edited', () => {
     expect((await daemon.get('/api/tasks?task=usual')).items[0].schedule).toBe('On demand');
   });
 
+  test('a binding becomes a part, and a wrong part is pointed out', async () => {
+    await save('tasks/parted', { source: 'data', table: 'people.csv', bind: { domain: 'email' } });
+    await open('tasks/parted');
+    await page.getByText('Or a part of a field').first().click();
+    await box('o.bind.0.value.column').fill('');
+    await box('o.bind.0.value.part').fill('domian');
+    await box('o.bind.0.value.of').fill('email');
+    await box('o.bind.0.value.as').selectOption('email');
+    await press('Save');
+    expect(await page.locator('main').innerText()).toContain('Did you mean "domain"?');
+    await box('o.bind.0.value.part').fill('domain');
+    await press('Save');
+    expect((await read('tasks/parted')).body.bind).toEqual({ domain: { part: 'domain', of: 'email', as: 'email' } });
+  });
+
   test('a new task inherits what its form shows', async () => {
     await page.goto(`${daemon.url}/definitions/tasks/new?source=data&table=people.csv&name=fresh`);
     await press('Save');
@@ -89,6 +104,8 @@ describe('a form changes only what was edited', () => {
         field,
         some({}).map(() => ({ column: 'id' })),
         fc.constant({ sql: 'id +\n 1' }),
+        fc.constant({ part: 2, of: 'zip', as: 'list', separator: ' ' }),
+        fc.constant({ part: 'a b', of: 'zip', as: 'pairs', separator: '\n', equals: '\t' }),
       ),
       { noNullPrototype: true },
     );

@@ -16,5 +16,8 @@ test('`init` points to a schema that takes real configs and spots a wrong key', 
   for (const config of [written, demoConfig(2525, 1), documented])
     expect(accepts(parse(config)) || accepts.errors).toBe(true);
   expect(accepts({ rules: { a: { kind: 'range', field: 'n', mxa: 1 } } })).toBe(false);
+  const parts = parse(/### Parts\n.*?```yaml\n(.*?)```/s.exec(readFileSync('docs/config.md', 'utf8'))[1]);
+  expect(accepts({ tasks: { t: parts } })).toBe(true);
+  expect(accepts({ tasks: { t: { bind: { a: { part: 'town', of: 'b', as: 'place' } } } } })).toBe(false);
   expect(accepts({ sources: { a: { type: 'oracle' } } })).toBe(false);
 });

@@ -156,3 +156,19 @@ test('a list of months or periods is not closed', async () => {
   }));
   expect(Object.keys(rules).filter((name) => name.endsWith('known'))).toEqual(['sweet_known']);
 });
+
+test('codes are held to their check digits and lists, where the name of the column agrees', async () => {
+  const rules = await suggestedFor(200, (id) => ({
+    account: id === 3 ? 'GB83WEST12345698765432' : ['GB82 WEST 1234 5698 7654 32', 'NO9386011117947'][id % 2],
+    barcode: ['4006381333931', '036000291452'][id % 2],
+    ship_country: ['DE', 'CA', 'IL'][id % 3],
+    state: ['DE', 'CA', 'IL'][id % 3],
+    currency: ['EUR', 'USD'][id % 2],
+  }));
+  expect(Object.values(rules).filter(({ kind }) => kind === 'format')).toMatchObject([
+    { field: 'account', format: 'iban', flagged: 1 },
+    { field: 'barcode', format: 'ean', flagged: 0 },
+    { field: 'ship_country', format: 'countryAlpha2', flagged: 0 },
+    { field: 'currency', format: 'currency', flagged: 0 },
+  ]);
+});

@@ -1,6 +1,7 @@
 import { judgedFields } from '../../definitions/bind/check-fields.js';
 import type { Check, Task } from '../../definitions/config.js';
-import { looseName, namesOf, overlap } from '../../fields/columns.js';
+import { originOf } from '../../fields/bound-table.js';
+import { looseName, overlap } from '../../fields/columns.js';
 import type { CatalogueEntry } from '../../monitor/tasks/entities.js';
 import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
 import { groupBy } from '../../support/collections.js';
@@ -18,16 +19,18 @@ export interface TableCoverage {
 function columnsReadBy(task: Task): string[] {
   const { checks, options } = task;
   const ofField = (field: string, bind: Check['bind'] = {}): string[] => {
-    const bindings = { ...options.bind, ...bind };
-    const { column = field, sql } = (Object.hasOwn(bindings, field) && bindings[field]) || {};
-    return sql ? namedIn(sql) : [column];
+    const { column = field, sql } = originOf(field, { ...options.bind, ...bind });
+    return sql ? namedIn(sql, bind) : [column];
   };
-  const namedIn = (sql: string): string[] => [...wordsIn(sql), ...namesOf(placeholdersIn(sql))];
+  const namedIn = (sql: string, bind: Check['bind']): string[] => [
+    ...wordsIn(sql),
+    ...placeholdersIn(sql).map(({ name }) => originOf(name, { ...options.bind, ...bind }).column ?? name),
+  ];
   const ofChecks = checks.flatMap((check) => [
     ...judgedFields(check, task).flatMap((field) => ofField(field, check.bind)),
     ...valuesOfType(check.options, 'sql')
       .filter((sql) => sql !== check.options.where)
-      .flatMap((sql) => namedIn(String(sql))),
+      .flatMap((sql) => namedIn(String(sql), check.bind)),
   ]);
   return [...ofChecks, ...(options.window ? ofField(options.window.field) : [])].map(looseName);
 }

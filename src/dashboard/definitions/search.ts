@@ -1,3 +1,4 @@
+import { originOf } from '../../fields/bound-table.js';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Config, Task, VersionedSection } from '../../definitions/config.js';
 import type { Section } from '../../definitions/options.js';
@@ -25,7 +26,9 @@ export function searchDefinitions(
     (!kind || check?.kind.name === kind) &&
     (!field ||
       (!!check &&
-        fieldsOfCheck(check, task).some((name) => has(name, field) || has(task.options.bind[name]?.column, field))));
+        fieldsOfCheck(check, task).some(
+          (name) => has(name, field) || has(originOf(name, task.options.bind).column, field),
+        )));
   const matchesUnused = (body: unknown): boolean =>
     !table && !owner && (!kind || (body as Section).kind === kind) && has(JSON.stringify(body), field);
 

@@ -5,6 +5,7 @@ import type { Task } from '../../definitions/config.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { selectable } from '../../definitions/select-tasks.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
+import { originOf } from '../../fields/bound-table.js';
 import { looseName } from '../../fields/columns.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';
@@ -122,8 +123,8 @@ export class ImprovementQueries {
 const fieldsOf = memoized((task: Task): { byRule: Map<string, string[]>; columns: Set<string> } => {
   const byRule = new Map(task.checks.map((check) => [check.name, judgedFields(check, task)]));
   const columns = task.checks.flatMap((check) => {
-    const bindings = (byRule.get(check.name) ?? []).map(
-      (field) => ({ ...task.options.bind, ...check.bind })[field] ?? { column: field },
+    const bindings = (byRule.get(check.name) ?? []).map((field) =>
+      originOf(field, { ...task.options.bind, ...check.bind }),
     );
     const sql = [...bindings.map((binding) => binding.sql), ...valuesOfType(check.options, 'sql')].join(' ');
     const fields = placeholdersIn(sql).map(({ name }) => looseName(name));

@@ -49,6 +49,7 @@ class ProfiledColumn implements ColumnProfile {
   @Has() nativeType!: string;
   @Has(FIELD_TYPES) type!: FieldType;
   @Optional() meaning?: string;
+  @Optional([String]) partOf?: string[];
   @Has() isPersonal!: boolean;
   @Has() isEstimated!: boolean;
   @Has() count!: number;

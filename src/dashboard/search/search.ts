@@ -1,3 +1,4 @@
+import { originOf } from '../../fields/bound-table.js';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Config, Task } from '../../definitions/config.js';
 import { namesOf } from '../../fields/columns.js';
@@ -43,8 +44,11 @@ export function indexOf(config: Config): Index {
 
 function checkedColumnsOf(task: Task): Findable[] {
   const uses = task.checks.flatMap((check) => {
-    const bind = new Map(Object.entries({ ...task.options.bind, ...check.bind }));
-    return fieldsOfCheck(check, task).map((field) => ({ column: bind.get(field)?.column ?? field, name: check.name }));
+    const bind = { ...task.options.bind, ...check.bind };
+    return fieldsOfCheck(check, task).map((field) => ({
+      column: originOf(field, bind).column ?? field,
+      name: check.name,
+    }));
   });
   return [...groupBy(uses, ({ column }) => column)].map(([name, rules]) => ({
     ...{ name, task: task.name, link: taskPath(task.name) },

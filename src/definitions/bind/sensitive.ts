@@ -1,6 +1,6 @@
-import { type Binding, type FieldSpec } from '../../fields/bound-table.js';
-import { looseName, namesOf } from '../../fields/columns.js';
-import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';
+import { fieldsBehind, type Binding, type FieldSpec } from '../../fields/bound-table.js';
+import { looseName } from '../../fields/columns.js';
+import { wordsIn } from '../../sql/placeholders.js';
 import { distinct, isRecord } from '../../support/collections.js';
 import type { Section } from '../options.js';
 
@@ -9,8 +9,9 @@ export function sensitiveColumns(fields: Record<string, FieldSpec>, binds: Recor
   const names = new Set(Object.keys(fields).filter((name) => fields[name]?.sensitive));
   // The loop also visits what it adds, since a binding's SQL may name further fields.
   for (const name of names) {
-    for (const { column, sql = '' } of binds.flatMap((bind) => (Object.hasOwn(bind, name) ? (bind[name] ?? []) : []))) {
-      for (const found of [column ?? name, ...wordsIn(sql), ...namesOf(placeholdersIn(sql))]) names.add(found);
+    for (const binding of binds.flatMap((bind) => (Object.hasOwn(bind, name) ? (bind[name] ?? []) : []))) {
+      for (const found of [binding.column ?? name, ...wordsIn(binding.sql ?? ''), ...fieldsBehind(binding)])
+        names.add(found);
     }
   }
   return distinct([...names].map(looseName));

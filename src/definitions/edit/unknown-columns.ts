@@ -1,3 +1,4 @@
+import { originOf } from '../../fields/bound-table.js';
 import { looseName, mayBeCell } from '../../fields/columns.js';
 import { distinct } from '../../support/collections.js';
 import { fieldsOfCheck } from '../bind/check-fields.js';
@@ -20,7 +21,7 @@ export function unknownColumns(
     if (!table || !columns) return [];
     const known = new Set(columns.map(looseName));
     const behind = (fields: string[], bindings: Check['bind']): string[] =>
-      fields.flatMap((field) => (Object.hasOwn(bindings, field) ? (bindings[field]?.column ?? []) : field));
+      fields.flatMap((field) => originOf(field, bindings).column ?? []);
     const read = [
       ...behind([...key, ...segments, ...(window ? [window.field] : [])], bind),
       ...task.checks.flatMap((check) => behind(fieldsOfCheck(check, task), { ...bind, ...check.bind })),

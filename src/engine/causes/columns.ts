@@ -1,5 +1,5 @@
 import type { Task } from '../../definitions/config.js';
-import type { BoundTable } from '../../fields/bound-table.js';
+import { isDerived, type BoundTable } from '../../fields/bound-table.js';
 import { hasHiddenName, leavesOf, namesOf } from '../../fields/columns.js';
 import { type FieldSql } from '../../fields/field-sql.js';
 import type { Column } from '../../sql/column.js';
@@ -11,7 +11,7 @@ import { BUDGET } from './budget.js';
 export interface SegmentColumn extends FieldSql {
   /** Whether the task lists it under `segments`. */
   isListed: boolean;
-  /** Whether it is a field that SQL makes. */
+  /** Whether it is a field that SQL makes, or a part. */
   isDerived?: boolean;
   /** What to read: the value, or `UNNAMED`. */
   cell: Sql;
@@ -41,8 +41,8 @@ export async function segmentColumnsOf(table: BoundTable, { options }: Task): Pr
   const found = await Promise.allSettled(
     options.segments.map(async (field) => {
       const { name, type, float } = await table.columnOf(field);
-      const isDerived = Object.hasOwn(options.bind, field) && !!options.bind[field]?.sql;
-      return { ...described(await table.value(field, float ? 'text' : type), name, true), isDerived };
+      const value = described(await table.value(field, float ? 'text' : type), name, true);
+      return { ...value, isDerived: Object.hasOwn(options.bind, field) && isDerived(options.bind[field]) };
     }),
   );
   const listed = found.flatMap((one) => (one.status === 'fulfilled' ? [one.value] : []));

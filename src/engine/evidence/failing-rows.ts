@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { expressionsOf, readFrom, type SelectedColumn } from '../../metrics/row-set.js';
 import type { FailingRows } from '../../rules/kind.js';
 import type { Row } from '../../sources/source.js';
+import { withinPatternLimit } from '../../sql/pattern-limit.js';
 import { ALWAYS, and, bracketed, or, when } from '../../sql/predicate.js';
 import type { Predicate } from '../../sql/sql.js';
 import { chunks, distinct, groupBy } from '../../support/collections.js';
@@ -34,6 +35,16 @@ export function listFailing(
 /** The condition for a failing row, in a scan that rules with other filters share. */
 export const failsInScan = ({ rows, condition }: FailingRows): Predicate => bracketed(and(rows.filter, condition));
 
+/** Shares out rules on the same rows, where they have more patterns than one statement should hold. */
+export const inOneStatement = <T extends { failing: FailingRows }>(rules: T[]): [T, ...T[]][] =>
+  rules[0]
+    ? withinPatternLimit(rules[0].failing.rows.source.dialect, rules, ({ failing }) => [
+        failing.rows.where,
+        failsInScan(failing),
+        ...expressionsOf(evidenceColumns(failing)),
+      ])
+    : [];
+
 /** Someone who wants some cells of one rule's failing rows. */
 export interface FailingRowConsumer {
   failing: FailingRows;
@@ -64,6 +75,7 @@ export async function readFailingRows(consumers: FailingRowConsumer[]): Promise<
   const bySource = [...groupBy(waiting, ({ failing }) => failing.rows.source).values()];
   const reading = bySource
     .flatMap((some) => [...groupBy(some, scanOf).values()])
+    .flatMap(inOneStatement)
     .map((scan) => read(scan).catch((error: unknown) => scan.forEach((consumer) => faults.set(consumer, error))));
   await Promise.all(reading);
   return faults;

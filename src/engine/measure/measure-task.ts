@@ -9,6 +9,7 @@ import type { PlannedCheck, PlannedTask } from '../plan/plan-task.js';
 import type { OpenedTask } from '../prepare/prepare-task.js';
 import { rowsInNoWindow } from '../prepare/within-windows.js';
 import { measurePlans, type PlanAnswer } from './measure-plans.js';
+import { rowsNotTakenApart } from './not-taken-apart.js';
 
 /** The groups of one check in one partition. */
 export interface MeasuredPartition {
@@ -25,7 +26,7 @@ export interface MeasuredCheck
 export interface MeasuredTask extends OpenedTask {
   /** The number of rows in each window. */
   sizes: Attempt<number[]>;
-  /** What to say of rows that no window holds, if there are any. */
+  /** What to say of rows that no window holds, or that were passed over for a value which cannot be taken apart. */
   unplaced: Attempt<string | undefined>;
   checks: Map<Check, Attempt<MeasuredCheck>>;
 }
@@ -40,7 +41,10 @@ export async function measureTask(planned: PlannedTask, windowCount: number): Pr
   );
   const checks = new Map(await Promise.all(splitting));
   const { window } = planned.task.options;
-  const unplaced = await attempt(async () => window && rowsInNoWindow(planned.whole, window));
+  const unplaced = await attempt(async () => {
+    const inNoWindow = window && (await rowsInNoWindow(planned.whole, window));
+    return [inNoWindow ?? [], await rowsNotTakenApart(planned)].flat().join('; ') || undefined;
+  });
   return { ...planned, sizes, checks, unplaced };
 }
 

@@ -109,9 +109,13 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
   );
 }
 
+/** These row rules have no place for a row that fails by a part which cannot be taken, so `well_formed` tells of it. */
+export const passesOverUnfit = ({ kind }: Check): boolean => kind.name === 'duplicates' || kind.name === 'sql';
+
 /** Narrows the task's rows to one check: its own bindings, filter and groups. */
-export async function rowSetOfCheck(rows: TableRowSet, { bind, options }: Check): Promise<CheckRowSet> {
-  const table = rows.table.rebound(bind);
+export async function rowSetOfCheck(rows: TableRowSet, check: Check): Promise<CheckRowSet> {
+  const { bind, options } = check;
+  const table = (passesOverUnfit(check) ? rows.table.withUnfitAsMissing() : rows.table).rebound(bind);
   const [filter, groups] = await Promise.all([table.filter(options.where), table.values(options.groupBy ?? [])]);
   return { ...rows, table, filter, groups: [...rows.groups, ...groups], groupFields: groups };
 }

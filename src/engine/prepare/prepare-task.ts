@@ -1,13 +1,14 @@
 import { DateTime } from 'luxon';
 import { usesWindow, type Check, type Task } from '../../definitions/config.js';
 import { dropOf, WHOLE_TABLE, type Partition } from '../../definitions/partition.js';
-import { dueWindows, type DueWindow } from '../../definitions/windows.js';
+import { dueWindows, lookbackOf, timeWindowOf, type DueWindow } from '../../definitions/windows.js';
 import { ALL_ROWS, type RowAccess } from '../../metrics/row-access.js';
 import type { CheckRowSet, TableRowSet } from '../../metrics/row-set.js';
 import type { Baselines } from '../../rules/baselines.js';
 import type { PrepareContext } from '../../rules/kind.js';
 import type { OpenSources } from '../../sources/open-sources.js';
 import { requireWellFormed } from '../../sources/source.js';
+import { distinctBy } from '../../support/collections.js';
 import { attempt, type Attempt } from '../../support/errors.js';
 import { type Increment, withinIncrement } from './increment.js';
 import { openOther, openTask, rowSetOfCheck } from './open-table.js';
@@ -38,6 +39,8 @@ export interface OpenedTask {
   whole: TableRowSet;
   /** The other sources that rules got to read. */
   reached: string[];
+  /** Narrows rows of its table to this run's windows and all others within the lookback. */
+  watched(rows: TableRowSet): Promise<TableRowSet>;
   rowsOf(check: Check): Promise<CheckRowSet>;
   contextOf(check: Check): PrepareContext;
 }
@@ -65,6 +68,16 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
     if (window && options.increment) return withinIncrement(all, window, options.increment);
     return window && windows ? withinWindows(all, window, windows) : all;
   };
+  const watched = (all: TableRowSet): Promise<TableRowSet> => {
+    const window = timeWindowOf(task);
+    if (!window) return narrowed(all);
+    const some = [...(windows ?? []), ...(dueWindows(task, slot, lookbackOf(window)) ?? [])];
+    return withinWindows(
+      all,
+      window,
+      distinctBy(some, ({ label }) => label).sort((a, b) => +a.start - +b.start),
+    );
+  };
   const whole = options.whole ?? (await openTask(task, sources, date, wholeRows));
   const rows = await narrowed(whole);
   const reached: string[] = [];
@@ -85,7 +98,7 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
     },
   });
   const rowsOf = (check: Check): Promise<CheckRowSet> => rowSetOfCheck(usesWindow(check) ? rows : whole, check);
-  return { task, rows, whole, reached, rowsOf, contextOf };
+  return { task, rows, whole, reached, watched, rowsOf, contextOf };
 }
 
 /** Has each rule do what needs the source. */

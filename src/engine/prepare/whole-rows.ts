@@ -37,7 +37,7 @@ export const namesIn = memoized((task: Task): string[] => {
   return [
     ...(naming.expected ?? []),
     ...valuesOfType(options, 'field').map(String),
-    ...bindingsOf(task).flatMap(({ column }) => column ?? []),
+    ...bindingsOf(task).flatMap(({ column, of }) => column ?? of ?? []),
     ...texts.flatMap((text) => [...wordsIn(text), ...namesOf(placeholdersIn(text))]),
   ];
 });

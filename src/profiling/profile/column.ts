@@ -13,8 +13,9 @@ import { LISTED, type Sampled, type Subject, type ValueCounts } from './value-co
 const BINS = 20;
 const PERCENTILES = [1, 5, 25, 50, 75, 95, 99];
 
-export async function subjectOf({ table }: TableRowSet, name: string): Promise<Subject> {
-  const unbound = table.unbound(name);
+/** A column by its own name, or with `isField`, whatever that name is bound to. */
+export async function subjectOf({ table }: TableRowSet, name: string, isField = false): Promise<Subject> {
+  const unbound = isField ? table : table.unbound(name);
   const { type, fullType, needsCast, nativeType: sentAs } = await unbound.columnOf(name);
   const nativeType = fullType ?? sentAs;
   const own = await (needsCast && isTemporal(type)

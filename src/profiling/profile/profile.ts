@@ -11,6 +11,8 @@ export interface ColumnProfile {
   /** What most of its values convert to. */
   type: FieldType;
   meaning?: string;
+  /** For a field that is a part of another: the columns that it is taken from. */
+  partOf?: string[];
   /** Declared sensitive, or looking personal. Its values are masked either way. */
   isPersonal: boolean;
   count: number;

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { leavesOf } from '../../fields/columns.js';
+import { leavesOf, namesOf } from '../../fields/columns.js';
 import { comparable, isNumeric, isTemporal } from '../../fields/field-sql.js';
 import { countIn, hasRepeats, readFrom, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measure, valuesOf } from '../../sources/scan.js';
@@ -32,9 +32,14 @@ export interface Examining {
   onProgress?(step: string): void;
 }
 
-export async function examine(rowSet: TableRowSet, { isBrief, onProgress }: Examining): Promise<Findings> {
-  const usable = leavesOf(rowSet.table.table.columns).filter(({ fault }) => !fault);
-  const subjects = await Promise.all(usable.map(({ name }) => subjectOf(rowSet, name)));
+/** Looks at the table's columns, or else at the given fields. */
+export async function examine(
+  rowSet: TableRowSet,
+  { isBrief, onProgress }: Examining,
+  fields?: string[],
+): Promise<Findings> {
+  const names = fields ?? namesOf(leavesOf(rowSet.table.table.columns).filter(({ fault }) => !fault));
+  const subjects = await Promise.all(names.map((name) => subjectOf(rowSet, name, !!fields)));
   const size = sharedQuery(rowSet, {});
   const queries = subjects.map((subject) => sharedQuery(rowSet, aggregatesOf(rowSet, subject, isBrief)));
   const answerTo = await measure([size, ...queries]);

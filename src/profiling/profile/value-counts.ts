@@ -2,7 +2,7 @@ import { comparable, isNumeric, type FieldSql } from '../../fields/field-sql.js'
 import { ownQuery, readFrom, rowsIn, type RowSet } from '../../metrics/row-set.js';
 import { measure, valuesOf, type Values } from '../../sources/scan.js';
 import type { Row } from '../../sources/source.js';
-import { and, NEVER, not, when } from '../../sql/predicate.js';
+import { and, NEVER, not, or, when } from '../../sql/predicate.js';
 import { ROW_COUNT, sql, type Sql } from '../../sql/sql.js';
 import { cached, chunks, collect } from '../../support/collections.js';
 
@@ -91,7 +91,7 @@ function combined(codes: number[], sample: Row[]): number[] | undefined {
 async function countedAlone(rows: RowSet, column: Sampled, distinct: number): Promise<ValueCounts> {
   const isFew = distinct <= MOST_VALUES;
   if (!isFew && distinct === Number(column.measured.rows) - Number(column.measured.missing)) return { distinct };
-  const present = { ...rows, filter: and(rows.filter, not(column.own.missing)) };
+  const present = { ...rows, filter: and(rows.filter, not(or(column.own.missing, column.own.unfit?.condition))) };
   const found = (await combinations(present, [column], isFew ? MOST_VALUES : LISTED, isFew)).of(column);
   return isFew ? { distinct, all: found } : { distinct, top: found };
 }

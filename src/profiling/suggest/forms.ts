@@ -3,6 +3,7 @@ import { singleQuoted } from '../../sql/dialect.js';
 import { sum } from '../../support/collections.js';
 import { percent } from '../../support/wording.js';
 import { totalOf } from '../profile/profile.js';
+import { codeDraft } from './codes.js';
 import { fitsInSql, isIdentifier } from './names.js';
 import { patternDraft, unitDraft } from './shapes.js';
 import { brokenUnless, type Column, type Draft } from './suggestion.js';
@@ -16,7 +17,9 @@ const FEWEST_ROWS = 20;
 /** The best description of what its values look like: a format, a type or a pattern. */
 export function formDraft(column: Column, mayFlagShapes: boolean): Draft | undefined {
   const { name: field, meaning, type, invalid, count, missing, disguised } = column.profile;
-  if (column.own.type !== 'text' || column.own.ownType) return undefined;
+  if (column.own.ownType) return undefined;
+  const code = column.own.type === 'text' || column.own.type === 'integer' ? codeDraft(column) : undefined;
+  if (code || column.own.type !== 'text') return code;
   if (meaning && meaning in FORMATS) return formatDraft(column, meaning as keyof typeof FORMATS);
   const placeholders = sum(disguised.map((one) => one.count));
   const share = 1 - (invalid - placeholders) / (count - missing - placeholders);

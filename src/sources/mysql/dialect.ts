@@ -69,6 +69,11 @@ export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone
     native,
     matches,
     replace,
+    piece: (value, mark, position) =>
+      sql`substring_index(substring_index(${value}, ${text(mark)}, ${position}), ${text(mark)}, -1)`,
+    // MariaDB's json_unquote loses emoji, and MySQL's json_value stops at 512 characters.
+    jsonText: (string) =>
+      sql`(${isMariaDb ? sql`json_value(${string}, '$')` : sql`json_unquote(${string})`} ${exactly})`,
     isBlank: (value) =>
       predicate`(case when ascii(${value}) between 33 and 126 then false else ${matches(value, `^[${BLANKS}]*$`)} end)`,
     length: (value) => sql`char_length(${value})`,

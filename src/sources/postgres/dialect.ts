@@ -15,6 +15,13 @@ const printed = (value: Sql, { fullType }: Column): Sql =>
 export const matchesRegex: Dialect['matches'] = (text, regex) =>
   predicate`${text} ~ ${singleQuoted(portableRegex(regex, FLAVOUR))}`;
 
+const LITERAL = /(~ )?('[^']*(?:''[^']*)*')(, '[^']*', 'g'\))?/g;
+
+const patternsIn = (text: Sql): string[] =>
+  [...text.matchAll(LITERAL)].flatMap(([, operator, literal = '', replacement]) =>
+    operator || replacement ? literal : [],
+  );
+
 export const postgresDialect: Dialect = {
   ...USUAL,
   // Sorting millions of groups is twice as quick as hashing them to disk. OFFSET keeps the planner from undoing it.
@@ -31,6 +38,9 @@ export const postgresDialect: Dialect = {
   matches: (text, regex) => (BARE_COLUMN.test(text) && asStringTests(text, regex)) || matchesRegex(text, regex),
   replace: (text, regex, replacement) =>
     sql`regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
+  patterns: { most: 32, in: patternsIn },
+  jsonText: (string) => sql`(cast(${string} as json) #>> '{}')`,
+  asJson: (value) => sql`cast(to_json(${value}) as text)`,
   // Trimming copies the text, so it is tried only where the first character could be a blank. 160 & 127 is 32.
   isBlank: (text) => predicate`((ascii(${text}) & 127) <= 32 and ltrim(${text}, ${ESCAPED_BLANKS}) = '')`,
   byteLength: (text) => sql`octet_length(${text})`,

@@ -24,6 +24,13 @@ export function controlsFor(shape: OptionsClass, raw: Section, prefix: string, o
   );
 }
 
+/** Few bindings are parts, so what only they need is folded away. */
+function partGroup(name: string, children: Control[]): Control[] {
+  const isOpen = children.some(({ values }) => values.length);
+  const group: Control = { as: 'group', name: `${name}:part`, label: 'Or a part of a field', values: [], isOpen };
+  return children.length ? [{ ...group, children }] : [];
+}
+
 export function controlFor(info: OptionInfo, value: unknown, usual: unknown, name: string, offers: Offers): Control {
   const { type, key, help, required, shape } = info;
   const base = { name, label: asLabel(key), help, required, values: [] };
@@ -48,10 +55,9 @@ export function controlFor(info: OptionInfo, value: unknown, usual: unknown, nam
         ...keyLook,
       };
       const own = controlFor({ ...info, map: false, key: 'value' }, item, undefined, `${name}.${index}.value`, offers);
-      return rowOf(
-        index,
-        [keyControl, ...(own.children ?? [own])].map((control) => ({ ...control, help: undefined })),
-      );
+      const all = [keyControl, ...(own.children ?? [own])];
+      const folded = key === 'bind' ? all.splice(all.findIndex((one) => one.name === `${own.name}.part`)) : [];
+      return rowOf(index, [...all.map((control) => ({ ...control, help: undefined })), ...partGroup(own.name, folded)]);
     });
     return { ...base, as: 'group', children, isOpen: entries.length > BLANK_ROWS };
   }

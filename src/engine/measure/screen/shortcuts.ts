@@ -8,6 +8,7 @@ import { NEVER } from '../../../sql/predicate.js';
 import { isSteady } from '../../../sql/steady.js';
 import { cached, collect, sum } from '../../../support/collections.js';
 import { attempt, type Attempt } from '../../../support/errors.js';
+import { inOneStatement } from '../../evidence/failing-rows.js';
 import { runScreens, type Caught } from './run-screens.js';
 import { emptyTally, totalOf, type Screened, type Tally } from './screen.js';
 import { withoutSparseProofs } from './sparse.js';
@@ -56,7 +57,7 @@ export async function shortcutsFor(
       cached(screens, scan, () => []).push(candidate.value);
     }
   }
-  for (const rules of screens.values()) {
+  for (const rules of [...screens.values()].flatMap(inOneStatement)) {
     // A file that has been loaded is often small, and is quick to screen again.
     const { isSnapshot } = whole.table.table;
     const caught = await attempt(async () => runScreens(isSnapshot ? rules : await withoutSparseProofs(rules)));

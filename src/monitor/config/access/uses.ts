@@ -4,6 +4,7 @@ import type { Named } from '../../../definitions/edit/references.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
 import { RootOptions, type Section } from '../../../definitions/options.js';
 import { looseName, namesOf } from '../../../fields/columns.js';
+import { fieldsBehind } from '../../../fields/bound-table.js';
 import { placeholdersIn } from '../../../sql/placeholders.js';
 import { cached, distinct, isRecord, listOf } from '../../../support/collections.js';
 import { keyOfNamed } from '../versions.js';
@@ -84,7 +85,7 @@ export function usesIn(written: Written, bound: Task[]): Map<string, Use[]> {
 const fieldsIn = (sql = ''): string[] => namesOf(placeholdersIn(sql));
 
 const fieldsOfBindings = (bind: Check['bind']): string[] =>
-  Object.entries(bind).flatMap(([field, { sql }]) => [field, ...fieldsIn(sql)]);
+  Object.entries(bind).flatMap(([field, binding]) => [field, ...fieldsBehind(binding)]);
 
 function fieldsOfTask({ options: { key, segments, window, where, bind } }: Task): string[] {
   return [...key, ...segments, ...(window ? [window.field] : []), ...fieldsIn(where), ...fieldsOfBindings(bind)];

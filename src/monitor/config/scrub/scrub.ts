@@ -4,6 +4,7 @@ import { DeliveryRepository } from '../../../events/deliveries/delivery.reposito
 import { IncidentRepository } from '../../../events/incidents/incident.repository.js';
 import { looseName } from '../../../fields/columns.js';
 import { maskedProfile } from '../../../profiling/profile-task.js';
+import type { ColumnProfile } from '../../../profiling/profile/profile.js';
 import { SettingRepository } from '../../../store/setting.repository.js';
 import { storable, type Db } from '../../../store/sql.js';
 import type { Store } from '../../../store/store.js';
@@ -104,10 +105,11 @@ async function scrubProfile(
   mask: Mask,
 ): Promise<void> {
   const stored = await profiles.findOneBy({ id });
-  if (!stored?.profile.columns.some(({ name }) => isSensitive(name))) return;
+  const isExposed = ({ name, partOf = [] }: ColumnProfile): boolean => [name, ...partOf].some(isSensitive);
+  if (!stored?.profile.columns.some(isExposed)) return;
   const { profile, suggestions } = stored;
   const columns = profile.columns.map((column) =>
-    isSensitive(column.name) && !column.isPersonal ? maskedProfile({ ...column, isPersonal: true }, mask) : column,
+    isExposed(column) && !column.isPersonal ? maskedProfile({ ...column, isPersonal: true }, mask) : column,
   );
   const rules = suggestions.rules.filter(
     ({ rule }) => ![rule.field, rule.fields].flat().some((field) => isSensitive(String(field))),

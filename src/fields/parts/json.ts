@@ -1,0 +1,83 @@
+import type { Dialect } from '../../sql/dialect.js';
+import { and, not, when } from '../../sql/predicate.js';
+import { escapeRegex } from '../../sql/regex.js';
+import { sql, type Sql } from '../../sql/sql.js';
+import { BLANK, inAnyCase, orNothing, REST, type Grammar, type Taken } from './grammar.js';
+
+// The sources' own functions will not do: PostgreSQL before 16 stops at the first text that is not JSON, DuckDB respells
+// numbers, and they differ on a key that comes twice.
+
+/** A key, or a position from 0. One below 0 counts from the end. */
+export type Step = string | number;
+
+const DEEPEST = 12;
+const S = '[ \\t\\r\\n]*';
+const CONTENT = '[^"\\\\]*(?:\\\\.[^"\\\\]*)*';
+const NUMBER = '-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:[eE][-+]?\\d+)?';
+
+/** Text in which every quote and bracket is closed, but which may hold commas. */
+function balanced(depth: number, plain = '[^"\\[\\]{}]*'): string {
+  const inner = depth ? `|[\\[{]${balanced(depth - 1)}[\\]}]` : '';
+  return `${plain}(?:(?:"${CONTENT}"${inner})${plain})*`;
+}
+
+const MEMBERS = balanced(DEEPEST - 1);
+const ITEM = balanced(DEEPEST - 1, '[^"\\[\\]{},]*');
+
+const STRING = `"${CONTENT.replaceAll('[^', '[^\\x01-\\x1f')}"`;
+const KEY = `${STRING}${S}:${S}`;
+const VALUE = `(?:\\[${S}|\\{${S}${KEY})*(?:${STRING}|${NUMBER}|true|false|null|\\[${S}\\]|\\{${S}\\})${S}(?:[\\]}]${S})*`;
+const HEX = '[\\dA-Fa-f]';
+/** No database holds NUL, or half of a surrogate pair. */
+const CODE = `000[1-9A-Fa-f]|00[1-9A-Fa-f]${HEX}|0[1-9A-Fa-f]${HEX}{2}|[1-9A-CEFa-cef]${HEX}{3}|[Dd][0-7]${HEX}{2}|[Dd][89ABab]${HEX}{2}\\\\u[Dd][C-Fc-f]${HEX}{2}`;
+
+/** The brackets close, the tokens are in an order that JSON has, and each escape means something. */
+const WELL_FORMED = [
+  `^${S}(?:[\\[{]${MEMBERS}[\\]}]|null)${S}$`,
+  `^${S}${VALUE}(?:,${S}(?:${KEY})?${VALUE})*$`,
+  `^[^\\\\]*(?:\\\\(?:["\\\\/bfnrt]|u(?:${CODE}))[^\\\\]*)*$`,
+];
+
+/** Many writers escape what is not ASCII, and some the signs of HTML. */
+function spellingsOf(key: string): string {
+  return key.replace(/[^\w ]/gu, (character) => {
+    const units = character.split('').map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
+    const escaped = units.map((hex) => `\\\\u${inAnyCase(hex)}`).join('');
+    const plain = character === '/' ? '\\\\?/' : escapeRegex(JSON.stringify(character).slice(1, -1));
+    return `(?:${plain}|${escaped})`;
+  });
+}
+
+/** From the start of an object or a list to one of its values. */
+function leadingTo(step: Step): string {
+  if (typeof step === 'string') return `\\{(?:${MEMBERS},)?${S}"${spellingsOf(step)}"${S}:${S}`;
+  return `\\[${step < 0 ? `(?:${MEMBERS},)?` : step ? `(?:${ITEM},){${step}}` : ''}${S}`;
+}
+
+/** Only the last step may count from the end. An object or a list comes as its JSON, and a number as it is written. */
+export function jsonAt(dialect: Dialect, whole: Sql, path: Step[]): Taken {
+  const last = path.at(-1);
+  const fromEnd = typeof last === 'number' && last < 0 ? -last : 0;
+  const after = fromEnd ? `${S}${fromEnd > 1 ? `(?:,${ITEM}){${fromEnd - 1}}` : ''}\\]${S}` : `${S}[,\\]}]${REST}`;
+  const found = (value: string, replacement: string): Sql =>
+    dialect.replace(whole, orNothing(`${S}${path.map(leadingTo).join('')}(?:${value})${after}`), replacement);
+  const scalar = dialect.jsonText(found(`"(${CONTENT})"|(${NUMBER}|true|false)`, '"$1$2"'));
+  const nested = found(`([\\[{]${MEMBERS}[\\]}])`, '$1');
+  const fits = and(...WELL_FORMED.map((regex) => dialect.matches(whole, regex)));
+  return {
+    part: when(fits, sql`coalesce(nullif(${dialect.replace(scalar, `^${BLANK}+$`, '')}, ''), ${nested})`),
+    isUnfit: not(fits),
+  };
+}
+
+const STEP = /(?:^|\.)(?:"([^"]+)"|([^.["\]]+))|\[(\d+)\]/gy;
+
+/** As in `size.width`, `items[0].sku` or `"a.b"`. Undefined if it is no such path. */
+export function stepsOf(path: string): Step[] | undefined {
+  const text = path.replace(/^\$(?:\.|(?=\[))/, '');
+  const steps = [...text.matchAll(STEP)];
+  if (!text || steps.map(([step]) => step).join('') !== text) return undefined;
+  return steps.map(([, quoted, key, position]) => quoted ?? key ?? Number(position));
+}
+
+export const jsonGrammar: Grammar = (dialect, whole, { part }) => jsonAt(dialect, whole, stepsOf(part) ?? []);

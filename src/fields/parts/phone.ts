@@ -1,0 +1,83 @@
+import { BLANKS, type Dialect } from '../../sql/dialect.js';
+import { not, when } from '../../sql/predicate.js';
+import { sql, type Sql } from '../../sql/sql.js';
+import { groupBy } from '../../support/collections.js';
+import { BLANK, firstFound, ifShort, inAnyCase, isEmpty, orNothing, rewritten, type Grammar } from './grammar.js';
+import { numberingPlans, type Numbering, type NumberingPlans } from './numbering-plans.js';
+
+export const PHONE_PARTS = ['e164', 'callingCode', 'national', 'country', 'extension'] as const;
+
+const EXTENSION = `[,; ]*(?:${inAnyCase('extension|ext[.=]?|x')}|#) ?(\\d+)${BLANK}*$`;
+/** A column of binary fractions prints `.0` after its digits. */
+const NOISE = `(\\d{7})\\.0+$|${EXTENSION}|^tel:|[${BLANKS}\\u202f().\\u2010-\\u2015/-]`;
+
+/** As short a pattern as is quickly had, since there are two hundred codes. */
+function amongCodes(plans: Numbering[]): string {
+  const codes = plans.map(({ callingCode }) => callingCode);
+  const byStart = [...groupBy(codes, (code) => code.slice(0, -1))];
+  return `(?:${byStart.map(([start, same]) => `${start}[${same.map((code) => code.slice(-1)).join('')}]`).join('|')})`;
+}
+
+function digitsOf({ lengths }: Numbering): string {
+  const [shortest, longest] = [Math.min(...lengths), Math.max(...lengths)];
+  if (lengths.length > 1 && lengths.length > longest - shortest) return `\\d{${shortest},${longest}}`;
+  return `(?:${lengths.map((length) => `\\d{${length}}`).join('|')})`;
+}
+
+/** The number as `+442079460958`, or empty if it has a length that its country's numbers never have. */
+function inE164(dialect: Dialect, whole: Sql, { main }: NumberingPlans, home?: Numbering): Sql {
+  const exits = ['\\+', home?.exitCode, '00'].filter(Boolean).join('|');
+  // As in +44 (0)20.
+  const withTrunkZero = amongCodes(main.filter(({ trunkPrefix }) => trunkPrefix === '0'));
+  const possible = [...groupBy(main, digitsOf)].map(([digits, plans]) => amongCodes(plans) + digits);
+  return rewritten(
+    dialect,
+    ifShort(dialect, whole),
+    [NOISE, '$1'],
+    [`^(?:${exits})(?:(${withTrunkZero})0)?`, '+$1'],
+    ...(home ? [fromHome(home)] : []),
+    [orNothing(`(\\+(?:${possible.join('|')}))`), '$1'],
+  );
+}
+
+/** A number as it is dialled within a country, or with a calling code that has lost its plus. */
+function fromHome(home: Numbering): [string, string] {
+  const { trunkPrefix, inUse, callingCode } = home;
+  const afterTrunk = trunkPrefix ? [`${trunkPrefix}(${digitsOf(home)})`] : [];
+  const forms = [...afterTrunk, `(${inUse})`, `${callingCode}(${inUse})`, `(${digitsOf(home)})`];
+  return [`^(?:${forms.join('|')})$`, `+${callingCode}${forms.map((_, index) => `$${index + 1}`).join('')}`];
+}
+
+/** No source has a lookup that names its key only once. So the answers are written after the number, for a pattern to pick from. */
+function countryOf(dialect: Dialect, e164: Sql, { main, minor }: NumberingPlans, split: string): Sql {
+  const answers = minor.map(({ country }) => ` ${country}=${country}`).join('');
+  const picks = minor.map(({ callingCode, start, country }) => `${callingCode}(?:${start}).* ${country}=`);
+  const key = rewritten(
+    dialect,
+    e164,
+    ['^(.+)$', `$1${answers}`],
+    [`^\\+(?:${picks.join('|')})(..).*$`, '$1;'],
+    [split, '+$1;'],
+  );
+  const byKey = [
+    ...main.map(({ country = '  ', callingCode }) => `${country}+${callingCode};`),
+    ...minor.map(({ country }) => `${country}${country};`),
+  ];
+  const table = dialect.text(byKey.join(''));
+  return sql`trim(substr(${table}, position(nullif(${key}, '') in ${table}) - 2, 2))`;
+}
+
+/** One phone number, with its calling code or else as it is dialled in `country`. */
+export const phoneGrammar: Grammar = async (dialect, whole, { part, country }) => {
+  const plans = await numberingPlans();
+  const e164 = inE164(dialect, whole, plans, country === undefined ? undefined : plans.of(country.toUpperCase()));
+  const split = `^\\+(${amongCodes(plans.main)})(.*)$`;
+  const parts = {
+    e164: () => e164,
+    callingCode: () => dialect.replace(e164, split, '$1'),
+    national: () => dialect.replace(e164, split, '$2'),
+    country: () => countryOf(dialect, e164, plans, split),
+    extension: () => when(not(isEmpty(e164)), firstFound(dialect, whole, EXTENSION, '$1')),
+  };
+  return { part: parts[part as keyof typeof parts](), isUnfit: isEmpty(e164) };
+};
