@@ -72,9 +72,14 @@ function proofOf({ values, fails, passes = not(fails), checked, rejectsBlanks }:
   const isOnlyBlank = ({ raw, present, missing }: FieldSql): boolean =>
     missing === or(isNull(raw), dialect.isBlank(present));
   const isPresent = ({ missing }: FieldSql): Predicate => not(missing);
-  const arePresent = checked === ALWAYS ? [] : values.map(isPresent);
+  // A part is slow to take, and one test of it says both.
+  const [parts, others] = [values.filter(({ unfit }) => unfit), values.filter(({ unfit }) => !unfit)];
+  const arePresent = [
+    ...(checked === ALWAYS ? [] : others.map(isPresent)),
+    ...parts.map((part) => isNotNull(part.sql)),
+  ];
   return {
-    tests: [...arePresent, ...values.map(({ invalid }) => not(invalid)), passes],
+    tests: [...arePresent, ...others.map(({ invalid }) => not(invalid)), passes],
     implied: rejectsBlanks ? values.filter(isOnlyBlank).map(isPresent) : [],
   };
 }

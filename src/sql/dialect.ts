@@ -27,7 +27,7 @@ export interface Dialect {
   /** For a value of any type that has equality: one that is never NULL, and equal just when it is. */
   nullSafe?(value: Sql): Sql;
   matches(text: Sql, regex: string): Predicate;
-  /** Replaces every match. `$1` in the replacement is the first group. */
+  /** Replaces every match. `$1` in the replacement is the first group, and `$0` the whole match. */
   replace(text: Sql, regex: string, replacement: string): Sql;
   /** Where a statement with more regular expressions than `most` has each compiled anew for every row. */
   patterns?: { most: number; in: (text: Sql) => string[] };

@@ -52,6 +52,7 @@ onEveryBackend((_, prepare) => {
       '1600 Pennsylvania Ave NW Washington DC 20500': 'Pennsylvania Ave NW | 1600 |  | 20500 | Washington | DC | ',
       '350 5th Avenue, Suite 3300, New York, New York 10118':
         '5th Avenue | 350 | Suite 3300 | 10118 | New York | New York | ',
+      '9 elm st springfield, il 62704': 'elm st | 9 |  | 62704 | springfield | il | ',
       '12 Oak Ave, Port St Lucie, FL': 'Oak Ave | 12 |  |  | Port St Lucie | FL | ',
       'PO Box 1234, Austin, Texas': 'PO Box | 1234 |  |  | Austin | Texas | ',
       '290 Bremner Blvd, Toronto ON M5V 3L9, Canada': 'Bremner Blvd | 290 |  | M5V 3L9 | Toronto | ON | Canada',
@@ -143,6 +144,8 @@ onEveryBackend((_, prepare) => {
       '{"a": "red", "b": {"c": }}': UNFIT,
       "{'a': 'red'}": UNFIT,
       '{"a": "red",}': UNFIT,
+      '{"b": 1, "a", 2}': UNFIT,
+      '{"a": [1}]': UNFIT,
       '{"a": NaN}': UNFIT,
       '{"a": "\\x"}': UNFIT,
       '{"a": "\\u0000"}': UNFIT,

@@ -52,7 +52,7 @@ test("a file's own objects and lists are read as JSON", async () => {
     colour: { part: 'colour', of: 'attributes', as: 'json' },
     sku: { part: 'items[1].sku', of: 'attributes', as: 'json' },
     last: { part: -1, of: 'tags', as: 'list' },
-    first: { part: 1, of: 'tags', as: 'list' },
+    first: { part: -2, of: 'tags', as: 'list' },
   };
   const lines =
     '{"id": 1, "attributes": {"colour": "it\'s, red", "items": [{"sku": "A"}, {"sku": "B"}]}, "tags": ["a,b", "c"]}\n{"id": 2, "tags": []}\n';

@@ -1,16 +1,14 @@
 import { either, inAnyCase } from './grammar.js';
 
-/** As they are written, and in capitals. That is half as long as allowing any case. */
-const orInCapitals = (words: string): string => either(`${words} ${words.toUpperCase()}`);
+const words = (list: string): string => inAnyCase(either(list.toLowerCase()));
 
 /** Those of the United States, Canada and Australia. */
-export const REGION_CODE = either(`
-  A[KLRZ] C[AOT] D[CE] FL GA HI I[ADLN] K[SY] LA M[ADEINOST] N[CDEHJMVY] O[HKR] P[AR] RI S[CD] T[NX] UT V[AT] W[AIVY]
-  AB BC MB N[BLSTU] ON PE QC SK YT
-  ACT NSW QLD SA TAS VIC`);
+export const REGION_CODE = words(`
+  AK AL AR AZ CA CO CT DC DE FL GA HI IA ID IL IN KS KY LA MA MD ME MI MN MO MS MT NC ND NE NH NJ NM NV NY OH OK OR PA PR
+  RI SC SD TN TX UT VA VT WA WI WV WY AB BC MB NB NL NS NT NU ON PE QC SK YT ACT NSW QLD SA TAS VIC`);
 
 /** The same in full, and the counties of England. */
-export const REGION_NAME = `(?:[A-Za-z ]+(?:shire|SHIRE)|${orInCapitals(`
+export const REGION_NAME = `(?:[A-Za-z ]+${words('shire')}|${words(`
   Alabama Alaska Arizona Arkansas California Colorado Connecticut Delaware Florida Georgia Hawaii Idaho Illinois Indiana
   Iowa Kansas Kentucky Louisiana Maine Maryland Massachusetts Michigan Minnesota Mississippi Missouri Montana Nebraska
   Nevada New_Jersey New_Mexico New_York North_Carolina North_Dakota Ohio Oklahoma Oregon Pennsylvania Rhode_Island
@@ -21,13 +19,13 @@ export const REGION_NAME = `(?:[A-Za-z ]+(?:shire|SHIRE)|${orInCapitals(`
   Surrey West_Midlands West_Sussex`)})`;
 
 /** Where no comma follows a street, it ends at one of these. */
-export const STREET_TYPE = orInCapitals(
+export const STREET_TYPE = words(
   'Street St Avenue Ave Road Rd Boulevard Blvd Drive Dr Lane Ln Way Court Ct Place Pl Parkway Pkwy Terrace Close Square',
 );
 
-const UNIT_WORD = inAnyCase(either('apartment apt appt flat suite ste unit room floor level building bldg whg top'));
+const UNIT_WORD = words('apartment apt appt flat suite ste unit room floor level building bldg whg top');
 const UNIT_NUMBER = '(?:[A-Za-z]?-?\\d+[A-Za-z]?|[A-Za-z])';
-const ONE_UNIT = `(?:(?:${UNIT_WORD}(?:\\.? #?|\\.)|# ?)${UNIT_NUMBER}|\\d+[A-Za-z]{2} ${inAnyCase('floor')})`;
+const ONE_UNIT = `(?:(?:${UNIT_WORD}(?:\\.? #?|\\.)|# ?)${UNIT_NUMBER}|\\d+[A-Za-z]{2} ${words('floor')})`;
 export const UNIT = `${ONE_UNIT}(?:,? ${ONE_UNIT})*`;
 
 export const POSTCODE_AFTER_TOWN = either(`

@@ -19,7 +19,7 @@ const LINE = `[^,${MARK}]`;
 const PLACE = `'?${LETTER}[^,${MARK}\\d]*`;
 /** As `Praha 1` and `Paris Cedex 08`. */
 const DISTRICT = `${PLACE}(?: \\d\\d?[^,${MARK}\\d]*)?`;
-const STREET_END = `[^, \\d] ${STREET_TYPE}\\.?(?: [NS]?[NSEW]\\.?)?`;
+const STREET_END = `[^, \\d] ${STREET_TYPE}\\.?(?: [NSns]?[NSEWnsew]\\.?)?`;
 const UNIT_WITHIN = `(?:^|,? )(${UNIT})(,| |$)`;
 
 const ending = (street: string, town: string, region = '', postcode = '', country = ''): string =>

@@ -21,7 +21,7 @@ export interface Taken {
  * Takes text apart in the source's own SQL, so that a part can stand wherever a column can.
  *
  * PostgreSQL prefers the longest of several matches, and the others the first. So the choices in a pattern must
- * exclude each other, or end at the same place.
+ * exclude each other, or end at the same place. It is also ten times as slow on a long pattern that has groups.
  */
 export type Grammar = (dialect: Dialect, whole: Sql, spec: PartSpec) => Taken | Promise<Taken>;
 

@@ -1,8 +1,8 @@
 import type { Dialect } from '../../sql/dialect.js';
 import { and, not, when } from '../../sql/predicate.js';
 import { escapeRegex } from '../../sql/regex.js';
-import { sql, type Sql } from '../../sql/sql.js';
-import { BLANK, inAnyCase, orNothing, REST, type Grammar, type Taken } from './grammar.js';
+import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
+import { BLANK, inAnyCase, MARK, orNothing, REST, rewritten, type Grammar, type Taken } from './grammar.js';
 
 // The sources' own functions will not do: PostgreSQL before 16 stops at the first text that is not JSON, DuckDB respells
 // numbers, and they differ on a key that comes twice.
@@ -24,19 +24,28 @@ function balanced(depth: number, plain = '[^"\\[\\]{}]*'): string {
 const MEMBERS = balanced(DEEPEST - 1);
 const ITEM = balanced(DEEPEST - 1, '[^"\\[\\]{},]*');
 
-const STRING = `"${CONTENT.replaceAll('[^', '[^\\x01-\\x1f')}"`;
-const KEY = `${STRING}${S}:${S}`;
-const VALUE = `(?:\\[${S}|\\{${S}${KEY})*(?:${STRING}|${NUMBER}|true|false|null|\\[${S}\\]|\\{${S}\\})${S}(?:[\\]}]${S})*`;
 const HEX = '[\\dA-Fa-f]';
-/** No database holds NUL, or half of a surrogate pair. */
+/** What may follow `\u`. No database holds NUL, or half of a surrogate pair. */
 const CODE = `000[1-9A-Fa-f]|00[1-9A-Fa-f]${HEX}|0[1-9A-Fa-f]${HEX}{2}|[1-9A-CEFa-cef]${HEX}{3}|[Dd][0-7]${HEX}{2}|[Dd][89ABab]${HEX}{2}\\\\u[Dd][C-Fc-f]${HEX}{2}`;
 
-/** The brackets close, the tokens are in an order that JSON has, and each escape means something. */
-const WELL_FORMED = [
-  `^${S}(?:[\\[{]${MEMBERS}[\\]}]|null)${S}$`,
-  `^${S}${VALUE}(?:,${S}(?:${KEY})?${VALUE})*$`,
-  `^[^\\\\]*(?:\\\\(?:["\\\\/bfnrt]|u(?:${CODE}))[^\\\\]*)*$`,
-];
+const PLAIN = '[^"\\\\\\x01-\\x1f]*';
+const STRING = `"${PLAIN}(?:\\\\(?:["\\\\/bfnrt]|u(?:${CODE}))${PLAIN})*"`;
+const ANY = `[0${MARK}]`;
+const INNERMOST = `\\[(?:${ANY}(?:,${ANY})*)?\\]|\\{(?:${MARK}:${ANY}(?:,${MARK}:${ANY})*)?\\}`;
+
+/** Each string becomes a mark, and every other value a zero, from the inside out. Of JSON, one zero is left. */
+function isJson(dialect: Dialect, text: Sql): Predicate {
+  const levels = Array.from({ length: DEEPEST }, (): [string, string] => [INNERMOST, '0']);
+  const left = rewritten(
+    dialect,
+    text,
+    [STRING, MARK],
+    [`${NUMBER}|true|false|null`, '0'],
+    ['[ \\t\\r\\n]+', ''],
+    ...levels,
+  );
+  return and(dialect.matches(text, `^${S}(?:[\\[{]|null)`), predicate`${left} = '0'`);
+}
 
 /** Many writers escape what is not ASCII, and some the signs of HTML. */
 function spellingsOf(key: string): string {
@@ -54,20 +63,28 @@ function leadingTo(step: Step): string {
   return `\\[${step < 0 ? `(?:${MEMBERS},)?` : step ? `(?:${ITEM},){${step}}` : ''}${S}`;
 }
 
-/** Only the last step may count from the end. An object or a list comes as its JSON, and a number as it is written. */
+/** An object or a list comes as its JSON, and a number as it is written. Only a path of one step may count from the end. */
 export function jsonAt(dialect: Dialect, whole: Sql, path: Step[]): Taken {
-  const last = path.at(-1);
-  const fromEnd = typeof last === 'number' && last < 0 ? -last : 0;
-  const after = fromEnd ? `${S}${fromEnd > 1 ? `(?:,${ITEM}){${fromEnd - 1}}` : ''}\\]${S}` : `${S}[,\\]}]${REST}`;
-  const found = (value: string, replacement: string): Sql =>
-    dialect.replace(whole, orNothing(`${S}${path.map(leadingTo).join('')}(?:${value})${after}`), replacement);
-  const scalar = dialect.jsonText(found(`"(${CONTENT})"|(${NUMBER}|true|false)`, '"$1$2"'));
-  const nested = found(`([\\[{]${MEMBERS}[\\]}])`, '$1');
-  const fits = and(...WELL_FORMED.map((regex) => dialect.matches(whole, regex)));
-  return {
-    part: when(fits, sql`coalesce(nullif(${dialect.replace(scalar, `^${BLANK}+$`, '')}, ''), ${nested})`),
-    isUnfit: not(fits),
-  };
+  const [first] = path;
+  const dropped = typeof first === 'number' && first < -1 ? -first - 1 : 0;
+  const text = dropped
+    ? dialect.replace(whole, orNothing(`(${S}\\[${MEMBERS})(?:,${ITEM}){${dropped}}\\]${S}`), '$1]')
+    : whole;
+  const fromValue = dialect.replace(text, `^${S}${path.map(leadingTo).join('')}`, MARK);
+  const scalar = dialect.replace(
+    fromValue,
+    orNothing(`${MARK}(?:"(${CONTENT})"|(${NUMBER}|true|false))${S}[,\\]}]${REST}`),
+    '"$1$2"',
+  );
+  const nested = rewritten(
+    dialect,
+    fromValue,
+    [orNothing(`${MARK}([\\[{]${REST})`), '$1'],
+    [`^([\\[{]${MEMBERS}[\\]}])${REST}$`, '$1'],
+  );
+  const filled = dialect.replace(dialect.jsonText(scalar), `^${BLANK}+$`, '');
+  const fits = isJson(dialect, whole);
+  return { part: when(fits, sql`coalesce(nullif(${filled}, ''), ${nested})`), isUnfit: not(fits) };
 }
 
 const STEP = /(?:^|\.)(?:"([^"]+)"|([^.["\]]+))|\[(\d+)\]/gy;

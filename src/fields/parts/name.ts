@@ -42,11 +42,11 @@ const TITLES = `(^|, ?)(${TITLE}+)`;
 const FAMILY_FIRST = `^${TITLED}?(${PIECE}*[^ ,${MARK}${TITLED}]) ?, ?${TITLED}?(${PIECE}*)$`;
 /** Of several places where the family name could start, the first is found. */
 const FAMILY_LAST = `(?:${[
-  ` ((?:${inAnyCase(either(PARTICLES))}|${either(SMALL_PARTICLES)}|[^ ]+ y) ${PIECE}+|[^ ,${MARK}]+)`,
-  `^${TITLED}([^ ,${MARK}]+)`,
-  `^${TITLED}?(${either(`${PARTICLES} ${SMALL_PARTICLES}`)} ${PIECE}+)`,
+  ` (?:${inAnyCase(either(PARTICLES))}|${either(SMALL_PARTICLES)}|[^ ]+ y) ${PIECE}+`,
+  `(?: |^${TITLED})[^ ,${MARK}]+`,
+  `^${TITLED}?${either(`${PARTICLES} ${SMALL_PARTICLES}`)} ${PIECE}+`,
 ].join('|')})$`;
-const ONE_NAME = orNothing(`${TITLED}?(?:(${WORD})(?: (${WORDS}))?)?(?:${MARK}(${WORDS})${MARK})?`);
+const ONE_NAME = orNothing(`${TITLED}?(?:(${WORD})(?: (${WORDS}))?)?(?:${MARK}[ ${TITLED}]?(${WORDS})${MARK})?`);
 
 /** One person's name, as `Dr. Jan van der Berg Jr.` or `SMITH, John`. */
 export const nameGrammar: Grammar = (dialect, whole, { part }) => {
@@ -63,7 +63,7 @@ export const nameGrammar: Grammar = (dialect, whole, { part }) => {
     [SUFFIXES, '$1$4'],
     [TITLES, `$1${TITLED}`],
     [FAMILY_FIRST, `$2${MARK}$1${MARK}`],
-    [FAMILY_LAST, `${MARK}$1$2$3${MARK}`],
+    [FAMILY_LAST, `${MARK}$0${MARK}`],
     [ONE_NAME, `$1${MARK}$2${MARK}$3`],
   );
   const isUnfit = isOnlyMarks(dialect, pieces, 2);

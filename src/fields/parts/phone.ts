@@ -1,15 +1,16 @@
 import { BLANKS, type Dialect } from '../../sql/dialect.js';
 import { not, when } from '../../sql/predicate.js';
 import { sql, type Sql } from '../../sql/sql.js';
-import { groupBy } from '../../support/collections.js';
-import { BLANK, firstFound, ifShort, inAnyCase, isEmpty, orNothing, rewritten, type Grammar } from './grammar.js';
+import { distinct, groupBy } from '../../support/collections.js';
+import { BLANK, firstFound, ifShort, inAnyCase, rewritten, type Grammar } from './grammar.js';
 import { numberingPlans, type Numbering, type NumberingPlans } from './numbering-plans.js';
 
 export const PHONE_PARTS = ['e164', 'callingCode', 'national', 'country', 'extension'] as const;
 
-const EXTENSION = `[,; ]*(?:${inAnyCase('extension|ext[.=]?|x')}|#) ?(\\d+)${BLANK}*$`;
-/** A column of binary fractions prints `.0` after its digits. */
-const NOISE = `(\\d{7})\\.0+$|${EXTENSION}|^tel:|[${BLANKS}\\u202f().\\u2010-\\u2015/-]`;
+const BEFORE_EXTENSION = `[,; ]*(?:${inAnyCase('extension|ext[.=]?|x')}|#) ?`;
+/** A column of binary fractions prints this after its digits. */
+const FRACTION = '^(\\d+)\\.0+$';
+const NOISE = `${BEFORE_EXTENSION}\\d+${BLANK}*$|^tel:|[${BLANKS}\\u202f().\\u2010-\\u2015/-]`;
 
 /** As short a pattern as is quickly had, since there are two hundred codes. */
 function amongCodes(plans: Numbering[]): string {
@@ -18,25 +19,30 @@ function amongCodes(plans: Numbering[]): string {
   return `(?:${byStart.map(([start, same]) => `${start}[${same.map((code) => code.slice(-1)).join('')}]`).join('|')})`;
 }
 
-function digitsOf({ lengths }: Numbering): string {
-  const [shortest, longest] = [Math.min(...lengths), Math.max(...lengths)];
-  if (lengths.length > 1 && lengths.length > longest - shortest) return `\\d{${shortest},${longest}}`;
-  return `(?:${lengths.map((length) => `\\d{${length}}`).join('|')})`;
+const digitsOf = ({ lengths }: Numbering): string => `(?:${lengths.map((length) => `\\d{${length}}`).join('|')})`;
+
+/** Each calling code, and then as many digits as it may have. Longer numbers share the last digits with shorter ones. */
+function possibleNumbers(plans: Numbering[]): string {
+  const lengths = distinct(plans.flatMap((plan) => plan.lengths)).sort((a, b) => b - a);
+  const all = lengths.reduce((longer, length, index) => {
+    const codes = amongCodes(plans.filter((plan) => plan.lengths.includes(length)));
+    return `(?:${longer && `${longer}|`}${codes})\\d{${length - (lengths[index + 1] ?? 0)}}`;
+  }, '');
+  return `^\\+${all}$`;
 }
 
-/** The number as `+442079460958`, or empty if it has a length that its country's numbers never have. */
-function inE164(dialect: Dialect, whole: Sql, { main }: NumberingPlans, home?: Numbering): Sql {
+/** The number without separators, and with a plus and a calling code if it has or can be given them. */
+function compact(dialect: Dialect, whole: Sql, { main }: NumberingPlans, home?: Numbering): Sql {
   const exits = ['\\+', home?.exitCode, '00'].filter(Boolean).join('|');
   // As in +44 (0)20.
   const withTrunkZero = amongCodes(main.filter(({ trunkPrefix }) => trunkPrefix === '0'));
-  const possible = [...groupBy(main, digitsOf)].map(([digits, plans]) => amongCodes(plans) + digits);
   return rewritten(
     dialect,
     ifShort(dialect, whole),
-    [NOISE, '$1'],
+    [FRACTION, '$1'],
+    [NOISE, ''],
     [`^(?:${exits})(?:(${withTrunkZero})0)?`, '+$1'],
     ...(home ? [fromHome(home)] : []),
-    [orNothing(`(\\+(?:${possible.join('|')}))`), '$1'],
   );
 }
 
@@ -55,7 +61,7 @@ function countryOf(dialect: Dialect, e164: Sql, { main, minor }: NumberingPlans,
   const key = rewritten(
     dialect,
     e164,
-    ['^(.+)$', `$1${answers}`],
+    ['^.+$', `$0${answers}`],
     [`^\\+(?:${picks.join('|')})(..).*$`, '$1;'],
     [split, '+$1;'],
   );
@@ -64,20 +70,21 @@ function countryOf(dialect: Dialect, e164: Sql, { main, minor }: NumberingPlans,
     ...minor.map(({ country }) => `${country}${country};`),
   ];
   const table = dialect.text(byKey.join(''));
-  return sql`trim(substr(${table}, position(nullif(${key}, '') in ${table}) - 2, 2))`;
+  return sql`trim(substr(${table}, position(${key} in ${table}) - 2, 2))`;
 }
 
 /** One phone number, with its calling code or else as it is dialled in `country`. */
 export const phoneGrammar: Grammar = async (dialect, whole, { part, country }) => {
   const plans = await numberingPlans();
-  const e164 = inE164(dialect, whole, plans, country === undefined ? undefined : plans.of(country.toUpperCase()));
+  const e164 = compact(dialect, whole, plans, country === undefined ? undefined : plans.of(country.toUpperCase()));
   const split = `^\\+(${amongCodes(plans.main)})(.*)$`;
   const parts = {
     e164: () => e164,
     callingCode: () => dialect.replace(e164, split, '$1'),
     national: () => dialect.replace(e164, split, '$2'),
     country: () => countryOf(dialect, e164, plans, split),
-    extension: () => when(not(isEmpty(e164)), firstFound(dialect, whole, EXTENSION, '$1')),
+    extension: () => firstFound(dialect, whole, `${BEFORE_EXTENSION}(\\d+)${BLANK}*$`, '$1'),
   };
-  return { part: parts[part as keyof typeof parts](), isUnfit: isEmpty(e164) };
+  const fits = dialect.matches(e164, possibleNumbers(plans.main));
+  return { part: when(fits, parts[part as keyof typeof parts]()), isUnfit: not(fits) };
 };

@@ -41,7 +41,7 @@ export const duckdbDialect: Dialect = {
   nullSafe: (value) => sql`[${value}]`,
   matches: (text, regex) => predicate`regexp_matches(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR))})`,
   replace,
-  jsonText: (string) => sql`json_extract_string(${string}, '$')`,
+  jsonText: (string) => sql`try(json_extract_string(${string}, '$'))`,
   asJson: (value) => sql`cast(to_json(${value}) as varchar)`,
   byteLength: (text) => sql`strlen(${text})`,
   isInMany: (value, literals) => predicate`${value} in (select unnest([${joined(literals)}]))`,

@@ -37,7 +37,7 @@ export const postgresDialect: Dialect = {
   // String tests repeat their operand, which pays only for a bare column.
   matches: (text, regex) => (BARE_COLUMN.test(text) && asStringTests(text, regex)) || matchesRegex(text, regex),
   replace: (text, regex, replacement) =>
-    sql`regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement))}, 'g')`,
+    sql`regexp_replace(${text}, ${singleQuoted(portableRegex(regex, FLAVOUR, true))}, ${singleQuoted(backslashGroups(replacement).replaceAll('\\0', '\\&'))}, 'g')`,
   patterns: { most: 32, in: patternsIn },
   jsonText: (string) => sql`(cast(${string} as json) #>> '{}')`,
   asJson: (value) => sql`cast(to_json(${value}) as text)`,
