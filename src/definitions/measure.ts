@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { fieldsBehind, type Binding, type FieldSpec } from '../fields/bound-table.js';
+import { fieldsBehind } from '../fields/bindings.js';
+import type { Binding, FieldSpec } from '../fields/bound-table.js';
 import { optionsOf, valuesOfType, type OptionType } from '../options/registry.js';
 import { RULE_KINDS } from '../rules/index.js';
 import { readOptionsOf } from '../sources/files/read-options.js';

@@ -1,4 +1,4 @@
-import { isDerived } from '../fields/bound-table.js';
+import { isDerived } from '../fields/bindings.js';
 import { looseName } from '../fields/columns.js';
 import { disclosed, type Cause } from '../support/cause.js';
 import type { Task } from './config.js';

@@ -5,14 +5,14 @@ import type { Source, Table } from '../sources/source.js';
 import type { Column, FieldType } from '../sql/column.js';
 import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
 import { fillPlaceholders, placeholdersIn, wordsIn } from '../sql/placeholders.js';
-import { ALWAYS, when } from '../sql/predicate.js';
+import { ALWAYS } from '../sql/predicate.js';
 import { readsRunDate, withDateInSql } from '../sql/run-date.js';
-import type { Named } from '../sql/select.js';
+import { subquery, type Named } from '../sql/select.js';
 import { joined, relation, sql, userSql, type Predicate, type Relation, type Sql } from '../sql/sql.js';
-import { cached, distinct } from '../support/collections.js';
+import { cached, distinct, mapValues } from '../support/collections.js';
 import { attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
-import { looseName, namesOf, overlap, shownName, withMembers, type NestedColumn } from './columns.js';
+import { looseName, overlap, shownName, withMembers, type NestedColumn } from './columns.js';
 import { Converter, type Converted } from './convert.js';
 import type { FieldSql, Unfit } from './field-sql.js';
 import { judgedByNames } from './lost-header.js';
@@ -31,23 +31,6 @@ export interface Binding extends Partial<PartBinding> {
   column?: string;
   sql?: string;
 }
-
-/** Whether it makes a value of its own, and is not just a column. */
-export const isDerived = ({ sql, part }: Binding = {}): boolean => !!sql || part !== undefined;
-
-/** The column or the SQL of a field. For a part, that of the value which it is taken from. */
-export function originOf(field: string, bind: Record<string, Binding>): Binding {
-  const seen = new Set<string>();
-  for (let name = field; ;) {
-    const binding = (!seen.has(name) && Object.hasOwn(bind, name) && bind[name]) || { column: name };
-    if (!binding.of) return binding;
-    seen.add(name);
-    name = binding.of;
-  }
-}
-
-/** The fields that a binding is made from. */
-export const fieldsBehind = ({ sql = '', of }: Binding = {}): string[] => (of ? [of] : namesOf(placeholdersIn(sql)));
 
 /** What gives names their meaning in one table. */
 export interface Naming {
@@ -85,8 +68,7 @@ interface Expanded {
   sensitive: boolean;
 }
 
-interface Resolved {
-  converter: Converter;
+interface Bound {
   column: Column;
   raw: Sql;
   columns: string[];
@@ -94,6 +76,8 @@ interface Resolved {
   /** For a part: what it is taken from. */
   whole?: FieldSql;
 }
+
+type Resolved = Bound & { converter: Converter };
 
 async function measureTogether(queries: readonly AggregateQuery[]): Promise<Attempt<Measured[]>[]> {
   const answerTo = await measure(queries);
@@ -279,11 +263,8 @@ export class BoundTable {
       twin: this.twinOf(column),
       isOnClock: column.nativeType === 'timestamp',
     };
-    const value = { name, raw, ...traits, size: whole ? whole.size : this.sizeOf(raw, column), columns, sensitive };
-    if (!unfit || this.naming.unfitIsMissing) return { ...value, ...converted };
-    // A value that cannot be taken apart is shown whole, as one that does not convert is shown as it is written.
-    const shown = whole && sql`coalesce(${raw}, ${when(unfit.condition, whole.unfit ? whole.raw : whole.present)})`;
-    return { ...value, raw: shown ?? raw, ...withUnfit(converted, unfit) };
+    const value = unfit && !this.naming.unfitIsMissing ? withUnfit(converted, unfit) : converted;
+    return { name, raw, ...traits, size: whole ? whole.size : this.sizeOf(raw, column), columns, sensitive, ...value };
   }
 
   private twinOf({ twin }: Column): Sql | undefined {
@@ -308,31 +289,31 @@ export class BoundTable {
   private resolve(name: string): Promise<Resolved> {
     return cached(this.resolved, name, async () => {
       const bound = await this.bind(name, this.bindingOf(name));
-      const { raw, column } = bound;
       const { format, missing = [] } = this.field(name);
-      const converter = cached(this.shared.converters, JSON.stringify([raw, format, missing]), () =>
-        this.converterOf(raw, column, this.field(name)),
+      const converter = cached(this.shared.converters, JSON.stringify([bound.raw, format, missing]), () =>
+        this.converterOf(bound, this.field(name)),
       );
       return { converter, ...bound };
     });
   }
 
-  private converterOf(raw: Sql, column: Column, { format, missing = [] }: FieldSpec): Converter {
+  private converterOf({ raw, column, whole }: Bound, { format, missing = [] }: FieldSpec): Converter {
     const { dialect, settings } = this.source;
     const { decimal, dotMayGroup, isSnapshot = false, missing: ofTable = settings.missing } = this.table;
     const missingSpellings = [...ofTable, ...missing];
     const spelling = { format, decimal, dotMayGroup, missingSpellings, zone: settings.timezone };
-    const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
+    const measure = (aggregates: Named): Promise<Values> =>
+      whole ? this.surveyOnce(raw, aggregates) : this.survey(aggregates);
     const twin = this.twinOf(column);
     return new Converter({ name: column.name, dialect, sql: raw, column, twin, isSnapshot, measure, ...spelling });
   }
 
-  private async bind(name: string, binding: Binding = {}): Promise<Omit<Resolved, 'converter'>> {
+  private async bind(name: string, binding: Binding = {}): Promise<Bound> {
     if (binding.part !== undefined) return this.bindPart(name, binding as PartBinding);
     return binding.sql ? this.bindSql(name, binding.sql) : this.bindColumn(binding.column ?? name);
   }
 
-  private async bindPart(name: string, binding: PartBinding): Promise<Omit<Resolved, 'converter'>> {
+  private async bindPart(name: string, binding: PartBinding): Promise<Bound> {
     refuseLongChain(name, (field) => this.bindingOf(field)?.of);
     const spread = this.has(binding.of) ? undefined : inSpreadColumn(binding, (column) => this.hasColumn(column));
     if (spread) return typeof spread === 'string' ? this.bindColumn(spread) : this.bindPart(name, spread);
@@ -342,13 +323,13 @@ export class BoundTable {
     return { raw: value, column: partColumn(name), columns: whole.columns, unfit, whole };
   }
 
-  private bindColumn(name: string): Omit<Resolved, 'converter'> {
+  private bindColumn(name: string): Bound {
     const column = this.find(name);
     return { raw: this.columnSql(column), column, columns: [column.name] };
   }
 
   /** In its own binding, a field's name is the column as it stands: the binding is what cleans it. */
-  private async bindSql(name: string, text: string): Promise<Omit<Resolved, 'converter'>> {
+  private async bindSql(name: string, text: string): Promise<Bound> {
     const own = placeholdersIn(text, this.syntax).some((placeholder) => placeholder.name === name)
       ? this.find(name)
       : undefined;
@@ -375,8 +356,15 @@ export class BoundTable {
     throw this.noSuchColumn(name);
   }
 
-  private async survey(aggregates: Named): Promise<Values> {
-    const query = { source: this.source, from: this.from, groups: [], aggregates };
+  /** A survey names its value dozens of times, and a part is slow to take. The limit keeps the source from merging the two queries. */
+  private surveyOnce(value: Sql, aggregates: Named): Promise<Values> {
+    const taken = this.source.dialect.select({ columns: [value], from: this.from, limit: Number.MAX_SAFE_INTEGER });
+    const onTaken = mapValues(aggregates, (aggregate) => aggregate.replaceAll(value, `${ROW}.c0`) as Sql);
+    return this.survey(onTaken, subquery(taken, ROW));
+  }
+
+  private async survey(aggregates: Named, from = this.from): Promise<Values> {
+    const query = { source: this.source, from, groups: [], aggregates };
     return valuesOf(unwrap(await this.shared.surveys.load(query)));
   }
 }

@@ -13,6 +13,8 @@ export interface Unfit {
   condition: Predicate;
   /** As in "full_name cannot be read as a name". */
   fault: string;
+  /** For a part: what it is taken from. */
+  whole?: Sql;
 }
 
 /** A field of one table as SQL, in one type. */

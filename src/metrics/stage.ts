@@ -101,6 +101,7 @@ export async function stage(staged: Staged, scratch: Scratch, date: DateTime, ac
       missing,
       invalid,
       ...(value.type === 'text' && value.invalid !== NEVER && withoutUntaken(present)),
+      unfit: undefined,
       identity: undefined,
       twin: undefined,
       size: undefined,

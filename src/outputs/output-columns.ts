@@ -34,7 +34,7 @@ export function outputColumns({ columns, records, per }: OutputOptions, rows: Ta
       if (!written)
         return column in ATTRIBUTES && column.startsWith('$')
           ? attributeColumn(name, column as Attribute)
-          : { ...rawColumn(await table.withUnfitAsMissing().value(column, 'text')), name };
+          : { ...rawColumn(await table.value(column, 'text')), name };
       const { sql, sensitive } = await table.expand(written);
       return { name, sql, type: (await table.describe(sql)).type, sensitive };
     }),

@@ -10,7 +10,7 @@ import {
 } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
 import type { Dialect } from '../sql/dialect.js';
-import { ALWAYS, and, bracketed, isNotNull, isNull, NEVER, not, or } from '../sql/predicate.js';
+import { ALWAYS, and, bracketed, isNotNull, isNull, NEVER, not, or, when } from '../sql/predicate.js';
 import type { Named } from '../sql/select.js';
 import { bare, predicate, sql, type Predicate, type Sql, type Statement } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
@@ -58,13 +58,22 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
     test.list?.(listing, (fails) => listing.where(failingBy(fails))) ?? listing.where(condition, joins);
   const aggregates: Named = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   if (invalid !== NEVER) aggregates.invalid = countIn(rows, checked, invalid);
-  const own = [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()];
+  const own = [...new Map(values.map((value) => [value.name, shownColumn(value)])).values()];
   const screening = { invalid, proof: proofOf(test, rows.source.dialect), isEnforced: test.isEnforced };
   return {
     query: sharedQuery(rows, aggregates, joins),
     columns: distinct(values.flatMap(({ columns }) => columns)),
     failing: { rows, joins, checked, condition, screening, own, proposed, cluster, list },
     judge: (measured, context) => judgeRows(options, measured, context, wordingOf(measured, test)),
+  };
+}
+
+/** A value that cannot be taken apart is shown in place of its part, as one that does not convert is. */
+function shownColumn(value: FieldSql): SelectedColumn {
+  const { raw, unfit } = value;
+  return {
+    ...rawColumn(value),
+    sql: unfit?.whole ? sql`coalesce(${raw}, ${when(unfit.condition, unfit.whole)})` : raw,
   };
 }
 

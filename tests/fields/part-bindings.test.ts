@@ -62,6 +62,22 @@ test("a file's own objects and lists are read as JSON", async () => {
   ]);
 });
 
+test('a key and an output have the part alone, and nothing of a value that cannot be taken apart', async () => {
+  const out = { type: 'file', path: 'out.csv', records: 'all', columns: { id: 'id', surname: 'surname' } };
+  const task = {
+    key: 'surname',
+    bind: { surname: SURNAME },
+    rules: { big: { kind: 'range', field: 'id', min: 9 } },
+    events: [{ do: 'out', when: 'run' }],
+  };
+  const project = projectOn({ 't.csv': 'id,who\n1,Ann Lee\n2,Qz & Co\n' }, task, { actions: { out } });
+  const daemon = await daemonOn(project);
+  expect(byRule(await daemon.run('t')).big.failed).toBe(2);
+  const stored = await daemon.everything();
+  expect([stored.includes('Lee'), stored.includes('Qz & Co')]).toEqual([true, false]);
+  expect(project.lines('out.csv').map((line) => line.trim())).toEqual(['id,surname', '1,Lee', '2,']);
+});
+
 test('a change to a part, or to what it is taken from, changes what a check measures', async () => {
   const binds = [
     { surname: SURNAME },

@@ -1,6 +1,6 @@
 import { judgedFields } from '../../definitions/bind/check-fields.js';
 import type { Check, Task } from '../../definitions/config.js';
-import { originOf } from '../../fields/bound-table.js';
+import { originOf } from '../../fields/bindings.js';
 import { looseName, overlap } from '../../fields/columns.js';
 import type { CatalogueEntry } from '../../monitor/tasks/entities.js';
 import { placeholdersIn, wordsIn } from '../../sql/placeholders.js';

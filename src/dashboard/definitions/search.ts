@@ -1,4 +1,4 @@
-import { originOf } from '../../fields/bound-table.js';
+import { originOf } from '../../fields/bindings.js';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Check, Config, Task, VersionedSection } from '../../definitions/config.js';
 import type { Section } from '../../definitions/options.js';

@@ -5,7 +5,7 @@ import type { Task } from '../../definitions/config.js';
 import type { RegisteredTask } from '../../definitions/registered-task.js';
 import { selectable } from '../../definitions/select-tasks.js';
 import { IncidentRepository } from '../../events/incidents/incident.repository.js';
-import { originOf } from '../../fields/bound-table.js';
+import { originOf } from '../../fields/bindings.js';
 import { looseName } from '../../fields/columns.js';
 import type { ConfigSnapshot } from '../../monitor/config/snapshot.js';
 import { CheckDayRepository } from '../../monitor/results/check-day.repository.js';

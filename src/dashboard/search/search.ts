@@ -1,4 +1,4 @@
-import { originOf } from '../../fields/bound-table.js';
+import { originOf } from '../../fields/bindings.js';
 import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
 import type { Config, Task } from '../../definitions/config.js';
 import { namesOf } from '../../fields/columns.js';

@@ -1,4 +1,5 @@
-import { fieldsBehind, type Binding, type FieldSpec } from '../../fields/bound-table.js';
+import { fieldsBehind } from '../../fields/bindings.js';
+import type { Binding, FieldSpec } from '../../fields/bound-table.js';
 import { looseName } from '../../fields/columns.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { distinct, isRecord } from '../../support/collections.js';

@@ -1,4 +1,4 @@
-import { originOf } from '../../fields/bound-table.js';
+import { originOf } from '../../fields/bindings.js';
 import { looseName, mayBeCell } from '../../fields/columns.js';
 import { distinct } from '../../support/collections.js';
 import { fieldsOfCheck } from '../bind/check-fields.js';

@@ -1,5 +1,6 @@
 import type { Task } from '../../definitions/config.js';
-import { isDerived, type BoundTable } from '../../fields/bound-table.js';
+import { isDerived } from '../../fields/bindings.js';
+import type { BoundTable } from '../../fields/bound-table.js';
 import { hasHiddenName, leavesOf, namesOf } from '../../fields/columns.js';
 import { type FieldSql } from '../../fields/field-sql.js';
 import type { Column } from '../../sql/column.js';

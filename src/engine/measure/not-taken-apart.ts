@@ -1,9 +1,11 @@
-import { fieldsOfCheck } from '../../definitions/bind/check-fields.js';
+import { judgedFields } from '../../definitions/bind/check-fields.js';
 import { usesWindow, type Check, type Task } from '../../definitions/config.js';
 import type { BoundTable } from '../../fields/bound-table.js';
+import { namesOf } from '../../fields/columns.js';
 import type { FieldSql, Unfit } from '../../fields/field-sql.js';
 import { countIn, sharedQuery, type TableRowSet } from '../../metrics/row-set.js';
 import { measure, valuesOf } from '../../sources/scan.js';
+import { placeholdersIn } from '../../sql/placeholders.js';
 import { ALWAYS, and, isNull } from '../../sql/predicate.js';
 import { sql } from '../../sql/sql.js';
 import { distinctBy } from '../../support/collections.js';
@@ -53,14 +55,10 @@ export async function rowsNotTakenApart(opened: OpenedTask): Promise<string[]> {
 
 async function gapsOfCheck({ task, whole, watched }: OpenedTask, check: Check): Promise<Gap[]> {
   const table = whole.table.rebound(check.bind);
-  const { where, groupBy = [] } = check.options;
-  const passesOver = check.kind.family === 'set' || passesOverUnfit(check);
-  const unfiltered = {
-    ...check,
-    options: Object.assign(Object.create(check.options) as Check['options'], { where: undefined }),
-  };
-  const fields = passesOver ? fieldsOfCheck(unfiltered, task) : [];
-  const own = fields.filter((field) => table.has(field) && !groupBy.includes(field));
+  const { where = '' } = check.options;
+  const inFilter = namesOf(placeholdersIn(where, table.syntax));
+  const fields = check.kind.family === 'set' || passesOverUnfit(check) ? judgedFields(check, task) : [];
+  const own = fields.filter((field) => table.has(field) && !inFilter.includes(field));
   const judged = unfitAmong(await Promise.all(own.map((field) => table.value(field, 'text'))));
   const undecided = await undecidedBy(table, where);
   if (!judged.length && !undecided.length) return [];

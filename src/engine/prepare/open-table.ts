@@ -110,7 +110,7 @@ export function openOther(other: OtherTable, task: Task, sources: OpenSources, d
 }
 
 /** These row rules have no place for a row that fails by a part which cannot be taken, so `well_formed` tells of it. */
-export const passesOverUnfit = ({ kind }: Check): boolean => kind.name === 'duplicates' || kind.name === 'sql';
+export const passesOverUnfit = ({ kind }: Check): boolean => ['duplicates', 'sql', 'unchanged'].includes(kind.name);
 
 /** Narrows the task's rows to one check: its own bindings, filter and groups. */
 export async function rowSetOfCheck(rows: TableRowSet, check: Check): Promise<CheckRowSet> {

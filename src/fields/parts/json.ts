@@ -1,7 +1,7 @@
 import type { Dialect } from '../../sql/dialect.js';
 import { and, not, when } from '../../sql/predicate.js';
 import { escapeRegex } from '../../sql/regex.js';
-import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
+import { sql, type Sql } from '../../sql/sql.js';
 import { BLANK, inAnyCase, MARK, orNothing, REST, rewritten, type Grammar, type Taken } from './grammar.js';
 
 // The sources' own functions will not do: PostgreSQL before 16 stops at the first text that is not JSON, DuckDB respells
@@ -28,24 +28,16 @@ const HEX = '[\\dA-Fa-f]';
 /** What may follow `\u`. No database holds NUL, or half of a surrogate pair. */
 const CODE = `000[1-9A-Fa-f]|00[1-9A-Fa-f]${HEX}|0[1-9A-Fa-f]${HEX}{2}|[1-9A-CEFa-cef]${HEX}{3}|[Dd][0-7]${HEX}{2}|[Dd][89ABab]${HEX}{2}\\\\u[Dd][C-Fc-f]${HEX}{2}`;
 
-const PLAIN = '[^"\\\\\\x01-\\x1f]*';
-const STRING = `"${PLAIN}(?:\\\\(?:["\\\\/bfnrt]|u(?:${CODE}))${PLAIN})*"`;
-const ANY = `[0${MARK}]`;
-const INNERMOST = `\\[(?:${ANY}(?:,${ANY})*)?\\]|\\{(?:${MARK}:${ANY}(?:,${MARK}:${ANY})*)?\\}`;
+const STRING = '"[^"\\\\\\x01-\\x1f]*(?:\\\\.[^"\\\\\\x01-\\x1f]*)*"';
+const KEY = `${STRING}${S}:${S}`;
+const VALUE = `(?:\\[${S}|\\{${S}${KEY})*(?:${STRING}|${NUMBER}|true|false|null|\\[${S}\\]|\\{${S}\\})${S}(?:[\\]}]${S})*`;
 
-/** Each string becomes a mark, and every other value a zero, from the inside out. Of JSON, one zero is left. */
-function isJson(dialect: Dialect, text: Sql): Predicate {
-  const levels = Array.from({ length: DEEPEST }, (): [string, string] => [INNERMOST, '0']);
-  const left = rewritten(
-    dialect,
-    text,
-    [STRING, MARK],
-    [`${NUMBER}|true|false|null`, '0'],
-    ['[ \\t\\r\\n]+', ''],
-    ...levels,
-  );
-  return and(dialect.matches(text, `^${S}(?:[\\[{]|null)`), predicate`${left} = '0'`);
-}
+/** The brackets close, each token may follow the one before it, and each escape means something. */
+const WELL_FORMED = [
+  `^${S}(?:[\\[{]${MEMBERS}[\\]}]|null)${S}$`,
+  `^${S}${VALUE}(?:,${S}(?:${KEY})?${VALUE})*$`,
+  `^[^\\\\]*(?:\\\\(?:["\\\\/bfnrt]|u(?:${CODE}))[^\\\\]*)*$`,
+];
 
 /** Many writers escape what is not ASCII, and some the signs of HTML. */
 function spellingsOf(key: string): string {
@@ -83,7 +75,7 @@ export function jsonAt(dialect: Dialect, whole: Sql, path: Step[]): Taken {
     [`^([\\[{]${MEMBERS}[\\]}])${REST}$`, '$1'],
   );
   const filled = dialect.replace(dialect.jsonText(scalar), `^${BLANK}+$`, '');
-  const fits = isJson(dialect, whole);
+  const fits = and(...WELL_FORMED.map((regex) => dialect.matches(whole, regex)));
   return { part: when(fits, sql`coalesce(nullif(${filled}, ''), ${nested})`), isUnfit: not(fits) };
 }
 

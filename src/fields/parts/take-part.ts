@@ -80,6 +80,7 @@ export async function takePart(
     unfit: {
       condition: or(whole.unfit?.condition, predicate`coalesce(${isUnfit}, false)`),
       fault: whole.unfit ? `${whole.unfit.fault}, or ${fault}` : fault,
+      whole: whole.unfit?.whole ?? whole.present,
     },
   };
 }
@@ -87,7 +88,7 @@ export async function takePart(
 /** A source prints its own lists and structs in a way of its own, so they are read as JSON. */
 function taken(dialect: Dialect, binding: PartBinding, whole: FieldSql, column: Column): Taken | Promise<Taken> {
   const { as, part } = binding;
-  const isNested = column.ownType === 'list' || !!column.members?.length;
+  const isNested = column.ownType === 'list' || !!column.isComposite || !!column.members?.length;
   const json =
     isNested && dialect.asJson ? when(predicate`${whole.sql} is not null`, dialect.asJson(whole.raw)) : whole.sql;
   if (as === 'list' && (isNested || column.ownType === 'json'))

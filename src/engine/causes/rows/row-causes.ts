@@ -14,6 +14,7 @@ import { concentrationsIn } from './concentrations.js';
 import { draw, drawsAllFailing, type Drawn } from './draw.js';
 import { columnsToTry, featureOf, type ColumnFeature, type Tried } from './features.js';
 import { populationOf, type Population } from './population.js';
+import { withinPatternLimit } from '../../../sql/pattern-limit.js';
 import { FEWEST_FAILURES, meets, type Condition } from './sample.js';
 
 /** A segment that a sample points to, and that is yet to be counted. */
@@ -43,7 +44,9 @@ export async function findRowCauses(suspects: Suspect[], search: Search): Promis
   const scans = groupBy(searched, ({ rows, joins }) => JSON.stringify([rows.from, rows.where, joins]));
   // Those that join take longest, and must not use up the time before the others have been counted.
   for (const hasJoins of [false, true]) {
-    const due = [...scans.values()].filter(([{ joins }]) => joins.length > 0 === hasJoins);
+    const due = [...scans.values()]
+      .filter(([{ joins }]) => joins.length > 0 === hasJoins)
+      .flatMap((scan) => withinPatternLimit(scan[0].rows.source.dialect, scan, ({ fails }) => [fails]));
     const found = await inTurn(due, (scan) => search.guarded(() => leadsInScan(scan, search)));
     await count(
       found.flatMap((some) => some ?? []),

@@ -4,7 +4,7 @@ import type { Named } from '../../../definitions/edit/references.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
 import { RootOptions, type Section } from '../../../definitions/options.js';
 import { looseName, namesOf } from '../../../fields/columns.js';
-import { fieldsBehind } from '../../../fields/bound-table.js';
+import { fieldsBehind } from '../../../fields/bindings.js';
 import { placeholdersIn } from '../../../sql/placeholders.js';
 import { cached, distinct, isRecord, listOf } from '../../../support/collections.js';
 import { keyOfNamed } from '../versions.js';
