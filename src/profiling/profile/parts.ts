@@ -17,7 +17,7 @@ export async function profilesOfParts(rows: TableRowSet, columns: ColumnProfile[
         (column) => column.isPersonal && own.columns.some((source) => overlap(source, column.name)),
       );
       const isPersonal = profile.isPersonal || isFromPersonal;
-      return { ...profile, nativeType: `${part} of ${of}`, partOf: own.columns, isPersonal };
+      return { ...profile, meaning: `${part} of ${of}`, partOf: own.columns, isPersonal };
     }),
   );
   return found.flat();
