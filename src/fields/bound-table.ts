@@ -7,15 +7,17 @@ import { nameOf, type Syntax, type Token } from '../sql/lexer.js';
 import { fillPlaceholders, placeholdersIn, wordsIn } from '../sql/placeholders.js';
 import { ALWAYS } from '../sql/predicate.js';
 import { readsRunDate, withDateInSql } from '../sql/run-date.js';
-import type { Named } from '../sql/select.js';
+import { subquery, type Named } from '../sql/select.js';
 import { joined, relation, sql, userSql, type Predicate, type Relation, type Sql } from '../sql/sql.js';
-import { cached, distinct } from '../support/collections.js';
+import { cached, distinct, mapValues } from '../support/collections.js';
 import { attemptNow, unwrap, UserError, type Attempt } from '../support/errors.js';
 import { listed, nearest } from '../support/wording.js';
 import { looseName, overlap, shownName, withMembers, type NestedColumn } from './columns.js';
 import { Converter, type Converted } from './convert.js';
-import type { FieldSql } from './field-sql.js';
+import type { FieldSql, Unfit } from './field-sql.js';
 import { judgedByNames } from './lost-header.js';
+import { inSpreadColumn, partColumn, refuseLongChain, takePart, unfitBehind, withUnfit } from './parts/take-part.js';
+import type { PartBinding } from './parts/wholes.js';
 import { valueInSql } from './placeholder-sql.js';
 
 export interface FieldSpec {
@@ -25,7 +27,7 @@ export interface FieldSpec {
   sensitive?: boolean;
 }
 
-export interface Binding {
+export interface Binding extends Partial<PartBinding> {
   column?: string;
   sql?: string;
 }
@@ -42,12 +44,14 @@ export interface Naming {
   provenColumns?: string[];
   /** What messages call a table that is not the task's own. */
   otherTable?: string;
+  /** Whether a part of a value that cannot be taken apart counts as missing, and not as invalid. */
+  unfitIsMissing?: boolean;
 }
 
 export const expectedColumns = ({ expected = [], fields, bind }: Naming): string[] => [
   ...expected,
   ...Object.keys(fields),
-  ...Object.values(bind).flatMap(({ column }) => column ?? []),
+  ...Object.values(bind).flatMap(({ column, of }) => column ?? of ?? []),
 ];
 
 /** The alias of the table in every statement. Names are qualified, so that a user's subquery cannot capture them. */
@@ -64,12 +68,16 @@ interface Expanded {
   sensitive: boolean;
 }
 
-interface Resolved {
-  converter: Converter;
+interface Bound {
   column: Column;
   raw: Sql;
   columns: string[];
+  unfit?: Unfit;
+  /** For a part: what it is taken from. */
+  whole?: FieldSql;
 }
+
+type Resolved = Bound & { converter: Converter };
 
 async function measureTogether(queries: readonly AggregateQuery[]): Promise<Attempt<Measured[]>[]> {
   const answerTo = await measure(queries);
@@ -104,6 +112,11 @@ export class BoundTable {
   rebound(bind: Record<string, Binding>): BoundTable {
     if (!Object.keys(bind).length) return this;
     const naming = { ...this.naming, bind: { ...this.naming.bind, ...bind } };
+    return new BoundTable(this.source, this.table, naming, this.date, this.qualifier, this.shared);
+  }
+
+  withUnfitAsMissing(): BoundTable {
+    const naming = { ...this.naming, unfitIsMissing: true };
     return new BoundTable(this.source, this.table, naming, this.date, this.qualifier, this.shared);
   }
 
@@ -240,8 +253,9 @@ export class BoundTable {
   }
 
   private async described(name: string, converted: Converted): Promise<FieldSql> {
-    const { column, raw, columns } = await this.resolve(name);
-    const sensitive = !!this.field(name).sensitive || columns.some((one) => this.isSensitive(one));
+    const { column, raw, columns, unfit, whole } = await this.resolve(name);
+    const sensitive =
+      !!this.field(name).sensitive || !!whole?.sensitive || columns.some((one) => this.isSensitive(one));
     const traits = {
       rawType: column.type,
       isDouble: column.float === 'double',
@@ -249,7 +263,8 @@ export class BoundTable {
       twin: this.twinOf(column),
       isOnClock: column.nativeType === 'timestamp',
     };
-    return { name, raw, ...traits, size: this.sizeOf(raw, column), columns, sensitive, ...converted };
+    const value = unfit && !this.naming.unfitIsMissing ? withUnfit(converted, unfit) : converted;
+    return { name, raw, ...traits, size: whole ? whole.size : this.sizeOf(raw, column), columns, sensitive, ...value };
   }
 
   private twinOf({ twin }: Column): Sql | undefined {
@@ -273,43 +288,57 @@ export class BoundTable {
 
   private resolve(name: string): Promise<Resolved> {
     return cached(this.resolved, name, async () => {
-      const binding = this.bindingOf(name);
-      const { raw, column, columns } = binding?.sql
-        ? await this.bindSql(name, binding.sql)
-        : this.bindColumn(binding?.column ?? name);
+      const bound = await this.bind(name, this.bindingOf(name));
       const { format, missing = [] } = this.field(name);
-      const converter = cached(this.shared.converters, JSON.stringify([raw, format, missing]), () =>
-        this.converterOf(raw, column, this.field(name)),
+      const converter = cached(this.shared.converters, JSON.stringify([bound.raw, format, missing]), () =>
+        this.converterOf(bound, this.field(name)),
       );
-      return { converter, column, raw, columns };
+      return { converter, ...bound };
     });
   }
 
-  private converterOf(raw: Sql, column: Column, { format, missing = [] }: FieldSpec): Converter {
+  private converterOf({ raw, column, whole }: Bound, { format, missing = [] }: FieldSpec): Converter {
     const { dialect, settings } = this.source;
     const { decimal, dotMayGroup, isSnapshot = false, missing: ofTable = settings.missing } = this.table;
     const missingSpellings = [...ofTable, ...missing];
     const spelling = { format, decimal, dotMayGroup, missingSpellings, zone: settings.timezone };
-    const measure = (aggregates: Named): Promise<Values> => this.survey(aggregates);
+    const measure = (aggregates: Named): Promise<Values> =>
+      whole ? this.surveyOnce(raw, aggregates) : this.survey(aggregates);
     const twin = this.twinOf(column);
     return new Converter({ name: column.name, dialect, sql: raw, column, twin, isSnapshot, measure, ...spelling });
   }
 
-  private bindColumn(name: string): Omit<Resolved, 'converter'> {
+  private async bind(name: string, binding: Binding = {}): Promise<Bound> {
+    if (binding.part !== undefined) return this.bindPart(name, binding as PartBinding);
+    return binding.sql ? this.bindSql(name, binding.sql) : this.bindColumn(binding.column ?? name);
+  }
+
+  private async bindPart(name: string, binding: PartBinding): Promise<Bound> {
+    refuseLongChain(name, (field) => this.bindingOf(field)?.of);
+    const spread = this.has(binding.of) ? undefined : inSpreadColumn(binding, (column) => this.hasColumn(column));
+    if (spread) return typeof spread === 'string' ? this.bindColumn(spread) : this.bindPart(name, spread);
+    const table = this.unbound(name);
+    const whole = await table.value(binding.of, 'text');
+    const { value, unfit } = await takePart(this.source.dialect, binding, whole, await table.columnOf(binding.of));
+    return { raw: value, column: partColumn(name), columns: whole.columns, unfit, whole };
+  }
+
+  private bindColumn(name: string): Bound {
     const column = this.find(name);
     return { raw: this.columnSql(column), column, columns: [column.name] };
   }
 
   /** In its own binding, a field's name is the column as it stands: the binding is what cleans it. */
-  private async bindSql(name: string, text: string): Promise<Omit<Resolved, 'converter'>> {
+  private async bindSql(name: string, text: string): Promise<Bound> {
     const own = placeholdersIn(text, this.syntax).some((placeholder) => placeholder.name === name)
       ? this.find(name)
       : undefined;
 
-    const { sql: raw, columns } = await this.unbound(name).expand(text, own && { [name]: this.columnSql(own) });
+    const { sql: raw, columns, values } = await this.unbound(name).expand(text, own && { [name]: this.columnSql(own) });
     const column = await this.describe(raw);
     const untyped = column.type === 'text' && !column.ownType && this.table.columns.some((other) => other.untyped);
-    return { raw, column: { ...column, name, untyped }, columns: distinct([...(own ? [own.name] : []), ...columns]) };
+    const read = distinct([...(own ? [own.name] : []), ...columns]);
+    return { raw, column: { ...column, name, untyped }, columns: read, unfit: unfitBehind(raw, values) };
   }
 
   private matching(name: string): NestedColumn[] {
@@ -327,8 +356,15 @@ export class BoundTable {
     throw this.noSuchColumn(name);
   }
 
-  private async survey(aggregates: Named): Promise<Values> {
-    const query = { source: this.source, from: this.from, groups: [], aggregates };
+  /** A survey names its value dozens of times, and a part is slow to take. The limit keeps the source from merging the two queries. */
+  private surveyOnce(value: Sql, aggregates: Named): Promise<Values> {
+    const taken = this.source.dialect.select({ columns: [value], from: this.from, limit: Number.MAX_SAFE_INTEGER });
+    const onTaken = mapValues(aggregates, (aggregate) => aggregate.replaceAll(value, `${ROW}.c0`) as Sql);
+    return this.survey(onTaken, subquery(taken, ROW));
+  }
+
+  private async survey(aggregates: Named, from = this.from): Promise<Values> {
+    const query = { source: this.source, from, groups: [], aggregates };
     return valuesOf(unwrap(await this.shared.surveys.load(query)));
   }
 }

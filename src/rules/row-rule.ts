@@ -10,7 +10,7 @@ import {
 } from '../metrics/row-set.js';
 import type { Values } from '../sources/scan.js';
 import type { Dialect } from '../sql/dialect.js';
-import { ALWAYS, and, bracketed, isNotNull, isNull, NEVER, not, or } from '../sql/predicate.js';
+import { ALWAYS, and, bracketed, isNotNull, isNull, NEVER, not, or, when } from '../sql/predicate.js';
 import type { Named } from '../sql/select.js';
 import { bare, predicate, sql, type Predicate, type Sql, type Statement } from '../sql/sql.js';
 import { distinct } from '../support/collections.js';
@@ -58,7 +58,7 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
     test.list?.(listing, (fails) => listing.where(failingBy(fails))) ?? listing.where(condition, joins);
   const aggregates: Named = { checked: countIn(rows, checked), failed: countIn(rows, condition) };
   if (invalid !== NEVER) aggregates.invalid = countIn(rows, checked, invalid);
-  const own = [...new Map(values.map((value) => [value.name, rawColumn(value)])).values()];
+  const own = [...new Map(values.map((value) => [value.name, shownColumn(value)])).values()];
   const screening = { invalid, proof: proofOf(test, rows.source.dialect), isEnforced: test.isEnforced };
   return {
     query: sharedQuery(rows, aggregates, joins),
@@ -68,13 +68,27 @@ export function rowPlan(options: RowOptions, rows: RowSet, test: RowTest): Plan 
   };
 }
 
+/** A value that cannot be taken apart is shown in place of its part, as one that does not convert is. */
+function shownColumn(value: FieldSql): SelectedColumn {
+  const { raw, unfit } = value;
+  return {
+    ...rawColumn(value),
+    sql: unfit?.whole ? sql`coalesce(${raw}, ${when(unfit.condition, unfit.whole)})` : raw,
+  };
+}
+
 function proofOf({ values, fails, passes = not(fails), checked, rejectsBlanks }: RowTest, dialect: Dialect): Proof {
   const isOnlyBlank = ({ raw, present, missing }: FieldSql): boolean =>
     missing === or(isNull(raw), dialect.isBlank(present));
   const isPresent = ({ missing }: FieldSql): Predicate => not(missing);
-  const arePresent = checked === ALWAYS ? [] : values.map(isPresent);
+  // A part is slow to take, and one test of it says both.
+  const [parts, others] = [values.filter(({ unfit }) => unfit), values.filter(({ unfit }) => !unfit)];
+  const arePresent = [
+    ...(checked === ALWAYS ? [] : others.map(isPresent)),
+    ...parts.map((part) => isNotNull(part.sql)),
+  ];
   return {
-    tests: [...arePresent, ...values.map(({ invalid }) => not(invalid)), passes],
+    tests: [...arePresent, ...others.map(({ invalid }) => not(invalid)), passes],
     implied: rejectsBlanks ? values.filter(isOnlyBlank).map(isPresent) : [],
   };
 }
@@ -87,7 +101,10 @@ function wordingOf(measured: Values, { values, wording }: RowTest): string {
   const [names, types] = (['name', 'type'] as const).map((part) =>
     distinct(doubtful.map((value) => value[part])).join(' or '),
   );
-  const unconverted = `have a value in ${names} that is not a valid ${types}${adviceOn(doubtful)}`;
+  const unconverted =
+    types === 'text'
+      ? `have no ${names}, since ${distinct(doubtful.map(({ advice }) => advice)).join(', or ')}`
+      : `have a value in ${names} that is not a valid ${types}${adviceOn(doubtful)}`;
   if (invalid === failed) return unconverted;
   const counted = (count: number, what: string): string => `${grouped(count)} ${count === 1 ? singular(what) : what}`;
   return `fail: ${counted(failed - invalid, wording)}, and ${counted(invalid, unconverted)}`;
