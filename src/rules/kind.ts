@@ -76,6 +76,10 @@ export const PROPOSED = '_proposed';
 /** A rule whose rows fail together has the name of their cluster as its first field, and says why each is in it. */
 export const [CLUSTER_FIELD, WHY_FIELD] = ['_cluster', '_why'];
 
+/** The rule's own fields, without what it has found out about a row. */
+export const fieldsJudged = ({ own, extra = [] }: FailingRows): SelectedColumn[] =>
+  own.filter((column) => !extra.includes(column) && column.name !== WHY_FIELD);
+
 export interface Plan {
   query: AggregateQuery;
   /** The columns at fault if it fails. */

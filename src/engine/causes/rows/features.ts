@@ -1,4 +1,5 @@
 import { isTemporal, type FieldSql } from '../../../fields/field-sql.js';
+import { fieldsJudged } from '../../../rules/kind.js';
 import type { Row } from '../../../sources/source.js';
 import { distinct } from '../../../support/collections.js';
 import { plainnessOf, segmentColumnsOf, UNNAMED, type SegmentColumn } from '../columns.js';
@@ -24,7 +25,7 @@ const ISO_TIME = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d|$)/;
 /** The rule's own fields would only restate it. Where it has several, one that the task lists is tried all the same. */
 export async function columnsToTry({ suspect: { plan, findings }, rows: { table } }: Population): Promise<Tried[]> {
   const { task, whole } = findings;
-  const own = plan.failing?.own.filter((column) => !plan.failing?.extra?.includes(column)) ?? [];
+  const own = plan.failing ? fieldsJudged(plan.failing) : [];
   const field = task.options.window?.field;
   const ofWindow = field === undefined ? undefined : await whole.table.columnOf(field);
   const columns = (await segmentColumnsOf(whole.table, task)).map(async (column): Promise<Tried> => {

@@ -1,6 +1,6 @@
 import { isAmong, type Marks } from '../../../fields/among.js';
 import { areOnOneTable, expressionsOf, selectFrom, type TableRowSet } from '../../../metrics/row-set.js';
-import type { FailingRows } from '../../../rules/kind.js';
+import { fieldsJudged, type FailingRows } from '../../../rules/kind.js';
 import type { Read } from '../../../sources/scan.js';
 import type { Row } from '../../../sources/source.js';
 import { ALWAYS, and, bracketed, not } from '../../../sql/predicate.js';
@@ -67,9 +67,9 @@ async function traced(
   rows: TableRowSet,
   read: Read,
 ): Promise<Population | undefined> {
-  const { joins, condition, cluster = [], own, extra = [] } = failing;
+  const { joins, condition, cluster = [] } = failing;
   const isByFields = failing.checked !== ALWAYS;
-  const marks = isByFields ? own.filter((column) => !extra.includes(column)) : failing.rows.key;
+  const marks = isByFields ? fieldsJudged(failing) : failing.rows.key;
   if (!marks.length || !marks.every(({ name }) => rows.table.has(name))) return undefined;
   const columns = [...expressionsOf([...failing.rows.groups, ...marks]), ...cluster];
   const select = { columns, joins, where: condition, isDistinct: true, limit: MOST_TRACED + 1 };
