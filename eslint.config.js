@@ -39,7 +39,7 @@ export default defineConfig(
     languageOptions: { globals: globals.node },
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, varsIgnorePattern: '^_$' }] },
   },
-  { files: ['tests/**'], languageOptions: { globals: { ...globals.jest, ...globals.browser, SUITE: 'readonly' } } },
+  { files: ['tests/**'], languageOptions: { globals: { ...globals.vitest, ...globals.browser, SUITE: 'readonly' } } },
   {
     files: ['src/**/*.ts'],
     languageOptions: { parserOptions: { projectService: true } },

@@ -38,6 +38,11 @@ export function rememberSecretFile(path: string): void {
 
 export const isSecretFile = (path: string): boolean => secretFiles.has(path);
 
+export function forgetSecrets(): void {
+  secrets.clear();
+  secretFiles.clear();
+}
+
 export function redact(text: string): string {
   // One secret may hold another, and the rest of it must not show.
   const present = [...secrets].filter((secret) => text.includes(secret)).sort((a, b) => b.length - a.length);

@@ -1,5 +1,4 @@
 import { request } from 'node:http';
-import { jest } from '@jest/globals';
 import { AccountsService } from '../../src/auth/accounts.service.js';
 import { daemonOn, PASSWORD } from '../helpers/daemon.js';
 import { Project, until } from '../helpers/project.js';
@@ -70,7 +69,7 @@ test.each([
   const { cookie, _csrf } = await sessionOf(step);
   const { link } = await daemon.post(`/api/users/${step}/link`);
   const accounts = daemon.app.get(AccountsService);
-  jest.spyOn(accounts, step).mockImplementationOnce(async (...given) => {
+  vi.spyOn(accounts, step).mockImplementationOnce(async (...given) => {
     await daemon.send('DELETE', `/api/users/${step}`);
     return accounts[step](...given);
   });

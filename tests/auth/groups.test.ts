@@ -7,7 +7,7 @@ import { Project, until } from '../helpers/project.js';
 
 test("a form's line gives back the groups that it shows", () => {
   const name = fc.stringMatching(/^[a,=]([a,= ]{0,4}[a,=])?$/);
-  const survives = (groups) => expect(groupsIn(groupLine(groups))).toEqual(groups);
+  const survives = (groups) => void expect(groupsIn(groupLine(groups))).toEqual(groups);
   fc.assert(fc.property(fc.uniqueArray(name), survives), { seed: 1 });
   expect(groupsIn(' a ,, b c,a')).toEqual(['a', 'b c']);
 });

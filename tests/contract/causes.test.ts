@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { BUDGET } from '../../src/engine/causes/budget.js';
 import { NO_HISTORY } from '../../src/engine/history.js';
 import { causeInWords } from '../../src/support/cause.js';
@@ -181,10 +180,10 @@ onEveryBackend((_, prepare) => {
       const project = await prepare(tableOf(orders(noEmail(inApp))), REQUIRED);
       const events: string[] = [];
       const rowSink = async () => (events.push('written'), []);
-      const statements = jest.replaceProperty(BUDGET, 'statements', 1);
+      const statements = vi.spyOn(BUDGET, 'statements', 'get').mockReturnValue(1);
       const run = await project
         .evaluate({ rowSink, onCauseFault: ({ message }) => events.push(message) })
-        .finally(() => statements.restore());
+        .finally(() => statements.mockRestore());
       expect(events).toEqual(['written', 'The search for causes ran out of statements.']);
       expect(run).toEqual({
         ...(await project.evaluate({ causes: false })),

@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { SCREEN_LIMITS } from '../../src/engine/measure/screen/run-screens.js';
@@ -85,7 +84,7 @@ function asQuery(project) {
 async function trafficOf<T>(work: () => Promise<T>) {
   const traffic = { sent: 0, received: 0 };
   const { get } = OpenSources.prototype;
-  const spy = jest.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (this: OpenSources, name) {
+  const spy = vi.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (this: OpenSources, name) {
     const source = await get.call(this, name);
     source.query = async function* (select, ...more) {
       traffic.sent += select.length;

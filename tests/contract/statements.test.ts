@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { windowsIn } from '../../src/definitions/windows.js';
 import { evaluate } from '../../src/engine/evaluate.js';
@@ -28,8 +27,8 @@ async function watching(project, use) {
     const source = await sources.get('data');
     const query = source.query.bind(source);
     const sent: { text: string; rows?: number }[] = [];
-    const columns = jest.spyOn(source, 'columns');
-    jest.spyOn(source, 'query').mockImplementation(async function* (text, ...rest) {
+    const columns = vi.spyOn(source, 'columns');
+    vi.spyOn(source, 'query').mockImplementation(async function* (text, ...rest) {
       const noted = sent[sent.push({ text }) - 1]!;
       const rows = await collect(query(text, ...rest));
       noted.rows = rows.length;

@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { OpenSources } from '../../src/sources/open-sources.js';
 import { column, onEveryBackend } from '../helpers/backends.js';
 import { byRule, verdicts } from '../helpers/project.js';
@@ -115,7 +114,7 @@ onEveryBackend((check, prepare) => {
     async function statementsFor(from, to) {
       let statements = 0;
       const { get } = OpenSources.prototype;
-      const spy = jest.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (name) {
+      const spy = vi.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (name) {
         const source = await get.call(this, name);
         const query = Object.getPrototypeOf(source).query.bind(source);
         return Object.assign(source, { query: (...args) => (statements++, query(...args)) });

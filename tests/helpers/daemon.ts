@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { openDaemon } from '../../src/daemon.js';
 import { ConfigService } from '../../src/monitor/config/config.service.js';
 import { DaemonConfig } from '../../src/monitor/config/daemon-config.js';
@@ -12,6 +13,9 @@ import { Log } from '../../src/support/log.js';
 import { Clock, milliseconds } from '../../src/support/time.js';
 import { cleanUp } from './cleanup.js';
 import { clientOf, NOW, TOKEN, type Project } from './project.js';
+
+// While this is kept, V8 gives each new database thread the code that earlier ones have compiled.
+globalThis.compiledDatabase ??= new WebAssembly.Module(readFileSync('node_modules/@electric-sql/pglite/dist/pglite.wasm'));
 
 class ManualClock extends Clock {
   constructor(public time: Date) {

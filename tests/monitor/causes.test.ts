@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { Scratch } from '../../src/sources/duckdb/scratch.js';
 import { TableChanged } from '../../src/sources/faults.js';
 import { daemonOn } from '../helpers/daemon.js';
@@ -21,7 +20,7 @@ async function watched(files, task = {}) {
   const project = new Project({ ...files, 'assay.yaml': { sources: FILES, tasks } });
   const daemon = await daemonOn(project);
   const real = Scratch.prototype.query;
-  const query = jest.spyOn(Scratch.prototype, 'query');
+  const query = vi.spyOn(Scratch.prototype, 'query');
   // Only the search for causes reads this column.
   const isOfSearch = (text) => text.includes('_t."channel"');
   return {
@@ -44,7 +43,7 @@ async function watched(files, task = {}) {
   };
 }
 
-afterEach(() => void jest.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks());
 
 const inApp = (failed) => [{ where: { channel: 'app' }, checked: 100, failed }];
 

@@ -1,4 +1,3 @@
-import { jest } from '@jest/globals';
 import { maskedLabel } from '../../src/monitor/config/scrub/masking.js';
 import { StoredHistory } from '../../src/monitor/runs/stored-history.js';
 import { daemonOn } from '../helpers/daemon.js';
@@ -110,7 +109,7 @@ test('what a query passes on under another name is scrubbed, and keeps its incid
 test('a run that was going when a field became sensitive starts again', async () => {
   const { daemon } = await inClear();
   const { violations } = StoredHistory.prototype;
-  jest.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
+  vi.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
     this: StoredHistory,
     ...parameters
   ) {

@@ -1,5 +1,4 @@
 import { setTimeout } from 'node:timers/promises';
-import { jest } from '@jest/globals';
 import { StoredHistory } from '../../src/monitor/runs/stored-history.js';
 import { OpenSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
@@ -9,11 +8,11 @@ import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
 const ROWS = 'insert into items values (1, -1), (2, -1), (3, -1)';
 const { violations } = StoredHistory.prototype;
-afterEach(() => jest.restoreAllMocks());
+afterEach(() => vi.restoreAllMocks());
 
 /** A run opens its ledger after it has counted, and before it lists the keys. */
 function betweenCountAndKeys(step) {
-  jest.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
+  vi.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
     this: StoredHistory,
     ...parameters
   ) {
@@ -73,7 +72,7 @@ describe.each([
   function beforeOtherTable(step) {
     const { get } = OpenSources.prototype;
     let calls = 0;
-    jest.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (this: OpenSources, name) {
+    vi.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (this: OpenSources, name) {
       const source = await get.call(this, name);
       if (++calls === 1) await collect(source.query('select count(*) from items')).then(step);
       return source;

@@ -1,9 +1,8 @@
-import { jest } from '@jest/globals';
 import { OpenSources } from '../../src/sources/open-sources.js';
 import { byRule, named, Project, verdicts } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 
-afterEach(() => jest.restoreAllMocks());
+afterEach(() => vi.restoreAllMocks());
 
 /** Runs rules on the table `t`. `reads` are the statements that have named it. */
 async function checked(open, setUp: string[], rules, more = {}) {
@@ -11,7 +10,7 @@ async function checked(open, setUp: string[], rules, more = {}) {
   for (const statement of setUp) await sql(statement);
   const reads: string[] = [];
   const { get } = OpenSources.prototype;
-  jest.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (name) {
+  vi.spyOn(OpenSources.prototype, 'get').mockImplementation(async function (name) {
     const source = await get.call(this, name);
     const { query } = Object.getPrototypeOf(source);
     source.query = (text, ...rest) => {
@@ -218,7 +217,7 @@ describe('on PostgreSQL', () => {
         "('2027-03-01', 1), ('2027-03-07', 1), ('2027-03-09', 0), ('2030-01-01', 1), ('infinity', 1), ('-infinity', 1), (null, 1)";
       const table = [`create table t (at ${type}, n integer)`, `insert into t values ${rows}`];
       const scanned = (await checked(postgresDatabase, table, rules)).results.r;
-      jest.restoreAllMocks();
+      vi.restoreAllMocks();
       const { results, reads } = await checked(postgresDatabase, [...table, 'create index on t (at)'], rules);
       expect(scanned.message).toMatch(/3 days.*1 value in the future.*2 values that did not convert/);
       expect([results.r.message, results.r.value]).toEqual([scanned.message, scanned.value]);

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { jest } from '@jest/globals';
 import { RunRepository } from '../../src/monitor/runs/run.repository.js';
 import { cleanUp } from '../helpers/cleanup.js';
 import { runWithLostRecord } from '../helpers/lost-record.js';
@@ -136,7 +135,7 @@ describe.each(DATABASES)('$name', ({ create, name }) => {
     await sql(`insert into items (id, n) values ${Array.from({ length: 30_000 }, (_, index) => `(${index + 3}, 1)`)}`);
     // Once the first action has written, a row comes that the run's snapshot does not hold.
     const { update } = RunRepository.prototype;
-    const spy = jest.spyOn(RunRepository.prototype, 'update');
+    const spy = vi.spyOn(RunRepository.prototype, 'update');
     cleanUp(() => spy.mockRestore());
     spy.mockImplementationOnce(async function (this: RunRepository, ...parameters) {
       await sql('insert into items (id, n) values (0, 1)');

@@ -1,6 +1,5 @@
 import { appendFileSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { jest } from '@jest/globals';
 import { findFiles } from '../../../src/sources/files/storage/find.js';
 import { LocalStorage } from '../../../src/sources/files/storage/local.js';
 import { readWhenStill, Sighting } from '../../../src/sources/files/storage/stillness.js';
@@ -120,7 +119,7 @@ test('a run in which a Parquet file is replaced starts over, and only the new on
   const project = projectOn({}, { table: 'a.parquet', key: 'id', rules: { r: { kind: 'range', field: 'v', min: 0 } } });
   await writeParquet(project.path('a.parquet'), 'select 1 as id, 1 as v');
   const daemon = await daemonOn(project);
-  jest.spyOn(Sighting.prototype, 'isIntact').mockImplementationOnce(async function () {
+  vi.spyOn(Sighting.prototype, 'isIntact').mockImplementationOnce(async function () {
     await writeParquet(project.path('a.parquet'), 'select 1 as id, -1 as v union all select 2, 2');
     return this.isIntact();
   });
