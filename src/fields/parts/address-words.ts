@@ -5,7 +5,7 @@ const words = (list: string): string => inAnyCase(either(list.toLowerCase()));
 /** Those of the United States, Canada and Australia. */
 export const REGION_CODE = words(`
   AK AL AR AZ CA CO CT DC DE FL GA HI IA ID IL IN KS KY LA MA MD ME MI MN MO MS MT NC ND NE NH NJ NM NV NY OH OK OR PA PR
-  RI SC SD TN TX UT VA VT WA WI WV WY AB BC MB NB NL NS NT NU ON PE QC SK YT ACT NSW QLD SA TAS VIC`);
+  RI SC SD TN TX UT VA VT WA WI WV WY AB BC MB NB NL NS NT NU ON PE QC SK YT ACT NSW QLD SA TAS VIC D\\.C\\.?`);
 
 /** The same in full, and the counties of England. */
 export const REGION_NAME = `(?:[A-Za-z ]+${words('shire')}|${words(`

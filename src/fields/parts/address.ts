@@ -20,6 +20,9 @@ const PLACE = `'?${LETTER}[^,${MARK}\\d]*`;
 /** As `Praha 1` and `Paris Cedex 08`. */
 const DISTRICT = `${PLACE}(?: \\d\\d?[^,${MARK}\\d]*)?`;
 const STREET_END = `[^, \\d] ${STREET_TYPE}\\.?(?: [NSns]?[NSEWnsew]\\.?)?`;
+const NUMBER = '\\d+[A-Za-z]?(?: ?[-/] ?\\d*[A-Za-z\\d])*(?: bis| ter)?';
+/** A firm or a house, before the street. */
+const PREMISES = `(?:[^,${MARK}\\d]+, )*`;
 const UNIT_WITHIN = `(?:^|,? )(${UNIT})(,| |$)`;
 
 const ending = (street: string, town: string, region = '', postcode = '', country = ''): string =>
@@ -42,16 +45,16 @@ const ENDINGS: [string, string][] = [
     `([^, ],|\\d[A-Za-z]?) (${POSTCODE_BEFORE_TOWN}),? (?:(${PLACE}[a-zà-ü]) \\(?([A-Z]{2})\\)?|(${DISTRICT}))(?:(?:, (${PLACE}))?, (${PLACE}))?$`,
     ending('$1', '$3$5', '$4$6', '$2', '$7'),
   ],
-  // With no postcode, a town is known only by following the street.
-  [`(\\d${LINE}*), (${PLACE})$`, ending('$1', '$2')],
+  // With no postcode, a town is known only by following the street. A line with no end to its street is given up.
+  [
+    `^([, ]*${PREMISES}(?:${NUMBER}, )?${LINE}*\\d${LINE}*), (${PLACE})$|^\\d${LINE}* [A-Z]{2} \\d{5}(?:-\\d{4})?$`,
+    ending('$1', '$2'),
+  ],
   [`^([, ]*(?:\\d+, )?${LINE}+(?:, \\d+[A-Za-z]?)?)$`, ending('$1', '')],
 ];
 
-const NUMBER = '\\d+[A-Za-z]?(?: ?[-/] ?\\d*[A-Za-z\\d])*(?: bis| ter)?';
 const STREET = `(?:[^,${MARK} /-]${LINE}*)?[^,${MARK} \\d/-]`;
 const NUMBERED_STREET = `${STREET}(?: \\d+)?`;
-/** A firm or a house, before the street. */
-const PREMISES = `(?:[^,${MARK}\\d]+, )*`;
 /** A district, after it. */
 const BEYOND = `(?:,[^${MARK}]*)?`;
 /** Without a house number, it takes a long postcode to believe that this is an address at all. */

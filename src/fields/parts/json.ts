@@ -1,8 +1,8 @@
 import type { Dialect } from '../../sql/dialect.js';
 import { and, not, when } from '../../sql/predicate.js';
 import { escapeRegex } from '../../sql/regex.js';
-import { sql, type Sql } from '../../sql/sql.js';
-import { BLANK, inAnyCase, MARK, orNothing, REST, rewritten, type Grammar, type Taken } from './grammar.js';
+import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
+import { BLANK, inAnyCase, isEmpty, MARK, orNothing, REST, rewritten, type Grammar, type Taken } from './grammar.js';
 
 // The sources' own functions will not do: PostgreSQL before 16 stops at the first text that is not JSON, DuckDB respells
 // numbers, and they differ on a key that comes twice.
@@ -32,12 +32,26 @@ const STRING = '"[^"\\\\\\x01-\\x1f]*(?:\\\\.[^"\\\\\\x01-\\x1f]*)*"';
 const KEY = `${STRING}${S}:${S}`;
 const VALUE = `(?:\\[${S}|\\{${S}${KEY})*(?:${STRING}|${NUMBER}|true|false|null|\\[${S}\\]|\\{${S}\\})${S}(?:[\\]}]${S})*`;
 
-/** The brackets close, each token may follow the one before it, and each escape means something. */
+/** It is no lone value, each token may follow the one before it, and each escape means something. */
 const WELL_FORMED = [
-  `^${S}(?:[\\[{]${MEMBERS}[\\]}]|null)${S}$`,
+  `^${S}(?:[\\[{]|null)`,
   `^${S}${VALUE}(?:,${S}(?:${KEY})?${VALUE})*$`,
   `^[^\\\\]*(?:\\\\(?:["\\\\/bfnrt]|u(?:${CODE}))[^\\\\]*)*$`,
 ];
+
+const ALL_BUT_SIGNS = `(?:"${CONTENT}"|[^"\\[\\]{},:])+`;
+const INNERMOST = '\\[,*\\]|\\{(?::(?:,:)*)?\\}';
+
+/** MariaDB's time to replace every match grows with the square of the length. */
+const LONGEST_PAIRED = 10_000;
+
+/** Whether each bracket is closed by its own kind, with keys in objects alone. One pattern for that would double with each level. */
+function isNested(dialect: Dialect, whole: Sql): Predicate {
+  const patterns = [ALL_BUT_SIGNS, ...Array<string>(DEEPEST).fill(INNERMOST)];
+  const isPaired = isEmpty(patterns.reduce<Sql>((text, regex) => dialect.replace(text, regex, ''), whole));
+  const isClosed = dialect.matches(whole, `^${S}[\\[{]${MEMBERS}[\\]}]${S}$`);
+  return predicate`case when ${dialect.length(whole)} > ${LONGEST_PAIRED} then ${isClosed} else ${isPaired} end`;
+}
 
 /** Many writers escape what is not ASCII, and some the signs of HTML. */
 function spellingsOf(key: string): string {
@@ -75,7 +89,7 @@ export function jsonAt(dialect: Dialect, whole: Sql, path: Step[]): Taken {
     [`^([\\[{]${MEMBERS}[\\]}])${REST}$`, '$1'],
   );
   const filled = dialect.replace(dialect.jsonText(scalar), `^${BLANK}+$`, '');
-  const fits = and(...WELL_FORMED.map((regex) => dialect.matches(whole, regex)));
+  const fits = and(...WELL_FORMED.map((regex) => dialect.matches(whole, regex)), isNested(dialect, whole));
   return { part: when(fits, sql`coalesce(nullif(${filled}, ''), ${nested})`), isUnfit: not(fits) };
 }
 

@@ -10,7 +10,9 @@ export const PHONE_PARTS = ['e164', 'callingCode', 'national', 'country', 'exten
 const BEFORE_EXTENSION = `[,; ]*(?:${inAnyCase('extension|ext[.=]?|x')}|#) ?`;
 /** A column of binary fractions prints this after its digits. */
 const FRACTION = '^(\\d+)\\.0+$';
-const NOISE = `${BEFORE_EXTENSION}\\d+${BLANK}*$|^tel:|[${BLANKS}\\u202f().\\u2010-\\u2015/-]`;
+/** Phones put these around a number that is copied from their contacts. */
+const DIRECTION_MARKS = '\\u200e\\u200f\\u202a-\\u202e\\u2066-\\u2069';
+const NOISE = `${BEFORE_EXTENSION}\\d+${BLANK}*$|^tel:|[${BLANKS}${DIRECTION_MARKS}\\u202f().\\u2010-\\u2015/-]`;
 
 /** As short a pattern as is quickly had, since there are two hundred codes. */
 function amongCodes(plans: Numbering[]): string {
