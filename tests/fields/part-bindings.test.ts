@@ -3,7 +3,8 @@ import { measureOfCheck } from '../../src/definitions/measure.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { projectOn } from '../helpers/files.js';
 import { boundValues } from '../helpers/parts.js';
-import { byRule, clientOf, verdicts } from '../helpers/project.js';
+import { byRule, clientOf, FILES, named, Project, verdicts } from '../helpers/project.js';
+import { tokenClient } from '../helpers/teams.js';
 
 const DATA = { 't.csv': 'id,who,note\n1,Ann Qzlee,a\n2,Bob Qzmay,b\n' };
 const SURNAME = { part: 'family', of: 'who', as: 'name' };
@@ -112,4 +113,42 @@ test('a steward binds a part, which watches its column, and leaves the store whe
   await daemon.put('/api/definitions/fields/who', { body: { sensitive: true } });
   await daemon.pass('1m');
   expect(await daemon.everything()).not.toMatch(/Qzlee|Qzmay/);
+});
+
+test("a steward's part shows nothing of a sensitive column, or of another team's table", async () => {
+  const on = (table, more) => ({ source: 'data', table, key: 'id', rules: named(SHORT), ...more });
+  const project = new Project({
+    't.csv': 'id,who,mail,note\n1,Ann Qzlee,qza@qz.cz,Ann Open\n2,Qz & Co,qzb,\n',
+    'pay.csv': 'id,who\n1,Bob Qzmay\n',
+    'assay.yaml': {
+      sources: FILES,
+      owners: { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } },
+      fields: { person: { sensitive: true }, login: { sensitive: true } },
+      tasks: {
+        t: on('t.csv', {
+          bind: { surname: SURNAME, person: 'who', login: { part: 'local', of: 'mail', as: 'email' } },
+        }),
+        pay: on('pay.csv', { owner: 'hr', bind: { surname: SURNAME } }),
+      },
+    },
+  });
+  const sales = await tokenClient(await daemonOn(project), 'sales', 'steward', ['sales']);
+  const tried = (table, bind, rules: object = SHORT) =>
+    sales.answer('POST', '/api/definitions/tasks/draft/try', { body: on(table, { bind, rules: named(rules) }) });
+
+  expect(await tried('t.csv', { surname: { ...SURNAME, of: 'note' } })).toContain('Open');
+  for (const bind of [
+    { surname: SURNAME },
+    { surname: { ...SURNAME, of: 'other' }, other: 'who' },
+    { surname: { ...SURNAME, of: 'item' }, item: { part: 1, of: 'who', as: 'list' } },
+    { surname: { part: 'domain', of: 'mail', as: 'email' }, login: 'note' },
+  ])
+    expect(await tried('t.csv', bind)).toMatch(/^20(?![^]*qz)[^]*"failed":2/i);
+
+  const inPay = { table: 'pay.csv', column: 'surname', bind: { surname: SURNAME } };
+  for (const answer of [
+    await tried('pay.csv', { surname: SURNAME }),
+    await tried('t.csv', {}, { known: { kind: 'reference', field: 'note', in: inPay, match: 'similar' } }),
+  ])
+    expect(answer).toMatch(/^(?![^]*Qz)[^]*kept to another team/);
 });
