@@ -4,6 +4,8 @@ import { joined, sql, statement, type Predicate, type Relation, type Sql, type S
 export interface MergeSql {
   /** A type of text that compares exactly, and can be one of so many parts of a primary key. */
   keyText(parts: number): Sql;
+  /** Whether the writer's type for numbers keeps this one, where it does not keep all. */
+  keepsNumber?(value: string): boolean;
   /** Keeps other writers out until the transaction ends. */
   lock(table: Relation): Statement[];
   /** A temporary table for the answer to a query. */

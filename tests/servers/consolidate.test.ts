@@ -86,6 +86,15 @@ describe.each(DATABASES)('on $name', ({ create }) => {
     expect(await run()).toContain('Some values of "day" do not fit');
   });
 
+  test('a number that is too large or too small for a decimal is kept', async () => {
+    const { db, consolidate } = await setUp([
+      'create table people (id int, name varchar(9), big double precision, small double precision)',
+      "insert into people values (1, 'Jon Smith', 1e300, 1e-40)",
+    ]);
+    expect(await consolidate()).toContain('1 new');
+    expect(Object.values((await db.sql('select big, small from best'))[0]).map(Number)).toEqual([1e300, 1e-40]);
+  });
+
   test('it is all or nothing, in a table of your own too', async () => {
     const { db, consolidate, cells } = await setUp([
       'create table people (id int, name varchar(30))',

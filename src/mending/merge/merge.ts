@@ -33,11 +33,15 @@ export function mergeRecords(
 ): Promise<MergeTally> {
   return withSources(config.sources, { signal }, async (sources) => {
     const columns = records.columns.map((column) => ({ ...column, name: safeName(column.name, /\0/g, LONGEST_NAME) }));
-    const before = await withWriter(sources, target, (writer) => existingColumns(writer, target, columns, sources));
+    const { before, merging } = await withWriter(sources, target, async (writer) => ({
+      before: await existingColumns(writer, target, columns, sources),
+      merging: writer.merging,
+    }));
     const all = await held(
       records,
       scratch,
       columns.map(({ name, type }) => named(before ?? [], name)?.type ?? type),
+      columns.map(({ name }) => (named(before ?? [], name) ? undefined : merging.keepsNumber)),
     );
     return withWriter(sources, target, async (writer) => {
       // A value from another table may not be of the first one's type.

@@ -3,6 +3,7 @@ import { canonical } from '../../fields/field-sql.js';
 import { isOfType } from '../../rules/plain-values.js';
 import type { Scratch } from '../../sources/duckdb/scratch.js';
 import type { Row } from '../../sources/source.js';
+import type { MergeSql } from '../../sql/changes.js';
 import type { FieldType } from '../../sql/column.js';
 import { and, isNotNull } from '../../sql/predicate.js';
 import { joined, predicate, relation, sql, type Sql } from '../../sql/sql.js';
@@ -28,15 +29,18 @@ export interface HeldRecords {
 
 const LARGEST_INTEGER = 2n ** 63n - 1n;
 
-function fits(value: string, type: FieldType): boolean {
+function fits(value: string, type: FieldType, keepsNumber: MergeSql['keepsNumber']): boolean {
+  if (type === 'number' && keepsNumber?.(value) === false) return false;
   if (type !== 'integer' || !/^[-+]?\d{19,}$/.test(value)) return isOfType(value, type);
   return BigInt(value.replace(/^[-+]/, '')) <= LARGEST_INTEGER;
 }
 
+/** `limits` has, for each column that is still to be made, the test of a number for it. */
 export async function held(
   { columns, key, batches }: KeyedRecords,
   scratch: Scratch,
   wanted: FieldType[],
+  limits: MergeSql['keepsNumber'][],
 ): Promise<HeldRecords> {
   const types = wanted.map(
     (type) => new Set<FieldType>([type, 'text', ...(type === 'integer' ? (['number'] as const) : [])]),
@@ -50,7 +54,7 @@ export async function held(
         count++;
         row.forEach((value, place) => {
           for (const type of value === null ? [] : (types[place] ?? []))
-            if (!fits(value as string, type)) types[place]?.delete(type);
+            if (!fits(value as string, type, limits[place])) types[place]?.delete(type);
         });
         // In place of its cells, an absorbed record has the key of the one that it has gone into.
         const others = from.length > 1 ? from.map((record) => [null, ...keyOf(record), ...keyOf(row)]) : [];

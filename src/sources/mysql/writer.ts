@@ -3,6 +3,7 @@ import { DateTime } from 'luxon';
 import type { Connection } from 'mysql2';
 import { nameParts, qualifiedName } from '../../sql/dialect.js';
 import { joined, sql, statement, type Sql, type Statement } from '../../sql/sql.js';
+import { Exact, NUMBER } from '../../support/exact.js';
 import { faultSince } from '../server/statement.js';
 import type { Row, SourceSettings, Writer } from '../source.js';
 import { connect, rowsOf, sessionSettings, statementFault, traitsOf } from './connection.js';
@@ -12,6 +13,14 @@ import { mysqlDialect } from './dialect.js';
 const NEEDS_PRIMARY_KEY = [1173, 3750];
 /** A key may have 3,072 bytes, and a character takes four. */
 const KEY_CHARACTERS = 760;
+const [PRECISION, SCALE] = [65, 25];
+
+/** A mean may lose its last digits, but no number may lose those that a binary fraction has. */
+function keepsNumber(value: string): boolean {
+  if (!NUMBER.test(value)) return true;
+  const number = new Exact(value);
+  return number.e < PRECISION - SCALE && (number.decimalPlaces() <= SCALE || number.e >= 15 - SCALE);
+}
 
 export async function openMysqlWriter(url: string, settings: SourceSettings): Promise<Writer> {
   const connection = await connect(url, settings);
@@ -56,12 +65,13 @@ async function writerOn(connection: Connection, settings: SourceSettings): Promi
     types: {
       text: sql`longtext`,
       integer: sql`bigint`,
-      number: sql`decimal(65, 25)`,
+      number: sql`decimal(${PRECISION}, ${SCALE})`,
       boolean: sql`boolean`,
       date: sql`date`,
       timestamp: sql`datetime(6)`,
     },
     merging: {
+      keepsNumber,
       keyText: (parts) =>
         sql`varchar(${Math.floor(KEY_CHARACTERS / parts)}) collate ${traits.isMariaDb ? sql`utf8mb4_nopad_bin` : sql`utf8mb4_0900_bin`}`,
       // Two can lock the rows of an empty table at once, and would then wait for each other to insert.
