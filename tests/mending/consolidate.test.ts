@@ -64,3 +64,15 @@ test.each([
 ])('%j is refused', async (options, more, message) => {
   expect(await consolidated(TABLES, { rules: RECONCILE }, { rule: 'same', ...options }, more)).toMatch(message);
 });
+
+test('a cluster found by parts keeps whole values, and a reconciled part is a column of its own', async () => {
+  const bind = { domain: { part: 'domain', of: 'mail', as: 'email' } };
+  const files = { 'a.csv': 'id,mail\n1,a@x.cz\n2,b@x.cz\n3,nonsense\n', 'b.csv': 'id,mail\n3,c@y.cz\n' };
+  const rules = {
+    twins: { kind: 'duplicates', match: [{ field: 'domain' }] },
+    same: { kind: 'reconcile', with: [{ name: 'b', table: 'b.csv', bind }], fields: ['domain'] },
+  };
+  const by = async (rule) => String(await consolidated(files, { bind, rules }, { rule })).replaceAll('\r', '');
+  expect(await by('twins')).toBe('id,mail,_origin_id,_origin_mail,1,a@x.cz,1,1,3,nonsense,3,3');
+  expect(await by('same')).toBe('id,domain,_origin_domain,1,x.cz,t,2,x.cz,t,3,y.cz,b');
+});

@@ -74,6 +74,11 @@ test('a file with nothing to mend is copied as it is', async () => {
   expect((await repaired(table, { spelling: SPELLING, land: required('land', 'CZ') })).rows).toBe(table);
 });
 
+test('an empty file is called so', async () => {
+  const project = projectOn({ 'a.csv': '' }, { rules: { land: required('land', 'CZ') } });
+  await expect(copyOf(project, 'fixed.csv')).rejects.toThrow('a.csv is empty');
+});
+
 test('a rule with nothing to mend sits beside one that has, on the same column', async () => {
   const rules = { spelling: SPELLING, town: required('town', 'Zlin'), usual: dependency('id', 'town') };
   expect((await repaired('id,town 1,Zlin 2,Tabor 3,', rules)).rows).toBe('id,town 1,Zlin 2,Tabor 3,Zlin');
@@ -118,6 +123,53 @@ test('a renamed column is written, and a field of SQL, a key and a guess are not
     ],
   });
   expect((await repaired(table, rules, { task, rules: ['twins'] })).rows).toBe(table.replace('anna', 'Anna'));
+});
+
+describe('with parts', () => {
+  const bind = { domain: { part: 'domain', of: 'mail', as: 'email' }, tag: { part: 1, of: 'tags', as: 'list' } };
+  const MOVED = standard('mail', { 'c@y.cz': ['c@x.cz'] });
+
+  test('a part is not written, and a row that cannot be taken apart is counted as failing', async () => {
+    const rules = {
+      usual: dependency('domain', 'firm'),
+      tags: standard('tag', { A: ['a'] }),
+      tag: required('tag', 'A'),
+    };
+    const table = 'mail,firm,tags a@x.cz,X,a;b b@x.cz,X,;b c@x.cz,Y, nonsense,Y, rubbish,,';
+    expect(await repaired(table, rules, { task: { bind } })).toEqual({
+      rows: table.replace('c@x.cz,Y', 'c@x.cz,X'),
+      account: [
+        'usual changes firm in 1 row, and leaves 1 failing: 1 with no value to propose.',
+        expect.stringMatching(/^tags is left out: tag is not a whole column/),
+        expect.stringMatching(/^tag is left out: tag is not a whole column/),
+      ],
+    });
+  });
+
+  test.each([
+    ['from', dependency('domain', 'firm')],
+    ['groupBy', dependency('k', 'firm', { groupBy: ['domain'] })],
+  ])('a row whose whole is mended is not corrected by its old part, in "%s"', async (_, usual) => {
+    const table = 'k,mail,firm 1,a@x.cz,X 1,b@x.cz,X 1,c@x.cz,Y 1,d@x.cz,Z';
+    const { rows, account } = await repaired(table, { usual, moved: MOVED }, { task: { bind } });
+    expect(rows).toBe('k,mail,firm 1,a@x.cz,X 1,b@x.cz,X 1,c@y.cz,Y 1,d@x.cz,X');
+    expect(account[2]).toMatch(/^usual reads mail through SQL or a part/);
+  });
+
+  test("a member of a JSON file's object is a column, and is written in its place", async () => {
+    const line = '{"a": {"colour": "rd", "tags": ["rd"]}}\n';
+    const own = { colour: { part: 'colour', of: 'a', as: 'json' }, tag: { part: 'tags[0]', of: 'a', as: 'json' } };
+    const rules = { colours: standard('colour', { red: ['rd'] }), tags: standard('tag', { red: ['rd'] }) };
+    const project = projectOn({ 'a.jsonl': line }, { bind: own, rules });
+    await copyOf(project, 'fixed.jsonl');
+    expect(project.read('fixed.jsonl')).toBe(line.replace('rd', 'red'));
+  });
+
+  test('a column that the key is taken from stays', async () => {
+    await expect(repaired('mail c@x.cz', { moved: MOVED }, { task: { bind, key: 'domain' } })).rejects.toThrow(
+      'the key, which is never changed, is made from mail',
+    );
+  });
 });
 
 test('a scheme may be another table', async () => {

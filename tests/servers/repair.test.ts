@@ -301,6 +301,32 @@ describe.each(SERVERS)('on $name', (server) => {
     await expect(on({ bind: { id: { sql: 'id + 1' } } })).rejects.toThrow('"id" of the key is not a whole column');
   });
 
+  test('a part is never written over its whole, and guards the row that is mended by it', async () => {
+    const db = await database('id int, mail text, firm text, attributes json', [
+      [1, 'a@x.cz', 'X', '{"colour":"rd"}'],
+      [2, 'b@x.cz', 'X', null],
+      [3, 'c@x.cz', 'Y', null],
+      [4, 'd@x.cz', 'Z', null],
+      [5, 'nonsense', 'Y', null],
+    ]);
+    const bind = {
+      domain: { part: 'domain', of: 'mail', as: 'email' },
+      colour: { part: 'colour', of: 'attributes', as: 'json' },
+    };
+    const rules = { usual: dependency('domain', 'firm'), colours: standard('colour', { red: ['rd'] }) };
+    const script = await scriptOf(projectOn(db, rules, { bind }));
+    expect(script).toMatch(/firm in 2 rows, and leaves 1 failing[^]*colours is left out: colour is not a whole/);
+    await db.sql("update t set mail = 'd@z.cz' where id = 4");
+    const before = await cellsOf(db, '*');
+    await apply(db, script);
+    expect(await cellsOf(db, '*')).toEqual(before.with(2, [3, 'c@x.cz', 'X', null]));
+
+    await expect(scriptOf(projectOn(db, rules, { bind, key: 'domain' }))).rejects.toThrow('is not a whole column');
+    const mails = { mails: standard('mail', { 'c@y.cz': ['c@x.cz'] }) };
+    const hiding = projectOn(db, mails, { bind }, { fields: { domain: { sensitive: true } } });
+    await expect(scriptOf(hiding)).rejects.toThrow('mail is sensitive');
+  });
+
   test('sensitive values are written only when asked for, also where a proposal only rests on them', async () => {
     const db = await database('id int, mail text, town text', [
       [71, 'secret', 'Brno'],
@@ -315,6 +341,24 @@ describe.each(SERVERS)('on $name', (server) => {
     expect(await scriptOf(hiding('mail'), { reveal: true })).toMatch(/'private'.*'secret'/);
     await expect(scriptOf(hiding('id'))).rejects.toThrow('"id", which is sensitive');
   });
+});
+
+test('NaN is never the usual value, and the rows that keep it are counted', async () => {
+  const db = await postgresDatabase();
+  await db.sql(`create table t (id int, k int, v numeric);
+    insert into t values (1, 1, 'NaN'), (2, 1, 'NaN'), (3, 1, 7), (4, 2, 5), (5, 2, 5), (6, 2, 'NaN'), (7, 3, 'NaN')`);
+  const script = await scriptOf(projectOn(db, { usual: dependency('k', 'v') }));
+  await apply(db, script);
+  expect((await cellsOf(db, 'id, v')).map(([, v]) => v).join(' ')).toBe('NaN NaN 7 5 5 5 NaN');
+  expect(script).toContain('changes v in 1 row, and leaves');
+});
+
+test("PostgreSQL's types that have no equality may be in the key", async () => {
+  const db = await postgresDatabase();
+  await db.sql(`create type pair as (a int, b text); create table t (x xml, p point, c pair, town text);
+    insert into t values ('<a/>', '(1,2)', '(1,)', 'BRNO')`);
+  await apply(db, await scriptOf(projectOn(db, { spelling: SPELLING }, { key: ['x', 'p', 'c'] })));
+  expect(await cellsOf(db, 'town')).toEqual([['Brno']]);
 });
 
 test('a MariaDB with odd modes gets the same repair', async () => {

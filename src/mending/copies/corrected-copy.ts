@@ -32,12 +32,13 @@ export async function writeCorrectedCopy(
   options: RepairOptions,
 ): Promise<Pick<Repair, 'account' | 'isComplete'>> {
   const subject = await openToRepair(task, options);
-  const { original, files = [], malformed } = subject.whole.table.table;
+  const { original, files = [], malformed, isShapeless } = subject.whole.table.table;
   if (!original)
     throw new UserError(
       `The task "${task.name}" reads ${plural(files.length, 'file')}, and a corrected copy is of one. Give it one by name, or "pick: latest".`,
     );
   const { file } = original;
+  if (isShapeless) throw new UserError(`${file.name} is empty, so there is nothing to repair.`);
   await refuseSourceData(path, original, task, config);
   if (familyOf(file.name) && familyOf(path) !== familyOf(file.name))
     throw new UserError(`The copy has the format of ${file.name}, so its name must end in .${extensionOf(file.name)}.`);
@@ -65,7 +66,7 @@ export async function writeCorrectedCopy(
     ([reason, count]) => `Of those cells, the copy leaves ${grouped(count)} unchanged, since ${reason}.`,
   );
   if (malformed?.count)
-    notes.push(`The copy has the ${plural(malformed.lines, 'line')} that could not be read as they were.`);
+    notes.push(`The copy leaves unchanged ${plural(malformed.lines, 'line')} that could not be read.`);
   return { account: [...account, ...notes], isComplete };
 }
 

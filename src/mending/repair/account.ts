@@ -26,7 +26,7 @@ function staleness({ mender }: Outcome, all: Outcome[]): string[] {
   );
   if (!cause) return [];
   return [
-    `${mender.check.name} reads ${cause.mender.target.name} through SQL, and has not seen its new values. A second repair may find more.`,
+    `${mender.check.name} reads ${cause.mender.target.name} through SQL or a part, and has not seen its new values. A second repair may find more.`,
   ];
 }
 

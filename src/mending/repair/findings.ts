@@ -4,16 +4,42 @@ import { allRowsOf, selectFrom, type SelectedColumn, type TableRowSet } from '..
 import type { FailingRows, PrepareContext } from '../../rules/kind.js';
 import { columnOf } from '../../sources/duckdb/columns.js';
 import type { Column } from '../../sql/column.js';
-import { not, when } from '../../sql/predicate.js';
+import { and, isNull, NEVER, not, or, when } from '../../sql/predicate.js';
 import { numbered, subquery, type Select } from '../../sql/select.js';
-import { predicate, relation, sql, type Relation, type Sql } from '../../sql/sql.js';
+import { predicate, relation, sql, type Predicate, type Relation, type Sql } from '../../sql/sql.js';
+import { distinct } from '../../support/collections.js';
 import type { Draft } from './draft.js';
 import { columnBehind, type Mender } from './menders.js';
 import { isJudged, windowGroupsOf } from './source-copy.js';
 
 /** The columns whose changes the rule sees. */
-export const columnsSeenBy = ({ fields, rows }: Mender): Column[] =>
-  fields.flatMap(({ raw }) => columnBehind(rows.table, raw) ?? []);
+export const columnsSeenBy = (mender: Mender): Column[] =>
+  distinct([
+    ...mender.fields.flatMap(({ raw }) => columnBehind(mender.rows.table, raw) ?? []),
+    ...columnsBehindVotes(mender),
+  ]);
+
+/**
+ * Those from which a rule that compares rows takes a part, or computes a field. Once one has changed, that field is out of
+ * date, and the row would be counted and corrected among the wrong rows.
+ */
+function columnsBehindVotes({ check, fields, rows: { table } }: Mender): Column[] {
+  if (!check.kind.comparesRows) return [];
+  const names = fields.flatMap(({ raw, columns }) => (columnBehind(table, raw) ? [] : columns));
+  return table.table.columns.filter(({ name }) => names.includes(name));
+}
+
+const isUnread = ({ column, unread }: Mender['fields'][number], draft: Draft): Predicate =>
+  unread === NEVER ? NEVER : and(draft.copy.holds(unread), isNull(draft.newValue(column)));
+
+/** Whether the row fails at the source for a value that it still has, and that passes as text. */
+function failsUnread(mender: Mender, draft: Draft, number: Sql): Predicate {
+  const judged = mender.fields.filter(({ name }) => !mender.check.options.groupBy?.includes(name));
+  if (judged.every(({ unread }) => unread === NEVER)) return NEVER;
+  const gaps = judged.map(({ column, missing }) => and(draft.copy.holds(missing), isNull(draft.newValue(column))));
+  const where = and(or(...judged.map((field) => isUnread(field, draft))), not(or(...gaps)));
+  return predicate`${number} in (${draft.select({ columns: [draft.copy.number], where }, columnsSeenBy(mender))})`;
+}
 
 /** Puts a rule to the draft. Gives a table with the number `n` of each failing row, and the `value` that is proposed for it. */
 export async function findingsOf(mender: Mender, draft: Draft, context: PrepareContext): Promise<Relation> {
@@ -25,7 +51,8 @@ export async function findingsOf(mender: Mender, draft: Draft, context: PrepareC
   const failing = kind.plan(options, prepared, rows).failing as FailingRows;
   const [proposed, number] = [failing.proposed, failing.rows.columns[0]] as [SelectedColumn, SelectedColumn];
   const columns = { n: sql`cast(${number.sql} as bigint)`, value: printed(proposed.sql, proposed) };
-  const found = selectFrom(failing.rows, { columns, joins: failing.joins, where: failing.condition });
+  const where = or(failing.condition, failsUnread(mender, draft, columns.n));
+  const found = selectFrom(failing.rows, { columns, joins: failing.joins, where });
   const spelled = await inSpellingOfColumn(subquery(found, sql`_f`), proposed, mender, rows);
   return scratch.keep(scratch.dialect.select(spelled));
 }
@@ -65,15 +92,22 @@ async function inSpellingOfColumn(
 async function rowsInDraft(mender: Mender, draft: Draft): Promise<TableRowSet> {
   const { copy, scratch } = draft;
   const { fields, rows, check } = mender;
-  const values = fields.map(({ column, raw, missing }) => {
-    const value = sql`coalesce(${draft.newValue(column)}, ${when(not(copy.holds(missing)), copy.cell(column, raw))})`;
+  const values = fields.map((field) => {
+    const { column, raw, missing } = field;
+    // What cannot be read equals nothing else, and so never becomes the usual value.
+    const unique = when(isUnread(field, draft), sql`concat('unread ', ${copy.number})`);
+    const value = sql`coalesce(${draft.newValue(column)}, ${unique}, ${when(not(copy.holds(missing)), copy.cell(column, raw))})`;
     // It holds 1.0 and 1.00 as they were given.
     return column.fullType === 'numeric' ? scratch.dialect.replace(value, '(\\.\\d*[1-9])0+$|\\.0+$', '$1') : value;
   });
   const keyCells = rows.key.map((part) => copy.here(part.sql));
   const windows = windowGroupsOf(mender).map((group) => scratch.dialect.toInteger(copy.here(group.sql)));
   const columns = { n: copy.number, ...numbered('f', values), ...numbered('k', [...keyCells, ...windows]) };
-  const from = relation`(${draft.select({ columns, where: copy.holds(isJudged(mender)) }, columnsSeenBy(mender))})`;
+  const where = and(
+    copy.holds(isJudged(mender)),
+    ...columnsBehindVotes(mender).map((one) => not(draft.isChanged(one))),
+  );
+  const from = relation`(${draft.select({ columns, where }, columnsSeenBy(mender))})`;
 
   const { table: original, naming, date } = rows.table;
   const { decimal, dotMayGroup, missing = rows.source.settings.missing } = original;

@@ -7,10 +7,17 @@ import type { CheckRowSet } from '../../metrics/row-set.js';
 import { valuesOfType } from '../../options/registry.js';
 import type { FailingRows } from '../../rules/kind.js';
 import type { Column } from '../../sql/column.js';
-import type { Sql } from '../../sql/sql.js';
+import { NEVER } from '../../sql/predicate.js';
+import type { Predicate, Sql } from '../../sql/sql.js';
 import { distinct } from '../../support/collections.js';
 import { messageOf, NotFound } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
+
+interface ReadField extends FieldSql {
+  column: Column;
+  /** Where the source fails a row for this value, and its text does not show why: a NaN, or a part that cannot be taken. */
+  unread: Predicate;
+}
 
 /** A rule whose proposals can be written to a column. */
 export interface Mender {
@@ -19,7 +26,7 @@ export interface Mender {
   failing: FailingRows;
   target: Column;
   /** All that it reads, as text. */
-  fields: (FieldSql & { column: Column })[];
+  fields: ReadField[];
   /** The columns that its proposal for a row rests on. */
   grounds: Column[];
   /** The columns that it sees only through SQL, and so only as the source holds them. */
@@ -94,12 +101,13 @@ async function menderOf(
   if (table.table.original?.file.partitions?.some(([name]) => looseName(name) === looseName(target.name)))
     return `${own.name} is in the name of a folder, which is never changed`;
   if (rows.key.some(({ sql }) => sql === own.raw)) return `${own.name} is part of the key, which is never changed`;
+  const key = await Promise.all(rows.key.map(({ name }) => whole.table.value(name, 'text')));
+  if (key.some(({ columns }) => columns.includes(target.name)))
+    return `the key, which is never changed, is made from ${own.name}`;
   if ((own.sensitive || failing.proposed.sensitive) && !wish.reveal) return `${own.name} ${IS_SENSITIVE}`;
 
   const names = distinct([own.name, ...valuesOfType(check.options, 'field').map(String)]);
-  const fields = await Promise.all(
-    names.map(async (name) => ({ ...(await table.value(name, 'text')), column: await table.columnOf(name) })),
-  );
+  const fields = await Promise.all(names.map((name) => readField(name, table, check)));
   const filters = await Promise.all([
     table.expand(table.withRunDate(check.options.where ?? '')),
     whole.table.expand(whole.table.withRunDate(task.options.where ?? '')),
@@ -115,4 +123,12 @@ async function menderOf(
     grounds: table.table.columns.filter(({ name, fault }) => read.includes(name) && !fault),
     indirect: [...derived, ...filters].flatMap(({ columns }) => columns),
   };
+}
+
+async function readField(name: string, table: BoundTable, { kind, options }: Check): Promise<ReadField> {
+  const [text, column] = await Promise.all([table.value(name, 'text'), table.columnOf(name)]);
+  // Other kinds read only the text that they change, and a group is never at fault.
+  const isJudged = kind.comparesRows && !options.groupBy?.includes(name);
+  const unread = !isJudged ? NEVER : (column.type === 'number' ? await table.value(name, 'number') : text).invalid;
+  return { ...text, column, unread };
 }

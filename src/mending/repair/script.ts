@@ -71,6 +71,10 @@ function keyOf({ task, whole }: Subject, { reveal }: RepairOptions): Column[] {
   });
 }
 
+/** Whether the server refuses `=` between it and a literal. */
+const lacksEquality = ({ ownType, isComposite, fullType = '' }: Column): boolean =>
+  ownType === 'json' || !!isComposite || /^(json|xml|point|polygon)(\[\])*$/.test(fullType);
+
 class UpdateWriter {
   constructor(
     private readonly table: Relation,
@@ -92,7 +96,7 @@ class UpdateWriter {
 
   /** What an index can serve. It may match more than the exact text does. */
   private lookup({ column, old }: Cell): Predicate | undefined {
-    if (old === null || column.float || column.ownType === 'json') return undefined;
+    if (old === null || column.float || lacksEquality(column)) return undefined;
     return predicate`${this.dialect.name(column.name)} = ${this.literal(old, column)}`;
   }
 

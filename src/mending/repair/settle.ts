@@ -37,8 +37,9 @@ export class Settlement {
     private readonly draft: Draft,
     private readonly contextOf: (check: Check) => PrepareContext,
   ) {
-    // Spellings are put right before they are counted.
-    const rankOf = ({ check }: Mender): number => Number(!!check.kind.comparesRows);
+    // Spellings are put right before they are counted, and columns before the parts of them.
+    const rankOf = ({ check, indirect }: Mender): number =>
+      check.kind.comparesRows ? 1 + Math.sign(indirect.length) : 0;
     this.inOrder = menders.filter(({ check }) => !onlyGuesses(check)).toSorted((a, b) => rankOf(a) - rankOf(b));
   }
 

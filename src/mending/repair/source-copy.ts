@@ -79,7 +79,11 @@ export async function copyOfSource(
       flag(isJudged(mender)),
       ...expressionsOf(windowGroupsOf(mender)),
       ...mender.grounds.map((column) => textOf(column)),
-      ...mender.fields.flatMap(({ column, raw, missing }) => [textOf(column, raw), flag(missing)]),
+      ...mender.fields.flatMap(({ column, raw, missing, unread }) => [
+        textOf(column, raw),
+        flag(missing),
+        flag(unread),
+      ]),
     ]),
   ]);
   const numbered = (): Relation =>
