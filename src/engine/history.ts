@@ -7,6 +7,7 @@ import { cached, groupBy } from '../support/collections.js';
 import { keyShapeOf, ViolationDiff, type Entry } from './evidence/violation-diff.js';
 import type { Attendance } from './judge/absent-groups.js';
 import type { EarlierFault } from './judge/earlier.js';
+import type { DistinctionStore } from './prepare/distinctions.js';
 import type { Watermark } from './prepare/increment.js';
 import type { Result } from './result.js';
 
@@ -21,15 +22,8 @@ export interface LastVerdict extends Pick<Result, 'status' | 'checked' | 'failed
   causes: Cause[] | null;
 }
 
-/** A row's part in a verdict that some rows are not the same. Rows on different sides of one never share a cluster. */
-export interface Distinction {
-  key: string;
-  verdict: number;
-  side: number;
-}
-
 /** What one task remembers between runs. */
-export interface CheckHistory {
+export interface CheckHistory extends DistinctionStore {
   /** The last results before a moment and all from then `until` another, oldest first. The last good one is among them. */
   results(check: Check, before: Date, until: Date): Promise<PastByGroup>;
   /** What was wrong with the windows that start in this span, both ends included, when they were last judged. */
@@ -45,8 +39,6 @@ export interface CheckHistory {
    * under another `keyShape`, and so mean nothing now.
    */
   violations?(check: Check, keyShape: string, since?: Date): Promise<Map<string, Entry> | null>;
-  /** The rows that stewards have told apart. None if the ledger knows rows by another `keyShape`. */
-  distinctions?(check: Check, keyShape: string): Promise<Distinction[]>;
   /** How far the last run has got, for a window of the size run. */
   watermark?(): Promise<Watermark | undefined>;
 }

@@ -3,7 +3,7 @@ import { Records } from './records.js';
 import { Vocabulary } from './vocabulary.js';
 
 /** Gives the words of a field's value, as they are compared. */
-export type Reader = (text: string) => string[];
+type Reader = (text: string) => string[];
 
 const MOST_REMEMBERED = 50_000;
 

@@ -10,11 +10,8 @@ import type { OpenSources } from '../../sources/open-sources.js';
 import { requireWellFormed } from '../../sources/source.js';
 import { distinctBy } from '../../support/collections.js';
 import { attempt, type Attempt } from '../../support/errors.js';
-import { groupBy } from '../../support/collections.js';
 import type { Mask } from '../../support/mask.js';
-import { keyShapeOf } from '../evidence/violation-diff.js';
-import type { CheckHistory } from '../history.js';
-import { CellReader } from '../judge/cells.js';
+import { distinctionsOf, type DistinctionStore } from './distinctions.js';
 import { type Increment, withinIncrement } from './increment.js';
 import { openOther, openTask, rowSetOfCheck } from './open-table.js';
 import { withinWindows } from './within-windows.js';
@@ -35,7 +32,7 @@ export interface PrepareOptions {
   wholeRows?: boolean;
   baselinesOf?(check: Check): Baselines | undefined;
   /** With the mask, it lets rules honour what stewards have said of rows. */
-  history?: CheckHistory;
+  history?: DistinctionStore;
   mask?: Mask;
 }
 
@@ -98,17 +95,7 @@ export async function openForChecks(task: Task, options: PrepareOptions, access 
     baselines: check.kind.keepsRows ? options.baselinesOf?.(check) : undefined,
     metrics: task.metrics,
     scratch: (among) => sources.scratchFor(among.map(({ source }) => source)),
-    async distinctions(key) {
-      const { history, mask } = options;
-      const found = (mask && (await history?.distinctions?.(check, keyShapeOf({ rows: { key } })))) ?? [];
-      if (!mask || !found.length) return undefined;
-      const reader = new CellReader(whole.source.settings.timezone, mask);
-      const byKey = groupBy(found, (one): string | null => one.key);
-      return (cells) => {
-        const own = byKey.get(reader.key(key, cells));
-        return own && new Map(own.map(({ verdict, side }) => [verdict, side]));
-      };
-    },
+    distinctions: distinctionsOf(check, options, whole.source.settings.timezone),
     async open(other, inSameWindow) {
       const opened = await openOther(other, task, sources, date);
       requireWellFormed(opened.table.table, `${other.table ?? 'Its query reads a file that'} is not well formed`);

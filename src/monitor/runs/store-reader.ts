@@ -2,7 +2,7 @@ import type { Listings } from '../../definitions/bind/tables.js';
 import type { Definition } from '../../definitions/edit/with-dashboard.js';
 import type { Extent, KeyPart } from '../../definitions/measure.js';
 import type { Entry } from '../../engine/evidence/violation-diff.js';
-import type { Distinction } from '../../engine/history.js';
+import type { Distinction } from '../../engine/prepare/distinctions.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import type { RowSnapshot } from '../../rules/baselines.js';

@@ -4,13 +4,8 @@ import type { Partition } from '../../definitions/partition.js';
 import type { Window } from '../../definitions/windows.js';
 import { type RegisteredTask, registeredCheck, checkIdsOf } from '../../definitions/registered-task.js';
 import { type Entry } from '../../engine/evidence/violation-diff.js';
-import {
-  byGroup,
-  type PastByGroup,
-  type CheckHistory,
-  type Distinction,
-  type LastVerdict,
-} from '../../engine/history.js';
+import { byGroup, type PastByGroup, type CheckHistory, type LastVerdict } from '../../engine/history.js';
+import type { Distinction } from '../../engine/prepare/distinctions.js';
 import type { Attendance } from '../../engine/judge/absent-groups.js';
 import type { EarlierFault } from '../../engine/judge/earlier.js';
 import type { Watermark } from '../../engine/prepare/increment.js';

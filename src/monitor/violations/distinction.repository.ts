@@ -1,4 +1,4 @@
-import type { Distinction } from '../../engine/history.js';
+import type { Distinction } from '../../engine/prepare/distinctions.js';
 import { RepositoryOf } from '../../store/repository.js';
 import { isCheckWithin, type Scope } from '../../store/scope.js';
 import type { DistinctionRow } from './dto.js';
@@ -7,7 +7,7 @@ import { byName, type ViolationFilter } from './violation.repository.js';
 
 const ROWS = 'unnest(d.violation_ids, d.sides) as s (violation_id, side) join violations v on v.id = s.violation_id';
 
-export type DistinctionFilter = Pick<ViolationFilter, 'within' | 'task' | 'rule'>;
+type DistinctionFilter = Pick<ViolationFilter, 'within' | 'task' | 'rule'>;
 type Stored = Omit<DistinctionRow, 'rows'> & { keyNames: string[]; rows: { key: string; side: number }[] };
 
 export class DistinctionRepository extends RepositoryOf(StoredDistinction) {

@@ -1,5 +1,5 @@
 import type { Entry, ViolationChanges } from '../../engine/evidence/violation-diff.js';
-import type { Distinction } from '../../engine/history.js';
+import type { Distinction } from '../../engine/prepare/distinctions.js';
 import { orderIn } from '../../support/order.js';
 
 // A ledger keeps its keys in the order in which it began, so that reordering a task's `key` rewrites nothing.
