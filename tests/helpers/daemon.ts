@@ -15,7 +15,9 @@ import { cleanUp } from './cleanup.js';
 import { clientOf, NOW, TOKEN, type Project } from './project.js';
 
 // While this is kept, V8 gives each new database thread the code that earlier ones have compiled.
-globalThis.compiledDatabase ??= new WebAssembly.Module(readFileSync('node_modules/@electric-sql/pglite/dist/pglite.wasm'));
+globalThis.compiledDatabase ??= new WebAssembly.Module(
+  readFileSync('node_modules/@electric-sql/pglite/dist/pglite.wasm'),
+);
 
 class ManualClock extends Clock {
   constructor(public time: Date) {
