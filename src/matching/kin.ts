@@ -12,9 +12,20 @@ const TOGETHER = { chance: 5, duplicates: 2 };
 const MOST_CHANGED = 0.35;
 /** What they still share must all but identify them. */
 const MOST_BY_CHANCE = 0.1;
+/** Strangers agree so often in a field that is a category. The leaning is where learning starts. */
+const CATEGORY = { agreement: 0.01, leaning: 0.1 };
 const [MOST_KIN, KIN_AT_ONCE] = [60, 4];
 
-const traitOf = (level: Level): Trait => (agrees(level) ? 'shared' : level >= Level.faint ? 'unrelated' : level);
+const traitOf = (level: Level): Trait => (agrees(level) ? 'shared' : level === Level.other ? 'unrelated' : level);
+
+const differencesIn = (traits: Trait[]): number => traits.filter((trait) => trait !== 'shared').length;
+
+/** Kin may share a category more often than strangers do, but never the most telling of the fields in which they differ. */
+function leaningsOf(traits: Trait[], { u }: Model): number[] {
+  const agreements = traits.map((trait, field) => (trait === 'shared' ? Infinity : (u[field]?.[Level.same] as number)));
+  const least = Math.max(CATEGORY.agreement, Math.min(...agreements));
+  return agreements.map((agreement) => (agreement > least && agreement < Infinity ? CATEGORY.leaning : 0));
+}
 
 function* fieldsThatGoTogether(model: Model, patterns: Pattern[]): Steps<[number, number][]> {
   const isSame = (pattern: Pattern, field: number): boolean => pattern.levels[field] === Level.same;
@@ -44,14 +55,35 @@ function* candidatesIn(model: Model, patterns: Pattern[]): Steps<Candidate[]> {
     const { levels, pairs, variance } = patterns[index] as Pattern;
     if (levels.every(agrees)) return;
     const traits = levels.map(traitOf);
-    const candidate = cached(candidates, traits.join(), () => ({ traits, pairs: 0, variance: 0, excess: 0 }));
+    const candidate = cached(candidates, traits.join(), () => ({
+      traits,
+      leanings: [],
+      pairs: 0,
+      variance: 0,
+      excess: 0,
+    }));
     const [m, u] = [chancesOf(model.m, levels), chancesOf(model.u, levels)];
     candidate.pairs += pairs;
     candidate.variance += variance;
-    candidate.excess += expectedOf({ pairs, traits }, levels, m, u) / sum(expectationsOf(model, levels, m, u));
+    candidate.excess +=
+      expectedOf({ pairs, traits, leanings: [] }, levels, m, u) / sum(expectationsOf(model, levels, m, u));
   });
   for (const { traits } of model.kin) candidates.delete(traits.join());
   return [...candidates.values()];
+}
+
+/** Kin differ by design if they are only a step apart, or if chance would make far more of them equal than any pairs are. */
+function designTest({ m, u }: Model, patterns: Pattern[]): (kin: Kin) => boolean {
+  const equal = sum(
+    patterns.filter(({ levels }) => levels.every((level) => level <= Level.same)).map(({ pairs }) => pairs),
+  );
+  const levels = m.map((): Level => Level.same);
+  const [shared, unrelated] = [chancesOf(m, levels), chancesOf(u, levels)];
+  return (kin) => {
+    if (kin.traits.includes('either')) return false;
+    if (kin.isByDesign || !kin.traits.includes('unrelated')) return true;
+    return expectedOf(kin, levels, shared, unrelated) > EXCESS.times * equal + EXCESS.pairs;
+  };
 }
 
 /** Slips in duplicates are independent. So where far more pairs differ in the same fields than that explains, they are kin. */
@@ -65,14 +97,15 @@ export function* kinAfter(model: Model, patterns: Pattern[]): Steps<Kin[]> {
   const gainOf = (candidate: Candidate): number => seenOf(candidate) * Math.log(candidate.excess);
   const found: Kin[] = [];
   // A lesser one that is much like a greater may be only its gaps and slips, which the next round will show.
+  // So will it whether those that differ in one field are duplicates, whose chances the greater ones have skewed.
   for (const { traits, pairs } of (yield* candidatesIn(model, patterns))
     .filter(isExcess)
     .sort((a, b) => gainOf(b) - gainOf(a)))
     if (
-      found.length < KIN_AT_ONCE &&
+      found.length < (differencesIn(traits) > 1 ? KIN_AT_ONCE : 1) &&
       found.every((kin) => traits.filter((trait, field) => trait !== kin.traits[field]).length > 1)
     )
-      found.push({ traits, pairs });
+      found.push({ traits, pairs, leanings: leaningsOf(traits, model) });
 
   const together = yield* fieldsThatGoTogether(model, patterns);
   const byChance = (traits: Trait[]): number =>
@@ -85,5 +118,8 @@ export function* kinAfter(model: Model, patterns: Pattern[]): Steps<Kin[]> {
     byChance(traits) < MOST_BY_CHANCE * pairs &&
     together.some((fields) => fields.every((field) => traits[field] === 'unrelated')) &&
     !together.some((fields) => fields.every((field) => traits[field] === 'shared'));
-  return [...model.kin, ...found].slice(0, MOST_KIN).map((kin) => ({ ...kin, hasChanged: isOneChange(kin) }));
+  const isByDesign = designTest(model, patterns);
+  return [...model.kin, ...found]
+    .slice(0, MOST_KIN)
+    .map((kin) => ({ ...kin, hasChanged: isOneChange(kin), isByDesign: isByDesign(kin) }));
 }

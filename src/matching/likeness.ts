@@ -1,8 +1,9 @@
 import { distance } from 'fastest-levenshtein';
 import { isLabel } from './marks.js';
+import { isLegalForm } from './match-code.js';
 import type { Vocabulary } from './vocabulary.js';
 
-/** How two values compare. Up to `typo`, they agree. */
+/** How two values compare. Up to `typo`, they agree. At `number`, they differ in a number, or in just one word. */
 export const Level = {
   missing: 0,
   same: 1,
@@ -108,17 +109,25 @@ export class Likeness {
     return one.some((word) => isOwnLabel(word, other)) && other.some((word) => isOwnLabel(word, one));
   }
 
+  /** One word in the place of another, as with another colour or given name. A legal form is often just written wrongly. */
+  private isReplaced(one: number[], word: number, other: number[], mate: number): boolean {
+    const isLegal = [word, mate].some((id) => isLegalForm(this.vocabulary.texts[id] as string));
+    return Math.min(one.length, other.length) > 1 && one.indexOf(word) === other.indexOf(mate) && !isLegal;
+  }
+
   private byWords(one: number[], other: number[]): Level {
     const { rarity } = this;
     const { texts } = this.vocabulary;
     const weigh = (words: number[]): number => words.reduce((total, word) => total + (rarity[word] as number), 0);
     const [left, right] = [one.filter((word) => !other.includes(word)), other.filter((word) => !one.includes(word))];
     let [lostLeft, lostRight] = [weigh(left), weigh(right)];
+    const unpaired = [...left];
     if (left.length * right.length <= MOST_WORD_PAIRS)
       for (const word of left) {
         let credit = 0;
         const at = right.findIndex((mate) => (credit = creditFor(texts[word] as string, texts[mate] as string)));
         if (at < 0) continue;
+        unpaired.splice(unpaired.indexOf(word), 1);
         lostLeft -= credit * (rarity[word] as number);
         lostRight -= credit * (rarity[right.splice(at, 1)[0] as number] as number);
       }
@@ -128,6 +137,14 @@ export class Likeness {
     if (shared < 0.35 && within < 0.6) return Level.other;
     const isNumber = (word: number): boolean => DIGIT.test(texts[word] as string);
     if (left.some(isNumber) && right.some(isNumber)) return right.every(isNumber) ? Level.number : Level.faint;
-    return shared > 0.95 ? Level.typo : shared > 0.8 ? Level.close : within > 0.78 ? Level.part : Level.faint;
+    if (
+      unpaired.length === 1 &&
+      right.length === 1 &&
+      this.isReplaced(one, unpaired[0] as number, other, right[0] as number)
+    )
+      return Level.number;
+    // However common they are, words of its own on each side are no slip.
+    const isSlip = shared > 0.95 && !(unpaired.length && right.length);
+    return isSlip ? Level.typo : shared > 0.8 ? Level.close : within > 0.78 ? Level.part : Level.faint;
   }
 }

@@ -3,7 +3,7 @@ import { wordsOf } from './match-code.js';
 const MARKS = /\d+(?:[.,]\d+)*|[\p{S}#%*]|(?<![\p{L}\d])-(?=\d)|-$/gu;
 
 /** A word that numbers things, so that one slip in it makes another. */
-export const isLabel = (word: string): boolean => /^([a-z]|[ivx]+|\d+)$/.test(word);
+export const isLabel = (word: string): boolean => /^([a-z]|[ivx]+|x+[sl]|[a-z]?\d+[a-z]?)$/.test(word);
 
 /** The numbers and signs in a text. With others it is another thing, however alike it looks: `A+` is not `A-`, nor `1.5` `15`. */
 export const marksOf = (text: string): string => text.trim().replace(/[`´]/g, '').match(MARKS)?.join(' ') ?? '';

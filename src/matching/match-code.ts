@@ -24,6 +24,8 @@ const SHORT_FORMS: Partial<Record<MatchType, Map<string, string>>> = {
   ),
 };
 
+export const isLegalForm = (word: string): boolean => LEGAL_FORMS.has(word);
+
 /**
  * Two values match if their first codes are equal, or their second. The first ignores the order of words, and the second
  * where the spaces fall, as in "Wal-Mart" and "Walmart".

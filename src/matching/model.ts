@@ -10,8 +10,12 @@ export type Trait = 'shared' | 'unrelated' | 'either' | Level;
 export interface Kin {
   pairs: number;
   traits: Trait[];
+  /** For each field, the share of them that have it in common despite its trait, as papers by one team do a venue. */
+  leanings: number[];
   /** Set where they are duplicates after all, in which several fields have changed at once, as when people move house. */
   hasChanged?: boolean;
+  /** Set where they differ by design, and so do not agree throughout even by chance, as in a grid of sizes and colours. */
+  isByDesign?: boolean;
 }
 
 /** That of Fellegi and Sunter, with their names `m` and `u`. It has kin as well, since fields depend on each other. */
@@ -36,17 +40,26 @@ function product(factors: number[]): number {
   return total;
 }
 
+/** The chance of a field's level among kin, given that in duplicates and in strangers. */
+export function chanceAmong({ traits, leanings }: Kin, field: number, level: Level, m: number, u: number): number {
+  const [trait, leaning] = [traits[field], leanings[field] ?? 0];
+  if (level === Level.missing) return 1;
+  if (trait === 'shared') return m;
+  if (trait === 'either') return (m + u) / 2;
+  const apart = trait === 'unrelated' ? u : (1 - AT_ITS_LEVEL) * u + (trait === level ? AT_ITS_LEVEL : 0);
+  return leaning * m + (1 - leaning) * apart;
+}
+
+/** A gap may hide one. */
+const showsDifference = ({ traits }: Kin, levels: Level[]): boolean =>
+  levels.some((level, field) => traits[field] !== 'shared' && level !== Level.same && level !== Level.typo);
+
 /** How many pairs of this kin would compare so, given the chance of each field's level in duplicates and in strangers. */
-export function expectedOf({ pairs, traits }: Kin, levels: Level[], m: number[], u: number[]): number {
-  let expected = pairs;
-  for (let field = 0; field < levels.length; field++) {
-    const [trait, shared, unrelated] = [traits[field], m[field] as number, u[field] as number];
-    if (levels[field] === Level.missing) continue;
-    if (trait === 'shared') expected *= shared;
-    else if (trait === 'unrelated') expected *= unrelated;
-    else if (trait === 'either') expected *= (shared + unrelated) / 2;
-    else expected *= (1 - AT_ITS_LEVEL) * unrelated + (trait === levels[field] ? AT_ITS_LEVEL : 0);
-  }
+export function expectedOf(kin: Kin, levels: Level[], m: number[], u: number[]): number {
+  if (kin.isByDesign && !showsDifference(kin, levels)) return 0;
+  let expected = kin.pairs;
+  for (let field = 0; field < levels.length; field++)
+    expected *= chanceAmong(kin, field, levels[field] as Level, m[field] as number, u[field] as number);
   return expected;
 }
 

@@ -13,6 +13,8 @@ export interface Pattern {
   pairs: number;
   /** Of that estimate, as if it were a count of chance events. */
   variance: number;
+  /** Those of the pairs in which a record compares so with a third one too. */
+  crowded: number;
 }
 
 const DRAWS = { ofNeighbours: 200_000, atRandom: 30_000, ofField: 4000 };
@@ -36,15 +38,26 @@ export function* patternsOf(records: Records, neighbours: Neighbours, copied: nu
   const random = seededRandom(1);
   const below = (limit: number): number => Math.floor(random() * limit);
   const patterns = new Map<string, Pattern>();
-  function note(a: number, b: number, pairs: number): void {
+  function note(a: number, b: number, pairs: number): Pattern {
     const levels = records.compare(a, b);
-    const pattern = cached(patterns, String.fromCharCode(...levels), () => ({ levels, pairs: 0, variance: 0 }));
+    const pattern = cached(patterns, String.fromCharCode(...levels), () => ({
+      levels,
+      pairs: 0,
+      variance: 0,
+      crowded: 0,
+    }));
     pattern.pairs += pairs;
     pattern.variance += pairs * pairs;
+    return pattern;
   }
 
   const share = Math.min(1, DRAWS.ofNeighbours / (size * neighbours.each));
-  yield* repeat(size, (a) => random() < share && neighbours.matesOf(a).forEach((b) => note(a, b, 1 / share)));
+  yield* repeat(size, (a) => {
+    if (random() >= share) return;
+    const found = Array.from(neighbours.matesOf(a), (b) => note(a, b, 1 / share));
+    for (const pattern of found)
+      if (found.indexOf(pattern) !== found.lastIndexOf(pattern)) pattern.crowded += 1 / share;
+  });
   yield* repeat(copied.length, (at) => note(copied[at] as number, copied[at] as number, 1));
 
   const [atRandom, ofField] = [Math.min(DRAWS.atRandom, size * size), Math.min(DRAWS.ofField, 4 * size)];

@@ -7,7 +7,7 @@ const WORDINGS: Record<Level, string> = {
   [Level.close]: 'nearly the same',
   [Level.part]: 'part of the same',
   [Level.moved]: 'swapped',
-  [Level.number]: 'another number in',
+  [Level.number]: 'another word or number in',
   [Level.faint]: 'different',
   [Level.other]: 'different',
   [Level.missing]: 'no',

@@ -4,6 +4,8 @@ import { NONE, type Vocabulary } from './vocabulary.js';
 
 /** A field with no more values than this only sorts the records, and tells none from the rest. */
 const FEW_VALUES = 5;
+/** How many records show what a field holds. */
+const GLANCE = 1000;
 
 /** The different rows of a table, each with a value's id for each field. */
 export class Records {
@@ -53,6 +55,19 @@ export class Records {
   /** How many records have any. */
   filledIn(field: number): number {
     return this.size - (this.counts[field]?.[NONE] as number);
+  }
+
+  /** For each field, whether its values are mostly digits. */
+  numericFields(): boolean[] {
+    const stride = Math.ceil(this.size / GLANCE);
+    return this.counts.map((_, field) => {
+      let lead = 0;
+      for (let record = 0; record < this.size; record += stride) {
+        const text = this.vocabulary.texts[this.valueOf(record, field)] as string;
+        lead += Math.sign(text.length - 2 * text.replace(/\d/g, '').length);
+      }
+      return lead > 0;
+    });
   }
 
   /** The only field that tells records apart, if its values are long enough for two slips to leave them `close`. */

@@ -44,7 +44,8 @@ export function* matchRows(
   copies.forEach((count, record) => count > 1 && copied.push(record));
 
   const neighbours = yield* Neighbours.among(records);
-  const model = yield* learn(yield* patternsOf(records, neighbours, copied), records.width, records.loneField());
+  const shape = { numeric: records.numericFields(), loneField: records.loneField() };
+  const model = yield* learn(yield* patternsOf(records, neighbours, copied), shape);
   const [scorer, threshold] = [new Scorer(records, model), THRESHOLDS[sensitivity]];
   const links: Link[] = [];
   yield* repeat(records.size, (a) => {
