@@ -77,6 +77,15 @@ onEveryBackend((check, prepare) => {
     });
   });
 
+  test('to ignore case is also to take SS for ß', async () => {
+    const evaluation = await check(
+      column('street', 'HAUPTSTRASSE', 'Hauptstrase'),
+      ({ streets: table }) => ({ r: { kind: 'reference', field: 'street', in: { table }, match: 'ignoreCase' } }),
+      { others: { streets: column('street', 'Hauptstraße') } },
+    );
+    expect(verdicts(evaluation)).toEqual({ r: 'fail 1/2' });
+  });
+
   test('with several fields, the first is proposed from the entries that agree in the others', async () => {
     const table = (...rows) => ({ columns: ['street', 'zip:integer'], rows });
     const { r } = byRule(

@@ -110,8 +110,9 @@ const isPlainText = ({ type, ownType }: FieldSql): boolean => type === 'text' &&
 function lookUp({ match }: ReferenceOptions, { sides: [own, other], isKey }: Prepared): ReturnType<typeof joinOn> {
   const { dialect } = own.rows.source;
   const isShort = areShort(own, other);
+  // In capitals, ß is written SS.
   const folded = (key: Sql, value: FieldSql): Sql =>
-    match === 'ignoreCase' && isPlainText(value) ? sql`lower(upper(${key}))` : key;
+    match === 'ignoreCase' && isPlainText(value) ? sql`replace(lower(upper(${key})), 'ß', 'ss')` : key;
   const keyOf = (value: FieldSql): Sql => (isShort && !value.identity ? value.sql : comparable(dialect, value));
   // A row without a value is not checked, so text need not be tested for blanks once more.
   const ownKeyOf = (value: FieldSql): Sql =>
