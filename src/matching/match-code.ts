@@ -11,6 +11,7 @@ const spellings = (text: string): Map<string, string> =>
 
 /** Letters that Unicode does not take apart into a base and an accent. */
 const PLAIN_LETTERS = spellings('ß:ss æ:ae œ:oe ø:o ł:l đ:d ð:d þ:th ı:i');
+const PLUS_AFTER_WORD = /(?<=[\p{L}\d+])\+(?![\p{L}\d])/gu;
 const TITLES = words('mr mrs ms miss dr prof sir ing mgr phd md');
 const LEGAL_FORMS = words(
   'inc incorporated llc llp lp ltd limited plc corp corporation co company gmbh ag kg ug sa sas sarl srl spa sl bv nv ab as oy aps sro spol zoo sp pty pvt and',
@@ -50,7 +51,8 @@ export function plainWords(value: string, type: MatchType): string[] {
   if (type === 'phone') return [phoneCode(value, 'medium')];
   // A refund is not its payment, nor is 1.5 15.
   if (/^-?\d+(\.\d+)?$/.test(value)) return [value];
-  return wordsOf(type === 'email' ? emailCode(value, 'medium') : value, type);
+  // An S20+ is not an S20.
+  return wordsOf(type === 'email' ? emailCode(value, 'medium') : value.replace(PLUS_AFTER_WORD, ' plus '), type);
 }
 
 export function wordsOf(value: string, type: MatchType): string[] {
