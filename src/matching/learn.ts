@@ -14,11 +14,14 @@ const STRANGERS = { chances: [1, 0.002, 0.0005, 0.002, 0.005, 0.0005, 0.002, 0.0
 const MOST_AMONG_DUPLICATES = [1, 1, 0.5, 0.5, 0.5, 0.5, 0.15, 0.2, 0.15];
 /** In text, another word or number is rarely a slip. So duplicates have at most so many for each slip in a letter. */
 const LABELS_TO_SLIPS = 0.5;
+/** That does not hold with so many telling fields, since the others can show that it is a nickname. */
+const FIELDS_TO_OUTWEIGH = 3;
 /** A field with few values, such as a category, may well differ between two sources. */
 const PLAIN_FIELD = { agreement: 0.05, most: 0.5 };
 /** Among strangers, at the least. */
 const TWO_SLIPS_TO_ONE = 5;
-const PRESUMED = { duplicates: 1, kin: 1 };
+/** Pairs. With fewer kin, a few duplicates in a small table would draw a household in with them. */
+const PRESUMED = { duplicates: 1, kin: 2 };
 const [ROUNDS, STEPS] = [15, 6];
 
 /** What is known of the fields before any pair is compared. */
@@ -53,9 +56,16 @@ class Tally {
   }
 }
 
-function bounded(chances: number[], most: number[]): number[] {
-  const kept = chances.map((chance, level) => Math.min(chance, most[level] as number));
-  return kept.with(Level.same, (kept[Level.same] as number) + sum(chances) - sum(kept));
+function bounded(m: Chances, u: Chances, numeric: boolean[]): Chances {
+  const arePlain = u.map((chances) => (chances[Level.same] as number) > PLAIN_FIELD.agreement);
+  const canOutweigh = arePlain.filter((isPlain) => !isPlain).length >= FIELDS_TO_OUTWEIGH;
+  return m.map((chances, field) => {
+    const most = MOST_AMONG_DUPLICATES.map((share) => Math.max(share, arePlain[field] ? PLAIN_FIELD.most : 0));
+    if (!numeric[field] && !arePlain[field] && !canOutweigh)
+      most[Level.number] = LABELS_TO_SLIPS * (chances[Level.typo] as number);
+    const kept = chances.map((chance, level) => Math.min(chance, most[level] as number));
+    return kept.with(Level.same, (kept[Level.same] as number) + sum(chances) - sum(kept));
+  });
 }
 
 /**
@@ -87,11 +97,8 @@ function borneOut(duplicates: Tally, m: Chances, series: Series): number {
 
 /** One step of expectation and maximisation. The first kin is the presumed one, whose size is fixed. */
 function* refined(model: Model, patterns: Pattern[], { numeric, loneField }: Shape): Steps<Model> {
-  const [duplicates, others, series] = [
-    new Tally(numeric.length),
-    new Tally(numeric.length),
-    new Series(numeric.length),
-  ];
+  const width = numeric.length;
+  const [duplicates, others, series] = [new Tally(width), new Tally(width), new Series(width)];
   const kin = model.kin.map((one) => new KinTally(one));
   let strangers = 0;
   yield* repeat(patterns.length, (index) => {
@@ -108,13 +115,7 @@ function* refined(model: Model, patterns: Pattern[], { numeric, loneField }: Sha
     kin.forEach((tally, place) => tally.add(levels, scale * (expected[place + 2] as number), m, u));
   });
   const u = withFewSlips(others.chances(STRANGERS), loneField);
-  const m = duplicates.chances(DUPLICATES).map((chances, field) => {
-    const isPlain = (u[field]?.[Level.same] as number) > PLAIN_FIELD.agreement;
-    const most = numeric[field]
-      ? MOST_AMONG_DUPLICATES
-      : MOST_AMONG_DUPLICATES.with(Level.number, LABELS_TO_SLIPS * (chances[Level.typo] as number));
-    return bounded(chances, isPlain ? most.map((share) => Math.max(share, PLAIN_FIELD.most)) : most);
-  });
+  const m = bounded(duplicates.chances(DUPLICATES), u, numeric);
   return {
     duplicates: PRESUMED.duplicates + duplicates.pairs * borneOut(duplicates, m, series),
     m,

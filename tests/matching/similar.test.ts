@@ -76,6 +76,12 @@ describe('in a table of a few rows', () => {
   test('two of one household are two people', async () => {
     const couple = ['John|Whitfield|1959-04-12|5 Beacon Hill|Exeter', 'Mary|Whitfield|1962-10-03|5 Beacon Hill|Exeter'];
     expect(await clustersOf([...couple, ...STRANGERS])).toEqual([]);
+    const copies = [couple[0]!, ...STRANGERS.slice(0, 2)].map((line) => line.replace('|', 'e|'));
+    expect(await clustersOf([...couple, ...STRANGERS, ...copies])).toEqual([
+      [0, 7],
+      [2, 8],
+      [3, 9],
+    ]);
   });
 
   test('a row that is like two strangers does not join them', async () => {
@@ -165,6 +171,73 @@ test('products of one maker are not the same for a word that they share', async 
     return [`${series} ${word(8)}`, `${series} ${word(8)}`, a, a, b, b, c, c].map((name) => `${name}|${maker}`);
   }).flat();
   expect((await clustersOf(lines)).filter(([a, b]) => lines[a!] !== lines[b!])).toEqual([]);
+});
+
+describe('things that come in series', () => {
+  const word = wordMaker();
+  const many = <T>(count: number, make: (index: number) => T): T[] =>
+    Array.from({ length: count }, (_, at) => make(at));
+  const COLOURS = ['red', 'navy', 'black', 'white'];
+  const SIZES = ['S', 'M', 'L', 'XL'];
+  const grid = (line: (colour: string, size: string) => string) =>
+    COLOURS.flatMap((colour) => SIZES.map((size) => line(colour, size)));
+  const SERIES: Record<string, (name: string, other: string, index: number) => string[]> = {
+    'sizes and colours in fields': (name, maker) => grid((colour, size) => `${name}|${maker}|${colour}|${size}`),
+    'sizes and colours in the title': (name, maker) =>
+      grid((colour, size) => `${name} shirt ${colour} ${size}|${maker}`),
+    'the flats of a house': (street, town) => [...'ABCD'].map((flat) => `${street} Road, Flat 1${flat}|${town}`),
+    'daily flights': (from, to, index) => many(20, (day) => `${from}|${to}|${index}:30|2024-01-${10 + day}`),
+  };
+
+  test.each(Object.keys(SERIES))('%s are different things, among which a slip is still found', async (kind) => {
+    const lines = many(15, (index) => SERIES[kind]!(word(9), word(8), index)).flat();
+    expect(await clustersOf(lines)).toEqual([]);
+    const copied = [0, 21, 42];
+    expect(await clustersOf([...lines, ...copied.map((row) => lines[row]!.slice(1))])).toEqual(
+      copied.map((row, index) => [row, lines.length + index]),
+    );
+  });
+
+  test.each(['products', 'papers'])('%s that have much in common are not taken for copies', async (kind) => {
+    const { rows } = generated(kind, 120, 0, 42);
+    expect(await matchesOf(rows.map((row) => row.slice(1)))).toEqual([]);
+    expect(await f1Of(generated(kind, 120, 0.1, 41))).toBeGreaterThan(0.9);
+  });
+
+  test('another given name at one address is another person, unless further fields say otherwise', async () => {
+    const homes = many(150, () => `${word(8)}|${word(9)} Road`);
+    const tableOf = (rests: string[]) => {
+      const heads = rests.map((rest) => `${word(6)} ${rest}`);
+      const renamed = rests.slice(0, 20).map((rest) => `${word(6)} ${rest}`);
+      return [...heads, ...heads.slice(100).map((line) => line.slice(0, -1)), ...renamed];
+    };
+    const copies = many(50, (at) => [100 + at, 150 + at]);
+    expect(await clustersOf(tableOf(homes))).toEqual(copies);
+    expect(await clustersOf(tableOf(homes.map((home) => `${home}|${word(12)}`)))).toEqual([
+      ...many(20, (at) => [at, 200 + at]),
+      ...copies,
+    ]);
+  });
+
+  test('two sources that name a category differently still match', async () => {
+    const things = many(100, (index) => [`${word(7)} ${word(8)}`, word(9), index % 2] as const);
+    const first = things.map(([title, author, kind]) => `${title}|${author}|${['VLDB', 'TODS'][kind]}`);
+    const second = things.map(
+      ([title, author, kind], at) => `${title}|${author.slice(at % 3 ? 0 : 1)}|${['Conference', 'Journal'][kind]}`,
+    );
+    expect(await clustersOf([...first, ...second])).toEqual(things.map((_, row) => [row, row + 100]));
+  });
+});
+
+test('a plus after a word is a word', () => {
+  const texts = ['Galaxy S20+', 'Galaxy S20 Plus', 'C++', '+44 20', 'a+b'];
+  expect(texts.map((text) => plainWords(text, 'text').join(' '))).toEqual([
+    'galaxy s20 plus',
+    'galaxy s20 plus',
+    'c plus plus',
+    '44 20',
+    'a b',
+  ]);
 });
 
 test('many equal rows stay together on each side of a verdict', async () => {
