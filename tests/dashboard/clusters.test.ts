@@ -86,7 +86,10 @@ describe.each(Object.keys(RULES))('clusters by %s', (task) => {
       Object.assign(config.tasks[task], { key: ['shop', 'id'], rules: [{ name: 's', was: 'r', ...RULES[task] }] }),
     );
     expect(await failed()).toBe(4);
-    await reload(() => (config.tasks[task].bind = { shop: 'shop' }) && (config.fields = { shop: { sensitive: true } }));
+    await reload(() => {
+      config.tasks[task].bind = { shop: 'shop' };
+      config.fields = { shop: { sensitive: true } };
+    });
     expect(await failed()).toBe(4);
     await daemon.pass('730d');
     await daemon.maintain();
@@ -137,4 +140,60 @@ test('rows without a key do not bring their clusters onto one page', async () =>
   const { items } = await daemon.get('/api/violations?task=weights');
   const { id } = items.find(({ key }) => key.id === '6');
   expect((await daemon.get(`/api/violations/clusters/${id}`)).rows.map(({ key }) => key.id)).toEqual(['6']);
+});
+
+describe('clusters in groups, of sensitive rows', () => {
+  const TABLE = `email,shop,given,family,born
+jw1@x.org,a,Jonathan,Whitfield,1959-04-12
+jw2@x.org,a,Jonathon,Whitfield,1959-04-12
+jw3@x.org,b,Jonathan,Whitfield,1959-04-12
+jw4@x.org,b,Jonathan,Whitfield,1959-04-12
+op1@x.org,a,Olga,Petrova,1971-03-02
+op2@x.org,a,Olga,Petrova,1971-03-02
+`;
+  const failing = async () => (await daemon.get('/api/violations?task=private')).items;
+  const failed = async () => (await daemon.run('private')).results.map((result) => result.failed);
+
+  beforeAll(async () => {
+    project.write({ 'private.csv': TABLE, 'families.csv': 'family\nWhitfeld\n' });
+    await reload(() => {
+      config.fields = { email: { sensitive: true }, family: { sensitive: true } };
+      config.tasks.private = {
+        source: 'data',
+        table: 'private.csv',
+        key: 'email',
+        rules: [{ name: 'r', ...RULES.weights, groupBy: 'shop' }],
+        consolidate: { rule: 'r', to: 'best.csv', sensitive: 'reveal' },
+      };
+      config.tasks.listed = {
+        source: 'data',
+        table: 'private.csv',
+        key: 'email',
+        rules: [{ kind: 'reference', field: 'family', in: { table: 'families.csv' }, match: 'similar' }],
+      };
+    });
+  });
+
+  test('each has its own page, and no value is shown or reported', async () => {
+    const reports = [await daemon.run('private'), await daemon.run('listed')];
+    let shown = JSON.stringify(reports) + (await daemon.page('/violations?task=listed'));
+    const sizes: number[] = [];
+    for (const { id } of await failing()) {
+      sizes.push((await daemon.get(`/api/violations/clusters/${id}`)).size);
+      shown += await daemon.page(`/violations/clusters/${id}`);
+    }
+    expect(sizes).toEqual([2, 2, 2, 2, 2, 2]);
+    expect(shown).toContain('same family, born');
+    expect(shown).not.toMatch(/whitf|petrova|@x\.org/i);
+  });
+
+  test('"not the same" reaches consolidate, and outlasts a restart', async () => {
+    const { id } = (await failing()).find(({ fields }) => fields.given === 'Jonathon');
+    await daemon.post(`/api/violations/clusters/${id}`, { ids: [id] });
+    expect(await daemon.page('/violations/distinctions')).not.toContain('@x.org');
+    expect((await project.cli(['consolidate', 'private'])).stdout).toContain('Wrote 4 records');
+    await daemon.stop();
+    daemon = await daemonOn(project, { now: daemon.clock.time });
+    expect(await failed()).toEqual([2, 2]);
+  });
 });
