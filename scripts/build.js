@@ -9,7 +9,8 @@ const assetTypes = compilerOptions.assets.map((pattern) => extname(pattern));
 
 rmSync('dist', { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-if (spawnSync(process.execPath, [tsc], { stdio: 'inherit' }).status !== 0) process.exit(1);
+// Types are checked by `npm run lint`.
+if (spawnSync(process.execPath, [tsc, '--noCheck'], { stdio: 'inherit' }).status !== 0) process.exit(1);
 cpSync(sourceRoot, 'dist', {
   recursive: true,
   filter: (path) => statSync(path).isDirectory() || assetTypes.includes(extname(path)),
