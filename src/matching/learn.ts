@@ -25,7 +25,7 @@ const PRESUMED = { duplicates: 1, kin: 2 };
 const [ROUNDS, STEPS] = [15, 6];
 
 /** What is known of the fields before any pair is compared. */
-export interface Shape {
+interface Shape {
   /** For each field, whether it holds numbers, dates or codes. */
   numeric: boolean[];
   loneField?: number;
