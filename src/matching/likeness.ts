@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { isLabel } from './marks.js';
 import { isLegalForm } from './match-code.js';
+import { isSameDate } from './notation.js';
 import type { Vocabulary } from './vocabulary.js';
 
 /** How two values compare. Up to `typo`, they agree. At `number`, they differ in a number, or in just one word. */
@@ -25,7 +26,7 @@ export const SHORTEST_CLOSE = 7;
 const LONGEST_COMPARED = 200;
 const MOST_WORD_PAIRS = 64;
 const DIGIT = /\d/;
-const NOT_DIGIT = /\D/;
+const NOT_DIGIT = /[^\d ]/;
 const digitsOf = (text: string): string => text.replace(/[^\d.-]/g, '');
 
 /** Long texts are compared from where they part, since many start with the same words. */
@@ -70,6 +71,16 @@ function bySpelling(a: string, b: string): Level {
   return slips === 2 && length >= SHORTEST_CLOSE ? Level.close : 2 * slips < length ? Level.faint : Level.other;
 }
 
+const unpadded = (digits: string): string => (digits[0] === '0' ? digits.replace(/^0+/, '') : digits);
+
+function byDigits(a: string, b: string): Level {
+  const [one, other] = [unpadded(a), unpadded(b)];
+  if (one === other || isSameDate(a, b) || isSameDate(b, a)) return Level.same;
+  // A phone number may lack the code of its area or country.
+  const isPart = Math.min(one.length, other.length) > 6 && (one.endsWith(other) || other.endsWith(one));
+  return isPart ? Level.part : bySpelling(a, b);
+}
+
 /** How far one word stands for another that is not the same, from 0 to 1. */
 function creditFor(a: string, b: string): number {
   if (isShortFor(a, b)) return 0.8;
@@ -89,14 +100,10 @@ export class Likeness {
     if (a === b) return Level.same;
     const { texts, words } = this.vocabulary;
     const [one, other] = [texts[a] as string, texts[b] as string];
+    if (!NOT_DIGIT.test(one) && !NOT_DIGIT.test(other)) return byDigits(one, other);
     const spelling = bySpelling(one, other);
     if (spelling <= Level.close && this.haveOtherLabels(words[a], words[b])) return Level.number;
     if (spelling === Level.typo || spelling === Level.number) return spelling;
-    if (!NOT_DIGIT.test(one) && !NOT_DIGIT.test(other))
-      // A phone number may lack its area code.
-      return Math.min(one.length, other.length) > 6 && (one.endsWith(other) || other.endsWith(one))
-        ? Level.part
-        : spelling;
     if (!words[a] && !words[b]) return spelling > Level.close && isShortFor(one, other) ? Level.part : spelling;
     const wording = this.byWords(words[a] ?? [a], words[b] ?? [b]);
     return spelling === Level.close && wording > Level.close ? Level.close : wording;

@@ -1,4 +1,5 @@
 import { doubleMetaphone } from 'double-metaphone';
+import { plainDate, plainNumber } from './notation.js';
 
 export const MATCH_TYPES = ['name', 'organization', 'address', 'text', 'phone', 'email'] as const;
 export type MatchType = (typeof MATCH_TYPES)[number];
@@ -50,9 +51,11 @@ export function matchCodes(value: string, type: MatchType, sensitivity: Sensitiv
 export function plainWords(value: string, type: MatchType): string[] {
   if (type === 'phone') return [phoneCode(value, 'medium')];
   // A refund is not its payment, nor is 1.5 15.
-  if (/^-?\d+(\.\d+)?$/.test(value)) return [value];
-  // An S20+ is not an S20.
-  return wordsOf(type === 'email' ? emailCode(value, 'medium') : value.replace(PLUS_AFTER_WORD, ' plus '), type);
+  const numbers = plainNumber(value) ?? plainDate(value);
+  if (numbers) return numbers;
+  if (type === 'email') return wordsOf(emailCode(value, 'medium'), type);
+  // An S20+ is not an S20. Chinese has no spaces, and each character says about as much as a word.
+  return wordsOf(value.replace(PLUS_AFTER_WORD, ' plus ').replace(/\p{sc=Han}/gu, ' $& '), type);
 }
 
 export function wordsOf(value: string, type: MatchType): string[] {
