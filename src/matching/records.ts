@@ -1,4 +1,5 @@
 import { repeat, type Steps } from '../support/steps.js';
+import { areInitials } from './initials.js';
 import { Level, Likeness, SHORTEST_CLOSE } from './likeness.js';
 import { NONE, type Vocabulary } from './vocabulary.js';
 
@@ -109,7 +110,17 @@ export class Records {
         open.splice(next, 1);
         break;
       }
+    for (let field = 0; field < this.width; field++)
+      if (levels[field] === Level.typo && this.followsFromOther(a, b, field, levels)) levels[field] = Level.number;
     return levels;
+  }
+
+  /** Whether what looks like a slip only echoes a plain difference in another field. */
+  private followsFromOther(a: number, b: number, field: number, levels: Level[]): boolean {
+    const valuesIn = (place: number): [number, number] => [this.valueOf(a, place), this.valueOf(b, place)];
+    return levels.some(
+      (level, source) => level >= Level.number && areInitials(this.vocabulary, valuesIn(field), valuesIn(source)),
+    );
   }
 
   /** For people to read: both fields of a swap have moved. */
