@@ -18,7 +18,9 @@ const [MOST_KIN, KIN_AT_ONCE] = [60, 4];
 
 const traitOf = (level: Level): Trait => (agrees(level) ? 'shared' : level === Level.other ? 'unrelated' : level);
 
-const differencesIn = (traits: Trait[]): number => traits.filter((trait) => trait !== 'shared').length;
+/** Not counting the categories, which it may turn out to share. */
+const differencesIn = ({ traits, leanings }: Kin): number =>
+  traits.filter((trait, field) => trait !== 'shared' && !leanings[field]).length;
 
 /** Kin may share a category more often than strangers do, but never the most telling of the fields in which they differ. */
 function leaningsOf(traits: Trait[], { u }: Model): number[] {
@@ -100,12 +102,14 @@ export function* kinAfter(model: Model, patterns: Pattern[]): Steps<Kin[]> {
   // So will it whether those that differ in one field are duplicates, whose chances the greater ones have skewed.
   for (const { traits, pairs } of (yield* candidatesIn(model, patterns))
     .filter(isExcess)
-    .sort((a, b) => gainOf(b) - gainOf(a)))
+    .sort((a, b) => gainOf(b) - gainOf(a))) {
+    const next = { traits, pairs, leanings: leaningsOf(traits, model) };
     if (
-      found.length < (differencesIn(traits) > 1 ? KIN_AT_ONCE : 1) &&
+      found.length < (differencesIn(next) > 1 ? KIN_AT_ONCE : 1) &&
       found.every((kin) => traits.filter((trait, field) => trait !== kin.traits[field]).length > 1)
     )
-      found.push({ traits, pairs, leanings: leaningsOf(traits, model) });
+      found.push(next);
+  }
 
   const together = yield* fieldsThatGoTogether(model, patterns);
   const byChance = (traits: Trait[]): number =>
