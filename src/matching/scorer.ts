@@ -1,6 +1,7 @@
 import { Level } from './likeness.js';
 import { chancesOf, weightOf, type Model } from './model.js';
 import type { Records } from './records.js';
+import { NONE } from './vocabulary.js';
 
 /** About how many other spellings a value might be mistaken for. */
 const MISSPELLINGS = 5;
@@ -9,16 +10,27 @@ const UNPROVEN = -5;
 
 const isAlike = (level: Level): boolean => level !== Level.missing && level < Level.number;
 
+/** How often a value that one record has would turn up again by chance, after Good and Turing. At most once. */
+function recurrenceIn(counts: Int32Array): number {
+  let [once, twice] = [0, 0];
+  for (const count of counts.subarray(NONE + 1))
+    if (count === 1) once++;
+    else if (count === 2) twice++;
+  return Math.min(1, (2 * (twice + 1)) / once);
+}
+
 /** Weighs pairs of records. Agreeing on a rare value counts for more than agreeing on a common one. */
 export class Scorer {
   /** The fields that any record fills. */
   private readonly used: number[];
+  private readonly recurrences: number[];
 
   constructor(
     private readonly records: Records,
     private readonly model: Model,
   ) {
     this.used = records.counts.flatMap((_, field) => (records.filledIn(field) ? field : []));
+    this.recurrences = records.counts.map(recurrenceIn);
   }
 
   /** The odds that they are duplicates, in bits. */
@@ -33,7 +45,10 @@ export class Scorer {
       if (level === Level.missing || level > Level.part) return usual;
       const filled = records.filledIn(field);
       const counts = [records.countOf(a, field), records.countOf(b, field)];
-      if (level === Level.same) return Math.max(0, Math.max(...counts) - 2) / filled + Math.min(usual, 1 / filled);
+      if (level === Level.same)
+        return (
+          Math.max(0, Math.max(...counts) - 2) / filled + Math.min(usual, (this.recurrences[field] as number) / filled)
+        );
       // A spelling that other records have too is less likely to be a slip.
       const others = Math.min(...counts) - 1;
       return Math.min(1, usual + (MISSPELLINGS * others) / filled);
@@ -41,10 +56,18 @@ export class Scorer {
     return weightOf(model, levels, u);
   }
 
+  /** Some strangers are a little alike in every field. So the table must have room for a duplicate with no field the same. */
+  private isOnlyVaguelyAlike(levels: Level[]): boolean {
+    if (levels.includes(Level.same) || !levels.some((level) => level >= Level.number)) return false;
+    const { duplicates, m } = this.model;
+    const unequal = (field: number): number => (levels[field] ? 1 - (m[field]?.[Level.same] as number) : 1);
+    return this.used.reduce((pairs, field) => pairs * unequal(field), duplicates) < 1;
+  }
+
   private restsOnTooLittle(levels: Level[]): boolean {
     const { records, model, used } = this;
     const field = levels.findIndex(isAlike);
-    if (field < 0) return true;
+    if (field < 0 || this.isOnlyVaguelyAlike(levels)) return true;
     if (levels.findLastIndex(isAlike) !== field) return false;
     // One field of many proves nothing, though in a small table any value looks rare.
     if (used.length > 2 && levels.filter((level) => level !== Level.missing).length < 2) return true;

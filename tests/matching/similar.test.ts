@@ -229,6 +229,44 @@ describe('things that come in series', () => {
   });
 });
 
+test('where there are no duplicates, rows that are only a little alike in every field are none either', async () => {
+  const word = wordMaker();
+  const lines = Array.from({ length: 300 }, () => `${word(6)} ${word(7)}|${word(12)}|${word(8)}`);
+  expect(await clustersOf([...lines, 'Kiri Netsur|kirinetsur|Retina', 'Kiri Manfred|kirinetsor|Resina'])).toEqual([]);
+});
+
+describe('among the tracks of albums', () => {
+  function tracksOf(opener?: string) {
+    const word = wordMaker();
+    return Array.from({ length: 100 }, (_, at) => {
+      const album = `${word(8)}|${word(9)}`;
+      return Array.from({ length: 8 }, (_, track) => ({
+        name: `${(!track && opener) || word(10)}|${album}`,
+        year: 1970 + (at % 40),
+        seconds: 100 + ((37 * at + 53 * track) % 200),
+      }));
+    }).flat();
+  }
+
+  test('copies with another length are not taken for a kind of their own', async () => {
+    const tracks = tracksOf();
+    const copies = Array.from({ length: 24 }, (_, at) => {
+      const { name, year, seconds } = tracks[8 * at]!;
+      return { name, year: at % 6 ? year : year ^ 1, seconds: at % 3 ? seconds : seconds + 333 };
+    });
+    const lines = [...tracks, ...copies].map(({ name, year, seconds }) => `${name}|${year}|${seconds}`);
+    expect(await clustersOf(lines)).toEqual(copies.map((_, at) => [8 * at, 800 + at]));
+  });
+
+  test('a title of its own counts in full, though many are called Intro', async () => {
+    const tracks = tracksOf('Intro');
+    const copies = Array.from({ length: 10 }, (_, at) => ({ ...tracks[8 * at + 1]! }));
+    copies[0]!.seconds += 333;
+    const lines = [...tracks, ...copies].map(({ name, seconds }) => `${name}|${seconds}`);
+    expect(await clustersOf(lines)).toEqual(copies.map((_, at) => [8 * at + 1, 800 + at]));
+  });
+});
+
 test('a plus after a word is a word', () => {
   const texts = ['Galaxy S20+', 'Galaxy S20 Plus', 'C++', '+44 20', 'a+b'];
   expect(texts.map((text) => plainWords(text, 'text').join(' '))).toEqual([
