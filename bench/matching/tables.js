@@ -83,10 +83,12 @@ function people(make, count, share) {
     }
   }
   const rows = make.withCopies(count, share, things(), (row) => {
+    /* eslint-disable no-dupe-else-if -- each condition is a new draw */
     if (make.chance(0.04)) [row[0], row[1]] = [row[1], row[0]];
     else if (make.chance(0.04)) row[0] = row[0][0];
     else if (make.chance(0.04)) row[1] = make.skewed(surnames);
     else if (make.chance(0.08)) row.splice(3, 4, ...address());
+    /* eslint-enable no-dupe-else-if */
     if (make.chance(0.3)) row[3] = row[3].replace('street', 'st').replace('road', 'rd').replace('avenue', 'ave');
     return row;
   });
