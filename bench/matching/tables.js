@@ -1,5 +1,6 @@
 // Generated tables whose true duplicates are known. Each row starts with the number of the thing that it describes.
 import { seededRandom } from '../../dist/support/random.js';
+import { restaurants, suppliers, vehicles } from './held-out.js';
 
 const SOUNDS = ['bcdfghjklmnprstvwz', 'aeiou', 'lnrstm'];
 
@@ -82,10 +83,12 @@ function people(make, count, share) {
     }
   }
   const rows = make.withCopies(count, share, things(), (row) => {
+    /* eslint-disable no-dupe-else-if -- each condition is a new draw */
     if (make.chance(0.04)) [row[0], row[1]] = [row[1], row[0]];
     else if (make.chance(0.04)) row[0] = row[0][0];
     else if (make.chance(0.04)) row[1] = make.skewed(surnames);
     else if (make.chance(0.08)) row.splice(3, 4, ...address());
+    /* eslint-enable no-dupe-else-if */
     if (make.chance(0.3)) row[3] = row[3].replace('street', 'st').replace('road', 'rd').replace('avenue', 'ave');
     return row;
   });
@@ -185,7 +188,7 @@ function papers(make, count, share) {
   return { fields: ['title', 'authors', 'venue', 'year'], rows };
 }
 
-const KINDS = { people, companies, numbered, products, papers };
+const KINDS = { people, companies, numbered, products, papers, restaurants, suppliers, vehicles };
 
 /** `share` of the things have copies. */
 export const generated = (kind, count, share, seed = 1) => KINDS[kind](new Maker(seed), count, share);
