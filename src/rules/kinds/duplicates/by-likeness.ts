@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Sides } from '../../../matching/clusters.js';
 import { plainWords, type Sensitivity } from '../../../matching/match-code.js';
 import { reasonsFor } from '../../../matching/reasons.js';
@@ -14,7 +15,7 @@ import { grouped } from '../../../support/wording.js';
 import type { Copy, Reading } from './copy.js';
 import type { Match } from './options.js';
 
-const MOST_ROWS = 3_000_000;
+const [MANY_ROWS, MOST_ROWS] = [100_000, 3_000_000];
 
 /** Gives the id of each row that is like another, that of its cluster's first, and why. Each group is a table of its own. */
 export async function* matchedByLikeness(copy: Copy, matches: Match[], sensitivity: Sensitivity): AsyncGenerator<Row> {
@@ -30,6 +31,8 @@ export async function* matchedByLikeness(copy: Copy, matches: Match[], sensitivi
     throw new UserError(
       `"similar" compares at most ${grouped(MOST_ROWS)} rows with each other. Split them with "groupBy" or "where".`,
     );
+  // V8 would let its heap grow to four times what is in use, which for a million rows is 200 MB more.
+  if (sizes.some(([size]) => Number(size) > MANY_ROWS)) setFlagsFromString('--heap-growing-percent=100');
 
   // In an order of their own, so that the same rows give the same clusters however the source has them.
   const orderBy = [...groups, ...expressionsOf([...values, ...rowSet.key])];
