@@ -66,9 +66,11 @@ onEveryBackend((check) => {
   test.each(['integer', 'number', 'double'])('a column of the type %s has lost its zeros, and still passes', (type) =>
     tellsApart('ean', ['36000291452', '4006381333931', '96385074'], ['36000291453', '-96385074', '17'], {
       type,
-      // A text file has no types.
+      // A text file has no types, and SQLite's decimals are kept as text.
       fields:
-        expect.getState().currentTestName.includes('CSV') || SUITE === 'storage' ? { v: { type: 'integer' } } : {},
+        /CSV|SQLite.*type number/.test(expect.getState().currentTestName) || SUITE === 'storage'
+          ? { v: { type: 'integer' } }
+          : {},
     }),
   );
 
