@@ -30,7 +30,7 @@ start() {
   printf '%s\n' node.environment=test "node.id=$1" node.internal-address=127.0.0.1 "plugin.dir=$folder/plugin" \
     discovery.uri=http://127.0.0.1:8080 internal-communication.shared-secret=test-cluster-secret http-server.log.enabled=false \
     "${@:2}" >"$home/etc/config.properties"
-  (cd "$home" && exec java -Xmx1G -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M -Djdk.attach.allowAttachSelf=true -Dfile.encoding=UTF-8 \
+  (cd "$home" && exec java -Xmx4G -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M -Djdk.attach.allowAttachSelf=true -Dfile.encoding=UTF-8 \
     -Dconfig=etc/config.properties -cp "$TRINO_HOME/lib/*" io.trino.server.TrinoServer) >"$folder/$1.log" 2>&1 &
   pids+=($!)
 }
