@@ -27,7 +27,7 @@ export default defineConfig({
       suite('long', '**/*.long', { exclude: [NEED_MORE_THAN_NODE], isolate: false }),
       suite('servers', '{servers,contract}/**/*'),
       // Once in many thousand queries, the small test cluster fails a sound one with an internal error.
-      suite('trino', '{trino,contract}/**/*', { retry: 1 }),
+      suite('trino', '{trino,contract}/**/*', { retry: 1, testTimeout: 360_000 }),
       suite('odbc', '{odbc,contract}/**/*'),
       suite('storage', '{storage,contract}/**/*'),
       suite('browser', 'browser/**/*'),

@@ -29,8 +29,8 @@ export interface Dialect {
   matches(text: Sql, regex: string): Predicate;
   /** Replaces every match. `$1` in the replacement is the first group, and `$0` the whole match. */
   replace(text: Sql, regex: string, replacement: string): Sql;
-  /** Where a statement with more regular expressions than `most` has each compiled anew for every row. */
-  patterns?: { most: number; in: (text: Sql) => string[] };
+  /** Where a statement with more regular expressions than `most` is slow, or refused. Repeats count only with `eachUse`. */
+  patterns?: { most: number; in: (text: Sql) => string[]; eachUse?: boolean };
   /** What lies between the marks of a text, counted from 1. The text must have that many pieces, or end in an empty one. */
   piece(text: Sql, mark: string, position: number): Sql;
   /** The text that a valid JSON string spells. */

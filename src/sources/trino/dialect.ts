@@ -40,6 +40,8 @@ export function trinoDialect(zone: string): Dialect {
     ownLiteral: (text, { nativeType }) => sql`cast(${singleQuoted(text)} as ${typeName(nativeType)})`,
     matches: (text, regex) => predicate`regexp_like(${text}, ${regexOf(regex)})`,
     replace,
+    // A filter is compiled to one Java method, which holds 64 kB.
+    patterns: { most: 300, in: (text) => text.match(/regexp_/g) ?? [], eachUse: true },
     jsonText: (string) => sql`json_extract_scalar(${string}, '$')`,
     isBlank: (text) => predicate`ltrim(${text}, ${singleQuoted(BLANKS)}) = ''`,
     bucket: (value, starts) => sql`cardinality(filter(array[${joined(starts)}], _start -> _start <= ${value}))`,
