@@ -30,6 +30,8 @@ export interface DriverFault {
 const LONG_CELL_BYTES = 1000;
 /** The package ends the answer at bytes that fill their buffer exactly, so this is a size that few values have. */
 const BINARY_CELL_BYTES = 1_000_006;
+/** A batch may be a single row, and a write for each would take as long as fetching it. */
+const WRITE_CHARACTERS = 2 ** 16;
 
 let connection: Connection;
 
@@ -94,10 +96,20 @@ const calls = {
     const writer = new RowWriter(readings);
     const file = await open(path, 'w');
     const initialBufferSize = readings.some(({ kind }) => kind === 'binary') ? BINARY_CELL_BYTES : LONG_CELL_BYTES;
-    await read(selecting, { fetchSize, initialBufferSize }, async (batch) => {
-      await file.appendFile(writer.lines(batch, most));
-      return writer.tally.rows < most && !isCutOff(writer.tally);
-    }).finally(() => file.close());
+    let unwritten = '';
+    try {
+      await read(selecting, { fetchSize, initialBufferSize }, async (batch) => {
+        unwritten += writer.lines(batch, most);
+        if (unwritten.length >= WRITE_CHARACTERS) {
+          await file.appendFile(unwritten);
+          unwritten = '';
+        }
+        return writer.tally.rows < most && !isCutOff(writer.tally);
+      });
+      await file.appendFile(unwritten);
+    } finally {
+      await file.close();
+    }
     return writer.tally;
   },
 };
