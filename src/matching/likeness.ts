@@ -25,6 +25,8 @@ export const agrees = (level: Level): boolean => level <= Level.typo;
 export const SHORTEST_CLOSE = 7;
 const LONGEST_COMPARED = 200;
 const MOST_WORD_PAIRS = 64;
+/** The digits of a local number, at the least, and of a national one whose country has a code of one digit. */
+const PHONE = { local: 7, national: 10 };
 const DIGIT = /\d/;
 const NOT_DIGIT = /[^\d ]/;
 const digitsOf = (text: string): string => text.replace(/[^\d.-]/g, '');
@@ -76,9 +78,10 @@ const unpadded = (digits: string): string => (digits[0] === '0' ? digits.replace
 function byDigits(a: string, b: string): Level {
   const [one, other] = [unpadded(a), unpadded(b)];
   if (one === other || isSameDate(a, b) || isSameDate(b, a)) return Level.same;
-  // A phone number may lack the code of its area or country.
-  const isPart = Math.min(one.length, other.length) > 6 && (one.endsWith(other) || other.endsWith(one));
-  return isPart ? Level.part : bySpelling(a, b);
+  const [spelling, shortest] = [bySpelling(a, b), Math.min(one.length, other.length)];
+  // A phone number may lack the code of its area or country. But 05/03/2024 is not a part of 15/03/2024.
+  const mayLackCode = a.length !== b.length && shortest >= (spelling === Level.number ? PHONE.national : PHONE.local);
+  return mayLackCode && (one.endsWith(other) || other.endsWith(one)) ? Level.part : spelling;
 }
 
 /** How far one word stands for another that is not the same, from 0 to 1. */
