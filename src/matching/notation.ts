@@ -1,14 +1,32 @@
-const AMOUNT = /^(?:\p{Sc} ?)?(-?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+))(?:\.(\d+))?(?: ?\p{Sc})?$/u;
+const AMOUNT = /^([-−–+]?)(?:\p{Sc} ?)?([-−–]?)(\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.))(?:\.(\d+))?(?: ?\p{Sc})?$/u;
+/** As books of account write it. Without a currency or decimals, `(312)` may be an area code and `60614-` a postcode. */
+const DEBIT = /^(?=.*(?:\p{Sc}|\d[.,]\d))(?:\((.+)\)|(.+)-)$/u;
+/** Not a hyphen, as in `B-52` or `555 -1234`. */
+const MINUS = /(?<=^|[^\d) ] |[(=:\p{Sc}])[-−–](?=\p{Sc}?\d)/gu;
 const YEAR_FIRST = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?$/;
 const YEAR_LAST = /^(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{4})$/i;
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 /** A number without what only dresses it, as `$1,200.50` is `1200.5`. */
 export function plainNumber(text: string): string[] | undefined {
-  const [, whole, decimals = ''] = AMOUNT.exec(text) ?? [];
+  const [, before, after, whole, decimals = ''] = AMOUNT.exec(text.replace(DEBIT, '-$1$2')) ?? [];
   if (whole === undefined) return undefined;
   const kept = decimals.slice(0, [...decimals].findLastIndex((digit) => digit !== '0') + 1);
-  return [whole.replaceAll(',', '') + (kept && `.${kept}`)];
+  const digits = whole.replaceAll(',', '') || '0';
+  const isNegative = /[^+]/.test(`${before}${after}`) && /[1-9]/.test(digits + kept);
+  // Plain digits may be a code, whose zeros count when it has a slip.
+  if (!isNegative && !kept) return [digits];
+  return [(isNegative ? '-' : '') + digits.replace(/^0+(?=\d)/, '') + (kept && `.${kept}`)];
+}
+
+/** The words of a text, in which a number keeps its minus: `-18 °C` is not `18 °C`. */
+export function signedWords(text: string, wordsIn: (text: string) => string[]): string[] {
+  const marked = text.replace(MINUS, ' minus ');
+  if (marked === text) return wordsIn(text);
+  return wordsIn(marked)
+    .join(' ')
+    .replace(/\bminus (?=\d)/g, '-')
+    .split(' ');
 }
 
 const padded = (parts: string[]): string[] => parts.map((part) => part.padStart(2, '0'));

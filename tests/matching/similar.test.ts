@@ -159,6 +159,16 @@ test('a sign or a decimal point makes another number', async () => {
   expect(await clustersOf(['533.75', '-533.75', '53375', '12345.67', '1234.567', '80', '80'])).toEqual([[5, 6]]);
 });
 
+test.each(['-$#', '−#', '($#)', '-# EUR', 'EUR -#.00'])('a refund written as %s is not its payment', async (form) => {
+  const word = wordMaker();
+  const refunds = Array.from(
+    { length: 100 },
+    (_, at) => `${word(9)}|${word(7)}|${form.replace('#', `${100 + 7 * at}`)}`,
+  );
+  const payments = refunds.map((line) => line.replace(/[-−()]/g, ''));
+  expect(await clustersOf([...payments, ...refunds.slice(0, 15)])).toEqual([]);
+});
+
 test('letters and Roman numerals tell things apart as numbers do', async () => {
   expect(await clustersOf(['Led Zeppelin I', 'Led Zeppelin II', 'Warehouse A', 'Warehouse B', 'Depot'])).toEqual([]);
 });
