@@ -42,9 +42,14 @@ export function plainDate(text: string): string[] | undefined {
   return month && day && year ? padded([year, `${month}`, day]) : undefined;
 }
 
-/** Whether the digits of a date with the year first are those of one with the year last, by either custom. */
-export function isSameDate(yearFirst: string, yearLast: string): boolean {
-  if (yearFirst.length !== 8 || yearLast.length !== 8 || yearFirst[0] !== yearLast[4]) return false;
-  const [, year, month, day] = /^(19\d\d|20\d\d)([01]\d)([0-3]\d)$/.exec(yearFirst) ?? [];
-  return yearLast === `${day}${month}${year}` || yearLast === `${month}${day}${year}`;
+/** Whether the digits of a date are those of one with the year last, by either custom. */
+export function isSameDate(date: string, yearLast: string): boolean {
+  if (date.length !== 8 || yearLast.length !== 8) return false;
+  const year = yearLast.slice(4);
+  if (!date.includes(year) || !/^(?:1[5-9]|20)/.test(year)) return false;
+  const [first, second] = [yearLast.slice(0, 2), yearLast.slice(2, 4)];
+  const isDay = (month: string, day: string): boolean => month <= '12' && day <= '31';
+  if (isDay(first, second) && date === year + first + second) return true;
+  // With the year last in both, only a day that cannot be a month shows that their customs differ.
+  return isDay(second, first) && (date === year + second + first || (first > '12' && date === second + first + year));
 }
