@@ -20,6 +20,8 @@ onEveryBackend((_, prepare) => {
       'Smith, Dr. John, III': 'Dr. | John |  | Smith | III',
       'Smith, M.D.': ' | M.D. |  | Smith | ',
       'John Smith Jr., M.D.': ' | John |  | Smith | Jr., M.D.',
+      'Jane Doe, CEO': ' | Jane |  | Doe | CEO',
+      'Doe, Jane, MBA, CFO': ' | Jane |  | Doe | MBA, CFO',
       'Prof. Ing. Jiří Novák, Ph.D.': 'Prof. Ing. | Jiří |  | Novák | Ph.D.',
       " mrs  mary\u00a0ann o'neil-jones\n": "mrs | mary | ann | o'neil-jones | ",
       'William "Bill" Henry Gates (retired)': ' | William | Henry | Gates | ',
@@ -53,6 +55,8 @@ onEveryBackend((_, prepare) => {
       '1600 Pennsylvania Ave NW Washington DC 20500': 'Pennsylvania Ave NW | 1600 |  | 20500 | Washington | DC | ',
       '350 5th Avenue, Suite 3300, New York, New York 10118':
         '5th Avenue | 350 | Suite 3300 | 10118 | New York | New York | ',
+      '123 1/2 Main St, Springfield, IL': 'Main St | 123 1/2 |  |  | Springfield | IL | ',
+      'Lindenweg 12 1/3, 86150 Augsburg': 'Lindenweg | 12 1/3 |  | 86150 | Augsburg |  | ',
       '9 elm st springfield, il 62704': 'elm st | 9 |  | 62704 | springfield | il | ',
       '12 Oak Ave, Port St Lucie, FL': 'Oak Ave | 12 |  |  | Port St Lucie | FL | ',
       'PO Box 1234, Austin, Texas': 'PO Box | 1234 |  |  | Austin | Texas | ',

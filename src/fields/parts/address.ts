@@ -20,7 +20,7 @@ const PLACE = `'?${LETTER}[^,${MARK}\\d]*`;
 /** As `Praha 1` and `Paris Cedex 08`. */
 const DISTRICT = `${PLACE}(?: \\d\\d?[^,${MARK}\\d]*)?`;
 const STREET_END = `[^, \\d] ${STREET_TYPE}\\.?(?: [NSns]?[NSEWnsew]\\.?)?`;
-const NUMBER = '\\d+[A-Za-z]?(?: ?[-/] ?\\d*[A-Za-z\\d])*(?: bis| ter)?';
+const NUMBER = '\\d+[A-Za-z]?(?: ?[-/] ?\\d*[A-Za-z\\d])*(?: bis| ter| [1-3]/[2-4])?';
 /** A firm or a house, before the street. */
 const PREMISES = `(?:[^,${MARK}\\d]+, )*`;
 const UNIT_WITHIN = `(?:^|,? )(${UNIT})(,| |$)`;

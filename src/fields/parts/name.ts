@@ -29,6 +29,7 @@ const DOTTED_TITLES = 'ing mag dipl\\.?-ing bc doc drs ir med sig sr fr hon lt c
 const TITLE = `(?:${inAnyCase(either(PLAIN_TITLES))}(?:\\. ?| |$)|${inAnyCase(either(DOTTED_TITLES))}\\. ?)`;
 const GENERATION = `${inAnyCase(either('jr sr jnr snr ii iii iv 2nd 3rd'))}\\.?`;
 const DEGREE = `${either('Ph\\.?_?D PHD phd M\\.?D J\\.?D DDS DVM CPA R\\.?N MBA [BM]Sc CSc LL\\.?[BM] Esq ESQ [CMO]BE [KQ]C')}\\.?`;
+const OFFICE = either('C[EFIMOT]O [ES]?VP');
 
 const PARTICLES = 'van von vom der den de del della di da dos das du la le ter ten zu bin binti ibn st\\.?';
 /** With a capital, these are more often a given name. */
@@ -37,7 +38,7 @@ const SMALL_PARTICLES = "al el ben do af av op in 't";
 /** Nicknames and remarks count as space. */
 const NOISE = `(?:${BLANK}|[${MARK}${TITLED}]|"[^"]*"|“[^“”]*”|\\([^()]*\\))+`;
 // A degree needs two words before it: in `Smith, M.D.` it is initials.
-const SUFFIXES = `([^ ,],? [^ ,]+)((?:,? (?:${GENERATION}|${DEGREE}))+)$|,? (${GENERATION})(,|$)`;
+const SUFFIXES = `([^ ,],? [^ ,]+)((?:,? (?:${GENERATION}|${DEGREE}|${OFFICE}))+)$|,? (${GENERATION})(,|$)`;
 const TITLES = `(^|, ?)(${TITLE}+)`;
 const FAMILY_FIRST = `^${TITLED}?(${PIECE}*[^ ,${MARK}${TITLED}]) ?, ?${TITLED}?(${PIECE}*)$`;
 /** Of several places where the family name could start, the first is found. */
