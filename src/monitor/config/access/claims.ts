@@ -10,12 +10,10 @@ import { inclusionsOf, isPattern } from '../../../definitions/bind/table-pattern
 import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Claim, Config, Fence, Task } from '../../../definitions/config.js';
 import { TaskOptions } from '../../../definitions/options.js';
-import { namesOf } from '../../../fields/columns.js';
 import { tablesReadBy } from '../../../profiling/database/lineage.js';
-import type { SourceDefinition } from '../../../sources/source.js';
 import { cached, distinct, memoized } from '../../../support/collections.js';
-import { isLoopback } from '../../../support/loopback.js';
 import { isWithin, type Teams } from './policy.js';
+import type { SourceAddresses } from './source-addresses.js';
 
 /** What an entry under `tasks` reads, and since which version of the definitions it has done so for a team. */
 export interface Holding {
@@ -41,17 +39,18 @@ function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): numb
 }
 
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
-export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings, sources: Config['sources']): Claim[] {
+export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings, sources: SourceAddresses): Claim[] {
   const all = claimants.flatMap((claimant): Claim[] => {
     const {
       name: definition,
       origin,
       isDeleted,
-      place: { source, table, tables = [], query },
+      place: { source: written, table, tables = [], query },
     } = claimant;
     const owner = teams.has(String(claimant.owner)) ? claimant.owner : undefined;
-    if (!owner && (origin === 'dashboard' || isDeleted)) return [];
-    const isFiles = !sources.get(source)?.type.schemes;
+    const standing = sources.standingFor(written);
+    if (!standing || (!owner && (origin === 'dashboard' || isDeleted))) return [];
+    const [source, isFiles] = [standing.name, !standing.type.schemes];
     const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
     const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
     if (!owner) return named.map((one) => ({ ...own, table: one }));
@@ -73,23 +72,8 @@ export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings
   const isTaken = (claim: Claim): boolean => direct.some((other) => other.rank <= claim.rank && mayMean(other, claim));
   return all
     .filter((claim) => !claim.isIndirect || !isTaken(claim))
-    .flatMap((claim) => spellingsOf(claim.source, sources).map((source) => ({ ...claim, source })));
+    .flatMap((claim) => sources.spellingsOf(claim.source).map((source) => ({ ...claim, source })));
 }
-
-/** The sources that lead to the same database, as far as their addresses tell. Files are known by their real paths. */
-function spellingsOf(name: string, sources: Config['sources']): string[] {
-  const own = sources.get(name);
-  if (!own?.type.schemes) return [name];
-  return namesOf([...sources.values()].filter((other) => databaseOf(other) === databaseOf(own)));
-}
-
-const databaseOf = memoized(({ type, options }: SourceDefinition): string => {
-  const { url = '' } = options as { url?: string };
-  if (!URL.canParse(url)) return JSON.stringify([type.name, options]);
-  const { hostname, port, pathname } = new URL(url);
-  // The others reach every database of their server by its name.
-  return JSON.stringify([type.name, isLoopback(hostname) || hostname, port, type.name === 'postgres' && pathname]);
-});
 
 /** Undefined if nothing is closed. */
 export function fenceOf(claims: Claim[], isOpen: (owner?: string) => boolean): Fence | undefined {

@@ -12,6 +12,7 @@ import { claimsOf, keepersIn } from './claims.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
+import { SourceAddresses } from './source-addresses.js';
 
 interface GuardedTask {
   id: number;
@@ -28,16 +29,25 @@ export interface Guards {
   definitions: GuardedDefinition[];
   actions: ReadonlyMap<string, GuardedAction>;
   claims: Claim[];
+  sources: SourceAddresses;
   tasks: GuardedTask[];
 }
 
-export const NO_GUARDS: Guards = { teams: new Map(), definitions: [], actions: new Map(), claims: [], tasks: [] };
+export const NO_GUARDS: Guards = {
+  teams: new Map(),
+  definitions: [],
+  actions: new Map(),
+  claims: [],
+  sources: new SourceAddresses(new Map(), {}),
+  tasks: [],
+};
 const SETTING = 'teams';
 
 interface Kept {
   teams: Record<string, Team>;
   memory: Memory;
   actions: Record<string, GuardedAction>;
+  sources?: Record<string, string>;
 }
 
 /** Before the config's tasks are registered, and so without them. */
@@ -59,17 +69,20 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
   const actions = guardedActions(config, kept?.actions ?? {});
+  const sources = new SourceAddresses(config.sources, kept?.sources ?? {});
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),
     memory,
     actions: Object.fromEntries(actions),
+    sources: Object.fromEntries(sources.all),
   } satisfies Kept);
   const claimants = guarded.flatMap(({ holding, ...one }) => (holding ? { ...one, ...holding } : []));
   return {
     teams,
     definitions: guarded,
     actions,
-    claims: claimsOf(claimants, teams, listings, config.sources),
+    claims: claimsOf(claimants, teams, listings, sources),
+    sources,
     tasks: [],
   };
 }
@@ -87,7 +100,8 @@ export async function withStoredTasks(db: Db, guards: Guards, registered: Iterab
     const { owner } = running.get(id) ?? (retired ? definition : undefined) ?? stored;
     // An open pattern of the files goes on checking a team's table, and what it finds there is the team's.
     const table = definition?.origin === 'file' && !guards.teams.has(String(owner)) && nameParts?.[2].slice(1);
-    const use = useOf(owner, ...(table ? keepersOf({ source, table }) : []));
+    const standing = guards.sources.standingFor(source)?.name ?? source;
+    const use = useOf(owner, ...(table ? keepersOf({ source: standing, table }) : []));
     const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(...use, check.owner) }));
     return { id, name, source, isRetired: retired, use, checks: own };
   });

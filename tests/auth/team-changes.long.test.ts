@@ -1,0 +1,59 @@
+import { daemonOn } from '../helpers/daemon.js';
+import { Project, verdicts } from '../helpers/project.js';
+import { tokenClient } from '../helpers/teams.js';
+
+const rows = (cell: string) => `id,grade\n1,fine\n2,${cell}\n3,${cell}\n`;
+const KNOWN = { kind: 'values', field: 'grade', allowed: ['fine'] };
+const on = (table: string | string[], more = {}) => ({
+  ...{ source: 'shop', key: ['id'], rules: [KNOWN] },
+  ...{ [Array.isArray(table) ? 'tables' : 'table']: table, ...more },
+});
+const FENCED = /kept to another team/;
+const HERE = { type: 'files', path: '.' };
+
+async function twoTeams(more = {}, files = {}) {
+  const owners = { hr: { groups: ['hr'], private: true }, sales: { groups: ['sales'] } };
+  const config = { sources: { shop: HERE }, owners, ...more };
+  const secret = Object.fromEntries(['pay', 'bonus'].map((name) => [`${name}.csv`, rows('secret')]));
+  const project = new Project({ 'assay.yaml': config, ...secret, 'free.csv': rows('odd'), ...files });
+  const daemon = await daemonOn(project);
+  const sales = await tokenClient(daemon, 'sales', 'steward', ['sales']);
+  return {
+    project,
+    daemon,
+    sales,
+    hr: await tokenClient(daemon, 'hr', 'steward', ['hr']),
+    reload: (changes = {}) => (project.write({ 'assay.yaml': Object.assign(config, changes) }), daemon.reload()),
+    run: async (task) => Object.values(verdicts(await daemon.run(task))).join(),
+    triedBySales: (body) => sales.answer('POST', '/api/definitions/tasks/draft/try', { body }),
+  };
+}
+
+describe('a source', () => {
+  test("that has gone, with a team's task on it, does not stop the tasks of others", async () => {
+    const old = { type: 'postgres', url: 'postgres://assay@127.0.0.1:1/old' };
+    const { daemon, hr, sales, reload, run } = await twoTeams({ sources: { shop: HERE, old } });
+    expect(await hr.save('tasks', 'pay', on('pay', { source: 'old', owner: 'hr' }))).toMatch(/^200/);
+    await sales.save('tasks', 'mine', on('free.csv'));
+    await reload({ sources: { shop: HERE } });
+    expect(await run('mine')).toBe('fail 2/3');
+    await daemon.send('DELETE', '/api/definitions/tasks/pay?basedOn=1');
+    expect(await run('mine')).toBe('fail 2/3');
+  });
+
+  test('that is renamed keeps its tables to their teams, also when it moves later', async () => {
+    const { project, hr, sales, reload, run, triedBySales } = await twoTeams({
+      tasks: { sweep: on(['b*.csv']), bonus: on('bonus.csv', { owner: 'hr' }) },
+    });
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await run('sweep.bonus.csv');
+    project.write({ 'moved/pay.csv': rows('secret'), 'moved/free.csv': rows('odd') });
+    for (const path of ['.', 'moved']) {
+      const tasks = { bonus: on('bonus.csv', { source: 'store', owner: 'hr' }) };
+      await reload({ sources: { store: { type: 'files', path } }, tasks });
+      expect(await triedBySales(on('pay.csv', { source: 'store' }))).toMatch(FENCED);
+      expect(await triedBySales(on('free.csv', { source: 'store' }))).toContain('odd');
+      expect((await sales.get('/api/runs')).items).toEqual([]);
+    }
+  });
+});
