@@ -57,3 +57,44 @@ describe('a source', () => {
     }
   });
 });
+
+describe('the team that had a table first', () => {
+  const namesSeenBy = async (who) => (await who.get('/api/tasks')).items.map(({ name }) => name).sort();
+
+  test('keeps it through edits of its task, until it lets go of it', async () => {
+    const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams();
+    await hr.save('tasks', 'staff', on(['pay.csv'], { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['p*.csv', 'f*.csv'], { owner: 'sales' }));
+    await reload({ sources: { shop: HERE, second: HERE } });
+    const edits = [
+      on(['pay.csv', 'bonus.csv']),
+      on(['pa*.csv', 'bonus.csv']),
+      on(['pa*.csv', '!past.csv']),
+      on('pay.csv'),
+      on('pay.csv', { source: 'second' }),
+      on(undefined, { query: 'select * from "pay.csv"' }),
+      on(undefined, { query: 'select id, grade from "pay.csv"' }),
+    ];
+    for (const body of edits) {
+      const { version } = await daemon.get('/api/definitions/tasks/staff');
+      await daemon.put('/api/definitions/tasks/staff', { body: { ...body, owner: 'hr' }, basedOn: version });
+      expect(await triedBySales(on('pay.csv', { owner: 'sales' }))).toMatch(FENCED);
+      expect(await run(body.tables ? 'staff.pay.csv' : 'staff')).toBe('fail 2/3');
+    }
+
+    await daemon.put('/api/definitions/tasks/staff', { body: on('bonus.csv', { owner: 'hr' }), basedOn: 8 });
+    expect(await namesSeenBy(sales)).toEqual(['all.free.csv', 'all.pay.csv']);
+    expect(await hr.save('tasks', 'staff', on('pay.csv', { owner: 'hr' }))).toMatch(FENCED);
+  });
+
+  test('keeps it when an older task of another team is widened to take it in', async () => {
+    const { hr, sales, run } = await twoTeams();
+    await sales.save('tasks', 'all', on(['*.csv', '!pay.csv'], { owner: 'sales' }));
+    await sales.save('tasks', 'short', on(['p?.csv', 'free.csv'], { owner: 'sales' }));
+    expect(await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }))).toMatch(/^200/);
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await sales.save('tasks', 'short', on(['p*.csv', 'free.csv'], { owner: 'sales' }));
+    expect(await namesSeenBy(sales)).toEqual(['all.bonus.csv', 'all.free.csv', 'short.free.csv']);
+    expect(await run('pay')).toBe('fail 2/3');
+  });
+});

@@ -11,6 +11,8 @@ export function inclusionsOf(entries: string[]): string[] {
   return inclusions.length || !entries.length ? inclusions : ['**'];
 }
 
+export const exclusionsOf = (entries: string[]): string[] => entries.filter(isExclusion);
+
 export function matcherOf(entry: string): (name: string) => boolean {
   return isPattern(entry) ? globMatcher(entry) : (name) => name === entry;
 }
@@ -24,7 +26,7 @@ export function namesMatching(pattern: string, listed: ListedTable[]): string[] 
 
 /** An exclusion holds wherever it stands in the list, and whether or not it names the schema. */
 export function excluderOf(entries: string[], listed: ListedTable[], hasSchemas: boolean): (name: string) => boolean {
-  const matchers = entries.filter(isExclusion).map((entry) => matcherOf(entry.slice(1)));
+  const matchers = exclusionsOf(entries).map((entry) => matcherOf(entry.slice(1)));
   const qualifiedNames = new Map(listed.map(({ plain, qualified }) => [plain, qualified]));
   return (name) => {
     const spellings = [name, qualifiedNames.get(name) ?? name, hasSchemas ? name.replace(/^[^.]*\./, '') : name];

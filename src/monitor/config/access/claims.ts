@@ -11,8 +11,10 @@ import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Claim, Config, Fence, Task } from '../../../definitions/config.js';
 import { TaskOptions } from '../../../definitions/options.js';
 import { tablesReadBy } from '../../../profiling/database/lineage.js';
+import type { SourceDefinition } from '../../../sources/source.js';
 import { cached, distinct, memoized } from '../../../support/collections.js';
 import { isWithin, type Teams } from './policy.js';
+import { withSeniority } from './seniority.js';
 import type { SourceAddresses } from './source-addresses.js';
 
 /** What an entry under `tasks` reads, and since which version of the definitions it has done so for a team. */
@@ -20,6 +22,8 @@ export interface Holding {
   place: Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
   since: number;
   isOfTeam: boolean;
+  /** What it has read for a team before that, the oldest first. */
+  earlier?: Pick<Holding, 'place' | 'since'>[];
 }
 
 interface Claimant extends Holding {
@@ -38,34 +42,39 @@ function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): numb
   return isDeleted ? ONCE_IN_FILES : isOfTeam ? TEAM_IN_FILES : OPEN_IN_FILES;
 }
 
+function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition, listed: string[]): Claim[] {
+  const { name: definition, owner, origin, place } = claimant;
+  const [{ table, tables = [], query }, isFiles] = [place, !type.schemes];
+  const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
+  const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
+  if (!owner) return named.map((one) => ({ ...own, table: one }));
+  const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
+  return [
+    ...distinct([...named, ...(tables.length && !isFiles ? listed : [])]).map((one) => ({ ...own, table: one })),
+    ...inclusionsOf(tables)
+      .filter(isPattern)
+      .map((pattern) => ({ ...own, table: pattern, among: tables })),
+    ...(query ? [{ ...own, query }] : []),
+    ...drawnOn
+      .filter(Boolean)
+      .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
+  ];
+}
+
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
 export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings, sources: SourceAddresses): Claim[] {
   const all = claimants.flatMap((claimant): Claim[] => {
-    const {
-      name: definition,
-      origin,
-      isDeleted,
-      place: { source: written, table, tables = [], query },
-    } = claimant;
+    const { name, origin, isDeleted, place, earlier = [] } = claimant;
     const owner = teams.has(String(claimant.owner)) ? claimant.owner : undefined;
-    const standing = sources.standingFor(written);
-    if (!standing || (!owner && (origin === 'dashboard' || isDeleted))) return [];
-    const [source, isFiles] = [standing.name, !standing.type.schemes];
-    const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
-    const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
-    if (!owner) return named.map((one) => ({ ...own, table: one }));
-    const listed = !isFiles && Object.hasOwn(listings, definition) ? (listings[definition]?.tables ?? []) : [];
-    const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
-    return [
-      ...distinct([...named, ...(tables.length ? listed : [])]).map((one) => ({ ...own, table: one })),
-      ...inclusionsOf(tables)
-        .filter(isPattern)
-        .map((pattern) => ({ ...own, table: pattern, among: tables })),
-      ...(query ? [{ ...own, query }] : []),
-      ...drawnOn
-        .filter(Boolean)
-        .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
-    ];
+    const source = sources.standingFor(place.source);
+    if (!source || (!owner && (origin === 'dashboard' || isDeleted))) return [];
+    const listed = Object.hasOwn(listings, name) ? (listings[name]?.tables ?? []) : [];
+    const now = claimsAt({ ...claimant, owner }, source, listed);
+    if (origin === 'file' || !earlier.length) return now;
+    const before = earlier.map((one) =>
+      sources.areSame(one.place.source, place.source) ? claimsAt({ ...claimant, ...one }, source, []) : [],
+    );
+    return [...before, now].reduce(withSeniority);
   });
   // A table that has a task of its own goes by that, and not by each query that joins it.
   const direct = all.filter(({ isIndirect, among }) => !isIndirect && !among);

@@ -81,5 +81,8 @@ function holdingOf(
   if (!options) return before;
   const { source, table, tables, query } = options;
   const place = withoutUndefined({ source, table, tables, query }) as Holding['place'];
-  return before?.isOfTeam === isOfTeam && isDeepStrictEqual(before.place, place) ? before : { place, since, isOfTeam };
+  if (before?.isOfTeam !== isOfTeam) return { place, since, isOfTeam };
+  if (isDeepStrictEqual(before.place, place)) return before;
+  const earlier = isOfTeam ? [...(before.earlier ?? []), { place: before.place, since: before.since }] : undefined;
+  return { place, since, isOfTeam, earlier };
 }
