@@ -98,3 +98,27 @@ describe('the team that had a table first', () => {
     expect(await run('pay')).toBe('fail 2/3');
   });
 });
+
+test('what returns to the dashboard when its file is lost stays with the team that the file gave it to', async () => {
+  const { project, daemon, hr, sales, reload, run } = await twoTeams();
+  const definitions = (owned = {}) => ({
+    rules: { named: { ...KNOWN, ...owned }, plain: KNOWN },
+    ruleSets: { bundle: [{ name: 'in_set', ...KNOWN, ...owned }] },
+    tasks: {
+      pay: on('pay.csv', owned),
+      mixed: on('free.csv', { rules: ['named', 'bundle', { ...KNOWN, ...owned }, { use: 'plain', name: 'open' }] }),
+    },
+  });
+  for (const [section, bodies] of Object.entries(definitions()))
+    for (const [name, body] of Object.entries(bodies))
+      await daemon.put(`/api/definitions/${section}/${name}`, { body });
+  project.write({ 'hr.yaml': definitions({ owner: 'hr' }) });
+  const seenBy = async (who) =>
+    [...new Set((await who.get('/api/violations')).items.map(({ task, rule }) => `${task} ${rule}`))].sort();
+  for (const include of [['hr.yaml'], []]) {
+    await reload({ include });
+    for (const task of ['pay', 'mixed']) expect(await run(task)).toMatch(/^fail/);
+    expect(await seenBy(sales)).toEqual(['mixed open']);
+    expect(await seenBy(hr)).toHaveLength(5);
+  }
+});

@@ -159,6 +159,7 @@ export class ManagerController {
 
 function verbOf({ body, before, formerName, isRestored }: VersionPair): string {
   if (!body) return 'deleted';
-  if (isRestored) return 'back, since the file that defined it has gone. It is as it was last saved';
+  if (isRestored)
+    return 'back, since the file that defined it has gone. It is as it was last saved, with any owner that the file gave it';
   return formerName ? `renamed from ${formerName}` : before ? 'changed' : 'created';
 }

@@ -6,6 +6,7 @@ import type { ConfigFiles } from '../../definitions/load/config-files.js';
 import type { Section } from '../../definitions/options.js';
 import type { NewVersion } from './definition-version.repository.js';
 import { DefinitionVersion } from './entities.js';
+import { withOwnersOf } from './kept-owners.js';
 
 export const keyOfNamed = ({ section, name }: Named): string => `${section} ${name}`;
 
@@ -53,12 +54,13 @@ export function fileVersions(
     return { identity: (former ?? holder)?.identity, section, name, body, origin: 'file', author };
   });
   const ofDashboard = new Map(shadowed.map((one) => [one.identity, one]));
-  const ended = [...dropped.values()].map(({ identity, section, name, author }): NewVersion => {
+  const ended = [...dropped.values()].map(({ identity, section, name, author, body: last }): NewVersion => {
     // To take an entry out of a file deletes it. To take the whole file out only undoes its inclusion.
     const own = files.fileNames.includes(basename(author)) ? undefined : ofDashboard.get(identity);
     if (!own) return { identity, section, name, body: null, origin: 'file', author };
+    const body = withOwnersOf(last, own.body) as object;
     // The others that return know it by the name that it had then.
-    return { ...own, name: holders.get(keyOfNamed(own))?.body ? name : own.name, isRestored: true };
+    return { ...own, body, name: holders.get(keyOfNamed(own))?.body ? name : own.name, isRestored: true };
   });
   return [...changed, ...ended];
 }
