@@ -10,18 +10,20 @@ import { inclusionsOf, isPattern } from '../../../definitions/bind/table-pattern
 import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Claim, Config, Fence, Task } from '../../../definitions/config.js';
 import { TaskOptions } from '../../../definitions/options.js';
-import { namesOf } from '../../../fields/columns.js';
 import { tablesReadBy } from '../../../profiling/database/lineage.js';
 import type { SourceDefinition } from '../../../sources/source.js';
 import { cached, distinct, memoized } from '../../../support/collections.js';
-import { isLoopback } from '../../../support/loopback.js';
 import { isWithin, type Teams } from './policy.js';
+import { withSeniority } from './seniority.js';
+import type { SourceAddresses } from './source-addresses.js';
 
 /** What an entry under `tasks` reads, and since which version of the definitions it has done so for a team. */
 export interface Holding {
   place: Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
   since: number;
   isOfTeam: boolean;
+  /** What it has read for a team before that, the oldest first. */
+  earlier?: Pick<Holding, 'place' | 'since'>[];
 }
 
 interface Claimant extends Holding {
@@ -40,56 +42,47 @@ function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): numb
   return isDeleted ? ONCE_IN_FILES : isOfTeam ? TEAM_IN_FILES : OPEN_IN_FILES;
 }
 
+function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition, listed: string[]): Claim[] {
+  const { name: definition, owner, origin, place } = claimant;
+  const [{ table, tables = [], query }, isFiles] = [place, !type.schemes];
+  const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
+  const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
+  if (!owner) return named.map((one) => ({ ...own, table: one }));
+  const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
+  return [
+    ...distinct([...named, ...(tables.length && !isFiles ? listed : [])]).map((one) => ({ ...own, table: one })),
+    ...inclusionsOf(tables)
+      .filter(isPattern)
+      .map((pattern) => ({ ...own, table: pattern, among: tables })),
+    ...(query ? [{ ...own, query }] : []),
+    ...drawnOn
+      .filter(Boolean)
+      .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
+  ];
+}
+
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
-export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings, sources: Config['sources']): Claim[] {
+export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings, sources: SourceAddresses): Claim[] {
   const all = claimants.flatMap((claimant): Claim[] => {
-    const {
-      name: definition,
-      origin,
-      isDeleted,
-      place: { source, table, tables = [], query },
-    } = claimant;
+    const { name, origin, isDeleted, place, earlier = [] } = claimant;
     const owner = teams.has(String(claimant.owner)) ? claimant.owner : undefined;
-    if (!owner && (origin === 'dashboard' || isDeleted)) return [];
-    const isFiles = !sources.get(source)?.type.schemes;
-    const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
-    const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
-    if (!owner) return named.map((one) => ({ ...own, table: one }));
-    const listed = !isFiles && Object.hasOwn(listings, definition) ? (listings[definition]?.tables ?? []) : [];
-    const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
-    return [
-      ...distinct([...named, ...(tables.length ? listed : [])]).map((one) => ({ ...own, table: one })),
-      ...inclusionsOf(tables)
-        .filter(isPattern)
-        .map((pattern) => ({ ...own, table: pattern, among: tables })),
-      ...(query ? [{ ...own, query }] : []),
-      ...drawnOn
-        .filter(Boolean)
-        .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
-    ];
+    const source = sources.standingFor(place.source);
+    if (!source || (!owner && (origin === 'dashboard' || isDeleted))) return [];
+    const listed = Object.hasOwn(listings, name) ? (listings[name]?.tables ?? []) : [];
+    const now = claimsAt({ ...claimant, owner }, source, listed);
+    if (origin === 'file' || !earlier.length) return now;
+    const before = earlier.map((one) =>
+      sources.areSame(one.place.source, place.source) ? claimsAt({ ...claimant, ...one }, source, []) : [],
+    );
+    return [...before, now].reduce(withSeniority);
   });
   // A table that has a task of its own goes by that, and not by each query that joins it.
   const direct = all.filter(({ isIndirect, among }) => !isIndirect && !among);
   const isTaken = (claim: Claim): boolean => direct.some((other) => other.rank <= claim.rank && mayMean(other, claim));
   return all
     .filter((claim) => !claim.isIndirect || !isTaken(claim))
-    .flatMap((claim) => spellingsOf(claim.source, sources).map((source) => ({ ...claim, source })));
+    .flatMap((claim) => sources.spellingsOf(claim.source).map((source) => ({ ...claim, source })));
 }
-
-/** The sources that lead to the same database, as far as their addresses tell. Files are known by their real paths. */
-function spellingsOf(name: string, sources: Config['sources']): string[] {
-  const own = sources.get(name);
-  if (!own?.type.schemes) return [name];
-  return namesOf([...sources.values()].filter((other) => databaseOf(other) === databaseOf(own)));
-}
-
-const databaseOf = memoized(({ type, options }: SourceDefinition): string => {
-  const { url = '' } = options as { url?: string };
-  if (!URL.canParse(url)) return JSON.stringify([type.name, options]);
-  const { hostname, port, pathname } = new URL(url);
-  // The others reach every database of their server by its name.
-  return JSON.stringify([type.name, isLoopback(hostname) || hostname, port, type.name === 'postgres' && pathname]);
-});
 
 /** Undefined if nothing is closed. */
 export function fenceOf(claims: Claim[], isOpen: (owner?: string) => boolean): Fence | undefined {

@@ -1,0 +1,124 @@
+import { daemonOn } from '../helpers/daemon.js';
+import { Project, verdicts } from '../helpers/project.js';
+import { tokenClient } from '../helpers/teams.js';
+
+const rows = (cell: string) => `id,grade\n1,fine\n2,${cell}\n3,${cell}\n`;
+const KNOWN = { kind: 'values', field: 'grade', allowed: ['fine'] };
+const on = (table: string | string[], more = {}) => ({
+  ...{ source: 'shop', key: ['id'], rules: [KNOWN] },
+  ...{ [Array.isArray(table) ? 'tables' : 'table']: table, ...more },
+});
+const FENCED = /kept to another team/;
+const HERE = { type: 'files', path: '.' };
+
+async function twoTeams(more = {}, files = {}) {
+  const owners = { hr: { groups: ['hr'], private: true }, sales: { groups: ['sales'] } };
+  const config = { sources: { shop: HERE }, owners, ...more };
+  const secret = Object.fromEntries(['pay', 'bonus'].map((name) => [`${name}.csv`, rows('secret')]));
+  const project = new Project({ 'assay.yaml': config, ...secret, 'free.csv': rows('odd'), ...files });
+  const daemon = await daemonOn(project);
+  const sales = await tokenClient(daemon, 'sales', 'steward', ['sales']);
+  return {
+    project,
+    daemon,
+    sales,
+    hr: await tokenClient(daemon, 'hr', 'steward', ['hr']),
+    reload: (changes = {}) => (project.write({ 'assay.yaml': Object.assign(config, changes) }), daemon.reload()),
+    run: async (task) => Object.values(verdicts(await daemon.run(task))).join(),
+    triedBySales: (body) => sales.answer('POST', '/api/definitions/tasks/draft/try', { body }),
+  };
+}
+
+describe('a source', () => {
+  test("that has gone, with a team's task on it, does not stop the tasks of others", async () => {
+    const old = { type: 'postgres', url: 'postgres://assay@127.0.0.1:1/old' };
+    const { daemon, hr, sales, reload, run } = await twoTeams({ sources: { shop: HERE, old } });
+    expect(await hr.save('tasks', 'pay', on('pay', { source: 'old', owner: 'hr' }))).toMatch(/^200/);
+    await sales.save('tasks', 'mine', on('free.csv'));
+    await reload({ sources: { shop: HERE } });
+    expect(await run('mine')).toBe('fail 2/3');
+    await daemon.send('DELETE', '/api/definitions/tasks/pay?basedOn=1');
+    expect(await run('mine')).toBe('fail 2/3');
+  });
+
+  test('that is renamed keeps its tables to their teams, also when it moves later', async () => {
+    const { project, hr, sales, reload, run, triedBySales } = await twoTeams({
+      tasks: { sweep: on(['b*.csv']), bonus: on('bonus.csv', { owner: 'hr' }) },
+    });
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await run('sweep.bonus.csv');
+    project.write({ 'moved/pay.csv': rows('secret'), 'moved/free.csv': rows('odd') });
+    for (const path of ['.', 'moved']) {
+      const tasks = { bonus: on('bonus.csv', { source: 'store', owner: 'hr' }) };
+      await reload({ sources: { store: { type: 'files', path } }, tasks });
+      expect(await triedBySales(on('pay.csv', { source: 'store' }))).toMatch(FENCED);
+      expect(await triedBySales(on('free.csv', { source: 'store' }))).toContain('odd');
+      expect((await sales.get('/api/runs')).items).toEqual([]);
+    }
+  });
+});
+
+describe('the team that had a table first', () => {
+  const namesSeenBy = async (who) => (await who.get('/api/tasks')).items.map(({ name }) => name).sort();
+
+  test('keeps it through edits of its task, until it lets go of it', async () => {
+    const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams();
+    await hr.save('tasks', 'staff', on(['pay.csv'], { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['p*.csv', 'f*.csv'], { owner: 'sales' }));
+    await reload({ sources: { shop: HERE, second: HERE } });
+    const edits = [
+      on(['pay.csv', 'bonus.csv']),
+      on(['pa*.csv', 'bonus.csv']),
+      on(['pa*.csv', '!past.csv']),
+      on('pay.csv'),
+      on('pay.csv', { source: 'second' }),
+      on(undefined, { query: 'select * from "pay.csv"' }),
+      on(undefined, { query: 'select id, grade from "pay.csv"' }),
+    ];
+    for (const body of edits) {
+      const { version } = await daemon.get('/api/definitions/tasks/staff');
+      await daemon.put('/api/definitions/tasks/staff', { body: { ...body, owner: 'hr' }, basedOn: version });
+      expect(await triedBySales(on('pay.csv', { owner: 'sales' }))).toMatch(FENCED);
+      expect(await run(body.tables ? 'staff.pay.csv' : 'staff')).toBe('fail 2/3');
+    }
+
+    await daemon.put('/api/definitions/tasks/staff', { body: on('bonus.csv', { owner: 'hr' }), basedOn: 8 });
+    expect(await namesSeenBy(sales)).toEqual(['all.free.csv', 'all.pay.csv']);
+    expect(await hr.save('tasks', 'staff', on('pay.csv', { owner: 'hr' }))).toMatch(FENCED);
+  });
+
+  test('keeps it when an older task of another team is widened to take it in', async () => {
+    const { hr, sales, run } = await twoTeams();
+    await sales.save('tasks', 'all', on(['*.csv', '!pay.csv'], { owner: 'sales' }));
+    await sales.save('tasks', 'short', on(['p?.csv', 'free.csv'], { owner: 'sales' }));
+    expect(await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }))).toMatch(/^200/);
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await sales.save('tasks', 'short', on(['p*.csv', 'free.csv'], { owner: 'sales' }));
+    expect(await namesSeenBy(sales)).toEqual(['all.bonus.csv', 'all.free.csv', 'short.free.csv']);
+    expect(await run('pay')).toBe('fail 2/3');
+  });
+});
+
+test('what returns to the dashboard when its file is lost stays with the team that the file gave it to', async () => {
+  const { project, daemon, hr, sales, reload, run } = await twoTeams();
+  const definitions = (owned = {}) => ({
+    rules: { named: { ...KNOWN, ...owned }, plain: KNOWN },
+    ruleSets: { bundle: [{ name: 'in_set', ...KNOWN, ...owned }] },
+    tasks: {
+      pay: on('pay.csv', owned),
+      mixed: on('free.csv', { rules: ['named', 'bundle', { ...KNOWN, ...owned }, { use: 'plain', name: 'open' }] }),
+    },
+  });
+  for (const [section, bodies] of Object.entries(definitions()))
+    for (const [name, body] of Object.entries(bodies))
+      await daemon.put(`/api/definitions/${section}/${name}`, { body });
+  project.write({ 'hr.yaml': definitions({ owner: 'hr' }) });
+  const seenBy = async (who) =>
+    [...new Set((await who.get('/api/violations')).items.map(({ task, rule }) => `${task} ${rule}`))].sort();
+  for (const include of [['hr.yaml'], []]) {
+    await reload({ include });
+    for (const task of ['pay', 'mixed']) expect(await run(task)).toMatch(/^fail/);
+    expect(await seenBy(sales)).toEqual(['mixed open']);
+    expect(await seenBy(hr)).toHaveLength(5);
+  }
+});
