@@ -7,6 +7,7 @@ const secretFiles = new Set<string>();
 /** One setting of a connection string. Its value is plain, in braces with `}}` for a brace, or in quotes. */
 const SETTING = /([^;=]*)=\s*(?:\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)')?([^;]*)/g;
 const SECRET_SETTING = /(pwd|pass(wd|word|phrase|code)?|token|secret|credentials?|signature|key|base64)\d*\s*$/i;
+const URL_PASSWORD = /(:\/\/[^\s:/@]*:)\S*@/g;
 
 export function rememberSecret(secret: string | undefined): void {
   if (secret && secret.length >= SHORTEST_SECRET) secrets.add(secret);
@@ -31,6 +32,13 @@ export function rememberSecretsOfConnection(text: string): void {
   }
 }
 
+/** What is left of a URL or a connection string says where it leads, even if all of it was given as a secret. */
+export function withoutCredentials(address: string): string {
+  return address
+    .replace(URL_PASSWORD, '$1@')
+    .replace(SETTING, (setting, name: string) => (SECRET_SETTING.test(name) ? name : setting));
+}
+
 /** Takes a real path. */
 export function rememberSecretFile(path: string): void {
   secretFiles.add(path);
@@ -47,5 +55,5 @@ export function redact(text: string): string {
   // One secret may hold another, and the rest of it must not show.
   const present = [...secrets].filter((secret) => text.includes(secret)).sort((a, b) => b.length - a.length);
   const safe = present.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
-  return safe.replace(/(:\/\/[^\s:/@]*:)\S*@/g, `$1${HIDDEN}@`);
+  return safe.replace(URL_PASSWORD, `$1${HIDDEN}@`);
 }

@@ -4,7 +4,7 @@ import type { Config } from '../../../definitions/config.js';
 import { isRemote } from '../../../sources/files/storage/remote/address.js';
 import type { SourceDefinition } from '../../../sources/source.js';
 import { isLoopback } from '../../../support/loopback.js';
-import { redact } from '../../../support/secrets.js';
+import { withoutCredentials } from '../../../support/secrets.js';
 
 /** Where each source leads, also one that the config no longer has: a task that does not run may still name it. */
 export class SourceAddresses {
@@ -50,8 +50,8 @@ const digestOf = (source: SourceDefinition): string =>
 /** Without secrets, since its digest is stored. */
 function addressOf({ type, options, baseDir }: SourceDefinition): unknown[] {
   const { url = '', connection, path = '', endpoint }: Partial<Record<string, string>> = { ...(options as object) };
-  if (connection !== undefined) return [redact(connection)];
-  if (!URL.canParse(url)) return isRemote(path) ? [redact(path), endpoint] : [resolve(baseDir, path)];
+  if (connection !== undefined) return [withoutCredentials(connection)];
+  if (!URL.canParse(url)) return isRemote(path) ? [withoutCredentials(path), endpoint] : [resolve(baseDir, path)];
   const { hostname, port, pathname } = new URL(url);
   // The others reach every database of their server by its name.
   return [isLoopback(hostname) || hostname, port, type.name === 'postgres' && pathname];
