@@ -10,3 +10,6 @@ create table distinctions (
 );
 
 create index on distinctions (check_id);
+
+-- A window that was checked by then has passed on a steward's word that no longer stands.
+alter table tasks add column recheck_until timestamptz;

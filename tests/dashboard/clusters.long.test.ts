@@ -142,6 +142,39 @@ test('rows without a key do not bring their clusters onto one page', async () =>
   expect((await daemon.get(`/api/violations/clusters/${id}`)).rows.map(({ key }) => key.id)).toEqual(['6']);
 });
 
+test('a verdict and its undoing reach an earlier window, which is then left alone', async () => {
+  const dayBefore = (days) => new Date(+daemon.clock.time - days * 86_400_000).toISOString().slice(0, 10);
+  const day = dayBefore(1);
+  const rows = PEOPLE.trim().split('\n').slice(4);
+  project.write({
+    'daily.csv': ['id,shop,given,family,born,day', ...rows.map((row) => `${row},${day}`)].join('\n'),
+  });
+  await reload(() => {
+    const window = { field: 'day', size: 'day' };
+    config.tasks.daily = { source: 'data', table: 'daily.csv', key: 'id', window, rules: [RULES.codes] };
+  });
+  const failing = async () => {
+    await daemon.run('daily');
+    return (await daemon.get('/api/violations?task=daily')).items;
+  };
+  const checks = async () => (await daemon.sql('select checks from task_windows where label = $1', [day]))[0].checks;
+  const [{ id }] = await failing();
+  await daemon.pass('2d');
+
+  await daemon.post(`/api/violations/clusters/${id}`, { ids: [id] });
+  expect(await failing()).toEqual([]);
+  const [verdict] = (await daemon.get('/api/violations/distinctions?task=daily')).items;
+  await daemon.send('DELETE', `/api/violations/distinctions/${verdict.id}`);
+  const again = await failing();
+  expect(again.map(({ key }) => key.id).sort()).toEqual(['4', '5']);
+
+  await daemon.post(`/api/violations/clusters/${again[0].id}`, { ids: [again[0].id] });
+  expect(await failing()).toEqual([]);
+  const settled = await checks();
+  await failing();
+  expect(await checks()).toBe(settled);
+});
+
 describe('clusters in groups, of sensitive rows', () => {
   const TABLE = `email,shop,given,family,born
 jw1@x.org,a,Jonathan,Whitfield,1959-04-12

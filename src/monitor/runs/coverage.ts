@@ -71,7 +71,13 @@ export async function coverageOf(db: Db, run: Run, registered: RegisteredTask, n
   const lapsed = task.options.key.length
     ? await new ResultRepository(db).withLapsedAcceptances(checkIdsOf(registered), first.start.toJSDate(), now)
     : [];
-  const wanted = new Set([...inIncidents, ...lapsed, ...(run.askedWindow ? [run.askedWindow] : [])]);
+  const outdated = known.filter(({ checkedAt }) => stored.recheckUntil && checkedAt <= stored.recheckUntil);
+  const wanted = new Set([
+    ...inIncidents,
+    ...lapsed,
+    ...outdated.map(({ label }) => label),
+    ...(run.askedWindow ? [run.askedWindow] : []),
+  ]);
   const owed = all.filter(({ end }) => +end > owedFrom);
   return {
     windows: windowsToCheck(all, {

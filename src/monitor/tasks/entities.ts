@@ -31,6 +31,8 @@ export class StoredTask {
   @Column('timestamptz', { nullable: true }) nextSlot!: Date | null;
   @Column('uuid', { nullable: true }) lastRunId!: string | null;
   @Column('timestamptz', { nullable: true }) checkedUntil!: Date | null;
+  /** Watched windows that were last checked by then are checked again. */
+  @Column('timestamptz', { nullable: true }) recheckUntil!: Date | null;
   /** The tasks that it depends on, however distantly. */
   @Column('integer', { array: true }) upstream!: number[];
   /** Their types by name, as its last run found them. */

@@ -46,7 +46,7 @@ export class ClustersService {
   }
 
   async withdraw(distinction: number, within: Scope): Promise<void> {
-    if (!(await this.distinctions.withdraw(distinction, within)))
+    if (!(await this.distinctions.withdraw(distinction, within, this.clock.now())))
       throw new NotFound('There is no such verdict. It may have been taken back already.');
   }
 }

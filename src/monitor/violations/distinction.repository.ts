@@ -46,10 +46,11 @@ export class DistinctionRepository extends RepositoryOf(StoredDistinction) {
     }));
   }
 
-  /** False if there is none to take back. */
-  async withdraw(id: number, within: Scope): Promise<boolean> {
+  /** False if there is none to take back. Windows may have passed because of it, so its task checks them again. */
+  async withdraw(id: number, within: Scope, now: Date): Promise<boolean> {
     const sql = `with gone as (delete from distinctions d using checks c
-      where d.id = $1 and c.id = d.check_id and ${isCheckWithin('c', '$2', '$3')} returning d.id) select id from gone`;
-    return (await this.values(sql, id, within.tasks, within.barredChecks)).length > 0;
+      where d.id = $1 and c.id = d.check_id and ${isCheckWithin('c', '$2', '$3')} returning c.task_id)
+      update tasks t set recheck_until = $4 from gone where t.id = gone.task_id returning t.id`;
+    return (await this.values(sql, id, within.tasks, within.barredChecks, now)).length > 0;
   }
 }
