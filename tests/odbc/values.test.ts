@@ -58,7 +58,11 @@ describe.each(DRIVERS)('with the $name driver', ({ name, create }) => {
       texts,
     );
     const doubles = fc.sample(fc.double({ min: -1e15, max: 1e15, noNaN: true }), { seed: 2, numRuns: 2000 });
-    const usual = [...doubles.filter((one) => Math.abs(one) > 1e-15), 0.1 + 0.2];
+    const amounts = fc.sample(fc.bigInt(-(10n ** 16n), 10n ** 16n), { seed: 3, numRuns: 300 }).flatMap((digits) => {
+      const amount = Number(digits) / 1e4;
+      return [amount, amount * (1 + Number.EPSILON), Number(digits % 10_000_000n) / 100];
+    });
+    const usual = [...[...doubles, ...amounts].filter((one) => Math.abs(one) > 1e-15), 0.1 + 0.2];
     const found = await arriving(
       database,
       'double precision',
@@ -263,6 +267,15 @@ describe('SQLite', () => {
     expect(verdicts(await projectOn(database, { r: { kind: 'type', field: 'c', type } }).evaluate()).r).toBe(
       'fail 2/3',
     );
+  });
+
+  test('so is one among amounts, in the last of very many columns', async () => {
+    const others = Array.from({ length: 1500 }, (_, index) => `o${index} integer`);
+    await database.sql('drop table if exists t');
+    await database.sql(`create table t (id integer, ${others}, c decimal(9, 2))`);
+    await database.sql("insert into t (id, c) values (1, 1.5), (2, 'n.a.x'), (3, null), (4, 7)");
+    const rules = { r: { kind: 'type', field: 'c', type: 'number' } };
+    expect(verdicts(await projectOn(database, rules).evaluate()).r).toBe('fail 1/3');
   });
 
   test('nanoseconds tell times apart, also beside the end of time, and move none to the next day', async () => {

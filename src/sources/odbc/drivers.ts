@@ -11,20 +11,24 @@ export interface KnownDriver {
   blocks?: 'always' | 'never';
   /** A value as text, where the usual way loses some of it. */
   asText?: Partial<Record<Kind, (value: Sql) => Sql>>;
-  /** Where a column may hold any type: the condition for a value that is not of the declared one. */
+  /** Where a column may hold any type: the condition for a value that is not of the declared one. It never holds for NULL. */
   misfits?: Partial<Record<Kind, (value: Sql) => Predicate>>;
 }
 
+// A cast prints 15 digits, which is all that an amount has. `quote` prints more where they are needed, and is slower.
 const withAllDigits = (value: Sql): Sql =>
-  sql`case typeof(${value}) when 'real' then quote(${value}) else cast(${value} as text) end`;
-const isNoNumber = (value: Sql): Predicate => predicate`typeof(${value}) in ('text', 'blob')`;
+  sql`case when (${value} between -1e11 and 1e11 and round(${value} * 1e4) / 1e4 = ${value}) or typeof(${value}) <> 'real'
+    then cast(${value} as text) else quote(${value}) end`;
+// Numbers sort before all text, and bytes after it. The plus keeps the column's type from converting either side.
+const isNumber = (value: Sql): Predicate => predicate`+${value} < ''`;
+const isNoNumber = (value: Sql): Predicate => predicate`+${value} >= ''`;
 const isNoTime = (value: Sql): Predicate =>
   predicate`datetime(substr(${value}, 1, 19), '+0 days') is not substr(${value}, 1, 19) or substr(${value}, 20) glob '*[^.0-9]*'`;
 
 const KNOWN_DRIVERS: KnownDriver[] = [
   // By default it holds a whole answer in memory, and describes a boolean as text.
   { library: /psqlodbc/i, settings: { UseDeclareFetch: '1', Fetch: '2000', BoolsAsChar: '0' }, blocks: 'always' },
-  // It ends an answer after the first block, and says nothing.
+  // In blocks it loses count of its rows, and ends an answer early without saying so.
   { library: /maodbc/i, settings: { CHARSET: 'utf8mb4' }, blocks: 'never' },
   {
     library: /sqlite3odbc|driver=\{?sqlite3/i,
@@ -39,8 +43,8 @@ const KNOWN_DRIVERS: KnownDriver[] = [
     },
     misfits: {
       // What a query computes is described as text, and then sent in the type of its first value.
-      text: (value) => predicate`typeof(${value}) in ('integer', 'real')`,
-      integer: (value) => predicate`typeof(${value}) not in ('integer', 'null')`,
+      text: isNumber,
+      integer: (value) => predicate`typeof(${value}) <> 'integer' and ${value} is not null`,
       decimal: isNoNumber,
       double: isNoNumber,
       boolean: (value) => predicate`${value} not in (0, 1)`,

@@ -1,6 +1,16 @@
 import { isCode, tokensOf } from '../../sql/lexer.js';
-import { and, NEVER } from '../../sql/predicate.js';
-import { joined, relation, sql, statement, userSql, type Predicate, type Relation, type Sql } from '../../sql/sql.js';
+import { NEVER } from '../../sql/predicate.js';
+import {
+  joined,
+  predicate,
+  relation,
+  sql,
+  statement,
+  userSql,
+  type Predicate,
+  type Relation,
+  type Sql,
+} from '../../sql/sql.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
 import type { Row, TableRequest } from '../source.js';
@@ -77,11 +87,12 @@ export class RemoteTable {
   private async loosenMisfits(): Promise<void> {
     const { misfits } = this.connection.driver;
     if (!misfits) return;
-    const tests = this.columns.map(({ name, kind }) => {
-      const value = this.columnSql(name);
-      return sql`max(${and(sql`${value} is not null` as Predicate, sql`(${misfits[kind]?.(value) ?? NEVER})` as Predicate)})`;
-    });
-    const found = await this.aggregates(tests);
+    const tests = this.columns.map(({ name, kind }) => misfits[kind]?.(this.columnSql(name)) ?? NEVER);
+    const branches = tests.map((test) => sql` when ${test} then 1`);
+    // A filter is much quicker than the aggregates. With `or`, that of a wide table would be nested too deeply.
+    const anyMisfit = predicate`case${joined(branches, sql``)} end`;
+    const ofColumns = tests.map((test) => sql`max(${test})`);
+    const found = await this.aggregates(ofColumns, anyMisfit);
     this.columns = this.columns.map((column, index) => (found[index] === '1' ? { ...column, kind: 'loose' } : column));
   }
 }
