@@ -9,7 +9,7 @@ import { DefinitionsService, type Author } from '../../monitor/authoring/definit
 import { inTurn } from '../../support/collections.js';
 import { InvalidInput } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
-import { digestOf } from '../shell/forms/digest.js';
+import { digestOf } from '../../support/digest.js';
 import { Page, Redirect } from '../shell/reply.js';
 import { BulkRequest, ConfirmationForm, SectionPath, TablesForm } from './dto.js';
 import { differenceOf } from './in-brief.js';

@@ -13,7 +13,7 @@ import type { RunRow } from '../../monitor/runs/dto.js';
 import { RunRepository } from '../../monitor/runs/run.repository.js';
 import { TaskRepository } from '../../monitor/tasks/task.repository.js';
 import type { Paged } from '../shell/dto.js';
-import { digestOf } from '../shell/forms/digest.js';
+import { digestOf } from '../../support/digest.js';
 import { paged } from '../shell/paging.js';
 import type { RunQuery, DeliveryQuery, DeliveryRow, SourceRow } from './dto.js';
 

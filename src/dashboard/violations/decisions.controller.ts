@@ -6,7 +6,7 @@ import { Conflict } from '../../support/errors.js';
 import { plural } from '../../support/wording.js';
 import { BackForm } from '../shell/dto.js';
 import { Confirmation } from '../shell/forms/confirmation.js';
-import { digestOf } from '../shell/forms/digest.js';
+import { digestOf } from '../../support/digest.js';
 import { Redirect } from '../shell/reply.js';
 import { intentOf, questionFor, type Intent } from './decision.js';
 import { DecisionForm } from './dto.js';

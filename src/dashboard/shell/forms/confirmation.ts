@@ -1,5 +1,5 @@
 import { Page } from '../reply.js';
-import { digestOf } from './digest.js';
+import { digestOf } from '../../../support/digest.js';
 
 export interface Question {
   title: string;
