@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { fieldsBehind } from '../fields/bindings.js';
 import type { Binding, FieldSpec } from '../fields/bound-table.js';
 import { optionsOf, valuesOfType, type OptionType } from '../options/registry.js';
@@ -6,6 +5,7 @@ import { RULE_KINDS } from '../rules/index.js';
 import { readOptionsOf } from '../sources/files/read-options.js';
 import { isCode, tokensOf } from '../sql/lexer.js';
 import { placeholdersIn } from '../sql/placeholders.js';
+import { digestOf } from '../support/digest.js';
 import { fieldsOfCheck } from './bind/check-fields.js';
 import { usesWindow, type Check, type Task } from './config.js';
 import type { Section } from './options.js';
@@ -103,7 +103,7 @@ export function measureOf({ rule, on, fields = {}, bind, metrics = {} }: Spec, e
   const bindings = Object.entries(bind ?? {}).sort(([a], [b]) => a.localeCompare(b));
   const ofRows = kind?.ignoresRows ? [] : [...[on?.where, ...options].map(withoutLayout), readings.sort(), bindings];
   const parts = [rule?.kind, on?.source, on?.table, withoutLayout(on?.query), extent, ofRows, ...numbers];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+  return digestOf(parts);
 }
 
 export const measureOfCheck = (check: Check, task: Task): string =>

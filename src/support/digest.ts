@@ -1,4 +1,4 @@
 import { createHash } from 'node:crypto';
 
-/** Stands in a form for what the person was shown, so that their answer can be held to that. */
-export const digestOf = (shown: unknown): string => createHash('sha256').update(JSON.stringify(shown)).digest('hex');
+/** Stands for a value where only its sameness counts. Digests are stored, so this must not change. */
+export const digestOf = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');

@@ -47,7 +47,7 @@ interface Kept {
   teams: Record<string, Team>;
   memory: Memory;
   actions: Record<string, GuardedAction>;
-  sources?: Record<string, string>;
+  sources: Record<string, string>;
 }
 
 /** Before the config's tasks are registered, and so without them. */

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { Config } from '../../../definitions/config.js';
 import { isRemote } from '../../../sources/files/storage/remote/address.js';
 import type { SourceDefinition } from '../../../sources/source.js';
+import { digestOf } from '../../../support/digest.js';
 import { isLoopback } from '../../../support/loopback.js';
 import { withoutCredentials } from '../../../support/secrets.js';
 
@@ -15,7 +15,9 @@ export class SourceAddresses {
     private readonly sources: Config['sources'],
     before: Record<string, string>,
   ) {
-    const present = new Map([...sources].map(([name, source]) => [name, digestOf(source)]));
+    const present = new Map(
+      [...sources].map(([name, source]) => [name, digestOf([source.type.name, addressOf(source)])]),
+    );
     // A former name moves along with the source that has taken its place, unless another is still there.
     const moved = new Map([...present].map(([name, address]) => [before[name], address]));
     for (const address of present.values()) moved.delete(address);
@@ -41,11 +43,6 @@ export class SourceAddresses {
     return [...this.sources.values()].filter((other) => this.areSame(name, other.name));
   }
 }
-
-const digestOf = (source: SourceDefinition): string =>
-  createHash('sha256')
-    .update(JSON.stringify([source.type.name, ...addressOf(source)]))
-    .digest('base64');
 
 /** Without secrets, since its digest is stored. */
 function addressOf({ type, options, baseDir }: SourceDefinition): unknown[] {
