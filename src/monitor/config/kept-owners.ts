@@ -1,4 +1,4 @@
-import type { Section } from '../../definitions/options.js';
+import { entryInFull } from '../../definitions/rule-entry.js';
 import { isRecord, listOf } from '../../support/collections.js';
 
 /**
@@ -15,19 +15,17 @@ export function withOwnersOf(last: unknown, body: unknown): unknown {
   };
 }
 
-const inFull = (entry: unknown): Section => (isRecord(entry) ? entry : { use: entry });
-
 /** As much of an entry as its rule's name follows from. */
 function identityOf(entry: unknown): string {
-  const { name, use, kind, field, each, metric } = inFull(entry);
+  const { name, use, kind, field, each, metric } = entryInFull(entry);
   return JSON.stringify(name ?? [use, kind, field, each, metric]);
 }
 
 function withOwnersOfRules(last: unknown, entries: unknown): unknown {
-  const owned = listOf(last).filter((entry) => inFull(entry).owner !== undefined);
-  const owners = new Map(owned.map((entry) => [identityOf(entry), inFull(entry).owner]));
+  const owned = listOf(last).filter((entry) => entryInFull(entry).owner !== undefined);
+  const owners = new Map(owned.map((entry) => [identityOf(entry), entryInFull(entry).owner]));
   if (!owners.size) return entries;
   return listOf(entries).map((entry) =>
-    owners.has(identityOf(entry)) ? { ...inFull(entry), owner: owners.get(identityOf(entry)) } : entry,
+    owners.has(identityOf(entry)) ? { ...entryInFull(entry), owner: owners.get(identityOf(entry)) } : entry,
   );
 }

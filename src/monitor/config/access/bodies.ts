@@ -1,6 +1,7 @@
 import type { VersionedSection } from '../../../definitions/config.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
 import type { Section } from '../../../definitions/options.js';
+import { entryInFull } from '../../../definitions/rule-entry.js';
 import { isRecord, listOf, withoutUndefined } from '../../../support/collections.js';
 import { Access } from './access.js';
 import { actionOfEvent } from './guarded-actions.js';
@@ -12,7 +13,7 @@ function isHiddenEntry(list: (typeof LISTS)[number], entry: unknown, access: Acc
     access.definitions.isHidden({ section, name: String(name) });
   if (list === 'dependsOn') return isHidden('tasks', entry);
   if (list === 'events') return access.ofAction(actionOfEvent(entry)) === 'none';
-  const { use, owner } = isRecord(entry) ? entry : ({ use: entry } as Section);
+  const { use, owner } = entryInFull(entry);
   return (
     access.ofOwners(owner) === 'none' || (use !== undefined && (isHidden('rules', use) || isHidden('ruleSets', use)))
   );

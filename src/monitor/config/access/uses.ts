@@ -3,6 +3,7 @@ import type { Check, Task, VersionedSection } from '../../../definitions/config.
 import type { Named } from '../../../definitions/edit/references.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
 import { RootOptions, type Section } from '../../../definitions/options.js';
+import { entryInFull } from '../../../definitions/rule-entry.js';
 import { looseName, namesOf } from '../../../fields/columns.js';
 import { fieldsBehind } from '../../../fields/bindings.js';
 import { placeholdersIn } from '../../../sql/placeholders.js';
@@ -26,7 +27,7 @@ function ownersBehind(entries: unknown, { rules, ruleSets }: Written, note: Note
   const followed = new Map<string, Owner[]>();
 
   function ofEntry(entry: unknown, given: Owner): Owner[] {
-    const { use, owner: own, each, metric } = isRecord(entry) ? entry : ({ use: entry } as Section);
+    const { use, owner: own, each, metric } = entryInFull(entry);
     const owner = given ?? own;
     const owners = use === undefined ? [owner] : ofNamed(String(use), owner);
     for (const set of listOf(each)) note('fieldSets', set, owners);
