@@ -91,6 +91,11 @@ export class Leases<T extends Leased> {
     );
   }
 
+  /** Resolves when this process has done its work on the row. Undefined unless it holds that row. */
+  workOn(id: string): Promise<void> | undefined {
+    return [...this.held].find(([row]) => row.id === id)?.[1].done;
+  }
+
   async settled(): Promise<void> {
     await Promise.all([...this.held.values()].map(({ done }) => done));
   }

@@ -28,9 +28,9 @@ export class RunRequests {
     for (const task of tasks) requireOwnTask(snapshot, task);
     const queued = await this.runQueue.enqueueTogether(tasks, 'manual', asked);
     this.worker.wake();
-    return (
-      await inTurn(queued, async ({ id, task }) => this.reports(await finishedRun(db, id), task, snapshot, visitor))
-    ).flat();
+    const reportsOf = async ({ id, task }: (typeof queued)[number]): Promise<RunReport[]> =>
+      this.reports(await finishedRun(db, id, { leases: this.runQueue.leases }), task, snapshot, visitor);
+    return (await inTurn(queued, reportsOf)).flat();
   }
 
   async reportsOf(id: string, snapshot: ConfigSnapshot, visitor: Visitor): Promise<RunReport[]> {
@@ -51,7 +51,8 @@ export class RunRequests {
     const id = await this.runQueue.enqueue(task, 'manual', asked);
     this.worker.wake();
     try {
-      await finishedRun(this.store.db, id, async () => signal.throwIfAborted());
+      const meanwhile = async (): Promise<void> => signal.throwIfAborted();
+      await finishedRun(this.store.db, id, { meanwhile, leases: this.runQueue.leases });
       return true;
     } catch (error) {
       if (error === signal.reason) return false;

@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { reportOf, type Result, type RunReport } from '../../engine/result.js';
+import type { Leases } from '../../store/leases.js';
 import { type Db } from '../../store/sql.js';
 import { groupBy } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
@@ -30,8 +31,15 @@ export async function reportsOfRun(
   });
 }
 
-/** Waits for a run, whichever process has taken it. `meanwhile` is called between looks. */
-export async function finishedRun(db: Db, id: string, meanwhile?: () => Promise<void>): Promise<Run> {
+interface Waiting {
+  /** Called between looks. */
+  meanwhile?: () => Promise<void>;
+  /** Those of this process, which tell of a run's end without another pause. */
+  leases?: Leases<Run>;
+}
+
+/** Waits for a run, whichever process has taken it. */
+export async function finishedRun(db: Db, id: string, { meanwhile, leases }: Waiting): Promise<Run> {
   for (let pause = 10; ; pause = Math.min(pause * 1.5, 500)) {
     await meanwhile?.();
     const run = await new RunRepository(db).findOneByOrFail({ id });
@@ -40,6 +48,6 @@ export async function finishedRun(db: Db, id: string, meanwhile?: () => Promise<
       throw new UserError(`The run did not take place. ${run.note}.`);
     if (run.state === 'queued' && run.attempts - run.retries > 2)
       throw new UserError(`The run could not be recorded. ${run.note}.`);
-    await setTimeout(pause);
+    await Promise.race([setTimeout(pause), leases?.workOn(id) ?? []].flat());
   }
 }
