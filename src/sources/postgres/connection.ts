@@ -81,6 +81,8 @@ export function localSettings({ timeout, timezone }: SourceSettings): string {
     'jit = off',
     // Otherwise each worker also groups its share of a column that is nearly unique, which takes as long again.
     'parallel_tuple_cost = 0',
+    // The planner prices a pattern like one comparison, so it would check a day's rows on one core.
+    'parallel_setup_cost = 100',
     'gin_fuzzy_search_limit = 0',
   ]
     .map((setting) => `set local ${setting}`)
