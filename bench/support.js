@@ -70,7 +70,9 @@ export async function serve(config, env = {}) {
     stdio: ['ignore', 'pipe', 'ignore'],
     env: { ...process.env, ASSAY_API_TOKEN: TOKEN, ...env },
   });
-  process.on('exit', () => child.kill('SIGKILL'));
+  const kill = () => child.kill('SIGKILL');
+  process.on('exit', kill);
+  child.once('exit', () => process.off('exit', kill));
   const url = await new Promise((resolve, reject) => {
     child.stdout.once('data', (text) => resolve(/http:\S+/.exec(text)[0]));
     child.once('exit', () => reject(new Error('The daemon did not start')));
