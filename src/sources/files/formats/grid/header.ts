@@ -78,8 +78,8 @@ function namesUnderTitle(rows: Cells[], start: number): number | undefined {
     const names = rows[index] ?? [];
     const body = rows.slice(index + 1).filter((row) => !isBlankRow(row));
     if (!couldBeHeader(names, body)) return false;
-    const kinds = columnKinds(body, names.length);
     const areWords = areDistinctWords(names);
+    const kinds = areWords ? columnKinds(body, names.length) : [];
     const standsOverValues = areWords && wordsOverValues(names, kinds).length > 0;
 
     function isTitle(above: number): boolean {
