@@ -36,6 +36,8 @@ interface QueuedRun {
 @Injectable()
 export class RunQueue {
   readonly leases: Leases<Run>;
+  /** Runs that are only being recorded. They leave their place at the source to the next. */
+  private readonly pastSource = new WeakSet<Run>();
 
   constructor(
     private readonly store: Store,
@@ -86,23 +88,26 @@ export class RunQueue {
   }
 
   /** Starts as many due runs as there is room for, and returns how many. `only` limits it to those runs, and any that actions have queued. */
-  async startDue(onDone: () => void, only?: string[]): Promise<number> {
+  async startDue(onRoom: () => void, only?: string[]): Promise<number> {
     let started = 0;
     for (let run; this.leases.rows.length < RUNS_AT_ONCE && (run = await this.claim(only)); started++) {
       const claimed = run;
       void this.leases
         .hold(claimed, (signal) =>
-          this.execute(claimed, signal).catch((error: unknown) => this.giveBack(claimed, error)),
+          this.execute(claimed, signal, onRoom).catch((error: unknown) => this.giveBack(claimed, error)),
         )
-        .then(onDone);
+        .then(onRoom);
     }
     return started;
   }
 
   private async claim(only?: string[]): Promise<Run | undefined> {
-    const { tasksById } = this.configs.current;
-    const inUse = this.leases.rows.flatMap(({ taskId }) => tasksById.get(taskId)?.task.options.source ?? []);
+    const { tasksById, config } = this.configs.current;
+    const reading = this.leases.rows.filter((run) => !this.pastSource.has(run));
+    const inUse = reading.flatMap(({ taskId }) => tasksById.get(taskId)?.task.options.source ?? []);
     const busy = inUse.filter((source) => inUse.filter((other) => other === source).length >= RUNS_PER_SOURCE);
+    // To find that nothing may start, the store would read the whole queue.
+    if (busy.length && [...config.sources.keys()].every((source) => busy.includes(source))) return undefined;
     try {
       return (await this.leases.claim(NEXT_RUN, [this.clock.now(), busy, only ?? null, [...tasksById.keys()]]))[0];
     } catch (error) {
@@ -112,7 +117,7 @@ export class RunQueue {
     }
   }
 
-  private async execute(run: Run, signal: AbortSignal): Promise<void> {
+  private async execute(run: Run, signal: AbortSignal, onRoom: () => void): Promise<void> {
     await this.configs.catchUpOnEdits();
     const snapshot = this.configs.current;
     const registered = snapshot.tasksById.get(run.taskId);
@@ -129,6 +134,8 @@ export class RunQueue {
     const isOutdated: IsOutdated = async (masked) =>
       (mustRestart ||= await this.hasMoreToMask(snapshot, registered, masked));
     const execution = await this.executor.execute(run, registered, snapshot, startedAt, signal, isOutdated);
+    this.pastSource.add(run);
+    onRoom();
     if ('delay' in execution) {
       const retries = run.retries + 1;
       return this.finishAs(run, 'queued', {
