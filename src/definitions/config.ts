@@ -80,6 +80,8 @@ export interface Claim extends KnownTable {
   rank: number;
   /** Whether the task's query only draws on it, which gives its team no right to the rest of it. */
   isIndirect?: boolean;
+  /** The task's claims before each edit of its tables, the latest first. A table that they all gave has their rank. */
+  earlier?: Claim[][];
 }
 
 export interface Fence {

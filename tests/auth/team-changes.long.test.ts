@@ -58,11 +58,28 @@ describe('a source', () => {
   });
 });
 
+test('a source that gets a new name and a new address at once keeps its tables to their teams', async () => {
+  const files = { 'moved/pay.csv': rows('secret'), 'moved/free.csv': rows('odd'), 'later/pay.csv': rows('odd') };
+  const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams({}, { ...files, 'extra/x.csv': rows('x') });
+  await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+  const sources = { extra: { type: 'files', path: 'extra' }, store: { type: 'files', path: 'moved' } };
+  await reload({ sources });
+  await reload({ sources: { ...sources, later: { type: 'files', path: 'later' } } });
+  expect(await triedBySales(on('pay.csv', { source: 'store' }))).toMatch(FENCED);
+  expect(await triedBySales(on('free.csv', { source: 'store' }))).toContain('odd');
+  expect(await triedBySales(on('pay.csv', { source: 'later' }))).toContain('odd');
+
+  await sales.save('tasks', 'all', on(['*.csv'], { source: 'store', owner: 'sales' }));
+  await daemon.put('/api/definitions/tasks/pay', { body: on('pay.csv', { source: 'store', owner: 'hr' }), basedOn: 1 });
+  expect(await run('pay')).toBe('fail 2/3');
+  expect(await triedBySales(on('pay.csv', { source: 'store', owner: 'sales' }))).toMatch(FENCED);
+});
+
 describe('the team that had a table first', () => {
   const namesSeenBy = async (who) => (await who.get('/api/tasks')).items.map(({ name }) => name).sort();
 
   test('keeps it through edits of its task, until it lets go of it', async () => {
-    const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams();
+    const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams({}, { 'empty.csv': 'id,grade\n' });
     await hr.save('tasks', 'staff', on(['pay.csv'], { owner: 'hr' }));
     await sales.save('tasks', 'all', on(['p*.csv', 'f*.csv'], { owner: 'sales' }));
     await reload({ sources: { shop: HERE, second: HERE } });
@@ -70,6 +87,10 @@ describe('the team that had a table first', () => {
       on(['pay.csv', 'bonus.csv']),
       on(['pa*.csv', 'bonus.csv']),
       on(['pa*.csv', '!past.csv']),
+      on(['*ay.csv']),
+      on(['p?y.csv']),
+      on('{pay,empty}.csv'),
+      on('[op]ay.csv'),
       on('pay.csv'),
       on('pay.csv', { source: 'second' }),
       on(undefined, { query: 'select * from "pay.csv"' }),
@@ -82,9 +103,32 @@ describe('the team that had a table first', () => {
       expect(await run(body.tables ? 'staff.pay.csv' : 'staff')).toBe('fail 2/3');
     }
 
-    await daemon.put('/api/definitions/tasks/staff', { body: on('bonus.csv', { owner: 'hr' }), basedOn: 8 });
+    await daemon.put('/api/definitions/tasks/staff', {
+      body: on('bonus.csv', { owner: 'hr' }),
+      basedOn: edits.length + 1,
+    });
     expect(await namesSeenBy(sales)).toEqual(['all.free.csv', 'all.pay.csv']);
     expect(await hr.save('tasks', 'staff', on('pay.csv', { owner: 'hr' }))).toMatch(FENCED);
+  });
+
+  test('keeps only what its old and its new pattern share', async () => {
+    const { daemon, hr, sales, run } = await twoTeams({}, { 'day.csv': rows('odd'), 'part.csv': rows('odd') });
+    await hr.save('tasks', 'staff', on(['pa*.csv'], { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['*a*.csv'], { owner: 'sales' }));
+    expect(await hr.save('tasks', 'staff', on(['*ay.csv'], { owner: 'hr' }))).toMatch(/^200/);
+    await daemon.reload();
+    expect(await namesSeenBy(hr)).toEqual(['all.day.csv', 'all.part.csv', 'staff.pay.csv']);
+    expect(await run('staff.pay.csv')).toBe('fail 2/3');
+  });
+
+  test('keeps it when it reaches the file through another source', async () => {
+    const sources = { shop: HERE, inner: { type: 'files', path: 'hr' } };
+    const { hr, sales, run, triedBySales } = await twoTeams({ sources }, { 'hr/pay.csv': rows('secret') });
+    await hr.save('tasks', 'staff', on('hr/pay.csv', { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['**/*.csv'], { owner: 'sales' }));
+    await hr.save('tasks', 'staff', on('pay.csv', { source: 'inner', owner: 'hr' }));
+    expect(await run('staff')).toBe('fail 2/3');
+    expect(await triedBySales(on('hr/pay.csv', { owner: 'sales' }))).toMatch(FENCED);
   });
 
   test('keeps it when an older task of another team is widened to take it in', async () => {
@@ -120,5 +164,17 @@ test('what returns to the dashboard when its file is lost stays with the team th
     for (const task of ['pay', 'mixed']) expect(await run(task)).toMatch(/^fail/);
     expect(await seenBy(sales)).toEqual(['mixed open']);
     expect(await seenBy(hr)).toHaveLength(5);
+  }
+});
+
+test('so does a task that had its team from the defaults of that file', async () => {
+  const { project, daemon, sales, hr, reload, run } = await twoTeams();
+  await daemon.put('/api/definitions/tasks/pay', { body: on('pay.csv') });
+  project.write({ 'hr.yaml': { defaults: { owner: 'hr' }, tasks: { pay: on('pay.csv') } } });
+  for (const include of [['hr.yaml'], []]) {
+    await reload({ include });
+    expect(await run('pay')).toBe('fail 2/3');
+    expect((await sales.get('/api/violations')).items).toEqual([]);
+    expect((await hr.get('/api/violations')).items).toHaveLength(2);
   }
 });

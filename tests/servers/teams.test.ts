@@ -82,3 +82,36 @@ describe.each([
     expect((await daemon.run('ours')).status).toBe('fail');
   });
 });
+
+test('a team keeps its place while it spells its tables in other ways, and only for those that it had', async () => {
+  const { sql, ...db } = await postgresDatabase();
+  for (const table of ['pay', 'day']) await sql(`create table ${table} as select 1 as id, 'secret' as shown`);
+  const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners } }));
+  const save = async (owner, tables, basedOn?) => {
+    await daemon.put(`/api/definitions/tasks/${owner}`, { body: { source: 'db', owner, tables }, basedOn });
+    await daemon.reload();
+    return (await daemon.get('/api/tasks')).items.map(({ name }) => name).sort();
+  };
+  await save('hr', ['pa*']);
+  expect(await save('sales', ['public.*'])).toEqual(['hr.pay', 'sales.public.day']);
+  expect(await save('hr', ['*ay'], 1)).toEqual(['hr.pay', 'sales.public.day']);
+  expect(await save('hr', ['public.?ay'], 2)).toEqual(['hr.public.pay', 'sales.public.day']);
+  expect(await save('sales', ['?ay'], 1)).toEqual(['hr.public.pay', 'sales.day']);
+  expect(await save('hr', ['public.d*'], 3)).toEqual(['sales.day', 'sales.pay']);
+});
+
+test('nor does it gain a table of the same name in another schema', async () => {
+  const { sql, ...db } = await postgresDatabase();
+  await sql('create table pay (id int); create schema hr; create table hr.pay (id int); create table hr.free (id int)');
+  const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners } }));
+  for (const [owner, tables, basedOn] of [
+    ['sales', ['public.*']],
+    ['hr', ['hr.pay']],
+    ['sales', ['hr.*'], 1],
+  ])
+    await daemon.put(`/api/definitions/tasks/${owner}`, { body: { source: 'db', owner, tables }, basedOn });
+  await daemon.reload();
+  expect((await daemon.get('/api/tasks')).items.map(({ name }) => name).sort()).toEqual(['hr.hr.pay', 'sales.hr.free']);
+});

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { familyOf } from '../../sources/files/formats/formats.js';
-import { fileMatcher } from '../../sources/files/storage/matches.js';
+import { fileMatcher, isGlob } from '../../sources/files/storage/matches.js';
 import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { RUN_DATE, tokensOf } from '../../sql/lexer.js';
 import { distinct, groupBy, memoized } from '../../support/collections.js';
@@ -46,36 +46,63 @@ export const mayMean = (claim: Claim, { source, table }: TablePlace): boolean =>
 
 const stepsOf = (path: string): string[] => posix.normalize(path).split('/').filter(Boolean);
 
-/** The closed claims by the last part of their name. Those that are patterns are under `undefined`. */
-const indexOf = memoized(({ closed }: Fence) =>
-  groupBy(closed, ({ table = '*', isFiles }) =>
+/** Claims by the last part of their name. Those that are patterns are under `undefined`. */
+const indexOf = memoized((claims: Claim[]) =>
+  groupBy(claims, ({ table = '*', isFiles }) =>
     /[*?{[\\]/.test(table) ? undefined : isFiles ? stepsOf(table).at(-1) : lastPartOf(table),
   ),
 );
 
-/** The closed claims that a name may stand for. A source may list thousands of tables, and as many may be claimed. */
-export function closedAt(fence: Fence, place: TablePlace): Claim[] {
-  const { table = '' } = place;
-  const keys = distinct([undefined, lastPartOf(table), ...stepsOf(table)]);
-  return keys.flatMap((key) => indexOf(fence).get(key) ?? []).filter((claim) => mayMean(claim, place));
+/** The claims that are worth holding a name against. A source may list thousands of tables, and as many may be claimed. */
+function nearTo(claims: Claim[], table = ''): Claim[] {
+  return distinct([undefined, lastPartOf(table), ...stepsOf(table)]).flatMap((key) => indexOf(claims).get(key) ?? []);
 }
+
+/** The closed claims that a name may stand for. */
+export const closedAt = ({ closed }: Fence, place: TablePlace): Claim[] =>
+  nearTo(closed, place.table).filter((claim) => mayMean(claim, place));
 
 /** Whether it is beyond doubt that it does. */
-export function surelyMeans(claim: Claim, place: TablePlace): boolean {
+function surelyMeans(claim: Claim, place: TablePlace): boolean {
   if (claim.source !== place.source) return false;
   if (place.query) return claim.query === place.query;
-  return claim.table === place.table || (!!claim.among && mayMean(claim, place));
+  const isComparable = !!claim.among || (claim.isFiles && !isGlob(place.table ?? ''));
+  return claim.table === place.table || (isComparable && mayMean(claim, place));
 }
 
-/** Of the claims that are open to the reader, those that hold against all of these. */
-export const holdingAgainst = ({ open }: Fence, touched: Pick<Claim, 'rank'>[]): Claim[] =>
-  open.filter(({ rank }) => touched.every((other) => rank <= other.rank));
+/** To have drawn on a table in a query gives no right to the rest of it. */
+export const givesRightTo = (claim: Claim, earlier: Claim): boolean =>
+  !earlier.isIndirect || !!claim.isIndirect || !!claim.query;
+
+/** A claim's rank for one name. Any doubt counts against the reader, to whom the claim is `open` or `closed`. */
+export function rankAt(claim: Claim, { table, query }: TablePlace, side: keyof Fence): number {
+  function hasGiven(earlier: Claim): boolean {
+    if (query) return earlier.query === query;
+    // A database may have several names, and a file's real path is for the run to find.
+    if (!mayMean(earlier, { table, source: claim.isFiles ? claim.source : earlier.source })) return false;
+    const isAsExact = claim.isFiles || nameParts(table ?? '').length >= nameParts(earlier.table ?? '').length;
+    return side === 'closed' || (isAsExact && givesRightTo(claim, earlier));
+  }
+  let { rank } = claim;
+  for (const claims of claim.earlier ?? []) {
+    const giver = nearTo(claims, table).find(hasGiven);
+    if (!giver) break;
+    rank = Math.min(rank, giver.rank);
+  }
+  return rank;
+}
+
+/** The rank that a reader needs, where it meets these claims under this name. */
+export const rankAgainst = (closed: Claim[], place: TablePlace): number =>
+  Math.min(...closed.map((claim) => rankAt(claim, place, 'closed')));
+
+/** Whether nothing keeps the reader from the place, or it has a claim on it of that rank at least. */
+export const holds = ({ open }: Fence, place: TablePlace, needed: number): boolean =>
+  needed === Infinity || open.some((claim) => surelyMeans(claim, place) && rankAt(claim, place, 'open') <= needed);
 
 /** As far as its name can tell. A run also finds the views on a table, and other paths to a file. */
-export function isFencedByName(fence: Fence | undefined, place: TablePlace): boolean {
-  const touched = fence ? closedAt(fence, place) : [];
-  return !!fence && touched.length > 0 && !holdingAgainst(fence, touched).some((claim) => surelyMeans(claim, place));
-}
+export const isFencedByName = (fence: Fence | undefined, place: TablePlace): boolean =>
+  !!fence && !holds(fence, place, rankAgainst(closedAt(fence, place), place));
 
 /** The texts in some SQL that may name files. */
 export const filesNamedIn = (sql: string): string[] =>

@@ -7,7 +7,14 @@ import type { Config, Task } from '../config.js';
 import { excluderOf, inclusionsOf, isPattern, matcherOf, namesMatching } from './table-patterns.js';
 
 /** For each entry under `tasks` that has `tables`: every table that it has stood for, until a person dismisses one. */
-export type Listings = Record<string, { source: string; tables: string[] }>;
+export type Listings = Record<string, Listing>;
+
+interface Listing {
+  source: string;
+  tables: string[];
+  /** Of those that it names with their schema and that can do without it. */
+  plainNames?: string[];
+}
 
 interface Expansion {
   tables: string[];
@@ -45,7 +52,8 @@ export async function expandTables(
     const { tables, gone, faults } = expansionOf(task, listed, knownTables(task, known), hasSchemas);
     const matchOf = (table: string): Task['match'] =>
       entries.includes(table) ? undefined : gone.includes(table) ? 'gone' : 'listed';
-    listings[task.name] = { source, tables };
+    const plainNames = listed.ok ? plainNamesOf(tables, listed.value) : known[task.name]?.plainNames;
+    listings[task.name] = { source, tables, ...(plainNames?.length && { plainNames }) };
     tasks.push(
       ...tables.map((table) => ({ ...taskFor(task, table), match: matchOf(table) })),
       ...[...faults].map(([pattern, fault]) => ({ ...task, name: `${task.name}.${pattern}`, fault })),
@@ -55,6 +63,11 @@ export async function expandTables(
   const clash = tasks.find((task) => byName.get(task.name) !== task);
   if (clash) throw new UserError(`Two tasks are named "${clash.name}", one of them through "tables". Rename one.`);
   return { config: { ...config, tasks: byName }, listings };
+}
+
+function plainNamesOf(tables: string[], listed: ListedTable[]): string[] {
+  const names = new Set(tables);
+  return listed.flatMap(({ plain, qualified }) => (plain && plain !== qualified && names.has(qualified) ? plain : []));
 }
 
 function knownTables({ name, options: { was = name, source } }: Task, known: Listings): string[] {

@@ -3,13 +3,15 @@ import {
   excludes,
   FENCED,
   filesNamedIn,
-  holdingAgainst,
+  givesRightTo,
+  holds,
   OPEN_IN_FILES,
-  surelyMeans,
+  rankAgainst,
   type TablePlace,
 } from '../../definitions/bind/fence.js';
-import type { Claim, Fence } from '../../definitions/config.js';
+import type { Claim, Fence, KnownTable } from '../../definitions/config.js';
 import { NoAnswer } from '../../sources/faults.js';
+import { isGlob } from '../../sources/files/storage/matches.js';
 import { OpenSources } from '../../sources/open-sources.js';
 import type { TableRequest } from '../../sources/source.js';
 import { wordsIn } from '../../sql/placeholders.js';
@@ -40,22 +42,63 @@ async function mayReadFiles(
   fence: Fence,
   sources: OpenSources,
 ): Promise<boolean> {
-  const mayRead = async (one: Opened): Promise<boolean> => {
-    const { files = [] } = one.table;
-    const closed = fence.closed.filter((claim) => !files.length || !files.every((file) => excludes(claim, file)));
-    const touched = (await knownAs(one, closed, sources)) as Claim[];
-    return !touched.length || liesWithin(one, holdingAgainst(fence, touched), sources);
-  };
-  const named = subqueries.flatMap(filesNamedIn).map(async (table) => {
-    const outcome = await attempt(() =>
-      mayRead({ source: opened.source, request: { table }, table: { ...opened.table, files: [table] } }),
+  const mayReadNamed = (table: string): Promise<boolean> =>
+    mayReadAll(
+      { source: opened.source, request: { table }, table: { ...opened.table, files: [table] } },
+      fence,
+      sources,
     );
+
+  /** A glob that has been widened has had some of its files for longer than others. */
+  async function mayReadEach(): Promise<boolean> {
+    const { files = [] } = opened.table;
+    if (files.length < 2 || files.some(isGlob) || !fence.open.some(({ earlier }) => earlier)) return false;
+    for (const file of files) if (!(await mayReadNamed(file))) return false;
+    return true;
+  }
+
+  const named = subqueries.flatMap(filesNamedIn).map(async (table) => {
+    const outcome = await attempt(() => mayReadNamed(table));
     if (outcome.ok) return outcome.value;
     if (outcome.error instanceof NoAnswer) throw outcome.error;
     // Not every text is a path that the source takes.
     return outcome.error instanceof UserError;
   });
-  return (await Promise.all([mayRead(opened), ...named])).every(Boolean);
+  const own = mayReadAll(opened, fence, sources).then((isAllowed) => isAllowed || mayReadEach());
+  return (await Promise.all([own, ...named])).every(Boolean);
+}
+
+/** Whether one open claim gives all the files, against every closed one that touches any. */
+async function mayReadAll(opened: Opened, fence: Fence, sources: OpenSources): Promise<boolean> {
+  const { files = [] } = opened.table;
+  const touchedOf = (claims: Claim[]): Promise<KnownTable[]> => {
+    const included = claims.filter((claim) => !files.length || !files.every((file) => excludes(claim, file)));
+    return knownAs(opened, included, sources);
+  };
+  const touched = (await touchedOf(fence.closed)) as Claim[];
+  if (!touched.length) return true;
+  const isTouched = async (claims: Claim[]): Promise<boolean> => (await touchedOf(claims)).length > 0;
+  const needed = Math.min(...(await inTurn(touched, (claim) => rankWhile(claim, isTouched))));
+  for (const claim of fence.open) {
+    if ((claim.rank > needed && !claim.earlier) || !(await liesWithin(opened, [claim], sources))) continue;
+    const gaveAll = (claims: Claim[]): Promise<boolean> =>
+      liesWithin(
+        opened,
+        claims.filter((earlier) => givesRightTo(claim, earlier)),
+        sources,
+      );
+    if ((await rankWhile(claim, gaveAll)) <= needed) return true;
+  }
+  return false;
+}
+
+/** The rank of the first of a claim's earlier versions since which they have all passed the test. */
+async function rankWhile({ rank, earlier = [] }: Claim, test: (claims: Claim[]) => Promise<boolean>): Promise<number> {
+  for (const claims of earlier) {
+    if (!(await test(claims))) break;
+    rank = Math.min(rank, ...claims.map((claim) => claim.rank));
+  }
+  return rank;
 }
 
 async function mayReadTables({ source, request, query }: Opened, subqueries: string[], fence: Fence): Promise<boolean> {
@@ -67,15 +110,14 @@ async function mayReadTables({ source, request, query }: Opened, subqueries: str
     const words = distinct(
       [asked.query, ...definitions].flatMap((sql) => [...wordsIn(sql ?? '', source.dialect.syntax)]),
     );
-    // Most words are no tables, and `*` would match them all.
-    const below = words.flatMap((table) => closedAt(fence, { source: name, table })).filter(({ among }) => !among);
+    const below = words.map((table) => {
+      // Most words are no tables, and `*` would match them all.
+      const named = closedAt(fence, { source: name, table }).filter(({ among }) => !among);
+      return rankAgainst(named, { source: name, table });
+    });
     // A view whose definition is hidden may read anything, unless the config files vouch for it.
-    const touched = [
-      ...closedAt(fence, place),
-      ...below,
-      ...(definitions.some((sql) => !sql) ? [{ rank: OPEN_IN_FILES }] : []),
-    ];
-    return !touched.length || holdingAgainst(fence, touched).some((claim) => surelyMeans(claim, place));
+    const hidden = definitions.some((sql) => !sql) ? OPEN_IN_FILES : Infinity;
+    return holds(fence, place, Math.min(rankAgainst(closedAt(fence, place), place), ...below, hidden));
   }
 
   if (!(await mayRead({ source: name, table: request.table, query }, request))) return false;

@@ -14,7 +14,7 @@ import { Clock, MINUTE } from '../../support/time.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { Access } from './access/access.js';
 import { withFences } from './access/claims.js';
-import { guardsOf, NO_GUARDS, withStoredTasks } from './access/guards.js';
+import { guardsOf, lastOwnersOf, NO_GUARDS, withStoredTasks } from './access/guards.js';
 import { seenBy, type Viewer } from './access/view.js';
 import { DaemonConfig, FirstReading } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
@@ -160,7 +160,8 @@ export class ConfigService implements OnModuleInit {
   private async adopt(files: BuiltFiles, dismissed?: Task): Promise<void> {
     const lastEdit = await this.versions.lastDashboardEdit();
     const latest = await this.versions.latest();
-    const returning = fileVersions(latest, await this.versions.shadowed(), files);
+    const lastOwners = await lastOwnersOf(this.store.db);
+    const returning = fileVersions(latest, await this.versions.shadowed(), files, lastOwners);
     const stored = dashboardDefinitions([...latest, ...returning]).filter((one) => !isInFiles(files, one));
     const { config: built, used: fromDashboard, setAside } = buildWithWhatFits(files, stored);
     const known = await this.stored.getOr<Listings>('listings', {});
@@ -175,7 +176,8 @@ export class ConfigService implements OnModuleInit {
     const { config, tasks, guards } = await this.store.transaction(async (db) => {
       const versions = new DefinitionVersionRepository(db);
       await versions.lock();
-      await versions.append(fileVersions(await versions.latest(), await versions.shadowed(), files), this.clock.now());
+      const changes = fileVersions(await versions.latest(), await versions.shadowed(), files, lastOwners);
+      await versions.append(changes, this.clock.now());
       const identities = new Identities(await versions.latest(), await versions.renamed());
       await new SettingRepository(db).set('listings', listings);
       const guarded = await guardsOf(db, expanded, unused, listings);

@@ -28,6 +28,7 @@ export function fileVersions(
   latest: DefinitionVersion[],
   shadowed: DefinitionVersion[],
   files: ConfigFiles,
+  lastOwners: ReadonlyMap<number, string | undefined>,
 ): NewVersion[] {
   const holders = holdersOf(latest);
   const written = VERSIONED_SECTIONS.flatMap((section) =>
@@ -58,7 +59,10 @@ export function fileVersions(
     // To take an entry out of a file deletes it. To take the whole file out only undoes its inclusion.
     const own = files.fileNames.includes(basename(author)) ? undefined : ofDashboard.get(identity);
     if (!own) return { identity, section, name, body: null, origin: 'file', author };
-    const body = withOwnersOf(last, own.body) as object;
+    const body = withOwnersOf(
+      section === 'tasks' ? { owner: lastOwners.get(identity), ...last } : last,
+      own.body,
+    ) as object;
     // The others that return know it by the name that it had then.
     return { ...own, body, name: holders.get(keyOfNamed(own))?.body ? name : own.name, isRestored: true };
   });

@@ -18,12 +18,17 @@ import { withSeniority } from './seniority.js';
 import type { SourceAddresses } from './source-addresses.js';
 
 /** What an entry under `tasks` reads, and since which version of the definitions it has done so for a team. */
-export interface Holding {
+export interface Tenure {
   place: Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
+  /** What its `tables` have stood for. */
+  listing?: Listings[string];
   since: number;
+}
+
+export interface Holding extends Tenure {
   isOfTeam: boolean;
   /** What it has read for a team before that, the oldest first. */
-  earlier?: Pick<Holding, 'place' | 'since'>[];
+  earlier?: Tenure[];
 }
 
 interface Claimant extends Holding {
@@ -42,15 +47,18 @@ function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): numb
   return isDeleted ? ONCE_IN_FILES : isOfTeam ? TEAM_IN_FILES : OPEN_IN_FILES;
 }
 
-function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition, listed: string[]): Claim[] {
-  const { name: definition, owner, origin, place } = claimant;
+function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition): Claim[] {
+  const { name: definition, owner, origin, place, listing } = claimant;
+  const { tables: listed = [], plainNames = [] } = (place.tables && type.schemes && listing) || {};
   const [{ table, tables = [], query }, isFiles] = [place, !type.schemes];
   const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
   const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
   if (!owner) return named.map((one) => ({ ...own, table: one }));
   const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
   return [
-    ...distinct([...named, ...(tables.length && !isFiles ? listed : [])]).map((one) => ({ ...own, table: one })),
+    ...distinct([...named, ...listed]).map((one) => ({ ...own, table: one })),
+    // As patterns, these stand for no table of another schema.
+    ...plainNames.map((one) => ({ ...own, table: one, among: [one] })),
     ...inclusionsOf(tables)
       .filter(isPattern)
       .map((pattern) => ({ ...own, table: pattern, among: tables })),
@@ -62,19 +70,23 @@ function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition, 
 }
 
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
-export function claimsOf(claimants: Claimant[], teams: Teams, listings: Listings, sources: SourceAddresses): Claim[] {
+export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAddresses): Claim[] {
   const all = claimants.flatMap((claimant): Claim[] => {
-    const { name, origin, isDeleted, place, earlier = [] } = claimant;
+    const { origin, isDeleted, place, earlier = [] } = claimant;
     const owner = teams.has(String(claimant.owner)) ? claimant.owner : undefined;
-    const source = sources.standingFor(place.source);
-    if (!source || (!owner && (origin === 'dashboard' || isDeleted))) return [];
-    const listed = Object.hasOwn(listings, name) ? (listings[name]?.tables ?? []) : [];
-    const now = claimsAt({ ...claimant, owner }, source, listed);
-    if (origin === 'file' || !earlier.length) return now;
-    const before = earlier.map((one) =>
-      sources.areSame(one.place.source, place.source) ? claimsAt({ ...claimant, ...one }, source, []) : [],
-    );
-    return [...before, now].reduce(withSeniority);
+    if (!owner && (origin === 'dashboard' || isDeleted)) return [];
+    return sources.standingFor(place.source).flatMap((source) => {
+      const now = claimsAt({ ...claimant, owner }, source);
+      if (origin === 'file' || !earlier.length) return now;
+      const claimsIn = (tenure: Tenure): Claim[] => {
+        const { source: name } = tenure.place;
+        // Another folder may hold the same files.
+        const others = sources.standingFor(name).filter(({ type }) => !type.schemes && !source.type.schemes);
+        const reached = sources.areSame(name, source.name) ? [source] : others;
+        return reached.flatMap((one) => claimsAt({ ...claimant, listing: undefined, ...tenure }, one));
+      };
+      return withSeniority(now, earlier.map(claimsIn).reverse());
+    });
   });
   // A table that has a task of its own goes by that, and not by each query that joins it.
   const direct = all.filter(({ isIndirect, among }) => !isIndirect && !among);

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Config } from '../../../definitions/config.js';
 import { withDefinitions, type Definition } from '../../../definitions/edit/with-dashboard.js';
 import { TaskOptions, type Section } from '../../../definitions/options.js';
 import { withoutUndefined } from '../../../support/collections.js';
 import type { EverDefined } from '../definition-version.repository.js';
-import type { Holding } from './claims.js';
+import type { Holding, Tenure } from './claims.js';
 import { useOf, type Teams, type Use } from './policy.js';
 import { entryOf, keyOfUsed, usesIn, usesOfIdle, type Written } from './uses.js';
 
@@ -26,6 +27,7 @@ interface Known {
   config: Config;
   /** Those of the dashboard that no longer fit the files. */
   setAside: Definition[];
+  listings: Listings;
   memory: Memory;
   teams: Teams;
   /** The owner that each task's stored history has, by the identity of its definition. */
@@ -33,7 +35,7 @@ interface Known {
 }
 
 /** Every definition that there has been, with those who answer for it, and what to remember of that. */
-export function guardedDefinitions({ definitions, config, setAside, memory, teams, storedOwners }: Known): {
+export function guardedDefinitions({ definitions, config, setAside, listings, memory, teams, storedOwners }: Known): {
   guarded: GuardedDefinition[];
   memory: Memory;
 } {
@@ -64,25 +66,23 @@ export function guardedDefinitions({ definitions, config, setAside, memory, team
     }
     const [owner] = useOf(isDeleted ? lastOwnerOf(definition) : entryOf(written.tasks[name], written).owner);
     const options = isDeleted ? undefined : places.get(name);
-    const holding = holdingOf(options, teams.has(String(owner)), before ? now : own.lastId, before?.holding);
+    const listing = Object.hasOwn(listings, name) ? listings[name] : undefined;
+    const present = options && { place: placeOf(options), listing, since: before ? now : own.lastId };
+    // One that is deleted or set aside keeps what it had.
+    const holding = present ? holdingOf(present, teams.has(String(owner)), before?.holding) : before?.holding;
     next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, holding };
     return { ...own, ...next[identity] };
   });
   return { guarded, memory: next };
 }
 
-/** One that is deleted or set aside keeps what it had. The time in which it was open to all does not count. */
-function holdingOf(
-  options: TaskOptions | undefined,
-  isOfTeam: boolean,
-  since: number,
-  before?: Holding,
-): Holding | undefined {
-  if (!options) return before;
-  const { source, table, tables, query } = options;
-  const place = withoutUndefined({ source, table, tables, query }) as Holding['place'];
-  if (before?.isOfTeam !== isOfTeam) return { place, since, isOfTeam };
-  if (isDeepStrictEqual(before.place, place)) return before;
-  const earlier = isOfTeam ? [...(before.earlier ?? []), { place: before.place, since: before.since }] : undefined;
-  return { place, since, isOfTeam, earlier };
+const placeOf = ({ source, table, tables, query }: TaskOptions): Tenure['place'] =>
+  withoutUndefined({ source, table, tables, query }) as Tenure['place'];
+
+/** The time in which it was open to all does not count. */
+function holdingOf(present: Tenure, isOfTeam: boolean, before?: Holding): Holding {
+  if (!isOfTeam || !before?.isOfTeam) return { ...present, listing: isOfTeam ? present.listing : undefined, isOfTeam };
+  const { place, since, listing, earlier = [] } = before;
+  if (isDeepStrictEqual(place, present.place)) return { ...before, listing: present.listing };
+  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing }] };
 }

@@ -12,7 +12,7 @@ import { claimsOf, keepersIn } from './claims.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
-import { SourceAddresses } from './source-addresses.js';
+import { SourceAddresses, type Address } from './source-addresses.js';
 
 interface GuardedTask {
   id: number;
@@ -47,7 +47,13 @@ interface Kept {
   teams: Record<string, Team>;
   memory: Memory;
   actions: Record<string, GuardedAction>;
-  sources: Record<string, string>;
+  addresses: Record<string, Address>;
+}
+
+/** Of each task's definition, by its identity, be it from `defaults`. Empty while no owner has groups. */
+export async function lastOwnersOf(db: Db): Promise<Map<number, string | undefined>> {
+  const { memory = {} } = (await new SettingRepository(db).get<Kept>(SETTING)) ?? {};
+  return new Map(Object.entries(memory).map(([identity, { owner }]) => [Number(identity), owner]));
 }
 
 /** Before the config's tasks are registered, and so without them. */
@@ -64,24 +70,25 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
     definitions: await new DefinitionVersionRepository(db).everDefined(),
     config,
     setAside,
+    listings,
     memory: kept?.memory ?? {},
     teams,
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
   const actions = guardedActions(config, kept?.actions ?? {});
-  const sources = new SourceAddresses(config.sources, kept?.sources ?? {});
+  const sources = new SourceAddresses(config.sources, kept?.addresses ?? {});
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),
     memory,
     actions: Object.fromEntries(actions),
-    sources: Object.fromEntries(sources.all),
+    addresses: Object.fromEntries(sources.all),
   } satisfies Kept);
   const claimants = guarded.flatMap(({ holding, ...one }) => (holding ? { ...one, ...holding } : []));
   return {
     teams,
     definitions: guarded,
     actions,
-    claims: claimsOf(claimants, teams, listings, sources),
+    claims: claimsOf(claimants, teams, sources),
     sources,
     tasks: [],
   };
@@ -100,8 +107,8 @@ export async function withStoredTasks(db: Db, guards: Guards, registered: Iterab
     const { owner } = running.get(id) ?? (retired ? definition : undefined) ?? stored;
     // An open pattern of the files goes on checking a team's table, and what it finds there is the team's.
     const table = definition?.origin === 'file' && !guards.teams.has(String(owner)) && nameParts?.[2].slice(1);
-    const standing = guards.sources.standingFor(source)?.name ?? source;
-    const use = useOf(owner, ...(table ? keepersOf({ source: standing, table }) : []));
+    const places = table ? guards.sources.standingFor(source).map(({ name }) => ({ source: name, table })) : [];
+    const use = useOf(owner, ...places.flatMap(keepersOf));
     const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(...use, check.owner) }));
     return { id, name, source, isRetired: retired, use, checks: own };
   });

@@ -2,36 +2,52 @@ import { resolve } from 'node:path';
 import type { Config } from '../../../definitions/config.js';
 import { isRemote } from '../../../sources/files/storage/remote/address.js';
 import type { SourceDefinition } from '../../../sources/source.js';
+import { distinct } from '../../../support/collections.js';
 import { digestOf } from '../../../support/digest.js';
 import { isLoopback } from '../../../support/loopback.js';
 import { withoutCredentials } from '../../../support/secrets.js';
 
+/** What is remembered of a name that a source has had. */
+export interface Address {
+  /** One, unless the source has gone and several came in its place. */
+  digests: string[];
+  isFiles: boolean;
+  isGone: boolean;
+}
+
+const overlap = (one?: Address, other?: Address): boolean =>
+  !!one?.digests.some((digest) => other?.digests.includes(digest));
+
 /** Where each source leads, also one that the config no longer has: a task that does not run may still name it. */
 export class SourceAddresses {
-  /** A digest for each name that a source has had. */
-  readonly all: ReadonlyMap<string, string>;
+  readonly all: ReadonlyMap<string, Address>;
 
   constructor(
     private readonly sources: Config['sources'],
-    before: Record<string, string>,
+    before: Record<string, Address>,
   ) {
     const present = new Map(
-      [...sources].map(([name, source]) => [name, digestOf([source.type.name, addressOf(source)])]),
+      [...sources].map(([name, source]): [string, Address] => [
+        name,
+        { digests: [digestOf([source.type.name, addressOf(source)])], isFiles: !source.type.schemes, isGone: false },
+      ]),
     );
-    // A former name moves along with the source that has taken its place, unless another is still there.
-    const moved = new Map([...present].map(([name, address]) => [before[name], address]));
-    for (const address of present.values()) moved.delete(address);
-    const former = Object.entries(before).map(([name, address]) => [name, moved.get(address) ?? address] as const);
+    const known = new Map(Object.entries(before));
+    const former = [...known].map(([name, address]): [string, Address] => [
+      name,
+      { ...address, digests: address.digests.flatMap((one) => movedTo(one, known, present)), isGone: true },
+    ]);
     this.all = new Map([...former, ...present]);
   }
 
-  /** The source itself, or else one that leads where it did. */
-  standingFor(name: string): SourceDefinition | undefined {
-    return this.sources.get(name) ?? this.alike(name)[0];
+  /** The source itself, or else those that lead where it did. */
+  standingFor(name: string): SourceDefinition[] {
+    const source = this.sources.get(name);
+    return source ? [source] : this.alike(name);
   }
 
   areSame(one: string, other: string): boolean {
-    return this.all.get(one) === this.all.get(other);
+    return overlap(this.all.get(one), this.all.get(other));
   }
 
   /** The sources that lead to the same database, as far as their addresses tell. Files are known by their real paths. */
@@ -42,6 +58,21 @@ export class SourceAddresses {
   private alike(name: string): SourceDefinition[] {
     return [...this.sources.values()].filter((other) => this.areSame(name, other.name));
   }
+}
+
+/**
+ * An address that no source has any more follows those that had it last. If these have gone too, any new one of their
+ * kind may be one of them under another name, and so counts as that.
+ */
+function movedTo(digest: string, known: Map<string, Address>, present: Map<string, Address>): string[] {
+  if ([...present.values()].some(({ digests }) => digests.includes(digest))) return [digest];
+  const left = [...known].filter(([, { digests, isGone }]) => !isGone && digests.includes(digest));
+  const stayed = left.flatMap(([name]) => present.get(name) ?? []);
+  const arrived = [...present]
+    .filter(([name, { isFiles }]) => known.get(name)?.isGone !== false && left[0]?.[1].isFiles === isFiles)
+    .map(([, address]) => address);
+  const heirs = stayed.length ? stayed : arrived;
+  return heirs.length ? distinct(heirs.flatMap(({ digests }) => digests)) : [digest];
 }
 
 /** Without secrets, since its digest is stored. */
