@@ -21,6 +21,8 @@ onEveryBackend((_, prepare) => {
       'Smith, M.D.': ' | M.D. |  | Smith | ',
       'John Smith Jr., M.D.': ' | John |  | Smith | Jr., M.D.',
       'Jane Doe, CEO': ' | Jane |  | Doe | CEO',
+      'Jane Doe, Director': ' | Jane |  | Doe | Director',
+      'Jane Doe, PhD, Sales Manager': ' | Jane |  | Doe | PhD, Sales Manager',
       'Doe, Jane, MBA, CFO': ' | Jane |  | Doe | MBA, CFO',
       'Prof. Ing. Jiří Novák, Ph.D.': 'Prof. Ing. | Jiří |  | Novák | Ph.D.',
       " mrs  mary\u00a0ann o'neil-jones\n": "mrs | mary | ann | o'neil-jones | ",

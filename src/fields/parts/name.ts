@@ -30,6 +30,8 @@ const TITLE = `(?:${inAnyCase(either(PLAIN_TITLES))}(?:\\. ?| |$)|${inAnyCase(ei
 const GENERATION = `${inAnyCase(either('jr sr jnr snr ii iii iv 2nd 3rd'))}\\.?`;
 const DEGREE = `${either('Ph\\.?_?D PHD phd M\\.?D J\\.?D DDS DVM CPA R\\.?N MBA [BM]Sc CSc LL\\.?[BM] Esq ESQ [CMO]BE [KQ]C')}\\.?`;
 const OFFICE = either('C[EFIMOT]O [ES]?VP');
+/** After a comma, where it would otherwise pass for a given name. */
+const JOB = `(?:[A-Za-z]+ )?${inAnyCase(either('director manager president chairman founder owner partner secretary treasurer engineer consultant officer'))}`;
 
 const PARTICLES = 'van von vom der den de del della di da dos das du la le ter ten zu bin binti ibn st\\.?';
 /** With a capital, these are more often a given name. */
@@ -38,7 +40,7 @@ const SMALL_PARTICLES = "al el ben do af av op in 't";
 /** Nicknames and remarks count as space. */
 const NOISE = `(?:${BLANK}|[${MARK}${TITLED}]|"[^"]*"|“[^“”]*”|\\([^()]*\\))+`;
 // A degree needs two words before it: in `Smith, M.D.` it is initials.
-const SUFFIXES = `([^ ,],? [^ ,]+)((?:,? (?:${GENERATION}|${DEGREE}|${OFFICE}))+)$|,? (${GENERATION})(,|$)`;
+const SUFFIXES = `([^ ,],? [^ ,]+)((?:,? (?:${GENERATION}|${DEGREE}|${OFFICE})|, ${JOB})+)$|,? (${GENERATION})(,|$)`;
 const TITLES = `(^|, ?)(${TITLE}+)`;
 const FAMILY_FIRST = `^${TITLED}?(${PIECE}*[^ ,${MARK}${TITLED}]) ?, ?${TITLED}?(${PIECE}*)$`;
 /** Of several places where the family name could start, the first is found. */
