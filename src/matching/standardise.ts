@@ -1,22 +1,29 @@
 import { wordsOf } from './match-code.js';
 
 const LONGEST_PHRASE = 6;
+const WORD = /[\p{L}\p{M}\p{N}'’]+|&/gu;
 
-/** Puts the standard form for each variant that stands in a text as whole words, whatever its case and accents. */
+const plainOf = (text: string): string => wordsOf(text, 'text').join(' ');
+
+/**
+ * Puts the standard form for each variant that stands in a text as whole words, whatever its case and accents. The rest
+ * stays as it is written, with its signs.
+ */
 export function standardiser(pairs: Iterable<readonly [variant: string, standard: string]>): (text: string) => string {
-  const forms = new Map([...pairs].map(([variant, standard]) => [wordsOf(variant, 'text').join(' '), standard]));
+  const forms = new Map([...pairs].map(([variant, standard]) => [plainOf(variant), standard]));
+  forms.delete('');
   if (!forms.size) return (text) => text;
+  const firstWords = new Set([...forms.keys()].map((variant) => variant.split(' ')[0]));
   return (text) => {
-    const words = wordsOf(text, 'text');
-    const rewritten: string[] = [];
-    let hasVariant = false;
-    while (words.length) {
-      let length = Math.min(LONGEST_PHRASE, words.length);
-      while (length > 1 && !forms.has(words.slice(0, length).join(' '))) length--;
-      const phrase = words.splice(0, length).join(' ');
-      hasVariant ||= forms.has(phrase);
-      rewritten.push(forms.get(phrase) ?? phrase);
+    if (!wordsOf(text, 'text').some((word) => firstWords.has(word))) return text;
+    const words = [...text.matchAll(WORD)].map(({ 0: word, index }) => ({ start: index, end: index + word.length }));
+    let [rewritten, done] = ['', 0];
+    for (const [place, { start }] of words.entries()) {
+      if (start < done) continue;
+      const formUpTo = ({ end }: { end: number }): string | undefined => forms.get(plainOf(text.slice(start, end)));
+      const last = words.slice(place, place + LONGEST_PHRASE).findLast((word) => formUpTo(word) !== undefined);
+      if (last) [rewritten, done] = [rewritten + text.slice(done, start) + formUpTo(last), last.end];
     }
-    return hasVariant ? rewritten.join(' ') : text;
+    return rewritten + text.slice(done);
   };
 }
