@@ -5,6 +5,7 @@ const DEBIT = /^(?=.*(?:\p{Sc}|\d[.,]\d))(?:\((.+)\)|(.+)-)$/u;
 const MINUS = /(?<=^|[^\d) ] |[(=:\p{Sc}])[-−–](?=\p{Sc}?\d)/gu;
 const YEAR_FIRST = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?$/;
 const YEAR_LAST = /^(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{4})$/i;
+const IP_ADDRESS = /^([0-2]?\d?\d)\.([0-2]?\d?\d)\.([0-2]?\d?\d)\.([0-2]?\d?\d)$/;
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 /** A number without what only dresses it, as `$1,200.50` is `1200.5`. */
@@ -40,6 +41,13 @@ export function plainDate(text: string): string[] | undefined {
   const [day, year] = parts.filter((part) => /\d/.test(part));
   const month = 1 + MONTHS.findIndex((full) => full.startsWith(name.toLowerCase()));
   return month && day && year ? padded([year, `${month}`, day]) : undefined;
+}
+
+/** With its groups at full width, since the dots of a long number are passed over: `192.168.1.11` is not `192.168.11.1`. */
+export function plainIpAddress(text: string): string[] | undefined {
+  const groups = IP_ADDRESS.exec(text)?.slice(1);
+  // Four pairs may be a phone number, and cannot be split in another way.
+  return groups?.some(({ length }) => length !== 2) ? groups.map((group) => group.padStart(3, '0')) : undefined;
 }
 
 /** Whether the digits of a date are those of one with the year last, by either custom. */
