@@ -61,7 +61,18 @@ if (part === 'speed') {
     figures[name] = await match(table);
     figures[`${name}, one row of each`] = await match({ ...table, rows: distinctBy(table.rows, ([thing]) => thing) });
   }
-  for (const kind of ['people', 'companies', 'numbered', 'products', 'papers', 'restaurants', 'suppliers', 'vehicles'])
+  for (const kind of [
+    'people',
+    'companies',
+    'numbered',
+    'products',
+    'papers',
+    'voters',
+    'contacts',
+    'restaurants',
+    'suppliers',
+    'vehicles',
+  ])
     for (const share of [0.1, 0.005, 0])
       figures[`${kind}, ${100 * share}% copied`] = await match(generated(kind, 10_000, share, SEED));
 }

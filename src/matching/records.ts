@@ -1,4 +1,5 @@
 import { repeat, type Steps } from '../support/steps.js';
+import { Echoes } from './echoes.js';
 import { areInitials } from './initials.js';
 import { Level, Likeness, SHORTEST_CLOSE } from './likeness.js';
 import { NONE, type Vocabulary } from './vocabulary.js';
@@ -16,6 +17,7 @@ export class Records {
   /** Of each word, in bits. */
   private readonly rarity: Float32Array;
   private readonly likeness: Likeness;
+  private readonly echoes: Echoes;
 
   private constructor(
     readonly vocabulary: Vocabulary,
@@ -26,6 +28,7 @@ export class Records {
     this.counts = Array.from({ length: width }, () => new Int32Array(vocabulary.size));
     this.rarity = new Float32Array(vocabulary.size);
     this.likeness = new Likeness(vocabulary, this.rarity);
+    this.echoes = new Echoes(vocabulary, (record, field) => this.valueOf(record, field), this);
   }
 
   static *of(vocabulary: Vocabulary, width: number, cells: Int32Array): Steps<Records> {
@@ -82,8 +85,20 @@ export class Records {
     return 2 * long > this.filledIn(field) ? field : undefined;
   }
 
+  /** The evidence of each field. One that only repeats others has none. */
+  compare(a: number, b: number): Level[] {
+    const levels = this.levelsOf(a, b);
+    this.echoes.discount(a, b, levels);
+    return levels;
+  }
+
+  /** Whether both fill these fields, with the same values. */
+  areEqual(a: number, b: number, fields: number[]): boolean {
+    return fields.every((field) => this.likeness.of(this.valueOf(a, field), this.valueOf(b, field)) === Level.same);
+  }
+
   /** A swap is one slip, so only the first of its fields has the level `moved`. The second is added to `swapped`. */
-  compare(a: number, b: number, swapped?: number[]): Level[] {
+  private levelsOf(a: number, b: number, swapped?: number[]): Level[] {
     const levels: Level[] = [];
     const open: number[] = [];
     for (let field = 0; field < this.width; field++) {
@@ -126,7 +141,7 @@ export class Records {
   /** For people to read: both fields of a swap have moved. */
   explain(a: number, b: number): Level[] {
     const swapped: number[] = [];
-    return this.compare(a, b, swapped).map((level, field) =>
+    return this.levelsOf(a, b, swapped).map((level, field) =>
       swapped.includes(field) && level <= Level.part ? Level.moved : level,
     );
   }

@@ -38,7 +38,7 @@ export class Scorer {
     const { records, model, used } = this;
     const levels = records.compare(a, b);
     // Equal in every field, they are duplicates however common their values are.
-    if (used.length && used.every((field) => levels[field] === Level.same)) return Infinity;
+    if (used.length && levels.every((level) => level <= Level.same) && records.areEqual(a, b, used)) return Infinity;
     if (this.restsOnTooLittle(levels)) return UNPROVEN;
     const u = chancesOf(model.u, levels).map((usual, field) => {
       const level = levels[field] as Level;

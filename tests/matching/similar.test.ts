@@ -5,6 +5,7 @@ import { plainWords } from '../../src/matching/match-code.js';
 import { reasonsFor } from '../../src/matching/reasons.js';
 import { Rows } from '../../src/matching/rows.js';
 import { matchRows } from '../../src/matching/similar.js';
+import { standardiser } from '../../src/matching/standardise.js';
 import { groupBy } from '../../src/support/collections.js';
 import { seededRandom } from '../../src/support/random.js';
 import { inSlices } from '../../src/support/steps.js';
@@ -275,6 +276,47 @@ describe('among the tracks of albums', () => {
     const lines = [...tracks, ...copies].map(({ name, seconds }) => `${name}|${seconds}`);
     expect(await clustersOf(lines)).toEqual(copies.map((_, at) => [8 * at + 1, 800 + at]));
   });
+});
+
+test('the dots of an IP address count, and those of a phone number do not', async () => {
+  const hosts = ['192.168.1.11', '192.168.11.1', '192.168.001.011', '10.1.110.25', '10.11.10.25'];
+  expect(await clustersOf(hosts)).toEqual([[0, 2]]);
+  expect(await clustersOf(['20.12.14.16', '20 12 14 16', '555.123.4567', '5551234567'])).toEqual([
+    [0, 1],
+    [2, 3],
+  ]);
+});
+
+describe('a field that repeats others', () => {
+  const withField = ({ rows }, make) => ({ rows: rows.map((row) => [...row, make(row[1], row[2])]) });
+
+  test('does not make colleagues alike twice over', async () => {
+    const { rows } = generated('contacts', 10_000, 0, 1);
+    expect((await matchesOf(rows.map((row) => row.slice(1)))).length).toBeLessThanOrEqual(10);
+  });
+
+  test('changes nothing if that is all it does, as with a full name', async () => {
+    const table = generated('voters', 3000, 0.1, 1);
+    expect(await f1Of(withField(table, (given, family) => `${given} ${family}`))).toBeCloseTo(await f1Of(table), 2);
+  });
+
+  test('is still given as a reason, and leaves equal rows equal', async () => {
+    const names = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Ravi Kumar'];
+    const matches = await matchesOf(names.map((name) => [name, name.split(' ')[1]!, name]));
+    expect(matches.map(({ row, levels }) => `${row}: ${reasonsFor(levels, ['a', 'b', 'c'])}`)).toEqual([
+      '1: same a, b, c',
+      '3: same a, b, c',
+    ]);
+  });
+});
+
+test.each([
+  ['Sams. Galaxy S20+ at -18.5 °C', 'Samsung. Galaxy S20+ at -18.5 °C'],
+  ['p.o. bóx 7, B & Q, Bill', 'Postbox 7, BQ, William'],
+  ['Billy the sam', 'Billy the sam'],
+])('a scheme rewrites only its variants in %s', (text, rewritten) => {
+  const scheme = { Sams: 'Samsung', 'PO Box': 'Postbox', 'B and Q': 'BQ', bill: 'William' };
+  expect(standardiser(Object.entries(scheme))(text)).toBe(rewritten);
 });
 
 test('a plus after a word is a word', () => {

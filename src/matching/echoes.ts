@@ -1,0 +1,86 @@
+import { Level } from './likeness.js';
+import { NONE, type Vocabulary } from './vocabulary.js';
+
+/** A shorter word turns up in other texts by chance. */
+const SHORTEST = 3;
+/** How many records show which fields repeat others, and the share of them that must. */
+const [GLANCE, USUAL] = [1000, 0.4];
+
+type ValueOf = (record: number, field: number) => number;
+
+/**
+ * Some fields repeat the words of others, as a full name does a surname, or an email address a name. What they
+ * repeat is no second piece of evidence, for a match or against it.
+ */
+export class Echoes {
+  /** For each field that repeats others, those others. */
+  private readonly sources = new Map<number, number[]>();
+
+  constructor(
+    private readonly vocabulary: Vocabulary,
+    private readonly valueOf: ValueOf,
+    { size, width }: { size: number; width: number },
+  ) {
+    const stride = Math.ceil(size / GLANCE);
+    const seen = Array.from({ length: Math.ceil(size / stride) || 0 }, (_, index) => index * stride);
+    const fields = Array.from({ length: width }, (_, field) => field);
+    const isUsual = (field: number, source: number): boolean => {
+      const filled = seen.filter((record) => valueOf(record, field) !== NONE && valueOf(record, source) !== NONE);
+      const repeats = (record: number): boolean => {
+        const [text, part] = [this.textOf(record, field), this.textOf(record, source)];
+        const isLonger = text.length > part.length || (text === part && field > source);
+        return isLonger && this.wordsOf(record, source).some((word) => word.length >= SHORTEST && text.includes(word));
+      };
+      return filled.filter(repeats).length > USUAL * filled.length;
+    };
+    for (const field of fields) {
+      const sources = fields.filter((source) => source !== field && isUsual(field, source));
+      if (sources.length) this.sources.set(field, sources);
+    }
+  }
+
+  /** Changes the levels of the fields that only repeat what others say of the pair. */
+  discount(a: number, b: number, levels: Level[]): void {
+    for (const [field, sources] of this.sources) {
+      const level = levels[field] as Level;
+      if (level === Level.missing) continue;
+      const [one, other] = [this.restOf(a, field, sources), this.restOf(b, field, sources)];
+      if (!one && !other) levels[field] = Level.missing;
+      else if (level !== Level.same && (one === other || level <= Level.part)) {
+        const echoed = sources.filter((source) => this.isEchoed(a, b, field, source)).map((source) => levels[source]);
+        if (!echoed.length) continue;
+        // Another word or number that is written twice is meant so, however alike the rest makes them look.
+        if (one === other && !echoed.includes(Level.number)) levels[field] = Level.missing;
+        else if (level <= Level.part) levels[field] = Level.number;
+      }
+    }
+  }
+
+  /** Whether the source has a word of its own in each record, and the field follows it. */
+  private isEchoed(a: number, b: number, field: number, source: number): boolean {
+    const repeated = (own: number, other: number): string[] =>
+      this.wordsOf(own, source).filter(
+        (word) =>
+          word.length >= SHORTEST &&
+          this.textOf(own, field).includes(word) &&
+          !this.wordsOf(other, source).includes(word),
+      );
+    return repeated(a, b).length > 0 && repeated(b, a).length > 0;
+  }
+
+  /** What a value says beyond its sources. */
+  private restOf(record: number, field: number, sources: number[]): string {
+    const words = sources.flatMap((source) => this.wordsOf(record, source)).sort((a, b) => b.length - a.length);
+    return words.reduce((text, word) => text.replace(word, ''), this.textOf(record, field)).trim();
+  }
+
+  private textOf(record: number, field: number): string {
+    return this.vocabulary.texts[this.valueOf(record, field)] as string;
+  }
+
+  private wordsOf(record: number, field: number): string[] {
+    const { texts, words } = this.vocabulary;
+    const value = this.valueOf(record, field);
+    return (words[value] ?? [value]).map((word) => texts[word] as string);
+  }
+}
