@@ -14,6 +14,7 @@ const MOST_CHANGED = 0.35;
 const MOST_BY_CHANCE = 0.1;
 /** Strangers agree so often in a field that is a category. The leaning is where learning starts. */
 const CATEGORY = { agreement: 0.01, leaning: 0.1 };
+const LEAST_FILLED = 0.1;
 const [MOST_KIN, KIN_AT_ONCE] = [60, 4];
 
 const traitOf = (level: Level): Trait => (agrees(level) ? 'shared' : level === Level.other ? 'unrelated' : level);
@@ -49,6 +50,8 @@ function* fieldsThatGoTogether(model: Model, patterns: Pattern[]): Steps<[number
 interface Candidate extends Kin {
   variance: number;
   excess: number;
+  /** For each field, how many of the pairs have it filled. */
+  filled: number[];
 }
 
 function* candidatesIn(model: Model, patterns: Pattern[]): Steps<Candidate[]> {
@@ -63,15 +66,30 @@ function* candidatesIn(model: Model, patterns: Pattern[]): Steps<Candidate[]> {
       pairs: 0,
       variance: 0,
       excess: 0,
+      filled: levels.map(() => 0),
     }));
     const [m, u] = [chancesOf(model.m, levels), chancesOf(model.u, levels)];
     candidate.pairs += pairs;
+    levels.forEach((level, field) => level && ((candidate.filled[field] as number) += pairs));
     candidate.variance += variance;
     candidate.excess +=
       expectedOf({ pairs, traits, leanings: [] }, levels, m, u) / sum(expectationsOf(model, levels, m, u));
   });
-  for (const { traits } of model.kin) candidates.delete(traits.join());
-  return [...candidates.values()];
+  const known = new Set(model.kin.map(({ traits }) => traits.join()));
+  return withoutGaps([...candidates.values()]).filter(({ traits }) => !known.has(traits.join()));
+}
+
+/** Pairs that only lack a field, which most others have, have not been seen to share it. */
+function withoutGaps(candidates: Candidate[]): Candidate[] {
+  const all = sum(candidates.map(({ pairs }) => pairs));
+  const isUsual = candidates[0]?.filled.map(
+    (_, field) => 2 * sum(candidates.map(({ filled }) => filled[field] as number)) > all,
+  );
+  return candidates.map((candidate) => {
+    const { traits, filled, pairs } = candidate;
+    const isGap = (field: number): boolean => !!isUsual?.[field] && (filled[field] as number) < LEAST_FILLED * pairs;
+    return { ...candidate, traits: traits.map((trait, field) => (isGap(field) ? 'unrelated' : trait)) };
+  });
 }
 
 /** Kin differ by design if they are only a step apart, or if chance would make far more of them equal than any pairs are. */

@@ -287,6 +287,10 @@ test('the dots of an IP address count, and those of a phone number do not', asyn
   ]);
 });
 
+test('strangers that lack a serial number do not hide the duplicates that share one', async () => {
+  expect(await f1Of(generated('vehicles', 10_000, 0.1, 1))).toBeGreaterThan(0.94);
+});
+
 describe('a field that repeats others', () => {
   const withField = ({ rows }, make) => ({ rows: rows.map((row) => [...row, make(row[1], row[2])]) });
 
