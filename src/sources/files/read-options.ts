@@ -35,7 +35,7 @@ const DECORATORS: Record<keyof ReadOptions, PropertyDecorator> = {
     'inspect',
     'accept',
   ]),
-  sheet: Text('The sheet of a workbook. The default is the first.'),
+  sheet: Text('The sheet of a workbook. The default is the first visible one.'),
   records: Text('The key of the list that holds the rows of a JSON object, such as result.items; "." for none.'),
   widths: Count('The width of each column of fixed-width text.', 1, { list: true }),
   pick: Choice('Whether a glob reads every match or only the newest.', ['all', 'latest']),
