@@ -115,3 +115,54 @@ test('nor does it gain a table of the same name in another schema', async () => 
   await daemon.reload();
   expect((await daemon.get('/api/tasks')).items.map(({ name }) => name).sort()).toEqual(['hr.hr.pay', 'sales.hr.free']);
 });
+
+describe.each([
+  ['PostgreSQL', postgresDatabase],
+  ['MariaDB', mysqlDatabase],
+])('on %s, a pattern keeps tables that it has not listed', (name, database) => {
+  test.each([
+    ['while its task is disabled', false],
+    ['when they are new', true],
+  ])('%s', async (_, enabled) => {
+    const { sql, ...db } = await database();
+    const schema = name === 'PostgreSQL' ? 'public' : new URL(db.url).pathname.slice(1);
+    const tables = ['hr_*', `${schema}.pay_*`, '!hr_open'];
+    const [owners, tasks] = [{ hr: { groups: ['hr'] } }, { hr: { source: 'db', owner: 'hr', tables, enabled } }];
+    const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners, tasks } }));
+    const outsider = await tokenClient(daemon, 'outsider', 'steward');
+    for (const table of ['hr_leave', 'pay_slips', 'hr_open', 'shops']) {
+      await sql(`create table ${table} as select 1 as id, 'cell' as hr_note, 'cell' as shown`);
+      await sql(`create view on_${table} as select * from ${table}`);
+      for (const spelling of [table, `${schema}.${table}`, `on_${table}`]) {
+        const body = { source: 'db', table: spelling, rules: [RULE] };
+        expect(await outsider.answer('POST', '/api/definitions/tasks/draft/try', { body }), spelling).toMatch(
+          ['hr_open', 'shops'].includes(table) ? /"cell"/ : FENCED,
+        );
+      }
+    }
+  });
+});
+
+test('a disabled pattern without a schema keeps what it would match in other schemas', async () => {
+  const { sql, ...db } = await postgresDatabase();
+  await sql("create schema hr; create table hr.notes as select 'cell' as shown; create view seen as table hr.notes");
+  const tasks = { hr: { source: 'db', owner: 'hr', tables: ['hr*'], enabled: false } };
+  const config = { sources: { db }, owners: { hr: { groups: ['hr'] } }, tasks };
+  const outsider = await tokenClient(await daemonOn(new Project({ 'assay.yaml': config })), 'outsider', 'steward');
+  for (const table of ['hr.notes', 'seen']) {
+    const body = { source: 'db', table, rules: [RULE] };
+    expect(await outsider.answer('POST', '/api/definitions/tasks/draft/try', { body })).toMatch(FENCED);
+  }
+});
+
+test("a pattern with a schema goes on checking a table that has the name of a team's in another", async () => {
+  const { sql, ...db } = await postgresDatabase();
+  await sql("create table notes as select 'cell' as shown; create schema hr; create table hr.notes (id int)");
+  const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
+  const tasks = { hr: { source: 'db', owner: 'hr', table: 'hr.notes' } };
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners, tasks } }));
+  await daemon.put('/api/definitions/tasks/all', {
+    body: { source: 'db', owner: 'sales', tables: ['public.*'], rules: [RULE] },
+  });
+  expect((await daemon.run('all.public.notes')).status).toBe('fail');
+});

@@ -5,7 +5,7 @@ import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { RUN_DATE, tokensOf } from '../../sql/lexer.js';
 import { distinct, groupBy, memoized } from '../../support/collections.js';
 import type { Claim, Fence } from '../config.js';
-import { excluderOf, matcherOf } from './table-patterns.js';
+import { excluderOf, isPattern, matcherOf } from './table-patterns.js';
 
 export interface TablePlace {
   source: string;
@@ -61,6 +61,10 @@ function nearTo(claims: Claim[], table = ''): Claim[] {
 /** The closed claims that a name may stand for. */
 export const closedAt = ({ closed }: Fence, place: TablePlace): Claim[] =>
   nearTo(closed, place.table).filter((claim) => mayMean(claim, place));
+
+/** Whether a pattern of `tables` may take in a table with one of these names, in whichever schema. */
+export const mayMatchAny = ({ table = '', among }: Claim, names: string[]): boolean =>
+  !!among && isPattern(table) && names.some(matcherOf(lastPartOf(table)));
 
 /** Whether it is beyond doubt that it does. */
 function surelyMeans(claim: Claim, place: TablePlace): boolean {

@@ -5,15 +5,18 @@ import {
   filesNamedIn,
   givesRightTo,
   holds,
+  mayMatchAny,
   OPEN_IN_FILES,
   rankAgainst,
   type TablePlace,
 } from '../../definitions/bind/fence.js';
+import { excluderOf, namesMatching } from '../../definitions/bind/table-patterns.js';
 import type { Claim, Fence, KnownTable } from '../../definitions/config.js';
 import { NoAnswer } from '../../sources/faults.js';
 import { isGlob } from '../../sources/files/storage/matches.js';
 import { OpenSources } from '../../sources/open-sources.js';
-import type { TableRequest } from '../../sources/source.js';
+import type { Source, TableRequest } from '../../sources/source.js';
+import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { distinct, inTurn } from '../../support/collections.js';
 import { attempt, Forbidden, UserError } from '../../support/errors.js';
@@ -117,9 +120,38 @@ async function mayReadTables({ source, request, query }: Opened, subqueries: str
     });
     // A view whose definition is hidden may read anything, unless the config files vouch for it.
     const hidden = definitions.some((sql) => !sql) ? OPEN_IN_FILES : Infinity;
-    return holds(fence, place, Math.min(rankAgainst(closedAt(fence, place), place), ...below, hidden));
+    const matched = await rankOfMatches(source, fence, place.table, words);
+    return holds(fence, place, Math.min(rankAgainst(closedAt(fence, place), place), ...below, matched, hidden));
   }
 
   if (!(await mayRead({ source: name, table: request.table, query }, request))) return false;
   return (await inTurn(subqueries, (sql) => mayRead({ source: name, query: sql }, { query: sql }))).every(Boolean);
+}
+
+/**
+ * The rank that a reader needs against the patterns that match the table under another spelling, or one that the `words`
+ * name. A task claims its matches by name too, but none while it is disabled, and a new one only from the next listing.
+ */
+async function rankOfMatches(
+  source: Source,
+  fence: Fence,
+  table: string | undefined,
+  words: string[],
+): Promise<number> {
+  const { name } = source.settings;
+  const keyOf = (one: string): string => nameParts(one.toLowerCase()).join('.');
+  const [asked, below] = [table && keyOf(table), new Set(words)];
+  const names = [...(asked ? [asked, lastPartOf(asked)] : []), ...words];
+  const patterns = fence.closed.filter((claim) => claim.source === name && mayMatchAny(claim, names));
+  if (!patterns.length) return Infinity;
+  const read = ((await source.listTables?.()) ?? []).filter(
+    ({ qualified, plain = qualified }) =>
+      below.has(lastPartOf(qualified)) || [qualified, plain].some((one) => keyOf(one) === asked),
+  );
+  const ranks = patterns.flatMap((claim) => {
+    const isExcluded = excluderOf(claim.among ?? [], read, true);
+    const matches = namesMatching(claim.table ?? '', read).filter((one) => !isExcluded(one));
+    return matches.map((one) => rankAgainst([claim], { source: name, table: one }));
+  });
+  return Math.min(...ranks);
 }
