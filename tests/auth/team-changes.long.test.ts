@@ -178,3 +178,22 @@ test('so does a task that had its team from the defaults of that file', async ()
     expect((await hr.get('/api/violations')).items).toHaveLength(2);
   }
 });
+
+describe('a table stays with its team', () => {
+  const SALES_ON_PAY = on('pay.csv', { owner: 'sales' });
+
+  test.each([
+    ['before any other', {}, [['hr', 'sales']]],
+    ['together with another', { it: { groups: ['it'] } }, [['hr', 'sales']]],
+    ['a reload before another', { it: { groups: ['it'] } }, [['hr'], ['hr', 'sales']]],
+  ])('that gets its groups %s', async (_, others, steps) => {
+    const { hr, sales, reload, run, triedBySales } = await twoTeams({ owners: others });
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr', description: 'What we pay' }));
+    for (const teams of steps)
+      await reload({ owners: { ...others, ...Object.fromEntries(teams.map((name) => [name, { groups: [name] }])) } });
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await run('pay')).toBe('fail 2/3');
+  });
+});

@@ -14,7 +14,8 @@ export type EverDefined = Pick<DefinitionVersion, 'identity' | 'section' | 'name
   body: object;
   names: string[];
   isDeleted: boolean;
-  lastId: number;
+  /** The id of the version that last changed what a task reads. */
+  placedId: number;
 };
 
 // A name never has the same number twice, so that nobody's `basedOn` can fit another definition than the one that they read.
@@ -27,6 +28,7 @@ const APPEND = `
   from rows from (json_to_recordset($1) as (identity int, section text, name text, origin text, body json, author text, "isRestored" bool))
     with ordinality given (identity, section, name, origin, body, author, "isRestored", place) order by place`;
 
+const PLACE = "array[body ->> 'source', body ->> 'table', body ->> 'tables', body ->> 'query']";
 const IS_LATEST =
   'not exists (select from definition_versions later where later.identity = v.identity and later.id > v.id)';
 const lastCalled = (condition: string): string =>
@@ -51,9 +53,14 @@ export class DefinitionVersionRepository extends RepositoryOf(DefinitionVersion)
 
   everDefined(): Promise<EverDefined[]> {
     return this
-      .rows(`select v.identity, section, name, origin, body, names, last_id, last_id <> v.id as is_deleted from (
-      select max(id) as last_id, max(id) filter (where body is not null) as id, array_agg(distinct name) as names
-      from definition_versions group by identity
+      .rows(`select v.identity, section, name, origin, body, names, placed_id, last_id <> v.id as is_deleted from (
+      select max(id) as last_id, max(id) filter (where has_body) as id, array_agg(distinct name) as names,
+        max(id) filter (where is_placed) as placed_id
+      from (
+        select id, identity, name, body is not null as has_body,
+          ${PLACE} is distinct from lag(${PLACE}) over (partition by identity order by id) as is_placed
+        from definition_versions
+      ) edits group by identity
     ) ever join definition_versions v using (id) order by last_id`);
   }
 

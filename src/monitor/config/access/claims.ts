@@ -17,7 +17,7 @@ import { isWithin, type Teams } from './policy.js';
 import { withSeniority } from './seniority.js';
 import type { SourceAddresses } from './source-addresses.js';
 
-/** What an entry under `tasks` reads, and since which version of the definitions it has done so for a team. */
+/** What an entry under `tasks` reads, and since when it has done so for a team. `since` only gives an order. */
 export interface Tenure {
   place: Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
   /** What its `tables` have stood for. */

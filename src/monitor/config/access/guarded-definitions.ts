@@ -51,8 +51,11 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
   const [uses, formerUses] = [usesIn(written, config.entries), usesIn(former, [])];
   const places = new Map(config.entries.map(({ name, options }) => [name, options]));
 
-  // After every version that there is, and before the next.
-  const now = (definitions.at(-1)?.lastId ?? 0) + 0.5;
+  // What begins now comes after all that teams hold, though `owners` has no versions, and in the order of its edits.
+  const latest = Object.values(memory).reduce(
+    (most, { holding }) => (holding?.isOfTeam ? Math.max(most, holding.since) : most),
+    0,
+  );
   const next: Memory = {};
   const guarded = definitions.map((definition): GuardedDefinition => {
     const { body, ...own } = definition;
@@ -67,7 +70,7 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
     const [owner] = useOf(isDeleted ? lastOwnerOf(definition) : entryOf(written.tasks[name], written).owner);
     const options = isDeleted ? undefined : places.get(name);
     const listing = Object.hasOwn(listings, name) ? listings[name] : undefined;
-    const present = options && { place: placeOf(options), listing, since: before ? now : own.lastId };
+    const present = options && { place: placeOf(options), listing, since: latest + own.placedId };
     // One that is deleted or set aside keeps what it had.
     const holding = present ? holdingOf(present, teams.has(String(owner)), before?.holding) : before?.holding;
     next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, holding };
