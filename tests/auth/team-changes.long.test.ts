@@ -196,4 +196,19 @@ describe('a table stays with its team', () => {
     expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
     expect(await run('pay')).toBe('fail 2/3');
   });
+
+  test.each([['pay.csv'], [['pay.csv', 'bonus.csv']], [['*y.csv', 'b*.csv']]])(
+    "that the files have given it to, whatever another's deleted task on %j had",
+    async (tables) => {
+      const { hr, reload, run, triedBySales } = await twoTeams({ tasks: { old: on(tables, { owner: 'sales' }) } });
+      await reload({ tasks: { pay: on('pay.csv', { owner: 'hr' }) } });
+      await reload({ tasks: {} });
+      expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+      expect(await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }))).toMatch(/^200/);
+      expect(await run('pay')).toBe('fail 2/3');
+      expect(await hr.save('tasks', 'bonus', on('bonus.csv', { owner: 'hr' }))).toMatch(
+        Array.isArray(tables) ? FENCED : /^200/,
+      );
+    },
+  );
 });

@@ -2,6 +2,7 @@ import {
   closedAt,
   type TablePlace,
   filesNamedIn,
+  holds,
   isFencedByName,
   mayMean,
   OPEN_IN_FILES,
@@ -23,6 +24,8 @@ export interface Tenure {
   /** What its `tables` have stood for. */
   listing?: Listings[string];
   since: number;
+  /** The tables that the files have given to other owners while it was deleted. */
+  ceded?: string[];
 }
 
 export interface Holding extends Tenure {
@@ -48,25 +51,28 @@ function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): numb
 }
 
 function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition): Claim[] {
-  const { name: definition, owner, origin, place, listing } = claimant;
+  const { name: definition, owner, origin, place, listing, ceded = [] } = claimant;
   const { tables: listed = [], plainNames = [] } = (place.tables && type.schemes && listing) || {};
   const [{ table, tables = [], query }, isFiles] = [place, !type.schemes];
   const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
   const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
   if (!owner) return named.map((one) => ({ ...own, table: one }));
   const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
-  return [
+  const among = [...tables, ...ceded.map((one) => `!${one}`)];
+  const claims: Claim[] = [
     ...distinct([...named, ...listed]).map((one) => ({ ...own, table: one })),
     // As patterns, these stand for no table of another schema.
     ...plainNames.map((one) => ({ ...own, table: one, among: [one] })),
     ...inclusionsOf(tables)
       .filter(isPattern)
-      .map((pattern) => ({ ...own, table: pattern, among: tables })),
+      .map((pattern) => ({ ...own, table: pattern, among })),
     ...(query ? [{ ...own, query }] : []),
     ...drawnOn
       .filter(Boolean)
       .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
   ];
+  const gone = new Set<string | undefined>(ceded);
+  return claims.filter((claim) => !gone.has(claim.table));
 }
 
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
@@ -83,7 +89,7 @@ export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAdd
         // Another folder may hold the same files.
         const others = sources.standingFor(name).filter(({ type }) => !type.schemes && !source.type.schemes);
         const reached = sources.areSame(name, source.name) ? [source] : others;
-        return reached.flatMap((one) => claimsAt({ ...claimant, listing: undefined, ...tenure }, one));
+        return reached.flatMap((one) => claimsAt({ ...claimant, listing: undefined, ceded: [], ...tenure }, one));
       };
       return withSeniority(now, earlier.map(claimsIn).reverse());
     });
@@ -94,6 +100,20 @@ export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAdd
   return all
     .filter((claim) => !claim.isIndirect || !isTaken(claim))
     .flatMap((claim) => sources.spellingsOf(claim.source).map((source) => ({ ...claim, source })));
+}
+
+/** The tables that a deleted task has lost for good, so that it does not get them back when their new task goes too. */
+export function cededBy(deleted: Claimant, ofFiles: Claim[], teams: Teams, sources: SourceAddresses): string[] {
+  const own = claimsOf([deleted], teams, sources);
+  const given = ofFiles.filter(({ owner, isIndirect }) => owner !== deleted.owner && !isIndirect);
+  const lost = own.flatMap((claim) =>
+    claim.among && isPattern(claim.table ?? '')
+      ? given.filter((heir) => !heir.among && mayMean(claim, heir))
+      : holds({ open: given, closed: [] }, claim, OPEN_IN_FILES)
+        ? claim
+        : [],
+  );
+  return distinct([...(deleted.ceded ?? []), ...lost.flatMap(({ table }) => table ?? [])]);
 }
 
 /** Undefined if nothing is closed. */

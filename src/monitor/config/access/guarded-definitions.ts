@@ -85,7 +85,7 @@ const placeOf = ({ source, table, tables, query }: TaskOptions): Tenure['place']
 /** The time in which it was open to all does not count. */
 function holdingOf(present: Tenure, isOfTeam: boolean, before?: Holding): Holding {
   if (!isOfTeam || !before?.isOfTeam) return { ...present, listing: isOfTeam ? present.listing : undefined, isOfTeam };
-  const { place, since, listing, earlier = [] } = before;
-  if (isDeepStrictEqual(place, present.place)) return { ...before, listing: present.listing };
-  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing }] };
+  const { place, since, listing, ceded, earlier = [] } = before;
+  if (isDeepStrictEqual(place, present.place) && !ceded?.length) return { ...before, listing: present.listing };
+  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing, ceded }] };
 }
