@@ -80,8 +80,16 @@ export interface Claim extends KnownTable {
   rank: number;
   /** Whether the task's query only draws on it, which gives its team no right to the rest of it. */
   isIndirect?: boolean;
-  /** The task's claims before each edit of its tables, the latest first. A table that they all gave has their rank. */
-  earlier?: Claim[][];
+  /** What its team's tasks claimed before each edit of their tables, the latest edit first. */
+  earlier?: PastClaims[];
+}
+
+/** A table that they gave, and that the team has had without a break since, keeps their rank. */
+export interface PastClaims {
+  claims: Claim[];
+  rank: number;
+  /** The rank of the edit that ended them. */
+  until: number;
 }
 
 export interface Fence {

@@ -211,4 +211,36 @@ describe('a table stays with its team', () => {
       );
     },
   );
+
+  test('that moves it from one of its tasks to another', async () => {
+    const { hr, sales, run, triedBySales } = await twoTeams();
+    await hr.save('tasks', 'staff', on(['pay.csv', 'bonus.csv'], { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await hr.save('tasks', 'staff', on(['bonus.csv'], { owner: 'hr' }));
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await run('pay')).toBe('fail 2/3');
+
+    // Not once it has let go of it.
+    await hr.save('tasks', 'staff', on('pay.csv', { owner: 'hr' }));
+    await hr.save('tasks', 'late', on(['b*.csv', 'pay.csv'], { owner: 'hr' }));
+    expect((await hr.get('/api/tasks')).items.map(({ name }) => name).sort()).toEqual([
+      'all.bonus.csv',
+      'all.free.csv',
+      'late.pay.csv',
+      'pay',
+      'staff',
+    ]);
+  });
+
+  test('that hands over a task which no longer reads it', async () => {
+    const { daemon, hr, sales, run, triedBySales } = await twoTeams();
+    await hr.save('tasks', 'staff', on(['pay.csv', 'free.csv'], { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await hr.save('tasks', 'staff', on(['free.csv'], { owner: 'hr' }));
+    await daemon.put('/api/definitions/tasks/staff', { body: on(['free.csv'], { owner: 'sales' }), basedOn: 2 });
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect([await run('pay'), await run('staff.free.csv')]).toEqual(['fail 2/3', 'fail 2/3']);
+  });
 });

@@ -88,10 +88,9 @@ export function rankAt(claim: Claim, { table, query }: TablePlace, side: keyof F
     return side === 'closed' || (isAsExact && givesRightTo(claim, earlier));
   }
   let { rank } = claim;
-  for (const claims of claim.earlier ?? []) {
-    const giver = nearTo(claims, table).find(hasGiven);
-    if (!giver) break;
-    rank = Math.min(rank, giver.rank);
+  for (const past of claim.earlier ?? []) {
+    if (past.until < rank) break;
+    if (past.rank < rank && nearTo(past.claims, table).some(hasGiven)) rank = past.rank;
   }
   return rank;
 }

@@ -95,11 +95,11 @@ async function mayReadAll(opened: Opened, fence: Fence, sources: OpenSources): P
   return false;
 }
 
-/** The rank of the first of a claim's earlier versions since which they have all passed the test. */
+/** The rank of the first of the team's earlier claims since which some have always passed the test. */
 async function rankWhile({ rank, earlier = [] }: Claim, test: (claims: Claim[]) => Promise<boolean>): Promise<number> {
-  for (const claims of earlier) {
-    if (!(await test(claims))) break;
-    rank = Math.min(rank, ...claims.map((claim) => claim.rank));
+  for (const past of earlier) {
+    if (past.until < rank) break;
+    if (past.rank < rank && (await test(past.claims))) rank = past.rank;
   }
   return rank;
 }

@@ -9,11 +9,11 @@ import {
 } from '../../../definitions/bind/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Listings } from '../../../definitions/bind/tables.js';
-import type { Claim, Config, Fence, Task } from '../../../definitions/config.js';
+import type { Claim, Config, Fence, PastClaims, Task } from '../../../definitions/config.js';
 import { TaskOptions } from '../../../definitions/options.js';
 import { tablesReadBy } from '../../../profiling/database/lineage.js';
 import type { SourceDefinition } from '../../../sources/source.js';
-import { cached, distinct, memoized } from '../../../support/collections.js';
+import { cached, distinct, groupBy, memoized } from '../../../support/collections.js';
 import { isWithin, type Teams } from './policy.js';
 import { withSeniority } from './seniority.js';
 import type { SourceAddresses } from './source-addresses.js';
@@ -31,7 +31,7 @@ export interface Tenure {
 export interface Holding extends Tenure {
   isOfTeam: boolean;
   /** What it has read for a team before that, the oldest first. */
-  earlier?: Tenure[];
+  earlier?: (Tenure & { owner?: string })[];
 }
 
 interface Claimant extends Holding {
@@ -75,23 +75,51 @@ function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition):
   return claims.filter((claim) => !gone.has(claim.table));
 }
 
+/** A task as it was before an edit of its tables, with the owner that it had then. */
+interface Former extends Claimant {
+  until: number;
+}
+
+const formerOf = (claimant: Claimant): Former[] =>
+  (claimant.earlier ?? []).map((tenure, index, all) => ({
+    ...claimant,
+    origin: 'dashboard',
+    listing: undefined,
+    ceded: [],
+    ...tenure,
+    until: (all[index + 1] ?? claimant).since,
+  }));
+
+/** What they claimed at a source, the latest edit first. */
+function pastOf(formers: Former[], source: SourceDefinition, sources: SourceAddresses): PastClaims[] {
+  const all = formers.flatMap((former) => {
+    const { source: name } = former.place;
+    // Another folder may hold the same files.
+    const others = sources.standingFor(name).filter(({ type }) => !type.schemes && !source.type.schemes);
+    const reached = sources.areSame(name, source.name) ? [source] : others;
+    const claims = reached.flatMap((one) => claimsAt(former, one));
+    return claims.length ? { claims, rank: ONCE_IN_FILES + former.since, until: ONCE_IN_FILES + former.until } : [];
+  });
+  return all.sort((a, b) => b.until - a.until);
+}
+
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
 export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAddresses): Claim[] {
+  const byOwner = groupBy(claimants.flatMap(formerOf), ({ owner }) => owner);
+  const pasts = new Map<string, PastClaims[]>();
   const all = claimants.flatMap((claimant): Claim[] => {
-    const { origin, isDeleted, place, earlier = [] } = claimant;
+    const { origin, isDeleted, place } = claimant;
     const owner = teams.has(String(claimant.owner)) ? claimant.owner : undefined;
     if (!owner && (origin === 'dashboard' || isDeleted)) return [];
     return sources.standingFor(place.source).flatMap((source) => {
       const now = claimsAt({ ...claimant, owner }, source);
-      if (origin === 'file' || !earlier.length) return now;
-      const claimsIn = (tenure: Tenure): Claim[] => {
-        const { source: name } = tenure.place;
-        // Another folder may hold the same files.
-        const others = sources.standingFor(name).filter(({ type }) => !type.schemes && !source.type.schemes);
-        const reached = sources.areSame(name, source.name) ? [source] : others;
-        return reached.flatMap((one) => claimsAt({ ...claimant, listing: undefined, ceded: [], ...tenure }, one));
-      };
-      return withSeniority(now, earlier.map(claimsIn).reverse());
+      if (origin === 'file') return now;
+      // What it read for another team counts for this task alone.
+      const brought = formerOf(claimant).filter((former) => former.owner !== owner);
+      const earlier = cached(pasts, JSON.stringify([owner, source.name, brought.length && claimant.name]), () =>
+        pastOf([...(byOwner.get(owner) ?? []), ...brought], source, sources),
+      );
+      return earlier.length ? withSeniority(now, earlier) : now;
     });
   });
   // A table that has a task of its own goes by that, and not by each query that joins it.

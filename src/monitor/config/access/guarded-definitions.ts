@@ -72,7 +72,7 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
     const listing = Object.hasOwn(listings, name) ? listings[name] : undefined;
     const present = options && { place: placeOf(options), listing, since: latest + own.placedId };
     // One that is deleted or set aside keeps what it had.
-    const holding = present ? holdingOf(present, teams.has(String(owner)), before?.holding) : before?.holding;
+    const holding = present ? holdingOf(present, teams.has(String(owner)), before) : before?.holding;
     next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, holding };
     return { ...own, ...next[identity] };
   });
@@ -83,9 +83,10 @@ const placeOf = ({ source, table, tables, query }: TaskOptions): Tenure['place']
   withoutUndefined({ source, table, tables, query }) as Tenure['place'];
 
 /** The time in which it was open to all does not count. */
-function holdingOf(present: Tenure, isOfTeam: boolean, before?: Holding): Holding {
+function holdingOf(present: Tenure, isOfTeam: boolean, remembered?: Remembered): Holding {
+  const { holding: before, owner } = remembered ?? {};
   if (!isOfTeam || !before?.isOfTeam) return { ...present, listing: isOfTeam ? present.listing : undefined, isOfTeam };
   const { place, since, listing, ceded, earlier = [] } = before;
   if (isDeepStrictEqual(place, present.place) && !ceded?.length) return { ...before, listing: present.listing };
-  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing, ceded }] };
+  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing, ceded, owner }] };
 }

@@ -1,14 +1,14 @@
 import { rankAt } from '../../../definitions/bind/fence.js';
-import type { Claim } from '../../../definitions/config.js';
+import type { Claim, PastClaims } from '../../../definitions/config.js';
 import { familyOf } from '../../../sources/files/formats/formats.js';
 import { isGlob } from '../../../sources/files/storage/matches.js';
 
 /**
- * The claims of a task whose tables have been edited. A table keeps the rank of the first of the `earlier` versions since
- * which the task has read it without a break, so that a later task of another team does not get ahead. A name gets its
- * rank here, and a pattern for each table that it is asked about.
+ * The claims of a task whose team has edited its tables. A table keeps the rank of the first of the `earlier` claims
+ * since which some task of the team has always read it, so that a later task of another team does not get ahead. A name
+ * gets its rank here, and a pattern for each table that it is asked about.
  */
-export function withSeniority(now: Claim[], earlier: Claim[][]): Claim[] {
+export function withSeniority(now: Claim[], earlier: PastClaims[]): Claim[] {
   const ranked = now.map((claim) => {
     const senior = { ...claim, earlier };
     return isOneTable(claim) ? { ...senior, rank: rankAt(senior, claim, 'open') } : senior;
