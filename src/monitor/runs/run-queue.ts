@@ -36,7 +36,7 @@ interface QueuedRun {
 @Injectable()
 export class RunQueue {
   readonly leases: Leases<Run>;
-  /** Runs that are only being recorded. They leave their place at the source to the next. */
+  /** Runs that are only being recorded. While there is room to spare, they leave their place at the source to the next. */
   private readonly pastSource = new WeakSet<Run>();
 
   constructor(
@@ -103,8 +103,10 @@ export class RunQueue {
 
   private async claim(only?: string[]): Promise<Run | undefined> {
     const { tasksById, config } = this.configs.current;
-    const reading = this.leases.rows.filter((run) => !this.pastSource.has(run));
-    const inUse = reading.flatMap(({ taskId }) => tasksById.get(taskId)?.task.options.source ?? []);
+    const { rows } = this.leases;
+    // Behind a slow store, one source's runs would otherwise come to take every place.
+    const counted = rows.length < RUNS_AT_ONCE / 2 ? rows.filter((run) => !this.pastSource.has(run)) : rows;
+    const inUse = counted.flatMap(({ taskId }) => tasksById.get(taskId)?.task.options.source ?? []);
     const busy = inUse.filter((source) => inUse.filter((other) => other === source).length >= RUNS_PER_SOURCE);
     // To find that nothing may start, the store would read the whole queue.
     if (busy.length && [...config.sources.keys()].every((source) => busy.includes(source))) return undefined;
