@@ -178,3 +178,69 @@ test('so does a task that had its team from the defaults of that file', async ()
     expect((await hr.get('/api/violations')).items).toHaveLength(2);
   }
 });
+
+describe('a table stays with its team', () => {
+  const SALES_ON_PAY = on('pay.csv', { owner: 'sales' });
+
+  test.each([
+    ['before any other', {}, [['hr', 'sales']]],
+    ['together with another', { it: { groups: ['it'] } }, [['hr', 'sales']]],
+    ['a reload before another', { it: { groups: ['it'] } }, [['hr'], ['hr', 'sales']]],
+  ])('that gets its groups %s', async (_, others, steps) => {
+    const { hr, sales, reload, run, triedBySales } = await twoTeams({ owners: others });
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr', description: 'What we pay' }));
+    for (const teams of steps)
+      await reload({ owners: { ...others, ...Object.fromEntries(teams.map((name) => [name, { groups: [name] }])) } });
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await run('pay')).toBe('fail 2/3');
+  });
+
+  test.each([['pay.csv'], [['pay.csv', 'bonus.csv']], [['*y.csv', 'b*.csv']]])(
+    "that the files have given it to, whatever another's deleted task on %j had",
+    async (tables) => {
+      const { hr, reload, run, triedBySales } = await twoTeams({ tasks: { old: on(tables, { owner: 'sales' }) } });
+      await reload({ tasks: { pay: on('pay.csv', { owner: 'hr' }) } });
+      await reload({ tasks: {} });
+      expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+      expect(await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }))).toMatch(/^200/);
+      expect(await run('pay')).toBe('fail 2/3');
+      expect(await hr.save('tasks', 'bonus', on('bonus.csv', { owner: 'hr' }))).toMatch(
+        Array.isArray(tables) ? FENCED : /^200/,
+      );
+    },
+  );
+
+  test('that moves it from one of its tasks to another', async () => {
+    const { hr, sales, run, triedBySales } = await twoTeams();
+    await hr.save('tasks', 'staff', on(['pay.csv', 'bonus.csv'], { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await hr.save('tasks', 'staff', on(['bonus.csv'], { owner: 'hr' }));
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await run('pay')).toBe('fail 2/3');
+
+    // Not once it has let go of it.
+    await hr.save('tasks', 'staff', on('pay.csv', { owner: 'hr' }));
+    await hr.save('tasks', 'late', on(['b*.csv', 'pay.csv'], { owner: 'hr' }));
+    expect((await hr.get('/api/tasks')).items.map(({ name }) => name).sort()).toEqual([
+      'all.bonus.csv',
+      'all.free.csv',
+      'late.pay.csv',
+      'pay',
+      'staff',
+    ]);
+  });
+
+  test('that hands over a task which no longer reads it', async () => {
+    const { daemon, hr, sales, run, triedBySales } = await twoTeams();
+    await hr.save('tasks', 'staff', on(['pay.csv', 'free.csv'], { owner: 'hr' }));
+    await sales.save('tasks', 'all', on(['*.csv'], { owner: 'sales' }));
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    await hr.save('tasks', 'staff', on(['free.csv'], { owner: 'hr' }));
+    await daemon.put('/api/definitions/tasks/staff', { body: on(['free.csv'], { owner: 'sales' }), basedOn: 2 });
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect([await run('pay'), await run('staff.free.csv')]).toEqual(['fail 2/3', 'fail 2/3']);
+  });
+});

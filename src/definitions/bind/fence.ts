@@ -5,7 +5,7 @@ import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { RUN_DATE, tokensOf } from '../../sql/lexer.js';
 import { distinct, groupBy, memoized } from '../../support/collections.js';
 import type { Claim, Fence } from '../config.js';
-import { excluderOf, matcherOf } from './table-patterns.js';
+import { excluderOf, isPattern, matcherOf } from './table-patterns.js';
 
 export interface TablePlace {
   source: string;
@@ -62,6 +62,10 @@ function nearTo(claims: Claim[], table = ''): Claim[] {
 export const closedAt = ({ closed }: Fence, place: TablePlace): Claim[] =>
   nearTo(closed, place.table).filter((claim) => mayMean(claim, place));
 
+/** Whether a pattern of `tables` may take in a table with one of these names, in whichever schema. */
+export const mayMatchAny = ({ table = '', among }: Claim, names: string[]): boolean =>
+  !!among && isPattern(table) && names.some(matcherOf(lastPartOf(table)));
+
 /** Whether it is beyond doubt that it does. */
 function surelyMeans(claim: Claim, place: TablePlace): boolean {
   if (claim.source !== place.source) return false;
@@ -84,10 +88,9 @@ export function rankAt(claim: Claim, { table, query }: TablePlace, side: keyof F
     return side === 'closed' || (isAsExact && givesRightTo(claim, earlier));
   }
   let { rank } = claim;
-  for (const claims of claim.earlier ?? []) {
-    const giver = nearTo(claims, table).find(hasGiven);
-    if (!giver) break;
-    rank = Math.min(rank, giver.rank);
+  for (const past of claim.earlier ?? []) {
+    if (past.until < rank) break;
+    if (past.rank < rank && nearTo(past.claims, table).some(hasGiven)) rank = past.rank;
   }
   return rank;
 }

@@ -2,33 +2,36 @@ import {
   closedAt,
   type TablePlace,
   filesNamedIn,
+  holds,
   isFencedByName,
   mayMean,
   OPEN_IN_FILES,
 } from '../../../definitions/bind/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Listings } from '../../../definitions/bind/tables.js';
-import type { Claim, Config, Fence, Task } from '../../../definitions/config.js';
+import type { Claim, Config, Fence, PastClaims, Task } from '../../../definitions/config.js';
 import { TaskOptions } from '../../../definitions/options.js';
 import { tablesReadBy } from '../../../profiling/database/lineage.js';
 import type { SourceDefinition } from '../../../sources/source.js';
-import { cached, distinct, memoized } from '../../../support/collections.js';
+import { cached, distinct, groupBy, memoized } from '../../../support/collections.js';
 import { isWithin, type Teams } from './policy.js';
 import { withSeniority } from './seniority.js';
 import type { SourceAddresses } from './source-addresses.js';
 
-/** What an entry under `tasks` reads, and since which version of the definitions it has done so for a team. */
+/** What an entry under `tasks` reads, and since when it has done so for a team. `since` only gives an order. */
 export interface Tenure {
   place: Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
   /** What its `tables` have stood for. */
   listing?: Listings[string];
   since: number;
+  /** The tables that the files have given to other owners while it was deleted. */
+  ceded?: string[];
 }
 
 export interface Holding extends Tenure {
   isOfTeam: boolean;
   /** What it has read for a team before that, the oldest first. */
-  earlier?: Tenure[];
+  earlier?: (Tenure & { owner?: string })[];
 }
 
 interface Claimant extends Holding {
@@ -48,44 +51,75 @@ function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): numb
 }
 
 function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition): Claim[] {
-  const { name: definition, owner, origin, place, listing } = claimant;
+  const { name: definition, owner, origin, place, listing, ceded = [] } = claimant;
   const { tables: listed = [], plainNames = [] } = (place.tables && type.schemes && listing) || {};
   const [{ table, tables = [], query }, isFiles] = [place, !type.schemes];
   const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
   const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
   if (!owner) return named.map((one) => ({ ...own, table: one }));
   const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
-  return [
+  const among = [...tables, ...ceded.map((one) => `!${one}`)];
+  const claims: Claim[] = [
     ...distinct([...named, ...listed]).map((one) => ({ ...own, table: one })),
     // As patterns, these stand for no table of another schema.
     ...plainNames.map((one) => ({ ...own, table: one, among: [one] })),
     ...inclusionsOf(tables)
       .filter(isPattern)
-      .map((pattern) => ({ ...own, table: pattern, among: tables })),
+      .map((pattern) => ({ ...own, table: pattern, among })),
     ...(query ? [{ ...own, query }] : []),
     ...drawnOn
       .filter(Boolean)
       .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
   ];
+  const gone = new Set<string | undefined>(ceded);
+  return claims.filter((claim) => !gone.has(claim.table));
+}
+
+/** A task as it was before an edit of its tables, with the owner that it had then. */
+interface Former extends Claimant {
+  until: number;
+}
+
+const formerOf = (claimant: Claimant): Former[] =>
+  (claimant.earlier ?? []).map((tenure, index, all) => ({
+    ...claimant,
+    origin: 'dashboard',
+    listing: undefined,
+    ceded: [],
+    ...tenure,
+    until: (all[index + 1] ?? claimant).since,
+  }));
+
+/** What they claimed at a source, the latest edit first. */
+function pastOf(formers: Former[], source: SourceDefinition, sources: SourceAddresses): PastClaims[] {
+  const all = formers.flatMap((former) => {
+    const { source: name } = former.place;
+    // Another folder may hold the same files.
+    const others = sources.standingFor(name).filter(({ type }) => !type.schemes && !source.type.schemes);
+    const reached = sources.areSame(name, source.name) ? [source] : others;
+    const claims = reached.flatMap((one) => claimsAt(former, one));
+    return claims.length ? { claims, rank: ONCE_IN_FILES + former.since, until: ONCE_IN_FILES + former.until } : [];
+  });
+  return all.sort((a, b) => b.until - a.until);
 }
 
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
 export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAddresses): Claim[] {
+  const byOwner = groupBy(claimants.flatMap(formerOf), ({ owner }) => owner);
+  const pasts = new Map<string, PastClaims[]>();
   const all = claimants.flatMap((claimant): Claim[] => {
-    const { origin, isDeleted, place, earlier = [] } = claimant;
+    const { origin, isDeleted, place } = claimant;
     const owner = teams.has(String(claimant.owner)) ? claimant.owner : undefined;
     if (!owner && (origin === 'dashboard' || isDeleted)) return [];
     return sources.standingFor(place.source).flatMap((source) => {
       const now = claimsAt({ ...claimant, owner }, source);
-      if (origin === 'file' || !earlier.length) return now;
-      const claimsIn = (tenure: Tenure): Claim[] => {
-        const { source: name } = tenure.place;
-        // Another folder may hold the same files.
-        const others = sources.standingFor(name).filter(({ type }) => !type.schemes && !source.type.schemes);
-        const reached = sources.areSame(name, source.name) ? [source] : others;
-        return reached.flatMap((one) => claimsAt({ ...claimant, listing: undefined, ...tenure }, one));
-      };
-      return withSeniority(now, earlier.map(claimsIn).reverse());
+      if (origin === 'file') return now;
+      // What it read for another team counts for this task alone.
+      const brought = formerOf(claimant).filter((former) => former.owner !== owner);
+      const earlier = cached(pasts, JSON.stringify([owner, source.name, brought.length && claimant.name]), () =>
+        pastOf([...(byOwner.get(owner) ?? []), ...brought], source, sources),
+      );
+      return earlier.length ? withSeniority(now, earlier) : now;
     });
   });
   // A table that has a task of its own goes by that, and not by each query that joins it.
@@ -94,6 +128,20 @@ export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAdd
   return all
     .filter((claim) => !claim.isIndirect || !isTaken(claim))
     .flatMap((claim) => sources.spellingsOf(claim.source).map((source) => ({ ...claim, source })));
+}
+
+/** The tables that a deleted task has lost for good, so that it does not get them back when their new task goes too. */
+export function cededBy(deleted: Claimant, ofFiles: Claim[], teams: Teams, sources: SourceAddresses): string[] {
+  const own = claimsOf([deleted], teams, sources);
+  const given = ofFiles.filter(({ owner, isIndirect }) => owner !== deleted.owner && !isIndirect);
+  const lost = own.flatMap((claim) =>
+    claim.among && isPattern(claim.table ?? '')
+      ? given.filter((heir) => !heir.among && mayMean(claim, heir))
+      : holds({ open: given, closed: [] }, claim, OPEN_IN_FILES)
+        ? claim
+        : [],
+  );
+  return distinct([...(deleted.ceded ?? []), ...lost.flatMap(({ table }) => table ?? [])]);
 }
 
 /** Undefined if nothing is closed. */

@@ -51,8 +51,11 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
   const [uses, formerUses] = [usesIn(written, config.entries), usesIn(former, [])];
   const places = new Map(config.entries.map(({ name, options }) => [name, options]));
 
-  // After every version that there is, and before the next.
-  const now = (definitions.at(-1)?.lastId ?? 0) + 0.5;
+  // What begins now comes after all that teams hold, though `owners` has no versions, and in the order of its edits.
+  const latest = Object.values(memory).reduce(
+    (most, { holding }) => (holding?.isOfTeam ? Math.max(most, holding.since) : most),
+    0,
+  );
   const next: Memory = {};
   const guarded = definitions.map((definition): GuardedDefinition => {
     const { body, ...own } = definition;
@@ -67,9 +70,9 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
     const [owner] = useOf(isDeleted ? lastOwnerOf(definition) : entryOf(written.tasks[name], written).owner);
     const options = isDeleted ? undefined : places.get(name);
     const listing = Object.hasOwn(listings, name) ? listings[name] : undefined;
-    const present = options && { place: placeOf(options), listing, since: before ? now : own.lastId };
+    const present = options && { place: placeOf(options), listing, since: latest + own.placedId };
     // One that is deleted or set aside keeps what it had.
-    const holding = present ? holdingOf(present, teams.has(String(owner)), before?.holding) : before?.holding;
+    const holding = present ? holdingOf(present, teams.has(String(owner)), before) : before?.holding;
     next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, holding };
     return { ...own, ...next[identity] };
   });
@@ -80,9 +83,10 @@ const placeOf = ({ source, table, tables, query }: TaskOptions): Tenure['place']
   withoutUndefined({ source, table, tables, query }) as Tenure['place'];
 
 /** The time in which it was open to all does not count. */
-function holdingOf(present: Tenure, isOfTeam: boolean, before?: Holding): Holding {
+function holdingOf(present: Tenure, isOfTeam: boolean, remembered?: Remembered): Holding {
+  const { holding: before, owner } = remembered ?? {};
   if (!isOfTeam || !before?.isOfTeam) return { ...present, listing: isOfTeam ? present.listing : undefined, isOfTeam };
-  const { place, since, listing, earlier = [] } = before;
-  if (isDeepStrictEqual(place, present.place)) return { ...before, listing: present.listing };
-  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing }] };
+  const { place, since, listing, ceded, earlier = [] } = before;
+  if (isDeepStrictEqual(place, present.place) && !ceded?.length) return { ...before, listing: present.listing };
+  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing, ceded, owner }] };
 }
