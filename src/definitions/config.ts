@@ -49,6 +49,8 @@ export interface Task {
   fault?: Error;
   /** For a table that a pattern in `tables` has matched: whether it was there when they were last listed. */
   match?: 'listed' | 'gone';
+  /** Its table with the schema, if a pattern has matched it without. */
+  qualified?: string;
   /** The tables that are kept from it, since they are another team's. */
   fence?: Fence;
 }
@@ -80,6 +82,8 @@ export interface Claim extends KnownTable {
   rank: number;
   /** Whether the task's query only draws on it, which gives its team no right to the rest of it. */
   isIndirect?: boolean;
+  /** The table that a pattern has matched under this plain name. */
+  qualified?: string;
   /** What its team's tasks claimed before each edit of their tables, the latest edit first. */
   earlier?: PastClaims[];
 }

@@ -166,3 +166,31 @@ test("a pattern with a schema goes on checking a table that has the name of a te
   });
   expect((await daemon.run('all.public.notes')).status).toBe('fail');
 });
+
+test.each([[{ hr: ['hr.*'], sales: ['*'] }], [{ sales: ['no*'], hr: ['hr.*'] }]])(
+  'patterns check tables of one name in two schemas, in the order of %j',
+  async (patterns) => {
+    const { sql, ...db } = await postgresDatabase();
+    await sql(
+      "create table notes as select 'ours' as shown; create schema hr; create table hr.notes as select 'secret' as shown",
+    );
+    const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
+    const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners } }));
+    for (const [owner, tables] of Object.entries(patterns))
+      await daemon.put(`/api/definitions/tasks/${owner}`, {
+        body: { source: 'db', owner, tables, rules: [RULE] },
+      });
+    for (const task of ['hr.hr.notes', 'sales.notes']) expect((await daemon.run(task)).status).toBe('fail');
+
+    const sales = await tokenClient(daemon, 'sales', 'steward', ['sales']);
+    const tried = (table) =>
+      sales.answer('POST', '/api/definitions/tasks/draft/try', {
+        body: { source: 'db', owner: 'sales', table, rules: [RULE] },
+      });
+    expect(await tried('hr.notes')).toMatch(FENCED);
+    await sql(`drop table notes; alter database ${new URL(db.url).pathname.slice(1)} set search_path = public, hr`);
+    expect(await tried('notes')).toMatch(FENCED);
+    await daemon.reload();
+    expect(await tried('notes')).toMatch(FENCED);
+  },
+);

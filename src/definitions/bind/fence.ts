@@ -4,14 +4,23 @@ import { fileMatcher, isGlob } from '../../sources/files/storage/matches.js';
 import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { RUN_DATE, tokensOf } from '../../sql/lexer.js';
 import { distinct, groupBy, memoized } from '../../support/collections.js';
-import type { Claim, Fence } from '../config.js';
+import type { Claim, Fence, Task } from '../config.js';
 import { excluderOf, isPattern, matcherOf } from './table-patterns.js';
 
 export interface TablePlace {
   source: string;
   table?: string;
+  /** What the source takes the table for, if that has no schema. */
+  qualified?: string;
   query?: string;
 }
+
+export const placeOf = ({ options: { source, table, query }, qualified }: Task): TablePlace => ({
+  source,
+  table,
+  qualified,
+  query,
+});
 
 /** It names neither the table nor the team, which may be private. */
 export const FENCED =
@@ -59,8 +68,14 @@ function nearTo(claims: Claim[], table = ''): Claim[] {
 }
 
 /** The closed claims that a name may stand for. */
-export const closedAt = ({ closed }: Fence, place: TablePlace): Claim[] =>
-  nearTo(closed, place.table).filter((claim) => mayMean(claim, place));
+export function closedAt({ closed }: Fence, place: TablePlace): Claim[] {
+  const { source, table, qualified } = place;
+  const isElsewhere = (claim: Claim): boolean =>
+    !!qualified && hasSchema(claim) && !mayMean(claim, { source, table: qualified });
+  return nearTo(closed, table).filter((claim) => mayMean(claim, place) && !isElsewhere(claim));
+}
+
+export const hasSchema = ({ table = '' }: Pick<TablePlace, 'table'>): boolean => nameParts(table).length > 1;
 
 /** Whether a pattern of `tables` may take in a table with one of these names, in whichever schema. */
 export const mayMatchAny = ({ table = '', among }: Claim, names: string[]): boolean =>
@@ -100,8 +115,16 @@ export const rankAgainst = (closed: Claim[], place: TablePlace): number =>
   Math.min(...closed.map((claim) => rankAt(claim, place, 'closed')));
 
 /** Whether nothing keeps the reader from the place, or it has a claim on it of that rank at least. */
-export const holds = ({ open }: Fence, place: TablePlace, needed: number): boolean =>
-  needed === Infinity || open.some((claim) => surelyMeans(claim, place) && rankAt(claim, place, 'open') <= needed);
+export function holds({ open }: Fence, place: TablePlace, needed: number): boolean {
+  if (needed === Infinity) return true;
+  const own = open.filter((claim) => surelyMeans(claim, place));
+  // The name has come to find a table of another schema than the pattern matched.
+  const strayed = own.filter(({ qualified }) => qualified && place.qualified && qualified !== place.qualified);
+  return own.some(
+    (claim) =>
+      !strayed.some(({ definition }) => definition === claim.definition) && rankAt(claim, place, 'open') <= needed,
+  );
+}
 
 /** As far as its name can tell. A run also finds the views on a table, and other paths to a file. */
 export const isFencedByName = (fence: Fence | undefined, place: TablePlace): boolean =>

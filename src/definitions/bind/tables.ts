@@ -1,7 +1,7 @@
 import { Unreachable } from '../../sources/faults.js';
 import { withSources } from '../../sources/open-sources.js';
 import type { ListedTable } from '../../sources/source.js';
-import { distinct } from '../../support/collections.js';
+import { distinct, distinctBy } from '../../support/collections.js';
 import { attempt, UserError, type Attempt } from '../../support/errors.js';
 import type { Config, Task } from '../config.js';
 import { excluderOf, inclusionsOf, isPattern, matcherOf, namesMatching } from './table-patterns.js';
@@ -12,8 +12,8 @@ export type Listings = Record<string, Listing>;
 interface Listing {
   source: string;
   tables: string[];
-  /** Of those that it names with their schema and that can do without it. */
-  plainNames?: string[];
+  /** Those of them that can be named both with their schema and without it. */
+  spellings?: Required<ListedTable>[];
 }
 
 interface Expansion {
@@ -48,14 +48,20 @@ export async function expandTables(
       continue;
     }
     const listed = (hasPatterns(task) && (await answers.get(source))) || { ok: true as const, value: [] };
+    const earlier = listingOf(task, known);
     const hasSchemas = !!config.sources.get(source)?.type.schemes;
-    const { tables, gone, faults } = expansionOf(task, listed, knownTables(task, known), hasSchemas);
+    const { tables, gone, faults } = expansionOf(task, listed, earlier?.tables ?? [], hasSchemas);
     const matchOf = (table: string): Task['match'] =>
       entries.includes(table) ? undefined : gone.includes(table) ? 'gone' : 'listed';
-    const plainNames = listed.ok ? plainNamesOf(tables, listed.value) : known[task.name]?.plainNames;
-    listings[task.name] = { source, tables, ...(plainNames?.length && { plainNames }) };
+    const spellings = spellingsOf(tables, [...(earlier?.spellings ?? []), ...(listed.ok ? listed.value : [])]);
+    listings[task.name] = { source, tables, ...(spellings.length && { spellings }) };
+    const qualifiedNames = new Map(spellings.map(({ plain, qualified }) => [plain, qualified]));
     tasks.push(
-      ...tables.map((table) => ({ ...taskFor(task, table), match: matchOf(table) })),
+      ...tables.map((table) => ({
+        ...taskFor(task, table),
+        match: matchOf(table),
+        qualified: qualifiedNames.get(table),
+      })),
       ...[...faults].map(([pattern, fault]) => ({ ...task, name: `${task.name}.${pattern}`, fault })),
     );
   }
@@ -65,14 +71,18 @@ export async function expandTables(
   return { config: { ...config, tasks: byName }, listings };
 }
 
-function plainNamesOf(tables: string[], listed: ListedTable[]): string[] {
+/** A plain name keeps the schema that it had first, though it finds another table while that one is away. */
+function spellingsOf(tables: string[], listed: ListedTable[]): Required<ListedTable>[] {
   const names = new Set(tables);
-  return listed.flatMap(({ plain, qualified }) => (plain && plain !== qualified && names.has(qualified) ? plain : []));
+  const all = listed.flatMap(({ qualified, plain = qualified }) =>
+    plain !== qualified && (names.has(plain) || names.has(qualified)) ? { plain, qualified } : [],
+  );
+  return distinctBy(all, ({ plain }) => plain);
 }
 
-function knownTables({ name, options: { was = name, source } }: Task, known: Listings): string[] {
+function listingOf({ name, options: { was = name, source } }: Task, known: Listings): Listing | undefined {
   const listing = [name, was].flatMap((key) => (Object.hasOwn(known, key) ? (known[key] ?? []) : []))[0];
-  return listing?.source === source ? listing.tables : [];
+  return listing?.source === source ? listing : undefined;
 }
 
 const hasPatterns = ({ options: { tables = [] } }: Task): boolean => inclusionsOf(tables).some(isPattern);

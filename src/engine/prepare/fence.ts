@@ -4,6 +4,7 @@ import {
   FENCED,
   filesNamedIn,
   givesRightTo,
+  hasSchema,
   holds,
   mayMatchAny,
   OPEN_IN_FILES,
@@ -15,7 +16,7 @@ import type { Claim, Fence, KnownTable } from '../../definitions/config.js';
 import { NoAnswer } from '../../sources/faults.js';
 import { isGlob } from '../../sources/files/storage/matches.js';
 import { OpenSources } from '../../sources/open-sources.js';
-import type { Source, TableRequest } from '../../sources/source.js';
+import type { ListedTable, Source, TableRequest } from '../../sources/source.js';
 import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { distinct, inTurn } from '../../support/collections.js';
@@ -124,8 +125,19 @@ async function mayReadTables({ source, request, query }: Opened, subqueries: str
     return holds(fence, place, Math.min(rankAgainst(closedAt(fence, place), place), ...below, matched, hidden));
   }
 
-  if (!(await mayRead({ source: name, table: request.table, query }, request))) return false;
+  const own = { source: name, table: request.table, query };
+  const mayBeElsewhere = !hasSchema(own) && closedAt(fence, own).some(hasSchema);
+  const listed = mayBeElsewhere ? await source.listTables?.() : undefined;
+  if (!(await mayRead({ ...own, qualified: qualifiedNameOf(request.table, listed) }, request))) return false;
   return (await inTurn(subqueries, (sql) => mayRead({ source: name, query: sql }, { query: sql }))).every(Boolean);
+}
+
+/** Undefined unless the name stands for just one of the tables, in any case. */
+function qualifiedNameOf(table = '', listed: ListedTable[] = []): string | undefined {
+  const [found, other] = listed.filter(
+    ({ plain }) => plain && !hasSchema({ table: plain }) && lastPartOf(plain) === lastPartOf(table),
+  );
+  return found?.plain === table && !other ? found.qualified : undefined;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { bindTask } from '../../definitions/bind/bind-task.js';
-import { isFencedByName } from '../../definitions/bind/fence.js';
+import { isFencedByName, placeOf } from '../../definitions/bind/fence.js';
 import { readLibrary } from '../../definitions/bind/library.js';
 import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
 import type { Task } from '../../definitions/config.js';
@@ -62,7 +62,7 @@ export class TrialsService {
     );
     const isOffered = (task: Task): boolean =>
       access.ofOwners(task.options.owner) !== 'none' &&
-      !(task.match && task.origin === 'dashboard' && isFencedByName(access.fence, task.options));
+      !(task.match && task.origin === 'dashboard' && isFencedByName(access.fence, placeOf(task)));
     const host = [...config.tasks.values()].find(
       (task) => (isTask ? task.definition === draft.name : task.name === on) && isOffered(task),
     );

@@ -6,6 +6,7 @@ import {
   isFencedByName,
   mayMean,
   OPEN_IN_FILES,
+  placeOf,
 } from '../../../definitions/bind/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Listings } from '../../../definitions/bind/tables.js';
@@ -52,7 +53,9 @@ function rankOf({ origin, isDeleted, since }: Claimant, isOfTeam: boolean): numb
 
 function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition): Claim[] {
   const { name: definition, owner, origin, place, listing, ceded = [] } = claimant;
-  const { tables: listed = [], plainNames = [] } = (place.tables && type.schemes && listing) || {};
+  const { tables: listed = [], spellings = [] } = (place.tables && type.schemes && listing) || {};
+  const gone = new Set<string | undefined>(ceded);
+  const spelled = new Set(spellings.flatMap(({ plain, qualified }) => [plain, qualified]));
   const [{ table, tables = [], query }, isFiles] = [place, !type.schemes];
   const own = { definition, owner, origin, source, isFiles, read: {}, bound: [], rank: rankOf(claimant, !!owner) };
   const named = [...(table ? [table] : []), ...inclusionsOf(tables).filter((entry) => !isPattern(entry))];
@@ -60,9 +63,14 @@ function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition):
   const drawnOn = !query ? [] : isFiles ? filesNamedIn(query) : tablesReadBy(query).map((parts) => parts.join('.'));
   const among = [...tables, ...ceded.map((one) => `!${one}`)];
   const claims: Claim[] = [
-    ...distinct([...named, ...listed]).map((one) => ({ ...own, table: one })),
-    // As patterns, these stand for no table of another schema.
-    ...plainNames.map((one) => ({ ...own, table: one, among: [one] })),
+    ...distinct([...named, ...listed.filter((one) => !spelled.has(one))]).map((one) => ({ ...own, table: one })),
+    ...spellings
+      .filter(({ plain, qualified }) => !gone.has(plain) && !gone.has(qualified))
+      // As a pattern, the plain name stands for no table of another schema.
+      .flatMap(({ plain, qualified }) => [
+        { ...own, table: qualified },
+        { ...own, table: plain, among: [plain], qualified },
+      ]),
     ...inclusionsOf(tables)
       .filter(isPattern)
       .map((pattern) => ({ ...own, table: pattern, among })),
@@ -71,7 +79,6 @@ function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition):
       .filter(Boolean)
       .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
   ];
-  const gone = new Set<string | undefined>(ceded);
   return claims.filter((claim) => !gone.has(claim.table));
 }
 
@@ -180,7 +187,7 @@ export function withFences(config: Config, claimed: Claimed): Config {
   const tasks = [...config.tasks.values()].flatMap((task) => {
     if (task.origin === 'file') return task;
     const fence = fenceOfTask(claimed, task);
-    return task.match && isFencedByName(fence, task.options) ? [] : { ...task, fence };
+    return task.match && isFencedByName(fence, placeOf(task)) ? [] : { ...task, fence };
   });
   return { ...config, tasks: new Map(tasks.map((task) => [task.name, task])) };
 }
