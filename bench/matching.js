@@ -72,6 +72,8 @@ if (part === 'speed') {
     'restaurants',
     'suppliers',
     'vehicles',
+    'invoices',
+    'jobs',
   ])
     for (const share of [0.1, 0.005, 0])
       figures[`${kind}, ${100 * share}% copied`] = await match(generated(kind, 10_000, share, SEED));

@@ -1,6 +1,7 @@
 // Generated tables whose true duplicates are known. Each row starts with the number of the thing that it describes.
 import { seededRandom } from '../../dist/support/random.js';
 import { restaurants, suppliers, vehicles } from './held-out.js';
+import { invoices, jobs } from './held-out-more.js';
 import { contacts, voters } from './look-alikes.js';
 
 const SOUNDS = ['bcdfghjklmnprstvwz', 'aeiou', 'lnrstm'];
@@ -189,7 +190,20 @@ function papers(make, count, share) {
   return { fields: ['title', 'authors', 'venue', 'year'], rows };
 }
 
-const KINDS = { people, companies, numbered, products, papers, voters, contacts, restaurants, suppliers, vehicles };
+const KINDS = {
+  people,
+  companies,
+  numbered,
+  products,
+  papers,
+  voters,
+  contacts,
+  restaurants,
+  suppliers,
+  vehicles,
+  invoices,
+  jobs,
+};
 
 /** `share` of the things have copies. */
 export const generated = (kind, count, share, seed = 1) => KINDS[kind](new Maker(seed), count, share);
