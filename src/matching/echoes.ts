@@ -1,3 +1,4 @@
+import { sum } from '../support/collections.js';
 import { Level } from './likeness.js';
 import { NONE, type Vocabulary } from './vocabulary.js';
 
@@ -5,6 +6,8 @@ import { NONE, type Vocabulary } from './vocabulary.js';
 const SHORTEST = 3;
 /** How many records show which fields repeat others, and the share of them that must. */
 const [GLANCE, USUAL] = [1000, 0.4];
+/** Any two texts of one language have words in common. A repeat has so many times more letters than that. */
+const OVER_CHANCE = 2;
 
 type ValueOf = (record: number, field: number) => number;
 
@@ -24,17 +27,8 @@ export class Echoes {
     const stride = Math.ceil(size / GLANCE);
     const seen = Array.from({ length: Math.ceil(size / stride) || 0 }, (_, index) => index * stride);
     const fields = Array.from({ length: width }, (_, field) => field);
-    const isUsual = (field: number, source: number): boolean => {
-      const filled = seen.filter((record) => valueOf(record, field) !== NONE && valueOf(record, source) !== NONE);
-      const repeats = (record: number): boolean => {
-        const [text, part] = [this.textOf(record, field), this.textOf(record, source)];
-        const isLonger = text.length > part.length || (text === part && field > source);
-        return isLonger && this.wordsOf(record, source).some((word) => word.length >= SHORTEST && text.includes(word));
-      };
-      return filled.filter(repeats).length > USUAL * filled.length;
-    };
     for (const field of fields) {
-      const sources = fields.filter((source) => source !== field && isUsual(field, source));
+      const sources = fields.filter((source) => source !== field && this.isUsual(seen, field, source));
       if (sources.length) this.sources.set(field, sources);
     }
   }
@@ -54,6 +48,25 @@ export class Echoes {
         else if (level <= Level.part) levels[field] = Level.number;
       }
     }
+  }
+
+  /** Whether the field often has words of its own record's source, and not just as many of another record's. */
+  private isUsual(seen: number[], field: number, source: number): boolean {
+    const filled = seen.filter(
+      (record) => this.valueOf(record, field) !== NONE && this.valueOf(record, source) !== NONE,
+    );
+    const repeats = (record: number, place: number): boolean => {
+      const [text, part] = [this.textOf(record, field), this.textOf(record, source)];
+      if (text.length <= part.length && (text !== part || field < source)) return false;
+      const foundOf = (one: number): number =>
+        sum(
+          this.wordsOf(one, source).map((word) => (word.length >= SHORTEST && text.includes(word) ? word.length : 0)),
+        );
+      // Far off, since neighbours in a sorted table are alike.
+      const stranger = filled[(place + (filled.length >> 1)) % filled.length] as number;
+      return foundOf(record) > (this.textOf(stranger, source) === part ? 0 : OVER_CHANCE * foundOf(stranger));
+    };
+    return filled.filter(repeats).length > USUAL * filled.length;
   }
 
   /** Whether the source has a word of its own in each record, and the field follows it. */

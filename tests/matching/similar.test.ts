@@ -304,6 +304,17 @@ describe('a field that repeats others', () => {
     expect(await f1Of(withField(table, (given, family) => `${given} ${family}`))).toBeCloseTo(await f1Of(table), 2);
   });
 
+  test('is not one that only has the common words of another text', async () => {
+    const random = seededRandom(1);
+    const prose = (length) => Array.from({ length }, () => `w${Math.floor(3000 ** random())}rd`).join(' ');
+    const [summary, body] = [prose(20), prose(30)];
+    const rows = new Rows([0, 1].map(() => (text) => plainWords(text, 'text')));
+    for (const word of ['crimson', 'yellow']) rows.add([`${summary} ${word}`, `${body} ${word}`]);
+    for (let row = 0; row < 200; row++) rows.add([prose(20), prose(30)]);
+    const { records } = await inSlices(rows.collapsed(() => ''));
+    expect(records.compare(0, 1)).toEqual(records.explain(0, 1));
+  });
+
   test('is still given as a reason, and leaves equal rows equal', async () => {
     const names = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Ravi Kumar'];
     const matches = await matchesOf(names.map((name) => [name, name.split(' ')[1]!, name]));
