@@ -18,6 +18,8 @@ type ValueOf = (record: number, field: number) => number;
 export class Echoes {
   /** For each field that repeats others, those others. */
   private readonly sources = new Map<number, number[]>();
+  /** Those that usually say nothing more, as a slug does beside a title. */
+  readonly copies = new Set<number>();
 
   constructor(
     private readonly vocabulary: Vocabulary,
@@ -29,7 +31,11 @@ export class Echoes {
     const fields = Array.from({ length: width }, (_, field) => field);
     for (const field of fields) {
       const sources = fields.filter((source) => source !== field && this.isUsual(seen, field, source));
-      if (sources.length) this.sources.set(field, sources);
+      if (!sources.length) continue;
+      this.sources.set(field, sources);
+      const filled = seen.filter((record) => valueOf(record, field) !== NONE);
+      const rests = filled.map((record) => this.restOf(record, field, sources));
+      if (2 * rests.filter(Boolean).length < filled.length) this.copies.add(field);
     }
   }
 

@@ -74,10 +74,15 @@ export class Records {
     });
   }
 
+  /** Whether the field only repeats others, and so is no further one. */
+  isCopy(field: number): boolean {
+    return this.echoes.copies.has(field);
+  }
+
   /** The only field that tells records apart, if its values are long enough for two slips to leave them `close`. */
   loneField(): number | undefined {
     const sizes = this.counts.map((counts) => counts.reduce((size, count) => size + Math.sign(count), 0));
-    const [field, other] = sizes.flatMap((size, place) => (size > FEW_VALUES ? place : []));
+    const [field, other] = sizes.flatMap((size, place) => (size > FEW_VALUES && !this.isCopy(place) ? place : []));
     if (field === undefined || other !== undefined) return undefined;
     let long = 0;
     for (let record = 0; record < this.size; record++)

@@ -23,6 +23,8 @@ function recurrenceIn(counts: Int32Array): number {
 export class Scorer {
   /** The fields that any record fills. */
   private readonly used: number[];
+  /** How many of those do not just repeat others. */
+  private readonly breadth: number;
   private readonly recurrences: number[];
 
   constructor(
@@ -30,6 +32,7 @@ export class Scorer {
     private readonly model: Model,
   ) {
     this.used = records.counts.flatMap((_, field) => (records.filledIn(field) ? field : []));
+    this.breadth = this.used.filter((field) => !records.isCopy(field)).length;
     this.recurrences = records.counts.map(recurrenceIn);
   }
 
@@ -65,12 +68,12 @@ export class Scorer {
   }
 
   private restsOnTooLittle(levels: Level[]): boolean {
-    const { records, model, used } = this;
+    const { records, model, breadth } = this;
     const field = levels.findIndex(isAlike);
     if (field < 0 || this.isOnlyVaguelyAlike(levels)) return true;
     if (levels.findLastIndex(isAlike) !== field) return false;
     // One field of many proves nothing, though in a small table any value looks rare.
-    if (used.length > 2 && levels.filter((level) => level !== Level.missing).length < 2) return true;
+    if (breadth > 2 && levels.filter((level) => level !== Level.missing).length < 2) return true;
     // Nor does one that strangers share as a rule, such as a maker, where another is plainly different.
     const sharers = (model.u[field]?.[Level.same] as number) * records.filledIn(field);
     return sharers > 1 && levels.some((level) => level >= Level.faint);

@@ -315,6 +315,13 @@ describe('a field that repeats others', () => {
     expect(records.compare(0, 1)).toEqual(records.explain(0, 1));
   });
 
+  const NAMES = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Amara Okafor', 'Luis Moreno', 'Jonathan Whitfield'];
+
+  test.each([1, 2])('leaves a slip in the only other field a slip, beside %i slugs', async (slugs) => {
+    const withSlugs = (name) => name + `|${name.toLowerCase().replace(' ', '-')}`.repeat(slugs);
+    expect(await clustersOf([...NAMES, 'Jonathan Whitfeild'].map(withSlugs))).toEqual([[5, 6]]);
+  });
+
   test('is still given as a reason, and leaves equal rows equal', async () => {
     const names = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Ravi Kumar'];
     const matches = await matchesOf(names.map((name) => [name, name.split(' ')[1]!, name]));
