@@ -1,4 +1,4 @@
-import { sum } from '../support/collections.js';
+import { distinct, sum } from '../support/collections.js';
 import { Level } from './likeness.js';
 import { NONE, type Vocabulary } from './vocabulary.js';
 
@@ -20,6 +20,8 @@ export class Echoes {
   private readonly sources = new Map<number, number[]>();
   /** Those that usually say nothing more, as a slug does beside a title. */
   readonly copies = new Set<number>();
+  /** Those that mostly say something of their own, as an address does beside its town. */
+  private readonly telling = new Set<number>();
 
   constructor(
     private readonly vocabulary: Vocabulary,
@@ -36,6 +38,9 @@ export class Echoes {
       const filled = seen.filter((record) => valueOf(record, field) !== NONE);
       const rests = filled.map((record) => this.restOf(record, field, sources));
       if (2 * rests.filter(Boolean).length < filled.length) this.copies.add(field);
+      const lengthOf = (texts: string[]): number => sum(texts.map(({ length }) => length));
+      if (2 * lengthOf(distinct(rests)) > lengthOf(filled.map((record) => this.textOf(record, field))))
+        this.telling.add(field);
     }
   }
 
@@ -48,7 +53,8 @@ export class Echoes {
       if (!one && !other) levels[field] = Level.missing;
       else if (level !== Level.same && (one === other || level <= Level.part)) {
         const echoed = sources.filter((source) => this.isEchoed(a, b, field, source)).map((source) => levels[source]);
-        if (!echoed.length) continue;
+        // A slip that is written twice takes nothing from what else such a field shows.
+        if (!echoed.length || (this.telling.has(field) && echoed.every((one) => one === Level.typo))) continue;
         // Another word or number that is written twice is meant so, however alike the rest makes them look.
         if (one === other && !echoed.includes(Level.number)) levels[field] = Level.missing;
         else if (level <= Level.part) levels[field] = Level.number;

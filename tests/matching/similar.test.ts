@@ -322,6 +322,16 @@ describe('a field that repeats others', () => {
     expect(await clustersOf([...NAMES, 'Jonathan Whitfeild'].map(withSlugs))).toEqual([[5, 6]]);
   });
 
+  test.each(['5 Beacon Hill, Exetr|Exetr', '5 Beacn Hill, Exetr|Exetr'])(
+    'keeps what else it says: %s',
+    async (copy) => {
+      const homes = [...STRANGERS, '|||5 Beacon Hill|Exeter'].map((line) =>
+        line.replace(/.*\|(.+)\|(.+)/, '$1, $2|$2'),
+      );
+      expect(await clustersOf([...homes, copy])).toEqual([[5, 6]]);
+    },
+  );
+
   test('is still given as a reason, and leaves equal rows equal', async () => {
     const names = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Ravi Kumar'];
     const matches = await matchesOf(names.map((name) => [name, name.split(' ')[1]!, name]));
