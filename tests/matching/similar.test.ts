@@ -351,6 +351,17 @@ test.each([
   expect(standardiser(Object.entries(scheme))(text)).toBe(rewritten);
 });
 
+test('the signs of a variant are a part of it', () => {
+  const scheme = { 'C++': 'cpp', 'C#': 'csharp', 'S20+': 'S20 Plus', 'A+': 'positive', 'A-': 'negative', '-1': 'none' };
+  const texts = ['C++, C# or C', 'S20 or S20+', 'A+, A-, A-team', '-1, 1, 2-1'];
+  expect(texts.map(standardiser(Object.entries(scheme)))).toEqual([
+    'cpp, csharp or C',
+    'S20 or S20 Plus',
+    'positive, negative, A-team',
+    'none, 1, 2-1',
+  ]);
+});
+
 test('a plus after a word is a word', () => {
   const texts = ['Galaxy S20+', 'Galaxy S20 Plus', 'C++', '+44 20', 'a+b'];
   expect(texts.map((text) => plainWords(text, 'text').join(' '))).toEqual([
