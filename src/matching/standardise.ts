@@ -1,4 +1,4 @@
-import { groupBy } from '../support/collections.js';
+import { distinct, groupBy } from '../support/collections.js';
 import { wordsOf } from './match-code.js';
 
 const LONGEST_PHRASE = 6;
@@ -29,7 +29,10 @@ function signsAround(text: string, { start, end }: Span): { before: string; afte
  * stays as it is written, with its signs.
  */
 export function standardiser(pairs: Iterable<readonly [variant: string, standard: string]>): (text: string) => string {
-  const all = [...pairs].flatMap(([variant, standard]) => {
+  const given = [...pairs];
+  // A standard form stands for itself, or a variant within it would make `New New York`.
+  const own = distinct(given.map(([, standard]) => standard)).map((standard) => [standard, standard] as const);
+  const all = [...own, ...given].flatMap(([variant, standard]) => {
     const words = wordsIn(variant);
     const span = { start: words[0]?.start ?? 0, end: words.at(-1)?.end ?? 0 };
     const plain = plainOf(variant);

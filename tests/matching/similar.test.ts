@@ -362,6 +362,11 @@ test('the signs of a variant are a part of it', () => {
   ]);
 });
 
+test('a standard form that holds its own variant stays as it is', () => {
+  const texts = ['Kuala Lumpur', 'Lumpur'];
+  expect(texts.map(standardiser([['Lumpur', 'Kuala Lumpur']]))).toEqual(['Kuala Lumpur', 'Kuala Lumpur']);
+});
+
 test('a plus after a word is a word', () => {
   const texts = ['Galaxy S20+', 'Galaxy S20 Plus', 'C++', '+44 20', 'a+b'];
   expect(texts.map((text) => plainWords(text, 'text').join(' '))).toEqual([
