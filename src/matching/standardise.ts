@@ -2,11 +2,12 @@ import { distinct, groupBy } from '../support/collections.js';
 import { wordsOf } from './match-code.js';
 
 const LONGEST_PHRASE = 6;
-const WORD = /[\p{L}\p{M}\p{N}'’]+|&/gu;
+/** Chinese has no spaces, so each character is a word. */
+const WORD = /\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}'’])+|&/gu;
 /** Those that tell `C#` from `C++`, `A+` from `A-` and `-1` from `1`. Between two words they only join them. */
 const SIGNS = { before: /(?<![\p{L}\p{N}])[-−](?=\d)/uy, after: /[-−+#]+(?![-−+#\p{L}\p{N}])/uy };
 
-const plainOf = (text: string): string => wordsOf(text, 'text').join(' ');
+const plainOf = (text: string): string => wordsOf(text.replace(/\p{sc=Han}/gu, ' $& '), 'text').join(' ');
 
 interface Span {
   start: number;
@@ -36,12 +37,13 @@ export function standardiser(pairs: Iterable<readonly [variant: string, standard
     const words = wordsIn(variant);
     const span = { start: words[0]?.start ?? 0, end: words.at(-1)?.end ?? 0 };
     const plain = plainOf(variant);
-    return plain ? { plain, standard, ...signsAround(variant, span) } : [];
+    return plain ? { plain, standard, length: words.length, ...signsAround(variant, span) } : [];
   });
   if (!all.length) return (text) => text;
   // The last that fits wins, which is the one with the most signs.
   all.sort((a, b) => (a.before + a.after).length - (b.before + b.after).length);
   const forms = groupBy(all, ({ plain }) => plain);
+  const longest = all.reduce((most, { length }) => Math.max(most, length), LONGEST_PHRASE);
   const firstWords = new Set([...forms.keys()].map((variant) => variant.split(' ')[0]));
 
   function variantAt(text: string, { start, end }: Span): (Span & { standard: string }) | undefined {
@@ -63,7 +65,7 @@ export function standardiser(pairs: Iterable<readonly [variant: string, standard
     let [rewritten, done] = ['', 0];
     for (const [place, { start }] of words.entries()) {
       if (start < done) continue;
-      const phrases = words.slice(place, place + LONGEST_PHRASE);
+      const phrases = words.slice(place, place + longest);
       const found = phrases.map(({ end }) => variantAt(text, { start, end })).findLast(Boolean);
       if (found) [rewritten, done] = [rewritten + text.slice(done, found.start) + found.standard, found.end];
     }

@@ -367,6 +367,11 @@ test('a standard form that holds its own variant stays as it is', () => {
   expect(texts.map(standardiser([['Lumpur', 'Kuala Lumpur']]))).toEqual(['Kuala Lumpur', 'Kuala Lumpur']);
 });
 
+test('a scheme finds its variants within Chinese text', () => {
+  const rewrite = standardiser(Object.entries({ 有限责任公司: '有限公司', 中国石油化工集团: '中石化' }));
+  expect(['华为技术有限责任公司', '中国石油化工集团北京'].map(rewrite)).toEqual(['华为技术有限公司', '中石化北京']);
+});
+
 test('a plus after a word is a word', () => {
   const texts = ['Galaxy S20+', 'Galaxy S20 Plus', 'C++', '+44 20', 'a+b'];
   expect(texts.map((text) => plainWords(text, 'text').join(' '))).toEqual([
