@@ -1,5 +1,5 @@
 import { doubleMetaphone } from 'double-metaphone';
-import { plainDate, plainIpAddress, plainNumber, signedWords } from './notation.js';
+import { plainDate, plainNumber, signedWords, withFullIpAddresses } from './notation.js';
 
 export const MATCH_TYPES = ['name', 'organization', 'address', 'text', 'phone', 'email'] as const;
 export type MatchType = (typeof MATCH_TYPES)[number];
@@ -51,12 +51,12 @@ export function matchCodes(value: string, type: MatchType, sensitivity: Sensitiv
 export function plainWords(value: string, type: MatchType): string[] {
   if (type === 'phone') return [phoneCode(value, 'medium')];
   // A refund is not its payment, nor is 1.5 15.
-  const numbers = plainNumber(value.trim()) ?? plainDate(value.trim()) ?? plainIpAddress(value.trim());
+  const numbers = plainNumber(value.trim()) ?? plainDate(value.trim());
   if (numbers) return numbers;
   if (type === 'email') return wordsOf(emailCode(value, 'medium'), type);
   // An S20+ is not an S20. Chinese has no spaces, and each character says about as much as a word.
   const spaced = (text: string): string => text.replace(PLUS_AFTER_WORD, ' plus ').replace(/\p{sc=Han}/gu, ' $& ');
-  return signedWords(value, (text) => wordsOf(spaced(text), type));
+  return signedWords(withFullIpAddresses(value), (text) => wordsOf(spaced(text), type));
 }
 
 export function wordsOf(value: string, type: MatchType): string[] {

@@ -5,7 +5,8 @@ const DEBIT = /^(?=.*(?:\p{Sc}|\d[.,]\d))(?:\((.+)\)|(.+)-)$/u;
 const MINUS = /(?<=^|[^\d) ] |[(=:\p{Sc}])[-−–](?=\p{Sc}?\d)/gu;
 const YEAR_FIRST = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?$/;
 const YEAR_LAST = /^(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{4})$/i;
-const IP_ADDRESS = /^([0-2]?\d?\d)\.([0-2]?\d?\d)\.([0-2]?\d?\d)\.([0-2]?\d?\d)$/;
+/** A phone number starts with a zero, and four pairs may be one too, which cannot be split in another way. */
+const IP_ADDRESS = /(?<![\d.+])(?!0|(?:\d\d\.){3}\d\d(?!\d))[12]?\d?\d(?:\.[0-2]?\d?\d){3}(?!\.?\d)/g;
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 /** A number without what only dresses it, as `$1,200.50` is `1200.5`. */
@@ -43,12 +44,9 @@ export function plainDate(text: string): string[] | undefined {
   return month && day && year ? padded([year, `${month}`, day]) : undefined;
 }
 
-/** With its groups at full width, since the dots of a long number are passed over: `192.168.1.11` is not `192.168.11.1`. */
-export function plainIpAddress(text: string): string[] | undefined {
-  const groups = IP_ADDRESS.exec(text)?.slice(1);
-  // Four pairs may be a phone number, and cannot be split in another way.
-  return groups?.some(({ length }) => length !== 2) ? groups.map((group) => group.padStart(3, '0')) : undefined;
-}
+/** Each as one word, with its groups at full width, since dots and order are passed over: `192.168.1.11` is not `192.168.11.1`. */
+export const withFullIpAddresses = (text: string): string =>
+  text.replace(IP_ADDRESS, (address) => address.replace(/(\d+)\.?/g, (_, group: string) => group.padStart(3, '0')));
 
 /** Whether the digits of a date are those of one with the year last, by either custom. */
 export function isSameDate(date: string, yearLast: string): boolean {

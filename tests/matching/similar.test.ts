@@ -287,6 +287,18 @@ test('the dots of an IP address count, and those of a phone number do not', asyn
   ]);
 });
 
+test.each(['IP/24', 'IP:8080', 'host IP'])('the dots of an IP address count in %s too', async (form) => {
+  const hosts = ['192.168.1.11', '192.168.11.1', '10.1.110.25', '10.11.10.25'];
+  expect(await clustersOf(hosts.map((host) => form.replace('IP', host)))).toEqual([]);
+});
+
+test('a Swiss or Belgian phone number is no IP address', async () => {
+  expect(await clustersOf(['079.123.45.67', '079 123 45 67', '02.201.98.76', '02 201 98 76'])).toEqual([
+    [0, 1],
+    [2, 3],
+  ]);
+});
+
 test('strangers that lack a serial number do not hide the duplicates that share one', async () => {
   expect(await f1Of(generated('vehicles', 10_000, 0.1, 1))).toBeGreaterThan(0.94);
 });
