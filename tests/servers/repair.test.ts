@@ -155,6 +155,16 @@ describe.each(SERVERS)('on $name', (server) => {
     expect(project.read('again.sql')).not.toMatch(/^update/m);
   });
 
+  test('a single float is proposed with all of its digits', async () => {
+    const usual = [1234567, 48.856613, 0.1, -1.2345678e-20, 3.4028234e38, 1000.00006, 0];
+    const rows = usual.flatMap((value, k) => [value, value, 5].map((v, at) => [3 * k + at, k, v]));
+    const db = await database('id int, k int, v float(24)', rows);
+    const project = projectOn(db, { usual: dependency('k', 'v') });
+    await apply(db, await scriptOf(project));
+    expect(await db.sql('select k from t group by k having min(v) <> max(v)')).toEqual([]);
+    expect(await failing(project)).toEqual([]);
+  });
+
   test('a row that was edited since is left alone, whatever the collation takes for the same', async () => {
     const rows = Array.from({ length: 8 }, (_, id) => [id, '602', id < 6 ? 'Bmo' : 'Brno', id === 4 ? null : 'CZ']);
     const usual = Array.from({ length: 9 }, (_, id) => [10 + id, '602', 'Brno', 'CZ']);

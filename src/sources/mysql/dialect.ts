@@ -65,7 +65,7 @@ export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone
     text,
     instant: (time) => sql`timestamp ${singleQuoted(String(time.setZone(zone).toSQL({ includeOffset: false })))}`,
     asText: (value, column) =>
-      sql`(convert(${column.nativeType === 'binary' ? sql`hex(${value})` : native(value, column)} using utf8mb4) ${exactly})`,
+      sql`(convert(${column.nativeType === 'binary' ? sql`hex(${value})` : column.float === 'single' ? inFull(value) : native(value, column)} using utf8mb4) ${exactly})`,
     native,
     matches,
     replace,
@@ -93,6 +93,17 @@ export function mysqlDialect({ isMariaDb, modes, knowsZone }: ServerTraits, zone
     // Long text is sorted by its start alone, and joined without an index.
     textKey: (value) => sql`cast(unhex(sha2(${value}, 256)) as binary(32))`,
   };
+}
+
+/** The server prints six digits of a single float, where it may take nine to give the same float back. */
+function inFull(float: Sql): Sql {
+  const double = sql`cast(${float} as double)`;
+  const rounded = (digits: number): Sql => sql`round(${double}, ${digits - 1} - floor(log10(abs(${double}))))`;
+  const tries = [float, rounded(7), rounded(8)].map(
+    (value) => sql`when cast(concat(${value}) as float) = ${float} then concat(${value})`,
+  );
+  // Rounded up, the largest float would be out of range.
+  return sql`(case when abs(${float}) > 3.4028234e38 then concat(${double}) ${joined(tries, sql` `)} else concat(${rounded(9)}) end)`;
 }
 
 /** Moves a UTC time to the zone's clock by looking its offset up in a list, so that no zone tables are needed. */
