@@ -17,6 +17,10 @@ export interface PlainSpelling {
   isCanonical: boolean;
 }
 
+/** Whether a plain select may round its values or pad them, so that only `asText` gives them as they are meant. */
+export const isAlteredInPrint = ({ float, fullType = '' }: Column): boolean =>
+  float === 'single' || /^character\(\d+\)$/.test(fullType);
+
 export interface Column {
   name: string;
   /** Text, for a column of an own type. */

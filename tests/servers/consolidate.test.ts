@@ -95,6 +95,23 @@ describe.each(DATABASES)('on $name', ({ create }) => {
     expect(Object.values((await db.sql('select big, small from best'))[0]).map(Number)).toEqual([1e300, 1e-40]);
   });
 
+  test.each([TWINS, { same: { kind: 'reconcile', with: [{ name: 'feed', source: 'data', table: 'feed.csv' }] } }])(
+    'a single float keeps its digits, and char(n) loses its padding, under %j',
+    async (rules) => {
+      const { project, consolidate, cells } = await setUp(
+        [
+          'create table people (id char(4), name char(12), lat float(24), n float(24))',
+          "insert into people values ('a', 'Jon Smith', 48.856613, 1234567)",
+        ],
+        rules,
+      );
+      project.write({ 'feed.csv': 'id,name\na,Jon Smith\n' });
+      expect(await consolidate()).toContain('1 new');
+      const [id, name, ...numbers] = (await cells('id, name, lat, n'))[0]!.split('|');
+      expect([id, name, ...numbers.map(Number)]).toEqual(['a', 'Jon Smith', 48.856613, 1234567]);
+    },
+  );
+
   test('it is all or nothing, in a table of your own too', async () => {
     const { db, consolidate, cells } = await setUp([
       'create table people (id int, name varchar(30))',

@@ -1,6 +1,8 @@
 import { ROW } from '../../../fields/bound-table.js';
+import { namesOf } from '../../../fields/columns.js';
 import type { FieldSql } from '../../../fields/field-sql.js';
 import { expressionsOf, readFrom, type SelectedColumn, type TableRowSet } from '../../../metrics/row-set.js';
+import { isAlteredInPrint } from '../../../sql/column.js';
 import { isNull, oneOrZero } from '../../../sql/predicate.js';
 import { added, bare, joined, sql, type Sql } from '../../../sql/sql.js';
 import { runsOf } from '../../../support/collections.js';
@@ -35,10 +37,12 @@ export async function candidatesByCluster(
     sensitive: false,
     sql: sql`row_number() over (order by ${joined([...orderings, fullness, ...expressionsOf(rowSet.key)])})`,
   };
-  const filled = rowSet.columns.map((column, index) => ({
-    ...column,
-    sql: sql`case when ${(columns[index] as FieldSql).missing} then null else ${column.sql} end`,
-  }));
+  const altered = namesOf(table.table.columns.filter(isAlteredInPrint));
+  const filled = rowSet.columns.map((column, index) => {
+    const { missing, present } = columns[index] as FieldSql;
+    const value = altered.includes(column.name) ? present : column.sql;
+    return { ...column, sql: sql`case when ${missing} then null else ${value} end` };
+  });
   const { rows } = await clustered(options, { ...rowSet, columns: [rank, ...filled] }, { ...context, wholeRows: true });
   const [ranked, ...selected] = expressionsOf(rows.columns) as [Sql, ...Sql[]];
   const orderBy = [sql`coalesce(${CLUSTER}, ${ROW}.assay_row)`, sql`cast(${ranked} as bigint)`];

@@ -4,6 +4,7 @@ import { rawColumn, type TableRowSet } from '../../../metrics/row-set.js';
 import type { Staged } from '../../../metrics/stage.js';
 import { Field, Table, Text, Threshold } from '../../../options/decorators.js';
 import type { Scratch } from '../../../sources/duckdb/scratch.js';
+import { isAlteredInPrint } from '../../../sql/column.js';
 import { distinct, distinctBy } from '../../../support/collections.js';
 import { UserError } from '../../../support/errors.js';
 import { inCommonType, type Place } from '../../common-type.js';
@@ -51,7 +52,10 @@ export async function sidesOf(
     all.map(async (field) => {
       const holders = rowSets.filter(({ table }) => !isOptional(field) || table.has(field));
       const places = (holders.length ? holders : [rows]).map((holder): Place => [holder, field]);
-      const values = await inCommonType(places, true);
+      const typed = await inCommonType(places, true);
+      const values = isLenient
+        ? await Promise.all(typed.map((value, index) => unaltered(value, places[index] as Place)))
+        : typed;
       return new Map(holders.map((holder, index) => [holder, values[index]]));
     }),
   );
@@ -74,6 +78,12 @@ export async function sidesOf(
     });
   }
   return { sides: sides as [Side, ...Side[]], fields, scratch };
+}
+
+/** For a value that is written to a best record. */
+async function unaltered(value: FieldSql, [{ table, source }, field]: Place): Promise<FieldSql> {
+  const column = await table.columnOf(field);
+  return isAlteredInPrint(column) ? { ...value, raw: source.dialect.asText(value.raw, column) } : value;
 }
 
 function usualFields(rowSets: TableRowSet[], key: string[], isLenient: boolean): string[] {
