@@ -31,7 +31,7 @@ const GENERATION = `${inAnyCase(either('jr sr jnr snr ii iii iv 2nd 3rd'))}\\.?`
 const DEGREE = `${either('Ph\\.?_?D PHD phd M\\.?D J\\.?D DDS DVM CPA R\\.?N MBA [BM]Sc CSc LL\\.?[BM] Esq ESQ [CMO]BE [KQ]C')}\\.?`;
 const OFFICE = either('C[EFIMOT]O [ES]?VP');
 /** After a comma, where it would otherwise pass for a given name. */
-const JOB = `(?:[A-Za-z]+ )?${inAnyCase(either('director manager president chairman founder owner partner secretary treasurer engineer consultant officer'))}`;
+const JOB = `(?:[A-Za-z]+[ -]){0,2}${inAnyCase(either('director manager president chairman founder owner partner secretary treasurer engineer consultant officer'))}(?: of [A-Za-z ]+)?`;
 
 const PARTICLES = 'van von vom der den de del della di da dos das du la le ter ten zu bin binti ibn st\\.?';
 /** With a capital, these are more often a given name. */
