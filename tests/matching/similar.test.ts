@@ -287,6 +287,18 @@ test('the dots of an IP address count, and those of a phone number do not', asyn
   ]);
 });
 
+test.each(['IP/24', 'IP:8080', 'host IP'])('the dots of an IP address count in %s too', async (form) => {
+  const hosts = ['192.168.1.11', '192.168.11.1', '10.1.110.25', '10.11.10.25'];
+  expect(await clustersOf(hosts.map((host) => form.replace('IP', host)))).toEqual([]);
+});
+
+test('a Swiss or Belgian phone number is no IP address', async () => {
+  expect(await clustersOf(['079.123.45.67', '079 123 45 67', '02.201.98.76', '02 201 98 76'])).toEqual([
+    [0, 1],
+    [2, 3],
+  ]);
+});
+
 test('strangers that lack a serial number do not hide the duplicates that share one', async () => {
   expect(await f1Of(generated('vehicles', 10_000, 0.1, 1))).toBeGreaterThan(0.94);
 });
@@ -303,6 +315,34 @@ describe('a field that repeats others', () => {
     const table = generated('voters', 3000, 0.1, 1);
     expect(await f1Of(withField(table, (given, family) => `${given} ${family}`))).toBeCloseTo(await f1Of(table), 2);
   });
+
+  test('is not one that only has the common words of another text', async () => {
+    const random = seededRandom(1);
+    const prose = (length) => Array.from({ length }, () => `w${Math.floor(3000 ** random())}rd`).join(' ');
+    const [summary, body] = [prose(20), prose(30)];
+    const rows = new Rows([0, 1].map(() => (text) => plainWords(text, 'text')));
+    for (const word of ['crimson', 'yellow']) rows.add([`${summary} ${word}`, `${body} ${word}`]);
+    for (let row = 0; row < 200; row++) rows.add([prose(20), prose(30)]);
+    const { records } = await inSlices(rows.collapsed(() => ''));
+    expect(records.compare(0, 1)).toEqual(records.explain(0, 1));
+  });
+
+  const NAMES = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Amara Okafor', 'Luis Moreno', 'Jonathan Whitfield'];
+
+  test.each([1, 2])('leaves a slip in the only other field a slip, beside %i slugs', async (slugs) => {
+    const withSlugs = (name) => name + `|${name.toLowerCase().replace(' ', '-')}`.repeat(slugs);
+    expect(await clustersOf([...NAMES, 'Jonathan Whitfeild'].map(withSlugs))).toEqual([[5, 6]]);
+  });
+
+  test.each(['5 Beacon Hill, Exetr|Exetr', '5 Beacn Hill, Exetr|Exetr'])(
+    'keeps what else it says: %s',
+    async (copy) => {
+      const homes = [...STRANGERS, '|||5 Beacon Hill|Exeter'].map((line) =>
+        line.replace(/.*\|(.+)\|(.+)/, '$1, $2|$2'),
+      );
+      expect(await clustersOf([...homes, copy])).toEqual([[5, 6]]);
+    },
+  );
 
   test('is still given as a reason, and leaves equal rows equal', async () => {
     const names = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Ravi Kumar'];
@@ -321,6 +361,27 @@ test.each([
 ])('a scheme rewrites only its variants in %s', (text, rewritten) => {
   const scheme = { Sams: 'Samsung', 'PO Box': 'Postbox', 'B and Q': 'BQ', bill: 'William' };
   expect(standardiser(Object.entries(scheme))(text)).toBe(rewritten);
+});
+
+test('the signs of a variant are a part of it', () => {
+  const scheme = { 'C++': 'cpp', 'C#': 'csharp', 'S20+': 'S20 Plus', 'A+': 'positive', 'A-': 'negative', '-1': 'none' };
+  const texts = ['C++, C# or C', 'S20 or S20+', 'A+, A-, A-team', '-1, 1, 2-1'];
+  expect(texts.map(standardiser(Object.entries(scheme)))).toEqual([
+    'cpp, csharp or C',
+    'S20 or S20 Plus',
+    'positive, negative, A-team',
+    'none, 1, 2-1',
+  ]);
+});
+
+test('a standard form that holds its own variant stays as it is', () => {
+  const texts = ['Kuala Lumpur', 'Lumpur'];
+  expect(texts.map(standardiser([['Lumpur', 'Kuala Lumpur']]))).toEqual(['Kuala Lumpur', 'Kuala Lumpur']);
+});
+
+test('a scheme finds its variants within Chinese text', () => {
+  const rewrite = standardiser(Object.entries({ 有限责任公司: '有限公司', 中国石油化工集团: '中石化' }));
+  expect(['华为技术有限责任公司', '中国石油化工集团北京'].map(rewrite)).toEqual(['华为技术有限公司', '中石化北京']);
 });
 
 test('a plus after a word is a word', () => {
