@@ -24,9 +24,13 @@ const differencesIn = ({ traits, leanings }: Kin): number =>
   traits.filter((trait, field) => trait !== 'shared' && !leanings[field]).length;
 
 /** Kin may share a category more often than strangers do, but never the most telling of the fields in which they differ. */
-function leaningsOf(traits: Trait[], { u }: Model): number[] {
+function leaningsOf(traits: Trait[], { u }: Model, numeric: boolean[]): number[] {
   const agreements = traits.map((trait, field) => (trait === 'shared' ? Infinity : (u[field]?.[Level.same] as number)));
-  const least = Math.max(CATEGORY.agreement, Math.min(...agreements));
+  // Duplicates too have dates and amounts that are a little off.
+  const apart = agreements.filter(
+    (agreement, field) => agreement < Infinity && (traits[field] === 'unrelated' || !numeric[field]),
+  );
+  const least = Math.max(CATEGORY.agreement, Math.min(...(apart.length ? apart : agreements)));
   return agreements.map((agreement) => (agreement > least && agreement < Infinity ? CATEGORY.leaning : 0));
 }
 
@@ -107,7 +111,7 @@ function designTest({ m, u }: Model, patterns: Pattern[]): (kin: Kin) => boolean
 }
 
 /** Slips in duplicates are independent. So where far more pairs differ in the same fields than that explains, they are kin. */
-export function* kinAfter(model: Model, patterns: Pattern[]): Steps<Kin[]> {
+export function* kinAfter(model: Model, patterns: Pattern[], numeric: boolean[]): Steps<Kin[]> {
   // How many pairs its estimate is worth, of which some were only drawn.
   const seenOf = ({ pairs, variance }: Candidate): number => (pairs * pairs) / variance;
   const isExcess = (candidate: Candidate): boolean => {
@@ -121,7 +125,7 @@ export function* kinAfter(model: Model, patterns: Pattern[]): Steps<Kin[]> {
   for (const { traits, pairs } of (yield* candidatesIn(model, patterns))
     .filter(isExcess)
     .sort((a, b) => gainOf(b) - gainOf(a))) {
-    const next = { traits, pairs, leanings: leaningsOf(traits, model) };
+    const next = { traits, pairs, leanings: leaningsOf(traits, model, numeric) };
     if (
       found.length < (differencesIn(next) > 1 ? KIN_AT_ONCE : 1) &&
       found.every((kin) => traits.filter((trait, field) => trait !== kin.traits[field]).length > 1)

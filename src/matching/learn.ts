@@ -141,7 +141,7 @@ export function* learn(patterns: Pattern[], shape: Shape): Steps<Model> {
     // Afresh, so that the duplicates let go of the pairs that new kin explain as well.
     model = { ...model, ...presumed };
     for (let step = 0; step < STEPS; step++) model = yield* refined(model, patterns, shape);
-    const kin = yield* kinAfter(model, patterns);
+    const kin = yield* kinAfter(model, patterns, shape.numeric);
     if (kin.length === model.kin.length || round === ROUNDS) return { ...model, kin: kin.slice(0, model.kin.length) };
     model = { ...model, kin };
   }

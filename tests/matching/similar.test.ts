@@ -303,6 +303,10 @@ test('strangers that lack a serial number do not hide the duplicates that share 
   expect(await f1Of(generated('vehicles', 10_000, 0.1, 1))).toBeGreaterThan(0.94);
 });
 
+test('adverts for other towns do not hide those that were posted again a little later', async () => {
+  expect(await f1Of(generated('jobs', 10_000, 0.1, 1))).toBeGreaterThan(0.72);
+});
+
 describe('a field that repeats others', () => {
   const withField = ({ rows }, make) => ({ rows: rows.map((row) => [...row, make(row[1], row[2])]) });
 
