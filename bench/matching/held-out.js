@@ -1,4 +1,5 @@
 // Kinds of record that the matcher was not developed on. Whoever fits it to one must move that one out of this file.
+import { day } from './look-alikes.js';
 
 /** Two guides list them in their own ways. Chains have branches, and those in a hotel share its address and phone. */
 export function restaurants(make, count, share) {
@@ -72,36 +73,43 @@ export function suppliers(make, count, share) {
   return { fields: ['name', 'vat', 'iban', 'street', 'postcode', 'town', 'country'], rows };
 }
 
-/** Adverts for used cars. A fleet is sold at once, with serial numbers in a row, and a car is listed again for less. */
-export function vehicles(make, count, share) {
-  const [brands, colours, dealers] = [25, 10, 200].map(make.words);
-  const models = make.many(200, () => [make.skewed(brands), make.word(2), make.word(3).slice(0, 6) + make.digits(4)]);
+/** A vendor numbers its invoices in a row, and some bill the same each month. The gross follows from the net. */
+export function invoices(make, count, share) {
+  const [goods, centres] = [400, 25].map(make.words);
+  const vendors = make.many(600, () => ({
+    name: `${make.word()} ${make.any(['Ltd', 'Services Ltd', 'plc', 'and Co'])}`,
+    prefix: make.any(['INV-', 'INV-', '', `${make.word(1).toUpperCase()}/`]),
+    next: 1000 + make.below(90_000),
+    tax: make.any([1.2, 1.2, 1.05, 1]),
+    sells: make.many(4, () => make.skewed(goods)),
+    centre: make.skewed(centres),
+  }));
   function* things() {
     for (;;) {
-      const [[brand, model, prefix], age, dealer] = [make.skewed(models), make.below(15), make.skewed(dealers)];
-      const [serial, engine] = [100_000 + make.below(800_000), make.any(['1.2', '1.6', '2.0 TDI'])];
-      for (let car = make.chance(0.04) ? 4 : 0; car >= 0; car--)
+      const [vendor, first] = [make.skewed(vendors), make.below(500)];
+      const net = make.chance(0.25) ? 50 * (1 + make.below(40)) : Math.round(2000 * 500 ** make.random()) / 100;
+      const text = `${make.any(vendor.sells)} ${make.skewed(goods)}`;
+      const centre = make.chance(0.8) ? vendor.centre : make.skewed(centres);
+      for (let month = 0, months = make.chance(0.05) ? 6 : 1; month < months; month++)
         yield [
-          make.chance(0.2) ? '' : `${prefix}${serial + car}`,
-          brand,
-          `${model} ${engine}`,
-          `${2024 - age}`,
-          make.skewed(colours),
-          `${(1 + age) * 6000 + make.below(40_000)}`,
-          `${(16 - age) * 1500 + 100 * make.below(50) - 10}`,
-          dealer,
+          vendor.name,
+          `${vendor.prefix}${(vendor.next += 1 + make.below(30))}`,
+          day(first + 30 * month),
+          net.toFixed(2),
+          (net * vendor.tax).toFixed(2),
+          make.chance(0.15) ? '' : text,
+          centre,
         ];
     }
   }
-  const rows = make.withCopies(count, share, things(), ([vin, brand, model, year, colour, mileage, price, dealer]) => [
-    vin,
-    brand,
-    make.chance(0.3) ? model.split(' ')[0] : model,
-    year,
-    make.chance(0.2) ? `${colour} metallic` : colour,
-    make.chance(0.3) ? `${Number(mileage) + make.below(500)}` : mileage,
-    make.chance(0.4) ? `${price - 100 * make.below(8)}` : price,
-    make.chance(0.15) ? make.skewed(dealers) : dealer,
+  const rows = make.withCopies(count, share, things(), ([vendor, number, date, net, gross, text, centre]) => [
+    make.chance(0.3) ? vendor.replace('Ltd', 'Limited').replace(' and ', ' & ').toUpperCase() : vendor,
+    make.chance(0.3) ? number.replace(/^\D+/, '') : make.chance(0.15) ? `${number}A` : number,
+    make.chance(0.2) ? new Date(Date.parse(date) + 864e5 * (1 + make.below(20))).toISOString().slice(0, 10) : date,
+    net,
+    gross,
+    make.chance(0.2) ? '' : make.chance(0.2) ? `${text} reminder`.trim() : text,
+    make.chance(0.15) ? make.skewed(centres) : centre,
   ]);
-  return { fields: ['vin', 'make', 'model', 'year', 'colour', 'mileage', 'price', 'dealer'], rows };
+  return { fields: ['vendor', 'number', 'date', 'net', 'gross', 'text', 'cost_centre'], rows };
 }

@@ -46,3 +46,91 @@ export function contacts(make, count, share) {
   const rows = make.withCopies(count, share, things(), (row) => row);
   return { fields: ['name', 'email', 'phone', 'company', 'town'], rows };
 }
+
+/** Adverts for used cars. A fleet is sold at once, with serial numbers in a row, and a car is listed again for less. */
+export function vehicles(make, count, share) {
+  const [brands, colours, dealers] = [25, 10, 200].map(make.words);
+  const models = make.many(200, () => [make.skewed(brands), make.word(2), make.word(3).slice(0, 6) + make.digits(4)]);
+  function* things() {
+    for (;;) {
+      const [[brand, model, prefix], age, dealer] = [make.skewed(models), make.below(15), make.skewed(dealers)];
+      const [serial, engine] = [100_000 + make.below(800_000), make.any(['1.2', '1.6', '2.0 TDI'])];
+      for (let car = make.chance(0.04) ? 4 : 0; car >= 0; car--)
+        yield [
+          make.chance(0.2) ? '' : `${prefix}${serial + car}`,
+          brand,
+          `${model} ${engine}`,
+          `${2024 - age}`,
+          make.skewed(colours),
+          `${(1 + age) * 6000 + make.below(40_000)}`,
+          `${(16 - age) * 1500 + 100 * make.below(50) - 10}`,
+          dealer,
+        ];
+    }
+  }
+  const rows = make.withCopies(count, share, things(), ([vin, brand, model, year, colour, mileage, price, dealer]) => [
+    vin,
+    brand,
+    make.chance(0.3) ? model.split(' ')[0] : model,
+    year,
+    make.chance(0.2) ? `${colour} metallic` : colour,
+    make.chance(0.3) ? `${Number(mileage) + make.below(500)}` : mileage,
+    make.chance(0.4) ? `${price - 100 * make.below(8)}` : price,
+    make.chance(0.15) ? make.skewed(dealers) : dealer,
+  ]);
+  return { fields: ['vin', 'make', 'model', 'year', 'colour', 'mileage', 'price', 'dealer'], rows };
+}
+
+export const day = (number) => new Date(Date.UTC(2023, 0, 1 + number)).toISOString().slice(0, 10);
+
+/** Job adverts. An employer hires for a role at several grades or sites, and the slug repeats the title and the town. */
+export function jobs(make, count, share) {
+  const [towns, skills, trades] = [150, 300, 40].map(make.words);
+  const roles = make.many(250, () => [`${make.skewed(skills)} ${make.skewed(trades)}`, 22 + make.below(50)]);
+  const employers = make.many(2500, () => ({
+    name: `${make.word()} ${make.any(['Group', 'Ltd', 'Partners', ''])}`.trim(),
+    sites: make.many(1 + make.below(4), () => make.skewed(towns)),
+    staff: make.many(1 + make.below(3), () => make.word(2)),
+  }));
+  const grades = { Junior: 0.8, '': 1, Senior: 1.3, Lead: 1.5 };
+  const slug = (title, town) => `${title} ${town}`.toLowerCase().replace(/\W+/g, '-');
+  function* things() {
+    const open = new Set();
+    for (;;) {
+      const [{ name, sites, staff }, [role, pay], posted] = [
+        make.skewed(employers),
+        make.skewed(roles),
+        make.below(365),
+      ];
+      const contact = `${make.any(staff)}@${name.split(' ')[0]}.example`;
+      for (let post = make.chance(0.15) ? 3 : 1; post > 0; post--) {
+        const [grade, town] = [make.any(Object.keys(grades)), make.any(sites)];
+        const title = `${grade} ${role}`.trim();
+        if (open.size < open.add(`${name} ${title} ${town}`).size)
+          yield [
+            title,
+            name,
+            town,
+            make.chance(0.3) ? '' : `${1000 * Math.round(pay * grades[grade] + make.below(6))}`,
+            day(posted + make.below(4)),
+            contact,
+            slug(title, town),
+          ];
+      }
+    }
+  }
+  const rows = make.withCopies(count, share, things(), ([title, employer, town, salary, posted, contact]) => {
+    const retitled = make.chance(0.3) ? title.replace('Senior', 'Sr.').replace('Junior', 'Jr.') : title;
+    const shown = make.chance(0.15) ? `${retitled} (hybrid)` : retitled;
+    return [
+      shown,
+      make.chance(0.3) ? employer.split(' ')[0] : employer,
+      town,
+      make.chance(0.2) ? '' : salary && make.chance(0.3) ? `£${Number(salary).toLocaleString('en')}` : salary,
+      make.chance(0.5) ? new Date(Date.parse(posted) + 864e5 * make.below(14)).toISOString().slice(0, 10) : posted,
+      make.chance(0.2) ? '' : contact,
+      slug(shown, town),
+    ];
+  });
+  return { fields: ['title', 'employer', 'town', 'salary', 'posted', 'contact', 'slug'], rows };
+}

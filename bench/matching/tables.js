@@ -1,8 +1,7 @@
 // Generated tables whose true duplicates are known. Each row starts with the number of the thing that it describes.
 import { seededRandom } from '../../dist/support/random.js';
-import { restaurants, suppliers, vehicles } from './held-out.js';
-import { invoices, jobs } from './held-out-more.js';
-import { contacts, voters } from './look-alikes.js';
+import { invoices, restaurants, suppliers } from './held-out.js';
+import { contacts, jobs, vehicles, voters } from './look-alikes.js';
 
 const SOUNDS = ['bcdfghjklmnprstvwz', 'aeiou', 'lnrstm'];
 
