@@ -62,6 +62,11 @@ export class Echoes {
     }
   }
 
+  /** The fields that repeat this one. */
+  repeatsOf(source: number): number[] {
+    return [...this.sources].flatMap(([field, sources]) => (sources.includes(source) ? field : []));
+  }
+
   /** Whether the field often has words of its own record's source, and not just as many of another record's. */
   private isUsual(seen: number[], field: number, source: number): boolean {
     const filled = seen.filter(

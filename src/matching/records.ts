@@ -90,6 +90,11 @@ export class Records {
     return 2 * long > this.filledIn(field) ? field : undefined;
   }
 
+  /** The fields of which this one is usually a part. */
+  wholesOf(field: number): number[] {
+    return this.echoes.repeatsOf(field);
+  }
+
   /** The evidence of each field. One that only repeats others has none. */
   compare(a: number, b: number): Level[] {
     const levels = this.levelsOf(a, b);

@@ -74,6 +74,8 @@ export class Scorer {
     if (levels.findLastIndex(isAlike) !== field) return false;
     // One field of many proves nothing, though in a small table any value looks rare.
     if (breadth > 2 && levels.filter((level) => level !== Level.missing).length < 2) return true;
+    // Nor does a part of a field that differs, such as the town of an address.
+    if (records.wholesOf(field).some((whole) => (levels[whole] as Level) >= Level.number)) return true;
     // Nor does one that strangers share as a rule, such as a maker, where another is plainly different.
     const sharers = (model.u[field]?.[Level.same] as number) * records.filledIn(field);
     return sharers > 1 && levels.some((level) => level >= Level.faint);

@@ -348,6 +348,29 @@ describe('a field that repeats others', () => {
     },
   );
 
+  test.each([
+    [
+      [
+        'Mary Whitfield|Whitfield',
+        'Jonathan Whitfield|Whitfield',
+        'Ravi Kumar|Kumar',
+        'Chen Wei|Wei',
+        'Ravi Kumer|Kumar',
+      ],
+    ],
+    [
+      [
+        '5 Beacon Hill, Leeds|Leeds',
+        '140 Mill Road, Leeds|Leeds',
+        '3 Orchard Close, York|York',
+        '8 Quay, Hull|Hull',
+        '3 Orchard Cl, York|York',
+      ],
+    ],
+  ])('is not outweighed by the part that it repeats: %j', async (lines) => {
+    expect(await clustersOf(lines)).toEqual([[2, 4]]);
+  });
+
   test('is still given as a reason, and leaves equal rows equal', async () => {
     const names = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Ravi Kumar'];
     const matches = await matchesOf(names.map((name) => [name, name.split(' ')[1]!, name]));
