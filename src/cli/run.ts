@@ -86,7 +86,9 @@ async function runHere(
     const settle = (): Promise<void> => worker.settle({ only, signal });
     try {
       return (
-        await inTurn(queued, async ({ id, task }) => reportsOfRun(db, await finishedRun(db, id, { meanwhile: settle }), task))
+        await inTurn(queued, async ({ id, task }) =>
+          reportsOfRun(db, await finishedRun(db, id, { meanwhile: settle }), task),
+        )
       ).flat();
     } catch (error) {
       await new RunRepository(db).withdraw(only);
