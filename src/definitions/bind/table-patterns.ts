@@ -11,7 +11,7 @@ export function inclusionsOf(entries: string[]): string[] {
   return inclusions.length || !entries.length ? inclusions : ['**'];
 }
 
-export const exclusionsOf = (entries: string[]): string[] => entries.filter(isExclusion);
+const exclusionsOf = (entries: string[]): string[] => entries.filter(isExclusion);
 
 export function matcherOf(entry: string): (name: string) => boolean {
   return isPattern(entry) ? globMatcher(entry) : (name) => name === entry;
