@@ -98,7 +98,16 @@ export class Likeness {
     private readonly rarity: Float32Array,
   ) {}
 
+  /** `$5` is `5`, but `€5` is another amount. */
   of(a: number, b: number): Level {
+    const { amounts } = this.vocabulary;
+    if (!amounts.size) return this.byText(a, b);
+    const [one, other] = [amounts.get(a), amounts.get(b)];
+    const level = this.byText(one?.bare ?? a, other?.bare ?? b);
+    return one && other && one.currency !== other.currency && level < Level.number ? Level.number : level;
+  }
+
+  private byText(a: number, b: number): Level {
     if (!a || !b) return Level.missing;
     if (a === b) return Level.same;
     const { texts, words } = this.vocabulary;

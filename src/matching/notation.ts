@@ -3,6 +3,8 @@ const AMOUNT = /^([-−–+]?)(?:\p{Sc} ?)?([-−–]?)(\d+|[1-9]\d{0,2}(?:,\d{3
 const DEBIT = /^(?=.*(?:\p{Sc}|\d[.,]\d))(?:\((.+)\)|(.+)-)$/u;
 /** Not a hyphen, as in `B-52` or `555 -1234`. */
 const MINUS = /(?<=^|[^\d) ] |[(=:\p{Sc}])[-−–](?=\p{Sc}?\d)/gu;
+/** Not a sign that stands for a letter, as in `Ke$ha`. */
+const CURRENCY = /\p{Sc}(?= ?[-−–(]?\.?\d)|(?<=\d ?)\p{Sc}/u;
 const YEAR_FIRST = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?$/;
 const YEAR_LAST = /^(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/. ]+(\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{4})$/i;
 /** A phone number starts with a zero, and four pairs may be one too, which cannot be split in another way. */
@@ -20,6 +22,9 @@ export function plainNumber(text: string): string[] | undefined {
   if (!isNegative && !kept) return [digits];
   return [(isNegative ? '-' : '') + digits.replace(/^0+(?=\d)/, '') + (kept && `.${kept}`)];
 }
+
+/** The sign of the first amount of money in a text. */
+export const currencyIn = (text: string): string | undefined => CURRENCY.exec(text)?.[0].normalize('NFKC');
 
 /** The words of a text, in which a number keeps its minus: `-18 °C` is not `18 °C`. */
 export function signedWords(text: string, wordsIn: (text: string) => string[]): string[] {

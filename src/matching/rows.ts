@@ -1,4 +1,5 @@
 import { repeat, type Steps } from '../support/steps.js';
+import { currencyIn } from './notation.js';
 import { Records } from './records.js';
 import { Vocabulary } from './vocabulary.js';
 
@@ -27,7 +28,7 @@ export class Rows {
     this.readers.forEach((read, field) => {
       const [text, known] = [texts[field], this.known[field] as Map<string, number>];
       if (!text) return;
-      const id = known.get(text) ?? this.vocabulary.add(read(text));
+      const id = known.get(text) ?? this.vocabulary.add(read(text), currencyIn(text));
       if (known.size < MOST_REMEMBERED) known.set(text, id);
       this.cells[start + field] = id;
     });

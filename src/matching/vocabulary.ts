@@ -19,13 +19,25 @@ export class Vocabulary {
   readonly texts = [''];
   /** Only for values of several words. */
   readonly words: (number[] | undefined)[] = [undefined];
+  /** The values that are in a currency, each with the id that it would have without. */
+  readonly amounts = new Map<number, { currency: string; bare: number }>();
   private readonly ids = new Map([['', NONE]]);
 
   get size(): number {
     return this.texts.length;
   }
 
-  add(words: string[]): number {
+  add(words: string[], currency?: string): number {
+    const bare = this.idOfWords(words);
+    if (!currency || bare === NONE) return bare;
+    const text = this.texts[bare] as string;
+    const id = this.idOf(text, `${currency} ${text}`);
+    this.words[id] = this.words[bare] ?? [bare];
+    this.amounts.set(id, { currency, bare });
+    return id;
+  }
+
+  private idOfWords(words: string[]): number {
     if (words.length < 2) return this.idOf(words[0] ?? '');
     const spaced = words.join(' ');
     const id = this.idOf(LONG_NUMBER.test(spaced) ? words.join('') : spaced.replace(/(?<!\d) | (?!\d)/g, ''));
@@ -35,10 +47,10 @@ export class Vocabulary {
     return id;
   }
 
-  private idOf(text: string): number {
-    const known = this.ids.get(text);
+  private idOf(text: string, key = text): number {
+    const known = this.ids.get(key);
     if (known !== undefined) return known;
-    this.ids.set(text, this.size);
+    this.ids.set(key, this.size);
     this.words.push(undefined);
     return this.texts.push(text) - 1;
   }

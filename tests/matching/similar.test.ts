@@ -170,6 +170,15 @@ test.each(['-$#', '−#', '($#)', '-# EUR', 'EUR -#.00'])('a refund written as %
   expect(await clustersOf([...payments, ...refunds.slice(0, 15)])).toEqual([]);
 });
 
+test('a price in another currency is another thing, and one without its sign is the same', async () => {
+  const lines = ['Gift card $50', 'Gift card €50', 'Gift card £50', 'Voucher $20', 'Voucher 20', 'Depot'];
+  expect(await clustersOf(lines)).toEqual([[3, 4]]);
+  const word = wordMaker();
+  const prices = Array.from({ length: 100 }, (_, at) => `${word(9)}|${word(7)}|$${100 + 7 * at}`);
+  const abroad = prices.slice(10).map((line) => line.replace('$', '€'));
+  expect(await clustersOf([...prices, ...abroad, prices[3]!.replace('$', '')])).toEqual([[3, 190]]);
+});
+
 test('letters and Roman numerals tell things apart as numbers do', async () => {
   expect(await clustersOf(['Led Zeppelin I', 'Led Zeppelin II', 'Warehouse A', 'Warehouse B', 'Depot'])).toEqual([]);
 });
