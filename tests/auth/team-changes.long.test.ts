@@ -243,4 +243,30 @@ describe('a table stays with its team', () => {
     expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
     expect([await run('pay'), await run('staff.free.csv')]).toEqual(['fail 2/3', 'fail 2/3']);
   });
+
+  /** The table has been hr's through `first`, which is now free to go, since before a pattern of sales took it in. */
+  async function sharedWithSecond() {
+    const teams = await twoTeams();
+    await teams.hr.save('tasks', 'first', on('pay.csv', { owner: 'hr' }));
+    await teams.sales.save('tasks', 'all', on(['p*.csv'], { owner: 'sales' }));
+    await teams.hr.save('tasks', 'second', on('pay.csv', { owner: 'hr' }));
+    return teams;
+  }
+
+  test('when the task that had it first moves on, and is then opened to all', async () => {
+    const { hr, reload, run, triedBySales } = await sharedWithSecond();
+    await hr.save('tasks', 'first', on('free.csv', { owner: 'hr' }));
+    expect(await hr.save('tasks', 'first', on('free.csv'))).toMatch(/^200/);
+    await reload();
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await run('second')).toBe('fail 2/3');
+  });
+
+  test('but not through a time in which that had no groups', async () => {
+    const { reload, run } = await sharedWithSecond();
+    const sales = { groups: ['sales'] };
+    for (const hr of [{}, { groups: ['hr'] }]) await reload({ owners: { hr, sales } });
+    expect(await run('all.pay.csv')).toBe('fail 2/3');
+    expect(await run('second')).toMatch(FENCED);
+  });
 });

@@ -32,7 +32,7 @@ export interface Tenure {
 export interface Holding extends Tenure {
   isOfTeam: boolean;
   /** What it has read for a team before that, the oldest first. */
-  earlier?: (Tenure & { owner?: string })[];
+  earlier?: (Tenure & { owner?: string; until?: number })[];
 }
 
 interface Claimant extends Holding {
@@ -94,7 +94,7 @@ const formerOf = (claimant: Claimant): Former[] =>
     listing: undefined,
     ceded: [],
     ...tenure,
-    until: (all[index + 1] ?? claimant).since,
+    until: tenure.until ?? (all[index + 1] ?? claimant).since,
   }));
 
 /** What they claimed at a source, the latest edit first. */

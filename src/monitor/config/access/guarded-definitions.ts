@@ -52,10 +52,7 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
   const places = new Map(config.entries.map(({ name, options }) => [name, options]));
 
   // What begins now comes after all that teams hold, though `owners` has no versions, and in the order of its edits.
-  const latest = Object.values(memory).reduce(
-    (most, { holding }) => (holding?.isOfTeam ? Math.max(most, holding.since) : most),
-    0,
-  );
+  const latest = latestIn(Object.values(memory));
   const next: Memory = {};
   const guarded = definitions.map((definition): GuardedDefinition => {
     const { body, ...own } = definition;
@@ -82,11 +79,19 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
 const placeOf = ({ source, table, tables, query }: TaskOptions): Tenure['place'] =>
   withoutUndefined({ source, table, tables, query }) as Tenure['place'];
 
-/** The time in which it was open to all does not count. */
+const latestIn = (all: Remembered[]): number =>
+  all.reduce(
+    (most, { holding }) => Math.max(most, holding?.isOfTeam ? holding.since : (holding?.earlier?.at(-1)?.until ?? 0)),
+    0,
+  );
+
+/** The time in which it was open to all does not count. Its team's other tasks may still go by what it read before. */
 function holdingOf(present: Tenure, isOfTeam: boolean, remembered?: Remembered): Holding {
   const { holding: before, owner } = remembered ?? {};
-  if (!isOfTeam || !before?.isOfTeam) return { ...present, listing: isOfTeam ? present.listing : undefined, isOfTeam };
+  const now = { ...present, listing: isOfTeam ? present.listing : undefined, isOfTeam };
+  if (!before?.isOfTeam) return { ...now, earlier: before?.earlier };
   const { place, since, listing, ceded, earlier = [] } = before;
-  if (isDeepStrictEqual(place, present.place) && !ceded?.length) return { ...before, listing: present.listing };
-  return { ...present, isOfTeam, earlier: [...earlier, { place, since, listing, ceded, owner }] };
+  if (isOfTeam && isDeepStrictEqual(place, present.place) && !ceded?.length)
+    return { ...before, listing: present.listing };
+  return { ...now, earlier: [...earlier, { place, since, listing, ceded, owner, until: present.since }] };
 }
