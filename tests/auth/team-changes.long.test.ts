@@ -269,4 +269,13 @@ describe('a table stays with its team', () => {
     expect(await run('all.pay.csv')).toBe('fail 2/3');
     expect(await run('second')).toMatch(FENCED);
   });
+
+  test('that has moved it to another task, and then gets another name', async () => {
+    const { hr, reload, run, triedBySales } = await sharedWithSecond();
+    await hr.save('tasks', 'first', on('bonus.csv', { owner: 'hr' }));
+    await reload({ owners: { people: { groups: ['hr'], private: true }, sales: { groups: ['sales'] } } });
+    expect(await hr.save('tasks', 'second', on('pay.csv', { owner: 'people' }))).toMatch(/^200/);
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await run('second')).toBe('fail 2/3');
+  });
 });

@@ -14,7 +14,7 @@ import type { Claim, Config, Fence, PastClaims, Task } from '../../../definition
 import { TaskOptions } from '../../../definitions/options.js';
 import { tablesReadBy } from '../../../profiling/database/lineage.js';
 import type { SourceDefinition } from '../../../sources/source.js';
-import { cached, distinct, groupBy, memoized } from '../../../support/collections.js';
+import { cached, distinct, memoized } from '../../../support/collections.js';
 import { isWithin, type Teams } from './policy.js';
 import { withSeniority } from './seniority.js';
 import type { SourceAddresses } from './source-addresses.js';
@@ -112,7 +112,7 @@ function pastOf(formers: Former[], source: SourceDefinition, sources: SourceAddr
 
 /** The tables of teams' tasks, and those that an open task of the files names in so many words. */
 export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAddresses): Claim[] {
-  const byOwner = groupBy(claimants.flatMap(formerOf), ({ owner }) => owner);
+  const formers = claimants.flatMap(formerOf);
   const pasts = new Map<string, PastClaims[]>();
   const all = claimants.flatMap((claimant): Claim[] => {
     const { origin, isDeleted, place } = claimant;
@@ -121,10 +121,13 @@ export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAdd
     return sources.standingFor(place.source).flatMap((source) => {
       const now = claimsAt({ ...claimant, owner }, source);
       if (origin === 'file') return now;
+      // An owner that is renamed is still the same people.
+      const isOwn = (former: Former): boolean =>
+        isWithin(teams, owner, former.owner) && isWithin(teams, former.owner, owner);
       // What it read for another team counts for this task alone.
-      const brought = formerOf(claimant).filter((former) => former.owner !== owner);
+      const brought = formerOf(claimant).filter((former) => !isOwn(former));
       const earlier = cached(pasts, JSON.stringify([owner, source.name, brought.length && claimant.name]), () =>
-        pastOf([...(byOwner.get(owner) ?? []), ...brought], source, sources),
+        pastOf([...formers.filter(isOwn), ...brought], source, sources),
       );
       return earlier.length ? withSeniority(now, earlier) : now;
     });
