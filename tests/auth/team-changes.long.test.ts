@@ -278,4 +278,18 @@ describe('a table stays with its team', () => {
     expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
     expect(await run('second')).toBe('fail 2/3');
   });
+
+  test.each([
+    [on('free.csv', { owner: 'sales' }), /^200/],
+    [on(['f*.csv'], { owner: 'sales' }), /^200/],
+    [on('free.csv'), /^200/],
+    [on('pay.csv', { owner: 'sales' }), FENCED],
+    [on(['free.csv', 'pay.csv']), FENCED],
+  ])('when one save gives its first task another owner and other tables: %j', async (body, answer) => {
+    const { daemon, run, triedBySales } = await sharedWithSecond();
+    const both = await tokenClient(daemon, 'both', 'steward', ['hr', 'sales']);
+    expect(await both.save('tasks', 'first', body)).toMatch(answer);
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await run('second')).toBe('fail 2/3');
+  });
 });

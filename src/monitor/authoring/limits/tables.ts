@@ -3,7 +3,8 @@ import { FENCED, isFencedByName } from '../../../definitions/bind/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import { type Config } from '../../../definitions/config.js';
 import { Forbidden } from '../../../support/errors.js';
-import { fenceOfTask } from '../../config/access/claims.js';
+import { claimsOf, fenceOfTask } from '../../config/access/claims.js';
+import { claimantsAmong, withSaved } from '../../config/access/guarded-definitions.js';
 import type { Guards } from '../../config/access/guards.js';
 import type { ConfigSnapshot } from '../../config/snapshot.js';
 import type { Change } from '../change.js';
@@ -21,7 +22,13 @@ export function refuseClosedTables(saved: Change[], after: Config, { guards, con
     return owner === claim.owner || guards.teams.has(String(owner)) ? { ...claim, owner } : [];
   });
   const before = new Set(closedReadsOf(config, guards));
-  if (closedReadsOf(after, { ...guards, claims }).some((read) => !before.has(read))) throw new Forbidden(FENCED);
+  const closed = closedReadsOf(after, { ...guards, claims }).filter((read) => !before.has(read));
+  if (!closed.length) return;
+  // A table that a task gives up in the same save does not go to its new owner.
+  const { definitions, teams, sources } = guards;
+  const next = claimsOf(claimantsAmong(withSaved(definitions, heirs, teams)), teams, sources);
+  if (closedReadsOf(after, { ...guards, claims: next }).some((read) => closed.includes(read)))
+    throw new Forbidden(FENCED);
 }
 
 function closedReadsOf({ entries }: Config, guards: Guards): string[] {

@@ -35,7 +35,7 @@ export interface Holding extends Tenure {
   earlier?: (Tenure & { owner?: string; until?: number })[];
 }
 
-interface Claimant extends Holding {
+export interface Claimant extends Holding {
   name: string;
   owner?: string;
   origin: Task['origin'];

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Listings } from '../../../definitions/bind/tables.js';
-import type { Config } from '../../../definitions/config.js';
+import type { Config, Task } from '../../../definitions/config.js';
 import { withDefinitions, type Definition } from '../../../definitions/edit/with-dashboard.js';
 import { TaskOptions, type Section } from '../../../definitions/options.js';
 import { withoutUndefined } from '../../../support/collections.js';
 import type { EverDefined } from '../definition-version.repository.js';
-import type { Holding, Tenure } from './claims.js';
+import type { Claimant, Holding, Tenure } from './claims.js';
 import { useOf, type Teams, type Use } from './policy.js';
 import { entryOf, keyOfUsed, usesIn, usesOfIdle, type Written } from './uses.js';
 
@@ -75,6 +75,26 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
   });
   return { guarded, memory: next };
 }
+
+/** The definitions as they would be once these tasks, by their names so far, are saved. New patterns have listed nothing yet. */
+export function withSaved(
+  definitions: GuardedDefinition[],
+  saved: ReadonlyMap<string, Task | undefined>,
+  teams: Teams,
+): GuardedDefinition[] {
+  const since = latestIn(definitions) + 1;
+  return definitions.map((one) => {
+    const options = one.holding && saved.get(one.name)?.options;
+    if (!options) return one;
+    const [place, { owner }] = [placeOf(options), options];
+    const listing = isDeepStrictEqual(place, one.holding?.place) ? one.holding?.listing : undefined;
+    const holding = holdingOf({ place, listing, since }, teams.has(String(owner)), one);
+    return { ...one, origin: 'dashboard', isDeleted: false, owner, holding };
+  });
+}
+
+export const claimantsAmong = (definitions: GuardedDefinition[]): Claimant[] =>
+  definitions.flatMap(({ holding, ...one }) => (holding ? { ...one, ...holding } : []));
 
 const placeOf = ({ source, table, tables, query }: TaskOptions): Tenure['place'] =>
   withoutUndefined({ source, table, tables, query }) as Tenure['place'];

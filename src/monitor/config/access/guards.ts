@@ -10,7 +10,7 @@ import { TaskRepository } from '../../tasks/task.repository.js';
 import { DefinitionVersionRepository } from '../definition-version.repository.js';
 import { cededBy, claimsOf, keepersIn } from './claims.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
-import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
+import { claimantsAmong, guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
 import { SourceAddresses, type Address } from './source-addresses.js';
 
@@ -93,12 +93,11 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
     actions: Object.fromEntries(actions),
     addresses: Object.fromEntries(sources.all),
   } satisfies Kept);
-  const claimants = guarded.flatMap(({ holding, ...one }) => (holding ? { ...one, ...holding } : []));
   return {
     teams,
     definitions: guarded,
     actions,
-    claims: claimsOf(claimants, teams, sources),
+    claims: claimsOf(claimantsAmong(guarded), teams, sources),
     sources,
     tasks: [],
   };
