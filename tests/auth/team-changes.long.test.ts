@@ -292,4 +292,14 @@ describe('a table stays with its team', () => {
     expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
     expect(await run('second')).toBe('fail 2/3');
   });
+
+  test("that a pattern in the files has given it to, whatever another's deleted pattern had", async () => {
+    const { hr, reload, run, triedBySales } = await twoTeams({ tasks: { old: on(['*.csv'], { owner: 'sales' }) } });
+    await reload({ tasks: { pay: on(['pa*.csv'], { owner: 'hr' }) } });
+    await reload({ tasks: {} });
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    await hr.save('tasks', 'pay', on('pay.csv', { owner: 'hr' }));
+    expect(await run('pay')).toBe('fail 2/3');
+    expect(await hr.save('tasks', 'bonus', on('bonus.csv', { owner: 'hr' }))).toMatch(FENCED);
+  });
 });

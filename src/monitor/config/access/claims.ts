@@ -140,6 +140,14 @@ export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAdd
     .flatMap((claim) => sources.spellingsOf(claim.source).map((source) => ({ ...claim, source })));
 }
 
+/** One pattern cannot be taken out of another, but the tables that it has matched can. */
+export function withMatchesNamed(claimant: Claimant): Claimant {
+  const { place, listing } = claimant;
+  return place.tables && listing
+    ? { ...claimant, place: { ...place, tables: [...place.tables, ...listing.tables] } }
+    : claimant;
+}
+
 /** The tables that a deleted task has lost for good, so that it does not get them back when their new task goes too. */
 export function cededBy(deleted: Claimant, ofFiles: Claim[], teams: Teams, sources: SourceAddresses): string[] {
   const own = claimsOf([deleted], teams, sources);

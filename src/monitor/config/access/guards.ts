@@ -8,7 +8,7 @@ import { groupBy, memoized } from '../../../support/collections.js';
 import { CheckRepository } from '../../tasks/check.repository.js';
 import { TaskRepository } from '../../tasks/task.repository.js';
 import { DefinitionVersionRepository } from '../definition-version.repository.js';
-import { cededBy, claimsOf, keepersIn } from './claims.js';
+import { cededBy, claimsOf, keepersIn, withMatchesNamed } from './claims.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { claimantsAmong, guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
@@ -77,13 +77,8 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
   });
   const actions = guardedActions(config, kept?.actions ?? {});
   const sources = new SourceAddresses(config.sources, kept?.addresses ?? {});
-  const ofFiles = claimsOf(
-    guarded.flatMap(({ holding, ...one }) =>
-      holding && one.origin === 'file' && !one.isDeleted ? { ...one, ...holding } : [],
-    ),
-    teams,
-    sources,
-  );
+  const inFiles = claimantsAmong(guarded).filter(({ origin, isDeleted }) => origin === 'file' && !isDeleted);
+  const ofFiles = claimsOf(inFiles.map(withMatchesNamed), teams, sources);
   // Each holding is the very one in `memory`.
   for (const { holding, ...one } of guarded)
     if (holding?.isOfTeam && one.isDeleted) holding.ceded = cededBy({ ...one, ...holding }, ofFiles, teams, sources);
