@@ -194,3 +194,30 @@ test.each([[{ hr: ['hr.*'], sales: ['*'] }], [{ sales: ['no*'], hr: ['hr.*'] }]]
     expect(await tried('notes')).toMatch(FENCED);
   },
 );
+
+test.each([
+  [{ table: 'pay' }, 'public.pay', FENCED],
+  [{ tables: ['p*'] }, 'public.pay', FENCED],
+  [{ tables: ['p*'] }, 'old.pay', /"cell"/],
+])(
+  'a deleted task does not get back what the files gave to %j, and keeps the rest: %s',
+  async (place, table, answer) => {
+    const { sql, ...db } = await postgresDatabase();
+    await sql("create table pay as select 'cell' as shown; create schema old; create table old.pay as table pay");
+    const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
+    const old = { source: 'db', owner: 'sales', table, rules: [RULE] };
+    const project = new Project({ 'assay.yaml': { sources: { db }, owners, tasks: { old } } });
+    const daemon = await daemonOn(project);
+    for (const tasks of [{ pay: { source: 'db', owner: 'hr', ...place } }, {}]) {
+      project.write({ 'assay.yaml': { sources: { db }, owners, tasks } });
+      await daemon.reload();
+    }
+    const [sales, outsider] = [
+      await tokenClient(daemon, 'sales', 'steward', ['sales']),
+      await tokenClient(daemon, 'outsider', 'steward'),
+    ];
+    const path = '/api/definitions/tasks/draft/try';
+    expect(await sales.answer('POST', path, { body: old })).toMatch(answer);
+    expect(await outsider.answer('POST', path, { body: { ...old, owner: undefined } })).toMatch(FENCED);
+  },
+);
