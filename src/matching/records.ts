@@ -90,6 +90,12 @@ export class Records {
     return 2 * long > this.filledIn(field) ? field : undefined;
   }
 
+  /** As a surname or a town is, and a code is not. */
+  isOneWord(record: number, field: number): boolean {
+    const value = this.valueOf(record, field);
+    return !this.vocabulary.words[value] && !/\d/.test(this.vocabulary.texts[value] as string);
+  }
+
   /** The fields of which this one is usually a part. */
   wholesOf(field: number): number[] {
     return this.echoes.repeatsOf(field);

@@ -7,6 +7,8 @@ import { NONE } from './vocabulary.js';
 const MISSPELLINGS = 5;
 /** In bits, and below every threshold. */
 const UNPROVEN = -5;
+/** At most this share of strangers agree in a field that tells things apart. It takes some hundred rows to show. */
+const IDENTIFYING = 2e-5;
 
 const isAlike = (level: Level): boolean => level !== Level.missing && level < Level.number;
 
@@ -42,7 +44,7 @@ export class Scorer {
     const levels = records.compare(a, b);
     // Equal in every field, they are duplicates however common their values are.
     if (used.length && levels.every((level) => level <= Level.same) && records.areEqual(a, b, used)) return Infinity;
-    if (this.restsOnTooLittle(levels)) return UNPROVEN;
+    if (this.restsOnTooLittle(a, levels)) return UNPROVEN;
     const u = chancesOf(model.u, levels).map((usual, field) => {
       const level = levels[field] as Level;
       if (level === Level.missing || level > Level.part) return usual;
@@ -67,17 +69,19 @@ export class Scorer {
     return this.used.reduce((pairs, field) => pairs * unequal(field), duplicates) < 1;
   }
 
-  private restsOnTooLittle(levels: Level[]): boolean {
+  private restsOnTooLittle(record: number, levels: Level[]): boolean {
     const { records, model, breadth } = this;
     const field = levels.findIndex(isAlike);
     if (field < 0 || this.isOnlyVaguelyAlike(levels)) return true;
     if (levels.findLastIndex(isAlike) !== field) return false;
     // One field of many proves nothing, though in a small table any value looks rare.
     if (breadth > 2 && levels.filter((level) => level !== Level.missing).length < 2) return true;
-    // Nor does a part of a field that differs, such as the town of an address.
-    if (records.wholesOf(field).some((whole) => (levels[whole] as Level) >= Level.number)) return true;
+    const agreement = model.u[field]?.[Level.same] as number;
+    // Nor does a part of a field that differs, such as the town of an address, unless it is a code or a full name.
+    const identifies = agreement < IDENTIFYING && !records.isOneWord(record, field);
+    if (!identifies && records.wholesOf(field).some((whole) => (levels[whole] as Level) >= Level.number)) return true;
     // Nor does one that strangers share as a rule, such as a maker, where another is plainly different.
-    const sharers = (model.u[field]?.[Level.same] as number) * records.filledIn(field);
+    const sharers = agreement * records.filledIn(field);
     return sharers > 1 && levels.some((level) => level >= Level.faint);
   }
 }

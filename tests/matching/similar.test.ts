@@ -380,6 +380,20 @@ describe('a field that repeats others', () => {
     expect(await clustersOf(lines)).toEqual([[2, 4]]);
   });
 
+  test.each([
+    ['a code', (word, at) => `${word(3)}${100_000 + 7919 * at}`, 40],
+    ['a full name', (word) => `${word(6)} ${word(8)}`, 40],
+    ['a surname', (word) => word(8), 0],
+  ])('is outweighed only by a part that tells things apart: %s', async (_, partOf, found) => {
+    const word = wordMaker();
+    const parts = Array.from({ length: 600 }, (_, at) => partOf(word, at));
+    const lines = parts.map((part) => `${part}|${part} ${word(7)} ${word(6)} ${word(9)} ${word(8)}`);
+    const reworded = lines.slice(0, 40).map((line) => line.replace(/ \w+ \w+$/, ` ${word(5)} ${word(10)}`));
+    const slips = lines.slice(100, 140).map((line) => line.slice(0, -1));
+    const clusters = await clustersOf([...lines, ...reworded, ...slips, ...lines.slice(200, 240)]);
+    expect(clusters.filter(([first]) => first! < 40)).toHaveLength(found);
+  });
+
   test('is still given as a reason, and leaves equal rows equal', async () => {
     const names = ['Olga Petrova', 'Ravi Kumar', 'Chen Wei', 'Ravi Kumar'];
     const matches = await matchesOf(names.map((name) => [name, name.split(' ')[1]!, name]));
