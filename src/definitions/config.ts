@@ -63,6 +63,8 @@ export interface KnownTable {
   table?: string;
   /** The task's `tables`, if `table` is one of its patterns. */
   among?: string[];
+  /** The parts of it that other tasks have been given since its own was deleted. */
+  ceded?: string[];
   query?: string;
   read: ReadOptions;
   /** The columns that are sensitive through a binding, rather than by their names. */

@@ -302,4 +302,24 @@ describe('a table stays with its team', () => {
     expect(await run('pay')).toBe('fail 2/3');
     expect(await hr.save('tasks', 'bonus', on('bonus.csv', { owner: 'hr' }))).toMatch(FENCED);
   });
+
+  test.each([
+    ['*.csv', 'pay.csv'],
+    ['*.csv', 'pa*.csv'],
+    ['*.csv', ['pa*.csv']],
+    ['{pay,bonus}.csv', 'pay.csv'],
+    ['*.csv', './{pay,other}.csv'],
+    [['*.csv'], 'p*y.csv'],
+    ['[bp]*.csv', '*y.csv'],
+  ])("that was a part of a deleted task's %j, once the files have given it to %j", async (whole, part) => {
+    const { hr, reload, run, triedBySales } = await twoTeams({ tasks: { old: on(whole, { owner: 'sales' }) } });
+    await reload({ tasks: { pay: on(part, { owner: 'hr' }) } });
+    await hr.save('tasks', 'moved', on('pay.csv', { owner: 'hr' }));
+    await reload({ tasks: { pay: on('other.csv', { owner: 'hr' }) } });
+    expect(await triedBySales(SALES_ON_PAY)).toMatch(FENCED);
+    expect(await triedBySales(on('*.csv', { owner: 'sales' }))).toMatch(FENCED);
+    expect(await run('moved')).toBe('fail 2/3');
+    expect(await hr.save('tasks', 'bonus', on('bonus.csv', { owner: 'hr' }))).toMatch(FENCED);
+    expect(await triedBySales(on('bonus.csv', { owner: 'sales' }))).toMatch(/secret/);
+  });
 });

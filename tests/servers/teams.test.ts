@@ -199,9 +199,12 @@ test.each([
   [{ table: 'pay' }, 'public.pay', FENCED],
   [{ tables: ['p*'] }, 'public.pay', FENCED],
   [{ tables: ['p*'] }, 'old.pay', /"cell"/],
+  [{ table: 'public.pay' }, 'pay', FENCED],
+  [{ tables: ['public.*'] }, 'pay', FENCED],
+  [{ table: 'old.pay' }, 'pay', /"cell"/, 'public.pay'],
 ])(
   'a deleted task does not get back what the files gave to %j, and keeps the rest: %s',
-  async (place, table, answer) => {
+  async (place, table, answer, asked = table) => {
     const { sql, ...db } = await postgresDatabase();
     await sql("create table pay as select 'cell' as shown; create schema old; create table old.pay as table pay");
     const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
@@ -217,7 +220,8 @@ test.each([
       await tokenClient(daemon, 'outsider', 'steward'),
     ];
     const path = '/api/definitions/tasks/draft/try';
-    expect(await sales.answer('POST', path, { body: old })).toMatch(answer);
-    expect(await outsider.answer('POST', path, { body: { ...old, owner: undefined } })).toMatch(FENCED);
+    const body = { ...old, table: asked };
+    expect(await sales.answer('POST', path, { body })).toMatch(answer);
+    expect(await outsider.answer('POST', path, { body: { ...body, owner: undefined } })).toMatch(FENCED);
   },
 );

@@ -4,7 +4,7 @@ import { fileMatcher, isGlob } from '../../sources/files/storage/matches.js';
 import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { RUN_DATE, tokensOf } from '../../sql/lexer.js';
 import { distinct, groupBy, memoized } from '../../support/collections.js';
-import type { Claim, Fence, Task } from '../config.js';
+import type { Claim, Fence, KnownTable, Task } from '../config.js';
 import { excluderOf, isPattern, matcherOf } from './table-patterns.js';
 
 export interface TablePlace {
@@ -31,7 +31,7 @@ export const OPEN_IN_FILES = 1;
 
 const onAnyDay = (table: string, wildcard: string): string => table.replace(new RegExp(RUN_DATE, 'g'), wildcard);
 
-const matcherFor = memoized(({ table: claimed = '', among, isFiles }: Claim): ((table: string) => boolean) => {
+const matcherFor = memoized(({ table: claimed = '', among, isFiles }: KnownTable): ((table: string) => boolean) => {
   if (isFiles) {
     const matches = fileMatcher(posix.normalize(onAnyDay(claimed, '[0-9]{*}')));
     return (table) => table === claimed || matches(posix.normalize(table));
@@ -45,9 +45,16 @@ const matcherFor = memoized(({ table: claimed = '', among, isFiles }: Claim): ((
   };
 });
 
-/** Whether its `tables` leave this one out. */
-export const excludes = ({ among, isFiles }: Claim, table: string): boolean =>
-  !!among && excluderOf(among, [], !isFiles)(table);
+const cededMatchersFor = memoized((known: KnownTable) =>
+  (known.ceded ?? []).map((table) => matcherFor({ ...known, table, among: [table] })),
+);
+
+export const hasCeded = (known: KnownTable, table: string): boolean =>
+  !!known.ceded && cededMatchersFor(known).some((matches) => matches(table));
+
+/** Whether its `tables` leave this one out, or it has lost it. */
+export const excludes = (claim: Claim, table: string): boolean =>
+  (!!claim.among && excluderOf(claim.among, [], !claim.isFiles)(table)) || hasCeded(claim, table);
 
 /** Whether the name may stand for the claimed table. */
 export const mayMean = (claim: Claim, { source, table }: TablePlace): boolean =>
@@ -71,7 +78,7 @@ function nearTo(claims: Claim[], table = ''): Claim[] {
 export function closedAt({ closed }: Fence, place: TablePlace): Claim[] {
   const { source, table, qualified } = place;
   const isElsewhere = (claim: Claim): boolean =>
-    !!qualified && hasSchema(claim) && !mayMean(claim, { source, table: qualified });
+    !!qualified && (hasSchema(claim) ? !mayMean(claim, { source, table: qualified }) : hasCeded(claim, qualified));
   return nearTo(closed, table).filter((claim) => mayMean(claim, place) && !isElsewhere(claim));
 }
 
@@ -85,6 +92,8 @@ export const mayMatchAny = ({ table = '', among }: Claim, names: string[]): bool
 function surelyMeans(claim: Claim, place: TablePlace): boolean {
   if (claim.source !== place.source) return false;
   if (place.query) return claim.query === place.query;
+  // The name may stand for the very table that it has lost.
+  if (claim.ceded && !claim.isFiles && (!place.qualified || hasCeded(claim, place.qualified))) return false;
   const isComparable = !!claim.among || (claim.isFiles && !isGlob(place.table ?? ''));
   return claim.table === place.table || (isComparable && mayMean(claim, place));
 }

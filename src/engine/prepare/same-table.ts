@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { hasCeded } from '../../definitions/bind/fence.js';
 import { excluderOf } from '../../definitions/bind/table-patterns.js';
 import type { KnownTable } from '../../definitions/config.js';
 import { Denied, NoAnswer } from '../../sources/faults.js';
@@ -51,7 +52,9 @@ export function hasSameName({ request, query }: Opened, known: KnownTable): bool
 /** Whether one of the known tables reads all of this one's files. */
 export async function liesWithin(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<boolean> {
   const own = await ownPaths(opened);
-  for (const { source, table, among, query, isFiles } of known) {
+  for (const one of known) {
+    const { source, table, among, query, isFiles } = one;
+    if (opened.table.files?.some((file) => hasCeded(one, file))) continue;
     if (query && query === opened.query) return true;
     if (among && !isListed(opened, source, among)) continue;
     if (!isFiles || !table || !own.length) continue;

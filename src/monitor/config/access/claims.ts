@@ -17,7 +17,7 @@ import { tablesReadBy } from '../../../profiling/database/lineage.js';
 import type { SourceDefinition } from '../../../sources/source.js';
 import { cached, distinct, memoized } from '../../../support/collections.js';
 import { isWithin, type Teams } from './policy.js';
-import { withSeniority } from './seniority.js';
+import { isOneTable, withSeniority } from './seniority.js';
 import type { SourceAddresses } from './source-addresses.js';
 
 /** What an entry under `tasks` reads, and since when it has done so for a team. `since` only gives an order. */
@@ -80,7 +80,18 @@ function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition):
       .filter(Boolean)
       .map((one) => ({ ...own, table: one, isIndirect: true, rank: Math.max(own.rank, ONCE_IN_FILES) })),
   ];
-  return claims.filter((claim) => !gone.has(claim.table));
+  return claims.filter((claim) => !gone.has(claim.table)).map((claim) => withCeded(claim, ceded));
+}
+
+/** Whether the name stands for more than one table, as a glob, a folder or a name without a schema does, and may take in the other. */
+const mayTakeIn = (claim: Claim, table: string): boolean =>
+  claim.isFiles
+    ? !isOneTable(claim)
+    : !hasSchema(claim) && hasSchema({ table }) && mayMean(claim, { source: claim.source, table });
+
+function withCeded(claim: Claim, ceded: string[]): Claim {
+  const parts = ceded.filter((table) => mayTakeIn(claim, table));
+  return parts.length ? { ...claim, ceded: parts } : claim;
 }
 
 /** A task as it was before an edit of its tables, with the owner that it had then. */
@@ -164,7 +175,11 @@ export function cededBy(deleted: Claimant, ofFiles: Claim[], teams: Teams, sourc
         ? claim
         : [],
   );
-  return distinct([...(deleted.ceded ?? []), ...lost.flatMap(({ table }) => table ?? [])]);
+  const parts = given.filter(
+    ({ source, among, table }) =>
+      !among && !!table && own.some((claim) => claim.source === source && mayTakeIn(claim, table)),
+  );
+  return distinct([...(deleted.ceded ?? []), ...[...lost, ...parts].flatMap(({ table }) => table ?? [])]);
 }
 
 /** Undefined if nothing is closed. */

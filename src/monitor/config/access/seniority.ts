@@ -21,5 +21,5 @@ export function withSeniority(now: Claim[], earlier: PastClaims[]): Claim[] {
 }
 
 /** A name that is not that of a data file may be a folder's. */
-const isOneTable = ({ table, isFiles }: Claim): boolean =>
+export const isOneTable = ({ table, isFiles }: Claim): boolean =>
   !table || (!isGlob(table) && (!isFiles || !!familyOf(table)));
