@@ -3,7 +3,6 @@ import {
   type TablePlace,
   filesNamedIn,
   hasSchema,
-  holds,
   isFencedByName,
   mayMean,
   OPEN_IN_FILES,
@@ -84,7 +83,7 @@ function claimsAt(claimant: Claimant, { name: source, type }: SourceDefinition):
 }
 
 /** Whether the name stands for more than one table, as a glob, a folder or a name without a schema does, and may take in the other. */
-const mayTakeIn = (claim: Claim, table: string): boolean =>
+export const mayTakeIn = (claim: Claim, table: string): boolean =>
   claim.isFiles
     ? !isOneTable(claim)
     : !hasSchema(claim) && hasSchema({ table }) && mayMean(claim, { source: claim.source, table });
@@ -150,36 +149,6 @@ export function claimsOf(claimants: Claimant[], teams: Teams, sources: SourceAdd
   return all
     .filter((claim) => !claim.isIndirect || !isTaken(claim))
     .flatMap((claim) => sources.spellingsOf(claim.source).map((source) => ({ ...claim, source })));
-}
-
-/** One pattern cannot be taken out of another, but the tables that it has matched can. */
-export function withMatchesNamed(claimant: Claimant): Claimant {
-  const { place, listing } = claimant;
-  // As names, those without a schema would count in every schema.
-  const plain = new Set(listing?.spellings?.map((one) => one.plain));
-  const matches = listing?.tables.filter((table) => !plain.has(table)) ?? [];
-  return place.tables ? { ...claimant, place: { ...place, tables: [...place.tables, ...matches] } } : claimant;
-}
-
-/** The tables that a deleted task has lost for good, so that it does not get them back when their new task goes too. */
-export function cededBy(deleted: Claimant, ofFiles: Claim[], teams: Teams, sources: SourceAddresses): string[] {
-  const own = claimsOf([deleted], teams, sources);
-  const given = ofFiles.filter(({ owner, isIndirect }) => owner !== deleted.owner && !isIndirect);
-  // A team's name without a schema keeps that name in every schema.
-  const isUnderPlainName = (claim: Claim): boolean =>
-    !claim.isFiles && given.some((heir) => !!heir.owner && !heir.among && !hasSchema(heir) && mayMean(heir, claim));
-  const lost = own.flatMap((claim) =>
-    claim.among && isPattern(claim.table ?? '')
-      ? given.filter((heir) => !heir.among && mayMean(claim, heir))
-      : holds({ open: given, closed: [] }, claim, OPEN_IN_FILES) || isUnderPlainName(claim)
-        ? claim
-        : [],
-  );
-  const parts = given.filter(
-    ({ source, among, table }) =>
-      !among && !!table && own.some((claim) => claim.source === source && mayTakeIn(claim, table)),
-  );
-  return distinct([...(deleted.ceded ?? []), ...[...lost, ...parts].flatMap(({ table }) => table ?? [])]);
 }
 
 /** Undefined if nothing is closed. */
