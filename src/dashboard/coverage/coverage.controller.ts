@@ -1,7 +1,7 @@
 import { Body, Controller, Get, Post, Query } from '@nestjs/common';
 import { Needs, Snapshot } from '../../auth/roles.js';
 import { By } from '../../auth/teams/by.js';
-import { isFencedByName } from '../../definitions/bind/fence.js';
+import { isFencedByName } from '../../definitions/fence/fence.js';
 import { adminOnlyReason } from '../../definitions/edit/privileges.js';
 import { toYaml, withoutVariables } from '../../definitions/export/to-yaml.js';
 import { CoverageService } from '../../monitor/authoring/coverage.service.js';

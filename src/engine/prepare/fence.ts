@@ -10,7 +10,7 @@ import {
   OPEN_IN_FILES,
   rankAgainst,
   type TablePlace,
-} from '../../definitions/bind/fence.js';
+} from '../../definitions/fence/fence.js';
 import { excluderOf, namesMatching } from '../../definitions/bind/table-patterns.js';
 import type { Claim, Fence, KnownTable } from '../../definitions/config.js';
 import { NoAnswer } from '../../sources/faults.js';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { hasCeded } from '../../definitions/bind/fence.js';
+import { hasCeded } from '../../definitions/fence/fence.js';
 import { excluderOf } from '../../definitions/bind/table-patterns.js';
 import type { KnownTable } from '../../definitions/config.js';
 import { Denied, NoAnswer } from '../../sources/faults.js';

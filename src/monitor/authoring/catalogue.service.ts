@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { FENCED } from '../../definitions/bind/fence.js';
+import { FENCED } from '../../definitions/fence/fence.js';
 import { refuseFenced } from '../../engine/prepare/fence.js';
 import { knownAs } from '../../engine/prepare/same-table.js';
 import { namesOf } from '../../fields/columns.js';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { bindTask } from '../../definitions/bind/bind-task.js';
-import { isFencedByName, placeOf } from '../../definitions/bind/fence.js';
+import { isFencedByName, placeOf } from '../../definitions/fence/fence.js';
 import { readLibrary } from '../../definitions/bind/library.js';
 import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
 import type { Task } from '../../definitions/config.js';

@@ -1,5 +1,5 @@
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
-import { FENCED, isFencedByName } from '../../../definitions/bind/fence.js';
+import { FENCED, isFencedByName } from '../../../definitions/fence/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import { type Config } from '../../../definitions/config.js';
 import { Forbidden } from '../../../support/errors.js';

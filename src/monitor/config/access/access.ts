@@ -1,5 +1,5 @@
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
-import { isFencedByName } from '../../../definitions/bind/fence.js';
+import { isFencedByName } from '../../../definitions/fence/fence.js';
 import type { Config, Fence } from '../../../definitions/config.js';
 import { OtherTeams, type Sight } from '../../../events/incidents/sight.js';
 import { WHOLE_STORE, type Scope } from '../../../store/scope.js';

@@ -1,4 +1,4 @@
-import { hasSchema, holds, mayMean, OPEN_IN_FILES } from '../../../definitions/bind/fence.js';
+import { hasSchema, holds, mayMean, OPEN_IN_FILES } from '../../../definitions/fence/fence.js';
 import { isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Claim } from '../../../definitions/config.js';
 import { distinct } from '../../../support/collections.js';

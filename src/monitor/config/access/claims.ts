@@ -7,7 +7,7 @@ import {
   mayMean,
   OPEN_IN_FILES,
   placeOf,
-} from '../../../definitions/bind/fence.js';
+} from '../../../definitions/fence/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Claim, Config, Fence, PastClaims, Task } from '../../../definitions/config.js';

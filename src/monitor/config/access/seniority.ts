@@ -1,4 +1,4 @@
-import { rankAt } from '../../../definitions/bind/fence.js';
+import { rankAt } from '../../../definitions/fence/fence.js';
 import type { Claim, PastClaims } from '../../../definitions/config.js';
 import { familyOf } from '../../../sources/files/formats/formats.js';
 import { isGlob } from '../../../sources/files/storage/matches.js';

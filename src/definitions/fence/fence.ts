@@ -5,7 +5,7 @@ import { lastPartOf, nameParts } from '../../sql/dialect.js';
 import { RUN_DATE, tokensOf } from '../../sql/lexer.js';
 import { distinct, groupBy, memoized } from '../../support/collections.js';
 import type { Claim, Fence, KnownTable, Task } from '../config.js';
-import { excluderOf, isPattern, matcherOf } from './table-patterns.js';
+import { excluderOf, isPattern, matcherOf } from '../bind/table-patterns.js';
 
 export interface TablePlace {
   source: string;
