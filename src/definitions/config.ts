@@ -5,6 +5,7 @@ import type { Path } from '../options/read.js';
 import type { RuleKind } from '../rules/kind.js';
 import type { Dimension, RuleOptions } from '../rules/options.js';
 import type { ReadOptions } from '../sources/files/read-options.js';
+import type { Fence } from './fence/claim.js';
 import { OwnerOptions, type RootOptions, type TaskOptions } from './options.js';
 
 /** The sections whose definitions are kept as versions. The others may hold secrets, and exist only in files. */
@@ -63,8 +64,6 @@ export interface KnownTable {
   table?: string;
   /** The task's `tables`, if `table` is one of its patterns. */
   among?: string[];
-  /** The parts of it that other tasks have been given since its own was deleted. */
-  ceded?: string[];
   query?: string;
   read: ReadOptions;
   /** The columns that are sensitive through a binding, rather than by their names. */
@@ -74,34 +73,6 @@ export interface KnownTable {
 
 /** An owner that has groups. */
 export type Team = Pick<OwnerOptions, 'groups' | 'private'>;
-
-/** A table that a task watches, and so keeps for its team. Without an owner, it is open to all. */
-export interface Claim extends KnownTable {
-  /** The entry under `tasks`. */
-  definition: string;
-  owner?: string;
-  /** Where two claims meet, the lower holds. */
-  rank: number;
-  /** Whether the task's query only draws on it, which gives its team no right to the rest of it. */
-  isIndirect?: boolean;
-  /** The table that a pattern has matched under this plain name. */
-  qualified?: string;
-  /** What its team's tasks claimed before each edit of their tables, the latest edit first. */
-  earlier?: PastClaims[];
-}
-
-/** A table that they gave, and that the team has had without a break since, keeps their rank. */
-export interface PastClaims {
-  claims: Claim[];
-  rank: number;
-  /** The rank of the edit that ended them. */
-  until: number;
-}
-
-export interface Fence {
-  closed: Claim[];
-  open: Claim[];
-}
 
 export interface Config extends ActionContext {
   root: RootOptions;

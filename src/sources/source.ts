@@ -94,6 +94,12 @@ export interface ListedTable {
   plain?: string;
 }
 
+/** A file by its name in a source, and by where it really lies. */
+export interface LocatedFile {
+  name: string;
+  path: string;
+}
+
 /** The kinds of value that came through a driver unchanged, those that the server could not make, and what went wrong. */
 export type Exactness = Record<'exact' | 'untried' | 'faults', string[]>;
 
@@ -112,7 +118,7 @@ export interface Source {
   /** Present where tables have schemas: those of every schema. */
   listTables?(): Promise<ListedTable[]>;
   /** Present where tables are files: where those of a name or pattern really lie. */
-  realPaths?(table: string): Promise<string[]>;
+  locateFiles?(table: string): Promise<LocatedFile[]>;
   /** The SQL behind the views and generated columns of these lower-case table names, or null where it is hidden. */
   derivations?(names: string[], table: string): Promise<(string | null)[]>;
   /** A statement as a person can read and run it, where Assay has names of its own in it. */

@@ -16,6 +16,6 @@ test('connection strings are told apart by where they lead, also if each is a se
     { name, type, options: { connection } },
   ]);
   const addresses = new SourceAddresses(new Map(sources), {});
-  expect(addresses.spellingsOf('pay')).toEqual(['pay', 'again']);
-  expect(addresses.spellingsOf('shop')).toEqual(['shop']);
+  expect(addresses.namesOf('pay')).toEqual(['pay', 'again']);
+  expect(addresses.namesOf('shop')).toEqual(['shop']);
 });

@@ -201,10 +201,10 @@ test.each([
   [{ tables: ['p*'] }, 'old.pay', /"cell"/],
   [{ table: 'public.pay' }, 'pay', FENCED],
   [{ tables: ['public.*'] }, 'pay', FENCED],
-  [{ table: 'old.pay' }, 'pay', /"cell"/, 'public.pay'],
+  [{ table: 'old.pay' }, 'pay', /"cell"/],
 ])(
   'a deleted task does not get back what the files gave to %j, and keeps the rest: %s',
-  async (place, table, answer, asked = table) => {
+  async (place, table, answer) => {
     const { sql, ...db } = await postgresDatabase();
     await sql("create table pay as select 'cell' as shown; create schema old; create table old.pay as table pay");
     const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
@@ -220,8 +220,7 @@ test.each([
       await tokenClient(daemon, 'outsider', 'steward'),
     ];
     const path = '/api/definitions/tasks/draft/try';
-    const body = { ...old, table: asked };
-    expect(await sales.answer('POST', path, { body })).toMatch(answer);
-    expect(await outsider.answer('POST', path, { body: { ...body, owner: undefined } })).toMatch(FENCED);
+    expect(await sales.answer('POST', path, { body: old })).toMatch(answer);
+    expect(await outsider.answer('POST', path, { body: { ...old, owner: undefined } })).toMatch(FENCED);
   },
 );

@@ -26,7 +26,7 @@ type Masked = Pick<Naming, 'sensitiveColumns' | 'provenColumns'>;
  */
 export async function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<Masked> {
   if (task.fence) await refuseFenced(opened, task.fence, sources, sqlOfTask(task));
-  return (opened.source.realPaths ? sensitiveInFiles : sensitiveInDatabase)(opened, byName, task, sources);
+  return (opened.source.locateFiles ? sensitiveInFiles : sensitiveInDatabase)(opened, byName, task, sources);
 }
 
 const withBound = (names: string[], tables: KnownTable[]): string[] =>

@@ -1,15 +1,13 @@
 import { posix } from 'node:path';
-import { hasCeded } from '../../definitions/fence/fence.js';
 import { excluderOf } from '../../definitions/bind/table-patterns.js';
 import type { KnownTable } from '../../definitions/config.js';
 import { Denied, NoAnswer } from '../../sources/faults.js';
 import { familyOf } from '../../sources/files/formats/formats.js';
-import { fileMatcher } from '../../sources/files/storage/matches.js';
+import { fileMatcher, onAnyDate } from '../../sources/files/storage/matches.js';
 import { isOnServer, mayShareFiles, rootInBucket } from '../../sources/files/storage/remote/same-place.js';
 import type { OpenSources } from '../../sources/open-sources.js';
-import type { Source, Table, TableRequest } from '../../sources/source.js';
+import type { LocatedFile, Source, Table, TableRequest } from '../../sources/source.js';
 import { nameParts } from '../../sql/dialect.js';
-import { RUN_DATE } from '../../sql/lexer.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { attempt, UserError } from '../../support/errors.js';
 import { globMatcher } from '../../support/glob.js';
@@ -23,19 +21,10 @@ export interface Opened {
   query?: string;
 }
 
-/** A date in figures starts with one, so that `{date}.csv` does not stand for every file in its folder. */
-function anyDate(placeholder: string): string {
-  const steps = (placeholder.slice('{date:'.length, -1) || 'y').split('/');
-  // A glob that ends in a bare `*` would miss the folder that a date names.
-  return steps.map((step) => (/^(y|d|H|MM?(?!M))/.test(step) ? '[0-9]{*}' : '?{*}')).join('/');
-}
-
-const onAnyDate = (table: string): string => table.replace(new RegExp(RUN_DATE, 'g'), anyDate);
-
 /** The known tables that share data with this one, however either is spelled. */
 export async function knownAs(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<KnownTable[]> {
-  const alike = known.filter(({ isFiles }) => isFiles === !!opened.source.realPaths);
-  return opened.source.realPaths && alike.length
+  const alike = known.filter(({ isFiles }) => isFiles === !!opened.source.locateFiles);
+  return opened.source.locateFiles && alike.length
     ? withSameFiles(opened, alike, sources)
     : alike.filter((one) => one.source === opened.source.settings.name && hasSameName(opened, one));
 }
@@ -54,7 +43,6 @@ export async function liesWithin(opened: Opened, known: KnownTable[], sources: O
   const own = await ownPaths(opened);
   for (const one of known) {
     const { source, table, among, query, isFiles } = one;
-    if (opened.table.files?.some((file) => hasCeded(one, file))) continue;
     if (query && query === opened.query) return true;
     if (among && !isListed(opened, source, among)) continue;
     if (!isFiles || !table || !own.length) continue;
@@ -72,10 +60,12 @@ function isListed({ source, table: { files = [] } }: Opened, sourceName: string,
   return source.settings.name === sourceName && files.every((file) => familyOf(file) && !isExcluded(file));
 }
 
-async function ownPaths({ source, request, table }: Opened): Promise<string[]> {
+export async function filesOf({ source, request, table }: Opened): Promise<LocatedFile[]> {
   const names = request.table ? [request.table] : (table.files ?? []);
-  return (await Promise.all(names.map(async (name) => (await source.realPaths?.(name)) ?? []))).flat();
+  return (await Promise.all(names.map(async (name) => (await source.locateFiles?.(name)) ?? []))).flat();
 }
+
+const ownPaths = async (opened: Opened): Promise<string[]> => (await filesOf(opened)).map(({ path }) => path);
 
 async function withSameFiles(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<KnownTable[]> {
   const { source, table } = opened;
@@ -112,13 +102,23 @@ async function readerTest(
     const matches = nameTest(table);
     return (path) => path.startsWith(root) && matches(path.slice(root.length));
   }
-  const found = await attempt(async () => (await sources.get(source)).realPaths?.(table));
-  if (!found.ok && !(found.error instanceof UserError)) throw found.error;
-  if (!found.ok && isOnServer(options) && (found.error instanceof NoAnswer || found.error instanceof Denied))
-    return undefined;
+  const files = await filesOfOther(source, table, sources);
+  const paths = new Set(files?.map(({ path }) => path));
+  return files && ((path) => paths.has(path));
+}
+
+/** The files of another task's table. Undefined if its server will not say. */
+export async function filesOfOther(
+  source: string,
+  table: string,
+  sources: OpenSources,
+): Promise<LocatedFile[] | undefined> {
+  const found = await attempt(async () => (await (await sources.get(source)).locateFiles?.(table)) ?? []);
+  if (found.ok) return found.value;
+  if (!(found.error instanceof UserError)) throw found.error;
+  const isWithheld = found.error instanceof NoAnswer || found.error instanceof Denied;
   // What the other task cannot read is for its own runs to report.
-  const paths = new Set(found.ok ? found.value : []);
-  return (path) => paths.has(path);
+  return isWithheld && isOnServer(sources.definition(source).options) ? undefined : [];
 }
 
 function nameTest(table: string): (name: string) => boolean {
@@ -127,8 +127,11 @@ function nameTest(table: string): (name: string) => boolean {
   return (name) => pattern === '.' || `${name}/`.startsWith(`${pattern}/`) || matches(name);
 }
 
-/** An outage must uncover nothing, so the table's folder is then taken to be any that the path leads through. */
+/** An outage must uncover nothing, so a source's folder is then taken to be any that the path leads through. */
+export const tailsOf = (path: string): string[] =>
+  path.split('/').map((_, index, steps) => steps.slice(index).join('/'));
+
 function endsLike(table: string): (path: string) => boolean {
   const matches = nameTest(table);
-  return (path) => path.split('/').some((_, index, steps) => matches(steps.slice(index).join('/')));
+  return (path) => tailsOf(path).some(matches);
 }

@@ -49,7 +49,7 @@ export class CatalogueService {
     const { columns } = await withSources(config.sources, { timeout: '1m' }, async (sources) => {
       const opened = await sources.get(source);
       // The first line of any other file would pass for its column names.
-      if (opened.realPaths && !(await opened.tableNames()).includes(table)) return { columns: [] };
+      if (opened.locateFiles && !(await opened.tableNames()).includes(table)) return { columns: [] };
       const found = await opened.table({ table });
       if (access.fence) await refuseFenced({ source: opened, request: { table }, table: found }, access.fence, sources);
       // So would the first row of a file that a task knows to have no header.

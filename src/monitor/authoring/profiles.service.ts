@@ -5,7 +5,7 @@ import { suggestRules } from '../../profiling/suggest-rules.js';
 import { withSources } from '../../sources/open-sources.js';
 import { Store } from '../../store/store.js';
 import { Clock } from '../../support/time.js';
-import { fenceOfTask } from '../config/access/claims.js';
+import { fenceOfTask } from '../config/access/fences.js';
 import { isWithin } from '../config/access/policy.js';
 import { ConfigService } from '../config/config.service.js';
 import { requireOwnTask, type ConfigSnapshot } from '../config/snapshot.js';

@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { bindTask } from '../../definitions/bind/bind-task.js';
-import { isFencedByName, placeOf } from '../../definitions/fence/fence.js';
 import { readLibrary } from '../../definitions/bind/library.js';
 import { expandTables, listTables, narrowedTo } from '../../definitions/bind/tables.js';
 import type { Task } from '../../definitions/config.js';
@@ -17,6 +16,7 @@ import { UserError } from '../../support/errors.js';
 import type { Status } from '../../support/status.js';
 import { Clock, MINUTE } from '../../support/time.js';
 import { storedBaselines } from '../baselines/stored-baselines.js';
+import { isLeftOut } from '../config/access/fences.js';
 import { useOf } from '../config/access/policy.js';
 import type { ConfigSnapshot } from '../config/snapshot.js';
 import { ResultRepository } from '../results/result.repository.js';
@@ -61,8 +61,7 @@ export class TrialsService {
       listTables(source, previewed, AbortSignal.timeout(MINUTE)),
     );
     const isOffered = (task: Task): boolean =>
-      access.ofOwners(task.options.owner) !== 'none' &&
-      !(task.match && task.origin === 'dashboard' && isFencedByName(access.fence, placeOf(task)));
+      access.ofOwners(task.options.owner) !== 'none' && !isLeftOut(task, access.fence);
     const host = [...config.tasks.values()].find(
       (task) => (isTask ? task.definition === draft.name : task.name === on) && isOffered(task),
     );

@@ -13,7 +13,7 @@ import { maskWith } from '../../support/mask.js';
 import { Clock, MINUTE } from '../../support/time.js';
 import { LedgerChanges } from '../violations/ledger-changes.js';
 import { Access } from './access/access.js';
-import { withFences } from './access/claims.js';
+import { withFences } from './access/fences.js';
 import { guardsOf, lastOwnersOf, NO_GUARDS, withStoredTasks } from './access/guards.js';
 import { seenBy, type Viewer } from './access/view.js';
 import { DaemonConfig, FirstReading } from './daemon-config.js';

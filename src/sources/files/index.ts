@@ -7,6 +7,7 @@ import { codeOf, UserError } from '../../support/errors.js';
 import { startEngine, type Engine } from '../duckdb/engine.js';
 import { Scratch } from '../duckdb/scratch.js';
 import {
+  type LocatedFile,
   requireWellFormed,
   SourceOptions,
   type Row,
@@ -95,9 +96,9 @@ class FilesSource extends Scratch {
     return dataFilesIn(this.storage);
   }
 
-  async realPaths(table: string): Promise<string[]> {
+  async locateFiles(table: string): Promise<LocatedFile[]> {
     const { files } = await findFiles(this.storage, table, {});
-    return Promise.all(files.map(({ name }) => this.storage.realPath(name)));
+    return Promise.all(files.map(async ({ name }) => ({ name, path: await this.storage.realPath(name) })));
   }
 
   override async close(): Promise<void> {

@@ -1,50 +1,75 @@
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
-import { FENCED, isFencedByName } from '../../../definitions/fence/fence.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
-import { type Config } from '../../../definitions/config.js';
+import type { Config, Task } from '../../../definitions/config.js';
+import { FENCED, isSurelyFenced } from '../../../definitions/fence/fence.js';
+import { isInForce } from '../../../definitions/fence/claim.js';
 import { Forbidden } from '../../../support/errors.js';
-import { claimsOf, fenceOfTask } from '../../config/access/claims.js';
-import { claimantsAmong, withSaved } from '../../config/access/guarded-definitions.js';
+import { claimsOf } from '../../config/access/claims.js';
+import { fenceOfTask, type Claimed } from '../../config/access/fences.js';
 import type { Guards } from '../../config/access/guards.js';
+import { placeIn, withPresent, type TaskState } from '../../config/access/tenures.js';
 import type { ConfigSnapshot } from '../../config/snapshot.js';
 import type { Change } from '../change.js';
+
+interface Read {
+  key: string;
+  task: Task;
+  /** As against one that a rule refers to. */
+  isOwnTable: boolean;
+  isClosed: boolean;
+}
 
 /** A task that is kept from its table already can still be edited, as to disable it. */
 export function refuseClosedTables(saved: Change[], after: Config, { guards, config }: ConfigSnapshot): void {
   if (!guards.claims.length) return;
-  const heirs = new Map(
-    saved
-      .filter(({ section }) => section === 'tasks')
-      .map(({ name, was = name }) => [was, after.entries.find((task) => task.name === name)]),
-  );
-  const claims = guards.claims.flatMap((claim) => {
-    const owner = heirs.has(claim.definition) ? heirs.get(claim.definition)?.options.owner : claim.owner;
-    return owner === claim.owner || guards.teams.has(String(owner)) ? { ...claim, owner } : [];
-  });
-  const before = new Set(closedReadsOf(config, guards));
-  const closed = closedReadsOf(after, { ...guards, claims }).filter((read) => !before.has(read));
-  if (!closed.length) return;
-  // A table that a task gives up in the same save does not go to its new owner.
-  const { definitions, teams, sources } = guards;
-  const next = claimsOf(claimantsAmong(withSaved(definitions, heirs, teams)), teams, sources);
-  if (closedReadsOf(after, { ...guards, claims: next }).some((read) => closed.includes(read)))
-    throw new Forbidden(FENCED);
+  const tasks = saved.filter(({ section }) => section === 'tasks');
+  const wasClosed = new Map(readsOf(config, guards).map(({ key, isClosed }) => [key, isClosed]));
+  // A team may take a table that open tasks read, but a task that changes hands must not take one from its team's others.
+  const isAtFault = ({ key, task, isOwnTable }: Read): boolean =>
+    !wasClosed.has(key) ||
+    tasks.some(({ name }) => name === task.name) ||
+    (isOwnTable && guards.teams.has(String(task.options.owner)));
+  const reads = readsOf(after, claimedWith(tasks, after, guards));
+  if (reads.some((read) => read.isClosed && !wasClosed.get(read.key) && isAtFault(read))) throw new Forbidden(FENCED);
 }
 
-function closedReadsOf({ entries }: Config, guards: Guards): string[] {
+/** The claims as they would be once these tasks are saved. */
+function claimedWith(
+  changes: Change[],
+  { entries }: Config,
+  { definitions, tenures, teams, sources }: Guards,
+): Claimed {
+  const states = new Map<number, TaskState>(tenures.filter(isInForce).map((tenure) => [tenure.task, tenure]));
+  for (const [index, { name, was = name, identity }] of changes.entries()) {
+    const { options } = entries.find((entry) => entry.name === name) ?? {};
+    const former = definitions.findLast((one) => one.section === 'tasks' && one.name === was);
+    // A new one has no identity yet.
+    const task = identity ?? former?.identity ?? -1 - index;
+    if (!options) continue;
+    const [{ owner }, place] = [options, placeIn(options)];
+    states.set(task, { task, owner, place, origin: 'dashboard', isDeleted: false, edit: index });
+  }
+  return { teams, claims: claimsOf(withPresent(tenures, [...states.values()], teams), sources) };
+}
+
+function readsOf({ entries }: Config, claimed: Claimed): Read[] {
   return entries
     .filter(({ origin }) => origin === 'dashboard')
     .flatMap((task) => {
-      const [fence, { source, table, tables = [] }] = [fenceOfTask(guards, task), task.options];
-      const own = [table, ...inclusionsOf(tables).filter((entry) => !isPattern(entry))].map((one) => ({
-        source,
-        table: one,
-      }));
-      const others = task.checks
-        .flatMap(otherTablesOf)
-        .map((other) => ({ source: other.source ?? source, table: other.table }));
-      return [...own, ...others]
-        .filter((place) => isFencedByName(fence, place))
-        .map((place) => JSON.stringify([task.name, place]));
+      const [fence, { source, table, tables = [] }] = [fenceOfTask(claimed, task), task.options];
+      const readOf = (place: { source: string; table: string }, isOwnTable: boolean): Read => ({
+        key: JSON.stringify([task.name, place, isOwnTable]),
+        task,
+        isOwnTable,
+        isClosed: isSurelyFenced(fence, place),
+      });
+      const own = [table ?? [], inclusionsOf(tables).filter((entry) => !isPattern(entry))].flat();
+      const others = task.checks.flatMap(otherTablesOf);
+      return [
+        ...own.map((one) => readOf({ source, table: one }, true)),
+        ...others.flatMap((other) =>
+          other.table ? readOf({ source: other.source ?? source, table: other.table }, false) : [],
+        ),
+      ];
     });
 }

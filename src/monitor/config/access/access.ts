@@ -1,11 +1,11 @@
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
-import { isFencedByName } from '../../../definitions/fence/fence.js';
-import type { Config, Fence } from '../../../definitions/config.js';
+import type { Config } from '../../../definitions/config.js';
+import type { Fence } from '../../../definitions/fence/claim.js';
+import { fenceOf, isFencedByName } from '../../../definitions/fence/fence.js';
 import { OtherTeams, type Sight } from '../../../events/incidents/sight.js';
 import { WHOLE_STORE, type Scope } from '../../../store/scope.js';
 import { groupBy } from '../../../support/collections.js';
 import { NotFound } from '../../../support/errors.js';
-import { fenceOf } from './claims.js';
 import { DefinitionAccess } from './definition-access.js';
 import type { GuardedAction } from './guarded-actions.js';
 import { useOfNamed, type Guards } from './guards.js';

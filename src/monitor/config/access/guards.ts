@@ -1,6 +1,7 @@
 import type { Listings } from '../../../definitions/bind/tables.js';
-import type { Claim, Config, Team } from '../../../definitions/config.js';
+import type { Config, Team } from '../../../definitions/config.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
+import type { Claim } from '../../../definitions/fence/claim.js';
 import type { RegisteredTask } from '../../../definitions/registered-task.js';
 import { SettingRepository } from '../../../store/setting.repository.js';
 import type { Db } from '../../../store/sql.js';
@@ -8,12 +9,13 @@ import { groupBy, memoized } from '../../../support/collections.js';
 import { CheckRepository } from '../../tasks/check.repository.js';
 import { TaskRepository } from '../../tasks/task.repository.js';
 import { DefinitionVersionRepository } from '../definition-version.repository.js';
-import { cededBy, withMatchesNamed } from './ceding.js';
-import { claimsOf, keepersIn } from './claims.js';
+import { claimsOf } from './claims.js';
+import { keepersInFiles } from './fences.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
-import { claimantsAmong, guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
+import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
 import { SourceAddresses, type Address } from './source-addresses.js';
+import { withPresent, type PlacedTenure, type TaskState } from './tenures.js';
 
 interface GuardedTask {
   id: number;
@@ -29,6 +31,7 @@ export interface Guards {
   teams: Teams;
   definitions: GuardedDefinition[];
   actions: ReadonlyMap<string, GuardedAction>;
+  tenures: PlacedTenure[];
   claims: Claim[];
   sources: SourceAddresses;
   tasks: GuardedTask[];
@@ -38,6 +41,7 @@ export const NO_GUARDS: Guards = {
   teams: new Map(),
   definitions: [],
   actions: new Map(),
+  tenures: [],
   claims: [],
   sources: new SourceAddresses(new Map(), {}),
   tasks: [],
@@ -47,6 +51,7 @@ const SETTING = 'teams';
 interface Kept {
   teams: Record<string, Team>;
   memory: Memory;
+  tenures: PlacedTenure[];
   actions: Record<string, GuardedAction>;
   addresses: Record<string, Address>;
 }
@@ -71,49 +76,46 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
     definitions: await new DefinitionVersionRepository(db).everDefined(),
     config,
     setAside,
-    listings,
     memory: kept?.memory ?? {},
-    teams,
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
   const actions = guardedActions(config, kept?.actions ?? {});
   const sources = new SourceAddresses(config.sources, kept?.addresses ?? {});
-  const inFiles = claimantsAmong(guarded).filter(({ origin, isDeleted }) => origin === 'file' && !isDeleted);
-  const ofFiles = claimsOf(inFiles.map(withMatchesNamed), teams, sources);
-  // Each holding is the very one in `memory`.
-  for (const { holding, ...one } of guarded)
-    if (holding?.isOfTeam && one.isDeleted) holding.ceded = cededBy({ ...one, ...holding }, ofFiles, teams, sources);
+  const tenures = withPresent(kept?.tenures ?? [], statesOf(guarded, listings), teams);
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),
     memory,
+    tenures,
     actions: Object.fromEntries(actions),
     addresses: Object.fromEntries(sources.all),
   } satisfies Kept);
-  return {
-    teams,
-    definitions: guarded,
-    actions,
-    claims: claimsOf(claimantsAmong(guarded), teams, sources),
-    sources,
-    tasks: [],
-  };
+  return { teams, definitions: guarded, actions, tenures, claims: claimsOf(tenures, sources), sources, tasks: [] };
+}
+
+function statesOf(definitions: GuardedDefinition[], listings: Listings): TaskState[] {
+  return definitions.flatMap(({ identity: task, name, owner, origin, isDeleted, placedId: edit, place }) => {
+    const listing = !isDeleted && Object.hasOwn(listings, name) ? listings[name] : undefined;
+    return place ? { task, owner, origin, isDeleted, edit, place, listing } : [];
+  });
 }
 
 /** A task that does not run goes by the owner that its definition has now, or had last. */
 export async function withStoredTasks(db: Db, guards: Guards, registered: Iterable<RegisteredTask>): Promise<Guards> {
   if (!guards.teams.size) return guards;
-  const running = new Map([...registered].map(({ id, task }) => [id, task.options]));
+  const running = new Map([...registered].map(({ id, task }) => [id, task]));
   const definitions = new Map(guards.definitions.map((one) => [one.identity as number | undefined, one]));
   const checks = groupBy(await new CheckRepository(db).owners(), ({ taskId }) => taskId);
-  const keepersOf = keepersIn(guards.claims);
   const tasks = (await new TaskRepository(db).find()).map((stored): GuardedTask => {
     const { id, name, source, retired, nameParts } = stored;
     const definition = definitions.get(nameParts?.[1]);
-    const { owner } = running.get(id) ?? (retired ? definition : undefined) ?? stored;
+    const { owner } = running.get(id)?.options ?? (retired ? definition : undefined) ?? stored;
     // An open pattern of the files goes on checking a team's table, and what it finds there is the team's.
     const table = definition?.origin === 'file' && !guards.teams.has(String(owner)) && nameParts?.[2].slice(1);
-    const places = table ? guards.sources.standingFor(source).map(({ name }) => ({ source: name, table })) : [];
-    const use = useOf(owner, ...places.flatMap(keepersOf));
+    const { qualified } = running.get(id) ?? {};
+    const keepers = (table ? guards.sources.standingFor(source) : []).flatMap((one) =>
+      keepersInFiles(guards.claims, { source: one.name, table: String(table), qualified }),
+    );
+    const use = useOf(owner, ...keepers);
     const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(...use, check.owner) }));
     return { id, name, source, isRetired: retired, use, checks: own };
   });

@@ -46,17 +46,13 @@ export class SourceAddresses {
     return source ? [source] : this.alike(name);
   }
 
-  areSame(one: string, other: string): boolean {
-    return overlap(this.all.get(one), this.all.get(other));
-  }
-
-  /** The sources that lead to the same database, as far as their addresses tell. Files are known by their real paths. */
-  spellingsOf(name: string): string[] {
-    return this.sources.get(name)?.type.schemes ? this.alike(name).map((source) => source.name) : [name];
+  /** Of the sources that lead to the same place, as far as their addresses tell. */
+  namesOf(name: string): string[] {
+    return this.alike(name).map((source) => source.name);
   }
 
   private alike(name: string): SourceDefinition[] {
-    return [...this.sources.values()].filter((other) => this.areSame(name, other.name));
+    return [...this.sources.values()].filter((other) => overlap(this.all.get(name), this.all.get(other.name)));
   }
 }
 
