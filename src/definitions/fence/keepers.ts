@@ -13,9 +13,12 @@ export function keepersAmong(claims: Claim[]): Claim[] {
   const moments = distinct(claims.flatMap(({ from, until }) => [from, until ?? from])).sort((a, b) => a - b);
   let [queue, kept]: [Claim[], Claim[]] = [[], []];
   for (const now of moments) {
-    const present = inOrderOf(queue, [...queue.filter(({ until }) => until !== now), ...(arrivals.get(now) ?? [])]);
-    const [teams, isOpened] = [keepingTeams(present, kept), isOpenedByFiles(present)];
     // A deleted task can keep a table, but never get one.
+    const arrived = (arrivals.get(now) ?? []).filter(
+      (one) => !one.isDeleted || kept.some(({ task }) => task === one.task),
+    );
+    const present = inOrderOf(queue, [...queue.filter(({ until }) => until !== now), ...arrived]);
+    const [teams, isOpened] = [keepingTeams(present, kept), isOpenedByFiles(present)];
     kept = present.filter(({ team, isDeleted }) => teams.includes(team) && !(isDeleted && isOpened));
     queue = [...kept, ...present.filter(({ team, isDeleted }) => !teams.includes(team) && !isDeleted)];
   }
