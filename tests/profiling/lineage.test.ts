@@ -1,4 +1,5 @@
-import { resolved, tablesReadBy, withoutCircles } from '../../src/profiling/database/lineage.js';
+import { resolved, withoutCircles } from '../../src/profiling/database/lineage.js';
+import { tablesReadBy } from '../../src/sql/tables-read.js';
 
 test.each([
   ['select a.x, b from sales.a join "B b" on a.x = 1 where a.y in (1, c)', ['sales.a', 'B b']],

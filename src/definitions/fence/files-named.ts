@@ -1,6 +1,6 @@
-import { tablesReadBy } from '../../profiling/database/lineage.js';
 import { familyOf } from '../../sources/files/formats/formats.js';
 import { nameOf, tokensOf } from '../../sql/lexer.js';
+import { tablesReadBy } from '../../sql/tables-read.js';
 
 /** The texts and names in some SQL that may be those of files or folders. */
 export function filesNamedIn(sql: string): string[] {

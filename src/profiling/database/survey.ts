@@ -9,7 +9,7 @@ import { declaredKeyOf, referringColumnsOf } from '../suggest/enforced.js';
 import { fieldsIn } from '../suggest/keys.js';
 import type { Draft } from '../suggest/suggestion.js';
 import { withinBudget, type Budgeted } from './budget.js';
-import { tablesReadBy } from './lineage.js';
+import { tablesReadBy } from '../../sql/tables-read.js';
 import { linkOf, type Link } from './references.js';
 
 /** The little that is kept of a table while the others are read. */

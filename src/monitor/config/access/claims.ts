@@ -1,8 +1,8 @@
 import { excluderOf, inclusionsOf, isPattern, matcherOf } from '../../../definitions/bind/table-patterns.js';
 import type { Claim } from '../../../definitions/fence/claim.js';
 import { filesNamedIn } from '../../../definitions/fence/files-named.js';
-import { tablesReadBy } from '../../../profiling/database/lineage.js';
 import type { ListedTable } from '../../../sources/source.js';
+import { tablesReadBy } from '../../../sql/tables-read.js';
 import { distinct } from '../../../support/collections.js';
 import type { SourceAddresses } from './source-addresses.js';
 import type { PlacedTenure } from './tenures.js';
