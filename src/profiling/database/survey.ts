@@ -2,6 +2,7 @@ import type { Config, Task } from '../../definitions/config.js';
 import { namesOf } from '../../fields/columns.js';
 import { nameParts } from '../../sql/dialect.js';
 import type { Syntax } from '../../sql/lexer.js';
+import { tablesReadBy } from '../../sql/tables-read.js';
 import { UserError } from '../../support/errors.js';
 import { maskWith } from '../../support/mask.js';
 import { learnTask, type Learned } from '../learn-task.js';
@@ -9,7 +10,6 @@ import { declaredKeyOf, referringColumnsOf } from '../suggest/enforced.js';
 import { fieldsIn } from '../suggest/keys.js';
 import type { Draft } from '../suggest/suggestion.js';
 import { withinBudget, type Budgeted } from './budget.js';
-import { tablesReadBy } from '../../sql/tables-read.js';
 import { linkOf, type Link } from './references.js';
 
 /** The little that is kept of a table while the others are read. */
