@@ -1,4 +1,5 @@
-import type { DateTime } from 'luxon';
+import { DateTime } from 'luxon';
+import { distinct } from '../support/collections.js';
 import { clauseAround, isAmong, nameOf, RUN_DATE, sqlOf, tokensOf, type Syntax, type Token } from './lexer.js';
 
 const COMPARISONS = '= < > <= >= <> != <=> is in like between'.split(' ');
@@ -10,6 +11,23 @@ export const hasRunDate = (text: string): boolean => new RegExp(RUN_DATE).test(t
 export function withDate(text: string, date: DateTime): string {
   return text.replace(new RegExp(RUN_DATE, 'g'), (placeholder) =>
     date.toFormat(placeholder.slice('{date:'.length, -1) || 'yyyy-MM-dd', { locale: 'en-US' }),
+  );
+}
+
+/** Between them, they have every month and day of the week, and each length of figure. */
+const SAMPLE_DATES = Array.from({ length: 24 }, (_, step) =>
+  DateTime.utc(2024, 1, 1).plus({ days: 16 * step, hours: step, minutes: step, seconds: step }),
+);
+
+/** A glob for the names that a dated one has on any day. */
+export function globOfDates(text: string): string {
+  return text.replace(new RegExp(RUN_DATE, 'g'), (placeholder) =>
+    (placeholder.slice('{date:'.length, -1) || 'yyyy-MM-dd').replace(/'[^']*'|([a-z])\1*/gi, (token) => {
+      const shapes = SAMPLE_DATES.map((date) => date.toFormat(token, { locale: 'en-US' }));
+      // Quoted text stands for itself.
+      if (token.startsWith("'")) return String(shapes[0]);
+      return `{${distinct(shapes.map((shape) => shape.replace(/\d/g, '[0-9]'))).join()}}`;
+    }),
   );
 }
 
