@@ -50,8 +50,6 @@ export interface Task {
   fault?: Error;
   /** For a table that a pattern in `tables` has matched: whether it was there when they were last listed. */
   match?: 'listed' | 'gone';
-  /** Its table with the schema, if a pattern has matched it without. */
-  qualified?: string;
   /** The tables that are kept from it, since they are another team's. */
   fence?: Fence;
 }

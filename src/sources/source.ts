@@ -117,8 +117,13 @@ export interface Source {
   tableNames(): Promise<string[]>;
   /** Present where tables have schemas: those of every schema. */
   listTables?(): Promise<ListedTable[]>;
-  /** Present where tables are files: where those of a name or pattern really lie. */
+  /** Present where tables are files, as the next three are: where those of a name or pattern really lie. */
   locateFiles?(table: string): Promise<LocatedFile[]>;
+  realPath?(file: string): Promise<string>;
+  /** What the real paths of its files start with. */
+  readonly root?: string;
+  /** From now on, the files of each table and statement are read only if `guard` does not throw for them. */
+  guardFiles?(guard: (files: string[]) => Promise<void>): void;
   /** The SQL behind the views and generated columns of these lower-case table names, or null where it is hidden. */
   derivations?(names: string[], table: string): Promise<(string | null)[]>;
   /** A statement as a person can read and run it, where Assay has names of its own in it. */

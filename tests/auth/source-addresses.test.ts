@@ -16,6 +16,6 @@ test('connection strings are told apart by where they lead, also if each is a se
     { name, type, options: { connection } },
   ]);
   const addresses = new SourceAddresses(new Map(sources), {});
-  expect(addresses.namesOf('pay')).toEqual(['pay', 'again']);
-  expect(addresses.namesOf('shop')).toEqual(['shop']);
+  expect(addresses.digestOf('again')).toBe(addresses.digestOf('pay'));
+  expect(addresses.digestOf('shop')).not.toBe(addresses.digestOf('pay'));
 });

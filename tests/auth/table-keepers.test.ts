@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { fenceOf, mayRead } from '../../src/definitions/fence/fence.js';
-import { fitsAt } from '../../src/definitions/fence/fit.js';
+import { fenceOf, isFencedByName } from '../../src/definitions/fence/fence.js';
 import { claimsOf } from '../../src/monitor/config/access/claims.js';
+import { knownSources } from '../../src/monitor/config/access/known-sources.js';
 import { Policy } from '../../src/monitor/config/access/policy.js';
 import { SourceAddresses } from '../../src/monitor/config/access/source-addresses.js';
 import { withPresent } from '../../src/monitor/config/access/tenures.js';
@@ -26,11 +26,13 @@ test.each([
   ['a database', IN_DATABASE, sourceOf({ name: 'postgres', schemes: ['postgres'] }, { url: 'postgres://db/shop' })],
 ])('the tables of %s go to teams as the manual says, through any sequence of edits', (_, data, sources) => {
   const addresses = new SourceAddresses(sources, {});
+  const listed = Object.values(data.spellings).map(([qualified, plain = qualified]) => ({ qualified, plain }));
+  const known = knownSources({ sources }, addresses, new Map([['shop', listed]]), new Map());
   const reached = {};
   const property = fc.property(stepsOn(data), (steps) => {
     const models = Object.keys(data.spellings).map((table) => new TableModel(table, reached));
     let [world, record] = [EMPTY_WORLD, []];
-    for (const step of steps) {
+    for (const [index, step] of steps.entries()) {
       world = after(world, step, data);
       const teams = new Map(Object.entries(ownersOf(world)).filter(([, { groups }]) => groups));
       const states = world.tasks.map(({ id, owner, origin, isDeleted, edit, place }) => ({
@@ -40,13 +42,12 @@ test.each([
       // The record is stored between two loads.
       record = JSON.parse(JSON.stringify(withPresent(record, states, teams)));
       expect(withPresent(record, states, teams).length, 'a reload starts no tenure').toBe(record.length);
-      const claims = claimsOf(record, addresses);
+      const claimed = { claims: claimsOf(record, addresses, known), sources: known };
       for (const model of models) {
-        const [qualified, plain = qualified] = data.spellings[model.table];
-        const fits = fitsAt(claims, { source: 'shop', table: plain, qualified, plain });
+        const spellings = data.spellings[model.table];
         const readers = EVERYONE.filter((group) => {
-          const fence = fenceOf(claims, (owner) => new Policy(teams, [group]).levelOf([String(owner)]) === 'full');
-          return !fence || mayRead(fence, fits);
+          const fence = fenceOf(claimed, (owner) => new Policy(teams, [group]).levelOf([String(owner)]) === 'full');
+          return !isFencedByName(fence, { source: 'shop', table: spellings[index % spellings.length] });
         });
         model.expectReaders(world, readers);
       }

@@ -1,33 +1,5 @@
-import { daemonOn } from '../helpers/daemon.js';
-import { Project, verdicts } from '../helpers/project.js';
 import { tokenClient } from '../helpers/teams.js';
-
-const rows = (cell: string) => `id,grade\n1,fine\n2,${cell}\n3,${cell}\n`;
-const KNOWN = { kind: 'values', field: 'grade', allowed: ['fine'] };
-const on = (table: string | string[], more = {}) => ({
-  ...{ source: 'shop', key: ['id'], rules: [KNOWN] },
-  ...{ [Array.isArray(table) ? 'tables' : 'table']: table, ...more },
-});
-const FENCED = /kept to another team/;
-const HERE = { type: 'files', path: '.' };
-
-async function twoTeams(more = {}, files = {}) {
-  const owners = { hr: { groups: ['hr'], private: true }, sales: { groups: ['sales'] } };
-  const config = { sources: { shop: HERE }, owners, ...more };
-  const secret = Object.fromEntries(['pay', 'bonus'].map((name) => [`${name}.csv`, rows('secret')]));
-  const project = new Project({ 'assay.yaml': config, ...secret, 'free.csv': rows('odd'), ...files });
-  const daemon = await daemonOn(project);
-  const sales = await tokenClient(daemon, 'sales', 'steward', ['sales']);
-  return {
-    project,
-    daemon,
-    sales,
-    hr: await tokenClient(daemon, 'hr', 'steward', ['hr']),
-    reload: (changes = {}) => (project.write({ 'assay.yaml': Object.assign(config, changes) }), daemon.reload()),
-    run: async (task) => Object.values(verdicts(await daemon.run(task))).join(),
-    triedBySales: (body) => sales.answer('POST', '/api/definitions/tasks/draft/try', { body }),
-  };
-}
+import { FENCED, HERE, KNOWN, on, rows, twoTeams } from '../helpers/two-teams.js';
 
 describe('a source', () => {
   test("that has gone, with a team's task on it, does not stop the tasks of others", async () => {

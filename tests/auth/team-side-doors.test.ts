@@ -64,13 +64,10 @@ test("another team's file is not read under any name, by a task, a rule, a profi
     await sales.answer('POST', '/api/definitions/rules/draft/try', { body: KNOWN, on: 'sweep.books.csv' }),
   ).not.toContain('secret');
   expect(await sales.answer('POST', '/api/definitions/rules/draft/try', { body: KNOWN, on: 'books' })).toMatch(/^403/);
-  for (const [source, table] of [
-    ['shop', 'alias.csv'],
-    ['inner', 'pay.csv'],
-  ]) {
-    expect(await sales.answer('GET', `/coverage/table?source=${source}&table=${table}`)).toMatch(FENCED);
-    expect(await sales.answer('POST', '/definitions/tables/pick', { table: `${source}\n${table}` })).toMatch(FENCED);
-  }
+  expect(await sales.answer('GET', '/coverage/table?source=shop&table=alias.csv')).toMatch(FENCED);
+  expect(await sales.answer('GET', '/coverage/table?source=inner&table=pay.csv')).toMatch(/^404/);
+  for (const table of ['shop\nalias.csv', 'inner\npay.csv'])
+    expect(await sales.answer('POST', '/definitions/tables/pick', { table })).toMatch(FENCED);
   expect(await sales.answer('GET', '/coverage/table?source=shop&table=free.csv')).toMatch(/^200/);
 });
 

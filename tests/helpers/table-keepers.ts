@@ -33,6 +33,7 @@ export const IN_DATABASE = {
   places: [
     place({ table: 'public.pay' }, ['public.pay']),
     place({ table: 'hr.pay' }, ['hr.pay']),
+    place({ table: 'pay' }, ['public.pay']),
     place({ table: 'day' }, ['public.day']),
     place({ table: 'public.day' }, ['public.day']),
     place({ tables: ['*'] }, ['public.pay', 'public.day', 'hr.pay']),

@@ -11,6 +11,8 @@ export function inclusionsOf(entries: string[]): string[] {
   return inclusions.length || !entries.length ? inclusions : ['**'];
 }
 
+export const patternsAmong = (entries: string[]): string[] => inclusionsOf(entries).filter(isPattern);
+
 const exclusionsOf = (entries: string[]): string[] => entries.filter(isExclusion);
 
 export function matcherOf(entry: string): (name: string) => boolean {

@@ -1,7 +1,7 @@
 import { Unreachable } from '../../sources/faults.js';
 import { withSources } from '../../sources/open-sources.js';
 import type { ListedTable } from '../../sources/source.js';
-import { distinct, distinctBy } from '../../support/collections.js';
+import { distinct } from '../../support/collections.js';
 import { attempt, UserError, type Attempt } from '../../support/errors.js';
 import type { Config, Task } from '../config.js';
 import { excluderOf, inclusionsOf, isPattern, matcherOf, namesMatching } from './table-patterns.js';
@@ -12,8 +12,6 @@ export type Listings = Record<string, Listing>;
 interface Listing {
   source: string;
   tables: string[];
-  /** Those of them that can be named both with their schema and without it. */
-  spellings?: Required<ListedTable>[];
 }
 
 interface Expansion {
@@ -53,15 +51,9 @@ export async function expandTables(
     const { tables, gone, faults } = expansionOf(task, listed, earlier?.tables ?? [], hasSchemas);
     const matchOf = (table: string): Task['match'] =>
       entries.includes(table) ? undefined : gone.includes(table) ? 'gone' : 'listed';
-    const spellings = spellingsOf(tables, [...(earlier?.spellings ?? []), ...(listed.ok ? listed.value : [])]);
-    listings[task.name] = { source, tables, ...(spellings.length && { spellings }) };
-    const qualifiedNames = new Map(spellings.map(({ plain, qualified }) => [plain, qualified]));
+    listings[task.name] = { source, tables };
     tasks.push(
-      ...tables.map((table) => ({
-        ...taskFor(task, table),
-        match: matchOf(table),
-        qualified: qualifiedNames.get(table),
-      })),
+      ...tables.map((table) => ({ ...taskFor(task, table), match: matchOf(table) })),
       ...[...faults].map(([pattern, fault]) => ({ ...task, name: `${task.name}.${pattern}`, fault })),
     );
   }
@@ -69,15 +61,6 @@ export async function expandTables(
   const clash = tasks.find((task) => byName.get(task.name) !== task);
   if (clash) throw new UserError(`Two tasks are named "${clash.name}", one of them through "tables". Rename one.`);
   return { config: { ...config, tasks: byName }, listings };
-}
-
-/** A plain name keeps the schema that it had first, though it finds another table while that one is away. */
-function spellingsOf(tables: string[], listed: ListedTable[]): Required<ListedTable>[] {
-  const names = new Set(tables);
-  const all = listed.flatMap(({ qualified, plain = qualified }) =>
-    plain !== qualified && (names.has(plain) || names.has(qualified)) ? { plain, qualified } : [],
-  );
-  return distinctBy(all, ({ plain }) => plain);
 }
 
 function listingOf({ name, options: { was = name, source } }: Task, known: Listings): Listing | undefined {

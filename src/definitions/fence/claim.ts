@@ -1,4 +1,4 @@
-import type { ListedTable } from '../../sources/source.js';
+import type { ListedTables } from './listed-tables.js';
 
 /** A span in which a task kept one team and read the same tables. Its moments only give an order. */
 export interface Tenure {
@@ -15,35 +15,47 @@ export interface Tenure {
   edit: number;
 }
 
+export interface KnownSource {
+  name: string;
+  isFiles: boolean;
+  /** The same for sources that lead to one database. For files, it is what their full paths start with. */
+  address: string;
+  /** Of a database, as it last listed them. */
+  tables: ListedTables;
+}
+
 /** One thing that a task reads in a tenure: a `table`, what the patterns among its `tables` match, or a `query`. */
 export interface Claim extends Tenure {
-  source: string;
-  /** The names of all sources with that address. */
-  sources: string[];
-  isFiles: boolean;
+  source: KnownSource;
   table?: string;
   /** Whether its query draws on that table. */
   isIndirect?: boolean;
   tables?: string[];
-  /** What the patterns have matched. */
-  matches?: ListedTable[];
   query?: string;
 }
 
-/** A claim that may be on some table. Unless it `isSure`, it keeps the table from others but gives no right to it. */
-export interface Fit {
-  claim: Claim;
-  isSure: boolean;
+/** The claims of all tasks, past ones too. */
+export interface Claimed {
+  claims: Claim[];
+  sources: ReadonlyMap<string, KnownSource>;
 }
 
-/** The claims of all tasks, past ones too, and whose of them a reader may share. */
-export interface Fence {
-  claims: Claim[];
+/** A doubtful claim keeps a table from others, but gives no right to it. */
+export type Certainty = 'sure' | 'doubtful';
+
+/** A claim that is, or may be, on some table. */
+export interface Fit {
+  claim: Claim;
+  certainty: Certainty;
+}
+
+export interface Fence extends Claimed {
+  /** Whether the reader may share what this owner has. */
   isOpen(owner?: string): boolean;
 }
 
 export const isInForce = ({ until }: Tenure): boolean => until === undefined;
 
-/** Whether the config files vouch for it in so many words. */
-export const isInFiles = ({ origin, isDeleted, isIndirect }: Claim): boolean =>
+/** Whether the config files name it in so many words. */
+export const isGiven = ({ origin, isDeleted, isIndirect }: Claim): boolean =>
   origin === 'file' && !isDeleted && !isIndirect;

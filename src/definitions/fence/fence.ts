@@ -1,8 +1,7 @@
-import type { ListedTable } from '../../sources/source.js';
-import { memoized } from '../../support/collections.js';
-import { isInForce, type Claim, type Fence, type Fit } from './claim.js';
-import { claimsNear, fitsAt, hasSchema, keyOf, type TablePlace } from './fit.js';
+import { isInForce, type Claim, type Claimed, type Fence, type Fit, type KnownSource } from './claim.js';
+import { fitsAtPath, pathIn } from './file-fits.js';
 import { keepersAmong } from './keepers.js';
+import { fitsAtTable } from './table-fits.js';
 
 /** It names neither the table nor the team, which may be private. */
 export const FENCED =
@@ -12,16 +11,9 @@ export const FENCED =
 export const isForeign = (fence: Fence, claim: Claim): boolean => isInForce(claim) && !fence.isOpen(claim.owner);
 
 /** Undefined if nothing can be closed. */
-export function fenceOf(claims: Claim[], isOpen: Fence['isOpen']): Fence | undefined {
-  const fence = { claims, isOpen };
+export function fenceOf({ claims, sources }: Claimed, isOpen: Fence['isOpen']): Fence | undefined {
+  const fence = { claims, sources, isOpen };
   return claims.some((claim) => isForeign(fence, claim)) ? fence : undefined;
-}
-
-/** Whether the table that has these claims is kept to others than the reader. */
-function isKeptFrom(fence: Fence, fits: Fit[]): boolean {
-  if (!fits.some(({ claim }) => isForeign(fence, claim))) return false;
-  const keepers = keepersAmong(fits.map(({ claim }) => claim));
-  return keepers.length > 0 && !keepers.some(({ owner }) => fence.isOpen(owner));
 }
 
 /**
@@ -29,41 +21,37 @@ function isKeptFrom(fence: Fence, fits: Fit[]): boolean {
  * claim on, that counts as one on the table: a later task on the table itself does not take it away.
  */
 export function mayRead(fence: Fence, fits: Fit[], through: Fit[] = []): boolean {
-  const isAllowedBy = (all: Fit[]): boolean =>
-    ![all, all.filter(({ isSure }) => isSure)].some((some) => isKeptFrom(fence, some));
-  const hasOwn = through.some(({ claim }) => isInForce(claim) && fence.isOpen(claim.owner));
-  return isAllowedBy(fits) || (hasOwn && isAllowedBy([...fits, ...through]));
+  if (!fits.some(({ claim }) => isForeign(fence, claim))) return true;
+  // A pattern may be much older than a view that it matches.
+  const named = through.filter(({ claim }) => !claim.tables || claim.origin === 'file');
+  const hasOwn = named.some(({ claim }) => isInForce(claim) && fence.isOpen(claim.owner));
+  return isKeeper(fence, fits) || (hasOwn && isKeeper(fence, [...fits, ...named]));
+}
+
+/** Or whether nobody is. Any doubt counts against the reader. */
+function isKeeper(fence: Fence, fits: Fit[]): boolean {
+  const counted = fits.filter(({ claim, certainty }) => certainty === 'sure' || !fence.isOpen(claim.owner));
+  const keepers = keepersAmong(counted.map(({ claim }) => claim));
+  return !keepers.length || keepers.some(({ owner }) => fence.isOpen(owner));
 }
 
 /** The claims of the tasks that have this very query. */
-export const fitsOfQuery = ({ claims }: Fence, source: string, query?: string): Fit[] =>
+export const fitsOfQuery = ({ claims }: Claimed, { address }: KnownSource, query?: string): Fit[] =>
   claims.flatMap((claim) =>
-    query && claim.query === query && claim.sources.includes(source) ? { claim, isSure: true } : [],
+    query && claim.query === query && claim.source.address === address ? { claim, certainty: 'sure' } : [],
   );
 
-const matchesByName = memoized(
-  ({ matches = [] }: Claim) =>
-    new Map(matches.flatMap((one) => [one.qualified, one.plain ?? one.qualified].map((name) => [keyOf(name), one]))),
-);
-
-/** The claims on a table before its source is asked. A pattern that has matched it knows its other name. */
-export function fitsByName(claims: Claim[], place: TablePlace): Fit[] {
-  const listed = claimsNear(claims, place)
-    .filter(({ source }) => source === place.source)
-    .flatMap((claim): ListedTable | [] => matchesByName(claim).get(keyOf(place.qualified ?? place.table)) ?? []);
-  return fitsAt(claims, { ...place, ...listed.at(-1) });
+/** The claims on each table that the name may stand for, without asking its source. */
+export function fitsByName({ claims, sources }: Claimed, sourceName: string, table: string): Fit[][] {
+  const source = sources.get(sourceName);
+  if (!source) return [];
+  return source.isFiles
+    ? [fitsAtPath(claims, pathIn(source, table))]
+    : source.tables.meantBy(table).map((listed) => fitsAtTable(claims, { source, ...listed }));
 }
 
-/** As far as its name can tell. A run also finds the views on a table, and other paths to a file. */
-export function isFencedByName(fence: Fence | undefined, place: Partial<TablePlace> & { source: string }): boolean {
-  const { source, table, qualified } = place;
-  return !!fence && !!table && isKeptFrom(fence, fitsByName(fence.claims, { source, table, qualified }));
-}
-
-/** Whichever schema the name turns out to mean. */
-export function isSurelyFenced(fence: Fence | undefined, place: TablePlace): boolean {
-  if (!fence) return false;
-  const fits = fitsByName(fence.claims, place);
-  const inAnySchema = ({ claim, isSure }: Fit): boolean => isSure || !hasSchema(claim.table ?? '');
-  return isKeptFrom(fence, fits) && isKeptFrom(fence, fits.filter(inAnySchema));
-}
+/** As far as its name can tell. A run also finds the views on a table, and the links to a file. */
+export const isFencedByName = (
+  fence: Fence | undefined,
+  { source, table }: { source: string; table?: string },
+): boolean => !!fence && !!table && fitsByName(fence, source, table).some((fits) => !mayRead(fence, fits));

@@ -1,5 +1,5 @@
 import { distinct, groupBy } from '../../support/collections.js';
-import { isInFiles, type Claim } from './claim.js';
+import { isGiven, type Claim } from './claim.js';
 
 /**
  * Replays all the claims that there have been on one table, and returns those that keep it now. None means that it is
@@ -7,7 +7,7 @@ import { isInFiles, type Claim } from './claim.js';
  */
 export function keepersAmong(claims: Claim[]): Claim[] {
   const arrivals = groupBy(
-    claims.toSorted((a, b) => a.edit - b.edit),
+    claims.toSorted((a, b) => Number(b.origin === 'file') - Number(a.origin === 'file') || a.edit - b.edit),
     ({ from }) => from,
   );
   const moments = distinct(claims.flatMap(({ from, until }) => [from, until ?? from])).sort((a, b) => a - b);
@@ -33,7 +33,7 @@ function inOrderOf(before: Claim[], claims: Claim[]): Claim[] {
 }
 
 function isOpenedByFiles(queue: Claim[]): boolean {
-  const named = queue.filter(isInFiles);
+  const named = queue.filter(isGiven);
   return named.length > 0 && named.every(({ team }) => !team);
 }
 
@@ -41,13 +41,12 @@ function isOpenedByFiles(queue: Claim[]): boolean {
 function keepingTeams(queue: Claim[], kept: Claim[]): Claim['team'][] {
   const ofTeams = queue.filter(({ team }) => team);
   const live = ofTeams.filter(({ isDeleted }) => !isDeleted);
-  const inFiles = live.filter(({ origin }) => origin === 'file');
   const liveFirst = [...live, ...ofTeams];
   const heirs = [...groupBy(kept, ({ team }) => team)].flatMap(([team, claims]) => {
     const tasks = new Set(claims.map(({ task }) => task));
     // A task that is handed to another team takes the table along, unless an earlier one stays behind.
     return liveFirst.find((claim) => claim.team === team || tasks.has(claim.task)) ?? [];
   });
-  const deciding = [inFiles.filter(isInFiles), inFiles, heirs, live.slice(0, 1)].find((some) => some.length) ?? [];
+  const deciding = [live.filter(isGiven), heirs, live.slice(0, 1)].find((some) => some.length) ?? [];
   return distinct(deciding.map(({ team }) => team));
 }

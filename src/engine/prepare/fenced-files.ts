@@ -1,80 +1,89 @@
-import type { Claim, Fence, Fit } from '../../definitions/fence/claim.js';
-import { fitsOfQuery, isForeign, mayRead } from '../../definitions/fence/fence.js';
-import { filesNamedIn } from '../../definitions/fence/files-named.js';
-import { fileTest, fitOf, patternsOf } from '../../definitions/fence/fit.js';
-import { NoAnswer } from '../../sources/faults.js';
-import { onAnyDate } from '../../sources/files/storage/matches.js';
+import { patternsAmong } from '../../definitions/bind/table-patterns.js';
+import { isInForce, type Claim, type Fence, type Fit, type KnownSource } from '../../definitions/fence/claim.js';
+import { isForeign, mayRead } from '../../definitions/fence/fence.js';
+import { fileTest, fitsAtPath, pathIn, readsPath } from '../../definitions/fence/file-fits.js';
 import { mayShareFiles, rootInBucket } from '../../sources/files/storage/remote/same-place.js';
 import type { OpenSources } from '../../sources/open-sources.js';
-import type { LocatedFile } from '../../sources/source.js';
-import { inTurn } from '../../support/collections.js';
-import { attempt, UserError } from '../../support/errors.js';
-import { filesOf, filesOfOther, tailsOf, type Opened } from './same-table.js';
+import type { LocatedFile, Source } from '../../sources/source.js';
+import { globOfDates } from '../../sql/run-date.js';
+import { cached, distinctBy, inTurn } from '../../support/collections.js';
+import { askOther, tailsOf } from './same-table.js';
 
-type Fitter = (file: LocatedFile) => Fit | [];
+interface Files {
+  source: Source;
+  known: KnownSource;
+  names: string[];
+}
 
-/** Whether the reader may read each of a table's files, and those that the subqueries name. */
+/** Tells whether a claim is on the file that really lies at a path. */
+type Fitter = (path: string) => Fit | [];
+
+/** A link of today says nothing of what an open task once opened. */
+const goesByLinks = (claim: Claim): boolean => !!claim.team || isInForce(claim);
+
+/** Whether the reader may read each of the files. Links are followed only for the claims that can change the answer. */
 export async function mayReadFiles(
-  opened: Opened,
-  subqueries: string[],
+  { source, known, names }: Files,
   fence: Fence,
+  through: Fit[],
   sources: OpenSources,
 ): Promise<boolean> {
-  const { name } = opened.source.settings;
-  const named = await inTurn(subqueries.flatMap(filesNamedIn), async (table) => {
-    const found = await attempt(async () => (await opened.source.locateFiles?.(table)) ?? []);
-    if (found.ok) return found.value;
-    // Not every text is a path that the source takes.
-    if (found.error instanceof UserError && !(found.error instanceof NoAnswer)) return [];
-    throw found.error;
-  });
-  const through = fitsOfQuery(fence, name, opened.query);
-  const reads = [
-    ...(await filesOf(opened)).map((file) => ({ file, through })),
-    ...named.flat().map((file) => ({ file, through: [] })),
-  ];
-
-  const { options } = sources.definition(name);
-  const claims = fence.claims.filter(
-    ({ isFiles, query, source }) => isFiles && !query && mayShareFiles(sources.definition(source).options, options),
+  const { options } = sources.definition(known.name);
+  const near = [...fence.sources.values()].filter(
+    ({ name, isFiles }) => isFiles && mayShareFiles(sources.definition(name).options, options),
   );
+  const claims = fence.claims.filter((claim) => !claim.query && near.includes(claim.source));
+  const links = new Links(sources);
   const fittersOf = (isWanted: (claim: Claim) => boolean): Promise<Fitter[]> =>
-    inTurn(claims.filter(isWanted), (claim) => fitterOf(claim, name, sources));
-  const foreign = await fittersOf((claim) => isForeign(fence, claim));
-  const contested = reads.filter(({ file }) => foreign.flatMap((fitter) => fitter(file)).length);
-  if (!contested.length) return true;
-  const all = [...foreign, ...(await fittersOf((claim) => !isForeign(fence, claim)))];
-  return contested.every(({ file, through }) =>
-    mayRead(
-      fence,
-      all.flatMap((fitter) => fitter(file)),
-      through,
-    ),
+    inTurn(claims.filter(isWanted), (claim) => links.fitterOf(claim));
+
+  const files = await Promise.all(
+    names.map(async (name) => {
+      const path = (await source.realPath?.(name)) ?? '';
+      const ofTarget = fitsAtPath(fence.claims, pathIn(known, path.slice(source.root?.length)));
+      const ofLink = fitsAtPath(fence.claims, pathIn(known, name)).filter(({ claim }) => goesByLinks(claim));
+      return { path, byName: [...ofTarget, ...ofLink] };
+    }),
   );
+  const fitsOf = ({ path, byName }: (typeof files)[number], fitters: Fitter[]): Fit[] =>
+    distinctBy([...byName, ...fitters.flatMap((fitter) => fitter(path))], ({ claim }) => claim);
+
+  const foreign = await fittersOf((claim) => isForeign(fence, claim));
+  const contested = files.filter((file) => fitsOf(file, foreign).some(({ claim }) => isForeign(fence, claim)));
+  if (!contested.length) return true;
+  const isAllowedBy = (fitters: Fitter[]): boolean =>
+    contested.every((file) => mayRead(fence, fitsOf(file, fitters), through));
+  const theirs = await fittersOf(({ owner }) => !fence.isOpen(owner));
+  if (isAllowedBy(theirs)) return true;
+  const own = await fittersOf((claim) => fence.isOpen(claim.owner) && goesByLinks(claim));
+  return isAllowedBy([...theirs, ...own]);
 }
 
-/** Tells whether a claim is on a file of the source `reading`, by its name there or by where it really lies. */
-async function fitterOf(claim: Claim, reading: string, sources: OpenSources): Promise<Fitter> {
-  const reads = fileTest(claim);
-  const root = rootInBucket(sources.definition(claim.source).options);
-  const paths = root ? undefined : await pathsOf(claim, sources);
-  return ({ name, path }) => {
-    const isAtPath = root ? path.startsWith(root) && reads(path.slice(root.length)) : paths?.has(path);
-    if (isAtPath || (claim.source === reading && reads(name))) return fitOf(claim, true);
-    return !root && !paths && tailsOf(path).some(reads) ? fitOf(claim, false) : [];
-  };
-}
+/** Finds where the files of claims really lie, and asks for each name once. */
+class Links {
+  private readonly located = new Map<string, Promise<LocatedFile[] | undefined>>();
+  private readonly roots = new Map<string, Promise<string[] | undefined>>();
 
-/** Undefined if its server will not say. */
-async function pathsOf(claim: Claim, sources: OpenSources): Promise<Set<string> | undefined> {
-  const { source, table, matches = [] } = claim;
-  const locate = (tables: string[]): Promise<(LocatedFile[] | undefined)[]> =>
-    inTurn(tables, (one) => filesOfOther(source, one, sources));
-  const found = await locate(table ? [onAnyDate(table)] : patternsOf(claim));
-  if (found.includes(undefined)) return undefined;
-  // One bad file among a pattern's matches leaves it with no files at all.
-  const names = new Set(found.flat().map((file) => file?.name));
-  found.push(...(await locate(matches.map(({ qualified }) => qualified).filter((one) => !names.has(one)))));
-  const files = found.flatMap((some) => some ?? []);
-  return new Set(files.filter(({ name }) => table || fileTest(claim)(name)).map(({ path }) => path));
+  constructor(private readonly sources: OpenSources) {}
+
+  async fitterOf(claim: Claim): Promise<Fitter> {
+    const { source, table, tables = [] } = claim;
+    // A bucket has no links, so the paths have told all.
+    if (rootInBucket(this.sources.definition(source.name).options)) return () => [];
+    const roots = await cached(this.roots, source.name, () =>
+      askOther(source.name, this.sources, async ({ root }) => (root ? [root] : [])),
+    );
+    const found = await inTurn(roots ? (table ? [globOfDates(table)] : patternsAmong(tables)) : [], (name) =>
+      cached(this.located, JSON.stringify([source.name, name]), () =>
+        askOther(source.name, this.sources, async (opened) => (await opened.locateFiles?.(name)) ?? []),
+      ),
+    );
+    const linked = found.flatMap((files = []) => files.filter(({ name, path }) => path !== roots?.[0] + name));
+    const paths = new Set(linked.filter(({ name }) => table || fileTest(claim)(name)).map(({ path }) => path));
+    const isWithheld = !roots || found.includes(undefined);
+    return (path) => {
+      if (paths.has(path) || roots?.some((root) => readsPath(claim, path, root))) return { claim, certainty: 'sure' };
+      return isWithheld && tailsOf(path).some(fileTest(claim)) ? { claim, certainty: 'doubtful' } : [];
+    };
+  }
 }

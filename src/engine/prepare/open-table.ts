@@ -14,9 +14,10 @@ import type { Column } from '../../sql/column.js';
 import type { Dialect } from '../../sql/dialect.js';
 import { readsRunDate, seemsToReadDateField, withDate, withDateInSql } from '../../sql/run-date.js';
 import { UserError } from '../../support/errors.js';
+import { openBehind } from './fence.js';
 import { asMissingTable } from './missing-names.js';
 import { sensitiveIn } from './privacy.js';
-import { namesIn, readsWholeRows } from './whole-rows.js';
+import { namesIn, readsWholeRows, sqlOfTask } from './whole-rows.js';
 
 type Place = Pick<OtherTable, 'table' | 'query' | 'where'> & Pick<TableRequest, 'needs'> & { source: string };
 
@@ -38,10 +39,11 @@ async function open(
     read: readOptionsOf(place),
     needs: readsWholeRows(task) ? undefined : place.needs,
   };
-  const found = await source.table(request).catch(async (error: unknown) => {
+  const asked = { source, request, query: place.query };
+  const found = await openBehind(task.fence, asked, sources, sqlOfTask(task)).catch(async (error: unknown) => {
     throw await asMissingTable(error, source, request.query ?? '');
   });
-  const opened = { source, request, table: found, query: place.query };
+  const opened = { ...asked, table: found };
   const { sensitiveColumns: all, provenColumns: proven = all } = await sensitiveIn(
     opened,
     naming.sensitiveColumns,

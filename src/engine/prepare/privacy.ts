@@ -10,10 +10,8 @@ import type { Table } from '../../sources/source.js';
 import { nameParts } from '../../sql/dialect.js';
 import { distinct, distinctBy } from '../../support/collections.js';
 import { attempt, UserError } from '../../support/errors.js';
-import { refuseFenced } from './fence.js';
 import { lineageOf } from './lineage.js';
 import { hasSameName, knownAs, liesWithin, type Opened } from './same-table.js';
-import { sqlOfTask } from './whole-rows.js';
 
 const WAY_OUT = 'Only a task in the config files can do that.';
 
@@ -22,10 +20,9 @@ type Masked = Pick<Naming, 'sensitiveColumns' | 'provenColumns'>;
 /**
  * Every table that a task opens passes here, and gets its sensitive columns: those in `byName`, those that any task
  * binds to a sensitive field, and what a view makes of either. Throws where a task of the dashboard would read values
- * that cannot be traced to a column, and where the table is kept from the task.
+ * that cannot be traced to a column.
  */
-export async function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<Masked> {
-  if (task.fence) await refuseFenced(opened, task.fence, sources, sqlOfTask(task));
+export function sensitiveIn(opened: Opened, byName: string[], task: Task, sources: OpenSources): Promise<Masked> {
   return (opened.source.locateFiles ? sensitiveInFiles : sensitiveInDatabase)(opened, byName, task, sources);
 }
 

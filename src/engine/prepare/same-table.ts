@@ -3,11 +3,12 @@ import { excluderOf } from '../../definitions/bind/table-patterns.js';
 import type { KnownTable } from '../../definitions/config.js';
 import { Denied, NoAnswer } from '../../sources/faults.js';
 import { familyOf } from '../../sources/files/formats/formats.js';
-import { fileMatcher, onAnyDate } from '../../sources/files/storage/matches.js';
+import { fileMatcher } from '../../sources/files/storage/matches.js';
 import { isOnServer, mayShareFiles, rootInBucket } from '../../sources/files/storage/remote/same-place.js';
 import type { OpenSources } from '../../sources/open-sources.js';
-import type { LocatedFile, Source, Table, TableRequest } from '../../sources/source.js';
+import type { Source, Table, TableRequest } from '../../sources/source.js';
 import { nameParts } from '../../sql/dialect.js';
+import { RUN_DATE } from '../../sql/lexer.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { attempt, UserError } from '../../support/errors.js';
 import { globMatcher } from '../../support/glob.js';
@@ -20,6 +21,15 @@ export interface Opened {
   /** As it was written, before the run's date went in. */
   query?: string;
 }
+
+/** A date in figures starts with one, so that `{date}.csv` does not stand for every file in its folder. */
+function anyDate(placeholder: string): string {
+  const steps = (placeholder.slice('{date:'.length, -1) || 'y').split('/');
+  // A glob that ends in a bare `*` would miss the folder that a date names.
+  return steps.map((step) => (/^(y|d|H|MM?(?!M))/.test(step) ? '[0-9]{*}' : '?{*}')).join('/');
+}
+
+const onAnyDate = (table: string): string => table.replace(new RegExp(RUN_DATE, 'g'), anyDate);
 
 /** The known tables that share data with this one, however either is spelled. */
 export async function knownAs(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<KnownTable[]> {
@@ -60,12 +70,11 @@ function isListed({ source, table: { files = [] } }: Opened, sourceName: string,
   return source.settings.name === sourceName && files.every((file) => familyOf(file) && !isExcluded(file));
 }
 
-export async function filesOf({ source, request, table }: Opened): Promise<LocatedFile[]> {
+async function ownPaths({ source, request, table }: Opened): Promise<string[]> {
   const names = request.table ? [request.table] : (table.files ?? []);
-  return (await Promise.all(names.map(async (name) => (await source.locateFiles?.(name)) ?? []))).flat();
+  const files = await Promise.all(names.map(async (name) => (await source.locateFiles?.(name)) ?? []));
+  return files.flat().map(({ path }) => path);
 }
-
-const ownPaths = async (opened: Opened): Promise<string[]> => (await filesOf(opened)).map(({ path }) => path);
 
 async function withSameFiles(opened: Opened, known: KnownTable[], sources: OpenSources): Promise<KnownTable[]> {
   const { source, table } = opened;
@@ -102,18 +111,18 @@ async function readerTest(
     const matches = nameTest(table);
     return (path) => path.startsWith(root) && matches(path.slice(root.length));
   }
-  const files = await filesOfOther(source, table, sources);
+  const files = await askOther(source, sources, async (other) => (await other.locateFiles?.(table)) ?? []);
   const paths = new Set(files?.map(({ path }) => path));
   return files && ((path) => paths.has(path));
 }
 
-/** The files of another task's table. Undefined if its server will not say. */
-export async function filesOfOther(
+/** Asks the source of another task. Undefined if its server will not say. */
+export async function askOther<T>(
   source: string,
-  table: string,
   sources: OpenSources,
-): Promise<LocatedFile[] | undefined> {
-  const found = await attempt(async () => (await (await sources.get(source)).locateFiles?.(table)) ?? []);
+  ask: (opened: Source) => Promise<T[]>,
+): Promise<T[] | undefined> {
+  const found = await attempt(async () => ask(await sources.get(source)));
   if (found.ok) return found.value;
   if (!(found.error instanceof UserError)) throw found.error;
   const isWithheld = found.error instanceof NoAnswer || found.error instanceof Denied;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { FENCED } from '../../definitions/fence/fence.js';
-import { refuseFenced } from '../../engine/prepare/fence.js';
+import { openBehind } from '../../engine/prepare/fence.js';
 import { knownAs } from '../../engine/prepare/same-table.js';
 import { namesOf } from '../../fields/columns.js';
 import { withSources } from '../../sources/open-sources.js';
@@ -50,8 +50,7 @@ export class CatalogueService {
       const opened = await sources.get(source);
       // The first line of any other file would pass for its column names.
       if (opened.locateFiles && !(await opened.tableNames()).includes(table)) return { columns: [] };
-      const found = await opened.table({ table });
-      if (access.fence) await refuseFenced({ source: opened, request: { table }, table: found }, access.fence, sources);
+      const found = await openBehind(access.fence, { source: opened, request: { table } }, sources);
       // So would the first row of a file that a task knows to have no header.
       const headless = config.knownTables.filter(({ read }) => read.headerRow === 0);
       const [known] = await knownAs({ source: opened, request: { table }, table: found }, headless, sources);

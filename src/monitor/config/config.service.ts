@@ -15,6 +15,7 @@ import { LedgerChanges } from '../violations/ledger-changes.js';
 import { Access } from './access/access.js';
 import { withFences } from './access/fences.js';
 import { guardsOf, lastOwnersOf, NO_GUARDS, withStoredTasks } from './access/guards.js';
+import { listDatabases } from './access/known-sources.js';
 import { seenBy, type Viewer } from './access/view.js';
 import { DaemonConfig, FirstReading } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
@@ -167,20 +168,26 @@ export class ConfigService implements OnModuleInit {
     const known = await this.stored.getOr<Listings>('listings', {});
     const listing = dismissed && known[dismissed.definition];
     if (listing) listing.tables = listing.tables.filter((table) => table !== dismissed.options.table);
-    const { config: expanded, listings } = await expandTables(built, known, this.lister.listerFor(built));
+    const [list, hasTeams] = [this.lister.listerFor(built), built.teams.size + lastOwners.size > 0];
+    const [{ config: expanded, listings }, listed] = await Promise.all([
+      expandTables(built, known, list),
+      hasTeams ? listDatabases(built, list) : new Map(),
+    ]);
     const unused = stored.filter((one) => !fromDashboard.includes(one));
     // The key is kept in the store, so that a value has the same mask in every run.
     const mask = maskWith(Buffer.from(await this.stored.getOr('maskKey', randomBytes(32).toString('hex')), 'hex'));
     // Changes that a run has staged hold keys too.
     await this.ledgers.catchUp();
-    const { config, tasks, guards } = await this.store.transaction(async (db) => {
+    const adopted = await this.store.transaction(async (db) => {
       const versions = new DefinitionVersionRepository(db);
       await versions.lock();
+      // Who has which table is recorded for good, and so must not be taken from a config that an edit has overtaken.
+      if (hasTeams && (await versions.lastDashboardEdit()) !== lastEdit) return undefined;
       const changes = fileVersions(await versions.latest(), await versions.shadowed(), files, lastOwners);
       await versions.append(changes, this.clock.now());
       const identities = new Identities(await versions.latest(), await versions.renamed());
       await new SettingRepository(db).set('listings', listings);
-      const guarded = await guardsOf(db, expanded, unused, listings);
+      const guarded = await guardsOf(db, expanded, { setAside: unused, listings, listed });
       const config = guarded.claims.length ? withFences(expanded, guarded) : expanded;
       await scrubNewlySensitive(db, config, mask);
       const registered = await register(db, config, identities, this.clock.now(), await this.replicas.heldByOthers(db));
@@ -188,6 +195,8 @@ export class ConfigService implements OnModuleInit {
       await this.replicas.hold(db, config, [...registered.values()]);
       return { config, tasks: registered, guards: await withStoredTasks(db, guarded, registered.values()) };
     });
+    if (!adopted) return this.adopt(files, dismissed);
+    const { config, tasks, guards } = adopted;
     const tasksById = new Map([...tasks.values()].map((task) => [task.id, task]));
     const [baseUrl, access] = [this.baseUrlOf(config), new Access(NO_GUARDS, config, [])];
     const ofDashboard = { fromDashboard, unused, setAside, lastEdit };

@@ -30,23 +30,26 @@ export class TableLister {
   /** For one load of a config. */
   listerFor(config: Config): Lister {
     this.hasNews = false;
-    return async (source) => {
-      const key = JSON.stringify([source, config.sources.get(source)?.options]);
-      const asking = cached(this.asking, key, () => this.ask(source, config));
-      await asking.waited;
-      if (asking.hasAnswered) {
-        this.asking.delete(key);
-        return asking.answer;
-      }
-      asking.isLate = true;
-      throw new Unreachable(source, 'it has not listed its tables yet.', true);
-    };
+    const answers = new Map<string, Promise<ListedTable[]>>();
+    return (source) => cached(answers, source, () => this.list(source, config));
   }
 
   /** Waits for the answer of one source, if that is outstanding. */
   async answerOf(source: string): Promise<void> {
     const outstanding = [...this.asking].filter(([key]) => (JSON.parse(key) as string[])[0] === source);
     await Promise.allSettled(outstanding.map(([, { answer }]) => answer));
+  }
+
+  private async list(source: string, config: Config): Promise<ListedTable[]> {
+    const key = JSON.stringify([source, config.sources.get(source)?.options]);
+    const asking = cached(this.asking, key, () => this.ask(source, config));
+    await asking.waited;
+    if (asking.hasAnswered) {
+      this.asking.delete(key);
+      return asking.answer;
+    }
+    asking.isLate = true;
+    throw new Unreachable(source, 'it has not listed its tables yet.', true);
   }
 
   private ask(source: string, config: Config): Asking {

@@ -54,9 +54,10 @@ class FilesSource extends Scratch {
   /** The files that each statement reads afresh, by what SQL calls them. */
   private readonly inPlace = new Map<string, { name: string; sighting: Sighting }>();
   /** What DuckDB's own readers get for each path that SQL gives them. */
-  private readonly sqlPaths = new Map<string, Promise<string>>();
+  private readonly sqlPaths = new Map<string, Promise<{ path: string; files: string[] }>>();
   /** What SQL on twins is in terms of the files themselves. */
   private readonly plainNames = new Map<string, string>();
+  private guard?: (files: string[]) => Promise<void>;
 
   constructor(
     settings: SourceSettings,
@@ -101,6 +102,18 @@ class FilesSource extends Scratch {
     return Promise.all(files.map(async ({ name }) => ({ name, path: await this.storage.realPath(name) })));
   }
 
+  realPath(file: string): Promise<string> {
+    return this.storage.realPath(file);
+  }
+
+  get root(): string {
+    return this.storage.root;
+  }
+
+  guardFiles(guard: (files: string[]) => Promise<void>): void {
+    this.guard = guard;
+  }
+
   override async close(): Promise<void> {
     await this.storage.close?.();
     await super.close();
@@ -114,7 +127,7 @@ class FilesSource extends Scratch {
       requireInside(this.storage, path);
       if (!EXTENSIONS.includes(extensionOf(path)))
         throw new UserError(`SQL may read only data files, and "${path}" is not one.`);
-      located.set(path, await cached(this.sqlPaths, path, () => this.locate(path)));
+      located.set(path, (await this.locate(path)).path);
     }
     for (const name of tables.filter((table) => !this.isOwnTable(table))) {
       const known = this.views.get(name.toLowerCase());
@@ -131,13 +144,14 @@ class FilesSource extends Scratch {
   }
 
   private async queried(query: string, options: ReadOptions): Promise<Table> {
-    const { tables: names } = await this.parse(statement`select * from ${userSql(query)} _t`);
+    const { tables: names, paths } = await this.parse(statement`select * from ${userSql(query)} _t`);
     const parts = await Promise.all(distinct(names).map((name) => this.open(name, options)));
     const { from, columns } = await super.table({ query });
+    const byReaders = await Promise.all(paths.map((path) => this.locate(path)));
     return {
       from,
       columns: columns.map((column) => ({ ...column, untyped: column.nativeType === 'varchar' })),
-      files: parts.flatMap(({ files = [] }) => files),
+      files: [...parts, ...byReaders].flatMap(({ files = [] }) => files),
       ...totalOf(parts.map((part) => ({ ...part, label: part.files?.length === 1 ? part.files[0] : undefined }))),
       decimal: options.decimal,
       dotMayGroup: parts.some(({ dotMayGroup }) => dotMayGroup),
@@ -189,10 +203,12 @@ class FilesSource extends Scratch {
   }
 
   /** For a file that SQL gives to one of DuckDB's own readers. */
-  private async locate(path: string): Promise<string> {
-    const { value, sighting } = await this.whenStill(path, {}, (found) => this.storage.pathForSql(path, found));
-    if (this.storage.isLocal) this.inPlace.set(path.toLowerCase(), { name: path, sighting });
-    return value;
+  private locate(path: string): Promise<{ path: string; files: string[] }> {
+    return cached(this.sqlPaths, path, async () => {
+      const { value, sighting } = await this.whenStill(path, {}, (found) => this.storage.pathForSql(path, found));
+      if (this.storage.isLocal) this.inPlace.set(path.toLowerCase(), { name: path, sighting });
+      return { path: value, files: sighting.found.files.map(({ name }) => name) };
+    });
   }
 
   private whenStill<T>(
@@ -202,7 +218,11 @@ class FilesSource extends Scratch {
   ): Promise<{ value: T; sighting: Sighting }> {
     const { storage, settings } = this;
     const fetched = async (file: StoredFile): Promise<DataFile> => ({ ...file, path: await storage.fetch(file) });
-    const read = async (found: StoredFile[]): Promise<T> => use(await Promise.all(found.map(fetched)));
+    const read = async (found: StoredFile[]): Promise<T> => {
+      // What is wrong with a file may be told by quoting it.
+      await this.guard?.(found.map((file) => file.name));
+      return use(await Promise.all(found.map(fetched)));
+    };
     return readWhenStill({ name, storage, find: () => findFiles(storage, name, options), read }, settings);
   }
 

@@ -1,11 +1,12 @@
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Config, Task } from '../../../definitions/config.js';
-import { FENCED, isSurelyFenced } from '../../../definitions/fence/fence.js';
+import { FENCED, isFencedByName } from '../../../definitions/fence/fence.js';
 import { isInForce } from '../../../definitions/fence/claim.js';
+import { isGlob } from '../../../sources/files/storage/matches.js';
 import { Forbidden } from '../../../support/errors.js';
 import { claimsOf } from '../../config/access/claims.js';
-import { fenceOfTask, type Claimed } from '../../config/access/fences.js';
+import { fenceOfTask, type ClaimedByTeams } from '../../config/access/fences.js';
 import type { Guards } from '../../config/access/guards.js';
 import { placeIn, withPresent, type TaskState } from '../../config/access/tenures.js';
 import type { ConfigSnapshot } from '../../config/snapshot.js';
@@ -37,8 +38,8 @@ export function refuseClosedTables(saved: Change[], after: Config, { guards, con
 function claimedWith(
   changes: Change[],
   { entries }: Config,
-  { definitions, tenures, teams, sources }: Guards,
-): Claimed {
+  { definitions, tenures, teams, addresses, sources }: Guards,
+): ClaimedByTeams {
   const states = new Map<number, TaskState>(tenures.filter(isInForce).map((tenure) => [tenure.task, tenure]));
   for (const [index, { name, was = name, identity }] of changes.entries()) {
     const { options } = entries.find((entry) => entry.name === name) ?? {};
@@ -49,10 +50,10 @@ function claimedWith(
     const [{ owner }, place] = [options, placeIn(options)];
     states.set(task, { task, owner, place, origin: 'dashboard', isDeleted: false, edit: index });
   }
-  return { teams, claims: claimsOf(withPresent(tenures, [...states.values()], teams), sources) };
+  return { teams, sources, claims: claimsOf(withPresent(tenures, [...states.values()], teams), addresses, sources) };
 }
 
-function readsOf({ entries }: Config, claimed: Claimed): Read[] {
+function readsOf({ entries }: Config, claimed: ClaimedByTeams): Read[] {
   return entries
     .filter(({ origin }) => origin === 'dashboard')
     .flatMap((task) => {
@@ -61,7 +62,8 @@ function readsOf({ entries }: Config, claimed: Claimed): Read[] {
         key: JSON.stringify([task.name, place, isOwnTable]),
         task,
         isOwnTable,
-        isClosed: isSurelyFenced(fence, place),
+        // Which tables a glob or a dated name stands for is for a run to find.
+        isClosed: !isGlob(place.table) && isFencedByName(fence, place),
       });
       const own = [table ?? [], inclusionsOf(tables).filter((entry) => !isPattern(entry))].flat();
       const others = task.checks.flatMap(otherTablesOf);

@@ -36,7 +36,7 @@ export class Access implements Sight {
     const levels = [...guards.teams.keys()].map((owner) => this.ofOwners(owner));
     this.isLimited = levels.some((level) => level !== 'full');
     this.hidesAny = levels.includes('none');
-    this.fence = fenceOf(guards.claims, (owner) => this.ofOwners(owner) === 'full');
+    this.fence = fenceOf(guards, (owner) => this.ofOwners(owner) === 'full');
     this.definitions = new DefinitionAccess(guards, this.policy, this.hidesAny);
     this.seen = this.own = this.whollyOwn = WHOLE_STORE;
     if (!this.isLimited) return;

@@ -1,31 +1,29 @@
 import type { Config, Task } from '../../../definitions/config.js';
-import type { Claim, Fence } from '../../../definitions/fence/claim.js';
+import type { Claim, Claimed, Fence } from '../../../definitions/fence/claim.js';
 import { fenceOf, fitsByName, isFencedByName } from '../../../definitions/fence/fence.js';
-import type { TablePlace } from '../../../definitions/fence/fit.js';
 import { keepersAmong } from '../../../definitions/fence/keepers.js';
 import { cached, memoized } from '../../../support/collections.js';
 import { isWithin, type Teams } from './policy.js';
 
-export interface Claimed {
-  claims: Claim[];
+export interface ClaimedByTeams extends Claimed {
   teams: Teams;
 }
 
-const fencesByOwner = memoized<Claimed, Map<string | undefined, Fence | undefined>>(() => new Map());
+const fencesByOwner = memoized<ClaimedByTeams, Map<string | undefined, Fence | undefined>>(() => new Map());
 
 /** For what is stored with a task, and so shown to all who see its owner's rows. */
-export function fenceOfTask(claimed: Claimed, { options }: Task): Fence | undefined {
+export function fenceOfTask(claimed: ClaimedByTeams, { options }: Task): Fence | undefined {
   return cached(fencesByOwner(claimed), options.owner, () =>
-    fenceOf(claimed.claims, (owner) => isWithin(claimed.teams, options.owner, owner)),
+    fenceOf(claimed, (owner) => isWithin(claimed.teams, options.owner, owner)),
   );
 }
 
 /** A pattern leaves out the tables that are closed to it. */
-export const isLeftOut = ({ match, origin, options, qualified }: Task, fence?: Fence): boolean =>
-  !!match && origin === 'dashboard' && isFencedByName(fence, { ...options, qualified });
+export const isLeftOut = ({ match, origin, options }: Task, fence?: Fence): boolean =>
+  !!match && origin === 'dashboard' && isFencedByName(fence, options);
 
 /** The dashboard's tasks, each behind its fence. */
-export function withFences(config: Config, claimed: Claimed): Config {
+export function withFences(config: Config, claimed: ClaimedByTeams): Config {
   const tasks = [...config.tasks.values()].flatMap((task) => {
     if (task.origin === 'file') return task;
     const fence = fenceOfTask(claimed, task);
@@ -35,9 +33,11 @@ export function withFences(config: Config, claimed: Claimed): Config {
 }
 
 /** The owners that the files keep a table to. A steward's claim must not hide a task of the files from those who watch it. */
-export function keepersInFiles(claims: Claim[], place: TablePlace): Claim['owner'][] {
-  const all = fitsByName(claims, place).map(({ claim }) => claim);
-  return keepersAmong(all.filter(({ origin, isIndirect }) => origin === 'file' && !isIndirect)).map(
-    ({ owner }) => owner,
-  );
+export function keepersInFiles(claimed: Claimed, source: string, table: string): Claim['owner'][] {
+  return fitsByName(claimed, source, table).flatMap((fits) => {
+    // An open task that may mean another table opens nothing.
+    const claims = fits.flatMap(({ claim, certainty }) => (claim.team || certainty === 'sure' ? claim : []));
+    const named = claims.filter(({ origin, isIndirect }) => origin === 'file' && !isIndirect);
+    return keepersAmong(named).map(({ owner }) => owner);
+  });
 }

@@ -1,7 +1,8 @@
 import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Config, Team } from '../../../definitions/config.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
-import type { Claim } from '../../../definitions/fence/claim.js';
+import { isInForce, type Claimed } from '../../../definitions/fence/claim.js';
+import type { RememberedTable } from '../../../definitions/fence/listed-tables.js';
 import type { RegisteredTask } from '../../../definitions/registered-task.js';
 import { SettingRepository } from '../../../store/setting.repository.js';
 import type { Db } from '../../../store/sql.js';
@@ -13,6 +14,7 @@ import { claimsOf } from './claims.js';
 import { keepersInFiles } from './fences.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
+import { knownSources, type ListedBySource } from './known-sources.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
 import { SourceAddresses, type Address } from './source-addresses.js';
 import { withPresent, type PlacedTenure, type TaskState } from './tenures.js';
@@ -27,13 +29,12 @@ interface GuardedTask {
 }
 
 /** Who answers for each thing in the config and the store, retired or not. It is empty while no owner has groups. */
-export interface Guards {
+export interface Guards extends Claimed {
   teams: Teams;
   definitions: GuardedDefinition[];
   actions: ReadonlyMap<string, GuardedAction>;
   tenures: PlacedTenure[];
-  claims: Claim[];
-  sources: SourceAddresses;
+  addresses: SourceAddresses;
   tasks: GuardedTask[];
 }
 
@@ -43,7 +44,8 @@ export const NO_GUARDS: Guards = {
   actions: new Map(),
   tenures: [],
   claims: [],
-  sources: new SourceAddresses(new Map(), {}),
+  sources: new Map(),
+  addresses: new SourceAddresses(new Map(), {}),
   tasks: [],
 };
 const SETTING = 'teams';
@@ -54,6 +56,7 @@ interface Kept {
   tenures: PlacedTenure[];
   actions: Record<string, GuardedAction>;
   addresses: Record<string, Address>;
+  tables: Record<string, RememberedTable[]>;
 }
 
 /** Of each task's definition, by its identity, be it from `defaults`. Empty while no owner has groups. */
@@ -62,8 +65,14 @@ export async function lastOwnersOf(db: Db): Promise<Map<number, string | undefin
   return new Map(Object.entries(memory).map(([identity, { owner }]) => [Number(identity), owner]));
 }
 
+interface Loaded {
+  setAside: Definition[];
+  listings: Listings;
+  listed: ListedBySource;
+}
+
 /** Before the config's tasks are registered, and so without them. */
-export async function guardsOf(db: Db, config: Config, setAside: Definition[], listings: Listings): Promise<Guards> {
+export async function guardsOf(db: Db, config: Config, { setAside, listings, listed }: Loaded): Promise<Guards> {
   const settings = new SettingRepository(db);
   const kept = await settings.get<Kept>(SETTING);
   const teams = teamsOf(config, kept?.teams ?? {});
@@ -76,45 +85,47 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], l
     definitions: await new DefinitionVersionRepository(db).everDefined(),
     config,
     setAside,
+    listings,
     memory: kept?.memory ?? {},
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
   const actions = guardedActions(config, kept?.actions ?? {});
-  const sources = new SourceAddresses(config.sources, kept?.addresses ?? {});
-  const tenures = withPresent(kept?.tenures ?? [], statesOf(guarded, listings), teams);
+  const addresses = new SourceAddresses(config.sources, kept?.addresses ?? {});
+  const sources = knownSources(config, addresses, listed, new Map(Object.entries(kept?.tables ?? {})));
+  const record = kept?.tenures?.filter((one) => isInForce(one) || !addresses.repointed.includes(one.place.source));
+  const tenures = withPresent(record ?? [], statesOf(guarded), teams);
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),
     memory,
     tenures,
     actions: Object.fromEntries(actions),
-    addresses: Object.fromEntries(sources.all),
+    addresses: Object.fromEntries(addresses.all),
+    tables: Object.fromEntries([...sources].map(([name, { tables }]) => [name, tables.all])),
   } satisfies Kept);
-  return { teams, definitions: guarded, actions, tenures, claims: claimsOf(tenures, sources), sources, tasks: [] };
+  const claims = claimsOf(tenures, addresses, sources);
+  return { teams, definitions: guarded, actions, tenures, claims, sources, addresses, tasks: [] };
 }
 
-function statesOf(definitions: GuardedDefinition[], listings: Listings): TaskState[] {
-  return definitions.flatMap(({ identity: task, name, owner, origin, isDeleted, placedId: edit, place }) => {
-    const listing = !isDeleted && Object.hasOwn(listings, name) ? listings[name] : undefined;
-    return place ? { task, owner, origin, isDeleted, edit, place, listing } : [];
-  });
-}
+const statesOf = (definitions: GuardedDefinition[]): TaskState[] =>
+  definitions.flatMap(({ identity: task, owner, origin, isDeleted, placedId: edit, place }) =>
+    place ? { task, owner, origin, isDeleted, edit, place } : [],
+  );
 
 /** A task that does not run goes by the owner that its definition has now, or had last. */
 export async function withStoredTasks(db: Db, guards: Guards, registered: Iterable<RegisteredTask>): Promise<Guards> {
   if (!guards.teams.size) return guards;
-  const running = new Map([...registered].map(({ id, task }) => [id, task]));
+  const running = new Map([...registered].map(({ id, task }) => [id, task.options]));
   const definitions = new Map(guards.definitions.map((one) => [one.identity as number | undefined, one]));
   const checks = groupBy(await new CheckRepository(db).owners(), ({ taskId }) => taskId);
   const tasks = (await new TaskRepository(db).find()).map((stored): GuardedTask => {
     const { id, name, source, retired, nameParts } = stored;
     const definition = definitions.get(nameParts?.[1]);
-    const { owner } = running.get(id)?.options ?? (retired ? definition : undefined) ?? stored;
+    const { owner } = running.get(id) ?? (retired ? definition : undefined) ?? stored;
     // An open pattern of the files goes on checking a team's table, and what it finds there is the team's.
     const table = definition?.origin === 'file' && !guards.teams.has(String(owner)) && nameParts?.[2].slice(1);
-    const { qualified } = running.get(id) ?? {};
-    const keepers = (table ? guards.sources.standingFor(source) : []).flatMap((one) =>
-      keepersInFiles(guards.claims, { source: one.name, table: String(table), qualified }),
-    );
+    const keepers = table
+      ? guards.addresses.standingFor(source).flatMap((one) => keepersInFiles(guards, one.name, table))
+      : [];
     const use = useOf(owner, ...keepers);
     const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(...use, check.owner) }));
     return { id, name, source, isRetired: retired, use, checks: own };

@@ -21,6 +21,8 @@ const overlap = (one?: Address, other?: Address): boolean =>
 /** Where each source leads, also one that the config no longer has: a task that does not run may still name it. */
 export class SourceAddresses {
   readonly all: ReadonlyMap<string, Address>;
+  /** Those that have just been pointed at where another one led already, which is no move of their data. */
+  readonly repointed: string[];
 
   constructor(
     private readonly sources: Config['sources'],
@@ -38,6 +40,11 @@ export class SourceAddresses {
       { ...address, digests: address.digests.flatMap((one) => movedTo(one, known, present)), isGone: true },
     ]);
     this.all = new Map([...former, ...present]);
+    const settled = [...present].filter(([name, address]) => overlap(known.get(name), address));
+    this.repointed = [...present]
+      .filter(([name, address]) => known.has(name) && !overlap(known.get(name), address))
+      .filter(([, address]) => settled.some(([, other]) => overlap(other, address)))
+      .map(([name]) => name);
   }
 
   /** The source itself, or else those that lead where it did. */
@@ -46,9 +53,9 @@ export class SourceAddresses {
     return source ? [source] : this.alike(name);
   }
 
-  /** Of the sources that lead to the same place, as far as their addresses tell. */
-  namesOf(name: string): string[] {
-    return this.alike(name).map((source) => source.name);
+  /** The same for sources of the config that lead to the same place, as far as their addresses tell. */
+  digestOf(name: string): string {
+    return String(this.all.get(name)?.digests);
   }
 
   private alike(name: string): SourceDefinition[] {

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Listings } from '../../../definitions/bind/tables.js';
 import { isInForce, type Tenure } from '../../../definitions/fence/claim.js';
 import type { TaskOptions } from '../../../definitions/options.js';
-import { withoutUndefined } from '../../../support/collections.js';
+import { distinct, withoutUndefined } from '../../../support/collections.js';
 import type { Teams } from './policy.js';
 
 export type Place = Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
@@ -10,10 +11,15 @@ export type Place = Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
 export const placeIn = ({ source, table, tables, query }: TaskOptions): Place =>
   withoutUndefined({ source, table, tables, query }) as Place;
 
+/** A deleted task keeps the tables that its patterns have matched, and none that come later. */
+export function withMatchesOnly(place: Place, listing?: Listings[string]): Place {
+  const entries = inclusionsOf(place.tables ?? []);
+  if (!entries.some(isPattern) || listing?.source !== place.source) return place;
+  return { ...place, tables: distinct([...entries.filter((entry) => !isPattern(entry)), ...listing.tables]) };
+}
+
 export interface PlacedTenure extends Tenure {
   place: Place;
-  /** What its `tables` have stood for. */
-  listing?: Listings[string];
 }
 
 /** An entry under `tasks` as it stands, or stood when it was deleted. */
@@ -35,15 +41,11 @@ export function withPresent(record: PlacedTenure[], tasks: TaskState[], teams: T
     const groups = teams.get(String(task.owner))?.groups;
     if (!groups && (task.origin === 'dashboard' || task.isDeleted)) return [];
     const before = current.get(task.task);
-    const tenure = groups
-      ? { ...task, team: JSON.stringify(groups.toSorted()), from: now }
-      : { ...task, owner: undefined, listing: undefined, from: now };
-    if (!before || !isDeepStrictEqual(before.place, task.place)) return tenure;
-    // A deleted task has no listing of its own any more.
-    const listing = groups && (task.listing ?? before.listing);
-    if (!isDeepStrictEqual(termsOf(before), termsOf(tenure))) return { ...tenure, listing };
+    const team = groups && JSON.stringify(groups.toSorted());
+    const tenure = { ...task, owner: team && task.owner, team, from: now };
+    if (!before || !isDeepStrictEqual(termsOf(before), termsOf(tenure))) return tenure;
     current.delete(task.task);
-    return { ...before, listing };
+    return before;
   });
   const ended = [...current.values()].map((tenure) => ({ ...tenure, until: now }));
   return [...record.filter((tenure) => !isInForce(tenure)), ...ended, ...present];

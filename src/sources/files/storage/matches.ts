@@ -1,4 +1,3 @@
-import { RUN_DATE } from '../../../sql/lexer.js';
 import { cached } from '../../../support/collections.js';
 import { globMatcher } from '../../../support/glob.js';
 import type { Entry, Storage } from './storage.js';
@@ -8,16 +7,6 @@ const WILDCARD = /[*?[\]{}\\()!+@|]/;
 const UNFINISHED = '_temporary';
 
 export const isGlob = (pattern: string): boolean => /[*?[{]/.test(pattern);
-
-/** A date in figures starts with one, so that `{date}.csv` does not stand for every file in its folder. */
-function anyDate(placeholder: string): string {
-  const steps = (placeholder.slice('{date:'.length, -1) || 'y').split('/');
-  // A glob that ends in a bare `*` would miss the folder that a date names.
-  return steps.map((step) => (/^(y|d|H|MM?(?!M))/.test(step) ? '[0-9]{*}' : '?{*}')).join('/');
-}
-
-/** The glob that a dated name stands for. */
-export const onAnyDate = (table: string): string => table.replace(new RegExp(RUN_DATE, 'g'), anyDate);
 
 /** Whether a file is one that `pattern` names, or lies in a folder that it names. */
 export function fileMatcher(pattern: string): (name: string) => boolean {

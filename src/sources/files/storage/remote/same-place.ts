@@ -1,5 +1,6 @@
+import { resolve } from 'node:path';
 import type { SourceOptions } from '../../../source.js';
-import { addressOf, startOf } from './address.js';
+import { addressInWords, addressOf, startOf } from './address.js';
 import type { StorageOptions } from './options.js';
 import { fingerprintIn } from './sftp/host-key.js';
 
@@ -25,4 +26,11 @@ export const isOnServer = (options: SourceOptions): boolean => !!addressOf(stora
 export function rootInBucket(options: SourceOptions): string | undefined {
   const address = addressOf(storageOf(options).path);
   return address?.scheme === 's3' ? `s3://${address.bucket}/${startOf(address.path)}` : undefined;
+}
+
+/** What the paths of a source's files start with, as far as its options tell. */
+export function rootOf(options: SourceOptions, baseDir: string): string {
+  const { path } = storageOf(options);
+  const address = addressOf(path);
+  return startOf(address ? addressInWords(address) : resolve(baseDir, path));
 }
