@@ -16,6 +16,8 @@ interface Asking {
   waited?: Promise<void>;
   hasAnswered: boolean;
   isLate: boolean;
+  /** Whether a load has had the answer. */
+  isTaken?: boolean;
 }
 
 /** Lists sources' tables without letting a slow one hold up a start or a save. A late answer is kept for the next load. */
@@ -29,9 +31,11 @@ export class TableLister {
 
   /** For one load of a config. */
   listerFor(config: Config): Lister {
+    // Or else two slow sources would each start a load that asks the other again.
+    const mayAskAgain = !this.hasNews;
     this.hasNews = false;
     const answers = new Map<string, Promise<ListedTable[]>>();
-    return (source) => cached(answers, source, () => this.list(source, config));
+    return (source) => cached(answers, source, () => this.list(source, config, mayAskAgain));
   }
 
   /** Waits for the answer of one source, if that is outstanding. */
@@ -40,12 +44,13 @@ export class TableLister {
     await Promise.allSettled(outstanding.map(([, { answer }]) => answer));
   }
 
-  private async list(source: string, config: Config): Promise<ListedTable[]> {
+  private async list(source: string, config: Config, mayAskAgain: boolean): Promise<ListedTable[]> {
     const key = JSON.stringify([source, config.sources.get(source)?.options]);
+    if (mayAskAgain && this.asking.get(key)?.isTaken) this.asking.delete(key);
     const asking = cached(this.asking, key, () => this.ask(source, config));
     await asking.waited;
     if (asking.hasAnswered) {
-      this.asking.delete(key);
+      asking.isTaken = true;
       return asking.answer;
     }
     asking.isLate = true;
