@@ -8,7 +8,7 @@ export interface Token {
 export interface Syntax {
   /** Whether a backslash escapes a quote in any literal. */
   backslashEscapes?: boolean;
-  /** As in MySQL, where `--` needs a space after it, and what follows `/*!` is run. */
+  /** As in MySQL, where `--` needs a space after it, what follows `/*!` is run, and a name may start with digits. */
   hashComments?: boolean;
 }
 
@@ -30,7 +30,7 @@ function patternFor({ backslashEscapes, hashComments }: Syntax): RegExp {
     dated: String.raw`\w+${RUN_DATE}\w*|${RUN_DATE}\w+|\{date:[^{}]+\}`,
     field: String.raw`\{[^{}'":,]+\}`,
     // Servers take whatever is beyond ASCII for a letter, such as the vowel signs of Hindi.
-    word: String.raw`(?:[a-zA-Z_]|[^\0-\x7f\s])(?:[\w$]|[^\0-\x7f\s])*`,
+    word: String.raw`(?:${hashComments ? String.raw`\d+_|` : ''}[a-zA-Z_]|[^\0-\x7f\s])(?:[\w$]|[^\0-\x7f\s])*`,
     number: String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`,
     symbol: String.raw`::|<=>|<>|[<>!]=|[-#]>>?|\|\||\/\/|\*\*|.`,
   };

@@ -26,7 +26,7 @@ export function globOfDates(text: string): string {
       const shapes = SAMPLE_DATES.map((date) => date.toFormat(token, { locale: 'en-US' }));
       // Quoted text stands for itself.
       if (token.startsWith("'")) return String(shapes[0]);
-      return `{${distinct(shapes.map((shape) => shape.replace(/\d/g, '[0-9]'))).join()}}`;
+      return `{${distinct(shapes.map((shape) => shape.replaceAll(',', '\\,').replace(/\d/g, '[0-9]'))).join()}}`;
     }),
   );
 }

@@ -2,24 +2,45 @@ import { isAmong, isCode, nameOf, tokensOf, type Syntax, type Token } from './le
 
 /** Words that a table follows, unless the bracket around them is that of a function. */
 const BEFORE_TABLES = ['from', 'join', 'straight_join', 'table', 'pivot', 'unpivot', 'summarize'];
-const AFTER_TABLES = ['select', 'where', 'group', 'order', 'having', 'window', 'union', 'except', 'intersect'];
+const AFTER_TABLES = [
+  'select',
+  'values',
+  'where',
+  'group',
+  'order',
+  'having',
+  'window',
+  'union',
+  'except',
+  'intersect',
+];
 const FUNCTIONS_WITH_FROM = ['extract', 'substring', 'trim', 'overlay'];
 const READERS = /^(read_\w+|parquet_scan)$/i;
 
+/** The name of a common table, which a list of its columns may follow up to `end`. */
+function nameDefinedAt(code: Token[], end: number): string | undefined {
+  const name =
+    code[isAmong(code[end], ')') ? code.slice(0, end).findLastIndex((token) => isAmong(token, '(')) - 1 : end];
+  return name && nameOf(name)?.toLowerCase();
+}
+
 /** For each table that the statement reads, the code from its name on. Its own common tables are left out. */
 function tablePositions(sql: string, syntax?: Syntax): Token[][] {
-  const code = tokensOf(sql, syntax).filter((token) => isCode(token) && !isAmong(token, 'only', 'lateral'));
+  const code = tokensOf(sql, syntax).filter(
+    (token) => isCode(token) && !isAmong(token, 'only', 'lateral', 'not', 'materialized'),
+  );
   const positions: Token[][] = [];
+  const isRecursive = code.some((token) => isAmong(token, 'recursive'));
   const common = new Set<string | undefined>();
   const brackets: { isInFrom: boolean; isCall?: boolean; defines?: string }[] = [{ isInFrom: false }];
   for (const [index, token] of code.entries()) {
     const [before, bracket] = [code[index - 1], brackets.at(-1) ?? { isInFrom: false }];
     const mayBeTable = bracket.isInFrom && isAmong(before, ...BEFORE_TABLES, '(', ',');
     if (isAmong(token, '(')) {
-      const defines = isAmong(before, 'as') ? code[index - 2] : undefined;
-      const isCall = isAmong(before, ...FUNCTIONS_WITH_FROM);
-      brackets.push({ isInFrom: mayBeTable, isCall, defines: defines && nameOf(defines)?.toLowerCase() });
-      // In `with a as (select * from a)`, the second is a real table.
+      const defines = isAmong(before, 'as') ? nameDefinedAt(code, index - 2) : undefined;
+      brackets.push({ isInFrom: mayBeTable, isCall: isAmong(before, ...FUNCTIONS_WITH_FROM), defines });
+      // In `with a as (select * from a)`, the second is a real table, but not after `with recursive`.
+      if (isRecursive) common.add(defines);
     } else if (isAmong(token, ')')) common.add(brackets.pop()?.defines);
     else if (isAmong(token, ...AFTER_TABLES)) bracket.isInFrom = false;
     else if (isAmong(token, ...BEFORE_TABLES) && !bracket.isCall && !isAmong(before, 'distinct', '.'))

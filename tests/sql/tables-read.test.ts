@@ -7,6 +7,8 @@ test.each([
   ['with a as (select * from a), b as (table a) select * from b, s.b', ['a', 's.b']],
   ['select extract(year from born), trim(both from name) from a where x is distinct from y', ['a']],
   ['select substring((select n from b) from 2) from a', ['b', 'a']],
+  ['with a as not materialized (table t), b (x, y) as (table a) select * from a, b', ['t']],
+  ['with recursive r as (table t union select * from r) table r', ['t']],
   ['select * from log_{date:yyyyMM}', ['log_{date:yyyyMM}']],
 ])('%s reads %j', (sql, tables) => {
   expect(tablesReadBy(sql).map((parts) => parts.join('.'))).toEqual(tables);
@@ -19,6 +21,7 @@ test.each([
     `select * from read_csv(['a.csv', 'b/*.csv'], delim = '/'), read_parquet('c.parquet', x = 'y')`,
     ['a.csv', 'b/*.csv', 'c.parquet'],
   ],
+  [`select * from "a.csv" join (values ('x', 1), ('*', 2)) v (g, n) using (g)`, ['a.csv']],
   ['select * from (unpivot hr on grade)', ['hr']],
 ])('%s reads the files %j', (sql, files) => {
   expect(filesReadBy(sql)).toEqual(files);
