@@ -4,6 +4,7 @@ import type { OptionsClass } from '../options/registry.js';
 import type { MergeSql } from '../sql/changes.js';
 import type { Column, FieldType } from '../sql/column.js';
 import type { Dialect } from '../sql/dialect.js';
+import type { Syntax } from '../sql/lexer.js';
 import type { Relation, Sql, Statement } from '../sql/sql.js';
 import { UserError } from '../support/errors.js';
 import { listed } from '../support/wording.js';
@@ -92,6 +93,10 @@ export interface ListedTable {
   qualified: string;
   /** What a pattern without a schema calls it. Undefined if only one with a schema can reach it. */
   plain?: string;
+  /** Where the source cannot ask which of several namesakes the bare name finds: whether it is this one. */
+  byBareName?: 'surely' | 'perhaps';
+  /** Whether it is known to be no view. */
+  isBaseTable?: boolean;
 }
 
 /** A file by its name in a source, and by where it really lies. */
@@ -165,6 +170,8 @@ export interface SourceType<O extends SourceOptions = SourceOptions> {
   summary: string;
   /** The URL schemes that lead to a source of this type. */
   schemes?: string[];
+  /** How its servers read SQL by default, for when none is asked. */
+  syntax?: Syntax;
   Options: OptionsClass<O>;
   open(options: O, settings: SourceSettings): Promise<Source>;
   /** Present where a `table` action can write. */

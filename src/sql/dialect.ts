@@ -109,5 +109,8 @@ export function nameParts(table: string): string[] {
   return [...table.matchAll(/"([^"]+)"|`([^`]+)`|([^.]+)/g)].map((match) => match[1] ?? match[2] ?? match[0]);
 }
 
+export const nameOfParts = (parts: string[]): string =>
+  parts.map((part) => (part.includes('.') ? `"${part}"` : part)).join('.');
+
 /** A table's name without its schema, in lower case. */
 export const lastPartOf = (table: string): string => nameParts(table.toLowerCase()).slice(-1).join();

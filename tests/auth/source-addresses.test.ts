@@ -1,3 +1,4 @@
+import { rootOf } from '../../src/sources/files/storage/remote/same-place.js';
 import { SourceAddresses } from '../../src/monitor/config/access/source-addresses.js';
 import { forgetSecrets, rememberSecret } from '../../src/support/secrets.js';
 
@@ -18,4 +19,17 @@ test('connection strings are told apart by where they lead, also if each is a se
   const addresses = new SourceAddresses(new Map(sources), {});
   expect(addresses.digestOf('again')).toBe(addresses.digestOf('pay'));
   expect(addresses.digestOf('shop')).not.toBe(addresses.digestOf('pay'));
+});
+
+test('a port that is left out is the usual one', () => {
+  const urls = ['postgres://a@db/shop', 'postgres://b@db:5432/shop', 'postgres://a@db:5433/shop'];
+  const sources = urls.map((url) => [url, { name: url, type: { name: 'postgres', schemes: ['postgres'] }, options: { url } }]);
+  const addresses = new SourceAddresses(new Map(sources), {});
+  expect(urls.map((url) => addresses.digestOf(url) === addresses.digestOf(urls[0]))).toEqual([true, true, false]);
+});
+
+test('two accounts on SFTP share a folder, unless each starts from its own', async () => {
+  const isShared = async (path) =>
+    (await rootOf({ path: `sftp://hr@files${path}` }, '.')) === (await rootOf({ path: `sftp://all@files${path}` }, '.'));
+  expect([await isShared('/data'), await isShared('/~/data')]).toEqual([true, false]);
 });

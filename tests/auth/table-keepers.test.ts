@@ -27,7 +27,7 @@ test.each([
 ])('the tables of %s go to teams as the manual says, through any sequence of edits', (_, data, sources) => {
   const addresses = new SourceAddresses(sources, {});
   const listed = Object.values(data.spellings).map(([qualified, plain = qualified]) => ({ qualified, plain }));
-  const known = knownSources({ sources }, addresses, new Map([['shop', listed]]), new Map());
+  const known = knownSources(new Map([['shop', data === IN_FOLDER ? { root: '/data/' } : { listed }]]), addresses, {}, 1);
   const reached = {};
   const property = fc.property(stepsOn(data), (steps) => {
     const models = Object.keys(data.spellings).map((table) => new TableModel(table, reached));
@@ -40,8 +40,8 @@ test.each([
         place: { source: 'shop', ...place.written },
       }));
       // The record is stored between two loads.
-      record = JSON.parse(JSON.stringify(withPresent(record, states, teams)));
-      expect(withPresent(record, states, teams).length, 'a reload starts no tenure').toBe(record.length);
+      record = JSON.parse(JSON.stringify(withPresent(record, states, teams, index + 1)));
+      expect(withPresent(record, states, teams, index + 2).length, 'a reload starts no tenure').toBe(record.length);
       const claimed = { claims: claimsOf(record, addresses, known), sources: known };
       for (const model of models) {
         const spellings = data.spellings[model.table];

@@ -1,4 +1,5 @@
 import { symlinkSync } from 'node:fs';
+import { basename } from 'node:path';
 import { Project } from '../helpers/project.js';
 import { FENCED, HERE, on, rows, twoTeams } from '../helpers/two-teams.js';
 
@@ -56,14 +57,14 @@ describe("a team's query in the files", () => {
     for (const table of ['orders', 'free.csv']) expect(await triedBySales(on(table))).toContain('odd');
   });
 
-  test('takes nothing from a team that has the file, and can still be tried', async () => {
+  test('takes nothing from a team that has the file, and opens none of it to its own', async () => {
     const { hr, sales, reload, run } = await twoTeams();
     await sales.save('tasks', 'mine', on('pay.csv', SALES));
     await reload(ofHr(QUERY));
     expect([await run('mine'), await run('pay')]).toEqual(['fail 2/3', 'fail 2/3']);
     expect(await hr.save('tasks', 'whole', on('pay.csv', HR))).toMatch(FENCED);
-    const rule = { kind: 'length', field: 'grade', max: 4 };
-    expect(await hr.answer('POST', '/api/definitions/rules/draft/try', { body: rule, on: 'pay' })).toContain('secret');
+    const rule = { kind: 'reconcile', with: { table: 'pay.csv' }, fields: ['grade'] };
+    expect(await hr.answer('POST', '/api/definitions/rules/draft/try', { body: rule, on: 'pay' })).toMatch(FENCED);
   });
 
   test('keeps its file from a later pattern, also when it has moved to the dashboard and is edited', async () => {
@@ -170,4 +171,73 @@ test('a hand-over that is undone gives the file back, though patterns of both ot
   expect(await triedBySales(on('pay.csv', SALES))).toContain('secret');
   await save('pay', on('pay.csv', HR), 2);
   expect(await triedBySales(on('pay.csv', SALES))).toMatch(FENCED);
+});
+
+test('a file is kept also by its full path, or by way of the folder above', async () => {
+  const { project, reload, run, triedBySales } = await twoTeams();
+  for (const place of [
+    on(project.path('pa*.csv')),
+    on(`../${basename(project.path('.'))}/pay.csv`),
+    on(undefined, { query: `select * from read_csv('${project.path('pay.csv')}')` }),
+  ]) {
+    await reload({ tasks: { pay: { ...place, ...HR } } });
+    expect(await run('pay')).toBe('fail 2/3');
+    expect(await triedBySales(on('pay.csv'))).toMatch(FENCED);
+    expect(await triedBySales(on('free.csv'))).toContain('odd');
+  }
+});
+
+test('a dated name keeps its files whatever signs it has', async () => {
+  const names = { 'a [EU] {date}.csv': 'a [EU] 2025-03-09.csv', 'b_{date:DD}.csv': 'b_Mar 9, 2025.csv' };
+  const files = Object.fromEntries(Object.values(names).map((name) => [name, rows('secret')]));
+  const { triedBySales } = await twoTeams({ tasks: { pay: on(Object.keys(names), HR) } }, files);
+  for (const name of Object.keys(files)) expect(await triedBySales(on(name))).toMatch(FENCED);
+});
+
+test.each([['pay_{date}.csv'], ['hr/*.csv'], ['hr']])('one of two tasks on %s is not handed over', async (table) => {
+  const { daemon, hr } = await twoTeams();
+  for (const name of ['first', 'second']) await hr.save('tasks', name, on(table, HR));
+  const answer = await daemon.send('PUT', '/api/definitions/tasks/first', { body: on(table, SALES), basedOn: 1 });
+  expect(await answer.text()).toMatch(FENCED);
+});
+
+describe("a team's files stay its own", () => {
+  const inFolders = (...folders) =>
+    Object.fromEntries(folders.flatMap((folder) => ['pay', 'gone'].map((name) => [`${folder}/${name}.csv`, rows('secret')])));
+  const at = (path) => ({ type: 'files', path });
+
+  test('when its source moves to where a second one leads already', async () => {
+    const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams({ sources: { shop: at('old') } }, inFolders('old', 'new'));
+    for (const name of ['pay', 'gone']) await hr.save('tasks', name, on([`${name}.csv`], HR));
+    await daemon.send('DELETE', '/api/definitions/tasks/gone?basedOn=1');
+    await sales.save('tasks', 'all', on(['*.csv'], SALES));
+    await hr.save('tasks', 'pay', on('pay.csv', HR));
+    for (const path of ['old', 'new']) await reload({ sources: { shop: at(path), next: at('new') } });
+    for (const table of ['pay.csv', 'gone.csv']) expect(await triedBySales(on(table, SALES))).toMatch(FENCED);
+    expect(await run('pay')).toBe('fail 2/3');
+  });
+
+  test("when the source of another's older task is pointed at them", async () => {
+    const { hr, sales, reload, run } = await twoTeams({ sources: { shop: HERE, trial: at('sample') } }, inFolders('sample'));
+    await sales.save('tasks', 'demo', on('pay.csv', { source: 'trial', ...SALES }));
+    await hr.save('tasks', 'pay', on('pay.csv', HR));
+    await reload({ sources: { shop: HERE, trial: HERE } });
+    expect([await run('pay'), await run('demo')]).toEqual(['fail 2/3', expect.stringMatching(FENCED)]);
+  });
+
+  test('when their source is removed, and another leads to the folder above', async () => {
+    const { hr, reload, triedBySales } = await twoTeams({ sources: NESTED }, inFolders('hr'));
+    await hr.save('tasks', 'pay', on('pay.csv', { source: 'inner', ...HR }));
+    await reload({ sources: { shop: HERE } });
+    expect(await triedBySales(on('hr/pay.csv'))).toMatch(FENCED);
+  });
+
+  test('in a pattern of the files, on a source that is a link to their folder', async () => {
+    const { project, sales, reload, run } = await twoTeams({}, inFolders('hr'));
+    symlinkSync(project.path('hr'), project.path('linked'));
+    const tasks = { pay: on('hr/pay.csv', HR), sweep: on(['*.csv'], { source: 'linked' }) };
+    await reload({ sources: { shop: HERE, linked: at('linked') }, tasks });
+    expect(await run('sweep.pay.csv')).toBe('fail 2/3');
+    expect(await namesSeenBy(sales)).toEqual(['sweep.gone.csv']);
+  });
 });

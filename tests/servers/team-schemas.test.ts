@@ -1,8 +1,12 @@
+import { connect, createServer } from 'node:net';
+import { ConfigService } from '../../src/monitor/config/config.service.js';
+import { TableLister } from '../../src/monitor/config/table-lister.js';
 import { LedgerChanges } from '../../src/monitor/violations/ledger-changes.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { Project } from '../helpers/project.js';
 import { mysqlDatabase, postgresDatabase } from '../helpers/servers.js';
 import { tokenClient } from '../helpers/teams.js';
+import { listening } from '../storage/helpers.js';
 
 const RULES = [{ kind: 'length', field: 'shown', max: 1 }];
 const owners = { hr: { groups: ['hr'], private: true }, sales: { groups: ['sales'] } };
@@ -84,6 +88,43 @@ describe.each(Object.entries(WITH_OWN_ACCOUNT))('on %s, where a team has an acco
     for (const table of [`${schema}.pay`, 'paid']) expect(await tried('outsider', table)).toBe('refused');
     for (const table of ['notes', 'shops']) expect(await tried('outsider', table)).toBe('common');
   });
+
+  test('its plain name keeps a table that is made after the load', async () => {
+    const { sql, schema, sources } = await setUp();
+    await sql(`drop table ${schema}.notes`);
+    const { tried } = await teamsOn(sources, { mine: { source: 'hrdb', owner: 'hr', table: 'pay' } });
+    await sql(holding(`${schema}.pay`, 'secret'));
+    expect(await tried('outsider', `${schema}.pay`)).toBe('refused');
+  });
+});
+
+describe("what a team's own account cannot list for a while stays the team's", () => {
+  const PATTERN = { hr: { source: 'hrdb', owner: 'hr', tables: ['hr.*'] } };
+  const NAME = { hr: { source: 'hrdb', owner: 'hr', table: 'notes' } };
+
+  test.each([
+    ['a new table, while it cannot sign in', PATTERN, `alter role ROLE nologin; ${holding('hr.pay', 'secret')}`, '', 'hr.pay'],
+    ['a table whose grant is lost', PATTERN, 'revoke select on hr.notes from ROLE', '', 'hr.notes'],
+    ['a table that is being rebuilt', NAME, 'drop table hr.notes', holding('hr.notes', 'secret'), 'hr.notes'],
+  ])('%s', async (_, tasks, before, after, table) => {
+    const { sql, sources } = await WITH_OWN_ACCOUNT.PostgreSQL();
+    const { daemon, tried } = await teamsOn(sources, tasks);
+    await sql(before.replace('ROLE', `of_${nameOf(sources.db)}`));
+    await daemon.reload();
+    await sql(after);
+    expect([await tried('outsider', table), await tried('outsider', 'notes')]).toEqual(['refused', 'common']);
+  });
+
+  test('in every schema if it has never answered, until it is asked again', async () => {
+    const { sql, sources } = await WITH_OWN_ACCOUNT.PostgreSQL();
+    await sql(`alter role of_${nameOf(sources.db)} nologin`);
+    const { daemon, tried } = await teamsOn(sources, NAME);
+    const answers = async () => [await tried('outsider', 'hr.notes'), await tried('outsider', 'notes')];
+    expect(await answers()).toEqual(['refused', 'refused']);
+    await sql(`alter role of_${nameOf(sources.db)} login`);
+    for (const wait of ['5m', '1m']) await daemon.pass(wait).then(daemon.maintain);
+    expect(await answers()).toEqual(['refused', 'common']);
+  });
 });
 
 async function postgresWith(statements) {
@@ -158,4 +199,74 @@ test("a task that is renamed during another replica's reload keeps its table", a
   await daemon.reload();
   expect(await tried('sales', 'pay')).toBe('refused');
   expect((await daemon.run('renamed')).status).toBe('fail');
+});
+
+test('a search path that is wrong for a while takes no table from its team', async () => {
+  const { sql, db } = await postgresWith(holding('pay', 'secret'));
+  const { daemon, tried, save } = await teamsOn({ db });
+  await save('hr', 'mine', { table: 'pay' });
+  await save('sales', 'all', { tables: ['*'] });
+  for (const change of ['set search_path = nowhere', 'reset search_path']) {
+    await sql(`alter database ${nameOf(db)} ${change}`);
+    await daemon.reload();
+    expect([await tried('hr', 'public.pay'), await tried('sales', 'public.pay')]).toEqual(['secret', 'refused']);
+  }
+  expect((await daemon.run('mine')).status).toBe('fail');
+});
+
+test('a table is closed also with a dot, a capital beyond ASCII or too many letters in its name', async () => {
+  const long = 'p'.repeat(63);
+  const { db } = await postgresWith(`${['"pay.v2"', '"leave.v2"', long].map((table) => holding(table, 'secret')).join('')}
+    create view "Übersicht" as table "pay.v2"; create view ${'v'.repeat(63)} as table "Übersicht"`);
+  const { stewards, tried } = await teamsOn({ db }, { hr: { source: 'db', owner: 'hr', tables: ['"pay.v2"', 'leave*', long] } });
+  for (const table of ['"pay.v2"', 'public."pay.v2"', '"leave.v2"', `${long}x`, 'Übersicht', 'v'.repeat(64)])
+    expect([await tried('hr', table), await tried('outsider', table)], table).toEqual(['secret', 'refused']);
+  expect(await stewards.outsider.page('/coverage')).not.toContain('.v2');
+});
+
+test('a query keeps its tables as MariaDB reads it', async () => {
+  const { sql, ...db } = await mysqlDatabase();
+  await sql(holding('pay', 'secret') + holding('2024_pay', 'secret'));
+  const query = "select * # don't count leavers\nfrom pay join 2024_pay using (id, shown) where shown <> 'x'";
+  const { tried } = await teamsOn({ db }, { hr: { source: 'db', owner: 'hr', query } });
+  for (const table of ['pay', '2024_pay']) expect(await tried('outsider', table)).toBe('refused');
+});
+
+test("a table or view is not closed by namesakes in a team's schema that it does not read", async () => {
+  const { db } = await postgresWith(`create schema hr; ${holding('hr.pay', 'secret')} ${holding('people', 'common')}
+    ${holding('shops', 'common')} create view priced as select id as pay, shown from shops;
+    create view hr.people as table hr.pay; create view paid as table hr.people`);
+  const { tried } = await teamsOn({ db }, { hr: { source: 'db', owner: 'hr', table: 'hr.pay' } });
+  for (const table of ['people', 'priced']) expect(await tried('sales', table)).toBe('common');
+  for (const table of ['hr.people', 'paid']) expect(await tried('sales', table)).toBe('refused');
+});
+
+test('a disabled pattern that is deleted keeps what it has matched by then, and no more', async () => {
+  const { sql, db } = await postgresWith('');
+  const { daemon, tried, save } = await teamsOn({ db });
+  await save('hr', 'mine', { tables: ['hr_*'], enabled: false });
+  await sql(holding('hr_early', 'secret'));
+  await daemon.reload();
+  await daemon.send('DELETE', '/api/definitions/tasks/mine?basedOn=1');
+  await sql(holding('hr_late', 'common'));
+  expect([await tried('outsider', 'hr_early'), await tried('outsider', 'hr_late')]).toEqual(['refused', 'common']);
+});
+
+test('the late answers of two slow sources start one load each', async () => {
+  const { db } = await postgresWith('');
+  const held = { a: [], b: [] };
+  const sources = {};
+  for (const [name, sockets] of Object.entries(held)) {
+    const port = await listening(createServer((socket) => sockets.push(socket.on('error', () => undefined))));
+    sources[name] = { ...db, url: Object.assign(new URL(db.url), { port }).href };
+  }
+  const { daemon } = await teamsOn(sources);
+  for (const [name, [socket]] of Object.entries(held)) {
+    const { hostname, port } = new URL(db.url);
+    socket.pipe(connect(Number(port), hostname).on('error', () => undefined)).pipe(socket);
+    await daemon.app.get(TableLister).answerOf(name);
+    expect(daemon.app.get(TableLister).hasNews).toBe(true);
+    await daemon.app.get(ConfigService).load();
+  }
+  expect([held.a.length, held.b.length]).toEqual([1, 1]);
 });

@@ -16,7 +16,10 @@ export const patternsAmong = (entries: string[]): string[] => inclusionsOf(entri
 const exclusionsOf = (entries: string[]): string[] => entries.filter(isExclusion);
 
 export function matcherOf(entry: string): (name: string) => boolean {
-  return isPattern(entry) ? globMatcher(entry) : (name) => name === entry;
+  if (!isPattern(entry)) return (name) => name === entry;
+  const matches = globMatcher(entry);
+  // A table with a dot in its name is listed in quotes.
+  return (name) => matches(name) || (name.includes('"') && matches(name.replaceAll('"', '')));
 }
 
 /** What a pattern calls each of the tables that it matches. */

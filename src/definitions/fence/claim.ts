@@ -1,6 +1,6 @@
 import type { ListedTables } from './listed-tables.js';
 
-/** A span in which a task kept one team and read the same tables. Its moments only give an order. */
+/** A span in which a task kept one team and read the same tables. Each load of the config is one moment. */
 export interface Tenure {
   /** The identity of the task's definition. */
   task: number;
@@ -20,8 +20,10 @@ export interface KnownSource {
   isFiles: boolean;
   /** The same for sources that lead to one database. For files, it is what their full paths start with. */
   address: string;
-  /** Of a database, as it last listed them. */
+  /** Of a database. */
   tables: ListedTables;
+  /** A folder that the config no longer has may lie inside one that it has. */
+  isGone?: boolean;
 }
 
 /** One thing that a task reads in a tenure: a `table`, what the patterns among its `tables` match, or a `query`. */

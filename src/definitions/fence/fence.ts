@@ -35,10 +35,12 @@ function isKeeper(fence: Fence, fits: Fit[]): boolean {
   return !keepers.length || keepers.some(({ owner }) => fence.isOpen(owner));
 }
 
-/** The claims of the tasks that have this very query. */
-export const fitsOfQuery = ({ claims }: Claimed, { address }: KnownSource, query?: string): Fit[] =>
+/** The claims of the tasks that have this very query, or this very name. */
+export const fitsOfText = ({ claims }: Claimed, { address }: KnownSource, text?: string): Fit[] =>
   claims.flatMap((claim) =>
-    query && claim.query === query && claim.source.address === address ? { claim, certainty: 'sure' } : [],
+    text && (claim.query ?? claim.table) === text && claim.source.address === address
+      ? { claim, certainty: 'sure' }
+      : [],
   );
 
 /** The claims on each table that the name may stand for, without asking its source. */
@@ -47,7 +49,7 @@ export function fitsByName({ claims, sources }: Claimed, sourceName: string, tab
   if (!source) return [];
   return source.isFiles
     ? [fitsAtPath(claims, pathIn(source, table))]
-    : source.tables.meantBy(table).map((listed) => fitsAtTable(claims, { source, ...listed }));
+    : source.tables.meantBy(table).map((qualified) => fitsAtTable(claims, source, qualified));
 }
 
 /** As far as its name can tell. A run also finds the views on a table, and the links to a file. */

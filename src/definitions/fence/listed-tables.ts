@@ -1,42 +1,51 @@
 import type { ListedTable } from '../../sources/source.js';
-import { lastPartOf, nameParts } from '../../sql/dialect.js';
+import { nameOfParts, nameParts } from '../../sql/dialect.js';
 import { distinct, groupBy } from '../../support/collections.js';
+import { bareNameOf, foldedName, foldedParts, hasSchema } from './table-names.js';
 
 export interface RememberedTable extends ListedTable {
-  /** Whether it has had another plain name, as under another search path. Who meant it by this one is then in doubt. */
-  hasStrayed?: boolean;
+  /** The moment at which it was first listed. */
+  seenAt?: number;
+  /** Whether the last listing lacked it, as while it is rebuilt or a grant is missing. */
+  isGone?: boolean;
+  /** If its plain name is another than at first, as under another search path: the first, and since when. */
+  renamed?: { from?: string; at: number };
 }
 
-export const hasSchema = (table: string): boolean => nameParts(table).length > 1;
-
-/** Without a catalog, quotes or capitals. */
-const keyOf = (table: string): string => nameParts(table.toLowerCase()).slice(-2).join('.');
+const keyOf = (table: string): string => foldedParts(table).slice(-2).join('.');
 const schemaOf = (table: string): string => nameParts(table).at(-2) ?? '';
 
-/** What one account sees of a database, and so what the names without a schema mean to it. */
+/** What one account has seen of a database, and so what the names without a schema mean to it. */
 export class ListedTables {
   private readonly byLastPart: Map<string, RememberedTable[]>;
   /** Those in which it finds tables by their plain names. */
   private readonly ownSchemas: string[];
 
-  constructor(readonly all: RememberedTable[] = []) {
-    this.byLastPart = groupBy(all, ({ qualified }) => lastPartOf(qualified));
+  /** `listedAt` is the moment of its last answer. */
+  constructor(
+    readonly all: RememberedTable[] = [],
+    readonly listedAt = 0,
+  ) {
+    this.byLastPart = groupBy(all, ({ qualified }) => foldedName(qualified));
     const inSight = all.filter(({ qualified, plain = qualified }) => plain !== qualified);
     this.ownSchemas = distinct(inSight.map(({ qualified }) => schemaOf(qualified)));
   }
 
-  /** The same source, as it lists its tables now. */
-  updated(listed: ListedTable[]): ListedTables {
-    return new ListedTables(
-      listed.map((table) => {
-        const before = this.find(table.qualified);
-        return before && (before.hasStrayed || before.plain !== table.plain) ? { ...table, hasStrayed: true } : table;
-      }),
-    );
+  /** The same source, once it has listed these. */
+  updated(listed: ListedTable[], now: number): ListedTables {
+    const before = new Map(this.all.map((table) => [table.qualified, table]));
+    const present = listed.map((table): RememberedTable => {
+      const { seenAt = now, plain, renamed } = before.get(table.qualified) ?? (table as RememberedTable);
+      const from = renamed ? renamed.from : plain;
+      const change = plain === table.plain ? renamed : { from, at: now };
+      before.delete(table.qualified);
+      return { ...table, seenAt, renamed: from === table.plain ? undefined : change };
+    });
+    return new ListedTables([...present, ...[...before.values()].map((table) => ({ ...table, isGone: true }))], now);
   }
 
   inAnySchema(table: string): RememberedTable[] {
-    return this.byLastPart.get(lastPartOf(table)) ?? [];
+    return this.byLastPart.get(foldedName(table)) ?? [];
   }
 
   find(qualified: string): RememberedTable | undefined {
@@ -44,24 +53,21 @@ export class ListedTables {
     return alike.find((one) => one.qualified === qualified) ?? alike[0];
   }
 
-  /** The tables that a name may stand for. One that is not listed is taken to be where it would be found. */
-  meantBy(table: string): ListedTable[] {
-    const listed = this.inAnySchema(table).filter(({ qualified, plain }) =>
-      [qualified, plain ?? qualified].some((name) => keyOf(name) === keyOf(table)),
-    );
-    const hasCatalog = nameParts(table).length > 2;
-    if (listed.length)
-      return listed.map(({ qualified, plain }) => ({ qualified: hasCatalog ? table : qualified, plain }));
+  /** The tables that a name may stand for, with their schemas. One that is not listed is taken to be where it would be found. */
+  meantBy(table: string): string[] {
     const parts = nameParts(table);
-    if (parts.length > 1) return [{ qualified: parts.join('.'), plain: this.likelyPlainOf(table) }];
-    const names = this.ownSchemas.length ? this.ownSchemas.map((schema) => `${schema}.${table}`) : [table];
-    return names.map((qualified) => ({ qualified, plain: parts.join() }));
+    if (parts.length > 2) return [nameOfParts(parts)];
+    const namesOf = ({ qualified, plain = qualified, byBareName }: ListedTable): string[] =>
+      byBareName ? [qualified, bareNameOf(qualified)] : [qualified, plain];
+    const listed = this.inAnySchema(table).filter((one) => namesOf(one).some((name) => keyOf(name) === keyOf(table)));
+    const present = listed.filter(({ isGone }) => !isGone);
+    if (listed.length) return (present.length ? present : listed).map(({ qualified }) => qualified);
+    const isSought = parts.length === 1 && this.ownSchemas.length > 0;
+    return (isSought ? this.ownSchemas.map((schema) => [schema, ...parts]) : [parts]).map(nameOfParts);
   }
 
-  /** For a table that is not listed. */
-  likelyPlainOf(qualified: string): string | undefined {
-    const isInSight = !this.all.length || !hasSchema(qualified) || this.ownSchemas.includes(schemaOf(qualified));
-    const isShadowed = this.inAnySchema(qualified).some(({ plain }) => plain && !hasSchema(plain));
-    return isInSight && !isShadowed ? nameParts(qualified).at(-1) : undefined;
+  /** Whether it would find a new table there by its plain name. Undefined if nothing tells. */
+  looksIn(qualified: string): boolean | undefined {
+    return this.ownSchemas.length && hasSchema(qualified) ? this.ownSchemas.includes(schemaOf(qualified)) : undefined;
   }
 }

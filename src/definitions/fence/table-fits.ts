@@ -1,82 +1,91 @@
-import type { ListedTable } from '../../sources/source.js';
-import { lastPartOf, nameParts } from '../../sql/dialect.js';
+import { nameParts } from '../../sql/dialect.js';
 import { globOfDates, hasRunDate } from '../../sql/run-date.js';
 import { groupBy, memoized } from '../../support/collections.js';
 import { globMatcher } from '../../support/glob.js';
 import { excluderOf, namesMatching, patternsAmong } from '../bind/table-patterns.js';
 import type { Certainty, Claim, Fit, KnownSource } from './claim.js';
-import { hasSchema } from './listed-tables.js';
+import { bareNameOf, foldedName, foldedParts, hasSchema, withoutCatalog } from './table-names.js';
 
-/** A table of a database, as the source that is asked for it names it. */
-interface TablePlace extends ListedTable {
-  source: KnownSource;
+/** One name that a claim's source has for a table, as a pattern without a schema would see it. */
+interface Sighting {
+  plain?: string;
+  certainty: Certainty;
+  /** If it has not always had this name. */
+  since?: number;
 }
 
-/** Tests for the parts of a claimed name, the last first. They ignore case, since servers differ on that. */
+/** Tests for the parts of a claimed name, the last first. */
 const partsOf = memoized(({ table = '' }: Claim) =>
-  nameParts(globOfDates(table).toLowerCase())
-    .map((part) => (hasRunDate(table) ? globMatcher(part) : (other: string) => other === part))
-    .reverse(),
+  hasRunDate(table)
+    ? nameParts(globOfDates(table).toLowerCase()).map(globMatcher).reverse()
+    : foldedParts(table).map((part) => (other: string) => other === part).reverse(),
 );
 
 /** A part that either leaves out may be any. */
 export const isNamesake = (claim: Claim, name: string): boolean =>
-  nameParts(name.toLowerCase())
+  foldedParts(name)
     .reverse()
     .every((part, index) => partsOf(claim)[index]?.(part) ?? true);
 
-/** What a source calls the table, which depends on its account's search path. */
-function sightOf(source: KnownSource, place: TablePlace): { plain?: string; isListed: boolean; isSure: boolean } {
-  const listed = source.tables.find(place.qualified);
-  const isSteady = !listed?.hasStrayed && nameParts(place.qualified).length < 3;
-  if (source === place.source)
-    return { plain: place.plain, isListed: true, isSure: isSteady && (!listed || listed.plain === place.plain) };
-  return listed
-    ? { plain: listed.plain, isListed: true, isSure: isSteady }
-    : { plain: source.tables.likelyPlainOf(place.qualified), isListed: false, isSure: false };
+/** What the claim's source calls a table that `asked` is to read. That depends on its account's grants and search path. */
+function sightingsOf(claim: Claim, asked: KnownSource, qualified: string): Sighting[] {
+  const { name, tables } = claim.source;
+  const own = name === asked.name ? asked.tables : tables;
+  const known = own.find(qualified);
+  const certainty = nameParts(qualified).length > 2 ? 'doubtful' : 'sure';
+  if (known) {
+    const { plain, renamed, byBareName } = known;
+    const sightings: Sighting[] = [{ plain, certainty, since: renamed?.at }];
+    if (renamed && claim.from < renamed.at) sightings.unshift({ plain: renamed.from, certainty });
+    if (byBareName)
+      sightings.push({ plain: bareNameOf(qualified), certainty: byBareName === 'surely' ? certainty : 'doubtful' });
+    return sightings;
+  }
+  // What the other account had listed when this one last answered is not new, but out of its reach.
+  const isNew = (asked.tables.find(qualified)?.seenAt ?? Infinity) > own.listedAt;
+  if (claim.tables && !isNew) return [];
+  const looksThere = own.looksIn(qualified);
+  if (name === asked.name) return [{ plain: looksThere === false ? undefined : bareNameOf(qualified), certainty }];
+  const mayFind = looksThere || (isNew && (!claim.tables || looksThere === undefined));
+  return [{ plain: mayFind ? bareNameOf(qualified) : undefined, certainty: 'doubtful' }];
 }
 
-const sureIf = (isSure: boolean): Certainty => (isSure ? 'sure' : 'doubtful');
-
-function fitOfName(claim: Claim, place: TablePlace): Certainty | undefined {
-  if (!isNamesake(claim, place.qualified)) return undefined;
-  const { length } = partsOf(claim);
-  if (length > 1) return sureIf(length === nameParts(place.qualified).length);
-  const { plain, isSure } = sightOf(claim.source, place);
-  return plain && !hasSchema(plain) ? sureIf(isSure) : undefined;
-}
-
-function fitOfPatterns({ source, tables = [] }: Claim, place: TablePlace): Certainty | undefined {
-  const { plain, isListed, isSure } = sightOf(source, place);
-  // What only the other account lists is not new, but out of this one's reach.
-  if (!isListed && source.tables.all.length && place.source.tables.find(place.qualified)) return undefined;
-  const qualified =
-    nameParts(place.qualified).length > 2 ? nameParts(place.qualified).slice(-2).join('.') : place.qualified;
-  const listed = [{ qualified, plain }];
+function isMatchOf({ tables = [] }: Claim, qualified: string, plain?: string): boolean {
+  const listed = [{ qualified: withoutCatalog(qualified), plain }];
   const isExcluded = excluderOf(tables, listed, true);
-  const matching = patternsAmong(tables).filter((one) => namesMatching(one, listed).some((name) => !isExcluded(name)));
-  if (!matching.length) return undefined;
-  return sureIf(isSure || (isListed && matching.some((pattern) => pattern.includes('.'))));
+  return patternsAmong(tables).some((pattern) => namesMatching(pattern, listed).some((name) => !isExcluded(name)));
+}
+
+function fitOf(claim: Claim, asked: KnownSource, qualified: string): Fit | [] {
+  if (!claim.tables && !isNamesake(claim, qualified)) return [];
+  const { length } = partsOf(claim);
+  if (length > 1) return { claim, certainty: length === nameParts(qualified).length ? 'sure' : 'doubtful' };
+  const { certainty, since = 0 } =
+    sightingsOf(claim, asked, qualified).find(({ plain }) =>
+      claim.tables ? isMatchOf(claim, qualified, plain) : plain && !hasSchema(plain),
+    ) ?? {};
+  if (!certainty) return [];
+  // A name that has come to find another table brings no age to that one.
+  const isLate = since > claim.from && !(claim.tables && isMatchOf(claim, qualified));
+  if (!isLate) return { claim, certainty };
+  return (claim.until ?? Infinity) > since ? { claim: { ...claim, from: since }, certainty } : [];
 }
 
 /** By the last part of their names. Those that stand for many are under `undefined`. */
 const indexOf = memoized((claims: Claim[]) =>
   groupBy(
     claims.filter(({ source, query }) => !source.isFiles && !query),
-    ({ table }) => (table && !hasRunDate(table) ? lastPartOf(table) : undefined),
+    ({ table }) => (table && !hasRunDate(table) ? foldedName(table) : undefined),
   ),
 );
 
 /** The claims that are worth holding a name against. A source may list thousands of tables, and as many may be claimed. */
 export function claimsNear(claims: Claim[], { address }: KnownSource, table: string): Claim[] {
-  return [undefined, lastPartOf(table)]
+  return [undefined, foldedName(table)]
     .flatMap((key) => indexOf(claims).get(key) ?? [])
     .filter(({ source }) => source.address === address);
 }
 
-export function fitsAtTable(claims: Claim[], place: TablePlace): Fit[] {
-  return claimsNear(claims, place.source, place.qualified).flatMap((claim) => {
-    const certainty = claim.tables ? fitOfPatterns(claim, place) : fitOfName(claim, place);
-    return certainty ? { claim, certainty } : [];
-  });
-}
+/** The claims on a table that a source is asked for, by its name with the schema. */
+export const fitsAtTable = (claims: Claim[], asked: KnownSource, qualified: string): Fit[] =>
+  claimsNear(claims, asked, qualified).flatMap((claim) => fitOf(claim, asked, qualified));

@@ -25,12 +25,11 @@ const goesByLinks = (claim: Claim): boolean => !!claim.team || isInForce(claim);
 export async function mayReadFiles(
   { source, known, names }: Files,
   fence: Fence,
-  through: Fit[],
   sources: OpenSources,
 ): Promise<boolean> {
   const { options } = sources.definition(known.name);
   const near = [...fence.sources.values()].filter(
-    ({ name, isFiles }) => isFiles && mayShareFiles(sources.definition(name).options, options),
+    ({ name, isFiles, isGone }) => isFiles && !isGone && mayShareFiles(sources.definition(name).options, options),
   );
   const claims = fence.claims.filter((claim) => !claim.query && near.includes(claim.source));
   const links = new Links(sources);
@@ -51,8 +50,7 @@ export async function mayReadFiles(
   const foreign = await fittersOf((claim) => isForeign(fence, claim));
   const contested = files.filter((file) => fitsOf(file, foreign).some(({ claim }) => isForeign(fence, claim)));
   if (!contested.length) return true;
-  const isAllowedBy = (fitters: Fitter[]): boolean =>
-    contested.every((file) => mayRead(fence, fitsOf(file, fitters), through));
+  const isAllowedBy = (fitters: Fitter[]): boolean => contested.every((file) => mayRead(fence, fitsOf(file, fitters)));
   const theirs = await fittersOf(({ owner }) => !fence.isOpen(owner));
   if (isAllowedBy(theirs)) return true;
   const own = await fittersOf((claim) => fence.isOpen(claim.owner) && goesByLinks(claim));
@@ -78,8 +76,8 @@ class Links {
         askOther(source.name, this.sources, async (opened) => (await opened.locateFiles?.(name)) ?? []),
       ),
     );
-    const linked = found.flatMap((files = []) => files.filter(({ name, path }) => path !== roots?.[0] + name));
-    const paths = new Set(linked.filter(({ name }) => table || fileTest(claim)(name)).map(({ path }) => path));
+    const files = found.flatMap((some = []) => (table ? some : some.filter(({ name }) => fileTest(claim)(name))));
+    const paths = new Set(files.map(({ path }) => path));
     const isWithheld = !roots || found.includes(undefined);
     return (path) => {
       if (paths.has(path) || roots?.some((root) => readsPath(claim, path, root))) return { claim, certainty: 'sure' };

@@ -7,17 +7,26 @@ import {
   type Fit,
   type KnownSource,
 } from '../../definitions/fence/claim.js';
-import { isForeign, mayRead } from '../../definitions/fence/fence.js';
-import { ListedTables } from '../../definitions/fence/listed-tables.js';
+import { fitsOfText, isForeign, mayRead } from '../../definitions/fence/fence.js';
 import { claimsNear, fitsAtTable, isNamesake } from '../../definitions/fence/table-fits.js';
+import { bareNameOf, foldedName, foldedParts, foldedSchema, hasSchema } from '../../definitions/fence/table-names.js';
 import type { ListedTable, TableRequest } from '../../sources/source.js';
-import { lastPartOf, nameParts } from '../../sql/dialect.js';
+import { lastPartOf, nameOfParts, nameParts } from '../../sql/dialect.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { distinct, inTurn } from '../../support/collections.js';
 import { lineageOf } from './lineage.js';
 import type { Opened } from './same-table.js';
 
 const READS_TABLES = /\b(from|table)\b/i;
+const AFTER_ALL_LOADS = Number.MAX_SAFE_INTEGER;
+
+/** A table or a query, with the words of all the SQL behind it. */
+interface Traced {
+  table?: string;
+  words: string[];
+  /** Whether the definition of some view is. */
+  isHidden: boolean;
+}
 
 /** Whether the reader may read a table of a database, all that lies below it, and what the subqueries in `sql` name. */
 export async function mayReadTables(
@@ -25,35 +34,52 @@ export async function mayReadTables(
   known: KnownSource,
   sql: string[],
   fence: Fence,
-  ofQuery: Fit[],
 ): Promise<boolean> {
   if (!fence.claims.some((claim) => claim.source.address === known.address && isForeign(fence, claim))) return true;
-  const subqueries = sql.filter((text) => text !== query && READS_TABLES.test(text));
-  const reads = await inTurn([request, ...subqueries.map((text) => ({ query: text }))], async (asked: TableRequest) => {
+  async function traced(asked: TableRequest): Promise<Traced> {
     const { definitions } = await lineageOf({ source, request: asked });
     const words = [asked.query, ...definitions].flatMap((text) => [...wordsIn(text ?? '', source.dialect.syntax)]);
-    return { asked, words: distinct(words), isHidden: definitions.some((text) => !text) };
-  });
+    const isHidden = definitions.some((text) => !text);
+    return { table: asked.table, words: distinct(words).map((word) => nameOfParts([word])), isHidden };
+  }
+  const subqueries = sql.filter((text) => text !== query && READS_TABLES.test(text));
+  const reads = await inTurn([request, ...subqueries.map((text) => ({ query: text }))], traced);
 
   // A name may have come to mean another table since the last listing.
-  const names = reads.flatMap(({ asked: { table }, words }) => (table ? [table, ...words] : words));
-  const isAtStake = names.some((name) => foreignNear(fence, known, name).some((claim) => mayName(claim, name)));
-  const listed = isAtStake ? new ListedTables(await source.listTables?.()) : known.tables;
-  const fitsAt = (table: ListedTable): Fit[] => fitsAtTable(fence.claims, { source: known, ...table });
+  const isAtStake = ({ table, words, isHidden }: Traced): boolean =>
+    isHidden || [table ?? [], words].flat().some((name) => foreignNear(fence, known, name).some((claim) => mayName(claim, name)));
+  const listed = reads.some(isAtStake) ? await source.listTables?.() : undefined;
+  const here = listed ? { ...known, tables: known.tables.updated(listed, AFTER_ALL_LOADS) } : known;
+  return reads.every((read, index) => isAllowed(read, here, fence, index ? [] : fitsOfText(fence, known, query), listed));
+}
 
-  return reads.every(({ asked, words, isHidden }) => {
-    const own = (asked.table ? listed.meantBy(asked.table) : []).map(fitsAt);
-    const through = asked === request ? [...own.flat(), ...ofQuery] : [];
-    // A view whose definition is hidden may read anything, unless the config files vouch for it.
-    const vouches = ({ claim, certainty }: Fit): boolean =>
-      certainty === 'sure' && isInForce(claim) && isGiven(claim) && fence.isOpen(claim.owner);
-    const below = words.flatMap((word) => tablesCalled(word, listed, known, fence));
-    return (
-      (!isHidden || through.some(vouches)) &&
-      own.every((fits) => mayRead(fence, fits)) &&
-      below.every((table) => mayRead(fence, fitsAt(table), through))
-    );
-  });
+/** `listed` is what the source has at this very moment, if it was asked. */
+function isAllowed(
+  { table, words, isHidden }: Traced,
+  source: KnownSource,
+  fence: Fence,
+  ofQuery: Fit[],
+  listed: ListedTable[] = [],
+): boolean {
+  const fitsAt = (qualified: string): Fit[] => fitsAtTable(fence.claims, source, qualified);
+  const meant = table ? source.tables.meantBy(table) : [];
+  const own = meant.map(fitsAt);
+  if (!own.every((fits) => mayRead(fence, fits))) return false;
+  // The words are then those of views with the same name in other schemas.
+  if (table && meant.every((one) => listed.some(({ qualified, isBaseTable }) => qualified === one && isBaseTable)))
+    return true;
+
+  const through = [...own.flat(), ...ofQuery];
+  // A view whose definition is hidden may read anything, unless the config files vouch for it.
+  const vouches = ({ claim, certainty }: Fit): boolean =>
+    certainty === 'sure' && isInForce(claim) && isGiven(claim) && fence.isOpen(claim.owner);
+  if (isHidden && !through.some(vouches)) return false;
+
+  const schemas = new Set([...words.map(foldedName), ...meant.map(foldedSchema)]);
+  const isInReach = (one: string): boolean =>
+    !hasSchema(one) || schemas.has(foldedSchema(one)) || source.tables.meantBy(bareNameOf(one)).includes(one);
+  const below = words.flatMap((word) => tablesCalled(word, source, fence)).filter(isInReach);
+  return below.every((one) => mayRead(fence, fitsAt(one), through));
 }
 
 const foreignNear = (fence: Fence, source: KnownSource, name: string): Claim[] =>
@@ -61,19 +87,18 @@ const foreignNear = (fence: Fence, source: KnownSource, name: string): Claim[] =
 
 /** In whichever schema and case. */
 function mayName(claim: Claim, name: string): boolean {
-  if (!claim.tables) return isNamesake(claim, lastPartOf(name));
-  const parts = nameParts(name.toLowerCase());
+  if (!claim.tables) return isNamesake(claim, bareNameOf(name));
+  const parts = foldedParts(name);
   return patternsAmong(claim.tables).some((pattern) => parts.some(matcherOf(lastPartOf(pattern))));
 }
 
 /** In any schema: those that the account lists, and those that only a view of its lets it read. */
-function tablesCalled(word: string, listed: ListedTables, source: KnownSource, fence: Fence): ListedTable[] {
-  const unlisted = foreignNear(fence, source, word).flatMap((claim) => {
-    const { tables } = claim.source;
-    if (claim.tables) return tables.inAnySchema(word);
-    if (!isNamesake(claim, word)) return [];
-    return tables.meantBy([...nameParts(claim.table ?? '').slice(0, -1), word].join('.'));
+function tablesCalled(word: string, source: KnownSource, fence: Fence): string[] {
+  const listedBy = ({ tables }: KnownSource): string[] => tables.inAnySchema(word).map(({ qualified }) => qualified);
+  const claimed = foreignNear(fence, source, word).flatMap((claim) => {
+    if (claim.tables) return listedBy(claim.source);
+    const name = nameOfParts([...nameParts(claim.table ?? '').slice(0, -1), ...nameParts(word)]);
+    return isNamesake(claim, word) ? claim.source.tables.meantBy(name) : [];
   });
-  const others = unlisted.filter(({ qualified }) => !listed.find(qualified));
-  return [...listed.inAnySchema(word), ...others.flatMap(({ qualified }) => listed.meantBy(qualified))];
+  return distinct([...listedBy(source), ...claimed]);
 }

@@ -22,7 +22,7 @@ export interface Opened {
   query?: string;
 }
 
-/** A date in figures starts with one, so that `{date}.csv` does not stand for every file in its folder. */
+/** Masking errs toward too many. Yet a date in figures starts with one, so that `{date}.csv` does not stand for every file. */
 function anyDate(placeholder: string): string {
   const steps = (placeholder.slice('{date:'.length, -1) || 'y').split('/');
   // A glob that ends in a bare `*` would miss the folder that a date names.

@@ -15,7 +15,7 @@ import { LedgerChanges } from '../violations/ledger-changes.js';
 import { Access } from './access/access.js';
 import { withFences } from './access/fences.js';
 import { guardsOf, lastOwnersOf, NO_GUARDS, withStoredTasks } from './access/guards.js';
-import { listDatabases } from './access/known-sources.js';
+import { surveySources } from './access/known-sources.js';
 import { seenBy, type Viewer } from './access/view.js';
 import { DaemonConfig, FirstReading } from './daemon-config.js';
 import { DefinitionVersionRepository } from './definition-version.repository.js';
@@ -146,7 +146,8 @@ export class ConfigService implements OnModuleInit {
       this.rejection ||
       this.isListingStale ||
       this.lister.hasNews ||
-      (hasPatterns && this.clock.now().getTime() - this.loaded.at >= RELIST_EVERY);
+      ((hasPatterns || this.current.guards.claims.length > 0) &&
+        this.clock.now().getTime() - this.loaded.at >= RELIST_EVERY);
     if (!hasSettled || !isDue) return;
     try {
       await this.load();
@@ -169,9 +170,9 @@ export class ConfigService implements OnModuleInit {
     const listing = dismissed && known[dismissed.definition];
     if (listing) listing.tables = listing.tables.filter((table) => table !== dismissed.options.table);
     const [list, hasTeams] = [this.lister.listerFor(built), built.teams.size + lastOwners.size > 0];
-    const [{ config: expanded, listings }, listed] = await Promise.all([
+    const [{ config: expanded, listings }, surveys] = await Promise.all([
       expandTables(built, known, list),
-      hasTeams ? listDatabases(built, list) : new Map(),
+      hasTeams ? surveySources(built, list) : new Map(),
     ]);
     const unused = stored.filter((one) => !fromDashboard.includes(one));
     // The key is kept in the store, so that a value has the same mask in every run.
@@ -187,7 +188,7 @@ export class ConfigService implements OnModuleInit {
       await versions.append(changes, this.clock.now());
       const identities = new Identities(await versions.latest(), await versions.renamed());
       await new SettingRepository(db).set('listings', listings);
-      const guarded = await guardsOf(db, expanded, { setAside: unused, listings, listed });
+      const guarded = await guardsOf(db, expanded, unused, surveys);
       const config = guarded.claims.length ? withFences(expanded, guarded) : expanded;
       await scrubNewlySensitive(db, config, mask);
       const registered = await register(db, config, identities, this.clock.now(), await this.replicas.heldByOthers(db));

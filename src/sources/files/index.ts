@@ -21,7 +21,7 @@ import type { DataFile } from './formats/format.js';
 import { extensionOf, EXTENSIONS, formatOf } from './formats/formats.js';
 import { totalOf } from './formats/lines.js';
 import { readOptionsOf, TakesReadOptions, type ReadOptions } from './read-options.js';
-import { dataFilesIn, findFiles, requireInside } from './storage/find.js';
+import { dataFilesIn, findAnyFiles, findFiles, requireInside } from './storage/find.js';
 import { LocalStorage, unreadable } from './storage/local.js';
 import { addressFault, isRemote } from './storage/remote/address.js';
 import { storageConflicts, TakesStorageOptions } from './storage/remote/options.js';
@@ -98,7 +98,7 @@ class FilesSource extends Scratch {
   }
 
   async locateFiles(table: string): Promise<LocatedFile[]> {
-    const { files } = await findFiles(this.storage, table, {});
+    const { files } = await findAnyFiles(this.storage, table);
     return Promise.all(files.map(async ({ name }) => ({ name, path: await this.storage.realPath(name) })));
   }
 

@@ -25,8 +25,8 @@ const PRIVILEGES = 7;
 class MysqlSource extends ServerSource {
   readonly holdsTables = this.settings.snapshot;
   readonly systemTables = /^(mysql|sys|information_schema|performance_schema)\./;
-  protected readonly listing = statement`select concat(table_schema, '.', table_name),
-    case when table_schema = database() then table_name end
+  protected readonly listing = statement`select table_schema, table_name,
+    case when table_schema = database() then 'bare' end, case when table_type = 'BASE TABLE' then 'table' end
     from information_schema.tables
     where table_schema = database() or table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')`;
   readonly dialect: Dialect;
@@ -118,6 +118,7 @@ export const mysql: SourceType<ServerOptions> = {
   name: 'mysql',
   summary: 'A MySQL or MariaDB database.',
   schemes: SCHEMES,
+  syntax: { backslashEscapes: true, hashComments: true },
   Options: serverOptions(SCHEMES),
   async open({ url }, settings) {
     let traits: ServerTraits | undefined;

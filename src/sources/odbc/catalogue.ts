@@ -1,4 +1,4 @@
-import { nameParts } from '../../sql/dialect.js';
+import { nameOfParts, nameParts } from '../../sql/dialect.js';
 import { statement } from '../../sql/sql.js';
 import { groupBy, inTurn } from '../../support/collections.js';
 import { attempt } from '../../support/errors.js';
@@ -30,7 +30,6 @@ function entriesOf(rows: Row[]): Entry[] {
 }
 
 const pathOf = ({ catalog, schema, name }: Entry): string[] => [catalog, schema, name].filter((part) => part !== null);
-const written = (parts: string[]): string => parts.map((part) => (part.includes('.') ? `"${part}"` : part)).join('.');
 
 /** The driver's own calls for names, types and keys. */
 export class Catalogue {
@@ -53,12 +52,20 @@ export class Catalogue {
     const entries = await this.entries();
     const namesakes = groupBy(entries, ({ name }) => name);
     const isAlone = ({ name }: Entry): boolean => namesakes.get(name)?.length === 1;
-    const bySchema = [...groupBy(entries.filter(isAlone), ({ schema }) => schema ?? '').values()];
-    const inSight = await inTurn(bySchema, async (all) => ((await this.isInSight(all[0] as Entry)) ? all : []));
-    const plain = new Set(inSight.flat());
+    const bySchema = [...groupBy(entries.filter(isAlone), ({ schema }) => schema)];
+    const inSight = new Map(
+      await inTurn(bySchema, async ([schema, [first]]) => [schema, await this.isInSight(first)] as const),
+    );
+    const byBareName = ({ schema, name }: Entry): ListedTable['byBareName'] => {
+      const found = (namesakes.get(name) ?? []).filter((one) => inSight.get(one.schema));
+      if (inSight.get(schema)) return found.length === 1 ? 'surely' : 'perhaps';
+      return inSight.has(schema) || found.length ? undefined : 'perhaps';
+    };
     return entries.map((entry) => {
-      const qualified = written(pathOf(entry).slice(-2));
-      return { qualified, plain: plain.has(entry) ? written([entry.name]) : qualified };
+      const qualified = nameOfParts(pathOf(entry).slice(-2));
+      const listed = { qualified, plain: qualified, isBaseTable: !entry.isView };
+      if (!isAlone(entry)) return { ...listed, byBareName: byBareName(entry) };
+      return inSight.get(entry.schema) ? { ...listed, plain: nameOfParts([entry.name]) } : listed;
     });
   }
 
@@ -83,7 +90,7 @@ export class Catalogue {
     if (others.length) return { parts: path.slice(-parts.length), entries: found };
     // Or else a table that has gone would be stood in for by its namesake in another schema.
     if (parts.length === 1 && !(await this.isInSight(entry)))
-      throw this.missing(table, `Another schema has one: "${written(path.slice(-2))}".`);
+      throw this.missing(table, `Another schema has one: "${nameOfParts(path.slice(-2))}".`);
     return { parts: this.isHere(entry) && entry.schema ? path.slice(-2) : path, entries: found };
   }
 

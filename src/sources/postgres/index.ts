@@ -34,8 +34,8 @@ class PostgresSource extends ServerSource {
   };
   readonly holdsTables = this.settings.snapshot;
   readonly systemTables = /^pg_|(^|\.)(pg_\w+|information_schema)\./;
-  protected readonly listing = statement`select n.nspname || '.' || c.relname,
-    case when pg_table_is_visible(c.oid) then c.relname::text else n.nspname || '.' || c.relname end
+  protected readonly listing = statement`select n.nspname, c.relname,
+    case when pg_table_is_visible(c.oid) then 'bare' else 'qualified' end, case when c.relkind in ('r', 'p') then 'table' end
     from ${USER_TABLES} and has_any_column_privilege(c.oid, 'select')`;
   private facts: SessionFacts = { hasOwnCollations: true, searchPath: '' };
   private readonly session: Session<Client>;
@@ -75,8 +75,14 @@ class PostgresSource extends ServerSource {
     return this.session.close();
   }
 
-  derivations(names: string[]): Promise<(string | null)[]> {
-    const list = joined(names.map(this.dialect.text));
+  async derivations(names: string[]): Promise<(string | null)[]> {
+    // In names, the server knows the small letters of ASCII alone.
+    const foreign = names.some((name) => /[^ -~]/.test(name))
+      ? await this.firstColumn(statement`select distinct relname from pg_class where relname::text ~ '[^ -~]'`)
+      : [];
+    const spelled = foreign.map(String).filter((name) => names.includes(name.toLowerCase()));
+    // The cast cuts a long name as a statement would.
+    const list = joined([...names, ...spelled].map((name) => sql`lower(cast(${this.dialect.text(name)} as name))`));
     return this.firstColumn(statement`select pg_get_viewdef(oid) from pg_class
       where relkind in ('v', 'm') and oid >= 16384 and lower(relname) in (${list})
       union all select format('select %s as %I', pg_get_expr(adbin, adrelid), attname)

@@ -1,6 +1,6 @@
 import { Text } from '../../options/decorators.js';
 import type { Column } from '../../sql/column.js';
-import { qualifiedName, type Dialect } from '../../sql/dialect.js';
+import { nameOfParts, qualifiedName, type Dialect } from '../../sql/dialect.js';
 import { joined, relation, statement, userSql, type Relation, type Statement } from '../../sql/sql.js';
 import { collect } from '../../support/collections.js';
 import { UserError } from '../../support/errors.js';
@@ -44,7 +44,7 @@ export type ServerOptions = SourceOptions & { url: string };
 /** What all database servers do alike. */
 export abstract class ServerSource implements Source {
   abstract readonly dialect: Dialect;
-  /** Gives each table's qualified name, and its plain one. */
+  /** Gives each table's schema and name, whether a plain pattern sees it as `bare` or `qualified`, and `table` if it is no view. */
   protected abstract readonly listing: Statement;
 
   constructor(readonly settings: SourceSettings) {}
@@ -82,8 +82,15 @@ export abstract class ServerSource implements Source {
   }
 
   async listTables(): Promise<ListedTable[]> {
-    const rows = await this.rows(statement`${this.listing} order by 1`);
-    return rows.map(([qualified, plain]) => ({ qualified: String(qualified), plain: plain ?? undefined }));
+    const rows = await this.rows(statement`${this.listing} order by 1, 2`);
+    return rows.map(([schema, name, reach, kind]) => {
+      const [qualified, bare] = [nameOfParts([String(schema), String(name)]), nameOfParts([String(name)])];
+      return {
+        qualified,
+        plain: reach ? (reach === 'bare' ? bare : qualified) : undefined,
+        isBaseTable: kind === 'table',
+      };
+    });
   }
 
   async tableNames(): Promise<string[]> {

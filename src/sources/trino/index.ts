@@ -30,8 +30,8 @@ function informationSchemaOf(table: string): Sql {
 
 class TrinoSource extends ServerSource {
   readonly systemTables = /^system\.|(^|\.)(information_schema|pg_catalog)\.|\$[a-z_]+$/;
-  protected readonly listing = statement`select table_schema || '.' || table_name,
-    if(table_schema = current_schema, table_name, table_schema || '.' || table_name)
+  protected readonly listing = statement`select table_schema, table_name,
+    if(table_schema = current_schema, 'bare', 'qualified'), null
     from information_schema.tables where table_schema <> 'information_schema'`;
   readonly dialect: Dialect;
 

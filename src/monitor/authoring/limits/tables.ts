@@ -1,8 +1,9 @@
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
 import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
 import type { Config, Task } from '../../../definitions/config.js';
-import { FENCED, isFencedByName } from '../../../definitions/fence/fence.js';
-import { isInForce } from '../../../definitions/fence/claim.js';
+import { FENCED, fitsOfText, isFencedByName, mayRead } from '../../../definitions/fence/fence.js';
+import { isInForce, type Fence } from '../../../definitions/fence/claim.js';
+import { familyOf } from '../../../sources/files/formats/formats.js';
 import { isGlob } from '../../../sources/files/storage/matches.js';
 import { Forbidden } from '../../../support/errors.js';
 import { claimsOf } from '../../config/access/claims.js';
@@ -38,7 +39,7 @@ export function refuseClosedTables(saved: Change[], after: Config, { guards, con
 function claimedWith(
   changes: Change[],
   { entries }: Config,
-  { definitions, tenures, teams, addresses, sources }: Guards,
+  { definitions, tenures, moment, teams, addresses, sources }: Guards,
 ): ClaimedByTeams {
   const states = new Map<number, TaskState>(tenures.filter(isInForce).map((tenure) => [tenure.task, tenure]));
   for (const [index, { name, was = name, identity }] of changes.entries()) {
@@ -50,7 +51,11 @@ function claimedWith(
     const [{ owner }, place] = [options, placeIn(options)];
     states.set(task, { task, owner, place, origin: 'dashboard', isDeleted: false, edit: index });
   }
-  return { teams, sources, claims: claimsOf(withPresent(tenures, [...states.values()], teams), addresses, sources) };
+  return {
+    teams,
+    sources,
+    claims: claimsOf(withPresent(tenures, [...states.values()], teams, moment + 1), addresses, sources),
+  };
 }
 
 function readsOf({ entries }: Config, claimed: ClaimedByTeams): Read[] {
@@ -62,8 +67,7 @@ function readsOf({ entries }: Config, claimed: ClaimedByTeams): Read[] {
         key: JSON.stringify([task.name, place, isOwnTable]),
         task,
         isOwnTable,
-        // Which tables a glob or a dated name stands for is for a run to find.
-        isClosed: !isGlob(place.table) && isFencedByName(fence, place),
+        isClosed: !!fence && isClosed(fence, place),
       });
       const own = [table ?? [], inclusionsOf(tables).filter((entry) => !isPattern(entry))].flat();
       const others = task.checks.flatMap(otherTablesOf);
@@ -74,4 +78,12 @@ function readsOf({ entries }: Config, claimed: ClaimedByTeams): Read[] {
         ),
       ];
     });
+}
+
+/** Which tables a dated name, a glob or a folder stands for is for a run to find. Only the same name is sure to share them. */
+function isClosed(fence: Fence, place: { source: string; table: string }): boolean {
+  const source = fence.sources.get(place.source);
+  return source && (isGlob(place.table) || (source.isFiles && !familyOf(place.table)))
+    ? !mayRead(fence, fitsOfText(fence, source, place.table))
+    : isFencedByName(fence, place);
 }

@@ -1,10 +1,10 @@
-import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Config } from '../../../definitions/config.js';
 import { withDefinitions, type Definition } from '../../../definitions/edit/with-dashboard.js';
 import type { Section } from '../../../definitions/options.js';
 import type { EverDefined } from '../definition-version.repository.js';
+import type { Surveys } from './known-sources.js';
 import { useOf, type Use } from './policy.js';
-import { placeIn, withMatchesOnly, type Place } from './tenures.js';
+import { matchesOf, placeIn, withMatchesOnly, type Place } from './tenures.js';
 import { entryOf, keyOfUsed, usesIn, usesOfIdle, type Written } from './uses.js';
 
 /** What is kept of a definition's owners, for when it is deleted or no task uses it any more. */
@@ -13,6 +13,7 @@ interface Remembered {
   /** Of a task. */
   owner?: string;
   place?: Place;
+  matches?: string[];
 }
 
 /** By identity. */
@@ -25,14 +26,14 @@ interface Known {
   config: Config;
   /** Those of the dashboard that no longer fit the files. */
   setAside: Definition[];
-  listings: Listings;
+  surveys: Surveys;
   memory: Memory;
   /** The owner that each task's stored history has, by the identity of its definition. */
   storedOwners: Map<number | undefined, string | null>;
 }
 
 /** Every definition that there has been, with those who answer for it, and what to remember of that. */
-export function guardedDefinitions({ definitions, config, setAside, listings, memory, storedOwners }: Known): {
+export function guardedDefinitions({ definitions, config, setAside, surveys, memory, storedOwners }: Known): {
   guarded: GuardedDefinition[];
   memory: Memory;
 } {
@@ -62,9 +63,10 @@ export function guardedDefinitions({ definitions, config, setAside, listings, me
     const [owner] = useOf(isDeleted ? lastOwnerOf(definition) : entryOf(written.tasks[name], written).owner);
     // One that is deleted or set aside keeps what it had.
     const last = (!isDeleted && places.get(name)) || before?.place;
-    const listing = Object.hasOwn(listings, name) ? listings[name] : undefined;
-    const place = last && isDeleted ? withMatchesOnly(last, listing) : last;
-    next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, place };
+    const place = last && isDeleted ? withMatchesOnly(last, before?.matches) : last;
+    const matches =
+      place && owner && !isDeleted ? matchesOf(place, surveys.get(place.source)?.listed, before?.matches) : undefined;
+    next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, place, matches };
     return { ...own, ...next[identity] };
   });
   return { guarded, memory: next };

@@ -1,8 +1,6 @@
-import type { Listings } from '../../../definitions/bind/tables.js';
 import type { Config, Team } from '../../../definitions/config.js';
 import type { Definition } from '../../../definitions/edit/with-dashboard.js';
-import { isInForce, type Claimed } from '../../../definitions/fence/claim.js';
-import type { RememberedTable } from '../../../definitions/fence/listed-tables.js';
+import type { Claimed } from '../../../definitions/fence/claim.js';
 import type { RegisteredTask } from '../../../definitions/registered-task.js';
 import { SettingRepository } from '../../../store/setting.repository.js';
 import type { Db } from '../../../store/sql.js';
@@ -14,10 +12,10 @@ import { claimsOf } from './claims.js';
 import { keepersInFiles } from './fences.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
-import { knownSources, type ListedBySource } from './known-sources.js';
+import { knownSources, toRemember, type RememberedSource, type Surveys } from './known-sources.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
 import { SourceAddresses, type Address } from './source-addresses.js';
-import { withPresent, type PlacedTenure, type TaskState } from './tenures.js';
+import { withPresent, withSourcesLast, type PlacedTenure, type TaskState } from './tenures.js';
 
 interface GuardedTask {
   id: number;
@@ -34,6 +32,8 @@ export interface Guards extends Claimed {
   definitions: GuardedDefinition[];
   actions: ReadonlyMap<string, GuardedAction>;
   tenures: PlacedTenure[];
+  /** That of this load. */
+  moment: number;
   addresses: SourceAddresses;
   tasks: GuardedTask[];
 }
@@ -43,6 +43,7 @@ export const NO_GUARDS: Guards = {
   definitions: [],
   actions: new Map(),
   tenures: [],
+  moment: 0,
   claims: [],
   sources: new Map(),
   addresses: new SourceAddresses(new Map(), {}),
@@ -56,7 +57,8 @@ interface Kept {
   tenures: PlacedTenure[];
   actions: Record<string, GuardedAction>;
   addresses: Record<string, Address>;
-  tables: Record<string, RememberedTable[]>;
+  sources: Record<string, RememberedSource>;
+  moment: number;
 }
 
 /** Of each task's definition, by its identity, be it from `defaults`. Empty while no owner has groups. */
@@ -65,14 +67,8 @@ export async function lastOwnersOf(db: Db): Promise<Map<number, string | undefin
   return new Map(Object.entries(memory).map(([identity, { owner }]) => [Number(identity), owner]));
 }
 
-interface Loaded {
-  setAside: Definition[];
-  listings: Listings;
-  listed: ListedBySource;
-}
-
 /** Before the config's tasks are registered, and so without them. */
-export async function guardsOf(db: Db, config: Config, { setAside, listings, listed }: Loaded): Promise<Guards> {
+export async function guardsOf(db: Db, config: Config, setAside: Definition[], surveys: Surveys): Promise<Guards> {
   const settings = new SettingRepository(db);
   const kept = await settings.get<Kept>(SETTING);
   const teams = teamsOf(config, kept?.teams ?? {});
@@ -85,25 +81,28 @@ export async function guardsOf(db: Db, config: Config, { setAside, listings, lis
     definitions: await new DefinitionVersionRepository(db).everDefined(),
     config,
     setAside,
-    listings,
+    surveys,
     memory: kept?.memory ?? {},
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
   const actions = guardedActions(config, kept?.actions ?? {});
   const addresses = new SourceAddresses(config.sources, kept?.addresses ?? {});
-  const sources = knownSources(config, addresses, listed, new Map(Object.entries(kept?.tables ?? {})));
-  const record = kept?.tenures?.filter((one) => isInForce(one) || !addresses.repointed.includes(one.place.source));
-  const tenures = withPresent(record ?? [], statesOf(guarded), teams);
+  const last = kept?.moment ?? 0;
+  const record = withSourcesLast(kept?.tenures ?? [], addresses.repointed, last);
+  const moment = 1 + record.reduce((latest, { from, until = from }) => Math.max(latest, until), last);
+  const sources = knownSources(surveys, addresses, kept?.sources ?? {}, moment);
+  const tenures = withPresent(record, statesOf(guarded), teams, moment);
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),
     memory,
     tenures,
     actions: Object.fromEntries(actions),
     addresses: Object.fromEntries(addresses.all),
-    tables: Object.fromEntries([...sources].map(([name, { tables }]) => [name, tables.all])),
+    sources: Object.fromEntries([...sources].map(([name, source]) => [name, toRemember(source)])),
+    moment,
   } satisfies Kept);
   const claims = claimsOf(tenures, addresses, sources);
-  return { teams, definitions: guarded, actions, tenures, claims, sources, addresses, tasks: [] };
+  return { teams, definitions: guarded, actions, tenures, moment, claims, sources, addresses, tasks: [] };
 }
 
 const statesOf = (definitions: GuardedDefinition[]): TaskState[] =>

@@ -1,3 +1,4 @@
+import { patternsAmong } from '../../../definitions/bind/table-patterns.js';
 import type { Lister } from '../../../definitions/bind/tables.js';
 import type { Config } from '../../../definitions/config.js';
 import type { KnownSource } from '../../../definitions/fence/claim.js';
@@ -7,29 +8,58 @@ import type { ListedTable } from '../../../sources/source.js';
 import { attempt } from '../../../support/errors.js';
 import type { SourceAddresses } from './source-addresses.js';
 
-/** By source. One that has not answered is left out. */
-export type ListedBySource = ReadonlyMap<string, ListedTable[]>;
+/** What a source has told a load. */
+interface Survey {
+  root?: string;
+  listed?: ListedTable[];
+}
 
-/** Which table a name means depends on the account, so each database source is asked. */
-export async function listDatabases({ sources }: Config, list: Lister): Promise<ListedBySource> {
-  const databases = [...sources.values()].filter(({ type }) => type.schemes);
-  const answers = await Promise.all(
-    databases.map(async ({ name }) => ({ name, ...(await attempt(() => list(name))) })),
+export type Surveys = ReadonlyMap<string, Survey>;
+
+export interface RememberedSource extends Pick<KnownSource, 'isFiles' | 'address'> {
+  tables: RememberedTable[];
+  listedAt: number;
+}
+
+/** Which table a name means depends on the account, so each database is asked. A folder is, if a pattern may keep its files. */
+export async function surveySources({ sources, entries }: Config, list: Lister): Promise<Surveys> {
+  const swept = entries.flatMap(({ options }) =>
+    options.owner && patternsAmong(options.tables ?? []).length ? options.source : [],
   );
-  return new Map(answers.flatMap((answer) => (answer.ok ? [[answer.name, answer.value]] : [])));
+  const surveys = [...sources].map(async ([name, { type, options, baseDir }]): Promise<[string, Survey]> => {
+    const answer = type.schemes || swept.includes(name) ? await attempt(() => list(name)) : undefined;
+    const root = type.schemes ? undefined : await rootOf(options, baseDir);
+    return [name, { root, listed: answer?.ok ? answer.value : undefined }];
+  });
+  return new Map(await Promise.all(surveys));
 }
 
 export function knownSources(
-  { sources }: Config,
+  surveys: Surveys,
   addresses: SourceAddresses,
-  listed: ListedBySource,
-  before: ReadonlyMap<string, RememberedTable[]>,
+  remembered: Record<string, RememberedSource>,
+  now: number,
 ): Map<string, KnownSource> {
-  return new Map(
-    [...sources].map(([name, { type, options, baseDir }]) => {
-      const [isFiles, last, now] = [!type.schemes, new ListedTables(before.get(name)), listed.get(name)];
-      const address = isFiles ? rootOf(options, baseDir) : addresses.digestOf(name);
-      return [name, { name, isFiles, address, tables: now ? last.updated(now) : last }];
-    }),
-  );
+  const before = new Map(Object.entries(remembered));
+  const gone = [...before]
+    .filter(([, { isFiles }]) => isFiles)
+    .map(([name, { address }]) => ({ name, isFiles: true, address, tables: new ListedTables(), isGone: true }));
+  const present = [...surveys].map(([name, { root, listed }]): KnownSource => {
+    const last = new ListedTables(before.get(name)?.tables, before.get(name)?.listedAt);
+    if (root) return { name, isFiles: true, address: root, tables: new ListedTables() };
+    return {
+      name,
+      isFiles: false,
+      address: addresses.digestOf(name),
+      tables: listed ? last.updated(listed, now) : last,
+    };
+  });
+  return new Map([...gone, ...present].map((source) => [source.name, source]));
 }
+
+export const toRemember = ({ isFiles, address, tables }: KnownSource): RememberedSource => ({
+  isFiles,
+  address,
+  tables: tables.all,
+  listedAt: tables.listedAt,
+});

@@ -15,6 +15,8 @@ export interface Address {
   isGone: boolean;
 }
 
+const USUAL_PORTS: Record<string, string> = { postgres: '5432', mysql: '3306' };
+
 const overlap = (one?: Address, other?: Address): boolean =>
   !!one?.digests.some((digest) => other?.digests.includes(digest));
 
@@ -85,5 +87,9 @@ function addressOf({ type, options, baseDir }: SourceDefinition): unknown[] {
   if (!URL.canParse(url)) return isRemote(path) ? [withoutCredentials(path), endpoint] : [resolve(baseDir, path)];
   const { hostname, port, pathname } = new URL(url);
   // The others reach every database of their server by its name.
-  return [isLoopback(hostname) || hostname, port, type.name === 'postgres' && pathname];
+  return [
+    isLoopback(hostname) || hostname,
+    port === USUAL_PORTS[type.name] ? '' : port,
+    type.name === 'postgres' && pathname,
+  ];
 }

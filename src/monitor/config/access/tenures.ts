@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
-import type { Listings } from '../../../definitions/bind/tables.js';
+import { inclusionsOf, isPattern, namesMatching, patternsAmong } from '../../../definitions/bind/table-patterns.js';
 import { isInForce, type Tenure } from '../../../definitions/fence/claim.js';
 import type { TaskOptions } from '../../../definitions/options.js';
+import type { ListedTable } from '../../../sources/source.js';
 import { distinct, withoutUndefined } from '../../../support/collections.js';
 import type { Teams } from './policy.js';
 
@@ -11,11 +11,18 @@ export type Place = Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
 export const placeIn = ({ source, table, tables, query }: TaskOptions): Place =>
   withoutUndefined({ source, table, tables, query }) as Place;
 
+/** What its patterns have matched, also while it was disabled. Undefined if its source has never answered. */
+export function matchesOf({ tables = [] }: Place, listed?: ListedTable[], before?: string[]): string[] | undefined {
+  const patterns = patternsAmong(tables);
+  if (!patterns.length || !listed) return before;
+  return distinct([...(before ?? []), ...patterns.flatMap((pattern) => namesMatching(pattern, listed))]);
+}
+
 /** A deleted task keeps the tables that its patterns have matched, and none that come later. */
-export function withMatchesOnly(place: Place, listing?: Listings[string]): Place {
+export function withMatchesOnly(place: Place, matches?: string[]): Place {
   const entries = inclusionsOf(place.tables ?? []);
-  if (!entries.some(isPattern) || listing?.source !== place.source) return place;
-  return { ...place, tables: distinct([...entries.filter((entry) => !isPattern(entry)), ...listing.tables]) };
+  if (!entries.some(isPattern) || !matches) return place;
+  return { ...place, tables: distinct([...entries.filter((entry) => !isPattern(entry)), ...matches]) };
 }
 
 export interface PlacedTenure extends Tenure {
@@ -34,8 +41,7 @@ const termsOf = ({ owner, team, origin, isDeleted, place }: PlacedTenure): unkno
 ];
 
 /** The record after one more moment, at which the tasks are these. A task that has changed starts a new tenure. */
-export function withPresent(record: PlacedTenure[], tasks: TaskState[], teams: Teams): PlacedTenure[] {
-  const now = 1 + record.reduce((last, { from, until = from }) => Math.max(last, until), 0);
+export function withPresent(record: PlacedTenure[], tasks: TaskState[], teams: Teams, now: number): PlacedTenure[] {
   const current = new Map(record.filter(isInForce).map((tenure) => [tenure.task, tenure]));
   const present = tasks.flatMap((task): PlacedTenure | [] => {
     const groups = teams.get(String(task.owner))?.groups;
@@ -49,4 +55,19 @@ export function withPresent(record: PlacedTenure[], tasks: TaskState[], teams: T
   });
   const ended = [...current.values()].map((tenure) => ({ ...tenure, until: now }));
   return [...record.filter((tenure) => !isInForce(tenure)), ...ended, ...present];
+}
+
+/**
+ * The record once these sources have been pointed at where others led already. What happened on them keeps its order, but
+ * comes after all that has happened there up to `last`. What an open task once read through them opens nothing there.
+ */
+export function withSourcesLast(record: PlacedTenure[], sources: string[], last: number): PlacedTenure[] {
+  const isMoved = ({ place }: PlacedTenure): boolean => sources.includes(place.source);
+  const moved = record.filter((tenure) => isMoved(tenure) && (tenure.team || isInForce(tenure)));
+  const moments = distinct(moved.flatMap(({ from, until = from }) => [from, until])).sort((a, b) => a - b);
+  const later = (moment: number): number => last + 1 + moments.indexOf(moment);
+  return [
+    ...record.filter((tenure) => !isMoved(tenure)),
+    ...moved.map((tenure) => ({ ...tenure, from: later(tenure.from), until: tenure.until && later(tenure.until) })),
+  ];
 }

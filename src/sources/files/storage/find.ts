@@ -41,7 +41,14 @@ export function requireInside(storage: Storage, path: string): void {
 }
 
 /** The files that `pattern` stands for: one by its name, the matches of a glob, or the parts in a folder. */
-export async function findFiles(storage: Storage, pattern: string, { pick }: ReadOptions): Promise<Found> {
+export async function findFiles(storage: Storage, pattern: string, options: ReadOptions): Promise<Found> {
+  const found = await findAnyFiles(storage, pattern, options);
+  if (!found.files.length) throw await notFound(storage, pattern, found.isFolder);
+  return found;
+}
+
+/** There may be none. */
+export async function findAnyFiles(storage: Storage, pattern: string, { pick }: ReadOptions = {}): Promise<Found> {
   requireInside(storage, pattern);
   const named = await storage.stat(storage.nameOf(pattern));
   const isFolder = !!named?.isFolder;
@@ -50,8 +57,7 @@ export async function findFiles(storage: Storage, pattern: string, { pick }: Rea
   const all = versioned.flatMap((entry): StoredFile | [] =>
     entry?.version ? { name: entry.name, version: entry.version, partitions: partitionsOf(entry.name, pattern) } : [],
   );
-  if (!all.length) throw await notFound(storage, pattern, isFolder);
-  const files = pick !== 'latest' ? all : isFolder ? newestPartition(all) : [newest(all)];
+  const files = pick !== 'latest' || !all.length ? all : isFolder ? newestPartition(all) : [newest(all)];
   await Promise.all(files.map(({ name }) => requireReachable(storage, name)));
   return { files, isFolder };
 }

@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { SourceOptions } from '../../../source.js';
 import { addressInWords, addressOf, startOf } from './address.js';
@@ -28,9 +29,13 @@ export function rootInBucket(options: SourceOptions): string | undefined {
   return address?.scheme === 's3' ? `s3://${address.bucket}/${startOf(address.path)}` : undefined;
 }
 
-/** What the paths of a source's files start with, as far as its options tell. */
-export function rootOf(options: SourceOptions, baseDir: string): string {
+/** What the paths of a source's files start with, as far as that is known without asking a server. */
+export async function rootOf(options: SourceOptions, baseDir: string): Promise<string> {
   const { path } = storageOf(options);
   const address = addressOf(path);
-  return startOf(address ? addressInWords(address) : resolve(baseDir, path));
+  if (!address) return startOf(await realpath(resolve(baseDir, path)).catch(() => resolve(baseDir, path)));
+  // Only a path from where an account starts depends on the account.
+  return startOf(
+    addressInWords(address.scheme === 'sftp' && address.path.startsWith('/') ? { ...address, user: '' } : address),
+  );
 }
