@@ -23,13 +23,17 @@ test('connection strings are told apart by where they lead, also if each is a se
 
 test('a port that is left out is the usual one', () => {
   const urls = ['postgres://a@db/shop', 'postgres://b@db:5432/shop', 'postgres://a@db:5433/shop'];
-  const sources = urls.map((url) => [url, { name: url, type: { name: 'postgres', schemes: ['postgres'] }, options: { url } }]);
+  const sources = urls.map((url) => [
+    url,
+    { name: url, type: { name: 'postgres', schemes: ['postgres'] }, options: { url } },
+  ]);
   const addresses = new SourceAddresses(new Map(sources), {});
   expect(urls.map((url) => addresses.digestOf(url) === addresses.digestOf(urls[0]))).toEqual([true, true, false]);
 });
 
 test('two accounts on SFTP share a folder, unless each starts from its own', async () => {
   const isShared = async (path) =>
-    (await rootOf({ path: `sftp://hr@files${path}` }, '.')) === (await rootOf({ path: `sftp://all@files${path}` }, '.'));
+    (await rootOf({ path: `sftp://hr@files${path}` }, '.')) ===
+    (await rootOf({ path: `sftp://all@files${path}` }, '.'));
   expect([await isShared('/data'), await isShared('/~/data')]).toEqual([true, false]);
 });

@@ -27,7 +27,12 @@ test.each([
 ])('the tables of %s go to teams as the manual says, through any sequence of edits', (_, data, sources) => {
   const addresses = new SourceAddresses(sources, {});
   const listed = Object.values(data.spellings).map(([qualified, plain = qualified]) => ({ qualified, plain }));
-  const known = knownSources(new Map([['shop', data === IN_FOLDER ? { root: '/data/' } : { listed }]]), addresses, {}, 1);
+  const known = knownSources(
+    new Map([['shop', data === IN_FOLDER ? { root: '/data/' } : { listed }]]),
+    addresses,
+    {},
+    1,
+  );
   const reached = {};
   const property = fc.property(stepsOn(data), (steps) => {
     const models = Object.keys(data.spellings).map((table) => new TableModel(table, reached));

@@ -203,11 +203,16 @@ test.each([['pay_{date}.csv'], ['hr/*.csv'], ['hr']])('one of two tasks on %s is
 
 describe("a team's files stay its own", () => {
   const inFolders = (...folders) =>
-    Object.fromEntries(folders.flatMap((folder) => ['pay', 'gone'].map((name) => [`${folder}/${name}.csv`, rows('secret')])));
+    Object.fromEntries(
+      folders.flatMap((folder) => ['pay', 'gone'].map((name) => [`${folder}/${name}.csv`, rows('secret')])),
+    );
   const at = (path) => ({ type: 'files', path });
 
   test('when its source moves to where a second one leads already', async () => {
-    const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams({ sources: { shop: at('old') } }, inFolders('old', 'new'));
+    const { daemon, hr, sales, reload, run, triedBySales } = await twoTeams(
+      { sources: { shop: at('old') } },
+      inFolders('old', 'new'),
+    );
     for (const name of ['pay', 'gone']) await hr.save('tasks', name, on([`${name}.csv`], HR));
     await daemon.send('DELETE', '/api/definitions/tasks/gone?basedOn=1');
     await sales.save('tasks', 'all', on(['*.csv'], SALES));
@@ -218,7 +223,10 @@ describe("a team's files stay its own", () => {
   });
 
   test("when the source of another's older task is pointed at them", async () => {
-    const { hr, sales, reload, run } = await twoTeams({ sources: { shop: HERE, trial: at('sample') } }, inFolders('sample'));
+    const { hr, sales, reload, run } = await twoTeams(
+      { sources: { shop: HERE, trial: at('sample') } },
+      inFolders('sample'),
+    );
     await sales.save('tasks', 'demo', on('pay.csv', { source: 'trial', ...SALES }));
     await hr.save('tasks', 'pay', on('pay.csv', HR));
     await reload({ sources: { shop: HERE, trial: HERE } });

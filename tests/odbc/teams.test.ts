@@ -13,7 +13,8 @@ test.each([
   const { sql, ...db } = await odbcPostgres();
   await sql(`create schema staging; create table staging.loads (id int);
     create table pay as select 'secret' as shown; create table shops as select 'common' as shown`);
-  const addNamesakes = () => sql("create table staging.pay as select 'common' as shown; create view staging.shops as table pay");
+  const addNamesakes = () =>
+    sql("create table staging.pay as select 'common' as shown; create view staging.shops as table pay");
   if (isEarly) await addNamesakes();
   await sql('create table regions (id int)');
   const owners = { hr: { groups: ['hr'], private: true }, sales: { groups: ['sales'] } };
@@ -25,7 +26,9 @@ test.each([
   await daemon.reload();
 
   const tried = (table) =>
-    sales.answer('POST', '/api/definitions/tasks/draft/try', { body: { source: 'db', owner: 'sales', table, rules: RULES } });
+    sales.answer('POST', '/api/definitions/tasks/draft/try', {
+      body: { source: 'db', owner: 'sales', table, rules: RULES },
+    });
   for (const table of ['pay', 'public.pay', 'staging.shops']) expect(await tried(table), table).toMatch(FENCED);
   for (const table of ['staging.pay', 'shops']) expect(await tried(table), table).toContain('common');
   expect((await sales.get('/api/tasks')).items.map(({ name }) => name)).not.toContain('all.public.pay');

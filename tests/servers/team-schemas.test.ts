@@ -103,7 +103,13 @@ describe("what a team's own account cannot list for a while stays the team's", (
   const NAME = { hr: { source: 'hrdb', owner: 'hr', table: 'notes' } };
 
   test.each([
-    ['a new table, while it cannot sign in', PATTERN, `alter role ROLE nologin; ${holding('hr.pay', 'secret')}`, '', 'hr.pay'],
+    [
+      'a new table, while it cannot sign in',
+      PATTERN,
+      `alter role ROLE nologin; ${holding('hr.pay', 'secret')}`,
+      '',
+      'hr.pay',
+    ],
     ['a table whose grant is lost', PATTERN, 'revoke select on hr.notes from ROLE', '', 'hr.notes'],
     ['a table that is being rebuilt', NAME, 'drop table hr.notes', holding('hr.notes', 'secret'), 'hr.notes'],
   ])('%s', async (_, tasks, before, after, table) => {
@@ -216,9 +222,13 @@ test('a search path that is wrong for a while takes no table from its team', asy
 
 test('a table is closed also with a dot, a capital beyond ASCII or too many letters in its name', async () => {
   const long = 'p'.repeat(63);
-  const { db } = await postgresWith(`${['"pay.v2"', '"leave.v2"', long].map((table) => holding(table, 'secret')).join('')}
+  const { db } =
+    await postgresWith(`${['"pay.v2"', '"leave.v2"', long].map((table) => holding(table, 'secret')).join('')}
     create view "Übersicht" as table "pay.v2"; create view ${'v'.repeat(63)} as table "Übersicht"`);
-  const { stewards, tried } = await teamsOn({ db }, { hr: { source: 'db', owner: 'hr', tables: ['"pay.v2"', 'leave*', long] } });
+  const { stewards, tried } = await teamsOn(
+    { db },
+    { hr: { source: 'db', owner: 'hr', tables: ['"pay.v2"', 'leave*', long] } },
+  );
   for (const table of ['"pay.v2"', 'public."pay.v2"', '"leave.v2"', `${long}x`, 'Übersicht', 'v'.repeat(64)])
     expect([await tried('hr', table), await tried('outsider', table)], table).toEqual(['secret', 'refused']);
   expect(await stewards.outsider.page('/coverage')).not.toContain('.v2');

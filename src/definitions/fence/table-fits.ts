@@ -18,7 +18,9 @@ interface Sighting {
 const partsOf = memoized(({ table = '' }: Claim) =>
   hasRunDate(table)
     ? nameParts(globOfDates(table).toLowerCase()).map(globMatcher).reverse()
-    : foldedParts(table).map((part) => (other: string) => other === part).reverse(),
+    : foldedParts(table)
+        .map((part) => (other: string) => other === part)
+        .reverse(),
 );
 
 /** A part that either leaves out may be any. */

@@ -6,7 +6,10 @@ const LONGEST_NAME = 63;
 /** The parts of a name as they are compared. Servers differ on case, so that is left out. */
 export const foldedParts = (table: string): string[] =>
   nameParts(table).map((part) =>
-    Buffer.from(part).toString('utf8', 0, LONGEST_NAME).replace(/\uFFFD$/, '').toLowerCase(),
+    Buffer.from(part)
+      .toString('utf8', 0, LONGEST_NAME)
+      .replace(/\uFFFD$/, '')
+      .toLowerCase(),
   );
 
 export const foldedName = (table: string): string => foldedParts(table).at(-1) ?? '';

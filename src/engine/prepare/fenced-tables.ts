@@ -47,10 +47,13 @@ export async function mayReadTables(
 
   // A name may have come to mean another table since the last listing.
   const isAtStake = ({ table, words, isHidden }: Traced): boolean =>
-    isHidden || [table ?? [], words].flat().some((name) => foreignNear(fence, known, name).some((claim) => mayName(claim, name)));
+    isHidden ||
+    [table ?? [], words].flat().some((name) => foreignNear(fence, known, name).some((claim) => mayName(claim, name)));
   const listed = reads.some(isAtStake) ? await source.listTables?.() : undefined;
   const here = listed ? { ...known, tables: known.tables.updated(listed, AFTER_ALL_LOADS) } : known;
-  return reads.every((read, index) => isAllowed(read, here, fence, index ? [] : fitsOfText(fence, known, query), listed));
+  return reads.every((read, index) =>
+    isAllowed(read, here, fence, index ? [] : fitsOfText(fence, known, query), listed),
+  );
 }
 
 /** `listed` is what the source has at this very moment, if it was asked. */
