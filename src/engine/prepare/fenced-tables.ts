@@ -9,7 +9,7 @@ import {
 } from '../../definitions/fence/claim.js';
 import { fitsOfText, isForeign, mayRead } from '../../definitions/fence/fence.js';
 import { claimsNear, fitsAtTable, isNamesake } from '../../definitions/fence/table-fits.js';
-import { bareNameOf, foldedName, foldedParts, foldedSchema, hasSchema } from '../../definitions/fence/table-names.js';
+import { bareNameOf, foldedName, foldedParts, foldedSchema } from '../../definitions/fence/table-names.js';
 import type { ListedTable, TableRequest } from '../../sources/source.js';
 import { lastPartOf, nameOfParts, nameParts } from '../../sql/dialect.js';
 import { wordsIn } from '../../sql/placeholders.js';
@@ -79,8 +79,11 @@ function isAllowed(
   if (isHidden && !through.some(vouches)) return false;
 
   const schemas = new Set([...words.map(foldedName), ...meant.map(foldedSchema)]);
+  // Of a table that the account does not list, it is not known whether a bare word may mean it.
   const isInReach = (one: string): boolean =>
-    !hasSchema(one) || schemas.has(foldedSchema(one)) || source.tables.meantBy(bareNameOf(one)).includes(one);
+    !listed.some(({ qualified }) => qualified === one) ||
+    schemas.has(foldedSchema(one)) ||
+    source.tables.meantBy(bareNameOf(one)).includes(one);
   const below = words.flatMap((word) => tablesCalled(word, source, fence)).filter(isInReach);
   return below.every((one) => mayRead(fence, fitsAt(one), through));
 }
