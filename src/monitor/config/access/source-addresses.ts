@@ -13,6 +13,8 @@ export interface Address {
   digests: string[];
   isFiles: boolean;
   isGone: boolean;
+  /** The sources with which it has ever shared one. */
+  peers?: string[];
 }
 
 const USUAL_PORTS: Record<string, string> = { postgres: '5432', mysql: '3306' };
@@ -41,12 +43,19 @@ export class SourceAddresses {
       name,
       { ...address, digests: address.digests.flatMap((one) => movedTo(one, known, present)), isGone: true },
     ]);
-    this.all = new Map([...former, ...present]);
-    const settled = [...present].filter(([name, address]) => overlap(known.get(name), address));
+    const peersOf = (address: Address): string[] =>
+      [...present].filter(([, other]) => overlap(other, address)).map(([name]) => name);
+    const hasStayed = (name: string): boolean => overlap(known.get(name), present.get(name));
+    // One that comes back after a slip, or follows the others to a new server, meets no strangers.
+    const meetsStranger = ([name, address]: [string, Address]): boolean =>
+      peersOf(address).some((peer) => hasStayed(peer) && !known.get(name)?.peers?.includes(peer));
     this.repointed = [...present]
-      .filter(([name, address]) => known.has(name) && !overlap(known.get(name), address))
-      .filter(([, address]) => settled.some(([, other]) => overlap(other, address)))
-      .map(([name]) => name);
+      .filter(meetsStranger)
+      .map(([name]) => name)
+      .filter((name) => known.has(name) && !hasStayed(name));
+    for (const [name, address] of present)
+      address.peers = distinct([...(known.get(name)?.peers ?? []), ...peersOf(address)]);
+    this.all = new Map([...former, ...present]);
   }
 
   /** The source itself, or else those that lead where it did. */
