@@ -249,3 +249,11 @@ describe("a team's files stay its own", () => {
     expect(await namesSeenBy(sales)).toEqual(['sweep.gone.csv']);
   });
 });
+
+test("a team is not refused its own folder because another's task has that name too", async () => {
+  const { hr, sales, run } = await twoTeams({}, { 'hr/a.csv': rows('secret') });
+  await hr.save('tasks', 'files', on('hr/*.csv', HR));
+  await sales.save('tasks', 'mistaken', on('hr', SALES));
+  expect(await hr.save('tasks', 'folder', on('hr', HR))).toMatch(/^200/);
+  expect([await run('folder'), await run('mistaken')]).toEqual(['fail 2/3', expect.stringMatching(FENCED)]);
+});

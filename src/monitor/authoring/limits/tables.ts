@@ -18,6 +18,8 @@ interface Read {
   task: Task;
   /** As against one that a rule refers to. */
   isOwnTable: boolean;
+  /** A dated name, a glob or a folder. Only a run finds who has its tables, but tasks with the same one share them. */
+  isVague: boolean;
   isClosed: boolean;
 }
 
@@ -27,10 +29,10 @@ export function refuseClosedTables(saved: Change[], after: Config, { guards, con
   const tasks = saved.filter(({ section }) => section === 'tasks');
   const wasClosed = new Map(readsOf(config, guards).map(({ key, isClosed }) => [key, isClosed]));
   // A team may take a table that open tasks read, but a task that changes hands must not take one from its team's others.
-  const isAtFault = ({ key, task, isOwnTable }: Read): boolean =>
-    !wasClosed.has(key) ||
-    tasks.some(({ name }) => name === task.name) ||
-    (isOwnTable && guards.teams.has(String(task.options.owner)));
+  const isAtFault = ({ key, task, isOwnTable, isVague }: Read): boolean =>
+    !wasClosed.has(key) || tasks.some(({ name }) => name === task.name)
+      ? !isVague
+      : isOwnTable && guards.teams.has(String(task.options.owner));
   const reads = readsOf(after, claimedWith(tasks, after, guards));
   if (reads.some((read) => read.isClosed && !wasClosed.get(read.key) && isAtFault(read))) throw new Forbidden(FENCED);
 }
@@ -67,7 +69,7 @@ function readsOf({ entries }: Config, claimed: ClaimedByTeams): Read[] {
         key: JSON.stringify([task.name, place, isOwnTable]),
         task,
         isOwnTable,
-        isClosed: !!fence && isClosed(fence, place),
+        ...standingOf(place, fence),
       });
       const own = [table ?? [], inclusionsOf(tables).filter((entry) => !isPattern(entry))].flat();
       const others = task.checks.flatMap(otherTablesOf);
@@ -80,10 +82,9 @@ function readsOf({ entries }: Config, claimed: ClaimedByTeams): Read[] {
     });
 }
 
-/** Which tables a dated name, a glob or a folder stands for is for a run to find. Only the same name is sure to share them. */
-function isClosed(fence: Fence, place: { source: string; table: string }): boolean {
-  const source = fence.sources.get(place.source);
-  return source && (isGlob(place.table) || (source.isFiles && !familyOf(place.table)))
-    ? !mayRead(fence, fitsOfText(fence, source, place.table))
-    : isFencedByName(fence, place);
+function standingOf(place: { source: string; table: string }, fence?: Fence): Pick<Read, 'isVague' | 'isClosed'> {
+  const source = fence?.sources.get(place.source);
+  return fence && source && (isGlob(place.table) || (source.isFiles && !familyOf(place.table)))
+    ? { isVague: true, isClosed: !mayRead(fence, fitsOfText(fence, source, place.table)) }
+    : { isVague: false, isClosed: isFencedByName(fence, place) };
 }
