@@ -34,3 +34,18 @@ test.each([
   expect((await sales.get('/api/tasks')).items.map(({ name }) => name)).not.toContain('all.public.pay');
   expect((await daemon.run('pay')).status).toBe('fail');
 });
+
+test("a team's task goes on when every table comes to have a namesake", async () => {
+  const { sql, ...db } = await odbcPostgres();
+  await sql("create table pay as select 'secret' as shown");
+  const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners } }));
+  await daemon.put('/api/definitions/tasks/pay', { body: { source: 'db', owner: 'hr', table: 'pay', rules: RULES } });
+  await daemon.put('/api/definitions/tasks/all', { body: { source: 'db', owner: 'sales', tables: ['*'] } });
+  await sql('create schema dev; create table dev.pay (id int)');
+  for (let loads = 0; loads < 3; loads++) {
+    expect((await daemon.run('pay')).status).toBe('fail');
+    await daemon.reload();
+  }
+  expect((await daemon.get('/api/tasks')).items.map(({ name }) => name).sort()).toEqual(['all.dev.pay', 'pay']);
+});

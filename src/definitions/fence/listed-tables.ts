@@ -27,14 +27,16 @@ export class ListedTables {
     readonly listedAt = 0,
   ) {
     this.byLastPart = groupBy(all, ({ qualified }) => foldedName(qualified));
-    const inSight = all.filter(({ qualified, plain = qualified }) => plain !== qualified);
+    const inSight = all.filter(
+      ({ qualified, plain = qualified, byBareName }) => plain !== qualified || byBareName === 'surely',
+    );
     this.ownSchemas = distinct(inSight.map(({ qualified }) => schemaOf(qualified)));
   }
 
   /** The same source, once it has listed these. */
   updated(listed: ListedTable[], now: number): ListedTables {
     const before = new Map(this.all.map((table) => [table.qualified, table]));
-    const present = listed.map((table): RememberedTable => {
+    const present = this.settled(listed).map((table): RememberedTable => {
       const { seenAt = now, plain, renamed } = before.get(table.qualified) ?? (table as RememberedTable);
       const from = renamed ? renamed.from : plain;
       const change = plain === table.plain ? renamed : { from, at: now };
@@ -64,6 +66,16 @@ export class ListedTables {
     if (listed.length) return (present.length ? present : listed).map(({ qualified }) => qualified);
     const isSought = parts.length === 1 && this.ownSchemas.length > 0;
     return (isSought ? this.ownSchemas.map((schema) => [schema, ...parts]) : [parts]).map(nameOfParts);
+  }
+
+  /** Where every table has come to have a namesake, the schemas in which it has found them so far settle which is meant. */
+  private settled(listed: ListedTable[]): ListedTable[] {
+    const inSight = listed.filter(({ qualified, byBareName }) => byBareName === 'perhaps' && this.looksIn(qualified));
+    const byName = groupBy(inSight, ({ qualified }) => foldedName(qualified));
+    return listed.map((table) => {
+      const [found, other] = byName.get(foldedName(table.qualified)) ?? [];
+      return found && !other ? { ...table, byBareName: table === found ? 'surely' : undefined } : table;
+    });
   }
 
   /** Whether it would find a new table there by its plain name. Undefined if nothing tells. */
