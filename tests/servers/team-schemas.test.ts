@@ -24,6 +24,7 @@ async function teamsOn(sources, tasks = {}, options = {}) {
   const bodyOf = (group, more) => ({ source: 'db', owner: group in owners ? group : undefined, rules: RULES, ...more });
   return {
     daemon,
+    project,
     stewards,
     tried: async (group, table, source = 'db') =>
       inBrief(
@@ -236,10 +237,11 @@ test('a table is closed also with a dot, a capital beyond ASCII or too many lett
 
 test('a query keeps its tables as MariaDB reads it', async () => {
   const { sql, ...db } = await mysqlDatabase();
-  await sql(holding('pay', 'secret') + holding('2024_pay', 'secret'));
-  const query = "select * # don't count leavers\nfrom pay join 2024_pay using (id, shown) where shown <> 'x'";
+  await sql(holding('pay', 'secret') + holding('2024_pay', 'secret') + holding('401k', 'secret'));
+  const query =
+    "select * # don't count leavers\nfrom pay join 2024_pay using (id, shown) join 401k using (id, shown) where shown <> 'x' and id < 1e5";
   const { tried } = await teamsOn({ db }, { hr: { source: 'db', owner: 'hr', query } });
-  for (const table of ['pay', '2024_pay']) expect(await tried('outsider', table)).toBe('refused');
+  for (const table of ['pay', '2024_pay', '401k']) expect(await tried('outsider', table)).toBe('refused');
 });
 
 test("a table or view is not closed by namesakes in a team's schema that it does not read", async () => {
@@ -279,4 +281,38 @@ test('the late answers of two slow sources start one load each', async () => {
     await daemon.app.get(ConfigService).load();
   }
   expect([held.a.length, held.b.length]).toEqual([1, 1]);
+});
+
+test('a view is closed to an account that may read nothing else', async () => {
+  const { sql, db } = await postgresWith(
+    `${holding('pay', 'secret')} create schema marts; create view marts.report as table pay`,
+  );
+  const role = `bi_${nameOf(db)}`;
+  await sql(`create role ${role} login password 'test-password'; alter role ${role} set search_path = marts, public;
+    grant usage on schema marts to ${role}; grant select on marts.report to ${role}`);
+  const bi = { ...db, url: Object.assign(new URL(db.url), { username: role, password: 'test-password' }).href };
+  const { tried } = await teamsOn({ db, bi }, { hr: { source: 'db', owner: 'hr', table: 'pay' } });
+  expect([await tried('outsider', 'report', 'bi'), await tried('hr', 'report', 'bi')]).toEqual(['refused', 'secret']);
+});
+
+test("a slip in a source's address that is undone takes no table from its team", async () => {
+  const { sources } = await WITH_OWN_ACCOUNT.PostgreSQL();
+  const { project, daemon, tried, save } = await teamsOn(sources);
+  await save('hr', 'mine', { source: 'hrdb', table: 'notes' });
+  await save('sales', 'all', { tables: ['*'] });
+  for (const url of [`${sources.hrdb.url}x`, sources.hrdb.url]) {
+    project.write({ 'assay.yaml': { sources: { ...sources, hrdb: { ...sources.hrdb, url } }, owners } });
+    await daemon.reload();
+  }
+  expect([await tried('hr', 'notes', 'hrdb'), await tried('sales', 'hr.notes')]).toEqual(['secret', 'refused']);
+});
+
+test('a table with a dot in its name is matched and left out without its quotes', async () => {
+  const { db } = await postgresWith(holding('"pay.v1"', 'common') + holding('"pay.v2"', 'common'));
+  const { daemon, namesSeenBy } = await teamsOn(
+    { db },
+    { all: { source: 'db', tables: ['pay*', '!pay.v2'], rules: RULES } },
+  );
+  expect(await namesSeenBy('sales')).toEqual(['all."pay.v1"']);
+  expect((await daemon.run('all."pay.v1"')).status).toBe('fail');
 });

@@ -35,7 +35,8 @@ export function excluderOf(entries: string[], listed: ListedTable[], hasSchemas:
   const qualifiedNames = new Map(listed.map(({ plain, qualified }) => [plain, qualified]));
   return (name) => {
     const spellings = [name, qualifiedNames.get(name) ?? name, hasSchemas ? name.replace(/^[^.]*\./, '') : name];
-    return matchers.some((matches) => spellings.some((spelling) => matches(spelling)));
+    const unquoted = hasSchemas ? spellings.map((spelling) => spelling.replaceAll('"', '')) : [];
+    return matchers.some((matches) => [...spellings, ...unquoted].some((spelling) => matches(spelling)));
   };
 }
 
