@@ -7,14 +7,23 @@ import { digestOf } from '../../../support/digest.js';
 import { isLoopback } from '../../../support/loopback.js';
 import { withoutCredentials } from '../../../support/secrets.js';
 
+/** A source was pointed at where others led already, which is no move of its data. */
+export interface Join {
+  at: number;
+  /** The addresses that those others had had. */
+  native: string[];
+}
+
 /** What is remembered of a name that a source has had. */
 export interface Address {
   /** One, unless the source has gone and several came in its place. */
   digests: string[];
   isFiles: boolean;
   isGone: boolean;
-  /** The sources with which it has ever shared one. */
-  peers?: string[];
+  /** All that it has had. */
+  past?: string[];
+  /** By each of those. */
+  joins?: Record<string, Join | undefined>;
 }
 
 const USUAL_PORTS: Record<string, string> = { postgres: '5432', mysql: '3306' };
@@ -25,12 +34,11 @@ const overlap = (one?: Address, other?: Address): boolean =>
 /** Where each source leads, also one that the config no longer has: a task that does not run may still name it. */
 export class SourceAddresses {
   readonly all: ReadonlyMap<string, Address>;
-  /** Those that have just been pointed at where another one led already, which is no move of their data. */
-  readonly repointed: string[];
 
   constructor(
     private readonly sources: Config['sources'],
     before: Record<string, Address>,
+    now = 0,
   ) {
     const present = new Map(
       [...sources].map(([name, source]): [string, Address] => [
@@ -43,18 +51,10 @@ export class SourceAddresses {
       name,
       { ...address, digests: address.digests.flatMap((one) => movedTo(one, known, present)), isGone: true },
     ]);
-    const peersOf = (address: Address): string[] =>
-      [...present].filter(([, other]) => overlap(other, address)).map(([name]) => name);
-    const hasStayed = (name: string): boolean => overlap(known.get(name), present.get(name));
-    // One that comes back after a slip, or follows the others to a new server, meets no strangers.
-    const meetsStranger = ([name, address]: [string, Address]): boolean =>
-      peersOf(address).some((peer) => hasStayed(peer) && !known.get(name)?.peers?.includes(peer));
-    this.repointed = [...present]
-      .filter(meetsStranger)
-      .map(([name]) => name)
-      .filter((name) => known.has(name) && !hasStayed(name));
-    for (const [name, address] of present)
-      address.peers = distinct([...(known.get(name)?.peers ?? []), ...peersOf(address)]);
+    const settled = [...present].flatMap(
+      ([name, address]) => (overlap(known.get(name), address) && known.get(name)) || [],
+    );
+    for (const [name, address] of present) Object.assign(address, historyOf(address, known.get(name), settled, now));
     this.all = new Map([...former, ...present]);
   }
 
@@ -69,9 +69,24 @@ export class SourceAddresses {
     return String(this.all.get(name)?.digests);
   }
 
+  joinOf(name: string): Join | undefined {
+    return this.all.get(name)?.joins?.[this.digestOf(name)];
+  }
+
   private alike(name: string): SourceDefinition[] {
     return [...this.sources.values()].filter((other) => overlap(this.all.get(name), this.all.get(other.name)));
   }
+}
+
+/** A source that comes back to an address is there as it was before. One that moves to a new one takes its join along. */
+function historyOf(address: Address, before: Address | undefined, settled: Address[], now: number): Partial<Address> {
+  const { past = [], joins = {}, digests } = before ?? address;
+  const digest = String(address.digests);
+  const others = overlap(address, before ?? address) ? [] : settled.filter((other) => overlap(other, address));
+  const native = others.flatMap((other) => other.past ?? []);
+  const join =
+    joins[digest] ?? (others.length ? { at: now, native } : past.includes(digest) ? undefined : joins[String(digests)]);
+  return { past: distinct([...past, digest]), joins: { ...joins, [digest]: join } };
 }
 
 /**

@@ -5,6 +5,7 @@ import type { TaskOptions } from '../../../definitions/options.js';
 import type { ListedTable } from '../../../sources/source.js';
 import { distinct, withoutUndefined } from '../../../support/collections.js';
 import type { Teams } from './policy.js';
+import type { Join } from './source-addresses.js';
 
 export type Place = Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
 
@@ -27,6 +28,8 @@ export function withMatchesOnly(place: Place, matches?: string[]): Place {
 
 export interface PlacedTenure extends Tenure {
   place: Place;
+  /** Where its source led when it began. */
+  address?: string;
 }
 
 /** An entry under `tasks` as it stands, or stood when it was deleted. */
@@ -58,16 +61,12 @@ export function withPresent(record: PlacedTenure[], tasks: TaskState[], teams: T
 }
 
 /**
- * The record once these sources have been pointed at where others led already. What happened on them keeps its order, but
- * comes after all that has happened there up to `last`. What an open task once read through them opens nothing there.
+ * A tenure as it counts where its source has joined others. What happened at a foreign address keeps its order, but comes
+ * just before the join, and so after all that has happened here. What an open task once read there opens nothing here.
  */
-export function withSourcesLast(record: PlacedTenure[], sources: string[], last: number): PlacedTenure[] {
-  const isMoved = ({ place }: PlacedTenure): boolean => sources.includes(place.source);
-  const moved = record.filter((tenure) => isMoved(tenure) && (tenure.team || isInForce(tenure)));
-  const moments = distinct(moved.flatMap(({ from, until = from }) => [from, until])).sort((a, b) => a - b);
-  const later = (moment: number): number => last + 1 + moments.indexOf(moment);
-  return [
-    ...record.filter((tenure) => !isMoved(tenure)),
-    ...moved.map((tenure) => ({ ...tenure, from: later(tenure.from), until: tenure.until && later(tenure.until) })),
-  ];
+export function afterJoin(tenure: PlacedTenure, join?: Join): PlacedTenure | [] {
+  const { from, until, team, address = '' } = tenure;
+  if (!join || from >= join.at || join.native.includes(address)) return tenure;
+  const late = (moment: number): number => (moment < join.at ? join.at - 1 + moment / join.at : moment);
+  return team || !until || until > join.at ? { ...tenure, from: late(from), until: until && late(until) } : [];
 }
