@@ -35,7 +35,7 @@ test.each([
   expect((await daemon.run('pay')).status).toBe('fail');
 });
 
-test("a team's task goes on when every table comes to have a namesake", async () => {
+test("a team's task goes on when every table comes to have a namesake, until its name finds that", async () => {
   const { sql, ...db } = await odbcPostgres();
   await sql("create table pay as select 'secret' as shown");
   const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
@@ -48,4 +48,7 @@ test("a team's task goes on when every table comes to have a namesake", async ()
     await daemon.reload();
   }
   expect((await daemon.get('/api/tasks')).items.map(({ name }) => name).sort()).toEqual(['all.dev.pay', 'pay']);
+
+  await sql(`alter database ${/Database=(\w+)/.exec(db.connection)[1]} set search_path = dev, public`);
+  expect((await daemon.run('pay')).results[0].message).toMatch(FENCED);
 });

@@ -14,6 +14,8 @@ export interface RememberedTable extends ListedTable {
 
 const keyOf = (table: string): string => foldedParts(table).slice(-2).join('.');
 const schemaOf = (table: string): string => nameParts(table).at(-2) ?? '';
+const shortNameOf = ({ qualified, plain, byBareName }: ListedTable): string | undefined =>
+  byBareName === 'surely' ? bareNameOf(qualified) : plain;
 
 /** What one account has seen of a database, and so what the names without a schema mean to it. */
 export class ListedTables {
@@ -27,21 +29,20 @@ export class ListedTables {
     readonly listedAt = 0,
   ) {
     this.byLastPart = groupBy(all, ({ qualified }) => foldedName(qualified));
-    const inSight = all.filter(
-      ({ qualified, plain = qualified, byBareName }) => plain !== qualified || byBareName === 'surely',
-    );
+    const inSight = all.filter((table) => (shortNameOf(table) ?? table.qualified) !== table.qualified);
     this.ownSchemas = distinct(inSight.map(({ qualified }) => schemaOf(qualified)));
   }
 
   /** The same source, once it has listed these. */
   updated(listed: ListedTable[], now: number): ListedTables {
     const before = new Map(this.all.map((table) => [table.qualified, table]));
-    const present = this.settled(listed).map((table): RememberedTable => {
-      const { seenAt = now, plain, renamed } = before.get(table.qualified) ?? (table as RememberedTable);
-      const from = renamed ? renamed.from : plain;
-      const change = plain === table.plain ? renamed : { from, at: now };
+    const present = listed.map((table): RememberedTable => {
+      const old: RememberedTable = before.get(table.qualified) ?? table;
+      const { seenAt = now, renamed } = old;
+      const from = renamed ? renamed.from : shortNameOf(old);
+      const change = shortNameOf(old) === shortNameOf(table) ? renamed : { from, at: now };
       before.delete(table.qualified);
-      return { ...table, seenAt, renamed: from === table.plain ? undefined : change };
+      return { ...table, seenAt, renamed: from === shortNameOf(table) ? undefined : change };
     });
     return new ListedTables([...present, ...[...before.values()].map((table) => ({ ...table, isGone: true }))], now);
   }
@@ -66,16 +67,6 @@ export class ListedTables {
     if (listed.length) return (present.length ? present : listed).map(({ qualified }) => qualified);
     const isSought = parts.length === 1 && this.ownSchemas.length > 0;
     return (isSought ? this.ownSchemas.map((schema) => [schema, ...parts]) : [parts]).map(nameOfParts);
-  }
-
-  /** Where every table has come to have a namesake, the schemas in which it has found them so far settle which is meant. */
-  private settled(listed: ListedTable[]): ListedTable[] {
-    const inSight = listed.filter(({ qualified, byBareName }) => byBareName === 'perhaps' && this.looksIn(qualified));
-    const byName = groupBy(inSight, ({ qualified }) => foldedName(qualified));
-    return listed.map((table) => {
-      const [found, other] = byName.get(foldedName(table.qualified)) ?? [];
-      return found && !other ? { ...table, byBareName: table === found ? 'surely' : undefined } : table;
-    });
   }
 
   /** Whether it would find a new table there by its plain name. Undefined if nothing tells. */

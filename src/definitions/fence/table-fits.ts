@@ -40,7 +40,11 @@ function sightingsOf(claim: Claim, asked: KnownSource, qualified: string): Sight
     const sightings: Sighting[] = [{ plain, certainty, since: renamed?.at }];
     if (renamed && claim.from < renamed.at) sightings.unshift({ plain: renamed.from, certainty });
     if (byBareName)
-      sightings.push({ plain: bareNameOf(qualified), certainty: byBareName === 'surely' ? certainty : 'doubtful' });
+      sightings.push({
+        plain: bareNameOf(qualified),
+        certainty: byBareName === 'surely' ? certainty : 'doubtful',
+        since: renamed?.at,
+      });
     return sightings;
   }
   // What the other account had listed when this one last answered is not new, but out of its reach.

@@ -1,7 +1,7 @@
 import { nameOfParts, nameParts } from '../../sql/dialect.js';
-import { statement } from '../../sql/sql.js';
+import { statement, type Statement } from '../../sql/sql.js';
 import { groupBy, inTurn } from '../../support/collections.js';
-import { attempt } from '../../support/errors.js';
+import { attempt, type Attempt } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
 import { Denied, isFaultOfStatement, NoSuchTable } from '../faults.js';
 import type { ListedTable, Row } from '../source.js';
@@ -56,6 +56,9 @@ export class Catalogue {
     const inSight = new Map(
       await inTurn(bySchema, async ([schema, [first]]) => [schema, await this.isInSight(first)] as const),
     );
+    // In a schema whose tables all have namesakes, only a column that is named in full tells which of them is found.
+    for (const [schema, [first]] of groupBy(entries, (entry) => entry.schema))
+      if (!inSight.has(schema) && (await this.isFoundAsItself(first))) inSight.set(schema, true);
     const byBareName = ({ schema, name }: Entry): ListedTable['byBareName'] => {
       const found = (namesakes.get(name) ?? []).filter((one) => inSight.get(one.schema));
       if (inSight.get(schema)) return found.length === 1 ? 'surely' : 'perhaps';
@@ -117,10 +120,21 @@ export class Catalogue {
   /** Whether the server finds it without its schema. ODBC has no call for the default one. */
   private async isInSight({ schema, name }: Entry): Promise<boolean> {
     if (!schema) return true;
-    const trial = { sql: statement`select 1 from ${this.phrases.name(name)} where 1 = 0`, isGuarded: false };
-    const tried = await attempt(() => this.connection.use((driver) => driver.call('firstRow', trial)));
-    if (!tried.ok && !isFaultOfStatement(tried.error)) throw tried.error;
+    const tried = await this.tried(statement`select 1 from ${this.phrases.name(name)} where 1 = 0`);
     return tried.ok || tried.error instanceof Denied;
+  }
+
+  private async isFoundAsItself({ schema, name }: Entry): Promise<boolean> {
+    const [own, table] = [this.phrases.name(schema ?? ''), this.phrases.name(name)];
+    return (await this.tried(statement`select ${own}.${table}.* from ${table} where 1 = 0`)).ok;
+  }
+
+  private async tried(sql: Statement): Promise<Attempt<unknown>> {
+    const tried = await attempt(() =>
+      this.connection.use((driver) => driver.call('firstRow', { sql, isGuarded: false })),
+    );
+    if (!tried.ok && !isFaultOfStatement(tried.error)) throw tried.error;
+    return tried;
   }
 
   /** To the driver a name is a pattern, in which `_` stands for any character. */
