@@ -78,12 +78,13 @@ function isAllowed(
     certainty === 'sure' && isInForce(claim) && isGiven(claim) && fence.isOpen(claim.owner);
   if (isHidden && !through.some(vouches)) return false;
 
+  const isListed = (one: string): boolean => listed.some(({ qualified }) => qualified === one);
   const schemas = new Set([...words.map(foldedName), ...meant.map(foldedSchema)]);
-  // Of a table that the account does not list, it is not known whether a bare word may mean it.
-  const isInReach = (one: string): boolean =>
-    !listed.some(({ qualified }) => qualified === one) ||
-    schemas.has(foldedSchema(one)) ||
-    source.tables.meantBy(bareNameOf(one)).includes(one);
+  function isInReach(one: string): boolean {
+    const found = source.tables.meantBy(bareNameOf(one));
+    // A bare word that finds nothing which the account lists may mean any table that it does not list.
+    return schemas.has(foldedSchema(one)) || found.includes(one) || ![one, ...found].some(isListed);
+  }
   const below = words.flatMap((word) => tablesCalled(word, source, fence)).filter(isInReach);
   return below.every((one) => mayRead(fence, fitsAt(one), through));
 }
