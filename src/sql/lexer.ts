@@ -30,8 +30,8 @@ function patternFor({ backslashEscapes, hashComments }: Syntax): RegExp {
     dated: String.raw`\w+${RUN_DATE}\w*|${RUN_DATE}\w+|\{date:[^{}]+\}`,
     field: String.raw`\{[^{}'":,]+\}`,
     // Servers take whatever is beyond ASCII for a letter, such as the vowel signs of Hindi.
-    word: String.raw`(?:${hashComments ? String.raw`(?!\d+[eE][-+]?\d|0[xb])\d+[a-zA-Z_]|` : ''}[a-zA-Z_]|[^\0-\x7f\s])(?:[\w$]|[^\0-\x7f\s])*`,
-    number: String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`,
+    word: String.raw`(?:${hashComments ? String.raw`(?!\d+[eE][-+]?\d|0[xb])\d+(?:[a-zA-Z_$]|[^\0-\x7f\s])|` : ''}[a-zA-Z_]|[^\0-\x7f\s])(?:[\w$]|[^\0-\x7f\s])*`,
+    number: String.raw`(?:\d+\.?\d*|${hashComments ? '(?<![\\w$`])' : ''}\.\d+)(?:[eE][-+]?\d+)?`,
     symbol: String.raw`::|<=>|<>|[<>!]=|[-#]>>?|\|\||\/\/|\*\*|.`,
   };
   return new RegExp(KINDS.map((kind) => `(?<${kind}>${shapes[kind]})`).join('|'), 'gsu');

@@ -238,8 +238,7 @@ test('a table is closed also with a dot, a capital beyond ASCII or too many lett
 test('a query keeps its tables as MariaDB reads it', async () => {
   const { sql, ...db } = await mysqlDatabase();
   await sql(holding('pay', 'secret') + holding('2024_pay', 'secret') + holding('401k', 'secret'));
-  const query =
-    "select * # don't count leavers\nfrom pay join 2024_pay using (id, shown) join 401k using (id, shown) where shown <> 'x' and id < 1e5";
+  const query = `select * # don't count leavers\nfrom pay join 2024_pay using (id, shown) join ${nameOf(db)}.401k using (id, shown) where shown <> 'x' and id < 1e5`;
   const { tried } = await teamsOn({ db }, { hr: { source: 'db', owner: 'hr', query } });
   for (const table of ['pay', '2024_pay', '401k']) expect(await tried('outsider', table)).toBe('refused');
 });
@@ -296,22 +295,32 @@ test('a view is closed to an account that may read nothing else', async () => {
 });
 
 test("a slip in a source's address that is undone takes no table from its team", async () => {
-  const { sources } = await WITH_OWN_ACCOUNT.PostgreSQL();
+  const own = (await WITH_OWN_ACCOUNT.PostgreSQL()).sources;
+  const sources = { ...own, staging: (await postgresWith('')).db };
   const { project, daemon, tried, save } = await teamsOn(sources);
   await save('hr', 'mine', { source: 'hrdb', table: 'notes' });
   await save('sales', 'all', { tables: ['*'] });
-  for (const url of [`${sources.hrdb.url}x`, sources.hrdb.url]) {
-    project.write({ 'assay.yaml': { sources: { ...sources, hrdb: { ...sources.hrdb, url } }, owners } });
-    await daemon.reload();
+  for (const slip of [`${own.hrdb.url}x`, sources.staging.url]) {
+    for (const url of [slip, own.hrdb.url]) {
+      project.write({ 'assay.yaml': { sources: { ...sources, hrdb: { ...own.hrdb, url } }, owners } });
+      await daemon.reload();
+    }
+    expect([await tried('hr', 'notes', 'hrdb'), await tried('sales', 'hr.notes')]).toEqual(['secret', 'refused']);
   }
-  expect([await tried('hr', 'notes', 'hrdb'), await tried('sales', 'hr.notes')]).toEqual(['secret', 'refused']);
+});
+
+test("a view is not closed by a team's namesake of its table, which the account does not list", async () => {
+  const { sql, sources } = await WITH_OWN_ACCOUNT.PostgreSQL();
+  await sql(`create view hr.recent as table hr.notes; grant select on hr.recent to of_${nameOf(sources.db)}`);
+  const { tried } = await teamsOn(sources, { theirs: { source: 'db', owner: 'sales', table: 'notes' } });
+  expect(await tried('hr', 'recent', 'hrdb')).toBe('secret');
 });
 
 test('a table with a dot in its name is matched and left out without its quotes', async () => {
   const { db } = await postgresWith(holding('"pay.v1"', 'common') + holding('"pay.v2"', 'common'));
   const { daemon, namesSeenBy } = await teamsOn(
     { db },
-    { all: { source: 'db', tables: ['pay*', '!pay.v2'], rules: RULES } },
+    { all: { source: 'db', tables: ['pay*', '!pay.v2', '!v1'], rules: RULES } },
   );
   expect(await namesSeenBy('sales')).toEqual(['all."pay.v1"']);
   expect((await daemon.run('all."pay.v1"')).status).toBe('fail');

@@ -34,7 +34,11 @@ export function excluderOf(entries: string[], listed: ListedTable[], hasSchemas:
   const matchers = exclusionsOf(entries).map((entry) => matcherOf(entry.slice(1)));
   const qualifiedNames = new Map(listed.map(({ plain, qualified }) => [plain, qualified]));
   return (name) => {
-    const spellings = [name, qualifiedNames.get(name) ?? name, hasSchemas ? name.replace(/^[^.]*\./, '') : name];
+    const spellings = [
+      name,
+      qualifiedNames.get(name) ?? name,
+      hasSchemas ? name.replace(/^("[^"]*"|[^."]*)\./, '') : name,
+    ];
     const unquoted = hasSchemas ? spellings.map((spelling) => spelling.replaceAll('"', '')) : [];
     return matchers.some((matches) => [...spellings, ...unquoted].some((spelling) => matches(spelling)));
   };
