@@ -19,15 +19,29 @@ async function fill({ sql }, type, literals) {
   await sql(`insert into t values ${literals.map((literal, id) => `(${id}, ${literal})`)}`);
 }
 
-/** What DuckDB holds of these literals, as text. */
-async function arriving(database, type, literals, { request = { table: 't' }, value = 'c' } = {}) {
-  await fill(database, type, literals);
+/** What DuckDB holds of the table, as text. */
+async function heldRows(database, values, request = { table: 't' }) {
   const { sources } = await loadConfig(projectOn(database, ROWS).configPath);
   return withSources(sources, {}, async (opened) => {
     const source = await opened.get('db');
     const { from } = await source.table(request);
-    return (await collect(source.query(`select ${value} from ${from} order by id`))).flat();
+    return collect(source.query(`select ${values} from ${from} order by id`));
   });
+}
+
+async function arriving(database, type, literals, { request, value = 'c' } = {}) {
+  await fill(database, type, literals);
+  return (await heldRows(database, [value], request)).flat();
+}
+
+/** Makes a table with a column of each type, and gives back what arrives of these rows of texts. */
+async function roundTrip(database, types, rows) {
+  const names = types.map((_, index) => `c${index}`);
+  const literals = rows.map((row, id) => `(${id}, ${row.map((text) => (text === null ? 'null' : quoted(text)))})`);
+  await database.sql('drop table if exists t');
+  await database.sql(`create table t (id integer, ${names.map((name, index) => `${name} ${types[index]}`)})`);
+  await database.sql(`insert into t values ${literals}`);
+  return heldRows(database, names);
 }
 
 describe.each(DRIVERS)('with the $name driver', ({ name, create }) => {
@@ -69,6 +83,20 @@ describe.each(DRIVERS)('with the $name driver', ({ name, create }) => {
       usual.map((one) => one.toExponential(20)),
     );
     expect(found.map(Number)).toEqual(usual);
+  });
+
+  test.each([2, 23, 24, 25, 70])('each of %d columns keeps its own values, and its own NULLs', async (width) => {
+    const values = {
+      bigint: fc.bigInt(-(2n ** 63n) + 1n, 2n ** 63n - 1n).map(String),
+      text: fc.stringMatching(/^[a|]{0,3}$/),
+      'decimal(9, 2)': fc.integer({ min: -999_999, max: 999_999 }).map((whole) => `${whole}.25`),
+      date: fc.integer({ min: 1900, max: 2100 }).map((year) => `${year}-02-03`),
+      'varchar(5)': fc.stringMatching(/^[1|]{0,3}$/),
+    };
+    const types = Array.from({ length: width }, (_, index) => Object.keys(values)[index % 5]);
+    const row = fc.tuple(...types.map((type) => fc.option(values[type], { freq: 3 })));
+    const rows = [types.map(() => null), ...fc.sample(row, { seed: width, numRuns: 250 })];
+    expect(await roundTrip(database, types, rows)).toEqual(rows);
   });
 
   test('a negative decimal that fills its type keeps its last digit', async () => {
@@ -156,6 +184,15 @@ describe('PostgreSQL', () => {
     expect(await arriving(database, 'real', ['-1.2345678e-20', '0.1'])).toEqual(['-1.2345678e-20', '0.1']);
     const json = `["${'é'.repeat(9000)}"]`;
     expect(await arriving(database, 'jsonb', [quoted(json)])).toEqual([json]);
+  });
+
+  test('numbers that are too long to share a cell still arrive whole', async () => {
+    const connection = `${database.connection};TextAsLongVarchar=0;MaxVarcharSize=60`;
+    const types = Array(25).fill('numeric(38, 0)');
+    const rows = [types.map(() => '1'), types.map((_, index) => `${10 + index}${'7'.repeat(36)}`)];
+    const relay = await relayFor(connection);
+    expect(await roundTrip({ ...relay, sql: database.sql }, types, rows)).toEqual(rows);
+    expect(relay.sent).toContain('substr(');
   });
 
   test('a boolean stays one in a query', async () => {

@@ -1,5 +1,7 @@
-import { predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
+import { singleQuoted } from '../../sql/dialect.js';
+import { joined, predicate, sql, type Predicate, type Sql } from '../../sql/sql.js';
 import type { Kind } from './kinds.js';
+import { PACK_MARK } from './process/packs.js';
 
 /** What Assay has found, by testing it, that one driver needs. Every other is taken by the standard alone. */
 export interface KnownDriver {
@@ -11,6 +13,8 @@ export interface KnownDriver {
   blocks?: 'always' | 'never';
   /** A value as text, where the usual way loses some of it. */
   asText?: Partial<Record<Kind, (value: Sql) => Sql>>;
+  /** Several texts as one pack. Fetching takes its time by the cell, and hardly by the character. */
+  pack?: (texts: Sql[]) => Sql;
   /** Where a column may hold any type: the condition for a value that is not of the declared one. It never holds for NULL. */
   misfits?: Partial<Record<Kind, (value: Sql) => Predicate>>;
 }
@@ -22,12 +26,24 @@ const withAllDigits = (value: Sql): Sql =>
 // Numbers sort before all text, and bytes after it. The plus keeps the column's type from converting either side.
 const isNumber = (value: Sql): Predicate => predicate`+${value} < ''`;
 const isNoNumber = (value: Sql): Predicate => predicate`+${value} >= ''`;
+// Most times have no fraction, and are tested in a third of the time if nothing is cut from them.
 const isNoTime = (value: Sql): Predicate =>
-  predicate`datetime(substr(${value}, 1, 19), '+0 days') is not substr(${value}, 1, 19) or substr(${value}, 20) glob '*[^.0-9]*'`;
+  predicate`case when length(${value}) = 19 then datetime(${value}, '+0 days') is not ${value}
+    else datetime(substr(${value}, 1, 19), '+0 days') is not substr(${value}, 1, 19) or substr(${value}, 20) glob '*[^.0-9]*' end`;
 
 const KNOWN_DRIVERS: KnownDriver[] = [
-  // By default it holds a whole answer in memory, and describes a boolean as text.
-  { library: /psqlodbc/i, settings: { UseDeclareFetch: '1', Fetch: '2000', BoolsAsChar: '0' }, blocks: 'always' },
+  {
+    library: /psqlodbc/i,
+    // By default it holds a whole answer in memory, and describes a boolean as text.
+    settings: { UseDeclareFetch: '1', Fetch: '2000', BoolsAsChar: '0' },
+    blocks: 'always',
+    // The standard's own way, since this driver also serves PostgreSQL's offshoots.
+    pack: (texts) =>
+      joined(
+        texts.map((text) => sql`coalesce(${text}, '') || ${singleQuoted(PACK_MARK)}`),
+        sql` || `,
+      ),
+  },
   // In blocks it loses count of its rows, and ends an answer early without saying so.
   { library: /maodbc/i, settings: { CHARSET: 'utf8mb4' }, blocks: 'never' },
   {
@@ -41,6 +57,7 @@ const KNOWN_DRIVERS: KnownDriver[] = [
       loose: withAllDigits,
       binary: (value) => sql`case when ${value} is not null then hex(${value}) end`,
     },
+    pack: (texts) => sql`printf(${singleQuoted(`%s${PACK_MARK}`.repeat(texts.length))}, ${joined(texts)})`,
     misfits: {
       // What a query computes is described as text, and then sent in the type of its first value.
       text: isNumber,

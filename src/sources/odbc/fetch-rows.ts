@@ -5,7 +5,7 @@ import { DataChanged, isFaultOfStatement, NoAnswer } from '../faults.js';
 import { isLong, type RemoteColumn } from './kinds.js';
 import { isCutOff, type Tally } from './process/row-writer.js';
 import type { RemoteTable } from './remote-table.js';
-import { fetchSizeFor, selectionOf, uncut, type Selection } from './selection.js';
+import { fetchSizeFor, layoutOf, selectionOf, uncut, type Layout, type Selection } from './selection.js';
 
 /** Which rows of a table. */
 export interface Extent {
@@ -42,9 +42,7 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   if (before > rowLimit) throw overLimit(remote, before, rowLimit);
 
   const isShort = async (rows: number): Promise<boolean> => rows < before && rows < (await count());
-  // A driver need not give a long value that comes before a short one, and SQL Server's does not.
-  const longLast = columns.toSorted((a, b) => Number(isLong(a)) - Number(isLong(b)));
-  const selections = new Map(longLast.map((column) => [column, selectionOf(column, remote)]));
+  const selections = new Map(columns.map((column) => [column, selectionOf(column, remote)]));
   const faults = new Map<RemoteColumn, string>();
   /** True if the column must be fetched in another way. */
   async function reconsider(selection: Selection, isCut: boolean): Promise<boolean> {
@@ -59,11 +57,13 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   for (const one of [...selections.values()])
     if (one.kind === 'binary' && !isLong(one.column)) await reconsider(one, false);
 
+  let layout: Layout;
   let tally: Tally;
   let mustRepeat: boolean;
   do {
-    const current = [...selections.values()];
-    tally = current.length ? await copy(remote, current, fetching, isShort) : { rows: before, longest: 0, columns: [] };
+    layout = layoutOf([...selections.values()], remote.connection.driver);
+    const current = layout.selections;
+    tally = current.length ? await copy(remote, layout, fetching, isShort) : { rows: before, longest: 0, columns: [] };
     mustRepeat = false;
     for (const [index, { overflow }] of tally.columns.entries())
       if (overflow && (await reconsider(current[index] as Selection, overflow === 'certain'))) mustRepeat = true;
@@ -71,28 +71,28 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
 
   if (tally.rows > rowLimit) throw overLimit(remote, tally.rows, rowLimit);
   if (tally.rows !== before) requireBetween(remote, tally.rows, first ? undefined : before, await count());
-  return { columns: [...selections.keys()], tally, faults };
+  return { columns: layout.selections.map(({ column }) => column), tally, faults };
 }
 
 /** Blocks of rows are much quicker, but drivers may refuse them, or lose rows in them. `isShort` tells the latter. */
 async function copy(
   remote: RemoteTable,
-  selections: Selection[],
+  { selections, cells, packs }: Layout,
   { where, first, path, rowLimit, signal }: Fetching,
   isShort: (rows: number) => Promise<boolean>,
 ): Promise<Tally> {
   const { connection } = remote;
-  const values = selections.flatMap((selection) => selection.values);
   const readings = selections.map(({ kind, pieces }) => ({ kind, pieces }));
   const copying = {
-    ...remote.select(values, where, first?.descending),
+    ...remote.select(cells, where, first?.descending),
     path,
     readings,
+    packs,
     most: first?.count ?? rowLimit + 1,
   };
   const inBlocksOf = (fetchSize: number): Promise<Tally> =>
     connection.use((driver) => driver.call('copy', { ...copying, fetchSize }), signal);
-  const fetchSize = fetchSizeFor(await remote.describe(values), connection.driver);
+  const fetchSize = fetchSizeFor(await remote.describe(cells), connection.driver);
   if (fetchSize === 1 || connection.driver.blocks) return inBlocksOf(fetchSize);
   const tried = await attempt(() => inBlocksOf(fetchSize));
   const hasFailed = tried.ok

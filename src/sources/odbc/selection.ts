@@ -1,5 +1,5 @@
 import { sql, type Predicate, type Sql } from '../../sql/sql.js';
-import { sum } from '../../support/collections.js';
+import { chunks, sum } from '../../support/collections.js';
 import { attempt } from '../../support/errors.js';
 import { grouped } from '../../support/wording.js';
 import { isFaultOfStatement } from '../faults.js';
@@ -13,9 +13,21 @@ import type { RemoteTable } from './remote-table.js';
 export interface Selection extends Reading {
   column: RemoteColumn;
   values: Sql[];
+  /** Whether it is one number or time that the server prints, and so can share a cell with others. */
+  isPackable?: boolean;
+}
+
+/** What one statement selects. The `selections` are in the order in which their values come. */
+export interface Layout {
+  selections: Selection[];
+  cells: Sql[];
+  /** How many values each of the last cells holds. */
+  packs: number[];
 }
 
 const MOST_PIECES = 1000;
+/** So many fit the thousand bytes that are set aside for a text of no stated size. */
+const PACK_SIZE = 20;
 const BUFFER_BYTES = 16 * 2 ** 20;
 const MOST_ROWS = 2000;
 /** Each long value is held whole, however large. */
@@ -39,11 +51,28 @@ function exactly(column: RemoteColumn, remote: RemoteTable): Sql {
   return printsIsoTimes && hasOwnSpelling ? asText(value) : value;
 }
 
-export const selectionOf = (column: RemoteColumn, remote: RemoteTable): Selection => ({
-  column,
-  kind: column.kind,
-  values: [exactly(column, remote)],
-});
+export function selectionOf(column: RemoteColumn, remote: RemoteTable): Selection {
+  const { kind } = column;
+  const value = exactly(column, remote);
+  const isShort = ['integer', 'decimal', 'double', 'date'].includes(kind) || isTime(kind);
+  return { column, kind, values: [value], isPackable: isShort && value !== remote.columnSql(column.name) };
+}
+
+/** A driver need not give a long value that comes before a short one, and SQL Server's does not. A pack may be long. */
+export function layoutOf(all: Selection[], { pack }: Partial<KnownDriver>): Layout {
+  const packable = all.filter(({ isPackable }) => isPackable);
+  const packed = pack && packable.length > 1 ? packable : [];
+  const alone = all
+    .filter((one) => !packed.includes(one))
+    .sort((a, b) => Number(isLong(a.column)) - Number(isLong(b.column)));
+  const valuesOf = (some: Selection[]): Sql[] => some.flatMap(({ values }) => values);
+  const packs = [...chunks(valuesOf(packed), PACK_SIZE)];
+  return {
+    selections: [...alone, ...packed],
+    cells: [...valuesOf(alone), ...(pack ? packs.map(pack) : [])],
+    packs: packs.map(({ length }) => length),
+  };
+}
 
 /**
  * For a column whose values may not fit the size that the driver states. It asks for the longest, and takes the column
@@ -73,7 +102,7 @@ export async function uncut(
     const pieces = Math.ceil(longest / size) + 1;
     if (pieces > MOST_PIECES) return `${fault}, and one has a length of ${grouped(longest)}. ${mend}`;
     const values = Array.from({ length: pieces }, (_, index) => substring(value, index * size + 1, size));
-    return { ...selection, values, pieces };
+    return { column, kind: selection.kind, values, pieces };
   }
   return `${fault}. ${mend}`;
 }

@@ -1,6 +1,8 @@
+import { sum } from '../../../support/collections.js';
 import { Exact, NUMBER } from '../../../support/exact.js';
 import { isLong, isWide, type Kind } from '../kinds.js';
 import type { Answer, Cell, Description } from './binding.js';
+import { unpack } from './packs.js';
 
 /** How one column is made from the next cells of a row. */
 export interface Reading {
@@ -67,8 +69,8 @@ function noteLength(text: string, description: Description, tally: ColumnTally):
   } else if (Buffer.byteLength(text) >= Math.max(4, 4 * size - 3)) tally.overflow = 'certain';
 }
 
-function whole(at: number, description: Description, tally: ColumnTally): Reader {
-  if (isLong(description)) return (row) => textOf(row[at]);
+function whole(at: number, description: Description | undefined, tally: ColumnTally): Reader {
+  if (!description || isLong(description)) return (row) => textOf(row[at]);
   return (row) => {
     const cell = row[at];
     if (typeof cell === 'string') noteLength(cell, description, tally);
@@ -102,17 +104,22 @@ export class RowWriter {
   readonly tally: Tally;
   private readers?: Reader[];
 
-  constructor(private readonly readings: Reading[]) {
+  /** The last columns come in packs of these sizes. */
+  constructor(
+    private readonly readings: Reading[],
+    private readonly packs: number[],
+  ) {
     const columns = readings.map(() => ({ present: 0, whole: 0, scale: 0, hasNonFinite: false }));
     this.tally = { rows: 0, longest: 0, columns };
   }
 
   /** Leaves out the rows beyond the first `most`. */
   lines(batch: Answer, most: number): string {
-    const { tally } = this;
-    const readers = (this.readers ??= this.readersFor(batch.columns));
+    const { tally, packs } = this;
+    const readers = (this.readers ??= this.readersFor(batch.columns.slice(0, batch.columns.length - packs.length)));
     let lines = '';
     for (const row of batch.slice(0, most - tally.rows)) {
+      if (!unpack(row, packs)) for (const column of tally.columns.slice(-sum(packs))) column.overflow = 'certain';
       const line = JSON.stringify(readers.map((read) => read(row)));
       tally.rows++;
       tally.longest = Math.max(tally.longest, line.length);
@@ -126,7 +133,7 @@ export class RowWriter {
     return this.readings.map(({ kind, pieces }, index) => {
       const [at, tally] = [next, this.tally.columns[index] as ColumnTally];
       next += pieces ?? 1;
-      const read = pieces ? joined(at, pieces, tally) : whole(at, descriptions[at] as Description, tally);
+      const read = pieces ? joined(at, pieces, tally) : whole(at, descriptions[at], tally);
       const tidy = tidierOf(kind, tally);
       return (row) => {
         const raw = read(row);
