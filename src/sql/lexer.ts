@@ -10,6 +10,8 @@ export interface Syntax {
   backslashEscapes?: boolean;
   /** As in MySQL, where `--` needs a space after it, what follows `/*!` is run, and a name may start with digits. */
   hashComments?: boolean;
+  /** Whether `[my table]` is a name, as in SQL Server and SQLite. One that could hide a subquery or a literal is not. */
+  bracketedNames?: boolean;
 }
 
 const KINDS = ['space', 'comment', 'string', 'quoted', 'dated', 'field', 'word', 'number', 'symbol'] as const;
@@ -18,14 +20,14 @@ const ESCAPED = String.raw`'(?:[^'\\]|''|\\.)*'`;
 /** `{date}` or `{date:yyyyMMdd}`. */
 export const RUN_DATE = String.raw`\{date(?::[^{}]+)?\}`;
 
-function patternFor({ backslashEscapes, hashComments }: Syntax): RegExp {
+function patternFor({ backslashEscapes, hashComments, bracketedNames }: Syntax): RegExp {
   const shapes: Record<Token['kind'], string> = {
     space: String.raw`\s+`,
     comment: hashComments ? String.raw`(?:--(?=\s)|#)[^\n]*|\/\*(?!M?!).*?\*\/` : String.raw`--[^\n]*|\/\*.*?\*\/`,
     string: backslashEscapes
       ? String.raw`${ESCAPED}|"(?:[^"\\]|""|\\.)*\\.(?:[^"\\]|""|\\.)*"`
       : String.raw`[eE]${ESCAPED}|'(?:[^']|'')*'|\$(?<tag>[a-zA-Z_]*)\$.*?\$\k<tag>\$`,
-    quoted: '"(?:[^"]|"")*"|`(?:[^`]|``)*`',
+    quoted: '"(?:[^"]|"")*"|`(?:[^`]|``)*`' + (bracketedNames ? String.raw`|\[[^[\]()'"]+\]` : ''),
     // A run's date that cannot be a field: it has a format, or is part of a name.
     dated: String.raw`\w+${RUN_DATE}\w*|${RUN_DATE}\w+|\{date:[^{}]+\}`,
     field: String.raw`\{[^{}'":,]+\}`,

@@ -17,47 +17,84 @@ const AFTER_TABLES = [
 const FUNCTIONS_WITH_FROM = ['extract', 'substring', 'trim', 'overlay'];
 const READERS = /^(read_\w+|parquet_scan)$/i;
 
-/** The name of a common table, which a list of its columns may follow up to `end`. */
-function nameDefinedAt(code: Token[], end: number): string | undefined {
-  const name =
-    code[isAmong(code[end], ')') ? code.slice(0, end).findLastIndex((token) => isAmong(token, '(')) - 1 : end];
-  return name && nameOf(name)?.toLowerCase();
+/** The statement itself, or one pair of brackets in it. */
+interface Scope {
+  /** The clause that it has come to, if that names tables. */
+  clause?: 'from' | 'with' | 'with recursive';
+  /** Whether it holds the arguments of a function that takes the word `from`. */
+  isCall?: boolean;
+  /** The common table whose body it is. */
+  defines?: string;
+  /** The common tables that it has defined so far. */
+  common: (string | undefined)[];
 }
 
+/** To PostgreSQL, `"Pay"` is not `pay`. */
+const keyOf = (name?: Token): string | undefined =>
+  name && (name.kind === 'word' ? name.text.toLowerCase() : nameOf(name));
+
+/** Leaves out the words that only modify a table or its definition. Elsewhere, and to MySQL, they may be names. */
+function withoutModifiers(code: Token[], { hashComments }: Syntax): Token[] {
+  return code.filter((token, index) => {
+    const [before, next] = [code[index - 1], code[index + 1]];
+    if (isAmong(token, 'materialized')) return !isAmong(next, '(');
+    if (!isAmong(token, 'not', 'only', 'lateral') || isAmong(before, '.')) return true;
+    return isAmong(token, 'not') ? !isAmong(before, 'as') : hashComments && !isAmong(next, '(');
+  });
+}
+
+/** The name of a common table, which a list of its columns may follow up to `end`. */
+const nameDefinedAt = (code: Token[], end: number): string | undefined =>
+  keyOf(code[isAmong(code[end], ')') ? code.slice(0, end).findLastIndex((token) => isAmong(token, '(')) - 1 : end]);
+
 /** For each table that the statement reads, the code from its name on. Its own common tables are left out. */
-function tablePositions(sql: string, syntax?: Syntax): Token[][] {
-  const code = tokensOf(sql, syntax).filter(
-    (token) => isCode(token) && !isAmong(token, 'only', 'lateral', 'not', 'materialized'),
-  );
+function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
+  const code = withoutModifiers(tokensOf(sql, syntax).filter(isCode), syntax);
   const positions: Token[][] = [];
-  const isRecursive = code.some((token) => isAmong(token, 'recursive'));
-  const common = new Set<string | undefined>();
-  const brackets: { isInFrom: boolean; isCall?: boolean; defines?: string }[] = [{ isInFrom: false }];
+  const outer: Scope[] = [];
+  let scope: Scope = { common: [] };
+  const isCommon = (name: Token): boolean => [scope, ...outer].some(({ common }) => common.includes(keyOf(name) ?? ''));
   for (const [index, token] of code.entries()) {
-    const [before, bracket] = [code[index - 1], brackets.at(-1) ?? { isInFrom: false }];
-    const mayBeTable = bracket.isInFrom && isAmong(before, ...BEFORE_TABLES, '(', ',');
+    const [before, next] = [code[index - 1], code[index + 1]];
+    const mayBeTable = scope.clause === 'from' && isAmong(before, ...BEFORE_TABLES, '(', ',');
+    const isKeyword = (...words: string[]): boolean =>
+      isAmong(token, ...words) && !isAmong(before, '.') && !isAmong(next, '.');
     if (isAmong(token, '(')) {
-      const defines = isAmong(before, 'as') ? nameDefinedAt(code, index - 2) : undefined;
-      brackets.push({ isInFrom: mayBeTable, isCall: isAmong(before, ...FUNCTIONS_WITH_FROM), defines });
+      const defines =
+        scope.clause?.startsWith('with') && isAmong(before, 'as') ? nameDefinedAt(code, index - 2) : undefined;
       // In `with a as (select * from a)`, the second is a real table, but not after `with recursive`.
-      if (isRecursive) common.add(defines);
-    } else if (isAmong(token, ')')) common.add(brackets.pop()?.defines);
-    else if (isAmong(token, ...AFTER_TABLES)) bracket.isInFrom = false;
-    else if (isAmong(token, ...BEFORE_TABLES) && !bracket.isCall && !isAmong(before, 'distinct', '.'))
-      bracket.isInFrom = true;
-    else if (mayBeTable && (isAmong(code[index + 1], '.') || !common.has(nameOf(token)?.toLowerCase() ?? '')))
-      positions.push(code.slice(index));
+      const common = scope.clause === 'with recursive' ? [defines] : [];
+      outer.push(scope);
+      scope = {
+        clause: mayBeTable ? 'from' : undefined,
+        isCall: isAmong(before, ...FUNCTIONS_WITH_FROM),
+        defines,
+        common,
+      };
+    } else if (isAmong(token, ')')) {
+      const { defines } = scope;
+      scope = outer.pop() ?? scope;
+      if (defines) scope.common.push(defines);
+    } else if (isKeyword('with') && (!before || isAmong(before, '(', 'as')))
+      scope.clause = isAmong(next, 'recursive') ? 'with recursive' : 'with';
+    else if (isKeyword(...AFTER_TABLES)) scope.clause = undefined;
+    else if (isKeyword(...BEFORE_TABLES) && !scope.isCall && !isAmong(before, 'distinct')) scope.clause = 'from';
+    else if (mayBeTable && (isAmong(next, '.') || !isCommon(token))) positions.push(code.slice(index));
   }
   return positions;
 }
 
 /** The tables that a query or a view's definition reads, each by the parts of its name in lower case. */
-export const tablesReadBy = (sql: string, syntax?: Syntax): string[][] => tablePositions(sql, syntax).map(dottedName);
+export const tablesReadBy = (sql: string, syntax?: Syntax): string[][] =>
+  tablePositions(sql, { ...syntax, bracketedNames: true }).map((code) => dottedName(code, syntax));
 
-function dottedName(code: Token[]): string[] {
+function dottedName(code: Token[], syntax?: Syntax): string[] {
   const [first, dot] = code;
   const name = first && (first.kind === 'dated' ? first.text : nameOf(first)?.toLowerCase());
-  return name === undefined ? [] : [name, ...(isAmong(dot, '.') ? dottedName(code.slice(2, 6)) : [])];
+  if (name === undefined) return [];
+  // BigQuery has a whole path in one pair of backticks.
+  const parts = first?.text.startsWith('`') && !syntax?.hashComments ? name.split('.') : [name];
+  return [...parts, ...(isAmong(dot, '.') ? dottedName(code.slice(2, 6), syntax) : [])];
 }
 
 const textOf = (token: Token): string | undefined =>

@@ -9,9 +9,29 @@ test.each([
   ['select substring((select n from b) from 2) from a', ['b', 'a']],
   ['with a as not materialized (table t), b (x, y) as (table a) select * from a, b', ['t']],
   ['with recursive r as (table t union select * from r) table r', ['t']],
+  ['select * from materialized join hr.only on true, hr.lateral', ['materialized', 'hr.only', 'hr.lateral']],
+  ['select * from (with pay as (select 1), b as (select 2) table pay) x, pay', ['pay']],
+  ['select (with recursive r as (table r) table r), (with a as (table a) table a) from r', ['a', 'r']],
+  ['with a as (select * from a where recursive) table a', ['a']],
+  ['select sum(n) over w from a window w as (order by n) union select n from w', ['a', 'w']],
+  ['with "Pay" as (select 1), B as (select 1) select * from pay, "Pay", b', ['pay']],
+  ['select * from a join s.order on a.group = 1, c with (nolock), d', ['a', 's.order', 'c', 'd']],
+  ['select * from a join b on a.n = any(array[x, y]) where n = any(array[(table c)])', ['a', 'b', 'c']],
   ['select * from log_{date:yyyyMM}', ['log_{date:yyyyMM}']],
 ])('%s reads %j', (sql, tables) => {
   expect(tablesReadBy(sql).map((parts) => parts.join('.'))).toEqual(tables);
+});
+
+test('a name is read in the quotes of any server', () => {
+  expect(tablesReadBy('select * from [hr].[pay 2027] join `firm.hr.pay` p')).toEqual([
+    ['hr', 'pay 2027'],
+    ['firm', 'hr', 'pay'],
+  ]);
+});
+
+test('to MySQL, "only" and "lateral" may be names, and so may what has a dot', () => {
+  const sql = 'select * from only o, lateral l, lateral (select 1 from `a.b`) x';
+  expect(tablesReadBy(sql, { hashComments: true })).toEqual([['only'], ['lateral'], ['a.b']]);
 });
 
 test.each([
