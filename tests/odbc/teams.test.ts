@@ -1,5 +1,5 @@
 import { daemonOn } from '../helpers/daemon.js';
-import { odbcPostgres } from '../helpers/odbc.js';
+import { odbcPostgres, odbcSqlite } from '../helpers/odbc.js';
 import { Project } from '../helpers/project.js';
 import { tokenClient } from '../helpers/teams.js';
 
@@ -51,4 +51,21 @@ test("a team's task goes on when every table comes to have a namesake, until its
 
   await sql(`alter database ${/Database=(\w+)/.exec(db.connection)[1]} set search_path = dev, public`);
   expect((await daemon.run('pay')).results[0].message).toMatch(FENCED);
+});
+
+test("a name in square brackets keeps a team's table, and is no way into it", async () => {
+  const { sql, ...db } = await odbcSqlite();
+  for (const table of ['pay 2027', 'shop list']) await sql(`create table [${table}] (shown text)`);
+  const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
+  const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners } }));
+  const save = (name, owner, from) =>
+    daemon.put(`/api/definitions/tasks/${name}`, {
+      body: { source: 'db', owner, query: `select shown from ${from}`, rules: RULES },
+    });
+  await save('pay', 'hr', '[pay 2027]');
+  await save('shops', 'sales', '[shop list]');
+  await save('peek', 'sales', '[pay 2027] p');
+  const messageOf = async (task) => (await daemon.run(task)).results[0].message;
+  expect(await messageOf('peek')).toMatch(FENCED);
+  for (const task of ['pay', 'shops']) expect(await messageOf(task)).not.toMatch(FENCED);
 });

@@ -13,6 +13,7 @@ import { bareNameOf, foldedName, foldedParts, foldedSchema } from '../../definit
 import type { ListedTable, TableRequest } from '../../sources/source.js';
 import { lastPartOf, nameOfParts, nameParts } from '../../sql/dialect.js';
 import { wordsIn } from '../../sql/placeholders.js';
+import { tablesReadBy } from '../../sql/tables-read.js';
 import { distinct, inTurn } from '../../support/collections.js';
 import { lineageOf } from './lineage.js';
 import type { Opened } from './same-table.js';
@@ -38,7 +39,12 @@ export async function mayReadTables(
   if (!fence.claims.some((claim) => claim.source.address === known.address && isForeign(fence, claim))) return true;
   async function traced(asked: TableRequest): Promise<Traced> {
     const { definitions } = await lineageOf({ source, request: asked });
-    const words = [asked.query, ...definitions].flatMap((text) => [...wordsIn(text ?? '', source.dialect.syntax)]);
+    const { syntax } = source.dialect;
+    // A name in square brackets is several words.
+    const words = [asked.query, ...definitions].flatMap((text) => [
+      ...wordsIn(text ?? '', syntax),
+      ...tablesReadBy(text ?? '', syntax).flat(),
+    ]);
     const isHidden = definitions.some((text) => !text);
     return { table: asked.table, words: distinct(words).map((word) => nameOfParts([word])), isHidden };
   }
@@ -78,12 +84,14 @@ function isAllowed(
     certainty === 'sure' && isInForce(claim) && isGiven(claim) && fence.isOpen(claim.owner);
   if (isHidden && !through.some(vouches)) return false;
 
-  const isListed = (one: string): boolean => listed.some(({ qualified }) => qualified === one);
+  const listedNames = new Set(listed.map(({ qualified }) => qualified));
   const schemas = new Set([...words.map(foldedName), ...meant.map(foldedSchema)]);
   function isInReach(one: string): boolean {
     const found = source.tables.meantBy(bareNameOf(one));
     // A bare word that finds nothing which the account lists may mean any table that it does not list.
-    return schemas.has(foldedSchema(one)) || found.includes(one) || ![one, ...found].some(isListed);
+    return (
+      schemas.has(foldedSchema(one)) || found.includes(one) || ![one, ...found].some((name) => listedNames.has(name))
+    );
   }
   const below = words.flatMap((word) => tablesCalled(word, source, fence)).filter(isInReach);
   return below.every((one) => mayRead(fence, fitsAt(one), through));
