@@ -12,6 +12,7 @@ export function inclusionsOf(entries: string[]): string[] {
 }
 
 export const patternsAmong = (entries: string[]): string[] => inclusionsOf(entries).filter(isPattern);
+export const namesAmong = (entries: string[]): string[] => inclusionsOf(entries).filter((entry) => !isPattern(entry));
 
 const exclusionsOf = (entries: string[]): string[] => entries.filter(isExclusion);
 

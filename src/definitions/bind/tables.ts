@@ -4,7 +4,7 @@ import type { ListedTable } from '../../sources/source.js';
 import { distinct } from '../../support/collections.js';
 import { attempt, UserError, type Attempt } from '../../support/errors.js';
 import type { Config, Task } from '../config.js';
-import { excluderOf, inclusionsOf, isPattern, matcherOf, namesMatching } from './table-patterns.js';
+import { excluderOf, inclusionsOf, isPattern, matcherOf, namesMatching, patternsAmong } from './table-patterns.js';
 
 /** For each entry under `tasks` that has `tables`: every table that it has stood for, until a person dismisses one. */
 export type Listings = Record<string, Listing>;
@@ -68,7 +68,7 @@ function listingOf({ name, options: { was = name, source } }: Task, known: Listi
   return listing?.source === source ? listing : undefined;
 }
 
-const hasPatterns = ({ options: { tables = [] } }: Task): boolean => inclusionsOf(tables).some(isPattern);
+const hasPatterns = ({ options: { tables = [] } }: Task): boolean => patternsAmong(tables).length > 0;
 
 /** The config with only the entries under `tasks` that these names may stand for, so that no other source is asked. */
 export function narrowedTo(config: Config, names: string[]): Config {

@@ -1,5 +1,5 @@
 import { otherTablesOf } from '../../../definitions/bind/dated.js';
-import { inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
+import { namesAmong } from '../../../definitions/bind/table-patterns.js';
 import type { Config, Task } from '../../../definitions/config.js';
 import { FENCED, fitsOfText, isFencedByName, mayRead } from '../../../definitions/fence/fence.js';
 import { isInForce, type Fence } from '../../../definitions/fence/claim.js';
@@ -71,7 +71,7 @@ function readsOf({ entries }: Config, claimed: ClaimedByTeams): Read[] {
         isOwnTable,
         ...standingOf(place, fence),
       });
-      const own = [table ?? [], inclusionsOf(tables).filter((entry) => !isPattern(entry))].flat();
+      const own = [table ?? [], namesAmong(tables)].flat();
       const others = task.checks.flatMap(otherTablesOf);
       return [
         ...own.map((one) => readOf({ source, table: one }, true)),

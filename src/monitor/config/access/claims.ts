@@ -1,4 +1,4 @@
-import { excluderOf, inclusionsOf, isPattern } from '../../../definitions/bind/table-patterns.js';
+import { excluderOf, namesAmong, patternsAmong } from '../../../definitions/bind/table-patterns.js';
 import type { Claim, Claimed } from '../../../definitions/fence/claim.js';
 import { nameOfParts } from '../../../sql/dialect.js';
 import type { Syntax } from '../../../sql/lexer.js';
@@ -29,11 +29,10 @@ function claimablesOf(
   syntax?: Syntax,
 ): Claimable[] {
   const isExcluded = excluderOf(tables, [], !isFiles);
-  const entries = inclusionsOf(tables);
-  const named = [table ?? [], entries.filter((one) => !isPattern(one) && !isExcluded(one))].flat();
+  const named = [table ?? [], namesAmong(tables).filter((one) => !isExcluded(one))].flat();
   const reads = named.map((one) => ({ table: one }));
   if (!team) return reads;
-  if (!query) return entries.some(isPattern) ? [...reads, { tables }] : reads;
+  if (!query) return patternsAmong(tables).length ? [...reads, { tables }] : reads;
   const drawnOn = isFiles ? filesReadBy(query) : tablesReadBy(query, syntax).map(nameOfParts);
   return [{ query }, ...distinct(drawnOn.filter(Boolean)).map((one) => ({ table: one, isIndirect: true }))];
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { inclusionsOf, isPattern, namesMatching, patternsAmong } from '../../../definitions/bind/table-patterns.js';
+import { namesAmong, namesMatching, patternsAmong } from '../../../definitions/bind/table-patterns.js';
 import { isInForce, type Tenure } from '../../../definitions/fence/claim.js';
 import type { TaskOptions } from '../../../definitions/options.js';
 import type { ListedTable } from '../../../sources/source.js';
@@ -21,9 +21,9 @@ export function matchesOf({ tables = [] }: Place, listed?: ListedTable[], before
 
 /** A deleted task keeps the tables that its patterns have matched, and none that come later. */
 export function withMatchesOnly(place: Place, matches?: string[]): Place {
-  const entries = inclusionsOf(place.tables ?? []);
-  if (!entries.some(isPattern) || !matches) return place;
-  return { ...place, tables: distinct([...entries.filter((entry) => !isPattern(entry)), ...matches]) };
+  const { tables = [] } = place;
+  if (!patternsAmong(tables).length || !matches) return place;
+  return { ...place, tables: distinct([...namesAmong(tables), ...matches]) };
 }
 
 export interface PlacedTenure extends Tenure {
