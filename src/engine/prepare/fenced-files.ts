@@ -32,6 +32,7 @@ export async function mayReadFiles(
     ({ name, isFiles, isGone }) => isFiles && !isGone && mayShareFiles(sources.definition(name).options, options),
   );
   const claims = fence.claims.filter((claim) => !claim.query && near.includes(claim.source));
+  // Anew for each read, since a load may point a link at another file during the run.
   const links = new Links(sources);
   const fittersOf = (isWanted: (claim: Claim) => boolean): Promise<Fitter[]> =>
     inTurn(claims.filter(isWanted), (claim) => links.fitterOf(claim));
