@@ -186,13 +186,20 @@ describe('PostgreSQL', () => {
     expect(await arriving(database, 'jsonb', [quoted(json)])).toEqual([json]);
   });
 
+  test('a number of hundreds of digits keeps its size', async () => {
+    const numbers = ['1e300', '-1e-300', '1.7976931348623157e308'];
+    expect((await arriving(database, 'numeric', numbers)).map(Number)).toEqual(numbers.map(Number));
+    await database.sql('alter table t drop column id; alter table t add column id text');
+    expect((await heldRows(database, ['c'])).flat().map(Number).sort()).toEqual(numbers.map(Number).sort());
+  });
+
   test('numbers that are too long to share a cell still arrive whole', async () => {
     const connection = `${database.connection};TextAsLongVarchar=0;MaxVarcharSize=60`;
     const types = Array(25).fill('numeric(38, 0)');
     const rows = [types.map(() => '1'), types.map((_, index) => `${10 + index}${'7'.repeat(36)}`)];
     const relay = await relayFor(connection);
     expect(await roundTrip({ ...relay, sql: database.sql }, types, rows)).toEqual(rows);
-    expect(relay.sent).toContain('substr(');
+    expect(relay.sent).toMatch(/select coalesce\(.*select cast\(t\."id"/s);
   });
 
   test('a boolean stays one in a query', async () => {
@@ -328,6 +335,23 @@ describe('SQLite', () => {
       u: 'pass 0/3',
       r: 'fail 1/3',
     });
+  });
+
+  test('a time is read whatever the collation of its column', async () => {
+    await fill(database, 'timestamp collate uint', ["'2027-02-03 04:05:06'"]);
+    expect(await heldRows(database, ['c'])).toEqual([['2027-02-03 04:05:06']]);
+  });
+
+  test('an empty text that comes among numbers during a run does not pass for NULL', async () => {
+    await fill(database, 'integer', ['1']);
+    const { sources } = await loadConfig(projectOn(database, ROWS).configPath);
+    const reading = withSources(sources, {}, async (opened) => {
+      const source = await opened.get('db');
+      const { from } = await source.table({ table: 't' });
+      await database.sql("insert into t values (1, '')");
+      return collect(source.query(`select id, c from ${from}`));
+    });
+    await expect(reading).rejects.toThrow('1 value of "c" that its type cannot hold');
   });
 
   test('a text too long to be taken in pieces is an error', async () => {

@@ -13,7 +13,7 @@ export interface KnownDriver {
   blocks?: 'always' | 'never';
   /** A value as text, where the usual way loses some of it. */
   asText?: Partial<Record<Kind, (value: Sql) => Sql>>;
-  /** Several texts as one pack. Fetching takes its time by the cell, and hardly by the character. */
+  /** Makes a pack of texts, none of which is NULL. Fetching takes its time by the cell, and hardly by the character. */
   pack?: (texts: Sql[]) => Sql;
   /** Where a column may hold any type: the condition for a value that is not of the declared one. It never holds for NULL. */
   misfits?: Partial<Record<Kind, (value: Sql) => Predicate>>;
@@ -28,7 +28,7 @@ const isNumber = (value: Sql): Predicate => predicate`+${value} < ''`;
 const isNoNumber = (value: Sql): Predicate => predicate`+${value} >= ''`;
 // Most times have no fraction, and are tested in a third of the time if nothing is cut from them.
 const isNoTime = (value: Sql): Predicate =>
-  predicate`case when length(${value}) = 19 then datetime(${value}, '+0 days') is not ${value}
+  predicate`case when length(${value}) = 19 then datetime(${value}, '+0 days') is not ${value} collate binary
     else datetime(substr(${value}, 1, 19), '+0 days') is not substr(${value}, 1, 19) or substr(${value}, 20) glob '*[^.0-9]*' end`;
 
 const KNOWN_DRIVERS: KnownDriver[] = [
@@ -37,10 +37,12 @@ const KNOWN_DRIVERS: KnownDriver[] = [
     // By default it holds a whole answer in memory, and describes a boolean as text.
     settings: { UseDeclareFetch: '1', Fetch: '2000', BoolsAsChar: '0' },
     blocks: 'always',
+    // A number of no stated size may have more digits than the usual cast keeps.
+    asText: { decimal: (value) => sql`cast(${value} as varchar)` },
     // The standard's own way, since this driver also serves PostgreSQL's offshoots.
     pack: (texts) =>
       joined(
-        texts.map((text) => sql`coalesce(${text}, '') || ${singleQuoted(PACK_MARK)}`),
+        texts.flatMap((text) => [text, singleQuoted(PACK_MARK)]),
         sql` || `,
       ),
   },
@@ -65,7 +67,7 @@ const KNOWN_DRIVERS: KnownDriver[] = [
       decimal: isNoNumber,
       double: isNoNumber,
       boolean: (value) => predicate`${value} not in (0, 1)`,
-      date: (value) => predicate`date(${value}, '+0 days') is not ${value}`,
+      date: (value) => predicate`date(${value}, '+0 days') is not ${value} collate binary`,
       timestamp: (value) => predicate`${isNoTime(value)} or length(${value}) > 26`,
       instant: (value) => predicate`${isNoTime(value)} or length(${value}) > 26`,
       'fine time': isNoTime,

@@ -57,14 +57,16 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
   for (const one of [...selections.values()])
     if (one.kind === 'binary' && !isLong(one.column)) await reconsider(one, false);
 
+  let { pack } = remote.connection.driver;
   let layout: Layout;
   let tally: Tally;
   let mustRepeat: boolean;
   do {
-    layout = layoutOf([...selections.values()], remote.connection.driver);
+    layout = layoutOf([...selections.values()], pack);
     const current = layout.selections;
     tally = current.length ? await copy(remote, layout, fetching, isShort) : { rows: before, longest: 0, columns: [] };
-    mustRepeat = false;
+    mustRepeat = !!tally.hasBrokenPack;
+    if (mustRepeat) pack = undefined;
     for (const [index, { overflow }] of tally.columns.entries())
       if (overflow && (await reconsider(current[index] as Selection, overflow === 'certain'))) mustRepeat = true;
   } while (mustRepeat);
@@ -77,7 +79,7 @@ export async function fetchRows(remote: RemoteTable, columns: RemoteColumn[], fe
 /** Blocks of rows are much quicker, but drivers may refuse them, or lose rows in them. `isShort` tells the latter. */
 async function copy(
   remote: RemoteTable,
-  { selections, cells, packs }: Layout,
+  { selections, cells, packSizes }: Layout,
   { where, first, path, rowLimit, signal }: Fetching,
   isShort: (rows: number) => Promise<boolean>,
 ): Promise<Tally> {
@@ -87,7 +89,7 @@ async function copy(
     ...remote.select(cells, where, first?.descending),
     path,
     readings,
-    packs,
+    packSizes,
     most: first?.count ?? rowLimit + 1,
   };
   const inBlocksOf = (fetchSize: number): Promise<Tally> =>

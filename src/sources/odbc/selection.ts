@@ -1,3 +1,4 @@
+import { singleQuoted } from '../../sql/dialect.js';
 import { sql, type Predicate, type Sql } from '../../sql/sql.js';
 import { chunks, sum } from '../../support/collections.js';
 import { attempt } from '../../support/errors.js';
@@ -6,6 +7,7 @@ import { isFaultOfStatement } from '../faults.js';
 import type { KnownDriver } from './drivers.js';
 import { isLong, isTime, isWide, type RemoteColumn } from './kinds.js';
 import type { Description } from './process/binding.js';
+import { PACKED_NULL } from './process/packs.js';
 import type { Reading } from './process/row-writer.js';
 import type { RemoteTable } from './remote-table.js';
 
@@ -22,55 +24,57 @@ export interface Layout {
   selections: Selection[];
   cells: Sql[];
   /** How many values each of the last cells holds. */
-  packs: number[];
+  packSizes: number[];
 }
 
 const MOST_PIECES = 1000;
-/** So many fit the thousand bytes that are set aside for a text of no stated size. */
+/** A text of no stated size is described as 255 characters, for which the `odbc` package has 1,020 bytes. So many fit. */
 const PACK_SIZE = 20;
 const BUFFER_BYTES = 16 * 2 ** 20;
 const MOST_ROWS = 2000;
 /** Each long value is held whole, however large. */
 const MOST_LONG_ROWS = 100;
 
-/** The `odbc` package makes a double of every decimal, and wraps an integer that is wider than its type says. */
-function exactly(column: RemoteColumn, remote: RemoteTable): Sql {
+/**
+ * The column as the server prints it, or undefined if it needs no printing. The `odbc` package makes a double of every
+ * decimal, and wraps an integer that is wider than its type says.
+ */
+function printed(column: RemoteColumn, remote: RemoteTable): Sql | undefined {
   const { kind, typeName = '', columnSize, decimalDigits } = column;
   const value = remote.columnSql(column.name);
-  const { asText, printsIsoTimes } = remote.phrases;
   const own = remote.connection.driver.asText?.[kind];
-  if (own) return own(value);
+  const asText = own ?? remote.phrases.asText;
   // SQL Server prints two of money's four decimals. In a query, only its size tells it from a decimal.
-  const mayBeMoney = !typeName && kind === 'decimal' && decimalDigits === 4 && [10, 19].includes(columnSize);
-  if (mayBeMoney || typeName.includes('money')) return asText(sql`cast(${value} as decimal(23, 4))`);
-  if (kind === 'integer' || kind === 'decimal' || kind === 'loose') return asText(value);
-  // Its digits would be cut to fit a buffer, and servers print too few. As a double it has them all.
-  if (kind === 'single') return sql`${value} * 1e0`;
+  const mayBeMoney = typeName ? typeName.includes('money') : decimalDigits === 4 && [10, 19].includes(columnSize);
+  if (kind === 'decimal' && mayBeMoney) return asText(sql`cast(${value} as decimal(23, 4))`);
+  if (own || kind === 'integer' || kind === 'decimal' || kind === 'loose') return asText(value);
   // A driver gives an instant on its session's clock without the offset, and an infinite date as none at all.
   const hasOwnSpelling = kind === 'date' || (kind === 'instant' && !!typeName) || (isTime(kind) && decimalDigits > 0);
-  return printsIsoTimes && hasOwnSpelling ? asText(value) : value;
+  return remote.phrases.printsIsoTimes && hasOwnSpelling ? asText(value) : undefined;
 }
 
 export function selectionOf(column: RemoteColumn, remote: RemoteTable): Selection {
-  const { kind } = column;
-  const value = exactly(column, remote);
-  const isShort = ['integer', 'decimal', 'double', 'date'].includes(kind) || isTime(kind);
-  return { column, kind, values: [value], isPackable: isShort && value !== remote.columnSql(column.name) };
+  const { kind, name } = column;
+  const text = printed(column, remote);
+  if (text) return { column, kind, values: [text], isPackable: kind !== 'loose' && kind !== 'binary' };
+  const value = remote.columnSql(name);
+  // A single's digits would be cut to fit a buffer, and servers print too few. As a double it has them all.
+  return { column, kind, values: [kind === 'single' ? sql`${value} * 1e0` : value] };
 }
 
-/** A driver need not give a long value that comes before a short one, and SQL Server's does not. A pack may be long. */
-export function layoutOf(all: Selection[], { pack }: Partial<KnownDriver>): Layout {
-  const packable = all.filter(({ isPackable }) => isPackable);
-  const packed = pack && packable.length > 1 ? packable : [];
-  const alone = all
-    .filter((one) => !packed.includes(one))
-    .sort((a, b) => Number(isLong(a.column)) - Number(isLong(b.column)));
+/** Packs what it can. What may be long comes last: SQL Server's driver gives no long value before a short one. */
+export function layoutOf(all: Selection[], pack?: KnownDriver['pack']): Layout {
   const valuesOf = (some: Selection[]): Sql[] => some.flatMap(({ values }) => values);
-  const packs = [...chunks(valuesOf(packed), PACK_SIZE)];
+  const longLast = all.toSorted((a, b) => Number(isLong(a.column)) - Number(isLong(b.column)));
+  const packed = all.filter(({ isPackable }) => isPackable);
+  if (!pack || packed.length < 2) return { selections: longLast, cells: valuesOf(longLast), packSizes: [] };
+  const alone = longLast.filter(({ isPackable }) => !isPackable);
+  const texts = valuesOf(packed).map((value) => sql`coalesce(${value}, ${singleQuoted(PACKED_NULL)})`);
+  const groups = [...chunks(texts, PACK_SIZE)];
   return {
     selections: [...alone, ...packed],
-    cells: [...valuesOf(alone), ...(pack ? packs.map(pack) : [])],
-    packs: packs.map(({ length }) => length),
+    cells: [...valuesOf(alone), ...groups.map(pack)],
+    packSizes: groups.map(({ length }) => length),
   };
 }
 
@@ -102,7 +106,7 @@ export async function uncut(
     const pieces = Math.ceil(longest / size) + 1;
     if (pieces > MOST_PIECES) return `${fault}, and one has a length of ${grouped(longest)}. ${mend}`;
     const values = Array.from({ length: pieces }, (_, index) => substring(value, index * size + 1, size));
-    return { column, kind: selection.kind, values, pieces };
+    return { ...selection, values, pieces, isPackable: false };
   }
   return `${fault}. ${mend}`;
 }

@@ -15,7 +15,7 @@ export interface Selecting {
 interface Copying extends Selecting {
   path: string;
   readings: Reading[];
-  packs: number[];
+  packSizes: number[];
   fetchSize: number;
   /** It stops once it has this many rows. */
   most: number;
@@ -93,8 +93,8 @@ const calls = {
     return first;
   },
 
-  async copy({ path, readings, packs, fetchSize, most, ...selecting }: Copying): Promise<Tally> {
-    const writer = new RowWriter(readings, packs);
+  async copy({ path, readings, packSizes, fetchSize, most, ...selecting }: Copying): Promise<Tally> {
+    const writer = new RowWriter(readings, packSizes);
     const file = await open(path, 'w');
     const initialBufferSize = readings.some(({ kind }) => kind === 'binary') ? BINARY_CELL_BYTES : LONG_CELL_BYTES;
     let unwritten = '';

@@ -1,14 +1,17 @@
 import type { Cell } from './binding.js';
 
-/** Follows each value of a pack, in which NULL is empty. No number or time has it. */
+/** A pack is one cell that holds several numbers and times, each followed by this mark. */
 export const PACK_MARK = '|';
+export const PACKED_NULL = '~';
 
-/** Replaces the last cells of a row by the values in them. False if a pack was cut short, or had a stray mark. */
-export function unpack(row: Cell[], sizes: number[]): boolean {
-  const packs = row.splice(row.length - sizes.length);
-  return sizes.every((size, index) => {
-    const values = String(packs[index]).split(PACK_MARK);
-    for (let at = 0; at < size; at++) row.push(values[at] || null);
-    return values.length === size + 1 && !values[size];
-  });
+/** The row with the values of its last cells, which are packs. Undefined if one was cut short, or has a stray mark. */
+export function unpacked(row: Cell[], packSizes: number[]): Cell[] | undefined {
+  const firstPack = row.length - packSizes.length;
+  const cells = row.slice(0, firstPack);
+  for (const [index, size] of packSizes.entries()) {
+    const values = String(row[firstPack + index]).split(PACK_MARK);
+    if (values.pop() !== '' || values.length !== size) return undefined;
+    for (const value of values) cells.push(value === PACKED_NULL ? null : value);
+  }
+  return cells;
 }

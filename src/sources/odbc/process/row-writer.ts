@@ -1,8 +1,7 @@
-import { sum } from '../../../support/collections.js';
 import { Exact, NUMBER } from '../../../support/exact.js';
 import { isLong, isWide, type Kind } from '../kinds.js';
 import type { Answer, Cell, Description } from './binding.js';
-import { unpack } from './packs.js';
+import { unpacked } from './packs.js';
 
 /** How one column is made from the next cells of a row. */
 export interface Reading {
@@ -28,10 +27,12 @@ export interface Tally {
   /** The characters of the longest line. */
   longest: number;
   columns: ColumnTally[];
+  hasBrokenPack?: boolean;
 }
 
 /** Whether fetching ends early, since it must be done again in another way. */
-export const isCutOff = ({ columns }: Tally): boolean => columns.some(({ overflow }) => overflow === 'certain');
+export const isCutOff = ({ columns, hasBrokenPack }: Tally): boolean =>
+  !!hasBrokenPack || columns.some(({ overflow }) => overflow === 'certain');
 
 type Reader = (row: Cell[]) => string | null;
 
@@ -69,6 +70,7 @@ function noteLength(text: string, description: Description, tally: ColumnTally):
   } else if (Buffer.byteLength(text) >= Math.max(4, 4 * size - 3)) tally.overflow = 'certain';
 }
 
+/** A value of a pack has no description, and no buffer of its own to overflow. */
 function whole(at: number, description: Description | undefined, tally: ColumnTally): Reader {
   if (!description || isLong(description)) return (row) => textOf(row[at]);
   return (row) => {
@@ -104,10 +106,9 @@ export class RowWriter {
   readonly tally: Tally;
   private readers?: Reader[];
 
-  /** The last columns come in packs of these sizes. */
   constructor(
     private readonly readings: Reading[],
-    private readonly packs: number[],
+    private readonly packSizes: number[],
   ) {
     const columns = readings.map(() => ({ present: 0, whole: 0, scale: 0, hasNonFinite: false }));
     this.tally = { rows: 0, longest: 0, columns };
@@ -115,12 +116,16 @@ export class RowWriter {
 
   /** Leaves out the rows beyond the first `most`. */
   lines(batch: Answer, most: number): string {
-    const { tally, packs } = this;
-    const readers = (this.readers ??= this.readersFor(batch.columns.slice(0, batch.columns.length - packs.length)));
+    const { tally, packSizes } = this;
+    const readers = (this.readers ??= this.readersFor(batch.columns.slice(0, batch.columns.length - packSizes.length)));
     let lines = '';
     for (const row of batch.slice(0, most - tally.rows)) {
-      if (!unpack(row, packs)) for (const column of tally.columns.slice(-sum(packs))) column.overflow = 'certain';
-      const line = JSON.stringify(readers.map((read) => read(row)));
+      const cells = unpacked(row, packSizes);
+      if (!cells) {
+        tally.hasBrokenPack = true;
+        break;
+      }
+      const line = JSON.stringify(readers.map((read) => read(cells)));
       tally.rows++;
       tally.longest = Math.max(tally.longest, line.length);
       lines += `${line}\n`;
