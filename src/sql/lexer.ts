@@ -10,7 +10,7 @@ export interface Syntax {
   backslashEscapes?: boolean;
   /** As in MySQL, where `--` needs a space after it, what follows `/*!` is run, and a name may start with digits. */
   hashComments?: boolean;
-  /** Whether `[my table]` is a name, as in SQL Server and SQLite. One that could hide a subquery or a literal is not. */
+  /** Whether `[my table]` is a name, as in SQL Server and SQLite. */
   bracketedNames?: boolean;
 }
 
@@ -27,7 +27,7 @@ function patternFor({ backslashEscapes, hashComments, bracketedNames }: Syntax):
     string: backslashEscapes
       ? String.raw`${ESCAPED}|"(?:[^"\\]|""|\\.)*\\.(?:[^"\\]|""|\\.)*"`
       : String.raw`[eE]${ESCAPED}|'(?:[^']|'')*'|\$(?<tag>[a-zA-Z_]*)\$.*?\$\k<tag>\$`,
-    quoted: '"(?:[^"]|"")*"|`(?:[^`]|``)*`' + (bracketedNames ? String.raw`|\[[^[\]()'"]+\]` : ''),
+    quoted: '"(?:[^"]|"")*"|`(?:[^`]|``)*`' + (bracketedNames ? String.raw`|\[[^[\]]+\]` : ''),
     // A run's date that cannot be a field: it has a format, or is part of a name.
     dated: String.raw`\w+${RUN_DATE}\w*|${RUN_DATE}\w+|\{date:[^{}]+\}`,
     field: String.raw`\{[^{}'":,]+\}`,

@@ -1,4 +1,6 @@
+import { distinctBy } from '../support/collections.js';
 import { isAmong, isCode, nameOf, tokensOf, type Syntax, type Token } from './lexer.js';
+import { wordsIn } from './placeholders.js';
 
 /** Words that a table follows, unless the bracket around them is that of a function. */
 const BEFORE_TABLES = ['from', 'join', 'straight_join', 'table', 'pivot', 'unpivot', 'summarize'];
@@ -31,7 +33,7 @@ interface Scope {
 
 /** To PostgreSQL, `"Pay"` is not `pay`. */
 const keyOf = (name?: Token): string | undefined =>
-  name && (name.kind === 'word' ? name.text.toLowerCase() : nameOf(name));
+  name && (name.text.startsWith('"') ? nameOf(name) : nameOf(name)?.toLowerCase());
 
 /** Leaves out the words that only modify a table or its definition. Elsewhere, and to MySQL, they may be names. */
 function withoutModifiers(code: Token[], { hashComments }: Syntax): Token[] {
@@ -71,7 +73,10 @@ function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
         defines,
         common,
       };
-    } else if (isAmong(token, ')')) {
+    } else if (isAmong(token, '[')) {
+      outer.push(scope);
+      scope = { common: [] };
+    } else if (isAmong(token, ')', ']')) {
       const { defines } = scope;
       scope = outer.pop() ?? scope;
       if (defines) scope.common.push(defines);
@@ -85,16 +90,28 @@ function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
 }
 
 /** The tables that a query or a view's definition reads, each by the parts of its name in lower case. */
-export const tablesReadBy = (sql: string, syntax?: Syntax): string[][] =>
-  tablePositions(sql, { ...syntax, bracketedNames: true }).map((code) => dottedName(code, syntax));
+export function tablesReadBy(sql: string, syntax: Syntax = {}): string[][] {
+  // Through ODBC the server is unknown, and square brackets may hold a list or a name.
+  const names = [syntax, { ...syntax, bracketedNames: true }]
+    .flatMap((reading) => tablePositions(sql, reading))
+    .flatMap((code) => {
+      const parts = dottedName(code);
+      // BigQuery has a whole path in one pair of backticks.
+      const mayBePath = code[0]?.text.startsWith('`') && !syntax.hashComments;
+      return mayBePath ? [parts, parts.flatMap((part) => part.split('.'))] : [parts];
+    });
+  return distinctBy(names, (parts) => JSON.stringify(parts)).filter(({ length }) => length);
+}
 
-function dottedName(code: Token[], syntax?: Syntax): string[] {
+/** Every name in it that could be a table's or a schema's, wherever it stands. */
+export const possibleTablesIn = (sql: string, syntax?: Syntax): string[] => [
+  ...new Set([...wordsIn(sql, syntax), ...tablesReadBy(sql, syntax).flat()]),
+];
+
+function dottedName(code: Token[]): string[] {
   const [first, dot] = code;
   const name = first && (first.kind === 'dated' ? first.text : nameOf(first)?.toLowerCase());
-  if (name === undefined) return [];
-  // BigQuery has a whole path in one pair of backticks.
-  const parts = first?.text.startsWith('`') && !syntax?.hashComments ? name.split('.') : [name];
-  return [...parts, ...(isAmong(dot, '.') ? dottedName(code.slice(2, 6), syntax) : [])];
+  return name === undefined ? [] : [name, ...(isAmong(dot, '.') ? dottedName(code.slice(2, 6)) : [])];
 }
 
 const textOf = (token: Token): string | undefined =>

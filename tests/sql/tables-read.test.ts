@@ -17,6 +17,8 @@ test.each([
   ['with "Pay" as (select 1), B as (select 1) select * from pay, "Pay", b', ['pay']],
   ['select * from a join s.order on a.group = 1, c with (nolock), d', ['a', 's.order', 'c', 'd']],
   ['select * from a join b on a.n = any(array[x, y]) where n = any(array[(table c)])', ['a', 'b', 'c']],
+  ["select id as [Employee's id] from [Pay (2027)] where n <> 'x'", ['pay (2027)']],
+  ['with Shops as (table pay) select * from `Shops`', ['pay']],
   ['select * from log_{date:yyyyMM}', ['log_{date:yyyyMM}']],
 ])('%s reads %j', (sql, tables) => {
   expect(tablesReadBy(sql).map((parts) => parts.join('.'))).toEqual(tables);
@@ -24,8 +26,9 @@ test.each([
 
 test('a name is read in the quotes of any server', () => {
   expect(tablesReadBy('select * from [hr].[pay 2027] join `firm.hr.pay` p')).toEqual([
-    ['hr', 'pay 2027'],
+    ['firm.hr.pay'],
     ['firm', 'hr', 'pay'],
+    ['hr', 'pay 2027'],
   ]);
 });
 

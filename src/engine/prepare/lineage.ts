@@ -1,5 +1,5 @@
 import { nameParts } from '../../sql/dialect.js';
-import { wordsIn } from '../../sql/placeholders.js';
+import { possibleTablesIn } from '../../sql/tables-read.js';
 import { distinct } from '../../support/collections.js';
 import type { Opened } from './same-table.js';
 
@@ -12,7 +12,7 @@ export async function lineageOf({
   request,
 }: Pick<Opened, 'source' | 'request'>): Promise<{ definitions: (string | null)[]; tables: string[] }> {
   const { table = '', query } = request;
-  const wordsOf = (sql: string | null): string[] => [...wordsIn(sql ?? '', source.dialect.syntax)];
+  const wordsOf = (sql: string | null): string[] => possibleTablesIn(sql ?? '', source.dialect.syntax);
   const definitions: (string | null)[] = [];
   const tables: string[] = [];
   for (let names = query ? wordsOf(query) : nameParts(table.toLowerCase()).slice(-1); names.length;) {
