@@ -296,3 +296,15 @@ test('a table with a dot in its name is matched and left out without its quotes'
   expect(await namesSeenBy('sales')).toEqual(['all."pay.v1"']);
   expect((await daemon.run('all."pay.v1"')).status).toBe('fail');
 });
+
+test('a view is closed also beside a listed table that differs only in case from the one below it', async () => {
+  const { sql, db } = await postgresWith(
+    `create schema hr; ${holding('hr."Pay"', 'secret')} ${holding('pay', 'common')}`,
+  );
+  const role = `bi_${nameOf(db)}`;
+  await sql(`create view report as table hr."Pay"; create role ${role} login password 'test-password';
+    alter role ${role} set search_path = hr, public; grant usage on schema hr to ${role}; grant select on report, pay to ${role}`);
+  const bi = { ...db, url: Object.assign(new URL(db.url), { username: role, password: 'test-password' }).href };
+  const { tried } = await teamsOn({ db, bi }, { hr: { source: 'db', owner: 'hr', table: 'hr."Pay"' } });
+  expect([await tried('sales', 'report', 'bi'), await tried('hr', 'report', 'bi')]).toEqual(['refused', 'secret']);
+});

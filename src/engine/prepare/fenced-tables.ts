@@ -12,8 +12,7 @@ import { claimsNear, fitsAtTable, isNamesake } from '../../definitions/fence/tab
 import { bareNameOf, foldedName, foldedParts, foldedSchema } from '../../definitions/fence/table-names.js';
 import type { ListedTable, TableRequest } from '../../sources/source.js';
 import { lastPartOf, nameOfParts, nameParts } from '../../sql/dialect.js';
-import { wordsIn } from '../../sql/placeholders.js';
-import { tablesReadBy } from '../../sql/tables-read.js';
+import { possibleTablesIn } from '../../sql/tables-read.js';
 import { distinct, inTurn } from '../../support/collections.js';
 import { lineageOf } from './lineage.js';
 import type { Opened } from './same-table.js';
@@ -39,12 +38,7 @@ export async function mayReadTables(
   if (!fence.claims.some((claim) => claim.source.address === known.address && isForeign(fence, claim))) return true;
   async function traced(asked: TableRequest): Promise<Traced> {
     const { definitions } = await lineageOf({ source, request: asked });
-    const { syntax } = source.dialect;
-    // A name in square brackets is several words.
-    const words = [asked.query, ...definitions].flatMap((text) => [
-      ...wordsIn(text ?? '', syntax),
-      ...tablesReadBy(text ?? '', syntax).flat(),
-    ]);
+    const words = [asked.query, ...definitions].flatMap((text) => possibleTablesIn(text ?? '', source.dialect.syntax));
     const isHidden = definitions.some((text) => !text);
     return { table: asked.table, words: distinct(words).map((word) => nameOfParts([word])), isHidden };
   }
@@ -88,9 +82,12 @@ function isAllowed(
   const schemas = new Set([...words.map(foldedName), ...meant.map(foldedSchema)]);
   function isInReach(one: string): boolean {
     const found = source.tables.meantBy(bareNameOf(one));
+    const spelledAlike = found.filter((name) => bareNameOf(name) === bareNameOf(one));
     // A bare word that finds nothing which the account lists may mean any table that it does not list.
     return (
-      schemas.has(foldedSchema(one)) || found.includes(one) || ![one, ...found].some((name) => listedNames.has(name))
+      schemas.has(foldedSchema(one)) ||
+      found.includes(one) ||
+      ![one, ...spelledAlike].some((name) => listedNames.has(name))
     );
   }
   const below = words.flatMap((word) => tablesCalled(word, source, fence)).filter(isInReach);
