@@ -1,9 +1,9 @@
 import { daemonOn } from '../helpers/daemon.js';
-import { odbcPostgres, odbcSqlite } from '../helpers/odbc.js';
+import { odbcMariadb, odbcPostgres, odbcSqlite } from '../helpers/odbc.js';
 import { Project } from '../helpers/project.js';
+import { holding, RULES, teamsOn } from '../helpers/teams-on-sources.js';
 import { tokenClient } from '../helpers/teams.js';
 
-const RULES = [{ kind: 'length', field: 'shown', max: 1 }];
 const FENCED = /kept to another team/;
 
 test.each([
@@ -56,6 +56,7 @@ test("a team's task goes on when every table comes to have a namesake, until its
 test("a name in square brackets keeps a team's table, and is no way into it", async () => {
   const { sql, ...db } = await odbcSqlite();
   for (const table of ['pay 2027', 'shop list']) await sql(`create table [${table}] (shown text)`);
+  await sql('create view [pay view] as select * from [pay 2027]');
   const owners = { hr: { groups: ['hr'] }, sales: { groups: ['sales'] } };
   const daemon = await daemonOn(new Project({ 'assay.yaml': { sources: { db }, owners } }));
   const save = (name, owner, from) =>
@@ -65,7 +66,42 @@ test("a name in square brackets keeps a team's table, and is no way into it", as
   await save('pay', 'hr', '[pay 2027]');
   await save('shops', 'sales', '[shop list]');
   await save('peek', 'sales', '[pay 2027] p');
+  await save('seen', 'sales', '[pay view]');
   const messageOf = async (task) => (await daemon.run(task)).results[0].message;
-  expect(await messageOf('peek')).toMatch(FENCED);
+  for (const task of ['peek', 'seen']) expect(await messageOf(task), task).toMatch(FENCED);
   for (const task of ['pay', 'shops']) expect(await messageOf(task)).not.toMatch(FENCED);
+});
+
+test('a query keeps a table with a dot between backticks', async () => {
+  const { sql, ...db } = await odbcMariadb();
+  await sql(holding('`pay.v2`', 'secret'));
+  const { tried } = await teamsOn({ db }, { pay: { source: 'db', owner: 'hr', query: 'select * from `pay.v2`' } });
+  expect(await tried('sales', '"pay.v2"')).toBe('refused');
+});
+
+test.each([
+  ['may not read the first table of the schema', 'hr, public', ['hr.audit', 'audit', 'regions']],
+  [
+    'finds the first table of the schema in an earlier one',
+    'early, hr, public',
+    ['early.audit', 'hr.audit', 'regions'],
+  ],
+  ['finds tables in both schemas', 'hr, public', ['hr.leave', 'regions']],
+  ['may not use a copy of the schema', 'hr', ['hr.audit', 'audit', 'closed.audit', 'closed.pay']],
+])('a plain name keeps the table that it finds, and no other, if its account %s', async (_, path, others) => {
+  const { sql, ...db } = await odbcPostgres();
+  const role = `of_${/Database=(\w+)/.exec(db.connection)[1]}`;
+  await sql(`create schema early; create schema hr; create schema closed;
+    ${holding('hr.pay', 'secret')} ${['pay', ...others].map((table) => holding(table, 'common')).join('')}
+    create role ${role} login password 'test-password'; alter role ${role} set search_path = ${path};
+    grant usage on schema early, hr to ${role}; grant select on hr.pay, public.pay to ${role}`);
+  const connection = db.connection.replace(/UID=.*/, `UID=${role};PWD=test-password`);
+  const { tried, save } = await teamsOn({ db: { ...db, connection } });
+  await save('hr', 'pay', { table: 'pay' });
+  await save('sales', 'all', { tables: ['*'] });
+  expect([await tried('hr', 'pay'), await tried('sales', 'hr.pay'), await tried('sales', 'public.pay')]).toEqual([
+    'secret',
+    'refused',
+    'common',
+  ]);
 });

@@ -1,12 +1,11 @@
 import { nameOfParts, nameParts } from '../../sql/dialect.js';
-import { statement, type Statement } from '../../sql/sql.js';
 import { groupBy, inTurn } from '../../support/collections.js';
-import { attempt, type Attempt } from '../../support/errors.js';
 import { didYouMean } from '../../support/wording.js';
-import { Denied, isFaultOfStatement, NoSuchTable } from '../faults.js';
+import { isFaultOfStatement, NoSuchTable } from '../faults.js';
 import type { ListedTable, Row } from '../source.js';
 import type { OdbcConnection } from './connection.js';
 import type { Phrases } from './phrases.js';
+import { SearchPath } from './search-path.js';
 
 /** A table or view, as the driver lists it. */
 export interface Entry {
@@ -33,12 +32,15 @@ const pathOf = ({ catalog, schema, name }: Entry): string[] => [catalog, schema,
 
 /** The driver's own calls for names, types and keys. */
 export class Catalogue {
+  private readonly searchPath: SearchPath;
   private all?: Promise<Entry[]>;
 
   constructor(
     private readonly connection: OdbcConnection,
     private readonly phrases: Phrases,
-  ) {}
+  ) {
+    this.searchPath = new SearchPath(connection, phrases);
+  }
 
   /** Those of the connection's own database. */
   entries(): Promise<Entry[]> {
@@ -52,17 +54,19 @@ export class Catalogue {
     const entries = await this.entries();
     const namesakes = groupBy(entries, ({ name }) => name);
     const isAlone = ({ name }: Entry): boolean => namesakes.get(name)?.length === 1;
-    const bySchema = [...groupBy(entries.filter(isAlone), ({ schema }) => schema)];
-    const inSight = new Map(
-      await inTurn(bySchema, async ([schema, [first]]) => [schema, await this.isInSight(first)] as const),
-    );
-    // In a schema whose tables all have namesakes, only a column that is named in full tells which of them is found.
-    for (const [schema, [first]] of groupBy(entries, (entry) => entry.schema))
-      if (!inSight.has(schema) && (await this.isFoundAsItself(first))) inSight.set(schema, true);
+    const inSight = new Map<Entry['schema'], boolean>();
+    for (const [schema, [{ name }]] of groupBy(entries.filter(isAlone), (entry) => entry.schema))
+      inSight.set(schema, await this.searchPath.includes(schema, name));
+    const schemasWith = (name: string): Entry['schema'][] => (namesakes.get(name) ?? []).map(({ schema }) => schema);
+    const shared = [...namesakes.keys()].filter((name) => schemasWith(name).length > 1);
+    const foundIn = new Map<string, Entry['schema'][]>();
+    for (const names of groupBy(shared, (name) => JSON.stringify(schemasWith(name))).values()) {
+      const found = await this.searchPath.firstOf(schemasWith(names[0]), names);
+      for (const name of names) foundIn.set(name, found);
+    }
     const byBareName = ({ schema, name }: Entry): ListedTable['byBareName'] => {
-      const found = (namesakes.get(name) ?? []).filter((one) => inSight.get(one.schema));
-      if (inSight.get(schema)) return found.length === 1 ? 'surely' : 'perhaps';
-      return inSight.has(schema) || found.length ? undefined : 'perhaps';
+      const found = foundIn.get(name) ?? [];
+      return !found.includes(schema) ? undefined : found.length === 1 ? 'surely' : 'perhaps';
     };
     return entries.map((entry) => {
       const qualified = nameOfParts(pathOf(entry).slice(-2));
@@ -92,7 +96,7 @@ export class Catalogue {
     const path = pathOf(entry);
     if (others.length) return { parts: path.slice(-parts.length), entries: found };
     // Or else a table that has gone would be stood in for by its namesake in another schema.
-    if (parts.length === 1 && !(await this.isInSight(entry)))
+    if (parts.length === 1 && !(await this.searchPath.includes(entry.schema, entry.name)))
       throw this.missing(table, `Another schema has one: "${nameOfParts(path.slice(-2))}".`);
     return { parts: this.isHere(entry) && entry.schema ? path.slice(-2) : path, entries: found };
   }
@@ -115,26 +119,6 @@ export class Catalogue {
   async primaryKey(entry: Entry): Promise<string[]> {
     const rows = await this.about(entry, 'primaryKeys').catch(unlessRefused);
     return rows.sort((a, b) => Number(a[4]) - Number(b[4])).map(([, , , name]) => String(name));
-  }
-
-  /** Whether the server finds it without its schema. ODBC has no call for the default one. */
-  private async isInSight({ schema, name }: Entry): Promise<boolean> {
-    if (!schema) return true;
-    const tried = await this.tried(statement`select 1 from ${this.phrases.name(name)} where 1 = 0`);
-    return tried.ok || tried.error instanceof Denied;
-  }
-
-  private async isFoundAsItself({ schema, name }: Entry): Promise<boolean> {
-    const [own, table] = [this.phrases.name(schema ?? ''), this.phrases.name(name)];
-    return (await this.tried(statement`select ${own}.${table}.* from ${table} where 1 = 0`)).ok;
-  }
-
-  private async tried(sql: Statement): Promise<Attempt<unknown>> {
-    const tried = await attempt(() =>
-      this.connection.use((driver) => driver.call('firstRow', { sql, isGuarded: false })),
-    );
-    if (!tried.ok && !isFaultOfStatement(tried.error)) throw tried.error;
-    return tried;
   }
 
   /** To the driver a name is a pattern, in which `_` stands for any character. */

@@ -1,0 +1,65 @@
+import { statement, type Statement } from '../../sql/sql.js';
+import { attempt, type Attempt } from '../../support/errors.js';
+import { Denied, isFaultOfStatement, NoSuchTable } from '../faults.js';
+import type { OdbcConnection } from './connection.js';
+import type { Phrases } from './phrases.js';
+
+type Schema = string | null;
+
+/** Finds out by trying where the server looks for a name without a schema. ODBC has no call for that. */
+export class SearchPath {
+  /** Whether each schema that has been tried is on it. */
+  private readonly known = new Map<Schema, boolean>();
+
+  constructor(
+    private readonly connection: OdbcConnection,
+    private readonly phrases: Phrases,
+  ) {}
+
+  /** Whether it has the schema. `name` is that of a table which no other schema has. */
+  async includes(schema: Schema, name: string): Promise<boolean> {
+    const tried = schema ? await this.triedBare(name) : undefined;
+    const isFound = !tried || tried.ok || tried.error instanceof Denied;
+    this.known.set(schema, isFound);
+    return isFound;
+  }
+
+  /** In which of these schemas it finds the names that they all have. Several, if the server will not tell. */
+  async firstOf(schemas: Schema[], names: string[]): Promise<Schema[]> {
+    for (const name of schemas.includes(null) ? [] : names) {
+      const tried = await this.triedBare(name);
+      if (!tried.ok && tried.error instanceof NoSuchTable) return [];
+      // One that may not be read tells nothing.
+      if (!tried.ok) continue;
+      const found = await this.schemaOf(name, schemas);
+      if (found) return [found];
+      break;
+    }
+    return schemas.filter((schema) => this.known.get(schema) !== false);
+  }
+
+  /** Columns that are named in full resolve only if the bare name is that very table. */
+  private async schemaOf(name: string, schemas: Schema[]): Promise<Schema> {
+    const table = this.phrases.name(name);
+    const likelihood = (schema: Schema): number => Number(this.known.get(schema) ?? 0.5);
+    for (const schema of schemas.toSorted((a, b) => likelihood(b) - likelihood(a))) {
+      const own = this.phrases.name(String(schema));
+      if (!(await this.tried(statement`select ${own}.${table}.* from ${table} where 1 = 0`)).ok) continue;
+      this.known.set(schema, true);
+      return schema;
+    }
+    return null;
+  }
+
+  private triedBare(name: string): Promise<Attempt<unknown>> {
+    return this.tried(statement`select 1 from ${this.phrases.name(name)} where 1 = 0`);
+  }
+
+  private async tried(sql: Statement): Promise<Attempt<unknown>> {
+    const tried = await attempt(() =>
+      this.connection.use((driver) => driver.call('firstRow', { sql, isGuarded: false })),
+    );
+    if (!tried.ok && !isFaultOfStatement(tried.error)) throw tried.error;
+    return tried;
+  }
+}
