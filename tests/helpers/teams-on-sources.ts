@@ -28,6 +28,7 @@ export async function teamsOn(sources, tasks = {}, options = {}) {
     save: async (group, name, body, more?) =>
       inBrief(await stewards[group].save('tasks', name, bodyOf(group, body), more)),
     reload: (others) => (project.write({ 'assay.yaml': { sources, owners, tasks: others } }), daemon.reload()),
+    repoint: (others) => (project.write({ 'assay.yaml': { sources: others, owners, tasks } }), daemon.reload()),
     namesSeenBy: async (group) => (await stewards[group].get('/api/tasks')).items.map(({ name }) => name).sort(),
   };
 }

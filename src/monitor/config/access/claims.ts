@@ -4,14 +4,14 @@ import { nameOfParts } from '../../../sql/dialect.js';
 import type { Syntax } from '../../../sql/lexer.js';
 import { filesReadBy, tablesReadBy } from '../../../sql/tables-read.js';
 import { distinct } from '../../../support/collections.js';
+import { afterJoins } from './after-joins.js';
 import type { SourceAddresses } from './source-addresses.js';
-import { afterJoin, type PlacedTenure } from './tenures.js';
+import type { PlacedTenure } from './tenures.js';
 
 type Claimable = Pick<Claim, 'table' | 'isIndirect' | 'tables' | 'query'>;
 
 export function claimsOf(record: PlacedTenure[], addresses: SourceAddresses, sources: Claimed['sources']): Claim[] {
-  const counted = record.flatMap((tenure) => afterJoin(tenure, addresses.joinOf(tenure.place.source)));
-  return counted.flatMap((placed) => {
+  return afterJoins(record).flatMap((placed) => {
     const { place, ...tenure } = placed;
     const standing = addresses.standingFor(place.source);
     return distinct([place.source, ...standing.map(({ name }) => name)])

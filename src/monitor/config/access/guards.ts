@@ -15,7 +15,7 @@ import { guardedDefinitions, type GuardedDefinition, type Memory } from './guard
 import { knownSources, toRemember, type RememberedSource, type Surveys } from './known-sources.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
 import { SourceAddresses, type Address } from './source-addresses.js';
-import { withPresent, type PlacedTenure, type TaskState } from './tenures.js';
+import { withPresent, withRoutes, type PlacedTenure, type TaskState } from './tenures.js';
 
 interface GuardedTask {
   id: number;
@@ -87,9 +87,9 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], s
   });
   const actions = guardedActions(config, kept?.actions ?? {});
   const moment = 1 + (kept?.moment ?? 0);
-  const addresses = new SourceAddresses(config.sources, kept?.addresses ?? {}, moment);
+  const addresses = new SourceAddresses(config.sources, kept?.addresses ?? {});
   const sources = knownSources(surveys, addresses, kept?.sources ?? {}, moment);
-  const tenures = withPresent(kept?.tenures ?? [], statesOf(guarded, addresses), teams, moment);
+  const tenures = withRoutes(withPresent(kept?.tenures ?? [], statesOf(guarded), teams, moment), addresses, moment);
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),
     memory,
@@ -103,9 +103,9 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], s
   return { teams, definitions: guarded, actions, tenures, moment, claims, sources, addresses, tasks: [] };
 }
 
-const statesOf = (definitions: GuardedDefinition[], addresses: SourceAddresses): TaskState[] =>
+const statesOf = (definitions: GuardedDefinition[]): TaskState[] =>
   definitions.flatMap(({ identity: task, owner, origin, isDeleted, placedId: edit, place }) =>
-    place ? { task, owner, origin, isDeleted, edit, place, address: addresses.digestOf(place.source) } : [],
+    place ? { task, owner, origin, isDeleted, edit, place } : [],
   );
 
 /** A task that does not run goes by the owner that its definition has now, or had last. */

@@ -7,23 +7,14 @@ import { digestOf } from '../../../support/digest.js';
 import { isLoopback } from '../../../support/loopback.js';
 import { withoutCredentials } from '../../../support/secrets.js';
 
-/** A source was pointed at where others led already, which is no move of its data. */
-export interface Join {
-  at: number;
-  /** The addresses that those others had had. */
-  native: string[];
-}
-
 /** What is remembered of a name that a source has had. */
 export interface Address {
   /** One, unless the source has gone and several came in its place. */
   digests: string[];
   isFiles: boolean;
   isGone: boolean;
-  /** All that it has had. */
-  past?: string[];
-  /** By each of those. */
-  joins?: Record<string, Join | undefined>;
+  /** Once it has gone: the sources that it goes along with. */
+  heirs?: string[];
 }
 
 const USUAL_PORTS: Record<string, string> = { postgres: '5432', mysql: '3306' };
@@ -38,7 +29,6 @@ export class SourceAddresses {
   constructor(
     private readonly sources: Config['sources'],
     before: Record<string, Address>,
-    now = 0,
   ) {
     const present = new Map(
       [...sources].map(([name, source]): [string, Address] => [
@@ -47,14 +37,19 @@ export class SourceAddresses {
       ]),
     );
     const known = new Map(Object.entries(before));
-    const former = [...known].map(([name, address]): [string, Address] => [
-      name,
-      { ...address, digests: address.digests.flatMap((one) => movedTo(one, known, present)), isGone: true },
-    ]);
-    const settled = [...present].flatMap(
-      ([name, address]) => (overlap(known.get(name), address) && known.get(name)) || [],
-    );
-    for (const [name, address] of present) Object.assign(address, historyOf(address, known.get(name), settled, now));
+    const former = [...known]
+      .filter(([name]) => !present.has(name))
+      .map(([name, address]): [string, Address] => {
+        const followed = address.digests.map((digest) => {
+          const heirs = heirsAt(digest, address, known, present);
+          return {
+            heirs,
+            digests: heirs.length ? heirs.flatMap((heir) => present.get(heir)?.digests ?? []) : [digest],
+          };
+        });
+        const all = (key: 'heirs' | 'digests'): string[] => distinct(followed.flatMap((one) => one[key]));
+        return [name, { ...address, digests: all('digests'), heirs: all('heirs'), isGone: true }];
+      });
     this.all = new Map([...former, ...present]);
   }
 
@@ -69,39 +64,26 @@ export class SourceAddresses {
     return String(this.all.get(name)?.digests);
   }
 
-  joinOf(name: string): Join | undefined {
-    return this.all.get(name)?.joins?.[this.digestOf(name)];
-  }
-
   private alike(name: string): SourceDefinition[] {
     return [...this.sources.values()].filter((other) => overlap(this.all.get(name), this.all.get(other.name)));
   }
 }
 
-/** A source that comes back to an address is there as it was before. One that moves to a new one takes its join along. */
-function historyOf(address: Address, before: Address | undefined, settled: Address[], now: number): Partial<Address> {
-  const { past = [], joins = {}, digests } = before ?? address;
-  const digest = String(address.digests);
-  const others = overlap(address, before ?? address) ? [] : settled.filter((other) => overlap(other, address));
-  const native = others.flatMap((other) => other.past ?? []);
-  const join =
-    joins[digest] ?? (others.length ? { at: now, native } : past.includes(digest) ? undefined : joins[String(digests)]);
-  return { past: distinct([...past, digest]), joins: { ...joins, [digest]: join } };
-}
-
 /**
- * An address that no source has any more follows those that had it last. If these have gone too, any new one of their
- * kind may be one of them under another name, and so counts as that.
+ * A source that has gone stays with those that led where it did, and moves when the last of them does. If these have gone
+ * too, any new one of their kind may be one of them under another name, and so counts as that.
  */
-function movedTo(digest: string, known: Map<string, Address>, present: Map<string, Address>): string[] {
-  if ([...present.values()].some(({ digests }) => digests.includes(digest))) return [digest];
-  const left = [...known].filter(([, { digests, isGone }]) => !isGone && digests.includes(digest));
-  const stayed = left.flatMap(([name]) => present.get(name) ?? []);
-  const arrived = [...present]
-    .filter(([name, { isFiles }]) => known.get(name)?.isGone !== false && left[0]?.[1].isFiles === isFiles)
-    .map(([, address]) => address);
-  const heirs = stayed.length ? stayed : arrived;
-  return heirs.length ? distinct(heirs.flatMap(({ digests }) => digests)) : [digest];
+function heirsAt(digest: string, gone: Address, known: Map<string, Address>, present: Map<string, Address>): string[] {
+  const namesAt = (all: Map<string, Address>): string[] =>
+    [...all].flatMap(([name, { digests, isGone }]) => (!isGone && digests.includes(digest) ? name : []));
+  const [before, now] = [namesAt(known), namesAt(present)];
+  // Not those that it has only been brought to: its heirs may have come by mistake, and go back.
+  const last = before.filter((name) => gone.heirs?.includes(name) ?? true);
+  const here = now.filter((name) => last.includes(name) || !before.includes(name));
+  const arrived = [...present].flatMap(([name, { isFiles }]) =>
+    last.length && known.get(name)?.isGone !== false && isFiles === gone.isFiles ? name : [],
+  );
+  return [here, last.filter((name) => present.has(name)), now, arrived].find(({ length }) => length) ?? [];
 }
 
 /** Without secrets, since its digest is stored. */

@@ -5,7 +5,8 @@ import type { TaskOptions } from '../../../definitions/options.js';
 import type { ListedTable } from '../../../sources/source.js';
 import { distinct, withoutUndefined } from '../../../support/collections.js';
 import type { Teams } from './policy.js';
-import type { Join } from './source-addresses.js';
+import { router, type Route } from './routes.js';
+import type { SourceAddresses } from './source-addresses.js';
 
 export type Place = Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
 
@@ -28,12 +29,12 @@ export function withMatchesOnly(place: Place, matches?: string[]): Place {
 
 export interface PlacedTenure extends Tenure {
   place: Place;
-  /** Where its source led when it began. */
-  address?: string;
+  /** Undefined until the load that it begins in has ended. */
+  route?: Route;
 }
 
 /** An entry under `tasks` as it stands, or stood when it was deleted. */
-export type TaskState = Omit<PlacedTenure, 'team' | 'from' | 'until'>;
+export type TaskState = Omit<PlacedTenure, 'team' | 'from' | 'until' | 'route'>;
 
 const termsOf = ({ owner, team, origin, isDeleted, place }: PlacedTenure): unknown[] => [
   owner,
@@ -60,13 +61,21 @@ export function withPresent(record: PlacedTenure[], tasks: TaskState[], teams: T
   return [...record.filter((tenure) => !isInForce(tenure)), ...ended, ...present];
 }
 
-/**
- * A tenure as it counts where its source has joined others. What happened at a foreign address keeps its order, but comes
- * just before the join, and so after all that has happened here. What an open task once read there opens nothing here.
- */
-export function afterJoin(tenure: PlacedTenure, join?: Join): PlacedTenure | [] {
-  const { from, until, team, address = '' } = tenure;
-  if (!join || from >= join.at || join.native.includes(address)) return tenure;
-  const late = (moment: number): number => (moment < join.at ? join.at - 1 + moment / join.at : moment);
-  return team || !until || until > join.at ? { ...tenure, from: late(from), until: until && late(until) } : [];
+/** The record once each source leads where it does now. A task that goes on reading at one address keeps its route. */
+export function withRoutes(record: PlacedTenure[], addresses: SourceAddresses, now: number): PlacedTenure[] {
+  const addressOf = ({ place }: PlacedTenure): string[] => addresses.all.get(place.source)?.digests ?? [];
+  const routeOf = router(
+    record.flatMap((tenure) => (tenure.route ? { route: tenure.route, to: addressOf(tenure) } : [])),
+    now,
+  );
+  const moved = record.map((tenure) => ({
+    ...tenure,
+    route: tenure.route && routeOf({ route: tenure.route, to: addressOf(tenure) }),
+  }));
+  const justEnded = new Map(moved.filter(({ until }) => until === now).map((tenure) => [tenure.task, tenure]));
+  return moved.map((tenure) => {
+    const [before, digests] = [justEnded.get(tenure.task), addressOf(tenure)];
+    const inherited = before && isDeepStrictEqual(addressOf(before), digests) ? before.route : undefined;
+    return { ...tenure, route: tenure.route ?? inherited ?? [{ digests, since: now }] };
+  });
 }

@@ -1,0 +1,25 @@
+import { joinsOn } from './routes.js';
+import type { PlacedTenure } from './tenures.js';
+
+/**
+ * The tenures as they count at their present addresses. What happened before a join keeps its order, but comes just
+ * before that join, and so after all that has happened here. What an open task once read there opens nothing here.
+ */
+export function afterJoins(record: PlacedTenure[]): PlacedTenure[] {
+  const joinsOf = ({ route = [] }: PlacedTenure): number[] => joinsOn(route);
+  const counted = record.filter((one) => one.team || joinsOf(one).every((join) => (one.until ?? Infinity) > join));
+  // Each join that a moment precedes goes before it, so that these lists sort as the moments are to.
+  const delayed = (moment: number, tenure: PlacedTenure): number[] =>
+    joinsOf(tenure).reduce((list, join) => (Number(list[0]) < join ? [join - 0.5, ...list] : list), [moment]);
+  const late = counted
+    .flatMap((one) => [one.from, one.until ?? one.from].map((moment) => delayed(moment, one)))
+    .filter(({ length }) => length > 1)
+    .sort((a, b) => a.map((moment, index) => moment - (b[index] ?? 0)).find(Boolean) ?? 0);
+  const fractions = new Map(late.map((list, rank) => [String(list), rank / late.length / 2]));
+  const momentOf = (list: number[]): number => Number(list[0]) + (fractions.get(String(list)) ?? 0);
+  return counted.map((one) => ({
+    ...one,
+    from: momentOf(delayed(one.from, one)),
+    until: one.until && momentOf(delayed(one.until, one)),
+  }));
+}

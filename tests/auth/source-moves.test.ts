@@ -1,0 +1,135 @@
+import fc from 'fast-check';
+import { keepersAmong } from '../../src/definitions/fence/keepers.js';
+import { afterJoins } from '../../src/monitor/config/access/after-joins.js';
+import { SourceAddresses } from '../../src/monitor/config/access/source-addresses.js';
+import { withPresent, withRoutes } from '../../src/monitor/config/access/tenures.js';
+import { SEED, TIMES } from '../helpers/table-keepers.js';
+
+const OWNERS = ['hr', 'sales', 'it'];
+const TEAMS = new Map(OWNERS.map((owner) => [owner, { groups: [owner] }]));
+const TYPE = { name: 'postgres', schemes: ['postgres'] };
+
+/** Sources on hosts, and tasks that all name one table. Every change is a load of the config. */
+class Installation {
+  hosts = { a: 'one', b: 'one', c: 'two', d: 'two', e: 'three', f: 'four' };
+  tasks = [];
+  private moment = 0;
+  private tenures = [];
+  private addresses = new SourceAddresses(new Map(), {});
+
+  load(hosts = {}) {
+    Object.assign(this.hosts, hosts);
+    const sources = Object.entries(this.hosts).map(([name, host]) => [
+      name,
+      { name, type: TYPE, options: { url: `postgres://${host}/shop` } },
+    ]);
+    this.addresses = new SourceAddresses(new Map(sources), Object.fromEntries(this.addresses.all));
+    const states = this.tasks.map(({ source, ...task }, id) => ({
+      ...task,
+      task: id,
+      edit: id,
+      origin: 'dashboard',
+      place: { source, table: 'pay' },
+    }));
+    const now = ++this.moment;
+    this.tenures = withRoutes(withPresent(this.tenures, states, TEAMS, now), this.addresses, now);
+  }
+
+  sourcesOn = (host) => Object.keys(this.hosts).filter((name) => this.hosts[name] === host);
+
+  keeperOn(host) {
+    const [source] = this.sourcesOn(host);
+    const isHere = ({ place }) => this.addresses.digestOf(place.source) === this.addresses.digestOf(source);
+    return keepersAmong(afterJoins(this.tenures).filter(isHere))[0]?.owner;
+  }
+
+  /** In one load, or in one for each source. */
+  repoint(from, to, { isAtOnce, isReversed }) {
+    const moves = this.sourcesOn(from).map((name) => ({ [name]: to }));
+    for (const move of isAtOnce ? [Object.assign({}, ...moves)] : isReversed ? moves.reverse() : moves) this.load(move);
+  }
+}
+
+/** Each is given a source, its host, another host that has sources, and one that has never had any. */
+const STEPS = {
+  save(site, { source, owner }) {
+    site.tasks.push({ source, owner, isDeleted: false });
+    site.load();
+  },
+  delete(site, { source }) {
+    Object.assign(site.tasks.find((task) => task.source === source) ?? {}, { isDeleted: true });
+    site.load();
+  },
+  move(site, { host, fresh, how }) {
+    const keeper = site.keeperOn(host);
+    site.repoint(host, fresh, how);
+    expect(site.keeperOn(fresh)).toBe(keeper);
+  },
+  moveAndRollBack(site, { host, fresh, how }) {
+    const keeper = site.keeperOn(host);
+    site.repoint(host, fresh, how);
+    site.repoint(fresh, host, { ...how, isAtOnce: false });
+    expect(site.keeperOn(host)).toBe(keeper);
+  },
+  merge(site, { host, other, how }) {
+    const keeper = site.keeperOn(other) ?? site.keeperOn(host);
+    site.repoint(host, other, how);
+    expect(site.keeperOn(other)).toBe(keeper);
+  },
+  slip(site, { source, host, other, fresh, how }) {
+    const keepers = () => [host, other].map((one) => site.keeperOn(one));
+    const before = keepers();
+    site.load({ [source]: how.isAtOnce ? fresh : other });
+    if (before[1]) expect(site.keeperOn(other)).toBe(before[1]);
+    site.load({ [source]: host });
+    expect(keepers()).toEqual(before);
+  },
+  add(site, { host, fresh }) {
+    const keeper = site.keeperOn(host);
+    site.load({ [fresh]: host });
+    expect(site.keeperOn(host)).toBe(keeper);
+  },
+  remove(site, { source, host }) {
+    const [keeper, peer] = [site.keeperOn(host), site.sourcesOn(host).find((name) => name !== source)];
+    if (!peer) return;
+    for (const task of site.tasks) if (task.source === source && !task.isDeleted) task.source = peer;
+    delete site.hosts[source];
+    site.load();
+    expect(site.keeperOn(host)).toBe(keeper);
+  },
+  rename(site, { source, host, fresh }) {
+    const keeper = site.keeperOn(host);
+    delete site.hosts[source];
+    site.load({ [fresh]: host });
+    for (const task of site.tasks) if (task.source === source && !task.isDeleted) task.source = fresh;
+    site.load();
+    expect(site.keeperOn(host)).toBe(keeper);
+  },
+};
+
+test('no move, merger, slip or new name of sources takes a table from its team', () => {
+  const step = fc.record({
+    kind: fc.constantFrom('save', 'save', ...Object.keys(STEPS)),
+    picks: fc.tuple(fc.nat(11), fc.nat(11)),
+    owner: fc.constantFrom(...OWNERS),
+    how: fc.record({ isAtOnce: fc.boolean(), isReversed: fc.boolean() }),
+  });
+  const follow = (steps) => {
+    const site = new Installation();
+    site.load();
+    for (const [index, { kind, picks, ...rest }] of steps.entries()) {
+      const pick = (list, turn) => list[picks[turn] % list.length];
+      const [source, host] = pick(Object.entries(site.hosts), 0);
+      const other = pick(
+        [...new Set(Object.values(site.hosts))].filter((one) => one !== host),
+        1,
+      );
+      if (other || !['merge', 'slip'].includes(kind))
+        STEPS[kind](site, { source, host, other, fresh: `new${index}`, ...rest });
+    }
+  };
+  fc.assert(fc.property(fc.array(step, { maxLength: 25, size: 'max' }), follow), {
+    seed: SEED,
+    numRuns: 1000 * TIMES,
+  });
+});

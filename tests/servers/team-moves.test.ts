@@ -1,0 +1,46 @@
+import { postgresDatabase } from '../helpers/servers.js';
+import { holding, teamsOn } from '../helpers/teams-on-sources.js';
+
+const databases = {};
+beforeAll(async () => {
+  for (const letter of 'xyz') {
+    const { sql, ...db } = await postgresDatabase();
+    await sql(holding('pay', 'secret'));
+    databases[letter] = db;
+  }
+});
+
+/** `old:x db:y` gives each source a database. */
+const sourcesOf = (text) =>
+  Object.fromEntries(text.split(' ').map((pair) => [pair.split(':')[0], databases[pair.split(':')[1]]]));
+
+// In a step such as `sales old`, that team saves its task on that source. Any other is a config.
+test.each([
+  [
+    'a source that has joined is removed, and the database moves',
+    'old:x db:y, sales old, hr db, old:y db:y, sales db, db:y, db:z',
+  ],
+  [
+    'it is renamed, and the database moves',
+    'old:x db:y, sales old, hr db, old:y db:y, shop:y db:y, sales shop, shop:z db:z',
+  ],
+  ['both move to where it came from', 'old:x db:y, sales old, hr db, old:y db:y, old:x db:x'],
+  ['it joins, goes back and joins again', 'old:x db:y, sales old, old:y db:y, old:x db:y, hr db, old:y db:y'],
+  ["it joins as the team's source is renamed", 'old:x own:y, sales old, hr own, old:y db:y'],
+  ['it joins under a new name', 'old:x db:y, sales old, hr db, shop:y db:y, sales shop'],
+  [
+    "the team's source moves twice, and the second time last",
+    'own:x, hr own, own:y, own:y db:y, sales db, own:y db:z, own:z db:z',
+  ],
+])('a table stays with its team when %s', async (_, story) => {
+  const [first, ...steps] = story.split(', ');
+  const { tried, save, repoint } = await teamsOn(sourcesOf(first));
+  const versions = { hr: 0, sales: 0 };
+  for (const step of steps) {
+    const [team, source] = step.split(' ');
+    const place = team === 'hr' ? { table: 'pay' } : { tables: ['*'] };
+    if (step.includes(':')) await repoint(sourcesOf(step));
+    else expect(await save(team, team, { source, ...place }, { basedOn: versions[team]++ })).toBe('200');
+  }
+  expect([await tried('hr', 'pay'), await tried('sales', 'pay')]).toEqual(['secret', 'refused']);
+});
