@@ -17,8 +17,8 @@ test('connection strings are told apart by where they lead, also if each is a se
     { name, type, options: { connection } },
   ]);
   const addresses = new SourceAddresses(new Map(sources), {});
-  expect(addresses.digestOf('again')).toBe(addresses.digestOf('pay'));
-  expect(addresses.digestOf('shop')).not.toBe(addresses.digestOf('pay'));
+  expect(addresses.of('again')).toBe(addresses.of('pay'));
+  expect(addresses.of('shop')).not.toBe(addresses.of('pay'));
 });
 
 test('a port that is left out is the usual one', () => {
@@ -28,7 +28,7 @@ test('a port that is left out is the usual one', () => {
     { name: url, type: { name: 'postgres', schemes: ['postgres'] }, options: { url } },
   ]);
   const addresses = new SourceAddresses(new Map(sources), {});
-  expect(urls.map((url) => addresses.digestOf(url) === addresses.digestOf(urls[0]))).toEqual([true, true, false]);
+  expect(urls.map((url) => addresses.of(url) === addresses.of(urls[0]))).toEqual([true, true, false]);
 });
 
 test('two accounts on SFTP share a folder, unless each starts from its own', async () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { keepersAmong } from '../../src/definitions/fence/keepers.js';
-import { afterJoins } from '../../src/monitor/config/access/after-joins.js';
+import { claimsOf } from '../../src/monitor/config/access/claims.js';
 import { SourceAddresses } from '../../src/monitor/config/access/source-addresses.js';
-import { withPresent, withRoutes } from '../../src/monitor/config/access/tenures.js';
+import { withPresent } from '../../src/monitor/config/access/tenures.js';
 import { SEED, TIMES } from '../helpers/table-keepers.js';
 
 const OWNERS = ['hr', 'sales', 'it'];
@@ -23,7 +23,7 @@ class Installation {
       name,
       { name, type: TYPE, options: { url: `postgres://${host}/shop` } },
     ]);
-    this.addresses = new SourceAddresses(new Map(sources), Object.fromEntries(this.addresses.all));
+    this.addresses = new SourceAddresses(new Map(sources), Object.fromEntries(this.addresses.all), ++this.moment);
     const states = this.tasks.map(({ source, ...task }, id) => ({
       ...task,
       task: id,
@@ -31,16 +31,14 @@ class Installation {
       origin: 'dashboard',
       place: { source, table: 'pay' },
     }));
-    const now = ++this.moment;
-    this.tenures = withRoutes(withPresent(this.tenures, states, TEAMS, now), this.addresses, now);
+    this.tenures = withPresent(this.tenures, states, TEAMS, this.moment);
   }
 
   sourcesOn = (host) => Object.keys(this.hosts).filter((name) => this.hosts[name] === host);
 
   keeperOn(host) {
-    const [source] = this.sourcesOn(host);
-    const isHere = ({ place }) => this.addresses.digestOf(place.source) === this.addresses.digestOf(source);
-    return keepersAmong(afterJoins(this.tenures).filter(isHere))[0]?.owner;
+    const here = new Map(this.sourcesOn(host).map((name) => [name, { name }]));
+    return keepersAmong(claimsOf(this.tenures, this.addresses, here))[0]?.owner;
   }
 
   /** In one load, or in one for each source. */

@@ -233,6 +233,15 @@ describe("a team's files stay its own", () => {
     expect([await run('pay'), await run('demo')]).toEqual(['fail 2/3', expect.stringMatching(FENCED)]);
   });
 
+  test("when the source of another's older task is widened to the folder above them", async () => {
+    const sources = { shop: at('hr'), trial: at('sample') };
+    const { hr, sales, reload, run } = await twoTeams({ sources }, { ...inFolders('sample'), ...inFolders('hr') });
+    await sales.save('tasks', 'demo', on('*/pay.csv', { source: 'trial', ...SALES }));
+    await hr.save('tasks', 'pay', on('pay.csv', HR));
+    await reload({ sources: { ...sources, trial: HERE } });
+    expect([await run('pay'), await run('demo')]).toEqual(['fail 2/3', expect.stringMatching(FENCED)]);
+  });
+
   test('when a source comes back to them with a task that it has got elsewhere', async () => {
     const { hr, sales, reload, run } = await twoTeams({ sources: { shop: HERE, trial: HERE } }, inFolders('sample'));
     await reload({ sources: { shop: HERE, trial: at('sample') } });

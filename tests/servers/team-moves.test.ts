@@ -3,7 +3,7 @@ import { holding, teamsOn } from '../helpers/teams-on-sources.js';
 
 const databases = {};
 beforeAll(async () => {
-  for (const letter of 'xyz') {
+  for (const letter of 'wxyz') {
     const { sql, ...db } = await postgresDatabase();
     await sql(holding('pay', 'secret'));
     databases[letter] = db;
@@ -32,6 +32,18 @@ test.each([
     "the team's source moves twice, and the second time last",
     'own:x, hr own, own:y, own:y db:y, sales db, own:y db:z, own:z db:z',
   ],
+  ['its source follows one that has no task', 'own:x db:x, hr own, own:x db:y, sales db, own:y db:y'],
+  ['its source is pointed away and back', 'own:x db:x, hr own, own:z db:x, sales db, own:x db:x'],
+  ['the old server of a renamed source is kept', 'own:y, hr own, sales own, db:y, sales db, hr db, db:z legacy:y'],
+  [
+    'a slip is mended in the course of a move',
+    'own:x db:x crm:y, hr own, sales db, own:y db:x crm:y, own:z db:z crm:y',
+  ],
+  [
+    'another heir of its source joins others',
+    'own:x dw:w, hr own, sales own, db:y crm:z dw:w, sales db, hr db, db:y crm:w dw:w',
+  ],
+  ['its source goes as another comes, and is back under a new name', 'own:y, hr own, crm:z, crm:z db:y'],
 ])('a table stays with its team when %s', async (_, story) => {
   const [first, ...steps] = story.split(', ');
   const { tried, save, repoint } = await teamsOn(sourcesOf(first));

@@ -1,16 +1,14 @@
-import { joinsOn } from './routes.js';
-import type { PlacedTenure } from './tenures.js';
+import type { Tenure } from '../../../definitions/fence/claim.js';
 
 /**
  * The tenures as they count at their present addresses. What happened before a join keeps its order, but comes just
  * before that join, and so after all that has happened here. What an open task once read there opens nothing here.
  */
-export function afterJoins(record: PlacedTenure[]): PlacedTenure[] {
-  const joinsOf = ({ route = [] }: PlacedTenure): number[] => joinsOn(route);
-  const counted = record.filter((one) => one.team || joinsOf(one).every((join) => (one.until ?? Infinity) > join));
-  // Each join that a moment precedes goes before it, so that these lists sort as the moments are to.
-  const delayed = (moment: number, tenure: PlacedTenure): number[] =>
-    joinsOf(tenure).reduce((list, join) => (Number(list[0]) < join ? [join - 0.5, ...list] : list), [moment]);
+export function afterJoins<T extends Tenure & { joins: number[] }>(tenures: T[]): T[] {
+  const counted = tenures.filter(({ team, until = Infinity, joins }) => team || joins.every((join) => until > join));
+  // Each join that a moment precedes is put before it, and these lists then sort as the moments are to.
+  const delayed = (moment: number, { joins }: T): number[] =>
+    joins.reduce((list, join) => (Number(list[0]) < join ? [join - 0.5, ...list] : list), [moment]);
   const late = counted
     .flatMap((one) => [one.from, one.until ?? one.from].map((moment) => delayed(moment, one)))
     .filter(({ length }) => length > 1)

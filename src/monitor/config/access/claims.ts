@@ -5,26 +5,36 @@ import type { Syntax } from '../../../sql/lexer.js';
 import { filesReadBy, tablesReadBy } from '../../../sql/tables-read.js';
 import { distinct } from '../../../support/collections.js';
 import { afterJoins } from './after-joins.js';
+import { joinsOn } from './routes.js';
 import type { SourceAddresses } from './source-addresses.js';
-import type { PlacedTenure } from './tenures.js';
+import type { Place, PlacedTenure } from './tenures.js';
 
 type Claimable = Pick<Claim, 'table' | 'isIndirect' | 'tables' | 'query'>;
 
 export function claimsOf(record: PlacedTenure[], addresses: SourceAddresses, sources: Claimed['sources']): Claim[] {
-  return afterJoins(record).flatMap((placed) => {
-    const { place, ...tenure } = placed;
-    const standing = addresses.standingFor(place.source);
-    return distinct([place.source, ...standing.map(({ name }) => name)])
-      .flatMap((name) => sources.get(name) ?? [])
-      .flatMap((source) =>
-        claimablesOf(placed, source.isFiles, standing[0]?.type.syntax).map((one) => ({ ...tenure, source, ...one })),
-      );
+  const began = new Map<string, number>();
+  const keyOf = ({ task, place }: PlacedTenure): string => `${task} ${place.source}`;
+  for (const tenure of record) began.set(keyOf(tenure), Math.min(tenure.from, began.get(keyOf(tenure)) ?? Infinity));
+  const placed = record.flatMap((tenure) => {
+    const standing = addresses.standingFor(tenure.place.source);
+    const [first] = standing;
+    // A folder that has gone may lie inside one that is still there.
+    const routes = new Map([[tenure.place.source, first?.route ?? []]]);
+    for (const { source, route } of standing) routes.set(source.name, route);
+    return [...routes].flatMap(([name, route]) => {
+      const [source, joins] = [sources.get(name), joinsOn(route, Number(began.get(keyOf(tenure))))];
+      return source ? { ...tenure, source, joins, syntax: first?.source.type.syntax } : [];
+    });
   });
+  return afterJoins(placed).flatMap(({ place, joins: _, syntax, ...claim }) =>
+    claimablesOf(place, claim.team, claim.source.isFiles, syntax).map((one) => ({ ...claim, ...one })),
+  );
 }
 
 /** An open task opens only the tables that it names in so many words. */
 function claimablesOf(
-  { place: { table, tables = [], query }, team }: PlacedTenure,
+  { table, tables = [], query }: Place,
+  team: Claim['team'],
   isFiles: boolean,
   syntax?: Syntax,
 ): Claimable[] {

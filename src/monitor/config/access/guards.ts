@@ -14,8 +14,9 @@ import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
 import { knownSources, toRemember, type RememberedSource, type Surveys } from './known-sources.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
-import { SourceAddresses, type Address } from './source-addresses.js';
-import { withPresent, withRoutes, type PlacedTenure, type TaskState } from './tenures.js';
+import { SourceAddresses } from './source-addresses.js';
+import { withPresent, type PlacedTenure, type TaskState } from './tenures.js';
+import type { History } from './trails.js';
 
 interface GuardedTask {
   id: number;
@@ -56,7 +57,7 @@ interface Kept {
   memory: Memory;
   tenures: PlacedTenure[];
   actions: Record<string, GuardedAction>;
-  addresses: Record<string, Address>;
+  histories: Record<string, History>;
   sources: Record<string, RememberedSource>;
   moment: number;
 }
@@ -87,15 +88,15 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], s
   });
   const actions = guardedActions(config, kept?.actions ?? {});
   const moment = 1 + (kept?.moment ?? 0);
-  const addresses = new SourceAddresses(config.sources, kept?.addresses ?? {});
+  const addresses = new SourceAddresses(config.sources, kept?.histories ?? {}, moment, surveys);
   const sources = knownSources(surveys, addresses, kept?.sources ?? {}, moment);
-  const tenures = withRoutes(withPresent(kept?.tenures ?? [], statesOf(guarded), teams, moment), addresses, moment);
+  const tenures = withPresent(kept?.tenures ?? [], statesOf(guarded), teams, moment);
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),
     memory,
     tenures,
     actions: Object.fromEntries(actions),
-    addresses: Object.fromEntries(addresses.all),
+    histories: Object.fromEntries(addresses.all),
     sources: Object.fromEntries([...sources].map(([name, source]) => [name, toRemember(source)])),
     moment,
   } satisfies Kept);
@@ -121,7 +122,7 @@ export async function withStoredTasks(db: Db, guards: Guards, registered: Iterab
     // An open pattern of the files goes on checking a team's table, and what it finds there is the team's.
     const table = definition?.origin === 'file' && !guards.teams.has(String(owner)) && nameParts?.[2].slice(1);
     const keepers = table
-      ? guards.addresses.standingFor(source).flatMap((one) => keepersInFiles(guards, one.name, table))
+      ? guards.addresses.standingFor(source).flatMap((one) => keepersInFiles(guards, one.source.name, table))
       : [];
     const use = useOf(owner, ...keepers);
     const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(...use, check.owner) }));

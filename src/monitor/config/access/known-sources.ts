@@ -50,7 +50,7 @@ export function knownSources(
     return {
       name,
       isFiles: false,
-      address: addresses.digestOf(name),
+      address: addresses.of(name),
       tables: listed ? last.updated(listed, now) : last,
     };
   });

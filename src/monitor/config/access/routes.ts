@@ -1,49 +1,63 @@
-import { isDeepStrictEqual } from 'node:util';
-import { distinctBy } from '../../../support/collections.js';
-
-/** An address that a task's source has had. */
+/** An address that a source has had: the digest of a database's, or what the paths of a folder's files start with. */
 interface Stop {
-  /** One, unless the source has gone and several came in its place. */
-  digests: string[];
+  address: string;
   since: number;
-  /** Whether it came to where other tasks read already, as against moving with its data. */
-  isJoin?: boolean;
+  /**
+   * If it came to where others led already, as against moving with its data: its tasks are new here if they began at this
+   * moment or later. That is all of them, unless it has been here before.
+   */
+  strangersSince?: number;
 }
 
-/** The addresses at which a task has read, the present one last. A join that it has come back from is left out. */
+const ALWAYS = 0;
+
+/** The present address is last. What it has come back from is left out. */
 export type Route = Stop[];
 
 /** A route so far, and where its source leads now. */
 interface Trip {
   route: Route;
-  to: string[];
+  to: string;
 }
 
-const meet = (some: string[], others: string[]): boolean => some.some((digest) => others.includes(digest));
-const endOf = (route: Route): string[] => route.at(-1)?.digests ?? [];
+export const endOf = (route: Route): string => route.at(-1)?.address ?? '';
 
-/** Takes all the trips of one load, and tells the route that each of them makes. */
-export function router(all: Trip[], now: number): (trip: Trip) => Route {
-  // Most tasks share their way, and differ only in when they began.
-  const oldestFirst = all.toSorted((a, b) => Number(a.route[0]?.since) - Number(b.route[0]?.since));
-  const trips = distinctBy(oldestFirst, ({ route, to }) => JSON.stringify([route[0]?.digests, route.slice(1), to]));
-  return ({ route, to }) => {
-    const from = endOf(route);
-    if (isDeepStrictEqual(from, to)) return route;
-    const gained = to.filter((digest) => !from.includes(digest));
-    const residents = trips.filter((other) => meet(endOf(other.route), gained) && meet(other.to, gained));
-    const leavesOthers = trips.some((other) => meet(endOf(other.route), from) && !meet(other.to, to));
-    // If all go to where one of them came from, that is a move like any other.
-    const known = residents.length ? following(route, residents) : leavesOthers && withJoinUndone(route, gained);
-    return known || [...route, { digests: to, since: now, isJoin: residents.length > 0 }];
-  };
+/** The moments at which a task has joined others, if it came to the source at `began`. */
+export const joinsOn = (route: Route, began: number): number[] =>
+  route.flatMap(({ since, strangersSince = Infinity }) => (began >= strangersSince ? since : []));
+
+/** The route after one of `all` the trips of a load. */
+export function routeAfter(trip: Trip, all: Trip[], now: number): Route {
+  const { route, to } = trip;
+  if (endOf(route) === to) return route;
+  const residents = all.filter((other) => other.to === endOf(other.route) && other.to.startsWith(to));
+  const undone = withJoinUndone(trip, all);
+  const followed = endOf(undone) === to ? undone : following(undone, residents);
+  if (!followed && residents.length) {
+    const isGoingBack = route.at(-2)?.address === to && route.at(-3)?.address !== endOf(route);
+    return [...route, { address: to, since: now, strangersSince: isGoingBack ? route.at(-1)?.since : ALWAYS }];
+  }
+  const way = followed ?? undone;
+  const wentAway = route.find((stop) => !way.includes(stop))?.since;
+  return endOf(way) === to && !wentAway ? way : [...way, { address: to, since: now, strangersSince: wentAway }];
 }
 
-/** If one that it has been with has gone ahead, or has stayed behind, it counts as having gone the same way. */
+/** It goes back to where it was before a join, or to where those that it left there go. If all go, that is a move. */
+function withJoinUndone({ route, to }: Trip, all: Trip[]): Route {
+  const from = endOf(route);
+  if (all.every((other) => endOf(other.route) !== from || other.to === to)) return route;
+  const homes = [to, ...all.flatMap((other) => (other.to === to ? endOf(other.route) : []))];
+  const home = route.findLastIndex(
+    ({ address }, index) => address !== from && homes.includes(address) && route[index + 1]?.strangersSince === ALWAYS,
+  );
+  return home < 0 ? route : route.slice(0, home + 1);
+}
+
+/** If a source that it has been with has gone ahead, or has stayed behind, it counts as having gone the same way. */
 function following(route: Route, residents: Trip[]): Route | undefined {
   for (const index of [...route.keys()].reverse()) {
     const ways = residents.flatMap((other) => {
-      const shared = other.route.findLastIndex((_, at) => overlap(stayAt(route, index), stayAt(other.route, at)));
+      const shared = other.route.findLastIndex((_, at) => hasReached(stayAt(route, index), stayAt(other.route, at)));
       return shared < 0 ? [] : [other.route.slice(shared + 1)];
     });
     const [earliest] = ways.sort((a, b) => (a[0]?.since ?? 0) - (b[0]?.since ?? 0));
@@ -59,11 +73,6 @@ const stayAt = (route: Route, index: number): Stay => ({
   until: route[index + 1]?.since ?? Infinity,
 });
 
-const overlap = (a: Stay, b: Stay): boolean => meet(a.digests, b.digests) && a.since < b.until && b.since < a.until;
-
-function withJoinUndone(route: Route, to: string[]): Route | undefined {
-  const back = route.findLastIndex(({ digests }, index) => meet(digests, to) && route[index + 1]?.isJoin);
-  return back < 0 ? undefined : route.slice(0, back + 1);
-}
-
-export const joinsOn = (route: Route): number[] => route.flatMap(({ isJoin, since }) => (isJoin ? since : []));
+/** A folder also reaches those inside it. */
+const hasReached = (own: Stay, other: Stay): boolean =>
+  other.address.startsWith(own.address) && own.since < other.until && other.since < own.until;

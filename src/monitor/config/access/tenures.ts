@@ -5,8 +5,6 @@ import type { TaskOptions } from '../../../definitions/options.js';
 import type { ListedTable } from '../../../sources/source.js';
 import { distinct, withoutUndefined } from '../../../support/collections.js';
 import type { Teams } from './policy.js';
-import { router, type Route } from './routes.js';
-import type { SourceAddresses } from './source-addresses.js';
 
 export type Place = Pick<TaskOptions, 'source' | 'table' | 'tables' | 'query'>;
 
@@ -29,12 +27,10 @@ export function withMatchesOnly(place: Place, matches?: string[]): Place {
 
 export interface PlacedTenure extends Tenure {
   place: Place;
-  /** Undefined until the load that it begins in has ended. */
-  route?: Route;
 }
 
 /** An entry under `tasks` as it stands, or stood when it was deleted. */
-export type TaskState = Omit<PlacedTenure, 'team' | 'from' | 'until' | 'route'>;
+export type TaskState = Omit<PlacedTenure, 'team' | 'from' | 'until'>;
 
 const termsOf = ({ owner, team, origin, isDeleted, place }: PlacedTenure): unknown[] => [
   owner,
@@ -59,23 +55,4 @@ export function withPresent(record: PlacedTenure[], tasks: TaskState[], teams: T
   });
   const ended = [...current.values()].map((tenure) => ({ ...tenure, until: now }));
   return [...record.filter((tenure) => !isInForce(tenure)), ...ended, ...present];
-}
-
-/** The record once each source leads where it does now. A task that goes on reading at one address keeps its route. */
-export function withRoutes(record: PlacedTenure[], addresses: SourceAddresses, now: number): PlacedTenure[] {
-  const addressOf = ({ place }: PlacedTenure): string[] => addresses.all.get(place.source)?.digests ?? [];
-  const routeOf = router(
-    record.flatMap((tenure) => (tenure.route ? { route: tenure.route, to: addressOf(tenure) } : [])),
-    now,
-  );
-  const moved = record.map((tenure) => ({
-    ...tenure,
-    route: tenure.route && routeOf({ route: tenure.route, to: addressOf(tenure) }),
-  }));
-  const justEnded = new Map(moved.filter(({ until }) => until === now).map((tenure) => [tenure.task, tenure]));
-  return moved.map((tenure) => {
-    const [before, digests] = [justEnded.get(tenure.task), addressOf(tenure)];
-    const inherited = before && isDeepStrictEqual(addressOf(before), digests) ? before.route : undefined;
-    return { ...tenure, route: tenure.route ?? inherited ?? [{ digests, since: now }] };
-  });
 }
