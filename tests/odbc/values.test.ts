@@ -186,6 +186,11 @@ describe('PostgreSQL', () => {
     expect(await arriving(database, 'jsonb', [quoted(json)])).toEqual([json]);
   });
 
+  test('a type that is only named after money keeps its digits', async () => {
+    await database.sql('create domain money_amount as numeric(20, 8)');
+    expect(await arriving(database, 'money_amount', ['1.12345678'])).toEqual(['1.12345678']);
+  });
+
   test('a number of hundreds of digits keeps its size', async () => {
     const numbers = ['1e300', '-1e-300', '1.7976931348623157e308'];
     expect((await arriving(database, 'numeric', numbers)).map(Number)).toEqual(numbers.map(Number));

@@ -45,7 +45,7 @@ function printed(column: RemoteColumn, remote: RemoteTable): Sql | undefined {
   const own = remote.connection.driver.asText?.[kind];
   const asText = own ?? remote.phrases.asText;
   // SQL Server prints two of money's four decimals. In a query, only its size tells it from a decimal.
-  const mayBeMoney = typeName ? typeName.includes('money') : decimalDigits === 4 && [10, 19].includes(columnSize);
+  const mayBeMoney = typeName ? /^(small)?money$/.test(typeName) : decimalDigits === 4 && [10, 19].includes(columnSize);
   if (kind === 'decimal' && mayBeMoney) return asText(sql`cast(${value} as decimal(23, 4))`);
   if (own || kind === 'integer' || kind === 'decimal' || kind === 'loose') return asText(value);
   // A driver gives an instant on its session's clock without the offset, and an infinite date as none at all.
