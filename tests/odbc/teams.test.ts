@@ -86,6 +86,7 @@ test.each([
     'early, hr, public',
     ['early.audit', 'hr.audit', 'regions'],
   ],
+  ['may read only a column of that', 'hr', ['hr.employees', 'employees']],
   ['finds tables in both schemas', 'hr, public', ['hr.leave', 'regions']],
   ['may not use a copy of the schema', 'hr', ['hr.audit', 'audit', 'closed.audit', 'closed.pay']],
 ])('a plain name keeps the table that it finds, and no other, if its account %s', async (_, path, others) => {
@@ -95,6 +96,7 @@ test.each([
     ${holding('hr.pay', 'secret')} ${['pay', ...others].map((table) => holding(table, 'common')).join('')}
     create role ${role} login password 'test-password'; alter role ${role} set search_path = ${path};
     grant usage on schema early, hr to ${role}; grant select on hr.pay, public.pay to ${role}`);
+  if (others.includes('employees')) await sql(`grant select (id) on hr.employees to ${role}`);
   const connection = db.connection.replace(/UID=.*/, `UID=${role};PWD=test-password`);
   const { tried, save } = await teamsOn({ db: { ...db, connection } });
   await save('hr', 'pay', { table: 'pay' });

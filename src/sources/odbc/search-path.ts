@@ -1,4 +1,4 @@
-import { statement, type Statement } from '../../sql/sql.js';
+import { sql, statement, type Sql, type Statement } from '../../sql/sql.js';
 import { attempt, type Attempt } from '../../support/errors.js';
 import { Denied, isFaultOfStatement, NoSuchTable } from '../faults.js';
 import type { OdbcConnection } from './connection.js';
@@ -18,7 +18,7 @@ export class SearchPath {
 
   /** Whether it has the schema. `name` is that of a table which no other schema has. */
   async includes(schema: Schema, name: string): Promise<boolean> {
-    const tried = schema ? await this.triedBare(name) : undefined;
+    const tried = schema ? await this.triedBare(name, sql`1`) : undefined;
     const isFound = !tried || tried.ok || tried.error instanceof Denied;
     this.known.set(schema, isFound);
     return isFound;
@@ -27,9 +27,9 @@ export class SearchPath {
   /** In which of these schemas it finds the names that they all have. Several, if the server will not tell. */
   async firstOf(schemas: Schema[], names: string[]): Promise<Schema[]> {
     for (const name of schemas.includes(null) ? [] : names) {
-      const tried = await this.triedBare(name);
+      const tried = await this.triedBare(name, sql`*`);
       if (!tried.ok && tried.error instanceof NoSuchTable) return [];
-      // One that may not be read tells nothing.
+      // One that may not be read in full tells nothing.
       if (!tried.ok) continue;
       const found = await this.schemaOf(name, schemas);
       if (found) return [found];
@@ -51,13 +51,13 @@ export class SearchPath {
     return null;
   }
 
-  private triedBare(name: string): Promise<Attempt<unknown>> {
-    return this.tried(statement`select 1 from ${this.phrases.name(name)} where 1 = 0`);
+  private triedBare(name: string, values: Sql): Promise<Attempt<unknown>> {
+    return this.tried(statement`select ${values} from ${this.phrases.name(name)} where 1 = 0`);
   }
 
-  private async tried(sql: Statement): Promise<Attempt<unknown>> {
+  private async tried(select: Statement): Promise<Attempt<unknown>> {
     const tried = await attempt(() =>
-      this.connection.use((driver) => driver.call('firstRow', { sql, isGuarded: false })),
+      this.connection.use((driver) => driver.call('firstRow', { sql: select, isGuarded: false })),
     );
     if (!tried.ok && !isFaultOfStatement(tried.error)) throw tried.error;
     return tried;
