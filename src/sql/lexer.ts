@@ -12,6 +12,8 @@ export interface Syntax {
   hashComments?: boolean;
   /** Whether `[my table]` is a name, as in SQL Server and SQLite. */
   bracketedNames?: boolean;
+  /** As through ODBC, where a query may be any server's. */
+  isUnknown?: boolean;
 }
 
 const KINDS = ['space', 'comment', 'string', 'quoted', 'dated', 'field', 'word', 'number', 'symbol'] as const;

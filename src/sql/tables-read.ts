@@ -23,8 +23,8 @@ const READERS = /^(read_\w+|parquet_scan)$/i;
 interface Scope {
   /** The clause that it has come to, if that names tables. */
   clause?: 'from' | 'with' | 'with recursive';
-  /** Whether it holds the arguments of a function that takes the word `from`. */
-  isCall?: boolean;
+  /** Whether a `from` in it leads to no table, as among the arguments of `extract`, or in a label in square brackets. */
+  hasNoTables?: boolean;
   /** The common table whose body it is. */
   defines?: string;
   /** The common tables that it has defined so far. */
@@ -69,13 +69,13 @@ function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
       outer.push(scope);
       scope = {
         clause: mayBeTable ? 'from' : undefined,
-        isCall: isAmong(before, ...FUNCTIONS_WITH_FROM),
+        hasNoTables: isAmong(before, ...FUNCTIONS_WITH_FROM),
         defines,
         common,
       };
     } else if (isAmong(token, '[')) {
       outer.push(scope);
-      scope = { common: [] };
+      scope = { hasNoTables: true, common: [] };
     } else if (isAmong(token, ')', ']')) {
       const { defines } = scope;
       scope = outer.pop() ?? scope;
@@ -83,23 +83,19 @@ function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
     } else if (isKeyword('with') && (!before || isAmong(before, '(', 'as')))
       scope.clause = isAmong(next, 'recursive') ? 'with recursive' : 'with';
     else if (isKeyword(...AFTER_TABLES)) scope.clause = undefined;
-    else if (isKeyword(...BEFORE_TABLES) && !scope.isCall && !isAmong(before, 'distinct')) scope.clause = 'from';
+    else if (isKeyword(...BEFORE_TABLES) && !scope.hasNoTables && !isAmong(before, 'distinct')) scope.clause = 'from';
     else if (mayBeTable && (isAmong(next, '.') || !isCommon(token))) positions.push(code.slice(index));
   }
   return positions;
 }
 
+const ANY_SERVERS: Syntax[] = [{}, { bracketedNames: true }, { backslashEscapes: true, hashComments: true }];
+
 /** The tables that a query or a view's definition reads, each by the parts of its name in lower case. */
 export function tablesReadBy(sql: string, syntax: Syntax = {}): string[][] {
-  // Through ODBC the server is unknown, and square brackets may hold a list or a name.
-  const names = [syntax, { ...syntax, bracketedNames: true }]
-    .flatMap((reading) => tablePositions(sql, reading))
-    .flatMap((code) => {
-      const parts = dottedName(code);
-      // BigQuery has a whole path in one pair of backticks.
-      const mayBePath = code[0]?.text.startsWith('`') && !syntax.hashComments;
-      return mayBePath ? [parts, parts.flatMap((part) => part.split('.'))] : [parts];
-    });
+  const names = syntax.isUnknown
+    ? ANY_SERVERS.flatMap((one) => tablePositions(sql, one)).flatMap(namesOnAnyServer)
+    : tablePositions(sql, syntax).map(dottedName);
   return distinctBy(names, (parts) => JSON.stringify(parts)).filter(({ length }) => length);
 }
 
@@ -110,10 +106,17 @@ export const possibleTablesIn = (sql: string, syntax?: Syntax): string[] => [
 
 function dottedName(code: Token[]): string[] {
   const [first, dot] = code;
-  const name = first && (first.kind === 'dated' ? first.text : nameOf(first)?.toLowerCase());
+  const name = first && (first.kind === 'dated' ? first.text : textOf(first)?.toLowerCase());
   return name === undefined ? [] : [name, ...(isAmong(dot, '.') ? dottedName(code.slice(2, 6)) : [])];
 }
 
+/** BigQuery has a whole path in one pair of backticks. */
+function namesOnAnyServer(code: Token[]): string[][] {
+  const parts = dottedName(code);
+  return code[0]?.text.startsWith('`') ? [parts, parts.flatMap((part) => part.split('.'))] : [parts];
+}
+
+/** SQLite and DuckDB take a literal for a table's name. */
 const textOf = (token: Token): string | undefined =>
   token.kind === 'string' ? token.text.slice(1, -1).replaceAll("''", "'") : nameOf(token);
 

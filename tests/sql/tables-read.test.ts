@@ -17,19 +17,22 @@ test.each([
   ['with "Pay" as (select 1), B as (select 1) select * from pay, "Pay", b', ['pay']],
   ['select * from a join s.order on a.group = 1, c with (nolock), d', ['a', 's.order', 'c', 'd']],
   ['select * from a join b on a.n = any(array[x, y]) where n = any(array[(table c)])', ['a', 'b', 'c']],
-  ["select id as [Employee's id] from [Pay (2027)] where n <> 'x'", ['pay (2027)']],
+  ["select * from a where n = any(array['x]', 'moved from c'])", ['a']],
   ['with Shops as (table pay) select * from `Shops`', ['pay']],
   ['select * from log_{date:yyyyMM}', ['log_{date:yyyyMM}']],
 ])('%s reads %j', (sql, tables) => {
   expect(tablesReadBy(sql).map((parts) => parts.join('.'))).toEqual(tables);
 });
 
-test('a name is read in the quotes of any server', () => {
-  expect(tablesReadBy('select * from [hr].[pay 2027] join `firm.hr.pay` p')).toEqual([
-    ['firm.hr.pay'],
-    ['firm', 'hr', 'pay'],
-    ['hr', 'pay 2027'],
-  ]);
+test.each([
+  ['select * from [hr].[pay 2027]', [['hr', 'pay 2027']]],
+  ['select * from `firm.hr.pay` p', [['firm.hr.pay'], ['firm', 'hr', 'pay']]],
+  ["select id as [Employee's id] from [Pay (2027)] where n <> 'x'", [['pay (2027)']]],
+  ['select id as [Bonus from orders] from pay', [['pay']]],
+  ["select id # don't show more\nfrom pay where n <> 'x'", [['pay']]],
+  ["select * from 'pay'", [['pay']]],
+])('on a server that is unknown, %j reads %j', (sql, tables) => {
+  expect(tablesReadBy(sql, { isUnknown: true })).toEqual(tables);
 });
 
 test('to MySQL, "only" and "lateral" may be names, and so may what has a dot', () => {

@@ -78,6 +78,7 @@ export function heldValueOf(text: Sql, { kind }: RemoteColumn, { whole, scale, h
 /** A fine time is held as its text, which tells values apart. It compares to the microsecond, as all times do. */
 export const odbcDialect: Dialect = {
   ...duckdbDialect,
+  syntax: { isUnknown: true },
   native: (value, column) =>
     column.type === 'timestamp' && column.nativeType === 'varchar'
       ? asInstant(value)

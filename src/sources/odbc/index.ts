@@ -20,6 +20,7 @@ export const odbc: SourceType<OdbcOptions> = {
   summary: "Any database, through its maker's ODBC driver.",
   schemes: ['odbc'],
   Options: OdbcOptions,
+  syntax: { isUnknown: true },
   async open(options, settings) {
     rememberSecretsOfConnection(options.connection);
     return (await import('./source.js')).OdbcSource.start(options, settings);
