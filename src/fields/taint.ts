@@ -1,4 +1,4 @@
-import { type Syntax, tokensOf, nameOf, isCode } from '../sql/lexer.js';
+import { type Syntax, tokensOf, nameOf, isCode, readingsOf } from '../sql/lexer.js';
 
 /** One pair of brackets, or the whole query. */
 interface Level {
@@ -59,7 +59,7 @@ function itemsOf(query: string, syntax?: Syntax): Item[] {
  * It errs toward too many: masking a harmless column costs less than showing a personal one.
  */
 export function taintedNames(query: string, sensitive: string[], syntax?: Syntax): string[] {
-  const items = itemsOf(query, syntax);
+  const items = readingsOf(syntax).flatMap((reading) => itemsOf(query, reading));
   const tainted = new Set(sensitive);
   for (const name of tainted)
     for (const item of items) if (item.words.includes(name)) item.names.forEach((one) => tainted.add(one));

@@ -16,6 +16,10 @@ export interface Syntax {
   isUnknown?: boolean;
 }
 
+/** The syntaxes by which to look for names, where one that is missed would leave data open. */
+export const readingsOf = (syntax: Syntax = {}): Syntax[] =>
+  syntax.isUnknown ? [{}, { bracketedNames: true }, { backslashEscapes: true, hashComments: true }] : [syntax];
+
 const KINDS = ['space', 'comment', 'string', 'quoted', 'dated', 'field', 'word', 'number', 'symbol'] as const;
 const ESCAPED = String.raw`'(?:[^'\\]|''|\\.)*'`;
 

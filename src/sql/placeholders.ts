@@ -1,4 +1,4 @@
-import { clauseAround, isCode, nameOf, sqlOf, tokensOf, type Syntax, type Token } from './lexer.js';
+import { clauseAround, isCode, nameOf, sqlOf, readingsOf, tokensOf, type Syntax, type Token } from './lexer.js';
 
 /** A `{name}` in a user's SQL. */
 export interface Placeholder {
@@ -42,6 +42,8 @@ export function fillPlaceholders(
 
 /** The names that SQL mentions outside literals, comments and placeholders, in lower case. */
 export function wordsIn(sql: string, syntax?: Syntax): Set<string> {
-  const names = tokensOf(sql, syntax).flatMap((token) => (token.kind === 'field' ? [] : (nameOf(token) ?? [])));
+  const names = readingsOf(syntax)
+    .flatMap((reading) => tokensOf(sql, reading))
+    .flatMap((token) => (token.kind === 'field' ? [] : (nameOf(token) ?? [])));
   return new Set(names.map((name) => name.toLowerCase()));
 }

@@ -1,5 +1,5 @@
 import { distinctBy } from '../support/collections.js';
-import { isAmong, isCode, nameOf, tokensOf, type Syntax, type Token } from './lexer.js';
+import { isAmong, isCode, nameOf, readingsOf, tokensOf, type Syntax, type Token } from './lexer.js';
 import { wordsIn } from './placeholders.js';
 
 /** Words that a table follows, unless the bracket around them is that of a function. */
@@ -89,13 +89,11 @@ function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
   return positions;
 }
 
-const ANY_SERVERS: Syntax[] = [{}, { bracketedNames: true }, { backslashEscapes: true, hashComments: true }];
-
 /** The tables that a query or a view's definition reads, each by the parts of its name in lower case. */
 export function tablesReadBy(sql: string, syntax: Syntax = {}): string[][] {
-  const names = syntax.isUnknown
-    ? ANY_SERVERS.flatMap((one) => tablePositions(sql, one)).flatMap(namesOnAnyServer)
-    : tablePositions(sql, syntax).map(dottedName);
+  const names = readingsOf(syntax)
+    .flatMap((reading) => tablePositions(sql, reading))
+    .flatMap((code) => (syntax.isUnknown ? namesOnAnyServer(code) : [dottedName(code)]));
   return distinctBy(names, (parts) => JSON.stringify(parts)).filter(({ length }) => length);
 }
 

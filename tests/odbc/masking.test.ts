@@ -1,0 +1,32 @@
+import { odbcMariadb, odbcSqlite } from '../helpers/odbc.js';
+import { Project } from '../helpers/project.js';
+
+test.each([
+  ['in square brackets', odbcSqlite, 'select id, [Home Address] as [Sent to] from people'],
+  [
+    "after a label's apostrophe",
+    odbcSqlite,
+    `select id, 1 as [Owner's], "Home Address" as "Sent to", 'x' as x from people`,
+  ],
+  [
+    "after a comment's apostrophe",
+    odbcMariadb,
+    "select id, # don't\n`Home Address` as `Sent to`, 'x' as x from people",
+  ],
+])('a sensitive column stays masked when a query renames it %s', async (_, create, query) => {
+  const { sql, ...db } = await create();
+  await sql('create table people (id integer, `Home Address` varchar(40))');
+  await sql("insert into people values (1, 'Quince Lane 7')");
+  const shown = async (sensitive) => {
+    const rules = [{ kind: 'values', field: 'Sent to', allowed: ['home'] }];
+    const config = {
+      sources: { db },
+      fields: { 'Home Address': { sensitive } },
+      tasks: { t: { source: 'db', query, rules } },
+    };
+    return JSON.stringify((await new Project({ 'assay.yaml': config }).evaluate({ samples: true })).results);
+  };
+  expect(await shown(false)).toContain('Quince');
+  expect(await shown(true)).toContain('1 of 1 row');
+  expect(await shown(true)).not.toContain('Quince');
+});
