@@ -234,12 +234,15 @@ describe("a team's files stay its own", () => {
   });
 
   test("when the source of another's older task is widened to the folder above them", async () => {
-    const sources = { shop: at('hr'), trial: at('sample') };
+    const others = { shop: at('hr'), beside: at('sample') };
+    const sources = { ...others, trial: at('sample') };
     const { hr, sales, reload, run } = await twoTeams({ sources }, { ...inFolders('sample'), ...inFolders('hr') });
     await sales.save('tasks', 'demo', on('*/pay.csv', { source: 'trial', ...SALES }));
     await hr.save('tasks', 'pay', on('pay.csv', HR));
     await reload({ sources: { ...sources, trial: HERE } });
     expect([await run('pay'), await run('demo')]).toEqual(['fail 2/3', expect.stringMatching(FENCED)]);
+    await reload({ sources: { shop: at('hr') } });
+    expect(await run('pay')).toBe('fail 2/3');
   });
 
   test('when a source comes back to them with a task that it has got elsewhere', async () => {

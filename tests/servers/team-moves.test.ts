@@ -44,6 +44,8 @@ test.each([
     'own:x dw:w, hr own, sales own, db:y crm:z dw:w, sales db, hr db, db:y crm:w dw:w',
   ],
   ['its source goes as another comes, and is back under a new name', 'own:y, hr own, crm:z, crm:z db:y'],
+  ['its source is renamed while away', 'own:x db:x, hr own, sales db, own:z db:x, new:z db:x, hr new, new:x db:x'],
+  ['its source gets a new name and address, and another stays', 'own:x bi:x, hr own, db:z bi:x'],
 ])('a table stays with its team when %s', async (_, story) => {
   const [first, ...steps] = story.split(', ');
   const { tried, save, repoint } = await teamsOn(sourcesOf(first));

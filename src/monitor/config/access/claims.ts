@@ -13,13 +13,14 @@ type Claimable = Pick<Claim, 'table' | 'isIndirect' | 'tables' | 'query'>;
 
 export function claimsOf(record: PlacedTenure[], addresses: SourceAddresses, sources: Claimed['sources']): Claim[] {
   const began = new Map<string, number>();
-  const keyOf = ({ task, place }: PlacedTenure): string => `${task} ${place.source}`;
+  const keyOf = ({ task, place }: PlacedTenure): string =>
+    JSON.stringify([task, place.table, place.tables, place.query]);
   for (const tenure of record) began.set(keyOf(tenure), Math.min(tenure.from, began.get(keyOf(tenure)) ?? Infinity));
   const placed = record.flatMap((tenure) => {
     const standing = addresses.standingFor(tenure.place.source);
     const [first] = standing;
     // A folder that has gone may lie inside one that is still there.
-    const routes = new Map([[tenure.place.source, first?.route ?? []]]);
+    const routes = new Map([[tenure.place.source, addresses.routeOf(tenure.place.source)]]);
     for (const { source, route } of standing) routes.set(source.name, route);
     return [...routes].flatMap(([name, route]) => {
       const [source, joins] = [sources.get(name), joinsOn(route, Number(began.get(keyOf(tenure))))];

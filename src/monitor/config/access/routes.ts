@@ -1,3 +1,5 @@
+import { groupBy } from '../../../support/collections.js';
+
 /** An address that a source has had: the digest of a database's, or what the paths of a folder's files start with. */
 interface Stop {
   address: string;
@@ -22,7 +24,7 @@ interface Trip {
 
 export const endOf = (route: Route): string => route.at(-1)?.address ?? '';
 
-/** The moments at which a task has joined others, if it came to the source at `began`. */
+/** The moments at which a task has joined others, if it began to read its tables at `began`. */
 export const joinsOn = (route: Route, began: number): number[] =>
   route.flatMap(({ since, strangersSince = Infinity }) => (began >= strangersSince ? since : []));
 
@@ -32,7 +34,9 @@ export function routeAfter(trip: Trip, all: Trip[], now: number): Route {
   if (endOf(route) === to) return route;
   const residents = all.filter((other) => other.to === endOf(other.route) && other.to.startsWith(to));
   const undone = withJoinUndone(trip, all);
-  const followed = endOf(undone) === to ? undone : following(undone, residents);
+  // A folder that is widened may take in some that it has been with, and others that it has not.
+  const knowsAll = [...groupBy(residents, (other) => other.to).values()].every((some) => following(undone, some));
+  const followed = endOf(undone) === to ? undone : knowsAll ? following(undone, residents) : undefined;
   if (!followed && residents.length) {
     const isGoingBack = route.at(-2)?.address === to && route.at(-3)?.address !== endOf(route);
     return [...route, { address: to, since: now, strangersSince: isGoingBack ? route.at(-1)?.since : ALWAYS }];

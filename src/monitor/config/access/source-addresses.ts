@@ -36,7 +36,11 @@ export class SourceAddresses {
 
   /** The same for sources of the config that lead to the same place, as far as their addresses tell. */
   of(name: string): string {
-    return endOf(this.all.get(name)?.trails[0]?.route ?? []);
+    return endOf(this.routeOf(name));
+  }
+
+  routeOf(name: string): Route {
+    return this.all.get(name)?.trails[0]?.route ?? [];
   }
 }
 

@@ -36,14 +36,12 @@ export function historiesAfter(before: Map<string, History>, sources: Located[],
     return { carrier: name, route: route ?? [{ address, since: now }] };
   }
 
-  /** It goes on with those at its address. If there were none, any new source of its kind may be it under another name. */
+  /** It goes on with those at its address, and with any new source of its kind, which may be it under another name. */
   function handedOn({ carrier, route }: Trail, isFiles: boolean): Trail[] {
     if (carrier && addresses.has(carrier)) return [{ carrier, route }];
     const peers = sources.filter(({ name }) => carrier && endOf(lastRouteOf(name) ?? []) === endOf(route));
     const here = sources.filter(({ address }) => address === endOf(route));
-    const newcomers = sources.filter(
-      (one) => carrier && !peers.length && one.isFiles === isFiles && !lastRouteOf(one.name),
-    );
+    const newcomers = sources.filter((one) => carrier && one.isFiles === isFiles && !lastRouteOf(one.name));
     const heirs = [...peers, ...here, ...newcomers].map(({ name }) => ({ carrier: name, route }));
     return peers.length || here.length ? heirs : [...heirs, { route }];
   }
