@@ -1,4 +1,4 @@
-import { type Syntax, tokensOf, nameOf, isCode, readingsOf } from '../sql/lexer.js';
+import { type Syntax, type Token, isAmong, tokensOf, nameOf, isCode, readingsOf } from '../sql/lexer.js';
 
 /** One pair of brackets, or the whole query. */
 interface Level {
@@ -19,6 +19,14 @@ interface Item {
 /** Stands for `table.*` among the names that an entry reads. */
 export const WHOLE_ROW = '.*';
 
+/** MySQL, SQLite and SQL Server take a literal for an alias, with `as` or without. */
+function aliasAt(tokens: Token[], index: number): string | undefined {
+  const [before, token, next] = [tokens[index - 1], tokens[index], tokens[index + 1]];
+  const followsValue = before && (before.kind !== 'symbol' || before.text === ')') && !isAmong(before, 'select');
+  const isLast = !next || isAmong(next, ',', 'from');
+  return token?.kind === 'string' && followsValue && isLast ? token.text.slice(1, -1).replaceAll("''", "'") : undefined;
+}
+
 function itemsOf(query: string, syntax?: Syntax): Item[] {
   const items: Item[] = [];
   const levels: Level[] = [{ isQuery: true, isInList: false, words: [] }];
@@ -33,7 +41,7 @@ function itemsOf(query: string, syntax?: Syntax): Item[] {
   const tokens = tokensOf(query, syntax).filter(isCode);
   for (const [index, token] of tokens.entries()) {
     const level = levels.at(-1) as Level;
-    const [{ text }, word] = [token, nameOf(token)?.toLowerCase()];
+    const [{ text }, word] = [token, (nameOf(token) ?? aliasAt(tokens, index))?.toLowerCase()];
     const keyword = token.kind === 'word' ? word : undefined;
     if (text === '(') levels.push({ isQuery: false, isInList: false, words: [] });
     else if (text === ')' && levels.length > 1) {
@@ -59,7 +67,7 @@ function itemsOf(query: string, syntax?: Syntax): Item[] {
  * It errs toward too many: masking a harmless column costs less than showing a personal one.
  */
 export function taintedNames(query: string, sensitive: string[], syntax?: Syntax): string[] {
-  const items = readingsOf(syntax).flatMap((reading) => itemsOf(query, reading));
+  const items = readingsOf(query, syntax).flatMap((reading) => itemsOf(query, reading));
   const tainted = new Set(sensitive);
   for (const name of tainted)
     for (const item of items) if (item.words.includes(name)) item.names.forEach((one) => tainted.add(one));

@@ -16,10 +16,6 @@ export interface Syntax {
   isUnknown?: boolean;
 }
 
-/** The syntaxes by which to look for names, where one that is missed would leave data open. */
-export const readingsOf = (syntax: Syntax = {}): Syntax[] =>
-  syntax.isUnknown ? [{}, { bracketedNames: true }, { backslashEscapes: true, hashComments: true }] : [syntax];
-
 const KINDS = ['space', 'comment', 'string', 'quoted', 'dated', 'field', 'word', 'number', 'symbol'] as const;
 const ESCAPED = String.raw`'(?:[^'\\]|''|\\.)*'`;
 
@@ -50,6 +46,17 @@ export function tokensOf(sql: string, syntax: Syntax = {}): Token[] {
     kind: KINDS.find((kind) => groups[kind] !== undefined) ?? 'symbol',
     text,
   }));
+}
+
+export const UNKNOWN_SYNTAX: Syntax = { isUnknown: true };
+const ANY_SERVERS: Syntax[] = [{}, { bracketedNames: true }, { backslashEscapes: true, hashComments: true }];
+
+/** The syntaxes by which to look for names, where one that is missed would leave data open. */
+export function readingsOf(sql: string, syntax: Syntax = {}): Syntax[] {
+  if (!syntax.isUnknown) return [syntax];
+  // One that leaves a quote unclosed is not the server's.
+  const possible = ANY_SERVERS.filter((one) => !tokensOf(sql, one).some((token) => isAmong(token, "'")));
+  return possible.length ? possible : ANY_SERVERS;
 }
 
 export const sqlOf = (tokens: Token[]): string => tokens.map(({ text }) => text).join('');

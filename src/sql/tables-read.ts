@@ -91,7 +91,7 @@ function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
 
 /** The tables that a query or a view's definition reads, each by the parts of its name in lower case. */
 export function tablesReadBy(sql: string, syntax: Syntax = {}): string[][] {
-  const names = readingsOf(syntax)
+  const names = readingsOf(sql, syntax)
     .flatMap((reading) => tablePositions(sql, reading))
     .flatMap((code) => (syntax.isUnknown ? namesOnAnyServer(code) : [dottedName(code)]));
   return distinctBy(names, (parts) => JSON.stringify(parts)).filter(({ length }) => length);

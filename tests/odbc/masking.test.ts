@@ -1,7 +1,10 @@
+import { daemonOn } from '../helpers/daemon.js';
 import { odbcMariadb, odbcSqlite } from '../helpers/odbc.js';
-import { Project } from '../helpers/project.js';
+import { Project, until } from '../helpers/project.js';
 
 test.each([
+  ['to a literal', odbcSqlite, "select id, [Home Address] as 'Sent to' from people"],
+  ['to a literal without "as"', odbcMariadb, "select trim(`Home Address`) 'Sent to', id from people"],
   ['in square brackets', odbcSqlite, 'select id, [Home Address] as [Sent to] from people'],
   [
     "after a label's apostrophe",
@@ -29,4 +32,19 @@ test.each([
   expect(await shown(false)).toContain('Quince');
   expect(await shown(true)).toContain('1 of 1 row');
   expect(await shown(true)).not.toContain('Quince');
+});
+
+test('its stored values are cleared once it is declared sensitive', async () => {
+  const { sql, ...db } = await odbcSqlite();
+  await sql("create table people as select 1 as id, 'Quince Lane 7' as [Home Address]");
+  const query = 'select id, [Home Address] as [Sent to] from people';
+  const t = { source: 'db', query, key: ['id'], rules: [{ kind: 'values', field: 'Sent to', allowed: ['home'] }] };
+  const project = new Project({ 'assay.yaml': { sources: { db }, tasks: { t } } });
+  const daemon = await daemonOn(project);
+  const isStored = async () => JSON.stringify(await daemon.get('/api/violations')).includes('Quince');
+  await daemon.run('t');
+  expect(await isStored()).toBe(true);
+  project.write({ 'assay.yaml': { sources: { db }, fields: { 'Home Address': { sensitive: true } }, tasks: { t } } });
+  await daemon.reload();
+  await until(async () => !(await isStored()), 10_000);
 });

@@ -30,6 +30,7 @@ test.each([
   ["select id as [Employee's id] from [Pay (2027)] where n <> 'x'", [['pay (2027)']]],
   ['select id as [Bonus from orders] from pay', [['pay']]],
   ["select id # don't show more\nfrom pay where n <> 'x'", [['pay']]],
+  ["select replace(a, '\\', '/') from pay where a <> ' from shops '", [['pay']]],
   ["select * from 'pay'", [['pay']]],
 ])('on a server that is unknown, %j reads %j', (sql, tables) => {
   expect(tablesReadBy(sql, { isUnknown: true })).toEqual(tables);

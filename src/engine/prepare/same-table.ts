@@ -8,7 +8,7 @@ import { isOnServer, mayShareFiles, rootInBucket } from '../../sources/files/sto
 import type { OpenSources } from '../../sources/open-sources.js';
 import type { Source, Table, TableRequest } from '../../sources/source.js';
 import { nameParts } from '../../sql/dialect.js';
-import { RUN_DATE } from '../../sql/lexer.js';
+import { RUN_DATE, UNKNOWN_SYNTAX } from '../../sql/lexer.js';
 import { wordsIn } from '../../sql/placeholders.js';
 import { attempt, UserError } from '../../support/errors.js';
 import { globMatcher } from '../../support/glob.js';
@@ -42,7 +42,7 @@ export async function knownAs(opened: Opened, known: KnownTable[], sources: Open
 /** Schemas are left out: which one a bare name means is up to the server. */
 export function hasSameName({ request, query }: Opened, known: KnownTable): boolean {
   const namesIn = ({ table, query: sql = '' }: TableRequest): string[] =>
-    table === undefined ? [...wordsIn(sql)] : nameParts(table.toLowerCase()).slice(-1);
+    table === undefined ? [...wordsIn(sql, UNKNOWN_SYNTAX)] : nameParts(table.toLowerCase()).slice(-1);
   if (query && known.query) return query === known.query;
   const patterns = namesIn({ ...known, table: known.table && onAnyDate(known.table) });
   return patterns.some((pattern) => namesIn(request).some((name) => name === pattern || globMatcher(pattern)(name)));

@@ -1,5 +1,6 @@
 import type { Column, OwnType } from '../../sql/column.js';
 import { typeName, type Dialect } from '../../sql/dialect.js';
+import { UNKNOWN_SYNTAX } from '../../sql/lexer.js';
 import { when } from '../../sql/predicate.js';
 import { predicate, sql, type Sql } from '../../sql/sql.js';
 import { columnOf } from '../duckdb/columns.js';
@@ -78,7 +79,7 @@ export function heldValueOf(text: Sql, { kind }: RemoteColumn, { whole, scale, h
 /** A fine time is held as its text, which tells values apart. It compares to the microsecond, as all times do. */
 export const odbcDialect: Dialect = {
   ...duckdbDialect,
-  syntax: { isUnknown: true },
+  syntax: UNKNOWN_SYNTAX,
   native: (value, column) =>
     column.type === 'timestamp' && column.nativeType === 'varchar'
       ? asInstant(value)

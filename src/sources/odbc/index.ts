@@ -1,4 +1,5 @@
 import { Count, Text } from '../../options/decorators.js';
+import { UNKNOWN_SYNTAX } from '../../sql/lexer.js';
 import { rememberSecretsOfConnection } from '../../support/secrets.js';
 import { SourceOptions, type SourceType } from '../source.js';
 
@@ -20,7 +21,7 @@ export const odbc: SourceType<OdbcOptions> = {
   summary: "Any database, through its maker's ODBC driver.",
   schemes: ['odbc'],
   Options: OdbcOptions,
-  syntax: { isUnknown: true },
+  syntax: UNKNOWN_SYNTAX,
   async open(options, settings) {
     rememberSecretsOfConnection(options.connection);
     return (await import('./source.js')).OdbcSource.start(options, settings);

@@ -5,6 +5,7 @@ import type { Binding } from '../../../fields/bound-table.js';
 import { looseName, overlap } from '../../../fields/columns.js';
 import { taintedNames } from '../../../fields/taint.js';
 import { lastPartOf } from '../../../sql/dialect.js';
+import { UNKNOWN_SYNTAX } from '../../../sql/lexer.js';
 import { wordsIn } from '../../../sql/placeholders.js';
 import { distinct } from '../../../support/collections.js';
 import { globMatcher } from '../../../support/glob.js';
@@ -43,7 +44,7 @@ interface Place {
 function reads({ table = '', query }: Place, declared: string): boolean {
   const name = posix.normalize(declared);
   if (!query) return name === posix.normalize(table) || globMatcher(declared)(posix.normalize(table));
-  const words = wordsIn(query);
+  const words = wordsIn(query, UNKNOWN_SYNTAX);
   return words.has(name.toLowerCase()) || words.has(lastPartOf(name)) || query.includes(`'${name}'`);
 }
 
@@ -56,7 +57,7 @@ export function testFor(
   const isHere = ({ source, table, isExact }: Declaration): boolean =>
     table === undefined || (source === on.source && (isExact ? table === (on.table ?? on.query) : reads(on, table)));
   const declared = declarations.filter(isHere).map(({ column }) => column);
-  const columns = on.query ? taintedNames(on.query, declared) : declared;
+  const columns = on.query ? taintedNames(on.query, declared, UNKNOWN_SYNTAX) : declared;
   return (field) =>
     sensitiveColumns({ [field]: { sensitive: true } }, [bind]).some((name) =>
       columns.some((column) => overlap(name, column)),
