@@ -58,3 +58,13 @@ test.each([
   }
   expect([await tried('hr', 'pay'), await tried('sales', 'pay')]).toEqual(['secret', 'refused']);
 });
+
+test('a task that gets a table while its source is away does not come first when that is back', async () => {
+  const { tried, save, repoint } = await teamsOn(sourcesOf('old:y db:y'));
+  await save('sales', 'all', { source: 'old', table: 'shops' });
+  await repoint(sourcesOf('old:x db:y'));
+  expect(await save('sales', 'all', { source: 'old', tables: ['*'] }, { basedOn: 1 })).toBe('200');
+  await save('hr', 'pay', { table: 'pay' });
+  await repoint(sourcesOf('old:y db:y'));
+  expect([await tried('hr', 'pay'), await tried('sales', 'pay')]).toEqual(['secret', 'refused']);
+});
