@@ -45,7 +45,8 @@ export function hasSameName({ request, query }: Opened, known: KnownTable): bool
     table === undefined ? [...wordsIn(sql, UNKNOWN_SYNTAX)] : nameParts(table.toLowerCase()).slice(-1);
   if (query && known.query) return query === known.query;
   const patterns = namesIn({ ...known, table: known.table && onAnyDate(known.table) });
-  return patterns.some((pattern) => namesIn(request).some((name) => name === pattern || globMatcher(pattern)(name)));
+  const names = namesIn(request);
+  return patterns.some((pattern) => names.some((name) => name === pattern || globMatcher(pattern)(name)));
 }
 
 /** Whether one of the known tables reads all of this one's files. */
