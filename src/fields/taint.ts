@@ -1,4 +1,4 @@
-import { type Syntax, type Token, isAmong, tokensOf, nameOf, isCode, readingsOf } from '../sql/lexer.js';
+import { type Syntax, type Token, isAmong, tokensOf, nameOf, isCode, readingsOf, textOf } from '../sql/lexer.js';
 
 /** One pair of brackets, or the whole query. */
 interface Level {
@@ -24,7 +24,7 @@ function aliasAt(tokens: Token[], index: number): string | undefined {
   const [before, token, next] = [tokens[index - 1], tokens[index], tokens[index + 1]];
   const followsValue = before && (before.kind !== 'symbol' || before.text === ')') && !isAmong(before, 'select');
   const isLast = !next || isAmong(next, ',', 'from');
-  return token?.kind === 'string' && followsValue && isLast ? token.text.slice(1, -1).replaceAll("''", "'") : undefined;
+  return token?.kind === 'string' && followsValue && isLast ? textOf(token) : undefined;
 }
 
 function itemsOf(query: string, syntax?: Syntax): Item[] {

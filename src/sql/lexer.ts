@@ -69,6 +69,10 @@ export function nameOf({ kind, text }: Token): string | undefined {
   return kind === 'field' ? text.slice(1, -1) : kind === 'word' ? text : undefined;
 }
 
+/** A name, or the text of a literal, which some servers take for a table's name or an alias. */
+export const textOf = (token: Token): string | undefined =>
+  token.kind === 'string' ? token.text.slice(1, -1).replaceAll("''", "'") : nameOf(token);
+
 export const isAmong = (token: Token | undefined, ...texts: string[]): boolean =>
   !!token && texts.includes(token.text.toLowerCase());
 

@@ -1,5 +1,5 @@
-import { distinctBy } from '../support/collections.js';
-import { isAmong, isCode, nameOf, readingsOf, tokensOf, type Syntax, type Token } from './lexer.js';
+import { distinct, distinctBy } from '../support/collections.js';
+import { isAmong, isCode, nameOf, readingsOf, textOf, tokensOf, type Syntax, type Token } from './lexer.js';
 import { wordsIn } from './placeholders.js';
 
 /** Words that a table follows, unless the bracket around them is that of a function. */
@@ -98,9 +98,8 @@ export function tablesReadBy(sql: string, syntax: Syntax = {}): string[][] {
 }
 
 /** Every name in it that could be a table's or a schema's, wherever it stands. */
-export const possibleTablesIn = (sql: string, syntax?: Syntax): string[] => [
-  ...new Set([...wordsIn(sql, syntax), ...tablesReadBy(sql, syntax).flat()]),
-];
+export const possibleTablesIn = (sql: string, syntax?: Syntax): string[] =>
+  distinct([...wordsIn(sql, syntax), ...tablesReadBy(sql, syntax).flat()]);
 
 function dottedName(code: Token[]): string[] {
   const [first, dot] = code;
@@ -113,10 +112,6 @@ function namesOnAnyServer(code: Token[]): string[][] {
   const parts = dottedName(code);
   return code[0]?.text.startsWith('`') ? [parts, parts.flatMap((part) => part.split('.'))] : [parts];
 }
-
-/** SQLite and DuckDB take a literal for a table's name. */
-const textOf = (token: Token): string | undefined =>
-  token.kind === 'string' ? token.text.slice(1, -1).replaceAll("''", "'") : nameOf(token);
 
 /** The files, folders and globs that a query on files reads as tables, or gives to one of DuckDB's readers. */
 export function filesReadBy(sql: string): string[] {
