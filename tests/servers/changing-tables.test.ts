@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
+import { loadConfig } from '../../src/definitions/bind/load-config.js';
 import { StoredHistory } from '../../src/monitor/runs/stored-history.js';
-import { OpenSources } from '../../src/sources/open-sources.js';
+import { OpenSources, withSources } from '../../src/sources/open-sources.js';
 import { collect } from '../../src/support/collections.js';
 import { daemonOn } from '../helpers/daemon.js';
 import { byRule, Project, until, verdicts } from '../helpers/project.js';
@@ -10,7 +11,7 @@ const ROWS = 'insert into items values (1, -1), (2, -1), (3, -1)';
 const { violations } = StoredHistory.prototype;
 afterEach(() => vi.restoreAllMocks());
 
-/** A run opens its ledger after it has counted, and before it lists the keys. */
+/** A run opens its old_ledger after it has counted, and before it lists the keys. */
 function betweenCountAndKeys(step) {
   vi.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
     this: StoredHistory,
@@ -135,5 +136,63 @@ describe('a table with no snapshots, as in MyISAM, that changes in mid-run', () 
     expect((await run()).r?.status).not.toBe('fail');
     await sql(ROWS);
     expect((await run()).r).toMatchObject({ status: 'pass', accepted: 3, violations: { new: 0, fixed: 0 } });
+  });
+});
+
+describe('while MariaDB is still making a table', () => {
+  /** The table is held until `work` is done. */
+  async function whileMaking(table, work) {
+    const [{ sql, ...source }, other] = [await mysqlDatabase(), await mysqlDatabase()];
+    await sql(`create table items (id int, n int); ${ROWS}; create view parcels as select * from items`);
+    const gate = new URL(source.url).pathname.slice(1);
+    await sql('select get_lock(?, 0)', [gate]);
+    const making = other.sql(`create table ${table} as select get_lock('${gate}', 60) as n`);
+    await until(async () => (await sql('show processlist')).some(({ Info }) => Info?.includes(gate)));
+    const finish = () => sql('select release_lock(?)', [gate]).then(() => making);
+    const projectOf = (task) =>
+      new Project({
+        'assay.yaml': {
+          sources: { db: source },
+          fields: { salary: { sensitive: true } },
+          tasks: { t: { source: 'db', ...task } },
+        },
+      });
+    await work({ projectOf, finish }).finally(finish);
+  }
+  const positive = { name: 'r', kind: 'range', field: 'n', min: 0 };
+
+  test('a missing one is still said to be missing', () =>
+    whileMaking('elsewhere', async ({ projectOf }) => {
+      const rules = [positive, { name: 'known', kind: 'reference', field: 'id', in: { table: 'item' } }];
+      expect(verdicts(await projectOf({ table: 'items', rules }).evaluate())).toEqual({
+        r: 'fail 3/3',
+        known: 'error Source "db" has no table "item". Did you mean "items"?',
+      });
+    }));
+
+  test('a pattern still finds the others', () =>
+    whileMaking('elsewhere', async ({ projectOf }) => {
+      const checked = await projectOf({ tables: ['*'], rules: [positive] }).cli(['check']);
+      expect(checked).toMatchObject({ status: 1, stdout: expect.stringContaining('t.items') });
+    }));
+
+  test('a run that must know whether that name hides a sensitive column waits for it', () =>
+    whileMaking('parcels', async ({ projectOf, finish }) => {
+      const running = projectOf({ table: 'parcels', rules: [positive] }).cli(['check']);
+      const [{ status }] = await Promise.all([running, setTimeout(2500).then(finish)]);
+      expect(status).toBe(1);
+    }));
+});
+
+test("on MariaDB, neither a broken view elsewhere nor an earlier error is taken for a statement's own", async () => {
+  const [{ sql, ...source }, other] = [await mysqlDatabase(), await mysqlDatabase()];
+  await other.sql('create table gone (n int); create view old_ledger as select * from gone; drop table gone');
+  await sql('create table old_ledger (n int)');
+  const { sources } = await loadConfig(new Project({ 'assay.yaml': { sources: { db: source } } }).configPath);
+  await withSources(sources, { snapshot: true }, async (opened) => {
+    const db = await opened.get('db');
+    expect(await db.derivations(['old_ledger'])).toEqual([expect.stringContaining('gone')]);
+    await expect(collect(db.query('select * from missing'))).rejects.toThrow('missing');
+    expect(await collect(db.query('select 1'))).toEqual([['1']]);
   });
 });

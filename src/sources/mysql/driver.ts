@@ -23,7 +23,8 @@ export function mysqlDriver(url: string, settings: SourceSettings, traits: Serve
       }
     },
 
-    recover: (connection) => connection.promise().ping(),
+    // Only a statement that reads a table clears the warnings of the one that has failed.
+    recover: (connection) => rowsOf(connection, 'select 1 from (select 1) _t'),
 
     explain(error) {
       const { errno = 0 } = error as { errno?: number };

@@ -3,16 +3,17 @@ import type { Column } from '../../sql/column.js';
 import { nameParts, qualifiedName, type Dialect } from '../../sql/dialect.js';
 import { joined, sql, statement, type Relation, type Sql, type Statement } from '../../sql/sql.js';
 import { batched, collect } from '../../support/collections.js';
+import { Locked } from '../faults.js';
 import { BATCH_ROWS, refuseFileAccess, serverOptions, ServerSource, type ServerOptions } from '../server/server.js';
 import { Session } from '../server/session.js';
 import { limited } from '../server/statement.js';
 import type { Row, SourceSettings, SourceType, Stored, Table, TableRequest } from '../source.js';
 import { mysqlClientSql } from './client-sql.js';
 import { columnOf } from './columns.js';
-import { connect, drop, statementFault, traitsOf } from './connection.js';
+import { connect, drop, rowsOf, statementFault, traitsOf } from './connection.js';
 import { mysqlDialect, type ServerTraits } from './dialect.js';
 import { mysqlDriver } from './driver.js';
-import { refuseIfWarned } from './warnings.js';
+import { hasPassedOver, refuseIfWarned } from './warnings.js';
 import { openMysqlWriter } from './writer.js';
 
 const SCHEMES = ['mysql', 'mariadb'];
@@ -25,8 +26,10 @@ const PRIVILEGES = 7;
 class MysqlSource extends ServerSource {
   readonly holdsTables = this.settings.snapshot;
   readonly systemTables = /^(mysql|sys|information_schema|performance_schema)\./;
+  /** A view that is locked is given as a table without an engine. */
   protected readonly listing = statement`select table_schema, table_name,
-    case when table_schema = database() then 'bare' end, case when table_type = 'BASE TABLE' then 'table' end
+    case when table_schema = database() then 'bare' end,
+    case when table_type = 'BASE TABLE' and engine is not null then 'table' end
     from information_schema.tables
     where table_schema = database() or table_schema not in ('mysql', 'sys', 'information_schema', 'performance_schema')`;
   readonly dialect: Dialect;
@@ -79,11 +82,30 @@ class MysqlSource extends ServerSource {
     return this.session.close();
   }
 
-  derivations(names: string[]): Promise<(string | null)[]> {
+  /** It warns of any table on the server that is being made, which is no reason to lose the others. */
+  protected override listed(listing: Statement): Promise<Row[]> {
+    return this.asked((connection) => rowsOf(connection, listing));
+  }
+
+  async derivations(names: string[]): Promise<(string | null)[]> {
     const isNamed = sql`table_schema not in ('mysql', 'sys') and lower(table_name) in (${joined(names.map(this.dialect.text))})`;
-    return this.firstColumn(statement`select nullif(view_definition, '') from information_schema.views
+    const select = statement`select nullif(view_definition, '') from information_schema.views
       where ${isNamed} union all select concat('select ', generation_expression, ' as \`', column_name, '\`')
-      from information_schema.columns where generation_expression <> '' and ${isNamed}`);
+      from information_schema.columns where generation_expression <> '' and ${isNamed}`;
+    const rows = await this.asked(async (connection) => {
+      const found = await rowsOf(connection, select);
+      if (await hasPassedOver(connection)) throw new Locked(this.settings);
+      return found;
+    });
+    return rows.map(([definition = null]) => definition);
+  }
+
+  private asked(ask: (connection: Connection) => Promise<Row[]>): Promise<Row[]> {
+    return collect(
+      this.session.run(async function* (connection) {
+        yield await ask(connection);
+      }),
+    );
   }
 
   protected async readableColumns(table: Relation): Promise<string[]> {

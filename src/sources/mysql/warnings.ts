@@ -11,6 +11,9 @@ const OUTDATED_SYNTAX = [1287, 1681];
 /** Warnings that speak of a limit of the server. Any other may quote a cell. */
 const LIMITS = [1139, 1260, 1301, 1931, 3696, 3698, 3699, 4196];
 
+/** The catalogue passes over a table that is being made or altered, at once or after a wait. */
+const PASSED_OVER = [1205, 1684];
+
 function changesResult([level, code, message]: Row): boolean {
   const isNull = GAVE_NULL.includes(Number(code)) || (Number(code) === WRONG_VALUE && message?.startsWith('Incorrect'));
   return level !== 'Note' && !isNull && !OUTDATED_SYNTAX.includes(Number(code));
@@ -33,4 +36,9 @@ export async function refuseIfWarned(connection: Connection): Promise<void> {
     throw new UserError(
       `The query raised more than the ${grouped(warnings.length)} warnings that the server keeps, so its answer cannot be trusted. Keep unfit values from its functions.`,
     );
+}
+
+/** After a query of the catalogue. Its other warnings are of broken views and tables, which it still lists. */
+export async function hasPassedOver(connection: Connection): Promise<boolean> {
+  return (await rowsOf(connection, 'show warnings')).some(([, code]) => PASSED_OVER.includes(Number(code)));
 }

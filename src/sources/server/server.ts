@@ -82,7 +82,7 @@ export abstract class ServerSource implements Source {
   }
 
   async listTables(): Promise<ListedTable[]> {
-    const rows = await this.rows(statement`${this.listing} order by 1, 2`);
+    const rows = await this.listed(statement`${this.listing} order by 1, 2`);
     return rows.map(([schema, name, reach, kind]) => {
       const [qualified, bare] = [nameOfParts([String(schema), String(name)]), nameOfParts([String(name)])];
       return {
@@ -99,6 +99,10 @@ export abstract class ServerSource implements Source {
 
   protected rows(select: Statement): Promise<Row[]> {
     return collect(this.query(select));
+  }
+
+  protected listed(listing: Statement): Promise<Row[]> {
+    return this.rows(listing);
   }
 
   protected async firstColumn(select: Statement): Promise<Row> {
