@@ -53,26 +53,14 @@ export class Catalogue {
   async list(): Promise<ListedTable[]> {
     const entries = await this.entries();
     const namesakes = groupBy(entries, ({ name }) => name);
-    const isAlone = ({ name }: Entry): boolean => namesakes.get(name)?.length === 1;
-    const inSight = new Map<Entry['schema'], boolean>();
-    for (const [schema, [{ name }]] of groupBy(entries.filter(isAlone), (entry) => entry.schema))
-      inSight.set(schema, await this.searchPath.includes(schema, name));
-    const schemasWith = (name: string): Entry['schema'][] => (namesakes.get(name) ?? []).map(({ schema }) => schema);
-    const shared = [...namesakes.keys()].filter((name) => schemasWith(name).length > 1);
-    const foundIn = new Map<string, Entry['schema'][]>();
-    for (const names of groupBy(shared, (name) => JSON.stringify(schemasWith(name))).values()) {
-      const found = await this.searchPath.firstOf(schemasWith(names[0]), names);
-      for (const name of names) foundIn.set(name, found);
-    }
-    const byBareName = ({ schema, name }: Entry): ListedTable['byBareName'] => {
-      const found = foundIn.get(name) ?? [];
-      return !found.includes(schema) ? undefined : found.length === 1 ? 'surely' : 'perhaps';
-    };
+    const found = await this.searchPath.schemasFound(namesakes);
     return entries.map((entry) => {
       const qualified = nameOfParts(pathOf(entry).slice(-2));
       const listed = { qualified, plain: qualified, isBaseTable: !entry.isView };
-      if (!isAlone(entry)) return { ...listed, byBareName: byBareName(entry) };
-      return inSight.get(entry.schema) ? { ...listed, plain: nameOfParts([entry.name]) } : listed;
+      const schemas = found.get(entry.name) ?? [];
+      if (!schemas.includes(entry.schema)) return listed;
+      if (namesakes.get(entry.name)?.length === 1) return { ...listed, plain: nameOfParts([entry.name]) };
+      return { ...listed, byBareName: schemas.length === 1 ? 'surely' : 'perhaps' };
     });
   }
 

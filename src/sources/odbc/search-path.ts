@@ -1,4 +1,5 @@
 import { sql, statement, type Sql, type Statement } from '../../sql/sql.js';
+import { groupBy } from '../../support/collections.js';
 import { attempt, type Attempt } from '../../support/errors.js';
 import { Denied, isFaultOfStatement, NoSuchTable } from '../faults.js';
 import type { OdbcConnection } from './connection.js';
@@ -24,8 +25,21 @@ export class SearchPath {
     return isFound;
   }
 
-  /** In which of these schemas it finds the names that they all have. Several, if the server will not tell. */
-  async firstOf(schemas: Schema[], names: string[]): Promise<Schema[]> {
+  /** Of the schemas that have each name, those in which it finds it. Several, if the server will not tell. */
+  async schemasFound(namesakes: ReadonlyMap<string, { schema: Schema }[]>): Promise<Map<string, Schema[]>> {
+    const schemasWith = (name: string): Schema[] => (namesakes.get(name) ?? []).map(({ schema }) => schema);
+    const groups = [...groupBy([...namesakes.keys()], (name) => JSON.stringify(schemasWith(name))).values()];
+    const found = new Map<string, Schema[]>();
+    // What the names that only one schema has tell of the path helps with the others.
+    for (const names of groups.sort((a, b) => schemasWith(a[0]).length - schemasWith(b[0]).length)) {
+      const schemas = await this.firstOf(schemasWith(names[0]), names);
+      for (const name of names) found.set(name, schemas);
+    }
+    return found;
+  }
+
+  private async firstOf(schemas: Schema[], names: string[]): Promise<Schema[]> {
+    if (schemas.length === 1) return (await this.includes(schemas[0] ?? null, String(names[0]))) ? schemas : [];
     for (const name of schemas.includes(null) ? [] : names) {
       const tried = await this.triedBare(name, sql`*`);
       if (!tried.ok && tried.error instanceof NoSuchTable) return [];
