@@ -1,4 +1,4 @@
-import { type Syntax, type Token, isAmong, tokensOf, nameOf, isCode, readingsOf, textOf } from '../sql/lexer.js';
+import { type Syntax, type Token, isAmong, nameOf, readingsOf, textOf } from '../sql/lexer.js';
 
 /** One pair of brackets, or the whole query. */
 interface Level {
@@ -27,7 +27,7 @@ function aliasAt(tokens: Token[], index: number): string | undefined {
   return token?.kind === 'string' && followsValue && isLast ? textOf(token) : undefined;
 }
 
-function itemsOf(query: string, syntax?: Syntax): Item[] {
+function itemsOf(tokens: Token[]): Item[] {
   const items: Item[] = [];
   const levels: Level[] = [{ isQuery: true, isInList: false, words: [] }];
   function endItem(level: Level, isInList: boolean): void {
@@ -38,7 +38,6 @@ function itemsOf(query: string, syntax?: Syntax): Item[] {
     Object.assign(level, { isQuery: true, isInList, words: [], hasAlias: false, hasBrackets: false });
   }
 
-  const tokens = tokensOf(query, syntax).filter(isCode);
   for (const [index, token] of tokens.entries()) {
     const level = levels.at(-1) as Level;
     const [{ text }, word] = [token, (nameOf(token) ?? aliasAt(tokens, index))?.toLowerCase()];
@@ -67,7 +66,7 @@ function itemsOf(query: string, syntax?: Syntax): Item[] {
  * It errs toward too many: masking a harmless column costs less than showing a personal one.
  */
 export function taintedNames(query: string, sensitive: string[], syntax?: Syntax): string[] {
-  const items = readingsOf(query, syntax).flatMap((reading) => itemsOf(query, reading));
+  const items = readingsOf(query, syntax).flatMap(({ code }) => itemsOf(code));
   const tainted = new Set(sensitive);
   for (const name of tainted)
     for (const item of items) if (item.words.includes(name)) item.names.forEach((one) => tainted.add(one));

@@ -51,12 +51,23 @@ export function tokensOf(sql: string, syntax: Syntax = {}): Token[] {
 export const UNKNOWN_SYNTAX: Syntax = { isUnknown: true };
 const ANY_SERVERS: Syntax[] = [{}, { bracketedNames: true }, { backslashEscapes: true, hashComments: true }];
 
-/** The syntaxes by which to look for names, where one that is missed would leave data open. */
-export function readingsOf(sql: string, syntax: Syntax = {}): Syntax[] {
-  if (!syntax.isUnknown) return [syntax];
+/** The code of a text, without spaces and comments, as one syntax has it. */
+export interface Reading {
+  syntax: Syntax;
+  code: Token[];
+}
+
+export const readingOf = (sql: string, syntax: Syntax = {}): Reading => ({
+  syntax,
+  code: tokensOf(sql, syntax).filter(isCode),
+});
+
+/** Those in which to look for names, where one that is missed would leave data open. */
+export function readingsOf(sql: string, syntax: Syntax = {}): Reading[] {
+  const all = (syntax.isUnknown ? ANY_SERVERS : [syntax]).map((one) => readingOf(sql, one));
   // One that leaves a quote unclosed is not the server's.
-  const possible = ANY_SERVERS.filter((one) => !tokensOf(sql, one).some((token) => isAmong(token, "'")));
-  return possible.length ? possible : ANY_SERVERS;
+  const possible = all.filter(({ code }) => !code.some((token) => isAmong(token, "'")));
+  return possible.length ? possible : all;
 }
 
 export const sqlOf = (tokens: Token[]): string => tokens.map(({ text }) => text).join('');

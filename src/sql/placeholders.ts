@@ -43,7 +43,7 @@ export function fillPlaceholders(
 /** The names that SQL mentions outside literals, comments and placeholders, in lower case. */
 export function wordsIn(sql: string, syntax?: Syntax): Set<string> {
   const names = readingsOf(sql, syntax)
-    .flatMap((reading) => tokensOf(sql, reading))
+    .flatMap(({ code }) => code)
     .flatMap((token) => (token.kind === 'field' ? [] : (nameOf(token) ?? [])));
   return new Set(names.map((name) => name.toLowerCase()));
 }

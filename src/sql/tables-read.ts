@@ -1,5 +1,5 @@
 import { distinct, distinctBy } from '../support/collections.js';
-import { isAmong, isCode, nameOf, readingsOf, textOf, tokensOf, type Syntax, type Token } from './lexer.js';
+import { isAmong, nameOf, readingOf, readingsOf, textOf, type Reading, type Syntax, type Token } from './lexer.js';
 import { wordsIn } from './placeholders.js';
 
 /** Words that a table follows, unless the bracket around them is that of a function. */
@@ -36,7 +36,7 @@ const keyOf = (name?: Token): string | undefined =>
   name && (name.text.startsWith('"') ? nameOf(name) : nameOf(name)?.toLowerCase());
 
 /** Leaves out the words that only modify a table or its definition. Elsewhere, and to MySQL, they may be names. */
-function withoutModifiers(code: Token[], { hashComments }: Syntax): Token[] {
+function withoutModifiers({ code, syntax: { hashComments } }: Reading): Token[] {
   return code.filter((token, index) => {
     const [before, next] = [code[index - 1], code[index + 1]];
     if (isAmong(token, 'materialized')) return !isAmong(next, '(');
@@ -50,8 +50,8 @@ const nameDefinedAt = (code: Token[], end: number): string | undefined =>
   keyOf(code[isAmong(code[end], ')') ? code.slice(0, end).findLastIndex((token) => isAmong(token, '(')) - 1 : end]);
 
 /** For each table that the statement reads, the code from its name on. Its own common tables are left out. */
-function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
-  const code = withoutModifiers(tokensOf(sql, syntax).filter(isCode), syntax);
+function tablePositions(reading: Reading): Token[][] {
+  const code = withoutModifiers(reading);
   const positions: Token[][] = [];
   const outer: Scope[] = [];
   let scope: Scope = { common: [] };
@@ -92,7 +92,7 @@ function tablePositions(sql: string, syntax: Syntax = {}): Token[][] {
 /** The tables that a query or a view's definition reads, each by the parts of its name in lower case. */
 export function tablesReadBy(sql: string, syntax: Syntax = {}): string[][] {
   const names = readingsOf(sql, syntax)
-    .flatMap((reading) => tablePositions(sql, reading))
+    .flatMap(tablePositions)
     .flatMap((code) => (syntax.isUnknown ? namesOnAnyServer(code) : [dottedName(code)]));
   return distinctBy(names, (parts) => JSON.stringify(parts)).filter(({ length }) => length);
 }
@@ -115,7 +115,7 @@ function namesOnAnyServer(code: Token[]): string[][] {
 
 /** The files, folders and globs that a query on files reads as tables, or gives to one of DuckDB's readers. */
 export function filesReadBy(sql: string): string[] {
-  return tablePositions(sql).flatMap(([first, next, ...rest]) => {
+  return tablePositions(readingOf(sql)).flatMap(([first, next, ...rest]) => {
     if (!first || !isAmong(next, '(')) return (first && textOf(first)) ?? [];
     if (!READERS.test(first.text)) return [];
     const end = isAmong(rest[0], '[') ? rest.findIndex((token) => isAmong(token, ']')) : 1;

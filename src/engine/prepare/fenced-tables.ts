@@ -12,7 +12,6 @@ import { claimsNear, fitsAtTable, isNamesake } from '../../definitions/fence/tab
 import { bareNameOf, foldedName, foldedParts, foldedSchema } from '../../definitions/fence/table-names.js';
 import type { ListedTable, TableRequest } from '../../sources/source.js';
 import { lastPartOf, nameOfParts, nameParts } from '../../sql/dialect.js';
-import { possibleTablesIn } from '../../sql/tables-read.js';
 import { distinct, inTurn } from '../../support/collections.js';
 import { lineageOf } from './lineage.js';
 import type { Opened } from './same-table.js';
@@ -37,10 +36,9 @@ export async function mayReadTables(
 ): Promise<boolean> {
   if (!fence.claims.some((claim) => claim.source.address === known.address && isForeign(fence, claim))) return true;
   async function traced(asked: TableRequest): Promise<Traced> {
-    const { definitions } = await lineageOf({ source, request: asked });
-    const words = [asked.query, ...definitions].flatMap((text) => possibleTablesIn(text ?? '', source.dialect.syntax));
+    const { definitions, below } = await lineageOf({ source, request: asked });
     const isHidden = definitions.some((text) => !text);
-    return { table: asked.table, words: distinct(words).map((word) => nameOfParts([word])), isHidden };
+    return { table: asked.table, words: below.map((word) => nameOfParts([word])), isHidden };
   }
   const subqueries = sql.filter((text) => text !== query && READS_TABLES.test(text));
   const reads = await inTurn([request, ...subqueries.map((text) => ({ query: text }))], traced);

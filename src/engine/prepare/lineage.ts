@@ -1,25 +1,27 @@
 import { nameParts } from '../../sql/dialect.js';
 import { possibleTablesIn } from '../../sql/tables-read.js';
-import { distinct } from '../../support/collections.js';
 import type { Opened } from './same-table.js';
 
-/**
- * The SQL behind a table's views and generated columns, and every name that may be a table below it. Names go without
- * their schemas, which errs toward too many.
- */
-export async function lineageOf({
-  source,
-  request,
-}: Pick<Opened, 'source' | 'request'>): Promise<{ definitions: (string | null)[]; tables: string[] }> {
+/** Names go without their schemas, which errs toward too many. */
+interface Lineage {
+  /** The SQL behind its views and generated columns. */
+  definitions: (string | null)[];
+  /** Every name in those, or in the query, that may be a table's. */
+  below: string[];
+}
+
+export async function lineageOf({ source, request }: Pick<Opened, 'source' | 'request'>): Promise<Lineage> {
   const { table = '', query } = request;
-  const wordsOf = (sql: string | null): string[] => possibleTablesIn(sql ?? '', source.dialect.syntax);
+  const namesIn = (sql?: string | null): string[] => possibleTablesIn(sql ?? '', source.dialect.syntax);
   const definitions: (string | null)[] = [];
-  const tables: string[] = [];
-  for (let names = query ? wordsOf(query) : nameParts(table.toLowerCase()).slice(-1); names.length;) {
-    tables.push(...names);
+  const below = new Set(namesIn(query));
+  const asked: string[] = [];
+  for (let names = query ? [...below] : nameParts(table.toLowerCase()).slice(-1); names.length;) {
+    asked.push(...names);
     const found = (await source.derivations?.(names, table)) ?? [];
     definitions.push(...found);
-    names = distinct(found.flatMap(wordsOf)).filter((word) => !tables.includes(word));
+    for (const name of found.flatMap(namesIn)) below.add(name);
+    names = [...below].filter((name) => !asked.includes(name));
   }
-  return { definitions, tables };
+  return { definitions, below: [...below] };
 }

@@ -64,10 +64,10 @@ async function sensitiveInDatabase(opened: Opened, byName: string[], { origin, k
   const isNear = (known: KnownTable): boolean => known.source === name || hasSameName(opened, known);
   const inSource = withBound(byName, bindings.filter(isNear));
   if (!inSource.length) return { sensitiveColumns: [] };
-  const { definitions, tables } = await lineageOf(opened);
+  const { definitions, below } = await lineageOf(opened);
   const isRead = (known: KnownTable): boolean =>
     known.source === name &&
-    (hasSameName(opened, known) || tables.some((one) => hasSameName({ ...opened, request: { table: one } }, known)));
+    (hasSameName(opened, known) || below.some((one) => hasSameName({ ...opened, request: { table: one } }, known)));
   const sensitive = withBound(byName, bindings.filter(isRead));
   const { names, isTraced } = taintOfViews(definitions, sensitive, source.dialect.syntax);
   if (origin === 'file') return { sensitiveColumns: names };

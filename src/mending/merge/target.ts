@@ -39,9 +39,9 @@ export async function refuseSourceData(
     // An earlier run's output may be the input now, and two addresses may lead to one server.
     const isOutput = !table.table.files && table.table.columns.some((column) => column.name.startsWith(ORIGIN));
     const isItself = !!own && lastPartOf(own) === name && (isOutput || (isSameDatabase && own === target.table));
-    const below = isSameDatabase
-      ? (await lineageOf({ source, request: { table: own, query } })).tables.slice(own ? 1 : 0)
-      : [];
+    const lineage = isSameDatabase ? await lineageOf({ source, request: { table: own, query } }) : undefined;
+    // Its own name may come from a view with that name in another schema.
+    const below = lineage?.below.filter((one) => !own || one !== lastPartOf(own)) ?? [];
     const isBelow = below.includes(name) && (!schema || schema === 'public' || below.includes(schema));
     if (isItself || isBelow)
       throw new UserError(`"to" names ${target.table}, which is source data of this rule. Choose another table.`);
