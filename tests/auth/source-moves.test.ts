@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { keepersAmong } from '../../src/definitions/fence/keepers.js';
+import { ListedTables } from '../../src/definitions/fence/listed-tables.js';
 import { claimsOf } from '../../src/monitor/config/access/claims.js';
 import { SourceAddresses } from '../../src/monitor/config/access/source-addresses.js';
 import { withPresent } from '../../src/monitor/config/access/tenures.js';
@@ -37,12 +38,26 @@ class Installation {
   sourcesOn = (host) => Object.keys(this.hosts).filter((name) => this.hosts[name] === host);
 
   keeperOn(host) {
-    const here = new Map(this.sourcesOn(host).map((name) => [name, { name }]));
+    const here = new Map(this.sourcesOn(host).map((name) => [name, { name, tables: new ListedTables() }]));
     return keepersAmong(claimsOf(this.tenures, this.addresses, here))[0]?.owner;
+  }
+
+  /** Whether the team has a task on one of these sources that is not deleted. */
+  reads = (team, sources) =>
+    this.tasks.some(({ owner, source, isDeleted }) => owner === team && !isDeleted && sources.includes(source));
+
+  /** Hosts between which sources have gone. One that goes there next counts as following those, and is no stranger. */
+  private families = {};
+  familyOf = (host) => (this.families[host] ? this.familyOf(this.families[host]) : host);
+  areRelated = (one, other) => this.familyOf(one) === this.familyOf(other);
+
+  relate(from, to) {
+    if (!this.areRelated(from, to)) this.families[this.familyOf(from)] = to;
   }
 
   /** In one load, or in one for each source. */
   repoint(from, to, { isAtOnce, isReversed }) {
+    this.relate(from, to);
     const moves = this.sourcesOn(from).map((name) => ({ [name]: to }));
     for (const move of isAtOnce ? [Object.assign({}, ...moves)] : isReversed ? moves.reverse() : moves) this.load(move);
   }
@@ -58,6 +73,23 @@ const STEPS = {
     Object.assign(site.tasks.find((task) => task.source === source) ?? {}, { isDeleted: true });
     site.load();
   },
+  switchSource(site, { source, host }) {
+    const [keeper, peer] = [site.keeperOn(host), site.sourcesOn(host).findLast((name) => name !== source)];
+    const task = site.tasks.find((one) => one.source === source && !one.isDeleted);
+    if (!peer || !task) return;
+    task.source = peer;
+    site.load();
+    expect(site.keeperOn(host)).toBe(keeper);
+  },
+  part(site, { source, host, other, fresh, how }) {
+    const [keeper, to] = [site.keeperOn(host), (how.isAtOnce && other) || fresh];
+    const there = !site.areRelated(host, to) && site.keeperOn(to);
+    site.relate(host, to);
+    site.load({ [source]: to });
+    if (site.reads(keeper, site.sourcesOn(host))) expect(site.keeperOn(host)).toBe(keeper);
+    if (to === fresh && site.reads(keeper, [source])) expect(site.keeperOn(to)).toBe(keeper);
+    if (there) expect(site.keeperOn(to)).toBe(there);
+  },
   move(site, { host, fresh, how }) {
     const keeper = site.keeperOn(host);
     site.repoint(host, fresh, how);
@@ -70,11 +102,13 @@ const STEPS = {
     expect(site.keeperOn(host)).toBe(keeper);
   },
   merge(site, { host, other, how }) {
+    if (site.areRelated(host, other)) return;
     const keeper = site.keeperOn(other) ?? site.keeperOn(host);
     site.repoint(host, other, how);
     expect(site.keeperOn(other)).toBe(keeper);
   },
   slip(site, { source, host, other, fresh, how }) {
+    if (!how.isAtOnce && site.areRelated(host, other)) return;
     const keepers = () => [host, other].map((one) => site.keeperOn(one));
     const before = keepers();
     site.load({ [source]: how.isAtOnce ? fresh : other });

@@ -261,6 +261,25 @@ describe("a team's files stay its own", () => {
     expect(await triedBySales(on('hr/pay.csv'))).toMatch(FENCED);
   });
 
+  test.each([
+    ['the inner one is pointed elsewhere', { shop: at('old'), inner: at('other') }],
+    ['the outer one is moved', { shop: at('new'), inner: at('old/hr') }],
+    ['the outer one is moved, and the inner one removed', { shop: at('new') }],
+  ])('when its task has gone to a source on the folder above, and %s', async (_, sources) => {
+    const { hr, sales, reload, triedBySales, run } = await twoTeams(
+      { sources: { shop: at('old'), inner: at('old/hr') } },
+      inFolders('old/hr', 'new/hr', 'other'),
+    );
+    await hr.save('tasks', 'pay', on('pay.csv', { source: 'inner', ...HR }));
+    await sales.save('tasks', 'all', on(['hr/*.csv'], SALES));
+    await hr.save('tasks', 'pay', on('hr/pay.csv', HR), { basedOn: 1 });
+    await reload({ sources });
+    expect([await run('pay'), await triedBySales(on('hr/pay.csv', SALES))]).toEqual([
+      'fail 2/3',
+      expect.stringMatching(FENCED),
+    ]);
+  });
+
   test('in a pattern of the files, on a source that is a link to their folder', async () => {
     const { project, sales, reload, run } = await twoTeams({}, inFolders('hr'));
     symlinkSync(project.path('hr'), project.path('linked'));

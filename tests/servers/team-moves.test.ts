@@ -1,5 +1,5 @@
 import { postgresDatabase } from '../helpers/servers.js';
-import { holding, teamsOn } from '../helpers/teams-on-sources.js';
+import { holding, owners, RULES, teamsOn } from '../helpers/teams-on-sources.js';
 
 const databases = {};
 beforeAll(async () => {
@@ -46,6 +46,14 @@ test.each([
   ['its source goes as another comes, and is back under a new name', 'own:y, hr own, crm:z, crm:z db:y'],
   ['its source is renamed while away', 'own:x db:x, hr own, sales db, own:z db:x, new:z db:x, hr new, new:x db:x'],
   ['its source gets a new name and address, and another stays', 'own:x bi:x, hr own, db:z bi:x'],
+  ['the source that its task has left is pointed elsewhere', 'own:y db:y, hr own, sales db, hr db, own:z db:y'],
+  ['the source that its task has left stays behind', 'own:y db:y, hr own, sales db, hr db, own:y db:z'],
+  ['the name of its former source is used again', 'own:y db:y, hr own, sales db, hr db, db:y, own:z db:y'],
+  ['its former source goes back from a join', 'own:x db:y, hr own, own:y db:y, sales db, hr db, own:x db:y'],
+  [
+    'its former sources leave in turn',
+    'own:y bi:y, hr own, sales bi, hr bi, own:x bi:y, own:x bi:y db:y, sales db, hr db, own:x bi:w db:y',
+  ],
 ])('a table stays with its team when %s', async (_, story) => {
   const [first, ...steps] = story.split(', ');
   const { tried, save, repoint } = await teamsOn(sourcesOf(first));
@@ -65,6 +73,18 @@ test('a task that gets a table while its source is away does not come first when
   await repoint(sourcesOf('old:x db:y'));
   expect(await save('sales', 'all', { source: 'old', tables: ['*'] }, { basedOn: 1 })).toBe('200');
   await save('hr', 'pay', { table: 'pay' });
+  await repoint(sourcesOf('old:y db:y'));
+  expect([await tried('hr', 'pay'), await tried('sales', 'pay')]).toEqual(['secret', 'refused']);
+});
+
+test('what the files once gave a team elsewhere takes no table here when that source joins', async () => {
+  const { tried, save, repoint, project, daemon } = await teamsOn(sourcesOf('old:x db:y'));
+  const once = { source: 'old', table: 'pay', owner: 'sales', rules: RULES };
+  project.write({ 'assay.yaml': { sources: sourcesOf('old:x db:y'), owners, tasks: { once } } });
+  await daemon.reload();
+  await repoint(sourcesOf('old:x db:y'));
+  await save('hr', 'pay', { table: 'pay' });
+  await save('sales', 'all', { tables: ['*'] });
   await repoint(sourcesOf('old:y db:y'));
   expect([await tried('hr', 'pay'), await tried('sales', 'pay')]).toEqual(['secret', 'refused']);
 });

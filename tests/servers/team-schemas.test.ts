@@ -51,6 +51,21 @@ describe.each(Object.entries(WITH_OWN_ACCOUNT))('on %s, where a team has an acco
     }
   });
 
+  test.each(['is removed', 'leads elsewhere'])(
+    'a plain name that was used through the other source means no new table once that %s',
+    async (fate) => {
+      const { schema, sources } = await setUp();
+      const { tried, save, repoint } = await teamsOn(sources);
+      await save('sales', 'theirs', { table: 'notes' });
+      await save('hr', 'mine', { source: 'hrdb', table: 'notes' });
+      expect(await save('sales', 'theirs', { source: 'hrdb', tables: ['*'] }, { basedOn: 1 })).toBe('200');
+      const { sql: _, ...db } = await postgresDatabase();
+      await repoint(fate === 'is removed' ? { hrdb: sources.hrdb } : { ...sources, db });
+      const seen = [await tried('hr', 'notes', 'hrdb'), await tried('sales', `${schema}.notes`, 'hrdb')];
+      expect(seen).toEqual(['secret', 'refused']);
+    },
+  );
+
   test('its pattern keeps a new table from the other source too, and the views on it', async () => {
     const { sql, schema, sources } = await setUp();
     const { tried } = await teamsOn(sources, { hr: { source: 'hrdb', owner: 'hr', tables: ['*'], enabled: false } });

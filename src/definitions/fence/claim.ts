@@ -22,13 +22,17 @@ export interface KnownSource {
   address: string;
   /** Of a database. */
   tables: ListedTables;
-  /** A folder that the config no longer has may lie inside one that it has. */
-  isGone?: boolean;
 }
 
 /** One thing that a task reads in a tenure: a `table`, what the patterns among its `tables` match, or a `query`. */
 export interface Claim extends Tenure {
   source: KnownSource;
+  /** If it was made through a source that has gone or left since: what that one had listed. */
+  former?: ListedTables;
+  /** The moments at which it has come to where others were already. */
+  joins?: number[];
+  /** The one of those by which it was over. */
+  lapsedBy?: number;
   table?: string;
   /** Whether its query draws on that table. */
   isIndirect?: boolean;

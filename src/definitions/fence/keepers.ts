@@ -47,6 +47,10 @@ function keepingTeams(queue: Claim[], kept: Claim[]): Claim['team'][] {
     // A task that is handed to another team takes the table along, unless an earlier one stays behind.
     return liveFirst.find((claim) => claim.team === team || tasks.has(claim.task)) ?? [];
   });
-  const deciding = [live.filter(isGiven), heirs, live.slice(0, 1)].find((some) => some.length) ?? [];
+  // What the files once said of another database decides only among those that have come from there.
+  const given = live.filter(
+    (claim) => isGiven(claim) && kept.every(({ joins }) => !claim.lapsedBy || joins?.includes(claim.lapsedBy)),
+  );
+  const deciding = [given, heirs, live.slice(0, 1)].find((some) => some.length) ?? [];
   return distinct(deciding.map(({ team }) => team));
 }

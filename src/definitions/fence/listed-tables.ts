@@ -47,6 +47,15 @@ export class ListedTables {
     return new ListedTables([...present, ...[...before.values()].map((table) => ({ ...table, isGone: true }))], now);
   }
 
+  /** As far as it had listed them before that moment. */
+  before(moment = Infinity): ListedTables {
+    if (this.listedAt < moment) return this;
+    return new ListedTables(
+      this.all.filter(({ seenAt = 0 }) => seenAt < moment),
+      moment - 1,
+    );
+  }
+
   inAnySchema(table: string): RememberedTable[] {
     return this.byLastPart.get(foldedName(table)) ?? [];
   }

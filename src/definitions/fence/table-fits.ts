@@ -4,6 +4,7 @@ import { groupBy, memoized } from '../../support/collections.js';
 import { globMatcher } from '../../support/glob.js';
 import { excluderOf, namesMatching, patternsAmong } from '../bind/table-patterns.js';
 import type { Certainty, Claim, Fit, KnownSource } from './claim.js';
+import type { ListedTables } from './listed-tables.js';
 import { bareNameOf, foldedName, foldedParts, hasSchema, withoutCatalog } from './table-names.js';
 
 /** One name that a claim's source has for a table, as a pattern without a schema would see it. */
@@ -29,10 +30,16 @@ export const isNamesake = (claim: Claim, name: string): boolean =>
     .reverse()
     .every((part, index) => partsOf(claim)[index]?.(part) ?? true);
 
+/** A source that has gone speaks for the tables of its time, and its heir for later ones. */
+function listingFor({ source, former }: Claim, asked: KnownSource, qualified: string): ListedTables {
+  const { tables } = source.name === asked.name ? asked : source;
+  const isOld = former && (former.find(qualified) ?? (tables.find(qualified)?.seenAt ?? Infinity) <= former.listedAt);
+  return isOld ? former : tables;
+}
+
 /** What the claim's source calls a table that `asked` is to read. That depends on its account's grants and search path. */
 function sightingsOf(claim: Claim, asked: KnownSource, qualified: string): Sighting[] {
-  const { name, tables } = claim.source;
-  const own = name === asked.name ? asked.tables : tables;
+  const own = listingFor(claim, asked, qualified);
   const known = own.find(qualified);
   const certainty = nameParts(qualified).length > 2 ? 'doubtful' : 'sure';
   if (known) {
@@ -51,7 +58,7 @@ function sightingsOf(claim: Claim, asked: KnownSource, qualified: string): Sight
   const isNew = (asked.tables.find(qualified)?.seenAt ?? Infinity) > own.listedAt;
   if (claim.tables && !isNew) return [];
   const looksThere = own.looksIn(qualified);
-  if (name === asked.name) return [{ plain: looksThere === false ? undefined : bareNameOf(qualified), certainty }];
+  if (own === asked.tables) return [{ plain: looksThere === false ? undefined : bareNameOf(qualified), certainty }];
   const mayFind = looksThere || (isNew && (!claim.tables || looksThere === undefined));
   return [{ plain: mayFind ? bareNameOf(qualified) : undefined, certainty: 'doubtful' }];
 }

@@ -29,7 +29,7 @@ export async function mayReadFiles(
 ): Promise<boolean> {
   const { options } = sources.definition(known.name);
   const near = [...fence.sources.values()].filter(
-    ({ name, isFiles, isGone }) => isFiles && !isGone && mayShareFiles(sources.definition(name).options, options),
+    ({ name, isFiles }) => isFiles && mayShareFiles(sources.definition(name).options, options),
   );
   const claims = fence.claims.filter((claim) => !claim.query && near.includes(claim.source));
   // Anew for each read, since a load may point a link at another file during the run.

@@ -8,6 +8,7 @@ import {
   type KnownSource,
 } from '../../definitions/fence/claim.js';
 import { fitsOfText, isForeign, mayRead } from '../../definitions/fence/fence.js';
+import type { ListedTables } from '../../definitions/fence/listed-tables.js';
 import { claimsNear, fitsAtTable, isNamesake } from '../../definitions/fence/table-fits.js';
 import { bareNameOf, foldedName, foldedParts, foldedSchema } from '../../definitions/fence/table-names.js';
 import type { ListedTable, TableRequest } from '../../sources/source.js';
@@ -104,11 +105,12 @@ function mayName(claim: Claim, name: string): boolean {
 
 /** In any schema: those that the account lists, and those that only a view of its lets it read. */
 function tablesCalled(word: string, source: KnownSource, fence: Fence): string[] {
-  const listedBy = ({ tables }: KnownSource): string[] => tables.inAnySchema(word).map(({ qualified }) => qualified);
+  const listedIn = (tables: ListedTables): string[] => tables.inAnySchema(word).map(({ qualified }) => qualified);
   const claimed = foreignNear(fence, source, word).flatMap((claim) => {
-    if (claim.tables) return listedBy(claim.source);
+    const listings = [claim.source.tables, claim.former ?? []].flat();
+    if (claim.tables) return listings.flatMap(listedIn);
     const name = nameOfParts([...nameParts(claim.table ?? '').slice(0, -1), ...nameParts(word)]);
-    return isNamesake(claim, word) ? claim.source.tables.meantBy(name) : [];
+    return isNamesake(claim, word) ? listings.flatMap((tables) => tables.meantBy(name)) : [];
   });
-  return distinct([...listedBy(source), ...claimed]);
+  return distinct([...listedIn(source.tables), ...claimed]);
 }

@@ -1,11 +1,17 @@
 import type { Tenure } from '../../../definitions/fence/claim.js';
 
+type Joined = Tenure & { joins: number[]; isUndone?: boolean };
+
+/** The join by which it was over, or which has been undone. */
+const lapseOf = ({ until = Infinity, joins, isUndone }: Joined): number | undefined =>
+  joins.find((join) => until <= join) ?? (isUndone ? joins.at(-1) : undefined);
+
 /**
  * The tenures as they count at their present addresses. What happened before a join keeps its order, but comes just
  * before that join, and so after all that has happened here. What an open task once read there opens nothing here.
  */
-export function afterJoins<T extends Tenure & { joins: number[] }>(tenures: T[]): T[] {
-  const counted = tenures.filter(({ team, until = Infinity, joins }) => team || joins.every((join) => until > join));
+export function afterJoins<T extends Joined>(tenures: T[]): (T & { lapsedBy?: number })[] {
+  const counted = tenures.filter((one) => one.team || !lapseOf(one));
   // Each join that a moment precedes is put before it, and these lists then sort as the moments are to.
   const delayed = (moment: number, { joins }: T): number[] =>
     joins.reduce((list, join) => (Number(list[0]) < join ? [join - 0.5, ...list] : list), [moment]);
@@ -17,6 +23,7 @@ export function afterJoins<T extends Tenure & { joins: number[] }>(tenures: T[])
   const momentOf = (list: number[]): number => Number(list[0]) + (fractions.get(String(list)) ?? 0);
   return counted.map((one) => ({
     ...one,
+    lapsedBy: lapseOf(one),
     from: momentOf(delayed(one.from, one)),
     until: one.until && momentOf(delayed(one.until, one)),
   }));

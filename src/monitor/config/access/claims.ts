@@ -1,12 +1,13 @@
 import { excluderOf, namesAmong, patternsAmong } from '../../../definitions/bind/table-patterns.js';
 import type { Claim, Claimed } from '../../../definitions/fence/claim.js';
+import { ListedTables } from '../../../definitions/fence/listed-tables.js';
 import { nameOfParts } from '../../../sql/dialect.js';
 import type { Syntax } from '../../../sql/lexer.js';
 import { filesReadBy, tablesReadBy } from '../../../sql/tables-read.js';
-import { distinct } from '../../../support/collections.js';
+import { distinct, groupBy } from '../../../support/collections.js';
 import { afterJoins } from './after-joins.js';
-import { joinsOn } from './routes.js';
-import type { SourceAddresses } from './source-addresses.js';
+import { endOf, isFolder, joinsOn } from './routes.js';
+import type { SourceAddresses, Standing } from './source-addresses.js';
 import type { Place, PlacedTenure } from './tenures.js';
 
 type Claimable = Pick<Claim, 'table' | 'isIndirect' | 'tables' | 'query'>;
@@ -16,20 +17,39 @@ export function claimsOf(record: PlacedTenure[], addresses: SourceAddresses, sou
   const keyOf = ({ task, place }: PlacedTenure): string =>
     JSON.stringify([task, place.table, place.tables, place.query]);
   for (const tenure of record) began.set(keyOf(tenure), Math.min(tenure.from, began.get(keyOf(tenure)) ?? Infinity));
-  const placed = record.flatMap((tenure) => {
-    const standing = addresses.standingFor(tenure.place.source);
-    const [first] = standing;
-    // A folder that has gone may lie inside one that is still there.
-    const routes = new Map([[tenure.place.source, addresses.routeOf(tenure.place.source)]]);
-    for (const { source, route } of standing) routes.set(source.name, route);
-    return [...routes].flatMap(([name, route]) => {
-      const [source, joins] = [sources.get(name), joinsOn(route, Number(began.get(keyOf(tenure))))];
-      return source ? { ...tenure, source, joins, syntax: first?.source.type.syntax } : [];
-    });
-  });
-  return afterJoins(placed).flatMap(({ place, joins: _, syntax, ...claim }) =>
+
+  const placed = [...groupBy(record, ({ place }) => place.source)].flatMap(([name, tenures]) =>
+    [...addresses.standingFor(name), ...addresses.pastOf(name)].flatMap((standing) => {
+      const { route, until, isUndone } = standing;
+      const seat = seatOf(name, standing, sources);
+      if (!seat) return [];
+      return endedAt(until, tenures).map((tenure) => {
+        const joins = joinsOn(route, Number(began.get(keyOf(tenure))));
+        return { ...tenure, ...seat, joins, isUndone, syntax: standing.source?.type.syntax };
+      });
+    }),
+  );
+  return afterJoins(placed).flatMap(({ place, isUndone: _, syntax, ...claim }) =>
     claimablesOf(place, claim.team, claim.source.isFiles, syntax).map((one) => ({ ...claim, ...one })),
   );
+}
+
+const endedAt = (end: number | undefined, tenures: PlacedTenure[]): PlacedTenure[] =>
+  end === undefined
+    ? tenures
+    : tenures.flatMap((tenure) => (tenure.from < end ? { ...tenure, until: Math.min(tenure.until ?? end, end) } : []));
+
+/** A folder that no source leads to may lie inside one that some source does. */
+function seatOf(
+  name: string,
+  { source: carrier, route, until }: Standing,
+  sources: Claimed['sources'],
+): Pick<Claim, 'source' | 'former'> | undefined {
+  const [own, source, address] = [sources.get(name), carrier && sources.get(carrier.name), endOf(route)];
+  if (!carrier)
+    return isFolder(address) ? { source: { name, isFiles: true, address, tables: new ListedTables() } } : undefined;
+  if (!source) return undefined;
+  return { source, former: own && (own !== source || until) ? own.tables.before(until) : undefined };
 }
 
 /** An open task opens only the tables that it names in so many words. */

@@ -122,7 +122,9 @@ export async function withStoredTasks(db: Db, guards: Guards, registered: Iterab
     // An open pattern of the files goes on checking a team's table, and what it finds there is the team's.
     const table = definition?.origin === 'file' && !guards.teams.has(String(owner)) && nameParts?.[2].slice(1);
     const keepers = table
-      ? guards.addresses.standingFor(source).flatMap((one) => keepersInFiles(guards, one.source.name, table))
+      ? guards.addresses
+          .standingFor(source)
+          .flatMap((one) => (one.source ? keepersInFiles(guards, one.source.name, table) : []))
       : [];
     const use = useOf(owner, ...keepers);
     const own = (checks.get(id) ?? []).map((check) => ({ ...check, use: useOf(...use, check.owner) }));

@@ -16,7 +16,7 @@ interface Survey {
 
 export type Surveys = ReadonlyMap<string, Survey>;
 
-export interface RememberedSource extends Pick<KnownSource, 'isFiles' | 'address'> {
+export interface RememberedSource {
   tables: RememberedTable[];
   listedAt: number;
 }
@@ -34,6 +34,7 @@ export async function surveySources({ sources, entries }: Config, list: Lister):
   return new Map(await Promise.all(surveys));
 }
 
+/** A database that the config no longer has still tells which tables the names in its claims have meant. */
 export function knownSources(
   surveys: Surveys,
   addresses: SourceAddresses,
@@ -41,9 +42,11 @@ export function knownSources(
   now: number,
 ): Map<string, KnownSource> {
   const before = new Map(Object.entries(remembered));
-  const gone = [...before]
-    .filter(([, { isFiles }]) => isFiles)
-    .map(([name, { address }]) => ({ name, isFiles: true, address, tables: new ListedTables(), isGone: true }));
+  const gone = [...before].flatMap(([name, { tables, listedAt }]): KnownSource | [] =>
+    tables.length && !surveys.has(name)
+      ? { name, isFiles: false, address: addresses.of(name), tables: new ListedTables(tables, listedAt) }
+      : [],
+  );
   const present = [...surveys].map(([name, { root, listed }]): KnownSource => {
     const last = new ListedTables(before.get(name)?.tables, before.get(name)?.listedAt);
     if (root) return { name, isFiles: true, address: root, tables: new ListedTables() };
@@ -57,9 +60,7 @@ export function knownSources(
   return new Map([...gone, ...present].map((source) => [source.name, source]));
 }
 
-export const toRemember = ({ isFiles, address, tables }: KnownSource): RememberedSource => ({
-  isFiles,
-  address,
+export const toRemember = ({ tables }: KnownSource): RememberedSource => ({
   tables: tables.all,
   listedAt: tables.listedAt,
 });

@@ -4,6 +4,7 @@ import { groupBy } from '../../../support/collections.js';
 interface Stop {
   address: string;
   since: number;
+  until?: number;
   /**
    * If it came to where others led already, as against moving with its data: its tasks are new here if they began at this
    * moment or later. That is all of them, unless it has been here before.
@@ -23,6 +24,13 @@ interface Trip {
 }
 
 export const endOf = (route: Route): string => route.at(-1)?.address ?? '';
+
+export const isOpenEnded = (route: Route): boolean => route.at(-1)?.until === undefined;
+
+export const leftAt = (until: number, route: Route): Route =>
+  route.map((stop) => (stop === route.at(-1) ? { ...stop, until } : stop));
+
+export const isFolder = (address: string): boolean => address.endsWith('/');
 
 /** The moments at which a task has joined others, if it began to read its tables at `began`. */
 export const joinsOn = (route: Route, began: number): number[] =>
@@ -59,9 +67,10 @@ function withJoinUndone({ route, to }: Trip, all: Trip[]): Route {
 
 /** If a source that it has been with has gone ahead, or has stayed behind, it counts as having gone the same way. */
 function following(route: Route, residents: Trip[]): Route | undefined {
-  for (const index of [...route.keys()].reverse()) {
+  for (const [index, own] of [...route.entries()].reverse()) {
     const ways = residents.flatMap((other) => {
-      const shared = other.route.findLastIndex((_, at) => hasReached(stayAt(route, index), stayAt(other.route, at)));
+      // A folder also reaches those inside it.
+      const shared = other.route.findLastIndex((stop) => stop.address.startsWith(own.address) && overlaps(own, stop));
       return shared < 0 ? [] : [other.route.slice(shared + 1)];
     });
     const [earliest] = ways.sort((a, b) => (a[0]?.since ?? 0) - (b[0]?.since ?? 0));
@@ -70,13 +79,5 @@ function following(route: Route, residents: Trip[]): Route | undefined {
   return undefined;
 }
 
-type Stay = Stop & { until: number };
-
-const stayAt = (route: Route, index: number): Stay => ({
-  ...(route[index] as Stop),
-  until: route[index + 1]?.since ?? Infinity,
-});
-
-/** A folder also reaches those inside it. */
-const hasReached = (own: Stay, other: Stay): boolean =>
-  other.address.startsWith(own.address) && own.since < other.until && other.since < own.until;
+export const overlaps = (one: Stop, other: Stop): boolean =>
+  one.since < (other.until ?? Infinity) && other.since < (one.until ?? Infinity);

@@ -1,16 +1,31 @@
 import type { Config } from '../../../definitions/config.js';
 import type { SourceDefinition } from '../../../sources/source.js';
+import { cached, distinctBy } from '../../../support/collections.js';
 import { digestOf } from '../../../support/digest.js';
 import { isLoopback } from '../../../support/loopback.js';
 import { withoutCredentials } from '../../../support/secrets.js';
+import { branchesOf } from './branches.js';
 import { endOf, type Route } from './routes.js';
 import { historiesAfter, type History } from './trails.js';
 
 const USUAL_PORTS: Record<string, string> = { postgres: '5432', mysql: '3306' };
 
+/** A place at which the claims that were made under some name count. */
+export interface Standing {
+  /** Without one they wait at the route's end, which may be a folder inside another source's. */
+  source?: SourceDefinition;
+  route: Route;
+  /** If the name has left that place, or been left: the moment at which its claims ended there. */
+  until?: number;
+  /** Whether the name has since come back from there. */
+  isUndone?: boolean;
+}
+
 /** Where each source leads, also one that the config no longer has: a task that does not run may still name it. */
 export class SourceAddresses {
   readonly all: ReadonlyMap<string, History>;
+  private readonly routes: Route[];
+  private readonly parted = new Map<string, Standing[]>();
 
   /** `folders` has the root of each source of files. */
   constructor(
@@ -24,25 +39,35 @@ export class SourceAddresses {
       return { name, isFiles: !!root, address: root ?? digestOf([source.type.name, databaseOf(source)]) };
     });
     this.all = historiesAfter(new Map(Object.entries(before)), located, now);
+    this.routes = distinctBy([...this.all.values()].flatMap(routesIn), (route) => JSON.stringify(route));
   }
 
-  /** The source itself, or else its heirs. Each has the route on which the name's claims have come to it. */
-  standingFor(name: string): { source: SourceDefinition; route: Route }[] {
-    return (this.all.get(name)?.trails ?? []).flatMap(({ carrier, route }) => {
-      const source = carrier && this.sources.get(carrier);
-      return source ? { source, route } : [];
-    });
+  /** With the source itself, or else with its heirs. */
+  standingFor(name: string): Standing[] {
+    const { trails = [] } = this.all.get(name) ?? {};
+    return trails.map(({ carrier, route }) => ({ source: carrier ? this.sources.get(carrier) : undefined, route }));
+  }
+
+  /** With the sources that it has parted from. */
+  pastOf(name: string): Standing[] {
+    const history = this.all.get(name);
+    return cached(this.parted, name, () =>
+      branchesOf(history ? routesIn(history) : [], this.routes).map(({ route, until, stem }) => ({
+        source: [...this.sources.values()].find((source) => this.of(source.name) === endOf(route)),
+        route,
+        until,
+        isUndone: history?.givenUp?.includes(stem),
+      })),
+    );
   }
 
   /** The same for sources of the config that lead to the same place, as far as their addresses tell. */
   of(name: string): string {
-    return endOf(this.routeOf(name));
-  }
-
-  routeOf(name: string): Route {
-    return this.all.get(name)?.trails[0]?.route ?? [];
+    return endOf(this.all.get(name)?.trails[0]?.route ?? []);
   }
 }
+
+const routesIn = ({ trails, givenUp = [] }: History): Route[] => [...trails.map(({ route }) => route), ...givenUp];
 
 /** Without secrets, since its digest is stored. */
 function databaseOf({ type, options }: SourceDefinition): unknown[] {

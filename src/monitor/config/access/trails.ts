@@ -1,5 +1,5 @@
 import { distinctBy } from '../../../support/collections.js';
-import { endOf, routeAfter, type Route } from './routes.js';
+import { endOf, leftAt, routeAfter, type Route } from './routes.js';
 
 /** Where the claims that were made under one name of a source have gone. */
 interface Trail {
@@ -13,6 +13,8 @@ export interface History {
   isFiles: boolean;
   /** Only one, for as long as the config has the name. */
   trails: Trail[];
+  /** The routes that it has come back from. Those who stayed there go by what happened meanwhile. */
+  givenUp?: Route[];
 }
 
 /** A source of the config. */
@@ -54,11 +56,20 @@ export function historiesAfter(before: Map<string, History>, sources: Located[],
   for (const source of sources) histories.set(source.name, { isFiles: source.isFiles, trails: [ownTrail(source)] });
 
   const carried = [...histories.values()].flatMap(({ trails }) => trails.filter(({ carrier }) => carrier));
-  const trips = carried.map((trail) => ({
-    trail,
-    route: trail.route,
-    to: String(addresses.get(String(trail.carrier))),
-  }));
+  const trips = carried.map((trail) => {
+    const to = String(addresses.get(String(trail.carrier)));
+    return { trail, to, route: endOf(trail.route) === to ? trail.route : leftAt(now, trail.route) };
+  });
   for (const trip of trips) trip.trail.route = routeAfter(trip, trips, now);
-  return histories;
+  return new Map([...histories].map(([name, history]) => [name, withGivenUp(history, before.get(name), now)]));
+}
+
+function withGivenUp(history: History, before: History | undefined, now: number): History {
+  const stops = history.trails.flatMap(({ route }) => route);
+  const lost = (before?.trails ?? []).flatMap(({ route }) =>
+    stops.some(({ address, since }) => address === endOf(route) && since === route.at(-1)?.since)
+      ? []
+      : [leftAt(now, route)],
+  );
+  return { ...history, givenUp: [...(before?.givenUp ?? []), ...lost] };
 }
