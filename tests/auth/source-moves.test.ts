@@ -14,6 +14,7 @@ const TYPE = { name: 'postgres', schemes: ['postgres'] };
 class Installation {
   hosts = { a: 'one', b: 'one', c: 'two', d: 'two', e: 'three', f: 'four' };
   tasks = [];
+  stored = '{}';
   private moment = 0;
   private tenures = [];
   private addresses = new SourceAddresses(new Map(), {});
@@ -24,7 +25,8 @@ class Installation {
       name,
       { name, type: TYPE, options: { url: `postgres://${host}/shop` } },
     ]);
-    this.addresses = new SourceAddresses(new Map(sources), Object.fromEntries(this.addresses.all), ++this.moment);
+    this.addresses = new SourceAddresses(new Map(sources), JSON.parse(this.stored), ++this.moment);
+    this.stored = JSON.stringify(Object.fromEntries(this.addresses.all));
     const states = this.tasks.map(({ source, ...task }, id) => ({
       ...task,
       task: id,
@@ -37,10 +39,12 @@ class Installation {
 
   sourcesOn = (host) => Object.keys(this.hosts).filter((name) => this.hosts[name] === host);
 
-  keeperOn(host) {
-    const here = new Map(this.sourcesOn(host).map((name) => [name, { name, tables: new ListedTables() }]));
-    return keepersAmong(claimsOf(this.tenures, this.addresses, here))[0]?.owner;
+  claims(sources = Object.keys(this.hosts)) {
+    const known = sources.map((name) => [name, { name, tables: new ListedTables() }]);
+    return claimsOf(this.tenures, this.addresses, new Map(known));
   }
+
+  keeperOn = (host) => keepersAmong(this.claims(this.sourcesOn(host)))[0]?.owner;
 
   /** Whether the team has a task on one of these sources that is not deleted. */
   reads = (team, sources) =>
@@ -164,4 +168,19 @@ test('no move, merger, slip or new name of sources takes a table from its team',
     seed: SEED,
     numRuns: 1000 * TIMES,
   });
+});
+
+test('a year of failovers adds no claims, and next to nothing to what is stored', () => {
+  const site = new Installation();
+  site.tasks = [...'abc'].map((source, index) => ({ source, owner: OWNERS[index], isDeleted: false }));
+  site.load({ c: 'one' });
+  const sizes = Array.from({ length: 365 }, () => {
+    site.load({ a: 'green' });
+    const away = site.claims().length;
+    site.load({ a: 'one' });
+    return [away, site.claims().length];
+  });
+  expect(sizes.at(-1)).toEqual(sizes[0]);
+  expect(site.keeperOn('one')).toBe('hr');
+  expect(site.stored.length).toBeLessThan(200_000);
 });

@@ -54,6 +54,14 @@ test.each([
     'its former sources leave in turn',
     'own:y bi:y, hr own, sales bi, hr bi, own:x bi:y, own:x bi:y db:y, sales db, hr db, own:x bi:w db:y',
   ],
+  [
+    'a source without tasks follows it, and another stays',
+    'db:x bi:x old:x, sales old, db:y bi:x old:x, hr db, sales db, db:y bi:y old:x',
+  ],
+  [
+    'two sources that have met again move together',
+    'old:x db:x, old:y db:x, sales old, hr db, old:y db:z, old:z db:z, old:w db:w',
+  ],
 ])('a table stays with its team when %s', async (_, story) => {
   const [first, ...steps] = story.split(', ');
   const { tried, save, repoint } = await teamsOn(sourcesOf(first));

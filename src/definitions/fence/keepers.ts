@@ -48,9 +48,7 @@ function keepingTeams(queue: Claim[], kept: Claim[]): Claim['team'][] {
     return liveFirst.find((claim) => claim.team === team || tasks.has(claim.task)) ?? [];
   });
   // What the files once said of another database decides only among those that have come from there.
-  const given = live.filter(
-    (claim) => isGiven(claim) && kept.every(({ joins }) => !claim.lapsedBy || joins?.includes(claim.lapsedBy)),
-  );
-  const deciding = [given, heirs, live.slice(0, 1)].find((some) => some.length) ?? [];
+  const isBinding = ({ lapsedBy }: Claim): boolean => !lapsedBy || kept.every(({ joins }) => joins?.includes(lapsedBy));
+  const deciding = [live.filter(isGiven).filter(isBinding), heirs, live.slice(0, 1)].find((some) => some.length) ?? [];
   return distinct(deciding.map(({ team }) => team));
 }

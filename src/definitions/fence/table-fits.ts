@@ -30,11 +30,14 @@ export const isNamesake = (claim: Claim, name: string): boolean =>
     .reverse()
     .every((part, index) => partsOf(claim)[index]?.(part) ?? true);
 
-/** A source that has gone speaks for the tables of its time, and its heir for later ones. */
+/** A source that has gone speaks for the tables of its time, and its heir for later ones that it might have listed. */
 function listingFor({ source, former }: Claim, asked: KnownSource, qualified: string): ListedTables {
   const { tables } = source.name === asked.name ? asked : source;
-  const isOld = former && (former.find(qualified) ?? (tables.find(qualified)?.seenAt ?? Infinity) <= former.listedAt);
-  return isOld ? former : tables;
+  if (!former) return tables;
+  const isOfItsTime = !!former.find(qualified) || tables.seenAt(qualified) <= former.listedAt;
+  const wasOutOfReach =
+    former.schemaSeenAt(qualified) === Infinity && tables.schemaSeenAt(qualified) <= former.listedAt;
+  return isOfItsTime || wasOutOfReach ? former : tables;
 }
 
 /** What the claim's source calls a table that `asked` is to read. That depends on its account's grants and search path. */
@@ -55,7 +58,7 @@ function sightingsOf(claim: Claim, asked: KnownSource, qualified: string): Sight
     return sightings;
   }
   // What the other account had listed when this one last answered is not new, but out of its reach.
-  const isNew = (asked.tables.find(qualified)?.seenAt ?? Infinity) > own.listedAt;
+  const isNew = own !== claim.former && asked.tables.seenAt(qualified) > own.listedAt;
   if (claim.tables && !isNew) return [];
   const looksThere = own.looksIn(qualified);
   if (own === asked.tables) return [{ plain: looksThere === false ? undefined : bareNameOf(qualified), certainty }];

@@ -1,10 +1,9 @@
 import { groupBy } from '../../../support/collections.js';
 
 /** An address that a source has had: the digest of a database's, or what the paths of a folder's files start with. */
-interface Stop {
+export interface Stop {
   address: string;
   since: number;
-  until?: number;
   /**
    * If it came to where others led already, as against moving with its data: its tasks are new here if they began at this
    * moment or later. That is all of them, unless it has been here before.
@@ -25,12 +24,9 @@ interface Trip {
 
 export const endOf = (route: Route): string => route.at(-1)?.address ?? '';
 
-export const isOpenEnded = (route: Route): boolean => route.at(-1)?.until === undefined;
-
-export const leftAt = (until: number, route: Route): Route =>
-  route.map((stop) => (stop === route.at(-1) ? { ...stop, until } : stop));
-
 export const isFolder = (address: string): boolean => address.endsWith('/');
+
+export const isJoin = ({ strangersSince }: Stop): boolean => strangersSince !== undefined;
 
 /** The moments at which a task has joined others, if it began to read its tables at `began`. */
 export const joinsOn = (route: Route, began: number): number[] =>
@@ -67,10 +63,9 @@ function withJoinUndone({ route, to }: Trip, all: Trip[]): Route {
 
 /** If a source that it has been with has gone ahead, or has stayed behind, it counts as having gone the same way. */
 function following(route: Route, residents: Trip[]): Route | undefined {
-  for (const [index, own] of [...route.entries()].reverse()) {
+  for (const index of [...route.keys()].reverse()) {
     const ways = residents.flatMap((other) => {
-      // A folder also reaches those inside it.
-      const shared = other.route.findLastIndex((stop) => stop.address.startsWith(own.address) && overlaps(own, stop));
+      const shared = other.route.findLastIndex((_, at) => hasReached(stayAt(route, index), stayAt(other.route, at)));
       return shared < 0 ? [] : [other.route.slice(shared + 1)];
     });
     const [earliest] = ways.sort((a, b) => (a[0]?.since ?? 0) - (b[0]?.since ?? 0));
@@ -79,5 +74,13 @@ function following(route: Route, residents: Trip[]): Route | undefined {
   return undefined;
 }
 
-export const overlaps = (one: Stop, other: Stop): boolean =>
-  one.since < (other.until ?? Infinity) && other.since < (one.until ?? Infinity);
+type Stay = Stop & { until: number };
+
+const stayAt = (route: Route, index: number): Stay => ({
+  ...(route[index] as Stop),
+  until: route[index + 1]?.since ?? Infinity,
+});
+
+/** A folder also reaches those inside it. */
+const hasReached = (own: Stay, other: Stay): boolean =>
+  other.address.startsWith(own.address) && own.since < other.until && other.since < own.until;

@@ -1,12 +1,12 @@
 import type { Config } from '../../../definitions/config.js';
 import type { SourceDefinition } from '../../../sources/source.js';
-import { cached, distinctBy } from '../../../support/collections.js';
+import { distinctBy, groupBy } from '../../../support/collections.js';
 import { digestOf } from '../../../support/digest.js';
 import { isLoopback } from '../../../support/loopback.js';
 import { withoutCredentials } from '../../../support/secrets.js';
-import { branchesOf } from './branches.js';
+import { keyOf, pastsOf, type Past } from './partings.js';
 import { endOf, type Route } from './routes.js';
-import { historiesAfter, type History } from './trails.js';
+import { historiesAfter, presentIn, type History } from './trails.js';
 
 const USUAL_PORTS: Record<string, string> = { postgres: '5432', mysql: '3306' };
 
@@ -24,8 +24,7 @@ export interface Standing {
 /** Where each source leads, also one that the config no longer has: a task that does not run may still name it. */
 export class SourceAddresses {
   readonly all: ReadonlyMap<string, History>;
-  private readonly routes: Route[];
-  private readonly parted = new Map<string, Standing[]>();
+  private readonly pasts: ReadonlyMap<string, Past[]>;
 
   /** `folders` has the root of each source of files. */
   constructor(
@@ -39,7 +38,12 @@ export class SourceAddresses {
       return { name, isFiles: !!root, address: root ?? digestOf([source.type.name, databaseOf(source)]) };
     });
     this.all = historiesAfter(new Map(Object.entries(before)), located, now);
-    this.routes = distinctBy([...this.all.values()].flatMap(routesIn), (route) => JSON.stringify(route));
+    const isPresent = presentIn(this.all);
+    const pasts = [...this.all.values()]
+      .flatMap(({ trails }) => trails.flatMap(pastsOf))
+      .filter((past) => !isPresent(past))
+      .sort((a, b) => b.until - a.until);
+    this.pasts = groupBy(distinctBy(pasts, keyOf), ({ name }) => name);
   }
 
   /** With the source itself, or else with its heirs. */
@@ -50,15 +54,13 @@ export class SourceAddresses {
 
   /** With the sources that it has parted from. */
   pastOf(name: string): Standing[] {
-    const history = this.all.get(name);
-    return cached(this.parted, name, () =>
-      branchesOf(history ? routesIn(history) : [], this.routes).map(({ route, until, stem }) => ({
-        source: [...this.sources.values()].find((source) => this.of(source.name) === endOf(route)),
-        route,
-        until,
-        isUndone: history?.givenUp?.includes(stem),
-      })),
-    );
+    const own = new Set(this.standingFor(name).flatMap(({ route }) => route.map(({ since }) => since)));
+    return (this.pasts.get(name) ?? []).map(({ address, joins, until }) => ({
+      source: [...this.sources.values()].find((source) => this.of(source.name) === address),
+      route: [...joins, { address, since: until }],
+      until,
+      isUndone: joins.some(({ since }) => since < until && !own.has(since)),
+    }));
   }
 
   /** The same for sources of the config that lead to the same place, as far as their addresses tell. */
@@ -66,8 +68,6 @@ export class SourceAddresses {
     return endOf(this.all.get(name)?.trails[0]?.route ?? []);
   }
 }
-
-const routesIn = ({ trails, givenUp = [] }: History): Route[] => [...trails.map(({ route }) => route), ...givenUp];
 
 /** Without secrets, since its digest is stored. */
 function databaseOf({ type, options }: SourceDefinition): unknown[] {

@@ -1,11 +1,11 @@
 import { distinctBy } from '../../../support/collections.js';
-import { endOf, leftAt, routeAfter, type Route } from './routes.js';
+import { keyOf, partingsAfter, type Journey, type Past } from './partings.js';
+import { endOf, isJoin, routeAfter } from './routes.js';
 
 /** Where the claims that were made under one name of a source have gone. */
-interface Trail {
+interface Trail extends Journey {
   /** The source that takes them along: that very one, or an heir once it has gone. Without one, they wait at their address. */
   carrier?: string;
-  route: Route;
 }
 
 /** What is remembered of a name that a source has had. */
@@ -13,8 +13,6 @@ export interface History {
   isFiles: boolean;
   /** Only one, for as long as the config has the name. */
   trails: Trail[];
-  /** The routes that it has come back from. Those who stayed there go by what happened meanwhile. */
-  givenUp?: Route[];
 }
 
 /** A source of the config. */
@@ -27,25 +25,26 @@ interface Located {
 /** The history of every name, after a load with these sources. */
 export function historiesAfter(before: Map<string, History>, sources: Located[], now: number): Map<string, History> {
   const addresses = new Map(sources.map(({ name, address }) => [name, address]));
-  const lastRouteOf = (name: string): Route | undefined =>
-    before.get(name)?.trails.find(({ carrier }) => carrier === name)?.route;
-  const goneNow = [...before.keys()].flatMap((name) => (addresses.has(name) ? [] : [lastRouteOf(name) ?? []]));
+  const lastTrailOf = (name: string): Trail | undefined =>
+    before.get(name)?.trails.find(({ carrier }) => carrier === name);
+  const goneNow = [...before.keys()].flatMap((name) => (addresses.has(name) ? [] : (lastTrailOf(name) ?? [])));
 
   /** A new name at the address of one that has just gone is that source renamed. */
   function ownTrail({ name, address }: Located): Trail {
-    const own = before.get(name)?.trails.map(({ route }) => route) ?? [];
-    const route = [...own, ...(own.length ? [] : goneNow)].find((one) => endOf(one) === address) ?? own[0];
-    return { carrier: name, route: route ?? [{ address, since: now }] };
+    const own = before.get(name)?.trails ?? [];
+    const trail = (own.length ? own : goneNow).find(({ route }) => endOf(route) === address) ?? own[0];
+    return { route: [{ address, since: now }], ...trail, carrier: name };
   }
 
   /** It goes on with those at its address, and with any new source of its kind, which may be it under another name. */
-  function handedOn({ carrier, route }: Trail, isFiles: boolean): Trail[] {
-    if (carrier && addresses.has(carrier)) return [{ carrier, route }];
-    const peers = sources.filter(({ name }) => carrier && endOf(lastRouteOf(name) ?? []) === endOf(route));
+  function handedOn({ carrier, ...journey }: Trail, isFiles: boolean): Trail[] {
+    const { route } = journey;
+    if (carrier && addresses.has(carrier)) return [{ carrier, ...journey }];
+    const peers = sources.filter(({ name }) => carrier && endOf(lastTrailOf(name)?.route ?? []) === endOf(route));
     const here = sources.filter(({ address }) => address === endOf(route));
-    const newcomers = sources.filter((one) => carrier && one.isFiles === isFiles && !lastRouteOf(one.name));
-    const heirs = [...peers, ...here, ...newcomers].map(({ name }) => ({ carrier: name, route }));
-    return peers.length || here.length ? heirs : [...heirs, { route }];
+    const newcomers = sources.filter((one) => carrier && one.isFiles === isFiles && !lastTrailOf(one.name));
+    const heirs = [...peers, ...here, ...newcomers].map(({ name }) => ({ carrier: name, ...journey }));
+    return peers.length || here.length ? heirs : [...heirs, journey];
   }
 
   const histories = new Map<string, History>();
@@ -56,20 +55,29 @@ export function historiesAfter(before: Map<string, History>, sources: Located[],
   for (const source of sources) histories.set(source.name, { isFiles: source.isFiles, trails: [ownTrail(source)] });
 
   const carried = [...histories.values()].flatMap(({ trails }) => trails.filter(({ carrier }) => carrier));
-  const trips = carried.map((trail) => {
-    const to = String(addresses.get(String(trail.carrier)));
-    return { trail, to, route: endOf(trail.route) === to ? trail.route : leftAt(now, trail.route) };
-  });
+  const trips = carried.map((trail) => ({
+    trail,
+    route: trail.route,
+    to: String(addresses.get(String(trail.carrier))),
+  }));
   for (const trip of trips) trip.trail.route = routeAfter(trip, trips, now);
-  return new Map([...histories].map(([name, history]) => [name, withGivenUp(history, before.get(name), now)]));
+
+  const others = [...before].flatMap(([name, { trails }]) => trails.map((trail) => ({ name, ...trail })));
+  const present = presentIn(histories);
+  for (const { trail, route } of trips) {
+    const at = route.at(-1);
+    // The trails of gone names are with a source that has its own.
+    if (at && histories.get(String(trail.carrier))?.trails.includes(trail))
+      trail.partings = partingsAfter(trail, at, others, present, now);
+  }
+  return histories;
 }
 
-function withGivenUp(history: History, before: History | undefined, now: number): History {
-  const stops = history.trails.flatMap(({ route }) => route);
-  const lost = (before?.trails ?? []).flatMap(({ route }) =>
-    stops.some(({ address, since }) => address === endOf(route) && since === route.at(-1)?.since)
-      ? []
-      : [leftAt(now, route)],
+/** Tells whether a past would only repeat what its name still has at that address. */
+export function presentIn(histories: ReadonlyMap<string, History>): (past: Past) => boolean {
+  const keys = [...histories].flatMap(([name, { trails }]) =>
+    trails.map(({ route }) => keyOf({ name, address: endOf(route), joins: route.filter(isJoin) })),
   );
-  return { ...history, givenUp: [...(before?.givenUp ?? []), ...lost] };
+  const present = new Set(keys);
+  return (past) => present.has(keyOf(past));
 }
