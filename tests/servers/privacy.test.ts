@@ -133,3 +133,19 @@ describe('a task of the dashboard on a view', () => {
     expect(await values()).toEqual([null, expect.stringMatching(/^•••/), expect.stringMatching(/^•••/)]);
   });
 });
+
+test.each([
+  "select email #>> '{work}' as work,\n id, n from people",
+  'select email, --contact email\n id, n from people',
+])('a key keeps its acceptances when the column before it in %j becomes sensitive', async (query) => {
+  const { sql, ...db } = await postgresDatabase();
+  await sql(`create table people as select 1 as id, '{"work": "ann@example.com"}'::jsonb as email, -1 as n`);
+  const t = { source: 'db', query, key: ['id'], rules: [{ kind: 'range', field: 'n', min: 0 }] };
+  const project = new Project({ 'assay.yaml': { sources: { db }, tasks: { t } } });
+  const daemon = await daemonOn(project);
+  await daemon.run('t');
+  await daemon.send('POST', '/api/violations/accept', { all: true, task: 't', reason: 'Known', until: '2027-04-01' });
+  project.write({ 'assay.yaml': { sources: { db }, fields: { email: { sensitive: true } }, tasks: { t } } });
+  await daemon.reload();
+  expect((await daemon.run('t')).results).toMatchObject([{ status: 'pass', accepted: 1 }]);
+});

@@ -16,7 +16,7 @@ import type { CheckContents } from '../../tasks/check.repository.js';
 import { LedgerRepository } from '../../violations/ledger.repository.js';
 import { ViolationRepository } from '../../violations/violation.repository.js';
 import { scrubBaselines } from './baselines.js';
-import type { Declaration } from './declarations.js';
+import type { Declared } from './declarations.js';
 import { HIDDEN, maskedLabel, maskedOnce, type Exposure } from './masking.js';
 import { sensitiveUntil, testOfVersion, type Bindings, type PastBindings } from './readings.js';
 
@@ -25,7 +25,7 @@ export async function scrubCheck(
   db: Db,
   check: CheckContents,
   past: PastBindings,
-  declarations: Declaration[],
+  declarations: Declared,
   mask: Mask,
 ): Promise<Exposure> {
   const { id, task, rule } = check;

@@ -28,6 +28,12 @@ export function declarationsOf({ root, knownTables }: Config): Declaration[] {
   ];
 }
 
+/** Declarations, and the sources of the config, by whose syntax a query is read as its runs read it. */
+export interface Declared {
+  declarations: Declaration[];
+  sources: Config['sources'];
+}
+
 const keyOf = ({ column, source, table }: Declaration): string => JSON.stringify([column, source, table]);
 
 export function addedTo(before: Declaration[], after: Declaration[]): Declaration[] {
@@ -50,14 +56,15 @@ function reads({ table = '', query }: Place, declared: string): boolean {
 
 /** Tells whether a field of one table or query, under these bindings, is read from any of the declared columns. */
 export function testFor(
-  declarations: Declaration[],
+  { declarations, sources }: Declared,
   on: Place,
   bind: Record<string, Binding>,
 ): (field: string) => boolean {
   const isHere = ({ source, table, isExact }: Declaration): boolean =>
     table === undefined || (source === on.source && (isExact ? table === (on.table ?? on.query) : reads(on, table)));
   const declared = declarations.filter(isHere).map(({ column }) => column);
-  const columns = on.query ? taintedNames(on.query, declared, UNKNOWN_SYNTAX) : declared;
+  const { syntax } = sources.get(String(on.source))?.type ?? { syntax: UNKNOWN_SYNTAX };
+  const columns = on.query ? taintedNames(on.query, declared, syntax) : declared;
   return (field) =>
     sensitiveColumns({ [field]: { sensitive: true } }, [bind]).some((name) =>
       columns.some((column) => overlap(name, column)),

@@ -6,7 +6,7 @@ import { RULE_KINDS } from '../../../rules/index.js';
 import { SettingRepository } from '../../../store/setting.repository.js';
 import type { Db } from '../../../store/sql.js';
 import type { CheckContents } from '../../tasks/check.repository.js';
-import { testFor, type Declaration } from './declarations.js';
+import { testFor, type Declared } from './declarations.js';
 
 export type Bindings = Record<string, Binding>;
 
@@ -38,13 +38,13 @@ const endOf = (all: { since: string }[], index: number): number => Date.parse(al
  * did. Samples and violations have no version, so they go by that.
  */
 export function sensitiveUntil(
-  declarations: Declaration[],
+  declared: Declared,
   { versions }: CheckContents,
   past: PastBindings,
 ): (names: string[]) => number {
   const readings = versions.flatMap(({ spec }, version) =>
     past.map(({ bind }, index) => ({
-      isSensitive: testOfVersion(declarations, spec, bind),
+      isSensitive: testOfVersion(declared, spec, bind),
       until: Math.min(endOf(versions, version), endOf(past, index)),
     })),
   );
@@ -57,17 +57,17 @@ export function sensitiveUntil(
 
 /** Tells whether one version of a check took a field from a declared column, of its own table or of another. */
 export function testOfVersion(
-  declarations: Declaration[],
+  declared: Declared,
   { rule, on, bind }: Spec,
   ofTask: Bindings,
 ): (field: string) => boolean {
-  const isOwn = testFor(declarations, on ?? {}, { ...ofTask, ...(bind as Bindings) });
+  const isOwn = testFor(declared, on ?? {}, { ...ofTask, ...(bind as Bindings) });
   const kind = RULE_KINDS.find(({ name }) => name === rule?.kind);
   return (name) =>
     isOwn(name) ||
     !!kind
       ?.borrows?.(Object.assign(new kind.Options(), rule), name)
       .some(({ table, field }) =>
-        testFor(declarations, { ...table, source: table.source ?? on?.source }, table.bind ?? {})(field),
+        testFor(declared, { ...table, source: table.source ?? on?.source }, table.bind ?? {})(field),
       );
 }

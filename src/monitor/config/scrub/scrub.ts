@@ -54,7 +54,8 @@ export async function scrubDerived(
   });
 }
 
-async function scrub(db: Db, config: Config, added: Declaration[], mask: Mask, only?: string): Promise<boolean> {
+async function scrub(db: Db, config: Config, declarations: Declaration[], mask: Mask, only?: string): Promise<boolean> {
+  const added = { declarations, sources: config.sources };
   const isAffected = (task: string): boolean => only === undefined || task === only;
   const checks = (await new CheckRepository(db).contents()).filter(({ task }) => isAffected(task));
   const remembered = await pastBindings(db);
