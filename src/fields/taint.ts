@@ -6,6 +6,8 @@ interface Level {
   isInList: boolean;
   /** The names in the entry of the select list that is being read. */
   words: string[];
+  /** Those of them that may name it, though they are not the last. */
+  aliases?: string[];
   hasAlias?: boolean;
   hasBrackets?: boolean;
 }
@@ -19,29 +21,39 @@ interface Item {
 /** Stands for `table.*` among the names that an entry reads. */
 export const WHOLE_ROW = '.*';
 
-/** MySQL, SQLite and SQL Server take a literal for an alias, with `as` or without. */
-function aliasAt(tokens: Token[], index: number): string | undefined {
+/** Words that may end a select list, though some also have other uses in it. */
+const AFTER_LIST = ['union', 'except', 'intersect', 'where', 'group', 'having', 'order', 'limit', 'offset', 'fetch'];
+
+/** MySQL, SQLite and SQL Server take a literal for an alias, with `as` or without, and SQLite for a column after a dot. */
+function literalNameAt(tokens: Token[], index: number): string | undefined {
   const [before, token, next] = [tokens[index - 1], tokens[index], tokens[index + 1]];
+  if (token?.kind !== 'string') return undefined;
   const followsValue = before && (before.kind !== 'symbol' || before.text === ')') && !isAmong(before, 'select');
-  const isLast = !next || isAmong(next, ',', 'from');
-  return token?.kind === 'string' && followsValue && isLast ? textOf(token) : undefined;
+  const isLast = !next || isAmong(next, ',', 'from', ...AFTER_LIST);
+  return isAmong(before, 'as', '.') || isAmong(next, ':') || (followsValue && isLast) ? textOf(token) : undefined;
 }
 
 function itemsOf(tokens: Token[]): Item[] {
   const items: Item[] = [];
   const levels: Level[] = [{ isQuery: true, isInList: false, words: [] }];
   function endItem(level: Level, isInList: boolean): void {
-    const { words, hasAlias, hasBrackets } = level;
+    const { words, aliases = [], hasAlias, hasBrackets } = level;
     // It is named by its last word or, without an alias, by its function.
     if (level.isInList)
-      items.push({ words, names: [...words.slice(-1), ...words.slice(0, hasBrackets && !hasAlias ? 1 : 0)] });
-    Object.assign(level, { isQuery: true, isInList, words: [], hasAlias: false, hasBrackets: false });
+      items.push({
+        words,
+        names: [...aliases, ...words.slice(-1), ...words.slice(0, hasBrackets && !hasAlias ? 1 : 0)],
+      });
+    Object.assign(level, { isQuery: true, isInList, words: [], aliases: [], hasAlias: false, hasBrackets: false });
   }
 
   for (const [index, token] of tokens.entries()) {
     const level = levels.at(-1) as Level;
-    const [{ text }, word] = [token, (nameOf(token) ?? aliasAt(tokens, index))?.toLowerCase()];
+    const [{ text }, word] = [token, (nameOf(token) ?? literalNameAt(tokens, index))?.toLowerCase()];
     const keyword = token.kind === 'word' ? word : undefined;
+    // DuckDB takes an alias before a colon.
+    if (isAmong(token, ...AFTER_LIST) || (text === ':' && level.words.length === 1))
+      (level.aliases ??= []).push(...level.words.slice(-1));
     if (text === '(') levels.push({ isQuery: false, isInList: false, words: [] });
     else if (text === ')' && levels.length > 1) {
       const parent = levels.at(-2) as Level;

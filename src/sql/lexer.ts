@@ -28,7 +28,7 @@ function patternFor({ backslashEscapes, hashComments, bracketedNames }: Syntax):
     comment: hashComments ? String.raw`(?:--(?=\s)|#)[^\n]*|\/\*(?!M?!).*?\*\/` : String.raw`--[^\n]*|\/\*.*?\*\/`,
     string: backslashEscapes
       ? String.raw`${ESCAPED}|"(?:[^"\\]|""|\\.)*\\.(?:[^"\\]|""|\\.)*"`
-      : String.raw`[eE]${ESCAPED}|'(?:[^']|'')*'|\$(?<tag>[a-zA-Z_]*)\$.*?\$\k<tag>\$`,
+      : String.raw`[eE]${ESCAPED}|'(?:[^']|'')*'|\$(?<tag>(?:[a-zA-Z_]\w*)?)\$.*?\$\k<tag>\$`,
     quoted: '"(?:[^"]|"")*"|`(?:[^`]|``)*`' + (bracketedNames ? String.raw`|\[[^[\]]+\]` : ''),
     // A run's date that cannot be a field: it has a format, or is part of a name.
     dated: String.raw`\w+${RUN_DATE}\w*|${RUN_DATE}\w+|\{date:[^{}]+\}`,
@@ -65,9 +65,8 @@ export const readingOf = (sql: string, syntax: Syntax = {}): Reading => ({
 /** Those in which to look for names, where one that is missed would leave data open. */
 export function readingsOf(sql: string, syntax: Syntax = {}): Reading[] {
   const all = (syntax.isUnknown ? ANY_SERVERS : [syntax]).map((one) => readingOf(sql, one));
-  // One that leaves a quote unclosed is not the server's.
-  const possible = all.filter(({ code }) => !code.some((token) => isAmong(token, "'")));
-  return possible.length ? possible : all;
+  // The others are hardly the server's if they leave a quote unclosed. The first may, in a comment within a comment.
+  return all.filter(({ code }, index) => !index || !code.some((token) => isAmong(token, "'")));
 }
 
 export const sqlOf = (tokens: Token[]): string => tokens.map(({ text }) => text).join('');
@@ -82,7 +81,9 @@ export function nameOf({ kind, text }: Token): string | undefined {
 
 /** A name, or the text of a literal, which some servers take for a table's name or an alias. */
 export const textOf = (token: Token): string | undefined =>
-  token.kind === 'string' ? token.text.slice(1, -1).replaceAll("''", "'") : nameOf(token);
+  token.kind === 'string'
+    ? token.text.slice(1, -1).replace(/''|\\(['"])/g, (_, quote?: string) => quote ?? "'")
+    : nameOf(token);
 
 export const isAmong = (token: Token | undefined, ...texts: string[]): boolean =>
   !!token && texts.includes(token.text.toLowerCase());

@@ -1,4 +1,6 @@
+import { taintedNames } from '../../src/fields/taint.js';
 import { taintOfViews } from '../../src/fields/view-taint.js';
+import { UNKNOWN_SYNTAX } from '../../src/sql/lexer.js';
 
 test('a sensitive column is followed through the aliases of views, in any order, but not through a count', () => {
   const views = ['select e as contact from inner_view', 'select lower(email) as e, count(email) as n from people'];
@@ -7,4 +9,21 @@ test('a sensitive column is followed through the aliases of views, in any order,
 
 test.each([null, 'select name from a union select email from b'])('it cannot be followed through %j', (view) => {
   expect(taintOfViews([view], ['email']).isTraced).toBe(false);
+});
+
+const MYSQL = { backslashEscapes: true, hashComments: true };
+test.each([
+  ["select id, sent: email from 'people.csv'", 'sent', {}],
+  ["select id, 'Sent to': lower(email) from people", 'sent to', {}],
+  ["select email as 'Owner\\'s mail' from people", "owner's mail", MYSQL],
+  ["select * from (select (select max(email) from people) as 'Sent to') x", 'sent to', MYSQL],
+  ["select (select max(email) from people) 'Sent to' limit 1", 'sent to', MYSQL],
+  ["select (select max(email) from people) as sent union all select 'x'", 'sent', MYSQL],
+  ["select p.'email' as shown from people p", 'shown', UNKNOWN_SYNTAX],
+  ["select doc #>> '{a}' as j, email as shown, $q1$it's$q1$ as note from people", 'shown', UNKNOWN_SYNTAX],
+  ["select 1 # 2 as x, email as shown from people /* a /* b */ don't */", 'shown', UNKNOWN_SYNTAX],
+])('%s passes it on as "%s"', (query, alias, syntax) => {
+  const names = taintedNames(query, ['email'], syntax);
+  expect(names).toContain(alias);
+  expect(names).not.toContain('id');
 });
