@@ -1,6 +1,6 @@
 import { daemonOn } from '../helpers/daemon.js';
 import { odbcMariadb, odbcPostgres, odbcSqlite } from '../helpers/odbc.js';
-import { Project } from '../helpers/project.js';
+import { Project, until } from '../helpers/project.js';
 import { holding, RULES, teamsOn } from '../helpers/teams-on-sources.js';
 import { tokenClient } from '../helpers/teams.js';
 
@@ -106,4 +106,16 @@ test.each([
     'refused',
     'common',
   ]);
+});
+
+test('a table that is dropped while the search path is tried gives the others no new names', async () => {
+  const { sql, ...db } = await odbcPostgres();
+  await sql(`create table a_stage (id int); ${holding('shops', 'common')}`);
+  const { daemon, namesSeenBy } = await teamsOn({ db }, { all: { source: 'db', tables: ['*'] } });
+  await sql('begin; drop table a_stage');
+  const reloading = daemon.reload();
+  await until(async () => (await sql("select from pg_locks where not granted and locktype = 'relation'")).length);
+  await sql('commit');
+  await reloading;
+  expect(await namesSeenBy('outsider')).toEqual(['all.a_stage', 'all.shops']);
 });

@@ -84,7 +84,7 @@ export class Catalogue {
     const path = pathOf(entry);
     if (others.length) return { parts: path.slice(-parts.length), entries: found };
     // Or else a table that has gone would be stood in for by its namesake in another schema.
-    if (parts.length === 1 && !(await this.searchPath.includes(entry.schema, entry.name)))
+    if (parts.length === 1 && !(await this.searchPath.includes(entry.schema, [entry.name])))
       throw this.missing(table, `Another schema has one: "${nameOfParts(path.slice(-2))}".`);
     return { parts: this.isHere(entry) && entry.schema ? path.slice(-2) : path, entries: found };
   }

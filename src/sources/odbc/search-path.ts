@@ -17,29 +17,44 @@ export class SearchPath {
     private readonly phrases: Phrases,
   ) {}
 
-  /** Whether it has the schema. `name` is that of a table which no other schema has. */
-  async includes(schema: Schema, name: string): Promise<boolean> {
-    const tried = schema ? await this.triedBare(name, sql`1`) : undefined;
-    const isFound = !tried || tried.ok || tried.error instanceof Denied;
+  /** Whether it has the schema. `names` are those of tables which no other schema has. */
+  async includes(schema: Schema, names: string[]): Promise<boolean> {
+    const isFound = !schema || (await this.findsAny(schema, names));
     this.known.set(schema, isFound);
     return isFound;
   }
 
   /** Of the schemas that have each name, those in which it finds it. Several, if the server will not tell. */
   async schemasFound(namesakes: ReadonlyMap<string, { schema: Schema }[]>): Promise<Map<string, Schema[]>> {
-    const schemasWith = (name: string): Schema[] => (namesakes.get(name) ?? []).map(({ schema }) => schema);
-    const groups = [...groupBy([...namesakes.keys()], (name) => JSON.stringify(schemasWith(name))).values()];
-    const found = new Map<string, Schema[]>();
+    const all = [...namesakes].map(([name, entries]) => ({ name, schemas: entries.map(({ schema }) => schema) }));
     // What the names that only one schema has tell of the path helps with the others.
-    for (const names of groups.sort((a, b) => schemasWith(a[0]).length - schemasWith(b[0]).length)) {
-      const schemas = await this.firstOf(schemasWith(names[0]), names);
-      for (const name of names) found.set(name, schemas);
+    all.sort((a, b) => a.schemas.length - b.schemas.length);
+    const found = new Map<string, Schema[]>();
+    for (const group of groupBy(all, ({ schemas }) => JSON.stringify(schemas)).values()) {
+      const [{ schemas }, names] = [group[0], group.map(({ name }) => name)];
+      const [only = null, ...others] = schemas;
+      const first = others.length
+        ? await this.firstOf(schemas, names)
+        : (await this.includes(only, names))
+          ? schemas
+          : [];
+      for (const name of names) found.set(name, first);
     }
     return found;
   }
 
+  private async findsAny(schema: string, names: string[]): Promise<boolean> {
+    const exists = (tried: Attempt<unknown>): boolean => tried.ok || tried.error instanceof Denied;
+    for (const name of names) {
+      if (exists(await this.triedBare(name, sql`1`))) return true;
+      // One that is broken, or has just been dropped, tells nothing.
+      const inFull = statement`select 1 from ${this.phrases.name(schema)}.${this.phrases.name(name)} where 1 = 0`;
+      if (exists(await this.tried(inFull))) return false;
+    }
+    return false;
+  }
+
   private async firstOf(schemas: Schema[], names: string[]): Promise<Schema[]> {
-    if (schemas.length === 1) return (await this.includes(schemas[0] ?? null, String(names[0]))) ? schemas : [];
     for (const name of schemas.includes(null) ? [] : names) {
       const tried = await this.triedBare(name, sql`*`);
       if (!tried.ok && tried.error instanceof NoSuchTable) return [];
