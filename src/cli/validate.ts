@@ -26,9 +26,13 @@ export async function run(_: string[], options: ReadingOptions): Promise<number>
   const findings: (Finding & { subject: string })[] = [];
   for (const text of setAside) findings.push({ status: 'error', subject: 'dashboard', text });
   await withProgress(async (show) => {
-    const examine = async (subject: string, look: (sources: OpenSources) => Promise<Finding[]>): Promise<void> => {
+    const examine = async (
+      subject: string,
+      look: (sources: OpenSources) => Promise<Finding[]>,
+      timeout?: string,
+    ): Promise<void> => {
       show(subject);
-      const found = await withSources(config.sources, { signal }, look).catch((error: unknown) => [
+      const found = await withSources(config.sources, { signal, timeout }, look).catch((error: unknown) => [
         { status: 'error' as const, text: messageOf(error) },
       ]);
       signal.throwIfAborted();
@@ -39,8 +43,11 @@ export async function run(_: string[], options: ReadingOptions): Promise<number>
     const broken = new Set(findings.filter(({ status }) => status === 'error').map(({ subject }) => subject));
     for (const task of config.tasks.values()) {
       const isBlocked = broken.has(`source ${task.options.source}`);
-      await examine(`task ${task.name}`, async (sources) =>
-        isBlocked ? [{ status: 'skip', text: 'its source cannot be reached' }] : examineTask(task, sources),
+      await examine(
+        `task ${task.name}`,
+        async (sources) =>
+          isBlocked ? [{ status: 'skip', text: 'its source cannot be reached' }] : examineTask(task, sources),
+        task.options.timeout,
       );
     }
     for (const action of config.actions.values())
