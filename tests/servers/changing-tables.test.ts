@@ -11,7 +11,7 @@ const ROWS = 'insert into items values (1, -1), (2, -1), (3, -1)';
 const { violations } = StoredHistory.prototype;
 afterEach(() => vi.restoreAllMocks());
 
-/** A run opens its old_ledger after it has counted, and before it lists the keys. */
+/** A run opens its ledger after it has counted, and before it lists the keys. */
 function betweenCountAndKeys(step) {
   vi.spyOn(StoredHistory.prototype, 'violations').mockImplementationOnce(async function (
     this: StoredHistory,
@@ -146,7 +146,7 @@ describe('while MariaDB is still making a table', () => {
     await sql(`create table items (id int, n int); ${ROWS}; create view parcels as select * from items`);
     const gate = new URL(source.url).pathname.slice(1);
     await sql('select get_lock(?, 0)', [gate]);
-    const making = other.sql(`create table ${table} as select get_lock('${gate}', 60) as n`);
+    const making = other.sql(`create table ${table.replace('{db}', gate)} as select get_lock('${gate}', 60) as n`);
     await until(async () => (await sql('show processlist')).some(({ Info }) => Info?.includes(gate)));
     const finish = () => sql('select release_lock(?)', [gate]).then(() => making);
     const projectOf = (task) =>
@@ -176,22 +176,32 @@ describe('while MariaDB is still making a table', () => {
       expect(checked).toMatchObject({ status: 1, stdout: expect.stringContaining('t.items') });
     }));
 
-  test('a run that must know whether that name hides a sensitive column waits for it', () =>
-    whileMaking('parcels', async ({ projectOf, finish }) => {
-      const running = projectOf({ table: 'parcels', rules: [positive] }).cli(['check']);
-      const [{ status }] = await Promise.all([running, setTimeout(2500).then(finish)]);
+  const VIEW = { table: 'parcels', rules: [positive] };
+  test("a run is not held up by one in another database that is named like a view's column", () =>
+    whileMaking('n', async ({ projectOf }) => {
+      expect(verdicts(await projectOf(VIEW).evaluate())).toEqual({ r: 'fail 3/3' });
+    }));
+
+  test('a run waits for one that may hide a sensitive column', () =>
+    whileMaking('{db}.n', async ({ projectOf, finish }) => {
+      const [{ status }] = await Promise.all([projectOf(VIEW).cli(['check']), setTimeout(2500).then(finish)]);
       expect(status).toBe(1);
+    }));
+
+  test('"validate" waits for no longer than the task allows', () =>
+    whileMaking('{db}.later', async ({ projectOf }) => {
+      const validated = await projectOf({ ...VIEW, table: 'later', timeout: '2s' }).cli(['validate']);
+      expect(validated).toMatchObject({ status: 2, stdout: expect.stringContaining('after 2 seconds') });
     }));
 });
 
-test("on MariaDB, neither a broken view elsewhere nor an earlier error is taken for a statement's own", async () => {
-  const [{ sql, ...source }, other] = [await mysqlDatabase(), await mysqlDatabase()];
-  await other.sql('create table gone (n int); create view old_ledger as select * from gone; drop table gone');
-  await sql('create table old_ledger (n int)');
+test("on MariaDB, neither a broken view nor an earlier error is taken for a statement's own", async () => {
+  const { sql, ...source } = await mysqlDatabase();
+  await sql('create table gone (n int); create view ledger as select * from gone; drop table gone');
   const { sources } = await loadConfig(new Project({ 'assay.yaml': { sources: { db: source } } }).configPath);
   await withSources(sources, { snapshot: true }, async (opened) => {
     const db = await opened.get('db');
-    expect(await db.derivations(['old_ledger'])).toEqual([expect.stringContaining('gone')]);
+    expect(await db.derivations(['ledger'], '')).toEqual([expect.stringContaining('gone')]);
     await expect(collect(db.query('select * from missing'))).rejects.toThrow('missing');
     expect(await collect(db.query('select 1'))).toEqual([['1']]);
   });

@@ -18,7 +18,7 @@ export async function lineageOf({ source, request }: Pick<Opened, 'source' | 're
   const asked: string[] = [];
   for (let names = query ? [...below] : nameParts(table.toLowerCase()).slice(-1); names.length;) {
     asked.push(...names);
-    const found = (await source.derivations?.(names, table)) ?? [];
+    const found = (await source.derivations?.(names, table, asked)) ?? [];
     definitions.push(...found);
     for (const name of found.flatMap(namesIn)) below.add(name);
     names = [...below].filter((name) => !asked.includes(name));

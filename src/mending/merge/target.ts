@@ -40,7 +40,7 @@ export async function refuseSourceData(
     const isOutput = !table.table.files && table.table.columns.some((column) => column.name.startsWith(ORIGIN));
     const isItself = !!own && lastPartOf(own) === name && (isOutput || (isSameDatabase && own === target.table));
     const lineage = isSameDatabase ? await lineageOf({ source, request: { table: own, query } }) : undefined;
-    // Its own name may come from a view with that name in another schema.
+    // Lineage goes by names alone, so a namesake view of it would make the table seem to lie below itself.
     const below = lineage?.below.filter((one) => !own || one !== lastPartOf(own)) ?? [];
     const isBelow = below.includes(name) && (!schema || schema === 'public' || below.includes(schema));
     if (isItself || isBelow)

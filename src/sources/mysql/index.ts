@@ -82,17 +82,21 @@ class MysqlSource extends ServerSource {
     return this.session.close();
   }
 
-  /** It warns of any table on the server that is being made, which is no reason to lose the others. */
+  /** The server warns of every table that is being made, which is no reason to lose the others. */
   protected override listed(listing: Statement): Promise<Row[]> {
-    return this.asked((connection) => rowsOf(connection, listing));
+    return this.inspected((connection) => rowsOf(connection, listing));
   }
 
-  async derivations(names: string[]): Promise<(string | null)[]> {
-    const isNamed = sql`table_schema not in ('mysql', 'sys') and lower(table_name) in (${joined(names.map(this.dialect.text))})`;
+  /** A view's definition names the database of each table, so no others are looked into, where a load might be in the way. */
+  async derivations(names: string[], table: string, words = names): Promise<(string | null)[]> {
+    const listOf = (texts: string[]): Sql => joined(texts.map(this.dialect.text));
+    const schemas = listOf([...nameParts(table.toLowerCase()), ...words]);
+    const isNamed = sql`table_schema not in ('mysql', 'sys') and lower(table_name) in (${listOf(names)})
+      and (table_schema = database() or lower(table_schema) in (${schemas}))`;
     const select = statement`select nullif(view_definition, '') from information_schema.views
       where ${isNamed} union all select concat('select ', generation_expression, ' as \`', column_name, '\`')
       from information_schema.columns where generation_expression <> '' and ${isNamed}`;
-    const rows = await this.asked(async (connection) => {
+    const rows = await this.inspected(async (connection) => {
       const found = await rowsOf(connection, select);
       if (await hasPassedOver(connection)) throw new Locked(this.settings);
       return found;
@@ -100,7 +104,8 @@ class MysqlSource extends ServerSource {
     return rows.map(([definition = null]) => definition);
   }
 
-  private asked(ask: (connection: Connection) => Promise<Row[]>): Promise<Row[]> {
+  /** Unlike `query`, it leaves the warnings to the caller. */
+  private inspected(ask: (connection: Connection) => Promise<Row[]>): Promise<Row[]> {
     return collect(
       this.session.run(async function* (connection) {
         yield await ask(connection);
