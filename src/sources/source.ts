@@ -131,9 +131,9 @@ export interface Source {
   guardFiles?(guard: (files: string[]) => Promise<void>): void;
   /**
    * The SQL behind the views and generated columns of these lower-case table names, or null where it is hidden. They were
-   * found on the way down from `table`, among `words`, which may also name their schemas.
+   * found on the way down from `table`, and so have the names of their schemas among them.
    */
-  derivations?(names: string[], table: string, words?: string[]): Promise<(string | null)[]>;
+  derivations?(names: string[], table: string): Promise<(string | null)[]>;
   /** A statement as a person can read and run it, where Assay has names of its own in it. */
   shown?(select: Statement): string;
   /** Matches the server's own tables, by their lower-case names. Their statistics and logs quote any table's values. */

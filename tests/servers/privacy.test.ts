@@ -149,3 +149,18 @@ test.each([
   await daemon.reload();
   expect((await daemon.run('t')).results).toMatchObject([{ status: 'pass', accepted: 1 }]);
 });
+
+test("on MariaDB, a column is followed through another database's views and tables of the same names", async () => {
+  const [{ sql, ...db }, core] = [await mysqlDatabase(), await mysqlDatabase()];
+  const other = new URL(core.url).pathname.slice(1);
+  await core.sql(`create table members (email text, shown text as (upper(email))); insert into members (email) values ('quince');
+    create view contacts as select email as shown from members`);
+  for (const table of ['contacts', 'members']) {
+    await sql(`create view ${table} as select shown from ${other}.${table}`);
+    const tasks = { t: { source: 'db', table, rules: [{ kind: 'values', field: 'shown', allowed: ['home'] }] } };
+    const config = { sources: { db }, fields: { email: { sensitive: true } }, tasks };
+    const { results } = await new Project({ 'assay.yaml': config }).evaluate();
+    expect(results).toMatchObject([{ failed: 1 }]);
+    expect(JSON.stringify(results)).not.toMatch(/quince/i);
+  }
+});

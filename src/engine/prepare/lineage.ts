@@ -1,5 +1,6 @@
-import { nameParts } from '../../sql/dialect.js';
+import { lastPartOf } from '../../sql/dialect.js';
 import { possibleTablesIn } from '../../sql/tables-read.js';
+import { distinct } from '../../support/collections.js';
 import type { Opened } from './same-table.js';
 
 /** Names go without their schemas, which errs toward too many. */
@@ -13,15 +14,13 @@ interface Lineage {
 export async function lineageOf({ source, request }: Pick<Opened, 'source' | 'request'>): Promise<Lineage> {
   const { table = '', query } = request;
   const namesIn = (sql?: string | null): string[] => possibleTablesIn(sql ?? '', source.dialect.syntax);
-  const definitions: (string | null)[] = [];
-  const below = new Set(namesIn(query));
-  const asked: string[] = [];
-  for (let names = query ? [...below] : nameParts(table.toLowerCase()).slice(-1); names.length;) {
-    asked.push(...names);
-    const found = (await source.derivations?.(names, table, asked)) ?? [];
-    definitions.push(...found);
-    for (const name of found.flatMap(namesIn)) below.add(name);
-    names = [...below].filter((name) => !asked.includes(name));
+  const inQuery = namesIn(query);
+  // All are asked for anew in each round, since a new one may be the schema of an old one.
+  for (let names = query ? inQuery : [lastPartOf(table)]; ;) {
+    const definitions = names.length ? ((await source.derivations?.(names, table)) ?? []) : [];
+    const below = distinct([...inQuery, ...definitions.flatMap(namesIn)]);
+    const all = distinct([...names, ...below]);
+    if (all.length === names.length) return { definitions, below };
+    names = all;
   }
-  return { definitions, below: [...below] };
 }

@@ -88,9 +88,9 @@ class MysqlSource extends ServerSource {
   }
 
   /** A view's definition names the database of each table, so no others are looked into, where a load might be in the way. */
-  async derivations(names: string[], table: string, words = names): Promise<(string | null)[]> {
+  async derivations(names: string[], table: string): Promise<(string | null)[]> {
     const listOf = (texts: string[]): Sql => joined(texts.map(this.dialect.text));
-    const schemas = listOf([...nameParts(table.toLowerCase()), ...words]);
+    const schemas = listOf([...nameParts(table.toLowerCase()), ...names]);
     const isNamed = sql`table_schema not in ('mysql', 'sys') and lower(table_name) in (${listOf(names)})
       and (table_schema = database() or lower(table_schema) in (${schemas}))`;
     const select = statement`select nullif(view_definition, '') from information_schema.views
