@@ -28,12 +28,15 @@ const AFTER_LIST = ['union', 'except', 'intersect', 'where', 'group', 'having', 
 function literalNameAt(tokens: Token[], index: number): string | undefined {
   const [before, token, next] = [tokens[index - 1], tokens[index], tokens[index + 1]];
   if (token?.kind !== 'string') return undefined;
-  const followsValue = before && (before.kind !== 'symbol' || before.text === ')') && !isAmong(before, 'select');
+  const followsValue =
+    before && (before.kind !== 'symbol' || isAmong(before, ')', ']', '}')) && !isAmong(before, 'select');
   const isLast = !next || isAmong(next, ',', 'from', ...AFTER_LIST);
-  return isAmong(before, 'as', '.') || isAmong(next, ':') || (followsValue && isLast) ? textOf(token) : undefined;
+  const isPrefix = isAmong(before, 'select', 'distinct', ',') && isAmong(next, ':');
+  return isAmong(before, 'as', '.') || isPrefix || (followsValue && isLast) ? textOf(token) : undefined;
 }
 
-function itemsOf(tokens: Token[]): Item[] {
+/** DuckDB takes an alias before a colon. To some servers behind ODBC, that is a path into a column. */
+function itemsOf(tokens: Token[], hasPrefixAliases: boolean): Item[] {
   const items: Item[] = [];
   const levels: Level[] = [{ isQuery: true, isInList: false, words: [] }];
   function endItem(level: Level, isInList: boolean): void {
@@ -51,16 +54,16 @@ function itemsOf(tokens: Token[]): Item[] {
     const level = levels.at(-1) as Level;
     const [{ text }, word] = [token, (nameOf(token) ?? literalNameAt(tokens, index))?.toLowerCase()];
     const keyword = token.kind === 'word' ? word : undefined;
-    // DuckDB takes an alias before a colon.
-    if (isAmong(token, ...AFTER_LIST) || (text === ':' && level.words.length === 1))
-      (level.aliases ??= []).push(...level.words.slice(-1));
-    if (text === '(') levels.push({ isQuery: false, isInList: false, words: [] });
-    else if (text === ')' && levels.length > 1) {
+    const followsAlias = hasPrefixAliases && text === ':' && level.words.length === 1;
+    if (followsAlias || isAmong(token, ...AFTER_LIST)) (level.aliases ??= []).push(...level.words.slice(-1));
+    if (isAmong(token, '(', '[', '{')) levels.push({ isQuery: false, isInList: false, words: [] });
+    else if (isAmong(token, ')', ']', '}') && levels.length > 1) {
       const parent = levels.at(-2) as Level;
       const { words, isQuery } = levels.pop() as Level;
       if (isQuery) endItem(level, false);
       // A subquery in a select list hands its value to the item around it. A count gives no value away.
-      if (parent.words.at(-1) !== 'count') parent.words.push(...words, ...(isQuery ? (items.at(-1)?.words ?? []) : []));
+      if (text !== ')' || parent.words.at(-1) !== 'count')
+        parent.words.push(...words, ...(isQuery ? (items.at(-1)?.words ?? []) : []));
       parent.hasBrackets = true;
     } else if (keyword === 'select') endItem(level, true);
     else if (keyword === 'from' && tokens[index - 1]?.text.toLowerCase() === 'distinct') continue;
@@ -78,7 +81,7 @@ function itemsOf(tokens: Token[]): Item[] {
  * It errs toward too many: masking a harmless column costs less than showing a personal one.
  */
 export function taintedNames(query: string, sensitive: string[], syntax?: Syntax): string[] {
-  const items = readingsOf(query, syntax).flatMap(({ code }) => itemsOf(code));
+  const items = readingsOf(query, syntax).flatMap(({ code }) => itemsOf(code, !syntax?.isUnknown));
   const tainted = new Set(sensitive);
   for (const name of tainted)
     for (const item of items) if (item.words.includes(name)) item.names.forEach((one) => tainted.add(one));

@@ -15,6 +15,10 @@ const MYSQL = { backslashEscapes: true, hashComments: true };
 test.each([
   ["select id, sent: email from 'people.csv'", 'sent', {}],
   ["select id, 'Sent to': lower(email) from people", 'sent to', {}],
+  ['select id, array[email, name] as parts from people', 'parts', {}],
+  ["select id, {'id': email, 'n': 1} as parts from people", 'parts', {}],
+  ['select id, id[1:2] || email as label from people', 'label', {}],
+  ['select v:id::int as id, v:email::string as sent from raw', 'sent', UNKNOWN_SYNTAX],
   ["select email as 'Owner\\'s mail' from people", "owner's mail", MYSQL],
   ["select * from (select (select max(email) from people) as 'Sent to') x", 'sent to', MYSQL],
   ["select (select max(email) from people) 'Sent to' limit 1", 'sent to', MYSQL],
