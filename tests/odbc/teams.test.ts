@@ -119,3 +119,11 @@ test('a table that is dropped while the search path is tried gives the others no
   await reloading;
   expect(await namesSeenBy('outsider')).toEqual(['all.a_stage', 'all.shops']);
 });
+
+test('a load in a schema off the search path holds up no listing', async () => {
+  const { sql, ...db } = await odbcPostgres();
+  await sql(`create schema staging; create table staging.loads (id int); ${holding('shops', 'common')}`);
+  await sql('begin; truncate staging.loads');
+  const { namesSeenBy } = await teamsOn({ db: { ...db, timeout: '3s' } }, { all: { source: 'db', tables: ['shop*'] } });
+  expect(await namesSeenBy('outsider')).toEqual(['all.shops']);
+});

@@ -39,7 +39,9 @@ export class Catalogue {
     private readonly connection: OdbcConnection,
     private readonly phrases: Phrases,
   ) {
-    this.searchPath = new SearchPath(connection, phrases);
+    this.searchPath = new SearchPath(connection, phrases, async (schema, name) =>
+      (await this.tables(phrases.catalog, name)).some((entry) => entry.schema === schema && entry.name === name),
+    );
   }
 
   /** Those of the connection's own database. */

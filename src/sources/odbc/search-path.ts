@@ -15,6 +15,7 @@ export class SearchPath {
   constructor(
     private readonly connection: OdbcConnection,
     private readonly phrases: Phrases,
+    private readonly isListed: (schema: string, name: string) => Promise<boolean>,
   ) {}
 
   /** Whether it has the schema. `names` are those of tables which no other schema has. */
@@ -44,12 +45,11 @@ export class SearchPath {
   }
 
   private async findsAny(schema: string, names: string[]): Promise<boolean> {
-    const exists = (tried: Attempt<unknown>): boolean => tried.ok || tried.error instanceof Denied;
     for (const name of names) {
-      if (exists(await this.triedBare(name, sql`1`))) return true;
-      // One that is broken, or has just been dropped, tells nothing.
-      const inFull = statement`select 1 from ${this.phrases.name(schema)}.${this.phrases.name(name)} where 1 = 0`;
-      if (exists(await this.tried(inFull))) return false;
+      const tried = await this.triedBare(name, sql`1`);
+      if (tried.ok || tried.error instanceof Denied) return true;
+      // One that has just been dropped tells nothing.
+      if (await this.isListed(schema, name)) return false;
     }
     return false;
   }
