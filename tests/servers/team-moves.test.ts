@@ -62,6 +62,7 @@ test.each([
     'two sources that have met again move together',
     'old:x db:x, old:y db:x, sales old, hr db, old:y db:z, old:z db:z, old:w db:w',
   ],
+  ['its source parts from the former one under a new name', 'own:x new:x, hr own, sales new, hr new, own:x db:y'],
 ])('a table stays with its team when %s', async (_, story) => {
   const [first, ...steps] = story.split(', ');
   const { tried, save, repoint } = await teamsOn(sourcesOf(first));

@@ -138,23 +138,6 @@ test("a private table's namesake in another schema is open, and neither opens it
   expect(await stewards.outsider.page('/coverage')).not.toContain('hr.notes');
 });
 
-test("a pattern that was saved through a narrower account gets no team's new table once that has gone", async () => {
-  const { sql, ...db } = await postgresDatabase();
-  const role = `bi_${nameOf(db)}`;
-  await sql(`create schema hr; ${holding('notes', 'common')} ${holding('hr.pay', 'secret')}
-    create role ${role} login password 'test-password'; grant select on notes to ${role}`);
-  const bi = { ...db, url: Object.assign(new URL(db.url), { username: role, password: 'test-password' }).href };
-  const { tried, save, repoint } = await teamsOn({ db, bi });
-  await save('sales', 'all', { source: 'bi', tables: ['*.*'] });
-  await save('hr', 'mine', { tables: ['hr.*'] });
-  expect(await save('sales', 'all', { tables: ['*.*'] }, { basedOn: 1 })).toBe('200');
-  await repoint({ db });
-  await sql(holding('hr.bonus', 'secret'));
-  await repoint({ db });
-  for (const table of ['hr.pay', 'hr.bonus'])
-    expect([await tried('hr', table), await tried('sales', table)]).toEqual(['secret', 'refused']);
-});
-
 test('a table that is moved to another schema stays with its team', async () => {
   const { sql, db } = await postgresWith(holding('pay', 'secret'));
   const { tried, save, reload } = await teamsOn({ db });

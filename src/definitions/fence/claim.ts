@@ -15,6 +15,11 @@ export interface Tenure {
   edit: number;
 }
 
+export interface Account {
+  digest: string;
+  since: number;
+}
+
 export interface KnownSource {
   name: string;
   isFiles: boolean;
@@ -22,12 +27,16 @@ export interface KnownSource {
   address: string;
   /** Of a database. */
   tables: ListedTables;
+  /** Of a database: those that it has had, also under former names. */
+  accounts?: Account[];
+  /** Whether it is no longer at this address, and so lists no later table. */
+  isGone?: boolean;
 }
 
 /** One thing that a task reads in a tenure: a `table`, what the patterns among its `tables` match, or a `query`. */
 export interface Claim extends Tenure {
   source: KnownSource;
-  /** If it was made through a source that has gone or left since: what that one had listed. */
+  /** If `source` goes on with the account of the one that it was made through: what that one had listed. */
   former?: ListedTables;
   /** The moments at which it has come to where others were already. */
   joins?: number[];

@@ -22,7 +22,6 @@ export class ListedTables {
   private readonly byLastPart: Map<string, RememberedTable[]>;
   /** Those in which it finds tables by their plain names. */
   private readonly ownSchemas: string[];
-  private readonly schemasSeenAt = new Map<string, number>();
 
   /** `listedAt` is the moment of its last answer. */
   constructor(
@@ -32,8 +31,6 @@ export class ListedTables {
     this.byLastPart = groupBy(all, ({ qualified }) => foldedName(qualified));
     const inSight = all.filter((table) => (shortNameOf(table) ?? table.qualified) !== table.qualified);
     this.ownSchemas = distinct(inSight.map(({ qualified }) => schemaOf(qualified)));
-    for (const { qualified, seenAt = 0 } of all)
-      this.schemasSeenAt.set(schemaOf(qualified), Math.min(seenAt, this.schemaSeenAt(qualified)));
   }
 
   /** The same source, once it has listed these. */
@@ -52,21 +49,8 @@ export class ListedTables {
 
   /** As far as it had listed them before that moment. */
   before(moment = Infinity): ListedTables {
-    if (this.listedAt < moment) return this;
-    return new ListedTables(
-      this.all.filter(({ seenAt = 0 }) => seenAt < moment),
-      moment - 1,
-    );
-  }
-
-  /** The moment at which it first listed that table. */
-  seenAt(qualified: string): number {
-    return this.find(qualified)?.seenAt ?? Infinity;
-  }
-
-  /** The moment at which it first listed any in that table's schema. */
-  schemaSeenAt(qualified: string): number {
-    return this.schemasSeenAt.get(schemaOf(qualified)) ?? Infinity;
+    const earlier = this.all.filter(({ seenAt = 0 }) => seenAt < moment);
+    return earlier.length === this.all.length ? this : new ListedTables(earlier, moment - 1);
   }
 
   inAnySchema(table: string): RememberedTable[] {

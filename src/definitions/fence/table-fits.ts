@@ -4,7 +4,6 @@ import { groupBy, memoized } from '../../support/collections.js';
 import { globMatcher } from '../../support/glob.js';
 import { excluderOf, namesMatching, patternsAmong } from '../bind/table-patterns.js';
 import type { Certainty, Claim, Fit, KnownSource } from './claim.js';
-import type { ListedTables } from './listed-tables.js';
 import { bareNameOf, foldedName, foldedParts, hasSchema, withoutCatalog } from './table-names.js';
 
 /** One name that a claim's source has for a table, as a pattern without a schema would see it. */
@@ -30,20 +29,12 @@ export const isNamesake = (claim: Claim, name: string): boolean =>
     .reverse()
     .every((part, index) => partsOf(claim)[index]?.(part) ?? true);
 
-/** A source that has gone speaks for the tables of its time, and its heir for later ones that it might have listed. */
-function listingFor({ source, former }: Claim, asked: KnownSource, qualified: string): ListedTables {
-  const { tables } = source.name === asked.name ? asked : source;
-  if (!former) return tables;
-  const isOfItsTime = !!former.find(qualified) || tables.seenAt(qualified) <= former.listedAt;
-  const wasOutOfReach =
-    former.schemaSeenAt(qualified) === Infinity && tables.schemaSeenAt(qualified) <= former.listedAt;
-  return isOfItsTime || wasOutOfReach ? former : tables;
-}
-
 /** What the claim's source calls a table that `asked` is to read. That depends on its account's grants and search path. */
 function sightingsOf(claim: Claim, asked: KnownSource, qualified: string): Sighting[] {
-  const own = listingFor(claim, asked, qualified);
-  const known = own.find(qualified);
+  const { name, tables, isGone } = claim.source;
+  const isAsked = name === asked.name && !isGone;
+  const own = isAsked ? asked.tables : tables;
+  const known = claim.former?.find(qualified) ?? own.find(qualified);
   const certainty = nameParts(qualified).length > 2 ? 'doubtful' : 'sure';
   if (known) {
     const { plain, renamed, byBareName } = known;
@@ -58,11 +49,11 @@ function sightingsOf(claim: Claim, asked: KnownSource, qualified: string): Sight
     return sightings;
   }
   // What the other account had listed when this one last answered is not new, but out of its reach.
-  const isNew = own !== claim.former && asked.tables.seenAt(qualified) > own.listedAt;
+  const isNew = !isGone && (asked.tables.find(qualified)?.seenAt ?? Infinity) > own.listedAt;
   if (claim.tables && !isNew) return [];
   const looksThere = own.looksIn(qualified);
-  if (own === asked.tables) return [{ plain: looksThere === false ? undefined : bareNameOf(qualified), certainty }];
-  const mayFind = looksThere || (isNew && (!claim.tables || looksThere === undefined));
+  if (isAsked) return [{ plain: looksThere === false ? undefined : bareNameOf(qualified), certainty }];
+  const mayFind = isGone ? looksThere !== false : looksThere || (isNew && (!claim.tables || looksThere === undefined));
   return [{ plain: mayFind ? bareNameOf(qualified) : undefined, certainty: 'doubtful' }];
 }
 

@@ -5,6 +5,7 @@ import { nameOfParts } from '../../../sql/dialect.js';
 import type { Syntax } from '../../../sql/lexer.js';
 import { filesReadBy, tablesReadBy } from '../../../sql/tables-read.js';
 import { distinct, groupBy } from '../../../support/collections.js';
+import { successorOf } from './accounts.js';
 import { afterJoins } from './after-joins.js';
 import { endOf, isFolder, joinsOn } from './routes.js';
 import type { SourceAddresses, Standing } from './source-addresses.js';
@@ -49,7 +50,12 @@ function seatOf(
   if (!carrier)
     return isFolder(address) ? { source: { name, isFiles: true, address, tables: new ListedTables() } } : undefined;
   if (!source) return undefined;
-  return { source, former: own && (own !== source || until) ? own.tables.before(until) : undefined };
+  if (!own || own.isFiles || source.isFiles || (own === source && !until)) return { source };
+  const former = own.tables.before(until);
+  const here = [source, ...sources.values()].filter((one) => one.address === source.address);
+  const successor = successorOf(own, here, until);
+  // Another account may list other tables, or find another by the same name.
+  return successor ? { source: successor, former } : { source: { ...source, tables: former, isGone: true } };
 }
 
 /** An open task opens only the tables that it names in so many words. */

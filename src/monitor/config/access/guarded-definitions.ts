@@ -1,8 +1,8 @@
 import type { Config } from '../../../definitions/config.js';
 import { withDefinitions, type Definition } from '../../../definitions/edit/with-dashboard.js';
 import type { Section } from '../../../definitions/options.js';
+import type { ListedTable } from '../../../sources/source.js';
 import type { EverDefined } from '../definition-version.repository.js';
-import type { Surveys } from './known-sources.js';
 import { useOf, type Use } from './policy.js';
 import { matchesOf, placeIn, withMatchesOnly, type Place } from './tenures.js';
 import { entryOf, keyOfUsed, usesIn, usesOfIdle, type Written } from './uses.js';
@@ -26,14 +26,14 @@ interface Known {
   config: Config;
   /** Those of the dashboard that no longer fit the files. */
   setAside: Definition[];
-  surveys: Surveys;
+  listedBy(source: string): ListedTable[] | undefined;
   memory: Memory;
   /** The owner that each task's stored history has, by the identity of its definition. */
   storedOwners: Map<number | undefined, string | null>;
 }
 
 /** Every definition that there has been, with those who answer for it, and what to remember of that. */
-export function guardedDefinitions({ definitions, config, setAside, surveys, memory, storedOwners }: Known): {
+export function guardedDefinitions({ definitions, config, setAside, listedBy, memory, storedOwners }: Known): {
   guarded: GuardedDefinition[];
   memory: Memory;
 } {
@@ -65,7 +65,7 @@ export function guardedDefinitions({ definitions, config, setAside, surveys, mem
     const last = (!isDeleted && places.get(name)) || before?.place;
     const place = last && isDeleted ? withMatchesOnly(last, before?.matches) : last;
     const matches =
-      place && owner && !isDeleted ? matchesOf(place, surveys.get(place.source)?.listed, before?.matches) : undefined;
+      place && owner && !isDeleted ? matchesOf(place, listedBy(place.source), before?.matches) : undefined;
     next[identity] = { uses: current ?? before?.uses ?? [useOf(owner)], owner, place, matches };
     return { ...own, ...next[identity] };
   });

@@ -12,7 +12,7 @@ import { claimsOf } from './claims.js';
 import { keepersInFiles } from './fences.js';
 import { guardedActions, type GuardedAction } from './guarded-actions.js';
 import { guardedDefinitions, type GuardedDefinition, type Memory } from './guarded-definitions.js';
-import { knownSources, toRemember, type RememberedSource, type Surveys } from './known-sources.js';
+import { knownSources, listedBy, toRemember, type RememberedSource, type Surveys } from './known-sources.js';
 import { teamsOf, useOf, type Teams, type Use } from './policy.js';
 import { SourceAddresses } from './source-addresses.js';
 import { withPresent, type PlacedTenure, type TaskState } from './tenures.js';
@@ -77,19 +77,19 @@ export async function guardsOf(db: Db, config: Config, setAside: Definition[], s
     if (kept) await settings.delete({ key: SETTING });
     return NO_GUARDS;
   }
+  const moment = 1 + (kept?.moment ?? 0);
+  const addresses = new SourceAddresses(config.sources, kept?.histories ?? {}, moment, surveys);
+  const sources = knownSources(surveys, addresses, kept?.sources ?? {}, moment);
   const stored = await new TaskRepository(db).find({ select: { id: true, nameParts: true, owner: true } });
   const { guarded, memory } = guardedDefinitions({
     definitions: await new DefinitionVersionRepository(db).everDefined(),
     config,
     setAside,
-    surveys,
+    listedBy: (source) => listedBy(source, surveys, addresses, sources),
     memory: kept?.memory ?? {},
     storedOwners: new Map(stored.map(({ nameParts, owner }) => [nameParts?.[1], owner])),
   });
   const actions = guardedActions(config, kept?.actions ?? {});
-  const moment = 1 + (kept?.moment ?? 0);
-  const addresses = new SourceAddresses(config.sources, kept?.histories ?? {}, moment, surveys);
-  const sources = knownSources(surveys, addresses, kept?.sources ?? {}, moment);
   const tenures = withPresent(kept?.tenures ?? [], statesOf(guarded), teams, moment);
   await settings.set(SETTING, {
     teams: Object.fromEntries(teams),

@@ -1,16 +1,18 @@
 import { patternsAmong } from '../../../definitions/bind/table-patterns.js';
 import type { Lister } from '../../../definitions/bind/tables.js';
 import type { Config } from '../../../definitions/config.js';
-import type { KnownSource } from '../../../definitions/fence/claim.js';
+import type { Account, KnownSource } from '../../../definitions/fence/claim.js';
 import { ListedTables, type RememberedTable } from '../../../definitions/fence/listed-tables.js';
 import { rootOf } from '../../../sources/files/storage/remote/same-place.js';
 import type { ListedTable } from '../../../sources/source.js';
 import { attempt } from '../../../support/errors.js';
+import { accountOf, inheritedBy, successorOf, withAccount } from './accounts.js';
 import type { SourceAddresses } from './source-addresses.js';
 
 /** What a source has told a load. */
 interface Survey {
   root?: string;
+  account?: string;
   listed?: ListedTable[];
 }
 
@@ -19,6 +21,8 @@ export type Surveys = ReadonlyMap<string, Survey>;
 export interface RememberedSource {
   tables: RememberedTable[];
   listedAt: number;
+  accounts?: Account[];
+  isGone?: boolean;
 }
 
 /** Which table a name means depends on the account, so each database is asked. A folder is, if a pattern may keep its files. */
@@ -26,10 +30,11 @@ export async function surveySources({ sources, entries }: Config, list: Lister):
   const swept = entries.flatMap(({ options }) =>
     options.owner && patternsAmong(options.tables ?? []).length ? options.source : [],
   );
-  const surveys = [...sources].map(async ([name, { type, options, baseDir }]): Promise<[string, Survey]> => {
+  const surveys = [...sources].map(async ([name, source]): Promise<[string, Survey]> => {
+    const { type, options, baseDir } = source;
     const answer = type.schemes || swept.includes(name) ? await attempt(() => list(name)) : undefined;
     const root = type.schemes ? undefined : await rootOf(options, baseDir);
-    return [name, { root, listed: answer?.ok ? answer.value : undefined }];
+    return [name, { root, account: accountOf(source), listed: answer?.ok ? answer.value : undefined }];
   });
   return new Map(await Promise.all(surveys));
 }
@@ -42,25 +47,39 @@ export function knownSources(
   now: number,
 ): Map<string, KnownSource> {
   const before = new Map(Object.entries(remembered));
-  const gone = [...before].flatMap(([name, { tables, listedAt }]): KnownSource | [] =>
-    tables.length && !surveys.has(name)
-      ? { name, isFiles: false, address: addresses.of(name), tables: new ListedTables(tables, listedAt) }
-      : [],
-  );
-  const present = [...surveys].map(([name, { root, listed }]): KnownSource => {
-    const last = new ListedTables(before.get(name)?.tables, before.get(name)?.listedAt);
+  const gone = [...before].filter(([name, { accounts }]) => accounts && !surveys.has(name));
+  const accountsIn = (some: [string, RememberedSource][]): Account[][] =>
+    some.flatMap(([, { accounts = [], isGone }]) => (isGone ? [] : [accounts]));
+  function databaseOf(name: string): KnownSource {
+    const { tables, listedAt, accounts } = before.get(name) ?? {};
+    return { name, isFiles: false, address: addresses.of(name), tables: new ListedTables(tables, listedAt), accounts };
+  }
+  const present = [...surveys].map(([name, { root, account = '', listed }]): KnownSource => {
     if (root) return { name, isFiles: true, address: root, tables: new ListedTables() };
-    return {
-      name,
-      isFiles: false,
-      address: addresses.of(name),
-      tables: listed ? last.updated(listed, now) : last,
-    };
+    const last = databaseOf(name);
+    const accounts = last.accounts ?? inheritedBy(account, accountsIn(gone), accountsIn([...before]));
+    const tables = listed ? last.tables.updated(listed, now) : last.tables;
+    return { ...last, tables, accounts: withAccount(accounts, account, now) };
   });
-  return new Map([...gone, ...present].map((source) => [source.name, source]));
+  const all = [...gone.map(([name]) => ({ ...databaseOf(name), isGone: true })), ...present];
+  return new Map(all.map((source) => [source.name, source]));
 }
 
-export const toRemember = ({ tables }: KnownSource): RememberedSource => ({
+/** What a name lists at this load. For one that has gone, that is what its account lists under another. */
+export function listedBy(
+  name: string,
+  surveys: Surveys,
+  addresses: SourceAddresses,
+  sources: ReadonlyMap<string, KnownSource>,
+): ListedTable[] | undefined {
+  const own = sources.get(name);
+  const heirs = addresses.standingFor(name).flatMap(({ source }) => (source && sources.get(source.name)) ?? []);
+  return surveys.get((own?.isGone && successorOf(own, heirs)?.name) || name)?.listed;
+}
+
+export const toRemember = ({ tables, accounts, isGone }: KnownSource): RememberedSource => ({
   tables: tables.all,
   listedAt: tables.listedAt,
+  accounts,
+  isGone,
 });

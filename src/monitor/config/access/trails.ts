@@ -54,21 +54,19 @@ export function historiesAfter(before: Map<string, History>, sources: Located[],
   }
   for (const source of sources) histories.set(source.name, { isFiles: source.isFiles, trails: [ownTrail(source)] });
 
-  const carried = [...histories.values()].flatMap(({ trails }) => trails.filter(({ carrier }) => carrier));
-  const trips = carried.map((trail) => ({
-    trail,
-    route: trail.route,
-    to: String(addresses.get(String(trail.carrier))),
-  }));
+  const trips = [...histories].flatMap(([name, { trails }]) =>
+    trails.flatMap((trail) =>
+      trail.carrier ? { name, trail, route: trail.route, to: String(addresses.get(trail.carrier)) } : [],
+    ),
+  );
   for (const trip of trips) trip.trail.route = routeAfter(trip, trips, now);
 
   const others = [...before].flatMap(([name, { trails }]) => trails.map((trail) => ({ name, ...trail })));
   const present = presentIn(histories);
-  for (const { trail, route } of trips) {
+  for (const { name, trail, route } of trips) {
     const at = route.at(-1);
-    // The trails of gone names are with a source that has its own.
-    if (at && histories.get(String(trail.carrier))?.trails.includes(trail))
-      trail.partings = partingsAfter(trail, at, others, present, now);
+    // A name that had gone before is with a source that has its own.
+    if (at && lastTrailOf(name)) trail.partings = partingsAfter(trail, at, others, present, now);
   }
   return histories;
 }
