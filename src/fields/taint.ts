@@ -8,6 +8,8 @@ interface Level {
   words: string[];
   /** Those of them that may name it, though they are not the last. */
   aliases?: string[];
+  /** Of a struct, whose keys become columns when it is unpacked: how many items came before it. */
+  itemsBefore?: number;
   hasAlias?: boolean;
   hasBrackets?: boolean;
 }
@@ -31,7 +33,7 @@ function literalNameAt(tokens: Token[], index: number): string | undefined {
   const followsValue =
     before && (before.kind !== 'symbol' || isAmong(before, ')', ']', '}')) && !isAmong(before, 'select');
   const isLast = !next || isAmong(next, ',', 'from', ...AFTER_LIST);
-  const isPrefix = isAmong(before, 'select', 'distinct', ',') && isAmong(next, ':');
+  const isPrefix = isAmong(before, 'select', 'distinct', ',', '{') && isAmong(next, ':');
   return isAmong(before, 'as', '.') || isPrefix || (followsValue && isLast) ? textOf(token) : undefined;
 }
 
@@ -56,15 +58,16 @@ function itemsOf(tokens: Token[], hasPrefixAliases: boolean): Item[] {
     const keyword = token.kind === 'word' ? word : undefined;
     const followsAlias = hasPrefixAliases && text === ':' && level.words.length === 1;
     if (followsAlias || isAmong(token, ...AFTER_LIST)) (level.aliases ??= []).push(...level.words.slice(-1));
-    if (isAmong(token, '(', '[', '{')) levels.push({ isQuery: false, isInList: false, words: [] });
+    if (isAmong(token, '(', '[')) levels.push({ isQuery: false, isInList: false, words: [] });
+    else if (text === '{') levels.push({ isQuery: true, isInList: true, words: [], itemsBefore: items.length });
     else if (isAmong(token, ')', ']', '}') && levels.length > 1) {
       const parent = levels.at(-2) as Level;
-      const { words, isQuery } = levels.pop() as Level;
+      const { words, isQuery, itemsBefore = -1 } = levels.pop() as Level;
       if (isQuery) endItem(level, false);
       // A subquery in a select list hands its value to the item around it. A count gives no value away.
       if (text !== ')' || parent.words.at(-1) !== 'count')
-        parent.words.push(...words, ...(isQuery ? (items.at(-1)?.words ?? []) : []));
-      parent.hasBrackets = true;
+        parent.words.push(...words, ...(isQuery ? items.slice(itemsBefore).flatMap((item) => item.words) : []));
+      parent.hasBrackets ||= text === ')' || parent.words[0] === 'array';
     } else if (keyword === 'select') endItem(level, true);
     else if (keyword === 'from' && tokens[index - 1]?.text.toLowerCase() === 'distinct') continue;
     else if (level.isQuery && (text === ',' || keyword === 'from')) endItem(level, level.isInList && text === ',');
