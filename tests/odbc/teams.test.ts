@@ -127,3 +127,12 @@ test('a load in a schema off the search path holds up no listing', async () => {
   const { namesSeenBy } = await teamsOn({ db: { ...db, timeout: '3s' } }, { all: { source: 'db', tables: ['shop*'] } });
   expect(await namesSeenBy('outsider')).toEqual(['all.shops']);
 });
+
+test('a table that cannot be queried takes no other off the search path', async () => {
+  const { sql, ...db } = await odbcPostgres();
+  await sql(`create foreign data wrapper idle; create server far foreign data wrapper idle;
+    create foreign table a_far (id int) server far; ${holding('pay', 'secret')}`);
+  const { save, tried } = await teamsOn({ db });
+  await save('hr', 'mine', { tables: ['pay*'] });
+  expect([await tried('hr', 'pay'), await tried('sales', 'public.pay')]).toEqual(['secret', 'refused']);
+});

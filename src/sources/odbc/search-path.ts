@@ -7,6 +7,9 @@ import type { Phrases } from './phrases.js';
 
 type Schema = string | null;
 
+/** For a driver that has no code of its own for a missing table, and so would be asked for each. */
+const MOST_TRIES = 50;
+
 /** Finds out by trying where the server looks for a name without a schema. ODBC has no call for that. */
 export class SearchPath {
   /** Whether each schema that has been tried is on it. */
@@ -45,11 +48,11 @@ export class SearchPath {
   }
 
   private async findsAny(schema: string, names: string[]): Promise<boolean> {
-    for (const name of names) {
+    for (const name of names.slice(0, MOST_TRIES)) {
       const tried = await this.triedBare(name, sql`1`);
       if (tried.ok || tried.error instanceof Denied) return true;
-      // One that has just been dropped tells nothing.
-      if (await this.isListed(schema, name)) return false;
+      // One that is broken, or has just been dropped, tells nothing.
+      if (tried.error instanceof NoSuchTable && (await this.isListed(schema, name))) return false;
     }
     return false;
   }
