@@ -1,12 +1,12 @@
-import { postgresDatabase } from '../helpers/servers.js';
+import { postgresDatabase, serverUrl } from '../helpers/servers.js';
 import { holding, teamsOn } from '../helpers/teams-on-sources.js';
 
 /** One database, through an account that reads all of it and a narrow one that reads only `notes`. */
-async function twoAccounts(more = (_) => '') {
+async function twoAccounts(more?) {
   const { sql, ...wide } = await postgresDatabase();
   const role = `of_${new URL(wide.url).pathname.slice(1)}`;
   await sql(`create role ${role} login password 'test-password';
-    ${holding('notes', 'common')} ${holding('pay', 'secret')} grant select on notes to ${role}; ${more(role)}`);
+    ${holding('notes', 'common')} ${holding('pay', 'secret')} grant select on notes to ${role}; ${more?.(role) ?? ''}`);
   const url = Object.assign(new URL(wide.url), { username: role, password: 'test-password' }).href;
   return { sql, wide, narrow: { ...wide, url } };
 }
@@ -41,6 +41,19 @@ test.each([
   for (const table of ['pay', 'pay_2']) expect(await seenBy(teams, table, 'dw')).toEqual(HRS);
 });
 
+test.each(['renamed', 'removed'])(
+  'nor once it is %s, through a source that used to share its account',
+  async (fate) => {
+    const { wide, narrow } = await twoAccounts();
+    const teams = await teamsOn({ db: narrow, bi: narrow });
+    await teams.save('sales', 'all', { source: 'bi', tables: ['*'] });
+    await teams.repoint({ db: wide, bi: narrow });
+    await teams.save('hr', 'mine', { table: 'pay' });
+    await teams.repoint(fate === 'renamed' ? { db: wide, reports: narrow } : { db: wide });
+    expect(await seenBy(teams, 'pay')).toEqual(HRS);
+  },
+);
+
 test('a pattern keeps its age for later tables where a source with its account stays', async () => {
   const [{ sql, wide, narrow }, elsewhere] = [await twoAccounts(), await twoAccounts()];
   const teams = await teamsOn({ bi: narrow, db: wide, own: wide });
@@ -53,12 +66,21 @@ test('a pattern keeps its age for later tables where a source with its account s
   expect(await seenBy(teams, 'pay_2')).toEqual(HRS);
 });
 
-test('and when its source gets a new name and a new account at once', async () => {
+test.each([
+  ['at once', ({ wide }) => [{ db: wide }]],
+  ['in turn', ({ wide, narrow }) => [{ db: narrow }, { db: wide }]],
+  ['and then another name', ({ wide }) => [{ next: wide }, { db: wide }]],
+])('and when its source gets a new name and a new account %s', async (_, configsOf) => {
   const { sql, wide, narrow } = await twoAccounts((role) => `grant select on pay to ${role}`);
-  const teams = await teamsOn({ own: narrow });
+  // The same user and database, on what counts as another server.
+  const staging = {
+    ...wide,
+    url: Object.assign(new URL(wide.url), { port: new URL(serverUrl('TEST_PGBOUNCER_URL')).port }).href,
+  };
+  const teams = await teamsOn({ own: narrow, staging });
   await teams.save('hr', 'mine', { source: 'own', tables: ['pay*'] });
   await teams.save('sales', 'all', { source: 'own', tables: ['*'] });
-  await teams.repoint({ db: wide });
+  for (const sources of configsOf({ wide, narrow })) await teams.repoint({ ...sources, staging });
   await teams.save('sales', 'all', { tables: ['*'] }, { basedOn: 1 });
   await teams.save('hr', 'mine', { tables: ['pay*'] }, { basedOn: 1 });
   await sql(holding('pay_2', 'secret'));

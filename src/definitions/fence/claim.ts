@@ -18,6 +18,8 @@ export interface Tenure {
 export interface Account {
   digest: string;
   since: number;
+  /** The last moment at which it had it. */
+  lastAt?: number;
 }
 
 export interface KnownSource {

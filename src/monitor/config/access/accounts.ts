@@ -11,20 +11,30 @@ export function accountOf({ options }: SourceDefinition): string {
   return digestOf([username, pathname, withoutCredentials(search)]);
 }
 
-export const withAccount = (accounts: Account[], digest: string, since: number): Account[] =>
-  accounts.at(-1)?.digest === digest ? accounts : [...accounts, { digest, since }];
+export const endedAt = (moment: number, accounts: Account[]): Account[] =>
+  accounts.map(({ lastAt = moment, ...account }) => ({ ...account, lastAt }));
+
+const isInUse = (digest: string | undefined, accounts: Account[] = []): boolean =>
+  accounts.some((account) => account.digest === digest && account.lastAt === undefined);
+
+export const withAccount = (accounts: Account[], digest: string, now: number): Account[] =>
+  isInUse(digest, accounts) ? accounts : [...endedAt(now - 1, accounts), { digest, since: now }];
 
 /**
- * The accounts that a new name takes over from the sources that have just gone: those of the one that it is a new name
- * for, or of all if its own is one that nobody had.
+ * The accounts that a new name takes over from the sources that go as it comes: those of the one that had its own
+ * account, or of all if neither they nor its `peers` at that address had it.
  */
-export function inheritedBy(digest: string, gone: Account[][], all: Account[][]): Account[] {
-  const has = (accounts: Account[]): boolean => accounts.at(-1)?.digest === digest;
-  return (all.some(has) ? gone.filter(has) : gone).flat();
+export function inheritedBy(digest: string, going: Account[][], peers: Account[][], now: number): Account[] {
+  const has = (accounts: Account[]): boolean => isInUse(digest, accounts);
+  return endedAt(now, ([...going, ...peers].some(has) ? going.filter(has) : going).flat());
 }
 
-/** Which of some sources goes on with the account that `former` had before that moment, and so sees what it would. */
-export function successorOf(former: KnownSource, sources: KnownSource[], until = Infinity): KnownSource | undefined {
-  const last = former.accounts?.findLast(({ since }) => since < until);
-  return sources.find(({ isGone, accounts }) => !isGone && accounts?.some(({ digest }) => digest === last?.digest));
+/** Which of some sources has gone on with the account of `former`, which left at that moment or has gone. */
+export function successorOf(former: KnownSource, sources: KnownSource[], leftAt = Infinity): KnownSource | undefined {
+  const { digest, lastAt = Infinity } = former.accounts?.findLast(({ since }) => since < leftAt) ?? {};
+  const end = Math.min(leftAt, lastAt + 1);
+  const present = sources.filter(({ isGone }) => !isGone);
+  const hadIt = ({ accounts = [] }: KnownSource): boolean =>
+    accounts.some((account) => account.digest === digest && account.since <= end && Number(account.lastAt) >= end);
+  return present.find(({ accounts }) => isInUse(digest, accounts)) ?? present.find(hadIt);
 }

@@ -24,7 +24,7 @@ export function claimsOf(record: PlacedTenure[], addresses: SourceAddresses, sou
       const { route, until, isUndone } = standing;
       const seat = seatOf(name, standing, sources);
       if (!seat) return [];
-      return endedAt(until, tenures).map((tenure) => {
+      return cutAt(until, tenures).map((tenure) => {
         const joins = joinsOn(route, Number(began.get(keyOf(tenure))));
         return { ...tenure, ...seat, joins, isUndone, syntax: standing.source?.type.syntax };
       });
@@ -35,7 +35,7 @@ export function claimsOf(record: PlacedTenure[], addresses: SourceAddresses, sou
   );
 }
 
-const endedAt = (end: number | undefined, tenures: PlacedTenure[]): PlacedTenure[] =>
+const cutAt = (end: number | undefined, tenures: PlacedTenure[]): PlacedTenure[] =>
   end === undefined
     ? tenures
     : tenures.flatMap((tenure) => (tenure.from < end ? { ...tenure, until: Math.min(tenure.until ?? end, end) } : []));

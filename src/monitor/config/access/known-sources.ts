@@ -6,7 +6,7 @@ import { ListedTables, type RememberedTable } from '../../../definitions/fence/l
 import { rootOf } from '../../../sources/files/storage/remote/same-place.js';
 import type { ListedTable } from '../../../sources/source.js';
 import { attempt } from '../../../support/errors.js';
-import { accountOf, inheritedBy, successorOf, withAccount } from './accounts.js';
+import { accountOf, endedAt, inheritedBy, successorOf, withAccount } from './accounts.js';
 import type { SourceAddresses } from './source-addresses.js';
 
 /** What a source has told a load. */
@@ -22,7 +22,6 @@ export interface RememberedSource {
   tables: RememberedTable[];
   listedAt: number;
   accounts?: Account[];
-  isGone?: boolean;
 }
 
 /** Which table a name means depends on the account, so each database is asked. A folder is, if a pattern may keep its files. */
@@ -47,9 +46,9 @@ export function knownSources(
   now: number,
 ): Map<string, KnownSource> {
   const before = new Map(Object.entries(remembered));
-  const gone = [...before].filter(([name, { accounts }]) => accounts && !surveys.has(name));
-  const accountsIn = (some: [string, RememberedSource][]): Account[][] =>
-    some.flatMap(([, { accounts = [], isGone }]) => (isGone ? [] : [accounts]));
+  const gone = [...before].flatMap(([name, { accounts }]) => (accounts && !surveys.has(name) ? name : []));
+  const accountsOf = (name: string): Account[] => before.get(name)?.accounts ?? [];
+  const going = gone.map(accountsOf).filter((accounts) => accounts.some(({ lastAt }) => lastAt === undefined));
   function databaseOf(name: string): KnownSource {
     const { tables, listedAt, accounts } = before.get(name) ?? {};
     return { name, isFiles: false, address: addresses.of(name), tables: new ListedTables(tables, listedAt), accounts };
@@ -57,12 +56,17 @@ export function knownSources(
   const present = [...surveys].map(([name, { root, account = '', listed }]): KnownSource => {
     if (root) return { name, isFiles: true, address: root, tables: new ListedTables() };
     const last = databaseOf(name);
-    const accounts = last.accounts ?? inheritedBy(account, accountsIn(gone), accountsIn([...before]));
+    const peers = [...surveys.keys()].filter((other) => addresses.of(other) === last.address);
+    const accounts = last.accounts ?? inheritedBy(account, going, peers.map(accountsOf), now);
     const tables = listed ? last.tables.updated(listed, now) : last.tables;
     return { ...last, tables, accounts: withAccount(accounts, account, now) };
   });
-  const all = [...gone.map(([name]) => ({ ...databaseOf(name), isGone: true })), ...present];
-  return new Map(all.map((source) => [source.name, source]));
+  const former = gone.map((name) => ({
+    ...databaseOf(name),
+    accounts: endedAt(now - 1, accountsOf(name)),
+    isGone: true,
+  }));
+  return new Map([...former, ...present].map((source) => [source.name, source]));
 }
 
 /** What a name lists at this load. For one that has gone, that is what its account lists under another. */
@@ -77,9 +81,8 @@ export function listedBy(
   return surveys.get((own?.isGone && successorOf(own, heirs)?.name) || name)?.listed;
 }
 
-export const toRemember = ({ tables, accounts, isGone }: KnownSource): RememberedSource => ({
+export const toRemember = ({ tables, accounts }: KnownSource): RememberedSource => ({
   tables: tables.all,
   listedAt: tables.listedAt,
   accounts,
-  isGone,
 });
