@@ -12,6 +12,7 @@ interface Level {
   itemsBefore?: number;
   hasAlias?: boolean;
   hasBrackets?: boolean;
+  lastCall?: string;
 }
 
 /** One entry of a select list: the names that it reads, and those that it may go by. */
@@ -42,14 +43,20 @@ function itemsOf(tokens: Token[], hasPrefixAliases: boolean): Item[] {
   const items: Item[] = [];
   const levels: Level[] = [{ isQuery: true, isInList: false, words: [] }];
   function endItem(level: Level, isInList: boolean): void {
-    const { words, aliases = [], hasAlias, hasBrackets } = level;
-    // It is named by its last word or, without an alias, by its function.
-    if (level.isInList)
-      items.push({
-        words,
-        names: [...aliases, ...words.slice(-1), ...words.slice(0, hasBrackets && !hasAlias ? 1 : 0)],
-      });
-    Object.assign(level, { isQuery: true, isInList, words: [], aliases: [], hasAlias: false, hasBrackets: false });
+    const { words, aliases = [], hasAlias, hasBrackets, lastCall, itemsBefore } = level;
+    // It is named by its last word or, without an alias, by its function. An entry of a struct has only its key.
+    const calls = hasAlias ? [] : [hasBrackets ? words[0] : undefined, lastCall].flatMap((name) => name ?? []);
+    const names = itemsBefore === undefined ? [...aliases, ...words.slice(-1), ...calls] : aliases;
+    if (level.isInList) items.push({ words, names });
+    Object.assign(level, {
+      isQuery: true,
+      isInList,
+      words: [],
+      aliases: [],
+      hasAlias: false,
+      hasBrackets: false,
+      lastCall: undefined,
+    });
   }
 
   for (const [index, token] of tokens.entries()) {
@@ -58,16 +65,24 @@ function itemsOf(tokens: Token[], hasPrefixAliases: boolean): Item[] {
     const keyword = token.kind === 'word' ? word : undefined;
     const followsAlias = hasPrefixAliases && text === ':' && level.words.length === 1;
     if (followsAlias || isAmong(token, ...AFTER_LIST)) (level.aliases ??= []).push(...level.words.slice(-1));
-    if (isAmong(token, '(', '[')) levels.push({ isQuery: false, isInList: false, words: [] });
-    else if (text === '{') levels.push({ isQuery: true, isInList: true, words: [], itemsBefore: items.length });
-    else if (isAmong(token, ')', ']', '}') && levels.length > 1) {
+    if (isAmong(token, '(', '[', '{')) {
+      const before = tokens[index - 1];
+      const isStruct = text === '{' ? hasPrefixAliases && !isAmong(before, 'map') : isAmong(before, 'struct_pack');
+      if (before?.kind === 'word' && (text === '(' || isAmong(before, 'array'))) level.lastCall = level.words.at(-1);
+      levels.push({
+        isQuery: isStruct,
+        isInList: isStruct,
+        words: [],
+        itemsBefore: isStruct ? items.length : undefined,
+      });
+    } else if (isAmong(token, ')', ']', '}') && levels.length > 1) {
       const parent = levels.at(-2) as Level;
       const { words, isQuery, itemsBefore = -1 } = levels.pop() as Level;
       if (isQuery) endItem(level, false);
       // A subquery in a select list hands its value to the item around it. A count gives no value away.
       if (text !== ')' || parent.words.at(-1) !== 'count')
         parent.words.push(...words, ...(isQuery ? items.slice(itemsBefore).flatMap((item) => item.words) : []));
-      parent.hasBrackets ||= text === ')' || parent.words[0] === 'array';
+      parent.hasBrackets ||= text === ')';
     } else if (keyword === 'select') endItem(level, true);
     else if (keyword === 'from' && tokens[index - 1]?.text.toLowerCase() === 'distinct') continue;
     else if (level.isQuery && (text === ',' || keyword === 'from')) endItem(level, level.isInList && text === ',');
