@@ -69,6 +69,11 @@ test('a pattern keeps its age for later tables where a source with its account s
 test.each([
   ['at once', ({ wide }) => [{ db: wide }]],
   ['in turn', ({ wide, narrow }) => [{ db: narrow }, { db: wide }]],
+  [
+    'and another source gets the old one',
+    ({ wide, narrow }) => [{ db: narrow }, { db: wide }, { db: wide, bi: narrow }],
+  ],
+  ['after a load without it', ({ wide, narrow }) => [{}, { db: narrow }, { db: wide }]],
   ['and then another name', ({ wide }) => [{ next: wide }, { db: wide }]],
 ])('and when its source gets a new name and a new account %s', async (_, configsOf) => {
   const { sql, wide, narrow } = await twoAccounts((role) => `grant select on pay to ${role}`);

@@ -29,12 +29,17 @@ export function inheritedBy(digest: string, going: Account[][], peers: Account[]
   return endedAt(now, ([...going, ...peers].some(has) ? going.filter(has) : going).flat());
 }
 
-/** Which of some sources has gone on with the account of `former`, which left at that moment or has gone. */
+/**
+ * Which of some sources has gone on with the account of `former`, which left at that moment or has gone: the one that
+ * got it just then, or else the first to have had it since. So it stays the same when accounts change later.
+ */
 export function successorOf(former: KnownSource, sources: KnownSource[], leftAt = Infinity): KnownSource | undefined {
   const { digest, lastAt = Infinity } = former.accounts?.findLast(({ since }) => since < leftAt) ?? {};
   const end = Math.min(leftAt, lastAt + 1);
-  const present = sources.filter(({ isGone }) => !isGone);
-  const hadIt = ({ accounts = [] }: KnownSource): boolean =>
-    accounts.some((account) => account.digest === digest && account.since <= end && Number(account.lastAt) >= end);
-  return present.find(({ accounts }) => isInUse(digest, accounts)) ?? present.find(hadIt);
+  const holders = sources.flatMap((source) =>
+    (source.accounts ?? [])
+      .filter((account) => !source.isGone && account.digest === digest && (account.lastAt ?? Infinity) >= end)
+      .map(({ since }) => ({ source, rank: since === end ? 0 : Math.max(since, end) })),
+  );
+  return holders.sort((a, b) => a.rank - b.rank)[0]?.source;
 }
