@@ -14,7 +14,7 @@ export function accountOf({ options }: SourceDefinition): string {
 export const endedAt = (moment: number, accounts: Account[]): Account[] =>
   accounts.map(({ lastAt = moment, ...account }) => ({ ...account, lastAt }));
 
-const isInUse = (digest: string | undefined, accounts: Account[] = []): boolean =>
+const isInUse = (digest: string, accounts: Account[]): boolean =>
   accounts.some((account) => account.digest === digest && account.lastAt === undefined);
 
 export const withAccount = (accounts: Account[], digest: string, now: number): Account[] =>

@@ -48,6 +48,8 @@ export function knownSources(
   const before = new Map(Object.entries(remembered));
   const gone = [...before].flatMap(([name, { accounts }]) => (accounts && !surveys.has(name) ? name : []));
   const accountsOf = (name: string): Account[] => before.get(name)?.accounts ?? [];
+  const accountsAt = (address: string): Account[][] =>
+    [...surveys.keys()].filter((name) => addresses.of(name) === address).map(accountsOf);
   const going = gone.map(accountsOf).filter((accounts) => accounts.some(({ lastAt }) => lastAt === undefined));
   function databaseOf(name: string): KnownSource {
     const { tables, listedAt, accounts } = before.get(name) ?? {};
@@ -56,8 +58,7 @@ export function knownSources(
   const present = [...surveys].map(([name, { root, account = '', listed }]): KnownSource => {
     if (root) return { name, isFiles: true, address: root, tables: new ListedTables() };
     const last = databaseOf(name);
-    const peers = [...surveys.keys()].filter((other) => addresses.of(other) === last.address);
-    const accounts = last.accounts ?? inheritedBy(account, going, peers.map(accountsOf), now);
+    const accounts = last.accounts ?? inheritedBy(account, going, accountsAt(last.address), now);
     const tables = listed ? last.tables.updated(listed, now) : last.tables;
     return { ...last, tables, accounts: withAccount(accounts, account, now) };
   });
